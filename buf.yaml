@@ -1,0 +1,17 @@
+version: v2
+modules:
+  - path: proto
+lint:
+  use:
+    - STANDARD
+  # Other systems fix the names in these packages.
+  ignore:
+    - proto/common
+    - proto/forge
+    - proto/health
+    - proto/nsm
+    - proto/rms
+    - proto/site_explorer
+breaking:
+  use:
+    - WIRE_JSON

@@ -1,0 +1,114 @@
+// Promises in place of grpc-js's callbacks, typed from a generated service definition.
+import { once } from "node:events";
+import {
+  type CallOptions,
+  type Client,
+  type ClientReadableStream,
+  Metadata,
+  type MethodDefinition,
+  type ServerUnaryCall,
+  type ServerWritableStream,
+  type sendUnaryData,
+  status,
+  type UntypedServiceImplementation,
+} from "@grpc/grpc-js";
+
+interface Method {
+  readonly path: string;
+  readonly responseStream: boolean;
+  readonly requestSerialize: (request: never) => Buffer;
+  readonly requestDeserialize: (bytes: Buffer) => unknown;
+  readonly responseSerialize: (response: never) => Buffer;
+  readonly responseDeserialize: (bytes: Buffer) => unknown;
+}
+
+export type Service = Readonly<Record<string, Method>>;
+export type RequestOf<M extends Method> = ReturnType<M["requestDeserialize"]>;
+export type ResponseOf<M extends Method> = ReturnType<M["responseDeserialize"]>;
+
+export interface RpcOptions extends CallOptions {
+  metadata?: Metadata;
+}
+
+export type RpcClient<S extends Service> = {
+  [Name in keyof S]: (
+    request: RequestOf<S[Name]>,
+    options?: RpcOptions,
+  ) => S[Name]["responseStream"] extends true
+    ? ClientReadableStream<ResponseOf<S[Name]>>
+    : Promise<ResponseOf<S[Name]>>;
+};
+
+/** Binds a service to a connection. `defaults` is asked at each unary call, so it can give a fresh deadline. */
+export function rpcClient<S extends Service>(service: S, client: Client, defaults?: () => RpcOptions): RpcClient<S> {
+  const bind = ({ path, responseStream, requestSerialize, responseDeserialize }: Method) => {
+    return (request: never, options?: RpcOptions): unknown => {
+      if (responseStream) {
+        const { metadata = new Metadata(), ...rest } = options ?? {};
+        return client.makeServerStreamRequest(path, requestSerialize, responseDeserialize, request, metadata, rest);
+      }
+      const { metadata = new Metadata(), ...rest } = { ...defaults?.(), ...options };
+      return new Promise((resolve, reject) => {
+        client.makeUnaryRequest(path, requestSerialize, responseDeserialize, request, metadata, rest, (error, reply) =>
+          error ? reject(error) : resolve(reply),
+        );
+      });
+    };
+  };
+  return Object.fromEntries(Object.entries(service).map(([name, method]) => [name, bind(method)])) as RpcClient<S>;
+}
+
+/** Thrown by a handler to answer with this status. */
+export class RpcError extends Error {
+  readonly code: status;
+
+  constructor(code: status, message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+export type RpcCall = ServerUnaryCall<unknown, unknown>;
+
+export type RpcHandlers<S extends Service> = {
+  [Name in keyof S]: S[Name]["responseStream"] extends true
+    ? (request: RequestOf<S[Name]>, call: RpcCall, ended: AbortSignal) => AsyncIterable<ResponseOf<S[Name]>>
+    : (request: RequestOf<S[Name]>, call: RpcCall) => ResponseOf<S[Name]> | Promise<ResponseOf<S[Name]>>;
+};
+
+type Unexpected = (error: unknown, method: string) => RpcError;
+
+/** For `Server.addService`. A method with no handler answers UNIMPLEMENTED. */
+export function rpcImplementation<S extends Service>(
+  service: S,
+  handlers: Partial<RpcHandlers<S>>,
+  unexpected: Unexpected = (error) => new RpcError(status.INTERNAL, String(error)),
+): UntypedServiceImplementation {
+  const implementation: UntypedServiceImplementation = {};
+  for (const [name, handler] of Object.entries(handlers) as [string, (...args: unknown[]) => unknown][]) {
+    const { responseStream } = service[name] as Pick<MethodDefinition<unknown, unknown>, "responseStream">;
+    const asStatus = (error: unknown): RpcError => (error instanceof RpcError ? error : unexpected(error, name));
+
+    const unary = async (call: RpcCall, answer: sendUnaryData<unknown>): Promise<void> => {
+      try {
+        answer(null, await handler(call.request, call));
+      } catch (error) {
+        answer(asStatus(error));
+      }
+    };
+    const streaming = async (call: ServerWritableStream<unknown, unknown>): Promise<void> => {
+      const ended = new AbortController();
+      call.on("cancelled", () => ended.abort());
+      try {
+        for await (const message of handler(call.request, call, ended.signal) as AsyncIterable<unknown>) {
+          if (!call.write(message)) await once(call, "drain", { signal: ended.signal });
+        }
+        call.end();
+      } catch (error) {
+        if (!ended.signal.aborted) call.emit("error", asStatus(error));
+      }
+    };
+    implementation[name] = responseStream ? streaming : unary;
+  }
+  return implementation;
+}

@@ -1,0 +1,107 @@
+#!/bin/sh
+# Links Node, pnpm, PostgreSQL and nats-server into TOOLS/bin, without root and without changing the system.
+# For each it takes the first that works: one already installed, conda-forge, then apt or Homebrew.
+set -eu
+tools=$1
+bin=$tools/bin
+
+have() { command -v "$1" >/dev/null; }
+
+# at_least MAJOR MINOR PROGRAM: does the program run, and report this version or a later one?
+at_least() {
+  "$3" --version 2>/dev/null | sed -nE '1s/^[^0-9]*([0-9]+)\.([0-9]+).*/\1 \2/p' |
+    { read -r major minor && [ $((major * 1000 + minor)) -ge $(($1 * 1000 + $2)) ]; }
+}
+
+# adopt NAME MAJOR MINOR CANDIDATE...: links the first candidate that is new enough.
+adopt() {
+  name=$1 major=$2 minor=$3
+  shift 3
+  at_least "$major" "$minor" "$bin/$name" && return
+  for candidate in "$@"; do
+    if at_least "$major" "$minor" "$candidate"; then
+      ln -sf "$(readlink -f "$candidate")" "$bin/$name"
+      return
+    fi
+  done
+  return 1
+}
+
+from_conda() {
+  for conda in micromamba mamba conda; do
+    have "$conda" || continue
+    echo "Installing $2 from conda-forge"
+    rm -rf "${tools:?}/$1"
+    "$conda" create -y -q -p "$tools/$1" --override-channels -c conda-forge "$2" >/dev/null && return
+  done
+  return 1
+}
+
+# Unpacks a Debian package. Its own copy of the package lists is what makes root unnecessary.
+from_apt() (
+  have apt-get || exit 1
+  echo "Unpacking $1 from apt"
+  work=$(mktemp -d)
+  trap 'rm -rf "$work"' EXIT
+  mkdir -p "$work/lists/partial" "$work/cache"
+  cd "$work"
+  apt="apt-get -qq -o Dir::State::lists=$work/lists -o Dir::Cache=$work/cache -o APT::Sandbox::User=$(id -un)"
+  $apt update 2>/dev/null || true
+  $apt download "$1" && dpkg-deb -x ./*.deb "$tools/apt"
+)
+
+from_brew() { have brew && brew install "$1"; }
+
+from_npm() {
+  have npm || return 1
+  echo "Installing $2 from npm"
+  npm install --silent --global --prefix "$tools/$1" "$2"
+}
+
+missing() {
+  echo "Signalbox needs $1, and could not provide it. Install it ($2), put it on PATH, and run this again."
+  exit 1
+}
+
+brewed=$(brew --prefix 2>/dev/null || echo /opt/homebrew)
+
+node_found() {
+  adopt node 24 0 "$(command -v node || true)" "$tools/node/bin/node" "$brewed/opt/node@24/bin/node"
+}
+node_found ||
+  { from_conda node nodejs=24.16 && node_found; } ||
+  { from_brew node@24 && node_found; } ||
+  { from_npm node node@24 && node_found; } ||
+  missing "Node.js 24 or newer" "see nodejs.org, or install micromamba"
+# The npm beside our Node is the one that is sure to run on it.
+PATH=$(dirname "$(readlink -f "$bin/node")"):$PATH
+
+pnpm_version=$(node -p 'require("./package.json").packageManager.split("@")[1]')
+if [ "$("$bin/pnpm" --version 2>/dev/null)" != "$pnpm_version" ]; then
+  from_npm pnpm "pnpm@$pnpm_version" || missing "npm, to install pnpm $pnpm_version" "it comes with Node.js"
+  ln -sf "$tools/pnpm/bin/pnpm" "$bin/pnpm"
+fi
+
+# The private server takes initdb from the folder that this link leads to, so a candidate must have both.
+postgres_found() {
+  for folder in "$(dirname "$(readlink -f "$(command -v postgres || echo .)")")" /usr/lib/postgresql/*/bin \
+    /usr/pgsql-*/bin "$tools/postgres/bin" "$tools"/apt/usr/lib/postgresql/*/bin "$brewed"/opt/postgresql*/bin; do
+    at_least 15 0 "$folder/initdb" && adopt postgres 15 0 "$folder/postgres" && return
+  done
+  return 1
+}
+postgres_found ||
+  { from_conda postgres postgresql=18.6 && postgres_found; } ||
+  { { from_apt postgresql-17 || from_apt postgresql-16 || from_apt postgresql-15; } && postgres_found; } ||
+  { from_brew postgresql@18 && postgres_found; } ||
+  missing "the PostgreSQL server, 15 or newer" "apt-get install postgresql, or install micromamba"
+
+nats_found() {
+  adopt nats-server 2 9 "$(command -v nats-server || true)" /usr/sbin/nats-server "$tools"/apt/usr/*bin/nats-server \
+    "$tools/nats/bin/nats-server" "$brewed/bin/nats-server"
+}
+nats_found ||
+  { from_conda nats nats-server 2>/dev/null && nats_found; } ||
+  { from_apt nats-server && nats_found; } ||
+  { from_brew nats-server && nats_found; } ||
+  missing "nats-server 2.9 or newer" "apt-get install nats-server, or see nats.io"
