@@ -1,0 +1,78 @@
+// Callers ask about one item; below them, items that arrive together share a statement or a call.
+// A batch is whatever gathered while the earlier ones ran, so an idle site pays no delay and a busy one few round trips.
+
+type Run<Item, Result> = (items: Item[]) => Promise<(Result | Error)[]>;
+
+export interface BatcherOptions<Item, Result> {
+  /** Gives one result for each item, in order. An Error in a place fails that item alone. */
+  run: Run<Item, Result>;
+  maxSize: number;
+  /** Batches in flight at once. */
+  concurrency?: number;
+  /** How long the first item waits for company, where a call costs more than the wait. */
+  lingerMs?: number;
+}
+
+interface Waiting<Item, Result> extends PromiseWithResolvers<Result> {
+  item: Item;
+}
+
+export function createBatcher<Item, Result>(options: BatcherOptions<Item, Result>): (item: Item) => Promise<Result> {
+  const { run, maxSize, concurrency = 1, lingerMs } = options;
+  const queue: Waiting<Item, Result>[] = [];
+  let running = 0;
+  let scheduled = false;
+
+  async function settle(batch: Waiting<Item, Result>[]): Promise<void> {
+    running++;
+    try {
+      const results = await run(batch.map(({ item }) => item));
+      if (results.length !== batch.length) throw new Error(`${results.length} results for ${batch.length} items`);
+      batch.forEach(({ resolve, reject }, index) => {
+        const result = results[index];
+        if (result instanceof Error) reject(result);
+        else resolve(result as Result);
+      });
+    } catch (error) {
+      for (const { reject } of batch) reject(error);
+    }
+    running--;
+    schedule();
+  }
+
+  function flush(): void {
+    scheduled = false;
+    while (queue.length > 0 && running < concurrency) void settle(queue.splice(0, maxSize));
+  }
+
+  function schedule(): void {
+    if (scheduled || queue.length === 0) return;
+    scheduled = true;
+    if (lingerMs === undefined || queue.length >= maxSize) setImmediate(flush);
+    else setTimeout(flush, lingerMs);
+  }
+
+  return (item) => {
+    const waiting = { item, ...Promise.withResolvers<Result>() };
+    queue.push(waiting);
+    schedule();
+    return waiting.promise;
+  };
+}
+
+/** Halves a batch that fails until the bad items stand alone. Only for work that is undone whole when it fails. */
+export function isolatingFailures<Item, Result>(
+  run: Run<Item, Result>,
+  mayBeOneItem: (error: unknown) => boolean,
+): Run<Item, Result> {
+  const attempt: Run<Item, Result> = async (items) => {
+    try {
+      return await run(items);
+    } catch (error) {
+      if (items.length === 1 || !mayBeOneItem(error)) return items.map(() => error as Error);
+      const half = Math.ceil(items.length / 2);
+      return [...(await attempt(items.slice(0, half))), ...(await attempt(items.slice(half)))];
+    }
+  };
+  return attempt;
+}

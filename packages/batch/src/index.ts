@@ -1,0 +1,1 @@
+export { type BatcherOptions, createBatcher, isolatingFailures } from "./batcher.ts";

@@ -1,0 +1,81 @@
+import { connect, type NatsConnection } from "@nats-io/transport-node";
+import type { Logger } from "pino";
+
+interface NatsLogin {
+  user?: string;
+  password?: string;
+}
+
+export interface BusOptions extends NatsLogin {
+  /** One address, or several separated by commas. */
+  url: string;
+  /** The login to the account that holds the lifecycle stream. Without one, the stream shares the services' account. */
+  events?: NatsLogin;
+}
+
+export interface Bus {
+  /** The services' private account. */
+  internal: NatsConnection;
+  /** The account that outside subscribers share. */
+  events: NatsConnection;
+  log: Logger;
+  isConnected(): boolean;
+  /** Rises with every lost connection, after which the server may lack messages that it had acknowledged. */
+  interruptions(): number;
+  close(): Promise<void>;
+}
+
+export async function connectBus(options: BusOptions, name: string, log: Logger): Promise<Bus> {
+  const down = new Set<NatsConnection>();
+  let interruptions = 0;
+
+  async function follow(connection: NatsConnection): Promise<void> {
+    for await (const status of connection.status()) {
+      if (status.type === "disconnect") {
+        down.add(connection);
+        interruptions++;
+        log.warn("lost the connection to NATS");
+      } else if (status.type === "reconnect") {
+        down.delete(connection);
+        log.info("connected to NATS again");
+      } else if (status.type === "error") {
+        log.error({ err: status.error }, "NATS reports an error");
+      }
+    }
+  }
+
+  async function open({ user, password }: NatsLogin): Promise<NatsConnection> {
+    const connection = await connect({
+      servers: options.url.split(",").map((address) => address.trim()),
+      name,
+      user,
+      pass: password,
+      maxReconnectAttempts: -1,
+      ignoreAuthErrorAbort: true,
+      reconnectTimeWait: 250,
+      pingInterval: 10_000,
+      noAsyncTraces: true,
+    }).catch((error: Error) => {
+      throw new Error(`cannot connect to NATS: ${error.message}`);
+    });
+    void follow(connection);
+    return connection;
+  }
+
+  const internal = await open(options);
+  const events = options.events?.user ? await open(options.events) : internal;
+  const connections = [...new Set([internal, events])];
+  const isConnected = (): boolean => down.size === 0 && !connections.some((connection) => connection.isClosed());
+  return {
+    internal,
+    events,
+    log,
+    isConnected,
+    interruptions: () => interruptions,
+    async close(): Promise<void> {
+      // The last replies may still be in the client's buffer.
+      if (isConnected()) await Promise.allSettled(connections.map((connection) => connection.flush()));
+      await Promise.all(connections.map((connection) => connection.close()));
+    },
+  };
+}

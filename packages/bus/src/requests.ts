@@ -1,0 +1,87 @@
+// Request/reply between services, typed by the protobuf services in proto/signalbox/internal.
+import { headers, type Msg, RequestError, TimeoutError } from "@nats-io/transport-node";
+import { errorMessage, foreignText } from "@signalbox/model";
+import type { RequestOf, ResponseOf, Service } from "@signalbox/proto/grpc";
+import type { Bus } from "./connection.ts";
+
+const ERROR_HEADER = "Signalbox-Error";
+
+export type BusService<S extends Service> = {
+  [Name in keyof S]: (request: RequestOf<S[Name]>) => Promise<ResponseOf<S[Name]>>;
+};
+
+/** Another service did not answer, or could not do its work. It says nothing about a device. */
+export class ServiceUnavailable extends Error {}
+
+/** `/signalbox.internal.v1.VaultService/ReadLogins` becomes `signalbox.rpc.v1.VaultService.ReadLogins`. */
+function subjectOf(path: string): string {
+  return path.replace("/signalbox.internal.", "signalbox.rpc.").replace("/", ".");
+}
+
+function whyUnanswered(error: unknown, timeoutMs: number): string {
+  if (error instanceof TimeoutError) return `did not answer within ${timeoutMs / 1000} s`;
+  if (error instanceof RequestError && error.isNoResponders()) return "is not running";
+  return `cannot be reached: ${errorMessage(error)}`;
+}
+
+export interface Peer {
+  /** The service's name, for error messages. */
+  name: string;
+  timeoutMs: number;
+}
+
+export function busClient<S extends Service>(bus: Bus, service: S, { name, timeoutMs }: Peer): BusService<S> {
+  const methods = Object.entries(service).map(([method, { path, requestSerialize, responseDeserialize }]) => {
+    const subject = subjectOf(path);
+    const ask = async (request: never): Promise<unknown> => {
+      const reply = await bus.internal
+        .request(subject, requestSerialize(request), { timeout: timeoutMs })
+        .catch((error: unknown) => {
+          throw new ServiceUnavailable(`${name} ${whyUnanswered(error, timeoutMs)}`);
+        });
+      const failure = reply.headers?.get(ERROR_HEADER);
+      if (failure) throw new ServiceUnavailable(`${name}: ${failure}`);
+      return responseDeserialize(reply.data as Buffer);
+    };
+    return [method, ask];
+  });
+  return Object.fromEntries(methods) as BusService<S>;
+}
+
+/** Answers requests, shared among the replicas. The function it returns stops that, after the answers under way. */
+export async function serveRequests<S extends Service>(
+  bus: Bus,
+  service: S,
+  handlers: BusService<S>,
+): Promise<() => Promise<void>> {
+  const underWay = new Set<Promise<void>>();
+
+  const subscriptions = Object.entries(service).map(([method, { path, requestDeserialize, responseSerialize }]) => {
+    const handle = handlers[method] as (request: unknown) => Promise<never>;
+    async function answer(message: Msg): Promise<void> {
+      try {
+        message.respond(responseSerialize(await handle(requestDeserialize(message.data as Buffer))));
+      } catch (error) {
+        bus.log.error({ err: error, method }, "a request failed");
+        const failure = headers();
+        failure.set(ERROR_HEADER, foreignText(errorMessage(error)) || "failed");
+        if (!bus.internal.isClosed()) message.respond(undefined, { headers: failure });
+      }
+    }
+    return bus.internal.subscribe(subjectOf(path), {
+      queue: "replicas",
+      callback(error: Error | null, message: Msg): void {
+        if (error) return;
+        const answering = answer(message).finally(() => underWay.delete(answering));
+        underWay.add(answering);
+      },
+    });
+  });
+  await bus.internal.flush();
+
+  return async () => {
+    if (bus.isConnected()) await Promise.allSettled(subscriptions.map((subscription) => subscription.drain()));
+    else for (const subscription of subscriptions) subscription.unsubscribe();
+    await Promise.all(underWay);
+  };
+}

@@ -1,0 +1,68 @@
+import {
+  JetStreamApiCodes,
+  JetStreamApiError,
+  jetstream,
+  jetstreamManager,
+  RetentionPolicy,
+  type StreamConfig,
+} from "@nats-io/jetstream";
+import { type NatsConnection, nanos } from "@nats-io/transport-node";
+import { JOBS_PREFIX, LIFECYCLE_PREFIX, LIFECYCLE_STREAM, WAKE_PREFIX } from "@signalbox/model";
+import type { Bus } from "./connection.ts";
+
+export const WAKE_STREAM = "SIGNALBOX_WAKE";
+export const JOBS_STREAM = "SIGNALBOX_JOBS";
+
+const MINUTE_MS = 60_000;
+
+async function ensureStream(
+  connection: NatsConnection,
+  config: Partial<StreamConfig> & { name: string },
+): Promise<void> {
+  const { streams } = await jetstreamManager(connection, { checkAPI: false });
+  try {
+    // One that exists is left as it is, so a site may tune its replicas and storage.
+    await streams.info(config.name);
+  } catch (error) {
+    if (!(error instanceof JetStreamApiError && error.code === JetStreamApiCodes.StreamNotFound)) throw error;
+    await streams.add(config);
+  }
+}
+
+export async function ensureStreams(bus: Bus): Promise<void> {
+  // By count and never by age, so that the newest event of an idle switch stays.
+  await ensureStream(bus.events, {
+    name: LIFECYCLE_STREAM,
+    subjects: [`${LIFECYCLE_PREFIX}.>`],
+    max_msgs_per_subject: 250,
+    duplicate_window: nanos(30 * MINUTE_MS),
+  });
+  // Timers stand in for a message of these two that expires unread.
+  await ensureStream(bus.internal, {
+    name: WAKE_STREAM,
+    subjects: [`${WAKE_PREFIX}.>`],
+    retention: RetentionPolicy.Workqueue,
+    max_age: nanos(60 * MINUTE_MS),
+  });
+  await ensureStream(bus.internal, {
+    name: JOBS_STREAM,
+    subjects: [`${JOBS_PREFIX}.>`],
+    max_age: nanos(60 * MINUTE_MS),
+  });
+}
+
+export interface StreamMessage {
+  subject: string;
+  messageId: string;
+  payload: string;
+}
+
+/** Resolves once the stream has acknowledged the message. */
+export function streamPublisher(bus: Bus): (message: StreamMessage) => Promise<void> {
+  const lifecycle = jetstream(bus.events);
+  const internal = jetstream(bus.internal);
+  return async ({ subject, messageId, payload }) => {
+    const account = subject.startsWith(LIFECYCLE_PREFIX) ? lifecycle : internal;
+    await account.publish(subject, payload, { msgID: messageId });
+  };
+}

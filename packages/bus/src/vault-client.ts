@@ -1,0 +1,58 @@
+import { createBatcher } from "@signalbox/batch";
+import { type Login, type Seed, type SeedOutcome, VaultServiceService } from "@signalbox/proto/internal";
+import type { Bus } from "./connection.ts";
+import { busClient, ServiceUnavailable } from "./requests.ts";
+
+/** With logins at their size limit, a batch still fits in NATS's default message of 1 MiB. */
+const BATCH = { maxSize: 200, concurrency: 4 };
+
+/** One path a call; calls made together travel in one message. */
+export interface Vault {
+  read(path: string): Promise<Login | undefined>;
+  /** The login at the first of the paths that holds one. */
+  readFirst(paths: readonly (string | null)[]): Promise<Login | undefined>;
+  write(path: string, login: Login): Promise<void>;
+  seed(seed: Seed): Promise<SeedOutcome>;
+  delete(path: string): Promise<void>;
+  list(prefix: string, after: string, limit: number): Promise<string[]>;
+}
+
+export function vaultClient(bus: Bus): Vault {
+  const vault = busClient(bus, VaultServiceService, { name: "credential-vault", timeoutMs: 5_000 });
+
+  const read = createBatcher<string, Login | undefined>({
+    ...BATCH,
+    run: async (paths) =>
+      (await vault.readLogins({ paths })).logins.map(({ path, login, problem }) =>
+        problem ? new ServiceUnavailable(`credential-vault: ${path}: ${problem}`) : login,
+      ),
+  });
+  const write = createBatcher<{ path: string; login: Login }, void>({
+    ...BATCH,
+    async run(logins) {
+      await vault.writeLogins({ logins: logins.map((entry) => ({ ...entry, problem: "" })) });
+      return logins.map(() => undefined);
+    },
+  });
+
+  return {
+    read,
+    async readFirst(paths) {
+      for (const path of paths) {
+        const login = path && (await read(path));
+        if (login) return login;
+      }
+      return undefined;
+    },
+    write: (path, login) => write({ path, login }),
+    seed: createBatcher({ ...BATCH, run: async (seeds) => (await vault.seedLogins({ seeds })).outcomes }),
+    delete: createBatcher<string, void>({
+      ...BATCH,
+      async run(paths) {
+        await vault.deleteLogins({ paths });
+        return paths.map(() => undefined);
+      },
+    }),
+    list: async (prefix, after, limit) => (await vault.listPaths({ prefix, after, limit })).paths,
+  };
+}

@@ -1,0 +1,66 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { AckPolicy, type ConsumerMessages, type JsMsg, jetstream, jetstreamManager } from "@nats-io/jetstream";
+import { nanos } from "@nats-io/transport-node";
+import { JOBS_PREFIX, type ObjectKind, unescapeToken, WAKE_PREFIX } from "@signalbox/model";
+import type { Bus } from "./connection.ts";
+import { ensureStreams, JOBS_STREAM, WAKE_STREAM } from "./streams.ts";
+
+/** How soon another replica gets the wake-ups that one took with it when it died. */
+const ACK_WAIT_MS = 5_000;
+const MAX_UNACKNOWLEDGED = 2_000;
+const REOPEN_MS = 500;
+
+export type Wake = (id: string) => Promise<void>;
+
+async function open(bus: Bus, stream: string, prefix: string, kind: ObjectKind, wake: Wake): Promise<ConsumerMessages> {
+  await ensureStreams(bus);
+  const manager = await jetstreamManager(bus.internal, { checkAPI: false });
+  const info = await manager.consumers.add(stream, {
+    durable_name: kind,
+    filter_subject: `${prefix}.${kind}.*`,
+    ack_policy: AckPolicy.Explicit,
+    ack_wait: nanos(ACK_WAIT_MS),
+    max_ack_pending: MAX_UNACKNOWLEDGED,
+  });
+  return jetstream(bus.internal)
+    .consumers.getConsumerFromInfo(info)
+    .consume({
+      max_messages: 500,
+      expires: 10_000,
+      abort_on_missing_resource: true,
+      callback(message: JsMsg): void {
+        const id = unescapeToken(message.subject.slice(message.subject.lastIndexOf(".") + 1));
+        // Unacknowledged, it is delivered again; and the object is due in the database in any case.
+        wake(id)
+          .then(() => message.ack())
+          .catch(() => {});
+      },
+    });
+}
+
+/** Hands each wake-up and job event for this kind of object to one replica. The function it returns stops that. */
+export function consumeWakeUps(bus: Bus, kind: ObjectKind, wake: Wake): () => Promise<void> {
+  const stopping = new AbortController();
+
+  async function consume(stream: string, prefix: string): Promise<void> {
+    while (!stopping.signal.aborted) {
+      try {
+        const messages = await open(bus, stream, prefix, kind, wake);
+        const stop = (): void => messages.stop();
+        if (stopping.signal.aborted) stop();
+        stopping.signal.addEventListener("abort", stop);
+        await messages.closed();
+        stopping.signal.removeEventListener("abort", stop);
+      } catch (error) {
+        bus.log.warn({ err: error, stream }, "cannot consume wake-ups");
+      }
+      await sleep(REOPEN_MS, undefined, { signal: stopping.signal }).catch(() => {});
+    }
+  }
+
+  const consumers = [consume(WAKE_STREAM, WAKE_PREFIX), consume(JOBS_STREAM, JOBS_PREFIX)];
+  return async () => {
+    stopping.abort();
+    await Promise.all(consumers);
+  };
+}

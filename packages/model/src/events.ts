@@ -1,0 +1,64 @@
+// The JSON of proto/signalbox/v1/events.proto.
+import type { Phase } from "./phase.ts";
+import { isUsable, type Pause, type SwitchRecord } from "./switch-record.ts";
+import type { SwitchState } from "./switch-state.ts";
+import { formatMicros, parseVersion } from "./version.ts";
+
+interface SwitchEventHeader {
+  switch_id: string;
+  rack_id: string | null;
+  timestamp: string;
+  version: string;
+}
+
+export interface SwitchStateEvent extends SwitchEventHeader {
+  state: SwitchState;
+  previous_state: SwitchState | null;
+  phase: Phase;
+  usable: boolean;
+  removed?: true;
+}
+
+export interface Condition {
+  type: "Paused" | "Reachable";
+  status: "True" | "False";
+  reason: string;
+  message: string;
+}
+
+export interface SwitchConditionsEvent extends SwitchEventHeader {
+  conditions: Condition[];
+}
+
+function header({ id, rackId }: Pick<SwitchRecord, "id" | "rackId">, version: string): SwitchEventHeader {
+  return { switch_id: id, rack_id: rackId, timestamp: formatMicros(parseVersion(version).micros), version };
+}
+
+export function switchStateEvent(record: SwitchRecord, previous: SwitchState | null): SwitchStateEvent {
+  const { state, phase, stateVersion } = record;
+  return { ...header(record, stateVersion), state, previous_state: previous, phase, usable: isUsable(record) };
+}
+
+export function switchRemovedEvent(record: SwitchRecord, version: string): SwitchStateEvent {
+  return { ...switchStateEvent({ ...record, stateVersion: version }, record.state), usable: false, removed: true };
+}
+
+/** Why the BMC did not answer; null when it did. */
+export type Unreachability = string | null;
+
+export function switchConditionsEvent(
+  record: Pick<SwitchRecord, "id" | "rackId"> & { pause: Pause | null },
+  unreachable: Unreachability,
+  version: string,
+): SwitchConditionsEvent {
+  const { pause } = record;
+  const conditions: Condition[] = [
+    pause
+      ? { type: "Paused", status: "True", reason: "Paused", message: `paused by ${pause.by}: ${pause.reason}` }
+      : { type: "Paused", status: "False", reason: "NotPaused", message: "" },
+    unreachable === null
+      ? { type: "Reachable", status: "True", reason: "Reachable", message: "" }
+      : { type: "Reachable", status: "False", reason: "Unreachable", message: unreachable },
+  ];
+  return { ...header(record, version), conditions };
+}

@@ -1,0 +1,71 @@
+export { type BackoffLimits, backoffMs } from "./backoff.ts";
+export { BRING_UP, type BringUpStep, configureCertificateState, disableMtlsState, isBringUpStep } from "./bring-up.ts";
+export { type Edge, edgeChecker, edges, stateDiagram } from "./edges.ts";
+export {
+  type Condition,
+  type SwitchConditionsEvent,
+  type SwitchStateEvent,
+  switchConditionsEvent,
+  switchRemovedEvent,
+  switchStateEvent,
+  type Unreachability,
+} from "./events.ts";
+export { parseMac } from "./mac.ts";
+export { effectiveServices, MTLS_SERVICES, type MtlsService, servicesForSwitch } from "./mtls.ts";
+export {
+  MAINTENANCE_OPERATIONS,
+  type MaintenanceKind,
+  maintenanceKind,
+  type OperationKind,
+  type OperationSlot,
+  type OperationState,
+  POWER_ACTIONS,
+  type PowerAction,
+  powerStateAfter,
+} from "./operation.ts";
+export { isManualWait, type PassOutcome } from "./outcome.ts";
+export { PHASES, type Phase, type PhaseFacts, phaseOf } from "./phase.ts";
+export {
+  escapeToken,
+  JOBS_PREFIX,
+  jobSubject,
+  LIFECYCLE_PREFIX,
+  LIFECYCLE_STREAM,
+  lifecycleSubject,
+  type ObjectKind,
+  unescapeToken,
+  WAKE_PREFIX,
+  wakeSubject,
+} from "./subjects.ts";
+export { isSwitchEdge, SWITCH_EDGES } from "./switch-edges.ts";
+export { deriveSwitchId, isSwitchId } from "./switch-id.ts";
+export {
+  type Attempts,
+  type Failure,
+  hasDispatched,
+  isStuck,
+  isUsable,
+  type Metadata,
+  NO_ATTEMPTS,
+  type Pause,
+  type ResumeRequest,
+  type SkippedStep,
+  type SwitchProgress,
+  type SwitchRecord,
+} from "./switch-record.ts";
+export {
+  awaitedJobId,
+  type JobStep,
+  type MaintenanceOperation,
+  type MaintenanceRequest,
+  parseSwitchState,
+  type StateOf,
+  SWITCH_STATE_TAGS,
+  type SwitchState,
+  type SwitchStateTag,
+  switchSlaMs,
+  switchStateLabel,
+} from "./switch-state.ts";
+export { errorMessage, foreignText } from "./text.ts";
+export { bmcLoginPath, EXPECTED_LOGIN_PREFIX, nvosLoginPath, SITE_BMC_LOGIN_PATH } from "./vault-paths.ts";
+export { formatMicros, formatVersion, nextVersion, parseVersion, versionTime } from "./version.ts";

@@ -1,0 +1,10 @@
+/** The result of a controller's last pass over an object, in NICo's stored form. `manual` is ours. */
+export type PassOutcome =
+  | { outcome: "transition" }
+  | { outcome: "donothing" }
+  | { outcome: "wait"; reason: string }
+  | { outcome: "error"; err: string; manual?: true };
+
+export function isManualWait(outcome: PassOutcome | null): boolean {
+  return outcome?.outcome === "error" && outcome.manual === true;
+}

@@ -1,0 +1,34 @@
+import type { SwitchState } from "./switch-state.ts";
+
+export const PHASES = ["Pending", "Provisioning", "Provisioned", "Running", "Failed"] as const;
+export type Phase = (typeof PHASES)[number];
+
+export interface PhaseFacts {
+  previous: Phase;
+  /** False for a switch with no rack or no component manager, which goes from Pending straight to Running (P03). */
+  provisions: boolean;
+  broughtUp: boolean;
+}
+
+export function phaseOf(state: SwitchState, { previous, provisions, broughtUp }: PhaseFacts): Phase {
+  switch (state.state) {
+    case "created":
+    case "initializing":
+      return "Pending";
+    case "configuring":
+      return provisions ? "Provisioning" : "Pending";
+    case "fetchinfo":
+    case "validating":
+    case "bomvalidating":
+      return provisions ? "Provisioned" : "Pending";
+    case "ready":
+      return broughtUp ? "Running" : "Pending";
+    case "error":
+      return "Failed";
+    case "maintenance":
+    case "reprovisioning":
+    case "decommissioning":
+    case "deleting":
+      return previous;
+  }
+}

@@ -1,0 +1,29 @@
+export const LIFECYCLE_STREAM = "NICO_LIFECYCLE";
+export const LIFECYCLE_PREFIX = "NICO.v1";
+export const WAKE_PREFIX = "signalbox.wake";
+export const JOBS_PREFIX = "signalbox.jobs";
+
+/** The kinds of object that have a loop of their own. */
+export type ObjectKind = "switch" | "exploration" | "operation";
+
+/** A subject token holding any text: all but letters, digits, `-` and `_` is percent-encoded. */
+export function escapeToken(text: string): string {
+  return encodeURIComponent(text).replace(/[.*!~'()]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
+}
+
+export function unescapeToken(token: string): string {
+  return decodeURIComponent(token);
+}
+
+export function lifecycleSubject(kind: "switch", id: string, topic: "state" | "conditions"): string {
+  return `${LIFECYCLE_PREFIX}.${kind}.${escapeToken(id)}.${topic}`;
+}
+
+export function wakeSubject(kind: ObjectKind, id: string): string {
+  return `${WAKE_PREFIX}.${kind}.${escapeToken(id)}`;
+}
+
+/** Named after the object that waits for the job, so that the event also serves as its wake-up. */
+export function jobSubject(kind: ObjectKind, id: string): string {
+  return `${JOBS_PREFIX}.${kind}.${escapeToken(id)}`;
+}

@@ -1,0 +1,94 @@
+import type { BringUpStep } from "./bring-up.ts";
+import { isManualWait, type PassOutcome } from "./outcome.ts";
+import type { Phase } from "./phase.ts";
+import { awaitedJobId, type MaintenanceRequest, type SwitchState } from "./switch-state.ts";
+
+export interface Metadata {
+  name: string;
+  description: string;
+  labels: Record<string, string>;
+}
+
+/** A failure as data, so that Resume knows where to go on and Explain what to show (X05). */
+export interface Failure<Step extends string = string> {
+  step: Step;
+  cause: string;
+  jobId?: string;
+  backendMessage?: string;
+}
+
+export interface SkippedStep {
+  step: BringUpStep;
+  reason: string;
+}
+
+/** How the present step's earlier tries ended. */
+export interface Attempts {
+  failed: number;
+  lost: number;
+  unknown: number;
+}
+
+export const NO_ATTEMPTS: Attempts = { failed: 0, lost: 0, unknown: 0 };
+
+export interface Pause {
+  by: string;
+  reason: string;
+  at: string;
+}
+
+export interface ResumeRequest {
+  started: boolean;
+}
+
+/** What the switch controller writes. It clears the two requests, which the API sets. */
+export interface SwitchProgress {
+  state: SwitchState;
+  outcome: PassOutcome | null;
+  phase: Phase;
+  /** Passes in a row that ended in an error. */
+  retries: number;
+  /** A call under this key may be on its way to the switch. */
+  callKey: string | null;
+  attempts: Attempts;
+  /** Why the switch is in Error or a manual wait. */
+  failure: Failure | null;
+  /** Where bring-up stopped. It outlives the Error, since maintenance leads to Ready without finishing it (X07). */
+  bringUpFailure: Failure<BringUpStep> | null;
+  skippedSteps: SkippedStep[];
+  slotNumber: number | null;
+  trayIndex: number | null;
+  maintenanceRequested: MaintenanceRequest | null;
+  resumeRequested: ResumeRequest | null;
+}
+
+export interface SwitchRecord extends Metadata, SwitchProgress {
+  id: string;
+  revision: number;
+  metadataVersion: string;
+  serialNumber: string;
+  bmcMac: string | null;
+  rackId: string | null;
+  isPrimary: boolean;
+  stateVersion: string;
+  slaEndsAt: Date | null;
+  deleted: Date | null;
+  pause: Pause | null;
+}
+
+export function isUsable({ state, bringUpFailure }: SwitchProgress): boolean {
+  return state.state === "ready" && bringUpFailure === null;
+}
+
+/** Stuck in a way that Resume undoes: in Error, in a manual wait, or Ready with bring-up unfinished. */
+export function isStuck(record: SwitchProgress): boolean {
+  const { state } = record.state;
+  return state === "error" || isManualWait(record.outcome) || (state === "ready" && !isUsable(record));
+}
+
+/** Whether anything may have reached the switch for the present step. From then on it cannot be cancelled. */
+export function hasDispatched({ state, callKey, attempts }: SwitchProgress): boolean {
+  return (
+    callKey !== null || awaitedJobId(state) !== undefined || attempts.failed + attempts.lost + attempts.unknown > 0
+  );
+}

@@ -1,0 +1,77 @@
+// A service as a process of its own: telemetry, probes and signals around `startService`.
+import type { AddressInfo } from "node:net";
+import { PrometheusExporter } from "@opentelemetry/exporter-prometheus";
+import { NodeSDK } from "@opentelemetry/sdk-node";
+import { errorMessage } from "@signalbox/model";
+import { type FastifyInstance, fastify } from "fastify";
+import { createLogger } from "./log.ts";
+import { type RunningService, type ServiceMain, startService } from "./service.ts";
+import { formatAddress, type Settings } from "./settings/index.ts";
+
+/** What a service that was started with an IPC channel sends over it, once it is serving. */
+export interface ServingMessage {
+  addresses: Record<string, string>;
+}
+
+function startTelemetry(name: string, exporter: PrometheusExporter): NodeSDK {
+  const hasCollector = Object.keys(process.env).some((key) => /^OTEL_EXPORTER_OTLP_(TRACES_)?ENDPOINT$/.test(key));
+  const sdk = new NodeSDK({
+    serviceName: name,
+    autoDetectResources: false,
+    metricReaders: [exporter],
+    logRecordProcessors: [],
+    // Left to itself, the SDK would send spans to a collector on localhost.
+    ...(hasCollector ? {} : { spanProcessors: [] }),
+  });
+  sdk.start();
+  return sdk;
+}
+
+function probeServer(exporter: PrometheusExporter, serving: () => RunningService | undefined): FastifyInstance {
+  const server = fastify({ forceCloseConnections: true });
+  server.get("/healthz", () => "ok\n");
+  server.get("/readyz", async (_request, reply) => {
+    try {
+      const service = serving();
+      if (!service) throw new Error("starting or stopping");
+      await service.checkReady();
+      return "ok\n";
+    } catch (error) {
+      return reply.code(503).send(`${errorMessage(error)}\n`);
+    }
+  });
+  server.get("/metrics", (request, reply) => {
+    reply.hijack();
+    exporter.getMetricsRequestHandler(request.raw, reply.raw);
+  });
+  return server;
+}
+
+/** Serves until SIGTERM or SIGINT, or until the parent that holds its IPC channel is gone; then drains and returns. */
+export async function runService(name: string, settings: Settings, main: ServiceMain): Promise<void> {
+  const stopRequested = new Promise((resolve) => {
+    for (const event of ["SIGTERM", "SIGINT", "disconnect"]) process.on(event, resolve);
+  });
+  const log = createLogger(name, settings.signalbox.log_level);
+  const exporter = new PrometheusExporter({ preventServerStart: true });
+  const telemetry = startTelemetry(name, exporter);
+  let serving: RunningService | undefined;
+  const probes = probeServer(exporter, () => serving);
+  try {
+    await probes.listen(settings.metrics_endpoint ?? { host: "127.0.0.1", port: 0 });
+    const { address: host, port } = probes.server.address() as AddressInfo;
+    const service = await startService(name, settings, main);
+    const addresses = { ...service.addresses, metrics: formatAddress({ host, port }) };
+    serving = service;
+    log.info({ addresses }, "serving");
+    if (process.connected) process.send?.({ addresses } satisfies ServingMessage);
+
+    await stopRequested;
+    serving = undefined;
+    log.info("stopping");
+    await service.stop();
+  } finally {
+    await probes.close();
+    await telemetry.shutdown();
+  }
+}

@@ -1,0 +1,66 @@
+import { type Bus, connectBus } from "@signalbox/bus";
+import { type Database, migrate, openDatabase } from "@signalbox/store";
+import type { Logger } from "pino";
+import { createLogger } from "./log.ts";
+import { required, type Settings } from "./settings/index.ts";
+
+/** Statements are batched, so more connections than this would only contend. */
+const MAX_POOL_SIZE = 8;
+
+export interface ServiceContext {
+  settings: Settings;
+  log: Logger;
+  db: Database;
+  bus: Bus;
+  /** Registers a step of shutdown. Steps run last first, each after the one before it has ended. */
+  onStop(step: () => Promise<void> | void): void;
+  /** Reports an address that the service listens on. */
+  listensOn(name: string, address: string): void;
+}
+
+/** An app's entry point. It resolves once the service is serving. */
+export type ServiceMain = (context: ServiceContext) => Promise<void>;
+
+export interface RunningService {
+  addresses: Record<string, string>;
+  /** Rejects, with the cause, while the database or the bus does not answer. */
+  checkReady(): Promise<void>;
+  stop(): Promise<void>;
+}
+
+export async function startService(name: string, settings: Settings, main: ServiceMain): Promise<RunningService> {
+  const databaseUrl = required(settings.database_url, "database_url");
+  const { nats, log_level } = settings.signalbox;
+  const natsUrl = required(nats.url, "signalbox.nats.url");
+  const log = createLogger(name, log_level);
+  const steps = new AsyncDisposableStack();
+  const addresses: Record<string, string> = {};
+  try {
+    const poolSize = Math.min(settings.max_database_connections, MAX_POOL_SIZE);
+    const db = openDatabase({ url: databaseUrl, poolSize, name, log });
+    steps.defer(() => db.$client.end());
+    await migrate(db);
+    const bus = await connectBus({ ...nats, url: natsUrl }, name, log);
+    steps.defer(() => bus.close());
+
+    await main({
+      settings,
+      log,
+      db,
+      bus,
+      onStop: (step) => steps.defer(step),
+      listensOn: (listener, address) => Object.assign(addresses, { [listener]: address }),
+    });
+    return {
+      addresses,
+      async checkReady(): Promise<void> {
+        if (!bus.isConnected()) throw new Error("NATS is not connected");
+        await db.$client.query("select");
+      },
+      stop: () => steps.disposeAsync(),
+    };
+  } catch (error) {
+    await steps.disposeAsync();
+    throw error;
+  }
+}

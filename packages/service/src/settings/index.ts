@@ -1,0 +1,4 @@
+export { componentManagerProblems, nsmTlsFiles, rmsTlsFiles, type TlsFiles } from "./checks.ts";
+export { type LoadedSettings, loadSettings, required, SettingsError, settingsFrom } from "./load.ts";
+export type { ControllerSettings, RackProfile, Settings } from "./schema.ts";
+export { type Address, formatAddress, parseAddress } from "./values.ts";

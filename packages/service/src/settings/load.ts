@@ -1,0 +1,72 @@
+import { readFileSync } from "node:fs";
+import { parse, TomlError } from "smol-toml";
+import type { z } from "zod";
+import { inconsistencies } from "./checks.ts";
+import { applyEnvironment, normaliseKeys, type Table } from "./keys.ts";
+import { type Settings, settingsSchema } from "./schema.ts";
+
+/** A fault in the site file or the environment. Its message is complete, and is shown without a stack. */
+export class SettingsError extends Error {}
+
+export interface LoadedSettings {
+  settings: Settings;
+  warnings: string[];
+}
+
+const TYPE_NAMES: Record<string, string> = {
+  boolean: "true or false",
+  int: "a whole number",
+  number: "a whole number",
+  string: "text in quotes",
+  array: "a list",
+  object: "a table",
+  record: "a table",
+};
+
+function wording(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.code === "too_small") return issue.origin === "string" ? "is empty" : `must be at least ${issue.minimum}`;
+  if (issue.code === "too_big") return `must be at most ${issue.maximum}`;
+  if (issue.code !== "invalid_type") return undefined;
+  return issue.input === undefined ? "is required" : `must be ${TYPE_NAMES[issue.expected] ?? issue.expected}`;
+}
+
+/** Checks a parsed site file. `origin` names it in messages. */
+export function settingsFrom(file: Table, origin: string, environment: NodeJS.ProcessEnv = {}): LoadedSettings {
+  const { table, unknown, repeated } = normaliseKeys(file);
+  const variables = applyEnvironment(table, environment);
+  const refuse = (key: string, cause: string): never => {
+    throw new SettingsError(`${variables.get(key) ?? origin}: ${key}: ${cause}`);
+  };
+
+  for (const key of repeated) refuse(key, "is set twice, in different spellings");
+  const { data: settings, error } = settingsSchema.safeParse(table, { error: wording });
+  if (!settings) return refuse(error.issues[0]?.path.join(".") ?? "", error.issues[0]?.message ?? "");
+  for (const [key, cause] of inconsistencies(settings)) refuse(key, cause);
+  if (settings.deny_unknown_fields) for (const key of unknown) refuse(key, "is unknown, and deny_unknown_fields is on");
+
+  const warnings = unknown.map((key) => `${origin}: ignoring the unknown key ${key}`);
+  if (settings.rack_management_enabled !== undefined) {
+    warnings.push(`${origin}: rack_management_enabled is deprecated, and has no effect`);
+  }
+  return { settings, warnings };
+}
+
+function readTable(path: string): Table {
+  try {
+    return parse(new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path)));
+  } catch (error) {
+    // Only the first line: the rest quotes the file, which can hold a password.
+    const [cause] = (error as Error).message.split("\n");
+    throw new SettingsError(`${path}: ${error instanceof TomlError ? `line ${error.line}: ` : ""}${cause}`);
+  }
+}
+
+export function loadSettings(path: string, environment: NodeJS.ProcessEnv = process.env): LoadedSettings {
+  return settingsFrom(readTable(path), path, environment);
+}
+
+/** For a setting that `up` supplies, but that a lone service must be given. */
+export function required<Value>(value: Value | undefined, key: string): Value {
+  if (value === undefined) throw new SettingsError(`${key} is required to run a service by itself`);
+  return value;
+}

@@ -1,0 +1,151 @@
+// Settings keep the names that they have in the site file, so one search finds the key, its docs and its uses.
+import { MTLS_SERVICES } from "@signalbox/model";
+import { z } from "zod";
+import { address, duration, oneOf, positiveDuration, url } from "./values.ts";
+
+const path = z.string().optional();
+const count = z.int().min(1);
+const attributes = z.record(z.string(), z.string()).default({});
+/** NICo reads these; nothing here needs them. */
+const ignored = z.unknown().optional();
+
+const controller = z
+  .object({
+    iteration_time: positiveDuration.prefault("30s"),
+    max_object_handling_time: positiveDuration.prefault("3m"),
+    max_concurrency: count.default(10),
+    processor_dispatch_interval: duration.prefault("2s"),
+    processor_log_interval: ignored,
+    metric_emission_interval: ignored,
+    metric_hold_time: ignored,
+  })
+  .prefault({});
+
+const rackProfile = z.object({
+  product_family: z.string().trim().min(1).optional(),
+  rack_hardware_topology: oneOf(
+    "gb200_nvl36r1_c2g4_topology",
+    "gb200_nvl72r1_c2g4_topology",
+    "gb300_nvl36r1_c2g4_topology",
+    "gb300_nvl72r1_c2g4_topology",
+    "vr_nvl8r1_c2g4_rtf_topology",
+    "vr_nvl72r1_c2g4_topology",
+  ).optional(),
+  rack_hardware_type: z.string().trim().optional(),
+  rack_hardware_class: oneOf("dev", "prod").default("prod"),
+  attributes,
+  firmware_object: z
+    .object({
+      url: url("http", "https"),
+      fetch_timeout: positiveDuration.prefault("30s"),
+      access_token_credential: z.string().optional(),
+    })
+    .optional(),
+  rack_capabilities: z.object({
+    switch: z.object({
+      count: z.int().min(0),
+      vendor: z.string().trim().min(1).optional(),
+      attributes,
+      name: ignored,
+      slot_ids: ignored,
+    }),
+    compute: ignored,
+    power_shelf: ignored,
+  }),
+});
+
+const componentManager = z.object({
+  nv_switch_backend: oneOf("rms", "nsm", "mock").default("rms"),
+  nv_switch_use_state_controller: z.boolean().default(false),
+  nsm: z
+    .object({
+      url: url("http", "https"),
+      tls: z
+        .object({
+          cert_dir: path,
+          ca_cert_path: path,
+          client_cert_path: path,
+          client_key_path: path,
+          domain: z.string().optional(),
+        })
+        .optional(),
+    })
+    .optional(),
+  nvos_password_rotation_enabled: ignored,
+  compute_tray_backend: ignored,
+  compute_tray_use_state_controller: ignored,
+  power_shelf_backend: ignored,
+  power_shelf_use_state_controller: ignored,
+  psm: ignored,
+});
+
+const natsLogin = { user: z.string().optional(), password: z.string().optional() };
+
+const signalbox = z.object({
+  log_level: oneOf("trace", "debug", "info", "warn", "error", "silent").default("info"),
+  nats: z.object({ url: z.string().optional(), ...natsLogin, events: z.object(natsLogin).optional() }).prefault({}),
+  vault: z.object({ key_file: path }).prefault({}),
+  bmc: z
+    .object({
+      port: count.max(65_535).default(443),
+      tls: oneOf("pinned", "ca", "unverified").default("pinned"),
+      ca_file: path,
+      connect_to: address.optional(),
+      timeout: positiveDuration.prefault("60s"),
+    })
+    .prefault({}),
+  backend: z
+    .object({
+      call_timeout: positiveDuration.prefault("20s"),
+      nvue_port: z.int().min(0).max(65_535).default(0),
+    })
+    .prefault({}),
+  explorer: z.object({ interval: positiveDuration.prefault("5m") }).prefault({}),
+  switch: z.object({ attempts: count.default(1) }).prefault({}),
+});
+
+export const settingsSchema = z.object({
+  sitename: z.string().optional(),
+  /** Absent means NICo's `[::]:1079` to a lone service, and a free loopback port to `up`. */
+  listen: address.optional(),
+  listen_mode: oneOf("tls", "plaintext_http2", "plaintext_http1").default("tls"),
+  metrics_endpoint: address.optional(),
+  database_url: url("postgres", "postgresql").optional(),
+  max_database_connections: count.default(1000),
+  max_find_by_ids: count.default(100),
+  deny_unknown_fields: z.boolean().default(false),
+  rack_management_enabled: ignored,
+  tls: z
+    .object({
+      identity_pemfile_path: path,
+      identity_keyfile_path: path,
+      root_cafile_path: path,
+      admin_root_cafile_path: path,
+    })
+    .prefault({}),
+  // Loose, because most of this section is about hosts.
+  site_explorer: z
+    .looseObject({ create_switches: z.boolean().default(true), switches_created_per_run: z.int().min(0).default(9) })
+    .prefault({}),
+  switch_state_controller: z
+    .object({ switch_mtls_services: z.array(oneOf(...MTLS_SERVICES)).default([]), controller })
+    .prefault({}),
+  rack_state_controller: z.object({ nmx_cluster_switch_mtls_services: ignored, controller }).prefault({}),
+  component_manager: componentManager.optional(),
+  rms: z
+    .object({
+      api_url: url("http", "https").optional(),
+      root_ca_path: path,
+      client_cert: path,
+      client_key: path,
+      enforce_tls: z.boolean().default(true),
+      scale_up_fabric_manager_api_version: oneOf("v1", "v2").optional(),
+    })
+    .prefault({}),
+  rack_profiles: z.record(z.string(), rackProfile).default({}),
+  signalbox: signalbox.prefault({}),
+});
+
+export type Settings = z.output<typeof settingsSchema>;
+export type ControllerSettings = z.output<typeof controller>;
+export type RackProfile = z.output<typeof rackProfile>;

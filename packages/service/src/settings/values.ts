@@ -1,0 +1,92 @@
+// The kinds of value that a site file holds, read the way NICo reads them.
+import { z } from "zod";
+
+const DAY_MS = 86_400_000;
+const UNITS: [names: RegExp, ms: number][] = [
+  [/^(ns|nanoseconds?)$/, 1e-6],
+  [/^(us|µs|microseconds?)$/, 1e-3],
+  [/^(ms|msecs?|milliseconds?)$/, 1],
+  [/^(s|secs?|seconds?|)$/, 1000],
+  [/^(m|mins?|minutes?)$/, 60_000],
+  [/^(h|hrs?|hours?)$/, 3_600_000],
+  [/^(d|days?)$/, DAY_MS],
+  [/^(w|weeks?)$/, 7 * DAY_MS],
+  [/^(mon|months?)$/, 30 * DAY_MS],
+  [/^(y|years?)$/, 365 * DAY_MS],
+];
+const QUANTITY = /(\d+(?:\.\d+)?)\s*([a-zµ]*)\s*/g;
+
+/** `1m30s`, or NaN. */
+function runTogetherMs(text: string): number {
+  if (text === "" || text.replace(QUANTITY, "") !== "") return Number.NaN;
+  let total = 0;
+  for (const [, amount, unit = ""] of text.matchAll(QUANTITY)) {
+    total += Number(amount) * (UNITS.find(([names]) => names.test(unit))?.[1] ?? Number.NaN);
+  }
+  return total;
+}
+
+/** `1m*10`, or NaN. At most one factor has a unit. */
+function productMs(text: string): number {
+  const factors = text.split("*").map((factor) => factor.trim());
+  const [length = "", ...counts] = factors.toSorted((a, b) => Number(/[a-zµ]/.test(b)) - Number(/[a-zµ]/.test(a)));
+  return counts.reduce((ms, count) => ms * (count === "" ? Number.NaN : Number(count)), runTogetherMs(length));
+}
+
+/** Node's timers cannot count further. */
+const MAX_DURATION_MS = 24 * DAY_MS;
+
+/** In milliseconds. A bare number means seconds. */
+export const duration = z
+  .union([z.string(), z.number()], 'must be a duration such as "30s"')
+  .transform((value, context) => {
+    const terms = String(value).toLowerCase().split("+");
+    const ms = terms.reduce((sum, term) => sum + productMs(term), 0);
+    if (ms >= 0) return Math.min(Math.ceil(ms), MAX_DURATION_MS);
+    context.addIssue(`${JSON.stringify(value)} is not a duration such as "30s" or "3m"`);
+    return z.NEVER;
+  });
+
+export const positiveDuration = duration.refine((ms) => ms > 0, "must be longer than zero");
+
+export interface Address {
+  host: string;
+  port: number;
+}
+
+export function formatAddress({ host, port }: Address): string {
+  return `${host.includes(":") ? `[${host}]` : host}:${port}`;
+}
+
+export function parseAddress(text: string): Address | undefined {
+  const [, bracketed, plain, port] = /^(?:\[([^\]]+)\]|([^:\s/]+)):(\d{1,5})$/.exec(text.trim()) ?? [];
+  const host = bracketed ?? plain;
+  return host !== undefined && Number(port) <= 65_535 ? { host, port: Number(port) } : undefined;
+}
+
+export const address = z.string().transform((text, context): Address => {
+  const parsed = parseAddress(text);
+  if (!parsed) context.addIssue(`${JSON.stringify(text)} is not an address such as "127.0.0.1:1079" or "[::]:1079"`);
+  return parsed ?? z.NEVER;
+});
+
+/** The value is kept out of the message, since a URL can hold a password. */
+export function url(...schemes: string[]): z.ZodString {
+  const starts = schemes.map((scheme) => `${scheme}://`);
+  return z
+    .string()
+    .trim()
+    .refine(
+      (text) => schemes.includes(URL.parse(text)?.protocol.slice(0, -1) ?? ""),
+      `must be a URL that starts with ${starts.join(" or ")}`,
+    );
+}
+
+/** One of these words, in any letter case. */
+export function oneOf<const Word extends string>(...words: Word[]): z.ZodType<Word, string> {
+  return z.string().transform((text, context): Word => {
+    const word = words.find((candidate) => candidate === text.trim().toLowerCase());
+    if (!word) context.addIssue(`${JSON.stringify(text)} is not one of ${words.join(", ")}`);
+    return word ?? z.NEVER;
+  });
+}

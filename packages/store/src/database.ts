@@ -1,0 +1,81 @@
+import { fileURLToPath } from "node:url";
+import { errorMessage } from "@signalbox/model";
+import { drizzle, type NodePgDatabase } from "drizzle-orm/node-postgres";
+import { migrate as applyMigrations } from "drizzle-orm/node-postgres/migrator";
+import pg from "pg";
+import type { Logger } from "pino";
+
+export type Database = NodePgDatabase & { $client: pg.Pool };
+/** A database, or a transaction in one. */
+export type Queryable = Pick<
+  NodePgDatabase,
+  "select" | "selectDistinctOn" | "insert" | "update" | "delete" | "execute"
+>;
+
+export interface DatabaseOptions {
+  url: string;
+  poolSize: number;
+  name: string;
+  log: Logger;
+}
+
+export function openDatabase({ url, poolSize, name, log }: DatabaseOptions): Database {
+  const pool = new pg.Pool({
+    connectionString: url,
+    max: poolSize,
+    application_name: `signalbox ${name}`,
+    connectionTimeoutMillis: 30_000,
+    statement_timeout: 120_000,
+    // So that a frozen replica cannot keep rows locked.
+    idle_in_transaction_session_timeout: 30_000,
+    // Every statement here is short. Compiling one costs more than running it.
+    options: "-c jit=off",
+    keepAlive: true,
+  });
+  // A lost connection also fails the statement that uses it; unheard, the event would end the process.
+  pool.on("connect", (client) => client.on("error", (error) => log.warn({ err: error }, "lost a database connection")));
+  pool.on("error", () => {});
+  return drizzle({ client: pool, casing: "snake_case" });
+}
+
+/** Runs `work` in a transaction. Unlike drizzle's own, it gives the connection back even when BEGIN fails. */
+export async function inTransaction<Result>(db: Database, work: (tx: Queryable) => Promise<Result>): Promise<Result> {
+  const client = await db.$client.connect();
+  try {
+    await client.query("begin");
+    const result = await work(drizzle({ client, casing: "snake_case" }));
+    await client.query("commit");
+    client.release();
+    return result;
+  } catch (error) {
+    await client.query("rollback").then(
+      () => client.release(),
+      () => client.release(true),
+    );
+    throw error;
+  }
+}
+
+/** Applies what is missing. Replicas that start together take turns, and the later ones find nothing to do. */
+export async function migrate(db: Database): Promise<void> {
+  const client = await db.$client.connect().catch((error: unknown) => {
+    throw new Error(`cannot connect to PostgreSQL: ${errorMessage(error)}`);
+  });
+  try {
+    await client.query("set statement_timeout = 0; select pg_advisory_lock(hashtext('signalbox migrations'))");
+    await applyMigrations(drizzle({ client }), {
+      migrationsFolder: fileURLToPath(new URL("../migrations", import.meta.url)),
+      migrationsSchema: "signalbox",
+      migrationsTable: "migrations",
+    });
+  } finally {
+    // Ending the session frees the lock, however the work ended.
+    client.release(true);
+  }
+}
+
+/** Whether PostgreSQL refused a value (bad data or a broken constraint), rather than failing as a whole. */
+export function isRowError(error: unknown): boolean {
+  const cause = error instanceof Error && error.cause ? error.cause : error;
+  return cause instanceof pg.DatabaseError && /^(22|23|54)/.test(cause.code ?? "");
+}

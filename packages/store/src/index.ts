@@ -1,0 +1,1 @@
+export { type Database, inTransaction, isRowError, migrate, openDatabase, type Queryable } from "./database.ts";
