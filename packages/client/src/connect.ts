@@ -1,0 +1,66 @@
+import { Client as Channel, credentials, Metadata } from "@grpc/grpc-js";
+import { InventoryServiceService, OperationServiceService, SwitchServiceService } from "@signalbox/proto/api";
+import { ForgeService } from "@signalbox/proto/forge";
+import { type RpcClient, type RpcOptions, rpcClient } from "@signalbox/proto/grpc";
+
+const MAX_MESSAGE_BYTES = 256 * 1024 * 1024;
+const DEFAULT_TIMEOUT_MS = 60_000;
+
+/** PEM contents, not paths. With no `ca`, Node's own roots are trusted. */
+export interface TlsOptions {
+  ca?: Buffer;
+  cert?: Buffer;
+  key?: Buffer;
+  /** The name to verify, when it is not the host of the address. */
+  serverName?: string;
+}
+
+export interface ConnectOptions {
+  /** host:port */
+  address: string;
+  /** Plaintext when absent. */
+  tls?: TlsOptions;
+  /** Who asks; recorded with operations and pauses. */
+  requester?: string;
+  /** The deadline of a call that sets none of its own. */
+  timeoutMs?: number;
+}
+
+export interface Client {
+  readonly address: string;
+  readonly switches: RpcClient<typeof SwitchServiceService>;
+  readonly operations: RpcClient<typeof OperationServiceService>;
+  readonly inventory: RpcClient<typeof InventoryServiceService>;
+  readonly forge: RpcClient<typeof ForgeService>;
+  close(): void;
+}
+
+/** Connects at the first call, so a server that does not answer shows there, as UNAVAILABLE. */
+export function connect({ address, tls, requester, timeoutMs = DEFAULT_TIMEOUT_MS }: ConnectOptions): Client {
+  const security = tls ? credentials.createSsl(tls.ca, tls.key, tls.cert) : credentials.createInsecure();
+  const channel = new Channel(address, security, {
+    "grpc.max_receive_message_length": MAX_MESSAGE_BYTES,
+    "grpc.max_send_message_length": MAX_MESSAGE_BYTES,
+    "grpc.initial_reconnect_backoff_ms": 100,
+    "grpc.max_reconnect_backoff_ms": 1000,
+    // A watch has no deadline, so only a ping finds that its server has vanished.
+    "grpc.keepalive_time_ms": 30_000,
+    "grpc.service_config_disable_resolution": 1,
+    // A shell's web proxy must not receive passwords meant for the site.
+    "grpc.enable_http_proxy": 0,
+    ...(tls?.serverName && { "grpc.ssl_target_name_override": tls.serverName }),
+  });
+  const defaults = (): RpcOptions => {
+    const metadata = new Metadata();
+    if (requester) metadata.set("x-signalbox-requester", encodeURIComponent(requester.toWellFormed()));
+    return { metadata, deadline: Date.now() + timeoutMs };
+  };
+  return {
+    address,
+    switches: rpcClient(SwitchServiceService, channel, defaults),
+    operations: rpcClient(OperationServiceService, channel, defaults),
+    inventory: rpcClient(InventoryServiceService, channel, defaults),
+    forge: rpcClient(ForgeService, channel, defaults),
+    close: () => channel.close(),
+  };
+}
