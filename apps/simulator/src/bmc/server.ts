@@ -1,0 +1,79 @@
+// One HTTPS server for every tray's BMC. The Host header says which, and faults below Redfish strike here.
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { createServer, type Server } from "node:https";
+import { text } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
+import { FaultKind } from "@signalbox/proto/simulator";
+import type { Fault } from "../faults.ts";
+import type { World } from "../world.ts";
+import { ACTIONS } from "./actions.ts";
+import { answer } from "./redfish.ts";
+import { failure, type Reply } from "./replies.ts";
+import { ROOT } from "./resources.ts";
+
+/** The names by which BMC requests are counted and selected. */
+export const BMC_CALLS = ["GET", "POST", "PATCH", "DELETE", ...new Set(ACTIONS.values().map(({ name }) => name))];
+
+const FOREIGN_HOST = "127.255.255.254";
+const HUGE_BODY_BYTES = 256 * 2 ** 20;
+const JSON_TYPE = { "Content-Type": "application/json" };
+
+export function bmcServer(world: World, identity: { cert: string; key: string }): Server {
+  // Longer than clients keep a connection, so that none is closed under a request on its way.
+  return createServer({ ...identity, keepAliveTimeout: 120_000 }, (request, response) => {
+    // A caller that hangs up, or sends what is no URL, just loses its connection.
+    serve(world, request, response).catch(() => response.destroy());
+  });
+}
+
+async function serve(world: World, request: IncomingMessage, response: ServerResponse): Promise<void> {
+  const { method = "GET", headers } = request;
+  const url = new URL(request.url ?? "/", `https://${headers.host}`);
+  const body = method === "GET" ? "" : await text(request);
+  const cut = (): void => void response.destroy();
+
+  world.clock.catchUp();
+  const tray = world.byBmcIp.get(url.hostname.replace(/^\[|]$/g, ""));
+  if (!tray) {
+    world.unknownHostRequests++;
+    return cut();
+  }
+  const path = url.pathname.replace(/\/$/, "");
+  const rpc = ACTIONS.get(path)?.name ?? method;
+  world.countCall(rpc);
+  tray.record.bmcRequests++;
+  const strike = (kind: FaultKind): Fault | undefined => world.faults.strike(kind, { trays: [tray], rpc });
+
+  if (strike(FaultKind.BMC_DROPS_CONNECTION)) return cut();
+  const hangs = strike(FaultKind.BMC_HANGS);
+  if (hangs) return void hangs.onClear.push(cut);
+  if (strike(FaultKind.BMC_HTML)) {
+    return void response.writeHead(200, { "Content-Type": "text/html" }).end("<!DOCTYPE html><title>Log in</title>");
+  }
+  if (strike(FaultKind.BMC_HUGE_BODY)) return pipeline(hugeBody, response.writeHead(200, JSON_TYPE));
+  const busy = strike(FaultKind.BMC_BUSY);
+  if (busy) {
+    const wait = busy.message || "1";
+    const reply = failure(503, "ServiceTemporarilyUnavailable", "The service is unavailable for now.", wait);
+    return send(response, { ...reply, headers: { "Retry-After": wait } });
+  }
+
+  const reply = answer({ world, tray, rpc, method, path, query: url.searchParams, headers, text: body });
+  if (reply === "cut") return cut();
+  const foreign = strike(FaultKind.BMC_FOREIGN_LINK);
+  send(response, reply, foreign && (foreign.message || FOREIGN_HOST));
+}
+
+function send(response: ServerResponse, { status, headers, body }: Reply, linkHost?: string): void {
+  const json = body ? JSON.stringify(body) : "";
+  response.statusCode = status;
+  response.setHeaders(new Map(Object.entries({ "OData-Version": "4.0", ...(body && JSON_TYPE), ...headers })));
+  response.end(linkHost ? json.replaceAll(`"${ROOT}/`, `"https://${linkHost}${ROOT}/`) : json);
+}
+
+function* hugeBody(): Generator<string | Buffer> {
+  const chunk = Buffer.alloc(2 ** 16, "x");
+  yield '{"Description":"';
+  for (let sent = 0; sent < HUGE_BODY_BYTES; sent += chunk.length) yield chunk;
+  yield '"}';
+}

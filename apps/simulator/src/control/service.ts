@@ -1,0 +1,119 @@
+import type { Server } from "@grpc/grpc-js";
+import { type RpcHandlers, rpcImplementation } from "@signalbox/proto/grpc";
+import { FaultKind, JobKind, NsmStorage, SimulatorServiceService } from "@signalbox/proto/simulator";
+import { COMPONENTS } from "../firmware.ts";
+import type { Listener } from "../listener.ts";
+import type { Nsm } from "../nsm/service.ts";
+import type { Jobs } from "../rms/jobs.ts";
+import type { World } from "../world.ts";
+import { checkedFault, checkedSpec, findTray, knownName, RPCS } from "./validation.ts";
+
+export interface Controlled {
+  world: World;
+  jobs: Jobs;
+  nsm: Nsm;
+  /** The listener that each fault of this kind closes. */
+  ports: Partial<Record<FaultKind, Listener>>;
+}
+
+function handlers({ world, jobs, nsm, ports }: Controlled): RpcHandlers<SimulatorServiceService> {
+  const { clock, faults, settings } = world;
+
+  /** Faults that happen once, and leave nothing to clear. */
+  const events: Partial<Record<FaultKind, (bmcMac: string) => void>> = {
+    [FaultKind.RMS_RESTART]: () => jobs.restart(),
+    [FaultKind.NSM_RESTART]() {
+      if (settings.nsmStorage === NsmStorage.PERSISTENT) return;
+      nsm.registry.forget();
+      nsm.updates.forget();
+    },
+    [FaultKind.BMC_PASSWORD_CHANGE_REQUIRED](bmcMac) {
+      for (const tray of bmcMac ? [findTray(world, bmcMac)] : world.byBmcMac.values()) {
+        tray.bmc.passwordChangeRequired = true;
+      }
+    },
+  };
+
+  return {
+    addSwitches({ switches }) {
+      const before = world.byBmcMac.size;
+      for (const spec of switches.map(checkedSpec)) world.add(spec);
+      return { added: world.byBmcMac.size - before };
+    },
+
+    changeSwitch({ bmcMac, bmcPassword, nvosPassword, serial, powerOn, versions }) {
+      const tray = findTray(world, bmcMac);
+      if (bmcPassword !== undefined) tray.bmc.changePassword(bmcPassword);
+      if (nvosPassword !== undefined) tray.setNvosPassword(nvosPassword);
+      tray.spec.serial = serial ?? tray.spec.serial;
+      tray.powerOn = powerOn ?? tray.powerOn;
+      for (const component of COMPONENTS) tray.versions[component] = versions?.[component] || tray.versions[component];
+      return {};
+    },
+
+    getSwitch: ({ bmcMac }) => ({ switch: findTray(world, bmcMac).state(clock.now) }),
+
+    listSwitches: () => ({ switches: Array.from(world.byBmcMac.values(), (tray) => tray.state(clock.now)) }),
+
+    configure(request) {
+      const unimplemented = request.unimplemented?.names.map((name) => knownName(name, RPCS, "unimplemented"));
+      if (unimplemented) settings.unimplemented = new Set(unimplemented);
+      for (const { kind, milliseconds } of request.jobDurations) {
+        if (kind === JobKind.UNSPECIFIED) settings.durations.clear();
+        settings.durations.set(kind, milliseconds);
+      }
+      settings.maxJobRecords = request.maxJobRecords ?? settings.maxJobRecords;
+      settings.jobExpiryMs = request.jobExpiryMs ?? settings.jobExpiryMs;
+      settings.secureMode = request.secureMode ?? settings.secureMode;
+      settings.imageResetsPassword = request.imageResetsPassword ?? settings.imageResetsPassword;
+      if (request.nsmStorage !== NsmStorage.UNSPECIFIED) settings.nsmStorage = request.nsmStorage;
+      return {};
+    },
+
+    advanceClock({ milliseconds }) {
+      clock.advance(milliseconds);
+      return {};
+    },
+
+    async injectFault(request) {
+      const fault = checkedFault(world, request);
+      const event = events[fault.kind];
+      if (event) event(fault.bmcMac);
+      else faults.add(fault);
+      await ports[fault.kind]?.close();
+      return {};
+    },
+
+    async clearFaults({ kind, bmcMac, jobKind }) {
+      const mac = bmcMac && findTray(world, bmcMac).spec.bmcMac;
+      const cleared = faults.clear(
+        (fault) =>
+          (kind === FaultKind.UNSPECIFIED || fault.kind === kind) &&
+          (jobKind === JobKind.UNSPECIFIED || fault.jobKind === jobKind) &&
+          (!mac || fault.bmcMac === mac),
+      );
+      for (const fault of cleared) await ports[fault.kind]?.open();
+      return { cleared: cleared.length };
+    },
+
+    listFaults: () => ({ faults: faults.list().map((fault) => ({ fault, hits: fault.hits })) }),
+
+    getStats: () => ({
+      calls: world.calls,
+      switches: world.byBmcMac.size,
+      rmsJobRecords: jobs.size,
+      unknownHostRequests: world.unknownHostRequests,
+    }),
+  };
+}
+
+export function addControl(server: Server, controlled: Controlled): void {
+  const upToDate = Object.entries(handlers(controlled)).map(([name, handler]) => [
+    name,
+    (...args: unknown[]): unknown => {
+      controlled.world.clock.catchUp();
+      return Reflect.apply(handler, undefined, args);
+    },
+  ]);
+  server.addService(SimulatorServiceService, rpcImplementation(SimulatorServiceService, Object.fromEntries(upToDate)));
+}

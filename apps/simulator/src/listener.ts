@@ -1,0 +1,55 @@
+import { once } from "node:events";
+import { type AddressInfo, createServer, type Server, type Socket } from "node:net";
+import { createServer as createTlsServer, type TlsOptions } from "node:tls";
+import { type ChannelOptions, Server as GrpcServer, ServerCredentials } from "@grpc/grpc-js";
+
+const HOST = "127.0.0.1";
+
+/** A loopback port that can be closed, cutting its connections, and opened again at the same number. */
+export class Listener {
+  readonly #server: Server;
+  readonly #sockets = new Set<Socket>();
+  #port: number;
+
+  constructor(server: Server, port = 0) {
+    this.#server = server;
+    this.#port = port;
+    server.on("connection", (socket) => {
+      this.#sockets.add(socket);
+      socket.once("close", () => this.#sockets.delete(socket));
+    });
+  }
+
+  get address(): string {
+    return `${HOST}:${this.#port}`;
+  }
+
+  async open(): Promise<void> {
+    if (this.#server.listening) return;
+    await once(this.#server.listen({ host: HOST, port: this.#port, backlog: 4096 }), "listening");
+    this.#port = (this.#server.address() as AddressInfo).port;
+  }
+
+  async close(): Promise<void> {
+    if (!this.#server.listening) return;
+    const closed = once(this.#server.close(), "close");
+    for (const socket of this.#sockets) socket.destroy();
+    await closed;
+  }
+}
+
+/** The listener owns the sockets because grpc-js can neither demand TLS 1.3 nor cut connections and carry on. */
+export function grpcListener(
+  addServices: (server: GrpcServer) => void,
+  { port, tls, options }: { port?: number; tls?: TlsOptions; options?: ChannelOptions },
+): Listener {
+  const server = new GrpcServer({ "grpc.enable_channelz": 0, ...options });
+  addServices(server);
+  const { injectConnection } = server.createConnectionInjector(ServerCredentials.createInsecure());
+  return new Listener(
+    tls
+      ? createTlsServer({ ...tls, ALPNProtocols: ["h2"], noDelay: true }, injectConnection)
+      : createServer({ noDelay: true }, injectConnection),
+    port,
+  );
+}

@@ -1,0 +1,145 @@
+// Reading the nodes of a request, and reaching the trays behind them with the addresses and logins it gave.
+import {
+  type Endpoint,
+  type NodeBatchResponse,
+  type NodeDescriptor,
+  type NodeInfo,
+  type NodeOperationResult,
+  type NodeOperationStats,
+  type NodeSet,
+  NodeType,
+  ReturnCode,
+} from "@signalbox/proto/rms";
+import { invalid } from "../backend.ts";
+import type { Login, Tray } from "../tray.ts";
+import { attempt, TrayError, type World } from "../world.ts";
+
+export interface Access extends Login {
+  ip: string;
+}
+
+export interface Node {
+  id: string;
+  rackId: string;
+  type: NodeType;
+  bmc?: Access;
+  host?: Access;
+  /** What is really at those addresses, if anything. */
+  tray?: Tray;
+}
+
+export const NVUE_API = "nvue_api";
+
+const DESCRIPTOR_KEYS = ["role", "vendor", "product_family", "inventory_profile"];
+
+/** Enum names read role, family, vendor: SWITCH_GB200_NVIDIA. */
+export function describedType(descriptor: NodeDescriptor | undefined): NodeType | undefined {
+  const attributes = descriptor?.attributes ?? {};
+  if (Object.keys(attributes).some((key) => !DESCRIPTOR_KEYS.includes(key))) return undefined;
+  const name = [attributes.role, attributes.product_family, attributes.vendor]
+    .map((value = "") => value.toUpperCase().replace(/[\s_-]/g, ""))
+    .join("_");
+  return (NodeType as Record<string, NodeType>)[name];
+}
+
+function access(endpoint: Endpoint | undefined): Access | undefined {
+  const ip = endpoint?.interface?.ipAddress;
+  const auth = endpoint?.credentials?.auth;
+  return ip && auth?.$case === "userPass" && auth.value.username && auth.value.password
+    ? { ip, ...auth.value }
+    : undefined;
+}
+
+export function trayOf(world: World, { hostEndpoint, bmcEndpoint }: NodeInfo): Tray | undefined {
+  return (
+    world.byNvosIp.get(hostEndpoint?.interface?.ipAddress ?? "") ??
+    world.byBmcIp.get(bmcEndpoint?.interface?.ipAddress ?? "")
+  );
+}
+
+export function readNodes(world: World, set: NodeSet | undefined): Node[] {
+  return (set?.nodes ?? []).map((info) => {
+    const typeIsSet = info.type !== undefined && info.type !== NodeType.UNSPECIFIED;
+    const type = typeIsSet ? info.type : describedType(info.nodeDescriptor);
+    if (!type || type === NodeType.UNRECOGNIZED) throw invalid(`cannot resolve the type of node ${info.nodeId}`);
+    return {
+      id: info.nodeId,
+      rackId: info.rackId,
+      type,
+      bmc: access(info.bmcEndpoint),
+      host: access(info.hostEndpoint),
+      tray: trayOf(world, info),
+    };
+  });
+}
+
+export function requireNodes(world: World, set: NodeSet | undefined): Node[] {
+  const nodes = readNodes(world, set);
+  if (nodes.length === 0) throw invalid("nodes must not be empty");
+  return nodes;
+}
+
+export const lockKey = ({ rackId, id }: Node): string => JSON.stringify([rackId, id]);
+
+export function hostOf(node: Node): Access {
+  if (!node.type.startsWith("SWITCH_")) throw new TrayError("unreachable", `Node ${node.id} is not a switch`);
+  if (!node.host) throw new TrayError("unauthenticated", `Missing host credentials for switch ${node.id}`);
+  return node.host;
+}
+
+export function openBmc(world: World, node: Node): Tray {
+  if (!node.bmc) throw new TrayError("unauthenticated", `Missing BMC credentials for node ${node.id}`);
+  return world.openBmc(node.bmc.ip, node.bmc);
+}
+
+export function openSsh(world: World, node: Node): Tray {
+  const host = hostOf(node);
+  return world.openNvos(host.ip, host);
+}
+
+export function requireNvue(world: World, tray: Tray): Tray {
+  if (world.settings.secureMode && !tray.boundServices.has(NVUE_API)) {
+    throw new TrayError("unreachable", `NVUE on ${tray.spec.nvosIp} failed the mTLS handshake`);
+  }
+  return tray;
+}
+
+export const openNvue = (world: World, node: Node): Tray => requireNvue(world, openSsh(world, node));
+
+export const succeeded = (node: Node): NodeOperationResult => ({
+  nodeId: node.id,
+  status: ReturnCode.SUCCESS,
+  errorMessage: "",
+});
+
+export const failed = (node: Node, errorMessage: string): NodeOperationResult => ({
+  nodeId: node.id,
+  status: ReturnCode.FAILURE,
+  errorMessage,
+});
+
+export const stats = (total: number, successful: number): NodeOperationStats => ({
+  totalNodes: total,
+  successfulNodes: successful,
+  failedNodes: total - successful,
+});
+
+/** For calls with no job: the answers of the nodes that gave one, and a result for every node. */
+export function askEach<T>(nodes: Node[], ask: (node: Node) => T): { answers: T[]; response: NodeBatchResponse } {
+  const answers: T[] = [];
+  const nodeResults = nodes.map((node) => {
+    const answer = attempt(() => ask(node));
+    if (answer instanceof TrayError) return failed(node, answer.message);
+    answers.push(answer);
+    return succeeded(node);
+  });
+  const good = nodes.length > 0 && answers.length === nodes.length;
+  const response = {
+    status: good ? ReturnCode.SUCCESS : ReturnCode.FAILURE,
+    message: `${answers.length} of ${nodes.length} nodes succeeded`,
+    nodeResults,
+    jobId: "",
+    stats: stats(nodes.length, answers.length),
+  };
+  return { answers, response };
+}

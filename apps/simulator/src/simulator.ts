@@ -1,0 +1,55 @@
+import { FaultKind } from "@signalbox/proto/simulator";
+import { bmcServer } from "./bmc/server.ts";
+import { bmcIdentity, mutualTls } from "./certificates.ts";
+import { CONTROL_CHANNEL } from "./control/client.ts";
+import { addControl } from "./control/service.ts";
+import { grpcListener, Listener } from "./listener.ts";
+import { Registry } from "./nsm/registry.ts";
+import { addNsm } from "./nsm/service.ts";
+import { Updates } from "./nsm/updates.ts";
+import { Jobs } from "./rms/jobs.ts";
+import { addRms } from "./rms/service.ts";
+import { World } from "./world.ts";
+
+type Port = "control" | "rms" | "nsm" | "bmc";
+
+export interface SimulatorOptions {
+  /** Free ones by default. */
+  ports?: Partial<Record<Port, number>>;
+  /** Makes RMS and NSM require mTLS. Clients use ca.crt, tls.crt and tls.key from here, which are made if missing. */
+  tlsDir?: string;
+}
+
+export interface Simulator {
+  /** Each is "127.0.0.1:port". */
+  addresses: Record<Port, string>;
+  stop(): Promise<void>;
+}
+
+/** Starts a simulator that has no switches yet. */
+export async function startSimulator({ ports = {}, tlsDir }: SimulatorOptions = {}): Promise<Simulator> {
+  const world = new World();
+  const jobs = new Jobs(world);
+  const registry = new Registry(world);
+  const nsmState = { registry, updates: new Updates(world, registry) };
+  const tls = tlsDir === undefined ? undefined : await mutualTls(tlsDir);
+
+  const rms = grpcListener((server) => addRms(server, world, jobs), { port: ports.rms, tls });
+  const nsm = grpcListener((server) => addNsm(server, world, nsmState), { port: ports.nsm, tls });
+  const bmc = new Listener(bmcServer(world, await bmcIdentity(tlsDir)), ports.bmc);
+  const closable = { [FaultKind.RMS_DOWN]: rms, [FaultKind.NSM_DOWN]: nsm, [FaultKind.BMC_DOWN]: bmc };
+  const control = grpcListener((server) => addControl(server, { world, jobs, nsm: nsmState, ports: closable }), {
+    port: ports.control,
+    options: CONTROL_CHANNEL,
+  });
+
+  const listeners = [rms, nsm, bmc, control];
+  const stop = async (): Promise<void> => void (await Promise.all(listeners.map((listener) => listener.close())));
+  try {
+    for (const listener of listeners) await listener.open();
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+  return { addresses: { control: control.address, rms: rms.address, nsm: nsm.address, bmc: bmc.address }, stop };
+}

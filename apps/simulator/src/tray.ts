@@ -1,0 +1,149 @@
+// One switch tray: the hardware that RMS, NSM and Redfish all act on. It knows nothing of jobs.
+import { JobCounts, type SwitchSpec, type SwitchState, type Versions } from "@signalbox/proto/simulator";
+import { BmcAccount } from "./bmc/account.ts";
+import { type Component, FACTORY_VERSIONS } from "./firmware.ts";
+
+export interface Login {
+  username: string;
+  password: string;
+}
+
+export const RESET_TYPES = [
+  "On",
+  "ForceOn",
+  "ForceOff",
+  "GracefulShutdown",
+  "GracefulRestart",
+  "ForceRestart",
+  "PowerCycle",
+] as const;
+export type ResetType = (typeof RESET_TYPES)[number];
+
+export const NVOS_FACTORY_LOGIN: Readonly<Login> = { username: "admin", password: "admin" };
+
+export interface Fabric {
+  topologyType: string;
+  extraStaticConfigs: { configFileName: string; key: string; value: string }[];
+}
+
+export interface BmcTask {
+  endsAt: number;
+  failure: string;
+  monitorAnswered: boolean;
+}
+
+export class Tray {
+  readonly spec: SwitchSpec;
+  readonly bmc: BmcAccount;
+  readonly bmcTasks = new Map<string, BmcTask>();
+  readonly versions: Versions = { ...FACTORY_VERSIONS };
+  readonly boundServices = new Set<string>();
+  nvosLogin: Login;
+  /** The factory login opens nothing but a password change or another reset. */
+  nvosLoginExpired = false;
+  powerOn = true;
+  clusterEnabled = false;
+  fabric: Fabric | undefined;
+  systemResetAt: number;
+  bmcResetAt: number;
+
+  readonly record = {
+    jobsSubmitted: JobCounts.create(),
+    certificateImports: 0,
+    restarts: 0,
+    flashes: 0,
+    flashesByComponent: {} as Record<string, number>,
+    nvosResets: 0,
+    bmcResets: 0,
+    bmcRequests: 0,
+    lastDomain: undefined as string | undefined,
+    lastServices: [] as string[],
+    lastResetType: "",
+  };
+  #failedNvosLogins = 0;
+
+  constructor(spec: SwitchSpec, now: number) {
+    this.spec = spec;
+    this.bmc = new BmcAccount({ username: spec.bmcUsername, password: spec.bmcPassword });
+    this.nvosLogin = { username: spec.nvosUsername, password: spec.nvosPassword };
+    this.systemResetAt = now;
+    this.bmcResetAt = now;
+  }
+
+  power(type: ResetType, now: number): void {
+    const restart = type === "GracefulRestart" || type === "ForceRestart" || type === "PowerCycle";
+    const on = type !== "ForceOff" && type !== "GracefulShutdown";
+    if (restart) this.record.restarts++;
+    if (restart || (on && !this.powerOn)) this.systemResetAt = now;
+    this.powerOn = on;
+    this.record.lastResetType = type;
+  }
+
+  /** Whether any of these logins works. */
+  logInToNvos(...logins: Login[]): boolean {
+    const { username, password } = this.nvosLogin;
+    const accepted = logins.some((login) => login.username === username && login.password === password);
+    if (!accepted) this.#failedNvosLogins++;
+    return accepted;
+  }
+
+  setNvosPassword(password: string): void {
+    this.nvosLogin = { username: this.nvosLogin.username, password };
+    this.nvosLoginExpired = false;
+  }
+
+  restoreNvosFactoryLogin(): void {
+    this.nvosLogin = NVOS_FACTORY_LOGIN;
+    this.nvosLoginExpired = true;
+  }
+
+  flash(versions: [Component, string][], now: number): void {
+    this.record.flashes++;
+    for (const [component, version] of versions) {
+      this.versions[component] = version;
+      this.record.flashesByComponent[component] = (this.record.flashesByComponent[component] ?? 0) + 1;
+    }
+    this.systemResetAt = now;
+  }
+
+  leaveFabric(): void {
+    this.clusterEnabled = false;
+    this.fabric = undefined;
+  }
+
+  resetNvos(now: number): void {
+    this.record.nvosResets++;
+    this.restoreNvosFactoryLogin();
+    this.boundServices.clear();
+    this.leaveFabric();
+    this.systemResetAt = now;
+  }
+
+  rebootBmc(now: number): void {
+    this.bmc.endSessions();
+    this.bmcTasks.clear();
+    this.bmcResetAt = now;
+  }
+
+  resetBmc(now: number): void {
+    this.record.bmcResets++;
+    this.bmc.restoreFactoryLogin();
+    this.rebootBmc(now);
+  }
+
+  state(now: number): SwitchState {
+    return {
+      ...this.record,
+      spec: this.spec,
+      powerOn: this.powerOn,
+      boundServices: [...this.boundServices].sort(),
+      versions: this.versions,
+      clusterEnabled: this.clusterEnabled,
+      fabricTopology: this.fabric?.topologyType ?? "",
+      bmcPassword: this.bmc.password,
+      nvosPassword: this.nvosLogin.password,
+      bmcSessions: this.bmc.sessionIds(now).length,
+      failedLogins: this.bmc.failedLogins + this.#failedNvosLogins,
+    };
+  }
+}

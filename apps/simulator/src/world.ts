@@ -1,0 +1,100 @@
+// Everything that the simulated services share: the trays, time, settings and faults.
+import { FaultKind, JobKind, NsmStorage, type SwitchSpec } from "@signalbox/proto/simulator";
+import { Clock } from "./clock.ts";
+import { Faults } from "./faults.ts";
+import { type Login, Tray } from "./tray.ts";
+
+/** Why a service could not do its work on a tray. */
+export class TrayError extends Error {
+  readonly reason: "unreachable" | "unauthenticated";
+
+  constructor(reason: TrayError["reason"], message: string) {
+    super(message);
+    this.reason = reason;
+  }
+}
+
+/** The result of some work on a tray, or why it could not be done. */
+export function attempt<T>(work: () => T): T | TrayError {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof TrayError) return error;
+    throw error;
+  }
+}
+
+/** Lower case with colons, or undefined for what is not a MAC. */
+export function canonicalMac(text: string): string | undefined {
+  const digits = text.toLowerCase().replace(/[\s:.-]/g, "");
+  return /^[0-9a-f]{12}$/.test(digits) ? digits.replace(/..(?!$)/g, "$&:") : undefined;
+}
+
+export class World {
+  readonly clock = new Clock();
+  readonly faults = new Faults();
+  readonly byBmcMac = new Map<string, Tray>();
+  readonly byBmcIp = new Map<string, Tray>();
+  readonly byNvosIp = new Map<string, Tray>();
+  readonly calls: Record<string, number> = {};
+  unknownHostRequests = 0;
+
+  readonly settings = {
+    durations: new Map<JobKind, number>(),
+    maxJobRecords: 10_000,
+    jobExpiryMs: 24 * 3600_000,
+    secureMode: true,
+    imageResetsPassword: true,
+    unimplemented: new Set<string>(),
+    nsmStorage: NsmStorage.MEMORY as NsmStorage,
+  };
+
+  add(spec: SwitchSpec): void {
+    if (this.byBmcMac.has(spec.bmcMac)) return;
+    const tray = new Tray(spec, this.clock.now);
+    this.byBmcMac.set(spec.bmcMac, tray);
+    this.byBmcIp.set(spec.bmcIp, tray);
+    if (spec.nvosIp) this.byNvosIp.set(spec.nvosIp, tray);
+  }
+
+  duration(kind: JobKind): number {
+    const { durations } = this.settings;
+    return durations.get(kind) ?? durations.get(JobKind.UNSPECIFIED) ?? 0;
+  }
+
+  countCall(name: string): void {
+    this.calls[name] = (this.calls[name] ?? 0) + 1;
+  }
+
+  /** Logs in to a BMC as RMS or NSM would. Throws a TrayError. */
+  openBmc(ip: string, login: Login): Tray {
+    const tray = this.byBmcIp.get(ip);
+    if (!tray || this.faults.strike(FaultKind.BMC_DROPS_CONNECTION, { trays: [tray] })) {
+      throw new TrayError("unreachable", `BMC at ${ip} is unreachable`);
+    }
+    if (!tray.bmc.logIn(login, this.clock.now)) {
+      throw new TrayError("unauthenticated", `BMC at ${ip} answered 401 Unauthorized`);
+    }
+    if (tray.bmc.passwordChangeRequired) {
+      throw new TrayError("unauthenticated", `BMC at ${ip} answered 403 PasswordChangeRequired`);
+    }
+    return tray;
+  }
+
+  /** Logs in to NVOS with the first login that works, expired or not. Throws a TrayError. */
+  reachNvos(ip: string, ...logins: Login[]): Tray {
+    const tray = this.byNvosIp.get(ip);
+    if (!tray?.powerOn || this.faults.strike(FaultKind.NVOS_UNREACHABLE, { trays: [tray] })) {
+      throw new TrayError("unreachable", `switch at ${ip} is unreachable`);
+    }
+    if (!tray.logInToNvos(...logins)) throw new TrayError("unauthenticated", `authentication failed on ${ip}`);
+    return tray;
+  }
+
+  /** Logs in to NVOS for ordinary work. Throws a TrayError. */
+  openNvos(ip: string, login: Login): Tray {
+    const tray = this.reachNvos(ip, login);
+    if (tray.nvosLoginExpired) throw new TrayError("unauthenticated", `the password on ${ip} has expired`);
+    return tray;
+  }
+}
