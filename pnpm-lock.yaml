@@ -354,6 +354,22 @@ importers:
         specifier: 2.23.11
         version: 2.23.11
 
+  packages/servers:
+    dependencies:
+      '@signalbox/model':
+        specifier: workspace:*
+        version: link:../model
+    devDependencies:
+      '@nats-io/jetstream':
+        specifier: 'catalog:'
+        version: 3.4.0
+      '@nats-io/transport-node':
+        specifier: 'catalog:'
+        version: 3.4.0
+      pg:
+        specifier: 'catalog:'
+        version: 8.23.1
+
   packages/service:
     dependencies:
       '@opentelemetry/api':
@@ -411,6 +427,21 @@ importers:
       drizzle-kit:
         specifier: 0.31.11
         version: 0.31.11
+
+  packages/testing:
+    dependencies:
+      '@signalbox/bus':
+        specifier: workspace:*
+        version: link:../bus
+      '@signalbox/servers':
+        specifier: workspace:*
+        version: link:../servers
+      '@signalbox/service':
+        specifier: workspace:*
+        version: link:../service
+      '@signalbox/store':
+        specifier: workspace:*
+        version: link:../store
 
 packages:
 

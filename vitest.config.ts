@@ -3,6 +3,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["{apps,packages,bench}/**/*.test.ts", "tests/**/*.test.ts"],
+    globalSetup: "packages/testing/src/global-setup.ts",
     // Limits for a test that hangs, not measures of speed.
     testTimeout: 120_000,
     hookTimeout: 120_000,

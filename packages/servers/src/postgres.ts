@@ -1,0 +1,72 @@
+import { existsSync } from "node:fs";
+import { chown, mkdir, rename, rm, stat, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { locate, outlast } from "./processes.ts";
+import { keepAccess, launch, restartable, type Server, STOP_SIGNAL } from "./server.ts";
+import type { Tether } from "./tether.ts";
+import { type Launcher, launcherFor, NOBODY, runToEnd } from "./unprivileged.ts";
+
+const LOGIN = "signalbox";
+
+export interface PostgresServer extends Server {
+  /** Holds the password. */
+  url: string;
+}
+
+export interface PostgresOptions {
+  /** Off only for data that will be thrown away. */
+  fsync: boolean;
+}
+
+const isRoot = (): boolean => process.getuid?.() === 0;
+
+async function launcherOf(program: string, data: string): Promise<Launcher> {
+  if (!isRoot()) return (name, args) => ({ program: name, args });
+  const { uid, gid } = await stat(data);
+  return launcherFor({ uid, gid }, program, data);
+}
+
+/** Works beside the final folder, so that an interrupted first start leaves no half-made database. */
+async function initialise(initdb: string, data: string, password: string, { fsync }: PostgresOptions): Promise<void> {
+  const draft = `${data}.new`;
+  const passwordFile = `${data}.password`;
+  await Promise.all([draft, passwordFile].map((path) => rm(path, { recursive: true, force: true })));
+  await mkdir(draft, { mode: 0o700 });
+  await writeFile(passwordFile, password, { mode: 0o600 });
+  try {
+    if (isRoot()) for (const path of [draft, passwordFile]) await chown(path, NOBODY.uid, NOBODY.gid);
+    const login = ["--username", LOGIN, "--pwfile", passwordFile, "--auth", "scram-sha-256"];
+    const args = ["--pgdata", draft, ...login, "--encoding", "UTF8", "--no-locale", ...(fsync ? [] : ["--no-sync"])];
+    await runToEnd((await launcherOf(initdb, draft))(initdb, args));
+  } finally {
+    await rm(passwordFile);
+  }
+  await rename(draft, data);
+}
+
+/** A PostgreSQL on loopback, with its data and login in the tether's folder. */
+export async function startPostgres(tether: Tether, options: PostgresOptions): Promise<PostgresServer> {
+  const program = await locate("postgres");
+  const data = join(tether.dir, "postgres");
+  const pidFile = join(data, "postmaster.pid");
+  await outlast(pidFile, data, STOP_SIGNAL);
+  const { port, passwords } = await keepAccess(`${data}.json`, [LOGIN]);
+  if (!existsSync(data)) await initialise(join(dirname(program), "initdb"), data, passwords[LOGIN], options);
+
+  const settings = {
+    port,
+    listen_addresses: "127.0.0.1",
+    unix_socket_directories: "",
+    max_connections: 500,
+    log_checkpoints: false,
+    fsync: options.fsync,
+  };
+  const args = ["-D", data, ...Object.entries(settings).flatMap(([key, value]) => ["-c", `${key}=${value}`])];
+  const command = (await launcherOf(program, data))(program, args);
+  return restartable({ url: `postgres://${LOGIN}:${passwords[LOGIN]}@127.0.0.1:${port}/postgres` }, async () => {
+    // Its process has ended, but PostgreSQL would take a zombie or a reused id for a live server. It still
+    // refuses to start while any backend of the old one has the shared memory open.
+    await rm(pidFile, { force: true });
+    return launch("postgres", command, "database system is ready to accept connections", tether);
+  });
+}

@@ -1,0 +1,73 @@
+import { type ChildProcess, execFile } from "node:child_process";
+import { existsSync } from "node:fs";
+import { readFile, realpath } from "node:fs/promises";
+import { delimiter, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { promisify } from "node:util";
+import { readIfPresent } from "./files.ts";
+
+export const POLL_MS = 20;
+const STOP_LIMIT_MS = 60_000;
+
+export interface Child {
+  pid: number;
+  /** Resolves with how it ended, such as `status 1` or `SIGKILL`. */
+  exited: Promise<string>;
+  /** Asks it to end and waits. One that ignores the request for a minute is killed. */
+  stop(): Promise<void>;
+}
+
+export async function watchChild(child: ChildProcess, stopSignal: NodeJS.Signals): Promise<Child> {
+  const exited = new Promise<string>((resolve) => {
+    child.once("exit", (status, signal) => resolve(signal ?? `status ${status}`));
+  });
+  await new Promise((resolve, reject) => child.once("spawn", resolve).on("error", reject));
+  return {
+    pid: child.pid as number,
+    exited,
+    async stop(): Promise<void> {
+      child.kill(stopSignal);
+      const limit = setTimeout(() => child.kill("SIGKILL"), STOP_LIMIT_MS);
+      await exited;
+      clearTimeout(limit);
+    },
+  };
+}
+
+/** Where a program on PATH really lies. */
+export async function locate(program: string): Promise<string> {
+  const candidates = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, program));
+  const found = candidates.find((path) => existsSync(path));
+  if (!found) throw new Error(`${program} is not on PATH; ./run provides it`);
+  return realpath(found);
+}
+
+/** Empty for a process that has ended, even if nobody has collected it. */
+function commandLine(pid: number): Promise<string> {
+  const line =
+    process.platform === "linux"
+      ? readFile(`/proc/${pid}/cmdline`, "utf8")
+      : promisify(execFile)("ps", ["-ww", "-o", "args=", "-p", String(pid)]).then(({ stdout }) => stdout);
+  return line.catch(() => "");
+}
+
+/**
+ * Waits for a process of an earlier run to end, after sending it `signal` if there is one.
+ * Ids are reused, so it counts as ours only while its command line holds `mark`.
+ */
+export async function outlast(pidFile: string, mark: string, signal?: NodeJS.Signals): Promise<void> {
+  const pid = Number.parseInt((await readIfPresent(pidFile)) ?? "", 10);
+  const isOurs = async (): Promise<boolean> => pid > 0 && (await commandLine(pid)).includes(mark);
+  if (signal && (await isOurs())) {
+    try {
+      process.kill(pid, signal);
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== "ESRCH") throw error;
+    }
+  }
+  const deadline = Date.now() + STOP_LIMIT_MS;
+  while (await isOurs()) {
+    if (Date.now() > deadline) throw new Error(`process ${pid} of an earlier run still uses ${mark}`);
+    await sleep(POLL_MS);
+  }
+}

@@ -1,0 +1,32 @@
+// One PostgreSQL serves a whole test run. It starts when a test first asks for it, so pure tests never wait for it.
+import { once } from "node:events";
+import { mkdtempDisposable } from "node:fs/promises";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { openTether, startPostgres } from "@signalbox/servers";
+
+export default async function setup(): Promise<() => Promise<void>> {
+  // For a run that did not come through ./run, such as an editor's.
+  process.env.PATH = [join(import.meta.dirname, "../../../.tools/bin"), process.env.PATH].join(delimiter);
+  const cleanUp = new AsyncDisposableStack();
+
+  async function start(): Promise<string> {
+    const { path } = cleanUp.use(await mkdtempDisposable(join(tmpdir(), "signalbox-postgres-")));
+    const tether = cleanUp.adopt(await openTether(path), ({ close }) => close());
+    return cleanUp.adopt(await startPostgres(tether, { fsync: false }), ({ stop }) => stop()).url;
+  }
+
+  let url: Promise<string> | undefined;
+  const desk = createServer((_request, response) => {
+    url ??= start();
+    url.then(
+      (text) => response.end(text),
+      (error: Error) => response.writeHead(500).end(error.message),
+    );
+  });
+  await once(cleanUp.use(desk).listen(0, "127.0.0.1"), "listening");
+  process.env.TEST_POSTGRES_DESK = `http://127.0.0.1:${(desk.address() as AddressInfo).port}`;
+  return () => cleanUp.disposeAsync();
+}

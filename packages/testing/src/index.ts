@@ -1,0 +1,1 @@
+export { type SiteTable, startServers, type TestServers } from "./servers.ts";

@@ -1,0 +1,95 @@
+import { randomBytes } from "node:crypto";
+import { mkdtempDisposable, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { type Bus, connectBus } from "@signalbox/bus";
+import { type NatsLogin, openTether, startNats } from "@signalbox/servers";
+import { createLogger, type RunningService, type ServiceMain, startService } from "@signalbox/service";
+import { type Settings, settingsFrom } from "@signalbox/service/settings";
+import { type Database, migrate, openDatabase } from "@signalbox/store";
+
+/** Part of a site file, with its keys and values as they are written there. */
+export type SiteTable = Record<string, unknown>;
+
+export interface TestServers {
+  /** Settings that point at these servers. Overrides are merged table by table. */
+  settings(overrides?: SiteTable): Settings;
+  /** Migrated, and used by no other test. */
+  db: Database;
+  bus: Bus;
+  /** The login of an outside reader of the lifecycle stream. */
+  subscriber: NatsLogin & { url: string };
+  /** A folder that is removed at the end. */
+  dir: string;
+  /** Resolves once the server is back. Clients reconnect a moment later. */
+  restartNats(): Promise<void>;
+  /** Runs a service in this process. It stops with the rest, unless the test stops it sooner. */
+  start(name: string, main: ServiceMain, overrides?: SiteTable): Promise<RunningService>;
+  stop(): Promise<void>;
+}
+
+const LOG_LEVEL = process.env.SIGNALBOX_LOG_LEVEL ?? "silent";
+const log = createLogger("test", LOG_LEVEL);
+
+function isTable(value: unknown): value is SiteTable {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+function merge(base: SiteTable, overrides: SiteTable): SiteTable {
+  const merged = Object.entries(overrides).map(([key, value]) => {
+    const under = base[key];
+    return [key, isTable(under) && isTable(value) ? merge(under, value) : value];
+  });
+  return { ...base, ...Object.fromEntries(merged) };
+}
+
+/** An empty database on the run's PostgreSQL, which global-setup.ts starts on request. */
+async function createDatabase(cleanUp: AsyncDisposableStack): Promise<string> {
+  const response = await fetch(process.env.TEST_POSTGRES_DESK as string);
+  const answer = await response.text();
+  if (!response.ok) throw new Error(answer);
+
+  const admin = openDatabase({ url: answer, poolSize: 1, name: "test", log }).$client;
+  cleanUp.defer(() => admin.end());
+  const name = `test_${randomBytes(8).toString("hex")}`;
+  await admin.query(`create database ${name}`);
+  cleanUp.defer(async () => void (await admin.query(`drop database ${name} with (force)`)));
+  return new URL(name, answer).href;
+}
+
+/** A fresh database and a private NATS. */
+export async function startServers(): Promise<TestServers> {
+  await using cleanUp = new AsyncDisposableStack();
+  const { path: dir } = cleanUp.use(await mkdtempDisposable(join(tmpdir(), "signalbox-test-")));
+  const keyFile = join(dir, "vault.key");
+  await writeFile(keyFile, randomBytes(32).toString("base64"), { mode: 0o600 });
+
+  const url = await createDatabase(cleanUp);
+  const db = cleanUp.adopt(openDatabase({ url, poolSize: 4, name: "test", log }), ({ $client }) => $client.end());
+  await migrate(db);
+
+  const tether = cleanUp.adopt(await openTether(dir), ({ close }) => close());
+  const server = cleanUp.adopt(await startNats(tether), ({ stop }) => stop());
+  const nats = { url: server.url, ...server.services, events: server.publisher };
+  const bus = cleanUp.adopt(await connectBus(nats, "test", log), ({ close }) => close());
+
+  const base = {
+    listen: "127.0.0.1:0",
+    listen_mode: "plaintext_http2",
+    database_url: url,
+    signalbox: { log_level: LOG_LEVEL, nats, vault: { key_file: keyFile } },
+  };
+  const settings = (overrides: SiteTable = {}): Settings => settingsFrom(merge(base, overrides), "test").settings;
+  const running = cleanUp.move();
+  return {
+    settings,
+    db,
+    bus,
+    subscriber: { url: server.url, ...server.subscriber },
+    dir,
+    restartNats: server.restart,
+    start: async (name, main, overrides) =>
+      running.adopt(await startService(name, settings(overrides), main), ({ stop }) => stop()),
+    stop: () => running.disposeAsync(),
+  };
+}
