@@ -216,6 +216,9 @@ catalogs:
     smol-toml:
       specifier: 1.9.1
       version: 1.9.1
+    undici:
+      specifier: 8.14.1
+      version: 8.14.1
     zod:
       specifier: 4.6.7
       version: 4.6.7
@@ -249,6 +252,43 @@ importers:
         specifier: 5.1.2
         version: 5.1.2(@opentelemetry/api@1.10.0)(@types/node@24.19.5)(vite@8.4.5(@types/node@24.19.5)(esbuild@0.28.2)(tsx@4.23.16)(yaml@2.9.1))
 
+  apps/bmc-gateway:
+    dependencies:
+      '@opentelemetry/api':
+        specifier: 'catalog:'
+        version: 1.10.0
+      '@signalbox/batch':
+        specifier: workspace:*
+        version: link:../../packages/batch
+      '@signalbox/bus':
+        specifier: workspace:*
+        version: link:../../packages/bus
+      '@signalbox/model':
+        specifier: workspace:*
+        version: link:../../packages/model
+      '@signalbox/proto':
+        specifier: workspace:*
+        version: link:../../packages/proto
+      '@signalbox/service':
+        specifier: workspace:*
+        version: link:../../packages/service
+      '@signalbox/store':
+        specifier: workspace:*
+        version: link:../../packages/store
+      drizzle-orm:
+        specifier: 'catalog:'
+        version: 0.45.4(@opentelemetry/api@1.10.0)(@types/pg@8.23.1)(pg@8.23.1)
+      pino:
+        specifier: 'catalog:'
+        version: 10.4.0
+      undici:
+        specifier: 'catalog:'
+        version: 8.14.1
+    devDependencies:
+      '@signalbox/testing':
+        specifier: workspace:*
+        version: link:../../packages/testing
+
   apps/cli:
     dependencies:
       '@signalbox/client':
@@ -273,6 +313,97 @@ importers:
         specifier: 3.3.1
         version: 3.3.1
 
+  apps/component-manager:
+    dependencies:
+      '@bufbuild/protobuf':
+        specifier: 'catalog:'
+        version: 2.17.0
+      '@grpc/grpc-js':
+        specifier: 'catalog:'
+        version: 1.14.7
+      '@grpc/reflection':
+        specifier: 1.0.4
+        version: 1.0.4(@grpc/grpc-js@1.14.7)
+      '@opentelemetry/api':
+        specifier: 'catalog:'
+        version: 1.10.0
+      '@signalbox/batch':
+        specifier: workspace:*
+        version: link:../../packages/batch
+      '@signalbox/bus':
+        specifier: workspace:*
+        version: link:../../packages/bus
+      '@signalbox/model':
+        specifier: workspace:*
+        version: link:../../packages/model
+      '@signalbox/paused':
+        specifier: workspace:*
+        version: link:../../packages/paused
+      '@signalbox/proto':
+        specifier: workspace:*
+        version: link:../../packages/proto
+      '@signalbox/reconciler':
+        specifier: workspace:*
+        version: link:../../packages/reconciler
+      '@signalbox/service':
+        specifier: workspace:*
+        version: link:../../packages/service
+      '@signalbox/store':
+        specifier: workspace:*
+        version: link:../../packages/store
+      drizzle-orm:
+        specifier: 'catalog:'
+        version: 0.45.4(@opentelemetry/api@1.10.0)(@types/pg@8.23.1)(pg@8.23.1)
+      grpc-health-check:
+        specifier: 2.1.0
+        version: 2.1.0
+      p-limit:
+        specifier: 7.3.3
+        version: 7.3.3
+      pino:
+        specifier: 'catalog:'
+        version: 10.4.0
+      undici:
+        specifier: 'catalog:'
+        version: 8.14.1
+
+  apps/credential-vault:
+    dependencies:
+      '@opentelemetry/api':
+        specifier: 'catalog:'
+        version: 1.10.0
+      '@signalbox/batch':
+        specifier: workspace:*
+        version: link:../../packages/batch
+      '@signalbox/bus':
+        specifier: workspace:*
+        version: link:../../packages/bus
+      '@signalbox/model':
+        specifier: workspace:*
+        version: link:../../packages/model
+      '@signalbox/proto':
+        specifier: workspace:*
+        version: link:../../packages/proto
+      '@signalbox/service':
+        specifier: workspace:*
+        version: link:../../packages/service
+      '@signalbox/store':
+        specifier: workspace:*
+        version: link:../../packages/store
+      drizzle-orm:
+        specifier: 'catalog:'
+        version: 0.45.4(@opentelemetry/api@1.10.0)(@types/pg@8.23.1)(pg@8.23.1)
+      pino:
+        specifier: 'catalog:'
+        version: 10.4.0
+      undici:
+        specifier: 'catalog:'
+        version: 8.14.1
+    devDependencies:
+      '@signalbox/testing':
+        specifier: workspace:*
+        version: link:../../packages/testing
+
   apps/simulator:
     dependencies:
       '@grpc/grpc-js':
@@ -290,6 +421,54 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+
+  apps/site-explorer:
+    dependencies:
+      '@signalbox/batch':
+        specifier: workspace:*
+        version: link:../../packages/batch
+      '@signalbox/bus':
+        specifier: workspace:*
+        version: link:../../packages/bus
+      '@signalbox/model':
+        specifier: workspace:*
+        version: link:../../packages/model
+      '@signalbox/proto':
+        specifier: workspace:*
+        version: link:../../packages/proto
+      '@signalbox/reconciler':
+        specifier: workspace:*
+        version: link:../../packages/reconciler
+      '@signalbox/service':
+        specifier: workspace:*
+        version: link:../../packages/service
+      '@signalbox/store':
+        specifier: workspace:*
+        version: link:../../packages/store
+
+  apps/switch-controller:
+    dependencies:
+      '@opentelemetry/api':
+        specifier: 'catalog:'
+        version: 1.10.0
+      '@signalbox/bus':
+        specifier: workspace:*
+        version: link:../../packages/bus
+      '@signalbox/model':
+        specifier: workspace:*
+        version: link:../../packages/model
+      '@signalbox/proto':
+        specifier: workspace:*
+        version: link:../../packages/proto
+      '@signalbox/reconciler':
+        specifier: workspace:*
+        version: link:../../packages/reconciler
+      '@signalbox/service':
+        specifier: workspace:*
+        version: link:../../packages/service
+      '@signalbox/store':
+        specifier: workspace:*
+        version: link:../../packages/store
 
   packages/batch: {}
 
@@ -338,6 +517,12 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
 
+  packages/paused:
+    dependencies:
+      '@signalbox/model':
+        specifier: workspace:*
+        version: link:../model
+
   packages/proto:
     dependencies:
       '@bufbuild/protobuf':
@@ -353,6 +538,30 @@ importers:
       ts-proto:
         specifier: 2.23.11
         version: 2.23.11
+
+  packages/reconciler:
+    dependencies:
+      '@opentelemetry/api':
+        specifier: 'catalog:'
+        version: 1.10.0
+      '@signalbox/batch':
+        specifier: workspace:*
+        version: link:../batch
+      '@signalbox/bus':
+        specifier: workspace:*
+        version: link:../bus
+      '@signalbox/model':
+        specifier: workspace:*
+        version: link:../model
+      '@signalbox/paused':
+        specifier: workspace:*
+        version: link:../paused
+      '@signalbox/store':
+        specifier: workspace:*
+        version: link:../store
+      pino:
+        specifier: 'catalog:'
+        version: 10.4.0
 
   packages/servers:
     dependencies:
@@ -1042,10 +1251,20 @@ packages:
     resolution: {integrity: sha512-W4W/fcBMGRVtG6dW2c7cw2mnpS3hvbBd+oQXjh2iYFTZDk1JJmcNqkM5KSaPubQpamlUUurrlb7G1s9NJeERmQ==}
     engines: {node: '>=12.10.0'}
 
+  '@grpc/proto-loader@0.7.15':
+    resolution: {integrity: sha512-tMXdRCfYVixjuFK+Hk0Q1s38gV9zDiDJfWL3h1rv4Qc39oILCu1TRTDt7+fGUI8K4G1Fj125Hx/ru3azECWTyQ==}
+    engines: {node: '>=6'}
+    hasBin: true
+
   '@grpc/proto-loader@0.8.1':
     resolution: {integrity: sha512-wtF6h+DY6M3YaDBPAmvuuA6jV8Sif9MjtOI5euKFWRgCDl5PeDpPsHR9u2l6St5ceY8AZgoNDww5+HvEsXFsGg==}
     engines: {node: '>=6'}
     hasBin: true
+
+  '@grpc/reflection@1.0.4':
+    resolution: {integrity: sha512-znA8v4AviOD3OPOxy11pxrtP8k8DanpefeTymS8iGW1fVr1U2cHuzfhYqDPHnVNDf4qvF9E25KtSihPy2DBWfQ==}
+    peerDependencies:
+      '@grpc/grpc-js': ^1.8.21
 
   '@jridgewell/resolve-uri@3.1.3':
     resolution: {integrity: sha512-lhTtjtoEArWBjismtfS761S9Hlyn+nIZqOZVYoZ1Xn82PMNMVnk+jj/NhC4fAXGTs7ydONcJiR5vyQBTMDu27g==}
@@ -1931,6 +2150,9 @@ packages:
   get-tsconfig@4.14.8:
     resolution: {integrity: sha512-aqQA2jGYL4N1yJe7hVWK/XqClvOfnRf5xfUU/cvML3TSVv57LBHrpJmFjnH/6WjNYY8K94nwD51VdtpSmIAfLg==}
 
+  grpc-health-check@2.1.0:
+    resolution: {integrity: sha512-HH3WjwNtusMTEQAtRelFgsFyNcOdihvpjusNDIrGYfWG8tPNSHqELrSyriIjm70k65YSxetsKG1y4H1L5gi1wQ==}
+
   import-in-the-middle@3.7.2:
     resolution: {integrity: sha512-tBo4Mp1GpNam7jDZqMTKPW0ahC5EtlitIRU5O6Bfbk+GXC7ac6cwlQu2j/f7cevrXEisZQ+VlPMsDtvVJd4xoQ==}
     engines: {node: '>=18'}
@@ -2062,6 +2284,10 @@ packages:
   on-exit-leak-free@2.1.2:
     resolution: {integrity: sha512-0eJJY6hXLGf1udHwfNftBqH+g73EU4B504nZeKpz1sYRKafAghwxEJunB2O7rDZkL4PGfsMVnTXZ2EjibbqcsA==}
     engines: {node: '>=14.0.0'}
+
+  p-limit@7.3.3:
+    resolution: {integrity: sha512-SKgVvDU5TNIxQ4r30U75BNLC6a+6GOEjngrk/ysM5+Zu3oJuk1SC5ApzIzY/7PjCEjoVPMWJ0zho/4QUiEB7TQ==}
+    engines: {node: '>=20'}
 
   pg-cloudflare@1.4.1:
     resolution: {integrity: sha512-6PQbsFWZcp9EmJEwy5cGQ2La+AMWpP46lgbb8X+U/XsHIUweYDNCpeuKck5RxL2MdVFi7krbbEi5nX4Zh7JhrQ==}
@@ -2296,6 +2522,10 @@ packages:
   undici-types@8.9.0:
     resolution: {integrity: sha512-KTDyRTYX8sWmKXAikPHHSyc63CRPETMctyjKFupcC6OBLXT3xsN0e9aF7m+mIXutFWpUXuedtowG7iLOzp0kQg==}
 
+  undici@8.14.1:
+    resolution: {integrity: sha512-mZ8eZekRw1Cv94xAigmXNwZJqvLz8VSt4w61TYkf61twqjTMog818vNzOIbnnuUeyWE5VrKQHG3607WVwRHEGQ==}
+    engines: {node: '>=22.19.0'}
+
   vite@8.4.5:
     resolution: {integrity: sha512-D1pBGmAqvuYEVw9z3VK+O6fJfBwr5/C8DFo7oTls79y0gf3lLyXI1zGn8T1mQMenZtdcSPtsB6ag0VsX3sLAhA==}
     engines: {node: ^20.19.0 || >=22.12.0}
@@ -2409,6 +2639,10 @@ packages:
   yargs@17.7.3:
     resolution: {integrity: sha512-GZtjxm/J/4TSxuL3FNYjCmLktBTnIw/rVmKSIyKeYAZpmJB2ig9VauCC5xsa82GNKVKDAqpOn3KVzNt0zmrU0g==}
     engines: {node: '>=12'}
+
+  yocto-queue@1.2.2:
+    resolution: {integrity: sha512-4LCcse/U2MHZ63HAJVE+v71o7yOdIe4cZ70Wpf8D/IyjDKYQLV5GD46B+hSTjJsvV5PztjvHoU580EftxjDZFQ==}
+    engines: {node: '>=12.20'}
 
   zod@4.6.7:
     resolution: {integrity: sha512-g8W2D2kU6a8untc053fX1uVBKzM7yqAxW/3zwk83+6RyF2+SKOuV+c0wBDhUwzV1PaGapmZH+rmcUzPf+3CGwg==}
@@ -2755,12 +2989,25 @@ snapshots:
       '@grpc/proto-loader': 0.8.1
       '@js-sdsl/ordered-map': 4.4.2
 
+  '@grpc/proto-loader@0.7.15':
+    dependencies:
+      lodash.camelcase: 4.3.0
+      long: 5.3.2
+      protobufjs: 7.6.6
+      yargs: 17.7.3
+
   '@grpc/proto-loader@0.8.1':
     dependencies:
       lodash.camelcase: 4.3.0
       long: 5.3.2
       protobufjs: 7.6.6
       yargs: 17.7.3
+
+  '@grpc/reflection@1.0.4(@grpc/grpc-js@1.14.7)':
+    dependencies:
+      '@grpc/grpc-js': 1.14.7
+      '@grpc/proto-loader': 0.7.15
+      protobufjs: 7.6.6
 
   '@jridgewell/resolve-uri@3.1.3': {}
 
@@ -3538,6 +3785,10 @@ snapshots:
     dependencies:
       resolve-pkg-maps: 1.0.0
 
+  grpc-health-check@2.1.0:
+    dependencies:
+      '@grpc/proto-loader': 0.7.15
+
   import-in-the-middle@3.7.2:
     dependencies:
       cjs-module-lexer: 2.3.0
@@ -3632,6 +3883,10 @@ snapshots:
   obug@3.0.0: {}
 
   on-exit-leak-free@2.1.2: {}
+
+  p-limit@7.3.3:
+    dependencies:
+      yocto-queue: 1.2.2
 
   pg-cloudflare@1.4.1:
     optional: true
@@ -3895,6 +4150,8 @@ snapshots:
 
   undici-types@8.9.0: {}
 
+  undici@8.14.1: {}
+
   vite@8.4.5(@types/node@24.19.5)(esbuild@0.28.2)(tsx@4.23.16)(yaml@2.9.1):
     dependencies:
       lightningcss: 1.33.0
@@ -3957,5 +4214,7 @@ snapshots:
       string-width: 4.2.3
       y18n: 5.0.8
       yargs-parser: 21.1.1
+
+  yocto-queue@1.2.2: {}
 
   zod@4.6.7: {}

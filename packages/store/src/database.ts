@@ -38,8 +38,27 @@ export function openDatabase({ url, poolSize, name, log }: DatabaseOptions): Dat
   return drizzle({ client: pool, casing: "snake_case" });
 }
 
-/** Runs `work` in a transaction. Unlike drizzle's own, it gives the connection back even when BEGIN fails. */
+function sqlState(error: unknown): string {
+  const cause = error instanceof Error && error.cause ? error.cause : error;
+  return cause instanceof pg.DatabaseError ? (cause.code ?? "") : "";
+}
+
+const DEADLOCK = "40P01";
+const DEADLOCK_TRIES = 3;
+
+/** Runs `work` in a transaction, and again from the start if PostgreSQL picks it as the loser of a deadlock. */
 export async function inTransaction<Result>(db: Database, work: (tx: Queryable) => Promise<Result>): Promise<Result> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await transaction(db, work);
+    } catch (error) {
+      if (sqlState(error) !== DEADLOCK || tries === DEADLOCK_TRIES) throw error;
+    }
+  }
+}
+
+/** Unlike drizzle's own, this gives the connection back even when BEGIN fails. */
+async function transaction<Result>(db: Database, work: (tx: Queryable) => Promise<Result>): Promise<Result> {
   const client = await db.$client.connect();
   try {
     await client.query("begin");
@@ -76,6 +95,5 @@ export async function migrate(db: Database): Promise<void> {
 
 /** Whether PostgreSQL refused a value (bad data or a broken constraint), rather than failing as a whole. */
 export function isRowError(error: unknown): boolean {
-  const cause = error instanceof Error && error.cause ? error.cause : error;
-  return cause instanceof pg.DatabaseError && /^(22|23|54)/.test(cause.code ?? "");
+  return /^(22|23|54)/.test(sqlState(error));
 }

@@ -1,1 +1,84 @@
-export { type Database, inTransaction, isRowError, migrate, openDatabase, type Queryable } from "./database.ts";
+export { anyOf, fromNow, insertRows, later, NOW_MICROS, nowMicros, updateRows, upsertRows } from "./bulk.ts";
+export {
+  type Database,
+  type DatabaseOptions,
+  inTransaction,
+  isRowError,
+  migrate,
+  openDatabase,
+  type Queryable,
+} from "./database.ts";
+export { type EndpointRecord, findEndpoints } from "./endpoints.ts";
+export {
+  deleteExpectedRacks,
+  deleteExpectedSwitches,
+  type ExpectedCriteria,
+  type ExpectedRackRecord,
+  type ExpectedSwitchRecord,
+  type ExpectedSwitchView,
+  findExpectedRacks,
+  findExpectedSwitches,
+  lockInventory,
+  macOwners,
+  putExpectedRacks,
+  putExpectedSwitches,
+  referencedLoginPaths,
+} from "./expected.ts";
+export {
+  commitExplorationWrites,
+  type ExplorationCommit,
+  type ExplorationSnapshot,
+  type ExplorationWrite,
+  explorationTimers,
+  loadExplorationSnapshots,
+  type Port,
+} from "./exploration-passes.ts";
+export { type ExplorationRecord, findExplorations, requestExplorations } from "./explorations.ts";
+export { appendHistory, type HistoryRecord, readHistories } from "./history.ts";
+export { deleteInterfacesOf, findInterfaces } from "./interfaces.ts";
+export {
+  advanceOperations,
+  findOperations,
+  latestOperations,
+  type NewOperation,
+  type OperationProgress,
+  type OperationQuery,
+  type OperationRecord,
+  openOperations,
+} from "./operations.ts";
+export { enqueue, type Outbox, type OutboxMessage, outboxName, switchEvent, wakeUp } from "./outbox.ts";
+export { type OutboxRow, type OutboxSession, openOutboxSession } from "./outbox-session.ts";
+export { operations, siteOutbox } from "./schema/site.ts";
+export {
+  commitSwitchWrites,
+  loadSwitchSnapshots,
+  type SwitchCommit,
+  type SwitchSnapshot,
+  type SwitchWrite,
+  switchTimers,
+} from "./switch-passes.ts";
+export {
+  findSwitches,
+  findSwitchIds,
+  type InterfaceRecord,
+  type LabelTerm,
+  matchSwitchNames,
+  type SiteTotals,
+  type SwitchCriteria,
+  type SwitchTally,
+  type SwitchView,
+  siteTotals,
+  tallySwitches,
+} from "./switch-queries.ts";
+export {
+  announceConditions,
+  createSwitches,
+  editSwitches,
+  lockSwitches,
+  type NewSwitch,
+  removeSwitches,
+  type SwitchEdit,
+  slaEnd,
+  toSwitchRecord,
+} from "./switches.ts";
+export { type Claim, type ClaimDue, timersOf } from "./timers.ts";

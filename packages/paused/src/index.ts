@@ -1,0 +1,1 @@
+export { type Pausable, whyPaused } from "./paused.ts";

@@ -1,0 +1,54 @@
+// What a controller's pure `decide` can answer. Nothing here does I/O: a call is described, and the loop makes it.
+
+/** The ways that a pass can end. `patch` is the controller's own, and is committed with the verdict or not at all. */
+export type Verdict<State, Patch> = { patch?: Patch } & (
+  | { kind: "idle" }
+  /** Without `recheckMs`, an event is expected and the timer is only a backstop. */
+  | { kind: "wait"; reason: string; recheckMs?: number }
+  /** Something failed that may work later. The loop backs off. */
+  | { kind: "retry"; error: string }
+  /** Nothing more will happen until an operator acts. */
+  | { kind: "manual"; error: string }
+  | { kind: "move"; to: State }
+  | { kind: "remove" }
+);
+
+export type Calls<C> = { [Name in keyof C]: (request: never) => Promise<unknown> };
+
+export type Call<State, Patch, C extends Calls<C>> = {
+  [Name in keyof C]: {
+    kind: "call";
+    name: Name;
+    request: Parameters<C[Name]>[0];
+    /** Given for a call that changes a device. It is committed first, so a stale pass sends nothing. */
+    key?: string;
+    onReply(reply: Awaited<ReturnType<C[Name]>>): Decision<State, Patch, C>;
+  };
+}[keyof C];
+
+export type Decision<State, Patch, C extends Calls<C>> = Verdict<State, Patch> | Call<State, Patch, C>;
+
+/** A call with its name forgotten, for code that handles all calls alike. */
+export interface AnyCall<State, Patch, C extends Calls<C>> {
+  kind: "call";
+  name: keyof C;
+  request: never;
+  key?: string;
+  onReply(reply: unknown): Decision<State, Patch, C>;
+}
+
+export function asCall<State, Patch, C extends Calls<C>>(
+  decision: Decision<State, Patch, C>,
+): AnyCall<State, Patch, C> | undefined {
+  return decision.kind === "call" ? (decision as AnyCall<State, Patch, C>) : undefined;
+}
+
+/** Amends the verdict that a decision comes to, however many calls lie before it. */
+export function mapVerdict<State, Patch, C extends Calls<C>>(
+  decision: Decision<State, Patch, C>,
+  amend: (verdict: Verdict<State, Patch>) => Verdict<State, Patch>,
+): Decision<State, Patch, C> {
+  const call = asCall(decision);
+  if (!call) return amend(decision as Verdict<State, Patch>);
+  return { ...call, onReply: (reply: unknown) => mapVerdict(call.onReply(reply), amend) } as Call<State, Patch, C>;
+}

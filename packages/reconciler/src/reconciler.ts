@@ -1,0 +1,125 @@
+// The one loop that every controller runs: load, check for a pause, decide, call, commit, and go straight on.
+//
+// A wake-up names an object and nothing more, so a message, a timer and a restart all take this same path, and
+// recovery has none of its own. Objects are not leased to a replica: a commit holds only at the revision that was
+// loaded, and a call that changes a device goes through a ledger, so two replicas on one object waste work but do
+// no harm. Leases were rejected because every crash would then stall its objects for as long as the longest call.
+import { setTimeout as sleep } from "node:timers/promises";
+import { metrics } from "@opentelemetry/api";
+import { createBatcher, isolatingFailures } from "@signalbox/batch";
+import { type Bus, consumeWakeUps } from "@signalbox/bus";
+import { errorMessage } from "@signalbox/model";
+import { whyPaused } from "@signalbox/paused";
+import { isRowError } from "@signalbox/store";
+import type { Logger } from "pino";
+import { type AnyCall, asCall, type Calls, type Decision, type Verdict } from "./decision.ts";
+import type { Change, Facts, Machine } from "./machine.ts";
+import { announcement, changeFor, hold, LEASE_MS } from "./verdicts.ts";
+import { startWorkLoop } from "./work-loop.ts";
+
+export interface ReconcilerOptions {
+  bus: Bus;
+  log: Logger;
+  timing: { iteration_time: number; processor_dispatch_interval: number; max_object_handling_time: number };
+}
+
+const BATCH = { maxSize: 250, concurrency: 2 };
+/** Passes mostly wait, for a batch or a reply, so many can be under way. */
+const CAPACITY = 2_000;
+const MIN_SWEEP_MS = 100;
+/** Gives a writer that holds the row time to finish. */
+const STALE_PAUSE_MS = 10;
+
+async function within<Result>(ms: number, work: Promise<Result>): Promise<Result> {
+  const late = Promise.withResolvers<never>();
+  const timer = setTimeout(() => late.reject(new Error(`the pass took longer than ${ms / 1000} s`)), ms);
+  return Promise.race([work, late.promise]).finally(() => clearTimeout(timer));
+}
+
+/** Returns the function that stops it, after the steps that are under way. */
+export function startReconciler<F extends Facts<State>, State, Patch, C extends Calls<C>>(
+  machine: Machine<F, State, Patch, C>,
+  { bus, log, timing }: ReconcilerOptions,
+): () => Promise<void> {
+  type Step = { facts: F; verdict: Verdict<State, Patch> } | "stale";
+
+  const load = createBatcher<string, F | undefined>({ ...BATCH, run: machine.load });
+  const commit = createBatcher<Change<F, State, Patch>, F | "removed" | "stale">({
+    ...BATCH,
+    run: isolatingFailures(machine.commit, isRowError),
+  });
+  const passes = metrics.getMeter("reconciler").createCounter("signalbox_passes", {
+    description: "Passes over an object, by how they ended",
+  });
+
+  function guarded(facts: F, verdict: Verdict<State, Patch>): Verdict<State, Patch> {
+    const { state } = facts.record;
+    if (verdict.kind !== "move" || machine.allows(state, verdict.to)) return verdict;
+    return { kind: "retry", error: `no edge leads from ${machine.label(state)} to ${machine.label(verdict.to)}` };
+  }
+
+  async function decide(loaded: F): Promise<Step> {
+    let facts = loaded;
+    const deadline = performance.now() + timing.max_object_handling_time;
+    try {
+      let decision: Decision<State, Patch, C> = machine.decide(facts);
+      for (let call = asCall(decision); call; call = asCall(decision)) {
+        const { name, request, key }: AnyCall<State, Patch, C> = call;
+        if (key !== undefined && key !== facts.record.callKey) {
+          const announced = await commit(announcement(facts, key));
+          if (typeof announced === "string") return "stale";
+          facts = announced;
+        }
+        decision = call.onReply(await within(Math.ceil(deadline - performance.now()), machine.calls[name](request)));
+      }
+      return { facts, verdict: guarded(facts, decision as Verdict<State, Patch>) };
+    } catch (error) {
+      return { facts, verdict: { kind: "retry", error: errorMessage(error) } };
+    }
+  }
+
+  async function pass(id: string, facts: F): Promise<{ next: F | "removed" | "stale"; restMs?: number | null }> {
+    const paused = whyPaused(facts.record);
+    if (paused !== undefined) {
+      const next = await commit(hold(facts, paused));
+      return next === "stale" ? { next } : { next, restMs: null };
+    }
+    const step = await decide(facts);
+    if (step === "stale") return { next: "stale" };
+
+    const { verdict } = step;
+    const change = changeFor(step.facts, verdict, timing.iteration_time);
+    const next = await commit(change);
+    passes.add(1, { kind: machine.kind, result: next === "stale" ? "stale" : verdict.kind });
+    if (next === "stale") return { next };
+    if (verdict.kind === "move") log.debug({ id, state: machine.label(verdict.to) }, "moved");
+    if (change.outcome.outcome === "error")
+      log.warn({ id, state: machine.label(facts.record.state) }, change.outcome.err);
+    return change.to === undefined ? { next, restMs: change.dueInMs } : { next };
+  }
+
+  async function reconcile(id: string, stopping: AbortSignal): Promise<number | null> {
+    let facts = await load(id);
+    while (facts && !stopping.aborted) {
+      const { next, restMs } = await pass(id, facts);
+      if (restMs !== undefined) return restMs;
+      if (next === "removed") break;
+      facts = next === "stale" ? await sleep(STALE_PAUSE_MS).then(() => load(id)) : next;
+    }
+    return null;
+  }
+
+  const loop = startWorkLoop({
+    log,
+    claimDue: machine.claimDue,
+    leaseMs: LEASE_MS,
+    capacity: CAPACITY,
+    sweepMs: Math.max(MIN_SWEEP_MS, Math.min(timing.iteration_time, timing.processor_dispatch_interval)),
+    work: reconcile,
+  });
+  const stopWakeUps = consumeWakeUps(bus, machine.kind, loop.wake);
+  return async () => {
+    await stopWakeUps();
+    await loop.stop();
+  };
+}

@@ -1,0 +1,179 @@
+CREATE SCHEMA "ledger";
+--> statement-breakpoint
+CREATE SCHEMA "site";
+--> statement-breakpoint
+CREATE TABLE "ledger"."calls" (
+	"key" text PRIMARY KEY NOT NULL,
+	"bmc_mac" text NOT NULL,
+	"node_id" text NOT NULL,
+	"action" text NOT NULL,
+	"waiter_kind" text NOT NULL,
+	"waiter_id" text NOT NULL,
+	"status" text NOT NULL,
+	"message" text DEFAULT '' NOT NULL,
+	"deadline" timestamp with time zone NOT NULL,
+	"holds_lock" boolean NOT NULL,
+	"job_id" text,
+	"job_status" text,
+	"poll_id" text,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "ledger"."outbox" (
+	"id" bigserial PRIMARY KEY NOT NULL,
+	"subject" text NOT NULL,
+	"message_id" text NOT NULL,
+	"payload" text NOT NULL,
+	"published_at" timestamp with time zone
+);
+--> statement-breakpoint
+CREATE TABLE "ledger"."polls" (
+	"id" text PRIMARY KEY NOT NULL,
+	"due_at" timestamp with time zone,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "site"."expected_macs" (
+	"mac" text PRIMARY KEY NOT NULL,
+	"bmc_mac" text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "site"."expected_racks" (
+	"rack_id" text PRIMARY KEY NOT NULL,
+	"rack_profile_id" text NOT NULL,
+	"name" text NOT NULL,
+	"description" text NOT NULL,
+	"labels" jsonb NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "site"."expected_switches" (
+	"bmc_mac" text PRIMARY KEY NOT NULL,
+	"id" uuid NOT NULL,
+	"serial_number" text NOT NULL,
+	"name" text NOT NULL,
+	"description" text NOT NULL,
+	"labels" jsonb NOT NULL,
+	"rack_id" text,
+	"bmc_ip" text,
+	"nvos_ip" text,
+	"nvos_macs" text[] NOT NULL,
+	"bmc_retain_credentials" boolean,
+	"bmc_login_path" text NOT NULL,
+	"nvos_login_path" text
+);
+--> statement-breakpoint
+CREATE TABLE "site"."explorations" (
+	"bmc_mac" text PRIMARY KEY NOT NULL,
+	"revision" bigint DEFAULT 1 NOT NULL,
+	"due_at" timestamp with time zone,
+	"watch_until" timestamp with time zone,
+	"failures" integer DEFAULT 0 NOT NULL,
+	"problem" text,
+	"problem_since" timestamp with time zone,
+	"needs_operator" boolean DEFAULT false NOT NULL,
+	"reachable" boolean,
+	"power_state" text,
+	"health" text,
+	"observed_at" timestamp with time zone,
+	"report" jsonb,
+	"inventoried_at" timestamp with time zone
+);
+--> statement-breakpoint
+CREATE TABLE "site"."interfaces" (
+	"mac" text PRIMARY KEY NOT NULL,
+	"id" uuid DEFAULT gen_random_uuid() NOT NULL,
+	"kind" text NOT NULL,
+	"address" text NOT NULL,
+	"switch_id" text
+);
+--> statement-breakpoint
+CREATE TABLE "site"."operations" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"sequence" bigserial NOT NULL,
+	"target" text NOT NULL,
+	"slot" text NOT NULL,
+	"kind" text NOT NULL,
+	"requester" text NOT NULL,
+	"state" text NOT NULL,
+	"message" text DEFAULT '' NOT NULL,
+	"requested_at" timestamp with time zone DEFAULT now() NOT NULL,
+	"ended_at" timestamp with time zone,
+	"plan" jsonb,
+	"due_at" timestamp with time zone,
+	CONSTRAINT "operations_sequence_unique" UNIQUE("sequence")
+);
+--> statement-breakpoint
+CREATE TABLE "site"."outbox" (
+	"id" bigserial PRIMARY KEY NOT NULL,
+	"subject" text NOT NULL,
+	"message_id" text NOT NULL,
+	"payload" text NOT NULL,
+	"published_at" timestamp with time zone
+);
+--> statement-breakpoint
+CREATE TABLE "site"."switch_history" (
+	"id" bigserial PRIMARY KEY NOT NULL,
+	"switch_id" text NOT NULL,
+	"state" jsonb NOT NULL,
+	"version" text NOT NULL,
+	"phase" text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "site"."switches" (
+	"id" text PRIMARY KEY NOT NULL,
+	"name" text NOT NULL,
+	"description" text NOT NULL,
+	"labels" jsonb NOT NULL,
+	"metadata_version" text NOT NULL,
+	"serial_number" text NOT NULL,
+	"bmc_mac" text,
+	"rack_id" text,
+	"is_primary" boolean DEFAULT false NOT NULL,
+	"deleted" timestamp with time zone,
+	"pause" jsonb,
+	"maintenance_requested" jsonb,
+	"resume_requested" jsonb,
+	"state" jsonb NOT NULL,
+	"state_version" text NOT NULL,
+	"outcome" jsonb,
+	"phase" text NOT NULL,
+	"sla_ends_at" timestamp with time zone,
+	"retries" integer NOT NULL,
+	"call_key" text,
+	"attempts" jsonb NOT NULL,
+	"failure" jsonb,
+	"bring_up_failure" jsonb,
+	"skipped_steps" jsonb NOT NULL,
+	"slot_number" integer,
+	"tray_index" integer,
+	"revision" bigint NOT NULL,
+	"due_at" timestamp with time zone,
+	CONSTRAINT "switches_bmcMac_unique" UNIQUE("bmc_mac")
+);
+--> statement-breakpoint
+ALTER TABLE "site"."expected_macs" ADD CONSTRAINT "expected_macs_bmc_mac_expected_switches_bmc_mac_fk" FOREIGN KEY ("bmc_mac") REFERENCES "site"."expected_switches"("bmc_mac") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "site"."explorations" ADD CONSTRAINT "explorations_bmc_mac_expected_switches_bmc_mac_fk" FOREIGN KEY ("bmc_mac") REFERENCES "site"."expected_switches"("bmc_mac") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "site"."interfaces" ADD CONSTRAINT "interfaces_mac_expected_macs_mac_fk" FOREIGN KEY ("mac") REFERENCES "site"."expected_macs"("mac") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "site"."interfaces" ADD CONSTRAINT "interfaces_switch_id_switches_id_fk" FOREIGN KEY ("switch_id") REFERENCES "site"."switches"("id") ON DELETE set null ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "site"."switches" ADD CONSTRAINT "switches_bmc_mac_expected_switches_bmc_mac_fk" FOREIGN KEY ("bmc_mac") REFERENCES "site"."expected_switches"("bmc_mac") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+CREATE UNIQUE INDEX "calls_lock" ON "ledger"."calls" USING btree ("bmc_mac") WHERE "ledger"."calls"."holds_lock";--> statement-breakpoint
+CREATE INDEX "calls_node_id_job_id_index" ON "ledger"."calls" USING btree ("node_id","job_id");--> statement-breakpoint
+CREATE INDEX "calls_running" ON "ledger"."calls" USING btree ("poll_id") WHERE "ledger"."calls"."job_status" = 'running';--> statement-breakpoint
+CREATE INDEX "outbox_pending" ON "ledger"."outbox" USING btree ("id") WHERE "ledger"."outbox"."published_at" is null;--> statement-breakpoint
+CREATE INDEX "polls_due_at_index" ON "ledger"."polls" USING btree ("due_at");--> statement-breakpoint
+CREATE INDEX "expected_macs_bmc_mac_index" ON "site"."expected_macs" USING btree ("bmc_mac");--> statement-breakpoint
+CREATE INDEX "expected_switches_id_index" ON "site"."expected_switches" USING btree ("id");--> statement-breakpoint
+CREATE INDEX "expected_switches_rack_id_index" ON "site"."expected_switches" USING btree ("rack_id");--> statement-breakpoint
+CREATE INDEX "explorations_due_at_index" ON "site"."explorations" USING btree ("due_at");--> statement-breakpoint
+CREATE INDEX "interfaces_switch_id_index" ON "site"."interfaces" USING btree ("switch_id");--> statement-breakpoint
+CREATE INDEX "operations_target_sequence_index" ON "site"."operations" USING btree ("target","sequence");--> statement-breakpoint
+CREATE INDEX "operations_due_at_index" ON "site"."operations" USING btree ("due_at") WHERE "site"."operations"."due_at" is not null;--> statement-breakpoint
+CREATE INDEX "operations_open" ON "site"."operations" USING btree ("sequence") WHERE "site"."operations"."ended_at" is null;--> statement-breakpoint
+CREATE UNIQUE INDEX "operations_one_per_slot" ON "site"."operations" USING btree ("target","slot") WHERE "site"."operations"."ended_at" is null and "site"."operations"."slot" <> 'direct';--> statement-breakpoint
+CREATE INDEX "outbox_pending" ON "site"."outbox" USING btree ("id") WHERE "site"."outbox"."published_at" is null;--> statement-breakpoint
+CREATE INDEX "switch_history_switch_id_id_index" ON "site"."switch_history" USING btree ("switch_id","id");--> statement-breakpoint
+CREATE INDEX "switches_due_at_index" ON "site"."switches" USING btree ("due_at") WHERE "site"."switches"."due_at" is not null;--> statement-breakpoint
+CREATE INDEX "switches_rack_id_index" ON "site"."switches" USING btree ("rack_id");--> statement-breakpoint
+CREATE INDEX "switches_name" ON "site"."switches" USING btree (lower("name"));--> statement-breakpoint
+CREATE INDEX "switches_serial_number" ON "site"."switches" USING btree (lower("serial_number"));--> statement-breakpoint
+CREATE INDEX "switches_id_prefix" ON "site"."switches" USING btree ("id" text_pattern_ops);

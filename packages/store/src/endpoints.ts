@@ -1,0 +1,45 @@
+// What the component manager needs to know of a switch in order to reach it.
+import type { SwitchRecord } from "@signalbox/model";
+import { eq, type SQL, sql } from "drizzle-orm";
+import { anyOf } from "./bulk.ts";
+import type { Queryable } from "./database.ts";
+import type { ExpectedSwitchRecord } from "./expected.ts";
+import { expectedRacks, expectedSwitches, interfaces, switches } from "./schema/site.ts";
+import { toSwitchRecord } from "./switches.ts";
+
+export interface EndpointRecord {
+  expected: ExpectedSwitchRecord;
+  /** Null for a switch that is expected but has not been discovered. */
+  record: SwitchRecord | null;
+  rackProfileId: string | null;
+  /** Of the BMC's interface and the primary NVOS port's, when they are linked to the switch. */
+  bmcIp: string | null;
+  nvosIp: string | null;
+}
+
+/** Keyed by each switch id or BMC MAC that was asked for and found. */
+export async function findEndpoints(db: Queryable, targets: readonly string[]): Promise<Map<string, EndpointRecord>> {
+  const linkedAddress = (mac: SQL): SQL<string | null> =>
+    sql`(select address from ${interfaces} where mac = ${mac} and switch_id = ${switches.id})`;
+  const macsOfIds = sql`array(select known.bmc_mac from ${switches} as known where ${anyOf(sql`known.id`, targets)})`;
+  const rows = await db
+    .select({
+      expected: expectedSwitches,
+      row: switches,
+      rackProfileId: expectedRacks.rackProfileId,
+      bmcIp: linkedAddress(sql`${expectedSwitches.bmcMac}`),
+      nvosIp: linkedAddress(sql`${expectedSwitches.nvosMacs}[1]`),
+    })
+    .from(expectedSwitches)
+    .leftJoin(switches, eq(switches.bmcMac, expectedSwitches.bmcMac))
+    .leftJoin(expectedRacks, eq(expectedRacks.rackId, sql`coalesce(${switches.rackId}, ${expectedSwitches.rackId})`))
+    .where(sql`${expectedSwitches.bmcMac} = any(${sql.param(targets)}::text[] || ${macsOfIds})`);
+
+  const found = new Map<string, EndpointRecord>();
+  for (const { row, ...rest } of rows) {
+    const endpoint = { ...rest, record: row && toSwitchRecord(row) };
+    found.set(rest.expected.bmcMac, endpoint);
+    if (row) found.set(row.id, endpoint);
+  }
+  return found;
+}

@@ -1,0 +1,147 @@
+// The inventory. Every write holds `lockInventory`, so what a writer has checked still holds when it commits.
+import { and, eq, getTableColumns, gt, isNull, or, type SQL, sql } from "drizzle-orm";
+import { anyOf, insertRows, upsertRows } from "./bulk.ts";
+import type { Queryable } from "./database.ts";
+import { requestExplorations } from "./explorations.ts";
+import { expectedMacs, expectedRacks, expectedSwitches, explorations, switches } from "./schema/site.ts";
+import { editSwitches, lockSwitches } from "./switches.ts";
+
+export type ExpectedSwitchRecord = typeof expectedSwitches.$inferSelect;
+export type ExpectedRackRecord = typeof expectedRacks.$inferSelect;
+
+export interface ExpectedSwitchView extends ExpectedSwitchRecord {
+  switchId: string | null;
+  exploration: Omit<typeof explorations.$inferSelect, "report">;
+}
+
+export async function lockInventory(tx: Queryable): Promise<void> {
+  // The holder waits for the vault in between statements, which for a large import takes longer than usual.
+  await tx.execute(sql`
+    select set_config('idle_in_transaction_session_timeout', '120s', true),
+      pg_advisory_xact_lock(hashtext('signalbox inventory'))`);
+}
+
+export interface ExpectedCriteria {
+  bmcMacs?: string[];
+  ids?: string[];
+  /** A name or serial number in any letter case, or any declared MAC. */
+  named?: { text: string; mac?: string };
+  rackId?: string;
+  onlyMissing?: boolean;
+  afterMac?: string;
+}
+
+/** In order of BMC MAC. */
+export function findExpectedSwitches(
+  db: Queryable,
+  { bmcMacs, ids, named, rackId, onlyMissing, afterMac }: ExpectedCriteria,
+  limit: number = Number.MAX_SAFE_INTEGER,
+): Promise<ExpectedSwitchView[]> {
+  const { report: _, ...exploration } = getTableColumns(explorations);
+  const { bmcMac, name, serialNumber, nvosMacs } = expectedSwitches;
+  const isNamed = (text: string, mac = ""): SQL =>
+    sql`(lower(${text}) in (lower(${name}), lower(${serialNumber})) or ${mac} = ${bmcMac} or ${mac} = any(${nvosMacs}))`;
+  return db
+    .select({ ...getTableColumns(expectedSwitches), switchId: switches.id, exploration })
+    .from(expectedSwitches)
+    .innerJoin(explorations, eq(explorations.bmcMac, bmcMac))
+    .leftJoin(switches, eq(switches.bmcMac, bmcMac))
+    .where(
+      and(
+        bmcMacs && anyOf(bmcMac, bmcMacs),
+        ids && anyOf(expectedSwitches.id, ids),
+        named && isNamed(named.text, named.mac),
+        rackId ? eq(expectedSwitches.rackId, rackId) : undefined,
+        onlyMissing ? isNull(switches.id) : undefined,
+        afterMac ? gt(bmcMac, afterMac) : undefined,
+      ),
+    )
+    .orderBy(bmcMac)
+    .limit(limit);
+}
+
+/** The BMC MAC of the expected switch that declares each of these MACs. */
+export async function macOwners(db: Queryable, macs: string[]): Promise<Map<string, string>> {
+  const rows = await db.select().from(expectedMacs).where(anyOf(expectedMacs.mac, macs));
+  return new Map(rows.map(({ mac, bmcMac }) => [mac, bmcMac]));
+}
+
+async function wakeSwitches(tx: Queryable, where: SQL | undefined): Promise<void> {
+  const rows = await tx.select({ id: switches.id }).from(switches).where(where);
+  const locked = await lockSwitches(
+    tx,
+    rows.map(({ id }) => id),
+  );
+  await editSwitches(
+    tx,
+    locked.map(({ id }) => ({ id })),
+  );
+}
+
+/** Adds or replaces by BMC MAC, and has each one explored afresh. */
+export async function putExpectedSwitches(tx: Queryable, records: readonly ExpectedSwitchRecord[]): Promise<void> {
+  if (records.length === 0) return;
+  const bmcMacs = records.map(({ bmcMac }) => bmcMac);
+  const claims = records.flatMap(({ bmcMac, nvosMacs }) => [bmcMac, ...nvosMacs].map((mac) => ({ mac, bmcMac })));
+  const owners = new Map(claims.map(({ mac, bmcMac }) => [mac, bmcMac]));
+  const held = await tx.select().from(expectedMacs).where(anyOf(expectedMacs.bmcMac, bmcMacs));
+  const kept = new Set(held.filter(({ mac, bmcMac }) => owners.get(mac) === bmcMac).map(({ mac }) => mac));
+  const released = held.map(({ mac }) => mac).filter((mac) => !kept.has(mac));
+
+  await upsertRows(tx, expectedSwitches, "bmcMac", records);
+  await insertRows(
+    tx,
+    explorations,
+    bmcMacs.map((bmcMac) => ({ bmcMac })),
+    sql`on conflict do nothing`,
+  );
+  await requestExplorations(tx, bmcMacs);
+  await wakeSwitches(tx, anyOf(switches.bmcMac, bmcMacs));
+  await tx.delete(expectedMacs).where(anyOf(expectedMacs.mac, released));
+  await insertRows(
+    tx,
+    expectedMacs,
+    claims.filter(({ mac }) => !kept.has(mac)),
+  );
+}
+
+/** Returns the records that a switch still uses. Unless there are none, nothing is removed. */
+export async function deleteExpectedSwitches(tx: Queryable, bmcMacs: string[]): Promise<ExpectedSwitchView[]> {
+  if (bmcMacs.length === 0) return [];
+  // The explorer holds this lock while it creates a switch.
+  const { bmcMac } = explorations;
+  await tx.select({ bmcMac }).from(explorations).where(anyOf(bmcMac, bmcMacs)).orderBy(bmcMac).for("update");
+  const inUse = (await findExpectedSwitches(tx, { bmcMacs })).filter(({ switchId }) => switchId !== null);
+  if (inUse.length === 0) await tx.delete(expectedSwitches).where(anyOf(expectedSwitches.bmcMac, bmcMacs));
+  return inUse;
+}
+
+/** Those of the vault paths that an expected switch refers to. */
+export async function referencedLoginPaths(db: Queryable, paths: string[]): Promise<Set<string | null>> {
+  const { bmcLoginPath, nvosLoginPath } = expectedSwitches;
+  const rows = await db
+    .select({ bmcLoginPath, nvosLoginPath })
+    .from(expectedSwitches)
+    .where(or(anyOf(bmcLoginPath, paths), anyOf(nvosLoginPath, paths)));
+  return new Set(rows.flatMap((row) => [row.bmcLoginPath, row.nvosLoginPath]));
+}
+
+export function findExpectedRacks(db: Queryable, rackIds?: string[]): Promise<ExpectedRackRecord[]> {
+  return db
+    .select()
+    .from(expectedRacks)
+    .where(rackIds && anyOf(expectedRacks.rackId, rackIds))
+    .orderBy(expectedRacks.rackId);
+}
+
+/** Also wakes the racks' switches, whose calls may have been waiting for the rack's profile. */
+export async function putExpectedRacks(tx: Queryable, records: readonly ExpectedRackRecord[]): Promise<void> {
+  if (records.length === 0) return;
+  await upsertRows(tx, expectedRacks, "rackId", records);
+  const rackIds = records.map(({ rackId }) => rackId);
+  await wakeSwitches(tx, and(anyOf(switches.rackId, rackIds), gt(switches.retries, 0)));
+}
+
+export async function deleteExpectedRacks(tx: Queryable, rackIds: string[]): Promise<number> {
+  return (await tx.delete(expectedRacks).where(anyOf(expectedRacks.rackId, rackIds))).rowCount ?? 0;
+}

@@ -1,0 +1,43 @@
+import { eq, sql } from "drizzle-orm";
+import { anyOf, fromNow } from "./bulk.ts";
+import type { Queryable } from "./database.ts";
+import { enqueue, wakeUp } from "./outbox.ts";
+import { explorations, siteOutbox, switches } from "./schema/site.ts";
+
+export type ExplorationRecord = typeof explorations.$inferSelect;
+
+/** How long a BMC is watched after a power call, which a graceful shutdown may take to show. */
+const WATCH_MS = 90_000;
+
+/** Has the explorer look at these BMCs now. `because` adds what the change calls for. */
+export async function requestExplorations(
+  tx: Queryable,
+  bmcMacs: readonly string[],
+  because?: "power" | "firmware",
+): Promise<void> {
+  if (bmcMacs.length === 0) return;
+  await tx
+    .update(explorations)
+    .set({
+      revision: sql`${explorations.revision} + 1`,
+      dueAt: sql`now()`,
+      failures: 0,
+      ...(because === "power" && { watchUntil: fromNow(WATCH_MS) }),
+      ...(because === "firmware" && { inventoriedAt: null }),
+    })
+    .where(anyOf(explorations.bmcMac, bmcMacs));
+  // The explorer claims whatever is due, so one wake-up serves for all.
+  await enqueue(tx, siteOutbox, [wakeUp("exploration", "due")]);
+}
+
+export async function findExplorations(
+  db: Queryable,
+  by: { bmcMacs: string[] } | { switchIds: string[] },
+): Promise<(ExplorationRecord & { switchId: string | null })[]> {
+  const rows = await db
+    .select({ exploration: explorations, switchId: switches.id })
+    .from(explorations)
+    .leftJoin(switches, eq(switches.bmcMac, explorations.bmcMac))
+    .where("bmcMacs" in by ? anyOf(explorations.bmcMac, by.bmcMacs) : anyOf(switches.id, by.switchIds));
+  return rows.map(({ exploration, switchId }) => ({ ...exploration, switchId }));
+}

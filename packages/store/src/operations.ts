@@ -1,0 +1,70 @@
+import type { OperationSlot, OperationState } from "@signalbox/model";
+import { and, desc, eq, isNull, lt, sql } from "drizzle-orm";
+import { anyOf, insertRows } from "./bulk.ts";
+import type { Queryable } from "./database.ts";
+import { operations } from "./schema/site.ts";
+
+export type OperationRecord = typeof operations.$inferSelect;
+export type NewOperation = typeof operations.$inferInsert;
+
+export async function openOperations(tx: Queryable, opened: readonly NewOperation[]): Promise<void> {
+  await insertRows(tx, operations, opened);
+}
+
+export interface OperationProgress {
+  slot: Exclude<OperationSlot, "direct">;
+  state: Exclude<OperationState, "pending">;
+  message?: string;
+}
+
+/** Moves on the operation that is open in each target's slot, if there is one. */
+export async function advanceOperations(
+  tx: Queryable,
+  updates: readonly (OperationProgress & { target: string })[],
+): Promise<void> {
+  if (updates.length === 0) return;
+  await tx.execute(sql`
+    update ${operations} as open set state = given.state, message = coalesce(given.message, ''),
+      ended_at = case when given.state <> 'running' then clock_timestamp() end
+    from json_to_recordset(${JSON.stringify(updates)}) as given(target text, slot text, state text, message text)
+    where open.target = given.target and open.slot = given.slot and open.ended_at is null and open.slot <> 'direct'`);
+}
+
+export interface OperationQuery {
+  ids?: string[];
+  targets?: string[];
+  onlyOpen?: boolean;
+  beforeSequence?: number;
+  limit?: number;
+}
+
+/** Newest first. */
+export function findOperations(db: Queryable, query: OperationQuery): Promise<OperationRecord[]> {
+  const { ids, targets, onlyOpen, beforeSequence, limit = Number.MAX_SAFE_INTEGER } = query;
+  return db
+    .select()
+    .from(operations)
+    .where(
+      and(
+        ids && anyOf(operations.id, ids),
+        targets && anyOf(operations.target, targets),
+        onlyOpen ? isNull(operations.endedAt) : undefined,
+        beforeSequence === undefined ? undefined : lt(operations.sequence, beforeSequence),
+      ),
+    )
+    .orderBy(desc(operations.sequence))
+    .limit(limit);
+}
+
+/** Each target's newest operation of a kind. */
+export function latestOperations(
+  db: Queryable,
+  targets: string[],
+  kind: OperationRecord["kind"],
+): Promise<OperationRecord[]> {
+  return db
+    .selectDistinctOn([operations.target])
+    .from(operations)
+    .where(and(anyOf(operations.target, targets), eq(operations.kind, kind)))
+    .orderBy(operations.target, desc(operations.sequence));
+}

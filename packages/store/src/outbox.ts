@@ -1,0 +1,46 @@
+import { randomUUID } from "node:crypto";
+import {
+  lifecycleSubject,
+  type ObjectKind,
+  type SwitchConditionsEvent,
+  type SwitchStateEvent,
+  wakeSubject,
+} from "@signalbox/model";
+import { sql } from "drizzle-orm";
+import { getTableConfig } from "drizzle-orm/pg-core";
+import { insertRows } from "./bulk.ts";
+import type { Queryable } from "./database.ts";
+import type { outboxIn } from "./schema/columns.ts";
+
+export type Outbox = ReturnType<typeof outboxIn>;
+
+export interface OutboxMessage {
+  subject: string;
+  messageId: string;
+  payload: string;
+}
+
+/** The name of the outbox's notification channel, and of its relay's lock. */
+export function outboxName(outbox: Outbox): string {
+  return `${getTableConfig(outbox).schema}_outbox`;
+}
+
+/** Call it while holding the object's row lock: that is what puts an object's messages in order. */
+export async function enqueue(tx: Queryable, outbox: Outbox, messages: readonly OutboxMessage[]): Promise<void> {
+  if (messages.length === 0) return;
+  await insertRows(tx, outbox, messages);
+  await tx.execute(sql`select pg_notify(${outboxName(outbox)}, '')`);
+}
+
+export function wakeUp(kind: ObjectKind, id: string): OutboxMessage {
+  return { subject: wakeSubject(kind, id), messageId: randomUUID(), payload: "" };
+}
+
+export function switchEvent(event: SwitchStateEvent | SwitchConditionsEvent): OutboxMessage {
+  const topic = "state" in event ? "state" : "conditions";
+  return {
+    subject: lifecycleSubject("switch", event.switch_id, topic),
+    messageId: `${event.switch_id}.${topic}.${event.version}`,
+    payload: JSON.stringify(event),
+  };
+}

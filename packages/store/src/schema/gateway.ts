@@ -1,0 +1,34 @@
+// Private to bmc-gateway.
+import { sql } from "drizzle-orm";
+import { integer, pgSchema, text, timestamp, uniqueIndex } from "drizzle-orm/pg-core";
+
+export const gateway = pgSchema("gateway");
+
+/** What all replicas must know before they send a login to a BMC. */
+export const bmcs = gateway.table("bmcs", {
+  mac: text().primaryKey(),
+  /** The SHA-256 fingerprint of its certificate. */
+  pin: text(),
+  /** Until then, one call is finding out whether its login works, and the others wait. */
+  tryingUntil: timestamp({ withTimezone: true }),
+  /** Since the last login that worked. */
+  refusals: integer().notNull().default(0),
+  /** The logins that it refused, as HMACs under a key that is in the vault. */
+  refusedLogins: text().array().notNull().default(sql`'{}'`),
+  heldUntil: timestamp({ withTimezone: true }),
+});
+
+/** The ledger. A rejected call leaves no row, since its key may be used again. */
+export const resets = gateway.table(
+  "resets",
+  {
+    key: text().primaryKey(),
+    mac: text().notNull(),
+    kind: text().$type<"RESTART_SYSTEM" | "FACTORY_RESET_BMC">().notNull(),
+    outcome: text().$type<"IN_FLIGHT" | "ACCEPTED" | "UNSUPPORTED" | "FAILED" | "UNKNOWN">().notNull(),
+    message: text().notNull(),
+    startedAt: timestamp({ withTimezone: true }).notNull().defaultNow(),
+    deadline: timestamp({ withTimezone: true }).notNull(),
+  },
+  (table) => [uniqueIndex("one_reset_at_a_time").on(table.mac).where(sql`${table.outcome} = 'IN_FLIGHT'`)],
+);

@@ -1,0 +1,206 @@
+// The schema that the controllers, the explorer and the API share. Comments name each column's writer.
+import type {
+  Attempts,
+  BringUpStep,
+  Failure,
+  MaintenanceRequest,
+  OperationKind,
+  OperationSlot,
+  OperationState,
+  PassOutcome,
+  Pause,
+  Phase,
+  ResumeRequest,
+  SkippedStep,
+  SwitchState,
+} from "@signalbox/model";
+import { sql } from "drizzle-orm";
+import {
+  bigint,
+  bigserial,
+  boolean,
+  index,
+  integer,
+  jsonb,
+  pgSchema,
+  text,
+  uniqueIndex,
+  uuid,
+} from "drizzle-orm/pg-core";
+import { metadata, outboxIn, time } from "./columns.ts";
+
+export const site = pgSchema("site");
+
+export const siteOutbox = outboxIn(site);
+
+/** Written by the API. */
+export const expectedRacks = site.table("expected_racks", {
+  rackId: text().primaryKey(),
+  rackProfileId: text().notNull(),
+  ...metadata(),
+});
+
+/** Written by the API. Logins are in the vault, at the two paths. */
+export const expectedSwitches = site.table(
+  "expected_switches",
+  {
+    bmcMac: text().primaryKey(),
+    id: uuid().notNull(),
+    serialNumber: text().notNull(),
+    ...metadata(),
+    rackId: text(),
+    bmcIp: text(),
+    nvosIp: text(),
+    /** The primary port comes first. */
+    nvosMacs: text().array().notNull(),
+    bmcRetainCredentials: boolean(),
+    bmcLoginPath: text().notNull(),
+    nvosLoginPath: text(),
+  },
+  (table) => [index().on(table.id), index().on(table.rackId)],
+);
+
+/** Every declared MAC, BMC or NVOS, so that none has two owners. Written by the API. */
+export const expectedMacs = site.table(
+  "expected_macs",
+  {
+    mac: text().primaryKey(),
+    bmcMac: text()
+      .notNull()
+      .references(() => expectedSwitches.bmcMac, { onDelete: "cascade" }),
+  },
+  (table) => [index().on(table.bmcMac)],
+);
+
+/** What is known of each expected switch's BMC. Written by the explorer; the API only makes it due. */
+export const explorations = site.table(
+  "explorations",
+  {
+    bmcMac: text()
+      .primaryKey()
+      .references(() => expectedSwitches.bmcMac, { onDelete: "cascade" }),
+    revision: bigint({ mode: "number" }).notNull().default(1),
+    dueAt: time(),
+    /** Until then the BMC is read often, because its power has just been switched. */
+    watchUntil: time(),
+    failures: integer().notNull().default(0),
+    problem: text(),
+    problemSince: time(),
+    needsOperator: boolean().notNull().default(false),
+    reachable: boolean(),
+    powerState: text(),
+    health: text(),
+    observedAt: time(),
+    /** A site_explorer.EndpointExplorationReport as JSON. */
+    report: jsonb(),
+    inventoriedAt: time(),
+  },
+  (table) => [index().on(table.dueAt)],
+);
+
+export const switches = site.table(
+  "switches",
+  {
+    // The explorer.
+    id: text().primaryKey(),
+    ...metadata(),
+    metadataVersion: text().notNull(),
+    serialNumber: text().notNull(),
+    bmcMac: text()
+      .unique()
+      .references(() => expectedSwitches.bmcMac),
+    rackId: text(),
+
+    // The rack's fabric has one primary.
+    isPrimary: boolean().notNull().default(false),
+
+    // The API. The controller clears a request when it has ended.
+    deleted: time(),
+    pause: jsonb().$type<Pause>(),
+    maintenanceRequested: jsonb().$type<MaintenanceRequest>(),
+    resumeRequested: jsonb().$type<ResumeRequest>(),
+
+    // The switch controller.
+    state: jsonb().$type<SwitchState>().notNull(),
+    stateVersion: text().notNull(),
+    outcome: jsonb().$type<PassOutcome>(),
+    phase: text().$type<Phase>().notNull(),
+    slaEndsAt: time(),
+    retries: integer().notNull(),
+    callKey: text(),
+    attempts: jsonb().$type<Attempts>().notNull(),
+    failure: jsonb().$type<Failure>(),
+    bringUpFailure: jsonb().$type<Failure<BringUpStep>>(),
+    skippedSteps: jsonb().$type<SkippedStep[]>().notNull(),
+    slotNumber: integer(),
+    trayIndex: integer(),
+
+    // Every writer.
+    revision: bigint({ mode: "number" }).notNull(),
+    dueAt: time(),
+  },
+  (table) => [
+    index().on(table.dueAt).where(sql`${table.dueAt} is not null`),
+    index().on(table.rackId),
+    index("switches_name").on(sql`lower(${table.name})`),
+    index("switches_serial_number").on(sql`lower(${table.serialNumber})`),
+    index("switches_id_prefix").on(table.id.op("text_pattern_ops")),
+  ],
+);
+
+/** Written with each transition. It outlives the switch. */
+export const switchHistory = site.table(
+  "switch_history",
+  {
+    id: bigserial({ mode: "number" }).primaryKey(),
+    switchId: text().notNull(),
+    state: jsonb().$type<SwitchState>().notNull(),
+    version: text().notNull(),
+    phase: text().$type<Phase>().notNull(),
+  },
+  (table) => [index().on(table.switchId, table.id)],
+);
+
+/** Ports whose address is known. The explorer records them; the controller links NVOS ports during bring-up. */
+export const interfaces = site.table(
+  "interfaces",
+  {
+    mac: text()
+      .primaryKey()
+      .references(() => expectedMacs.mac, { onDelete: "cascade" }),
+    id: uuid().notNull().defaultRandom(),
+    kind: text().$type<"bmc" | "nvos">().notNull(),
+    address: text().notNull(),
+    switchId: text().references(() => switches.id, { onDelete: "set null" }),
+  },
+  (table) => [index().on(table.switchId)],
+);
+
+/** Opened and cancelled by the API; ended by the switch controller or, when direct, by the component manager. */
+export const operations = site.table(
+  "operations",
+  {
+    id: uuid().primaryKey(),
+    sequence: bigserial({ mode: "number" }).unique(),
+    /** A switch id; for a switch that has not been discovered, its BMC MAC. */
+    target: text().notNull(),
+    slot: text().$type<OperationSlot>().notNull(),
+    kind: text().$type<OperationKind>().notNull(),
+    requester: text().notNull(),
+    state: text().$type<OperationState>().notNull(),
+    message: text().notNull().default(""),
+    requestedAt: time().notNull().defaultNow(),
+    endedAt: time(),
+    /** Direct operations only: what the component manager needs to see one through, and when it next looks. */
+    plan: jsonb(),
+    dueAt: time(),
+  },
+  (table) => [
+    index().on(table.target, table.sequence),
+    index().on(table.dueAt).where(sql`${table.dueAt} is not null`),
+    index("operations_open").on(table.sequence).where(sql`${table.endedAt} is null`),
+    uniqueIndex("operations_one_per_slot")
+      .on(table.target, table.slot)
+      .where(sql`${table.endedAt} is null and ${table.slot} <> 'direct'`),
+  ],
+);

@@ -1,0 +1,41 @@
+// Private to credential-vault.
+import { bigint, boolean, customType, index, integer, pgSchema, text, timestamp, unique } from "drizzle-orm/pg-core";
+
+export const vault = pgSchema("vault");
+
+const bytes = customType<{ data: Buffer }>({ dataType: () => "bytea" });
+/** Sorts by byte, whatever the database's locale. */
+const bytewiseText = customType<{ data: string }>({ dataType: () => 'text COLLATE "C"' });
+
+export const secrets = vault.table(
+  "secrets",
+  {
+    path: bytewiseText().primaryKey(),
+    keyId: text().notNull(),
+    /** Nonce, ciphertext and tag. */
+    sealed: bytes().notNull(),
+  },
+  (table) => [index("secrets_by_key").on(table.keyId)],
+);
+
+/** Every key that has been the writing one. */
+export const keys = vault.table("keys", {
+  id: text().primaryKey(),
+  writing: boolean().notNull(),
+});
+
+export const accesses = vault.table(
+  "accesses",
+  {
+    id: bigint({ mode: "bigint" }).primaryKey().generatedAlwaysAsIdentity(),
+    path: bytewiseText().notNull(),
+    caller: text().notNull(),
+    action: text().$type<"read" | "write" | "seed" | "delete">().notNull(),
+    /** The day, for reads, which share a row. Null for a change, which has a row of its own. */
+    readDay: timestamp({ withTimezone: true }),
+    firstAt: timestamp({ withTimezone: true }).notNull().defaultNow(),
+    lastAt: timestamp({ withTimezone: true }).notNull().defaultNow(),
+    count: integer().notNull(),
+  },
+  (table) => [unique("accesses_by_path").on(table.path, table.caller, table.readDay)],
+);

@@ -1,0 +1,141 @@
+// What the switch controller reads and writes, for many passes at a time.
+import {
+  nextVersion,
+  type SwitchProgress,
+  type SwitchRecord,
+  type SwitchState,
+  switchStateEvent,
+} from "@signalbox/model";
+import { eq, sql } from "drizzle-orm";
+import { anyOf, later, NOW_MICROS, updateRows } from "./bulk.ts";
+import { type Database, inTransaction, type Queryable } from "./database.ts";
+import { appendHistory } from "./history.ts";
+import { advanceOperations, type OperationProgress } from "./operations.ts";
+import { enqueue, switchEvent } from "./outbox.ts";
+import { expectedSwitches, interfaces, siteOutbox, switches } from "./schema/site.ts";
+import { removeSwitches, slaEnd, toSwitchRecord } from "./switches.ts";
+import { type ClaimDue, timersOf } from "./timers.ts";
+
+export interface SwitchSnapshot {
+  record: SwitchRecord;
+  expected: { nvosMacs: string[]; nvosLoginPath: string | null } | null;
+  /** Those of the declared NVOS ports that have been discovered, each with the switch that it is linked to. */
+  ports: { mac: string; switchId: string | null }[];
+  now: Date;
+}
+
+export function switchTimers(db: Queryable): ClaimDue {
+  return timersOf(db, switches, switches.id);
+}
+
+/** In the order of `ids`. A record that cannot be read is an Error in its place. */
+export async function loadSwitchSnapshots(
+  db: Queryable,
+  ids: string[],
+): Promise<(SwitchSnapshot | undefined | Error)[]> {
+  const rows = await db
+    .select({
+      row: switches,
+      expected: { nvosMacs: expectedSwitches.nvosMacs, nvosLoginPath: expectedSwitches.nvosLoginPath },
+      ports: sql<SwitchSnapshot["ports"] | null>`(
+        select json_agg(json_build_object('mac', mac, 'switchId', switch_id)) from ${interfaces}
+        where mac = any(${expectedSwitches.nvosMacs}))`,
+      now: NOW_MICROS,
+    })
+    .from(switches)
+    .leftJoin(expectedSwitches, eq(expectedSwitches.bmcMac, switches.bmcMac))
+    .where(anyOf(switches.id, ids));
+  const byId = new Map(rows.map((loaded) => [loaded.row.id, loaded]));
+  return ids.map((id) => {
+    const loaded = byId.get(id);
+    if (!loaded) return undefined;
+    try {
+      return {
+        record: toSwitchRecord(loaded.row),
+        expected: loaded.expected,
+        ports: loaded.ports ?? [],
+        now: later(loaded.now, 0),
+      };
+    } catch (error) {
+      return error as Error;
+    }
+  });
+}
+
+export interface SwitchWrite {
+  /** The record as it was loaded. Nothing is written unless its revision still holds. */
+  before: SwitchRecord;
+  after: SwitchProgress | "removed";
+  /** Whether this is a transition. */
+  moved: boolean;
+  dueInMs: number | null;
+  linkPorts: string[];
+  operations: OperationProgress[];
+}
+
+export type SwitchCommit = { record: SwitchRecord; now: Date } | "removed" | "stale";
+
+function stamped({ before, moved }: SwitchWrite, after: SwitchProgress, now: number): SwitchRecord {
+  const entered = moved && { stateVersion: nextVersion(before.stateVersion, now), slaEndsAt: slaEnd(after.state, now) };
+  return { ...before, ...after, ...entered, revision: before.revision + 1 };
+}
+
+/** State, history, effects and events of every write, in one transaction. */
+export function commitSwitchWrites(db: Database, writes: SwitchWrite[]): Promise<SwitchCommit[]> {
+  return inTransaction(db, async (tx) => {
+    const ids = writes.map(({ before }) => before.id);
+    // A row that another writer holds counts as changed, so that it does not hold up the rest.
+    const locked = await tx
+      .select({ id: switches.id, revision: switches.revision, now: NOW_MICROS })
+      .from(switches)
+      .where(anyOf(switches.id, ids))
+      .for("no key update", { skipLocked: true });
+    const revisions = new Map(locked.map(({ id, revision }) => [id, revision]));
+    const now = locked.at(-1)?.now ?? 0;
+
+    const removed: SwitchRecord[] = [];
+    const updated: { write: SwitchWrite; record: SwitchRecord; previous: SwitchState }[] = [];
+    const results = writes.map((write): SwitchCommit => {
+      const { before, after } = write;
+      if (revisions.get(before.id) !== before.revision) return "stale";
+      revisions.delete(before.id);
+      if (after === "removed") {
+        removed.push(before);
+        return "removed";
+      }
+      const record = stamped(write, after, now);
+      updated.push({ write, record, previous: before.state });
+      return { record, now: later(now, 0) };
+    });
+    const moved = updated.filter(({ write }) => write.moved);
+
+    const dueAt = ({ dueInMs }: SwitchWrite): Date | null => (dueInMs === null ? null : later(now, dueInMs));
+    await updateRows(
+      tx,
+      switches,
+      "id",
+      updated.map(({ write, record }) => ({ ...record, dueAt: dueAt(write) })),
+    );
+    await updateRows(
+      tx,
+      interfaces,
+      "mac",
+      updated.flatMap(({ write, record }) => write.linkPorts.map((mac) => ({ mac, switchId: record.id }))),
+    );
+    await advanceOperations(
+      tx,
+      updated.flatMap(({ write, record }) => write.operations.map((progress) => ({ ...progress, target: record.id }))),
+    );
+    await appendHistory(
+      tx,
+      moved.map(({ record }) => record),
+    );
+    await enqueue(
+      tx,
+      siteOutbox,
+      moved.map(({ record, previous }) => switchEvent(switchStateEvent(record, previous))),
+    );
+    await removeSwitches(tx, removed);
+    return results;
+  });
+}

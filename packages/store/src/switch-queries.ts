@@ -1,0 +1,180 @@
+// Reads for the API.
+import { parseMac, type SwitchRecord } from "@signalbox/model";
+import { and, count, eq, getTableColumns, gt, isNotNull, isNull, not, type SQL, sql } from "drizzle-orm";
+import { anyOf, later, NOW_MICROS } from "./bulk.ts";
+import type { Queryable } from "./database.ts";
+import {
+  expectedMacs,
+  expectedRacks,
+  expectedSwitches,
+  explorations,
+  interfaces,
+  operations,
+  switches,
+} from "./schema/site.ts";
+import { toSwitchRecord } from "./switches.ts";
+
+export type InterfaceRecord = typeof interfaces.$inferSelect;
+
+/** A switch with everything that is shown beside it. */
+export interface SwitchView extends SwitchRecord {
+  expected: { name: string; serialNumber: string; nvosMacs: string[] } | null;
+  reading: Omit<typeof explorations.$inferSelect, "report"> | null;
+  interfaces: InterfaceRecord[];
+  now: Date;
+}
+
+export interface LabelTerm {
+  key: string;
+  /** Absent to ask only whether the label is there. */
+  value?: string;
+  negated: boolean;
+}
+
+/** Every part that is given must match. */
+export interface SwitchCriteria {
+  ids?: string[];
+  name?: string;
+  rackId?: string;
+  bmcMac?: string;
+  nvosMac?: string;
+  states?: string[];
+  phases?: string[];
+  labels?: LabelTerm[];
+  deleted?: boolean;
+  paused?: boolean;
+  needsAttention?: boolean;
+  afterId?: string;
+}
+
+const STATE_TAG = sql<string>`${switches.state}->>'state'`;
+const USABLE = sql`${STATE_TAG} = 'ready' and ${switches.bringUpFailure} is null`;
+/** `isStuck` of the model, or overdue. A paused switch is out of service on purpose. */
+const NEEDS_ATTENTION = sql`(${switches.pause} is null and (
+  ${STATE_TAG} = 'error' or ${switches.outcome} ? 'manual' or ${switches.slaEndsAt} < now()
+  or (${STATE_TAG} = 'ready' and ${switches.bringUpFailure} is not null)))`;
+
+function matching(criteria: SwitchCriteria): SQL | undefined {
+  const when = <Value>(value: Value | undefined, condition: (value: Value) => SQL): SQL | undefined =>
+    value === undefined ? undefined : condition(value);
+  const hasLabel = ({ key, value }: LabelTerm): SQL =>
+    value === undefined
+      ? sql`(${switches.labels} ? ${key})`
+      : sql`(${switches.labels} @> ${JSON.stringify({ [key]: value })})`;
+  return and(
+    when(criteria.ids, (ids) => anyOf(switches.id, ids)),
+    when(criteria.name, (name) => sql`lower(${switches.name}) = lower(${name}) and ${switches.name} = ${name}`),
+    when(criteria.rackId, (rackId) => eq(switches.rackId, rackId)),
+    when(criteria.bmcMac, (mac) => eq(switches.bmcMac, mac)),
+    when(
+      criteria.nvosMac,
+      (mac) =>
+        sql`${switches.bmcMac} = (select owner.bmc_mac from ${expectedMacs} as owner where mac = ${mac} and mac <> owner.bmc_mac)`,
+    ),
+    when(criteria.states, (states) => anyOf(STATE_TAG, states)),
+    when(criteria.phases, (phases) => anyOf(switches.phase, phases)),
+    ...(criteria.labels ?? []).map((term) => (term.negated ? not(hasLabel(term)) : hasLabel(term))),
+    when(criteria.deleted, (deleted) => (deleted ? isNotNull : isNull)(switches.deleted)),
+    when(criteria.paused, (paused) => (paused ? isNotNull : isNull)(switches.pause)),
+    criteria.needsAttention ? NEEDS_ATTENTION : undefined,
+    when(criteria.afterId, (id) => gt(switches.id, id)),
+  );
+}
+
+export async function findSwitchIds(db: Queryable, criteria: SwitchCriteria): Promise<string[]> {
+  const rows = await db.select({ id: switches.id }).from(switches).where(matching(criteria)).orderBy(switches.id);
+  return rows.map(({ id }) => id);
+}
+
+/** In order of id. */
+export async function findSwitches(
+  db: Queryable,
+  criteria: SwitchCriteria,
+  limit: number = Number.MAX_SAFE_INTEGER,
+): Promise<SwitchView[]> {
+  const { report: _, ...reading } = getTableColumns(explorations);
+  const { name, serialNumber, nvosMacs } = expectedSwitches;
+  const rows = await db
+    .select({
+      row: switches,
+      expected: { name, serialNumber, nvosMacs },
+      reading,
+      linked: sql<InterfaceRecord[] | null>`(
+        select json_agg(json_build_object('mac', mac, 'id', port.id, 'kind', kind, 'address', address, 'switchId', switch_id))
+        from ${interfaces} as port where switch_id = ${switches.id})`,
+      now: NOW_MICROS,
+    })
+    .from(switches)
+    .leftJoin(expectedSwitches, eq(expectedSwitches.bmcMac, switches.bmcMac))
+    .leftJoin(explorations, eq(explorations.bmcMac, switches.bmcMac))
+    .where(matching(criteria))
+    .orderBy(switches.id)
+    .limit(limit);
+  return rows.map(({ row, linked, now, ...rest }) => ({
+    ...toSwitchRecord(row),
+    ...rest,
+    interfaces: linked ?? [],
+    now: later(now, 0),
+  }));
+}
+
+/** How many of a name's matches are reported. */
+const MAX_MATCHES = 5;
+
+/** The switches that each name can mean. An id, name, serial or MAC that fits exactly goes before a prefix of an id. */
+export async function matchSwitchNames(db: Queryable, names: readonly string[]): Promise<string[][]> {
+  const texts = sql.param(names.map((name) => name.trim().toLowerCase()));
+  const macs = sql.param(names.map((name) => parseMac(name) ?? null));
+  const { rows } = await db.execute<{ ids: string[] }>(sql`
+    select coalesce(
+      nullif(array(
+        select id from ${switches} where id = wanted.text
+        union select id from ${switches} where lower(name) = wanted.text
+        union select id from ${switches} where lower(serial_number) = wanted.text
+        union select id from ${switches} join ${expectedMacs} using (bmc_mac) where mac = wanted.mac
+        limit ${MAX_MATCHES}), '{}'),
+      array(
+        select id from ${switches} where wanted.text <> '' and id ~>=~ wanted.text and id ~<~ (wanted.text || '~')
+        limit ${MAX_MATCHES})) as ids
+    from unnest(${texts}::text[], ${macs}::text[]) with ordinality as wanted(text, mac, place) order by place`);
+  return rows.map(({ ids }) => ids);
+}
+
+export interface SwitchTally {
+  state: string;
+  phase: string;
+  total: number;
+  usable: number;
+  paused: number;
+  overdue: number;
+  needsAttention: number;
+}
+
+/** One row for each pair of top-level state and phase that occurs. */
+export function tallySwitches(db: Queryable): Promise<SwitchTally[]> {
+  const those = (condition: SQL): SQL<number> => sql`count(*) filter (where ${condition})`.mapWith(Number);
+  return db
+    .select({
+      state: STATE_TAG,
+      phase: switches.phase,
+      total: count(),
+      usable: those(USABLE),
+      paused: those(isNotNull(switches.pause)),
+      overdue: those(sql`${switches.pause} is null and ${switches.slaEndsAt} < now()`),
+      needsAttention: those(NEEDS_ATTENTION),
+    })
+    .from(switches)
+    .groupBy(STATE_TAG, switches.phase);
+}
+
+export type SiteTotals = Record<"expectedRacks" | "expectedSwitches" | "missingSwitches" | "openOperations", number>;
+
+export async function siteTotals(db: Queryable): Promise<SiteTotals> {
+  const { rows } = await db.execute<SiteTotals>(sql`
+    select (select count(*)::int from ${expectedRacks}) as "expectedRacks",
+      (select count(*)::int from ${expectedSwitches}) as "expectedSwitches",
+      (select count(*)::int from ${expectedSwitches} as expected
+        where not exists (select from ${switches} where bmc_mac = expected.bmc_mac)) as "missingSwitches",
+      (select count(*)::int from ${operations} where ended_at is null) as "openOperations"`);
+  return rows[0] as SiteTotals;
+}

@@ -1,0 +1,155 @@
+// Writes to switch records from outside their controller. Each bumps the revision and wakes the switch.
+import {
+  formatVersion,
+  NO_ATTEMPTS,
+  nextVersion,
+  parseSwitchState,
+  type SwitchRecord,
+  type SwitchState,
+  switchConditionsEvent,
+  switchRemovedEvent,
+  switchSlaMs,
+  switchStateEvent,
+} from "@signalbox/model";
+import { eq, sql } from "drizzle-orm";
+import { anyOf, insertRows, later, nowMicros, updateRows } from "./bulk.ts";
+import type { Queryable } from "./database.ts";
+import { appendHistory } from "./history.ts";
+import { advanceOperations } from "./operations.ts";
+import { enqueue, switchEvent, wakeUp } from "./outbox.ts";
+import { explorations, siteOutbox, switches } from "./schema/site.ts";
+
+export function toSwitchRecord({ dueAt: _, ...row }: typeof switches.$inferSelect): SwitchRecord {
+  return { ...row, state: parseSwitchState(row.state) };
+}
+
+export function slaEnd(state: SwitchState, enteredMicros: number): Date | null {
+  const slaMs = switchSlaMs(state);
+  return slaMs === undefined ? null : later(enteredMicros, slaMs);
+}
+
+/** In order of id, so that two callers cannot deadlock. Unknown ids are left out. */
+export async function lockSwitches(tx: Queryable, ids: readonly string[]): Promise<SwitchRecord[]> {
+  if (ids.length === 0) return [];
+  const rows = await tx
+    .select()
+    .from(switches)
+    .where(anyOf(switches.id, ids))
+    .orderBy(switches.id)
+    .for("no key update");
+  return rows.map(toSwitchRecord);
+}
+
+export type SwitchEdit = Pick<SwitchRecord, "id"> & Partial<SwitchRecord>;
+
+/** Every edit must set the same columns. One that holds only an id just wakes its switch. */
+export async function editSwitches(tx: Queryable, edits: readonly SwitchEdit[]): Promise<void> {
+  if (edits.length === 0) return;
+  const ids = edits.map(({ id }) => id);
+  await tx
+    .update(switches)
+    .set({ revision: sql`${switches.revision} + 1`, dueAt: sql`now()` })
+    .where(anyOf(switches.id, ids));
+  if (Object.keys(edits[0] ?? {}).length > 1) await updateRows(tx, switches, "id", edits);
+  await enqueue(
+    tx,
+    siteOutbox,
+    ids.map((id) => wakeUp("switch", id)),
+  );
+}
+
+export type NewSwitch = Pick<
+  SwitchRecord,
+  "id" | "name" | "description" | "labels" | "serialNumber" | "bmcMac" | "rackId"
+>;
+
+/** S01. Returns the ids that were created: one that is taken is left alone. */
+export async function createSwitches(tx: Queryable, found: readonly NewSwitch[]): Promise<Set<string>> {
+  if (found.length === 0) return new Set();
+  const now = await nowMicros(tx);
+  const state: SwitchState = { state: "created" };
+  const records = found.map((identity) => ({
+    ...identity,
+    name: identity.name || identity.id,
+    metadataVersion: formatVersion(1, now),
+    isPrimary: false,
+    deleted: null,
+    pause: null,
+    maintenanceRequested: null,
+    resumeRequested: null,
+    state,
+    stateVersion: formatVersion(1, now),
+    outcome: null,
+    phase: "Pending" as const,
+    slaEndsAt: slaEnd(state, now),
+    retries: 0,
+    callKey: null,
+    attempts: NO_ATTEMPTS,
+    failure: null,
+    bringUpFailure: null,
+    skippedSteps: [],
+    slotNumber: null,
+    trayIndex: null,
+    revision: 1,
+    dueAt: later(now, 0),
+  }));
+  const inserted = await insertRows<typeof switches, { id: string }>(
+    tx,
+    switches,
+    records,
+    sql`on conflict do nothing returning id`,
+  );
+  const ids = new Set(inserted.map(({ id }) => id));
+  const created = records.filter(({ id }) => ids.has(id));
+  await appendHistory(tx, created);
+  await enqueue(
+    tx,
+    siteOutbox,
+    created.flatMap((record) => [switchEvent(switchStateEvent(record, null)), wakeUp("switch", record.id)]),
+  );
+  return ids;
+}
+
+/** Removes records that the caller has locked. Their history stays, and their open operations fail. */
+export async function removeSwitches(tx: Queryable, records: readonly SwitchRecord[]): Promise<void> {
+  if (records.length === 0) return;
+  const now = await nowMicros(tx);
+  await tx.delete(switches).where(
+    anyOf(
+      switches.id,
+      records.map(({ id }) => id),
+    ),
+  );
+  await advanceOperations(
+    tx,
+    records.flatMap(({ id }) =>
+      (["maintenance", "resume"] as const).map((slot) => ({
+        target: id,
+        slot,
+        state: "failed" as const,
+        message: "the switch was removed; a call that had been sent for this operation may still take effect",
+      })),
+    ),
+  );
+  await enqueue(
+    tx,
+    siteOutbox,
+    records.map((record) => switchEvent(switchRemovedEvent(record, nextVersion(record.stateVersion, now)))),
+  );
+}
+
+/** Publishes the conditions as they stand in this transaction, which must have edited these switches. */
+export async function announceConditions(tx: Queryable, ids: readonly string[]): Promise<void> {
+  if (ids.length === 0) return;
+  const now = await nowMicros(tx);
+  const { id, rackId, pause, revision } = switches;
+  const rows = await tx
+    .select({ id, rackId, pause, revision, reachable: explorations.reachable, problem: explorations.problem })
+    .from(switches)
+    .leftJoin(explorations, eq(explorations.bmcMac, switches.bmcMac))
+    .where(anyOf(id, ids));
+  const events = rows.map((row) =>
+    switchConditionsEvent(row, row.reachable === false ? (row.problem ?? "") : null, formatVersion(row.revision, now)),
+  );
+  await enqueue(tx, siteOutbox, events.map(switchEvent));
+}
