@@ -291,15 +291,42 @@ importers:
 
   apps/cli:
     dependencies:
+      '@nats-io/transport-node':
+        specifier: 'catalog:'
+        version: 3.4.0
+      '@signalbox/bmc-gateway':
+        specifier: workspace:*
+        version: link:../bmc-gateway
       '@signalbox/client':
         specifier: workspace:*
         version: link:../../packages/client
+      '@signalbox/component-manager':
+        specifier: workspace:*
+        version: link:../component-manager
+      '@signalbox/credential-vault':
+        specifier: workspace:*
+        version: link:../credential-vault
       '@signalbox/model':
         specifier: workspace:*
         version: link:../../packages/model
       '@signalbox/proto':
         specifier: workspace:*
         version: link:../../packages/proto
+      '@signalbox/servers':
+        specifier: workspace:*
+        version: link:../../packages/servers
+      '@signalbox/service':
+        specifier: workspace:*
+        version: link:../../packages/service
+      '@signalbox/simulator':
+        specifier: workspace:*
+        version: link:../simulator
+      '@signalbox/site-explorer':
+        specifier: workspace:*
+        version: link:../site-explorer
+      '@signalbox/switch-controller':
+        specifier: workspace:*
+        version: link:../switch-controller
       commander:
         specifier: 15.1.0
         version: 15.1.0
@@ -312,6 +339,19 @@ importers:
       jsonc-parser:
         specifier: 3.3.1
         version: 3.3.1
+      pg:
+        specifier: 'catalog:'
+        version: 8.23.1
+      pino:
+        specifier: 'catalog:'
+        version: 10.4.0
+      smol-toml:
+        specifier: 'catalog:'
+        version: 1.9.1
+    devDependencies:
+      '@types/pg':
+        specifier: 'catalog:'
+        version: 8.23.1
 
   apps/component-manager:
     dependencies:
@@ -469,6 +509,24 @@ importers:
       '@signalbox/store':
         specifier: workspace:*
         version: link:../../packages/store
+
+  bench:
+    dependencies:
+      '@signalbox/client':
+        specifier: workspace:*
+        version: link:../packages/client
+      '@signalbox/model':
+        specifier: workspace:*
+        version: link:../packages/model
+      '@signalbox/simulator':
+        specifier: workspace:*
+        version: link:../apps/simulator
+      '@signalbox/testing':
+        specifier: workspace:*
+        version: link:../packages/testing
+      commander:
+        specifier: 15.1.0
+        version: 15.1.0
 
   packages/batch: {}
 
@@ -642,6 +700,9 @@ importers:
       '@signalbox/bus':
         specifier: workspace:*
         version: link:../bus
+      '@signalbox/client':
+        specifier: workspace:*
+        version: link:../client
       '@signalbox/servers':
         specifier: workspace:*
         version: link:../servers
@@ -651,6 +712,69 @@ importers:
       '@signalbox/store':
         specifier: workspace:*
         version: link:../store
+      smol-toml:
+        specifier: 'catalog:'
+        version: 1.9.1
+
+  tests:
+    devDependencies:
+      '@grpc/grpc-js':
+        specifier: 'catalog:'
+        version: 1.14.7
+      '@nats-io/jetstream':
+        specifier: 'catalog:'
+        version: 3.4.0
+      '@nats-io/transport-node':
+        specifier: 'catalog:'
+        version: 3.4.0
+      '@signalbox/bmc-gateway':
+        specifier: workspace:*
+        version: link:../apps/bmc-gateway
+      '@signalbox/bus':
+        specifier: workspace:*
+        version: link:../packages/bus
+      '@signalbox/client':
+        specifier: workspace:*
+        version: link:../packages/client
+      '@signalbox/component-manager':
+        specifier: workspace:*
+        version: link:../apps/component-manager
+      '@signalbox/credential-vault':
+        specifier: workspace:*
+        version: link:../apps/credential-vault
+      '@signalbox/model':
+        specifier: workspace:*
+        version: link:../packages/model
+      '@signalbox/proto':
+        specifier: workspace:*
+        version: link:../packages/proto
+      '@signalbox/servers':
+        specifier: workspace:*
+        version: link:../packages/servers
+      '@signalbox/service':
+        specifier: workspace:*
+        version: link:../packages/service
+      '@signalbox/simulator':
+        specifier: workspace:*
+        version: link:../apps/simulator
+      '@signalbox/site-explorer':
+        specifier: workspace:*
+        version: link:../apps/site-explorer
+      '@signalbox/store':
+        specifier: workspace:*
+        version: link:../packages/store
+      '@signalbox/switch-controller':
+        specifier: workspace:*
+        version: link:../apps/switch-controller
+      '@signalbox/testing':
+        specifier: workspace:*
+        version: link:../packages/testing
+      pg:
+        specifier: 'catalog:'
+        version: 8.23.1
+      smol-toml:
+        specifier: 'catalog:'
+        version: 1.9.1
 
 packages:
 
