@@ -1,0 +1,100 @@
+// The one port that operators call. What holds for every method is here, so that no handler can forget it.
+import { promisify } from "node:util";
+import { Server, ServerInterceptingCall, type ServerInterceptor, status } from "@grpc/grpc-js";
+import { errorMessage } from "@signalbox/model";
+import { type RpcError, type RpcHandlers, rpcImplementation, type Service } from "@signalbox/proto/grpc";
+import { type Address, formatAddress, type Settings } from "@signalbox/service/settings";
+import { HealthImplementation } from "grpc-health-check";
+import type { ApiContext } from "./context.ts";
+import { addReflection } from "./reflection.ts";
+import { markingBadText, textRefusal } from "./request-text.ts";
+import { listenerCredentials, needsCertificate } from "./security.ts";
+import { statusOfUnexpected } from "./unexpected.ts";
+
+/** An inventory of 50,000 switches takes about 15 MiB. */
+const MAX_REQUEST_BYTES = 64 * 1024 * 1024;
+/** How long a stop waits for unary calls. */
+const DRAIN_MS = 15_000;
+
+export type AddService = <S extends Service>(service: S, handlers: Partial<RpcHandlers<S>>) => void;
+
+export interface ApiServer {
+  address: string;
+  stop(): Promise<void>;
+}
+
+export function listenAddress({ listen }: Settings): Address {
+  return listen ?? { host: "::", port: 1079 };
+}
+
+/** Refuses unknown callers and bad text, and keeps in `streams` a way to end each open stream. */
+function gate(settings: Settings, streams: Set<() => void>): ServerInterceptor {
+  return (method, call) => {
+    const end = (): void => call.sendStatus({ code: status.UNAVAILABLE, details: "the server is stopping" });
+    return new ServerInterceptingCall(call, {
+      start: (listen) =>
+        listen({
+          onReceiveMetadata(metadata, next): void {
+            if (needsCertificate(settings, method.path) && !call.getAuthContext().sslPeerCertificate) {
+              const details = "this method needs a valid client certificate from a CA in the site's [tls] settings";
+              call.sendStatus({ code: status.UNAUTHENTICATED, details });
+              return;
+            }
+            if (method.responseStream) streams.add(end);
+            next(metadata);
+          },
+          onReceiveMessage(request, next): void {
+            const refusal = textRefusal(request);
+            if (refusal) call.sendStatus({ code: refusal.code, details: refusal.message });
+            else next(request);
+          },
+          onCancel: () => streams.delete(end),
+        }),
+    });
+  };
+}
+
+/** `register` may add a service more than once, each time with some of its methods. */
+export async function serveApi({ settings, log }: ApiContext, register: (add: AddService) => void): Promise<ApiServer> {
+  const streams = new Set<() => void>();
+  const server = new Server({
+    "grpc.max_receive_message_length": MAX_REQUEST_BYTES,
+    // A watch has no deadline, so only a ping finds that its client has vanished.
+    "grpc.keepalive_time_ms": 60_000,
+    interceptors: [gate(settings, streams)],
+  });
+
+  function unexpected(error: unknown, method: string): RpcError {
+    log.error({ err: error, method }, "a call failed");
+    return statusOfUnexpected(error);
+  }
+
+  const services = new Map<Service, Partial<RpcHandlers<Service>>>();
+  register((service, handlers) => services.set(service, { ...services.get(service), ...handlers }));
+  for (const [service, handlers] of services) {
+    const definition = markingBadText(service) as unknown as Parameters<Server["addService"]>[0];
+    server.addService(definition, rpcImplementation(service, handlers, unexpected));
+  }
+  const names = [...services.keys()].map((service) => Object.values(service)[0]?.path.split("/")[1] ?? "");
+  addReflection(server, names);
+  new HealthImplementation(Object.fromEntries(["", ...names].map((name) => [name, "SERVING"]))).addToServer(server);
+
+  const wanted = listenAddress(settings);
+  const bind = promisify(server.bindAsync.bind(server));
+  const port = await bind(formatAddress(wanted), listenerCredentials(settings)).catch((error: unknown) => {
+    throw new Error(`cannot listen on ${formatAddress(wanted)}: ${errorMessage(error)}`);
+  });
+
+  return {
+    address: formatAddress({ ...wanted, port }),
+    async stop(): Promise<void> {
+      const drained = Promise.withResolvers<unknown>();
+      const deadline = setTimeout(drained.resolve, DRAIN_MS);
+      server.tryShutdown(drained.resolve);
+      for (const end of streams) end();
+      await drained.promise;
+      clearTimeout(deadline);
+      server.forceShutdown();
+    },
+  };
+}
