@@ -281,16 +281,22 @@ importers:
       pino:
         specifier: 'catalog:'
         version: 10.4.0
-      undici:
-        specifier: 'catalog:'
-        version: 8.14.1
     devDependencies:
+      '@signalbox/credential-vault':
+        specifier: workspace:*
+        version: link:../credential-vault
+      '@signalbox/simulator':
+        specifier: workspace:*
+        version: link:../simulator
       '@signalbox/testing':
         specifier: workspace:*
         version: link:../../packages/testing
 
   apps/cli:
     dependencies:
+      '@exodus/bytes':
+        specifier: 1.16.0
+        version: 1.16.0
       '@nats-io/transport-node':
         specifier: 'catalog:'
         version: 3.4.0
@@ -518,6 +524,9 @@ importers:
       '@signalbox/model':
         specifier: workspace:*
         version: link:../packages/model
+      '@signalbox/proto':
+        specifier: workspace:*
+        version: link:../packages/proto
       '@signalbox/simulator':
         specifier: workspace:*
         version: link:../apps/simulator
@@ -709,6 +718,9 @@ importers:
       '@signalbox/service':
         specifier: workspace:*
         version: link:../service
+      '@signalbox/simulator':
+        specifier: workspace:*
+        version: link:../../apps/simulator
       '@signalbox/store':
         specifier: workspace:*
         version: link:../store
@@ -1349,6 +1361,15 @@ packages:
     engines: {node: '>=18'}
     cpu: [x64]
     os: [win32]
+
+  '@exodus/bytes@1.16.0':
+    resolution: {integrity: sha512-IcpW84uEn3N7ETtNZMlxKhfl6Pec8rUNGOTBtWbK1FKhJxIFAptZyVrvVRVBimAJxJCgc3PxepxkdWWG4DVzfA==}
+    engines: {node: ^20.19.0 || ^22.12.0 || >=24.0.0}
+    peerDependencies:
+      '@noble/hashes': ^1.8.0 || ^2.0.0
+    peerDependenciesMeta:
+      '@noble/hashes':
+        optional: true
 
   '@fastify/ajv-compiler@4.0.9':
     resolution: {integrity: sha512-r7l+tGli5qCwRda9RUxpm97PweKFAQQtSNjqSPaArN6Jhz0iEm1K1Gd+e07WeccEqZtR3UpYS3sQ4kA4U0UBrQ==}
@@ -3082,6 +3103,8 @@ snapshots:
 
   '@esbuild/win32-x64@0.28.2':
     optional: true
+
+  '@exodus/bytes@1.16.0': {}
 
   '@fastify/ajv-compiler@4.0.9':
     dependencies:

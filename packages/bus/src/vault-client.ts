@@ -19,19 +19,26 @@ export interface Vault {
 
 export function vaultClient(bus: Bus): Vault {
   const vault = busClient(bus, VaultServiceService, { name: "credential-vault", timeoutMs: 5_000 });
+  // The record of accesses names a service as its log does.
+  const caller = String(bus.log.bindings().service ?? "");
 
   const read = createBatcher<string, Login | undefined>({
     ...BATCH,
     run: async (paths) =>
-      (await vault.readLogins({ paths })).logins.map(({ path, login, problem }) =>
+      (await vault.readLogins({ paths, caller })).logins.map(({ path, login, problem }) =>
         problem ? new ServiceUnavailable(`credential-vault: ${path}: ${problem}`) : login,
       ),
   });
   const write = createBatcher<{ path: string; login: Login }, void>({
     ...BATCH,
     async run(logins) {
-      await vault.writeLogins({ logins: logins.map((entry) => ({ ...entry, problem: "" })) });
-      return logins.map(() => undefined);
+      const { problems } = await vault.writeLogins({
+        logins: logins.map((entry) => ({ ...entry, problem: "" })),
+        caller,
+      });
+      return logins.map((_, index) =>
+        problems[index] ? new Error(`credential-vault: ${problems[index]}`) : undefined,
+      );
     },
   });
 
@@ -45,11 +52,11 @@ export function vaultClient(bus: Bus): Vault {
       return undefined;
     },
     write: (path, login) => write({ path, login }),
-    seed: createBatcher({ ...BATCH, run: async (seeds) => (await vault.seedLogins({ seeds })).outcomes }),
+    seed: createBatcher({ ...BATCH, run: async (seeds) => (await vault.seedLogins({ seeds, caller })).outcomes }),
     delete: createBatcher<string, void>({
       ...BATCH,
       async run(paths) {
-        await vault.deleteLogins({ paths });
+        await vault.deleteLogins({ paths, caller });
         return paths.map(() => undefined);
       },
     }),

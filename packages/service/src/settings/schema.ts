@@ -84,7 +84,24 @@ const natsLogin = { user: z.string().optional(), password: z.string().optional()
 const signalbox = z.object({
   log_level: oneOf("trace", "debug", "info", "warn", "error", "silent").default("info"),
   nats: z.object({ url: z.string().optional(), ...natsLogin, events: z.object(natsLogin).optional() }).prefault({}),
-  vault: z.object({ key_file: path }).prefault({}),
+  vault: z
+    .object({
+      backend: oneOf("built-in", "hashicorp").default("built-in"),
+      key_file: path,
+      access_retention_days: count.max(36_500).default(90),
+      hashicorp: z
+        .object({
+          address: url("http", "https").optional(),
+          mount: z.string().trim().min(1).optional(),
+          ca_file: path,
+          token_file: path,
+          kubernetes_role: z.string().trim().min(1).optional(),
+          kubernetes_mount: z.string().trim().min(1).default("kubernetes"),
+          kubernetes_token_file: z.string().default("/var/run/secrets/kubernetes.io/serviceaccount/token"),
+        })
+        .prefault({}),
+    })
+    .prefault({}),
   bmc: z
     .object({
       port: count.max(65_535).default(443),

@@ -1,0 +1,34 @@
+import type { Login, VaultKey } from "@signalbox/proto/internal";
+
+/** Something is stored at the path, but it is not a login that can be read. Other paths are not affected. */
+export class Unreadable extends Error {}
+
+export type Stored = Login | Unreadable | undefined;
+
+/** Where secrets are kept. Paths are valid and distinct. A backend that cannot answer throws. */
+export interface Backend {
+  /** One result for each path, in order. */
+  read(paths: string[]): Promise<Stored[]>;
+  write(logins: Map<string, Login>): Promise<void>;
+  /** Writes only where nothing is stored, and returns those paths. Of two racing callers, one wins. */
+  create(logins: Map<string, Login>): Promise<string[]>;
+  delete(paths: string[]): Promise<void>;
+  /** In bytewise order. */
+  list(prefix: string, after: string, limit: number): Promise<string[]>;
+  keys(): Promise<VaultKey[]>;
+}
+
+interface NicoSecret {
+  UsernamePassword: Login;
+}
+
+export function toNicoSecret({ username, password }: Login): NicoSecret {
+  return { UsernamePassword: { username, password } };
+}
+
+export function fromNicoSecret(secret: unknown): Login | Unreadable {
+  const { username, password } = (secret as Partial<NicoSecret> | null)?.UsernamePassword ?? {};
+  return typeof username === "string" && typeof password === "string"
+    ? { username, password }
+    : new Unreadable("the secret is not a UsernamePassword with a username and a password");
+}

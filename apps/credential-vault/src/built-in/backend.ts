@@ -1,0 +1,110 @@
+// Secrets encrypted in PostgreSQL. Each call is one statement, and rows are locked in order of path.
+import { metrics } from "@opentelemetry/api";
+import type { Login } from "@signalbox/proto/internal";
+import type { ServiceContext } from "@signalbox/service";
+import { required } from "@signalbox/service/settings";
+import type { Database } from "@signalbox/store";
+import { keys, secrets } from "@signalbox/store/vault";
+import { and, gt, inArray, type SQL, sql } from "drizzle-orm";
+import { type Backend, type Stored, Unreadable } from "../backend.ts";
+import { repeat } from "../repeat.ts";
+import { seal, unseal } from "./cipher.ts";
+import { type Keyring, neededKeys, openKeyring } from "./keyring.ts";
+import { reencrypt } from "./rotation.ts";
+
+/** The file is polled, because a watch misses the swap of links by which Kubernetes updates a secret. */
+const KEY_FILE_POLL_MS = 2000;
+
+function builtInBackend(db: Database, keyring: Keyring): Backend {
+  const isOneOf = (paths: string[]): SQL => sql`${secrets.path} = any(${sql.param(paths)})`;
+
+  function insertion(logins: Map<string, Login>): SQL {
+    const key = keyring.writing();
+    const sealed = [...logins].map(([path, login]) => seal(key, path, login));
+    return sql`
+      insert into ${secrets} (path, key_id, sealed)
+      select path, ${key.id}, sealed
+      from unnest(${sql.param([...logins.keys()])}::text[], ${sql.param(sealed)}::bytea[]) as given (path, sealed)
+      order by path collate "C"`;
+  }
+
+  /** Another replica may have seen a new key file first. That is this replica's fault, not the secret's. */
+  async function catchUp(keyIds: string[]): Promise<void> {
+    const lacking = (): string[] => keyIds.filter((id) => !keyring.find(id));
+    if (lacking().length === 0) return;
+    await keyring.reload();
+    const [real] = await db.select().from(keys).where(inArray(keys.id, lacking()));
+    if (real) throw new Error(`this replica's key file lacks key ${real.id}, which another replica writes with`);
+  }
+
+  return {
+    async read(paths) {
+      const rows = await db.select().from(secrets).where(isOneOf(paths));
+      await catchUp(rows.map(({ keyId }) => keyId));
+      const found = new Map<string, Stored>();
+      for (const { path, keyId, sealed } of rows) {
+        const key = keyring.find(keyId);
+        found.set(
+          path,
+          key ? unseal(key, path, sealed) : new Unreadable("the secret is damaged: it names no known key"),
+        );
+      }
+      return paths.map((path) => found.get(path));
+    },
+    async write(logins) {
+      await db.execute(
+        sql`${insertion(logins)} on conflict (path) do update set key_id = excluded.key_id, sealed = excluded.sealed`,
+      );
+    },
+    async create(logins) {
+      const { rows } = await db.execute<{ path: string }>(
+        sql`${insertion(logins)} on conflict do nothing returning path`,
+      );
+      return rows.map(({ path }) => path);
+    },
+    async delete(paths) {
+      const locked = db
+        .select({ path: secrets.path })
+        .from(secrets)
+        .where(isOneOf(paths))
+        .orderBy(secrets.path)
+        .for("update");
+      await db.delete(secrets).where(inArray(secrets.path, locked));
+    },
+    async list(prefix, after, limit) {
+      const rows = await db
+        .select({ path: secrets.path })
+        .from(secrets)
+        .where(and(sql`starts_with(${secrets.path}, ${prefix})`, gt(secrets.path, after)))
+        .orderBy(secrets.path)
+        .limit(limit);
+      return rows.map(({ path }) => path);
+    },
+    keys: () => neededKeys(db),
+  };
+}
+
+export async function startBuiltInBackend(context: ServiceContext): Promise<Backend> {
+  const { settings, db, log, onStop } = context;
+  const keyring = await openKeyring(db, required(settings.signalbox.vault.key_file, "signalbox.vault.key_file"), log);
+
+  async function underOlderKeys(): Promise<number> {
+    return (await neededKeys(db)).reduce((sum, key) => sum + (key.writing ? 0 : key.secrets), 0);
+  }
+
+  repeat(context, "rotate the key", KEY_FILE_POLL_MS, async (stopping) => {
+    await keyring.reload();
+    const moved = await reencrypt(db, keyring, stopping);
+    if (moved > 0)
+      log.info({ key: keyring.writing().id, moved, remaining: await underOlderKeys() }, "re-encrypted secrets");
+  });
+
+  const gauge = metrics.getMeter("credential-vault").createObservableGauge("signalbox_vault_secrets_under_older_keys", {
+    description: "Secrets that a key rotation has yet to re-encrypt",
+  });
+  const observe: Parameters<typeof gauge.addCallback>[0] = async (result) => result.observe(await underOlderKeys());
+  gauge.addCallback(observe);
+  onStop(() => gauge.removeCallback(observe));
+
+  return builtInBackend(db, keyring);
+}

@@ -1,0 +1,86 @@
+// What is the same for every backend. An access is recorded before a secret leaves or changes, so none goes unrecorded.
+import type { BusService } from "@signalbox/bus";
+import { type Login, type Seed, SeedOutcome, type VaultServiceService } from "@signalbox/proto/internal";
+import type { AccessRecord } from "./accesses.ts";
+import { type Backend, type Stored, Unreadable } from "./backend.ts";
+import { isPath, pathProblem } from "./paths.ts";
+
+const DEFAULT_PAGE = 1000;
+
+const distinctPaths = (paths: string[]): string[] => [...new Set(paths)].filter(isPath);
+
+/** The login to copy, or why there is none. */
+function planSeed({ path, sourcePath }: Seed, stored: Map<string, Stored>): Login | SeedOutcome {
+  if (stored.get(path)) return SeedOutcome.PRESENT;
+  if (!isPath(path) || (sourcePath && !isPath(sourcePath))) return SeedOutcome.BAD_SOURCE;
+  const source = stored.get(sourcePath);
+  if (!source) return SeedOutcome.NO_SOURCE;
+  return source instanceof Unreadable || !source.username || !source.password ? SeedOutcome.BAD_SOURCE : source;
+}
+
+export function vaultHandlers(backend: Backend, record: AccessRecord): BusService<typeof VaultServiceService> {
+  async function read(paths: string[]): Promise<Map<string, Stored>> {
+    const stored = await backend.read(paths);
+    return new Map(paths.map((path, index) => [path, stored[index]]));
+  }
+
+  return {
+    async readLogins({ paths, caller }) {
+      const wanted = distinctPaths(paths);
+      const [stored] = await Promise.all([read(wanted), record.add(caller, "read", wanted)]);
+      return {
+        logins: paths.map((path) => {
+          const found = stored.get(path);
+          if (found instanceof Unreadable) return { path, problem: found.message };
+          return { path, login: found, problem: pathProblem(path) ?? "" };
+        }),
+      };
+    },
+
+    async writeLogins({ logins, caller }) {
+      const valid = new Map<string, Login>();
+      const problems = logins.map(({ path, login }) => {
+        if (!login) return "there is no login to write";
+        const problem = pathProblem(path);
+        if (!problem) valid.set(path, login);
+        return problem ?? "";
+      });
+      await record.add(caller, "write", [...valid.keys()]);
+      await backend.write(valid);
+      return { problems };
+    },
+
+    async seedLogins({ seeds, caller }) {
+      const stored = await read(distinctPaths(seeds.flatMap(({ path, sourcePath }) => [path, sourcePath])));
+      const copies = new Map<string, Login>();
+      const sources: string[] = [];
+      const outcomes = seeds.map((seed): SeedOutcome => {
+        const plan = copies.has(seed.path) ? SeedOutcome.PRESENT : planSeed(seed, stored);
+        if (typeof plan === "string") return plan;
+        copies.set(seed.path, plan);
+        sources.push(seed.sourcePath);
+        return SeedOutcome.COPIED;
+      });
+      if (copies.size === 0) return { outcomes };
+
+      await Promise.all([record.add(caller, "read", sources), record.add(caller, "seed", [...copies.keys()])]);
+      const created = new Set(await backend.create(copies));
+      const lostRace = (index: number): boolean =>
+        outcomes[index] === SeedOutcome.COPIED && !created.has(seeds[index]?.path ?? "");
+      return { outcomes: outcomes.map((outcome, index) => (lostRace(index) ? SeedOutcome.PRESENT : outcome)) };
+    },
+
+    async deleteLogins({ paths, caller }) {
+      const doomed = distinctPaths(paths);
+      await record.add(caller, "delete", doomed);
+      await backend.delete(doomed);
+      return {};
+    },
+
+    listPaths: async ({ prefix, after, limit }) => ({
+      paths: await backend.list(prefix, after, limit || DEFAULT_PAGE),
+    }),
+    listAccesses: async (request) => ({ accesses: await record.list(request) }),
+    listKeys: async () => ({ keys: await backend.keys() }),
+  };
+}
