@@ -1,0 +1,82 @@
+import { metrics } from "@opentelemetry/api";
+import type { BusService } from "@signalbox/bus";
+import { parseMac } from "@signalbox/model";
+import {
+  type Bmc,
+  BmcFailureKind,
+  CallOutcome,
+  type GatewayServiceService,
+  ResetKind,
+} from "@signalbox/proto/internal";
+import type { Logger } from "pino";
+import type { Deadlines } from "./deadlines.ts";
+import { BmcError } from "./failure.ts";
+import { createInspector } from "./inspect.ts";
+import type { Ledger } from "./ledger.ts";
+import { resetOnce } from "./reset.ts";
+import type { Turns } from "./turns.ts";
+import type { Visit } from "./visit.ts";
+
+const MAX_KEY_LENGTH = 512;
+const RESETS = ["RESTART_SYSTEM", "FACTORY_RESET_BMC"] as const;
+
+interface Parts {
+  visit: Visit;
+  ledger: Ledger;
+  turns: Turns;
+  deadlines: Deadlines;
+  log: Logger;
+}
+
+/** One spelling, or one BMC could have two holds. It also keeps a bad value out of statements that others share. */
+function checkedMac(text: string | undefined): string {
+  const mac = parseMac(text ?? "");
+  if (!mac) throw new Error(`${JSON.stringify(text ?? "")} is not a MAC address`);
+  return mac;
+}
+
+const checkedBmc = (bmc: Bmc | undefined): Bmc => ({ ip: "", loginPaths: [], ...bmc, mac: checkedMac(bmc?.mac) });
+
+export function gatewayHandlers(parts: Parts): BusService<typeof GatewayServiceService> {
+  const { visit, turns, deadlines, log } = parts;
+  const inspect = createInspector();
+  const calls = metrics.getMeter("bmc-gateway").createCounter("signalbox_bmc_calls", {
+    description: "Calls answered by the BMC gateway, by call and result",
+  });
+
+  return {
+    async inspectBmc(request) {
+      const bmc = checkedBmc(request.bmc);
+      using deadline = deadlines.start();
+      try {
+        const tray = await visit(bmc, deadline, (client) => inspect(client, bmc.mac, request.withInventory));
+        calls.add(1, { call: "inspect", result: "ok" });
+        return { result: { $case: "tray", value: tray } };
+      } catch (error) {
+        if (!(error instanceof BmcError)) throw error;
+        calls.add(1, { call: "inspect", result: error.kind.toLowerCase() });
+        return { result: { $case: "failure", value: { kind: BmcFailureKind[error.kind], message: error.message } } };
+      }
+    },
+
+    async resetBmc({ key, kind: asked, bmc: given }) {
+      const bmc = checkedBmc(given);
+      if (key === "" || key.length > MAX_KEY_LENGTH)
+        throw new Error(`a reset needs a key of 1 to ${MAX_KEY_LENGTH} characters`);
+      const kind = RESETS.find((name) => ResetKind[name] === asked);
+      if (!kind) throw new Error("a reset needs a kind");
+      using deadline = deadlines.start();
+      const result = await resetOnce(parts, { key, mac: bmc.mac, kind }, bmc, deadline);
+      calls.add(1, { call: kind.toLowerCase(), result: result.outcome.toLowerCase() });
+      log.info({ bmcMac: bmc.mac, key, kind, ...result }, "answered a request for a reset");
+      return { ...result, outcome: CallOutcome[result.outcome] };
+    },
+
+    async forgetBmc({ mac }) {
+      const bmcMac = checkedMac(mac);
+      const forgotten = await turns.forget(bmcMac);
+      if (forgotten.pin || forgotten.hadHold) log.info({ bmcMac, ...forgotten }, "forgot a BMC's pin and hold");
+      return forgotten;
+    },
+  };
+}

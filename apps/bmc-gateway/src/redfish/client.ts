@@ -1,0 +1,134 @@
+// A logged-in view of one BMC, for one visit. Basic comes first, since it leaves nothing to clean up. A 401 is followed
+// by one session login, which gets past both a stray refusal and a BMC that has Basic switched off.
+import type { Login } from "@signalbox/proto/internal";
+import { BmcError } from "../failure.ts";
+import type { Call, Channel } from "./channel.ts";
+import { linkAt, type Resource } from "./json.ts";
+import { isSuccess, resourceOf } from "./replies.ts";
+import type { Reply } from "./transport.ts";
+
+const ROOT = "/redfish/v1/";
+const LOGOUT_TIMEOUT_MS = 2_000;
+
+/** How many refusals this visit may cause, and the way to log in first. */
+export interface Allowance {
+  tries: number;
+  first: "basic" | "session";
+}
+
+interface Session {
+  token: string;
+  link: string | undefined;
+}
+
+export class LoginRefused extends BmcError {
+  constructor() {
+    super("LOGIN_REFUSED", "the BMC refused the login");
+  }
+}
+
+export class RedfishClient {
+  /** Whether the BMC has accepted the login during this visit. */
+  accepted = false;
+  /** Since it last did. */
+  refusals = 0;
+  /** Whatever a BMC might echo that must not be passed on. */
+  readonly secrets: string[];
+  readonly #channel: Channel;
+  readonly #login: Login;
+  readonly #allowance: Allowance;
+  readonly #basic: string;
+  #root: Promise<Resource> | undefined;
+  #session: Session | undefined;
+  /** The newest attempt to log in. Requests that are refused together share the next one. */
+  #attempt: Promise<void> | undefined;
+
+  constructor(channel: Channel, login: Login, allowance: Allowance) {
+    this.#channel = channel;
+    this.#login = login;
+    this.#allowance = allowance;
+    this.#basic = Buffer.from(`${login.username}:${login.password}`).toString("base64");
+    this.secrets = [this.#basic, login.password];
+  }
+
+  /** Read without the login, so that what is not a Redfish service is never sent one. */
+  root(): Promise<Resource> {
+    this.#root ??= this.#channel({ method: "GET", link: ROOT }).then((reply) => resourceOf(`GET ${ROOT}`, reply));
+    return this.#root;
+  }
+
+  async get(link: string): Promise<Resource> {
+    return resourceOf(`GET ${link}`, await this.send({ method: "GET", link }));
+  }
+
+  /** For a resource that a BMC may lack. */
+  async find(link: string | undefined): Promise<Resource | undefined> {
+    if (link === undefined) return undefined;
+    const reply = await this.send({ method: "GET", link });
+    return reply.status === 404 ? undefined : resourceOf(`GET ${link}`, reply);
+  }
+
+  /** A request that gets 401 was not carried out, so even an action is sent again. */
+  async send(call: Call): Promise<Reply> {
+    this.#attempt ??= this.#allowance.first === "session" ? this.#logIn() : Promise.resolve();
+    for (let repeats = 0; ; repeats++) {
+      const attempt: Promise<void> = this.#attempt;
+      await attempt;
+      const withToken = this.#session !== undefined;
+      const reply = await this.sendAsIs(call);
+      if (reply.status !== 401) {
+        if (isSuccess(reply)) this.#noteAccepted();
+        return reply;
+      }
+      // A session that has ended says nothing about the password.
+      if (!withToken) this.refusals++;
+      if (repeats === 2) throw new LoginRefused();
+      if (attempt === this.#attempt) this.#attempt = this.#logIn();
+    }
+  }
+
+  /** With the login as it stands. A 401 is not held against it, as befits a BMC that has just been wiped. */
+  sendAsIs(call: Call): Promise<Reply> {
+    const proof: Call["headers"] = this.#session
+      ? { "X-Auth-Token": this.#session.token }
+      : { Authorization: `Basic ${this.#basic}` };
+    return this.#channel({ ...call, headers: { ...call.headers, ...proof } });
+  }
+
+  /** For a BMC that has dropped its sessions and may be gone. */
+  abandonSession(): void {
+    this.#session = undefined;
+  }
+
+  async close(): Promise<void> {
+    const link = this.#session?.link;
+    if (!link) return;
+    // A session that cannot be ended expires by itself.
+    await this.sendAsIs({ method: "DELETE", link, signal: AbortSignal.timeout(LOGOUT_TIMEOUT_MS) }).catch(() => {});
+  }
+
+  #noteAccepted(): void {
+    this.accepted = true;
+    this.refusals = 0;
+  }
+
+  /** Leaves Basic in use when the BMC has no session to give. */
+  async #logIn(): Promise<void> {
+    if (this.refusals >= (this.accepted ? 2 : this.#allowance.tries)) throw new LoginRefused();
+    await this.close();
+    this.#session = undefined;
+    const link = linkAt(await this.root(), "Links", "Sessions");
+    if (!link) return;
+    const body = { UserName: this.#login.username, Password: this.#login.password };
+    const reply = await this.#channel({ method: "POST", link, body });
+    if (reply.status === 401) {
+      this.refusals++;
+      return this.#logIn();
+    }
+    const token = reply.headers["x-auth-token"];
+    if (!isSuccess(reply) || typeof token !== "string") return;
+    this.secrets.push(token);
+    this.#session = { token, link: reply.headers.location };
+    this.#noteAccepted();
+  }
+}

@@ -1,0 +1,55 @@
+// Which of a BMC's resources are meant, found by following links from its root. Nothing is chosen for being first.
+import type { RedfishClient } from "./client.ts";
+import { lastSegment, memberLinks, readMembers } from "./collections.ts";
+import { linkAt, linksAt, type Resource, stringAt } from "./json.ts";
+
+/** The one mark of an NVLink switch: its product name is shared with other NVIDIA BMCs. */
+const isSwitchChassis = (id: string | undefined): boolean => id?.toLowerCase() === "mgx_nvswitch_0";
+
+export interface Found {
+  link: string;
+  body: Resource;
+}
+
+async function read(client: RedfishClient, link: string | undefined): Promise<Found | undefined> {
+  return link === undefined ? undefined : { link, body: await client.get(link) };
+}
+
+function only(links: (string | undefined)[]): string | undefined {
+  const distinct = new Set(links.filter((link) => link !== undefined));
+  return distinct.size === 1 ? [...distinct][0] : undefined;
+}
+
+export async function listed(client: RedfishClient, collection: "Chassis" | "Systems" | "Managers"): Promise<string[]> {
+  return memberLinks(client, linkAt(await client.root(), collection));
+}
+
+export async function findSwitchChassis(client: RedfishClient): Promise<Found | undefined> {
+  const links = await listed(client, "Chassis");
+  const named = links.find((link) => isSwitchChassis(lastSegment(link)));
+  if (named) return read(client, named);
+  // A link need not end in its resource's id.
+  for (const [link, body] of await readMembers(client, links)) {
+    if (isSwitchChassis(stringAt(body, "Id"))) return { link, body };
+  }
+  return undefined;
+}
+
+/** The only system, or the only one that the switch's chassis holds. */
+export async function findSystem(
+  client: RedfishClient,
+  switchChassis: () => Promise<Found | undefined> = () => findSwitchChassis(client),
+): Promise<Found | undefined> {
+  const systems = await listed(client, "Systems");
+  if (systems.length <= 1) return read(client, systems[0]);
+  return read(client, only(linksAt((await switchChassis())?.body, "Links", "ComputerSystems")));
+}
+
+/** The only manager, or the one that the root and the system agree on. */
+export async function findManager(client: RedfishClient): Promise<Found | undefined> {
+  const managers = await listed(client, "Managers");
+  if (managers.length <= 1) return read(client, managers[0]);
+  const serving = linkAt(await client.root(), "Links", "ManagerProvidingService");
+  const managing = linksAt((await findSystem(client))?.body, "Links", "ManagedBy");
+  return read(client, serving && managing.includes(serving) ? serving : only([serving, ...managing]));
+}

@@ -1,0 +1,76 @@
+// What a reply means. Pure.
+import { BmcError, badAnswer } from "../failure.ts";
+import { at, isResource, listAt, type Resource, stringAt } from "./json.ts";
+import type { Reply } from "./transport.ts";
+
+export const isSuccess = ({ status }: Reply): boolean => status >= 200 && status < 300;
+export const isWebPage = ({ text }: Reply): boolean => typeof text === "string" && text.trimStart().startsWith("<");
+
+export function bodyOf({ text }: Reply): Resource | undefined {
+  if (typeof text !== "string") return undefined;
+  try {
+    const body: unknown = JSON.parse(text);
+    return isResource(body) ? body : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function messagesOf(reply: Reply): unknown[] {
+  const body = bodyOf(reply);
+  const listed = [...listAt(body, "error", "@Message.ExtendedInfo"), ...listAt(body, "@Message.ExtendedInfo")];
+  return [...listed, { MessageId: at(body, "error", "code"), Message: at(body, "error", "message") }];
+}
+
+/** By the last part of its id, since the registry's version varies. */
+export function findMessage(reply: Reply, name: string): unknown {
+  return messagesOf(reply).find((message) => stringAt(message, "MessageId")?.split(".").at(-1) === name);
+}
+
+export function wordsOf(messages: unknown[]): string {
+  return [...new Set(messages.flatMap((message) => stringAt(message, "Message") ?? []))].join(" ");
+}
+
+export function isBusy({ status }: Reply): boolean {
+  return status === 429 || status === 503;
+}
+
+/** `Retry-After` is seconds or a date. A date is read against the BMC's own clock, which is often wrong. */
+export function retryAfterMs({ headers }: Reply, now: number = Date.now()): number | undefined {
+  const asked = headers["retry-after"]?.trim() ?? "";
+  const ms = /^\d+$/.test(asked) ? Number(asked) * 1000 : Date.parse(asked) - (Date.parse(headers.date ?? "") || now);
+  return Number.isNaN(ms) ? undefined : Math.max(0, ms);
+}
+
+export function describe(what: string, reply: Reply): string {
+  const words = isWebPage(reply) ? "a web page" : wordsOf(messagesOf(reply));
+  return `the BMC answered ${reply.status} to ${what}${words && `: ${words}`}`;
+}
+
+export class PasswordChangeRequired extends BmcError {
+  /** The link to the account whose password has to change. */
+  readonly account: string | undefined;
+
+  constructor(message: unknown) {
+    super("PASSWORD_CHANGE_REQUIRED", "the BMC accepts the login, but demands a new password before anything else");
+    this.account = listAt(message, "MessageArgs").find((argument) => typeof argument === "string");
+  }
+}
+
+/** For a reply that is not a success. */
+export function failureOf(what: string, reply: Reply): BmcError {
+  const demand = findMessage(reply, "PasswordChangeRequired");
+  if (demand) return new PasswordChangeRequired(demand);
+  if (isBusy(reply)) return new BmcError("BUSY", `the BMC is busy: ${describe(what, reply)}`);
+  if (reply.status === 403)
+    return new BmcError("LOGIN_REFUSED", `the login lacks a privilege: ${describe(what, reply)}`);
+  return badAnswer(describe(what, reply));
+}
+
+export function resourceOf(what: string, reply: Reply): Resource {
+  if (!isSuccess(reply)) throw failureOf(what, reply);
+  if (reply.text instanceof BmcError) throw reply.text;
+  const body = bodyOf(reply);
+  if (body) return body;
+  throw badAnswer(`the BMC's answer to ${what} is ${isWebPage(reply) ? "a web page, not" : "not"} Redfish JSON`);
+}

@@ -1,0 +1,134 @@
+// One HTTPS exchange. This uses node:https because it hands over the socket before a byte is written: the certificate
+// is judged first, and a failure is known to have come either before the request left or after.
+import type { ClientRequest, IncomingHttpHeaders, IncomingMessage } from "node:http";
+import { Agent, request } from "node:https";
+import { isIP } from "node:net";
+import { createSecureContext, type TLSSocket } from "node:tls";
+import { errorMessage } from "@signalbox/model";
+import { type Address, formatAddress } from "@signalbox/service/settings";
+import { BmcError, badAnswer, NoReply } from "../failure.ts";
+import type { Trust } from "./trust.ts";
+
+const CONNECT_TIMEOUT_MS = 10_000;
+/** Long enough to span the requests of a visit, and short enough that a large site holds few sockets. */
+const IDLE_TIMEOUT_MS = 2_000;
+const MAX_BODY_MIB = 2;
+
+export interface Request {
+  method: "GET" | "POST" | "PATCH" | "DELETE";
+  url: URL;
+  headers?: Record<string, string>;
+  body?: object;
+  /** Use a new connection, which the BMC cannot have closed in the meantime. */
+  fresh?: boolean;
+  signal: AbortSignal;
+}
+
+export interface Reply {
+  status: number;
+  headers: IncomingHttpHeaders;
+  /** An error when the status arrived and the body did not, or was too large. */
+  text: string | BmcError;
+}
+
+export interface Transport {
+  send(request: Request, trust: Trust): Promise<Reply>;
+  close(): void;
+}
+
+export interface TransportOptions {
+  connectTo?: Address;
+  ca?: string;
+}
+
+async function readBody(
+  response: IncomingMessage,
+  what: string,
+  cut: (error: unknown) => BmcError,
+): Promise<Reply["text"]> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of response) {
+      size += chunk.length;
+      if (size > MAX_BODY_MIB * 2 ** 20)
+        return badAnswer(`the BMC's answer to ${what} is larger than ${MAX_BODY_MIB} MiB`);
+      chunks.push(chunk);
+    }
+  } catch (error) {
+    return cut(error);
+  }
+  return new TextDecoder().decode(Buffer.concat(chunks));
+}
+
+function whenSecure(outgoing: ClientRequest, proceed: (socket: TLSSocket) => void): void {
+  outgoing.once("socket", (socket) => {
+    if (outgoing.reusedSocket) return proceed(socket as TLSSocket);
+    const giveUp = (): void => void outgoing.destroy(new Error(`no connection within ${CONNECT_TIMEOUT_MS / 1000} s`));
+    const timer = setTimeout(giveUp, CONNECT_TIMEOUT_MS);
+    outgoing.once("close", () => clearTimeout(timer));
+    socket.once("secureConnect", () => {
+      clearTimeout(timer);
+      proceed(socket as TLSSocket);
+    });
+  });
+}
+
+export function createTransport({ connectTo, ca }: TransportOptions): Transport {
+  // `Trust` judges certificates. A resumed TLS session would show it none.
+  const tls = { secureContext: createSecureContext({ ca }), rejectUnauthorized: false, maxCachedSessions: 0 };
+  const kept = new Agent({ ...tls, keepAlive: true, timeout: IDLE_TIMEOUT_MS });
+  const single = new Agent(tls);
+
+  function send({ method, url, headers, body, fresh, signal }: Request, trust: Trust): Promise<Reply> {
+    const peer = connectTo ?? { host: url.hostname.replace(/^\[|]$/g, ""), port: Number(url.port || 443) };
+    const what = `${method} ${url.pathname}`;
+    const cause = (error: unknown): string => errorMessage(signal.aborted ? signal.reason : error);
+    const cut = (error: unknown): NoReply =>
+      new NoReply(`the BMC at ${url.host} did not answer ${what}: ${cause(error)}`);
+    const { promise, resolve, reject } = Promise.withResolvers<Reply>();
+    let stage: "connecting" | "sent" | "answered" = "connecting";
+
+    const outgoing = request({
+      ...peer,
+      servername: isIP(peer.host) ? "" : peer.host,
+      agent: fresh ? single : kept,
+      method,
+      path: url.pathname + url.search,
+      headers: {
+        Host: url.host,
+        Accept: "application/json",
+        "OData-Version": "4.0",
+        ...(body && { "Content-Type": "application/json" }),
+        ...headers,
+      },
+      signal,
+    });
+    whenSecure(outgoing, (socket) => {
+      const objection = trust.objection(socket);
+      if (objection) return void outgoing.destroy(objection);
+      stage = "sent";
+      outgoing.end(body && JSON.stringify(body));
+    });
+    outgoing.on("response", async (response) => {
+      stage = "answered";
+      resolve({
+        status: response.statusCode ?? 0,
+        headers: response.headers,
+        text: await readBody(response, what, cut),
+      });
+    });
+    function fail(error: Error): void {
+      if (stage === "answered") return;
+      if (stage === "sent") reject(cut(error));
+      else if (error instanceof BmcError) reject(error);
+      else reject(new BmcError("UNREACHABLE", `cannot connect to the BMC at ${formatAddress(peer)}: ${cause(error)}`));
+    }
+    outgoing.on("error", fail);
+    // An answer that switches protocols closes the request with neither a response nor an error.
+    outgoing.on("close", () => fail(new Error("the connection was closed")));
+    return promise;
+  }
+
+  return { send, close: () => kept.destroy() };
+}

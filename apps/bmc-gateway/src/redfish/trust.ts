@@ -1,0 +1,49 @@
+// Whether the other end of a connection may be sent a login. Asked before every request, since connections are shared.
+import { checkServerIdentity, type TLSSocket } from "node:tls";
+import { BmcError } from "../failure.ts";
+
+export interface Trust {
+  /** Why the peer is not to be trusted, or nothing. */
+  objection(socket: TLSSocket): BmcError | undefined;
+  /** The fingerprint to pin, when there was none before. */
+  learned?: string;
+}
+
+const fingerprints = new WeakMap<TLSSocket, string>();
+
+function fingerprintOf(socket: TLSSocket): string {
+  const fingerprint = fingerprints.get(socket) ?? socket.getPeerCertificate().fingerprint256;
+  fingerprints.set(socket, fingerprint);
+  return fingerprint;
+}
+
+const untrusted = (why: string): BmcError => new BmcError("UNTRUSTED", `the BMC's certificate is not trusted: ${why}`);
+
+export const anyCertificate: Trust = { objection: () => undefined };
+
+export function pinnedCertificate(pin: string | null): Trust {
+  const trust: Trust = {
+    objection(socket) {
+      const seen = fingerprintOf(socket);
+      if (!seen) return untrusted("it presented none");
+      if (pin === null) trust.learned ??= seen;
+      const expected = pin ?? trust.learned;
+      if (seen === expected) return undefined;
+      return untrusted(`it is ${seen}, but ${expected} is pinned; if it was replaced on purpose, forget the pin`);
+    },
+  };
+  return trust;
+}
+
+/** Signed by the CA that the connection was opened with, for one of these hosts. */
+export function signedCertificate(hosts: string[]): Trust {
+  return {
+    objection(socket) {
+      if (!socket.authorized)
+        return untrusted(`it does not verify against the site's CA (${socket.authorizationError})`);
+      const certificate = socket.getPeerCertificate();
+      if (hosts.some((host) => checkServerIdentity(host, certificate) === undefined)) return undefined;
+      return untrusted(`it does not name ${hosts.join(" or ")}`);
+    },
+  };
+}

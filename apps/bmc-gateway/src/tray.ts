@@ -1,0 +1,70 @@
+// From Redfish resources to what the rest of Signalbox knows of a tray. Pure.
+import type { Tray } from "@signalbox/proto/internal";
+import { type Chassis, type Inventory, PowerState } from "@signalbox/proto/site-explorer";
+import { lastSegment } from "./redfish/collections.ts";
+import type { Found } from "./redfish/discovery.ts";
+import { stringAt, valueAt } from "./redfish/json.ts";
+
+export interface Readings {
+  vendor: string | undefined;
+  switchChassis?: Found;
+  system?: Found;
+  /** The system's own, read only where there is no switch chassis: on a tray it is the BMC's board. */
+  linkedChassis?: Found;
+  otherChassis?: Found[];
+  firmware?: Found[];
+}
+
+const WORST_FIRST = ["Critical", "Warning", "OK"];
+
+const idOf = ({ link, body }: Found): string => valueAt(body, "Id") ?? valueAt(lastSegment(link)) ?? "";
+
+function chassisOf(found: Found): Chassis {
+  const { body } = found;
+  return {
+    id: idOf(found),
+    manufacturer: valueAt(body, "Manufacturer"),
+    model: valueAt(body, "Model"),
+    partNumber: valueAt(body, "PartNumber"),
+    serialNumber: valueAt(body, "SerialNumber"),
+  };
+}
+
+function inventoryOf(found: Found): Inventory {
+  const { body } = found;
+  return {
+    id: idOf(found),
+    description: valueAt(body, "Description"),
+    version: valueAt(body, "Version"),
+    releaseDate: valueAt(body, "ReleaseDate"),
+  };
+}
+
+export function trayOf({ vendor, switchChassis, system, linkedChassis, otherChassis = [], firmware }: Readings): Tray {
+  const sources = [switchChassis, system, linkedChassis].map((found) => found?.body);
+  const first = (property: string): string => sources.map((body) => valueAt(body, property)).find(Boolean) ?? "";
+  const healths = sources.map((body) => stringAt(body, "Status", "Health"));
+  const reported = stringAt(system?.body, "PowerState");
+  const powerState = Object.values(PowerState).find((state) => state === reported) ?? PowerState.Unknown;
+  const own = switchChassis ?? linkedChassis;
+  const inventories = firmware?.map(inventoryOf);
+  return {
+    isSwitch: switchChassis !== undefined,
+    serialNumber: first("SerialNumber"),
+    manufacturer: first("Manufacturer"),
+    model: first("Model"),
+    partNumber: first("PartNumber"),
+    powerState: powerState.toLowerCase(),
+    health: WORST_FIRST.find((health) => healths.includes(health)) ?? "",
+    report: {
+      endpointType: "Bmc",
+      vendor,
+      systems: system ? [{ ...chassisOf(system), powerState }] : [],
+      chassis: [...(own ? [own] : []), ...otherChassis].map(chassisOf),
+      service: inventories ? [{ id: "FirmwareInventory", inventories }] : [],
+      firmwareVersions: Object.fromEntries(
+        inventories?.flatMap(({ id, version }) => (version ? [[id, version]] : [])) ?? [],
+      ),
+    },
+  };
+}
