@@ -78,6 +78,12 @@ async function wakeSwitches(tx: Queryable, where: SQL | undefined): Promise<void
   );
 }
 
+/** The explorer takes these locks first, in this order, and holds them while it creates a switch. */
+async function lockExplorations(tx: Queryable, bmcMacs: string[]): Promise<void> {
+  const { bmcMac } = explorations;
+  await tx.select({ bmcMac }).from(explorations).where(anyOf(bmcMac, bmcMacs)).orderBy(bmcMac).for("update");
+}
+
 /** Adds or replaces by BMC MAC, and has each one explored afresh. */
 export async function putExpectedSwitches(tx: Queryable, records: readonly ExpectedSwitchRecord[]): Promise<void> {
   if (records.length === 0) return;
@@ -88,6 +94,7 @@ export async function putExpectedSwitches(tx: Queryable, records: readonly Expec
   const kept = new Set(held.filter(({ mac, bmcMac }) => owners.get(mac) === bmcMac).map(({ mac }) => mac));
   const released = held.map(({ mac }) => mac).filter((mac) => !kept.has(mac));
 
+  await lockExplorations(tx, bmcMacs);
   await upsertRows(tx, expectedSwitches, "bmcMac", records);
   await insertRows(
     tx,
@@ -108,9 +115,7 @@ export async function putExpectedSwitches(tx: Queryable, records: readonly Expec
 /** Returns the records that a switch still uses. Unless there are none, nothing is removed. */
 export async function deleteExpectedSwitches(tx: Queryable, bmcMacs: string[]): Promise<ExpectedSwitchView[]> {
   if (bmcMacs.length === 0) return [];
-  // The explorer holds this lock while it creates a switch.
-  const { bmcMac } = explorations;
-  await tx.select({ bmcMac }).from(explorations).where(anyOf(bmcMac, bmcMacs)).orderBy(bmcMac).for("update");
+  await lockExplorations(tx, bmcMacs);
   const inUse = (await findExpectedSwitches(tx, { bmcMacs })).filter(({ switchId }) => switchId !== null);
   if (inUse.length === 0) await tx.delete(expectedSwitches).where(anyOf(expectedSwitches.bmcMac, bmcMacs));
   return inUse;

@@ -1,0 +1,104 @@
+// What a declaration changes, given what is stored. No I/O.
+import { randomUUID } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
+import { bmcLoginPath, EXPECTED_LOGIN_PREFIX, nvosLoginPath } from "@signalbox/model";
+import type { InventoryChange } from "@signalbox/proto/api";
+import type { Login } from "@signalbox/proto/internal";
+import type { ExpectedRackRecord, ExpectedSwitchRecord } from "@signalbox/store";
+import { invalid } from "../refusals.ts";
+import type { Logins, RackDeclaration, SwitchDeclaration } from "./declarations.ts";
+import { type Entry, refusalOf } from "./entries.ts";
+
+export type StoredSwitch = ExpectedSwitchRecord & Logins;
+
+export interface LoginChange {
+  /** A fresh one. */
+  path: string;
+  login: Login;
+  /** The expected login that this one replaces. */
+  previous?: Login;
+  managedPath: string;
+}
+
+export interface Change<Record> {
+  record: Record;
+  summary: InventoryChange;
+}
+
+/** Each field by the name that callers know it by. */
+type Fields<Subject> = [name: string, valueIn: (subject: Subject) => unknown][];
+
+const METADATA_FIELDS: Fields<ExpectedRackRecord | StoredSwitch> = [
+  ["metadata.name", ({ name }) => name],
+  ["metadata.description", ({ description }) => description],
+  ["metadata.labels", ({ labels }) => labels],
+];
+
+const RACK_FIELDS: Fields<ExpectedRackRecord> = [
+  ["rack_profile_id", ({ rackProfileId }) => rackProfileId],
+  ...METADATA_FIELDS,
+];
+
+const SWITCH_FIELDS: Fields<StoredSwitch> = [
+  ["expected_switch_id", ({ id }) => id],
+  ["bmc_username", ({ bmcLogin }) => bmcLogin?.username],
+  ["bmc_password", ({ bmcLogin }) => bmcLogin?.password],
+  ["switch_serial_number", ({ serialNumber }) => serialNumber],
+  ["nvos_username", ({ nvosLogin }) => nvosLogin?.username],
+  ["nvos_password", ({ nvosLogin }) => nvosLogin?.password],
+  ["nvos_interfaces", ({ nvosMacs }) => nvosMacs],
+  ["rack_id", ({ rackId }) => rackId],
+  ["bmc_ip_address", ({ bmcIp }) => bmcIp],
+  ["nvos_ip_address", ({ nvosIp }) => nvosIp],
+  ["bmc_retain_credentials", ({ bmcRetainCredentials }) => bmcRetainCredentials],
+  ...METADATA_FIELDS,
+];
+
+function summarise<Subject>(key: string, fields: Fields<Subject>, after: Subject, before?: Subject): InventoryChange {
+  if (!before) return { key, kind: "CHANGE_KIND_ADDED", fields: [] };
+  const changed = fields.filter(([, valueIn]) => !isDeepStrictEqual(valueIn(before), valueIn(after)));
+  const kind = changed.length > 0 ? "CHANGE_KIND_UPDATED" : "CHANGE_KIND_UNCHANGED";
+  return { key, kind, fields: changed.map(([name]) => name) };
+}
+
+export function isSameLogin(a: Login | undefined, b: Login | undefined): boolean {
+  return a?.username === b?.username && a?.password === b?.password;
+}
+
+export function rackChange(entry: Entry<RackDeclaration>, stored?: ExpectedRackRecord): Change<ExpectedRackRecord> {
+  const { origin: _, rackProfileId = stored?.rackProfileId, ...declared } = entry;
+  if (rackProfileId === undefined) {
+    throw refusalOf(
+      entry,
+      invalid("rack_profile_id", "is required for a new rack; name one of the site's [rack_profiles]"),
+    );
+  }
+  const record = { ...declared, rackProfileId };
+  return { record, summary: summarise(record.rackId, RACK_FIELDS, record, stored) };
+}
+
+export function switchChange(
+  entry: Entry<SwitchDeclaration>,
+  stored?: StoredSwitch,
+): Change<ExpectedSwitchRecord> & { logins: LoginChange[] } {
+  const { origin: _origin, portsField: _field, bmcLogin, nvosLogin, ...declared } = entry;
+  const { bmcMac, id = stored?.id ?? randomUUID(), bmcRetainCredentials = stored?.bmcRetainCredentials } = declared;
+
+  const logins: LoginChange[] = [];
+  const pathOf = (kind: keyof Logins, login: Login, managedPath: string): string => {
+    const previous = stored?.[kind];
+    const storedPath = stored?.[`${kind}Path`];
+    if (storedPath && isSameLogin(previous, login)) return storedPath;
+    const path = `${EXPECTED_LOGIN_PREFIX}${randomUUID()}`;
+    logins.push({ path, login, previous, managedPath });
+    return path;
+  };
+  const record = {
+    ...declared,
+    id,
+    bmcRetainCredentials: bmcRetainCredentials ?? null,
+    bmcLoginPath: pathOf("bmcLogin", bmcLogin, bmcLoginPath(bmcMac)),
+    nvosLoginPath: nvosLogin ? pathOf("nvosLogin", nvosLogin, nvosLoginPath(bmcMac)) : null,
+  };
+  return { record, logins, summary: summarise(bmcMac, SWITCH_FIELDS, { ...record, bmcLogin, nvosLogin }, stored) };
+}

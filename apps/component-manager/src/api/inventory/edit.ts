@@ -1,0 +1,96 @@
+// The one way in which the inventory changes. Vault and database cannot commit together, so the order matters:
+// every check, then the passwords under fresh paths, then the records that refer to them. An edit that stops half way
+// leaves only orphans in the vault, and asking again finishes it.
+import type { Vault } from "@signalbox/bus";
+import type { ImportInventoryResponse } from "@signalbox/proto/api";
+import {
+  deleteExpectedRacks,
+  deleteExpectedSwitches,
+  type ExpectedRackRecord,
+  findExpectedRacks,
+  findExpectedSwitches,
+  putExpectedRacks,
+  putExpectedSwitches,
+  type Queryable,
+} from "@signalbox/store";
+import type { ApiContext } from "../context.ts";
+import { failedPrecondition } from "../refusals.ts";
+import { type Change, rackChange, switchChange } from "./changes.ts";
+import { checkClaims, describeExpected } from "./claims.ts";
+import type { RackDeclaration, SwitchDeclaration } from "./declarations.ts";
+import type { Entry } from "./entries.ts";
+import { withInventoryLock } from "./lock.ts";
+import { storeLogins, updateManagedCopies, withLogins } from "./logins.ts";
+
+export interface InventoryEdit {
+  /** To add or replace, by rack id and by BMC MAC. */
+  racks?: Entry<RackDeclaration>[];
+  switches?: Entry<SwitchDeclaration>[];
+  removedRackIds?: string[];
+  removedBmcMacs?: string[];
+}
+
+/** Says what to change. It runs under the lock, so what it reads stays true; it may throw a refusal. */
+export type Planner = (tx: Queryable) => InventoryEdit | Promise<InventoryEdit>;
+
+async function compareRacks(tx: Queryable, entries: Entry<RackDeclaration>[]): Promise<Change<ExpectedRackRecord>[]> {
+  if (entries.length === 0) return [];
+  const rackIds = entries.map(({ rackId }) => rackId);
+  const stored = new Map((await findExpectedRacks(tx, rackIds)).map((record) => [record.rackId, record]));
+  return entries.map((entry) => rackChange(entry, stored.get(entry.rackId)));
+}
+
+async function compareSwitches(
+  tx: Queryable,
+  vault: Vault,
+  { switches: entries = [], removedBmcMacs = [] }: InventoryEdit,
+): Promise<ReturnType<typeof switchChange>[]> {
+  if (entries.length === 0) return [];
+  await checkClaims(tx, entries, removedBmcMacs);
+  const records = await findExpectedSwitches(tx, { bmcMacs: entries.map(({ bmcMac }) => bmcMac) });
+  const stored = new Map((await withLogins(vault, records)).map((record) => [record.bmcMac, record]));
+  return entries.map((entry) => switchChange(entry, stored.get(entry.bmcMac)));
+}
+
+async function remove(tx: Queryable, { removedBmcMacs = [], removedRackIds = [] }: InventoryEdit): Promise<void> {
+  const [inUse, ...others] = await deleteExpectedSwitches(tx, removedBmcMacs);
+  if (inUse) {
+    const more = others.length > 0 ? `, and ${others.length} more are in use` : "";
+    throw failedPrecondition(
+      `${describeExpected(inUse)} cannot be removed while the switch ${inUse.switchId} exists${more}; delete the switch first`,
+    );
+  }
+  if (removedRackIds.length > 0) await deleteExpectedRacks(tx, removedRackIds);
+}
+
+function changedRecords<Record>(changes: Change<Record>[]): Record[] {
+  return changes.filter(({ summary }) => summary.kind !== "CHANGE_KIND_UNCHANGED").map(({ record }) => record);
+}
+
+export async function editInventory(
+  { db, vault, log }: ApiContext,
+  plan: Planner,
+  { dryRun = false } = {},
+): Promise<ImportInventoryResponse> {
+  const { racks, switches, uncopied } = await withInventoryLock(db, async (tx) => {
+    const edit = await plan(tx);
+    const racks = await compareRacks(tx, edit.racks ?? []);
+    const switches = await compareSwitches(tx, vault, edit);
+    if (dryRun) return { racks, switches, uncopied: [] };
+
+    await remove(tx, edit);
+    const logins = switches.flatMap((change) => change.logins);
+    await storeLogins(vault, logins);
+    // Before the commit: after it, a second attempt would no longer know the previous login.
+    const uncopied = await updateManagedCopies(vault, logins);
+    await putExpectedSwitches(tx, changedRecords(switches));
+    await putExpectedRacks(tx, changedRecords(racks));
+    return { racks, switches, uncopied };
+  });
+
+  // A switch in bring-up may have copied its previous login meanwhile.
+  await updateManagedCopies(vault, uncopied).catch((error: unknown) =>
+    log.warn({ err: error }, "could not check the managed logins again after an inventory change"),
+  );
+  return { racks: racks.map(({ summary }) => summary), switches: switches.map(({ summary }) => summary) };
+}

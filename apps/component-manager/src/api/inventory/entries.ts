@@ -1,0 +1,74 @@
+// Lists of declarations. Each entry knows where it came from, so that a refusal can say which one is meant.
+import { foreignText } from "@signalbox/model";
+import type { ExpectedRack, ExpectedSwitch } from "@signalbox/proto/forge";
+import { RpcError } from "@signalbox/proto/grpc";
+import type { Settings } from "@signalbox/service/settings";
+import { invalid } from "../refusals.ts";
+import { type RackDeclaration, readRack, readSwitch, type SwitchDeclaration } from "./declarations.ts";
+
+const MAX_ENTRIES = 100_000;
+const MAX_ORIGIN = 300;
+
+/** A request about a single record gives it no origin. */
+export type Entry<Declaration> = Declaration & { origin?: string };
+
+export function refusalOf({ origin }: { origin?: string }, refusal: RpcError): RpcError {
+  return origin ? new RpcError(refusal.code, `${origin}: ${refusal.message}`) : refusal;
+}
+
+/** Every MAC of a switch, with the field that declares it. */
+export function declaredMacs({ bmcMac, nvosMacs, portsField }: SwitchDeclaration): { field: string; mac: string }[] {
+  return [{ field: "bmc_mac_address", mac: bmcMac }, ...nvosMacs.map((mac) => ({ field: portsField, mac }))];
+}
+
+interface Given<Message> {
+  origin?: string;
+  message?: Message;
+}
+
+/** Takes a value that only one entry of the list may have. */
+type Claim = (field: string, value: string, owner?: string) => void;
+
+function readEntries<Message, Declaration>(
+  listField: string,
+  list: Given<Message>[],
+  read: (message: Message, claim: Claim) => Declaration,
+): Entry<Declaration>[] {
+  if (list.length > MAX_ENTRIES) throw invalid(listField, `has ${list.length} entries; the limit is ${MAX_ENTRIES}`);
+  const claimants = new Map<string, string>();
+  return list.map(({ origin: given, message }, index) => {
+    const origin = given ? foreignText(given.slice(-MAX_ORIGIN)) : `${listField}[${index}]`;
+    const claim: Claim = (field, value, owner) => {
+      const claimant = claimants.get(value);
+      if (claimant) throw invalid(field, `${value} is already declared by ${claimant}`);
+      claimants.set(value, owner ? `the switch ${owner} (${origin})` : origin);
+    };
+    if (!message) throw invalid(origin, "the entry is empty");
+    try {
+      return { ...read(message, claim), origin };
+    } catch (error) {
+      throw error instanceof RpcError ? refusalOf({ origin }, error) : error;
+    }
+  });
+}
+
+export function readSwitches(listField: string, list: Given<ExpectedSwitch>[]): Entry<SwitchDeclaration>[] {
+  return readEntries(listField, list, (message, claim) => {
+    const declared = readSwitch(message);
+    for (const { field, mac } of declaredMacs(declared)) claim(field, mac, declared.bmcMac);
+    if (declared.id) claim("expected_switch_id", declared.id, declared.bmcMac);
+    return declared;
+  });
+}
+
+export function readRacks(
+  listField: string,
+  list: Given<ExpectedRack>[],
+  settings: Settings,
+): Entry<RackDeclaration>[] {
+  return readEntries(listField, list, (message, claim) => {
+    const declared = readRack(message, settings);
+    claim("rack_id", JSON.stringify(declared.rackId));
+    return declared;
+  });
+}

@@ -1,0 +1,102 @@
+import type { ExpectedSwitch, ExpectedSwitchRequest, ForgeService } from "@signalbox/proto/forge";
+import type { RpcHandlers } from "@signalbox/proto/grpc";
+import { type ExpectedSwitchRecord, findExpectedSwitches, type Queryable } from "@signalbox/store";
+import type { ApiContext } from "../context.ts";
+import { readMac, readUuid } from "../fields.ts";
+import { alreadyExists, invalid, notFound } from "../refusals.ts";
+import { describeExpected } from "./claims.ts";
+import { readSwitch, type SwitchDeclaration } from "./declarations.ts";
+import { editInventory, type InventoryEdit, type Planner } from "./edit.ts";
+import { type Entry, readSwitches } from "./entries.ts";
+import { withLogins } from "./logins.ts";
+import { expectedSwitchMessage, linkedSwitchMessage } from "./messages.ts";
+import { headerMerge, type Merge, patchMerge } from "./update-mask.ts";
+
+/** By id if there is one, else by BMC MAC. */
+async function select(db: Queryable, request: ExpectedSwitchRequest): Promise<ExpectedSwitchRecord> {
+  const id = request.expectedSwitchId && readUuid("expected_switch_id", request.expectedSwitchId.value);
+  if (!id && !request.bmcMacAddress)
+    throw invalid("bmc_mac_address", "is required when there is no expected_switch_id");
+  const key = id ?? readMac("bmc_mac_address", request.bmcMacAddress);
+  const [record] = await findExpectedSwitches(db, id ? { ids: [key] } : { bmcMacs: [key] });
+  if (!record) throw notFound(`no expected switch has the ${id ? "id" : "BMC MAC"} ${key}`);
+  return record;
+}
+
+/** For a declaration that is the whole record, where an absent flag clears the stored one. */
+function keepingNothing(entry: Entry<SwitchDeclaration>): Entry<SwitchDeclaration> {
+  return { ...entry, bmcRetainCredentials: entry.bmcRetainCredentials ?? null };
+}
+
+async function replacingAll(tx: Queryable, entries: Entry<SwitchDeclaration>[]): Promise<InventoryEdit> {
+  const kept = new Set(entries.map(({ bmcMac }) => bmcMac));
+  const storedMacs = (await findExpectedSwitches(tx, {})).map(({ bmcMac }) => bmcMac);
+  return {
+    switches: entries.map(keepingNothing),
+    removedBmcMacs: storedMacs.filter((bmcMac) => !kept.has(bmcMac)),
+  };
+}
+
+export function expectedSwitchHandlers(context: ApiContext): Partial<RpcHandlers<typeof ForgeService>> {
+  const { db, vault } = context;
+  const edit = (plan: Planner): Promise<object> => editInventory(context, plan).then(() => ({}));
+
+  async function messagesOf(records: ExpectedSwitchRecord[]): Promise<ExpectedSwitch[]> {
+    return (await withLogins(vault, records)).map(expectedSwitchMessage);
+  }
+
+  async function merged(record: ExpectedSwitchRecord, merge: Merge): Promise<InventoryEdit> {
+    const declarations = (await messagesOf([record])).map((stored) => readSwitch(merge(stored)));
+    return { switches: declarations.map(keepingNothing) };
+  }
+
+  return {
+    addExpectedSwitch(request) {
+      const declared = readSwitch(request);
+      return edit(async (tx) => {
+        const [owner] = await findExpectedSwitches(tx, { bmcMacs: [declared.bmcMac] });
+        if (owner) throw alreadyExists(`bmc_mac_address: ${describeExpected(owner)} is already on record`);
+        return { switches: [declared] };
+      });
+    },
+
+    updateExpectedSwitch(request, call) {
+      const merge = headerMerge(request, call);
+      if (request.bmcMacAddress) readMac("bmc_mac_address", request.bmcMacAddress);
+      return edit(async (tx) => {
+        const record = await select(tx, request);
+        if (merge) return merged(record, merge);
+        return { switches: [readSwitch({ ...request, bmcMacAddress: record.bmcMac })] };
+      });
+    },
+
+    patchExpectedSwitch({ expectedSwitch: request, updateMask }) {
+      if (!request?.expectedSwitchId) throw invalid("expected_switch.expected_switch_id", "is required");
+      const merge = patchMerge(request, updateMask);
+      const bmcMac = request.bmcMacAddress && readMac("bmc_mac_address", request.bmcMacAddress);
+      return edit(async (tx) => {
+        const record = await select(tx, request);
+        if (bmcMac && bmcMac !== record.bmcMac) throw invalid("bmc_mac_address", `cannot change from ${record.bmcMac}`);
+        return updateMask?.length ? merged(record, merge) : {};
+      });
+    },
+
+    deleteExpectedSwitch: (request) => edit(async (tx) => ({ removedBmcMacs: [(await select(tx, request)).bmcMac] })),
+
+    replaceAllExpectedSwitches({ expectedSwitches }) {
+      const given = expectedSwitches.map((message) => ({ message }));
+      const entries = readSwitches("expected_switches", given);
+      return edit((tx) => replacingAll(tx, entries));
+    },
+
+    deleteAllExpectedSwitches: () => edit((tx) => replacingAll(tx, [])),
+
+    getExpectedSwitch: async (request) => (await messagesOf([await select(db, request)]))[0] as ExpectedSwitch,
+
+    getAllExpectedSwitches: async () => ({ expectedSwitches: await messagesOf(await findExpectedSwitches(db, {})) }),
+
+    getAllExpectedSwitchesLinked: async () => ({
+      expectedSwitches: (await findExpectedSwitches(db, {})).map(linkedSwitchMessage),
+    }),
+  };
+}

@@ -1,0 +1,29 @@
+import { parseMac } from "@signalbox/model";
+import type { InventoryServiceService } from "@signalbox/proto/api";
+import type { RpcHandlers } from "@signalbox/proto/grpc";
+import { findExpectedSwitches } from "@signalbox/store";
+import type { ApiContext } from "../context.ts";
+import { pageOf, pageSize, readPageToken } from "../paging.ts";
+import { editInventory } from "./edit.ts";
+import { readRacks, readSwitches } from "./entries.ts";
+import { expectedStatusMessage } from "./messages.ts";
+
+export function inventoryHandlers(context: ApiContext): RpcHandlers<typeof InventoryServiceService> {
+  return {
+    importInventory(request) {
+      const givenRacks = request.racks.map((entry) => ({ origin: entry.origin, message: entry.rack }));
+      const givenSwitches = request.switches.map((entry) => ({ origin: entry.origin, message: entry.switch }));
+      const racks = readRacks("racks", givenRacks, context.settings);
+      const switches = readSwitches("switches", givenSwitches);
+      return editInventory(context, () => ({ racks, switches }), { dryRun: request.dryRun });
+    },
+
+    async listExpectedSwitches({ onlyMissing, rackId, ...request }) {
+      const size = pageSize(request.pageSize);
+      const afterMac = readPageToken(request.pageToken, (key) => parseMac(key) === key);
+      const rows = await findExpectedSwitches(context.db, { onlyMissing, rackId, afterMac }, size + 1);
+      const { page, nextPageToken } = pageOf(rows, size, ({ bmcMac }) => bmcMac);
+      return { expectedSwitches: page.map(expectedStatusMessage), nextPageToken };
+    },
+  };
+}
