@@ -1,10 +1,10 @@
-import { Command } from "commander";
-import manifest from "../package.json" with { type: "json" };
-import { addSiteCommands } from "./site/commands.ts";
+import { EXIT_FAILED } from "./kit/errors.ts";
+import { note } from "./kit/output.ts";
+import { buildProgram } from "./program.ts";
 
-const program = new Command("signalbox").version(manifest.version);
-// Global: read it in any command with `command.optsWithGlobals().data`.
-program.option("--data <dir>", "the data folder of a site", process.env.SIGNALBOX_DATA ?? ".signalbox");
-program.option("--json", "print JSON");
-addSiteCommands(program);
-await program.parseAsync();
+try {
+  await buildProgram().parseAsync();
+} catch (error) {
+  note(`error: ${error instanceof Error ? error.message : error}`);
+  process.exitCode = EXIT_FAILED;
+}

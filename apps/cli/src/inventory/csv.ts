@@ -1,0 +1,111 @@
+// A table of switches or of racks, as a spreadsheet saves it.
+import { parseMac } from "@signalbox/model";
+import { cellValue } from "./cells.ts";
+import { findTable, type Row } from "./csv-rows.ts";
+import { expectedRack, expectedSwitch, type Fields, type Inventory, MAX_ENTRIES } from "./entries.ts";
+import { quoted, vocabulary } from "./names.ts";
+import { at, refuse } from "./problem.ts";
+
+const COMMON_COLUMNS = {
+  rack_id: ["rack"],
+  description: ["metadata.description"],
+  labels: ["label", "metadata.labels"],
+};
+
+export const SWITCH_COLUMNS = {
+  bmc_mac_address: ["bmc_mac"],
+  bmc_username: ["bmc_user"],
+  bmc_password: ["bmc_pass"],
+  switch_serial_number: ["serial_number", "switch_serial", "serial", "serial_no", "s/n"],
+  nvos_mac_addresses: ["nvos_mac_address", "nvos_mac", "nvos_macs", "nvos_interfaces"],
+  nvos_username: ["nvos_user"],
+  nvos_password: ["nvos_pass"],
+  bmc_ip_address: ["bmc_ip"],
+  nvos_ip_address: ["nvos_ip"],
+  bmc_retain_credentials: ["retain_credentials"],
+  name: ["switch_name", "metadata.name"],
+  ...COMMON_COLUMNS,
+};
+
+export const RACK_COLUMNS = {
+  rack_profile_id: ["rack_profile", "profile"],
+  name: ["rack_name", "metadata.name"],
+  ...COMMON_COLUMNS,
+};
+
+const SWITCH = vocabulary(SWITCH_COLUMNS);
+const RACK = vocabulary(RACK_COLUMNS);
+const REQUIRED = ["bmc_mac_address", "bmc_username", "bmc_password", "switch_serial_number", "nvos_mac_addresses"];
+const LABEL_COLUMN = /^labels?\s*[:.]\s*(.+)$/i;
+const NO_HEADER = `found no header; a table of switches needs ${REQUIRED.join(", ")}, and one of racks rack_id, rack_profile_id`;
+
+interface Column {
+  heading: string;
+  field?: string;
+  /** The key of the label that the column holds. */
+  label?: string;
+}
+
+function readHeader(cells: string[]): { isSwitches: boolean; columns: Column[] } {
+  const headings = cells.map((cell) => cell.trim());
+  const labels = headings.map((heading) => LABEL_COLUMN.exec(heading)?.[1]);
+  const isSwitches = headings.some((heading) => SWITCH.fieldOf(heading) && !RACK.fieldOf(heading));
+  const names = headings.map((heading, index) => (labels[index] ? "" : heading));
+  const fields = (isSwitches ? SWITCH : RACK).match(names, "column");
+  const absent = (isSwitches ? REQUIRED : ["rack_id", "rack_profile_id"]).find((field) => !fields.includes(field));
+  if (absent) refuse(`the column ${absent} is missing`);
+  const columns = headings.map((heading, index) => ({ heading, field: fields[index], label: labels[index] }));
+  return { isSwitches, columns };
+}
+
+/** A row of another length than the header has lost or gained a separator, and its values may have slipped. */
+function checkLength(cells: string[], columns: Column[]): void {
+  const isLong = cells.slice(columns.length).some((cell) => cell.trim() !== "");
+  const isShort = columns.slice(cells.length).some(({ heading }) => heading !== "");
+  if (!isLong && !isShort) return;
+  const advice = isLong ? "put quotes around a value that holds the separator" : "leave a cell empty, not out";
+  refuse(`the header has ${columns.length} cells and this row ${cells.length}; ${advice}`);
+}
+
+function rowFields(cells: string[], columns: Column[], ignore: (column: string) => void): Fields {
+  checkLength(cells, columns);
+  const fields: Fields = {};
+  const labels: Fields[] = [];
+  for (const [index, { heading, field, label }] of columns.entries()) {
+    const cell = cells[index] ?? "";
+    if (cell.trim() === "") continue;
+    if (field) fields[field] = cellValue(cell, field);
+    else if (label) labels.push({ key: label, value: cellValue(cell, `the label ${quoted(label)}`) });
+    else ignore(heading ? `the unknown column ${quoted(heading)}` : `column ${index + 1}, which has no heading,`);
+  }
+  return { ...fields, labels: [...((fields.labels ?? []) as Fields[]), ...labels] };
+}
+
+const isComment = ({ cells: [first, ...rest] }: Row): boolean => /^#( |$)/.test(first ?? "") && rest.join("") === "";
+
+export function readCsv(file: string, text: string): Inventory {
+  const inventory: Inventory = { switches: [], racks: [], warnings: new Set() };
+  const isHeading = (cell: string): boolean => Boolean(SWITCH.fieldOf(cell) ?? RACK.fieldOf(cell));
+  const ignore = (column: string): void => void inventory.warnings.add(`${file}: ${column} is ignored`);
+
+  return at(file, () => {
+    const { header, above, eachRow } = findTable(text, isHeading) ?? refuse(NO_HEADER);
+    const stray = above.find(({ cells }) => cells.some((cell) => /\D/.test(cell) && parseMac(cell)));
+    if (stray) refuse(`line ${stray.line}: a switch stands above the header, which is in line ${header.line}`);
+    const { isSwitches, columns } = at(`line ${header.line}`, () => readHeader(header.cells));
+    const repeatsHeader = ({ cells }: Row): boolean => columns.every(({ heading }, i) => heading === cells[i]?.trim());
+
+    eachRow((row) => {
+      if (isComment(row) || repeatsHeader(row)) return;
+      const origin = `${file}: line ${row.line}`;
+      at(`line ${row.line}`, () => {
+        const fields = rowFields(row.cells, columns, ignore);
+        const entries = isSwitches
+          ? inventory.switches.push({ origin, switch: expectedSwitch(fields) })
+          : inventory.racks.push({ origin, rack: expectedRack(fields) });
+        if (entries > MAX_ENTRIES) refuse(`more than the limit of ${MAX_ENTRIES} entries`);
+      });
+    });
+    return inventory;
+  });
+}

@@ -1,0 +1,49 @@
+import { ChangeKind, type InventoryChange } from "@signalbox/proto/api";
+import { note, print, printJson, table } from "../kit/output.ts";
+import type { Session } from "../kit/session.ts";
+import { count, enumWords } from "../kit/text.ts";
+import { readInventory } from "./read.ts";
+
+/** A whole site's passwords are encrypted and stored within the one call. */
+const IMPORT_DEADLINE_MS = 10 * 60_000;
+const MAX_WARNINGS = 20;
+
+const kindWord = (kind: ChangeKind): string => enumWords(kind, "CHANGE_KIND_");
+
+function summary(noun: string, changes: InventoryChange[]): string[] {
+  const byKind = Map.groupBy(changes, ({ kind }) => kind);
+  const parts = [ChangeKind.ADDED, ChangeKind.UPDATED, ChangeKind.UNCHANGED].map(
+    (kind) => `${byKind.get(kind)?.length ?? 0} ${kindWord(kind)}`,
+  );
+  return changes.length > 0 ? [`${count(changes.length, noun)}: ${parts.join(", ")}`] : [];
+}
+
+function changeTable(racks: InventoryChange[], switches: InventoryChange[]): string[] {
+  const rows = [
+    ...racks.map((change) => ({ what: "rack", ...change })),
+    ...switches.map((change) => ({ what: "switch", ...change })),
+  ].filter(({ kind }) => kind !== ChangeKind.UNCHANGED);
+  if (rows.length === 0) return [];
+  const lines = table(rows, {
+    KIND: ({ what }) => what,
+    KEY: ({ key }) => key,
+    CHANGE: ({ kind }) => kindWord(kind),
+    FIELDS: ({ fields }) => fields.join(","),
+  });
+  return [...lines, ""];
+}
+
+export async function importFiles({ args, options, api }: Session<{ dryRun?: boolean }>): Promise<void> {
+  const { dryRun = false, json } = options;
+  const { warnings, ...entries } = await readInventory(args);
+  const { racks, switches } = await (await api()).inventory.importInventory(
+    { ...entries, dryRun },
+    { deadline: Date.now() + IMPORT_DEADLINE_MS },
+  );
+  note([...warnings].slice(0, MAX_WARNINGS).map((warning) => `warning: ${warning}`));
+  if (warnings.size > MAX_WARNINGS) note(`warning: and ${warnings.size - MAX_WARNINGS} more`);
+  if (json) return printJson({ dryRun, racks, switches });
+  if (dryRun) print(changeTable(racks, switches));
+  print([...summary("rack", racks), ...summary("switch", switches)]);
+  if (dryRun) print("This was a dry run: nothing has changed.");
+}

@@ -1,0 +1,50 @@
+import { type Client, connect, rpcFailure } from "@signalbox/client";
+import { CliError } from "./errors.ts";
+import type { GlobalOptions } from "./options.ts";
+import { endOnClosedPipe } from "./output.ts";
+import { connectOptions } from "./target.ts";
+
+export interface Session<Options = unknown> {
+  options: GlobalOptions & Options;
+  args: string[];
+  /** The site's API. It is found at the first call, and closed when the command ends. */
+  api(): Promise<Client>;
+}
+
+export type Run<Options> = (session: Session<Options>) => Promise<void>;
+
+/** The server's own words for a refusal, and ours for a call that went astray. */
+export function callProblem(error: unknown, address: string): string | undefined {
+  const failure = rpcFailure(error);
+  if (!failure) return undefined;
+  const { code, message } = failure;
+  if (code === "DEADLINE_EXCEEDED") return `the API at ${address} did not answer in time; a change may still be made`;
+  if (code !== "UNAVAILABLE") return message;
+  const cause = message.replace(/^No connection established\. Last error: (Error: )?|\.? Resolution note:.*/gs, "");
+  const hint = cause.includes("ECONNREFUSED") ? "is the site running?" : "if this lasts, check the TLS options";
+  const neverConnected = message.startsWith("No connection established");
+  return neverConnected
+    ? `cannot reach the API at ${address}: ${cause.replace(/\s+/g, " ").trim()} (${hint})`
+    : `the API at ${address} is unavailable: ${cause}`;
+}
+
+export async function runInSession<Options>(
+  run: Run<Options>,
+  options: GlobalOptions & Options,
+  args: string[],
+): Promise<void> {
+  endOnClosedPipe();
+  let client: Client | undefined;
+  const api = async (): Promise<Client> => {
+    client ??= connect(await connectOptions(options));
+    return client;
+  };
+  try {
+    await run({ options, args, api });
+  } catch (error) {
+    const problem = client && callProblem(error, client.address);
+    throw problem ? new CliError(problem) : error;
+  } finally {
+    client?.close();
+  }
+}

@@ -1,0 +1,55 @@
+// Which site a command talks to, and how.
+import { readFile } from "node:fs/promises";
+import { userInfo } from "node:os";
+import { type ConnectOptions, NoSiteError, readSite, type Site, type TlsOptions } from "@signalbox/client";
+import { CliError } from "./errors.ts";
+import { fileProblem } from "./files.ts";
+import type { GlobalOptions } from "./options.ts";
+
+const ADDRESS = /^(?:(https?):\/\/)?(\[[\da-f:.]+\]|[\w.-]+):(\d{1,5})\/?$/i;
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/i;
+
+/** Passwords travel to the API, so plaintext to another host has to be asked for, with `http://`. */
+export function parseApi(text: string, hasTlsOptions: boolean): { address: string; secure: boolean } {
+  const [, scheme, host, port] = ADDRESS.exec(text.trim()) ?? [];
+  if (!host || Number(port) > 65_535) throw new CliError("--api takes HOST:PORT, or that after https:// or http://");
+  const secure = scheme ? scheme.toLowerCase() === "https" : hasTlsOptions || !LOOPBACK.test(host);
+  if (hasTlsOptions && !secure) throw new CliError("--api asks for plaintext with http://, but TLS options are set");
+  return { address: `${host}:${port}`, secure };
+}
+
+export async function localSite(data: string): Promise<Site> {
+  return readSite(data).catch((error: unknown) => {
+    if (!(error instanceof NoSiteError)) throw error;
+    throw new CliError(`${error.message}: name a running site's folder with --data, or an API with --api`);
+  });
+}
+
+async function readTls({ caCert, clientCert, clientKey, serverName }: GlobalOptions): Promise<TlsOptions> {
+  if (!clientCert !== !clientKey) throw new CliError("--client-cert and --client-key go together");
+  const readPem = async (path: string | undefined): Promise<Buffer | undefined> => {
+    if (!path) return undefined;
+    const pem = await readFile(path).catch(fileProblem(path));
+    if (!pem.includes("-----BEGIN ")) throw new CliError(`${path} is not a PEM file`);
+    return pem;
+  };
+  return { ca: await readPem(caCert), cert: await readPem(clientCert), key: await readPem(clientKey), serverName };
+}
+
+function loginName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container's user often has no name.
+    return `uid ${process.getuid?.()}`;
+  }
+}
+
+export async function connectOptions(options: GlobalOptions): Promise<ConnectOptions> {
+  const { api, data, caCert, clientCert, clientKey, serverName, requester } = options;
+  const hasTlsOptions = Boolean(caCert || clientCert || clientKey || serverName);
+  const { address, secure } = api
+    ? parseApi(api, hasTlsOptions)
+    : { address: (await localSite(data)).api, secure: hasTlsOptions };
+  return { address, tls: secure ? await readTls(options) : undefined, requester: requester || loginName() };
+}

@@ -1,0 +1,61 @@
+// Words and figures for people.
+
+/** Control characters, line separators, and the marks that reorder text. */
+const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
+
+const unicodeEscape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+
+/** One line that cannot steer a terminal. The escapes are JSON's, so a line of JSON keeps its meaning. */
+export function printable(line: string): string {
+  return line.replace(UNPRINTABLE, unicodeEscape);
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? "" : noun.endsWith("ch") ? "es" : "s"}`;
+}
+
+/** The first few, and how many more there are. */
+export function someOf(names: readonly string[], most = 10): string {
+  const shown = names.slice(0, most).join(", ");
+  return names.length > most ? `${shown} and ${names.length - most} more` : shown;
+}
+
+const UNIT_SECONDS = { d: 86_400, h: 3600, m: 60, s: 1 };
+
+/** In the two largest units, such as `3m12s`. */
+export function duration(ms: number): string {
+  const seconds = Math.max(0, Math.floor(ms / 1000));
+  const units = Object.entries(UNIT_SECONDS).filter(([, size]) => size <= seconds);
+  const [[unit, size] = ["s", 1], next] = units;
+  const rest = next ? Math.floor((seconds % size) / next[1]) : 0;
+  return `${Math.floor(seconds / size)}${unit}${rest > 0 ? `${rest}${next?.[0]}` : ""}`;
+}
+
+/** Milliseconds from text such as `90`, `30s` or `1h30m`; undefined for anything else. */
+export function parseDuration(text: string): number | undefined {
+  const spelled = /^[\d.]+$/.test(text) ? `${text}s` : text.toLowerCase();
+  if (!/^(\d+(\.\d+)?[dhms])+$/.test(spelled)) return undefined;
+  let seconds = 0;
+  for (const [, amount, unit] of spelled.matchAll(/([\d.]+)(.)/g)) {
+    seconds += Number(amount) * UNIT_SECONDS[unit as keyof typeof UNIT_SECONDS];
+  }
+  return seconds * 1000;
+}
+
+export function age(since: Date | undefined): string {
+  return since ? duration(Date.now() - since.getTime()) : "";
+}
+
+export function timeAndAge(time: Date | undefined): string {
+  return time ? `${time.toISOString().replace(/\.\d+/, "")} (${age(time)} ago)` : "";
+}
+
+/** `needs operator` from the enum value `PREFIX_NEEDS_OPERATOR`. */
+export function enumWords(value: string, prefix: string): string {
+  return value.replace(prefix, "").replaceAll("_", " ").toLowerCase();
+}
+
+/** Puts rack-2 before rack-10. */
+export function naturalOrder(): (a: string, b: string) => number {
+  return new Intl.Collator("en", { numeric: true }).compare;
+}
