@@ -1,1 +1,2 @@
-export { type SiteTable, startServers, type TestServers } from "./servers.ts";
+export { startServers, type TestServers } from "./servers.ts";
+export type { SiteTable } from "./tables.ts";

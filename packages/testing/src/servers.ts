@@ -7,9 +7,7 @@ import { type NatsLogin, openTether, startNats } from "@signalbox/servers";
 import { createLogger, type RunningService, type ServiceMain, startService } from "@signalbox/service";
 import { type Settings, settingsFrom } from "@signalbox/service/settings";
 import { type Database, migrate, openDatabase } from "@signalbox/store";
-
-/** Part of a site file, with its keys and values as they are written there. */
-export type SiteTable = Record<string, unknown>;
+import { merge, type SiteTable } from "./tables.ts";
 
 export interface TestServers {
   /** Settings that point at these servers. Overrides are merged table by table. */
@@ -30,18 +28,6 @@ export interface TestServers {
 
 const LOG_LEVEL = process.env.SIGNALBOX_LOG_LEVEL ?? "silent";
 const log = createLogger("test", LOG_LEVEL);
-
-function isTable(value: unknown): value is SiteTable {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
-function merge(base: SiteTable, overrides: SiteTable): SiteTable {
-  const merged = Object.entries(overrides).map(([key, value]) => {
-    const under = base[key];
-    return [key, isTable(under) && isTable(value) ? merge(under, value) : value];
-  });
-  return { ...base, ...Object.fromEntries(merged) };
-}
 
 /** An empty database on the run's PostgreSQL, which global-setup.ts starts on request. */
 async function createDatabase(cleanUp: AsyncDisposableStack): Promise<string> {

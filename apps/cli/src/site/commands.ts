@@ -1,0 +1,62 @@
+// Only declarations: each action loads its own code, so that operator commands start fast.
+import { Argument, type Command, Option } from "commander";
+import { collect, MAX_JOB_MS, wholeNumber } from "./arguments.ts";
+import { SERVICE_NAMES, type ServiceName } from "./services.ts";
+import { addSimCommands } from "./sim/commands.ts";
+
+const MAX_REPLICAS = 8;
+/** The simulator's own limit. */
+const MAX_RACKS = 6000;
+
+function addDemo(program: Command): void {
+  program
+    .command("demo")
+    .description("run a site on simulated switches, and watch them come up")
+    .option("--racks <n>", "racks of nine switches (default: 1, or as many as last time)", wholeNumber(1, MAX_RACKS))
+    .addOption(new Option("--backend <name>", "what configures them").choices(["rms", "nsm", "mock"]).default("rms"))
+    .option("--fault <fault[@switch]>", "start with this fault; `sim kinds` lists them (repeatable)", collect)
+    .option("--once", "stop when every switch is Ready (status 0), or some cannot become so (status 1)")
+    .action(async (_options: unknown, command: Command) => {
+      const { demo } = await import("./demo/demo.ts");
+      const dataNamed = command.getOptionValueSourceWithGlobals("data") !== "default";
+      await demo({ ...command.optsWithGlobals(), dataNamed });
+    });
+}
+
+function addUp(program: Command): void {
+  program
+    .command("up")
+    .description("run every service of a site, with a private PostgreSQL and NATS unless the site file names them")
+    .requiredOption("--config <file>", "the site file")
+    .option("--replicas <n>", "processes for each service", wholeNumber(1, MAX_REPLICAS), 1)
+    .action(async (_options: unknown, command: Command) => {
+      const { up } = await import("./up.ts");
+      await up(command.optsWithGlobals());
+    });
+}
+
+function addServe(program: Command): void {
+  program
+    .command("serve")
+    .description("run one service, or the simulator")
+    .addArgument(new Argument("<service>").choices([...SERVICE_NAMES, "simulator"]))
+    .option("--config <file>", "the site file; the simulator listens where it looks for its backend and BMCs")
+    .option("--racks <n>", "for the simulator: racks of nine switches", wholeNumber(1, MAX_RACKS), 1)
+    .option("--job-ms <n>", "for the simulator: how long a job takes", wholeNumber(0, MAX_JOB_MS), 0)
+    .action(async (service: ServiceName | "simulator", _options: unknown, command: Command) => {
+      const { config, racks, jobMs } = command.opts();
+      if (service === "simulator")
+        await (await import("./serve-simulator.ts")).serveSimulator({ config, racks, jobMs });
+      else if (config === undefined) command.error("error: required option '--config <file>' not specified");
+      else await (await import("./serve.ts")).serve(service, config);
+      // The service has drained. A socket that a library still holds must not keep the process.
+      process.exit();
+    });
+}
+
+export function addSiteCommands(program: Command): void {
+  addDemo(program);
+  addUp(program);
+  addServe(program);
+  addSimCommands(program);
+}

@@ -1,0 +1,114 @@
+import { mkdtempDisposable } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Client, connect } from "@signalbox/client";
+import { ExpectedRack, ExpectedSwitch } from "@signalbox/proto/forge";
+import type { Site } from "@signalbox/simulator";
+import { untilStopped } from "../signals.ts";
+import { claimDataFolder } from "../supervisor/data-folder.ts";
+import { planSite } from "../supervisor/site-plan.ts";
+import { startSite } from "../supervisor/start-site.ts";
+import { Supervisor } from "../supervisor/supervisor.ts";
+import { type Display, obstacleLines, openDisplay } from "./display.ts";
+import { injectFaults, parseFault } from "./faults.ts";
+import { type Backend, demoSite, writeDemoFiles } from "./files.ts";
+import { hints } from "./hints.ts";
+import { type Progress, readProgress, verdict } from "./progress.ts";
+
+/** Long enough to watch. */
+const JOB_MS = 400;
+const POLL_MS = 150;
+/** A service that restarts is back well within this. */
+const API_SILENCE_LIMIT_MS = 60_000;
+
+export interface DemoOptions {
+  racks?: number;
+  backend: Backend;
+  fault?: string[];
+  once?: boolean;
+  json?: boolean;
+  data: string;
+  dataNamed: boolean;
+}
+
+async function importSite(client: Client, { expectedRacks, expectedSwitches }: Site): Promise<void> {
+  await client.inventory.importInventory({
+    racks: expectedRacks.expected_racks.map((rack) => ({
+      origin: rack.rack_id,
+      rack: ExpectedRack.fromJSON({
+        ...rack,
+        rack_id: { id: rack.rack_id },
+        rack_profile_id: { id: rack.rack_profile_id },
+      }),
+    })),
+    switches: expectedSwitches.expected_switches.map((entry) => ({
+      origin: entry.metadata.name,
+      switch: ExpectedSwitch.fromJSON({ ...entry, rack_id: { id: entry.rack_id } }),
+    })),
+    dryRun: false,
+  });
+}
+
+/** Shows progress until `isOver` says so, or `signal` aborts. */
+async function follow(
+  client: Client,
+  display: Display,
+  signal: AbortSignal,
+  isOver: (progress: Progress) => boolean,
+): Promise<Progress> {
+  let progress: Progress | undefined;
+  for (let heardAt = Date.now(); ; ) {
+    const askedAt = Date.now();
+    try {
+      progress = await readProgress(client, progress);
+      heardAt = Date.now();
+      display.show(progress);
+      if (isOver(progress)) return progress;
+    } catch (error) {
+      if (Date.now() - heardAt > API_SILENCE_LIMIT_MS) throw error;
+    }
+    // Watching a large site must not slow it down.
+    await sleep(Math.min(2000, POLL_MS + 5 * (Date.now() - askedAt)), undefined, { signal });
+  }
+}
+
+export function demo({ racks, backend, fault = [], once, json = false, data, dataNamed }: DemoOptions): Promise<void> {
+  const display = openDisplay(json);
+  const seconds = (since: number): string => ((performance.now() - since) / 1000).toFixed(1);
+  return untilStopped(async (signal) => {
+    // Stopped early, --once has not seen every switch Ready.
+    if (once) process.exitCode = 1;
+    await using stops = new AsyncDisposableStack();
+    const dir = once && !dataNamed ? stops.use(await mkdtempDisposable(join(tmpdir(), "signalbox-demo-"))).path : data;
+    const site = await demoSite(dir, racks);
+    const faults = fault.map((text) => parseFault(text, site));
+    const folder = stops.use(await claimDataFolder(dir, "demo"));
+    const config = await writeDemoFiles(folder.path, backend, site);
+    display.say(
+      `Starting a site for ${site.switches.length} simulated switches, with the ${backend} backend, in ${dir}`,
+    );
+
+    // The API's address is given up last, so that calls in flight drain.
+    const addresses = stops.use(new AsyncDisposableStack());
+    const supervisor = stops.use(await Supervisor.open({ folder, logs: "files", signal }));
+    const size = ["--racks", String(site.expectedRacks.expected_racks_count), "--job-ms", String(JOB_MS)];
+    await supervisor.addServices(["simulator"], ["--config", config, ...size]);
+    const { api, simulator } = await startSite(supervisor, addresses.use(await planSite(config)), 1);
+    display.say(`The API is at ${api}, and the logs are in ${join(dir, "logs")}\n`);
+    if (!once) display.say(`${hints(dataNamed ? data : undefined)}\n`);
+
+    const client = stops.adopt(connect({ address: api, requester: "demo" }), ({ close }) => close());
+    await injectFaults(simulator as string, faults);
+    const importedAt = performance.now();
+    await importSite(client, site);
+    const end = await follow(client, display, signal, (progress) => once === true && verdict(progress) !== "under way");
+    if (verdict(end) === "ready") {
+      display.say(`\nAll ${end.ready} switches are Ready, ${seconds(importedAt)} s after the import.`);
+      process.exitCode = 0;
+    } else {
+      const reasons = obstacleLines(end.obstacles).join("\n");
+      console.error(`\n${end.obstacles.length} of ${end.expected} switches cannot become Ready:\n${reasons}`);
+    }
+  });
+}

@@ -1,0 +1,59 @@
+import { existsSync } from "node:fs";
+import { mkdir, readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { freePort, writeFileAtomically } from "@signalbox/servers";
+import { generateSite, type Site } from "@signalbox/simulator";
+import { stringify } from "smol-toml";
+
+export type Backend = "rms" | "nsm" | "mock";
+
+const RACKS_FILE = "expected_racks.json";
+
+async function siteFile(backend: Backend, tlsDir: string): Promise<object> {
+  const backendPort = await freePort();
+  let bmcPort = backendPort;
+  while (bmcPort === backendPort) bmcPort = await freePort();
+  const url = `https://localhost:${backendPort}`;
+  const rms = {
+    api_url: url,
+    root_ca_path: join(tlsDir, "ca.crt"),
+    client_cert: join(tlsDir, "tls.crt"),
+    client_key: join(tlsDir, "tls.key"),
+  };
+  return {
+    sitename: "demo",
+    listen_mode: "plaintext_http2",
+    component_manager: {
+      nv_switch_backend: backend,
+      nv_switch_use_state_controller: true,
+      ...(backend === "nsm" && { nsm: { url, tls: { cert_dir: tlsDir } } }),
+    },
+    ...(backend === "rms" && { rms }),
+    rack_profiles: {
+      NVL72: {
+        product_family: "gb200",
+        rack_hardware_topology: "gb200_nvl72r1_c2g4_topology",
+        rack_capabilities: { switch: { vendor: "NVIDIA", count: 9 } },
+      },
+    },
+    signalbox: { bmc: { connect_to: `127.0.0.1:${bmcPort}` } },
+  };
+}
+
+/** The database still has the racks of an earlier run, so they stay in the simulator too. */
+export async function demoSite(dataDir: string, racks = 1): Promise<Site> {
+  const racksFile = join(dataDir, "demo", RACKS_FILE);
+  const earlier = existsSync(racksFile) ? JSON.parse(await readFile(racksFile, "utf8")).expected_racks_count : 0;
+  return generateSite(Math.max(racks, earlier));
+}
+
+/** Writes what an operator would bring: an inventory, and the site file whose path it returns. */
+export async function writeDemoFiles(dataDir: string, backend: Backend, site: Site): Promise<string> {
+  const dir = join(dataDir, "demo");
+  await mkdir(dir, { recursive: true });
+  const config = join(dir, "site.toml");
+  await writeFileAtomically(config, stringify(await siteFile(backend, join(dir, "tls"))));
+  await writeFileAtomically(join(dir, RACKS_FILE), JSON.stringify(site.expectedRacks, null, 2));
+  await writeFileAtomically(join(dir, "expected_switches.json"), JSON.stringify(site.expectedSwitches, null, 2));
+  return config;
+}

@@ -1,0 +1,69 @@
+// How far the demo's switches have come, as the API tells it.
+import { type Client, listExpectedSwitches, listSwitches } from "@signalbox/client";
+import { type ExpectedSwitchStatus, type Switch, SwitchFilter } from "@signalbox/proto/api";
+
+/** A site up to this size is shown switch by switch. */
+const MAX_ROWS = 18;
+/** As long as a switch may stay in one step of bring-up. */
+const DISCOVERY_LIMIT_MS = 5 * 60_000;
+
+export interface Obstacle {
+  name: string;
+  reason: string;
+}
+
+export interface Progress {
+  expected: number;
+  ready: number;
+  /** By top-level state, and `expected` for those that have not appeared. */
+  states: Record<string, number>;
+  /** Empty for a large site. */
+  switches: { name: string; state: string }[];
+  /** Switches that will not become Ready by themselves. */
+  obstacles: Obstacle[];
+}
+
+export function verdict({ expected, ready, obstacles }: Progress): "ready" | "stuck" | "under way" {
+  if (ready >= expected) return "ready";
+  return ready + obstacles.length >= expected ? "stuck" : "under way";
+}
+
+export function switchObstacle({ name, state, pause, explanation }: Switch): Obstacle[] {
+  const isStuck = state !== "Ready" && (pause || explanation?.needsOperator || explanation?.overdue);
+  return isStuck ? [{ name, reason: explanation?.summary ?? state }] : [];
+}
+
+export function discoveryObstacle(missing: ExpectedSwitchStatus, now: number): Obstacle[] {
+  const { name, bmcMac, problem, problemSince, needsOperator } = missing;
+  const isStuck = needsOperator || now - (problemSince?.getTime() ?? now) > DISCOVERY_LIMIT_MS;
+  return isStuck ? [{ name: name || bmcMac, reason: problem }] : [];
+}
+
+async function findObstacles(client: Client): Promise<Obstacle[]> {
+  const [troubled, paused, missing] = await Promise.all([
+    Array.fromAsync(listSwitches(client, { needsAttention: true, paused: false })),
+    Array.fromAsync(listSwitches(client, { paused: true })),
+    Array.fromAsync(listExpectedSwitches(client, { onlyMissing: true })),
+  ]);
+  return [
+    ...[...troubled, ...paused].flatMap(switchObstacle),
+    ...missing.flatMap((expected) => discoveryObstacle(expected, Date.now())),
+  ];
+}
+
+export async function readProgress(client: Client, previous?: Progress): Promise<Progress> {
+  const status = await client.switches.getSiteStatus({});
+  const states: Record<string, number> = { expected: status.missingSwitches, ...status.states };
+  const request = { filter: SwitchFilter.create(), pageSize: MAX_ROWS, pageToken: "" };
+  const rows = status.expectedSwitches <= MAX_ROWS ? (await client.switches.listSwitches(request)).switches : [];
+  const ready = states.ready ?? 0;
+  // Listing a large site is not free, so it waits until the counts stand still.
+  const isStill = Object.entries(states).every(([state, count]) => count === previous?.states[state]);
+  return {
+    expected: status.missingSwitches + status.switches,
+    ready,
+    states,
+    switches: rows.map(({ name, state }) => ({ name, state })).sort((a, b) => a.name.localeCompare(b.name)),
+    obstacles: isStill && ready < status.expectedSwitches ? await findObstacles(client) : [],
+  };
+}

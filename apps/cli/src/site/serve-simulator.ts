@@ -1,0 +1,50 @@
+import { dirname } from "node:path";
+import { aborted } from "node:util";
+import type { ServingMessage } from "@signalbox/service";
+import { loadSettings, nsmTlsFiles, rmsTlsFiles, type Settings } from "@signalbox/service/settings";
+import { connectSimulator, generateSite, JobKind, type SimulatorOptions, startSimulator } from "@signalbox/simulator";
+import { untilStopped } from "./signals.ts";
+
+/** RMS's default, which the bring-up of a large site would fill. */
+const RMS_JOB_RECORDS = 10_000;
+const JOB_RECORDS_PER_SWITCH = 10;
+
+export interface ServeSimulatorOptions {
+  config?: string;
+  racks: number;
+  jobMs: number;
+}
+
+/** Listens where the site file looks for its backend and its BMCs. */
+function standInFor(settings: Settings): SimulatorOptions {
+  const { rms, component_manager: manager, signalbox } = settings;
+  const portOf = (url = ""): number => Number(URL.parse(url)?.port ?? 0);
+  const [url, tls] =
+    manager?.nv_switch_backend === "nsm"
+      ? [manager.nsm?.url, nsmTlsFiles(settings)]
+      : [rms.api_url, rmsTlsFiles(settings)];
+  return {
+    ports: { rms: portOf(rms.api_url), nsm: portOf(manager?.nsm?.url), bmc: signalbox.bmc.connect_to?.port },
+    tlsDir: tls.ca && URL.parse(url ?? "")?.protocol === "https:" ? dirname(tls.ca) : undefined,
+  };
+}
+
+export function serveSimulator({ config, racks, jobMs }: ServeSimulatorOptions): Promise<void> {
+  return untilStopped(async (signal) => {
+    const { switches } = generateSite(racks);
+    await using stops = new AsyncDisposableStack();
+    const simulator = await startSimulator(config === undefined ? {} : standInFor(loadSettings(config).settings));
+    stops.defer(simulator.stop);
+    const { addresses } = simulator;
+    const control = stops.adopt(connectSimulator(addresses.control), (client) => client.close());
+    await control.addSwitches(switches);
+    await control.configure({
+      jobDurations: [{ kind: JobKind.UNSPECIFIED, milliseconds: jobMs }],
+      maxJobRecords: Math.max(RMS_JOB_RECORDS, JOB_RECORDS_PER_SWITCH * switches.length),
+    });
+
+    console.log(JSON.stringify({ service: "simulator", addresses, switches: switches.length, msg: "serving" }));
+    if (process.connected) process.send?.({ addresses } satisfies ServingMessage);
+    await aborted(signal, signal);
+  });
+}

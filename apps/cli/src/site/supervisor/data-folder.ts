@@ -1,0 +1,65 @@
+import { randomBytes } from "node:crypto";
+import { existsSync } from "node:fs";
+import { mkdir, readFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { DatabaseSync } from "node:sqlite";
+import { writeFileAtomically } from "@signalbox/servers";
+
+/** Simulated switches must not get into a real site, nor real ones into the demo. */
+export type SiteKind = "up" | "demo";
+
+export interface DataFolder extends Disposable {
+  /** Absolute. */
+  path: string;
+}
+
+const SQLITE_BUSY = 5;
+
+/** Node has no file locks, but its SQLite does. The kernel frees one however its holder ends. */
+function lock(dir: string): Disposable {
+  const file = new DatabaseSync(join(dir, "lock"));
+  try {
+    file.exec("pragma journal_mode = off; begin exclusive");
+    return file;
+  } catch (error) {
+    file.close();
+    if ((error as { errcode?: number }).errcode !== SQLITE_BUSY) throw error;
+    throw new Error(`${dir} is in use by a running site; stop that one, or name another folder with --data`);
+  }
+}
+
+/** Changes nothing. */
+export async function checkDataFolder(dir: string, kind: SiteKind): Promise<void> {
+  if (!existsSync(join(dir, "kind"))) return;
+  using _lock = lock(dir);
+  if ((await readFile(join(dir, "kind"), "utf8")).trim() === kind) return;
+  throw new Error(
+    kind === "demo"
+      ? `${dir} holds a real site, which the demo must not touch; name another folder with --data`
+      : `${dir} holds a demo; remove that folder, or name another with --data`,
+  );
+}
+
+export async function claimDataFolder(dir: string, kind: SiteKind): Promise<DataFolder> {
+  await checkDataFolder(dir, kind);
+  await mkdir(join(dir, "logs"), { recursive: true }).catch(({ code }: NodeJS.ErrnoException) => {
+    throw new Error(`cannot use ${dir} as the data folder (${code})`);
+  });
+  const held = lock(dir);
+  await writeFileAtomically(join(dir, "kind"), `${kind}\n`);
+  return { path: resolve(dir), [Symbol.dispose]: () => held[Symbol.dispose]() };
+}
+
+/** The path of the folder's own vault key, which is made on first use. */
+export async function vaultKeyIn({ path }: DataFolder): Promise<string> {
+  const keyFile = join(path, "vault.key");
+  if (existsSync(keyFile)) return keyFile;
+  if (existsSync(join(path, "postgres"))) {
+    throw new Error(
+      `${keyFile} is missing, and a new key would not open the passwords in this folder's database; ` +
+        "restore it, or set signalbox.vault.key_file",
+    );
+  }
+  await writeFileAtomically(keyFile, `${randomBytes(32).toString("base64")}\n`);
+  return keyFile;
+}

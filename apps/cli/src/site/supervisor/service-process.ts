@@ -1,0 +1,53 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { writeSync } from "node:fs";
+import type { Readable } from "node:stream";
+import { finished } from "node:stream/promises";
+import { type Child, type Tether, watchChild } from "@signalbox/servers";
+import type { ServingMessage } from "@signalbox/service";
+
+export interface ServiceLaunch {
+  name: string;
+  /** What follows `serve <name>`. */
+  args: string[];
+  /** Added to this process's own. */
+  environment: Record<string, string>;
+  /** The file descriptor that takes its log. */
+  output: number;
+  tether: Tether;
+  /** Ends a start that is under way. */
+  signal: AbortSignal;
+}
+
+/** Resolves once the service is serving, and rejects with its own message if it ends before that. */
+export async function startServiceProcess(launch: ServiceLaunch): Promise<Child & ServingMessage> {
+  const { name, args, environment, output, tether, signal } = launch;
+  const spawned = spawn(process.execPath, [process.argv[1] as string, "serve", name, ...args], {
+    env: { ...process.env, ...environment },
+    // A Ctrl-C then reaches only the supervisor, which stops its children in order.
+    detached: true,
+    stdio: ["ignore", output, "pipe", "ipc", tether.lifeline],
+  });
+  const child = await watchChild(spawned, "SIGTERM");
+  const stderr = (spawned.stderr as Readable).setEncoding("utf8");
+  let complaint = "";
+  let serving = false;
+  stderr.on("data", (text: string) => {
+    if (serving) writeSync(output, text);
+    else complaint += text;
+  });
+
+  const failed = async (): Promise<never> => {
+    const [ending] = await Promise.all([child.exited, finished(stderr)]);
+    throw new Error(`${name} did not start: ${complaint.replace(/^error: /im, "").trim() || ending}`);
+  };
+  try {
+    const [{ addresses }] = (await Promise.race([once(spawned, "message", { signal }), failed()])) as [ServingMessage];
+    serving = true;
+    writeSync(output, complaint);
+    return { ...child, addresses };
+  } catch (error) {
+    await child.stop();
+    throw error;
+  }
+}

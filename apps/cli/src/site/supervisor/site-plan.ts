@@ -1,0 +1,69 @@
+// Everything that can be found wrong with a site file before anything is created.
+import { access, constants, readFile } from "node:fs/promises";
+import { connect } from "@nats-io/transport-node";
+import { errorMessage } from "@signalbox/model";
+import {
+  type Address,
+  componentManagerProblems,
+  formatAddress,
+  loadSettings,
+  type Settings,
+  SettingsError,
+} from "@signalbox/service/settings";
+import pg from "pg";
+import { openProxy, type TcpProxy } from "./proxy.ts";
+
+const CONNECT_TIMEOUT_MS = 10_000;
+const ANY_PORT: Address = { host: "127.0.0.1", port: 0 };
+
+/** A site file that passed its checks, with its addresses already taken. */
+export interface SitePlan extends AsyncDisposable {
+  text: string;
+  settings: Settings;
+  warnings: string[];
+  api: TcpProxy;
+  metrics: TcpProxy;
+}
+
+async function reachPostgres(connectionString: string): Promise<void> {
+  const client = new pg.Client({ connectionString, connectionTimeoutMillis: CONNECT_TIMEOUT_MS });
+  await client.connect().finally(() => client.end());
+}
+
+async function reachNats(url: string, { user, password }: { user?: string; password?: string }): Promise<void> {
+  const servers = url.split(",").map((address) => address.trim());
+  await (await connect({ servers, user, pass: password, timeout: CONNECT_TIMEOUT_MS })).close();
+}
+
+export async function planSite(file: string): Promise<SitePlan> {
+  const { settings, warnings } = loadSettings(file);
+  const text = await readFile(file, "utf8");
+  const refuse = (key: string, cause: string): never => {
+    throw new SettingsError(`${file}: ${key}: ${cause}`);
+  };
+  for (const [key, cause] of componentManagerProblems(settings)) refuse(key, cause);
+
+  const { nats, vault, bmc } = settings.signalbox;
+  for (const [key, path] of Object.entries({ "vault.key_file": vault.key_file, "bmc.ca_file": bmc.ca_file })) {
+    if (path === undefined) continue;
+    await access(path, constants.R_OK).catch(({ code }) => refuse(`signalbox.${key}`, `cannot read ${path} (${code})`));
+  }
+
+  await using proxies = new AsyncDisposableStack();
+  const listen = (key: string, address: Address = ANY_PORT): Promise<TcpProxy> =>
+    openProxy(address).catch(({ code }) =>
+      refuse(key, `cannot listen on ${formatAddress(address)} (${code === "EADDRINUSE" ? "it is in use" : code})`),
+    );
+  const api = proxies.use(await listen("listen", settings.listen));
+  const metrics = proxies.use(await listen("metrics_endpoint", settings.metrics_endpoint));
+
+  const unreachable = (key: string) => (error: unknown) => refuse(key, `cannot connect: ${errorMessage(error)}`);
+  if (settings.database_url) await reachPostgres(settings.database_url).catch(unreachable("database_url"));
+  if (nats.url) {
+    await reachNats(nats.url, nats).catch(unreachable("signalbox.nats.url"));
+    if (nats.events?.user) await reachNats(nats.url, nats.events).catch(unreachable("signalbox.nats.events"));
+  }
+
+  const held = proxies.move();
+  return { text, settings, warnings, api, metrics, [Symbol.asyncDispose]: () => held.disposeAsync() };
+}

@@ -1,0 +1,67 @@
+import { join } from "node:path";
+import type { Site } from "@signalbox/client";
+import { type NatsServer, startNats, startPostgres, writeFileAtomically } from "@signalbox/servers";
+import { type Address, formatAddress, parseAddress } from "@signalbox/service/settings";
+import { SERVICE_NAMES, serviceTiers } from "../services.ts";
+import { vaultKeyIn } from "./data-folder.ts";
+import type { SitePlan } from "./site-plan.ts";
+import type { Supervisor } from "./supervisor.ts";
+
+export interface SiteJson extends Site {
+  /** The probe and metrics address of each replica of each service. */
+  metrics: Record<string, string[]>;
+  /** The simulator's control address, in a demo. */
+  simulator?: string;
+}
+
+function natsEnvironment({ url, services, publisher }: NatsServer): Record<string, string> {
+  return {
+    SIGNALBOX_NATS__URL: url,
+    SIGNALBOX_NATS__USER: services.user,
+    SIGNALBOX_NATS__PASSWORD: services.password,
+    SIGNALBOX_NATS__EVENTS__USER: publisher.user,
+    SIGNALBOX_NATS__EVENTS__PASSWORD: publisher.password,
+  };
+}
+
+/** Starts the servers that the site file does not name, and then the services. Resolves once all are serving. */
+export async function startSite(supervisor: Supervisor, plan: SitePlan, replicas: number): Promise<SiteJson> {
+  const { folder, tether } = supervisor;
+  const { database_url, signalbox } = plan.settings;
+  const keyFile = signalbox.vault.key_file ?? (await vaultKeyIn(folder));
+  const database = database_url ?? supervisor.addServer("postgres", await startPostgres(tether, { fsync: true })).url;
+  const nats = signalbox.nats.url ? undefined : supervisor.addServer("nats", await startNats(tether));
+
+  const addressesOf = (service: string, listener: string): string[] =>
+    (supervisor.running()[service] ?? []).flatMap(({ addresses }) => addresses?.[listener] ?? []);
+  const parsed = (addresses: string[]): Address[] => addresses.flatMap((text) => parseAddress(text) ?? []);
+  plan.api.targets = () => parsed(addressesOf("component-manager", "api"));
+  // Always the same replica, or a scraper would see counters jump.
+  plan.metrics.targets = () => parsed(addressesOf("switch-controller", "metrics").slice(0, 1));
+
+  // A copy, so that a service that restarts does not pick up an edit that the others have not seen.
+  const config = join(folder.path, "running.toml");
+  await writeFileAtomically(config, plan.text);
+  const environment = {
+    CARBIDE_API_LISTEN: "127.0.0.1:0",
+    CARBIDE_API_METRICS_ENDPOINT: "127.0.0.1:0",
+    CARBIDE_API_DATABASE_URL: database,
+    SIGNALBOX_VAULT__KEY_FILE: keyFile,
+    ...(nats && natsEnvironment(nats)),
+  };
+  for (const tier of serviceTiers()) {
+    const names = tier.flatMap((name) => Array<string>(replicas).fill(name));
+    await supervisor.addServices(names, ["--config", config], environment);
+  }
+
+  const describe = (): SiteJson => ({
+    api: formatAddress(plan.api.address),
+    database,
+    events: nats ? { url: nats.url, ...nats.subscriber } : { url: signalbox.nats.url as string },
+    metrics: Object.fromEntries(SERVICE_NAMES.map((name) => [name, addressesOf(name, "metrics")])),
+    simulator: addressesOf("simulator", "control")[0],
+    pids: { supervisor: [process.pid], ...supervisor.pids() },
+  });
+  await supervisor.publish(describe);
+  return describe();
+}

@@ -1,0 +1,28 @@
+import { aborted } from "node:util";
+import { untilStopped } from "./signals.ts";
+import { checkDataFolder, claimDataFolder } from "./supervisor/data-folder.ts";
+import { planSite } from "./supervisor/site-plan.ts";
+import { startSite } from "./supervisor/start-site.ts";
+import { Supervisor } from "./supervisor/supervisor.ts";
+
+export interface UpOptions {
+  config: string;
+  data: string;
+  replicas: number;
+}
+
+export function up({ config, data, replicas }: UpOptions): Promise<void> {
+  return untilStopped(async (signal) => {
+    // First, because a site that runs here already would otherwise be reported as a port in use.
+    await checkDataFolder(data, "up");
+    await using plan = await planSite(config);
+    using folder = await claimDataFolder(data, "up");
+    await using supervisor = await Supervisor.open({ folder, logs: "stdout", signal });
+    for (const warning of plan.warnings) supervisor.log.warn(warning);
+
+    const { api } = await startSite(supervisor, plan, replicas);
+    supervisor.log.info({ api, data: folder.path }, "the site is serving");
+    await aborted(signal, signal);
+    supervisor.log.info("stopping the site");
+  });
+}
