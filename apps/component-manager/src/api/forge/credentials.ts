@@ -1,0 +1,84 @@
+import { status } from "@grpc/grpc-js";
+import { bmcLoginPath, escapeToken, SITE_BMC_LOGIN_PATH } from "@signalbox/model";
+import type { CredentialCreationRequest, ForgeService } from "@signalbox/proto/forge";
+import { RpcError, type RpcHandlers } from "@signalbox/proto/grpc";
+import { inTransaction, requestExplorations } from "@signalbox/store";
+import type { ApiContext } from "../context.ts";
+import { readLoginPart, readMac, readText } from "../fields.ts";
+import { invalid, notFound } from "../refusals.ts";
+
+const MAX_TOKEN_NAME_BYTES = 128;
+const MAX_TOKEN_BYTES = 4096;
+
+/** Where the token that a rack profile names in `access_token_credential` is kept, as the password of a login. */
+export function firmwareTokenPath(name: string): string {
+  return `signalbox/firmware-tokens/${escapeToken(name)}`;
+}
+
+function present(field: string, text: string | undefined): string {
+  if (!text) throw invalid(field, "is required");
+  return text;
+}
+
+function readTokenPath(name: string | undefined): string {
+  return firmwareTokenPath(readText("credential_name", present("credential_name", name), MAX_TOKEN_NAME_BYTES));
+}
+
+function readPassword({ password }: CredentialCreationRequest): string {
+  return readLoginPart("password", present("password", password));
+}
+
+function unknownType(): RpcError {
+  return notFound("credential_type: is not a known value");
+}
+
+export function credentialHandlers({ db, vault }: ApiContext): Partial<RpcHandlers<typeof ForgeService>> {
+  /** A BMC that refused its login is left alone until the login changes. */
+  const exploreAgain = (bmcMac: string): Promise<void> => inTransaction(db, (tx) => requestExplorations(tx, [bmcMac]));
+
+  return {
+    async createCredential(request) {
+      const type = request.credentialType;
+      switch (type) {
+        case "SiteWideBmcRoot":
+          await vault.write(SITE_BMC_LOGIN_PATH, { username: "", password: readPassword(request) });
+          return {};
+        case "RootBmcByMacAddress": {
+          const bmcMac = readMac("mac_address", request.macAddress);
+          const username = readLoginPart("username", request.username || "root");
+          await vault.write(bmcLoginPath(bmcMac), { username, password: readPassword(request) });
+          await exploreAgain(bmcMac);
+          return {};
+        }
+        case "FirmwareArtifactAccessToken": {
+          const password = readText("password", present("password", request.password), MAX_TOKEN_BYTES);
+          await vault.write(readTokenPath(request.credentialName), { username: "access_token", password });
+          return {};
+        }
+        case "HostBMC":
+        case "DPUBMC":
+        case "BmcForgeAdminByMacAddress":
+          throw invalid("credential_type", `${type} cannot be created; use RootBmcByMacAddress or SiteWideBmcRoot`);
+        case "UNRECOGNIZED":
+          throw unknownType();
+        default:
+          throw new RpcError(
+            status.UNIMPLEMENTED,
+            `credential_type: ${type} is not a credential of a switch or a rack`,
+          );
+      }
+    },
+
+    async deleteCredential({ credentialType: type, macAddress, credentialName }) {
+      if (type === "UNRECOGNIZED") throw unknownType();
+      if (type === "SiteWideBmcRoot") await vault.write(SITE_BMC_LOGIN_PATH, { username: "", password: "" });
+      if (type === "FirmwareArtifactAccessToken") await vault.delete(readTokenPath(credentialName));
+      if (type === "RootBmcByMacAddress") {
+        const bmcMac = readMac("mac_address", macAddress);
+        await vault.delete(bmcLoginPath(bmcMac));
+        await exploreAgain(bmcMac);
+      }
+      return {};
+    },
+  };
+}

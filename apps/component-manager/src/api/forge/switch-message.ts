@@ -1,0 +1,85 @@
+// A switch as NICo's clients read it. Several facts appear twice, in the fields of older and of newer clients.
+import { isIPv6 } from "node:net";
+import { isOverdue, type PassOutcome, switchSlaMs, versionTime } from "@signalbox/model";
+import {
+  AddressFamily,
+  type ControllerStateReason,
+  type StateHistoryRecord,
+  type StateSla,
+  type Switch,
+  type SwitchNvosPortInfo,
+} from "@signalbox/proto/forge";
+import type { HistoryRecord, SwitchView } from "@signalbox/store";
+import { metadataMessage } from "../metadata.ts";
+
+function stateReason(outcome: PassOutcome): ControllerStateReason {
+  switch (outcome.outcome) {
+    case "wait":
+      return { outcome: "WAIT", outcomeMsg: outcome.reason };
+    case "error":
+      return { outcome: "ERROR", outcomeMsg: outcome.err };
+    case "transition":
+      return { outcome: "TRANSITION" };
+    case "donothing":
+      return { outcome: "DO_NOTHING" };
+  }
+}
+
+function stateSla(view: SwitchView): StateSla {
+  const slaMs = switchSlaMs(view.state);
+  return {
+    sla: slaMs === undefined ? undefined : { seconds: BigInt(Math.round(slaMs / 1000)), nanos: 0 },
+    timeInStateAboveSla: isOverdue(view, view.now),
+  };
+}
+
+function nvosPorts({ interfaces, expected }: SwitchView): SwitchNvosPortInfo[] {
+  return interfaces
+    .filter(({ kind }) => kind === "nvos")
+    .toSorted((a, b) => (a.mac < b.mac ? -1 : 1))
+    .map(({ mac, address }) => ({
+      mac,
+      addresses: [{ address, addressFamily: isIPv6(address) ? AddressFamily.V6 : AddressFamily.V4 }],
+      isPrimary: mac === expected?.nvosMacs[0],
+    }));
+}
+
+export function switchMessage(view: SwitchView): Switch {
+  const state = JSON.stringify(view.state);
+  const reason = view.outcome ? stateReason(view.outcome) : undefined;
+  const sla = stateSla(view);
+  const name = view.expected?.name || view.expected?.serialNumber || view.serialNumber;
+  const bmc = view.interfaces.find(({ kind }) => kind === "bmc");
+  const ports = nvosPorts(view);
+  const primary = ports.find(({ isPrimary }) => isPrimary);
+  return {
+    id: { id: view.id },
+    config: { name, enableNmxc: false },
+    metadata: metadataMessage(view),
+    version: view.metadataVersion,
+    controllerState: state,
+    stateVersion: view.stateVersion,
+    deleted: view.deleted ?? undefined,
+    rackId: view.rackId ? { id: view.rackId } : undefined,
+    placementInRack: { slotNumber: view.slotNumber ?? undefined, trayIndex: view.trayIndex ?? undefined },
+    isPrimary: view.isPrimary,
+    bmcInfo: { mac: view.bmcMac ?? undefined, ip: bmc?.address, machineInterfaceId: bmc && { value: bmc.id } },
+    nvosInfo: primary && { mac: primary.mac, ip: primary.addresses[0]?.address },
+    status: {
+      switchName: name,
+      serialNumber: view.serialNumber,
+      controllerState: state,
+      stateReason: reason,
+      stateSla: sla,
+      lifecycle: { state, version: view.stateVersion, stateReason: reason, sla },
+      powerState: view.reading?.powerState ?? undefined,
+      healthStatus: view.reading?.health?.toLowerCase() || undefined,
+      healthSources: [],
+      nvosPorts: ports,
+    },
+  };
+}
+
+export function historyMessage({ state, version }: HistoryRecord): StateHistoryRecord {
+  return { state: JSON.stringify(state), version, time: versionTime(version) };
+}

@@ -1,0 +1,108 @@
+import { parseMac, type SwitchRecord } from "@signalbox/model";
+import type { SwitchId } from "@signalbox/proto/common";
+import { DeletedFilter, type ForgeService, type SwitchSearchFilter } from "@signalbox/proto/forge";
+import type { RpcHandlers } from "@signalbox/proto/grpc";
+import {
+  deleteInterfacesOf,
+  editSwitches,
+  findExpectedSwitches,
+  findSwitches,
+  findSwitchIds,
+  inTransaction,
+  later,
+  lockSwitches,
+  nowMicros,
+  type Queryable,
+  readHistories,
+  removeSwitches,
+  type SwitchCriteria,
+  type SwitchView,
+} from "@signalbox/store";
+import type { ApiContext } from "../context.ts";
+import { readRackId, readSwitchId } from "../fields.ts";
+import { invalid, notFound } from "../refusals.ts";
+import { requesterOf } from "../requester.ts";
+import { historyMessage, switchMessage } from "./switch-message.ts";
+
+function criteriaOf({ rackId, deleted, controllerState, bmcMac, nvosMac }: SwitchSearchFilter): SwitchCriteria {
+  if (deleted === DeletedFilter.UNRECOGNIZED) throw invalid("deleted", "is not a known value");
+  return {
+    rackId: rackId && readRackId("rack_id", rackId.id),
+    deleted: deleted === DeletedFilter.INCLUDE ? undefined : deleted === DeletedFilter.ONLY,
+    states: controllerState === undefined ? undefined : [controllerState.toLowerCase()],
+    // As in NICo, a MAC that does not parse filters nothing.
+    bmcMac: parseMac(bmcMac ?? ""),
+    nvosMac: parseMac(nvosMac ?? ""),
+  };
+}
+
+/** By `metadata.name`, else by `config.name`, which for a switch without a name is its expected serial number. */
+async function findNamed(db: Queryable, name: string): Promise<SwitchView[]> {
+  const named = await findSwitches(db, { name });
+  if (named.length > 0) return named;
+  const candidates = await findExpectedSwitches(db, { named: { text: name } });
+  const matches = candidates.filter((expected) => (expected.name || expected.serialNumber) === name);
+  return findSwitches(db, { ids: matches.flatMap(({ switchId }) => switchId ?? []) });
+}
+
+async function lockSwitch(tx: Queryable, id: string): Promise<SwitchRecord> {
+  const [record] = await lockSwitches(tx, [id]);
+  if (!record) throw notFound(`no switch has the id ${id}`);
+  return record;
+}
+
+export function switchHandlers({ settings, db, log }: ApiContext): Partial<RpcHandlers<typeof ForgeService>> {
+  function readIds(switchIds: SwitchId[]): string[] {
+    if (switchIds.length < 1 || switchIds.length > settings.max_find_by_ids) {
+      const limit = `${settings.max_find_by_ids} (max_find_by_ids)`;
+      throw invalid("switch_ids", `has ${switchIds.length} ids; give from 1 to ${limit}`);
+    }
+    return switchIds.map(({ id }, index) => readSwitchId(`switch_ids[${index}]`, id));
+  }
+
+  return {
+    async findSwitchIds(filter) {
+      const criteria = criteriaOf(filter);
+      // No health reports are kept, so no switch has an alert.
+      const ids = filter.onlyWithHealthAlert === undefined ? await findSwitchIds(db, criteria) : [];
+      return { ids: ids.map((id) => ({ id })) };
+    },
+
+    async findSwitchesByIds({ switchIds }) {
+      return { switches: (await findSwitches(db, { ids: readIds(switchIds) })).map(switchMessage) };
+    },
+
+    async findSwitches({ switchId, name }) {
+      const ids = switchId && [readSwitchId("switch_id", switchId.id)];
+      const views = ids || name === undefined ? await findSwitches(db, { ids }) : await findNamed(db, name);
+      return { switches: views.map(switchMessage) };
+    },
+
+    async findSwitchStateHistories({ switchIds }) {
+      const histories = await readHistories(db, readIds(switchIds));
+      const entries = [...histories].map(([id, records]) => [id, { records: records.map(historyMessage) }]);
+      return { histories: Object.fromEntries(entries) };
+    },
+
+    async deleteSwitch(request, call) {
+      const id = readSwitchId("id", request.id?.id);
+      await inTransaction(db, async (tx) => {
+        const { deleted } = await lockSwitch(tx, id);
+        if (!deleted) await editSwitches(tx, [{ id, deleted: later(await nowMicros(tx), 0) }]);
+      });
+      log.info({ switchId: id, requester: requesterOf(call) }, "a switch was marked for deletion");
+      return {};
+    },
+
+    async adminForceDeleteSwitch({ switchId, deleteInterfaces }, call) {
+      const id = readSwitchId("switch_id", switchId?.id);
+      const interfacesDeleted = await inTransaction(db, async (tx) => {
+        const record = await lockSwitch(tx, id);
+        await removeSwitches(tx, [record]);
+        return deleteInterfaces && record.bmcMac ? deleteInterfacesOf(tx, record.bmcMac) : 0;
+      });
+      log.warn({ switchId: id, requester: requesterOf(call) }, "a switch was removed by force");
+      return { switchId: id, interfacesDeleted };
+    },
+  };
+}
