@@ -49,6 +49,8 @@ const { outputFiles } = await build({
   banner: {
     js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
   },
+  // Its main file is UMD, which requires its parts at run time.
+  alias: { "jsonc-parser": "./apps/cli/node_modules/jsonc-parser/lib/esm/main.js" },
   plugins: [leaveGrpcOut],
   write: false,
 });
