@@ -379,6 +379,9 @@ importers:
       '@signalbox/bus':
         specifier: workspace:*
         version: link:../../packages/bus
+      '@signalbox/manifest':
+        specifier: workspace:*
+        version: link:../../packages/manifest
       '@signalbox/model':
         specifier: workspace:*
         version: link:../../packages/model
@@ -409,9 +412,6 @@ importers:
       pino:
         specifier: 'catalog:'
         version: 10.4.0
-      undici:
-        specifier: 'catalog:'
-        version: 8.14.1
 
   apps/credential-vault:
     dependencies:
@@ -577,6 +577,12 @@ importers:
       '@signalbox/proto':
         specifier: workspace:*
         version: link:../proto
+
+  packages/manifest:
+    dependencies:
+      '@signalbox/model':
+        specifier: workspace:*
+        version: link:../model
 
   packages/model:
     dependencies:

@@ -23,7 +23,7 @@ export {
   type PowerAction,
   powerStateAfter,
 } from "./operation.ts";
-export { isManualWait, type PassOutcome } from "./outcome.ts";
+export { isManualWait, isOverdue, type PassOutcome } from "./outcome.ts";
 export { PHASES, type Phase, type PhaseFacts, phaseOf } from "./phase.ts";
 export {
   escapeToken,
@@ -52,12 +52,14 @@ export {
   type SkippedStep,
   type SwitchProgress,
   type SwitchRecord,
+  switchCallKey,
 } from "./switch-record.ts";
 export {
   awaitedJobId,
   type JobStep,
   type MaintenanceOperation,
   type MaintenanceRequest,
+  maintenanceStepName,
   parseSwitchState,
   type StateOf,
   SWITCH_STATE_TAGS,

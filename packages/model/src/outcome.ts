@@ -8,3 +8,7 @@ export type PassOutcome =
 export function isManualWait(outcome: PassOutcome | null): boolean {
   return outcome?.outcome === "error" && outcome.manual === true;
 }
+
+export function isOverdue({ slaEndsAt }: { slaEndsAt: Date | null }, now: Date): boolean {
+  return slaEndsAt !== null && now > slaEndsAt;
+}

@@ -1,7 +1,7 @@
 import type { BringUpStep } from "./bring-up.ts";
 import { isManualWait, type PassOutcome } from "./outcome.ts";
 import type { Phase } from "./phase.ts";
-import { awaitedJobId, type MaintenanceRequest, type SwitchState } from "./switch-state.ts";
+import { awaitedJobId, type MaintenanceRequest, type SwitchState, switchStateLabel } from "./switch-state.ts";
 
 export interface Metadata {
   name: string;
@@ -91,4 +91,9 @@ export function hasDispatched({ state, callKey, attempts }: SwitchProgress): boo
   return (
     callKey !== null || awaitedJobId(state) !== undefined || attempts.failed + attempts.lost + attempts.unknown > 0
   );
+}
+
+/** The key of the present step's call. It is new with each visit to a state, and with each attempt within one. */
+export function switchCallKey({ id, state, stateVersion, attempts }: SwitchRecord): string {
+  return `${id}/${stateVersion}/${switchStateLabel(state)}/${attempts.unknown + 1}`;
 }

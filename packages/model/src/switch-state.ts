@@ -88,7 +88,16 @@ function jobLabel(step: JobStep): string {
   return step === "Start" ? "Start" : "WaitForComplete";
 }
 
-const POWER_LABELS = { poweron: "PowerOn", poweroff: "PowerOff", reset: "Reset" } as const;
+const MAINTENANCE_LABELS = {
+  poweron: "PowerOn",
+  poweroff: "PowerOff",
+  reset: "Reset",
+  reconfigurecertificate: "ReconfigureCertificate",
+} as const;
+
+export function maintenanceStepName({ operation }: MaintenanceOperation): string {
+  return MAINTENANCE_LABELS[operation];
+}
 
 /** The name of a state for people and for the table of edges, such as `Configuring/DisableMtls/Start`. */
 export function switchStateLabel(state: SwitchState): string {
@@ -115,7 +124,7 @@ export function switchStateLabel(state: SwitchState): string {
     case "maintenance":
       return state.operation.operation === "reconfigurecertificate"
         ? `Maintenance/ReconfigureCertificate/${jobLabel(state.configure_certificate ?? "Start")}`
-        : `Maintenance/${POWER_LABELS[state.operation.operation]}`;
+        : `Maintenance/${maintenanceStepName(state.operation)}`;
     case "reprovisioning":
       return `ReProvisioning/${state.reprovisioning_state}`;
     case "decommissioning":

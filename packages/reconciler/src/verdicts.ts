@@ -1,4 +1,4 @@
-import { backoffMs, foreignText, isManualWait, type PassOutcome } from "@signalbox/model";
+import { backoffMs, foreignText, isManualWait, isOverdue, type PassOutcome } from "@signalbox/model";
 import type { Verdict } from "./decision.ts";
 import type { Change, Facts } from "./machine.ts";
 
@@ -9,9 +9,16 @@ export const LEASE_MS = 5_000;
 const BACKOFF = { firstMs: 500, maxMs: 120_000 };
 
 /** An overrun never changes the state. It turns a wait into an error outcome, which is what alerts look for. */
-function waiting({ record, now }: Facts<unknown>, reason: string): PassOutcome {
-  const overdue = record.slaEndsAt !== null && now > record.slaEndsAt;
-  return overdue ? { outcome: "error", err: `overdue: ${reason}` } : { outcome: "wait", reason };
+function waiting(facts: Facts<unknown>, reason: string): PassOutcome {
+  return isOverdue(facts.record, facts.now)
+    ? { outcome: "error", err: `overdue: ${reason}` }
+    : { outcome: "wait", reason };
+}
+
+/** A timer never sleeps through the end of the SLA, when some decisions and every outcome change. */
+function withinSla({ record, now }: Facts<unknown>, ms: number): number {
+  const leftMs = record.slaEndsAt === null ? -1 : record.slaEndsAt.getTime() - now.getTime();
+  return leftMs < 0 ? ms : Math.min(ms, leftMs + 1);
 }
 
 /** What a verdict means for the stored object and its timer. */
@@ -24,12 +31,14 @@ export function changeFor<F extends Facts<State>, State, Patch>(
   switch (verdict.kind) {
     case "idle":
       return { ...change, outcome: { outcome: "donothing" }, dueInMs: null };
-    case "wait":
-      return { ...change, outcome: waiting(facts, verdict.reason), dueInMs: verdict.recheckMs ?? backstopMs };
+    case "wait": {
+      const dueInMs = withinSla(facts, verdict.recheckMs ?? backstopMs);
+      return { ...change, outcome: waiting(facts, verdict.reason), dueInMs };
+    }
     case "retry": {
       const retries = facts.record.retries + 1;
       const outcome: PassOutcome = { outcome: "error", err: foreignText(verdict.error) };
-      return { ...change, outcome, retries, dueInMs: backoffMs(retries, BACKOFF) };
+      return { ...change, outcome, retries, dueInMs: withinSla(facts, backoffMs(retries, BACKOFF)) };
     }
     case "manual":
       return { ...change, outcome: { outcome: "error", err: verdict.error, manual: true }, dueInMs: null };

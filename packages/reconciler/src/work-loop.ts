@@ -1,5 +1,6 @@
 // Runs `work` for objects that are woken or due, one run at a time for each object within this replica.
 // Between replicas nothing is exclusive: work must be safe to do twice, which is also what makes a crash harmless.
+import { setMaxListeners } from "node:events";
 import type { ClaimDue } from "@signalbox/store";
 import type { Logger } from "pino";
 
@@ -7,7 +8,7 @@ export interface WorkLoopOptions {
   log: Logger;
   claimDue: ClaimDue;
   leaseMs: number;
-  /** Timers are claimed only while fewer objects than this are being worked on. */
+  /** Timers are claimed only while fewer objects than this are being worked on, not counting those that hang. */
   capacity: number;
   /** The longest time between two looks at the timers, which other replicas set too. */
   sweepMs: number;
@@ -25,10 +26,13 @@ export interface WorkLoop {
 
 /** Timers that fall due within this time of each other are claimed together. */
 const MIN_SWEEP_GAP_MS = 10;
+/** A run this old is waiting for something that does not answer, and must not keep other objects out. */
+const HANGING_MS = 5_000;
 
 export function startWorkLoop({ log, claimDue, leaseMs, capacity, sweepMs, work }: WorkLoopOptions): WorkLoop {
   const stopping = new AbortController();
-  const active = new Map<string, { again: boolean; done: Promise<void> }>();
+  const active = new Map<string, { again: boolean; startedAt: number; done: Promise<void> }>();
+  setMaxListeners(0, stopping.signal);
   let timer: NodeJS.Timeout | undefined;
   let sweepAt = Number.POSITIVE_INFINITY;
   let sweeping = Promise.resolve();
@@ -48,7 +52,8 @@ export function startWorkLoop({ log, claimDue, leaseMs, capacity, sweepMs, work 
   async function sweep(): Promise<void> {
     let nextMs = sweepMs;
     try {
-      const room = capacity - active.size;
+      const hangingBefore = performance.now() - HANGING_MS;
+      const room = active.values().reduce((left, { startedAt }) => left - Number(startedAt > hangingBefore), capacity);
       const { ids, nextInMs } = room > 0 ? await claimDue(room, leaseMs) : { ids: [], nextInMs: null };
       // A run that is under way will notice for itself if its object has changed.
       for (const id of ids) if (!active.has(id)) void wake(id);
@@ -80,7 +85,7 @@ export function startWorkLoop({ log, claimDue, leaseMs, capacity, sweepMs, work 
       running.again = true;
       return running.done;
     }
-    const entry = { again: true, done: Promise.resolve() };
+    const entry = { again: true, startedAt: performance.now(), done: Promise.resolve() };
     active.set(id, entry);
     entry.done = run(id, entry);
     return entry.done;

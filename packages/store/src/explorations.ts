@@ -20,7 +20,9 @@ export async function requestExplorations(
     .update(explorations)
     .set({
       revision: sql`${explorations.revision} + 1`,
-      dueAt: sql`now()`,
+      // Ahead of every routine reading, however many of those are waiting.
+      dueAt: sql`now() - interval '1 day'`,
+      notBefore: null,
       failures: 0,
       ...(because === "power" && { watchUntil: fromNow(WATCH_MS) }),
       ...(because === "firmware" && { inventoriedAt: null }),
@@ -28,6 +30,17 @@ export async function requestExplorations(
     .where(anyOf(explorations.bmcMac, bmcMacs));
   // The explorer claims whatever is due, so one wake-up serves for all.
   await enqueue(tx, siteOutbox, [wakeUp("exploration", "due")]);
+}
+
+const REDISCOVERY_MS = 30_000;
+
+/** For BMCs whose switch has been removed. Unless its expected record goes too, each is discovered again. */
+export async function scheduleRediscovery(tx: Queryable, bmcMacs: readonly string[]): Promise<void> {
+  const at = sql`now() + ${REDISCOVERY_MS} * interval '1 millisecond'`;
+  await tx
+    .update(explorations)
+    .set({ revision: sql`${explorations.revision} + 1`, dueAt: at, notBefore: at })
+    .where(anyOf(explorations.bmcMac, bmcMacs));
 }
 
 export async function findExplorations(

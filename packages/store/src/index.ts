@@ -36,8 +36,12 @@ export {
 export { type ExplorationRecord, findExplorations, requestExplorations } from "./explorations.ts";
 export { appendHistory, type HistoryRecord, readHistories } from "./history.ts";
 export { deleteInterfacesOf, findInterfaces } from "./interfaces.ts";
+export { readManifest, storeManifest } from "./manifests.ts";
 export {
+  advanceDirectOperations,
   advanceOperations,
+  type DirectProgress,
+  deleteOperations,
   findOperations,
   latestOperations,
   type NewOperation,
@@ -45,6 +49,7 @@ export {
   type OperationQuery,
   type OperationRecord,
   openOperations,
+  operationTimers,
 } from "./operations.ts";
 export { enqueue, type Outbox, type OutboxMessage, outboxName, switchEvent, wakeUp } from "./outbox.ts";
 export { type OutboxRow, type OutboxSession, openOutboxSession } from "./outbox-session.ts";
@@ -76,6 +81,7 @@ export {
   editSwitches,
   lockSwitches,
   type NewSwitch,
+  readSwitches,
   removeSwitches,
   type SwitchEdit,
   slaEnd,

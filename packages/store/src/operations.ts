@@ -3,6 +3,7 @@ import { and, desc, eq, isNull, lt, sql } from "drizzle-orm";
 import { anyOf, insertRows } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
 import { operations } from "./schema/site.ts";
+import { type ClaimDue, timersOf } from "./timers.ts";
 
 export type OperationRecord = typeof operations.$inferSelect;
 export type NewOperation = typeof operations.$inferInsert;
@@ -28,6 +29,36 @@ export async function advanceOperations(
       ended_at = case when given.state <> 'running' then clock_timestamp() end
     from json_to_recordset(${JSON.stringify(updates)}) as given(target text, slot text, state text, message text)
     where open.target = given.target and open.slot = given.slot and open.ended_at is null and open.slot <> 'direct'`);
+}
+
+export function operationTimers(db: Queryable): ClaimDue {
+  return timersOf(db, operations, operations.id);
+}
+
+export interface DirectProgress {
+  id: string;
+  state: Exclude<OperationState, "pending">;
+  message: string;
+  plan: unknown;
+  /** Ignored once the operation has ended. */
+  dueInMs: number;
+}
+
+/** One that has ended is left as it is. */
+export async function advanceDirectOperations(db: Queryable, updates: readonly DirectProgress[]): Promise<void> {
+  const ids = updates.map(({ id }) => id);
+  await db.execute(sql`
+    update ${operations} as open set state = given.state, message = given.message, plan = given.plan,
+      ended_at = case when given.state <> 'running' then clock_timestamp() end,
+      due_at = case when given.state = 'running' then clock_timestamp() + given."dueInMs" * interval '1 millisecond' end
+    from json_to_recordset(${JSON.stringify(updates)})
+      as given(id uuid, state text, message text, plan jsonb, "dueInMs" int)
+    where open.id = given.id and ${anyOf(sql`open.id`, ids)} and open.ended_at is null`);
+}
+
+/** For requests that turned out to be refused, and so never were operations. */
+export async function deleteOperations(db: Queryable, ids: readonly string[]): Promise<void> {
+  if (ids.length > 0) await db.delete(operations).where(anyOf(operations.id, ids));
 }
 
 export interface OperationQuery {

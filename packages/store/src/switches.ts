@@ -14,6 +14,7 @@ import {
 import { eq, sql } from "drizzle-orm";
 import { anyOf, insertRows, later, nowMicros, updateRows } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
+import { scheduleRediscovery } from "./explorations.ts";
 import { appendHistory } from "./history.ts";
 import { advanceOperations } from "./operations.ts";
 import { enqueue, switchEvent, wakeUp } from "./outbox.ts";
@@ -38,6 +39,12 @@ export async function lockSwitches(tx: Queryable, ids: readonly string[]): Promi
     .orderBy(switches.id)
     .for("no key update");
   return rows.map(toSwitchRecord);
+}
+
+/** Unknown ids are left out. */
+export async function readSwitches(db: Queryable, ids: readonly string[]): Promise<Map<string, SwitchRecord>> {
+  const rows = await db.select().from(switches).where(anyOf(switches.id, ids));
+  return new Map(rows.map((row) => [row.id, toSwitchRecord(row)]));
 }
 
 export type SwitchEdit = Pick<SwitchRecord, "id"> & Partial<SwitchRecord>;
@@ -119,6 +126,10 @@ export async function removeSwitches(tx: Queryable, records: readonly SwitchReco
       switches.id,
       records.map(({ id }) => id),
     ),
+  );
+  await scheduleRediscovery(
+    tx,
+    records.flatMap(({ bmcMac }) => bmcMac ?? []),
   );
   await advanceOperations(
     tx,

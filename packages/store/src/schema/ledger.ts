@@ -1,20 +1,22 @@
 // The component manager's private record of every call that changes a switch.
 import type { ObjectKind } from "@signalbox/model";
 import { sql } from "drizzle-orm";
-import { boolean, index, pgSchema, text, uniqueIndex } from "drizzle-orm/pg-core";
+import { boolean, index, pgSchema, primaryKey, text, uniqueIndex, uuid } from "drizzle-orm/pg-core";
 import { outboxIn, time } from "./columns.ts";
 
 export const ledger = pgSchema("ledger");
 
 export const ledgerOutbox = outboxIn(ledger);
 
-export type CallStatus = "in_flight" | "accepted" | "rejected" | "unsupported" | "failed" | "unknown";
-export type JobStatus = "running" | "completed" | "failed" | "lost";
+export type CallStatus =
+  "in_flight" | "accepted" | "rejected" | "invalid" | "unsupported" | "failed" | "unknown" | "withdrawn";
+export type JobStatus = "queued" | "running" | "verifying" | "completed" | "failed" | "lost";
 
+/** One row for each switch of a call. */
 export const calls = ledger.table(
   "calls",
   {
-    key: text().primaryKey(),
+    key: text().notNull(),
     /** What is locked. Unlike the id, a switch has it before it is discovered. */
     bmcMac: text().notNull(),
     nodeId: text().notNull(),
@@ -29,19 +31,28 @@ export const calls = ledger.table(
     holdsLock: boolean().notNull(),
     jobId: text(),
     jobStatus: text().$type<JobStatus>(),
-    pollId: text(),
+    firmwareId: text(),
+    /** Set while the job runs. */
+    pollId: uuid(),
     createdAt: time().notNull().defaultNow(),
   },
   (table) => [
+    primaryKey({ columns: [table.key, table.bmcMac] }),
     uniqueIndex("calls_lock").on(table.bmcMac).where(sql`${table.holdsLock}`),
-    index().on(table.nodeId, table.jobId),
-    index("calls_running").on(table.pollId).where(sql`${table.jobStatus} = 'running'`),
+    index().on(table.nodeId),
+    index("calls_running").on(table.pollId).where(sql`${table.pollId} is not null`),
   ],
 );
 
 /** Jobs that one backend call reports on, such as the children of an RMS batch. It goes when the last one ends. */
 export const polls = ledger.table(
   "polls",
-  { id: text().primaryKey(), dueAt: time(), createdAt: time().notNull().defaultNow() },
+  {
+    id: uuid().primaryKey(),
+    /** What the backend is asked about. */
+    backendId: text().notNull(),
+    dueAt: time(),
+    createdAt: time().notNull().defaultNow(),
+  },
   (table) => [index().on(table.dueAt)],
 );

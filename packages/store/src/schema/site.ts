@@ -83,6 +83,8 @@ export const explorations = site.table(
     dueAt: time(),
     /** Until then the BMC is read often, because its power has just been switched. */
     watchUntil: time(),
+    /** Set when its switch is removed: the time that an operator has to remove the expected record too. */
+    notBefore: time(),
     failures: integer().notNull().default(0),
     problem: text(),
     problemSince: time(),
@@ -204,3 +206,11 @@ export const operations = site.table(
       .where(sql`${table.endedAt} is null and ${table.slot} <> 'direct'`),
   ],
 );
+
+/** Firmware manifests, stored once however many switches they are for. Written by whoever is first to use one. */
+export const manifests = site.table("manifests", {
+  /** The SHA-256 of the body. */
+  digest: text().primaryKey(),
+  body: text().notNull(),
+  usedAt: time().notNull().defaultNow(),
+});

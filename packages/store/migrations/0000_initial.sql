@@ -1,9 +1,32 @@
+CREATE SCHEMA "gateway";
+--> statement-breakpoint
 CREATE SCHEMA "ledger";
 --> statement-breakpoint
 CREATE SCHEMA "site";
 --> statement-breakpoint
-CREATE TABLE "ledger"."calls" (
+CREATE SCHEMA "vault";
+--> statement-breakpoint
+CREATE TABLE "gateway"."bmcs" (
+	"mac" text PRIMARY KEY NOT NULL,
+	"pin" text,
+	"trying_until" timestamp with time zone,
+	"refusals" integer DEFAULT 0 NOT NULL,
+	"refused_logins" text[] DEFAULT '{}' NOT NULL,
+	"held_until" timestamp with time zone
+);
+--> statement-breakpoint
+CREATE TABLE "gateway"."resets" (
 	"key" text PRIMARY KEY NOT NULL,
+	"mac" text NOT NULL,
+	"kind" text NOT NULL,
+	"outcome" text NOT NULL,
+	"message" text NOT NULL,
+	"started_at" timestamp with time zone DEFAULT now() NOT NULL,
+	"deadline" timestamp with time zone NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "ledger"."calls" (
+	"key" text NOT NULL,
 	"bmc_mac" text NOT NULL,
 	"node_id" text NOT NULL,
 	"action" text NOT NULL,
@@ -15,8 +38,10 @@ CREATE TABLE "ledger"."calls" (
 	"holds_lock" boolean NOT NULL,
 	"job_id" text,
 	"job_status" text,
-	"poll_id" text,
-	"created_at" timestamp with time zone DEFAULT now() NOT NULL
+	"firmware_id" text,
+	"poll_id" uuid,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
+	CONSTRAINT "calls_key_bmc_mac_pk" PRIMARY KEY("key","bmc_mac")
 );
 --> statement-breakpoint
 CREATE TABLE "ledger"."outbox" (
@@ -28,7 +53,8 @@ CREATE TABLE "ledger"."outbox" (
 );
 --> statement-breakpoint
 CREATE TABLE "ledger"."polls" (
-	"id" text PRIMARY KEY NOT NULL,
+	"id" uuid PRIMARY KEY NOT NULL,
+	"backend_id" text NOT NULL,
 	"due_at" timestamp with time zone,
 	"created_at" timestamp with time zone DEFAULT now() NOT NULL
 );
@@ -67,6 +93,7 @@ CREATE TABLE "site"."explorations" (
 	"revision" bigint DEFAULT 1 NOT NULL,
 	"due_at" timestamp with time zone,
 	"watch_until" timestamp with time zone,
+	"not_before" timestamp with time zone,
 	"failures" integer DEFAULT 0 NOT NULL,
 	"problem" text,
 	"problem_since" timestamp with time zone,
@@ -85,6 +112,12 @@ CREATE TABLE "site"."interfaces" (
 	"kind" text NOT NULL,
 	"address" text NOT NULL,
 	"switch_id" text
+);
+--> statement-breakpoint
+CREATE TABLE "site"."manifests" (
+	"digest" text PRIMARY KEY NOT NULL,
+	"body" text NOT NULL,
+	"used_at" timestamp with time zone DEFAULT now() NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "site"."operations" (
@@ -151,14 +184,38 @@ CREATE TABLE "site"."switches" (
 	CONSTRAINT "switches_bmcMac_unique" UNIQUE("bmc_mac")
 );
 --> statement-breakpoint
+CREATE TABLE "vault"."accesses" (
+	"id" bigint PRIMARY KEY GENERATED ALWAYS AS IDENTITY (sequence name "vault"."accesses_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 9223372036854775807 START WITH 1 CACHE 1),
+	"path" text COLLATE "C" NOT NULL,
+	"caller" text NOT NULL,
+	"action" text NOT NULL,
+	"read_day" timestamp with time zone,
+	"first_at" timestamp with time zone DEFAULT now() NOT NULL,
+	"last_at" timestamp with time zone DEFAULT now() NOT NULL,
+	"count" integer NOT NULL,
+	CONSTRAINT "accesses_by_path" UNIQUE("path","caller","read_day")
+);
+--> statement-breakpoint
+CREATE TABLE "vault"."keys" (
+	"id" text PRIMARY KEY NOT NULL,
+	"writing" boolean NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "vault"."secrets" (
+	"path" text COLLATE "C" PRIMARY KEY NOT NULL,
+	"key_id" text NOT NULL,
+	"sealed" "bytea" NOT NULL
+);
+--> statement-breakpoint
 ALTER TABLE "site"."expected_macs" ADD CONSTRAINT "expected_macs_bmc_mac_expected_switches_bmc_mac_fk" FOREIGN KEY ("bmc_mac") REFERENCES "site"."expected_switches"("bmc_mac") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "site"."explorations" ADD CONSTRAINT "explorations_bmc_mac_expected_switches_bmc_mac_fk" FOREIGN KEY ("bmc_mac") REFERENCES "site"."expected_switches"("bmc_mac") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "site"."interfaces" ADD CONSTRAINT "interfaces_mac_expected_macs_mac_fk" FOREIGN KEY ("mac") REFERENCES "site"."expected_macs"("mac") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "site"."interfaces" ADD CONSTRAINT "interfaces_switch_id_switches_id_fk" FOREIGN KEY ("switch_id") REFERENCES "site"."switches"("id") ON DELETE set null ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "site"."switches" ADD CONSTRAINT "switches_bmc_mac_expected_switches_bmc_mac_fk" FOREIGN KEY ("bmc_mac") REFERENCES "site"."expected_switches"("bmc_mac") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+CREATE UNIQUE INDEX "one_reset_at_a_time" ON "gateway"."resets" USING btree ("mac") WHERE "gateway"."resets"."outcome" = 'IN_FLIGHT';--> statement-breakpoint
 CREATE UNIQUE INDEX "calls_lock" ON "ledger"."calls" USING btree ("bmc_mac") WHERE "ledger"."calls"."holds_lock";--> statement-breakpoint
-CREATE INDEX "calls_node_id_job_id_index" ON "ledger"."calls" USING btree ("node_id","job_id");--> statement-breakpoint
-CREATE INDEX "calls_running" ON "ledger"."calls" USING btree ("poll_id") WHERE "ledger"."calls"."job_status" = 'running';--> statement-breakpoint
+CREATE INDEX "calls_node_id_index" ON "ledger"."calls" USING btree ("node_id");--> statement-breakpoint
+CREATE INDEX "calls_running" ON "ledger"."calls" USING btree ("poll_id") WHERE "ledger"."calls"."poll_id" is not null;--> statement-breakpoint
 CREATE INDEX "outbox_pending" ON "ledger"."outbox" USING btree ("id") WHERE "ledger"."outbox"."published_at" is null;--> statement-breakpoint
 CREATE INDEX "polls_due_at_index" ON "ledger"."polls" USING btree ("due_at");--> statement-breakpoint
 CREATE INDEX "expected_macs_bmc_mac_index" ON "site"."expected_macs" USING btree ("bmc_mac");--> statement-breakpoint
@@ -176,4 +233,5 @@ CREATE INDEX "switches_due_at_index" ON "site"."switches" USING btree ("due_at")
 CREATE INDEX "switches_rack_id_index" ON "site"."switches" USING btree ("rack_id");--> statement-breakpoint
 CREATE INDEX "switches_name" ON "site"."switches" USING btree (lower("name"));--> statement-breakpoint
 CREATE INDEX "switches_serial_number" ON "site"."switches" USING btree (lower("serial_number"));--> statement-breakpoint
-CREATE INDEX "switches_id_prefix" ON "site"."switches" USING btree ("id" text_pattern_ops);
+CREATE INDEX "switches_id_prefix" ON "site"."switches" USING btree ("id" text_pattern_ops);--> statement-breakpoint
+CREATE INDEX "secrets_by_key" ON "vault"."secrets" USING btree ("key_id");

@@ -1,0 +1,122 @@
+import { status } from "@grpc/grpc-js";
+import type { Manifest } from "@signalbox/manifest";
+import { errorMessage, foreignText } from "@signalbox/model";
+import {
+  NvSwitchComponent,
+  type UpdateComponentFirmwareRequest,
+  type UpdateSwitchFirmwareTarget,
+} from "@signalbox/proto/forge";
+import { RpcError } from "@signalbox/proto/grpc";
+import { profileOf } from "@signalbox/service/settings";
+import { storeManifest } from "@signalbox/store";
+import type { FirmwareComponent } from "../../backends/backend.ts";
+import type { DirectRequest } from "../../direct/operations.ts";
+import type { Step } from "../../direct/plan.ts";
+import type { ApiContext } from "../context.ts";
+import { type Hardware, requireHardware, unimplemented } from "../hardware.ts";
+import { givenManifest, profileManifest } from "../manifests.ts";
+import { failedPrecondition, invalid } from "../refusals.ts";
+import { requesterOf } from "../requester.ts";
+import { type ForgeHandlers, isRouted } from "./component-maintenance.ts";
+import {
+  type Found,
+  loginOverrides,
+  namedSwitches,
+  type SwitchTarget,
+  sendDirect,
+  sortOut,
+} from "./component-targets.ts";
+
+const COMPONENTS: Partial<Record<NvSwitchComponent, FirmwareComponent>> = {
+  [NvSwitchComponent.BMC]: "BMC",
+  [NvSwitchComponent.CPLD]: "CPLD",
+  [NvSwitchComponent.BIOS]: "BIOS",
+  [NvSwitchComponent.NVOS]: "NVOS",
+};
+const MAX_BUNDLE_NAME = 256;
+
+function switchTargetOf({ switchIds, bmcMacs }: UpdateSwitchFirmwareTarget): SwitchTarget {
+  if (switchIds && !bmcMacs) return { $case: "switchIds", value: switchIds };
+  if (bmcMacs && !switchIds) return { $case: "switchBmcMacs", value: bmcMacs };
+  throw invalid("switches", "needs exactly one of switch_ids and bmc_macs");
+}
+
+/** None means all. */
+function componentsOf({ components }: UpdateSwitchFirmwareTarget): FirmwareComponent[] {
+  const known = [...new Set(components.flatMap((component) => COMPONENTS[component] ?? []))];
+  // Skipping them all must not turn a request for one component into a request for every one.
+  if (components.length > 0 && known.length === 0) throw invalid("switches.components", "names no known component");
+  return known;
+}
+
+function manifestSteps(digest: string, wanted: FirmwareComponent[], force: boolean): Step[] {
+  const components = wanted.filter((component) => component !== "NVOS");
+  const isAll = wanted.length === 0;
+  const firmware: Step[] = isAll || components.length > 0 ? [{ kind: "firmware", digest, components, force }] : [];
+  return isAll || wanted.includes("NVOS") ? [...firmware, { kind: "image", digest }, { kind: "password" }] : firmware;
+}
+
+export function firmwareHandlers(context: ApiContext, hardware: Hardware | undefined): ForgeHandlers {
+  const { db, settings } = context;
+
+  async function manifestFor(given: string, found: Found[]): Promise<Manifest> {
+    if (given.trim() !== "") return givenManifest("target_version", given);
+    const racks = new Set(found.map(({ endpoint: { record, expected } }) => record?.rackId ?? expected.rackId));
+    if (racks.size !== 1 || racks.has(null)) {
+      throw failedPrecondition(
+        "without a target_version the switches must be in one rack, whose profile gives the manifest",
+      );
+    }
+    return profileManifest(profileOf(settings, found[0]?.endpoint.rackProfileId ?? null));
+  }
+
+  async function planDirect(
+    { targetVersion: version, accessToken, forceUpdate }: UpdateComponentFirmwareRequest,
+    components: FirmwareComponent[],
+    found: Found[],
+  ): Promise<Pick<DirectRequest, "steps" | "accessToken" | "targetVersion">> {
+    if (requireHardware(hardware).backend.name === "rms") {
+      const { text, label } = await manifestFor(version, found);
+      const steps = manifestSteps(await storeManifest(db, text), components, forceUpdate) as DirectRequest["steps"];
+      return { steps, accessToken: accessToken?.trim() || undefined, targetVersion: label };
+    }
+    if (accessToken) throw invalid("access_token", "is only for a manifest, and this backend takes a bundle's name");
+    if (version.trim() === "" || version.length > MAX_BUNDLE_NAME || version.trim().startsWith("{")) {
+      throw invalid("target_version", "must be the name of one of the backend's bundles");
+    }
+    return { steps: [{ kind: "bundle", version, components }], targetVersion: version };
+  }
+
+  return {
+    async updateComponentFirmware(request, call) {
+      const { direct } = requireHardware(hardware);
+      const { target } = request;
+      if (!target) throw invalid("target", "is required: switches or racks");
+      if (target.$case === "racks" || isRouted(context, request)) {
+        throw unimplemented("firmware updates through rack maintenance are not built; set bypass_state_controller");
+      }
+      const components = componentsOf(target.value);
+      const logins = loginOverrides(request.credentialOverrides);
+      const { found, results } = sortOut(await namedSwitches(db, switchTargetOf(target.value)));
+      const plan = await planDirect(request, components, found);
+      const sent = await sendDirect(direct, found, { ...plan, kind: "firmware", requester: requesterOf(call), logins });
+      if (sent.outright) throw sent.outright;
+      return { results: [...results, ...sent.results] };
+    },
+
+    async listComponentFirmwareVersions({ target }) {
+      const { backend } = requireHardware(hardware);
+      if (target?.$case === "rackIds") throw unimplemented("firmware versions are not listed for racks");
+      const named = await namedSwitches(db, target);
+      if (isRouted(context, { bypassStateController: false })) {
+        throw unimplemented(
+          "with nv_switch_use_state_controller, updates take a manifest and there are no versions to list",
+        );
+      }
+      const versions = await backend.listBundles().catch((error: unknown) => {
+        throw new RpcError(status.UNAVAILABLE, foreignText(errorMessage(error)));
+      });
+      return { devices: named.map(({ result, endpoint }) => ({ result, versions: endpoint ? versions : [] })) };
+    },
+  };
+}

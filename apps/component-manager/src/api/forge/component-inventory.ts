@@ -1,0 +1,31 @@
+import { ComponentManagerStatusCode as Code } from "@signalbox/proto/forge";
+import { EndpointExplorationReport, PowerState } from "@signalbox/proto/site-explorer";
+import { type ExplorationRecord, findExplorations } from "@signalbox/store";
+import type { ApiContext } from "../context.ts";
+import type { ForgeHandlers } from "./component-maintenance.ts";
+import { failure, namedSwitches } from "./component-targets.ts";
+
+function reportOf({ report: stored, problem, reachable }: ExplorationRecord): EndpointExplorationReport {
+  const report = EndpointExplorationReport.fromJSON(stored);
+  // Clients act on this power state, so an old reading is not passed off as the present one.
+  const systems = report.systems.map((system) => (reachable ? system : { ...system, powerState: PowerState.Unknown }));
+  return { ...report, systems, lastExplorationError: problem ?? undefined };
+}
+
+export function componentInventoryHandlers({ db }: ApiContext): ForgeHandlers {
+  return {
+    async getComponentInventory({ target }) {
+      const named = await namedSwitches(db, target);
+      const bmcMacs = named.flatMap(({ endpoint }) => endpoint?.expected.bmcMac ?? []);
+      const byMac = new Map((await findExplorations(db, { bmcMacs })).map((found) => [found.bmcMac, found]));
+      const entries = named.map((entry) => {
+        const { result, endpoint } = entry;
+        if (result.status === Code.INVALID_ARGUMENT) return { result };
+        const exploration = endpoint && byMac.get(endpoint.expected.bmcMac);
+        if (exploration?.report) return { result, report: reportOf(exploration) };
+        return { result: failure(entry, Code.NOT_FOUND, result.error || "its BMC has not been read yet") };
+      });
+      return { entries };
+    },
+  };
+}

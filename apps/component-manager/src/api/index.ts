@@ -1,0 +1,51 @@
+import { InventoryServiceService, OperationServiceService, SwitchServiceService } from "@signalbox/proto/api";
+import { ForgeService } from "@signalbox/proto/forge";
+import type { ServiceContext } from "@signalbox/service";
+import type { ApiContext } from "./context.ts";
+import { firmwareHandlers } from "./forge/component-firmware.ts";
+import { firmwareStatusHandlers } from "./forge/component-firmware-status.ts";
+import { componentInventoryHandlers } from "./forge/component-inventory.ts";
+import { maintenanceHandlers } from "./forge/component-maintenance.ts";
+import { credentialHandlers } from "./forge/credentials.ts";
+import { siteHandlers } from "./forge/site.ts";
+import { switchHandlers } from "./forge/switches.ts";
+import type { Hardware } from "./hardware.ts";
+import { expectedHandlers, inventoryHandlers, startOrphanCollector } from "./inventory/index.ts";
+import { operationHandlers } from "./operations.ts";
+import { serveApi } from "./server.ts";
+import { actionHandlers } from "./switches/actions.ts";
+import { pauseHandlers } from "./switches/pause.ts";
+import { readHandlers } from "./switches/reads.ts";
+import { trustHandlers } from "./switches/trust.ts";
+import { watchHandlers } from "./switches/watch.ts";
+
+export async function startApi(context: ApiContext & ServiceContext, hardware: Hardware | undefined): Promise<void> {
+  const stopping = new AbortController();
+  const api = await serveApi(context, (add) => {
+    add(ForgeService, {
+      ...siteHandlers(context),
+      ...expectedHandlers(context),
+      ...credentialHandlers(context),
+      ...switchHandlers(context),
+      ...componentInventoryHandlers(context),
+      ...maintenanceHandlers(context, hardware),
+      ...firmwareHandlers(context, hardware),
+      ...firmwareStatusHandlers(context, hardware),
+    });
+    add(InventoryServiceService, inventoryHandlers(context));
+    add(SwitchServiceService, {
+      ...readHandlers(context),
+      ...watchHandlers(context),
+      ...actionHandlers(context, hardware),
+      ...pauseHandlers(context),
+      ...trustHandlers(context),
+    });
+    add(OperationServiceService, operationHandlers(context, stopping.signal));
+  });
+  context.listensOn("api", api.address);
+  context.onStop(startOrphanCollector(context));
+  context.onStop(() => {
+    stopping.abort();
+    return api.stop();
+  });
+}

@@ -1,0 +1,113 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { createBatcher } from "@signalbox/batch";
+import { hasDispatched, isSwitchId, type SwitchRecord, switchCallKey } from "@signalbox/model";
+import type { Operation, OperationServiceService } from "@signalbox/proto/api";
+import type { RpcHandlers } from "@signalbox/proto/grpc";
+import {
+  advanceOperations,
+  editSwitches,
+  findOperations,
+  inTransaction,
+  lockSwitches,
+  type OperationRecord,
+  type Queryable,
+} from "@signalbox/store";
+import { withdraw } from "../jobs/ledger.ts";
+import type { ApiContext } from "./context.ts";
+import { pageOf, pageSize, readPageToken } from "./paging.ts";
+import { failedPrecondition, invalid, notFound, quoted } from "./refusals.ts";
+import { requesterOf } from "./requester.ts";
+import { operationMessages } from "./switches/messages.ts";
+import { checkLength, switchIdOf } from "./switches/selection.ts";
+
+const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
+const MAX_IDS = 1_000;
+const DEFAULT_WAIT_MS = 30_000;
+const MAX_WAIT_MS = 300_000;
+const LOOK_EVERY_MS = { first: 20, last: 500 };
+
+export function checkedUuid(field: string, id: string): string {
+  if (!UUID.test(id)) throw invalid(field, id ? `${quoted(id)} is not a UUID` : "is required");
+  return id.toLowerCase();
+}
+
+/** Uses up the key of the call that the controller would make, which a stale replica might otherwise still send. */
+async function stopMaintenance(tx: Queryable, record: SwitchRecord): Promise<boolean> {
+  if (hasDispatched(record)) return false;
+  const { id, bmcMac } = record;
+  const waiter = { kind: "switch" as const, id };
+  return withdraw(tx, {
+    key: switchCallKey(record),
+    action: "maintenance",
+    waiter,
+    nodes: [{ id, bmcMac: bmcMac ?? "" }],
+  });
+}
+
+async function cancel(tx: Queryable, { id, target }: OperationRecord, requester: string): Promise<void> {
+  const [record] = await lockSwitches(tx, [target]);
+  const [operation] = await findOperations(tx, { ids: [id] });
+  if (!operation || operation.state === "cancelled") return;
+  const { slot, state } = operation;
+  if (operation.endedAt) throw failedPrecondition(`the operation has already ${state}`);
+  const tooLate = failedPrecondition("it is too late to cancel: a call for this operation may have reached the switch");
+  if (!record || slot === "direct") throw tooLate;
+  if (state === "running" && (slot === "resume" || !(await stopMaintenance(tx, record)))) throw tooLate;
+
+  await advanceOperations(tx, [{ target, slot, state: "cancelled", message: `cancelled by ${requester}` }]);
+  await editSwitches(tx, [{ id: target, [slot === "resume" ? "resumeRequested" : "maintenanceRequested"]: null }]);
+}
+
+export function operationHandlers(
+  { db }: ApiContext,
+  stopping: AbortSignal,
+): RpcHandlers<typeof OperationServiceService> {
+  // Callers that wait share their looks.
+  const find = createBatcher({
+    maxSize: MAX_IDS,
+    async run(ids: string[]) {
+      const byId = new Map((await findOperations(db, { ids })).map((operation) => [operation.id, operation]));
+      return ids.map((id) => byId.get(id) ?? notFound(`there is no operation ${id}`));
+    },
+  });
+  const reply = async (found: OperationRecord): Promise<{ operation?: Operation }> => ({
+    operation: (await operationMessages(db, [found]))[0],
+  });
+  const load = (id: string): Promise<OperationRecord> => find(checkedUuid("id", id)) as Promise<OperationRecord>;
+
+  return {
+    getOperation: async ({ id }) => reply(await load(id)),
+
+    async listOperations(request) {
+      checkLength("ids", request.ids, MAX_IDS);
+      const ids = request.ids.length > 0 ? request.ids.map((id) => checkedUuid("ids", id)) : undefined;
+      const name = request.switch;
+      const targets = name ? [isSwitchId(name) ? name : await switchIdOf(db, name)] : undefined;
+      const size = pageSize(request.pageSize);
+      const before = readPageToken(request.pageToken, (key) => /^\d{1,15}$/.test(key));
+      const query = { ids, targets, onlyOpen: request.onlyOpen, beforeSequence: before ? Number(before) : undefined };
+      const found = await findOperations(db, { ...query, limit: size + 1 });
+      const { page, nextPageToken } = pageOf(found, size, ({ sequence }) => String(sequence));
+      return { operations: await operationMessages(db, page), nextPageToken };
+    },
+
+    async waitOperation({ id, timeout }, call) {
+      const timeoutMs = timeout ? Number(timeout.seconds) * 1000 + timeout.nanos / 1e6 : DEFAULT_WAIT_MS;
+      if (timeoutMs < 0 || timeoutMs > MAX_WAIT_MS)
+        throw invalid("timeout", `must be from 0 to ${MAX_WAIT_MS / 1000} s`);
+      const until = performance.now() + timeoutMs;
+      for (let pauseMs = LOOK_EVERY_MS.first; ; pauseMs = Math.min(pauseMs * 1.5, LOOK_EVERY_MS.last)) {
+        const operation = await load(id);
+        const leftMs = until - performance.now();
+        if (operation.endedAt || leftMs <= 0 || call.cancelled || stopping.aborted) return reply(operation);
+        await sleep(Math.min(pauseMs, leftMs));
+      }
+    },
+
+    async cancelOperation({ id }, call) {
+      const operation = await load(id);
+      await inTransaction(db, (tx) => cancel(tx, operation, requesterOf(call)));
+      return reply(await load(id));
+    },
+  };
+}

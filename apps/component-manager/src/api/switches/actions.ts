@@ -1,0 +1,101 @@
+// Resume and maintenance for the switches that a filter selects.
+import { effectiveServices, isStuck, type MaintenanceKind } from "@signalbox/model";
+import { MaintenanceAction, type RequestMaintenanceRequest, type RequestResult } from "@signalbox/proto/api";
+import { findEndpoints, findOperations, findSwitchIds, readSwitches } from "@signalbox/store";
+import type { DirectRequest } from "../../direct/operations.ts";
+import type { Step } from "../../direct/plan.ts";
+import type { ApiContext } from "../context.ts";
+import { type Hardware, requireHardware, unimplemented } from "../hardware.ts";
+import { invalid } from "../refusals.ts";
+import { requesterOf } from "../requester.ts";
+import { operationMessages } from "./messages.ts";
+import type { SwitchHandlers } from "./reads.ts";
+import { type Asker, type Filed, requestMaintenance, requestResume } from "./requests.ts";
+import { criteriaOf } from "./selection.ts";
+
+const KINDS: Partial<Record<MaintenanceAction, MaintenanceKind>> = {
+  [MaintenanceAction.POWER_ON]: "power-on",
+  [MaintenanceAction.POWER_OFF]: "power-off",
+  [MaintenanceAction.GRACEFUL_SHUTDOWN]: "graceful-shutdown",
+  [MaintenanceAction.RESTART]: "restart",
+  [MaintenanceAction.GRACEFUL_RESTART]: "graceful-restart",
+  [MaintenanceAction.POWER_CYCLE]: "power-cycle",
+  [MaintenanceAction.CERTIFICATE]: "certificate",
+};
+
+/** A direct certificate binds the whole configured list: the filter for non-primary switches is the controller's. */
+export function directStep({ settings }: ApiContext, kind: MaintenanceKind, domain?: string): Step {
+  if (kind !== "certificate") return { kind: "power", action: kind };
+  const services = effectiveServices(settings.switch_state_controller.switch_mtls_services);
+  return { kind, services, domain: domain || undefined };
+}
+
+function kindOf({ action, direct, domainName, filter }: RequestMaintenanceRequest): MaintenanceKind {
+  const kind = KINDS[action];
+  if (!kind) throw invalid("action", "is required");
+  if (domainName && !(direct && kind === "certificate"))
+    throw invalid("domain_name", "is only for a direct certificate request");
+  if (!filter?.switches.length && !filter?.rackId && !filter?.labelSelector.trim()) {
+    throw invalid("filter", "must name switches, a rack or labels");
+  }
+  return kind;
+}
+
+export function actionHandlers(context: ApiContext, hardware: Hardware | undefined): SwitchHandlers {
+  const { db } = context;
+
+  async function resultsOf(filed: Filed[]): Promise<{ results: RequestResult[] }> {
+    const ids = filed.flatMap(({ operationId }) => operationId ?? []);
+    const operations = await operationMessages(db, await findOperations(db, { ids }));
+    const byId = new Map(operations.map((operation) => [operation.id, operation]));
+    const results = filed.map(({ record, operationId = "", joined, refusal = "", plan }) => ({
+      switchId: record.id,
+      switchName: record.name,
+      operation: byId.get(operationId),
+      joined,
+      refusal,
+      plan,
+    }));
+    return { results };
+  }
+
+  async function sendDirect(ids: string[], request: DirectRequest, { dryRun }: Asker): Promise<Filed[]> {
+    const { direct } = requireHardware(hardware);
+    const endpoints = await findEndpoints(db, ids);
+    const filed = ids.map(async (id): Promise<Filed | undefined> => {
+      const endpoint = endpoints.get(id);
+      if (!endpoint?.record) return undefined;
+      const { answer, operationId } = dryRun
+        ? { answer: await direct.check(endpoint, request), operationId: undefined }
+        : await direct.start(endpoint, request);
+      const refusal = operationId ? undefined : answer?.message;
+      const plan = refusal ? "" : `${request.kind}, straight to the backend`;
+      return { record: endpoint.record, plan, refusal, operationId, joined: false };
+    });
+    return (await Promise.all(filed)).filter((result) => result !== undefined);
+  }
+
+  return {
+    async resumeSwitches({ filter, dryRun }, call) {
+      if (!filter) throw invalid("filter", "is required; an empty one means the whole site");
+      const criteria = await criteriaOf(db, filter);
+      let ids = await findSwitchIds(db, criteria);
+      if (!criteria.ids) ids = [...(await readSwitches(db, ids)).values()].filter(isStuck).map(({ id }) => id);
+      return resultsOf(await requestResume(db, ids, { requester: requesterOf(call), dryRun }));
+    },
+
+    async requestMaintenance(request, call) {
+      const kind = kindOf(request);
+      const unsupported = requireHardware(hardware).backend.cannot(kind === "certificate" ? kind : "power");
+      if (unsupported) throw unimplemented(unsupported);
+      const asker = { requester: requesterOf(call), dryRun: request.dryRun };
+      const ids = await findSwitchIds(db, await criteriaOf(db, request.filter));
+      if (request.direct) {
+        const step = directStep(context, kind, request.domainName);
+        return resultsOf(await sendDirect(ids, { kind, requester: asker.requester, steps: [step], logins: {} }, asker));
+      }
+      if (kind === "power-cycle") throw invalid("action", "a power cycle can only be direct");
+      return resultsOf(await requestMaintenance(db, ids, kind, asker));
+    },
+  };
+}

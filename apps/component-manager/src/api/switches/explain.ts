@@ -1,0 +1,118 @@
+// What a switch waits for, since when, and what an operator can do. Pure.
+import {
+  awaitedJobId,
+  BRING_UP,
+  type BringUpStep,
+  isManualWait,
+  isOverdue,
+  switchStateLabel,
+  versionTime,
+} from "@signalbox/model";
+import { whyPaused } from "@signalbox/paused";
+import type { Explanation, Failure } from "@signalbox/proto/api";
+import type { ExpectedSwitchView, SwitchView } from "@signalbox/store";
+
+type Account = Pick<Explanation, "summary"> & Partial<Explanation>;
+
+const NOTHING = { overdue: false, needsOperator: false, advice: "", command: "" };
+
+function failureOf({ failure, bringUpFailure }: SwitchView): Failure | undefined {
+  const known = failure ?? bringUpFailure;
+  return known ? { step: known.step, jobId: known.jobId ?? "", backendMessage: known.backendMessage ?? "" } : undefined;
+}
+
+function stepsFrom(first: BringUpStep): string {
+  const steps = Object.keys(BRING_UP);
+  return steps.slice(steps.indexOf(first)).join(", ");
+}
+
+/** What Resume would do for a stuck switch. */
+export function resumePlan(view: Pick<SwitchView, "outcome" | "failure" | "bringUpFailure">): string {
+  if (isManualWait(view.outcome)) return `start ${view.failure?.step} again`;
+  return view.bringUpFailure ? `go on with bring-up from ${view.bringUpFailure.step}` : "return to Ready";
+}
+
+function stuck(view: SwitchView, summary: string): Account {
+  const advice = `Once the cause is cured, resume the switch. It will ${resumePlan(view)}.`;
+  return { summary, needsOperator: true, advice, command: `signalbox switch resume ${view.id}` };
+}
+
+function bmcAdvice(name: string, problem: string): Pick<Explanation, "advice" | "command"> {
+  if (!/certificate/i.test(problem) || !/pin/i.test(problem)) return { advice: "", command: "" };
+  return {
+    advice: "If the BMC was replaced or reset, have its new certificate trusted.",
+    command: `signalbox switch trust-bmc ${name}`,
+  };
+}
+
+function atRest(view: SwitchView): Account {
+  const { bringUpFailure: unfinished, reading } = view;
+  if (unfinished) {
+    const summary = `Ready but not usable: bring-up stopped because ${unfinished.cause}. Not done: ${stepsFrom(unfinished.step)}`;
+    return stuck(view, summary);
+  }
+  if (reading?.problem) return { summary: `Ready, but ${reading.problem}`, ...bmcAdvice(view.id, reading.problem) };
+  return { summary: reading?.powerState === "off" ? "Ready, and powered off" : "Ready" };
+}
+
+function underWay(view: SwitchView): Account {
+  const { state, outcome, id } = view;
+  const label = switchStateLabel(state);
+  const detail = outcome?.outcome === "wait" ? outcome.reason : outcome?.outcome === "error" ? outcome.err : undefined;
+  const summary = `${label}: ${detail ?? "waiting for the switch controller"}`;
+  const overdue = isOverdue(view, view.now);
+  if (state.state === "initializing" && detail) {
+    const advice = "Check the port's cable and DHCP, or give it an nvos_ip_address in the inventory.";
+    return { summary, overdue, advice, command: "signalbox import FILE" };
+  }
+  if (view.deleted) {
+    const advice = "It is marked for deletion, which waits until it is Ready or in Error. A forced removal does not.";
+    return { summary, overdue, advice, command: `signalbox switch delete ${id} --force` };
+  }
+  if (view.retries > 0) return { summary, overdue, advice: "It is tried again by itself, with growing pauses." };
+  const jobId = awaitedJobId(state);
+  if (!overdue) return { summary };
+  if (!jobId)
+    return { summary, overdue, advice: "Check that the switch controller and the component manager are running." };
+  return {
+    summary,
+    overdue,
+    advice: `Look at the job ${jobId} in the backend, which cannot be cancelled from here. A switch that is dead can be removed.`,
+    command: `signalbox switch delete ${id} --force`,
+  };
+}
+
+function account(view: SwitchView): Account {
+  const { state, outcome, pause } = view;
+  if (pause) {
+    return {
+      summary: `${switchStateLabel(state)}, ${whyPaused(view)}`,
+      since: new Date(pause.at),
+      advice: "Nothing is sent to it until it is unpaused. It then goes on at the same step.",
+      command: `signalbox switch unpause ${view.id}`,
+    };
+  }
+  if (state.state === "error") return stuck(view, `Error: ${state.cause}`);
+  if (outcome?.outcome === "error" && outcome.manual) return stuck(view, `${switchStateLabel(state)}: ${outcome.err}`);
+  return state.state === "ready" ? atRest(view) : underWay(view);
+}
+
+export function explainSwitch(view: SwitchView): Explanation {
+  return { ...NOTHING, since: versionTime(view.stateVersion), failure: failureOf(view), ...account(view) };
+}
+
+export function explainMissing({ bmcMac, exploration }: ExpectedSwitchView): Explanation {
+  const { problem, problemSince, needsOperator } = exploration;
+  if (!problem) return { ...NOTHING, summary: "Expected, and its BMC is about to be asked" };
+  const trust = bmcAdvice(bmcMac, problem);
+  const otherwise = needsOperator
+    ? { advice: "Cure the cause. If it is in the inventory, import that again.", command: "signalbox import FILE" }
+    : { advice: "Check the tray's power and its BMC's cable. It is asked again by itself.", command: "" };
+  return {
+    ...NOTHING,
+    summary: `Expected, but it has not appeared: ${problem}`,
+    since: problemSince ?? undefined,
+    needsOperator,
+    ...(trust.command ? trust : otherwise),
+  };
+}

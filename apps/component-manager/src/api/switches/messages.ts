@@ -1,0 +1,77 @@
+// Stored records as the messages of signalbox.v1.
+import { isManualWait, isUsable, switchStateLabel } from "@signalbox/model";
+import { type Operation, OperationState, type Switch } from "@signalbox/proto/api";
+import { findSwitches, type OperationRecord, type Queryable, type SwitchView } from "@signalbox/store";
+import { explainSwitch } from "./explain.ts";
+
+const OPERATION_STATES: Record<OperationRecord["state"], OperationState> = {
+  pending: OperationState.PENDING,
+  running: OperationState.RUNNING,
+  succeeded: OperationState.SUCCEEDED,
+  failed: OperationState.FAILED,
+  cancelled: OperationState.CANCELLED,
+};
+
+export function switchMessage(view: SwitchView): Switch {
+  const { pause, reading } = view;
+  const nvosMac = view.expected?.nvosMacs[0] ?? "";
+  const addressOf = (mac: string | null): string => view.interfaces.find((port) => port.mac === mac)?.address ?? "";
+  return {
+    id: view.id,
+    name: view.name,
+    description: view.description,
+    labels: view.labels,
+    rackId: view.rackId ?? "",
+    serialNumber: view.serialNumber,
+    bmcMac: view.bmcMac ?? "",
+    bmcIp: addressOf(view.bmcMac),
+    nvosMac,
+    nvosIp: addressOf(nvosMac),
+    slotNumber: view.slotNumber ?? undefined,
+    trayIndex: view.trayIndex ?? undefined,
+    isPrimary: view.isPrimary,
+    state: switchStateLabel(view.state),
+    stateJson: JSON.stringify(view.state),
+    stateVersion: view.stateVersion,
+    phase: view.phase,
+    usable: isUsable(view),
+    markedForDeletion: view.deleted !== null,
+    pause: pause ? { ...pause, at: new Date(pause.at) } : undefined,
+    explanation: explainSwitch(view),
+    skippedSteps: view.skippedSteps,
+    powerState: reading?.powerState ?? "",
+    reachable: reading?.reachable ?? undefined,
+    observedAt: reading?.observedAt ?? undefined,
+  };
+}
+
+/** An operation that the controller serves waits for whatever its switch does. */
+function waitsFor({ state }: OperationRecord, view: SwitchView): Pick<Operation, "message" | "needsOperator"> {
+  const { summary, command } = explainSwitch(view);
+  const needsOperator = view.pause !== null || (isManualWait(view.outcome) && view.resumeRequested === null);
+  const standing = state === "pending" ? `not started; the switch is in ${summary}` : summary;
+  return { message: needsOperator ? `${standing}. To go on: ${command}` : standing, needsOperator };
+}
+
+export function operationMessage(operation: OperationRecord, view: SwitchView | undefined): Operation {
+  const { id, target, kind, slot, requester, state, message, requestedAt, endedAt } = operation;
+  return {
+    id,
+    switchId: target,
+    switchName: view?.name ?? "",
+    kind,
+    direct: slot === "direct",
+    requester,
+    state: OPERATION_STATES[state],
+    requestedAt,
+    endedAt: endedAt ?? undefined,
+    ...(view && !endedAt && slot !== "direct" ? waitsFor(operation, view) : { message, needsOperator: false }),
+  };
+}
+
+export async function operationMessages(db: Queryable, operations: OperationRecord[]): Promise<Operation[]> {
+  if (operations.length === 0) return [];
+  const views = await findSwitches(db, { ids: operations.map(({ target }) => target) });
+  const byId = new Map(views.map((view) => [view.id, view]));
+  return operations.map((operation) => operationMessage(operation, byId.get(operation.target)));
+}

@@ -1,0 +1,79 @@
+import { isSwitchId, switchStateLabel, versionTime } from "@signalbox/model";
+import type { SwitchServiceService } from "@signalbox/proto/api";
+import type { RpcHandlers } from "@signalbox/proto/grpc";
+import {
+  findOperations,
+  findSwitches,
+  readHistories,
+  type SwitchTally,
+  siteTotals,
+  tallySwitches,
+} from "@signalbox/store";
+import type { ApiContext } from "../context.ts";
+import { pageOf, pageSize, readPageToken } from "../paging.ts";
+import { notFound } from "../refusals.ts";
+import { explainMissing, explainSwitch } from "./explain.ts";
+import { operationMessage, switchMessage } from "./messages.ts";
+import { criteriaOf, switchIdOf, switchOrExpected, viewOf } from "./selection.ts";
+
+export type SwitchHandlers = Partial<RpcHandlers<typeof SwitchServiceService>>;
+
+function sum(tallies: SwitchTally[], field: "total" | "usable" | "paused" | "needsAttention"): number {
+  return tallies.reduce((total, tally) => total + tally[field], 0);
+}
+
+function totalsBy(tallies: SwitchTally[], field: "state" | "phase"): Record<string, number> {
+  const groups = [...Map.groupBy(tallies, (tally) => tally[field])];
+  return Object.fromEntries(groups.map(([name, group]) => [name, sum(group, "total")]));
+}
+
+export function readHandlers({ db, settings }: ApiContext): SwitchHandlers {
+  return {
+    getSwitch: async (request) => ({ switch: switchMessage(await viewOf(db, await switchIdOf(db, request.switch))) }),
+
+    async listSwitches(request) {
+      const size = pageSize(request.pageSize);
+      const afterId = readPageToken(request.pageToken, isSwitchId);
+      const views = await findSwitches(db, { ...(await criteriaOf(db, request.filter)), afterId }, size + 1);
+      const { page, nextPageToken } = pageOf(views, size, ({ id }) => id);
+      return { switches: page.map(switchMessage), nextPageToken };
+    },
+
+    async getSwitchHistory(request) {
+      const switchId = isSwitchId(request.switch) ? request.switch : await switchIdOf(db, request.switch);
+      const history = (await readHistories(db, [switchId])).get(switchId);
+      if (!history) throw notFound(`there has never been a switch ${switchId}`);
+      const entries = history.map(({ state, version, phase }) => ({
+        state: switchStateLabel(state),
+        stateJson: JSON.stringify(state),
+        version,
+        phase,
+        enteredAt: versionTime(version),
+      }));
+      return { switchId, entries };
+    },
+
+    async explainSwitch(request) {
+      const found = await switchOrExpected(db, request.switch);
+      if ("exploration" in found) return { explanation: explainMissing(found), openOperations: [] };
+      const open = await findOperations(db, { targets: [found.id], onlyOpen: true });
+      const openOperations = open.map((operation) => operationMessage(operation, found));
+      return { switch: switchMessage(found), explanation: explainSwitch(found), openOperations };
+    },
+
+    async getSiteStatus() {
+      const [tallies, totals] = await Promise.all([tallySwitches(db), siteTotals(db)]);
+      return {
+        ...totals,
+        sitename: settings.sitename ?? "",
+        backend: settings.component_manager?.nv_switch_backend ?? "",
+        switches: sum(tallies, "total"),
+        states: totalsBy(tallies, "state"),
+        phases: totalsBy(tallies, "phase"),
+        usable: sum(tallies, "usable"),
+        paused: sum(tallies, "paused"),
+        needsAttention: sum(tallies, "needsAttention"),
+      };
+    },
+  };
+}

@@ -1,0 +1,128 @@
+// Records requests for the switch controller. Each becomes an operation, and none replaces another (X09).
+import { randomUUID } from "node:crypto";
+import {
+  formatMicros,
+  isStuck,
+  MAINTENANCE_OPERATIONS,
+  type OperationKind,
+  type OperationSlot,
+  type SwitchRecord,
+  switchStateLabel,
+} from "@signalbox/model";
+import {
+  type Database,
+  editSwitches,
+  findOperations,
+  inTransaction,
+  lockSwitches,
+  nowMicros,
+  type OperationRecord,
+  openOperations,
+  type SwitchEdit,
+} from "@signalbox/store";
+import { resumePlan } from "./explain.ts";
+
+export type RoutedKind = keyof typeof MAINTENANCE_OPERATIONS;
+
+export interface Asker {
+  requester: string;
+  dryRun: boolean;
+}
+
+/** What became of a request for one switch. Without a refusal it was accepted, or in a dry run would be. */
+export interface Filed {
+  record: SwitchRecord;
+  plan: string;
+  refusal?: string;
+  operationId?: string;
+  joined: boolean;
+}
+
+interface RequestKind {
+  slot: OperationSlot;
+  kind: OperationKind;
+  refusal(record: SwitchRecord): string | undefined;
+  plan(record: SwitchRecord): string;
+  edit(micros: number): Omit<SwitchEdit, "id">;
+}
+
+/** Rows are locked this many at a time, so that a request for a whole site holds up no switch for long. */
+const PER_TRANSACTION = 1_000;
+
+function whyLeaving({ deleted, state }: SwitchRecord): string | undefined {
+  if (deleted || state.state === "deleting") return "the switch is being deleted";
+  return state.state === "decommissioning" ? `the switch is in ${switchStateLabel(state)}` : undefined;
+}
+
+function judge(request: RequestKind, record: SwitchRecord, open: OperationRecord | undefined): Filed {
+  const refuse = (refusal: string): Filed => ({ record, plan: "", refusal, joined: false });
+  if (open?.kind === request.kind)
+    return { record, plan: `join the open ${open.kind}`, operationId: open.id, joined: true };
+  if (open) return refuse(`the ${open.kind} operation ${open.id} of ${open.requester} is still open`);
+  const refusal = request.refusal(record);
+  if (refusal) return refuse(refusal);
+  return { record, plan: `${request.plan(record)}${record.pause ? ", once it is unpaused" : ""}`, joined: false };
+}
+
+/** Switches that do not exist are left out. */
+async function file(db: Database, ids: string[], request: RequestKind, { requester, dryRun }: Asker): Promise<Filed[]> {
+  const { slot, kind } = request;
+  const fileSome = (targets: string[]): Promise<Filed[]> =>
+    inTransaction(db, async (tx) => {
+      const records = await lockSwitches(tx, targets);
+      const open = (await findOperations(tx, { targets, onlyOpen: true })).filter((found) => found.slot === slot);
+      const byTarget = new Map(open.map((operation) => [operation.target, operation]));
+      const results = records.map((record) => judge(request, record, byTarget.get(record.id)));
+      if (dryRun) return results;
+
+      const accepted = results.filter(({ refusal, joined }) => !refusal && !joined);
+      const opened = accepted.map((result) => {
+        result.operationId = randomUUID();
+        return { id: result.operationId, target: result.record.id, slot, kind, requester, state: "pending" as const };
+      });
+      await openOperations(tx, opened);
+      const edit = request.edit(await nowMicros(tx));
+      await editSwitches(
+        tx,
+        accepted.map(({ record }) => ({ id: record.id, ...edit })),
+      );
+      return results;
+    });
+
+  const distinct = [...new Set(ids)];
+  const results: Filed[] = [];
+  for (let from = 0; from < distinct.length; from += PER_TRANSACTION) {
+    results.push(...(await fileSome(distinct.slice(from, from + PER_TRANSACTION))));
+  }
+  return results;
+}
+
+export function requestMaintenance(db: Database, ids: string[], kind: RoutedKind, asker: Asker): Promise<Filed[]> {
+  const request: RequestKind = {
+    slot: "maintenance",
+    kind,
+    refusal: whyLeaving,
+    plan: ({ state }) => (["ready", "error"].includes(state.state) ? kind : `${kind} when it is Ready or in Error`),
+    edit: (micros) => ({
+      // The initiator is NICo's. Who asked is on the operation.
+      maintenanceRequested: {
+        requested_at: formatMicros(micros),
+        initiator: "component-manager",
+        operation: MAINTENANCE_OPERATIONS[kind],
+      },
+    }),
+  };
+  return file(db, ids, request, asker);
+}
+
+export function requestResume(db: Database, ids: string[], asker: Asker): Promise<Filed[]> {
+  const request: RequestKind = {
+    slot: "resume",
+    kind: "resume",
+    refusal: (record) =>
+      isStuck(record) ? undefined : `the switch is not stuck: it is in ${switchStateLabel(record.state)}`,
+    plan: resumePlan,
+    edit: () => ({ resumeRequested: { started: false } }),
+  };
+  return file(db, ids, request, asker);
+}

@@ -1,0 +1,96 @@
+// From the names and filters of a request to switches.
+import { PHASES, parseMac, SWITCH_STATE_TAGS } from "@signalbox/model";
+import type { SwitchFilter } from "@signalbox/proto/api";
+import {
+  type ExpectedSwitchView,
+  findExpectedSwitches,
+  findSwitches,
+  type LabelTerm,
+  matchSwitchNames,
+  type Queryable,
+  type SwitchCriteria,
+  type SwitchView,
+} from "@signalbox/store";
+import { invalid, notFound, quoted } from "../refusals.ts";
+
+export const MAX_TARGETS = 100_000;
+const MAX_TERMS = 64;
+
+export function checkLength(field: string, list: readonly unknown[], limit: number = MAX_TARGETS): void {
+  if (list.length > limit) throw invalid(field, `has ${list.length} entries, and at most ${limit} are allowed`);
+}
+
+function only(field: string, name: string, matches: string[]): string {
+  const [id] = matches;
+  if (matches.length > 1)
+    throw invalid(field, `${quoted(name)} fits several switches, among them ${matches.join(", ")}`);
+  if (!id) throw notFound(`no switch has the id, name, serial number or MAC ${quoted(name)}`);
+  return id;
+}
+
+async function matchesOf(db: Queryable, name: string): Promise<string[]> {
+  if (name.trim() === "") throw invalid("switch", "is required");
+  return (await matchSwitchNames(db, [name]))[0] ?? [];
+}
+
+export async function switchIdOf(db: Queryable, name: string): Promise<string> {
+  return only("switch", name, await matchesOf(db, name));
+}
+
+export async function viewOf(db: Queryable, id: string): Promise<SwitchView> {
+  const [view] = await findSwitches(db, { ids: [id] });
+  if (!view) throw notFound(`the switch ${id} has been removed`);
+  return view;
+}
+
+/** For the requests that also take an expected switch that has not appeared. */
+export async function switchOrExpected(db: Queryable, name: string): Promise<SwitchView | ExpectedSwitchView> {
+  const matches = await matchesOf(db, name);
+  if (matches.length > 0) return viewOf(db, only("switch", name, matches));
+  const expected = await findExpectedSwitches(db, { named: { text: name.trim(), mac: parseMac(name) } }, 2);
+  const macs = expected.map(({ bmcMac }) => bmcMac);
+  only("switch", name, macs);
+  const found = expected[0] as ExpectedSwitchView;
+  return found.switchId ? viewOf(db, found.switchId) : found;
+}
+
+export function parseLabelSelector(selector: string): LabelTerm[] {
+  const field = "filter.label_selector";
+  if (selector.trim() === "") return [];
+  const terms = selector.split(",");
+  checkLength(field, terms, MAX_TERMS);
+  return terms.map((term) => {
+    const [, not, key, operator, value] = /^(!?)([^!=]+)(?:(!=|==?)(.*))?$/s.exec(term.trim()) ?? [];
+    if (!key?.trim() || (not && operator))
+      throw invalid(field, `${quoted(term)} is not key=value, key!=value, key or !key`);
+    return { key: key.trim(), value: value?.trim(), negated: not === "!" || operator === "!=" };
+  });
+}
+
+/** The given words in their proper spelling; undefined for none. */
+export function chosen(field: string, given: string[], choices: readonly string[]): string[] | undefined {
+  if (given.length === 0) return undefined;
+  checkLength(field, given, MAX_TERMS);
+  return given.map((word) => {
+    const choice = choices.find((candidate) => candidate.toLowerCase() === word.trim().toLowerCase());
+    if (!choice) throw invalid(field, `${quoted(word)} is not one of ${choices.join(", ")}`);
+    return choice;
+  });
+}
+
+export async function criteriaOf(db: Queryable, filter: SwitchFilter | undefined): Promise<SwitchCriteria> {
+  if (!filter) return {};
+  const names = filter.switches;
+  checkLength("filter.switches", names);
+  const criteria: SwitchCriteria = {
+    rackId: filter.rackId || undefined,
+    labels: parseLabelSelector(filter.labelSelector),
+    states: chosen("filter.states", filter.states, SWITCH_STATE_TAGS),
+    phases: chosen("filter.phases", filter.phases, PHASES),
+    paused: filter.paused,
+    needsAttention: filter.needsAttention,
+  };
+  if (names.length === 0) return criteria;
+  const matches = await matchSwitchNames(db, names);
+  return { ...criteria, ids: names.map((name, index) => only("filter.switches", name, matches[index] ?? [])) };
+}

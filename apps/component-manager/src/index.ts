@@ -1,0 +1,22 @@
+import { serveRequests, type Vault, vaultClient } from "@signalbox/bus";
+import { ComponentServiceService } from "@signalbox/proto/internal";
+import type { ServiceContext, ServiceMain } from "@signalbox/service";
+import type { Hardware } from "./api/hardware.ts";
+import { startApi } from "./api/index.ts";
+import { createBackend } from "./backends/index.ts";
+import { startDirectOperations } from "./direct/operations.ts";
+import { startJobs } from "./jobs/jobs.ts";
+import { switchCallHandlers } from "./jobs/switch-calls.ts";
+
+async function startHardware(context: ServiceContext, vault: Vault): Promise<Hardware | undefined> {
+  const backend = createBackend(context.settings);
+  if (!backend) return undefined;
+  const jobs = startJobs(context, backend, vault);
+  context.onStop(await serveRequests(context.bus, ComponentServiceService, switchCallHandlers(jobs)));
+  return { backend, direct: startDirectOperations(context, jobs, vault) };
+}
+
+export const main: ServiceMain = async (context) => {
+  const vault = vaultClient(context.bus);
+  await startApi({ ...context, vault }, await startHardware(context, vault));
+};

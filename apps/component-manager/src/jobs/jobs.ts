@@ -1,0 +1,36 @@
+import type { Vault } from "@signalbox/bus";
+import { startRelay } from "@signalbox/reconciler";
+import type { ServiceContext } from "@signalbox/service";
+import type { Database } from "@signalbox/store";
+import { ledgerOutbox } from "@signalbox/store/ledger";
+import pLimit from "p-limit";
+import type { Backend } from "../backends/backend.ts";
+import { createDispatcher, type Dispatcher } from "./dispatcher.ts";
+import { FIRST_POLL_MS } from "./ledger.ts";
+import { createNodes, type Nodes } from "./nodes.ts";
+import { type Background, createBackground } from "./patience.ts";
+import { startPoller } from "./poller.ts";
+import { createReadings, type Readings } from "./readings.ts";
+
+/** Everything between a request and the backend. A site with no component manager has none of it. */
+export interface Jobs {
+  db: Database;
+  backend: Backend;
+  nodes: Nodes;
+  dispatcher: Dispatcher;
+  readings: Readings;
+  background: Background;
+}
+
+export function startJobs({ db, bus, log, settings, onStop }: ServiceContext, backend: Backend, vault: Vault): Jobs {
+  const limit = pLimit(settings.switch_state_controller.controller.max_concurrency);
+  const nodes = createNodes(db, vault, settings);
+  const background = createBackground();
+  onStop(() => backend.close());
+  onStop(startRelay(db, ledgerOutbox, bus, log));
+  const poller = startPoller({ db, log, backend, limit });
+  onStop(poller.stop);
+  onStop(background.drain);
+  const dispatcher = createDispatcher({ db, log, backend, limit, onJobsStarted: () => poller.sweepIn(FIRST_POLL_MS) });
+  return { db, backend, nodes, dispatcher, background, readings: createReadings(bus, backend, nodes, limit) };
+}

@@ -1,0 +1,86 @@
+// Finds a switch's addresses and logins, and says what is missing (X01).
+import { createBatcher } from "@signalbox/batch";
+import type { Vault } from "@signalbox/bus";
+import { bmcLoginPath, nvosLoginPath } from "@signalbox/model";
+import type { Login } from "@signalbox/proto/internal";
+import { profileOf, type Settings } from "@signalbox/service/settings";
+import { type EndpointRecord, findEndpoints, type Queryable } from "@signalbox/store";
+import type { Endpoint, Node } from "../backends/backend.ts";
+
+export type Need = "bmc-address" | "bmc-login" | "nvos-address" | "nvos-login";
+export const EVERYTHING: readonly Need[] = ["bmc-address", "bmc-login", "nvos-address", "nvos-login"];
+
+/** A switch that a call can be sent to. */
+export interface Target extends Node {
+  bmcMac: string;
+}
+
+export interface LoginOverrides {
+  bmc?: Login;
+  nvos?: Login;
+}
+
+export interface Nodes {
+  /** By switch id or BMC MAC. */
+  find(name: string): Promise<EndpointRecord | undefined>;
+  /**
+   * Gives the gaps as text when a need is not met. Controllers use the managed logins alone. With `direct`, its logins
+   * go before those, and the expected switch's after.
+   */
+  target(endpoint: EndpointRecord, needs: readonly Need[], direct?: LoginOverrides): Promise<Target | string>;
+  /** Both of the above, for a controller. */
+  managed(switchId: string, needs: readonly Need[]): Promise<Target | string>;
+}
+
+function whole(mac: string | undefined, ip: string | null, login: Login | undefined): Endpoint | null {
+  return mac && ip && login?.password ? { mac, ip, login } : null;
+}
+
+export function createNodes(db: Queryable, vault: Vault, settings: Settings): Nodes {
+  const find = createBatcher<string, EndpointRecord | undefined>({
+    maxSize: 250,
+    concurrency: 2,
+    async run(names) {
+      const found = await findEndpoints(db, names);
+      return names.map((name) => found.get(name));
+    },
+  });
+
+  const target: Nodes["target"] = async ({ expected, record, ...endpoint }, needs, direct) => {
+    const { bmcMac, nvosMacs } = expected;
+    const [bmcLogin, nvosLogin] = await Promise.all([
+      direct?.bmc ?? vault.readFirst([bmcLoginPath(bmcMac), direct ? expected.bmcLoginPath : null]),
+      direct?.nvos ?? vault.readFirst([nvosLoginPath(bmcMac), direct ? expected.nvosLoginPath : null]),
+    ]);
+    const bmcIp = endpoint.bmcIp ?? expected.bmcIp;
+    const nvosIp = endpoint.nvosIp ?? expected.nvosIp;
+
+    const gaps: Record<Need, string | false> = {
+      "bmc-address": !bmcIp && "its BMC has no address",
+      "bmc-login": !bmcLogin?.password && `the vault has no BMC credentials at ${bmcLoginPath(bmcMac)}`,
+      "nvos-address": !nvosIp && `its primary NVOS port ${nvosMacs[0]} has no address`,
+      "nvos-login":
+        !nvosLogin?.password &&
+        `the vault has no NVOS credentials${expected.nvosLoginPath ? "" : ", and the expected switch has none either"}`,
+    };
+    const missing = needs.flatMap((need) => gaps[need] || []);
+    if (missing.length > 0) return missing.join(", and ");
+    return {
+      id: record?.id ?? bmcMac,
+      bmcMac,
+      rackId: record ? record.rackId : expected.rackId,
+      profile: profileOf(settings, endpoint.rackProfileId),
+      bmc: whole(bmcMac, bmcIp, bmcLogin),
+      nvos: whole(nvosMacs[0], nvosIp, nvosLogin),
+    };
+  };
+
+  return {
+    find,
+    target,
+    async managed(switchId, needs) {
+      const endpoint = await find(switchId);
+      return endpoint ? target(endpoint, needs) : "there is no such switch, or it has no expected switch";
+    },
+  };
+}

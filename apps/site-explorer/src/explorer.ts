@@ -1,0 +1,99 @@
+import { addAbortListener } from "node:events";
+import { createBatcher, isolatingFailures } from "@signalbox/batch";
+import { busClient, vaultClient } from "@signalbox/bus";
+import { bmcLoginPath, errorMessage } from "@signalbox/model";
+import { GatewayServiceService } from "@signalbox/proto/internal";
+import type { ServiceContext } from "@signalbox/service";
+import type { Settings } from "@signalbox/service/settings";
+import {
+  commitExplorationWrites,
+  type ExplorationCommit,
+  type ExplorationSnapshot,
+  type ExplorationWrite,
+  isRowError,
+  loadExplorationSnapshots,
+} from "@signalbox/store";
+import { type Look, type Policy, reasonNotToLook, wantsInventory, writeFor } from "./findings.ts";
+
+const BATCH = { maxSize: 250, concurrency: 2 };
+/** On top of the gateway's own limit for a BMC. */
+const GATEWAY_MARGIN_MS = 5_000;
+
+function policyOf({ site_explorer: explorer, signalbox }: Settings): Policy {
+  const off = [
+    !explorer.create_switches && "create_switches is false",
+    explorer.switches_created_per_run === 0 && "switches_created_per_run is 0",
+  ].find(Boolean);
+  const creationOff = off ? `switches are not created: ${off} in [site_explorer]` : undefined;
+  return { intervalMs: Math.ceil(signalbox.explorer.interval), creationOff };
+}
+
+async function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result | undefined> {
+  const aborted = Promise.withResolvers<undefined>();
+  using _ = addAbortListener(signal, () => aborted.resolve(undefined));
+  return await Promise.race([work, aborted.promise]);
+}
+
+/** Returns the function that explores one BMC, and says how soon it is due again. */
+export function createExplorer(
+  context: ServiceContext,
+): (bmcMac: string, stopping: AbortSignal) => Promise<number | null> {
+  const { db, bus, log, settings } = context;
+  const policy = policyOf(settings);
+  const timeoutMs = settings.signalbox.bmc.timeout + GATEWAY_MARGIN_MS;
+  const gateway = busClient(bus, GatewayServiceService, { name: "bmc-gateway", timeoutMs });
+  const vault = vaultClient(bus);
+  const load = createBatcher({ ...BATCH, run: (bmcMacs: string[]) => loadExplorationSnapshots(db, bmcMacs) });
+  const commit = createBatcher<ExplorationWrite, ExplorationCommit>({
+    ...BATCH,
+    run: isolatingFailures((writes) => commitExplorationWrites(db, writes), isRowError),
+  });
+
+  async function look(snapshot: ExplorationSnapshot): Promise<Look> {
+    const { bmcMac, bmcIp, bmcLoginPath: expectedPath } = snapshot.expected;
+    const managedPath = bmcLoginPath(bmcMac);
+    const withInventory = wantsInventory(snapshot);
+    try {
+      const bmc = { mac: bmcMac, ip: bmcIp ?? "", loginPaths: [managedPath, expectedPath] };
+      const { result } = await gateway.inspectBmc({ bmc, withInventory });
+      if (!result) throw new Error("bmc-gateway gave an empty answer");
+      if (result.$case === "failure") return { kind: "failure", failure: result.value };
+      // The login has just worked, so it is fit to be the managed one.
+      if (!snapshot.record || snapshot.exploration.problem)
+        await vault.seed({ path: managedPath, sourcePath: expectedPath });
+      return { kind: "tray", tray: result.value, withInventory };
+    } catch (error) {
+      return { kind: "none", problem: errorMessage(error), needsOperator: false };
+    }
+  }
+
+  async function record(snapshot: ExplorationSnapshot, seen: Look): Promise<ExplorationWrite | "stale"> {
+    const { bmcMac } = snapshot.expected;
+    let write = writeFor(snapshot, seen, policy);
+    let result = await commit(write);
+    if (typeof result === "object") {
+      const problem = `the BMC reports the serial number of the switch with the BMC MAC ${result.taken}`;
+      write = writeFor(snapshot, { kind: "none", problem, needsOperator: true }, policy);
+      result = await commit(write);
+    }
+    if (result !== "committed") return "stale";
+
+    const { problem } = write.exploration;
+    if (problem && problem !== snapshot.exploration.problem) log.warn({ bmcMac }, problem);
+    if (write.create) log.debug({ bmcMac, id: write.create.id }, "discovered a switch");
+    return write;
+  }
+
+  return async (bmcMac, stopping) => {
+    for (let snapshot = await load(bmcMac); snapshot; snapshot = await load(bmcMac)) {
+      const waitMs = (snapshot.exploration.notBefore?.getTime() ?? 0) - snapshot.now.getTime();
+      if (waitMs > 0) return waitMs;
+      // A look changes nothing, so a stop need not wait for a BMC that hangs.
+      const seen = reasonNotToLook(snapshot, policy) ?? (await unlessAborted(look(snapshot), stopping));
+      if (!seen) break;
+      const write = await record(snapshot, seen);
+      if (write !== "stale") return (write.exploration.dueAt?.getTime() ?? 0) - snapshot.now.getTime();
+    }
+    return null;
+  };
+}

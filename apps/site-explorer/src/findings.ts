@@ -1,0 +1,125 @@
+// What one look at a BMC means for the site. Pure: the look has been taken, and the result is written elsewhere.
+import { isDeepStrictEqual } from "node:util";
+import { backoffMs, deriveSwitchId, type SwitchRecord } from "@signalbox/model";
+import { type BmcFailure, BmcFailureKind, type Tray } from "@signalbox/proto/internal";
+import { EndpointExplorationReport } from "@signalbox/proto/site-explorer";
+import type { ExplorationRecord, ExplorationSnapshot, ExplorationWrite, NewSwitch } from "@signalbox/store";
+import { changedPorts } from "./ports.ts";
+import { isInventoryDue, nextReading, type Schedule } from "./schedule.ts";
+
+export interface Policy extends Schedule {
+  /** Why no switch may be created; undefined when they may. */
+  creationOff?: string;
+}
+
+export type Look =
+  | { kind: "tray"; tray: Tray; withInventory: boolean }
+  | { kind: "failure"; failure: BmcFailure }
+  /** The BMC was not asked. */
+  | { kind: "none"; problem: string; needsOperator: boolean };
+
+const FIRST_RETRY_MS = 1_000;
+const FOR_OPERATOR: readonly BmcFailureKind[] = [
+  BmcFailureKind.UNTRUSTED,
+  BmcFailureKind.NO_LOGIN,
+  BmcFailureKind.LOGIN_REFUSED,
+  BmcFailureKind.PASSWORD_CHANGE_REQUIRED,
+];
+
+/** A look that is not worth taking, with the reason. */
+export function reasonNotToLook(snapshot: ExplorationSnapshot, policy: Policy): Look | undefined {
+  if (!snapshot.record && policy.creationOff) return { kind: "none", problem: policy.creationOff, needsOperator: true };
+  if (snapshot.expected.bmcIp) return undefined;
+  return {
+    kind: "none",
+    problem: "the BMC has no address: the inventory gives no bmc_ip_address",
+    needsOperator: true,
+  };
+}
+
+function troubled(
+  { exploration, now }: ExplorationSnapshot,
+  problem: string,
+  needsOperator: boolean,
+  policy: Policy,
+): ExplorationRecord {
+  const failures = exploration.failures + 1;
+  const retryMs = backoffMs(failures, { firstMs: FIRST_RETRY_MS, maxMs: policy.intervalMs });
+  const problemSince = exploration.problemSince ?? now;
+  return { ...exploration, failures, problem, problemSince, needsOperator, dueAt: new Date(now.getTime() + retryMs) };
+}
+
+/** What the inventory says of the switch, where its record differs. A switch changes rack only while at rest. */
+function described({ expected, record }: ExplorationSnapshot): ExplorationWrite["describe"] {
+  if (!record) return undefined;
+  const atRest = ["created", "initializing", "ready", "error"].includes(record.state.state);
+  const { name, description, labels, rackId } = record;
+  const wanted = {
+    name: expected.name || record.id,
+    description: expected.description,
+    labels: expected.labels,
+    rackId: atRest ? expected.rackId : rackId,
+  };
+  return isDeepStrictEqual(wanted, { name, description, labels, rackId }) ? undefined : wanted;
+}
+
+function whyNotOurs(tray: Tray, record: SwitchRecord | null): { problem: string; needsOperator: boolean } | undefined {
+  if (!tray.isSwitch) {
+    return { problem: "the BMC is not an NVLink switch's: it has no chassis MGX_NVSwitch_0", needsOperator: true };
+  }
+  if (!tray.serialNumber) return { problem: "the BMC reports no serial number for its tray yet", needsOperator: false };
+  if (!record || record.serialNumber === tray.serialNumber) return undefined;
+  const problem = `the BMC now reports the serial number ${tray.serialNumber}, not ${record.serialNumber}; if the tray was replaced, delete the switch and it is discovered again`;
+  return { problem, needsOperator: true };
+}
+
+function reading({ exploration, now }: ExplorationSnapshot, tray: Tray, withInventory: boolean): ExplorationRecord {
+  const fresh = tray.report ?? EndpointExplorationReport.create();
+  // A short look sees no firmware and one chassis, so it only renews what a full one found.
+  const kept = exploration.report && !withInventory ? EndpointExplorationReport.fromJSON(exploration.report) : null;
+  const report = kept
+    ? { ...kept, systems: fresh.systems, chassis: [...fresh.chassis, ...kept.chassis.slice(1)] }
+    : fresh;
+  return {
+    ...exploration,
+    reachable: true,
+    powerState: tray.powerState,
+    health: tray.health,
+    observedAt: now,
+    report: EndpointExplorationReport.toJSON(report),
+    inventoriedAt: withInventory ? now : exploration.inventoriedAt,
+  };
+}
+
+function newSwitch({ expected }: ExplorationSnapshot, { serialNumber, manufacturer }: Tray): NewSwitch {
+  const { name, description, labels, bmcMac, rackId } = expected;
+  return { id: deriveSwitchId(serialNumber, manufacturer), name, description, labels, serialNumber, bmcMac, rackId };
+}
+
+export function wantsInventory(snapshot: ExplorationSnapshot): boolean {
+  // A switch appears on the short look, and its inventory follows.
+  return snapshot.record !== null && isInventoryDue(snapshot.exploration, snapshot.now);
+}
+
+export function writeFor(before: ExplorationSnapshot, look: Look, policy: Policy): ExplorationWrite {
+  const write = { before, describe: described(before), ports: changedPorts(before, before.record?.id ?? null) };
+  if (look.kind === "none")
+    return { ...write, exploration: troubled(before, look.problem, look.needsOperator, policy) };
+  if (look.kind === "failure") {
+    const { kind, message } = look.failure;
+    const exploration = troubled(before, message, FOR_OPERATOR.includes(kind), policy);
+    return { ...write, exploration: { ...exploration, reachable: false } };
+  }
+
+  const read = reading(before, look.tray, look.withInventory);
+  const trouble = whyNotOurs(look.tray, before.record);
+  if (trouble) {
+    const exploration = troubled({ ...before, exploration: read }, trouble.problem, trouble.needsOperator, policy);
+    return { ...write, exploration };
+  }
+  const dueAt = nextReading(read, before.now, policy);
+  const exploration = { ...read, failures: 0, problem: null, problemSince: null, needsOperator: false, dueAt };
+  if (before.record) return { ...write, exploration };
+  const create = newSwitch(before, look.tray);
+  return { before, exploration, create, ports: changedPorts(before, create.id) };
+}

@@ -1,0 +1,20 @@
+import { consumeWakeUps } from "@signalbox/bus";
+import { startWorkLoop } from "@signalbox/reconciler";
+import type { ServiceMain } from "@signalbox/service";
+import { explorationTimers } from "@signalbox/store";
+import { createExplorer } from "./explorer.ts";
+
+export const main: ServiceMain = async (context) => {
+  const { db, bus, log, onStop } = context;
+  const loop = startWorkLoop({
+    log,
+    claimDue: explorationTimers(db),
+    leaseMs: 10_000,
+    capacity: 256,
+    sweepMs: 2_000,
+    work: createExplorer(context),
+  });
+  onStop(loop.stop);
+  // Work comes from the timers alone, so that a large import is taken at the pace that the gateway can keep.
+  onStop(consumeWakeUps(bus, "exploration", async () => loop.sweepIn(0)));
+};

@@ -1,0 +1,41 @@
+import { switchStateLabel } from "@signalbox/model";
+import { manual, type SwitchDecision, type SwitchFacts } from "./decision.ts";
+import { bomValidating } from "./states/bom-validating.ts";
+import { configuring } from "./states/configuring.ts";
+import { created } from "./states/created.ts";
+import { deleting } from "./states/deleting.ts";
+import { error } from "./states/error.ts";
+import { fetchInfo } from "./states/fetch-info.ts";
+import { initializing } from "./states/initializing.ts";
+import { maintenance } from "./states/maintenance.ts";
+import { ready } from "./states/ready.ts";
+import { validating } from "./states/validating.ts";
+
+export function decide(facts: SwitchFacts): SwitchDecision {
+  const { state } = facts.record;
+  switch (state.state) {
+    case "created":
+      return created();
+    case "initializing":
+      return initializing(facts);
+    case "configuring":
+      return configuring(state, facts);
+    case "fetchinfo":
+      return fetchInfo(facts);
+    case "validating":
+      return validating();
+    case "bomvalidating":
+      return bomValidating();
+    case "ready":
+      return ready(facts);
+    case "maintenance":
+      return maintenance(state, facts);
+    case "error":
+      return error(facts);
+    case "deleting":
+      return deleting();
+    case "reprovisioning":
+    case "decommissioning":
+      return manual({ step: switchStateLabel(state), cause: "this version of Signalbox does not run this state" });
+  }
+}

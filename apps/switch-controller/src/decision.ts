@@ -1,0 +1,67 @@
+// The vocabulary of the state files: what they know, what they may ask, and how they can answer.
+import type { Failure, MtlsService, SwitchProgress, SwitchState } from "@signalbox/model";
+import type {
+  GetJobRequest,
+  GetJobResponse,
+  GetPlacementRequest,
+  GetPlacementResponse,
+  GetPowerRequest,
+  GetPowerResponse,
+  Seed,
+  SeedOutcome,
+  SubmitRequest,
+  SubmitResponse,
+} from "@signalbox/proto/internal";
+import type { Decision, Verdict } from "@signalbox/reconciler";
+import type { OperationProgress, SwitchSnapshot } from "@signalbox/store";
+
+/** The settings that decisions depend on. */
+export interface Policy {
+  hasComponentManager: boolean;
+  mtlsServices: MtlsService[];
+  /** How often a DisableMtls or certificate job may run and fail before Error (X04). */
+  attempts: number;
+}
+
+export interface SwitchFacts extends SwitchSnapshot {
+  policy: Policy;
+}
+
+/** A call that rejects ends the pass in a retry. */
+export interface SwitchCalls {
+  submit(request: SubmitRequest): Promise<SubmitResponse>;
+  getJob(request: GetJobRequest): Promise<GetJobResponse>;
+  getPlacement(request: GetPlacementRequest): Promise<GetPlacementResponse>;
+  getPower(request: GetPowerRequest): Promise<GetPowerResponse>;
+  seedLogin(request: Seed): Promise<SeedOutcome>;
+}
+
+export interface Patch extends Partial<Omit<SwitchProgress, "state" | "outcome" | "phase" | "retries">> {
+  linkPorts?: string[];
+  operations?: OperationProgress[];
+}
+
+export type SwitchVerdict = Verdict<SwitchState, Patch>;
+export type SwitchDecision = Decision<SwitchState, Patch, SwitchCalls>;
+
+export const IDLE: SwitchVerdict = { kind: "idle" };
+
+export function moveTo(to: SwitchState, patch?: Patch): SwitchVerdict {
+  return { kind: "move", to, patch };
+}
+
+export function wait(reason: string, recheckMs?: number): SwitchVerdict {
+  return { kind: "wait", reason, recheckMs };
+}
+
+export function retry(error: string, patch?: Patch): SwitchVerdict {
+  return { kind: "retry", error, patch };
+}
+
+export function fail(failure: Failure, patch?: Patch): SwitchVerdict {
+  return moveTo({ state: "error", cause: failure.cause }, { failure, ...patch });
+}
+
+export function manual(failure: Failure): SwitchVerdict {
+  return { kind: "manual", error: failure.cause, patch: { failure } };
+}

@@ -1,0 +1,10 @@
+import { startReconciler, startRelay } from "@signalbox/reconciler";
+import type { ServiceMain } from "@signalbox/service";
+import { siteOutbox } from "@signalbox/store";
+import { switchMachine } from "./machine.ts";
+
+export const main: ServiceMain = async (context) => {
+  const { db, bus, log, settings, onStop } = context;
+  onStop(startRelay(db, siteOutbox, bus, log));
+  onStop(startReconciler(switchMachine(context), { bus, log, timing: settings.switch_state_controller.controller }));
+};

@@ -1,0 +1,38 @@
+import { isSwitchEdge, type SwitchState, switchStateLabel } from "@signalbox/model";
+import type { Change, Machine } from "@signalbox/reconciler";
+import type { ServiceContext } from "@signalbox/service";
+import { commitSwitchWrites, loadSwitchSnapshots, switchTimers } from "@signalbox/store";
+import { switchCalls } from "./calls.ts";
+import { decide } from "./decide.ts";
+import type { Patch, Policy, SwitchCalls, SwitchFacts } from "./decision.ts";
+import { writeFor } from "./progress.ts";
+
+export function switchMachine(context: ServiceContext): Machine<SwitchFacts, SwitchState, Patch, SwitchCalls> {
+  const { db, settings } = context;
+  const policy: Policy = {
+    hasComponentManager: settings.component_manager !== undefined,
+    mtlsServices: settings.switch_state_controller.switch_mtls_services,
+    attempts: settings.signalbox.switch.attempts,
+  };
+  return {
+    kind: "switch",
+    claimDue: switchTimers(db),
+    decide,
+    calls: switchCalls(context),
+    allows: isSwitchEdge,
+    label: switchStateLabel,
+    async load(ids) {
+      const snapshots = await loadSwitchSnapshots(db, ids);
+      return snapshots.map((loaded) =>
+        loaded === undefined || loaded instanceof Error ? loaded : { ...loaded, policy },
+      );
+    },
+    async commit(changes) {
+      const results = await commitSwitchWrites(db, changes.map(writeFor));
+      return results.map((result, index) => {
+        const { facts } = changes[index] as Change<SwitchFacts, SwitchState, Patch>;
+        return typeof result === "string" ? result : { ...facts, ...result };
+      });
+    },
+  };
+}

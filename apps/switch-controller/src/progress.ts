@@ -1,0 +1,54 @@
+// Turns a pass's change into what is stored. The bookkeeping that holds in every state is here, and in no state file.
+import {
+  isManualWait,
+  isUsable,
+  NO_ATTEMPTS,
+  phaseOf,
+  type SwitchProgress,
+  type SwitchState,
+  switchStateLabel,
+} from "@signalbox/model";
+import type { Change } from "@signalbox/reconciler";
+import type { OperationProgress, SwitchWrite } from "@signalbox/store";
+import type { Patch, SwitchFacts } from "./decision.ts";
+import { whyUnmanaged } from "./steps/bring-up.ts";
+
+function stepOf(state: SwitchState): string {
+  return switchStateLabel(state).replace(/\/(Start|WaitForComplete)$/, "");
+}
+
+/** What a transition resets, unless its decision says otherwise. */
+function entering(state: SwitchState, before: SwitchProgress): Partial<SwitchProgress> {
+  const isSameStep = stepOf(state) === stepOf(before.state);
+  return { state, callKey: null, failure: null, attempts: isSameStep ? before.attempts : NO_ATTEMPTS };
+}
+
+/** A resume lasts until the switch is usable, or is stuck again. */
+function resumeProgress(before: SwitchProgress, after: SwitchProgress): OperationProgress | undefined {
+  const slot = "resume";
+  if (!after.resumeRequested) return undefined;
+  if (isUsable(after)) return { slot, state: "succeeded", message: "the switch is Ready" };
+  if (!after.resumeRequested.started) return undefined;
+  if (after.state.state === "error" || isManualWait(after.outcome)) {
+    return { slot, state: "failed", message: after.failure?.cause };
+  }
+  return before.resumeRequested?.started ? undefined : { slot, state: "running" };
+}
+
+export function writeFor(change: Change<SwitchFacts, SwitchState, Patch>): SwitchWrite {
+  const { facts, to, outcome, retries, dueInMs, callKey = facts.record.callKey } = change;
+  const { linkPorts = [], operations = [], ...patch } = change.patch ?? {};
+  const before = facts.record;
+  const write = { before, moved: to !== undefined, dueInMs, linkPorts, operations };
+  if (to === "removed") return { ...write, after: "removed" };
+
+  const after = { ...before, outcome, retries, callKey, ...(to && entering(to, before)), ...patch };
+  if (to) {
+    const provisions = whyUnmanaged(facts) === undefined;
+    after.phase = phaseOf(to, { previous: before.phase, provisions, broughtUp: after.bringUpFailure === null });
+  }
+  const resume = resumeProgress(before, after);
+  if (!resume) return { ...write, after };
+  if (resume.state !== "running") after.resumeRequested = null;
+  return { ...write, after, operations: [...operations, resume] };
+}

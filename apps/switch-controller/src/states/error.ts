@@ -1,0 +1,12 @@
+import { IDLE, moveTo, type SwitchDecision, type SwitchFacts } from "../decision.ts";
+import { resumeBringUp } from "../steps/bring-up.ts";
+import { startMaintenance } from "./maintenance.ts";
+
+/** S37, S38 and X05. Nothing leaves Error unasked (P10). */
+export function error({ record }: SwitchFacts): SwitchDecision {
+  if (record.deleted) return moveTo({ state: "deleting" });
+  // The failure is kept, so that a cancelled request can come back here.
+  if (record.maintenanceRequested) return startMaintenance(record.maintenanceRequested, { failure: record.failure });
+  if (!record.resumeRequested) return IDLE;
+  return record.bringUpFailure ? resumeBringUp(record.bringUpFailure) : moveTo({ state: "ready" });
+}

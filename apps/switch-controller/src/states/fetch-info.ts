@@ -1,0 +1,15 @@
+import { BRING_UP } from "@signalbox/model";
+import { moveTo, type SwitchDecision, type SwitchFacts } from "../decision.ts";
+import { whyUnmanaged } from "../steps/bring-up.ts";
+
+/** S27. A failed lookup leaves what was known before. */
+export function fetchInfo(facts: SwitchFacts): SwitchDecision {
+  if (whyUnmanaged(facts)) return moveTo(BRING_UP.Validating);
+  return {
+    kind: "call",
+    name: "getPlacement",
+    request: { switchId: facts.record.id },
+    onReply: ({ slotNumber = null, trayIndex = null, problem }) =>
+      moveTo(BRING_UP.Validating, problem ? {} : { slotNumber, trayIndex }),
+  };
+}

@@ -1,0 +1,67 @@
+import { isDeepStrictEqual } from "node:util";
+import {
+  type Failure,
+  hasDispatched,
+  type MaintenanceRequest,
+  maintenanceKind,
+  maintenanceStepName,
+  type StateOf,
+} from "@signalbox/model";
+import { fail, moveTo, type Patch, type SwitchDecision, type SwitchFacts } from "../decision.ts";
+import { whyUnmanaged } from "../steps/bring-up.ts";
+import {
+  type CertificateStep,
+  followCertificate,
+  NO_SERVICES,
+  servicesOf,
+  startCertificate,
+} from "../steps/certificate.ts";
+import { switchPower } from "../steps/power.ts";
+
+/** S32, S33 and S38. */
+export function startMaintenance(request: MaintenanceRequest, patch?: Patch): SwitchDecision {
+  const { operation } = request;
+  const job = operation.operation === "reconfigurecertificate" ? { configure_certificate: "Start" as const } : {};
+  return moveTo(
+    { state: "maintenance", operation, request, ...job },
+    { ...patch, operations: [{ slot: "maintenance", state: "running" }] },
+  );
+}
+
+/** S39 to S48. */
+export function maintenance(state: StateOf<"maintenance">, facts: SwitchFacts): SwitchDecision {
+  const { record } = facts;
+  // A newer request in the slot is not this one's to clear.
+  const ownsSlot = state.request !== undefined && isDeepStrictEqual(state.request, record.maintenanceRequested);
+  const wasCancelled = state.request !== undefined && !ownsSlot && !hasDispatched(record);
+  if (wasCancelled) return record.failure ? fail(record.failure) : moveTo({ state: "ready" });
+
+  const name = maintenanceStepName(state.operation);
+  const finish = (result: "succeeded" | "failed", message: string): Patch =>
+    ownsSlot ? { maintenanceRequested: null, operations: [{ slot: "maintenance", state: result, message }] } : {};
+  const succeeded = (message: string, patch?: Patch): SwitchDecision =>
+    moveTo({ state: "ready" }, { ...finish("succeeded", message), ...patch });
+  const failed = (failure: Omit<Failure, "step">): SwitchDecision =>
+    fail({ step: name, ...failure }, finish("failed", failure.cause));
+
+  const kind = maintenanceKind(state.operation);
+  const unmanaged = whyUnmanaged(facts);
+  if (kind !== "certificate") {
+    if (unmanaged) return failed({ cause: `${kind} was not sent: ${unmanaged}` });
+    return switchPower(facts, kind, { succeeded, failed });
+  }
+
+  const cannot = (reason: string): SwitchDecision => failed({ cause: `cannot configure the certificate: ${reason}` });
+  const skippedSteps = record.skippedSteps.filter(({ step }) => step !== "ConfigureCertificate");
+  const step: CertificateStep = {
+    name,
+    stateAt: (job) => ({ ...state, configure_certificate: job }),
+    completed: () => succeeded("the certificate was installed", { skippedSteps }),
+    unsupported: cannot,
+    failed,
+  };
+  const job = state.configure_certificate ?? "Start";
+  if (job !== "Start") return followCertificate(facts, step, job.WaitForComplete.job_id);
+  if (unmanaged) return cannot(unmanaged);
+  return servicesOf(facts).length === 0 ? succeeded(`nothing was done: ${NO_SERVICES}`) : startCertificate(facts, step);
+}

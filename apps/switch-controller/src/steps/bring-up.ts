@@ -1,0 +1,22 @@
+// What the steps of bring-up have in common.
+import { BRING_UP, type BringUpStep, type Failure, type SwitchState } from "@signalbox/model";
+import { fail, moveTo, type SwitchFacts, type SwitchVerdict } from "../decision.ts";
+
+/** Why no backend can be asked about this switch; undefined when one can. */
+export function whyUnmanaged({ record, policy }: SwitchFacts): string | undefined {
+  if (!policy.hasComponentManager) return "the site has no component manager";
+  return record.rackId ? undefined : "the switch is in no rack";
+}
+
+export function failBringUp(failure: Failure<BringUpStep>): SwitchVerdict {
+  return fail(failure, { bringUpFailure: failure });
+}
+
+export function resumeBringUp({ step }: Failure<BringUpStep>): SwitchVerdict {
+  return moveTo(BRING_UP[step], { bringUpFailure: null, resumeRequested: { started: true } });
+}
+
+/** Goes on, and records that the step did nothing (X02). */
+export function skip({ record }: SwitchFacts, step: BringUpStep, reason: string, next: SwitchState): SwitchVerdict {
+  return moveTo(next, { skippedSteps: [...record.skippedSteps, { step, reason }] });
+}

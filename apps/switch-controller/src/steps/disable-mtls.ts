@@ -1,0 +1,55 @@
+import { BRING_UP, disableMtlsState, type Failure, type JobStep } from "@signalbox/model";
+import { moveTo, retry, type SwitchDecision, type SwitchFacts } from "../decision.ts";
+import { failBringUp, skip, whyUnmanaged } from "./bring-up.ts";
+import { NO_SERVICES, servicesOf } from "./certificate.ts";
+import { awaitJob, runAgain } from "./job.ts";
+import { withNvosLogin } from "./nvos-login.ts";
+import { submit } from "./submit.ts";
+
+const step = "DisableMtls";
+
+function stop(cause: string, details?: Pick<Failure, "jobId" | "backendMessage">): SwitchDecision {
+  return failBringUp({ step, cause: `${cause}; no certificate install was attempted`, ...details });
+}
+
+/** S07 to S11. */
+function start(facts: SwitchFacts): SwitchDecision {
+  const skipBecause = (reason: string): SwitchDecision => skip(facts, step, reason, BRING_UP.ConfigureCertificate);
+  const services = servicesOf(facts);
+  const unmanaged = whyUnmanaged(facts);
+  if (unmanaged || services.length === 0) return skipBecause(unmanaged ?? NO_SERVICES);
+  if (!facts.record.bmcMac) return stop("cannot disable mTLS: the switch has no BMC MAC");
+
+  const call = submit(
+    facts,
+    { $case: "disableMtls", value: { services } },
+    {
+      accepted: (job_id) => moveTo(disableMtlsState({ WaitForComplete: { job_id } })),
+      incomplete: (message) => stop(`cannot disable mTLS: ${message}`),
+      unsupported: skipBecause,
+      failed: retry,
+      // A second run that overtook the certificate job would undo it.
+      unknown: (backendMessage) =>
+        stop(`the outcome of the request to disable mTLS is unknown: ${backendMessage}`, { backendMessage }),
+    },
+  );
+  return withNvosLogin(facts, call);
+}
+
+/** S12 to S14, and X04. */
+function follow(facts: SwitchFacts, jobId: string): SwitchDecision {
+  const unknown = (backendMessage: string): SwitchDecision =>
+    stop(`the outcome of the disable-mTLS job ${jobId} is unknown: ${backendMessage}`, { jobId, backendMessage });
+  if (!facts.policy.hasComponentManager) return unknown("the site has no component manager");
+  return awaitJob(facts, "disable-mTLS", jobId, {
+    completed: () => moveTo(BRING_UP.ConfigureCertificate),
+    failed: (backendMessage) =>
+      runAgain(facts, BRING_UP.DisableMtls) ??
+      stop(`the disable-mTLS job ${jobId} failed: ${backendMessage}`, { jobId, backendMessage }),
+    lost: unknown,
+  });
+}
+
+export function disableMtls(job: JobStep, facts: SwitchFacts): SwitchDecision {
+  return job === "Start" ? start(facts) : follow(facts, job.WaitForComplete.job_id);
+}

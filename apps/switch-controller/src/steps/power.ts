@@ -1,0 +1,46 @@
+import { type Failure, isOverdue, type PowerAction, powerStateAfter } from "@signalbox/model";
+import { type SwitchDecision, type SwitchFacts, wait } from "../decision.ts";
+import { retryRejected, submit } from "./submit.ts";
+
+const READ_AGAIN_MS = 2_000;
+
+export interface PowerEnds {
+  succeeded(message: string): SwitchDecision;
+  failed(failure: Omit<Failure, "step">): SwitchDecision;
+}
+
+/** X08: the power state shows whether on or off has worked. A restart leaves no such trace. */
+function settleUnknown(facts: SwitchFacts, action: PowerAction, message: string, ends: PowerEnds): SwitchDecision {
+  const wanted = powerStateAfter(action);
+  const unknown = (finding: string): SwitchDecision =>
+    ends.failed({ cause: `the outcome of ${action} is unknown, and ${finding}: ${message}`, backendMessage: message });
+  if (!wanted) return unknown("it is not repeated unasked");
+  return {
+    kind: "call",
+    name: "getPower",
+    request: { switchId: facts.record.id },
+    onReply({ powerState }) {
+      if (powerState === wanted) return ends.succeeded(`the reply was lost, but the switch is ${wanted}`);
+      const isSettled = (powerState === "on" || powerState === "off") && action !== "graceful-shutdown";
+      if (isSettled || isOverdue(facts.record, facts.now)) return unknown(`the power state is ${powerState}`);
+      return wait(`the reply to ${action} was lost, and the power state is ${powerState}`, READ_AGAIN_MS);
+    },
+  };
+}
+
+/** S40, S41 and X08. */
+export function switchPower(facts: SwitchFacts, action: PowerAction, ends: PowerEnds): SwitchDecision {
+  const cannot = (message: string): SwitchDecision => ends.failed({ cause: `${action} was not sent: ${message}` });
+  return submit(
+    facts,
+    { $case: "power", value: action },
+    {
+      accepted: () => ends.succeeded(`the BMC accepted ${action}`),
+      incomplete: cannot,
+      unsupported: cannot,
+      rejected: (message) => (isOverdue(facts.record, facts.now) ? cannot(message) : retryRejected(message)),
+      failed: (backendMessage) => ends.failed({ cause: `${action} failed: ${backendMessage}`, backendMessage }),
+      unknown: (message) => settleUnknown(facts, action, message, ends),
+    },
+  );
+}

@@ -1,0 +1,41 @@
+import { errorMessage, foreignText } from "@signalbox/model";
+import { BadManifest, MAX_MANIFEST_BYTES, type Manifest, parseManifest, tooLarge } from "./manifest.ts";
+
+export class ManifestUnavailable extends Error {}
+
+/** A rack profile's `firmware_object`. */
+export interface ManifestSource {
+  url: string;
+  fetch_timeout: number;
+}
+
+async function download(url: URL, signal: AbortSignal): Promise<string> {
+  const response = await fetch(url, { signal });
+  if (!response.ok) {
+    await response.body?.cancel();
+    throw new Error(`it answered ${response.status}`);
+  }
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of response.body ?? []) {
+    size += chunk.length;
+    if (size > MAX_MANIFEST_BYTES) throw tooLarge();
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
+}
+
+export async function fetchManifest({ url, fetch_timeout: timeoutMs }: ManifestSource): Promise<Manifest> {
+  const address = new URL(url);
+  // Without the login and the query, either of which can be a secret.
+  const shown = `${address.origin}${address.pathname}`;
+  const signal = AbortSignal.timeout(Math.ceil(timeoutMs));
+  try {
+    return parseManifest(await download(address, signal));
+  } catch (error) {
+    if (error instanceof BadManifest) throw new BadManifest(`${shown}: ${error.message}`);
+    const cause = signal.aborted ? `it did not answer within ${timeoutMs / 1000} s` : errorMessage(error);
+    const secrets = [address.href, address.search, address.password];
+    throw new ManifestUnavailable(`cannot fetch the manifest from ${shown}: ${foreignText(cause, secrets)}`);
+  }
+}
