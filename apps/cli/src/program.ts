@@ -1,10 +1,15 @@
 import { Command } from "commander";
 import manifest from "../package.json" with { type: "json" };
+import { addCompletionCommands } from "./completion/commands.ts";
+import { addCredentialCommands } from "./credential/commands.ts";
 import { addInventoryCommands } from "./inventory/commands.ts";
 import { withoutArgumentValues } from "./kit/errors.ts";
 import { addGlobalOptions } from "./kit/options.ts";
 import { note } from "./kit/output.ts";
+import { addOperationCommands } from "./operation/commands.ts";
+import { addOverviewCommands } from "./overview/commands.ts";
 import { addSiteCommands } from "./site/commands.ts";
+import { addSwitchCommands } from "./switch/commands.ts";
 
 /** The tree of commands. Help, completion and the reference in docs/cli.md are all read from it. */
 export function buildProgram(): Command {
@@ -17,6 +22,12 @@ export function buildProgram(): Command {
   program.commandsGroup("Run a site:");
   addSiteCommands(program);
   program.commandsGroup("Operate a site:");
+  addOverviewCommands(program);
   addInventoryCommands(program);
+  addSwitchCommands(program);
+  addOperationCommands(program);
+  addCredentialCommands(program);
+  program.commandsGroup("Other:").helpCommand(true);
+  addCompletionCommands(program);
   return program;
 }

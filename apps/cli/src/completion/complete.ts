@@ -1,0 +1,49 @@
+import type { Client } from "@signalbox/client";
+import type { Command } from "commander";
+import { type GlobalOptions, optionsOf } from "../kit/options.ts";
+import { endOnClosedPipe, print } from "../kit/output.ts";
+import { candidates } from "./candidates.ts";
+
+/** A shell is frozen while it waits, so a large or absent site gives what came in this time. */
+const LOOKUP_MS = 1500;
+
+type ClientModule = typeof import("@signalbox/client");
+type Lookup = (client: Client, calls: ClientModule) => AsyncIterable<string>;
+
+/** By the name of an argument or an option's value. */
+const LOOKUPS: Record<string, Lookup> = {
+  async *switch(client, { listSwitches }) {
+    for await (const { name } of listSwitches(client)) yield name;
+  },
+  async *rack(client, { listExpectedSwitches }) {
+    for await (const { rackId } of listExpectedSwitches(client)) yield rackId;
+  },
+  async *operation(client, { listOperations }) {
+    for await (const { id } of listOperations(client, { onlyOpen: true })) yield id;
+  },
+};
+
+async function lookUp(lookup: Lookup, options: GlobalOptions, found: Set<string>): Promise<void> {
+  const [calls, { connectOptions }] = await Promise.all([import("@signalbox/client"), import("../kit/target.ts")]);
+  const client = calls.connect({ ...(await connectOptions(options)), timeoutMs: LOOKUP_MS });
+  const deadline = Date.now() + LOOKUP_MS;
+  try {
+    for await (const value of lookup(client, calls)) {
+      found.add(value);
+      if (Date.now() > deadline) return;
+    }
+  } finally {
+    client.close();
+  }
+}
+
+export async function complete(program: Command, typed: string[]): Promise<void> {
+  endOnClosedPipe();
+  const { words, valueName = "", given } = candidates(program, typed);
+  const found = new Set(words);
+  for (const [name, value] of Object.entries(given)) program.setOptionValueWithSource(name, value, "cli");
+  const lookup = LOOKUPS[valueName];
+  // With no site in reach there is simply nothing to offer.
+  if (lookup) await lookUp(lookup, optionsOf(program), found).catch(() => {});
+  print([...found].filter((word) => word !== "" && word.startsWith(typed.at(-1) ?? "")));
+}

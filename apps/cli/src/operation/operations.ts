@@ -1,0 +1,64 @@
+import { listOperations } from "@signalbox/client";
+import type { Operation } from "@signalbox/proto/api";
+import { forEachObject } from "../kit/each.ts";
+import { type Columns, details, note, print, printJson, printList } from "../kit/output.ts";
+import type { Session } from "../kit/session.ts";
+import { age, timeAndAge } from "../kit/text.ts";
+import { awaitOperations, operationState, progressLine } from "../kit/waiting.ts";
+
+const kindText = ({ kind, direct }: Operation): string => (direct ? `${kind}/direct` : kind);
+
+const COLUMNS: Columns<Operation> = {
+  ID: ({ id }) => id,
+  SWITCH: ({ switchName, switchId }) => switchName || switchId,
+  KIND: kindText,
+  STATE: operationState,
+  REQUESTER: ({ requester }) => requester,
+  AGE: ({ requestedAt }) => age(requestedAt),
+  MESSAGE: ({ message }) => message,
+};
+
+export async function list({ args, options, api }: Session<{ open?: boolean; limit: number }>): Promise<void> {
+  const { json, open, limit } = options;
+  const operations: Operation[] = [];
+  for await (const operation of listOperations(await api(), { switch: args[0], onlyOpen: open })) {
+    if (limit > 0 && operations.length === limit) {
+      note(`These are the newest ${limit}; --limit 0 lists all.`);
+      break;
+    }
+    operations.push(operation);
+  }
+  printList(json, operations, COLUMNS, open ? "No operation is open." : "There are no operations.");
+}
+
+export async function show({ args: [id = ""], options, api }: Session): Promise<void> {
+  const { operation } = await (await api()).operations.getOperation({ id });
+  if (options.json || !operation) return printJson(operation);
+  const { switchName, switchId } = operation;
+  print(
+    details({
+      Id: operation.id,
+      Switch: switchName ? `${switchName} (${switchId})` : switchId,
+      Kind: kindText(operation),
+      Requester: operation.requester,
+      Requested: timeAndAge(operation.requestedAt),
+      Ended: timeAndAge(operation.endedAt),
+      State: operationState(operation),
+      Message: operation.message,
+    }),
+  );
+}
+
+export async function wait({ args, options, api }: Session<{ timeout?: number }>): Promise<void> {
+  const ids = args.map((id) => id.toLowerCase());
+  printList(options.json, await awaitOperations(await api(), ids, options.timeout), COLUMNS, "");
+}
+
+export async function cancel({ args, options, api }: Session): Promise<void> {
+  const client = await api();
+  const named = args.map((name) => ({ name }));
+  await forEachObject(options, named, async ({ name }) => {
+    const operation = (await client.operations.cancelOperation({ id: name })).operation as Operation;
+    return { text: progressLine(operation), data: operation };
+  });
+}

@@ -1,0 +1,84 @@
+import { once } from "node:events";
+import { type EventsLogin, type LifecycleMessage, listSwitches, rpcFailure, subscribe } from "@signalbox/client";
+import { isSwitchId, switchStateLabel } from "@signalbox/model";
+import { CliError } from "../kit/errors.ts";
+import type { GlobalOptions } from "../kit/options.ts";
+import { print } from "../kit/output.ts";
+import type { Session } from "../kit/session.ts";
+import { localSite } from "../kit/target.ts";
+
+/** While the API is down, it is asked for a name no more often than this. */
+const API_RETRY_MS = 5000;
+const NAME_DEADLINE_MS = 2000;
+
+interface EventsOptions {
+  rack?: string;
+  follow?: boolean;
+  from: "start" | "newest" | "now";
+  eventsUrl?: string;
+  eventsUser: string;
+}
+
+export function eventText({ kind, event }: LifecycleMessage): string {
+  if (kind === "switch.conditions") {
+    return event.conditions
+      .map(({ type, status, message }) => `${type}=${status}${message ? ` (${message})` : ""}`)
+      .join(", ");
+  }
+  if (event.removed) return "removed";
+  const { state, phase } = event;
+  return `${phase.padEnd("Provisioning".length)}  ${switchStateLabel(state)}${"cause" in state ? `: ${state.cause}` : ""}`;
+}
+
+async function eventsLogin({ api, data, eventsUrl, eventsUser }: GlobalOptions & EventsOptions): Promise<EventsLogin> {
+  if (eventsUrl?.includes("@")) throw new CliError("--events-url takes no login; set SIGNALBOX_EVENTS_PASSWORD");
+  if (eventsUrl) return { url: eventsUrl, user: eventsUser, password: process.env.SIGNALBOX_EVENTS_PASSWORD };
+  if (api) throw new CliError("events come from NATS, not from the API: add --events-url");
+  return (await localSite(data)).events;
+}
+
+/** Events carry only ids. Names come from the API, and an id stands in when it cannot give one. */
+function nameFinder({ api, options, args }: Session<EventsOptions>): (id: string) => Promise<string> {
+  const names = new Map<string, string>();
+  const hasApi = options.api !== undefined || options.eventsUrl === undefined;
+  let isListed = args.length > 0;
+  let failedAt = 0;
+
+  async function learn(id: string): Promise<void> {
+    const client = await api();
+    if (!isListed) {
+      isListed = true;
+      for await (const each of listSwitches(client, { rackId: options.rack })) names.set(each.id, each.name);
+    }
+    if (names.has(id)) return;
+    const found = await client.switches.getSwitch({ switch: id }, { deadline: Date.now() + NAME_DEADLINE_MS });
+    names.set(id, found.switch?.name ?? id);
+  }
+
+  return async (id) => {
+    if (hasApi && !names.has(id) && Date.now() - failedAt > API_RETRY_MS) {
+      await learn(id).catch((error: unknown) => {
+        if (rpcFailure(error)?.code === "NOT_FOUND") names.set(id, id);
+        else failedAt = Date.now();
+      });
+    }
+    return names.get(id) ?? id;
+  };
+}
+
+async function switchIdOf({ args: [name], api }: Session): Promise<string | undefined> {
+  if (name === undefined || isSwitchId(name)) return name;
+  return (await (await api()).switches.getSwitch({ switch: name })).switch?.id;
+}
+
+export async function events(session: Session<EventsOptions>): Promise<void> {
+  const { json, rack, from, follow = from === "now" } = session.options;
+  const login = await eventsLogin(session.options);
+  const nameOf = nameFinder(session);
+  for await (const message of await subscribe({ ...login, from, follow, switchId: await switchIdOf(session) })) {
+    const { switch_id, rack_id, timestamp } = message.event;
+    if (rack !== undefined && rack_id !== rack) continue;
+    print(json ? message.json : `${timestamp}  ${await nameOf(switch_id)}  ${eventText(message)}`);
+    if (process.stdout.writableNeedDrain) await once(process.stdout, "drain");
+  }
+}

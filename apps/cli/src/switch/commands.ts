@@ -1,0 +1,116 @@
+import { type Command, Option } from "commander";
+import { action } from "../kit/action.ts";
+import { list, oneValue, selecting, waiting } from "../kit/options.ts";
+import type { MaintenanceVerb } from "./maintenance.ts";
+
+const ONE_SWITCH = "an id or a unique prefix of one, a name, a serial number or a MAC";
+
+function filtering(command: Command): Command {
+  return selecting(command)
+    .option("--phase <phases>", "only those in these phases, such as Running,Failed", list)
+    .option("--paused", "only paused switches")
+    .option("--attention", "only those that need an operator or are overdue");
+}
+
+export function addExplain(parent: Command): void {
+  parent
+    .command("explain")
+    .description("say what a switch waits for or is stopped by, and what would help")
+    .argument("[switch...]", "expected ones too; with none, all that need attention")
+    .action(action(async () => (await import("./explain.ts")).explain));
+}
+
+function addViews(switches: Command): void {
+  filtering(switches.command("list").alias("ls").description("list switches"))
+    .option("--wide", "add full ids, serial numbers, addresses and labels")
+    .action(action(async () => (await import("./list.ts")).list));
+  switches
+    .command("show")
+    .description("show everything about one switch")
+    .argument("<switch>", ONE_SWITCH)
+    .action(action(async () => (await import("./show.ts")).show));
+  switches
+    .command("history")
+    .description("list the states that a switch has been in")
+    .argument("<switch>", "as for show; a removed switch by its full id")
+    .action(action(async () => (await import("./show.ts")).history));
+  addExplain(switches);
+  filtering(switches.command("watch").description("list switches, and then print each change")).action(
+    action(async () => (await import("./watch.ts")).watch),
+  );
+  selecting(switches.command("inventory").description("show what the BMCs last reported of their trays")).action(
+    action(async () => (await import("./hardware.ts")).inventory),
+  );
+}
+
+function addMaintenance(switches: Command): void {
+  const add = (verb: MaintenanceVerb, description: string): Command =>
+    waiting(selecting(switches.command(verb).description(description)))
+      .option("--dry-run", "show what would be done, and do nothing")
+      .action(action(async () => (await import("./maintenance.ts")).maintain(verb)));
+  const direct = ["--direct", "go straight to the backend, and leave the switch's state alone"] as const;
+  const graceful = ["--graceful", "let the operating system shut down first"] as const;
+
+  add("power-on", "power switches on").option(...direct);
+  add("power-off", "cut the power of switches")
+    .option(...graceful)
+    .option(...direct);
+  add("reset", "restart switches")
+    .alias("restart")
+    .option(...graceful)
+    .option(...direct);
+  add("power-cycle", "cut and restore the power of switches; always direct");
+  add("renew-certificate", "install the switches' certificates again")
+    .alias("certificate")
+    .option(...direct)
+    .option("--domain <name>", "with --direct: the set of certificate files on the RMS host", oneValue);
+}
+
+function addFirmware(switches: Command): void {
+  const firmware = switches.command("firmware").description("update and inspect firmware");
+  const component = "only these of bmc, cpld, bios and nvos";
+  waiting(selecting(firmware.command("update").description("flash switches, straight through the backend")))
+    .option("--manifest <file>", "for RMS: a firmware manifest (default: the rack profile's)", oneValue)
+    .addOption(new Option("--bundle <name>", "for other backends: a bundle").argParser(oneValue).conflicts("manifest"))
+    .option("--component <names>", component, list)
+    .option("--token-file <file>", "holds the token for the manifest's downloads; - is standard input", oneValue)
+    .option("--force", "flash even a version that is already installed")
+    .action(action(async () => (await import("./firmware-update.ts")).updateFirmware));
+  selecting(firmware.command("status").description("show how each switch's last update stands")).action(
+    action(async () => (await import("./hardware.ts")).firmwareStatus),
+  );
+  selecting(firmware.command("versions").description("list the bundles that the backend offers")).action(
+    action(async () => (await import("./hardware.ts")).firmwareVersions),
+  );
+}
+
+function addRecovery(switches: Command): void {
+  waiting(selecting(switches.command("resume").description("take stuck switches back to the step that failed")))
+    .option("--all", "every stuck switch of the site")
+    .option("--dry-run", "show what would be done, and do nothing")
+    .action(action(async () => (await import("./resume.ts")).resume));
+  selecting(switches.command("pause").description("hold back every call that would change these switches"))
+    .requiredOption("--reason <text>", "why, for whoever finds them paused", oneValue)
+    .action(action(async () => (await import("./pause.ts")).pause));
+  selecting(switches.command("unpause").description("let paused switches go on"))
+    .option("--all", "every paused switch of the site")
+    .action(action(async () => (await import("./pause.ts")).unpause));
+  switches
+    .command("trust-bmc")
+    .description("accept a BMC's new certificate, and try its logins again")
+    .argument("<switch...>", "expected ones too")
+    .action(action(async () => (await import("./trust-bmc.ts")).trustBmc));
+  selecting(switches.command("delete").description("remove switch records; the hardware is left as it is"))
+    .option("--force", "remove them at once, whatever is under way")
+    .option("--expected", "remove them from the inventory too, so that they stay away")
+    .addOption(new Option("--keep-expected", "keep them in the inventory, without asking").conflicts("expected"))
+    .action(action(async () => (await import("./delete.ts")).deleteSwitches));
+}
+
+export function addSwitchCommands(program: Command): void {
+  const switches = program.command("switch").alias("sw").description("inspect, maintain and recover switches");
+  addViews(switches.commandsGroup("Inspect:"));
+  addMaintenance(switches.commandsGroup("Maintain:"));
+  addFirmware(switches);
+  addRecovery(switches.commandsGroup("Recover:"));
+}

@@ -1,0 +1,64 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Client, rpcFailure } from "@signalbox/client";
+import { forEachObject } from "../kit/each.ts";
+import type { SelectionOptions } from "../kit/options.ts";
+import { note } from "../kit/output.ts";
+import { ask, confirm } from "../kit/prompt.ts";
+import { narrowFilterOf, selectedSwitches, switchesPhrase } from "../kit/selection.ts";
+import type { Session } from "../kit/session.ts";
+
+/** Less than the 30 s after which discovery would bring a removed switch back. */
+const REMOVAL_WAIT_MS = 20_000;
+const POLL_MS = 100;
+
+interface DeleteOptions extends SelectionOptions {
+  force?: boolean;
+  expected?: boolean;
+  keepExpected?: boolean;
+}
+
+/** The expected record is in use until the controller has removed the switch. */
+async function removeExpected(client: Client, bmcMacAddress: string): Promise<void> {
+  for (const deadline = Date.now() + REMOVAL_WAIT_MS; ; await sleep(POLL_MS)) {
+    try {
+      await client.forge.deleteExpectedSwitch({ bmcMacAddress });
+      return;
+    } catch (error) {
+      if (rpcFailure(error)?.code !== "FAILED_PRECONDITION" || Date.now() > deadline) throw error;
+    }
+  }
+}
+
+export async function deleteSwitches(session: Session<DeleteOptions>): Promise<void> {
+  const { options } = session;
+  const { force, expected, keepExpected, yes } = options;
+  const filter = narrowFilterOf(session);
+  const client = await session.api();
+  const switches = await selectedSwitches(client, filter);
+  const them = switches.length === 1 ? "it" : "them";
+
+  const deed = `delete ${switchesPhrase(switches.map(({ name }) => name))}`;
+  await confirm(options, expected ? `${deed}, and remove ${them} from the inventory` : deed);
+  const offer = `Remove ${them} from the inventory too? Otherwise discovery will bring ${them} back.`;
+  const alsoExpected = expected ?? (!keepExpected && !yes && (await ask(offer)));
+
+  await forEachObject(options, switches, async ({ id, name, bmcMac }) => {
+    if (force) {
+      await client.forge.adminForceDeleteSwitch({
+        switchId: { id },
+        deleteInterfaces: true,
+        deleteBmcSuppressions: false,
+      });
+    } else await client.forge.deleteSwitch({ id: { id } });
+    if (alsoExpected) await removeExpected(client, bmcMac);
+    const removed = Boolean(force || alsoExpected);
+    const text = `${name} is ${removed ? "deleted" : "marked for deletion"}${alsoExpected ? ", and no longer expected" : ""}`;
+    return { text, data: { id, name, bmcMac, removed, stillExpected: !alsoExpected } };
+  });
+  if (alsoExpected) return;
+  const macs = switches.length === 1 ? switches[0]?.bmcMac : "MAC...";
+  note([
+    `The inventory still names ${them}, so discovery will bring ${them} back within about 30 s if the BMC answers.`,
+    `To prevent that: signalbox expected delete ${macs}`,
+  ]);
+}

@@ -1,0 +1,77 @@
+import { type Client, listOperations } from "@signalbox/client";
+import type { Operation } from "@signalbox/proto/api";
+import { NvSwitchComponent } from "@signalbox/proto/forge";
+import { CliError } from "../kit/errors.ts";
+import { MIB, readText } from "../kit/files.ts";
+import type { SelectionOptions, WaitingOptions } from "../kit/options.ts";
+import { confirm, readSecret } from "../kit/prompt.ts";
+import { reportRequests } from "../kit/requests.ts";
+import { narrowFilterOf, selectedSwitches, switchesPhrase } from "../kit/selection.ts";
+import type { Session } from "../kit/session.ts";
+import { askAbout } from "./components.ts";
+
+const MAX_MANIFEST_BYTES = 16 * MIB;
+const COMPONENTS = ["BMC", "CPLD", "BIOS", "NVOS"] as const;
+
+interface UpdateOptions extends SelectionOptions, WaitingOptions {
+  manifest?: string;
+  bundle?: string;
+  component?: string[];
+  tokenFile?: string;
+  force?: boolean;
+}
+
+function componentNamed(name: string): NvSwitchComponent {
+  const known = COMPONENTS.find((each) => each === name.toUpperCase());
+  if (!known) throw new CliError(`--component takes ${COMPONENTS.join(", ").toLowerCase()}, not "${name}"`);
+  return NvSwitchComponent[known];
+}
+
+async function readManifest(path: string): Promise<string> {
+  const text = await readText(path, MAX_MANIFEST_BYTES);
+  // To the API, no manifest means the rack profile's.
+  if (text.trim() === "") throw new CliError(`${path}: the file is empty`);
+  return text;
+}
+
+/** forge.Forge returns no operation ids, so each switch's newest firmware operation is looked up. */
+async function newestUpdates(client: Client, switchIds: string[]): Promise<Map<string, Operation>> {
+  const wanted = new Set(switchIds);
+  const found = new Map<string, Operation>();
+  if (wanted.size === 0) return found;
+  for await (const operation of listOperations(client)) {
+    if (operation.kind === "firmware" && wanted.delete(operation.switchId)) found.set(operation.switchId, operation);
+    if (wanted.size === 0) return found;
+  }
+  throw new CliError("the update was accepted, but its operation was not found; see: signalbox switch firmware status");
+}
+
+export async function updateFirmware(session: Session<UpdateOptions>): Promise<void> {
+  const { options } = session;
+  const { manifest, bundle, component = [], tokenFile, force = false } = options;
+  const filter = narrowFilterOf(session);
+  const components = component.map(componentNamed);
+  const targetVersion = manifest ? await readManifest(manifest) : (bundle ?? "");
+  const client = await session.api();
+  const switches = await selectedSwitches(client, filter);
+  const plan = `flash ${component.join(", ") || "all firmware"} from ${manifest ?? bundle ?? "the rack profile's manifest"}`;
+  await confirm(options, `${plan} on ${switchesPhrase(switches.map(({ name }) => name))}`);
+  const accessToken = tokenFile && (await readSecret("token", tokenFile));
+
+  const answers = await askAbout(switches, async (switchIds) => {
+    const { results } = await client.forge.updateComponentFirmware({
+      target: { $case: "switches", value: { switchIds, components } },
+      targetVersion,
+      accessToken,
+      forceUpdate: force,
+      bypassStateController: true,
+    });
+    return results.map((result) => ({ result }));
+  });
+  const accepted = answers.filter(({ error }) => !error).map(({ record }) => record.id);
+  const operations = await newestUpdates(client, accepted);
+  const results = answers.map(({ record: { id, name }, error }) => {
+    return { switchId: id, switchName: name, operation: operations.get(id), joined: false, refusal: error, plan };
+  });
+  await reportRequests(client, options, results);
+}

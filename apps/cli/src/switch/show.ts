@@ -1,0 +1,59 @@
+import { details, print, printJson, table } from "../kit/output.ts";
+import type { Session } from "../kit/session.ts";
+import { duration, timeAndAge } from "../kit/text.ts";
+import { conditions, explanationDetails, labelText } from "./describe.ts";
+
+export async function show({ args: [name = ""], options, api }: Session): Promise<void> {
+  const { switch: found } = await (await api()).switches.getSwitch({ switch: name });
+  if (options.json || !found) return printJson(found);
+  const { pause, powerState, observedAt } = found;
+  print(
+    details({
+      Name: found.name,
+      Id: found.id,
+      Description: found.description,
+      Labels: labelText(found.labels),
+      Rack: found.rackId,
+      Slot: found.slotNumber,
+      Tray: found.trayIndex,
+      Primary: found.isPrimary ? "yes" : "",
+      Serial: found.serialNumber,
+      BMC: `${found.bmcMac} ${found.bmcIp}`.trim(),
+      NVOS: `${found.nvosMac} ${found.nvosIp}`.trim(),
+      Power: powerState && `${powerState}, read at ${timeAndAge(observedAt)}`,
+      State: found.state,
+      Phase: found.phase,
+      Usable: found.usable ? "yes" : "no",
+      Conditions: conditions(found),
+      Paused: pause && `by ${pause.by} at ${timeAndAge(pause.at)}: ${pause.reason}`,
+      Skipped: found.skippedSteps.map(({ step, reason }) => `${step} (${reason})`).join("; "),
+      ...explanationDetails(found.explanation),
+    }),
+  );
+}
+
+/** The cause of an Error, or the job that a state waited for. */
+function stateDetail(stateJson: string): string {
+  let detail = "";
+  JSON.parse(stateJson, (key, value) => {
+    if (key === "cause" || key === "error") detail = value;
+    if (key === "job_id") detail = `job ${value}`;
+    return value;
+  });
+  return detail;
+}
+
+export async function history({ args: [name = ""], options, api }: Session): Promise<void> {
+  const { entries } = await (await api()).switches.getSwitchHistory({ switch: name });
+  if (options.json) return printJson(entries);
+  const rows = entries.map((entry, index) => ({ ...entry, leftAt: entries[index + 1]?.enteredAt }));
+  print(
+    table(rows, {
+      TIME: ({ enteredAt }) => enteredAt?.toISOString(),
+      STATE: ({ state }) => state,
+      PHASE: ({ phase }) => phase,
+      LASTED: ({ enteredAt, leftAt }) => enteredAt && leftAt && duration(leftAt.getTime() - enteredAt.getTime()),
+      DETAIL: ({ stateJson }) => stateDetail(stateJson),
+    }),
+  );
+}
