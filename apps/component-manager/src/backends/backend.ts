@@ -33,7 +33,10 @@ export type Action =
   | { kind: "image"; manifest: string; accessToken?: string }
   /** Makes each node's NVOS login work again after an image has been installed. */
   | { kind: "password" }
-  | { kind: "factory-reset" };
+  | { kind: "factory-reset" }
+  /** These two take all the switches of a rack in one call, which is never split. */
+  | { kind: "rack-certificate"; services: MtlsService[] }
+  | { kind: "fabric"; topology: string };
 
 export type ActionKind = Action["kind"];
 
@@ -73,6 +76,25 @@ export interface Placement {
   trayIndex?: number;
 }
 
+/** The primary is the one member that is enabled. */
+export interface FabricMember {
+  enabled: boolean;
+  errorMessage: string | null;
+}
+
+/** Spelt as a switch's `fabric_manager_status` is stored. */
+export interface FabricManagerStatus {
+  fabric_manager_state: "ok" | "not_ok" | "unknown";
+  addition_info: string | null;
+  reason: string | null;
+  error_message: string | null;
+}
+
+export type FabricReading<Entry> =
+  | { outcome: "read"; nodes: Entry[] }
+  /** `failed`: the backend answered, with a failure or about other switches than those asked for. */
+  | { outcome: "failed" | "unsupported"; message: string };
+
 /** Lists of results follow the order of what was asked. An Error in a place concerns that node alone. */
 export interface Backend {
   name: "rms" | "nsm" | "mock";
@@ -94,5 +116,10 @@ export interface Backend {
   /** Undefined where the backend has no way to tell. */
   readPower(nodes: Node[]): Promise<("on" | "off" | "unknown" | undefined | Error)[]>;
   listBundles(): Promise<string[]>;
+  /** One job for all the nodes; `submit` with the action "fabric" gives each node this answer. Never rejects. */
+  configureFabric(nodes: Node[], topology: string): Promise<Submission>;
+  /** These two reject when they have learned nothing. */
+  readFabric(nodes: Node[]): Promise<FabricReading<FabricMember>>;
+  readFabricServices(nodes: Node[]): Promise<FabricReading<FabricManagerStatus>>;
   close(): void;
 }

@@ -1,0 +1,48 @@
+// What RMS and NSM have in common when their answers are read.
+import { type ServiceError, status } from "@grpc/grpc-js";
+import { errorMessage, foreignText } from "@signalbox/model";
+import type { Action, Backend, Node, Submission } from "./backend.ts";
+
+/** Undefined for an error that no call gave. */
+export const codeOf = (error: unknown): status | undefined => (error as Partial<ServiceError> | undefined)?.code;
+
+export const textOf = (error: unknown): string =>
+  (error as Partial<ServiceError> | undefined)?.details || errorMessage(error);
+
+/** Such as "RMS: job 7 not found (NOT_FOUND)". */
+export function describeError(name: string, error: unknown): string {
+  const code = codeOf(error);
+  if (code === undefined) return textOf(error);
+  if (code === status.DEADLINE_EXCEEDED) return `${name} did not answer in time`;
+  return `${name}: ${textOf(error)} (${status[code]})`;
+}
+
+export function secretsOf(nodes: Node[], action?: Action): string[] {
+  const passwords = nodes.flatMap(({ bmc, nvos }) => [bmc?.login.password, nvos?.login.password]);
+  const token = action && "accessToken" in action ? action.accessToken : undefined;
+  // Longest first, or a secret that contains another would be left half readable.
+  return [...passwords, token].filter((secret) => secret !== undefined).sort((a, b) => b.length - a.length);
+}
+
+export function redacted<Answer extends object>(answer: Answer, secrets: string[] = []): Answer {
+  if (!("message" in answer) || typeof answer.message !== "string") return answer;
+  return { ...answer, message: foreignText(answer.message, secrets) };
+}
+
+/** For a read that taught nothing. It has no `cause`, which would carry the backend's raw words into a log. */
+export const readError = (name: string, error: unknown, secrets: string[] = []): Error =>
+  new Error(foreignText(describeError(name, error), secrets));
+
+/** A BMC that was too slow to answer may well have acted. */
+export const powerFailure = (message: string): Submission => ({
+  outcome: /time(d)? ?out|deadline/i.test(message) ? "unknown" : "failed",
+  message,
+});
+
+export function withoutFabric(message: string): Pick<Backend, "configureFabric" | "readFabric" | "readFabricServices"> {
+  const unsupported = async (): Promise<{ outcome: "unsupported"; message: string }> => ({
+    outcome: "unsupported",
+    message,
+  });
+  return { configureFabric: unsupported, readFabric: unsupported, readFabricServices: unsupported };
+}

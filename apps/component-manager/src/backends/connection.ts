@@ -1,0 +1,136 @@
+// One connection to RMS or NSM. A call goes out only on a connection that is already up, so a failure to connect proves
+// that nothing was sent. A broken connection is replaced rather than left to gRPC's own reconnecting, which backs off
+// for minutes, waits for ever on a silent peer, and would never notice renewed certificate files.
+import { readFile } from "node:fs/promises";
+import { isIP } from "node:net";
+import { checkServerIdentity } from "node:tls";
+import { type ChannelCredentials, type ChannelOptions, Client, connectivityState, credentials } from "@grpc/grpc-js";
+import { errorMessage, foreignText } from "@signalbox/model";
+import type { TlsFiles } from "@signalbox/service/settings";
+import { textOf } from "./answers.ts";
+
+export interface ConnectionOptions {
+  /** For messages. */
+  name: string;
+  url: string;
+  tls: TlsFiles;
+  /** The name that the server's certificate must have, if not the URL's host. */
+  serverName?: string;
+  callTimeoutMs: number;
+  keepaliveMs: number;
+  /** A harmless call. gRPC says why it cannot connect only in the error of a call. */
+  probe(client: Client, deadline: number): Promise<unknown>;
+}
+
+export interface Connection {
+  /** A client that is connected now. Rejects with the reason why there is none. */
+  open(): Promise<Client>;
+  close(): void;
+}
+
+const CONNECT_TIMEOUT_MS = 3_000;
+/** For this long a failure is repeated to callers without another attempt. */
+const RECONNECT_AFTER_MS = 500;
+
+const CHANNEL: ChannelOptions = {
+  "grpc.enable_retries": 0,
+  "grpc.service_config_disable_resolution": 1,
+  "grpc.enable_http_proxy": 0,
+  "grpc.use_local_subchannel_pool": 1,
+  // RMS's catalog comes with every manifest in it.
+  "grpc.max_receive_message_length": 64 * 2 ** 20,
+};
+
+const isUp = (client: Client): boolean => client.getChannel().getConnectivityState(false) === connectivityState.READY;
+
+/** `serverTrusted`: its certificate passed. In TLS 1.3 a server objects to ours only after that, often without a word. */
+export function connectFailure(peer: string, details: string, serverTrusted: boolean): string {
+  const cause = details
+    .replace(/^No connection established\. Last error: (Error: )?/, "")
+    .replace(/\.? Resolution note:.*$/s, "")
+    .replace(/\s*\(\d{4}-\d\d-\d\dT[^)]*\)/, "")
+    // OpenSSL's own codes and source lines, which differ from one attempt to the next.
+    .replace(/^.*:SSL routines:[^:]*:([^:]+):.*$/s, "$1");
+  if (/^Deadline exceeded/.test(cause)) return `cannot connect to ${peer}: it does not answer`;
+  if (/wrong version number|packet length too long/.test(cause))
+    return `cannot connect to ${peer}: it does not use TLS`;
+  if (serverTrusted || /alert.*(certificate|unknown ca)/.test(cause)) {
+    return `${peer} ended the TLS session, so it probably does not trust our client certificate (${cause})`;
+  }
+  if (/certificate|altnames/i.test(cause)) return `the certificate of ${peer} is not trusted: ${cause}`;
+  return `cannot connect to ${peer}: ${cause}`;
+}
+
+export function createConnection(options: ConnectionOptions): Connection {
+  const { name, tls, callTimeoutMs, keepaliveMs, probe } = options;
+  const url = new URL(options.url);
+  const isSecure = url.protocol === "https:";
+  const address = `${url.hostname}:${url.port || (isSecure ? 443 : 80)}`;
+  const serverName = options.serverName ?? url.hostname.replace(/^\[|\]$/g, "");
+  const channel: ChannelOptions = {
+    ...CHANNEL,
+    "grpc.keepalive_time_ms": keepaliveMs,
+    // gRPC always sends a server name, and TLS forbids an IP address there.
+    "grpc.ssl_target_name_override": isIP(serverName) ? `${name.toLowerCase()}.invalid` : serverName,
+  };
+
+  let client: Client | undefined;
+  let attempt: Promise<Client> | undefined;
+  let attemptStandsUntil = 0;
+  let isClosed = false;
+
+  async function mutualTls(onServerTrusted: () => void): Promise<ChannelCredentials> {
+    try {
+      const [ca, key, cert] = await Promise.all(
+        [tls.ca, tls.key, tls.cert].map((path) => (path ? readFile(path) : null)),
+      );
+      return credentials.createSsl(ca, key, cert, {
+        checkServerIdentity(_sent, certificate) {
+          const mismatch = checkServerIdentity(serverName, certificate);
+          if (!mismatch) onServerTrusted();
+          return mismatch;
+        },
+      });
+    } catch (error) {
+      throw new Error(`the TLS files for ${name} cannot be used: ${errorMessage(error)}`);
+    }
+  }
+
+  async function connect(): Promise<Client> {
+    let serverTrusted = false;
+    const security = isSecure ? await mutualTls(() => (serverTrusted = true)) : credentials.createInsecure();
+    if (isClosed) throw new Error(`the connection to ${name} has been closed`);
+    // Calls that the old connection still carries run to their end.
+    client?.close();
+    const fresh = new Client(`dns:${address}`, security, channel);
+    client = fresh;
+
+    const deadline = Date.now() + Math.min(callTimeoutMs, CONNECT_TIMEOUT_MS);
+    const failure = await new Promise((resolve) => {
+      fresh.waitForReady(deadline, (error) => error || resolve(undefined));
+      probe(fresh, deadline).then(() => resolve(undefined), resolve);
+    });
+    if (isUp(fresh)) return fresh;
+    fresh.close();
+    throw new Error(foreignText(connectFailure(`${name} at ${address}`, textOf(failure), serverTrusted)));
+  }
+
+  return {
+    async open() {
+      if (client && isUp(client)) return client;
+      if (!attempt || performance.now() >= attemptStandsUntil) {
+        attemptStandsUntil = Number.POSITIVE_INFINITY;
+        attempt = connect();
+        attempt.then(
+          () => (attemptStandsUntil = 0),
+          () => (attemptStandsUntil = performance.now() + RECONNECT_AFTER_MS),
+        );
+      }
+      return attempt;
+    },
+    close() {
+      isClosed = true;
+      client?.close();
+    },
+  };
+}

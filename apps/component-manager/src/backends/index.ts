@@ -1,0 +1,13 @@
+import type { Settings } from "@signalbox/service/settings";
+import type { Backend } from "./backend.ts";
+import { createMockBackend } from "./mock.ts";
+import { createNsmBackend } from "./nsm/backend.ts";
+import { createRmsBackend } from "./rms/backend.ts";
+
+const FACTORIES = { rms: createRmsBackend, nsm: createNsmBackend, mock: createMockBackend };
+
+/** Undefined when the site has no component manager. Nothing connects before the first call. */
+export function createBackend(settings: Settings): Backend | undefined {
+  const manager = settings.component_manager;
+  return manager && FACTORIES[manager.nv_switch_backend](settings);
+}

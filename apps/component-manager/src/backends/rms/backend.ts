@@ -1,0 +1,42 @@
+import type { Settings } from "@signalbox/service/settings";
+import { cannot } from "../abilities.ts";
+import { readError } from "../answers.ts";
+import type { Backend } from "../backend.ts";
+import { batchKey, batchLimit } from "./batches.ts";
+import { readPlacement, readPower } from "./devices.ts";
+import { readFabric, readFabricServices } from "./fabric.ts";
+import { createLink } from "./link.ts";
+import { poll } from "./poll.ts";
+import { configureFabric, deadlineMs, submit } from "./submit.ts";
+
+export function createRmsBackend(settings: Settings): Backend {
+  const link = createLink(settings);
+
+  async function listBundles(): Promise<string[]> {
+    try {
+      const rms = await link.open(Date.now() + link.callTimeoutMs);
+      const { objects } = await rms.listFirmwareObjects({ onlyAvailable: false, hardwareType: "" });
+      return objects.map(({ id }) => id);
+    } catch (error) {
+      throw readError("RMS", error);
+    }
+  }
+
+  return {
+    name: "rms",
+    cannot: (kind) => cannot("rms", kind),
+    ready: link.ready,
+    batchLimit,
+    batchKey,
+    deadlineMs: (action, nodes) => deadlineMs(link, action, nodes),
+    submit: (action, nodes) => submit(link, action, nodes),
+    poll: (pollId, jobs) => poll(link, pollId, jobs),
+    readPlacement: (nodes) => readPlacement(link, nodes),
+    readPower: (nodes) => readPower(link, nodes),
+    listBundles,
+    configureFabric: (nodes, topology) => configureFabric(link, nodes, topology),
+    readFabric: (nodes) => readFabric(link, nodes),
+    readFabricServices: (nodes) => readFabricServices(link, nodes),
+    close: link.close,
+  };
+}
