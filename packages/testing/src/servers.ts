@@ -11,7 +11,7 @@ import { merge, type SiteTable } from "./tables.ts";
 
 export interface TestServers {
   /** Settings that point at these servers. Overrides are merged table by table. */
-  settings(overrides?: SiteTable): Settings;
+  settings(...overrides: SiteTable[]): Settings;
   /** Migrated, and used by no other test. */
   db: Database;
   bus: Bus;
@@ -22,7 +22,7 @@ export interface TestServers {
   /** Resolves once the server is back. Clients reconnect a moment later. */
   restartNats(): Promise<void>;
   /** Runs a service in this process. It stops with the rest, unless the test stops it sooner. */
-  start(name: string, main: ServiceMain, overrides?: SiteTable): Promise<RunningService>;
+  start(name: string, main: ServiceMain, ...overrides: SiteTable[]): Promise<RunningService>;
   stop(): Promise<void>;
 }
 
@@ -65,7 +65,8 @@ export async function startServers(): Promise<TestServers> {
     database_url: url,
     signalbox: { log_level: LOG_LEVEL, nats, vault: { key_file: keyFile } },
   };
-  const settings = (overrides: SiteTable = {}): Settings => settingsFrom(merge(base, overrides), "test").settings;
+  const settings = (...overrides: SiteTable[]): Settings =>
+    settingsFrom(overrides.reduce(merge, base), "test").settings;
   const running = cleanUp.move();
   return {
     settings,
@@ -74,8 +75,8 @@ export async function startServers(): Promise<TestServers> {
     subscriber: { url: server.url, ...server.subscriber },
     dir,
     restartNats: server.restart,
-    start: async (name, main, overrides) =>
-      running.adopt(await startService(name, settings(overrides), main), ({ stop }) => stop()),
+    start: async (name, main, ...overrides) =>
+      running.adopt(await startService(name, settings(...overrides), main), ({ stop }) => stop()),
     stop: () => running.disposeAsync(),
   };
 }
