@@ -63,6 +63,7 @@ function checkLength(cells: string[], columns: Column[]): void {
   const isLong = cells.slice(columns.length).some((cell) => cell.trim() !== "");
   const isShort = columns.slice(cells.length).some(({ heading }) => heading !== "");
   if (!isLong && !isShort) return;
+  if (cells.length === 1) refuse("this row has one cell, and not the header's separator; begin a remark with #");
   const advice = isLong ? "put quotes around a value that holds the separator" : "leave a cell empty, not out";
   refuse(`the header has ${columns.length} cells and this row ${cells.length}; ${advice}`);
 }
@@ -81,7 +82,18 @@ function rowFields(cells: string[], columns: Column[], ignore: (column: string) 
   return { ...fields, labels: [...((fields.labels ?? []) as Fields[]), ...labels] };
 }
 
-const isComment = ({ cells: [first, ...rest] }: Row): boolean => /^#( |$)/.test(first ?? "") && rest.join("") === "";
+const isComment = ({ cells: [first, ...rest] }: Row): boolean =>
+  Boolean(first?.startsWith("#")) && rest.join("") === "";
+
+/** A spreadsheet drops the leading zeros of a number without a trace, except beside its neighbours. */
+function shortSerial({ switches }: Inventory): string | undefined {
+  const numeric = switches.flatMap(({ origin, switch: entry }) => {
+    const serial = entry?.switchSerialNumber ?? "";
+    return /^[1-9]\d*$/.test(serial) ? { origin, digits: serial.length } : [];
+  });
+  const most = numeric.reduce((longest, { digits }) => Math.max(longest, digits), 0);
+  return numeric.find(({ digits }) => digits < most)?.origin;
+}
 
 export function readCsv(file: string, text: string): Inventory {
   const inventory: Inventory = { switches: [], racks: [], warnings: new Set() };
@@ -106,6 +118,8 @@ export function readCsv(file: string, text: string): Inventory {
         if (entries > MAX_ENTRIES) refuse(`more than the limit of ${MAX_ENTRIES} entries`);
       });
     });
+    const suspect = shortSerial(inventory);
+    if (suspect) inventory.warnings.add(`${suspect}: the serial is shorter than others; has it lost leading zeros?`);
     return inventory;
   });
 }
