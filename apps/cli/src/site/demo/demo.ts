@@ -19,6 +19,7 @@ import { type Progress, readProgress, verdict } from "./progress.ts";
 /** Long enough to watch. */
 const JOB_MS = 400;
 const POLL_MS = 150;
+const IDLE_POLL_MS = 750;
 /** A service that restarts is back well within this. */
 const API_SILENCE_LIMIT_MS = 60_000;
 
@@ -69,7 +70,8 @@ async function follow(
       if (Date.now() - heardAt > API_SILENCE_LIMIT_MS) throw error;
     }
     // Watching a large site must not slow it down.
-    await sleep(Math.min(2000, POLL_MS + 5 * (Date.now() - askedAt)), undefined, { signal });
+    const leastMs = progress && verdict(progress) !== "under way" ? IDLE_POLL_MS : POLL_MS;
+    await sleep(Math.min(2000, leastMs + 5 * (Date.now() - askedAt)), undefined, { signal });
   }
 }
 

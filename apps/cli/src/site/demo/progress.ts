@@ -60,7 +60,7 @@ export async function readProgress(client: Client, previous?: Progress): Promise
   // Listing a large site is not free, so it waits until the counts stand still.
   const isStill = Object.entries(states).every(([state, count]) => count === previous?.states[state]);
   return {
-    expected: status.missingSwitches + status.switches,
+    expected: status.expectedSwitches,
     ready,
     states,
     switches: rows.map(({ name, state }) => ({ name, state })).sort((a, b) => a.name.localeCompare(b.name)),
