@@ -1,5 +1,6 @@
 export { type BackoffLimits, backoffMs } from "./backoff.ts";
 export { BRING_UP, type BringUpStep, configureCertificateState, disableMtlsState, isBringUpStep } from "./bring-up.ts";
+export { needsDhcpAcknowledgement } from "./dhcp.ts";
 export { type Edge, edgeChecker, edges, stateDiagram } from "./edges.ts";
 export {
   type Condition,

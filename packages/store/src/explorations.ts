@@ -13,7 +13,7 @@ const WATCH_MS = 90_000;
 export async function requestExplorations(
   tx: Queryable,
   bmcMacs: readonly string[],
-  because?: "power" | "firmware",
+  because?: "power" | "firmware" | "network",
 ): Promise<void> {
   if (bmcMacs.length === 0) return;
   await tx
@@ -22,7 +22,8 @@ export async function requestExplorations(
       revision: sql`${explorations.revision} + 1`,
       // Ahead of every routine reading, however many of those are waiting.
       dueAt: sql`now() - interval '1 day'`,
-      notBefore: null,
+      // A lease or a suppression is no operator's wish to have a removed switch back early.
+      ...(because !== "network" && { notBefore: null }),
       failures: 0,
       ...(because === "power" && { watchUntil: fromNow(WATCH_MS) }),
       ...(because === "firmware" && { inventoriedAt: null }),

@@ -55,6 +55,26 @@ export { enqueue, type Outbox, type OutboxMessage, outboxName, switchEvent, wake
 export { type OutboxRow, type OutboxSession, openOutboxSession } from "./outbox-session.ts";
 export { operations, siteOutbox } from "./schema/site.ts";
 export {
+  acknowledgeRefusals,
+  acknowledgeUnprobed,
+  confirmLoaded,
+  deleteSuppressionsOf,
+  dhcpSuppressionsDigest,
+  findSuppressions,
+  liftSuppressions,
+  liveFollowers,
+  readDhcpSuppressions,
+  readSuppressionFacts,
+  renewFollower,
+  SUPPRESSIONS_SUBJECT,
+  SUPPRESSIONS_WAKE_ID,
+  type Suppression,
+  type SuppressionFacts,
+  type SuppressionView,
+  suppress,
+  type WantedSuppression,
+} from "./suppressions.ts";
+export {
   commitSwitchWrites,
   loadSwitchSnapshots,
   type SwitchCommit,

@@ -100,6 +100,18 @@ export const explorations = site.table(
   (table) => [index().on(table.dueAt)],
 );
 
+/** Looks at a BMC that may be under way, in any replica of the explorer or in the gateway. Written by the explorer. */
+export const probes = site.table(
+  "probes",
+  {
+    id: uuid().primaryKey(),
+    bmcMac: text().notNull(),
+    /** The gateway has given up by then, whatever became of the replica that asked. */
+    endsBy: time().notNull(),
+  },
+  (table) => [index().on(table.bmcMac)],
+);
+
 export const switches = site.table(
   "switches",
   {

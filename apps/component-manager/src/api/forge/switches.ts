@@ -4,6 +4,7 @@ import { DeletedFilter, type ForgeService, type SwitchSearchFilter } from "@sign
 import type { RpcHandlers } from "@signalbox/proto/grpc";
 import {
   deleteInterfacesOf,
+  deleteSuppressionsOf,
   editSwitches,
   findExpectedSwitches,
   findSwitches,
@@ -94,11 +95,12 @@ export function switchHandlers({ settings, db, log }: ApiContext): Partial<RpcHa
       return {};
     },
 
-    async adminForceDeleteSwitch({ switchId, deleteInterfaces }, call) {
+    async adminForceDeleteSwitch({ switchId, deleteInterfaces, deleteBmcSuppressions }, call) {
       const id = readSwitchId("switch_id", switchId?.id);
       const interfacesDeleted = await inTransaction(db, async (tx) => {
         const record = await lockSwitch(tx, id);
         await removeSwitches(tx, [record]);
+        if (deleteBmcSuppressions && record.bmcMac) await deleteSuppressionsOf(tx, record.bmcMac);
         return deleteInterfaces && record.bmcMac ? deleteInterfacesOf(tx, record.bmcMac) : 0;
       });
       log.warn({ switchId: id, requester: requesterOf(call) }, "a switch was removed by force");
