@@ -412,6 +412,10 @@ importers:
       pino:
         specifier: 'catalog:'
         version: 10.4.0
+    devDependencies:
+      '@signalbox/simulator':
+        specifier: workspace:*
+        version: link:../simulator
 
   apps/credential-vault:
     dependencies:
@@ -446,6 +450,9 @@ importers:
         specifier: 'catalog:'
         version: 8.14.1
     devDependencies:
+      '@signalbox/servers':
+        specifier: workspace:*
+        version: link:../../packages/servers
       '@signalbox/testing':
         specifier: workspace:*
         version: link:../../packages/testing

@@ -66,7 +66,7 @@ export function createConnection(options: ConnectionOptions): Connection {
   const url = new URL(options.url);
   const isSecure = url.protocol === "https:";
   const address = `${url.hostname}:${url.port || (isSecure ? 443 : 80)}`;
-  const serverName = options.serverName ?? url.hostname.replace(/^\[|\]$/g, "");
+  const serverName = options.serverName || url.hostname.replace(/^\[|\]$/g, "");
   const channel: ChannelOptions = {
     ...CHANNEL,
     "grpc.keepalive_time_ms": keepaliveMs,
