@@ -8,6 +8,7 @@ lint:
   ignore:
     - proto/common
     - proto/forge
+    - proto/grpc
     - proto/health
     - proto/nsm
     - proto/rms

@@ -81,7 +81,8 @@ test.each(["v1", "v1alpha"])("reflection %s lists only what is served, and gives
     "signalbox.v1.SwitchService",
   ]);
   expect(await ask(field(4, "signalbox.v1.InventoryService"))).toContain("ExpectedNvosInterface");
-  expect(await ask(field(4, "grpc.health.v1.Health"))).toContain("SERVICE_UNKNOWN");
+  // grpcurl refuses a map whose entry type has any other name.
+  expect(await ask(field(4, "grpc.health.v1.Health"))).toContain("StatusesEntry");
 });
 
 test("health knows the server and each service", async () => {
@@ -218,7 +219,7 @@ test("with TLS, only Version works without a certificate from one of the site's 
     expect(await forgeAt(server, "admin").findPowerShelfIds({})).toEqual({ ids: [{ id: "signalbox" }] });
     expect(await outcomeOf(forgeAt(server).version(VERSION))).toBe("OK");
     expect(await outcomeOf(forgeAt(server).findPowerShelfIds({}))).toMatch(/^UNAUTHENTICATED: .* client certificate/);
-    // These CAs share a name, so this one fails at its signature. Node drops such a connection by itself.
+    // This CA has the trusted one's name but another key, which can cost its client the whole connection.
     expect(await outcomeOf(forgeAt(server, "stranger").findPowerShelfIds({}))).toMatch(/^UNAUTHENTICATED|^UNAVAILABLE/);
     expect(await outcomeOf(clientOf(server).forge.version(VERSION))).toMatch(/^UNAVAILABLE/);
   }

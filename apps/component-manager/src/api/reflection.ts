@@ -3,7 +3,6 @@ import { FileDescriptorProtoSchema, FileDescriptorSetSchema } from "@bufbuild/pr
 import type { Server } from "@grpc/grpc-js";
 import { ReflectionService } from "@grpc/reflection";
 import { fileDescriptorSet } from "@signalbox/proto/descriptors";
-import { service as healthService } from "grpc-health-check";
 
 type Definitions = ConstructorParameters<typeof ReflectionService>[0];
 
@@ -11,7 +10,6 @@ type Definitions = ConstructorParameters<typeof ReflectionService>[0];
 export function addReflection(server: Server, serviceNames: string[]): void {
   const { file: files } = fromBinary(FileDescriptorSetSchema, fileDescriptorSet);
   const fileDescriptorProtos = files.map((file) => toBinary(FileDescriptorProtoSchema, file));
-  const { Check } = healthService as unknown as { Check: { requestType: unknown } };
-  const definitions = { all: { fileDescriptorProtos }, health: Check.requestType } as unknown as Definitions;
+  const definitions = { all: { fileDescriptorProtos } } as unknown as Definitions;
   new ReflectionService(definitions, { services: [...serviceNames, "grpc.health.v1.Health"] }).addToServer(server);
 }
