@@ -91,7 +91,7 @@ export function switchHandlers({ settings, db, log }: ApiContext): Partial<RpcHa
         const { deleted } = await lockSwitch(tx, id);
         if (!deleted) await editSwitches(tx, [{ id, deleted: later(await nowMicros(tx), 0) }]);
       });
-      log.info({ switchId: id, requester: requesterOf(call) }, "a switch was marked for deletion");
+      log.info({ audit: true, id, requester: requesterOf(call) }, "a switch was marked for deletion");
       return {};
     },
 
@@ -103,7 +103,7 @@ export function switchHandlers({ settings, db, log }: ApiContext): Partial<RpcHa
         if (deleteBmcSuppressions && record.bmcMac) await deleteSuppressionsOf(tx, record.bmcMac);
         return deleteInterfaces && record.bmcMac ? deleteInterfacesOf(tx, record.bmcMac) : 0;
       });
-      log.warn({ switchId: id, requester: requesterOf(call) }, "a switch was removed by force");
+      log.warn({ audit: true, id, requester: requesterOf(call) }, "a switch was removed by force");
       return { switchId: id, interfacesDeleted };
     },
   };
