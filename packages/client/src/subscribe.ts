@@ -1,22 +1,9 @@
-import type { Consumer, ConsumerMessages, JsMsg } from "@nats-io/jetstream";
-import type { NatsConnection } from "@nats-io/transport-node";
-import {
-  errorMessage,
-  escapeToken,
-  LIFECYCLE_PREFIX,
-  LIFECYCLE_STREAM,
-  type SwitchConditionsEvent,
-  type SwitchStateEvent,
-} from "@signalbox/model";
-import { newVersionTest } from "./seen-versions.ts";
+import type { SwitchConditionsEvent, SwitchStateEvent } from "@signalbox/model";
 import type { EventsLogin } from "./site.ts";
-
-const DELIVER_POLICIES = { start: "all", newest: "last_per_subject", now: "new" } as const;
-const ACK_WAIT_NANOS = 5e9;
 
 export interface SubscribeOptions extends EventsLogin {
   /** Every retained event (the default), the newest of each subject, or only what comes from now on. */
-  from?: keyof typeof DELIVER_POLICIES;
+  from?: "start" | "newest" | "now";
   /** Only this switch's events. */
   switchId?: string;
   /** A name under which the server keeps the position. `from` and `switchId` count only at its first use. */
@@ -36,45 +23,9 @@ interface Delivery<Kind, Event> {
 export type LifecycleMessage =
   Delivery<"switch.state", SwitchStateEvent> | Delivery<"switch.conditions", SwitchConditionsEvent>;
 
-const KINDS: readonly string[] = ["switch.state", "switch.conditions"] satisfies LifecycleMessage["kind"][];
-
 /** For one `for await` loop. Leaving the loop closes the connection, as `close` does. */
 export interface Subscription extends AsyncIterable<LifecycleMessage> {
   close(): Promise<void>;
-}
-
-/** Undefined for a kind of event that this client does not know. */
-function decode(message: JsMsg): LifecycleMessage | undefined {
-  const { subject } = message;
-  const [object, , topic] = subject.slice(LIFECYCLE_PREFIX.length + 1).split(".");
-  const kind = `${object}.${topic}`;
-  if (!KINDS.includes(kind)) return undefined;
-  const json = message.string();
-  return { kind, subject, json, event: JSON.parse(json) } as LifecycleMessage;
-}
-
-async function openConsumer(connection: NatsConnection, options: SubscribeOptions): Promise<Consumer> {
-  const { jetstream, jetstreamManager } = await import("@nats-io/jetstream");
-  const { from = "start", switchId, durable } = options;
-  const subject = switchId ? `${LIFECYCLE_PREFIX}.switch.${escapeToken(switchId)}.*` : `${LIFECYCLE_PREFIX}.>`;
-  const deliver_policy = DELIVER_POLICIES[from];
-  const { consumers } = jetstream(connection);
-  if (!durable) return consumers.get(LIFECYCLE_STREAM, { filter_subjects: subject, deliver_policy });
-
-  return consumers.get(LIFECYCLE_STREAM, durable).catch(async (error: Error) => {
-    if (error.name !== "ConsumerNotFoundError") throw error;
-    const manager = await jetstreamManager(connection, { checkAPI: false });
-    await manager.consumers.add(LIFECYCLE_STREAM, {
-      durable_name: durable,
-      filter_subject: subject,
-      deliver_policy,
-      ack_policy: "explicit",
-      ack_wait: ACK_WAIT_NANOS,
-      // With more in flight, those left over from a crash would come after newer ones, and be taken for repeats.
-      max_ack_pending: 1,
-    });
-    return consumers.get(LIFECYCLE_STREAM, durable);
-  });
 }
 
 /**
@@ -82,63 +33,6 @@ async function openConsumer(connection: NatsConnection, options: SubscribeOption
  * fixed. A durable subscription counts an event as handled when the loop asks for the next one.
  */
 export async function subscribe(options: SubscribeOptions): Promise<Subscription> {
-  const { url, user, password, durable, follow = true } = options;
-  // Loaded here, so that a program that only calls the API does not pay for it.
-  const { connect } = await import("@nats-io/transport-node");
-  const servers = url.split(",").map((address) => address.trim());
-  const connection = await connect({
-    servers,
-    user,
-    pass: password,
-    timeout: 10_000,
-    maxReconnectAttempts: follow ? -1 : 10,
-    reconnectTimeWait: 500,
-  }).catch((error: unknown) => {
-    throw new Error(`cannot connect to the event stream: ${errorMessage(error)}`);
-  });
-  const consumer = await openConsumer(connection, options).catch(async (error: unknown) => {
-    await connection.close();
-    throw new Error(`cannot read ${LIFECYCLE_STREAM}: ${errorMessage(error)}`);
-  });
-
-  let messages: ConsumerMessages | undefined;
-  let inHand: JsMsg | undefined;
-  let closed = false;
-
-  async function close(): Promise<void> {
-    if (closed) return;
-    closed = true;
-    messages?.stop();
-    if (durable && !connection.isClosed()) {
-      // Handed back, so that the next reader gets it at once.
-      inHand?.nak();
-      await connection.flush().catch(() => {});
-    }
-    await connection.close();
-  }
-
-  async function* read(): AsyncGenerator<LifecycleMessage> {
-    const isNew = newVersionTest();
-    try {
-      const { num_pending, num_ack_pending } = await consumer.info(true);
-      let left = follow ? Infinity : num_pending + num_ack_pending;
-      if (left === 0 || closed) return;
-      messages = await consumer.consume({ max_messages: 1000 });
-      for await (const message of messages) {
-        if (closed) return;
-        inHand = message;
-        const decoded = decode(message);
-        if (decoded && isNew(decoded.subject, decoded.event.version)) yield decoded;
-        if (closed) return;
-        inHand = undefined;
-        if (durable) message.ack();
-        if (--left === 0 || (!follow && message.info.pending === 0)) return;
-      }
-      if (!closed) throw new Error("lost the connection to the event stream");
-    } finally {
-      await close();
-    }
-  }
-
-  return { [Symbol.asyncIterator]: read, close };
+  // Loaded here, so that a program that only calls the API does not pay for NATS.
+  return (await import("./stream-reader.ts")).openSubscription(options);
 }
