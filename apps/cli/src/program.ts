@@ -2,6 +2,7 @@ import { Command } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { addCompletionCommands } from "./completion/commands.ts";
 import { addCredentialCommands } from "./credential/commands.ts";
+import { addDhcpCommands } from "./dhcp/commands.ts";
 import { addInventoryCommands } from "./inventory/commands.ts";
 import { withoutArgumentValues } from "./kit/errors.ts";
 import { addGlobalOptions } from "./kit/options.ts";
@@ -10,6 +11,7 @@ import { addOperationCommands } from "./operation/commands.ts";
 import { addOverviewCommands } from "./overview/commands.ts";
 import { addSiteCommands } from "./site/commands.ts";
 import { addSwitchCommands } from "./switch/commands.ts";
+import { addVaultCommands } from "./vault/commands.ts";
 
 /** The tree of commands. Help, completion and the reference in docs/cli.md are all read from it. */
 export function buildProgram(): Command {
@@ -27,6 +29,8 @@ export function buildProgram(): Command {
   addSwitchCommands(program);
   addOperationCommands(program);
   addCredentialCommands(program);
+  addDhcpCommands(program);
+  addVaultCommands(program);
   program.commandsGroup("Other:").helpCommand(true);
   addCompletionCommands(program);
   return program;

@@ -1,5 +1,11 @@
 import { Client as Channel, credentials, Metadata } from "@grpc/grpc-js";
-import { InventoryServiceService, OperationServiceService, SwitchServiceService } from "@signalbox/proto/api";
+import {
+  DhcpServiceService,
+  InventoryServiceService,
+  OperationServiceService,
+  SwitchServiceService,
+  VaultServiceService,
+} from "@signalbox/proto/api";
 import { ForgeService } from "@signalbox/proto/forge";
 import { type RpcClient, type RpcOptions, rpcClient } from "@signalbox/proto/grpc";
 
@@ -31,6 +37,8 @@ export interface Client {
   readonly switches: RpcClient<typeof SwitchServiceService>;
   readonly operations: RpcClient<typeof OperationServiceService>;
   readonly inventory: RpcClient<typeof InventoryServiceService>;
+  readonly vault: RpcClient<typeof VaultServiceService>;
+  readonly dhcp: RpcClient<typeof DhcpServiceService>;
   readonly forge: RpcClient<typeof ForgeService>;
   close(): void;
 }
@@ -60,6 +68,8 @@ export function connect({ address, tls, requester, timeoutMs = DEFAULT_TIMEOUT_M
     switches: rpcClient(SwitchServiceService, channel, defaults),
     operations: rpcClient(OperationServiceService, channel, defaults),
     inventory: rpcClient(InventoryServiceService, channel, defaults),
+    vault: rpcClient(VaultServiceService, channel, defaults),
+    dhcp: rpcClient(DhcpServiceService, channel, defaults),
     forge: rpcClient(ForgeService, channel, defaults),
     close: () => channel.close(),
   };

@@ -1,6 +1,14 @@
 export { type Client, type ConnectOptions, connect, type TlsOptions } from "./connect.ts";
 export { type RpcFailure, rpcFailure } from "./failure.ts";
-export { listExpectedSwitches, listOperations, listSwitches, watchSwitches } from "./lists.ts";
+export {
+  listExpectedSwitches,
+  listLeases,
+  listOperations,
+  listSuppressions,
+  listSwitches,
+  listVaultAccesses,
+  watchSwitches,
+} from "./lists.ts";
 export { isSettled, type WaitOptions, waitForOperations } from "./operations.ts";
 export { type EventsLogin, NoSiteError, readSite, type Site } from "./site.ts";
 export { type LifecycleMessage, type SubscribeOptions, type Subscription, subscribe } from "./subscribe.ts";

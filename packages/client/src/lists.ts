@@ -1,12 +1,16 @@
 import {
   type ExpectedSwitchStatus,
+  type LeaseStatus,
   ListExpectedSwitchesRequest,
   ListOperationsRequest,
+  type ListSuppressionsResponse,
   type Operation,
   type Switch,
   SwitchFilter,
+  type VaultAccess,
   type WatchSwitchesResponse,
 } from "@signalbox/proto/api";
+import { messagesOf } from "@signalbox/proto/grpc";
 import type { Client } from "./connect.ts";
 
 export const MAX_PAGE_SIZE = 1000;
@@ -52,6 +56,25 @@ export async function* listExpectedSwitches(
   }
 }
 
+/** Newest first. */
+export async function* listVaultAccesses(client: Client, pathPrefix = ""): AsyncGenerator<VaultAccess> {
+  const request = { pathPrefix, pageSize: MAX_PAGE_SIZE };
+  for await (const page of pages((pageToken) => client.vault.listVaultAccesses({ ...request, pageToken }))) {
+    yield* page.accesses;
+  }
+}
+
+/** In order of MAC. `which` names an expected switch, or a MAC. */
+export async function* listLeases(client: Client, which = ""): AsyncGenerator<LeaseStatus> {
+  const request = { switch: which, pageSize: MAX_PAGE_SIZE };
+  for await (const page of pages((pageToken) => client.dhcp.listLeases({ ...request, pageToken }))) yield* page.leases;
+}
+
+/** Page by page, oldest first. */
+export function listSuppressions(client: Client, which = ""): AsyncGenerator<ListSuppressionsResponse> {
+  return pages((pageToken) => client.dhcp.listSuppressions({ switch: which, pageSize: MAX_PAGE_SIZE, pageToken }));
+}
+
 /** The switches that match, and then their changes, until the caller leaves the loop or `signal` aborts. */
 export async function* watchSwitches(
   client: Client,
@@ -59,17 +82,5 @@ export async function* watchSwitches(
   signal?: AbortSignal,
 ): AsyncGenerator<WatchSwitchesResponse> {
   if (signal?.aborted) return;
-  const stream = client.switches.watchSwitches({ filter: SwitchFilter.fromPartial(filter) });
-  const cancel = (): void => stream.cancel();
-  // Cancelling is reported as an error, after the loop has stopped listening.
-  stream.on("error", () => {});
-  signal?.addEventListener("abort", cancel);
-  try {
-    yield* stream;
-  } catch (error) {
-    if (!signal?.aborted) throw error;
-  } finally {
-    signal?.removeEventListener("abort", cancel);
-    cancel();
-  }
+  yield* messagesOf(client.switches.watchSwitches({ filter: SwitchFilter.fromPartial(filter) }), signal);
 }

@@ -1,6 +1,6 @@
 // For requests that the API takes one object at a time.
 import { rpcFailure } from "@signalbox/client";
-import { EXIT_FAILED } from "./errors.ts";
+import { CliError, EXIT_FAILED } from "./errors.ts";
 import { note, print, printJson } from "./output.ts";
 
 const AT_ONCE = 16;
@@ -23,7 +23,7 @@ export async function forEachObject<Item extends { name: string }>(
   async function work(): Promise<void> {
     for (const [index, item] of queue) {
       results[index] = await act(item).catch((error: unknown) => {
-        const failure = rpcFailure(error);
+        const failure = error instanceof CliError ? error : rpcFailure(error);
         if (!failure) throw error;
         process.exitCode = EXIT_FAILED;
         note(`error: ${item.name}: ${failure.message}`);

@@ -56,6 +56,14 @@ function milliseconds(text: string): number {
   return ms;
 }
 
+function limit(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError("It must be a whole number.");
+  return Number(text);
+}
+
+export const limitOption = (): Option =>
+  new Option("--limit <n>", "at most this many; 0 is all").argParser(limit).default(100);
+
 export interface SelectionOptions {
   rack?: string;
   selector?: string[];

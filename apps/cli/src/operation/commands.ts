@@ -1,11 +1,6 @@
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import { action } from "../kit/action.ts";
-import { timeoutOption } from "../kit/options.ts";
-
-function limit(text: string): number {
-  if (!/^\d+$/.test(text)) throw new InvalidArgumentError("It must be a whole number.");
-  return Number(text);
-}
+import { limitOption, timeoutOption } from "../kit/options.ts";
 
 export function addOperationCommands(program: Command): void {
   const operation = program.command("operation").alias("op").description("follow and cancel accepted requests");
@@ -15,7 +10,7 @@ export function addOperationCommands(program: Command): void {
     .description("list operations, newest first")
     .argument("[switch]", "only this switch's")
     .option("--open", "only those that have not ended")
-    .option("--limit <n>", "at most this many; 0 is all", limit, 100)
+    .addOption(limitOption())
     .action(action(async () => (await import("./operations.ts")).list));
   operation
     .command("show")

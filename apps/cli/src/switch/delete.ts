@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Client, rpcFailure } from "@signalbox/client";
 import { forEachObject } from "../kit/each.ts";
+import { CliError } from "../kit/errors.ts";
 import type { SelectionOptions } from "../kit/options.ts";
 import { note } from "../kit/output.ts";
 import { ask, confirm } from "../kit/prompt.ts";
@@ -24,7 +25,10 @@ async function removeExpected(client: Client, bmcMacAddress: string): Promise<vo
       await client.forge.deleteExpectedSwitch({ bmcMacAddress });
       return;
     } catch (error) {
-      if (rpcFailure(error)?.code !== "FAILED_PRECONDITION" || Date.now() > deadline) throw error;
+      if (rpcFailure(error)?.code !== "FAILED_PRECONDITION") throw error;
+    }
+    if (Date.now() > deadline) {
+      throw new CliError("it is marked for deletion but not gone yet, so it is still expected; --force does not wait");
     }
   }
 }

@@ -7,7 +7,7 @@ import { conditions } from "./describe.ts";
 import { type ListOptions, listFilter } from "./list.ts";
 
 function status(record: Switch): string {
-  const remarks = [conditions(record), record.powerState === "off" ? "power off" : ""].filter(Boolean).join(",");
+  const remarks = conditions(record);
   return remarks ? `${record.state} (${remarks})` : record.state;
 }
 

@@ -1,0 +1,324 @@
+// The built CLI against one site of real processes. Each test has switches of its own.
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { main as componentManager } from "@signalbox/component-manager";
+import { freePort } from "@signalbox/servers";
+import { BUNDLES, FaultKind, firmwareManifest } from "@signalbox/simulator";
+import { startServers } from "@signalbox/testing";
+import { simulatedSite } from "@signalbox/testing/site";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { untilAllIn } from "../process/site.fixture.ts";
+import { operatorOf, quoted } from "./operator.fixture.ts";
+
+// With routing on, forge.Forge lists no firmware versions.
+const site = await simulatedSite({
+  racks: 3,
+  overrides: { component_manager: { nv_switch_use_state_controller: false } },
+});
+afterAll(() => site[Symbol.asyncDispose]());
+const running = await site.up();
+beforeAll(async () => {
+  await site.importRacks(["rack-01", "rack-02"]);
+  const isUp = async () => (await running.client.switches.getSiteStatus({})).usable === 18;
+  await vi.waitUntil(isUp, { timeout: 60_000, interval: 100 });
+});
+
+const { sh, ok, json, refused, follow, typed } = operatorOf(site);
+const { simulator } = site;
+/** These need util-linux's `script`. */
+const terminalTest = test.runIf(process.platform === "linux");
+
+const specOf = (rack, tray) => ({
+  ...site.inventory.switches[(rack - 1) * 9 + tray - 1],
+  name: `rack-0${rack}-switch-${tray}`,
+});
+const stored = async (name) => (await running.client.switches.getSwitch({ switch: name })).switch;
+const save = (name, content) => writeFile(join(site.dir, name), content);
+const column = (table, index) =>
+  table
+    .trimEnd()
+    .split("\n")
+    .slice(1)
+    .map((line) => line.split(/ +/)[index]);
+
+describe("looking", () => {
+  test("status and list show the site, as tables and as JSON", async () => {
+    expect(await ok("status")).toMatch(/Found: +18 switches, 18 usable\nStates: +18 ready/);
+    const names = Array.from({ length: 9 }, (_, index) => `rack-02-switch-${index + 1}`);
+    expect(column(await ok("switch list --rack rack-02 -l environment=simulation --state READY"), 0)).toEqual(names);
+    expect(await json("switch list -l '!environment'")).toEqual([]);
+    expect(await ok("explain")).toBe("No switch needs attention.\n");
+  });
+
+  test("a switch is named by id, id prefix, name, serial or MAC", async () => {
+    const { id } = await stored("rack-01-switch-1");
+    const [shortId] = column(await ok("switch list rack-01-switch-2"), 1);
+    const found = await json(`switch list ${id} ${shortId} rack-01-switch-3 SIMSW0000004 0200.0001.0005`);
+    expect(found.map(({ name }) => name.at(-1))).toEqual(["1", "2", "3", "4", "5"]);
+    expect(found[0]).toMatchObject({
+      bmc_mac: "02:00:00:01:00:01",
+      usable: true,
+      marked_for_deletion: false,
+      pause: null,
+    });
+    expect(await refused("switch show sw100")).toMatch(/^error: .*fits several switches/);
+    expect(await refused("switch show nowhere")).toMatch(/^error: no switch .*"nowhere"\n$/);
+  });
+
+  test("history and events tell the same story", async () => {
+    const history = await json("switch history rack-01-switch-1");
+    const events = (await ok("events rack-01-switch-1 --json")).trimEnd().split("\n").map(JSON.parse);
+    expect(events.filter(({ state }) => state).map(({ version }) => version)).toEqual(
+      history.map(({ version }) => version),
+    );
+    expect(
+      (await ok("events --from newest --rack rack-02")).match(/rack-0\d(?=-switch-\d +Running +Ready\n)/g),
+    ).toEqual(Array(9).fill("rack-02"));
+  });
+
+  test("inventory shows what the BMC reported", async () => {
+    expect(await ok("switch inventory rack-01-switch-1")).toMatch(
+      /Serial: +SIMSW0000001\n.*MGX_FW_BMC_0 +88\.0002\.1950/s,
+    );
+  });
+
+  test("a closed pipe ends a command quietly", async () => {
+    expect(await sh("signalbox events --follow | true")).toEqual({ status: 0, stdout: "", stderr: "" });
+    expect(await sh("signalbox switch list --json | true")).toEqual({ status: 0, stdout: "", stderr: "" });
+  });
+
+  test("bash completes commands and the site's switches", async () => {
+    const complete = (line) => `COMP_WORDS=(${line}); COMP_CWORD=2; _signalbox signalbox; echo "\${COMPREPLY[*]}"`;
+    const lines = [complete("signalbox switch res"), complete("signalbox explain rack-02-switch-9")];
+    const { stdout } = await sh(`eval "$(signalbox completion bash)"; ${lines.join("; ")}`);
+    expect(stdout).toBe("reset resume\nrack-02-switch-9\n");
+  });
+});
+
+describe("maintenance", () => {
+  test("nothing disruptive happens without a selection and a yes", async () => {
+    const { name, bmcMac } = specOf(1, 1);
+    expect(await refused("switch power-off --yes")).toContain("name the switches");
+    expect(await refused("switch power-off --yes --rack ''")).toContain("It is empty");
+    expect(await refused("switch power-off --yes --rack rack-99")).toBe("error: no switch matches\n");
+    expect(await refused(`switch power-off ${name}`)).toContain(`power off ${name}; there is no terminal`);
+    expect(column(await ok("switch power-off --rack rack-01 --dry-run"), 2)).toEqual(Array(9).fill("dry-run"));
+    expect(await json(`operation list ${name}`)).toEqual([]);
+    expect((await simulator.getSwitch(bmcMac)).powerOn).toBe(true);
+  });
+
+  test("power goes off and on", async () => {
+    const { name, bmcMac } = specOf(1, 2);
+    const off = await sh(`signalbox switch power-off ${name} --graceful --yes --wait --requester ada`);
+    expect(off).toMatchObject({
+      status: 0,
+      stderr: expect.stringContaining(`[1/1] ${name}: graceful-shutdown succeeded`),
+    });
+    expect((await simulator.getSwitch(bmcMac)).powerOn).toBe(false);
+    await ok(`switch power-on ${name} --wait`);
+    expect((await simulator.getSwitch(bmcMac)).powerOn).toBe(true);
+    expect(await json(`operation list ${name}`)).toMatchObject([{ kind: "power-on" }, { requester: "ada" }]);
+  });
+
+  terminalTest("X13: on a terminal, a reset is asked about, and is a forced restart", async () => {
+    const { name, bmcMac } = specOf(1, 3);
+    const question = `force a restart of ${name}. Go on? [y/N]`;
+    expect((await typed(`switch reset ${name} --wait`, [question, "\r"])).status).toBe(1);
+    expect((await typed(`switch reset ${name} --wait`, [question, "\x04"])).status).toBe(1);
+    expect((await typed(`switch reset ${name} --wait`, [question, "y\r"])).status).toBe(0);
+    expect(await simulator.getSwitch(bmcMac)).toMatchObject({ restarts: 1, lastResetType: "ForceRestart" });
+  });
+
+  test("a direct power cycle reaches the switch once", async () => {
+    const { name, bmcMac } = specOf(1, 4);
+    const [{ operation }] = await json(`switch power-cycle ${name} --yes --wait`);
+    expect(await ok(`operation show ${operation.id}`)).toMatch(/Kind: +power-cycle\/direct\n.*State: +succeeded/s);
+    expect((await simulator.getSwitch(bmcMac)).restarts).toBe(1);
+  });
+
+  test("X05: a failed job fails the wait, and the command that explain gives recovers the switch", async () => {
+    const { name, bmcMac } = specOf(1, 5);
+    await simulator.injectFault({ kind: FaultKind.JOB_FAILS, bmcMac, times: 1, message: "disk \x1b[2Jfull\u202E" });
+    const failure = await refused(`switch renew-certificate ${name} --yes --wait`);
+    const explained = await ok("explain");
+    for (const output of [failure, explained]) {
+      expect(output).toContain("full\\u202e");
+      expect(output.replaceAll("\n", "")).not.toMatch(/[\p{Cc}\u202E]/u);
+    }
+    expect(await json("switch resume --all --dry-run")).toMatchObject([{ switch_name: name, operation: null }]);
+    expect((await stored(name)).state).toBe("Error");
+    await ok(`${/Run: +signalbox (.*)/.exec(explained)[1]} --wait`);
+    expect((await stored(name)).state).toBe("Ready");
+    expect(await json("switch resume --rack rack-01")).toEqual([]);
+    expect(await refused("switch resume --rack rack-99")).toContain("no switch matches");
+  });
+
+  test("X09: a wait that times out has status 2, the same request joins, and another is refused", async () => {
+    const { name, bmcMac } = specOf(1, 6);
+    await simulator.injectFault({ kind: FaultKind.JOB_STUCK, bmcMac });
+    const first = await sh(`signalbox switch renew-certificate ${name} --yes --timeout 0.2s --json`);
+    expect(first.status).toBe(2);
+    const { id } = JSON.parse(first.stdout)[0].operation;
+    expect(await ok(`switch renew-certificate ${name} --yes`)).toMatch(new RegExp(`${id} +joined`));
+    expect(await refused(`switch reset ${name} --yes`)).toMatch(new RegExp(`refused .*${id}`));
+    await simulator.clearFaults({ bmcMac });
+    expect(column(await ok(`operation wait ${id}`), 3)).toEqual(["succeeded"]);
+    expect(await refused(`operation cancel ${id}`)).toContain(`error: ${id}: `);
+  });
+
+  test("P07: a pause says who and why, and a pending request can be cancelled", async () => {
+    const { name, bmcMac } = specOf(1, 7);
+    const watched = follow(`switch watch ${name}`);
+    await expect.poll(watched).toContain(`${name}  Ready\n`);
+    await ok(`switch pause ${name} --requester ada --reason ${quoted("cable\u202Eswap")}`);
+    expect(await ok(`switch show ${name}`)).toMatch(/Paused: +by ada at .*: cable\\u202eswap\n/);
+    await expect.poll(watched).toContain(`${name}  Ready (paused)\n`);
+    const [{ operation }] = await json(`switch reset ${name} --yes`);
+    expect(await ok(`operation cancel ${operation.id}`)).toContain("restart cancelled");
+    await refused(`operation wait ${operation.id}`);
+    expect(await ok("switch unpause --all")).toBe(`${name} is no longer paused\n`);
+    expect((await simulator.getSwitch(bmcMac)).restarts).toBe(0);
+  });
+
+  test("a firmware update is followed to its end", async () => {
+    const { name, bmcMac } = specOf(1, 8);
+    const versions = BUNDLES.get("2.0.0");
+    await save("manifest.json", firmwareManifest("2", versions));
+    const [{ operation }] = await json(`switch firmware update ${name} --manifest manifest.json --component BMC -y -w`);
+    expect(operation).toMatchObject({ kind: "firmware", state: "OPERATION_STATE_SUCCEEDED" });
+    expect((await simulator.getSwitch(bmcMac)).versions).toMatchObject({ bmc: versions.bmc, cpld: "0.00" });
+    expect(column(await ok(`switch firmware status ${name} rack-01-switch-9`), 1)).toEqual(["completed", "unknown"]);
+    expect((await json(`switch firmware versions ${name}`))[0].versions).not.toEqual([]);
+  });
+});
+
+describe("the inventory", () => {
+  const HEADER = "Name;BMC MAC;BMC User;BMC Password;Serial;NVOS MAC;NVOS User;NVOS Password;Rack;BMC IP;NVOS IP";
+  const row = (s) =>
+    [
+      s.name,
+      s.bmcMac,
+      "root",
+      s.bmcPassword,
+      s.serial,
+      s.nvosMac,
+      "admin",
+      s.nvosPassword,
+      s.rackId,
+      s.bmcIp,
+      s.nvosIp,
+    ].join(";");
+  const sheet = (...specs) => ["\uFEFFHall 2", HEADER, ...specs.map(row), ""].join("\r\n");
+  const expectedIn = async (rackId) =>
+    (await running.client.inventory.listExpectedSwitches({ rackId, onlyMissing: false, pageSize: 0, pageToken: "" }))
+      .expectedSwitches;
+
+  test("one bad entry is named, and nothing of any file is imported", async () => {
+    await save("good.csv", sheet(specOf(3, 1)));
+    await save("bad.csv", sheet(specOf(3, 2), { ...specOf(3, 3), nvosPassword: "" }));
+    expect(await refused("import good.csv bad.csv")).toMatch(/^error: bad\.csv: line 4: nvos_password.*\n$/);
+    expect(await refused("import good.csv absent.csv")).toBe("error: absent.csv: no such file or directory\n");
+    expect((await sh("head -c 135000000 /dev/zero | signalbox import -")).stderr).toContain("the limit of 128 MiB");
+    expect(await expectedIn("rack-03")).toEqual([]);
+  });
+
+  test("a spreadsheet's switch comes up, after a dry run that changes nothing", async () => {
+    const spec = specOf(3, 1);
+    await save("racks.json", JSON.stringify({ expected_racks: [{ rack_id: "rack-03", rack_profile_id: "NVL72" }] }));
+    await save("hall.csv", sheet(spec));
+    expect(await ok("import racks.json hall.csv --dry-run")).toMatch(
+      /rack +rack-03 +added.*\nswitch +02:00:00:01:00:13 +added/,
+    );
+    expect(await expectedIn("rack-03")).toEqual([]);
+    expect(await ok("import racks.json hall.csv")).toContain("1 switch: 1 added, 0 updated, 0 unchanged");
+    await untilAllIn(running, ["Ready"], 1, "rack-03");
+
+    await save("hall.csv", sheet({ ...spec, bmcPassword: "other-secret" }));
+    const changes = await ok("import - --dry-run < hall.csv");
+    expect(changes).toMatch(/updated +bmc_password\n/);
+    expect(changes).not.toContain("other-secret");
+  });
+
+  test("a switch that has not appeared says why, and appears once its login is stored", async () => {
+    const spec = specOf(3, 4);
+    await save("wrong.csv", sheet({ ...spec, bmcPassword: "wrong-secret", rackId: "spares" }));
+    await ok("import wrong.csv");
+    await expect.poll(async () => (await expectedIn("spares"))[0].needsOperator).toBe(true);
+    expect(await ok("expected list --missing")).toMatch(new RegExp(`${spec.name} .* needs an operator: .*login`));
+    expect(await ok(`explain ${spec.serial}`)).toContain("expected, but not found yet");
+    const stored = await sh(`echo ${spec.bmcPassword} | signalbox credential set bmc ${spec.bmcMac}`);
+    expect(stored).toEqual({ status: 0, stdout: `The password of BMC ${spec.bmcMac} is stored.\n`, stderr: "" });
+    await expect.poll(async () => (await expectedIn("spares"))[0].switchId).not.toBe("");
+    expect(await ok(`switch trust-bmc ${spec.name}`)).toMatch(
+      /will be explored again; its certificate \S+ is forgotten/,
+    );
+  });
+
+  test("X10: delete says that discovery will bring the switch back, unless the expected record goes too", async () => {
+    const [kept, dropped] = [specOf(2, 1), specOf(2, 2)];
+    expect(await refused(`switch delete ${kept.name} --force`)).toContain("add --yes");
+    expect(await refused(`expected delete ${kept.name} --yes`)).toContain("delete the switch first");
+    const { stderr } = await sh(`signalbox switch delete ${kept.name} --force --yes`);
+    expect(stderr).toContain("discovery will bring it back");
+    await ok(`${/signalbox (.*)/.exec(stderr)[1]} --yes`);
+    expect(await ok(`switch delete ${dropped.name} --expected --yes`)).toContain("is deleted, and no longer expected");
+    await untilAllIn(running, ["Ready"], 7, "rack-02");
+    expect(await expectedIn("rack-02")).toHaveLength(7);
+  });
+
+  terminalTest("X10: on a terminal, delete offers to remove the expected record", async () => {
+    const { name } = specOf(2, 3);
+    const { status } = await typed(`switch delete ${name}`, ["Go on?", "y\r"], ["from the inventory too?", "y\r"]);
+    expect(status).toBe(0);
+    expect((await expectedIn("rack-02")).map((each) => each.name)).not.toContain(name);
+  });
+});
+
+describe("secrets and connections", () => {
+  test("a password on the command line is refused, and not repeated", async () => {
+    for (const words of ["--password=my-secret", "my-secret"]) {
+      expect(await refused(`credential set site-bmc ${words}`)).not.toContain("my-secret");
+    }
+    expect(await refused("credential set site-bmc < /dev/null")).toContain("is empty");
+  });
+
+  terminalTest("a typed secret is not echoed", async () => {
+    const { status, screen } = await typed(
+      "credential set token nv",
+      ["Enter", "my-secret\r"],
+      ["again", "my-secret\r"],
+    );
+    expect([status, screen.includes("my-secret")]).toEqual([0, false]);
+    expect(await ok("credential delete token nv --yes")).toBe('The token "nv" is removed.\n');
+  });
+
+  test("a site that is not there is one clear line", async () => {
+    const closed = `127.0.0.1:${await freePort()}`;
+    expect(await refused("status --data nowhere")).toMatch(/^error: there is no nowhere\/site\.json: .*--api\n$/);
+    expect(await refused(`status --api ${closed}`)).toMatch(
+      /^error: cannot reach the API .*is the site running\?\)\n$/,
+    );
+    expect((await sh(`SIGNALBOX_API=${closed} signalbox status --data data`)).status).toBe(0);
+  });
+
+  test("variables name a remote API with mutual TLS", async () => {
+    // The simulator's certificates serve: the BMCs' own, for "testhost", and a client's with its CA.
+    const path = (name) => join(site.dir, "tls", name);
+    const tls = {
+      identity_pemfile_path: path("bmc.crt"),
+      identity_keyfile_path: path("bmc.key"),
+      admin_root_cafile_path: path("ca.crt"),
+    };
+    const servers = await startServers();
+    onTestFinished(servers.stop);
+    const listen = `127.0.0.1:${await freePort()}`;
+    await servers.start("component-manager", componentManager, { sitename: "remote", listen, listen_mode: "tls", tls });
+
+    const remote = `SIGNALBOX_API=${listen} SIGNALBOX_CA_CERT=tls/bmc.crt SIGNALBOX_SERVER_NAME=testhost signalbox status`;
+    expect((await sh(`${remote} --client-cert tls/tls.crt --client-key tls/tls.key`)).stdout).toMatch(
+      /^Site: +remote\n/,
+    );
+    expect(await sh(remote)).toMatchObject({ status: 1, stderr: expect.stringContaining("client certificate") });
+    expect(await refused(`status --api ${listen}`)).toContain("TLS");
+  });
+});
