@@ -1,5 +1,5 @@
 export { type Bus, type BusOptions, connectBus } from "./connection.ts";
-export { type BusService, busClient, ServiceUnavailable, serveRequests } from "./requests.ts";
+export { type BusService, busClient, ServiceUnavailable, serveRequests, Unanswered } from "./requests.ts";
 export { ensureStreams, type StreamMessage, streamPublisher } from "./streams.ts";
 export { type Vault, vaultClient } from "./vault-client.ts";
 export { consumeWakeUps } from "./wake-ups.ts";

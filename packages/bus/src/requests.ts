@@ -13,15 +13,18 @@ export type BusService<S extends Service> = {
 /** Another service did not answer, or could not do its work. It says nothing about a device. */
 export class ServiceUnavailable extends Error {}
 
+/** The request may have arrived, so its work may still be going on. */
+export class Unanswered extends ServiceUnavailable {}
+
 /** `/signalbox.internal.v1.VaultService/ReadLogins` becomes `signalbox.rpc.v1.VaultService.ReadLogins`. */
 function subjectOf(path: string): string {
   return path.replace("/signalbox.internal.", "signalbox.rpc.").replace("/", ".");
 }
 
-function whyUnanswered(error: unknown, timeoutMs: number): string {
-  if (error instanceof TimeoutError) return `did not answer within ${timeoutMs / 1000} s`;
-  if (error instanceof RequestError && error.isNoResponders()) return "is not running";
-  return `cannot be reached: ${errorMessage(error)}`;
+function unavailable(error: unknown, { name, timeoutMs }: Peer): ServiceUnavailable {
+  if (error instanceof TimeoutError) return new Unanswered(`${name} did not answer within ${timeoutMs / 1000} s`);
+  if (error instanceof RequestError && error.isNoResponders()) return new ServiceUnavailable(`${name} is not running`);
+  return new Unanswered(`${name} cannot be reached: ${errorMessage(error)}`);
 }
 
 export interface Peer {
@@ -37,7 +40,7 @@ export function busClient<S extends Service>(bus: Bus, service: S, { name, timeo
       const reply = await bus.internal
         .request(subject, requestSerialize(request), { timeout: timeoutMs })
         .catch((error: unknown) => {
-          throw new ServiceUnavailable(`${name} ${whyUnanswered(error, timeoutMs)}`);
+          throw unavailable(error, { name, timeoutMs });
         });
       const failure = reply.headers?.get(ERROR_HEADER);
       if (failure) throw new ServiceUnavailable(`${name}: ${failure}`);
