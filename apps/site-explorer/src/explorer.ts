@@ -13,11 +13,13 @@ import {
   isRowError,
   loadExplorationSnapshots,
 } from "@signalbox/store";
-import { type Look, type Policy, reasonNotToLook, wantsInventory, writeFor } from "./findings.ts";
+import { type Look, type Policy, reasonNotToLook, wantsInventory, writeBeforeLook, writeFor } from "./findings.ts";
+import { addressOf } from "./ports.ts";
+import { createProbes, GATEWAY_MARGIN_MS } from "./probes.ts";
 
 const BATCH = { maxSize: 250, concurrency: 2 };
-/** On top of the gateway's own limit for a BMC. */
-const GATEWAY_MARGIN_MS = 5_000;
+/** How long a stop waits for a look. One that it leaves behind holds up a suppression until its probe lapses. */
+const STOP_GRACE_MS = 1_000;
 
 function policyOf({ site_explorer: explorer, signalbox }: Settings): Policy {
   const off = [
@@ -28,9 +30,9 @@ function policyOf({ site_explorer: explorer, signalbox }: Settings): Policy {
   return { intervalMs: Math.ceil(signalbox.explorer.interval), creationOff };
 }
 
-async function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result | undefined> {
+async function unlessStopped<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result | undefined> {
   const aborted = Promise.withResolvers<undefined>();
-  using _ = addAbortListener(signal, () => aborted.resolve(undefined));
+  using _ = addAbortListener(signal, () => setTimeout(aborted.resolve, STOP_GRACE_MS, undefined));
   return await Promise.race([work, aborted.promise]);
 }
 
@@ -43,28 +45,31 @@ export function createExplorer(
   const timeoutMs = settings.signalbox.bmc.timeout + GATEWAY_MARGIN_MS;
   const gateway = busClient(bus, GatewayServiceService, { name: "bmc-gateway", timeoutMs });
   const vault = vaultClient(bus);
+  const asProbe = createProbes(context);
   const load = createBatcher({ ...BATCH, run: (bmcMacs: string[]) => loadExplorationSnapshots(db, bmcMacs) });
   const commit = createBatcher<ExplorationWrite, ExplorationCommit>({
     ...BATCH,
     run: isolatingFailures((writes) => commitExplorationWrites(db, writes), isRowError),
   });
 
-  async function look(snapshot: ExplorationSnapshot): Promise<Look> {
-    const { bmcMac, bmcIp, bmcLoginPath: expectedPath } = snapshot.expected;
+  async function inspect(snapshot: ExplorationSnapshot): Promise<Look> {
+    const { bmcMac, bmcLoginPath: expectedPath } = snapshot.expected;
     const managedPath = bmcLoginPath(bmcMac);
     const withInventory = wantsInventory(snapshot);
-    try {
-      const bmc = { mac: bmcMac, ip: bmcIp ?? "", loginPaths: [managedPath, expectedPath] };
-      const { result } = await gateway.inspectBmc({ bmc, withInventory });
-      if (!result) throw new Error("bmc-gateway gave an empty answer");
-      if (result.$case === "failure") return { kind: "failure", failure: result.value };
-      // The login has just worked, so it is fit to be the managed one.
-      if (!snapshot.record || snapshot.exploration.problem)
-        await vault.seed({ path: managedPath, sourcePath: expectedPath });
-      return { kind: "tray", tray: result.value, withInventory };
-    } catch (error) {
-      return { kind: "none", problem: errorMessage(error), needsOperator: false };
-    }
+    const bmc = { mac: bmcMac, ip: addressOf(snapshot, bmcMac) ?? "", loginPaths: [managedPath, expectedPath] };
+    const { result } = await gateway.inspectBmc({ bmc, withInventory, setFirstPassword: !snapshot.record });
+    if (!result) throw new Error("bmc-gateway gave an empty answer");
+    if (result.$case === "failure") return { kind: "failure", failure: result.value };
+    // The login has just worked, so it is fit to be the managed one.
+    if (!snapshot.record || snapshot.exploration.problem)
+      await vault.seed({ path: managedPath, sourcePath: expectedPath });
+    return { kind: "tray", tray: result.value, withInventory };
+  }
+
+  function look(snapshot: ExplorationSnapshot): Promise<Look | "not begun"> {
+    return asProbe(snapshot.expected.bmcMac, () => inspect(snapshot)).catch(
+      (error: unknown): Look => ({ kind: "none", problem: errorMessage(error), needsOperator: false }),
+    );
   }
 
   async function record(snapshot: ExplorationSnapshot, seen: Look): Promise<ExplorationWrite | "stale"> {
@@ -85,14 +90,24 @@ export function createExplorer(
   }
 
   return async (bmcMac, stopping) => {
-    for (let snapshot = await load(bmcMac); snapshot; snapshot = await load(bmcMac)) {
+    while (!stopping.aborted) {
+      const snapshot = await load(bmcMac);
+      if (!snapshot) break;
+      const loadedAt = performance.now();
       const waitMs = (snapshot.exploration.notBefore?.getTime() ?? 0) - snapshot.now.getTime();
-      if (waitMs > 0) return waitMs;
-      // A look changes nothing, so a stop need not wait for a BMC that hangs.
-      const seen = reasonNotToLook(snapshot, policy) ?? (await unlessAborted(look(snapshot), stopping));
-      if (!seen) break;
-      const write = await record(snapshot, seen);
-      if (write !== "stale") return (write.exploration.dueAt?.getTime() ?? 0) - snapshot.now.getTime();
+      if (waitMs > 0 && snapshot.suppression === null) return waitMs;
+      const early = writeBeforeLook(snapshot);
+      if (early) {
+        await commit(early);
+        continue;
+      }
+
+      const seen = reasonNotToLook(snapshot, policy) ?? (await unlessStopped(look(snapshot), stopping));
+      if (!seen || seen === "not begun") continue;
+      // A look that hung must not use up the rest that follows it.
+      const now = new Date(snapshot.now.getTime() + performance.now() - loadedAt);
+      const write = await record({ ...snapshot, now }, seen);
+      if (write !== "stale") return write.exploration.dueAt && write.exploration.dueAt.getTime() - now.getTime();
     }
     return null;
   };

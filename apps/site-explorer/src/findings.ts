@@ -4,7 +4,7 @@ import { backoffMs, deriveSwitchId, type SwitchRecord } from "@signalbox/model";
 import { type BmcFailure, BmcFailureKind, type Tray } from "@signalbox/proto/internal";
 import { EndpointExplorationReport } from "@signalbox/proto/site-explorer";
 import type { ExplorationRecord, ExplorationSnapshot, ExplorationWrite, NewSwitch } from "@signalbox/store";
-import { changedPorts } from "./ports.ts";
+import { addressOf, portChanges } from "./ports.ts";
 import { isInventoryDue, nextReading, type Schedule } from "./schedule.ts";
 
 export interface Policy extends Schedule {
@@ -26,15 +26,21 @@ const FOR_OPERATOR: readonly BmcFailureKind[] = [
   BmcFailureKind.PASSWORD_CHANGE_REQUIRED,
 ];
 
-/** A look that is not worth taking, with the reason. */
+/** A look that must not be taken, or is not worth taking, with the reason. */
 export function reasonNotToLook(snapshot: ExplorationSnapshot, policy: Policy): Look | undefined {
-  if (!snapshot.record && policy.creationOff) return { kind: "none", problem: policy.creationOff, needsOperator: true };
-  if (snapshot.expected.bmcIp) return undefined;
-  return {
-    kind: "none",
-    problem: "the BMC has no address: the inventory gives no bmc_ip_address",
-    needsOperator: true,
-  };
+  const { expected, record, suppression, hasDhcpServer } = snapshot;
+  if (suppression !== null) {
+    const lift = `signalbox suppression lift ${expected.bmcMac}`;
+    const problem = record
+      ? `the BMC is suppressed, and no longer read (${suppression})`
+      : `the BMC is suppressed (${suppression}); to have the switch discovered again: ${lift}`;
+    return { kind: "none", problem, needsOperator: !record };
+  }
+  if (!record && policy.creationOff) return { kind: "none", problem: policy.creationOff, needsOperator: true };
+  if (addressOf(snapshot, expected.bmcMac)) return undefined;
+  const dhcp = hasDhcpServer ? "no DHCP server has reported a lease for it" : "no DHCP server is connected";
+  const problem = `the BMC has no address: the inventory gives no bmc_ip_address, and ${dhcp}`;
+  return { kind: "none", problem, needsOperator: !hasDhcpServer };
 }
 
 function troubled(
@@ -101,10 +107,26 @@ export function wantsInventory(snapshot: ExplorationSnapshot): boolean {
   return snapshot.record !== null && isInventoryDue(snapshot.exploration, snapshot.now);
 }
 
+function withoutLook(before: ExplorationSnapshot): ExplorationWrite {
+  const { exploration, record } = before;
+  return { before, exploration, describe: described(before), ...portChanges(before, record?.id ?? null) };
+}
+
+/** What has changed for a switch that exists, and need not wait for a BMC that may hang. */
+export function writeBeforeLook(before: ExplorationSnapshot): ExplorationWrite | undefined {
+  const write = before.record ? withoutLook(before) : undefined;
+  return write && (write.describe || write.ports.length + write.lostPorts.length > 0) ? write : undefined;
+}
+
 export function writeFor(before: ExplorationSnapshot, look: Look, policy: Policy): ExplorationWrite {
-  const write = { before, describe: described(before), ports: changedPorts(before, before.record?.id ?? null) };
-  if (look.kind === "none")
-    return { ...write, exploration: troubled(before, look.problem, look.needsOperator, policy) };
+  const write = withoutLook(before);
+  if (look.kind === "none") {
+    const exploration = troubled(before, look.problem, look.needsOperator, policy);
+    // Lifting the suppression makes it due again.
+    if (before.suppression !== null) exploration.dueAt = null;
+    else if (before.record && !addressOf(before, exploration.bmcMac)) exploration.reachable = false;
+    return { ...write, exploration };
+  }
   if (look.kind === "failure") {
     const { kind, message } = look.failure;
     const exploration = troubled(before, message, FOR_OPERATOR.includes(kind), policy);
@@ -121,5 +143,5 @@ export function writeFor(before: ExplorationSnapshot, look: Look, policy: Policy
   const exploration = { ...read, failures: 0, problem: null, problemSince: null, needsOperator: false, dueAt };
   if (before.record) return { ...write, exploration };
   const create = newSwitch(before, look.tray);
-  return { before, exploration, create, ports: changedPorts(before, create.id) };
+  return { before, exploration, create, ...portChanges(before, create.id) };
 }

@@ -1,7 +1,8 @@
 import { consumeWakeUps } from "@signalbox/bus";
 import { startWorkLoop } from "@signalbox/reconciler";
 import type { ServiceMain } from "@signalbox/service";
-import { explorationTimers } from "@signalbox/store";
+import { explorationTimers, SUPPRESSIONS_WAKE_ID } from "@signalbox/store";
+import { startAcknowledger } from "./acknowledger.ts";
 import { createExplorer } from "./explorer.ts";
 
 export const main: ServiceMain = async (context) => {
@@ -15,6 +16,12 @@ export const main: ServiceMain = async (context) => {
     work: createExplorer(context),
   });
   onStop(loop.stop);
+  const acknowledger = startAcknowledger(context);
+  onStop(acknowledger.stop);
   // Work comes from the timers alone, so that a large import is taken at the pace that the gateway can keep.
-  onStop(consumeWakeUps(bus, "exploration", async () => loop.sweepIn(0)));
+  onStop(
+    consumeWakeUps(bus, "exploration", async (id) =>
+      id === SUPPRESSIONS_WAKE_ID ? acknowledger.wake(id) : loop.sweepIn(0),
+    ),
+  );
 };

@@ -1,20 +1,33 @@
-import type { ExplorationSnapshot, Port } from "@signalbox/store";
+import type { ExplorationSnapshot, ExplorationWrite, Port } from "@signalbox/store";
 
-/** The ports with a fixed address that are not yet on record as they should be. */
-export function changedPorts({ expected, record, ports }: ExplorationSnapshot, switchId: string | null): Port[] {
-  const known = new Map(ports.map((port) => [port.mac, port]));
-  const [primaryMac] = expected.nvosMacs;
-  // The controller links NVOS ports while the switch is in Initializing. One that is declared later is linked here.
+/** A fixed address wins over a lease. */
+export function addressOf({ expected, leases }: ExplorationSnapshot, mac: string): string | undefined {
+  const { bmcMac, bmcIp, nvosMacs, nvosIp } = expected;
+  return (mac === bmcMac && bmcIp) || (mac === nvosMacs[0] && nvosIp) || leases[mac];
+}
+
+/** The ports that are not yet on record as they should be, and those on record that no longer have an address. */
+export function portChanges(
+  snapshot: ExplorationSnapshot,
+  switchId: string | null,
+): Pick<ExplorationWrite, "ports" | "lostPorts"> {
+  const { expected, record } = snapshot;
+  const known = new Map(snapshot.ports.map((port) => [port.mac, port]));
+  // The controller links NVOS ports while the switch is in Initializing. One that turns up later is linked here.
   const isPastLinking = record !== null && !["created", "initializing"].includes(record.state.state);
 
-  const wanted: Port[] = [];
-  if (expected.bmcIp) wanted.push({ mac: expected.bmcMac, kind: "bmc", address: expected.bmcIp, switchId });
-  if (expected.nvosIp && primaryMac) {
-    const owner = known.get(primaryMac)?.switchId ?? (isPastLinking ? switchId : null);
-    wanted.push({ mac: primaryMac, kind: "nvos", address: expected.nvosIp, switchId: owner });
-  }
-  return wanted.filter(({ mac, address, switchId: owner }) => {
+  const ports: Port[] = [];
+  const lostPorts: string[] = [];
+  for (const mac of [expected.bmcMac, ...expected.nvosMacs]) {
+    const kind = mac === expected.bmcMac ? "bmc" : "nvos";
+    const address = addressOf(snapshot, mac);
     const port = known.get(mac);
-    return port?.address !== address || port.switchId !== owner;
-  });
+    const owner = kind === "bmc" ? switchId : (port?.switchId ?? (isPastLinking ? switchId : null));
+    if (!address) {
+      if (port) lostPorts.push(mac);
+    } else if (port?.address !== address || port.switchId !== owner) {
+      ports.push({ mac, kind, address, switchId: owner });
+    }
+  }
+  return { ports, lostPorts };
 }

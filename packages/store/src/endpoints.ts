@@ -1,10 +1,11 @@
 // What the component manager needs to know of a switch in order to reach it.
 import type { SwitchRecord } from "@signalbox/model";
-import { eq, type SQL, sql } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
 import { anyOf } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
 import type { ExpectedSwitchRecord } from "./expected.ts";
-import { expectedRacks, expectedSwitches, interfaces, switches } from "./schema/site.ts";
+import { leasedAddress } from "./leases.ts";
+import { expectedRacks, expectedSwitches, switches } from "./schema/site.ts";
 import { toSwitchRecord } from "./switches.ts";
 
 export interface EndpointRecord {
@@ -12,23 +13,22 @@ export interface EndpointRecord {
   /** Null for a switch that is expected but has not been discovered. */
   record: SwitchRecord | null;
   rackProfileId: string | null;
-  /** Of the BMC's interface and the primary NVOS port's, when they are linked to the switch. */
+  /** Of the BMC and of the primary NVOS port: the fixed address, or else the last one leased. */
   bmcIp: string | null;
   nvosIp: string | null;
 }
 
 /** Keyed by each switch id or BMC MAC that was asked for and found. */
 export async function findEndpoints(db: Queryable, targets: readonly string[]): Promise<Map<string, EndpointRecord>> {
-  const linkedAddress = (mac: SQL): SQL<string | null> =>
-    sql`(select address from ${interfaces} where mac = ${mac} and switch_id = ${switches.id})`;
+  const { bmcMac, bmcIp, nvosMacs, nvosIp } = expectedSwitches;
   const macsOfIds = sql`array(select known.bmc_mac from ${switches} as known where ${anyOf(sql`known.id`, targets)})`;
   const rows = await db
     .select({
       expected: expectedSwitches,
       row: switches,
       rackProfileId: expectedRacks.rackProfileId,
-      bmcIp: linkedAddress(sql`${expectedSwitches.bmcMac}`),
-      nvosIp: linkedAddress(sql`${expectedSwitches.nvosMacs}[1]`),
+      bmcIp: sql<string | null>`coalesce(${bmcIp}, ${leasedAddress(sql`${bmcMac}`)})`,
+      nvosIp: sql<string | null>`coalesce(${nvosIp}, ${leasedAddress(sql`${nvosMacs}[1]`)})`,
     })
     .from(expectedSwitches)
     .leftJoin(switches, eq(switches.bmcMac, expectedSwitches.bmcMac))

@@ -4,11 +4,13 @@ import { eq, sql } from "drizzle-orm";
 import { anyOf, insertRows, later, NOW_MICROS, updateRows } from "./bulk.ts";
 import { type Database, inTransaction, type Queryable } from "./database.ts";
 import type { ExpectedSwitchRecord } from "./expected.ts";
-import type { ExplorationRecord } from "./explorations.ts";
+import { type ExplorationRecord, SUPPRESSION_REASON } from "./explorations.ts";
+import { dhcpFollowers, leases } from "./schema/dhcp.ts";
 import { expectedSwitches, explorations, interfaces, switches } from "./schema/site.ts";
 import type { InterfaceRecord } from "./switch-queries.ts";
 import {
   announceConditions,
+  changeRacks,
   createSwitches,
   editSwitches,
   lockSwitches,
@@ -24,6 +26,11 @@ export interface ExplorationSnapshot {
   exploration: ExplorationRecord;
   record: SwitchRecord | null;
   ports: Port[];
+  /** The address last leased to each of the switch's MACs that has had one. */
+  leases: Record<string, string>;
+  hasDhcpServer: boolean;
+  /** The reason, when the BMC is suppressed. */
+  suppression: string | null;
   now: Date;
 }
 
@@ -35,6 +42,7 @@ export async function loadExplorationSnapshots(
   db: Queryable,
   bmcMacs: string[],
 ): Promise<(ExplorationSnapshot | undefined)[]> {
+  const macs = sql`${expectedSwitches.nvosMacs} || ${expectedSwitches.bmcMac}`;
   const rows = await db
     .select({
       expected: expectedSwitches,
@@ -42,7 +50,11 @@ export async function loadExplorationSnapshots(
       row: switches,
       ports: sql<Port[] | null>`(
         select json_agg(json_build_object('mac', mac, 'kind', kind, 'address', address, 'switchId', switch_id))
-        from ${interfaces} where mac = any(${expectedSwitches.nvosMacs} || ${expectedSwitches.bmcMac}))`,
+        from ${interfaces} where mac = any(${macs}))`,
+      leases: sql<Record<string, string>>`(
+        select coalesce(json_object_agg(mac, address), '{}') from ${leases} where mac = any(${macs}))`,
+      hasDhcpServer: sql<boolean>`exists (select from ${dhcpFollowers} where live_until > now())`,
+      suppression: SUPPRESSION_REASON,
       now: NOW_MICROS,
     })
     .from(expectedSwitches)
@@ -66,6 +78,8 @@ export interface ExplorationWrite {
   describe?: Pick<SwitchRecord, "name" | "description" | "labels" | "rackId">;
   /** Ports that are new or have changed. */
   ports: Port[];
+  /** The MACs of those that no longer have an address. */
+  lostPorts: string[];
 }
 
 /** `taken`: the id to be created belongs to the switch with this BMC MAC, and nothing was written. */
@@ -77,7 +91,8 @@ function changesReachability({ before, exploration }: ExplorationWrite): boolean
 
 /** The id of the existing switch that a write changes, if it changes one. */
 function touchedId(write: ExplorationWrite): string | undefined {
-  return write.describe || write.ports.length > 0 || changesReachability(write) ? write.before.record?.id : undefined;
+  const changesPorts = write.ports.length + write.lostPorts.length > 0;
+  return write.describe || changesPorts || changesReachability(write) ? write.before.record?.id : undefined;
 }
 
 async function updateSwitches(tx: Queryable, writes: ExplorationWrite[], now: number): Promise<void> {
@@ -88,6 +103,14 @@ async function updateSwitches(tx: Queryable, writes: ExplorationWrite[], now: nu
     const metadataVersion = write.describe ? nextVersion(record.metadataVersion, now) : record.metadataVersion;
     return [{ id: record.id, name, description, labels, rackId, metadataVersion }];
   });
+  await changeRacks(
+    tx,
+    writes.flatMap(({ before: { record }, describe }) =>
+      record && describe && describe.rackId !== record.rackId
+        ? { id: record.id, from: record.rackId, to: describe.rackId }
+        : [],
+    ),
+  );
   await editSwitches(tx, edits);
   await announceConditions(
     tx,
@@ -143,6 +166,8 @@ export function commitExplorationWrites(db: Database, writes: ExplorationWrite[]
       committed.flatMap(({ ports }) => ports),
       sql`on conflict (mac) do update set kind = excluded.kind, address = excluded.address, switch_id = excluded.switch_id`,
     );
+    const lostPorts = committed.flatMap((write) => write.lostPorts);
+    if (lostPorts.length > 0) await tx.delete(interfaces).where(anyOf(interfaces.mac, lostPorts));
     await updateSwitches(tx, committed, locked.at(-1)?.now ?? 0);
 
     const written = new Set(committed);

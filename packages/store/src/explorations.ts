@@ -1,7 +1,8 @@
-import { eq, sql } from "drizzle-orm";
+import { eq, type SQL, sql } from "drizzle-orm";
 import { anyOf, fromNow } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
 import { enqueue, wakeUp } from "./outbox.ts";
+import { bmcSuppressions } from "./schema/dhcp.ts";
 import { explorations, siteOutbox, switches } from "./schema/site.ts";
 
 export type ExplorationRecord = typeof explorations.$inferSelect;
@@ -33,14 +34,20 @@ export async function requestExplorations(
   await enqueue(tx, siteOutbox, [wakeUp("exploration", "due")]);
 }
 
+/** Why an exploration's BMC is left out; null when it is not. */
+export const SUPPRESSION_REASON: SQL<string | null> = sql`(
+  select min(reason) from ${bmcSuppressions} where mac = ${explorations.bmcMac} and subsystem = 'site_explorer')`;
+
 const REDISCOVERY_MS = 30_000;
 
 /** For BMCs whose switch has been removed. Unless its expected record goes too, each is discovered again. */
 export async function scheduleRediscovery(tx: Queryable, bmcMacs: readonly string[]): Promise<void> {
   const at = sql`now() + ${REDISCOVERY_MS} * interval '1 millisecond'`;
+  // One that is suppressed does not come back, and says so at once.
+  const dueAt = sql`case when ${SUPPRESSION_REASON} is null then ${at} else now() end`;
   await tx
     .update(explorations)
-    .set({ revision: sql`${explorations.revision} + 1`, dueAt: at, notBefore: at })
+    .set({ revision: sql`${explorations.revision} + 1`, dueAt, notBefore: at })
     .where(anyOf(explorations.bmcMac, bmcMacs));
 }
 
