@@ -58,6 +58,25 @@ export function rpcClient<S extends Service>(service: S, client: Client, default
   return Object.fromEntries(Object.entries(service).map(([name, method]) => [name, bind(method)])) as RpcClient<S>;
 }
 
+/** A stream's messages, until the caller leaves the loop or `signal` aborts. Either cancels the call. */
+export async function* messagesOf<Message>(
+  stream: ClientReadableStream<Message>,
+  signal?: AbortSignal,
+): AsyncGenerator<Message> {
+  const cancel = (): void => stream.cancel();
+  // Cancelling is reported as an error, after the loop has stopped listening.
+  stream.on("error", () => {});
+  signal?.addEventListener("abort", cancel);
+  try {
+    if (!signal?.aborted) yield* stream;
+  } catch (error) {
+    if (!signal?.aborted) throw error;
+  } finally {
+    signal?.removeEventListener("abort", cancel);
+    cancel();
+  }
+}
+
 /** Thrown by a handler to answer with this status. */
 export class RpcError extends Error {
   readonly code: status;
