@@ -3,6 +3,7 @@ import { bmcServer } from "./bmc/server.ts";
 import { bmcIdentity, mutualTls } from "./certificates.ts";
 import { CONTROL_CHANNEL } from "./control/client.ts";
 import { addControl } from "./control/service.ts";
+import { DhcpClients } from "./dhcp/clients.ts";
 import { grpcListener, Listener } from "./listener.ts";
 import { Registry } from "./nsm/registry.ts";
 import { addNsm } from "./nsm/service.ts";
@@ -30,6 +31,7 @@ export interface Simulator {
 export async function startSimulator({ ports = {}, tlsDir }: SimulatorOptions = {}): Promise<Simulator> {
   const world = new World();
   const jobs = new Jobs(world);
+  const dhcp = new DhcpClients(world);
   const registry = new Registry(world);
   const nsmState = { registry, updates: new Updates(world, registry) };
   const tls = tlsDir === undefined ? undefined : await mutualTls(tlsDir);
@@ -38,13 +40,16 @@ export async function startSimulator({ ports = {}, tlsDir }: SimulatorOptions = 
   const nsm = grpcListener((server) => addNsm(server, world, nsmState), { port: ports.nsm, tls });
   const bmc = new Listener(bmcServer(world, await bmcIdentity(tlsDir)), ports.bmc);
   const closable = { [FaultKind.RMS_DOWN]: rms, [FaultKind.NSM_DOWN]: nsm, [FaultKind.BMC_DOWN]: bmc };
-  const control = grpcListener((server) => addControl(server, { world, jobs, nsm: nsmState, ports: closable }), {
+  const control = grpcListener((server) => addControl(server, { world, jobs, nsm: nsmState, dhcp, ports: closable }), {
     port: ports.control,
     options: CONTROL_CHANNEL,
   });
 
   const listeners = [rms, nsm, bmc, control];
-  const stop = async (): Promise<void> => void (await Promise.all(listeners.map((listener) => listener.close())));
+  const stop = async (): Promise<void> => {
+    dhcp.disconnect();
+    await Promise.all(listeners.map((listener) => listener.close()));
+  };
   try {
     for (const listener of listeners) await listener.open();
   } catch (error) {

@@ -26,6 +26,8 @@ export interface Fabric {
   extraStaticConfigs: { configFileName: string; key: string; value: string }[];
 }
 
+export type Port = "bmc" | "nvos";
+
 export interface BmcTask {
   endsAt: number;
   failure: string;
@@ -61,8 +63,10 @@ export class Tray {
     lastResetType: "",
   };
   #failedNvosLogins = 0;
+  readonly #onBoot: (port: Port) => void;
 
-  constructor(spec: SwitchSpec, now: number) {
+  constructor(spec: SwitchSpec, now: number, onBoot: (port: Port) => void) {
+    this.#onBoot = onBoot;
     this.spec = spec;
     this.bmc = new BmcAccount({ username: spec.bmcUsername, password: spec.bmcPassword });
     this.nvosLogin = { username: spec.nvosUsername, password: spec.nvosPassword };
@@ -74,8 +78,9 @@ export class Tray {
     const restart = type === "GracefulRestart" || type === "ForceRestart" || type === "PowerCycle";
     const on = type !== "ForceOff" && type !== "GracefulShutdown";
     if (restart) this.record.restarts++;
-    if (restart || (on && !this.powerOn)) this.systemResetAt = now;
+    const boots = restart || (on && !this.powerOn);
     this.powerOn = on;
+    if (boots) this.#bootSystem(now);
     this.record.lastResetType = type;
   }
 
@@ -103,7 +108,7 @@ export class Tray {
       this.versions[component] = version;
       this.record.flashesByComponent[component] = (this.record.flashesByComponent[component] ?? 0) + 1;
     }
-    this.systemResetAt = now;
+    this.#bootSystem(now);
   }
 
   leaveFabric(): void {
@@ -116,13 +121,19 @@ export class Tray {
     this.restoreNvosFactoryLogin();
     this.boundServices.clear();
     this.leaveFabric();
+    this.#bootSystem(now);
+  }
+
+  #bootSystem(now: number): void {
     this.systemResetAt = now;
+    this.#onBoot("nvos");
   }
 
   rebootBmc(now: number): void {
     this.bmc.endSessions();
     this.bmcTasks.clear();
     this.bmcResetAt = now;
+    this.#onBoot("bmc");
   }
 
   resetBmc(now: number): void {

@@ -2,7 +2,7 @@
 import { FaultKind, JobKind, NsmStorage, type SwitchSpec } from "@signalbox/proto/simulator";
 import { Clock } from "./clock.ts";
 import { Faults } from "./faults.ts";
-import { type Login, Tray } from "./tray.ts";
+import { type Login, type Port, Tray } from "./tray.ts";
 
 /** Why a service could not do its work on a tray. */
 export class TrayError extends Error {
@@ -34,10 +34,13 @@ export class World {
   readonly clock = new Clock();
   readonly faults = new Faults();
   readonly byBmcMac = new Map<string, Tray>();
+  readonly byNvosMac = new Map<string, Tray>();
   readonly byBmcIp = new Map<string, Tray>();
   readonly byNvosIp = new Map<string, Tray>();
   readonly calls: Record<string, number> = {};
   unknownHostRequests = 0;
+  /** A port has come up, and asks for an address. */
+  onBoot: (tray: Tray, port: Port) => void = () => {};
 
   readonly settings = {
     durations: new Map<JobKind, number>(),
@@ -51,10 +54,20 @@ export class World {
 
   add(spec: SwitchSpec): void {
     if (this.byBmcMac.has(spec.bmcMac)) return;
-    const tray = new Tray(spec, this.clock.now);
+    const tray: Tray = new Tray(spec, this.clock.now, (port) => this.onBoot(tray, port));
     this.byBmcMac.set(spec.bmcMac, tray);
-    this.byBmcIp.set(spec.bmcIp, tray);
-    if (spec.nvosIp) this.byNvosIp.set(spec.nvosIp, tray);
+    if (spec.nvosMac) this.byNvosMac.set(spec.nvosMac, tray);
+    this.place(tray, "bmc", spec.bmcIp);
+    this.place(tray, "nvos", spec.nvosIp);
+  }
+
+  /** Brings a port up at this address, and at no other. */
+  place(tray: Tray, port: Port, address: string): void {
+    const [byIp, field] = port === "bmc" ? [this.byBmcIp, "bmcIp" as const] : [this.byNvosIp, "nvosIp" as const];
+    if (byIp.get(tray.spec[field]) === tray) byIp.delete(tray.spec[field]);
+    tray.spec[field] = address;
+    if (address) byIp.set(address, tray);
+    this.onBoot(tray, port);
   }
 
   duration(kind: JobKind): number {

@@ -1,22 +1,24 @@
 import type { Server } from "@grpc/grpc-js";
 import { type RpcHandlers, rpcImplementation } from "@signalbox/proto/grpc";
 import { FaultKind, JobKind, NsmStorage, SimulatorServiceService } from "@signalbox/proto/simulator";
+import type { DhcpClients } from "../dhcp/clients.ts";
 import { COMPONENTS } from "../firmware.ts";
 import type { Listener } from "../listener.ts";
 import type { Nsm } from "../nsm/service.ts";
 import type { Jobs } from "../rms/jobs.ts";
 import type { World } from "../world.ts";
-import { checkedFault, checkedSpec, findTray, knownName, RPCS } from "./validation.ts";
+import { checkedApi, checkedFault, checkedIp, checkedSpec, findTray, knownName, RPCS } from "./validation.ts";
 
 export interface Controlled {
   world: World;
   jobs: Jobs;
   nsm: Nsm;
+  dhcp: DhcpClients;
   /** The listener that each fault of this kind closes. */
   ports: Partial<Record<FaultKind, Listener>>;
 }
 
-function handlers({ world, jobs, nsm, ports }: Controlled): RpcHandlers<SimulatorServiceService> {
+function handlers({ world, jobs, nsm, dhcp, ports }: Controlled): RpcHandlers<SimulatorServiceService> {
   const { clock, faults, settings } = world;
 
   /** Faults that happen once, and leave nothing to clear. */
@@ -41,8 +43,10 @@ function handlers({ world, jobs, nsm, ports }: Controlled): RpcHandlers<Simulato
       return { added: world.byBmcMac.size - before };
     },
 
-    changeSwitch({ bmcMac, bmcPassword, nvosPassword, serial, powerOn, versions }) {
+    changeSwitch({ bmcMac, bmcPassword, nvosPassword, serial, powerOn, versions, bmcIp, nvosIp }) {
       const tray = findTray(world, bmcMac);
+      if (bmcIp !== undefined) world.place(tray, "bmc", checkedIp(bmcIp, "bmc_ip"));
+      if (nvosIp !== undefined) world.place(tray, "nvos", checkedIp(nvosIp, "nvos_ip"));
       if (bmcPassword !== undefined) tray.bmc.changePassword(bmcPassword);
       if (nvosPassword !== undefined) tray.setNvosPassword(nvosPassword);
       tray.spec.serial = serial ?? tray.spec.serial;
@@ -57,6 +61,8 @@ function handlers({ world, jobs, nsm, ports }: Controlled): RpcHandlers<Simulato
 
     configure(request) {
       const unimplemented = request.unimplemented?.names.map((name) => knownName(name, RPCS, "unimplemented"));
+      if (request.dhcpApi) dhcp.connect(checkedApi(request.dhcpApi));
+      else if (request.dhcpApi === "") dhcp.disconnect();
       if (unimplemented) settings.unimplemented = new Set(unimplemented);
       for (const { kind, milliseconds } of request.jobDurations) {
         if (kind === JobKind.UNSPECIFIED) settings.durations.clear();

@@ -76,11 +76,23 @@ export function findTray(world: World, bmcMac: string): Tray {
   return tray;
 }
 
+export function checkedIp(text: string, field: string): string {
+  if (!isIP(text)) throw invalid(`${field}: "${text}" is not an IP address`);
+  return text;
+}
+
+export function checkedApi(address: string): string {
+  if (!/^(127(\.\d{1,3}){3}|localhost|\[::1\]):\d{1,5}$/.test(address)) {
+    throw invalid(`dhcp_api: "${address}" is not a loopback address with a port`);
+  }
+  return address;
+}
+
 export function checkedSpec(spec: SwitchSpec, index: number): SwitchSpec {
   const entry = `switches[${index}]`;
   const bmcMac = mac(spec.bmcMac, `${entry}.bmc_mac`);
-  if (!isIP(spec.bmcIp)) throw invalid(`${entry}.bmc_ip: "${spec.bmcIp}" is not an IP address`);
-  if (spec.nvosIp && !isIP(spec.nvosIp)) throw invalid(`${entry}.nvos_ip: "${spec.nvosIp}" is not an IP address`);
+  checkedIp(spec.bmcIp, `${entry}.bmc_ip`);
+  if (spec.nvosIp) checkedIp(spec.nvosIp, `${entry}.nvos_ip`);
   return { ...spec, bmcMac, nvosMac: spec.nvosMac && mac(spec.nvosMac, `${entry}.nvos_mac`) };
 }
 

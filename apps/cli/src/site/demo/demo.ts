@@ -11,7 +11,7 @@ import { planSite } from "../supervisor/site-plan.ts";
 import { startSite } from "../supervisor/start-site.ts";
 import { Supervisor } from "../supervisor/supervisor.ts";
 import { type Display, obstacleLines, openDisplay } from "./display.ts";
-import { injectFaults, parseFault } from "./faults.ts";
+import { parseFault, prepareSimulator } from "./faults.ts";
 import { type Backend, demoSite, writeDemoFiles } from "./files.ts";
 import { hints } from "./hints.ts";
 import { type Progress, readProgress, verdict } from "./progress.ts";
@@ -101,7 +101,7 @@ export function demo({ racks, backend, fault = [], once, json = false, data, dat
     if (!once) display.say(`${hints(dataNamed ? data : undefined)}\n`);
 
     const client = stops.adopt(connect({ address: api, requester: "demo" }), ({ close }) => close());
-    await injectFaults(simulator as string, faults);
+    await prepareSimulator(simulator as string, api, faults);
     const importedAt = performance.now();
     await importSite(client, site);
     const end = await follow(client, display, signal, (progress) => once === true && verdict(progress) !== "under way");

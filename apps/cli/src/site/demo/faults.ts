@@ -18,8 +18,10 @@ export function parseFault(text: string, { expectedSwitches }: Site): Fault {
   return { kind, bmcMac: found.bmc_mac_address };
 }
 
-export async function injectFaults(address: string, faults: Fault[]): Promise<void> {
+/** Also makes the simulator the DHCP server of the site at `api`, so that its switches can be decommissioned. */
+export async function prepareSimulator(address: string, api: string, faults: Fault[]): Promise<void> {
   using stops = new DisposableStack();
   const simulator = stops.adopt(connectSimulator(address), ({ close }) => close());
+  await simulator.configure({ dhcpApi: api });
   for (const fault of faults) await simulator.injectFault(fault);
 }

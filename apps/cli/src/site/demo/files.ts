@@ -36,7 +36,7 @@ async function siteFile(backend: Backend, tlsDir: string): Promise<object> {
         rack_capabilities: { switch: { vendor: "NVIDIA", count: 9 } },
       },
     },
-    signalbox: { bmc: { connect_to: `127.0.0.1:${bmcPort}` } },
+    signalbox: { bmc: { connect_to: `127.0.0.1:${bmcPort}` }, dhcp: { prefixes: ["127.0.0.0/8"] } },
   };
 }
 
