@@ -1,6 +1,9 @@
 // Builds dist/bin/signalbox.js. A bundle starts in a third of the time, and with a third of the memory, of the sources.
-// A running site may start a service at any moment, so files are replaced one by one, each after those it refers to.
-import { mkdir, readdir, readFile, rename, rm, stat, symlink, writeFile } from "node:fs/promises";
+// Each build has a folder of its own, to which that path is a link. A running site keeps to the build that it started
+// with, so a service that restarts never brings newer code or migrations among the others.
+import { createHash } from "node:crypto";
+import { existsSync, statSync } from "node:fs";
+import { mkdir, readdir, readFile, rename, rm, symlink, utimes, writeFile } from "node:fs/promises";
 import { findPackageJSON } from "node:module";
 import { dirname, join, relative } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -9,11 +12,12 @@ import { build, type Plugin } from "esbuild";
 const ROOT = join(import.meta.dirname, "..");
 const DIST = join(ROOT, "dist");
 const BIN = join(DIST, "bin");
+const BUILDS = join(DIST, "builds");
 const ENTRY = join(BIN, "signalbox.js");
 const MIGRATIONS = join(ROOT, "packages/store/migrations");
 const JOURNAL = "meta/_journal.json";
-/** A process loads its chunks as it starts, so those of an earlier build are needed only briefly. */
-const KEEP_OLD_CHUNKS_MS = 15 * 60_000;
+/** A running site touches the entry file of its build far more often than this. */
+const KEEP_UNUSED_MS = 60 * 60_000;
 
 async function replace(path: string, create: (draft: string) => Promise<void>): Promise<void> {
   const draft = `${path}.${process.pid}`;
@@ -60,22 +64,23 @@ for (const [name, folder] of installedAt) {
   await replace(link, (draft) => symlink(relative(dirname(link), folder), draft));
 }
 
-const migrations = (await readdir(MIGRATIONS)).filter((name) => name.endsWith(".sql"));
-for (const name of [...migrations, JOURNAL]) {
-  await replace(join(DIST, "migrations", name), async (draft) =>
-    writeFile(draft, await readFile(join(MIGRATIONS, name))),
-  );
+const files = new Map(outputFiles.map(({ path, contents }) => [relative(DIST, path), contents]));
+for (const name of [...(await readdir(MIGRATIONS)).filter((name) => name.endsWith(".sql")), JOURNAL]) {
+  files.set(join("migrations", name), await readFile(join(MIGRATIONS, name)));
 }
 
+const digest = createHash("sha256");
+for (const [name, contents] of files) digest.update(name).update(contents);
+const folder = join(BUILDS, digest.digest("hex").slice(0, 12));
+for (const [name, contents] of files) await replace(join(folder, name), (draft) => writeFile(draft, contents));
 await replace(join(DIST, "package.json"), (draft) => writeFile(draft, '{"type":"module"}\n'));
-const entry = await stat(ENTRY).catch(() => undefined);
-for (const { path, contents } of outputFiles.toSorted((a, b) => Number(a.path === ENTRY) - Number(b.path === ENTRY))) {
-  await replace(path, (draft) => writeFile(draft, contents));
-}
 
-// Counted back from the build that was just replaced, whose chunks may be loading now.
-const cutOff = (entry?.mtimeMs ?? 0) - KEEP_OLD_CHUNKS_MS;
-for (const name of await readdir(BIN)) {
-  if (name.endsWith(".js") && (await stat(join(BIN, name))).mtimeMs < cutOff)
-    await rm(join(BIN, name), { force: true });
+// A command may be starting from the build that is about to be replaced.
+const now = new Date();
+if (existsSync(ENTRY)) await utimes(ENTRY, now, now);
+await replace(ENTRY, (draft) => symlink(relative(BIN, join(folder, "bin/signalbox.js")), draft));
+
+for (const name of await readdir(BUILDS)) {
+  const usedAt = statSync(join(BUILDS, name, "bin/signalbox.js"), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  if (now.getTime() - usedAt > KEEP_UNUSED_MS) await rm(join(BUILDS, name), { recursive: true, force: true });
 }

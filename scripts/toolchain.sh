@@ -33,6 +33,7 @@ from_conda() {
     echo "Installing $2 from conda-forge"
     rm -rf "${tools:?}/$1"
     "$conda" create -y -q -p "$tools/$1" --override-channels -c conda-forge "$2" >/dev/null && return
+    echo "$conda could not install it"
   done
   return 1
 }

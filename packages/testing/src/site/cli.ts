@@ -1,6 +1,7 @@
 // The built CLI as a child process, as a user would run it.
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
+import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
@@ -23,15 +24,18 @@ export interface CliProcess {
   stop(signal?: NodeJS.Signals): Promise<CliResult>;
 }
 
-let isBuilt = false;
+let entry: string | undefined;
+
+/** Builds if need be, for a run that did not come through ./run. Later commands keep to that build. */
+function currentBuild(): string {
+  execFileSync(join(ROOT, "run"), ["--version"], { stdio: "pipe" });
+  return realpathSync(join(ROOT, "dist/bin/signalbox.js"));
+}
 
 /** A site or simulator started here stops by itself when this process is gone. */
 export function launchCli(args: string[], environment: NodeJS.ProcessEnv = {}): CliProcess {
-  // For a run that did not come through ./run.
-  if (!isBuilt) execFileSync(join(ROOT, "run"), ["--version"], { stdio: "pipe" });
-  isBuilt = true;
-
-  const child = spawn(process.execPath, [join(ROOT, "dist/bin/signalbox.js"), ...args], {
+  entry ??= currentBuild();
+  const child = spawn(process.execPath, [entry, ...args], {
     env: { ...process.env, ...environment },
     stdio: ["ignore", "pipe", "pipe", "ipc"],
   });

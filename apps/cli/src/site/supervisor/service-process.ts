@@ -5,6 +5,7 @@ import type { Readable } from "node:stream";
 import { finished } from "node:stream/promises";
 import { type Child, type Tether, watchChild } from "@signalbox/servers";
 import type { ServingMessage } from "@signalbox/service";
+import { OWN_ENTRY } from "./own-build.ts";
 
 export interface ServiceLaunch {
   name: string;
@@ -22,7 +23,7 @@ export interface ServiceLaunch {
 /** Resolves once the service is serving, and rejects with its own message if it ends before that. */
 export async function startServiceProcess(launch: ServiceLaunch): Promise<Child & ServingMessage> {
   const { name, args, environment, output, tether, signal } = launch;
-  const spawned = spawn(process.execPath, [process.argv[1] as string, "serve", name, ...args], {
+  const spawned = spawn(process.execPath, [OWN_ENTRY, "serve", name, ...args], {
     env: { ...process.env, ...environment },
     // A Ctrl-C then reaches only the supervisor, which stops its children in order.
     detached: true,

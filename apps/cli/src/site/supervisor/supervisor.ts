@@ -5,6 +5,7 @@ import type { ServingMessage } from "@signalbox/service";
 import { destination, type Logger, pino } from "pino";
 import type { DataFolder } from "./data-folder.ts";
 import { type Kept, keepRunning } from "./keep-running.ts";
+import { holdOwnBuild } from "./own-build.ts";
 import { startServiceProcess } from "./service-process.ts";
 
 const STDOUT = 1;
@@ -42,6 +43,7 @@ export class Supervisor implements AsyncDisposable {
     this.#options = options;
     this.folder = options.folder;
     this.tether = this.#stops.adopt(tether, ({ close }) => close());
+    this.#stops.use(holdOwnBuild());
     this.#siteJson = join(this.folder.path, "site.json");
     this.log = pino(
       {
