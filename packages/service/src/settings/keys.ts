@@ -18,16 +18,26 @@ function isTable(value: unknown): value is Table {
   return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Date);
 }
 
-/** The known key that `written` stands for, with the shape of its value. */
-function child(shape: Shape, written: string): [key: string, shape: Shape] | undefined {
-  const key = written.toLowerCase().replaceAll("-", "_");
-  if (shape.properties && Object.hasOwn(shape.properties, key)) return [key, shape.properties[key] as Shape];
-  return typeof shape.additionalProperties === "object" ? [written, shape.additionalProperties] : undefined;
+/** What is left of a key when letter case and the marks between its words are set aside. */
+function bare(key: string): string {
+  return key.toLowerCase().replace(/[-_]/g, "");
+}
+
+/** The known key that `written` stands for, with the shape of its value. Names that the site chooses stay as they are. */
+function child({ properties, additionalProperties }: Shape, written: string): [key: string, shape: Shape] | undefined {
+  if (properties) return Object.entries(properties).find(([key]) => bare(key) === bare(written));
+  return typeof additionalProperties === "object" ? [written, additionalProperties] : undefined;
 }
 
 function lookalike(shape: Shape, written: string): string | undefined {
-  const known = closest(written.toLowerCase(), Object.keys(shape.properties ?? {}));
-  return written.length > 5 && distance(written.toLowerCase(), known) <= 2 ? known : undefined;
+  if (!shape.properties || written.length <= 5) return undefined;
+  const known = closest(written.toLowerCase(), Object.keys(shape.properties));
+  return distance(written.toLowerCase(), known) <= 2 ? known : undefined;
+}
+
+/** The top level and the loose sections are mostly about other parts of NICo. */
+function isShared(shape: Shape): boolean {
+  return shape === ROOT || Boolean(shape.additionalProperties);
 }
 
 export interface KeyReport {
@@ -36,7 +46,7 @@ export interface KeyReport {
   repeated: string[];
 }
 
-/** Spells known keys the standard way. Unknown keys at the top are NICo's, unless they look like a slip of the pen. */
+/** Spells known keys the standard way. Unknown keys of a shared table are NICo's, unless they look like a slip of the pen. */
 export function normaliseKeys(file: Table): KeyReport {
   const unknown: string[] = [];
   const repeated: string[] = [];
@@ -53,7 +63,7 @@ export function normaliseKeys(file: Table): KeyReport {
       }
       const meant = lookalike(shape, written);
       if (meant) unknown.push(`${prefix}${written} (did you mean ${meant}?)`);
-      else if (shape !== ROOT) unknown.push(prefix + written);
+      else if (!isShared(shape)) unknown.push(prefix + written);
     }
     return Object.fromEntries(entries);
   }
@@ -66,31 +76,57 @@ const PREFIXES: [prefix: string, path: string[]][] = [
   ["SIGNALBOX_", ["signalbox"]],
 ];
 
-function typed(text: string, shape: Shape): unknown {
-  if (shape.type === undefined || shape.type === "string") return text;
+function typed(text: string, { type }: Shape): unknown {
+  if (type === "array") return text.match(/[^\s,"'[\]]+/g) ?? [];
+  if (type !== "boolean" && type !== "integer") return text;
   try {
-    return parse(`value = ${text}`).value;
+    return parse(`value = ${text.toLowerCase()}`).value;
   } catch {
     // The schema then says what it expected.
     return text;
   }
 }
 
-/** Writes the environment's overrides into the table, and returns the variable behind each key that it set. */
-export function applyEnvironment(table: Table, environment: NodeJS.ProcessEnv): Map<string, string> {
+/** Where a variable's words lead, or else the key that the first unknown word resembles. */
+function resolve(table: Table, words: string[]): { path: string[]; shape: Shape } | { meant?: string } {
+  const path: string[] = [];
+  let shape = ROOT;
+  let existing: unknown = table;
+  for (const written of words) {
+    const siblings = isTable(existing) ? existing : {};
+    // Variables are in upper case, whatever the case of a profile's name.
+    const named = Object.keys(siblings).find((key) => key.toUpperCase() === written.toUpperCase());
+    const found = child(shape, Object.hasOwn(siblings, written) ? written : (named ?? written));
+    if (!found) return { meant: lookalike(shape, written) };
+    path.push(found[0]);
+    shape = found[1];
+    existing = siblings[found[0]];
+  }
+  return { path, shape };
+}
+
+export interface EnvironmentReport {
+  /** The variable behind each key that was set. */
+  sources: Map<string, string>;
+  /** Other programs share the prefixes, so only variables that resemble a key are listed. */
+  misspelt: string[];
+}
+
+/** Writes the environment's overrides into the table. */
+export function applyEnvironment(table: Table, environment: NodeJS.ProcessEnv): EnvironmentReport {
   const sources = new Map<string, string>();
+  const misspelt: string[] = [];
   for (const [variable, text] of Object.entries(environment)) {
     const [prefix, base] = PREFIXES.find(([start]) => variable.startsWith(start)) ?? [];
     if (prefix === undefined || !base || text === undefined) continue;
 
-    const path: string[] = [];
-    let shape: Shape | undefined = ROOT;
-    for (const written of [...base, ...variable.slice(prefix.length).split("__")]) {
-      const found: [string, Shape] | undefined = shape && child(shape, written);
-      path.push(found?.[0] ?? written);
-      shape = found?.[1];
+    const target = resolve(table, [...base, ...variable.slice(prefix.length).split("__")]);
+    if (!("path" in target)) {
+      if (target.meant) misspelt.push(`${variable} (did you mean ${target.meant.toUpperCase()}?)`);
+      continue;
     }
-    if (!shape || shape.type === "object") continue;
+    const { path, shape } = target;
+    if (shape.type === "object") continue;
 
     let parent = table;
     for (const key of path.slice(0, -1)) {
@@ -100,5 +136,5 @@ export function applyEnvironment(table: Table, environment: NodeJS.ProcessEnv): 
     parent[path.at(-1) as string] = typed(text, shape);
     sources.set(path.join("."), variable);
   }
-  return sources;
+  return { sources, misspelt };
 }

@@ -33,18 +33,23 @@ function wording(issue: z.core.$ZodRawIssue): string | undefined {
 /** Checks a parsed site file. `origin` names it in messages. */
 export function settingsFrom(file: Table, origin: string, environment: NodeJS.ProcessEnv = {}): LoadedSettings {
   const { table, unknown, repeated } = normaliseKeys(file);
-  const variables = applyEnvironment(table, environment);
+  const { sources, misspelt } = applyEnvironment(table, environment);
   const refuse = (key: string, cause: string): never => {
-    throw new SettingsError(`${variables.get(key) ?? origin}: ${key}: ${cause}`);
+    throw new SettingsError(`${sources.get(key) ?? origin}: ${key}: ${cause}`);
   };
 
   for (const key of repeated) refuse(key, "is set twice, in different spellings");
   const { data: settings, error } = settingsSchema.safeParse(table, { error: wording });
-  if (!settings) return refuse(error.issues[0]?.path.join(".") ?? "", error.issues[0]?.message ?? "");
+  if (!settings) {
+    const { path, message } = error.issues[0] as z.core.$ZodIssue;
+    // A fault in a list is reported under the list's key.
+    return refuse(path.filter((part) => typeof part === "string").join("."), message);
+  }
   for (const [key, cause] of inconsistencies(settings)) refuse(key, cause);
   if (settings.deny_unknown_fields) for (const key of unknown) refuse(key, "is unknown, and deny_unknown_fields is on");
 
   const warnings = unknown.map((key) => `${origin}: ignoring the unknown key ${key}`);
+  warnings.push(...misspelt.map((variable) => `ignoring the unknown variable ${variable}`));
   if (settings.rack_management_enabled !== undefined) {
     warnings.push(`${origin}: rack_management_enabled is deprecated, and has no effect`);
   }
@@ -53,7 +58,10 @@ export function settingsFrom(file: Table, origin: string, environment: NodeJS.Pr
 
 function readTable(path: string): Table {
   try {
-    return parse(new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path)));
+    // Other parts of NICo have 64-bit settings.
+    return parse(new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path)), {
+      integersAsBigInt: "asNeeded",
+    });
   } catch (error) {
     // Only the first line: the rest quotes the file, which can hold a password.
     const [cause] = (error as Error).message.split("\n");

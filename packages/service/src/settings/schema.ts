@@ -1,7 +1,7 @@
 // Settings keep the names that they have in the site file, so one search finds the key, its docs and its uses.
 import { MTLS_SERVICES } from "@signalbox/model";
 import { z } from "zod";
-import { address, duration, oneOf, positiveDuration, url } from "./values.ts";
+import { address, duration, oneOf, positiveDuration, prefix, url } from "./values.ts";
 
 const path = z.string().optional();
 const count = z.int().min(1);
@@ -48,6 +48,8 @@ const rackProfile = z.object({
       attributes,
       name: ignored,
       slot_ids: ignored,
+      allowed_models: z.array(z.string().trim()).optional(),
+      allowed_part_numbers: z.array(z.string().trim()).optional(),
     }),
     compute: ignored,
     power_shelf: ignored,
@@ -79,11 +81,17 @@ const componentManager = z.object({
   psm: ignored,
 });
 
+// The client would drop a login in the address without a word.
+const natsUrl = z
+  .string()
+  .trim()
+  .min(1)
+  .refine((text) => !text.includes("@"), "must not hold a login; set user and password beside it");
 const natsLogin = { user: z.string().optional(), password: z.string().optional() };
 
 const signalbox = z.object({
   log_level: oneOf("trace", "debug", "info", "warn", "error", "silent").default("info"),
-  nats: z.object({ url: z.string().optional(), ...natsLogin, events: z.object(natsLogin).optional() }).prefault({}),
+  nats: z.object({ url: natsUrl.optional(), ...natsLogin, events: z.object(natsLogin).optional() }).prefault({}),
   vault: z
     .object({
       backend: oneOf("built-in", "hashicorp").default("built-in"),
@@ -117,8 +125,18 @@ const signalbox = z.object({
       nvue_port: z.int().min(0).max(65_535).default(0),
     })
     .prefault({}),
+  dhcp: z.object({ prefixes: z.array(prefix).default([]) }).prefault({}),
   explorer: z.object({ interval: positiveDuration.prefault("5m") }).prefault({}),
   switch: z.object({ attempts: count.default(1) }).prefault({}),
+  validation: z.object({ mode: oneOf("warn", "enforce").default("warn") }).prefault({}),
+  rack: z
+    .object({
+      start_deadline: positiveDuration.prefault("5m"),
+      firmware_deadline: positiveDuration.prefault("2h"),
+      nvos_deadline: positiveDuration.prefault("2h"),
+      fabric_deadline: positiveDuration.prefault("30m"),
+    })
+    .prefault({}),
 });
 
 export const settingsSchema = z.object({

@@ -19,8 +19,11 @@ const QUANTITY = /(\d+(?:\.\d+)?)\s*([a-zµ]*)\s*/g;
 /** `1m30s`, or NaN. */
 function runTogetherMs(text: string): number {
   if (text === "" || text.replace(QUANTITY, "") !== "") return Number.NaN;
+  const quantities = [...text.matchAll(QUANTITY)];
+  // In "1h30" or "2 000", a number without a unit is unlikely to mean seconds.
+  if (quantities.length > 1 && quantities.some(([, , unit]) => !unit)) return Number.NaN;
   let total = 0;
-  for (const [, amount, unit = ""] of text.matchAll(QUANTITY)) {
+  for (const [, amount, unit = ""] of quantities) {
     total += Number(amount) * (UNITS.find(([names]) => names.test(unit))?.[1] ?? Number.NaN);
   }
   return total;
@@ -30,7 +33,15 @@ function runTogetherMs(text: string): number {
 function productMs(text: string): number {
   const factors = text.split("*").map((factor) => factor.trim());
   const [length = "", ...counts] = factors.toSorted((a, b) => Number(/[a-zµ]/.test(b)) - Number(/[a-zµ]/.test(a)));
-  return counts.reduce((ms, count) => ms * (count === "" ? Number.NaN : Number(count)), runTogetherMs(length));
+  return counts.reduce(
+    (ms, count) => ms * (/^[\d.]+$/.test(count) ? Number(count) : Number.NaN),
+    runTogetherMs(length),
+  );
+}
+
+/** A wrong value, for a message. One that looks as if it holds a login is not repeated. */
+function shown(value: string | number): string {
+  return String(value).includes("@") ? "the value" : JSON.stringify(value);
 }
 
 /** Node's timers cannot count further. */
@@ -42,8 +53,8 @@ export const duration = z
   .transform((value, context) => {
     const terms = String(value).toLowerCase().split("+");
     const ms = terms.reduce((sum, term) => sum + productMs(term), 0);
-    if (ms >= 0) return Math.min(Math.ceil(ms), MAX_DURATION_MS);
-    context.addIssue(`${JSON.stringify(value)} is not a duration such as "30s" or "3m"`);
+    if (ms >= 0) return Math.min(ms > 0 ? Math.max(1, Math.round(ms)) : 0, MAX_DURATION_MS);
+    context.addIssue(`${shown(value)} is not a duration such as "30s" or "3m"`);
     return z.NEVER;
   });
 
@@ -66,9 +77,17 @@ export function parseAddress(text: string): Address | undefined {
 
 export const address = z.string().transform((text, context): Address => {
   const parsed = parseAddress(text);
-  if (!parsed) context.addIssue(`${JSON.stringify(text)} is not an address such as "127.0.0.1:1079" or "[::]:1079"`);
+  if (!parsed) context.addIssue(`${shown(text)} is not an address such as "127.0.0.1:1079" or "[::]:1079"`);
   return parsed ?? z.NEVER;
 });
+
+export const prefix = z
+  .string()
+  .trim()
+  .refine(
+    (text) => z.union([z.cidrv4(), z.cidrv6()]).safeParse(text).success,
+    'must be a network prefix such as "10.20.0.0/16"',
+  );
 
 /** The value is kept out of the message, since a URL can hold a password. */
 export function url(...schemes: string[]): z.ZodString {
@@ -77,16 +96,17 @@ export function url(...schemes: string[]): z.ZodString {
     .string()
     .trim()
     .refine(
-      (text) => schemes.includes(URL.parse(text)?.protocol.slice(0, -1) ?? ""),
+      (text) => starts.some((start) => text.toLowerCase().startsWith(start)),
       `must be a URL that starts with ${starts.join(" or ")}`,
-    );
+    )
+    .refine(URL.canParse, "is not a valid URL; check its host and port, and percent-encode any / ? or # in a password");
 }
 
 /** One of these words, in any letter case. */
 export function oneOf<const Word extends string>(...words: Word[]): z.ZodType<Word, string> {
   return z.string().transform((text, context): Word => {
     const word = words.find((candidate) => candidate === text.trim().toLowerCase());
-    if (!word) context.addIssue(`${JSON.stringify(text)} is not one of ${words.join(", ")}`);
+    if (!word) context.addIssue(`${shown(text)} is not one of ${words.join(", ")}`);
     return word ?? z.NEVER;
   });
 }
