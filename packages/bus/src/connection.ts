@@ -63,7 +63,13 @@ export async function connectBus(options: BusOptions, name: string, log: Logger)
   }
 
   const internal = await open(options);
-  const events = options.events?.user ? await open(options.events) : internal;
+  let events = internal;
+  try {
+    if (options.events?.user) events = await open(options.events);
+  } catch (error) {
+    await internal.close();
+    throw error;
+  }
   const connections = [...new Set([internal, events])];
   const isConnected = (): boolean => down.size === 0 && !connections.some((connection) => connection.isClosed());
   return {
