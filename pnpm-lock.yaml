@@ -312,6 +312,9 @@ importers:
       '@signalbox/credential-vault':
         specifier: workspace:*
         version: link:../credential-vault
+      '@signalbox/dhcp-adapter':
+        specifier: workspace:*
+        version: link:../dhcp-adapter
       '@signalbox/model':
         specifier: workspace:*
         version: link:../../packages/model
@@ -457,6 +460,24 @@ importers:
         specifier: workspace:*
         version: link:../../packages/testing
 
+  apps/dhcp-adapter:
+    dependencies:
+      '@signalbox/client':
+        specifier: workspace:*
+        version: link:../../packages/client
+      '@signalbox/model':
+        specifier: workspace:*
+        version: link:../../packages/model
+      '@signalbox/proto':
+        specifier: workspace:*
+        version: link:../../packages/proto
+      '@signalbox/servers':
+        specifier: workspace:*
+        version: link:../../packages/servers
+      pino:
+        specifier: 'catalog:'
+        version: 10.4.0
+
   apps/simulator:
     dependencies:
       '@grpc/grpc-js':
@@ -504,6 +525,9 @@ importers:
       '@opentelemetry/api':
         specifier: 'catalog:'
         version: 1.10.0
+      '@signalbox/batch':
+        specifier: workspace:*
+        version: link:../../packages/batch
       '@signalbox/bus':
         specifier: workspace:*
         version: link:../../packages/bus
@@ -642,6 +666,19 @@ importers:
       pino:
         specifier: 'catalog:'
         version: 10.4.0
+    devDependencies:
+      '@nats-io/jetstream':
+        specifier: 'catalog:'
+        version: 3.4.0
+      '@nats-io/transport-node':
+        specifier: 'catalog:'
+        version: 3.4.0
+      '@signalbox/testing':
+        specifier: workspace:*
+        version: link:../testing
+      drizzle-orm:
+        specifier: 'catalog:'
+        version: 0.45.4(@opentelemetry/api@1.10.0)(@types/pg@8.23.1)(pg@8.23.1)
 
   packages/servers:
     dependencies:
@@ -767,6 +804,9 @@ importers:
       '@signalbox/credential-vault':
         specifier: workspace:*
         version: link:../apps/credential-vault
+      '@signalbox/dhcp-adapter':
+        specifier: workspace:*
+        version: link:../apps/dhcp-adapter
       '@signalbox/model':
         specifier: workspace:*
         version: link:../packages/model

@@ -30,10 +30,15 @@ const MIN_SWEEP_MS = 100;
 /** Gives a writer that holds the row time to finish. */
 const STALE_PAUSE_MS = 10;
 
-async function within<Result>(ms: number, work: Promise<Result>): Promise<Result> {
-  const late = Promise.withResolvers<never>();
-  const timer = setTimeout(() => late.reject(new Error(`the pass took longer than ${ms / 1000} s`)), ms);
-  return Promise.race([work, late.promise]).finally(() => clearTimeout(timer));
+/** Starts the clock of a pass. The function it returns gives up on work that is not done when the time is over. */
+function timeLimit(ms: number): <Result>(work: Promise<Result>) => Promise<Result> {
+  const deadline = performance.now() + ms;
+  return (work) => {
+    const late = Promise.withResolvers<never>();
+    const giveUp = (): void => late.reject(new Error(`the pass took longer than ${ms / 1000} s`));
+    const timer = setTimeout(giveUp, Math.max(0, deadline - performance.now()));
+    return Promise.race([work, late.promise]).finally(() => clearTimeout(timer));
+  };
 }
 
 /** Returns the function that stops it, after the steps that are under way. */
@@ -42,6 +47,8 @@ export function startReconciler<F extends Facts<State>, State, Patch, C extends 
   { bus, log, timing }: ReconcilerOptions,
 ): () => Promise<void> {
   type Step = { facts: F; verdict: Verdict<State, Patch> } | "stale";
+  /** `restMs` is given when the object has no more to do for now. */
+  type PassEnd = { next: F | "removed" | "stale"; restMs?: number | null };
 
   const load = createBatcher<string, F | undefined>({ ...BATCH, run: machine.load });
   const commit = createBatcher<Change<F, State, Patch>, F | "removed" | "stale">({
@@ -60,7 +67,7 @@ export function startReconciler<F extends Facts<State>, State, Patch, C extends 
 
   async function decide(loaded: F): Promise<Step> {
     let facts = loaded;
-    const deadline = performance.now() + timing.max_object_handling_time;
+    const inTime = timeLimit(timing.max_object_handling_time);
     try {
       let decision: Decision<State, Patch, C> = machine.decide(facts);
       for (let call = asCall(decision); call; call = asCall(decision)) {
@@ -70,7 +77,7 @@ export function startReconciler<F extends Facts<State>, State, Patch, C extends 
           if (typeof announced === "string") return "stale";
           facts = announced;
         }
-        decision = call.onReply(await within(Math.ceil(deadline - performance.now()), machine.calls[name](request)));
+        decision = call.onReply(await inTime(machine.calls[name](request)));
       }
       return { facts, verdict: guarded(facts, decision as Verdict<State, Patch>) };
     } catch (error) {
@@ -78,17 +85,8 @@ export function startReconciler<F extends Facts<State>, State, Patch, C extends 
     }
   }
 
-  async function pass(id: string, facts: F): Promise<{ next: F | "removed" | "stale"; restMs?: number | null }> {
-    const paused = whyPaused(facts.record);
-    if (paused !== undefined) {
-      const next = await commit(hold(facts, paused));
-      return next === "stale" ? { next } : { next, restMs: null };
-    }
-    const step = await decide(facts);
-    if (step === "stale") return { next: "stale" };
-
-    const { verdict } = step;
-    const change = changeFor(step.facts, verdict, timing.iteration_time);
+  async function conclude(id: string, facts: F, verdict: Verdict<State, Patch>): Promise<PassEnd> {
+    const change = changeFor(facts, verdict, timing.iteration_time);
     const next = await commit(change);
     passes.add(1, { kind: machine.kind, result: next === "stale" ? "stale" : verdict.kind });
     if (next === "stale") return { next };
@@ -96,6 +94,23 @@ export function startReconciler<F extends Facts<State>, State, Patch, C extends 
     if (change.outcome.outcome === "error")
       log.warn({ id, state: machine.label(facts.record.state) }, change.outcome.err);
     return change.to === undefined ? { next, restMs: change.dueInMs } : { next };
+  }
+
+  async function pass(id: string, facts: F): Promise<PassEnd> {
+    const paused = whyPaused(facts.record);
+    if (paused !== undefined) {
+      const next = await commit(hold(facts, paused));
+      return next === "stale" ? { next } : { next, restMs: null };
+    }
+    const step = await decide(facts);
+    if (step === "stale") return { next: "stale" };
+    try {
+      return await conclude(id, step.facts, step.verdict);
+    } catch (error) {
+      if (!isRowError(error)) throw error;
+      // Left to its timer, the object would fail in the same way again and again, and never say why.
+      return conclude(id, step.facts, { kind: "retry", error: `the result cannot be stored: ${errorMessage(error)}` });
+    }
   }
 
   async function reconcile(id: string, stopping: AbortSignal): Promise<number | null> {
