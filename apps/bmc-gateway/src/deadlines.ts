@@ -3,6 +3,7 @@ import { setMaxListeners } from "node:events";
 export interface Deadline extends Disposable {
   /** Aborts when time is up, or when the service is stopping. */
   signal: AbortSignal;
+  totalMs: number;
   remainingMs(): number;
 }
 
@@ -30,6 +31,7 @@ export function createDeadlines(timeoutMs: number): Deadlines {
       running.add(controller);
       return {
         signal: controller.signal,
+        totalMs: timeoutMs,
         remainingMs: () => Math.max(0, Math.ceil(endsAt - performance.now())),
         [Symbol.dispose]() {
           clearTimeout(timer);

@@ -1,5 +1,5 @@
 import { metrics } from "@opentelemetry/api";
-import type { BusService } from "@signalbox/bus";
+import type { BusService, Vault } from "@signalbox/bus";
 import { parseMac } from "@signalbox/model";
 import {
   type Bmc,
@@ -7,10 +7,12 @@ import {
   CallOutcome,
   type GatewayServiceService,
   ResetKind,
+  type Tray,
 } from "@signalbox/proto/internal";
 import type { Logger } from "pino";
 import type { Deadlines } from "./deadlines.ts";
 import { BmcError } from "./failure.ts";
+import { withFirstPassword } from "./first-password.ts";
 import { createInspector } from "./inspect.ts";
 import type { Ledger } from "./ledger.ts";
 import { resetOnce } from "./reset.ts";
@@ -21,6 +23,7 @@ const MAX_KEY_LENGTH = 512;
 const RESETS = ["RESTART_SYSTEM", "FACTORY_RESET_BMC"] as const;
 
 interface Parts {
+  vault: Vault;
   visit: Visit;
   ledger: Ledger;
   turns: Turns;
@@ -49,7 +52,9 @@ export function gatewayHandlers(parts: Parts): BusService<typeof GatewayServiceS
       const bmc = checkedBmc(request.bmc);
       using deadline = deadlines.start();
       try {
-        const tray = await visit(bmc, deadline, (client) => inspect(client, bmc.mac, request.withInventory));
+        const look = (as: Bmc): Promise<Tray> =>
+          visit(as, deadline, (client) => inspect(client, bmc.mac, request.withInventory));
+        const tray = await (request.setFirstPassword ? withFirstPassword(parts, bmc, deadline, look) : look(bmc));
         calls.add(1, { call: "inspect", result: "ok" });
         return { result: { $case: "tray", value: tray } };
       } catch (error) {

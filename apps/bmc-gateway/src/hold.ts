@@ -37,5 +37,5 @@ export function allowanceFor(hold: Hold, loginId: string): Allowance {
 /** The same words for as long as the hold lasts, so that callers see one problem and not a stream of new ones. */
 export function holdMessage(path: string, refusals: number): string {
   const next = refusals < RETRY_LIMIT ? "it is tried again after a pause" : "no more tries are made";
-  return `the BMC refused the login at ${path}; to keep the account from locking, ${next}. Store the right login to lift the hold`;
+  return `the BMC refused the login at ${path}; to keep the account from locking, ${next}. Store the right login with "signalbox credential set bmc"`;
 }

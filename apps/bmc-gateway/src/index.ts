@@ -30,8 +30,9 @@ export const main: ServiceMain = async ({ settings: { signalbox }, db, bus, log,
 
   const turns = createTurns(db, log);
   const deadlines = createDeadlines(settings.timeout);
-  const visit = createVisit({ settings, vault: vaultClient(bus), turns, transport });
-  const handlers = gatewayHandlers({ visit, ledger: createLedger(db), turns, deadlines, log });
+  const vault = vaultClient(bus);
+  const visit = createVisit({ settings, vault, turns, transport });
+  const handlers = gatewayHandlers({ vault, visit, ledger: createLedger(db), turns, deadlines, log });
   const stopServing = await serveRequests(bus, GatewayServiceService, handlers);
   onStop(async () => {
     const grace = setTimeout(deadlines.stop, STOP_GRACE_MS);

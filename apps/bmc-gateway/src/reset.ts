@@ -45,6 +45,9 @@ export async function resetOnce(
     const meanwhile = await ledger.recall(entry);
     if (meanwhile) return meanwhile;
     const action = await planAction(client, entry.kind);
+    // An answer that is cut off by the deadline would be an unknown outcome, which needs a person.
+    if (deadline.remainingMs() < deadline.totalMs / 4)
+      return rejected("too little time was left to wait for the BMC's answer");
     if (!(await intend())) return rejected("another reset of this BMC is in flight");
     // Not the deadline's signal: a stop waits for this answer.
     const { outcome, message } = await performAction(client, action, AbortSignal.timeout(deadline.remainingMs()));

@@ -88,6 +88,6 @@ export function createVisit({ settings, vault, turns, transport }: VisitParts): 
   return (bmc, deadline, work) =>
     visit(bmc, deadline, work).catch((error: unknown) => {
       // A visit that was cut short by a stop says nothing about the BMC.
-      throw deadline.signal.reason instanceof Stopping ? deadline.signal.reason : error;
+      throw error instanceof BmcError && deadline.signal.reason instanceof Stopping ? deadline.signal.reason : error;
     });
 }

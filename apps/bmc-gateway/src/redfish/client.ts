@@ -1,13 +1,13 @@
 // A logged-in view of one BMC, for one visit. Basic comes first, since it leaves nothing to clean up. A 401 is followed
 // by one session login, which gets past both a stray refusal and a BMC that has Basic switched off.
 import type { Login } from "@signalbox/proto/internal";
-import { BmcError } from "../failure.ts";
+import { BmcError, NoReply } from "../failure.ts";
 import type { Call, Channel } from "./channel.ts";
 import { linkAt, type Resource } from "./json.ts";
-import { isSuccess, resourceOf } from "./replies.ts";
+import { findMessage, isSuccess, resourceOf } from "./replies.ts";
 import type { Reply } from "./transport.ts";
 
-const ROOT = "/redfish/v1/";
+const ROOT = "/redfish/v1";
 const LOGOUT_TIMEOUT_MS = 2_000;
 
 /** How many refusals this visit may cause, and the way to log in first. */
@@ -51,6 +51,10 @@ export class RedfishClient {
     this.secrets = [this.#basic, login.password];
   }
 
+  get username(): string {
+    return this.#login.username;
+  }
+
   /** Read without the login, so that what is not a Redfish service is never sent one. */
   root(): Promise<Resource> {
     this.#root ??= this.#channel({ method: "GET", link: ROOT }).then((reply) => resourceOf(`GET ${ROOT}`, reply));
@@ -73,11 +77,14 @@ export class RedfishClient {
     this.#attempt ??= this.#allowance.first === "session" ? this.#logIn() : Promise.resolve();
     for (let repeats = 0; ; repeats++) {
       const attempt: Promise<void> = this.#attempt;
-      await attempt;
+      await attempt.catch((error: unknown) => {
+        // It is the login that went unanswered. The call itself has not been carried out.
+        throw error instanceof NoReply ? new BmcError(error.kind, error.message) : error;
+      });
       const withToken = this.#session !== undefined;
       const reply = await this.sendAsIs(call);
       if (reply.status !== 401) {
-        if (isSuccess(reply)) this.#noteAccepted();
+        if (isSuccess(reply) || findMessage(reply, "PasswordChangeRequired")) this.#noteAccepted();
         return reply;
       }
       // A session that has ended says nothing about the password.

@@ -52,7 +52,10 @@ export class PasswordChangeRequired extends BmcError {
   readonly account: string | undefined;
 
   constructor(message: unknown) {
-    super("PASSWORD_CHANGE_REQUIRED", "the BMC accepts the login, but demands a new password before anything else");
+    super(
+      "PASSWORD_CHANGE_REQUIRED",
+      "the BMC accepts the login, but demands a new password before anything else; change it on the BMC and store the new login",
+    );
     this.account = listAt(message, "MessageArgs").find((argument) => typeof argument === "string");
   }
 }

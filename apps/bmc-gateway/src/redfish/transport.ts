@@ -76,7 +76,12 @@ function whenSecure(outgoing: ClientRequest, proceed: (socket: TLSSocket) => voi
 
 export function createTransport({ connectTo, ca }: TransportOptions): Transport {
   // `Trust` judges certificates. A resumed TLS session would show it none.
-  const tls = { secureContext: createSecureContext({ ca }), rejectUnauthorized: false, maxCachedSessions: 0 };
+  const tls = {
+    secureContext: createSecureContext({ ca }),
+    rejectUnauthorized: false,
+    checkServerIdentity: () => undefined,
+    maxCachedSessions: 0,
+  };
   const kept = new Agent({ ...tls, keepAlive: true, timeout: IDLE_TIMEOUT_MS });
   const single = new Agent(tls);
 
@@ -112,10 +117,11 @@ export function createTransport({ connectTo, ca }: TransportOptions): Transport 
     });
     outgoing.on("response", async (response) => {
       stage = "answered";
+      const text = await readBody(response, what, cut);
       resolve({
         status: response.statusCode ?? 0,
         headers: response.headers,
-        text: await readBody(response, what, cut),
+        text,
       });
     });
     function fail(error: Error): void {

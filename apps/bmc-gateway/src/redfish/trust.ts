@@ -29,7 +29,9 @@ export function pinnedCertificate(pin: string | null): Trust {
       if (pin === null) trust.learned ??= seen;
       const expected = pin ?? trust.learned;
       if (seen === expected) return undefined;
-      return untrusted(`it is ${seen}, but ${expected} is pinned; if it was replaced on purpose, forget the pin`);
+      return untrusted(
+        `it is ${seen}, but ${expected} is pinned; if it was replaced on purpose, run "signalbox switch trust-bmc"`,
+      );
     },
   };
   return trust;
