@@ -3,13 +3,17 @@ import type { Login, VaultKey } from "@signalbox/proto/internal";
 /** Something is stored at the path, but it is not a login that can be read. Other paths are not affected. */
 export class Unreadable extends Error {}
 
+/** The backend's policy forbids the path, so it is not known whether anything is stored there. */
+export class Denied extends Unreadable {}
+
 export type Stored = Login | Unreadable | undefined;
 
 /** Where secrets are kept. Paths are valid and distinct. A backend that cannot answer throws. */
 export interface Backend {
   /** One result for each path, in order. */
   read(paths: string[]): Promise<Stored[]>;
-  write(logins: Map<string, Login>): Promise<void>;
+  /** Returns why, for each path that was denied. */
+  write(logins: Map<string, Login>): Promise<Map<string, Denied>>;
   /** Writes only where nothing is stored, and returns those paths. Of two racing callers, one wins. */
   create(logins: Map<string, Login>): Promise<string[]>;
   delete(paths: string[]): Promise<void>;

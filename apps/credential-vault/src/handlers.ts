@@ -2,8 +2,8 @@
 import type { BusService } from "@signalbox/bus";
 import { type Login, type Seed, SeedOutcome, type VaultServiceService } from "@signalbox/proto/internal";
 import type { AccessRecord } from "./accesses.ts";
-import { type Backend, type Stored, Unreadable } from "./backend.ts";
-import { isPath, pathProblem } from "./paths.ts";
+import { type Backend, Denied, type Stored, Unreadable } from "./backend.ts";
+import { isPath, isPrefix, pathProblem } from "./paths.ts";
 
 const DEFAULT_PAGE = 1000;
 
@@ -46,12 +46,13 @@ export function vaultHandlers(backend: Backend, record: AccessRecord): BusServic
         return problem ?? "";
       });
       await record.add(caller, "write", [...valid.keys()]);
-      await backend.write(valid);
-      return { problems };
+      const denied = await backend.write(valid);
+      return { problems: logins.map(({ path }, index) => problems[index] || (denied.get(path)?.message ?? "")) };
     },
 
     async seedLogins({ seeds, caller }) {
       const stored = await read(distinctPaths(seeds.flatMap(({ path, sourcePath }) => [path, sourcePath])));
+      for (const found of stored.values()) if (found instanceof Denied) throw found;
       const copies = new Map<string, Login>();
       const sources: string[] = [];
       const outcomes = seeds.map((seed): SeedOutcome => {
@@ -78,9 +79,9 @@ export function vaultHandlers(backend: Backend, record: AccessRecord): BusServic
     },
 
     listPaths: async ({ prefix, after, limit }) => ({
-      paths: await backend.list(prefix, after, limit || DEFAULT_PAGE),
+      paths: isPrefix(prefix) && isPrefix(after) ? await backend.list(prefix, after, limit || DEFAULT_PAGE) : [],
     }),
-    listAccesses: async (request) => ({ accesses: await record.list(request) }),
+    listAccesses: async (request) => ({ accesses: isPrefix(request.pathPrefix) ? await record.list(request) : [] }),
     listKeys: async () => ({ keys: await backend.keys() }),
   };
 }

@@ -11,3 +11,8 @@ export function pathProblem(path: string): string | undefined {
 export function isPath(path: string): boolean {
   return pathProblem(path) === undefined;
 }
+
+/** Whether any path can start with the text. */
+export function isPrefix(text: string): boolean {
+  return isPath(text) || isPath(`${text}x`);
+}

@@ -3,8 +3,9 @@ import { type Login, type Seed, type SeedOutcome, VaultServiceService } from "@s
 import type { Bus } from "./connection.ts";
 import { busClient, ServiceUnavailable } from "./requests.ts";
 
+const MAX_LOGIN_KIB = 16;
 /** With logins at their size limit, a batch still fits in NATS's default message of 1 MiB. */
-const BATCH = { maxSize: 200, concurrency: 4 };
+const BATCH = { maxSize: 50, concurrency: 8 };
 
 /** One path a call; calls made together travel in one message. */
 export interface Vault {
@@ -51,7 +52,12 @@ export function vaultClient(bus: Bus): Vault {
       }
       return undefined;
     },
-    write: (path, login) => write({ path, login }),
+    async write(path, login) {
+      if (Buffer.byteLength(login.username + login.password) > MAX_LOGIN_KIB * 1024) {
+        throw new Error(`credential-vault: a login may not be larger than ${MAX_LOGIN_KIB} KiB`);
+      }
+      await write({ path, login });
+    },
     seed: createBatcher({ ...BATCH, run: async (seeds) => (await vault.seedLogins({ seeds, caller })).outcomes }),
     delete: createBatcher<string, void>({
       ...BATCH,

@@ -5,10 +5,10 @@ import type { ServiceContext } from "@signalbox/service";
 import { required } from "@signalbox/service/settings";
 import type { Database } from "@signalbox/store";
 import { keys, secrets } from "@signalbox/store/vault";
-import { and, gt, inArray, type SQL, sql } from "drizzle-orm";
+import { and, eq, gt, inArray, type SQL, sql } from "drizzle-orm";
 import { type Backend, type Stored, Unreadable } from "../backend.ts";
 import { repeat } from "../repeat.ts";
-import { seal, unseal } from "./cipher.ts";
+import { type Key, seal, unseal } from "./cipher.ts";
 import { type Keyring, neededKeys, openKeyring } from "./keyring.ts";
 import { reencrypt } from "./rotation.ts";
 
@@ -18,8 +18,15 @@ const KEY_FILE_POLL_MS = 2000;
 function builtInBackend(db: Database, keyring: Keyring): Backend {
   const isOneOf = (paths: string[]): SQL => sql`${secrets.path} = any(${sql.param(paths)})`;
 
-  function insertion(logins: Map<string, Login>): SQL {
-    const key = keyring.writing();
+  /** The site's, which is not the first in a key file that lags behind: that one may be about to be removed. */
+  async function writingKey(): Promise<Key> {
+    const [{ id = "" } = {}] = await db.select().from(keys).where(eq(keys.writing, true));
+    await catchUp([id]);
+    return keyring.find(id) ?? keyring.writing();
+  }
+
+  async function insertion(logins: Map<string, Login>): Promise<SQL> {
+    const key = await writingKey();
     const sealed = [...logins].map(([path, login]) => seal(key, path, login));
     return sql`
       insert into ${secrets} (path, key_id, sealed)
@@ -53,12 +60,13 @@ function builtInBackend(db: Database, keyring: Keyring): Backend {
     },
     async write(logins) {
       await db.execute(
-        sql`${insertion(logins)} on conflict (path) do update set key_id = excluded.key_id, sealed = excluded.sealed`,
+        sql`${await insertion(logins)} on conflict (path) do update set key_id = excluded.key_id, sealed = excluded.sealed`,
       );
+      return new Map();
     },
     async create(logins) {
       const { rows } = await db.execute<{ path: string }>(
-        sql`${insertion(logins)} on conflict do nothing returning path`,
+        sql`${await insertion(logins)} on conflict do nothing returning path`,
       );
       return rows.map(({ path }) => path);
     },

@@ -2,8 +2,7 @@
 import type { Login } from "@signalbox/proto/internal";
 import type { ServiceContext } from "@signalbox/service";
 import { SettingsError } from "@signalbox/service/settings";
-import { type Backend, fromNicoSecret, type Stored, toNicoSecret } from "../backend.ts";
-import { isPath } from "../paths.ts";
+import { type Backend, Denied, fromNicoSecret, type Stored, toNicoSecret } from "../backend.ts";
 import { repeat } from "../repeat.ts";
 import { type Client, createClient, encodePath, Refused, type Reply } from "./client.ts";
 import { connectionFrom } from "./connection.ts";
@@ -21,6 +20,12 @@ const bytewise = (a: string, b: string): number => Buffer.compare(Buffer.from(a)
 
 /** A missing engine gives 404 too, but with an error, and must not read as a vault without secrets. */
 const isAbsent = ({ status, errors }: Reply): boolean => status === 404 && !errors?.length;
+
+/** A path that the policy forbids fails alone. */
+function asDenial(error: unknown): Denied {
+  if (error instanceof Refused && error.status === 403) return new Denied(error.message);
+  throw error;
+}
 
 function hashiCorpBackend(client: Client, mount: string): Backend {
   const at = (area: "data" | "metadata", path: string): string => encodePath(`${mount}/${area}/${path}`);
@@ -82,14 +87,17 @@ function hashiCorpBackend(client: Client, mount: string): Backend {
       return found.slice(0, room);
     }
 
-    const top = prefix.slice(0, prefix.lastIndexOf("/") + 1);
-    return top === "" || isPath(top.slice(0, -1)) ? walk(top, limit) : [];
+    return walk(prefix.slice(0, prefix.lastIndexOf("/") + 1), limit);
   }
 
   return {
-    read: (paths) => Promise.all(paths.map(read)),
+    read: (paths) => Promise.all(paths.map((path) => read(path).catch(asDenial))),
     async write(logins) {
-      await Promise.all([...logins].map(([path, login]) => put(path, login)));
+      const denied = new Map<string, Denied>();
+      await Promise.all(
+        [...logins].map(([path, login]) => put(path, login).catch((error) => denied.set(path, asDenial(error)))),
+      );
+      return denied;
     },
     async create(logins) {
       const created = await Promise.all([...logins].map(([path, login]) => create(path, login)));

@@ -1,0 +1,141 @@
+// What every backend must do, seen through the bus.
+import { vaultClient } from "@signalbox/bus";
+import { ListAccessesRequest, SeedOutcome } from "@signalbox/proto/internal";
+import { startServers } from "@signalbox/testing";
+import { beforeAll, describe, expect, test } from "vitest";
+import { hasHashiCorp, login, rawClient, startHashiCorp, startVault } from "./vault.fixture.ts";
+
+describe.each(["built-in", "hashicorp"])("the %s backend", (backend) => {
+  describe.skipIf(backend === "hashicorp" && !hasHashiCorp)("with two replicas", () => {
+    let vault: ReturnType<typeof vaultClient>;
+    let raw: ReturnType<typeof rawClient>;
+    beforeAll(async () => {
+      const servers = await startServers();
+      const hashiCorp = backend === "hashicorp" ? await startHashiCorp(servers.dir) : undefined;
+      await Promise.all([1, 2].map(() => startVault(servers, hashiCorp?.settings())));
+      vault = vaultClient(servers.bus);
+      raw = rawClient(servers);
+      return async () => {
+        await hashiCorp?.stop();
+        await servers.stop();
+      };
+    });
+
+    test("S73 a login is stored, overwritten and deleted", async () => {
+      const path = "machines/bmc/02:00:00:00:00:01/root";
+      expect(await vault.read(path)).toBeUndefined();
+      await vault.write(path, login("first"));
+      await vault.write(path, login("second"));
+      expect(await vault.read(path)).toEqual(login("second"));
+      await vault.delete(path);
+      await vault.delete(path);
+      expect(await vault.read(path)).toBeUndefined();
+      expect(await vault.list("machines/", "", 0)).toEqual([]);
+    });
+
+    test("odd text in paths and passwords stays as it is", async () => {
+      const paths = ["rack 1", "a?b=c#d", "100%", "%2e%2e", "räck", "a+b", "it's", "dot."].map(
+        (id) => `racks/${id}/token`,
+      );
+      const odd = (path) => ({ username: "", password: `"\\\0\n${path}🔑` });
+      await Promise.all(paths.map((path) => vault.write(path, odd(path))));
+      expect(await Promise.all(paths.map(vault.read))).toEqual(paths.map(odd));
+      expect(await vault.list("racks/", "", 0)).toEqual(paths.toSorted());
+    });
+
+    test("a bad path fails alone", async () => {
+      const bad = ["", "a//b", "../sys/policy", "/a", "a/", "a\0b", "x".repeat(1025)];
+      const writes = await Promise.allSettled([...bad, "good"].map((path) => vault.write(path, login("x"))));
+      expect(writes.map(({ status }) => status)).toEqual([...bad.map(() => "rejected"), "fulfilled"]);
+      const reads = await Promise.allSettled([...bad, "good"].map(vault.read));
+      expect(reads.map(({ value }) => value)).toEqual([...bad.map(() => undefined), login("x")]);
+      expect(await vault.list("../", "", 0)).toEqual([]);
+      expect(await vault.list("a\0", "", 0)).toEqual([]);
+    });
+
+    test("a login that is too large fails alone, before it is sent", async () => {
+      const writes = [
+        vault.write("size/huge", login("x".repeat(2 ** 21))),
+        vault.write("size/fine", login("x".repeat(16_000))),
+      ];
+      await expect(writes[0]).rejects.toThrow(/larger than/);
+      await writes[1];
+      expect(await vault.list("size/", "", 0)).toEqual(["size/fine"]);
+    });
+
+    test("many large logins still travel", async () => {
+      const paths = Array.from({ length: 100 }, (_, index) => `large/${index}`);
+      await Promise.all(paths.map((path) => vault.write(path, login("x".repeat(16_000)))));
+      expect((await Promise.all(paths.map(vault.read))).map(({ password }) => password.length)).toEqual(
+        paths.map(() => 16_000),
+      );
+    });
+
+    test("S23 seeding fills an empty path and never overwrites", async () => {
+      await vault.write("seed/source", login("copied"));
+      await vault.write("seed/blank", login(""));
+      await vault.write("seed/full", login("kept"));
+      const seed = (path, source) => vault.seed({ path: `seed/${path}`, sourcePath: source && `seed/${source}` });
+      expect(
+        await Promise.all([
+          seed("a", "source"),
+          seed("full", "source"),
+          seed("b", "none"),
+          seed("c", ""),
+          seed("d", "blank"),
+        ]),
+      ).toEqual([
+        SeedOutcome.COPIED,
+        SeedOutcome.PRESENT,
+        SeedOutcome.NO_SOURCE,
+        SeedOutcome.NO_SOURCE,
+        SeedOutcome.BAD_SOURCE,
+      ]);
+      expect(await vault.read("seed/a")).toEqual(login("copied"));
+      expect(await vault.read("seed/full")).toEqual(login("kept"));
+      expect(await vault.read("seed/d")).toBeUndefined();
+    });
+
+    test("of racing seeds, exactly one wins", async () => {
+      const sources = Array.from({ length: 10 }, (_, index) => `race/${index}`);
+      await Promise.all(sources.map((path) => vault.write(path, login(path))));
+      const replies = await Promise.all(
+        sources.map((sourcePath) => raw.seedLogins({ seeds: [{ path: "race/won", sourcePath }], caller: "" })),
+      );
+      const winners = sources.filter((_, index) => replies[index].outcomes[0] === SeedOutcome.COPIED);
+      expect(winners).toEqual([(await vault.read("race/won")).password]);
+    });
+
+    test("paths are listed in bytewise order, page by page", async () => {
+      const paths = ["list/a", "list/a-1", "list/a/b", "list/a/c/d", "list/a0", "list/B", "list/é"].toSorted();
+      await Promise.all([...paths, "listing"].map((path) => vault.write(path, login("x"))));
+      const pages = [await vault.list("list/", "", 2)];
+      while (pages.at(-1).length > 0) pages.push(await vault.list("list/", pages.at(-1).at(-1), 2));
+      expect(pages.flat()).toEqual(paths);
+      expect(await vault.list("list/a", "list/a/b", 0)).toEqual(["list/a/c/d", "list/a0"]);
+    });
+
+    test("the record says who read or changed which path, and holds no secret", async () => {
+      const path = "record/one";
+      await raw.writeLogins({ logins: [{ path, login: login("hush"), problem: "" }], caller: "importer" });
+      for (let reads = 0; reads < 3; reads++) await raw.readLogins({ paths: [path], caller: "gateway" });
+      await raw.seedLogins({ seeds: [{ path: "record/two", sourcePath: path }], caller: "explorer" });
+      await raw.deleteLogins({ paths: [path], caller: "controller" });
+      const list = async (request) => (await raw.listAccesses(ListAccessesRequest.create(request))).accesses;
+      const accesses = await list({ pathPrefix: path });
+      // A day may end between two reads.
+      const total = (caller) =>
+        accesses.filter((row) => row.caller === caller).reduce((sum, row) => sum + row.count, 0);
+      expect([...new Set(accesses.map(({ caller, action }) => `${caller} ${action}`))]).toEqual([
+        "controller delete",
+        "explorer read",
+        "gateway read",
+        "importer write",
+      ]);
+      expect(total("gateway")).toBe(3);
+      expect(await list({ pathPrefix: path, beforeId: accesses[0].id, limit: 1 })).toEqual([accesses[1]]);
+      expect(await list({ pathPrefix: "record/two" })).toMatchObject([{ caller: "explorer", action: "seed" }]);
+      expect(accesses.flatMap(Object.values).join()).not.toContain("hush");
+    });
+  });
+});
