@@ -79,6 +79,7 @@ test.each(["v1", "v1alpha"])("reflection %s lists only what is served, and gives
     "signalbox.v1.InventoryService",
     "signalbox.v1.OperationService",
     "signalbox.v1.SwitchService",
+    "signalbox.v1.VaultService",
   ]);
   expect(await ask(field(4, "signalbox.v1.InventoryService"))).toContain("ExpectedNvosInterface");
   // grpcurl refuses a map whose entry type has any other name.

@@ -1,7 +1,14 @@
-import { InventoryServiceService, OperationServiceService, SwitchServiceService } from "@signalbox/proto/api";
+import {
+  DhcpServiceService,
+  InventoryServiceService,
+  OperationServiceService,
+  SwitchServiceService,
+  VaultServiceService,
+} from "@signalbox/proto/api";
 import { ForgeService } from "@signalbox/proto/forge";
 import type { ServiceContext } from "@signalbox/service";
 import type { ApiContext } from "./context.ts";
+import { dhcpHandlers } from "./dhcp.ts";
 import { firmwareHandlers } from "./forge/component-firmware.ts";
 import { firmwareStatusHandlers } from "./forge/component-firmware-status.ts";
 import { componentInventoryHandlers } from "./forge/component-inventory.ts";
@@ -18,6 +25,7 @@ import { pauseHandlers } from "./switches/pause.ts";
 import { readHandlers } from "./switches/reads.ts";
 import { trustHandlers } from "./switches/trust.ts";
 import { watchHandlers } from "./switches/watch.ts";
+import { vaultHandlers } from "./vault.ts";
 
 export async function startApi(context: ApiContext & ServiceContext, hardware: Hardware | undefined): Promise<void> {
   const stopping = new AbortController();
@@ -40,6 +48,8 @@ export async function startApi(context: ApiContext & ServiceContext, hardware: H
       ...pauseHandlers(context),
       ...trustHandlers(context),
     });
+    add(VaultServiceService, vaultHandlers(context));
+    add(DhcpServiceService, dhcpHandlers(context));
     add(OperationServiceService, operationHandlers(context, stopping.signal));
   });
   context.listensOn("api", api.address);
