@@ -11,24 +11,26 @@ import {
   lockSwitches,
   type OperationRecord,
   type Queryable,
+  readSwitches,
 } from "@signalbox/store";
 import { withdraw } from "../jobs/ledger.ts";
 import type { ApiContext } from "./context.ts";
+import { readUuid } from "./fields.ts";
 import { pageOf, pageSize, readPageToken } from "./paging.ts";
-import { failedPrecondition, invalid, notFound, quoted } from "./refusals.ts";
+import { failedPrecondition, invalid, notFound } from "./refusals.ts";
 import { requesterOf } from "./requester.ts";
 import { operationMessages } from "./switches/messages.ts";
-import { checkLength, switchIdOf } from "./switches/selection.ts";
+import { checkLength, operationTargets, switchOrExpected } from "./switches/selection.ts";
 
-const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 const MAX_IDS = 1_000;
 const DEFAULT_WAIT_MS = 30_000;
 const MAX_WAIT_MS = 300_000;
 const LOOK_EVERY_MS = { first: 20, last: 500 };
 
-export function checkedUuid(field: string, id: string): string {
-  if (!UUID.test(id)) throw invalid(field, id ? `${quoted(id)} is not a UUID` : "is required");
-  return id.toLowerCase();
+/** A removed switch's operations are found by its full id. */
+async function targetsOf(db: Queryable, name: string): Promise<string[]> {
+  const isRemoved = isSwitchId(name) && (await readSwitches(db, [name])).size === 0;
+  return isRemoved ? [name] : operationTargets(await switchOrExpected(db, name));
 }
 
 /** Uses up the key of the call that the controller would make, which a stale replica might otherwise still send. */
@@ -73,16 +75,15 @@ export function operationHandlers(
   const reply = async (found: OperationRecord): Promise<{ operation?: Operation }> => ({
     operation: (await operationMessages(db, [found]))[0],
   });
-  const load = (id: string): Promise<OperationRecord> => find(checkedUuid("id", id)) as Promise<OperationRecord>;
+  const load = (id: string): Promise<OperationRecord> => find(readUuid("id", id)) as Promise<OperationRecord>;
 
   return {
     getOperation: async ({ id }) => reply(await load(id)),
 
     async listOperations(request) {
       checkLength("ids", request.ids, MAX_IDS);
-      const ids = request.ids.length > 0 ? request.ids.map((id) => checkedUuid("ids", id)) : undefined;
-      const name = request.switch;
-      const targets = name ? [isSwitchId(name) ? name : await switchIdOf(db, name)] : undefined;
+      const ids = request.ids.length > 0 ? request.ids.map((id) => readUuid("ids", id)) : undefined;
+      const targets = request.switch ? await targetsOf(db, request.switch) : undefined;
       const size = pageSize(request.pageSize);
       const before = readPageToken(request.pageToken, (key) => /^\d{1,15}$/.test(key));
       const query = { ids, targets, onlyOpen: request.onlyOpen, beforeSequence: before ? Number(before) : undefined };

@@ -2,7 +2,7 @@
 // gone. The API sends the first step itself, since it must answer for it. Any replica sees the rest through.
 import { randomUUID } from "node:crypto";
 import { createBatcher } from "@signalbox/batch";
-import { consumeWakeUps, type Vault } from "@signalbox/bus";
+import { consumeWakeUps, ServiceUnavailable, type Vault } from "@signalbox/bus";
 import type { OperationKind } from "@signalbox/model";
 import { whyPaused } from "@signalbox/paused";
 import type { Login } from "@signalbox/proto/internal";
@@ -26,7 +26,7 @@ import type { Order, Refusal } from "../jobs/dispatcher.ts";
 import type { Jobs } from "../jobs/jobs.ts";
 import { type Entry, neverSent, withdraw } from "../jobs/ledger.ts";
 import { EVERYTHING, type LoginOverrides, type Target } from "../jobs/nodes.ts";
-import { isEmergency, whyNotDirect } from "./interlock.ts";
+import { createBusyCheck, isEmergency, whyNotDirect } from "./interlock.ts";
 import {
   afterEntry,
   afterRefusal,
@@ -58,6 +58,7 @@ export interface DirectResult {
 export interface DirectOperations {
   /** Why `start` would refuse before it asks the backend. */
   check(endpoint: EndpointRecord, request: DirectRequest): Promise<Refusal | undefined>;
+  /** Never rejects, so that trouble with one switch cannot hide what was sent to the others of a request. */
   start(endpoint: EndpointRecord, request: DirectRequest): Promise<DirectResult>;
 }
 
@@ -81,6 +82,7 @@ export function startDirectOperations(context: ServiceContext, jobs: Jobs, vault
       opened.map((operation) => ({ ...operation, dueAt })),
     );
   });
+  const whyBusy = createBusyCheck(db);
   const discard = each<string>((ids) => deleteOperations(db, ids));
   const advance = each<DirectProgress>((updates) => advanceDirectOperations(db, updates));
   const load = createBatcher({
@@ -168,37 +170,56 @@ export function startDirectOperations(context: ServiceContext, jobs: Jobs, vault
   onStop(loop.stop);
   onStop(consumeWakeUps(bus, "operation", loop.wake));
 
+  async function prepareFirst(endpoint: EndpointRecord, { steps, logins }: DirectRequest): Promise<Target | Refusal> {
+    const target = await prepare(endpoint, steps[0], logins);
+    const busy = "refused" in target || isEmergency(steps[0]) ? undefined : await whyBusy(target);
+    return busy ? { refused: "held", message: busy } : target;
+  }
+
+  function outage(error: unknown, note = ""): Refusal {
+    log.error({ err: error }, "a direct request failed");
+    const cause = error instanceof ServiceUnavailable ? error.message : "the component manager's log has the cause";
+    return { refused: "unreachable", message: `the request was interrupted: ${cause}${note}` };
+  }
+
+  async function sendFirstStep(id: string, target: Target, request: DirectRequest): Promise<DirectResult> {
+    const { kind, requester, steps, logins, accessToken, targetVersion } = request;
+    const token = accessToken ? { username: "access_token", password: accessToken } : undefined;
+    const secrets: Secrets = { ...logins, token };
+    const kept = steps.length > 1 ? (Object.keys(secrets) as Secret[]).filter((name) => secrets[name]) : [];
+    const plan: Plan = { bmcMac: target.bmcMac, steps, at: 0, refusals: 0, secrets: kept, targetVersion };
+    await open({ id, target: target.id, slot: "direct", kind, requester, state: "running", plan });
+    await Promise.all(kept.map((name) => vault.write(secretPath(id, name), secrets[name] as Login)));
+    if (isEmergency(steps[0])) {
+      log.warn({ audit: true, id: target.id, operation: id, requester }, "a forced power-off passes every interlock");
+    }
+
+    const answer = await send(id, plan, target, secrets);
+    if ("refused" in answer || neverSent(answer)) {
+      await forgetSecrets(id, plan);
+      await discard(id);
+      return { answer };
+    }
+    // The answer is in the ledger and stands even if it cannot be saved here. And a job's event may come before the save.
+    const dueInMs = await save(id, afterEntry(plan, answer)).catch(() => 0);
+    if (dueInMs !== null) void loop.wake(id);
+    return { answer, operationId: id };
+  }
+
   return {
-    async check(endpoint, { steps, logins }) {
-      const target = await prepare(endpoint, steps[0], logins);
+    async check(endpoint, request) {
+      const target = await prepareFirst(endpoint, request);
       return "refused" in target ? target : undefined;
     },
 
-    async start(endpoint, { kind, requester, steps, logins, accessToken, targetVersion }) {
-      const target = await prepare(endpoint, steps[0], logins);
+    async start(endpoint, request) {
+      const target = await prepareFirst(endpoint, request).catch(outage);
       if ("refused" in target) return { answer: target };
-
       const id = randomUUID();
-      const token = accessToken ? { username: "access_token", password: accessToken } : undefined;
-      const secrets: Secrets = { ...logins, token };
-      const kept = steps.length > 1 ? (Object.keys(secrets) as Secret[]).filter((name) => secrets[name]) : [];
-      const plan: Plan = { bmcMac: target.bmcMac, steps, at: 0, refusals: 0, secrets: kept, targetVersion };
-      await open({ id, target: target.id, slot: "direct", kind, requester, state: "running", plan });
-      await Promise.all(kept.map((name) => vault.write(secretPath(id, name), secrets[name] as Login)));
-      if (isEmergency(steps[0])) {
-        log.warn({ audit: true, id: target.id, operation: id, requester }, "a forced power-off passes every interlock");
-      }
-
-      const answer = await send(id, plan, target, secrets);
-      if ("refused" in answer || neverSent(answer)) {
-        await forgetSecrets(id, plan);
-        await discard(id);
-        return { answer };
-      }
-      await save(id, afterEntry(plan, answer));
-      // Its job's event may have come before that was saved.
-      if (answer.jobId) void loop.wake(id);
-      return { answer, operationId: id };
+      return sendFirstStep(id, target, request).catch((error: unknown) => {
+        void loop.wake(id);
+        return { answer: outage(error, `; the operation ${id} will say whether anything was sent`), operationId: id };
+      });
     },
   };
 }

@@ -24,7 +24,9 @@ export interface Plan {
   /** For a firmware update: what it installs, and how far its present job is. */
   targetVersion?: string;
   jobStatus?: JobStatus;
-  /** An image failed, which is reported once the password has been recovered. */
+  /** The step has not been sent because the switch is paused. */
+  awaitsUnpause?: boolean;
+  /** An image failed or was lost, which is reported once the password has been recovered. */
   failure?: string;
 }
 
@@ -65,6 +67,11 @@ function failed(plan: Plan, message: string): Progress {
   return { state: "failed", message: plan.failure ? `${plan.failure}; then ${message}` : message, plan, dueInMs: 0 };
 }
 
+/** An image that failed, or whose end nobody saw, may still have left the factory password behind. */
+function stepWentWrong(plan: Plan, failure: string): Progress {
+  return stepOf(plan).kind === "image" ? nextStep(plan, failure) : failed(plan, failure);
+}
+
 function stepSucceeded(plan: Plan, message: string): Progress {
   if (plan.at + 1 < plan.steps.length) return nextStep(plan);
   return { state: plan.failure ? "failed" : "succeeded", message: plan.failure ?? message, plan, dueInMs: 0 };
@@ -75,7 +82,7 @@ export function afterRefusal(plan: Plan, reason: string, isPause = false): Progr
   const message = `the ${stepName(stepOf(plan))} step was not sent: ${reason}`;
   const refusals = plan.refusals + (isPause ? 0 : 1);
   if (refusals > MAX_REFUSALS) return failed(plan, message);
-  return { state: "running", message, plan: { ...plan, refusals }, dueInMs: REFUSED_RETRY_MS };
+  return { state: "running", message, plan: { ...plan, refusals, awaitsUnpause: isPause }, dueInMs: REFUSED_RETRY_MS };
 }
 
 function afterJob(stored: Plan, { jobId, jobStatus, message }: Entry): Progress {
@@ -86,15 +93,13 @@ function afterJob(stored: Plan, { jobId, jobStatus, message }: Entry): Progress 
   if (jobStatus === "completed") {
     return stepSucceeded(plan, step.kind === "password" ? "the update is complete" : `${job} completed${note}`);
   }
-  if (jobStatus === "lost") return failed(plan, `the outcome of ${job} is unknown: ${message}`);
-  if (jobStatus !== "failed")
-    return { state: "running", message: `${job} is ${jobStatus}${note}`, plan, dueInMs: RECHECK_MS };
-  // Even an image that failed may have left the factory password behind.
-  const failure = `${job} failed: ${message}`;
-  return step.kind === "image" ? nextStep(plan, failure) : failed(plan, failure);
+  if (jobStatus === "lost") return stepWentWrong(plan, `the outcome of ${job} is unknown: ${message}`);
+  if (jobStatus === "failed") return stepWentWrong(plan, `${job} failed: ${message}`);
+  return { state: "running", message: `${job} is ${jobStatus}${note}`, plan, dueInMs: RECHECK_MS };
 }
 
-export function afterEntry(plan: Plan, entry: Entry): Progress {
+export function afterEntry(stored: Plan, entry: Entry): Progress {
+  const plan = { ...stored, awaitsUnpause: false };
   const name = stepName(stepOf(plan));
   switch (entry.status) {
     case "in_flight":
@@ -102,7 +107,7 @@ export function afterEntry(plan: Plan, entry: Entry): Progress {
     case "accepted":
       return entry.jobId ? afterJob(plan, entry) : stepSucceeded(plan, `the backend accepted ${name}`);
     case "unknown":
-      return failed(plan, `the outcome of ${name} is unknown: ${entry.message}`);
+      return stepWentWrong(plan, `the outcome of ${name} is unknown: ${entry.message}`);
     case "failed":
       return failed(plan, `${name} failed: ${entry.message}`);
     case "rejected":

@@ -7,11 +7,13 @@ import {
   type ComponentResult,
   type MacAddressList,
   type SwitchIdList,
+  type UsernamePassword,
 } from "@signalbox/proto/forge";
 import { RpcError } from "@signalbox/proto/grpc";
 import { type EndpointRecord, findEndpoints, type Queryable } from "@signalbox/store";
 import type { DirectOperations, DirectRequest, DirectResult } from "../../direct/operations.ts";
 import type { LoginOverrides } from "../../jobs/nodes.ts";
+import { readLoginPart } from "../fields.ts";
 import { invalid, quoted } from "../refusals.ts";
 import { checkLength } from "../switches/selection.ts";
 
@@ -63,13 +65,22 @@ export function sortOut(named: Named[]): { found: Found[]; results: ComponentRes
   };
 }
 
+/** A login with neither part counts as absent, as clients that fill in both messages send it. */
+function loginOverride(name: string, login: UsernamePassword | undefined): UsernamePassword | undefined {
+  const field = `credential_overrides.${name}`;
+  if (!login?.username && !login?.password) return undefined;
+  if (!login.username || !login.password) throw invalid(field, "needs both a user name and a password");
+  return {
+    username: readLoginPart(`${field}.username`, login.username),
+    password: readLoginPart(`${field}.password`, login.password),
+  };
+}
+
 export function loginOverrides(overrides: ComponentCredentialOverrides | undefined): LoginOverrides {
   if (!overrides) return {};
-  const { bmc, nvos } = overrides;
-  const given = [bmc, nvos].filter((login) => login !== undefined);
-  if (given.length === 0 || given.some(({ username, password }) => !username || !password)) {
-    throw invalid("credential_overrides", "needs at least one login, and each needs a user name and a password");
-  }
+  const bmc = loginOverride("bmc", overrides.bmc);
+  const nvos = loginOverride("nvos", overrides.nvos);
+  if (!bmc && !nvos) throw invalid("credential_overrides", "needs at least one login");
   return { bmc, nvos };
 }
 

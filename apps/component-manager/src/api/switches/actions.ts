@@ -5,6 +5,7 @@ import { findEndpoints, findOperations, findSwitchIds, readSwitches } from "@sig
 import type { DirectRequest } from "../../direct/operations.ts";
 import type { Step } from "../../direct/plan.ts";
 import type { ApiContext } from "../context.ts";
+import { readText } from "../fields.ts";
 import { type Hardware, requireHardware, unimplemented } from "../hardware.ts";
 import { invalid } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
@@ -23,11 +24,13 @@ const KINDS: Partial<Record<MaintenanceAction, MaintenanceKind>> = {
   [MaintenanceAction.CERTIFICATE]: "certificate",
 };
 
+const MAX_DOMAIN_BYTES = 255;
+
 /** A direct certificate binds the whole configured list: the filter for non-primary switches is the controller's. */
-export function directStep({ settings }: ApiContext, kind: MaintenanceKind, domain?: string): Step {
+export function directStep({ settings }: ApiContext, kind: MaintenanceKind, domain = ""): Step {
   if (kind !== "certificate") return { kind: "power", action: kind };
   const services = effectiveServices(settings.switch_state_controller.switch_mtls_services);
-  return { kind, services, domain: domain || undefined };
+  return { kind, services, domain: readText("domain_name", domain, MAX_DOMAIN_BYTES) || undefined };
 }
 
 function kindOf({ action, direct, domainName, filter }: RequestMaintenanceRequest): MaintenanceKind {

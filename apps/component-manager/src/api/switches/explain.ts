@@ -37,12 +37,14 @@ function stuck(view: SwitchView, summary: string): Account {
   return { summary, needsOperator: true, advice, command: `signalbox switch resume ${view.id}` };
 }
 
-function bmcAdvice(name: string, problem: string): Pick<Explanation, "advice" | "command"> {
-  if (!/certificate/i.test(problem) || !/pin/i.test(problem)) return { advice: "", command: "" };
-  return {
-    advice: "If the BMC was replaced or reset, have its new certificate trusted.",
-    command: `signalbox switch trust-bmc ${name}`,
-  };
+function bmcAdvice(name: string, problem: string, needsOperator: boolean): Omit<Account, "summary"> {
+  if (!needsOperator) return { advice: "Check the tray's power and its BMC's cable. It is asked again by itself." };
+  if (/certificate.*pinned/.test(problem)) {
+    const advice = "If the BMC was replaced or reset, have its new certificate trusted.";
+    return { needsOperator, advice, command: `signalbox switch trust-bmc ${name}` };
+  }
+  const advice = "Cure the cause. If it is in the inventory, import that again.";
+  return { needsOperator, advice, command: "signalbox import FILE" };
 }
 
 function atRest(view: SwitchView): Account {
@@ -51,7 +53,11 @@ function atRest(view: SwitchView): Account {
     const summary = `Ready but not usable: bring-up stopped because ${unfinished.cause}. Not done: ${stepsFrom(unfinished.step)}`;
     return stuck(view, summary);
   }
-  if (reading?.problem) return { summary: `Ready, but ${reading.problem}`, ...bmcAdvice(view.id, reading.problem) };
+  if (reading?.problem) {
+    const { problem, problemSince, needsOperator } = reading;
+    const since = problemSince ?? versionTime(view.stateVersion);
+    return { summary: `Ready, but ${problem}`, since, ...bmcAdvice(view.id, problem, needsOperator) };
+  }
   return { summary: reading?.powerState === "off" ? "Ready, and powered off" : "Ready" };
 }
 
@@ -104,15 +110,10 @@ export function explainSwitch(view: SwitchView): Explanation {
 export function explainMissing({ bmcMac, exploration }: ExpectedSwitchView): Explanation {
   const { problem, problemSince, needsOperator } = exploration;
   if (!problem) return { ...NOTHING, summary: "Expected, and its BMC is about to be asked" };
-  const trust = bmcAdvice(bmcMac, problem);
-  const otherwise = needsOperator
-    ? { advice: "Cure the cause. If it is in the inventory, import that again.", command: "signalbox import FILE" }
-    : { advice: "Check the tray's power and its BMC's cable. It is asked again by itself.", command: "" };
   return {
     ...NOTHING,
     summary: `Expected, but it has not appeared: ${problem}`,
     since: problemSince ?? undefined,
-    needsOperator,
-    ...(trust.command ? trust : otherwise),
+    ...bmcAdvice(bmcMac, problem, needsOperator),
   };
 }

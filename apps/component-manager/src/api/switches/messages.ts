@@ -2,6 +2,7 @@
 import { isManualWait, isUsable, switchStateLabel } from "@signalbox/model";
 import { type Operation, OperationState, type Switch } from "@signalbox/proto/api";
 import { findSwitches, type OperationRecord, type Queryable, type SwitchView } from "@signalbox/store";
+import type { Plan } from "../../direct/plan.ts";
 import { explainSwitch } from "./explain.ts";
 
 const OPERATION_STATES: Record<OperationRecord["state"], OperationState> = {
@@ -45,9 +46,14 @@ export function switchMessage(view: SwitchView): Switch {
   };
 }
 
-/** An operation that the controller serves waits for whatever its switch does. */
-function waitsFor({ state }: OperationRecord, view: SwitchView): Pick<Operation, "message" | "needsOperator"> {
+/** An operation that the controller serves waits for whatever its switch does. A direct one keeps its own account. */
+function waitsFor(operation: OperationRecord, view: SwitchView): Pick<Operation, "message" | "needsOperator"> {
+  const { state, slot, plan, message } = operation;
   const { summary, command } = explainSwitch(view);
+  if (slot === "direct") {
+    const needsOperator = view.pause !== null && (plan as Plan).awaitsUnpause === true;
+    return { message: needsOperator ? `${message}. To go on: ${command}` : message, needsOperator };
+  }
   const needsOperator = view.pause !== null || (isManualWait(view.outcome) && view.resumeRequested === null);
   const standing = state === "pending" ? `not started; the switch is in ${summary}` : summary;
   return { message: needsOperator ? `${standing}. To go on: ${command}` : standing, needsOperator };
@@ -65,7 +71,7 @@ export function operationMessage(operation: OperationRecord, view: SwitchView | 
     state: OPERATION_STATES[state],
     requestedAt,
     endedAt: endedAt ?? undefined,
-    ...(view && !endedAt && slot !== "direct" ? waitsFor(operation, view) : { message, needsOperator: false }),
+    ...(view && !endedAt ? waitsFor(operation, view) : { message, needsOperator: false }),
   };
 }
 

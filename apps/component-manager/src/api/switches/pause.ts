@@ -1,5 +1,16 @@
 import { formatMicros, type Pause, type SwitchRecord } from "@signalbox/model";
-import { announceConditions, editSwitches, inTransaction, lockSwitches, nowMicros } from "@signalbox/store";
+import {
+  announceConditions,
+  editSwitches,
+  enqueue,
+  findOperations,
+  inTransaction,
+  lockSwitches,
+  nowMicros,
+  siteOutbox,
+  wakeUp,
+} from "@signalbox/store";
+import type { Plan } from "../../direct/plan.ts";
 import { describeHolder, findHolders } from "../../jobs/ledger.ts";
 import type { ApiContext } from "../context.ts";
 import { invalid } from "../refusals.ts";
@@ -25,6 +36,15 @@ export function pauseHandlers({ db, log }: ApiContext): SwitchHandlers {
       const pause = wanted && { ...wanted, at: record.pause?.at ?? formatMicros(await nowMicros(tx)) };
       await editSwitches(tx, [{ id, pause }]);
       await announceConditions(tx, [id]);
+      if (wanted) return;
+      const held = (await findOperations(tx, { targets: [id], onlyOpen: true })).filter(
+        ({ plan }) => (plan as Plan | null)?.awaitsUnpause,
+      );
+      await enqueue(
+        tx,
+        siteOutbox,
+        held.map((operation) => wakeUp("operation", operation.id)),
+      );
     });
   }
 

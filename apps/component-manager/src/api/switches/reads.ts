@@ -14,7 +14,7 @@ import { pageOf, pageSize, readPageToken } from "../paging.ts";
 import { notFound } from "../refusals.ts";
 import { explainMissing, explainSwitch } from "./explain.ts";
 import { operationMessage, switchMessage } from "./messages.ts";
-import { criteriaOf, switchIdOf, switchOrExpected, viewOf } from "./selection.ts";
+import { criteriaOf, operationTargets, switchIdOf, switchOrExpected, viewOf } from "./selection.ts";
 
 export type SwitchHandlers = Partial<RpcHandlers<typeof SwitchServiceService>>;
 
@@ -55,8 +55,13 @@ export function readHandlers({ db, settings }: ApiContext): SwitchHandlers {
 
     async explainSwitch(request) {
       const found = await switchOrExpected(db, request.switch);
-      if ("exploration" in found) return { explanation: explainMissing(found), openOperations: [] };
-      const open = await findOperations(db, { targets: [found.id], onlyOpen: true });
+      const open = await findOperations(db, { targets: operationTargets(found), onlyOpen: true });
+      if ("exploration" in found) {
+        return {
+          explanation: explainMissing(found),
+          openOperations: open.map((operation) => operationMessage(operation, undefined)),
+        };
+      }
       const openOperations = open.map((operation) => operationMessage(operation, found));
       return { switch: switchMessage(found), explanation: explainSwitch(found), openOperations };
     },

@@ -11,10 +11,13 @@ import {
   type SwitchCriteria,
   type SwitchView,
 } from "@signalbox/store";
+import { readText } from "../fields.ts";
 import { invalid, notFound, quoted } from "../refusals.ts";
 
 export const MAX_TARGETS = 100_000;
 const MAX_TERMS = 64;
+const MAX_SELECTOR_BYTES = 64 * 1024;
+const MAX_NAME_BYTES = 1024;
 
 export function checkLength(field: string, list: readonly unknown[], limit: number = MAX_TARGETS): void {
   if (list.length > limit) throw invalid(field, `has ${list.length} entries, and at most ${limit} are allowed`);
@@ -28,9 +31,13 @@ function only(field: string, name: string, matches: string[]): string {
   return id;
 }
 
+function readName(field: string, name: string): string {
+  if (name.trim() === "") throw invalid(field, "is required");
+  return readText(field, name, MAX_NAME_BYTES);
+}
+
 async function matchesOf(db: Queryable, name: string): Promise<string[]> {
-  if (name.trim() === "") throw invalid("switch", "is required");
-  return (await matchSwitchNames(db, [name]))[0] ?? [];
+  return (await matchSwitchNames(db, [readName("switch", name)]))[0] ?? [];
 }
 
 export async function switchIdOf(db: Queryable, name: string): Promise<string> {
@@ -54,14 +61,20 @@ export async function switchOrExpected(db: Queryable, name: string): Promise<Swi
   return found.switchId ? viewOf(db, found.switchId) : found;
 }
 
+/** What a switch's operations are filed under. Those from before it was discovered are under its BMC MAC. */
+export function operationTargets(found: SwitchView | ExpectedSwitchView): string[] {
+  return "exploration" in found ? [found.bmcMac] : [found.id, found.bmcMac ?? found.id];
+}
+
 export function parseLabelSelector(selector: string): LabelTerm[] {
   const field = "filter.label_selector";
   if (selector.trim() === "") return [];
-  const terms = selector.split(",");
+  const terms = readText(field, selector, MAX_SELECTOR_BYTES).split(",");
   checkLength(field, terms, MAX_TERMS);
   return terms.map((term) => {
     const [, not, key, operator, value] = /^(!?)([^!=]+)(?:(!=|==?)(.*))?$/s.exec(term.trim()) ?? [];
-    if (!key?.trim() || (not && operator))
+    // Kubernetes's `key in (a,b)` would otherwise pass for two keys, and quietly match nothing.
+    if (!key?.trim() || (not && operator) || /\s(not)?in ?\(/.test(key))
       throw invalid(field, `${quoted(term)} is not key=value, key!=value, key or !key`);
     return { key: key.trim(), value: value?.trim(), negated: not === "!" || operator === "!=" };
   });
@@ -83,7 +96,7 @@ export async function criteriaOf(db: Queryable, filter: SwitchFilter | undefined
   const names = filter.switches;
   checkLength("filter.switches", names);
   const criteria: SwitchCriteria = {
-    rackId: filter.rackId || undefined,
+    rackId: readText("filter.rack_id", filter.rackId, MAX_NAME_BYTES) || undefined,
     labels: parseLabelSelector(filter.labelSelector),
     states: chosen("filter.states", filter.states, SWITCH_STATE_TAGS),
     phases: chosen("filter.phases", filter.phases, PHASES),
@@ -91,6 +104,9 @@ export async function criteriaOf(db: Queryable, filter: SwitchFilter | undefined
     needsAttention: filter.needsAttention,
   };
   if (names.length === 0) return criteria;
-  const matches = await matchSwitchNames(db, names);
+  const matches = await matchSwitchNames(
+    db,
+    names.map((name, index) => readName(`filter.switches[${index}]`, name)),
+  );
   return { ...criteria, ids: names.map((name, index) => only("filter.switches", name, matches[index] ?? [])) };
 }
