@@ -1,3 +1,4 @@
+import { unescape as percentDecode } from "node:querystring";
 import { errorMessage, foreignText } from "@signalbox/model";
 import { BadManifest, MAX_MANIFEST_BYTES, type Manifest, parseManifest, tooLarge } from "./manifest.ts";
 
@@ -10,7 +11,10 @@ export interface ManifestSource {
 }
 
 async function download(url: URL, signal: AbortSignal): Promise<string> {
-  const response = await fetch(url, { signal });
+  // `fetch` refuses a login in the address.
+  const login = Buffer.from(percentDecode(`${url.username}:${url.password}`)).toString("base64");
+  const headers: Record<string, string> = url.username || url.password ? { authorization: `Basic ${login}` } : {};
+  const response = await fetch(`${url.origin}${url.pathname}${url.search}`, { signal, headers });
   if (!response.ok) {
     await response.body?.cancel();
     throw new Error(`it answered ${response.status}`);

@@ -1,0 +1,45 @@
+import { once } from "node:events";
+import { createServer, type RequestListener } from "node:http";
+import type { AddressInfo } from "node:net";
+import { expect, onTestFinished, test } from "vitest";
+import { fetchManifest, ManifestUnavailable } from "./fetch.ts";
+import { BadManifest, MAX_MANIFEST_BYTES } from "./manifest.ts";
+
+/** Fetches from an address whose login and query are secrets. Gives the manifest or the error. */
+async function fetchFrom(answer: RequestListener, timeoutMs = 30_000) {
+  const server = createServer(answer).listen(0, "127.0.0.1");
+  onTestFinished(() => void server.close().closeAllConnections());
+  await once(server, "listening");
+  const url = `http://reader:secret%40pw@127.0.0.1:${(server.address() as AddressInfo).port}/sot.json?token=secret`;
+  return fetchManifest({ url, fetch_timeout: timeoutMs }).catch((error) => error);
+}
+
+test("a manifest is fetched with the address's login and query", async () => {
+  const manifest = await fetchFrom(({ url, headers }, response) =>
+    response.end(JSON.stringify({ Id: "spring", url, login: headers.authorization })),
+  );
+  expect(manifest.label).toBe("firmware_object_json:spring");
+  expect(JSON.parse(manifest.text)).toMatchObject({
+    url: "/sot.json?token=secret",
+    login: `Basic ${btoa("reader:secret@pw")}`,
+  });
+});
+
+test.each<[string, RequestListener, typeof BadManifest, RegExp, number?]>([
+  ["an error status", (_, response) => response.writeHead(404).end(), ManifestUnavailable, /it answered 404$/],
+  ["a cut connection", ({ socket }) => socket.destroy(), ManifestUnavailable, /other side closed|ECONNRESET/],
+  ["a body that never ends", (_, response) => response.write("{"), ManifestUnavailable, /within 0.1 s$/, 100],
+  ["a web page", (_, response) => response.end("<html>"), BadManifest, /is not JSON$/],
+  [
+    "too large a body",
+    (_, response) => response.write(Buffer.alloc(MAX_MANIFEST_BYTES + 1)),
+    BadManifest,
+    /larger than/,
+  ],
+])("%s is reported with the address, and without its secrets", async (_, answer, kind, cause, timeoutMs) => {
+  const error = await fetchFrom(answer, timeoutMs);
+  expect(error).toBeInstanceOf(kind);
+  expect(error.message).toMatch(cause);
+  expect(error.message).toMatch(/http:\/\/127\.0\.0\.1:\d+\/sot\.json: /);
+  expect(error.message).not.toContain("secret");
+});
