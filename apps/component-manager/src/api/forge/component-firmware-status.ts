@@ -47,7 +47,8 @@ export function firmwareStatusHandlers({ db }: ApiContext, hardware: Hardware | 
       const latest = await latestOperations(db, named.flatMap(keysOf), "firmware");
       const byTarget = new Map(latest.map((operation) => [operation.target, operation]));
       const statuses = named.map((entry) => {
-        const [operation] = keysOf(entry).flatMap((key) => byTarget.get(key) ?? []);
+        const candidates = keysOf(entry).flatMap((key) => byTarget.get(key) ?? []);
+        const [operation] = candidates.sort((a, b) => b.sequence - a.sequence);
         return operation ? directStatus(entry, operation) : noStatus(entry);
       });
       return { statuses };
