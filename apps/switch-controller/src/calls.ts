@@ -1,14 +1,22 @@
 import { metrics } from "@opentelemetry/api";
+import { createBatcher } from "@signalbox/batch";
 import { busClient, vaultClient } from "@signalbox/bus";
 import { errorMessage } from "@signalbox/model";
-import { ComponentServiceService, type GetPlacementResponse } from "@signalbox/proto/internal";
+import { ComponentServiceService, GatewayServiceService, type GetPlacementResponse } from "@signalbox/proto/internal";
 import type { ServiceContext } from "@signalbox/service";
+import { readSuppressionFacts, type SuppressionFacts } from "@signalbox/store";
 import type { SwitchCalls } from "./decision.ts";
 
 /** Longer than the component manager takes to say that a call is still in flight. */
 const TIMEOUT_MS = 5_000;
 
-export function switchCalls({ bus, log }: ServiceContext): SwitchCalls {
+/** On top of the gateway's own limit for a BMC. */
+const GATEWAY_MARGIN_MS = 10_000;
+
+export function switchCalls({ db, bus, log, settings }: ServiceContext): SwitchCalls {
+  const vault = vaultClient(bus);
+  const timeoutMs = settings.signalbox.bmc.timeout + GATEWAY_MARGIN_MS;
+  const gateway = busClient(bus, GatewayServiceService, { name: "bmc-gateway", timeoutMs });
   const components = busClient(bus, ComponentServiceService, { name: "component-manager", timeoutMs: TIMEOUT_MS });
   const lookupFailures = metrics
     .getMeter("switch-controller")
@@ -17,7 +25,17 @@ export function switchCalls({ bus, log }: ServiceContext): SwitchCalls {
   return {
     submit: components.submit,
     getJob: components.getJob,
-    seedLogin: vaultClient(bus).seed,
+    seedLogin: vault.seed,
+    deleteLogins: (paths) => Promise.all(paths.map((path) => vault.delete(path))),
+    inspectBmc: gateway.inspectBmc,
+    resetBmc: gateway.resetBmc,
+    readSuppressions: createBatcher({
+      maxSize: 250,
+      async run(macs: string[]) {
+        const facts = await readSuppressionFacts(db, macs);
+        return macs.map((mac) => facts.get(mac) as SuppressionFacts);
+      },
+    }),
     // No answer is a reading too, so that the wait for one ends with the SLA.
     getPower: (request) => components.getPower(request).catch(() => ({ powerState: "unknown" })),
     async getPlacement(request) {

@@ -1,14 +1,15 @@
-import { switchStateLabel } from "@signalbox/model";
-import { manual, type SwitchDecision, type SwitchFacts } from "./decision.ts";
+import type { SwitchDecision, SwitchFacts } from "./decision.ts";
 import { bomValidating } from "./states/bom-validating.ts";
 import { configuring } from "./states/configuring.ts";
 import { created } from "./states/created.ts";
+import { decommissioning } from "./states/decommissioning.ts";
 import { deleting } from "./states/deleting.ts";
 import { error } from "./states/error.ts";
 import { fetchInfo } from "./states/fetch-info.ts";
 import { initializing } from "./states/initializing.ts";
 import { maintenance } from "./states/maintenance.ts";
 import { ready } from "./states/ready.ts";
+import { reprovisioning } from "./states/reprovisioning.ts";
 import { validating } from "./states/validating.ts";
 
 export function decide(facts: SwitchFacts): SwitchDecision {
@@ -23,9 +24,9 @@ export function decide(facts: SwitchFacts): SwitchDecision {
     case "fetchinfo":
       return fetchInfo(facts);
     case "validating":
-      return validating();
+      return validating(facts);
     case "bomvalidating":
-      return bomValidating();
+      return bomValidating(facts);
     case "ready":
       return ready(facts);
     case "maintenance":
@@ -35,7 +36,8 @@ export function decide(facts: SwitchFacts): SwitchDecision {
     case "deleting":
       return deleting();
     case "reprovisioning":
+      return reprovisioning(state, facts);
     case "decommissioning":
-      return manual({ step: switchStateLabel(state), cause: "this version of Signalbox does not run this state" });
+      return decommissioning(state, facts);
   }
 }

@@ -7,13 +7,17 @@ import type {
   GetPlacementResponse,
   GetPowerRequest,
   GetPowerResponse,
+  InspectBmcRequest,
+  InspectBmcResponse,
+  ResetBmcRequest,
+  ResetBmcResponse,
   Seed,
   SeedOutcome,
   SubmitRequest,
   SubmitResponse,
 } from "@signalbox/proto/internal";
 import type { Decision, Verdict } from "@signalbox/reconciler";
-import type { OperationProgress, SwitchSnapshot } from "@signalbox/store";
+import type { OperationProgress, SuppressionFacts, SwitchSnapshot, WantedSuppression } from "@signalbox/store";
 
 /** The settings that decisions depend on. */
 export interface Policy {
@@ -21,6 +25,10 @@ export interface Policy {
   mtlsServices: MtlsService[];
   /** How often a DisableMtls or certificate job may run and fail before Error (X04). */
   attempts: number;
+  /** Whether a finding of Validating or BomValidating is an Error (X11). */
+  enforcesChecks: boolean;
+  allowedHardware(profileId: string | null): { allowed_models?: string[]; allowed_part_numbers?: string[] } | undefined;
+  dhcpPrefixes: string[];
 }
 
 export interface SwitchFacts extends SwitchSnapshot {
@@ -34,10 +42,15 @@ export interface SwitchCalls {
   getPlacement(request: GetPlacementRequest): Promise<GetPlacementResponse>;
   getPower(request: GetPowerRequest): Promise<GetPowerResponse>;
   seedLogin(request: Seed): Promise<SeedOutcome>;
+  deleteLogins(paths: string[]): Promise<unknown>;
+  inspectBmc(request: InspectBmcRequest): Promise<InspectBmcResponse>;
+  resetBmc(request: ResetBmcRequest): Promise<ResetBmcResponse>;
+  readSuppressions(mac: string): Promise<SuppressionFacts>;
 }
 
 export interface Patch extends Partial<Omit<SwitchProgress, "state" | "outcome" | "phase" | "retries">> {
   linkPorts?: string[];
+  suppress?: WantedSuppression[];
   operations?: OperationProgress[];
 }
 

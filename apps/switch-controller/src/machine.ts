@@ -1,6 +1,7 @@
 import { isSwitchEdge, type SwitchState, switchStateLabel } from "@signalbox/model";
 import type { Change, Machine } from "@signalbox/reconciler";
 import type { ServiceContext } from "@signalbox/service";
+import { profileOf } from "@signalbox/service/settings";
 import { commitSwitchWrites, loadSwitchSnapshots, switchTimers } from "@signalbox/store";
 import { switchCalls } from "./calls.ts";
 import { decide } from "./decide.ts";
@@ -13,6 +14,9 @@ export function switchMachine(context: ServiceContext): Machine<SwitchFacts, Swi
     hasComponentManager: settings.component_manager !== undefined,
     mtlsServices: settings.switch_state_controller.switch_mtls_services,
     attempts: settings.signalbox.switch.attempts,
+    enforcesChecks: settings.signalbox.validation.mode === "enforce",
+    allowedHardware: (profileId) => profileOf(settings, profileId)?.rack_capabilities.switch,
+    dhcpPrefixes: settings.signalbox.dhcp.prefixes,
   };
   return {
     kind: "switch",

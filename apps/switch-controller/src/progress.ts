@@ -20,7 +20,13 @@ function stepOf(state: SwitchState): string {
 /** What a transition resets, unless its decision says otherwise. */
 function entering(state: SwitchState, before: SwitchProgress): Partial<SwitchProgress> {
   const isSameStep = stepOf(state) === stepOf(before.state);
-  return { state, callKey: null, failure: null, attempts: isSameStep ? before.attempts : NO_ATTEMPTS };
+  return {
+    state,
+    callKey: null,
+    failure: null,
+    resolution: null,
+    attempts: isSameStep ? before.attempts : NO_ATTEMPTS,
+  };
 }
 
 /** A resume lasts until the switch is usable, or is stuck again. */
@@ -37,9 +43,9 @@ function resumeProgress(before: SwitchProgress, after: SwitchProgress): Operatio
 
 export function writeFor(change: Change<SwitchFacts, SwitchState, Patch>): SwitchWrite {
   const { facts, to, outcome, retries, dueInMs, callKey = facts.record.callKey } = change;
-  const { linkPorts = [], operations = [], ...patch } = change.patch ?? {};
+  const { linkPorts = [], suppress = [], operations = [], ...patch } = change.patch ?? {};
   const before = facts.record;
-  const write = { before, moved: to !== undefined, dueInMs, linkPorts, operations };
+  const write = { before, moved: to !== undefined, dueInMs, linkPorts, suppress, operations };
   if (to === "removed") return { ...write, after: "removed" };
 
   const after = { ...before, outcome, retries, callKey, ...(to && entering(to, before)), ...patch };

@@ -1,5 +1,18 @@
 export { type BackoffLimits, backoffMs } from "./backoff.ts";
 export { BRING_UP, type BringUpStep, configureCertificateState, disableMtlsState, isBringUpStep } from "./bring-up.ts";
+export {
+  activitiesOf,
+  type Cycle,
+  type CyclePlan,
+  describePlan,
+  type ManifestRef,
+  NO_FIRMWARE_OBJECT,
+  newCycle,
+  runningActivities,
+  type SwitchJob,
+  whyNoRackWork,
+} from "./cycle.ts";
+export { type DecommissioningStep, type Resolution, resolutionChoices } from "./decommissioning.ts";
 export { needsDhcpAcknowledgement } from "./dhcp.ts";
 export { type Edge, edgeChecker, edges, stateDiagram } from "./edges.ts";
 export {
@@ -12,7 +25,7 @@ export {
   type Unreachability,
 } from "./events.ts";
 export { parseMac } from "./mac.ts";
-export { effectiveServices, MTLS_SERVICES, type MtlsService, servicesForSwitch } from "./mtls.ts";
+export { effectiveServices, MTLS_SERVICES, type MtlsService, rackServices, servicesForSwitch } from "./mtls.ts";
 export {
   MAINTENANCE_OPERATIONS,
   type MaintenanceKind,
@@ -26,6 +39,46 @@ export {
 } from "./operation.ts";
 export { isManualWait, isOverdue, type PassOutcome } from "./outcome.ts";
 export { PHASES, type Phase, type PhaseFacts, phaseOf } from "./phase.ts";
+export { isRackEdge, RACK_EDGES } from "./rack-edges.ts";
+export { applyRackEffects, type RackColumns, type RackEffects } from "./rack-effects.ts";
+export { type RackStateEvent, rackRemovedEvent, rackStateEvent } from "./rack-events.ts";
+export {
+  type CycleRefusal,
+  isInCycle,
+  isRackMember,
+  type RackProgress,
+  type RackRecord,
+  switchTitle,
+  whyNoCycle,
+  whyUnavailable,
+} from "./rack-record.ts";
+export {
+  type CertificateFailure,
+  type FabricStep,
+  fabricState,
+  firmwareState,
+  isFabricStep,
+  maintenanceLabel,
+  nvosState,
+  parseRackState,
+  RACK_STATE_TAGS,
+  type RackMaintenanceState,
+  type RackState,
+  type RackStateOf,
+  rackStateLabel,
+  type UpdateStep,
+} from "./rack-state.ts";
+export {
+  ACTIVITIES,
+  type Activity,
+  type FabricManagerStatus,
+  failureCause,
+  isFabricRunning,
+  isFinished,
+  type RackWritten,
+  type ReprovisionRequest,
+  type UpdateStatus,
+} from "./reprovisioning.ts";
 export {
   escapeToken,
   JOBS_PREFIX,
@@ -40,6 +93,7 @@ export {
 } from "./subjects.ts";
 export { isSwitchEdge, SWITCH_EDGES } from "./switch-edges.ts";
 export { deriveSwitchId, isSwitchId } from "./switch-id.ts";
+export type { Finding, TrayIdentity } from "./switch-record.ts";
 export {
   type Attempts,
   type Failure,
@@ -70,5 +124,13 @@ export {
   switchStateLabel,
 } from "./switch-state.ts";
 export { errorMessage, foreignText } from "./text.ts";
-export { bmcLoginPath, EXPECTED_LOGIN_PREFIX, nvosLoginPath, SITE_BMC_LOGIN_PATH } from "./vault-paths.ts";
+export {
+  bmcLoginPath,
+  EXPECTED_LOGIN_PREFIX,
+  firmwareTokenPath,
+  nvosLoginPath,
+  rackTokenPath,
+  rolloutTokenPath,
+  SITE_BMC_LOGIN_PATH,
+} from "./vault-paths.ts";
 export { formatMicros, formatVersion, nextVersion, parseVersion, versionTime } from "./version.ts";

@@ -18,3 +18,18 @@ export function effectiveServices(configured: readonly MtlsService[]): MtlsServi
 export function servicesForSwitch(configured: readonly MtlsService[], isPrimary: boolean): MtlsService[] {
   return effectiveServices(configured).filter((service) => isPrimary || !PRIMARY_ONLY.includes(service));
 }
+
+/** What ConfigureNmxCluster binds. It never asks for the fabric manager, which RMS binds itself. */
+export function rackServices(configured: readonly MtlsService[]): {
+  everySwitch: MtlsService[];
+  primary: MtlsService[];
+} {
+  return {
+    // The telemetry interface only where the setting names it: leaving the setting out does not.
+    everySwitch: [
+      "nvue_api",
+      ...new Set(configured.filter((service) => service === "scale_up_fabric_telemetry_interface")),
+    ],
+    primary: effectiveServices(configured).filter((service) => service === "scale_up_fabric_telemetry"),
+  };
+}

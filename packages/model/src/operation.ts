@@ -11,11 +11,12 @@ export const POWER_ACTIONS = [
 
 export type PowerAction = (typeof POWER_ACTIONS)[number];
 export type MaintenanceKind = PowerAction | "certificate";
-export type OperationKind = MaintenanceKind | "firmware" | "resume";
+export type OperationKind =
+  MaintenanceKind | "firmware" | "resume" | "decommission" | "rack-maintenance" | "rack-ingestion";
 export type OperationState = "pending" | "running" | "succeeded" | "failed" | "cancelled";
 
-/** A switch has at most one open operation in each slot that its controller serves. Direct ones have no such limit. */
-export type OperationSlot = "maintenance" | "resume" | "direct";
+/** An object has at most one open operation in each slot that its controller serves. Direct ones have no such limit. */
+export type OperationSlot = "maintenance" | "resume" | "decommission" | "rack" | "direct";
 
 /** Off and restart are forced unless the caller asks otherwise (X13). The controller has no power cycle. */
 export const MAINTENANCE_OPERATIONS: Readonly<Record<Exclude<MaintenanceKind, "power-cycle">, MaintenanceOperation>> = {

@@ -4,7 +4,7 @@ export const WAKE_PREFIX = "signalbox.wake";
 export const JOBS_PREFIX = "signalbox.jobs";
 
 /** The kinds of object that have a loop of their own. */
-export type ObjectKind = "switch" | "exploration" | "operation";
+export type ObjectKind = "switch" | "rack" | "rollout" | "exploration" | "operation";
 
 /** A subject token holding any text: all but letters, digits, `-` and `_` is percent-encoded. */
 export function escapeToken(text: string): string {
@@ -15,7 +15,7 @@ export function unescapeToken(token: string): string {
   return decodeURIComponent(token);
 }
 
-export function lifecycleSubject(kind: "switch", id: string, topic: "state" | "conditions"): string {
+export function lifecycleSubject(kind: "switch" | "rack", id: string, topic: "state" | "conditions"): string {
   return `${LIFECYCLE_PREFIX}.${kind}.${escapeToken(id)}.${topic}`;
 }
 

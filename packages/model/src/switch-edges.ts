@@ -12,6 +12,13 @@ const BOM_VALIDATING = "BomValidating/BomValidationComplete";
 const POWER = ["Maintenance/PowerOn", "Maintenance/PowerOff", "Maintenance/Reset"];
 const RENEW_START = "Maintenance/ReconfigureCertificate/Start";
 const RENEW_WAIT = "Maintenance/ReconfigureCertificate/WaitForComplete";
+const RESUMABLE = [INITIALIZING, DISABLE_START, CERTIFICATE_START, PASSWORD, VALIDATING];
+const FIRMWARE = "ReProvisioning/WaitingForRackFirmwareUpgrade";
+const NVOS = "ReProvisioning/WaitingForNVOSUpgrade";
+const FABRIC = "ReProvisioning/WaitingForNMXCConfigure";
+
+const retiring = (step: string): string => `Decommissioning/${step}`;
+const retires = (from: string, to: string, rules: string): Edge[] => edges(retiring(from), retiring(to), rules);
 
 /** Every transition that the switch controller may commit, grouped as the docs draw them. */
 export const SWITCH_EDGES: Readonly<Record<string, readonly Edge[]>> = {
@@ -36,6 +43,7 @@ export const SWITCH_EDGES: Readonly<Record<string, readonly Edge[]>> = {
     ...edges("FetchInfo", VALIDATING, "S27"),
     ...edges(VALIDATING, BOM_VALIDATING, "S28"),
     ...edges(BOM_VALIDATING, "Ready", "S29"),
+    ...edges([VALIDATING, BOM_VALIDATING], "Error", "X11"),
   ],
   maintenance: [
     ...edges("Ready", POWER, "S32"),
@@ -50,9 +58,39 @@ export const SWITCH_EDGES: Readonly<Record<string, readonly Edge[]>> = {
     ...edges(RENEW_WAIT, RENEW_START, "X03 X04 X05"),
     ...edges(RENEW_WAIT, "Error", "S46"),
   ],
+  reprovisioning: [
+    ...edges("Ready", FIRMWARE, "S34"),
+    ...edges("Ready", "Error", "S35"),
+    ...edges(FIRMWARE, NVOS, "S50"),
+    ...edges(FIRMWARE, "Ready", "S49 S51 S57"),
+    ...edges(FIRMWARE, "Error", "S52"),
+    ...edges(NVOS, FABRIC, "S53"),
+    ...edges(NVOS, "Ready", "S49 S57"),
+    ...edges(NVOS, "Error", "S54"),
+    ...edges(FABRIC, "Ready", "S49 S55 S57"),
+    ...edges(FABRIC, "Error", "S56"),
+  ],
+  decommissioning: [
+    ...edges("Ready", retiring("SuppressingSiteExplorer"), "S31"),
+    ...retires("SuppressingSiteExplorer", "FactoryResetNvos", "S58"),
+    ...retires("FactoryResetNvos", "WaitingForNvosFactoryReset", "S59"),
+    ...retires("FactoryResetNvos", "NvosFactoryResetOutcomeUnknown", "S60"),
+    ...retires("WaitingForNvosFactoryReset", "SuppressingNvosDhcp", "S63 X06"),
+    ...retires("WaitingForNvosFactoryReset", "FactoryResetNvos", "X06"),
+    ...retires("NvosFactoryResetOutcomeUnknown", "SuppressingNvosDhcp", "X06"),
+    ...retires("NvosFactoryResetOutcomeUnknown", "FactoryResetNvos", "X06"),
+    ...retires("SuppressingNvosDhcp", "RebootingSwitch", "S65"),
+    ...retires("RebootingSwitch", "WaitingForNvosDhcpAcknowledgement", "S66"),
+    ...retires("WaitingForNvosDhcpAcknowledgement", "SuppressingBmcDhcp", "S68"),
+    ...retires("SuppressingBmcDhcp", "FactoryResetBmc", "S69"),
+    ...retires("FactoryResetBmc", "WaitingForBmcDhcpAcknowledgement", "S70"),
+    ...retires("WaitingForBmcDhcpAcknowledgement", "DeletingManagedCredentials", "S72"),
+    ...retires("DeletingManagedCredentials", "Decommissioned", "S73"),
+    ...edges(retiring("Decommissioned"), "Deleting", "X10"),
+  ],
   "resume-and-delete": [
-    ...edges("Error", [INITIALIZING, DISABLE_START, CERTIFICATE_START, PASSWORD, "Ready"], "X05"),
-    ...edges("Ready", [INITIALIZING, DISABLE_START, CERTIFICATE_START, PASSWORD], "X07"),
+    ...edges("Error", [...RESUMABLE, "Ready"], "X05"),
+    ...edges("Ready", RESUMABLE, "X07"),
     ...edges("Ready", "Deleting", "S30"),
     ...edges("Error", "Deleting", "S37"),
     ...edges(INITIALIZING, "Deleting", "X10"),

@@ -1,6 +1,8 @@
 import type { BringUpStep } from "./bring-up.ts";
+import type { Resolution } from "./decommissioning.ts";
 import { isManualWait, type PassOutcome } from "./outcome.ts";
 import type { Phase } from "./phase.ts";
+import type { RackWritten, ReprovisionRequest } from "./reprovisioning.ts";
 import { awaitedJobId, type MaintenanceRequest, type SwitchState, switchStateLabel } from "./switch-state.ts";
 
 export interface Metadata {
@@ -41,7 +43,19 @@ export interface ResumeRequest {
   started: boolean;
 }
 
-/** What the switch controller writes. It clears the two requests, which the API sets. */
+/** Something that a check of bring-up found wrong (X11). */
+export interface Finding {
+  step: BringUpStep;
+  message: string;
+}
+
+export interface TrayIdentity {
+  serialNumber: string;
+  model: string;
+  partNumber: string;
+}
+
+/** What the switch controller writes. It clears the requests, which the API and the rack set. */
 export interface SwitchProgress {
   state: SwitchState;
   outcome: PassOutcome | null;
@@ -60,9 +74,17 @@ export interface SwitchProgress {
   trayIndex: number | null;
   maintenanceRequested: MaintenanceRequest | null;
   resumeRequested: ResumeRequest | null;
+  findings: Finding[];
+  /** As Validating read it. Null when the BMC did not answer. */
+  tray: TrayIdentity | null;
+  reprovisioningRequested: ReprovisionRequest | null;
+  /** In ReProvisioning, the request that was taken up. The rack may since have cleared it. */
+  reprovisioning: ReprovisionRequest | null;
+  decommissionRequested: boolean;
+  resolution: Resolution | null;
 }
 
-export interface SwitchRecord extends Metadata, SwitchProgress {
+export interface SwitchRecord extends Metadata, SwitchProgress, RackWritten {
   id: string;
   revision: number;
   metadataVersion: string;
@@ -83,6 +105,8 @@ export function isUsable({ state, bringUpFailure }: SwitchProgress): boolean {
 /** Stuck in a way that Resume undoes: in Error, in a manual wait, or Ready with bring-up unfinished. */
 export function isStuck(record: SwitchProgress): boolean {
   const { state } = record.state;
+  // Decommissioning has Resolve, since a resume of the whole site must never repeat a factory reset.
+  if (state === "decommissioning") return false;
   return state === "error" || isManualWait(record.outcome) || (state === "ready" && !isUsable(record));
 }
 

@@ -141,6 +141,9 @@ export function awaitedJobId(state: SwitchState): string | undefined {
   const idOf = (step: JobStep = "Start"): string | undefined =>
     step === "Start" ? undefined : step.WaitForComplete.job_id;
   if (state.state === "maintenance") return idOf(state.configure_certificate);
+  if (state.state === "decommissioning" && "job_id" in state.decommissioning_state) {
+    return state.decommissioning_state.job_id;
+  }
   if (state.state !== "configuring" || state.config_state === "RotateOsPassword") return undefined;
   const step = state.config_state;
   return idOf("DisableMtls" in step ? step.DisableMtls.disable_mtls : step.ConfigureCertificate.configure_certificate);

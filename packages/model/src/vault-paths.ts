@@ -1,4 +1,5 @@
-// Managed paths are NICo's. Both kinds are keyed by the BMC's MAC.
+// Managed paths are NICo's. A switch's two logins are both keyed by its BMC's MAC.
+import { escapeToken } from "./subjects.ts";
 
 export function bmcLoginPath(bmcMac: string): string {
   return `machines/bmc/${bmcMac}/root`;
@@ -12,3 +13,19 @@ export const SITE_BMC_LOGIN_PATH = "machines/bmc/site/root";
 
 /** Logins as imported. Each import writes fresh paths, so one that fails half way overwrites nothing. */
 export const EXPECTED_LOGIN_PREFIX = "signalbox/expected/";
+
+// A token for RMS's downloads is kept as the password of a login.
+
+export function rackTokenPath(rackId: string): string {
+  const part = /^\w[\w.-]*$/.test(rackId) ? rackId : escapeToken(rackId);
+  return `racks/${part}/maintenance/access-token`;
+}
+
+export function rolloutTokenPath(rolloutId: string): string {
+  return `signalbox/rollouts/${rolloutId}/access-token`;
+}
+
+/** The one that a rack profile names in `access_token_credential`. */
+export function firmwareTokenPath(name: string): string {
+  return `signalbox/firmware-tokens/${escapeToken(name)}`;
+}

@@ -6,6 +6,34 @@ CREATE SCHEMA "site";
 --> statement-breakpoint
 CREATE SCHEMA "vault";
 --> statement-breakpoint
+CREATE TABLE "site"."bmc_suppressions" (
+	"mac" text NOT NULL,
+	"subsystem" text NOT NULL,
+	"source" text NOT NULL,
+	"id" bigserial NOT NULL,
+	"reason" text NOT NULL,
+	"requested_at" timestamp with time zone DEFAULT now() NOT NULL,
+	"acknowledged_at" timestamp with time zone,
+	"loaded_by" text[] DEFAULT '{}' NOT NULL,
+	"loaded_at" timestamp with time zone,
+	CONSTRAINT "bmc_suppressions_mac_subsystem_source_pk" PRIMARY KEY("mac","subsystem","source"),
+	CONSTRAINT "bmc_suppressions_id_unique" UNIQUE("id")
+);
+--> statement-breakpoint
+CREATE TABLE "site"."dhcp_followers" (
+	"server" text PRIMARY KEY NOT NULL,
+	"live_until" timestamp with time zone NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "site"."leases" (
+	"mac" text PRIMARY KEY NOT NULL,
+	"address" text NOT NULL,
+	"hostname" text NOT NULL,
+	"server" text NOT NULL,
+	"expires_at" timestamp with time zone,
+	"reported_at" timestamp with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "gateway"."bmcs" (
 	"mac" text PRIMARY KEY NOT NULL,
 	"pin" text,
@@ -38,7 +66,7 @@ CREATE TABLE "ledger"."calls" (
 	"holds_lock" boolean NOT NULL,
 	"job_id" text,
 	"job_status" text,
-	"firmware_id" text,
+	"batch_id" text,
 	"poll_id" uuid,
 	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
 	CONSTRAINT "calls_key_bmc_mac_pk" PRIMARY KEY("key","bmc_mac")
@@ -57,6 +85,58 @@ CREATE TABLE "ledger"."polls" (
 	"backend_id" text NOT NULL,
 	"due_at" timestamp with time zone,
 	"created_at" timestamp with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "site"."rack_history" (
+	"id" bigserial PRIMARY KEY NOT NULL,
+	"rack_id" text NOT NULL,
+	"state" jsonb NOT NULL,
+	"version" text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "site"."racks" (
+	"id" text PRIMARY KEY NOT NULL,
+	"created_at" timestamp with time zone NOT NULL,
+	"deleted" timestamp with time zone,
+	"pause" jsonb,
+	"maintenance_requested" jsonb,
+	"termination_requested" text,
+	"state" jsonb NOT NULL,
+	"state_version" text NOT NULL,
+	"outcome" jsonb,
+	"sla_ends_at" timestamp with time zone,
+	"retries" integer NOT NULL,
+	"call_key" text,
+	"cycle" jsonb,
+	"fabric_members" jsonb,
+	"revision" bigint NOT NULL,
+	"due_at" timestamp with time zone
+);
+--> statement-breakpoint
+CREATE TABLE "site"."rollout_racks" (
+	"rollout_id" uuid NOT NULL,
+	"position" integer NOT NULL,
+	"rack_id" text NOT NULL,
+	"plan" jsonb NOT NULL,
+	"state" text NOT NULL,
+	"operation_id" uuid,
+	"message" text DEFAULT '' NOT NULL,
+	CONSTRAINT "rollout_racks_rollout_id_position_pk" PRIMARY KEY("rollout_id","position")
+);
+--> statement-breakpoint
+CREATE TABLE "site"."rollouts" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"sequence" bigserial NOT NULL,
+	"requester" text NOT NULL,
+	"max_concurrent" integer NOT NULL,
+	"max_failures" integer NOT NULL,
+	"cancelled_by" text,
+	"state" text NOT NULL,
+	"message" text DEFAULT '' NOT NULL,
+	"requested_at" timestamp with time zone DEFAULT now() NOT NULL,
+	"ended_at" timestamp with time zone,
+	"due_at" timestamp with time zone,
+	CONSTRAINT "rollouts_sequence_unique" UNIQUE("sequence")
 );
 --> statement-breakpoint
 CREATE TABLE "site"."expected_macs" (
@@ -136,6 +216,12 @@ CREATE TABLE "site"."operations" (
 	CONSTRAINT "operations_sequence_unique" UNIQUE("sequence")
 );
 --> statement-breakpoint
+CREATE TABLE "site"."probes" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"bmc_mac" text NOT NULL,
+	"ends_by" timestamp with time zone NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "site"."outbox" (
 	"id" bigserial PRIMARY KEY NOT NULL,
 	"subject" text NOT NULL,
@@ -162,10 +248,16 @@ CREATE TABLE "site"."switches" (
 	"bmc_mac" text,
 	"rack_id" text,
 	"is_primary" boolean DEFAULT false NOT NULL,
+	"reprovisioning_requested" jsonb,
+	"firmware_upgrade_status" jsonb,
+	"nvos_update_status" jsonb,
+	"fabric_manager_status" jsonb,
 	"deleted" timestamp with time zone,
 	"pause" jsonb,
 	"maintenance_requested" jsonb,
 	"resume_requested" jsonb,
+	"decommission_requested" boolean DEFAULT false NOT NULL,
+	"resolution" jsonb,
 	"state" jsonb NOT NULL,
 	"state_version" text NOT NULL,
 	"outcome" jsonb,
@@ -179,6 +271,9 @@ CREATE TABLE "site"."switches" (
 	"skipped_steps" jsonb NOT NULL,
 	"slot_number" integer,
 	"tray_index" integer,
+	"findings" jsonb DEFAULT '[]'::jsonb NOT NULL,
+	"tray" jsonb,
+	"reprovisioning" jsonb,
 	"revision" bigint NOT NULL,
 	"due_at" timestamp with time zone,
 	CONSTRAINT "switches_bmcMac_unique" UNIQUE("bmc_mac")
@@ -207,17 +302,24 @@ CREATE TABLE "vault"."secrets" (
 	"sealed" "bytea" NOT NULL
 );
 --> statement-breakpoint
+ALTER TABLE "site"."rollout_racks" ADD CONSTRAINT "rollout_racks_rollout_id_rollouts_id_fk" FOREIGN KEY ("rollout_id") REFERENCES "site"."rollouts"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "site"."expected_macs" ADD CONSTRAINT "expected_macs_bmc_mac_expected_switches_bmc_mac_fk" FOREIGN KEY ("bmc_mac") REFERENCES "site"."expected_switches"("bmc_mac") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "site"."explorations" ADD CONSTRAINT "explorations_bmc_mac_expected_switches_bmc_mac_fk" FOREIGN KEY ("bmc_mac") REFERENCES "site"."expected_switches"("bmc_mac") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "site"."interfaces" ADD CONSTRAINT "interfaces_mac_expected_macs_mac_fk" FOREIGN KEY ("mac") REFERENCES "site"."expected_macs"("mac") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "site"."interfaces" ADD CONSTRAINT "interfaces_switch_id_switches_id_fk" FOREIGN KEY ("switch_id") REFERENCES "site"."switches"("id") ON DELETE set null ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "site"."switches" ADD CONSTRAINT "switches_bmc_mac_expected_switches_bmc_mac_fk" FOREIGN KEY ("bmc_mac") REFERENCES "site"."expected_switches"("bmc_mac") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+CREATE INDEX "bmc_suppressions_unacknowledged" ON "site"."bmc_suppressions" USING btree ("subsystem") WHERE "site"."bmc_suppressions"."acknowledged_at" is null;--> statement-breakpoint
+CREATE INDEX "leases_address_index" ON "site"."leases" USING btree ("address");--> statement-breakpoint
 CREATE UNIQUE INDEX "one_reset_at_a_time" ON "gateway"."resets" USING btree ("mac") WHERE "gateway"."resets"."outcome" = 'IN_FLIGHT';--> statement-breakpoint
 CREATE UNIQUE INDEX "calls_lock" ON "ledger"."calls" USING btree ("bmc_mac") WHERE "ledger"."calls"."holds_lock";--> statement-breakpoint
 CREATE INDEX "calls_node_id_index" ON "ledger"."calls" USING btree ("node_id");--> statement-breakpoint
 CREATE INDEX "calls_running" ON "ledger"."calls" USING btree ("poll_id") WHERE "ledger"."calls"."poll_id" is not null;--> statement-breakpoint
 CREATE INDEX "outbox_pending" ON "ledger"."outbox" USING btree ("id") WHERE "ledger"."outbox"."published_at" is null;--> statement-breakpoint
 CREATE INDEX "polls_due_at_index" ON "ledger"."polls" USING btree ("due_at");--> statement-breakpoint
+CREATE INDEX "rack_history_rack_id_id_index" ON "site"."rack_history" USING btree ("rack_id","id");--> statement-breakpoint
+CREATE INDEX "racks_due_at_index" ON "site"."racks" USING btree ("due_at");--> statement-breakpoint
+CREATE INDEX "rollout_racks_rollout_id_state_position_index" ON "site"."rollout_racks" USING btree ("rollout_id","state","position");--> statement-breakpoint
+CREATE INDEX "rollouts_due_at_index" ON "site"."rollouts" USING btree ("due_at") WHERE "site"."rollouts"."due_at" is not null;--> statement-breakpoint
 CREATE INDEX "expected_macs_bmc_mac_index" ON "site"."expected_macs" USING btree ("bmc_mac");--> statement-breakpoint
 CREATE INDEX "expected_switches_id_index" ON "site"."expected_switches" USING btree ("id");--> statement-breakpoint
 CREATE INDEX "expected_switches_rack_id_index" ON "site"."expected_switches" USING btree ("rack_id");--> statement-breakpoint
@@ -227,10 +329,12 @@ CREATE INDEX "operations_target_sequence_index" ON "site"."operations" USING btr
 CREATE INDEX "operations_due_at_index" ON "site"."operations" USING btree ("due_at") WHERE "site"."operations"."due_at" is not null;--> statement-breakpoint
 CREATE INDEX "operations_open" ON "site"."operations" USING btree ("sequence") WHERE "site"."operations"."ended_at" is null;--> statement-breakpoint
 CREATE UNIQUE INDEX "operations_one_per_slot" ON "site"."operations" USING btree ("target","slot") WHERE "site"."operations"."ended_at" is null and "site"."operations"."slot" <> 'direct';--> statement-breakpoint
+CREATE INDEX "probes_bmc_mac_index" ON "site"."probes" USING btree ("bmc_mac");--> statement-breakpoint
 CREATE INDEX "outbox_pending" ON "site"."outbox" USING btree ("id") WHERE "site"."outbox"."published_at" is null;--> statement-breakpoint
 CREATE INDEX "switch_history_switch_id_id_index" ON "site"."switch_history" USING btree ("switch_id","id");--> statement-breakpoint
 CREATE INDEX "switches_due_at_index" ON "site"."switches" USING btree ("due_at") WHERE "site"."switches"."due_at" is not null;--> statement-breakpoint
 CREATE INDEX "switches_rack_id_index" ON "site"."switches" USING btree ("rack_id");--> statement-breakpoint
+CREATE UNIQUE INDEX "switches_one_primary" ON "site"."switches" USING btree ("rack_id") WHERE "site"."switches"."is_primary";--> statement-breakpoint
 CREATE INDEX "switches_name" ON "site"."switches" USING btree (lower("name"));--> statement-breakpoint
 CREATE INDEX "switches_serial_number" ON "site"."switches" USING btree (lower("serial_number"));--> statement-breakpoint
 CREATE INDEX "switches_id_prefix" ON "site"."switches" USING btree ("id" text_pattern_ops);--> statement-breakpoint

@@ -3,6 +3,8 @@ import { and, eq, getTableColumns, gt, isNull, or, type SQL, sql } from "drizzle
 import { anyOf, insertRows, upsertRows } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
 import { requestExplorations } from "./explorations.ts";
+import { leasedAddress } from "./leases.ts";
+import { ensureRacks } from "./racks.ts";
 import { expectedMacs, expectedRacks, expectedSwitches, explorations, switches } from "./schema/site.ts";
 import { editSwitches, lockSwitches } from "./switches.ts";
 
@@ -11,6 +13,8 @@ export type ExpectedRackRecord = typeof expectedRacks.$inferSelect;
 
 export interface ExpectedSwitchView extends ExpectedSwitchRecord {
   switchId: string | null;
+  /** The fixed address, or else the last one leased. */
+  bmcAddress: string | null;
   exploration: Omit<typeof explorations.$inferSelect, "report">;
 }
 
@@ -39,10 +43,11 @@ export function findExpectedSwitches(
 ): Promise<ExpectedSwitchView[]> {
   const { report: _, ...exploration } = getTableColumns(explorations);
   const { bmcMac, name, serialNumber, nvosMacs } = expectedSwitches;
+  const bmcAddress = sql<string | null>`coalesce(${expectedSwitches.bmcIp}, ${leasedAddress(sql`${bmcMac}`)})`;
   const isNamed = (text: string, mac = ""): SQL =>
     sql`(lower(${text}) in (lower(${name}), lower(${serialNumber})) or ${mac} = ${bmcMac} or ${mac} = any(${nvosMacs}))`;
   return db
-    .select({ ...getTableColumns(expectedSwitches), switchId: switches.id, exploration })
+    .select({ ...getTableColumns(expectedSwitches), switchId: switches.id, bmcAddress, exploration })
     .from(expectedSwitches)
     .innerJoin(explorations, eq(explorations.bmcMac, bmcMac))
     .leftJoin(switches, eq(switches.bmcMac, bmcMac))
@@ -145,6 +150,20 @@ export async function putExpectedRacks(tx: Queryable, records: readonly Expected
   await upsertRows(tx, expectedRacks, "rackId", records);
   const rackIds = records.map(({ rackId }) => rackId);
   await wakeSwitches(tx, and(anyOf(switches.rackId, rackIds), gt(switches.retries, 0)));
+  await restoreRacks(tx, rackIds);
+}
+
+/** Wakes these racks. One that was deleted while it still had switches gets its record back. */
+export async function restoreRacks(tx: Queryable, rackIds: string[]): Promise<void> {
+  const inUse = await tx
+    .select({ id: switches.rackId })
+    .from(switches)
+    .where(anyOf(switches.rackId, rackIds))
+    .groupBy(switches.rackId);
+  await ensureRacks(
+    tx,
+    inUse.map(({ id }) => id),
+  );
 }
 
 export async function deleteExpectedRacks(tx: Queryable, rackIds: string[]): Promise<number> {

@@ -1,7 +1,18 @@
-import { type Phase, parseSwitchState, parseVersion, type SwitchRecord, type SwitchState } from "@signalbox/model";
+import {
+  type Phase,
+  parseRackState,
+  parseSwitchState,
+  parseVersion,
+  type RackRecord,
+  type RackState,
+  type SwitchRecord,
+  type SwitchState,
+} from "@signalbox/model";
 import { sql } from "drizzle-orm";
+import type { PgColumn } from "drizzle-orm/pg-core";
 import { anyOf, insertRows } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
+import { rackHistory } from "./schema/racks.ts";
 import { switchHistory } from "./schema/site.ts";
 
 const HISTORY_LIMIT = 250;
@@ -12,38 +23,68 @@ export interface HistoryRecord {
   phase: Phase;
 }
 
+export interface RackHistoryRecord {
+  state: RackState;
+  version: string;
+}
+
+async function trim(
+  tx: Queryable,
+  owner: PgColumn,
+  records: readonly { id: string; stateVersion: string }[],
+): Promise<void> {
+  // A rediscovered object counts from 1 again, with the history of its earlier life still there.
+  const mayOverflow = records.filter(({ stateVersion }) => {
+    const { counter } = parseVersion(stateVersion);
+    return counter === 1 || counter > HISTORY_LIMIT;
+  });
+  if (mayOverflow.length === 0) return;
+  const { table } = owner;
+  await tx.execute(sql`
+    delete from ${table} where id = any(array(
+      select old.id from unnest(${sql.param(mayOverflow.map(({ id }) => id))}::text[]) as asked,
+        lateral (select id from ${table} where ${owner} = asked order by id desc offset ${HISTORY_LIMIT}) as old))`);
+}
+
+function byOwner<Row, Entry>(
+  rows: Row[],
+  ownerOf: (row: Row) => string,
+  read: (row: Row) => Entry,
+): Map<string, Entry[]> {
+  return new Map([...Map.groupBy(rows, ownerOf)].map(([id, own]) => [id, own.slice(-HISTORY_LIMIT).map(read)]));
+}
+
 export async function appendHistory(tx: Queryable, records: readonly SwitchRecord[]): Promise<void> {
   await insertRows(
     tx,
     switchHistory,
     records.map(({ id, state, stateVersion, phase }) => ({ switchId: id, state, version: stateVersion, phase })),
   );
-  // A rediscovered switch counts from 1 again, with the history of its earlier life still there.
-  const mayOverflow = records.filter(({ stateVersion }) => {
-    const { counter } = parseVersion(stateVersion);
-    return counter === 1 || counter > HISTORY_LIMIT;
-  });
-  if (mayOverflow.length === 0) return;
-  await tx.execute(sql`
-    delete from ${switchHistory} where id = any(array(
-      select old.id from unnest(${sql.param(mayOverflow.map(({ id }) => id))}::text[]) as owner,
-        lateral (select id from ${switchHistory} where switch_id = owner order by id desc offset ${HISTORY_LIMIT}) as old))`);
+  await trim(tx, switchHistory.switchId, records);
+}
+
+export async function appendRackHistory(tx: Queryable, records: readonly RackRecord[]): Promise<void> {
+  await insertRows(
+    tx,
+    rackHistory,
+    records.map(({ id, state, stateVersion }) => ({ rackId: id, state, version: stateVersion })),
+  );
+  await trim(tx, rackHistory.rackId, records);
 }
 
 /** Oldest first. A switch with no history is left out. */
 export async function readHistories(db: Queryable, switchIds: string[]): Promise<Map<string, HistoryRecord[]>> {
-  const rows = await db
-    .select()
-    .from(switchHistory)
-    .where(anyOf(switchHistory.switchId, switchIds))
-    .orderBy(switchHistory.id);
-  const histories = [...Map.groupBy(rows, ({ switchId }) => switchId)];
-  return new Map(
-    histories.map(([id, entries]) => [
-      id,
-      entries
-        .slice(-HISTORY_LIMIT)
-        .map(({ state, version, phase }) => ({ state: parseSwitchState(state), version, phase })),
-    ]),
+  return byOwner(
+    await db.select().from(switchHistory).where(anyOf(switchHistory.switchId, switchIds)).orderBy(switchHistory.id),
+    ({ switchId }) => switchId,
+    ({ state, version, phase }) => ({ state: parseSwitchState(state), version, phase }),
+  );
+}
+
+export async function readRackHistories(db: Queryable, rackIds: string[]): Promise<Map<string, RackHistoryRecord[]>> {
+  return byOwner(
+    await db.select().from(rackHistory).where(anyOf(rackHistory.rackId, rackIds)).orderBy(rackHistory.id),
+    ({ rackId }) => rackId,
+    ({ state, version }) => ({ state: parseRackState(state), version }),
   );
 }

@@ -23,6 +23,7 @@ export {
   putExpectedRacks,
   putExpectedSwitches,
   referencedLoginPaths,
+  restoreRacks,
 } from "./expected.ts";
 export {
   commitExplorationWrites,
@@ -34,8 +35,15 @@ export {
   type Port,
 } from "./exploration-passes.ts";
 export { type ExplorationRecord, findExplorations, requestExplorations } from "./explorations.ts";
-export { appendHistory, type HistoryRecord, readHistories } from "./history.ts";
+export {
+  appendHistory,
+  type HistoryRecord,
+  type RackHistoryRecord,
+  readHistories,
+  readRackHistories,
+} from "./history.ts";
 export { deleteInterfacesOf, findInterfaces } from "./interfaces.ts";
+export { findLeases, type Lease, recordLeases } from "./leases.ts";
 export { readManifest, storeManifest } from "./manifests.ts";
 export {
   advanceDirectOperations,
@@ -53,6 +61,40 @@ export {
 } from "./operations.ts";
 export { enqueue, type Outbox, type OutboxMessage, outboxName, switchEvent, wakeUp } from "./outbox.ts";
 export { type OutboxRow, type OutboxSession, openOutboxSession } from "./outbox-session.ts";
+export { beginProbes, endProbes, forgetLapsedProbes, type Probe } from "./probes.ts";
+export {
+  commitRackWrites,
+  loadRackSnapshots,
+  type RackCommit,
+  type RackSnapshot,
+  type RackWrite,
+  rackTimers,
+  writeRackEffects,
+} from "./rack-passes.ts";
+export {
+  type CycleOperation,
+  findRackIds,
+  latestUpdateCycles,
+  type RackCriteria,
+  readRacks,
+  tallyRacks,
+} from "./rack-queries.ts";
+export { type CycleRequest, editRacks, lockRacks, removeRacks, requestCycles } from "./racks.ts";
+export {
+  cancelRollout,
+  findRolloutRacks,
+  findRollouts,
+  lockRollout,
+  openRollout,
+  type RolloutRack,
+  type RolloutRecord,
+  type RolloutTally,
+  rolloutTimers,
+  saveRollout,
+  saveRolloutRacks,
+  skipWaitingRacks,
+  tallyRollouts,
+} from "./rollouts.ts";
 export { operations, siteOutbox } from "./schema/site.ts";
 export {
   acknowledgeRefusals,

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import {
   lifecycleSubject,
   type ObjectKind,
+  type RackStateEvent,
   type SwitchConditionsEvent,
   type SwitchStateEvent,
   wakeSubject,
@@ -43,4 +44,9 @@ export function switchEvent(event: SwitchStateEvent | SwitchConditionsEvent): Ou
     messageId: `${event.switch_id}.${topic}.${event.version}`,
     payload: JSON.stringify(event),
   };
+}
+
+export function rackEvent(event: RackStateEvent): OutboxMessage {
+  const subject = lifecycleSubject("rack", event.rack_id, "state");
+  return { subject, messageId: `${subject}.${event.version}`, payload: JSON.stringify(event) };
 }

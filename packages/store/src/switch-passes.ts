@@ -1,5 +1,6 @@
 // What the switch controller reads and writes, for many passes at a time.
 import {
+  isRackMember,
   nextVersion,
   type SwitchProgress,
   type SwitchRecord,
@@ -12,13 +13,18 @@ import { type Database, inTransaction, type Queryable } from "./database.ts";
 import { appendHistory } from "./history.ts";
 import { advanceOperations, type OperationProgress } from "./operations.ts";
 import { enqueue, switchEvent } from "./outbox.ts";
-import { expectedSwitches, interfaces, siteOutbox, switches } from "./schema/site.ts";
+import { wakeRacks } from "./racks.ts";
+import { racks } from "./schema/racks.ts";
+import { expectedRacks, expectedSwitches, interfaces, siteOutbox, switches } from "./schema/site.ts";
+import { suppress, type WantedSuppression } from "./suppressions.ts";
 import { removeSwitches, slaEnd, toSwitchRecord } from "./switches.ts";
 import { type ClaimDue, timersOf } from "./timers.ts";
 
 export interface SwitchSnapshot {
   record: SwitchRecord;
-  expected: { nvosMacs: string[]; nvosLoginPath: string | null } | null;
+  expected: { serialNumber: string; nvosMacs: string[]; nvosLoginPath: string | null } | null;
+  bmcIp: string | null;
+  rack: { profileId: string | null; isInError: boolean };
   /** Those of the declared NVOS ports that have been discovered, each with the switch that it is linked to. */
   ports: { mac: string; switchId: string | null }[];
   now: Date;
@@ -33,10 +39,18 @@ export async function loadSwitchSnapshots(
   db: Queryable,
   ids: string[],
 ): Promise<(SwitchSnapshot | undefined | Error)[]> {
+  const { serialNumber, nvosMacs, nvosLoginPath } = expectedSwitches;
   const rows = await db
     .select({
       row: switches,
-      expected: { nvosMacs: expectedSwitches.nvosMacs, nvosLoginPath: expectedSwitches.nvosLoginPath },
+      expected: { serialNumber, nvosMacs, nvosLoginPath },
+      bmcIp: sql<string | null>`(select address from ${interfaces} where mac = ${switches.bmcMac})`,
+      profileId: sql<
+        string | null
+      >`(select rack_profile_id from ${expectedRacks} as own where own.rack_id = ${switches.rackId})`,
+      rackState: sql<
+        string | null
+      >`(select own.state->>'state' from ${racks} as own where own.id = ${switches.rackId})`,
       ports: sql<SwitchSnapshot["ports"] | null>`(
         select json_agg(json_build_object('mac', mac, 'switchId', switch_id)) from ${interfaces}
         where mac = any(${expectedSwitches.nvosMacs}))`,
@@ -53,6 +67,8 @@ export async function loadSwitchSnapshots(
       return {
         record: toSwitchRecord(loaded.row),
         expected: loaded.expected,
+        bmcIp: loaded.bmcIp,
+        rack: { profileId: loaded.profileId, isInError: loaded.rackState === "error" },
         ports: loaded.ports ?? [],
         now: later(loaded.now, 0),
       };
@@ -70,6 +86,7 @@ export interface SwitchWrite {
   moved: boolean;
   dueInMs: number | null;
   linkPorts: string[];
+  suppress: WantedSuppression[];
   operations: OperationProgress[];
 }
 
@@ -78,6 +95,12 @@ export type SwitchCommit = { record: SwitchRecord; now: Date } | "removed" | "st
 function stamped({ before, moved }: SwitchWrite, after: SwitchProgress, now: number): SwitchRecord {
   const entered = moved && { stateVersion: nextVersion(before.stateVersion, now), slaEndsAt: slaEnd(after.state, now) };
   return { ...before, ...after, ...entered, revision: before.revision + 1 };
+}
+
+/** A rack takes no interest in the steps of bring-up or maintenance, only in how they begin and end. */
+function concernsRack({ record, previous }: { record: SwitchRecord; previous: SwitchState }): boolean {
+  const watched = ["ready", "error", "reprovisioning", "deleting"];
+  return watched.includes(record.state.state) || watched.includes(previous.state) || !isRackMember(record);
 }
 
 /** State, history, effects and events of every write, in one transaction. */
@@ -134,6 +157,14 @@ export function commitSwitchWrites(db: Database, writes: SwitchWrite[]): Promise
       tx,
       siteOutbox,
       moved.map(({ record, previous }) => switchEvent(switchStateEvent(record, previous))),
+    );
+    await suppress(
+      tx,
+      updated.flatMap(({ write }) => write.suppress),
+    );
+    await wakeRacks(
+      tx,
+      moved.filter(concernsRack).map(({ record }) => record.rackId),
     );
     await removeSwitches(tx, removed);
     return results;

@@ -49,18 +49,21 @@ export interface SwitchCriteria {
 
 const STATE_TAG = sql<string>`${switches.state}->>'state'`;
 const USABLE = sql`${STATE_TAG} = 'ready' and ${switches.bringUpFailure} is null`;
-/** `isStuck` of the model, or overdue. A paused switch is out of service on purpose. */
+/** `isStuck` of the model, overdue, or with a BMC that needs a person. A paused switch is out of service on purpose. */
 const NEEDS_ATTENTION = sql`(${switches.pause} is null and (
   ${STATE_TAG} = 'error' or ${switches.outcome} ? 'manual' or ${switches.slaEndsAt} < now()
-  or (${STATE_TAG} = 'ready' and ${switches.bringUpFailure} is not null)))`;
+  or (${STATE_TAG} = 'ready' and (${switches.bringUpFailure} is not null
+    or ${switches.bmcMac} in (select bmc_mac from ${explorations} where needs_operator)))))`;
+
+export function matchesLabels(labels: SQL, terms: readonly LabelTerm[]): SQL | undefined {
+  const has = ({ key, value }: LabelTerm): SQL =>
+    value === undefined ? sql`(${labels} ? ${key})` : sql`(${labels} @> ${JSON.stringify({ [key]: value })})`;
+  return and(...terms.map((term) => (term.negated ? not(has(term)) : has(term))));
+}
 
 function matching(criteria: SwitchCriteria): SQL | undefined {
   const when = <Value>(value: Value | undefined, condition: (value: Value) => SQL): SQL | undefined =>
     value === undefined ? undefined : condition(value);
-  const hasLabel = ({ key, value }: LabelTerm): SQL =>
-    value === undefined
-      ? sql`(${switches.labels} ? ${key})`
-      : sql`(${switches.labels} @> ${JSON.stringify({ [key]: value })})`;
   return and(
     when(criteria.ids, (ids) => anyOf(switches.id, ids)),
     when(criteria.name, (name) => sql`lower(${switches.name}) = lower(${name}) and ${switches.name} = ${name}`),
@@ -73,7 +76,7 @@ function matching(criteria: SwitchCriteria): SQL | undefined {
     ),
     when(criteria.states, (states) => anyOf(STATE_TAG, states)),
     when(criteria.phases, (phases) => anyOf(switches.phase, phases)),
-    ...(criteria.labels ?? []).map((term) => (term.negated ? not(hasLabel(term)) : hasLabel(term))),
+    matchesLabels(sql`${switches.labels}`, criteria.labels ?? []),
     when(criteria.deleted, (deleted) => (deleted ? isNotNull : isNull)(switches.deleted)),
     when(criteria.paused, (paused) => (paused ? isNotNull : isNull)(switches.pause)),
     criteria.needsAttention ? NEEDS_ATTENTION : undefined,

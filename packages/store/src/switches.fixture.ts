@@ -16,7 +16,16 @@ export async function create(db: Database, id: string) {
 
 /** A controller's write that takes the switch to a state. */
 export function move(before, state, rest = {}) {
-  return { before, after: { ...before, state }, moved: true, dueInMs: null, linkPorts: [], operations: [], ...rest };
+  return {
+    before,
+    after: { ...before, state },
+    moved: true,
+    dueInMs: null,
+    linkPorts: [],
+    suppress: [],
+    operations: [],
+    ...rest,
+  };
 }
 
 /** The switch's state events in the outbox, oldest first. */

@@ -18,6 +18,7 @@ import { scheduleRediscovery } from "./explorations.ts";
 import { appendHistory } from "./history.ts";
 import { advanceOperations } from "./operations.ts";
 import { enqueue, switchEvent, wakeUp } from "./outbox.ts";
+import { ensureRacks, wakeRacks } from "./racks.ts";
 import { explorations, siteOutbox, switches } from "./schema/site.ts";
 
 export function toSwitchRecord({ dueAt: _, ...row }: typeof switches.$inferSelect): SwitchRecord {
@@ -65,6 +66,27 @@ export async function editSwitches(tx: Queryable, edits: readonly SwitchEdit[]):
   );
 }
 
+/** For switches whose rack is about to change. What was true of them in the old rack's fabric no longer is. */
+export async function changeRacks(
+  tx: Queryable,
+  moves: { id: string; from: string | null; to: string | null }[],
+): Promise<void> {
+  await updateRows(
+    tx,
+    switches,
+    "id",
+    moves.map(({ id }) => ({ id, isPrimary: false, fabricManagerStatus: null })),
+  );
+  await wakeRacks(
+    tx,
+    moves.map(({ from }) => from),
+  );
+  await ensureRacks(
+    tx,
+    moves.map(({ to }) => to),
+  );
+}
+
 export type NewSwitch = Pick<
   SwitchRecord,
   "id" | "name" | "description" | "labels" | "serialNumber" | "bmcMac" | "rackId"
@@ -97,6 +119,15 @@ export async function createSwitches(tx: Queryable, found: readonly NewSwitch[])
     skippedSteps: [],
     slotNumber: null,
     trayIndex: null,
+    findings: [],
+    tray: null,
+    reprovisioningRequested: null,
+    reprovisioning: null,
+    firmwareUpgradeStatus: null,
+    nvosUpdateStatus: null,
+    fabricManagerStatus: null,
+    decommissionRequested: false,
+    resolution: null,
     revision: 1,
     dueAt: later(now, 0),
   }));
@@ -114,6 +145,10 @@ export async function createSwitches(tx: Queryable, found: readonly NewSwitch[])
     siteOutbox,
     created.flatMap((record) => [switchEvent(switchStateEvent(record, null)), wakeUp("switch", record.id)]),
   );
+  await ensureRacks(
+    tx,
+    created.map(({ rackId }) => rackId),
+  );
   return ids;
 }
 
@@ -127,6 +162,10 @@ export async function removeSwitches(tx: Queryable, records: readonly SwitchReco
       records.map(({ id }) => id),
     ),
   );
+  await wakeRacks(
+    tx,
+    records.map(({ rackId }) => rackId),
+  );
   await scheduleRediscovery(
     tx,
     records.flatMap(({ bmcMac }) => bmcMac ?? []),
@@ -134,7 +173,7 @@ export async function removeSwitches(tx: Queryable, records: readonly SwitchReco
   await advanceOperations(
     tx,
     records.flatMap(({ id }) =>
-      (["maintenance", "resume"] as const).map((slot) => ({
+      (["maintenance", "resume", "decommission"] as const).map((slot) => ({
         target: id,
         slot,
         state: "failed" as const,
@@ -163,4 +202,8 @@ export async function announceConditions(tx: Queryable, ids: readonly string[]):
     switchConditionsEvent(row, row.reachable === false ? (row.problem ?? "") : null, formatVersion(row.revision, now)),
   );
   await enqueue(tx, siteOutbox, events.map(switchEvent));
+  await wakeRacks(
+    tx,
+    rows.map((row) => row.rackId),
+  );
 }

@@ -159,9 +159,9 @@ export function record(db: Database, results: Result[]): Promise<Entry[][]> {
     submissions.map((submission, index) => {
       const row = { k: intent.key, mac: intent.nodes[index]?.bmcMac, outcome: submission.outcome };
       if (submission.outcome !== "accepted") return { ...row, note: submission.message };
-      const { job, firmwareId } = submission;
+      const { job } = submission;
       if (job && !pollIds.has(job.pollId)) pollIds.set(job.pollId, randomUUID());
-      return { ...row, note: "", job: job?.id, poll: job && pollIds.get(job.pollId), firmware: firmwareId };
+      return { ...row, note: "", job: job?.id, poll: job && pollIds.get(job.pollId), batch: job?.pollId };
     }),
   );
   const keys = results.map(({ intent }) => intent.key);
@@ -169,10 +169,10 @@ export function record(db: Database, results: Result[]): Promise<Entry[][]> {
   return inTransaction(db, async (tx) => {
     // An intent that has been declared unknown stays so: its caller may have acted on that.
     await tx.execute(sql`
-      update ${calls} set status = outcome, message = note, job_id = job, poll_id = poll, firmware_id = firmware,
+      update ${calls} set status = outcome, message = note, job_id = job, poll_id = poll, batch_id = batch,
         job_status = case when job is not null then 'queued' end, holds_lock = holds_lock and job is not null
       from json_to_recordset(${JSON.stringify(rows)})
-        as given(k text, mac text, outcome text, note text, job text, poll uuid, firmware text)
+        as given(k text, mac text, outcome text, note text, job text, poll uuid, batch text)
       where key = k and bmc_mac = mac and ${anyOf(calls.key, keys)} and status = 'in_flight'`);
     const dueAt = later(await nowMicros(tx), FIRST_POLL_MS);
     await insertRows(

@@ -25,6 +25,8 @@ function planOf({ action }: SubmitRequest): { action: Action; needs: Need[] } {
       return { action: { kind: "disable-mtls", services: action.value.services as MtlsService[] }, needs: overNvos };
     case "configureCertificate":
       return { action: { kind: "certificate", services: action.value.services as MtlsService[] }, needs: overNvos };
+    case "factoryReset":
+      return { action: { kind: "factory-reset" }, needs: overNvos };
     case "power":
       return {
         action: { kind: "power", action: action.value as PowerAction },

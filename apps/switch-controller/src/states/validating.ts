@@ -1,7 +1,31 @@
 import { BRING_UP } from "@signalbox/model";
-import { moveTo, type SwitchDecision } from "../decision.ts";
+import type { Tray } from "@signalbox/proto/internal";
+import type { SwitchDecision, SwitchFacts } from "../decision.ts";
+import { bmcOf } from "../steps/bmc.ts";
+import { concludeChecks } from "../steps/checks.ts";
 
-/** S28. */
-export function validating(): SwitchDecision {
-  return moveTo(BRING_UP.BomValidating);
+function faultsOf({ powerState, health }: Tray): string[] {
+  return [
+    ...(powerState === "on" ? [] : [`the tray is not on: its power state is ${powerState}`]),
+    ...(health.toLowerCase() === "critical" ? ["the tray's health is Critical"] : []),
+  ];
+}
+
+/** S28 and X11. */
+export function validating(facts: SwitchFacts): SwitchDecision {
+  const unanswered = (why: string): SwitchDecision =>
+    concludeChecks(facts, "Validating", [`the BMC does not answer: ${why}`], BRING_UP.BomValidating, { tray: null });
+  const bmc = bmcOf(facts);
+  if (!bmc) return unanswered("it has no address");
+  return {
+    kind: "call",
+    name: "inspectBmc",
+    request: { bmc, withInventory: false },
+    onReply({ result }) {
+      if (result?.$case !== "tray") return unanswered(result?.value.message ?? "the gateway gave no reason");
+      const { serialNumber, model, partNumber } = result.value;
+      const tray = { serialNumber, model, partNumber };
+      return concludeChecks(facts, "Validating", faultsOf(result.value), BRING_UP.BomValidating, { tray });
+    },
+  };
 }

@@ -2,7 +2,7 @@
 import { type Failure, type JobStep, type MtlsService, type SwitchState, servicesForSwitch } from "@signalbox/model";
 import { manual, moveTo, retry, type SwitchDecision, type SwitchFacts } from "../decision.ts";
 import { awaitJob, runAgain } from "./job.ts";
-import { submit } from "./submit.ts";
+import { nextAttempt, submit } from "./submit.ts";
 
 /** The job converges, but each run takes one of the 25 places in the switch's certificate store (X03). */
 const MAX_RERUNS_OF_LOST_JOB = 2;
@@ -23,14 +23,11 @@ export function servicesOf({ record, policy }: SwitchFacts): MtlsService[] {
 
 /** S16 to S18, S44 and S45. */
 export function startCertificate(facts: SwitchFacts, step: CertificateStep): SwitchDecision {
-  const { attempts, bmcMac } = facts.record;
+  const { bmcMac } = facts.record;
   const incomplete = (message: string): SwitchDecision =>
     step.failed({ cause: `cannot configure the certificate: ${message}` });
   const submitAfresh = (message: string): SwitchDecision =>
-    retry(`the certificate request will be sent again: ${message}`, {
-      callKey: null,
-      attempts: { ...attempts, unknown: attempts.unknown + 1 },
-    });
+    retry(`the certificate request will be sent again: ${message}`, nextAttempt(facts));
   if (!bmcMac) return incomplete("the switch has no BMC MAC");
   return submit(
     facts,

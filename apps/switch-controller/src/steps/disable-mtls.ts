@@ -4,7 +4,7 @@ import { failBringUp, skip, whyUnmanaged } from "./bring-up.ts";
 import { NO_SERVICES, servicesOf } from "./certificate.ts";
 import { awaitJob, runAgain } from "./job.ts";
 import { withNvosLogin } from "./nvos-login.ts";
-import { submit } from "./submit.ts";
+import { nextAttempt, submit } from "./submit.ts";
 
 const step = "DisableMtls";
 
@@ -27,7 +27,7 @@ function start(facts: SwitchFacts): SwitchDecision {
       accepted: (job_id) => moveTo(disableMtlsState({ WaitForComplete: { job_id } })),
       incomplete: (message) => stop(`cannot disable mTLS: ${message}`),
       unsupported: skipBecause,
-      failed: retry,
+      failed: (message) => retry(message, nextAttempt(facts)),
       // A second run that overtook the certificate job would undo it.
       unknown: (backendMessage) =>
         stop(`the outcome of the request to disable mTLS is unknown: ${backendMessage}`, { backendMessage }),

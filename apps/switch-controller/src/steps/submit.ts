@@ -1,6 +1,6 @@
 import { switchCallKey } from "@signalbox/model";
 import { CallOutcome, type SubmitRequest, type SubmitResponse } from "@signalbox/proto/internal";
-import { retry, type SwitchDecision, type SwitchFacts, wait } from "../decision.ts";
+import { type Patch, retry, type SwitchDecision, type SwitchFacts, wait } from "../decision.ts";
 
 /** The backstop for the event that says that a call has its answer. */
 const IN_FLIGHT_RECHECK_MS = 2_000;
@@ -19,6 +19,11 @@ export interface Answers {
 /** Nothing was sent, so the key is given up, and until the next try the request can be cancelled. */
 export function retryRejected(message: string): SwitchDecision {
   return retry(message, { callKey: null });
+}
+
+/** Gives the step a key that has not been used. Under the old one, the ledger would only repeat its answer. */
+export function nextAttempt({ record: { attempts } }: SwitchFacts): Patch {
+  return { callKey: null, attempts: { ...attempts, unknown: attempts.unknown + 1 } };
 }
 
 export function readAnswer({ outcome, jobId, message }: SubmitResponse, answers: Answers): SwitchDecision {

@@ -31,7 +31,8 @@ export const calls = ledger.table(
     holdsLock: boolean().notNull(),
     jobId: text(),
     jobStatus: text().$type<JobStatus>(),
-    firmwareId: text(),
+    /** The backend's id for all the jobs of the call. */
+    batchId: text(),
     /** Set while the job runs. */
     pollId: uuid(),
     createdAt: time().notNull().defaultNow(),

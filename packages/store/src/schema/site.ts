@@ -2,7 +2,9 @@
 import type {
   Attempts,
   BringUpStep,
+  FabricManagerStatus,
   Failure,
+  Finding,
   MaintenanceRequest,
   OperationKind,
   OperationSlot,
@@ -10,9 +12,13 @@ import type {
   PassOutcome,
   Pause,
   Phase,
+  ReprovisionRequest,
+  Resolution,
   ResumeRequest,
   SkippedStep,
   SwitchState,
+  TrayIdentity,
+  UpdateStatus,
 } from "@signalbox/model";
 import { sql } from "drizzle-orm";
 import {
@@ -125,14 +131,20 @@ export const switches = site.table(
       .references(() => expectedSwitches.bmcMac),
     rackId: text(),
 
-    // The rack's fabric has one primary.
+    // The rack controller. The switch controller also clears the request, when it leaves ReProvisioning.
     isPrimary: boolean().notNull().default(false),
+    reprovisioningRequested: jsonb().$type<ReprovisionRequest>(),
+    firmwareUpgradeStatus: jsonb().$type<UpdateStatus>(),
+    nvosUpdateStatus: jsonb().$type<UpdateStatus>(),
+    fabricManagerStatus: jsonb().$type<FabricManagerStatus>(),
 
     // The API. The controller clears a request when it has ended.
     deleted: time(),
     pause: jsonb().$type<Pause>(),
     maintenanceRequested: jsonb().$type<MaintenanceRequest>(),
     resumeRequested: jsonb().$type<ResumeRequest>(),
+    decommissionRequested: boolean().notNull().default(false),
+    resolution: jsonb().$type<Resolution>(),
 
     // The switch controller.
     state: jsonb().$type<SwitchState>().notNull(),
@@ -148,6 +160,9 @@ export const switches = site.table(
     skippedSteps: jsonb().$type<SkippedStep[]>().notNull(),
     slotNumber: integer(),
     trayIndex: integer(),
+    findings: jsonb().$type<Finding[]>().notNull().default([]),
+    tray: jsonb().$type<TrayIdentity>(),
+    reprovisioning: jsonb().$type<ReprovisionRequest>(),
 
     // Every writer.
     revision: bigint({ mode: "number" }).notNull(),
@@ -156,6 +171,7 @@ export const switches = site.table(
   (table) => [
     index().on(table.dueAt).where(sql`${table.dueAt} is not null`),
     index().on(table.rackId),
+    uniqueIndex("switches_one_primary").on(table.rackId).where(sql`${table.isPrimary}`),
     index("switches_name").on(sql`lower(${table.name})`),
     index("switches_serial_number").on(sql`lower(${table.serialNumber})`),
     index("switches_id_prefix").on(table.id.op("text_pattern_ops")),
@@ -190,13 +206,13 @@ export const interfaces = site.table(
   (table) => [index().on(table.switchId)],
 );
 
-/** Opened and cancelled by the API; ended by the switch controller or, when direct, by the component manager. */
+/** Opened and cancelled by the API; ended by a controller or, when direct, by the component manager. */
 export const operations = site.table(
   "operations",
   {
     id: uuid().primaryKey(),
     sequence: bigserial({ mode: "number" }).unique(),
-    /** A switch id; for a switch that has not been discovered, its BMC MAC. */
+    /** A rack or switch id; for a switch that has not been discovered, its BMC MAC. */
     target: text().notNull(),
     slot: text().$type<OperationSlot>().notNull(),
     kind: text().$type<OperationKind>().notNull(),
@@ -205,7 +221,7 @@ export const operations = site.table(
     message: text().notNull().default(""),
     requestedAt: time().notNull().defaultNow(),
     endedAt: time(),
-    /** Direct operations only: what the component manager needs to see one through, and when it next looks. */
+    /** A rack's cycle. For a direct operation, what the component manager needs to see it through, and its timer. */
     plan: jsonb(),
     dueAt: time(),
   },

@@ -1,5 +1,5 @@
 import { status } from "@grpc/grpc-js";
-import { bmcLoginPath, escapeToken, SITE_BMC_LOGIN_PATH } from "@signalbox/model";
+import { bmcLoginPath, firmwareTokenPath, SITE_BMC_LOGIN_PATH } from "@signalbox/model";
 import type { CredentialCreationRequest, ForgeService } from "@signalbox/proto/forge";
 import { RpcError, type RpcHandlers } from "@signalbox/proto/grpc";
 import { inTransaction, requestExplorations } from "@signalbox/store";
@@ -9,11 +9,6 @@ import { invalid, notFound } from "../refusals.ts";
 
 const MAX_TOKEN_NAME_BYTES = 128;
 const MAX_TOKEN_BYTES = 4096;
-
-/** Where the token that a rack profile names in `access_token_credential` is kept, as the password of a login. */
-export function firmwareTokenPath(name: string): string {
-  return `signalbox/firmware-tokens/${escapeToken(name)}`;
-}
 
 function present(field: string, text: string | undefined): string {
   if (!text) throw invalid(field, "is required");

@@ -1,0 +1,145 @@
+// Plays passes of the switch controller with no I/O: scripted replies answer its calls, and what it would store is returned.
+import { isSwitchEdge, NO_ATTEMPTS, parseSwitchState, switchStateLabel } from "@signalbox/model";
+import { CallOutcome, JobState, SeedOutcome } from "@signalbox/proto/internal";
+import { asCall, changeFor } from "@signalbox/reconciler";
+import { expect, test } from "vitest";
+import { decide } from "./decide.ts";
+import { writeFor } from "./progress.ts";
+
+export const NOW = new Date("2026-03-04T05:06:07Z");
+export const BMC_MAC = "02:00:00:00:00:01";
+export const PRIMARY_MAC = "02:00:00:00:01:01";
+export const SECONDARY_MAC = "02:00:00:00:02:01";
+export const JOB = { WaitForComplete: { job_id: "job-7" } };
+export const NO_MANAGER = { hasComponentManager: false };
+/** These apply to no switch but a rack's primary. */
+export const ONLY_FABRIC_SERVICES = { mtlsServices: ["scale_up_fabric_manager"] };
+export const OVERDUE = { slaEndsAt: new Date(NOW.getTime() - 1) };
+
+/** A racked switch with both ports discovered, at a site with a component manager and default settings. */
+export function aSwitch({ record = {}, policy = {}, ...facts } = {}) {
+  return {
+    now: NOW,
+    policy: {
+      hasComponentManager: true,
+      mtlsServices: [],
+      attempts: 1,
+      enforcesChecks: false,
+      allowedHardware: () => undefined,
+      dhcpPrefixes: ["127.8.0.0/16"],
+      ...policy,
+    },
+    bmcIp: "127.8.0.1",
+    rack: { profileId: "NVL72", isInError: false },
+    expected: { serialNumber: "SERIAL-1", nvosMacs: [PRIMARY_MAC, SECONDARY_MAC], nvosLoginPath: "imported/nvos" },
+    ports: [PRIMARY_MAC, SECONDARY_MAC].map((mac) => ({ mac, switchId: null })),
+    ...facts,
+    record: {
+      id: "sw-1",
+      serialNumber: "SERIAL-1",
+      bmcMac: BMC_MAC,
+      rackId: "rack-1",
+      isPrimary: false,
+      state: { state: "ready" },
+      stateVersion: "V1-T1",
+      phase: "Running",
+      slaEndsAt: new Date(NOW.getTime() + 300_000),
+      outcome: null,
+      retries: 0,
+      callKey: null,
+      attempts: NO_ATTEMPTS,
+      failure: null,
+      bringUpFailure: null,
+      skippedSteps: [],
+      slotNumber: null,
+      trayIndex: null,
+      deleted: null,
+      pause: null,
+      maintenanceRequested: null,
+      resumeRequested: null,
+      findings: [],
+      tray: null,
+      reprovisioningRequested: null,
+      reprovisioning: null,
+      firmwareUpgradeStatus: null,
+      nvosUpdateStatus: null,
+      fabricManagerStatus: null,
+      decommissionRequested: false,
+      resolution: null,
+      ...record,
+    },
+  };
+}
+
+export const answer = (outcome: keyof typeof CallOutcome, message = "") => ({
+  submit: { outcome: CallOutcome[outcome], jobId: outcome === "ACCEPTED" ? "job-7" : "", message },
+});
+export const job = (state: keyof typeof JobState, message = "") => ({ getJob: { state: JobState[state], message } });
+export const vault = (outcome: keyof typeof SeedOutcome) => ({ seedLogin: SeedOutcome[outcome] });
+export const TRAY = { serialNumber: "SERIAL-1", model: "N5110", partNumber: "920-1" };
+export const tray = (reading = {}) => ({
+  inspectBmc: { result: { $case: "tray", value: { ...TRAY, powerState: "on", health: "OK", ...reading } } },
+});
+
+/** Unless a scenario says otherwise, everything works. */
+const GOOD_REPLIES = {
+  ...answer("ACCEPTED"),
+  ...job("COMPLETED"),
+  ...vault("PRESENT"),
+  ...tray(),
+  resetBmc: { outcome: CallOutcome.ACCEPTED, message: "" },
+  readSuppressions: { siteExplorer: { acknowledgedAt: NOW }, dhcp: { requestedAt: NOW, acknowledgedAt: NOW } },
+  getPlacement: { slotNumber: 3, trayIndex: 0, problem: "" },
+};
+
+/** One pass. A reply that is an Error stands for a service that does not answer, which the loop turns into a retry. */
+export function pass(loaded, replies = {}) {
+  let facts = loaded;
+  const requests = {};
+  let decision = decide(facts);
+  for (let call = asCall(decision); call; call = asCall(decision)) {
+    if (call.key) facts = { ...facts, record: { ...facts.record, callKey: call.key } };
+    requests[call.name] = call.request;
+    const reply = replies[call.name] ?? GOOD_REPLIES[call.name];
+    decision = reply instanceof Error ? { kind: "retry", error: reply.message } : call.onReply(reply);
+  }
+  const { kind, to, error, reason } = decision;
+  if (to) {
+    const edge = `${switchStateLabel(facts.record.state)} to ${switchStateLabel(to)}`;
+    expect(isSwitchEdge(facts.record.state, to), `an edge from ${edge}`).toBe(true);
+    expect(parseSwitchState(to)).toEqual(to);
+  }
+  const { after: record, ...write } = writeFor(changeFor(facts, decision, 30_000));
+  return {
+    ...write,
+    record,
+    /** The state that it moves to, or else the kind of verdict. */
+    ends: to ? switchStateLabel(to) : kind,
+    says: error ?? reason ?? to?.cause,
+    calls: Object.keys(requests),
+    requests,
+    next: { ...facts, record: to ? { ...record, stateVersion: `${record.stateVersion}1` } : record },
+  };
+}
+
+/** Passes until one makes no move. `path` has the states on the way, and last the verdict. */
+export function settle(facts, replies = {}) {
+  const passes = [pass(facts, replies)];
+  while (passes.at(-1).moved && passes.length < 50) passes.push(pass(passes.at(-1).next, replies));
+  return { passes, path: passes.map(({ ends }) => ends), ...passes.at(-1) };
+}
+
+/** Sets columns as the API would between two passes. */
+export const edited = (facts, record) => ({ ...facts, record: { ...facts.record, ...record } });
+
+/**
+ * A test for each named scenario. `given` amends the default switch, which starts from the `base` record.
+ * The other keys are what the pass must come to, and `says` is a part of its reason or cause.
+ */
+export function scenarios(base, table) {
+  test.each(Object.entries(table))("%s", (_, { given = {}, replies, says, ...expected }) => {
+    const result = pass(aSwitch({ ...given, record: { ...base, ...given.record } }), replies);
+    expect(result).toMatchObject(expected);
+    if (says) expect(result.says).toContain(says);
+  });
+}

@@ -1,0 +1,92 @@
+import {
+  bmcLoginPath,
+  type DecommissioningStep,
+  nvosLoginPath,
+  type StateOf,
+  type SwitchState,
+} from "@signalbox/model";
+import { ResetKind } from "@signalbox/proto/internal";
+import { IDLE, moveTo, retry, type SwitchDecision, type SwitchFacts } from "../decision.ts";
+import {
+  decommissioningState,
+  followNvosReset,
+  resetNvos,
+  resetThroughBmc,
+  unsettledNvosReset,
+} from "../steps/resets.ts";
+import { awaitDhcpRefusal, suppressDhcp, suppressExplorer } from "../steps/suppressions.ts";
+
+type PlainStep = Exclude<DecommissioningStep, "waitingfornvosfactoryreset" | "nvosfactoryresetoutcomeunknown">;
+
+function at(state: PlainStep): SwitchState {
+  return decommissioningState({ state });
+}
+
+/** S31. */
+export function startDecommissioning(): SwitchDecision {
+  return moveTo(at("suppressingsiteexplorer"), {
+    decommissionRequested: false,
+    operations: [{ slot: "decommission", state: "running" }],
+  });
+}
+
+/** S73. */
+function deleteCredentials(bmcMac: string): SwitchDecision {
+  const message = "the switch is at factory defaults, and its managed credentials are gone";
+  return {
+    kind: "call",
+    name: "deleteLogins",
+    request: [bmcLoginPath(bmcMac), nvosLoginPath(bmcMac)],
+    onReply: () =>
+      moveTo(at("decommissioned"), { operations: [{ slot: "decommission", state: "succeeded", message }] }),
+  };
+}
+
+/** S58 to S74. It never leads to Error: what is missing is retried, and what is in doubt waits for Resolve. */
+export function decommissioning(
+  { decommissioning_state: step }: StateOf<"decommissioning">,
+  facts: SwitchFacts,
+): SwitchDecision {
+  const { bmcMac, deleted } = facts.record;
+  if (step.state === "decommissioned") return deleted ? moveTo({ state: "deleting" }) : IDLE;
+  const nvosMac = facts.expected?.nvosMacs[0];
+  if (!bmcMac || !nvosMac) return retry("the switch has no BMC MAC, or no expected switch with an NVOS port");
+
+  switch (step.state) {
+    case "suppressingsiteexplorer":
+      return suppressExplorer(facts, bmcMac, at("factoryresetnvos"));
+    case "factoryresetnvos":
+      return resetNvos(facts);
+    case "waitingfornvosfactoryreset":
+      return followNvosReset(facts, step.job_id);
+    case "nvosfactoryresetoutcomeunknown":
+      return unsettledNvosReset(facts, {
+        cause: `the outcome of the request to reset NVOS is unknown: ${step.error}`,
+        backendMessage: step.error,
+      });
+    case "suppressingnvosdhcp":
+      return suppressDhcp(facts, nvosMac, at("rebootingswitch"));
+    case "rebootingswitch":
+      return resetThroughBmc(facts, {
+        step: "RebootingSwitch",
+        what: "the restart",
+        kind: ResetKind.RESTART_SYSTEM,
+        next: at("waitingfornvosdhcpacknowledgement"),
+      });
+    case "waitingfornvosdhcpacknowledgement":
+      return awaitDhcpRefusal(facts, nvosMac, at("suppressingbmcdhcp"));
+    case "suppressingbmcdhcp":
+      return suppressDhcp(facts, bmcMac, at("factoryresetbmc"));
+    case "factoryresetbmc":
+      return resetThroughBmc(facts, {
+        step: "FactoryResetBmc",
+        what: "the BMC's factory reset",
+        kind: ResetKind.FACTORY_RESET_BMC,
+        next: at("waitingforbmcdhcpacknowledgement"),
+      });
+    case "waitingforbmcdhcpacknowledgement":
+      return awaitDhcpRefusal(facts, bmcMac, at("deletingmanagedcredentials"));
+    case "deletingmanagedcredentials":
+      return deleteCredentials(bmcMac);
+  }
+}

@@ -1,0 +1,96 @@
+// The switch does nothing here but follow what its rack writes on it.
+import { isDeepStrictEqual } from "node:util";
+import {
+  type Activity,
+  type Failure,
+  failureCause,
+  isFabricRunning,
+  type ReprovisionRequest,
+  type StateOf,
+  type SwitchRecord,
+  type UpdateStatus,
+} from "@signalbox/model";
+import { fail, moveTo, type Patch, type SwitchDecision, type SwitchFacts, wait } from "../decision.ts";
+
+type Wait = StateOf<"reprovisioning">["reprovisioning_state"];
+
+function waitingFor(reprovisioning_state: Wait, patch?: Patch): SwitchDecision {
+  return moveTo({ state: "reprovisioning", reprovisioning_state }, patch);
+}
+
+/** S34 and S35. */
+export function startReprovisioning(request: ReprovisionRequest): SwitchDecision {
+  if (request.initiator.startsWith("rack-"))
+    return waitingFor("WaitingForRackFirmwareUpgrade", { reprovisioning: request });
+  const cause = `only a rack may ask for reprovisioning, and this request is from ${request.initiator}`;
+  return fail({ step: "ReProvisioning", cause }, { reprovisioningRequested: null });
+}
+
+/** The statuses of this request. Those of any other cycle count as absent (X22). */
+function ownStatuses(
+  record: SwitchRecord,
+  request: ReprovisionRequest,
+): Pick<SwitchRecord, `${"firmwareUpgrade" | "nvosUpdate" | "fabricManager"}Status`> {
+  const isSince = (time: string | null): boolean =>
+    time !== null && Date.parse(time) >= Date.parse(request.requested_at);
+  const own = (status: UpdateStatus | null): UpdateStatus | null => {
+    if (!status || status.cycle_id !== request.cycle_id) return null;
+    return request.cycle_id !== undefined || isSince(status.started_at) || isSince(status.ended_at) ? status : null;
+  };
+  const fabric = record.fabricManagerStatus;
+  return {
+    firmwareUpgradeStatus: own(record.firmwareUpgradeStatus),
+    nvosUpdateStatus: own(record.nvosUpdateStatus),
+    fabricManagerStatus: fabric?.cycle_id === request.cycle_id ? fabric : null,
+  };
+}
+
+function updateFailure(step: Activity, status: UpdateStatus | null): Failure | undefined {
+  const cause = failureCause(status);
+  return cause === undefined ? undefined : { step, cause, jobId: status?.task_id, backendMessage: cause };
+}
+
+/** S49 to S57, X21 and X22. */
+export function reprovisioning(
+  { reprovisioning_state: at }: StateOf<"reprovisioning">,
+  facts: SwitchFacts,
+): SwitchDecision {
+  const { record } = facts;
+  const request = record.reprovisioning ?? record.reprovisioningRequested;
+  if (!request) return moveTo({ state: "ready" });
+  const stands = isDeepStrictEqual(request, record.reprovisioningRequested);
+  const leaving: Patch = { reprovisioning: null, ...(stands && { reprovisioningRequested: null }) };
+  const done = moveTo({ state: "ready" }, leaving);
+
+  // Its own failure comes first, so that the rack's Error cannot hide it.
+  const {
+    firmwareUpgradeStatus: firmware,
+    nvosUpdateStatus: nvos,
+    fabricManagerStatus: fabric,
+  } = ownStatuses(record, request);
+  const fabricError = isFabricRunning(fabric) ? null : fabric?.error_message;
+  const failure =
+    updateFailure("FirmwareUpgrade", firmware) ??
+    updateFailure("NvosUpdate", nvos) ??
+    (fabricError ? { step: "ConfigureNmxCluster", cause: fabricError, backendMessage: fabricError } : undefined);
+  if (failure) return fail(failure, leaving);
+  if (facts.rack.isInError && request.initiator.startsWith("rack-")) return done;
+
+  const isOwn = (activity: Activity): boolean => request.activities?.includes(activity) ?? true;
+  const waitFor = (what: string): SwitchDecision => (stands ? wait(`waiting for the rack's ${what}`) : done);
+  switch (at) {
+    case "WaitingForRackFirmwareUpgrade":
+      if (isOwn("FirmwareUpgrade") && firmware?.status !== "completed") return waitFor("firmware upgrade");
+      return request.continue_after_firmware_upgrade === false ? done : waitingFor("WaitingForNVOSUpgrade");
+    case "WaitingForNVOSUpgrade":
+      return isOwn("NvosUpdate") && nvos?.status !== "completed"
+        ? waitFor("NVOS update")
+        : waitingFor("WaitingForNMXCConfigure");
+    case "WaitingForNMXCConfigure":
+      if (!isOwn("ConfigureNmxCluster")) return done;
+      if (!fabric) return waitFor("fabric configuration");
+      if (fabric.awaiting_certificate) return waitFor("telemetry certificate for its primary");
+      // Only the primary runs the fabric manager.
+      return isFabricRunning(fabric) || !record.isPrimary ? done : waitFor("fabric manager to run");
+  }
+}

@@ -1,0 +1,91 @@
+// The three steps of decommissioning that cannot be undone. None is ever repeated unless an operator says so (X06).
+import { type Failure, type SwitchState, switchCallKey } from "@signalbox/model";
+import type { ResetKind } from "@signalbox/proto/internal";
+import { manual, moveTo, retry, type SwitchDecision, type SwitchFacts } from "../decision.ts";
+import { bmcOf } from "./bmc.ts";
+import { awaitJob } from "./job.ts";
+import { nextAttempt, readAnswer, retryRejected, submit } from "./submit.ts";
+
+export function decommissioningState(
+  decommissioning_state: Extract<SwitchState, { state: "decommissioning" }>["decommissioning_state"],
+): SwitchState {
+  return { state: "decommissioning", decommissioning_state };
+}
+
+const RESET_NVOS = decommissioningState({ state: "factoryresetnvos" });
+const AFTER_NVOS_RESET = decommissioningState({ state: "suppressingnvosdhcp" });
+
+/** S59 and S60. */
+export function resetNvos(facts: SwitchFacts): SwitchDecision {
+  if (!facts.policy.hasComponentManager) return retry("cannot reset NVOS: the site has no component manager");
+  const unknown = (error: string): SwitchDecision =>
+    moveTo(decommissioningState({ state: "nvosfactoryresetoutcomeunknown", error }));
+  return submit(
+    facts,
+    { $case: "factoryReset", value: {} },
+    {
+      accepted: (job_id) => moveTo(decommissioningState({ state: "waitingfornvosfactoryreset", job_id })),
+      incomplete: (message) => retryRejected(`cannot reset NVOS: ${message}`),
+      unsupported: (message) => retry(`cannot reset NVOS: ${message}`, nextAttempt(facts)),
+      failed: unknown,
+      unknown,
+    },
+  );
+}
+
+/** S62 and S64. */
+export function unsettledNvosReset({ record }: SwitchFacts, failure: Omit<Failure, "step">): SwitchDecision {
+  if (record.resolution?.choice === "happened") return moveTo(AFTER_NVOS_RESET);
+  return record.resolution?.choice === "again" ? moveTo(RESET_NVOS) : manual({ step: "FactoryResetNvos", ...failure });
+}
+
+/** S61 to S63. */
+export function followNvosReset(facts: SwitchFacts, jobId: string): SwitchDecision {
+  const unsettled = (cause: string, backendMessage: string): SwitchDecision =>
+    unsettledNvosReset(facts, { cause: `${cause}: ${backendMessage}`, jobId, backendMessage });
+  return awaitJob(facts, "factory-reset", jobId, {
+    completed: () => moveTo(AFTER_NVOS_RESET),
+    failed: (message) =>
+      unsettled(`the factory-reset job ${jobId} failed, which does not prove that the switch was not reset`, message),
+    lost: (message) => unsettled(`the outcome of the factory-reset job ${jobId} is unknown`, message),
+  });
+}
+
+export interface BmcReset {
+  step: string;
+  what: string;
+  kind: ResetKind;
+  next: SwitchState;
+}
+
+/** S66 and S70. */
+export function resetThroughBmc(facts: SwitchFacts, { step, what, kind, next }: BmcReset): SwitchDecision {
+  const { record } = facts;
+  if (record.resolution?.choice === "happened") return moveTo(next);
+  if (record.resolution?.choice === "again") {
+    const patch = { ...nextAttempt(facts), resolution: null, failure: null };
+    return { kind: "wait", reason: `${what} is about to be sent again`, recheckMs: 0, patch };
+  }
+  const bmc = bmcOf(facts);
+  if (!bmc) return retry(`cannot send ${what}: the BMC has no address`);
+  const unsettled = (how: string) => (backendMessage: string) =>
+    manual({ step, cause: `${how}: ${backendMessage}`, backendMessage });
+  const key = switchCallKey(record);
+  return {
+    kind: "call",
+    name: "resetBmc",
+    key,
+    request: { key, bmc, kind },
+    onReply: (reply) =>
+      readAnswer(
+        { ...reply, jobId: "" },
+        {
+          accepted: () => moveTo(next),
+          incomplete: retryRejected,
+          unsupported: unsettled(`the BMC does not offer ${what}`),
+          failed: unsettled(`${what} failed`),
+          unknown: unsettled(`the outcome of ${what} is unknown`),
+        },
+      ),
+  };
+}

@@ -1,0 +1,22 @@
+// The JSON of RackStateEvent in proto/signalbox/v1/events.proto.
+import type { RackRecord } from "./rack-record.ts";
+import type { RackState } from "./rack-state.ts";
+import { formatMicros, parseVersion } from "./version.ts";
+
+export interface RackStateEvent {
+  rack_id: string;
+  timestamp: string;
+  version: string;
+  state: RackState;
+  previous_state: RackState | null;
+  removed?: true;
+}
+
+export function rackStateEvent({ id, state, stateVersion }: RackRecord, previous: RackState | null): RackStateEvent {
+  const timestamp = formatMicros(parseVersion(stateVersion).micros);
+  return { rack_id: id, timestamp, version: stateVersion, state, previous_state: previous };
+}
+
+export function rackRemovedEvent(record: RackRecord, version: string): RackStateEvent {
+  return { ...rackStateEvent({ ...record, stateVersion: version }, record.state), removed: true };
+}

@@ -1,0 +1,88 @@
+// Reads of racks for the API.
+import type { Cycle } from "@signalbox/model";
+import { and, count, eq, gt, isNotNull, isNull, type SQL, sql } from "drizzle-orm";
+import { anyOf } from "./bulk.ts";
+import type { Queryable } from "./database.ts";
+import { findOperations, type OperationRecord } from "./operations.ts";
+import { loadRackSnapshots, type RackSnapshot } from "./rack-passes.ts";
+import { racks } from "./schema/racks.ts";
+import { expectedRacks, operations, switches } from "./schema/site.ts";
+import { type LabelTerm, matchesLabels } from "./switch-queries.ts";
+
+/** Every part that is given must match. */
+export interface RackCriteria {
+  ids?: string[];
+  states?: string[];
+  labels?: LabelTerm[];
+  /** A label with this value, under any key. */
+  labelValue?: string;
+  deleted?: boolean;
+  afterId?: string;
+}
+
+const STATE_TAG = sql<string>`${racks.state}->>'state'`;
+const LABELS = sql`coalesce(${expectedRacks.labels}, '{}')`;
+
+function matching({ ids, states, labels = [], labelValue, deleted, afterId }: RackCriteria): SQL | undefined {
+  return and(
+    ids && anyOf(racks.id, ids),
+    states && anyOf(STATE_TAG, states),
+    matchesLabels(LABELS, labels),
+    labelValue === undefined
+      ? undefined
+      : sql`exists (select from jsonb_each_text(${LABELS}) where value = ${labelValue})`,
+    deleted === undefined ? undefined : (deleted ? isNotNull : isNull)(racks.deleted),
+    afterId === undefined ? undefined : gt(racks.id, afterId),
+  );
+}
+
+/** In order of id. */
+export async function findRackIds(
+  db: Queryable,
+  criteria: RackCriteria,
+  limit: number = Number.MAX_SAFE_INTEGER,
+): Promise<string[]> {
+  const rows = await db
+    .select({ id: racks.id })
+    .from(racks)
+    .leftJoin(expectedRacks, eq(expectedRacks.rackId, racks.id))
+    .where(matching(criteria))
+    .orderBy(racks.id)
+    .limit(limit);
+  return rows.map(({ id }) => id);
+}
+
+/** In the order of `ids`. Unknown ones are left out. */
+export async function readRacks(db: Queryable, ids: string[]): Promise<RackSnapshot[]> {
+  return (await loadRackSnapshots(db, [...new Set(ids)])).flatMap((loaded) => {
+    if (loaded instanceof Error) throw loaded;
+    return loaded ?? [];
+  });
+}
+
+/** How many racks are in each top-level state. */
+export async function tallyRacks(db: Queryable): Promise<Record<string, number>> {
+  const rows = await db.select({ state: STATE_TAG, total: count() }).from(racks).groupBy(STATE_TAG);
+  return Object.fromEntries(rows.map(({ state, total }) => [state, total]));
+}
+
+export type CycleOperation = OperationRecord & { plan: Cycle };
+
+/** The newest cycle with a firmware or NVOS update, for each of these racks or switches that has had one. */
+export async function latestUpdateCycles(
+  db: Queryable,
+  of: "racks" | "switches",
+  ids: string[],
+): Promise<Map<string, CycleOperation>> {
+  const covers =
+    of === "racks"
+      ? sql`target = asked`
+      : sql`target = (select rack_id from ${switches} as own where own.id = asked) and plan->'scope' ? asked`;
+  const { rows } = await db.execute<{ asked: string; id: string }>(sql`
+    select asked, newest.id from unnest(${sql.param(ids)}::text[]) as asked, lateral (
+      select id from ${operations} where slot = 'rack' and plan->'plan' ?| array['firmware', 'nvos'] and ${covers}
+      order by sequence desc limit 1) as newest`);
+  const found = await findOperations(db, { ids: rows.map(({ id }) => id) });
+  const byId = new Map(found.map((operation) => [operation.id, operation as CycleOperation]));
+  return new Map(rows.flatMap(({ asked, id }) => (byId.has(id) ? [[asked, byId.get(id) as CycleOperation]] : [])));
+}

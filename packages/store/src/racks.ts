@@ -1,0 +1,139 @@
+// Writes to rack records from outside their controller. A rack's row is locked before those of its switches.
+import {
+  type Cycle,
+  formatVersion,
+  nextVersion,
+  type OperationKind,
+  parseRackState,
+  type RackRecord,
+  rackRemovedEvent,
+  rackStateEvent,
+} from "@signalbox/model";
+import { sql } from "drizzle-orm";
+import { anyOf, insertRows, later, nowMicros, updateRows } from "./bulk.ts";
+import type { Queryable } from "./database.ts";
+import { appendRackHistory } from "./history.ts";
+import { advanceOperations, openOperations } from "./operations.ts";
+import { enqueue, rackEvent, wakeUp } from "./outbox.ts";
+import { racks } from "./schema/racks.ts";
+import { siteOutbox } from "./schema/site.ts";
+
+export function toRackRecord({ dueAt: _, ...row }: typeof racks.$inferSelect): RackRecord {
+  return { ...row, state: parseRackState(row.state) };
+}
+
+/** Unknown ids are left out. */
+export async function lockRacks(tx: Queryable, ids: readonly string[]): Promise<RackRecord[]> {
+  if (ids.length === 0) return [];
+  const rows = await tx.select().from(racks).where(anyOf(racks.id, ids)).orderBy(racks.id).for("no key update");
+  return rows.map(toRackRecord);
+}
+
+/** For a change to what a rack reads. Its row is not touched, so that switches never wait for their rack's lock. */
+export function wakeRacks(tx: Queryable, ids: Iterable<string | null>): Promise<void> {
+  const wakeUps = [...new Set(ids)].flatMap((id) => (id === null ? [] : wakeUp("rack", id)));
+  return enqueue(tx, siteOutbox, wakeUps);
+}
+
+export type RackEdit = Pick<RackRecord, "id"> & Partial<RackRecord>;
+
+/** Every edit must set the same columns. */
+export async function editRacks(tx: Queryable, edits: readonly RackEdit[]): Promise<void> {
+  if (edits.length === 0) return;
+  const ids = edits.map(({ id }) => id);
+  await tx
+    .update(racks)
+    .set({ revision: sql`${racks.revision} + 1`, dueAt: sql`now()` })
+    .where(anyOf(racks.id, ids));
+  await updateRows(tx, racks, "id", edits);
+  await wakeRacks(tx, ids);
+}
+
+/** Creates the records that are missing, and wakes all of these racks. */
+export async function ensureRacks(tx: Queryable, named: Iterable<string | null>): Promise<void> {
+  const ids = [...new Set(named)].filter((id) => id !== null).sort();
+  if (ids.length === 0) return;
+  const now = await nowMicros(tx);
+  const records = ids.map((id): RackRecord & { dueAt: Date } => ({
+    id,
+    createdAt: later(now, 0),
+    deleted: null,
+    pause: null,
+    maintenanceRequested: null,
+    terminationRequested: null,
+    state: { state: "created" },
+    stateVersion: formatVersion(1, now),
+    outcome: null,
+    slaEndsAt: null,
+    retries: 0,
+    callKey: null,
+    cycle: null,
+    fabricMembers: null,
+    revision: 1,
+    dueAt: later(now, 0),
+  }));
+  // Leaving out those that exist keeps this from waiting for a rack that is being written.
+  const known = await tx.select({ id: racks.id }).from(racks).where(anyOf(racks.id, ids));
+  const knownIds = new Set(known.map(({ id }) => id));
+  const missing = records.filter(({ id }) => !knownIds.has(id));
+  const inserted = await insertRows<typeof racks, { id: string }>(
+    tx,
+    racks,
+    missing,
+    sql`on conflict do nothing returning id`,
+  );
+  const insertedIds = new Set(inserted.map(({ id }) => id));
+  const created = missing.filter(({ id }) => insertedIds.has(id));
+  await appendRackHistory(tx, created);
+  await enqueue(
+    tx,
+    siteOutbox,
+    created.map((record) => rackEvent(rackStateEvent(record, null))),
+  );
+  await wakeRacks(tx, ids);
+}
+
+export interface CycleRequest {
+  rackId: string;
+  cycle: Cycle;
+  requester: string;
+}
+
+/** Records requests on racks that the caller has locked and found free. */
+export async function requestCycles(tx: Queryable, requests: readonly CycleRequest[]): Promise<void> {
+  const kind: OperationKind = "rack-maintenance";
+  await openOperations(
+    tx,
+    requests.map(({ rackId, cycle, requester }) => ({
+      id: cycle.id,
+      target: rackId,
+      slot: "rack",
+      kind,
+      requester,
+      state: "pending",
+      plan: cycle,
+    })),
+  );
+  await editRacks(
+    tx,
+    requests.map(({ rackId, cycle }) => ({ id: rackId, maintenanceRequested: cycle })),
+  );
+}
+
+/** Removes records that the caller has locked, and whose switches it has released. Their history stays. */
+export async function removeRacks(tx: Queryable, records: readonly RackRecord[]): Promise<void> {
+  if (records.length === 0) return;
+  const ids = records.map(({ id }) => id);
+  const now = await nowMicros(tx);
+  await tx.delete(racks).where(anyOf(racks.id, ids));
+  const message = "the rack was removed; jobs that had been submitted may still be running";
+  await advanceOperations(
+    tx,
+    ids.map((target) => ({ target, slot: "rack", state: "failed", message })),
+  );
+  await enqueue(
+    tx,
+    siteOutbox,
+    records.map((record) => rackEvent(rackRemovedEvent(record, nextVersion(record.stateVersion, now)))),
+  );
+}
