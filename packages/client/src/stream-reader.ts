@@ -69,8 +69,13 @@ export async function openSubscription(options: SubscribeOptions): Promise<Subsc
     closed = true;
     messages?.stop();
     if (durable && !connection.isClosed()) {
-      // Handed back, so that the next reader gets it at once.
-      inHand?.nak();
+      // Handed back, so that the next reader gets it at once. Asking for the info first makes NATS 2.9 drop our own
+      // pull request, on which it would spend the redelivery.
+      if (inHand)
+        await consumer.info().then(
+          () => inHand?.nak(),
+          () => {},
+        );
       await connection.flush().catch(() => {});
     }
     await connection.close();
