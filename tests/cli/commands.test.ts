@@ -176,6 +176,7 @@ describe("maintenance", () => {
     const [{ operation }] = await json(`switch reset ${name} --yes`);
     expect(await ok(`operation cancel ${operation.id}`)).toContain("restart cancelled");
     await refused(`operation wait ${operation.id}`);
+    expect(await refused(`switch delete ${name} --yes`)).toContain("unpause it first, or add --force");
     expect(await ok("switch unpause --all")).toBe(`${name} is no longer paused\n`);
     expect((await simulator.getSwitch(bmcMac)).restarts).toBe(0);
   });
@@ -319,6 +320,9 @@ describe("secrets and connections", () => {
       /^Site: +remote\n/,
     );
     expect(await sh(remote)).toMatchObject({ status: 1, stderr: expect.stringContaining("client certificate") });
+    expect(await refused(`status --api ${listen} --client-cert tls/tls.crt --client-key tls/bmc.key`)).toBe(
+      "error: cannot use the key tls/bmc.key with tls/tls.crt: key values mismatch\n",
+    );
     expect(await refused(`status --api ${listen}`)).toContain("TLS");
   });
 });

@@ -41,7 +41,7 @@ test("docs/cli.md describes every command (run with -u to rewrite it)", async ()
 
 test.each(["cli", "inventory", "events", "operating"])("every example in docs/%s.md parses", async (page) => {
   const blocks = (await readFile(join(DOCS, `${page}.md`), "utf8")).match(/```sh\n.*?```/gs).join("\n");
-  const examples = [...blocks.matchAll(/\bsignalbox ([^|#)\n]*)/g)].map(([, line]) => line);
+  const examples = [...blocks.matchAll(/(?<!\.)\bsignalbox ([^|#)\n]*)/g)].map(([, line]) => line);
   expect(examples).not.toEqual([]);
   for (const line of examples) {
     const program = buildProgram();

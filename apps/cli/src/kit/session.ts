@@ -4,6 +4,8 @@ import type { GlobalOptions } from "./options.ts";
 import { endOnClosedPipe } from "./output.ts";
 import { connectOptions } from "./target.ts";
 
+const OPENSSL_REASON = /:SSL routines:[^:]*:([^:]+)/;
+
 export interface Session<Options = unknown> {
   options: GlobalOptions & Options;
   args: string[];
@@ -20,7 +22,9 @@ export function callProblem(error: unknown, address: string): string | undefined
   const { code, message } = failure;
   if (code === "DEADLINE_EXCEEDED") return `the API at ${address} did not answer in time; a change may still be made`;
   if (code !== "UNAVAILABLE") return message;
-  const cause = message.replace(/^No connection established\. Last error: (Error: )?|\.? Resolution note:.*/gs, "");
+  const cause =
+    OPENSSL_REASON.exec(message)?.[1] ??
+    message.replace(/^No connection established\. Last error: (Error: )?|\.? Resolution note:.*/gs, "");
   const hint = cause.includes("ECONNREFUSED") ? "is the site running?" : "if this lasts, check the TLS options";
   const neverConnected = message.startsWith("No connection established");
   return neverConnected
@@ -34,6 +38,8 @@ export async function runInSession<Options>(
   args: string[],
 ): Promise<void> {
   endOnClosedPipe();
+  // gRPC over TLS to an IP address draws a warning from Node, about which an operator can do nothing.
+  process.noDeprecation = true;
   let client: Client | undefined;
   const api = async (): Promise<Client> => {
     client ??= connect(await connectOptions(options));

@@ -1,6 +1,7 @@
 // Which site a command talks to, and how.
 import { readFile } from "node:fs/promises";
 import { userInfo } from "node:os";
+import { createSecureContext } from "node:tls";
 import { type ConnectOptions, NoSiteError, readSite, type Site, type TlsOptions } from "@signalbox/client";
 import { CliError } from "./errors.ts";
 import { fileProblem } from "./files.ts";
@@ -33,7 +34,13 @@ async function readTls({ caCert, clientCert, clientKey, serverName }: GlobalOpti
     if (!pem.includes("-----BEGIN ")) throw new CliError(`${path} is not a PEM file`);
     return pem;
   };
-  return { ca: await readPem(caCert), cert: await readPem(clientCert), key: await readPem(clientKey), serverName };
+  const tls = { ca: await readPem(caCert), cert: await readPem(clientCert), key: await readPem(clientKey) };
+  try {
+    createSecureContext(tls);
+  } catch (error) {
+    throw new CliError(`cannot use the key ${clientKey} with ${clientCert}: ${(error as { reason?: string }).reason}`);
+  }
+  return { ...tls, serverName };
 }
 
 function loginName(): string {

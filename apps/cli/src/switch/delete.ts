@@ -46,7 +46,8 @@ export async function deleteSwitches(session: Session<DeleteOptions>): Promise<v
   const offer = `Remove ${them} from the inventory too? Otherwise discovery will bring ${them} back.`;
   const alsoExpected = expected ?? (!keepExpected && !yes && (await ask(offer)));
 
-  await forEachObject(options, switches, async ({ id, name, bmcMac }) => {
+  await forEachObject(options, switches, async ({ id, name, bmcMac, pause }) => {
+    if (pause && !force) throw new CliError("it is paused, and would stay; unpause it first, or add --force");
     if (force) {
       await client.forge.adminForceDeleteSwitch({
         switchId: { id },
