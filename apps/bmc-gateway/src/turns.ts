@@ -110,12 +110,12 @@ export function createTurns(db: Database, log: Logger): Turns {
 
   return {
     async take(mac, signal) {
-      for (let polls = 1; !signal.aborted; polls++) {
+      for (let polls = 1; ; polls++) {
         const known = await claimOne(mac);
         if (known) return begin(mac, known);
+        if (signal.aborted) throw new BmcError("BUSY", "the BMC has not finished answering an earlier call");
         await sleep(backoffMs(polls, POLL));
       }
-      throw new BmcError("BUSY", "the BMC has not finished answering an earlier call");
     },
     async forget(mac) {
       const [before] = await db.select().from(bmcs).where(eq(bmcs.mac, mac));
