@@ -1,8 +1,10 @@
 // Plays passes of the switch controller with no I/O: scripted replies answer its calls, and what it would store is returned.
 import { isSwitchEdge, NO_ATTEMPTS, parseSwitchState, switchStateLabel } from "@signalbox/model";
 import { CallOutcome, JobState, SeedOutcome } from "@signalbox/proto/internal";
-import { asCall, changeFor } from "@signalbox/reconciler";
 import { expect, test } from "vitest";
+// By file, since the package as a whole would load the database driver into every table of scenarios.
+import { asCall } from "../../../packages/reconciler/src/decision.ts";
+import { changeFor } from "../../../packages/reconciler/src/verdicts.ts";
 import { decide } from "./decide.ts";
 import { writeFor } from "./progress.ts";
 

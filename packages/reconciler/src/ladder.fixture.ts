@@ -52,6 +52,13 @@ async function commitOne(tx, { facts, to, outcome, retries, dueInMs, callKey = f
   return after ?? "stale";
 }
 
+async function commitAll(tx, changes) {
+  const ids = changes.map(({ facts }) => facts.record.id);
+  // In order of id, so that two replicas cannot deadlock.
+  await tx.select().from(climbers).where(anyOf(climbers.id, ids)).orderBy(climbers.id).for("update");
+  return Array.fromAsync(changes, (change) => commitOne(tx, change));
+}
+
 /** Every message on the lifecycle stream for one object, as an outside subscriber reads it. */
 export async function published({ subscriber }: TestServers, id: string) {
   const connection = await connect({ servers: subscriber.url, user: subscriber.user, pass: subscriber.password });
@@ -104,7 +111,7 @@ export async function startLadder({ db, bus }: TestServers) {
         calls,
         allows: (from, to) => to === from + 1,
         label: (rung) => `rung ${rung}`,
-        commit: (changes) => inTransaction(db, (tx) => Array.fromAsync(changes, (change) => commitOne(tx, change))),
+        commit: (changes) => inTransaction(db, (tx) => commitAll(tx, changes)),
       };
       const slow = {
         iteration_time: NEVER_MS,

@@ -47,12 +47,11 @@ test("the sweep finds an object whose wake-up never comes", async () => {
 
 test("a wait is looked at again when its timer is due, and not before", async () => {
   const looks = [];
-  const decide = ({ now }) => (looks.push(now) < 4 ? { kind: "wait", reason: "warming up", recheckMs: 100 } : IDLE);
+  const decide = ({ now }) => (looks.push(now) < 3 ? { kind: "wait", reason: "warming up", recheckMs: 100 } : IDLE);
   await ladder.write("timed");
   ladder.startReplica({ decide, relays: false });
   await restsAt("timed", 0);
-  // The second look may be the doing of a wake-up.
-  expect(looks[3] - looks[2]).toBeGreaterThanOrEqual(100);
+  expect(Math.min(looks[1] - looks[0], looks[2] - looks[1])).toBeGreaterThanOrEqual(100);
 });
 
 test("X14 a call that fails is tried again after a growing delay, until it works", async () => {

@@ -1,4 +1,5 @@
 import { BRING_UP } from "@signalbox/model";
+import { expect } from "vitest";
 import { scenarios, TRAY } from "../scenario.fixture.ts";
 
 const allowing = (lists) => ({ allowedHardware: (profileId) => (profileId === "NVL72" ? lists : undefined) });

@@ -1,4 +1,5 @@
 import { BRING_UP } from "@signalbox/model";
+import { expect } from "vitest";
 import { scenarios, TRAY, tray } from "../scenario.fixture.ts";
 
 const NEXT = "BomValidating/BomValidationComplete";
