@@ -321,6 +321,9 @@ importers:
       '@signalbox/proto':
         specifier: workspace:*
         version: link:../../packages/proto
+      '@signalbox/rack-controller':
+        specifier: workspace:*
+        version: link:../rack-controller
       '@signalbox/servers':
         specifier: workspace:*
         version: link:../../packages/servers
@@ -477,6 +480,33 @@ importers:
       pino:
         specifier: 'catalog:'
         version: 10.4.0
+
+  apps/rack-controller:
+    dependencies:
+      '@signalbox/batch':
+        specifier: workspace:*
+        version: link:../../packages/batch
+      '@signalbox/bus':
+        specifier: workspace:*
+        version: link:../../packages/bus
+      '@signalbox/manifest':
+        specifier: workspace:*
+        version: link:../../packages/manifest
+      '@signalbox/model':
+        specifier: workspace:*
+        version: link:../../packages/model
+      '@signalbox/proto':
+        specifier: workspace:*
+        version: link:../../packages/proto
+      '@signalbox/reconciler':
+        specifier: workspace:*
+        version: link:../../packages/reconciler
+      '@signalbox/service':
+        specifier: workspace:*
+        version: link:../../packages/service
+      '@signalbox/store':
+        specifier: workspace:*
+        version: link:../../packages/store
 
   apps/simulator:
     dependencies:
@@ -813,6 +843,9 @@ importers:
       '@signalbox/proto':
         specifier: workspace:*
         version: link:../packages/proto
+      '@signalbox/rack-controller':
+        specifier: workspace:*
+        version: link:../apps/rack-controller
       '@signalbox/servers':
         specifier: workspace:*
         version: link:../packages/servers

@@ -5,13 +5,14 @@ import { connect } from "@signalbox/client";
 import { main as componentManager } from "@signalbox/component-manager";
 import { main as credentialVault } from "@signalbox/credential-vault";
 import { deriveSwitchId } from "@signalbox/model";
-import { SwitchFilter } from "@signalbox/proto/api";
+import { ListSuppressionsRequest, SwitchFilter } from "@signalbox/proto/api";
 import { ExpectedRack, ExpectedSwitch } from "@signalbox/proto/forge";
+import { main as rackController } from "@signalbox/rack-controller";
 import { connectSimulator, generateSite, startSimulator } from "@signalbox/simulator";
 import { main as siteExplorer } from "@signalbox/site-explorer";
 import { main as switchController } from "@signalbox/switch-controller";
 import { startServers } from "@signalbox/testing";
-import { expect } from "vitest";
+import { expect, vi } from "vitest";
 
 const SERVICES = {
   "credential-vault": credentialVault,
@@ -19,6 +20,7 @@ const SERVICES = {
   "component-manager": componentManager,
   "switch-controller": switchController,
   "site-explorer": siteExplorer,
+  "rack-controller": rackController,
 };
 
 export const PROFILE = {
@@ -27,12 +29,27 @@ export const PROFILE = {
   rack_capabilities: { switch: { vendor: "NVIDIA", count: 9 } },
 };
 
+/** Waits until what is read matches, as in `toMatchObject`. Unlike `expect.poll`, it works in concurrent tests. */
+export function eventually(read: () => Promise<unknown>, wanted: unknown) {
+  const check = async () => expect({ value: await read() }).toMatchObject({ value: wanted });
+  return vi.waitFor(check, { timeout: 60_000, interval: 100 });
+}
+
 export type TestSite = Awaited<ReturnType<typeof startSite>>;
 export type TestRack = Awaited<ReturnType<TestSite["newRack"]>>;
 export type TestSwitch = TestRack["switches"][number];
 
-/** `settings` is part of a site file, merged into the usual one. `backend: null` is a site with no component manager. */
-export async function startSite({ backend = "rms" as "rms" | "nsm" | "mock" | null, settings = {} as object } = {}) {
+/**
+ * `settings` is part of a site file, merged into the usual one. `backend: null` is a site with no component manager.
+ * With `dhcp` the simulator is the site's DHCP server, and decommissioning waits for its refusals.
+ * The rack controller runs only with `racks`, since it takes the switches of a full rack through ReProvisioning.
+ */
+export async function startSite({
+  backend = "rms" as "rms" | "nsm" | "mock" | null,
+  settings = {} as object,
+  dhcp = false,
+  racks = false,
+} = {}) {
   await using cleanUp = new AsyncDisposableStack();
   const simulator = cleanUp.adopt(await startSimulator(), ({ stop }) => stop());
   const sim = cleanUp.adopt(connectSimulator(simulator.addresses.control), ({ close }) => close());
@@ -42,7 +59,7 @@ export async function startSite({ backend = "rms" as "rms" | "nsm" | "mock" | nu
     ...(backend && { component_manager: { nv_switch_backend: backend, nv_switch_use_state_controller: true, nsm } }),
     rms: { api_url: `http://${simulator.addresses.rms}`, enforce_tls: false },
     rack_profiles: { NVL72: PROFILE },
-    signalbox: { bmc: { connect_to: simulator.addresses.bmc } },
+    signalbox: { bmc: { connect_to: simulator.addresses.bmc }, dhcp: { prefixes: dhcp ? ["127.0.0.0/8"] : [] } },
   };
 
   const running = new Map();
@@ -52,9 +69,15 @@ export async function startSite({ backend = "rms" as "rms" | "nsm" | "mock" | nu
     running.set(name, service);
     return service;
   }
-  for (const name of Object.keys(SERVICES)) await startService(name as keyof typeof SERVICES);
+  const names = Object.keys(SERVICES).filter((name) => racks || name !== "rack-controller");
+  for (const name of names) await startService(name as keyof typeof SERVICES);
   const address: string = running.get("component-manager").addresses.api;
   const api = cleanUp.adopt(connect({ address, requester: "tester" }), ({ close }) => close());
+  if (dhcp) {
+    await sim.configure({ dhcpApi: address });
+    const isFollowed = async () => (await api.dhcp.listSuppressions(ListSuppressionsRequest.create())).followers.length;
+    await vi.waitUntil(isFollowed, { timeout: 60_000 });
+  }
 
   let racksTaken = 0;
   /** Simulated, but not yet imported. A test may change each switch's `entry`, which is its line of the inventory. */
@@ -91,7 +114,7 @@ export async function startSite({ backend = "rms" as "rms" | "nsm" | "mock" | nu
   const show = async ({ id }: { id: string }) => (await api.switches.getSwitch({ switch: id })).switch;
   /** Waits until the switch's message matches, and returns it. Text is short for its state. */
   async function until(which: { id: string }, wanted: string | object) {
-    await expect.poll(() => show(which)).toMatchObject(typeof wanted === "string" ? { state: wanted } : wanted);
+    await eventually(() => show(which), typeof wanted === "string" ? { state: wanted } : wanted);
     return show(which);
   }
 

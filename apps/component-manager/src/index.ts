@@ -1,11 +1,12 @@
 import { serveRequests, type Vault, vaultClient } from "@signalbox/bus";
-import { ComponentServiceService } from "@signalbox/proto/internal";
+import { ComponentServiceService, RackCallServiceService } from "@signalbox/proto/internal";
 import type { ServiceContext, ServiceMain } from "@signalbox/service";
 import type { Hardware } from "./api/hardware.ts";
 import { startApi } from "./api/index.ts";
 import { createBackend } from "./backends/index.ts";
 import { startDirectOperations } from "./direct/operations.ts";
 import { startJobs } from "./jobs/jobs.ts";
+import { rackCallHandlers } from "./jobs/rack-calls.ts";
 import { switchCallHandlers } from "./jobs/switch-calls.ts";
 
 async function startHardware(context: ServiceContext, vault: Vault): Promise<Hardware | undefined> {
@@ -13,6 +14,7 @@ async function startHardware(context: ServiceContext, vault: Vault): Promise<Har
   if (!backend) return undefined;
   const jobs = startJobs(context, backend, vault);
   context.onStop(await serveRequests(context.bus, ComponentServiceService, switchCallHandlers(jobs)));
+  context.onStop(await serveRequests(context.bus, RackCallServiceService, rackCallHandlers(jobs, vault)));
   return { backend, direct: startDirectOperations(context, jobs, vault) };
 }
 

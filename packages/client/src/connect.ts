@@ -3,6 +3,8 @@ import {
   DhcpServiceService,
   InventoryServiceService,
   OperationServiceService,
+  RackServiceService,
+  RolloutServiceService,
   SwitchServiceService,
   VaultServiceService,
 } from "@signalbox/proto/api";
@@ -35,6 +37,8 @@ export interface ConnectOptions {
 export interface Client {
   readonly address: string;
   readonly switches: RpcClient<typeof SwitchServiceService>;
+  readonly racks: RpcClient<typeof RackServiceService>;
+  readonly rollouts: RpcClient<typeof RolloutServiceService>;
   readonly operations: RpcClient<typeof OperationServiceService>;
   readonly inventory: RpcClient<typeof InventoryServiceService>;
   readonly vault: RpcClient<typeof VaultServiceService>;
@@ -66,6 +70,8 @@ export function connect({ address, tls, requester, timeoutMs = DEFAULT_TIMEOUT_M
   return {
     address,
     switches: rpcClient(SwitchServiceService, channel, defaults),
+    racks: rpcClient(RackServiceService, channel, defaults),
+    rollouts: rpcClient(RolloutServiceService, channel, defaults),
     operations: rpcClient(OperationServiceService, channel, defaults),
     inventory: rpcClient(InventoryServiceService, channel, defaults),
     vault: rpcClient(VaultServiceService, channel, defaults),

@@ -38,6 +38,8 @@ export interface Cycle {
   imageJobs: Record<string, SwitchJob>;
   passwordJobs: Record<string, SwitchJob & { attempt: number }>;
   fabricAttempt: number;
+  /** Of the present attempt, once it has been accepted. */
+  fabricJobId?: string;
   primary?: string;
   /** Faults of single switches that do not stop the cycle, but that fail its operation. */
   findings: string[];
@@ -53,6 +55,15 @@ export function newCycle(fields: Pick<Cycle, "id" | "requestedAt" | "rolloutId" 
     fabricAttempt: 1,
     findings: [],
   };
+}
+
+/** A switch's NVOS update shows its image's result only once its password has been recovered. */
+export function nvosJobOf(image: SwitchJob, password: SwitchJob | undefined): SwitchJob {
+  if (password?.status === "completed" || image.status === "pending" || image.status === "in_progress") return image;
+  if (password?.status !== "failed")
+    return { status: "in_progress", jobId: image.jobId, message: password?.message ?? "" };
+  const message = image.status === "failed" ? `${image.message}; then ${password.message}` : password.message;
+  return { status: "failed", jobId: password.jobId, message };
 }
 
 export function runningActivities(plan: CyclePlan | null): Activity[] {
@@ -77,3 +88,21 @@ export function whyNoRackWork(backend: string | undefined): string | undefined {
 }
 
 export const NO_FIRMWARE_OBJECT = "no manifest was given, and the rack's profile has no firmware_object";
+
+export interface WantedWork extends Omit<CyclePlan, "skipped"> {
+  /** Why nothing at all can run. */
+  impossible?: string;
+}
+
+/** An update that has no manifest is skipped. */
+export function planCycle({ selected: wanted, impossible, firmware, nvos, tokenPath }: WantedWork): CyclePlan {
+  const selected = ACTIVITIES.filter((activity) => wanted.includes(activity));
+  const lacksManifest = { FirmwareUpgrade: !firmware, NvosUpdate: !nvos, ConfigureNmxCluster: false };
+  const skips = selected.map((activity) => [activity, impossible ?? (lacksManifest[activity] && NO_FIRMWARE_OBJECT)]);
+  const plan: CyclePlan = { selected, skipped: Object.fromEntries(skips.filter(([, reason]) => reason)) };
+  const running = runningActivities(plan);
+  if (running.includes("FirmwareUpgrade")) plan.firmware = firmware;
+  if (running.includes("NvosUpdate")) plan.nvos = nvos;
+  if (tokenPath && (plan.firmware || plan.nvos)) plan.tokenPath = tokenPath;
+  return plan;
+}

@@ -8,6 +8,8 @@ export {
   type ManifestRef,
   NO_FIRMWARE_OBJECT,
   newCycle,
+  nvosJobOf,
+  planCycle,
   runningActivities,
   type SwitchJob,
   whyNoRackWork,
@@ -44,8 +46,10 @@ export { applyRackEffects, type RackColumns, type RackEffects } from "./rack-eff
 export { type RackStateEvent, rackRemovedEvent, rackStateEvent } from "./rack-events.ts";
 export {
   type CycleRefusal,
+  isFabricOutdated,
   isInCycle,
   isRackMember,
+  needsRackToken,
   type RackProgress,
   type RackRecord,
   switchTitle,

@@ -1,8 +1,9 @@
 import { activitiesOf, type Cycle } from "./cycle.ts";
 import type { PassOutcome } from "./outcome.ts";
-import { type RackState, rackStateLabel } from "./rack-state.ts";
+import { maintenanceLabel, type RackState, rackStateLabel } from "./rack-state.ts";
 import { isUsable, type Pause, type SwitchRecord } from "./switch-record.ts";
 import { switchStateLabel } from "./switch-state.ts";
+import { rackTokenPath } from "./vault-paths.ts";
 
 /** What the rack controller writes. It clears the two requests, which the API sets. */
 export interface RackProgress {
@@ -58,6 +59,20 @@ export function isInCycle(record: SwitchRecord, cycleId: string): boolean {
     reprovisioning?.cycle_id === cycleId &&
     reprovisioningRequested?.cycle_id === cycleId
   );
+}
+
+/** Whether the request's own access token is in the vault, with an update still to be submitted. */
+export function needsRackToken({ id, state, maintenanceRequested: request }: RackRecord): boolean {
+  if (request?.plan?.tokenPath !== rackTokenPath(id)) return false;
+  if (state.state !== "maintenance") return state.state !== "deleting";
+  const step = maintenanceLabel(state.maintenance_state);
+  const beforeImage = step === "FirmwareUpgrade/WaitForComplete" || step === "NVOSUpdate/Start";
+  return step === "FirmwareUpgrade/Start" || (beforeImage && request.plan.nvos !== undefined);
+}
+
+/** X28. */
+export function isFabricOutdated({ fabricMembers }: RackRecord, members: SwitchRecord[]): boolean {
+  return fabricMembers?.length !== members.length || members.some(({ id }) => !fabricMembers.includes(id));
 }
 
 export interface CycleRefusal {

@@ -150,11 +150,11 @@ export async function putExpectedRacks(tx: Queryable, records: readonly Expected
   await upsertRows(tx, expectedRacks, "rackId", records);
   const rackIds = records.map(({ rackId }) => rackId);
   await wakeSwitches(tx, and(anyOf(switches.rackId, rackIds), gt(switches.retries, 0)));
-  await restoreRacks(tx, rackIds);
 }
 
 /** Wakes these racks. One that was deleted while it still had switches gets its record back. */
 export async function restoreRacks(tx: Queryable, rackIds: string[]): Promise<void> {
+  if (rackIds.length === 0) return;
   const inUse = await tx
     .select({ id: switches.rackId })
     .from(switches)

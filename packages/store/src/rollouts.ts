@@ -1,4 +1,4 @@
-import { and, count, desc, eq, lt, sql } from "drizzle-orm";
+import { and, count, desc, eq, gt, lt, sql } from "drizzle-orm";
 import { anyOf, fromNow, insertRows } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
 import { enqueue, wakeUp } from "./outbox.ts";
@@ -68,13 +68,19 @@ export function findRollouts(
 export function findRolloutRacks(
   db: Queryable,
   id: string,
-  state?: RolloutRack["state"],
+  { state, afterPosition = -1 }: { state?: RolloutRack["state"]; afterPosition?: number } = {},
   limit: number = Number.MAX_SAFE_INTEGER,
 ): Promise<RolloutRack[]> {
   return db
     .select()
     .from(rolloutRacks)
-    .where(and(eq(rolloutRacks.rolloutId, id), state && eq(rolloutRacks.state, state)))
+    .where(
+      and(
+        eq(rolloutRacks.rolloutId, id),
+        state && eq(rolloutRacks.state, state),
+        gt(rolloutRacks.position, afterPosition),
+      ),
+    )
     .orderBy(rolloutRacks.position)
     .limit(limit);
 }

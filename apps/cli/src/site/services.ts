@@ -10,6 +10,7 @@ export const SERVICES = {
   "bmc-gateway": { tier: 2, load: () => import("@signalbox/bmc-gateway") },
   "component-manager": { tier: 2, load: () => import("@signalbox/component-manager") },
   "credential-vault": { tier: 1, load: () => import("@signalbox/credential-vault") },
+  "rack-controller": { tier: 3, load: () => import("@signalbox/rack-controller") },
   "site-explorer": { tier: 3, load: () => import("@signalbox/site-explorer") },
   "switch-controller": { tier: 3, load: () => import("@signalbox/switch-controller") },
 } satisfies Record<string, Service>;

@@ -2,6 +2,8 @@ import {
   DhcpServiceService,
   InventoryServiceService,
   OperationServiceService,
+  RackServiceService,
+  RolloutServiceService,
   SwitchServiceService,
   VaultServiceService,
 } from "@signalbox/proto/api";
@@ -14,13 +16,18 @@ import { firmwareStatusHandlers } from "./forge/component-firmware-status.ts";
 import { componentInventoryHandlers } from "./forge/component-inventory.ts";
 import { maintenanceHandlers } from "./forge/component-maintenance.ts";
 import { credentialHandlers } from "./forge/credentials.ts";
+import { rackMaintenanceHandlers } from "./forge/rack-maintenance.ts";
+import { forgeRackHandlers } from "./forge/racks.ts";
 import { siteHandlers } from "./forge/site.ts";
 import { switchHandlers } from "./forge/switches.ts";
 import type { Hardware } from "./hardware.ts";
 import { expectedHandlers, inventoryHandlers, startOrphanCollector } from "./inventory/index.ts";
 import { operationHandlers } from "./operations.ts";
+import { rolloutHandlers } from "./racks/rollouts.ts";
+import { rackHandlers } from "./racks/service.ts";
 import { serveApi } from "./server.ts";
 import { actionHandlers } from "./switches/actions.ts";
+import { decommissionHandlers, forgeDecommissionHandlers } from "./switches/decommission.ts";
 import { pauseHandlers } from "./switches/pause.ts";
 import { readHandlers } from "./switches/reads.ts";
 import { trustHandlers } from "./switches/trust.ts";
@@ -39,7 +46,12 @@ export async function startApi(context: ApiContext & ServiceContext, hardware: H
       ...maintenanceHandlers(context, hardware),
       ...firmwareHandlers(context, hardware),
       ...firmwareStatusHandlers(context, hardware),
+      ...forgeDecommissionHandlers(context),
+      ...forgeRackHandlers(context),
+      ...rackMaintenanceHandlers(context),
     });
+    add(RackServiceService, rackHandlers(context));
+    add(RolloutServiceService, rolloutHandlers(context));
     add(InventoryServiceService, inventoryHandlers(context));
     add(SwitchServiceService, {
       ...readHandlers(context),
@@ -47,6 +59,7 @@ export async function startApi(context: ApiContext & ServiceContext, hardware: H
       ...actionHandlers(context, hardware),
       ...pauseHandlers(context),
       ...trustHandlers(context),
+      ...decommissionHandlers(context),
     });
     add(VaultServiceService, vaultHandlers(context));
     add(DhcpServiceService, dhcpHandlers(context));

@@ -5,9 +5,11 @@ import type { Operation, OperationServiceService } from "@signalbox/proto/api";
 import type { RpcHandlers } from "@signalbox/proto/grpc";
 import {
   advanceOperations,
+  editRacks,
   editSwitches,
   findOperations,
   inTransaction,
+  lockRacks,
   lockSwitches,
   type OperationRecord,
   type Queryable,
@@ -17,6 +19,7 @@ import { withdraw } from "../jobs/ledger.ts";
 import type { ApiContext } from "./context.ts";
 import { readUuid } from "./fields.ts";
 import { pageOf, pageSize, readPageToken } from "./paging.ts";
+import { dropToken } from "./racks/requests.ts";
 import { failedPrecondition, invalid, notFound } from "./refusals.ts";
 import { requesterOf } from "./requester.ts";
 import { operationMessages } from "./switches/messages.ts";
@@ -46,24 +49,54 @@ async function stopMaintenance(tx: Queryable, record: SwitchRecord): Promise<boo
   });
 }
 
+const WITHDRAWN = {
+  maintenance: { maintenanceRequested: null },
+  resume: { resumeRequested: null },
+  decommission: { decommissionRequested: false },
+};
+
+/** Read again under its object's lock. Undefined when it has been cancelled already. */
+async function stillOpen(tx: Queryable, id: string): Promise<OperationRecord | undefined> {
+  const [operation] = await findOperations(tx, { ids: [id] });
+  if (!operation || operation.state === "cancelled") return undefined;
+  if (operation.endedAt) throw failedPrecondition(`the operation has already ${operation.state}`);
+  return operation;
+}
+
 async function cancel(tx: Queryable, { id, target }: OperationRecord, requester: string): Promise<void> {
   const [record] = await lockSwitches(tx, [target]);
-  const [operation] = await findOperations(tx, { ids: [id] });
-  if (!operation || operation.state === "cancelled") return;
+  const operation = await stillOpen(tx, id);
+  if (!operation) return;
   const { slot, state } = operation;
-  if (operation.endedAt) throw failedPrecondition(`the operation has already ${state}`);
   const tooLate = failedPrecondition("it is too late to cancel: a call for this operation may have reached the switch");
-  if (!record || slot === "direct") throw tooLate;
-  if (state === "running" && (slot === "resume" || !(await stopMaintenance(tx, record)))) throw tooLate;
+  if (!record || slot === "direct" || slot === "rack") throw tooLate;
+  if (state === "running" && (slot !== "maintenance" || !(await stopMaintenance(tx, record)))) throw tooLate;
 
   await advanceOperations(tx, [{ target, slot, state: "cancelled", message: `cancelled by ${requester}` }]);
-  await editSwitches(tx, [{ id: target, [slot === "resume" ? "resumeRequested" : "maintenanceRequested"]: null }]);
+  await editSwitches(tx, [{ id: target, ...WITHDRAWN[slot] }]);
+}
+
+async function cancelCycle(
+  context: ApiContext,
+  tx: Queryable,
+  { id, target }: OperationRecord,
+  requester: string,
+): Promise<void> {
+  const [rack] = await lockRacks(tx, [target]);
+  const operation = await stillOpen(tx, id);
+  if (!operation || !rack) return;
+  if (operation.state === "running")
+    throw failedPrecondition("it is too late to cancel: the cycle has begun; terminate the rack's maintenance instead");
+  await advanceOperations(tx, [{ target, slot: "rack", state: "cancelled", message: `cancelled by ${requester}` }]);
+  await editRacks(tx, [{ id: target, maintenanceRequested: null }]);
+  await dropToken(context, rack);
 }
 
 export function operationHandlers(
-  { db }: ApiContext,
+  context: ApiContext,
   stopping: AbortSignal,
 ): RpcHandlers<typeof OperationServiceService> {
+  const { db } = context;
   // Callers that wait share their looks.
   const find = createBatcher({
     maxSize: MAX_IDS,
@@ -83,7 +116,9 @@ export function operationHandlers(
     async listOperations(request) {
       checkLength("ids", request.ids, MAX_IDS);
       const ids = request.ids.length > 0 ? request.ids.map((id) => readUuid("ids", id)) : undefined;
-      const targets = request.switch ? await targetsOf(db, request.switch) : undefined;
+      if (request.switch && request.rackId) throw invalid("rack_id", "cannot be given together with switch");
+      const ofRack = request.rackId ? [request.rackId] : undefined;
+      const targets = request.switch ? await targetsOf(db, request.switch) : ofRack;
       const size = pageSize(request.pageSize);
       const before = readPageToken(request.pageToken, (key) => /^\d{1,15}$/.test(key));
       const query = { ids, targets, onlyOpen: request.onlyOpen, beforeSequence: before ? Number(before) : undefined };
@@ -107,7 +142,11 @@ export function operationHandlers(
 
     async cancelOperation({ id }, call) {
       const operation = await load(id);
-      await inTransaction(db, (tx) => cancel(tx, operation, requesterOf(call)));
+      await inTransaction(db, (tx) =>
+        operation.slot === "rack"
+          ? cancelCycle(context, tx, operation, requesterOf(call))
+          : cancel(tx, operation, requesterOf(call)),
+      );
       return reply(await load(id));
     },
   };

@@ -1,6 +1,6 @@
 // What the component manager asks of RMS, NSM or the mock. A backend keeps nothing that a restart would lose, touches
 // no database, and never repeats a call that changes a switch: that is for the ledger to decide.
-import type { MtlsService, PowerAction } from "@signalbox/model";
+import type { FabricManagerStatus, MtlsService, PowerAction } from "@signalbox/model";
 import type { Login } from "@signalbox/proto/internal";
 import type { RackProfile } from "@signalbox/service/settings";
 
@@ -80,14 +80,6 @@ export interface Placement {
 export interface FabricMember {
   enabled: boolean;
   errorMessage: string | null;
-}
-
-/** Spelt as a switch's `fabric_manager_status` is stored. */
-export interface FabricManagerStatus {
-  fabric_manager_state: "ok" | "not_ok" | "unknown";
-  addition_info: string | null;
-  reason: string | null;
-  error_message: string | null;
 }
 
 export type FabricReading<Entry> =

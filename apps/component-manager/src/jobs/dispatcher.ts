@@ -145,15 +145,16 @@ export function createDispatcher({ db, log, backend, limit, onJobsStarted }: Dis
   const lanes = new Map<string, { users: number; add(order: Order): Promise<Entry[] | Refusal> }>();
 
   async function gather(order: Order, target: Target): Promise<Entry[] | Refusal> {
-    const { action } = order;
-    const name = backend.batchKey(action, target);
+    const { action, ignoresLock = false } = order;
+    // An emergency has a lane of its own, and does not wait for a place among the calls in flight.
+    const name = `${ignoresLock} ${backend.batchKey(action, target)}`;
     const lane = lanes.get(name) ?? {
       users: 0,
       add: createBatcher<Order, Entry[] | Refusal>({
         maxSize: backend.batchLimit(action),
         concurrency: limit.concurrency,
         lingerMs: LINGER_MS,
-        run: (orders) => limit(dispatch, action, orders),
+        run: (orders) => (ignoresLock ? dispatch(action, orders) : limit(dispatch, action, orders)),
       }),
     };
     lanes.set(name, lane);
@@ -169,7 +170,8 @@ export function createDispatcher({ db, log, backend, limit, onJobsStarted }: Dis
     const { action, targets } = order;
     const message = backend.cannot(action.kind);
     if (message) return (await recorded(order.key)) ?? { refused: "unsupported", message };
-    if (targets.length === 1) return gather(order, targets[0] as Target);
+    if (targets.length === 1 && action.kind !== "fabric" && action.kind !== "rack-certificate")
+      return gather(order, targets[0] as Target);
     const [answer = []] = await limit(dispatch, action, [order]);
     return answer;
   }

@@ -3,7 +3,7 @@ import { startRelay } from "@signalbox/reconciler";
 import type { ServiceContext } from "@signalbox/service";
 import type { Database } from "@signalbox/store";
 import { ledgerOutbox } from "@signalbox/store/ledger";
-import pLimit from "p-limit";
+import pLimit, { type LimitFunction } from "p-limit";
 import type { Backend } from "../backends/backend.ts";
 import { createDispatcher, type Dispatcher } from "./dispatcher.ts";
 import { FIRST_POLL_MS } from "./ledger.ts";
@@ -20,6 +20,8 @@ export interface Jobs {
   dispatcher: Dispatcher;
   readings: Readings;
   background: Background;
+  /** Every call to the backend goes through it. */
+  limit: LimitFunction;
 }
 
 export function startJobs({ db, bus, log, settings, onStop }: ServiceContext, backend: Backend, vault: Vault): Jobs {
@@ -32,5 +34,5 @@ export function startJobs({ db, bus, log, settings, onStop }: ServiceContext, ba
   onStop(poller.stop);
   onStop(background.drain);
   const dispatcher = createDispatcher({ db, log, backend, limit, onJobsStarted: () => poller.sweepIn(FIRST_POLL_MS) });
-  return { db, backend, nodes, dispatcher, background, readings: createReadings(bus, backend, nodes, limit) };
+  return { db, backend, nodes, dispatcher, background, limit, readings: createReadings(bus, backend, nodes, limit) };
 }

@@ -1,15 +1,27 @@
 // Status comes from the newest request for each switch, so it never describes an earlier one.
+
+import type { RackIdList } from "@signalbox/proto/forge";
 import {
   ComponentManagerStatusCode as Code,
   FirmwareUpdateState,
   type FirmwareUpdateStatus,
 } from "@signalbox/proto/forge";
-import { latestOperations, type OperationRecord } from "@signalbox/store";
+import {
+  findRackIds,
+  latestOperations,
+  latestUpdateCycles,
+  type OperationRecord,
+  type Queryable,
+} from "@signalbox/store";
 import type { Plan } from "../../direct/plan.ts";
 import type { ApiContext } from "../context.ts";
-import { type Hardware, requireHardware, unimplemented } from "../hardware.ts";
+import { readRackId } from "../fields.ts";
+import { type Hardware, requireHardware } from "../hardware.ts";
+import { invalid } from "../refusals.ts";
+import { checkLength } from "../switches/selection.ts";
 import type { ForgeHandlers } from "./component-maintenance.ts";
 import { failure, type Named, namedSwitches } from "./component-targets.ts";
+import { cycleStatus } from "./cycle-status.ts";
 
 function stateOf({ state }: OperationRecord, { at, jobStatus = "queued" }: Plan): FirmwareUpdateState {
   if (state === "succeeded") return FirmwareUpdateState.FW_STATE_COMPLETED;
@@ -35,20 +47,43 @@ function noStatus(named: Named): FirmwareUpdateStatus {
   return { result, state: FirmwareUpdateState.FW_STATE_UNKNOWN, targetVersion: "" };
 }
 
+async function rackStatuses(db: Queryable, { rackIds }: RackIdList): Promise<FirmwareUpdateStatus[]> {
+  if (rackIds.length === 0) throw invalid("rack_ids", "is empty");
+  checkLength("rack_ids", rackIds);
+  const ids = rackIds.map(({ id }) => readRackId("rack_ids", id));
+  const known = new Set(await findRackIds(db, { ids }));
+  const cycles = await latestUpdateCycles(db, "racks", [...known]);
+  return ids.map((componentId) => {
+    const result = known.has(componentId)
+      ? { componentId, status: Code.SUCCESS, error: "" }
+      : { componentId, status: Code.NOT_FOUND, error: "there is no such rack" };
+    const cycle = cycles.get(componentId);
+    return cycle
+      ? cycleStatus(result, cycle)
+      : { result, state: FirmwareUpdateState.FW_STATE_UNKNOWN, targetVersion: "" };
+  });
+}
+
 export function firmwareStatusHandlers({ db }: ApiContext, hardware: Hardware | undefined): ForgeHandlers {
   return {
     async getComponentFirmwareStatus({ target }) {
       requireHardware(hardware);
-      if (target?.$case === "rackIds") throw unimplemented("rack maintenance is not built");
+      if (target?.$case === "rackIds") return { statuses: await rackStatuses(db, target.value) };
       const named = await namedSwitches(db, target);
       // An update that was made before the switch was discovered is filed under its BMC MAC.
       const keysOf = ({ endpoint }: Named): string[] =>
         endpoint ? [endpoint.record?.id ?? "", endpoint.expected.bmcMac] : [];
       const latest = await latestOperations(db, named.flatMap(keysOf), "firmware");
       const byTarget = new Map(latest.map((operation) => [operation.target, operation]));
+      const switchIds = named.flatMap(({ endpoint }) => endpoint?.record?.id ?? []);
+      const cycles = await latestUpdateCycles(db, "switches", switchIds);
       const statuses = named.map((entry) => {
         const candidates = keysOf(entry).flatMap((key) => byTarget.get(key) ?? []);
         const [operation] = candidates.sort((a, b) => b.sequence - a.sequence);
+        const id = entry.endpoint?.record?.id ?? "";
+        const cycle = cycles.get(id);
+        if (cycle && (!cycle.endedAt || cycle.sequence > (operation?.sequence ?? 0)))
+          return cycleStatus(entry.result, cycle, id);
         return operation ? directStatus(entry, operation) : noStatus(entry);
       });
       return { statuses };

@@ -15,7 +15,8 @@ import type { Step } from "../../direct/plan.ts";
 import type { ApiContext } from "../context.ts";
 import { type Hardware, requireHardware, unimplemented } from "../hardware.ts";
 import { givenManifest, profileManifest } from "../manifests.ts";
-import { failedPrecondition, invalid } from "../refusals.ts";
+import { readToken } from "../racks/work.ts";
+import { failedPrecondition, invalid, notFound } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
 import { type ForgeHandlers, isRouted } from "./component-maintenance.ts";
 import {
@@ -26,6 +27,7 @@ import {
   sendDirect,
   sortOut,
 } from "./component-targets.ts";
+import { routeRackUpdates, routeSwitchUpdates } from "./routed-firmware.ts";
 
 const COMPONENTS: Partial<Record<NvSwitchComponent, FirmwareComponent>> = {
   [NvSwitchComponent.BMC]: "BMC",
@@ -78,7 +80,7 @@ export function firmwareHandlers(context: ApiContext, hardware: Hardware | undef
     if (requireHardware(hardware).backend.name === "rms") {
       const { text, label } = await manifestFor(version, found);
       const steps = manifestSteps(await storeManifest(db, text), components, forceUpdate) as DirectRequest["steps"];
-      return { steps, accessToken: accessToken?.trim() || undefined, targetVersion: label };
+      return { steps, accessToken: readToken("access_token", accessToken), targetVersion: label };
     }
     if (accessToken) throw invalid("access_token", "is only for a manifest, and this backend takes a bundle's name");
     if (version.trim() === "" || version.length > MAX_BUNDLE_NAME || version.trim().startsWith("{")) {
@@ -92,16 +94,28 @@ export function firmwareHandlers(context: ApiContext, hardware: Hardware | undef
       const { direct } = requireHardware(hardware);
       const { target } = request;
       if (!target) throw invalid("target", "is required: switches or racks");
-      if (target.$case === "racks" || isRouted(context, request)) {
-        throw unimplemented("firmware updates through rack maintenance are not built; set bypass_state_controller");
-      }
-      const components = componentsOf(target.value);
-      const logins = loginOverrides(request.credentialOverrides);
+      const requester = requesterOf(call);
+      if (target.$case === "racks")
+        return { results: await routeRackUpdates(context, request, target.value, requester) };
+      const wanted = componentsOf(target.value);
       const { found, results } = sortOut(await namedSwitches(db, switchTargetOf(target.value)));
-      const plan = await planDirect(request, components, found);
-      const sent = await sendDirect(direct, found, { ...plan, kind: "firmware", requester: requesterOf(call), logins });
-      if (sent.outright) throw sent.outright;
-      return { results: [...results, ...sent.results] };
+      const routes = isRouted(context, request);
+      const unknown = routes && results.find(({ componentId }) => componentId);
+      if (unknown) throw notFound(unknown.error);
+
+      // A switch that has not been discovered has no controller to go through.
+      const routed = found.filter(({ endpoint }) => routes && endpoint.record);
+      const straight = found.filter(({ endpoint }) => !(routes && endpoint.record));
+      const sends = !routes || straight.length > 0;
+      const logins = sends ? loginOverrides(request.credentialOverrides) : {};
+      const plan = sends ? await planDirect(request, wanted, straight) : undefined;
+      if (routed.length > 0) {
+        const manifest = await manifestFor(request.targetVersion, routed);
+        results.push(...(await routeSwitchUpdates(context, request, { found: routed, wanted, manifest }, requester)));
+      }
+      const sent = plan && (await sendDirect(direct, straight, { ...plan, kind: "firmware", requester, logins }));
+      if (sent?.outright && routed.length === 0) throw sent.outright;
+      return { results: [...results, ...(sent?.results ?? [])] };
     },
 
     async listComponentFirmwareVersions({ target }) {

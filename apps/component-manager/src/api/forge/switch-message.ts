@@ -1,18 +1,41 @@
 // A switch as NICo's clients read it. Several facts appear twice, in the fields of older and of newer clients.
 import { isIPv6 } from "node:net";
-import { isOverdue, type PassOutcome, switchSlaMs, versionTime } from "@signalbox/model";
+import { isFabricRunning, isOverdue, type PassOutcome, switchSlaMs, versionTime } from "@signalbox/model";
 import {
   AddressFamily,
   type ControllerStateReason,
+  FabricManagerState,
   type StateHistoryRecord,
   type StateSla,
   type Switch,
   type SwitchNvosPortInfo,
+  type SwitchStatus,
 } from "@signalbox/proto/forge";
-import type { HistoryRecord, SwitchView } from "@signalbox/store";
+import type { HistoryRecord, RackHistoryRecord, SwitchView } from "@signalbox/store";
 import { metadataMessage } from "../metadata.ts";
 
-function stateReason(outcome: PassOutcome): ControllerStateReason {
+const FABRIC_STATES = {
+  ok: FabricManagerState.OK,
+  not_ok: FabricManagerState.NOT_OK,
+  unknown: FabricManagerState.UNKNOWN,
+};
+
+function fabricStatus({
+  fabricManagerStatus: status,
+}: SwitchView): Pick<SwitchStatus, "fabricManagerStatus" | "fabricManagerStatusDetails"> {
+  if (!status) return {};
+  return {
+    fabricManagerStatus: isFabricRunning(status) ? "running" : "not_running",
+    fabricManagerStatusDetails: {
+      fabricManagerState: FABRIC_STATES[status.fabric_manager_state],
+      additionInfo: status.addition_info ?? undefined,
+      reason: status.reason ?? undefined,
+      errorMessage: status.error_message ?? undefined,
+    },
+  };
+}
+
+export function stateReason(outcome: PassOutcome): ControllerStateReason {
   switch (outcome.outcome) {
     case "wait":
       return { outcome: "WAIT", outcomeMsg: outcome.reason };
@@ -76,10 +99,11 @@ export function switchMessage(view: SwitchView): Switch {
       healthStatus: view.reading?.health?.toLowerCase() || undefined,
       healthSources: [],
       nvosPorts: ports,
+      ...fabricStatus(view),
     },
   };
 }
 
-export function historyMessage({ state, version }: HistoryRecord): StateHistoryRecord {
+export function historyMessage({ state, version }: HistoryRecord | RackHistoryRecord): StateHistoryRecord {
   return { state: JSON.stringify(state), version, time: versionTime(version) };
 }

@@ -12,6 +12,7 @@ import {
   putExpectedRacks,
   putExpectedSwitches,
   type Queryable,
+  restoreRacks,
 } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { failedPrecondition } from "../refusals.ts";
@@ -85,6 +86,10 @@ export async function editInventory(
     const uncopied = await updateManagedCopies(vault, logins);
     await putExpectedSwitches(tx, changedRecords(switches));
     await putExpectedRacks(tx, changedRecords(racks));
+    await restoreRacks(
+      tx,
+      racks.map(({ summary }) => summary.key),
+    );
     return { racks, switches, uncopied };
   });
 

@@ -32,7 +32,7 @@ export function linkedSwitchMessage(view: ExpectedSwitchView): LinkedExpectedSwi
     switchSerialNumber: view.serialNumber,
     bmcMacAddress: view.bmcMac,
     switchId: view.switchId ? { id: view.switchId } : undefined,
-    exploredEndpointAddress: isExplored ? (view.bmcIp ?? undefined) : undefined,
+    exploredEndpointAddress: isExplored ? (view.bmcAddress ?? undefined) : undefined,
     rackId: view.rackId ? { id: view.rackId } : undefined,
   };
 }
@@ -43,7 +43,7 @@ export function expectedStatusMessage({ exploration, ...view }: ExpectedSwitchVi
     name: view.name,
     serialNumber: view.serialNumber,
     rackId: view.rackId ?? "",
-    bmcIp: view.bmcIp ?? "",
+    bmcIp: view.bmcAddress ?? "",
     switchId: view.switchId ?? "",
     problem: exploration.problem ?? "",
     problemSince: exploration.problemSince ?? undefined,

@@ -1,7 +1,12 @@
 // Resume and maintenance for the switches that a filter selects.
 import { effectiveServices, isStuck, type MaintenanceKind } from "@signalbox/model";
-import { MaintenanceAction, type RequestMaintenanceRequest, type RequestResult } from "@signalbox/proto/api";
-import { findEndpoints, findOperations, findSwitchIds, readSwitches } from "@signalbox/store";
+import {
+  MaintenanceAction,
+  type RequestMaintenanceRequest,
+  type RequestResult,
+  type SwitchFilter,
+} from "@signalbox/proto/api";
+import { findEndpoints, findOperations, findSwitchIds, type Queryable, readSwitches } from "@signalbox/store";
 import type { DirectRequest } from "../../direct/operations.ts";
 import type { Step } from "../../direct/plan.ts";
 import type { ApiContext } from "../context.ts";
@@ -38,29 +43,34 @@ function kindOf({ action, direct, domainName, filter }: RequestMaintenanceReques
   if (!kind) throw invalid("action", "is required");
   if (domainName && !(direct && kind === "certificate"))
     throw invalid("domain_name", "is only for a direct certificate request");
+  checkNarrowed(filter);
+  return kind;
+}
+
+/** So that a forgotten filter cannot disrupt a whole site. */
+export function checkNarrowed(filter: SwitchFilter | undefined): void {
   if (!filter?.switches.length && !filter?.rackId && !filter?.labelSelector.trim()) {
     throw invalid("filter", "must name switches, a rack or labels");
   }
-  return kind;
+}
+
+export async function resultsOf(db: Queryable, filed: Filed[]): Promise<{ results: RequestResult[] }> {
+  const ids = filed.flatMap(({ operationId }) => operationId ?? []);
+  const operations = await operationMessages(db, await findOperations(db, { ids }));
+  const byId = new Map(operations.map((operation) => [operation.id, operation]));
+  const results = filed.map(({ record, operationId = "", joined, refusal = "", plan }) => ({
+    switchId: record.id,
+    switchName: record.name,
+    operation: byId.get(operationId),
+    joined,
+    refusal,
+    plan,
+  }));
+  return { results };
 }
 
 export function actionHandlers(context: ApiContext, hardware: Hardware | undefined): SwitchHandlers {
   const { db } = context;
-
-  async function resultsOf(filed: Filed[]): Promise<{ results: RequestResult[] }> {
-    const ids = filed.flatMap(({ operationId }) => operationId ?? []);
-    const operations = await operationMessages(db, await findOperations(db, { ids }));
-    const byId = new Map(operations.map((operation) => [operation.id, operation]));
-    const results = filed.map(({ record, operationId = "", joined, refusal = "", plan }) => ({
-      switchId: record.id,
-      switchName: record.name,
-      operation: byId.get(operationId),
-      joined,
-      refusal,
-      plan,
-    }));
-    return { results };
-  }
 
   async function sendDirect(ids: string[], request: DirectRequest, { dryRun }: Asker): Promise<Filed[]> {
     const { direct } = requireHardware(hardware);
@@ -84,7 +94,7 @@ export function actionHandlers(context: ApiContext, hardware: Hardware | undefin
       const criteria = await criteriaOf(db, filter);
       let ids = await findSwitchIds(db, criteria);
       if (!criteria.ids) ids = [...(await readSwitches(db, ids)).values()].filter(isStuck).map(({ id }) => id);
-      return resultsOf(await requestResume(db, ids, { requester: requesterOf(call), dryRun }));
+      return resultsOf(db, await requestResume(db, ids, { requester: requesterOf(call), dryRun }));
     },
 
     async requestMaintenance(request, call) {
@@ -95,10 +105,13 @@ export function actionHandlers(context: ApiContext, hardware: Hardware | undefin
       const ids = await findSwitchIds(db, await criteriaOf(db, request.filter));
       if (request.direct) {
         const step = directStep(context, kind, request.domainName);
-        return resultsOf(await sendDirect(ids, { kind, requester: asker.requester, steps: [step], logins: {} }, asker));
+        return resultsOf(
+          db,
+          await sendDirect(ids, { kind, requester: asker.requester, steps: [step], logins: {} }, asker),
+        );
       }
       if (kind === "power-cycle") throw invalid("action", "a power cycle can only be direct");
-      return resultsOf(await requestMaintenance(db, ids, kind, asker));
+      return resultsOf(db, await requestMaintenance(db, ids, kind, asker));
     },
   };
 }

@@ -3,14 +3,17 @@ import {
   awaitedJobId,
   BRING_UP,
   type BringUpStep,
+  type DecommissioningStep,
   isManualWait,
   isOverdue,
+  resolutionChoices,
   switchStateLabel,
   versionTime,
 } from "@signalbox/model";
 import { whyPaused } from "@signalbox/paused";
 import type { Explanation, Failure } from "@signalbox/proto/api";
 import type { ExpectedSwitchView, SwitchView } from "@signalbox/store";
+import { rackCommand } from "../racks/explain.ts";
 
 type Account = Pick<Explanation, "summary"> & Partial<Explanation>;
 
@@ -58,6 +61,8 @@ function atRest(view: SwitchView): Account {
     const since = problemSince ?? versionTime(view.stateVersion);
     return { summary: `Ready, but ${problem}`, since, ...bmcAdvice(view.id, problem, needsOperator) };
   }
+  if (view.findings.length > 0)
+    return { summary: `Ready, but bring-up found that ${view.findings.map(({ message }) => message).join("; ")}` };
   return { summary: reading?.powerState === "off" ? "Ready, and powered off" : "Ready" };
 }
 
@@ -88,6 +93,41 @@ function underWay(view: SwitchView): Account {
   };
 }
 
+function retiring(view: SwitchView, step: DecommissioningStep): Account {
+  const { id } = view;
+  if (step === "decommissioned") {
+    return {
+      summary: "Decommissioned",
+      advice: "It can be unracked, and its record deleted.",
+      command: `signalbox switch delete ${id}`,
+    };
+  }
+  const standing = underWay({ ...view, deleted: null });
+  const choices = view.resolution ? [] : resolutionChoices(view);
+  if (choices.includes("happened")) {
+    const advice = "Look at the switch. If the step did happen, say so; if not, have it sent again with --again.";
+    return {
+      summary: standing.summary,
+      needsOperator: true,
+      advice,
+      command: `signalbox switch resolve ${id} --happened`,
+    };
+  }
+  if (!standing.overdue) return standing;
+  if (choices.includes("waive")) {
+    const advice = "Check the site explorer and the DHCP adapter, or go on without the acknowledgement.";
+    return { ...standing, advice, command: `signalbox switch resolve ${id} --waive` };
+  }
+  const advice = `${standing.advice} A forced removal gives up, and leaves the switch as it is.`;
+  return { ...standing, advice, command: `signalbox switch delete ${id} --force` };
+}
+
+function followingRack(view: SwitchView): Account {
+  const { summary, overdue } = underWay(view);
+  const advice = "It follows its rack's maintenance, which has deadlines of its own and can be terminated.";
+  return { summary, overdue, advice, command: rackCommand("explain", view.rackId ?? "") };
+}
+
 function account(view: SwitchView): Account {
   const { state, outcome, pause } = view;
   if (pause) {
@@ -99,6 +139,8 @@ function account(view: SwitchView): Account {
     };
   }
   if (state.state === "error") return stuck(view, `Error: ${state.cause}`);
+  if (state.state === "decommissioning") return retiring(view, state.decommissioning_state.state);
+  if (state.state === "reprovisioning") return followingRack(view);
   if (outcome?.outcome === "error" && outcome.manual) return stuck(view, `${switchStateLabel(state)}: ${outcome.err}`);
   return state.state === "ready" ? atRest(view) : underWay(view);
 }

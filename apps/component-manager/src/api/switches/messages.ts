@@ -1,8 +1,9 @@
 // Stored records as the messages of signalbox.v1.
 import { isManualWait, isUsable, switchStateLabel } from "@signalbox/model";
 import { type Operation, OperationState, type Switch } from "@signalbox/proto/api";
-import { findSwitches, type OperationRecord, type Queryable, type SwitchView } from "@signalbox/store";
+import { findSwitches, type OperationRecord, type Queryable, readRacks, type SwitchView } from "@signalbox/store";
 import type { Plan } from "../../direct/plan.ts";
+import { explainRack } from "../racks/explain.ts";
 import { explainSwitch } from "./explain.ts";
 
 const OPERATION_STATES: Record<OperationRecord["state"], OperationState> = {
@@ -40,6 +41,7 @@ export function switchMessage(view: SwitchView): Switch {
     pause: pause ? { ...pause, at: new Date(pause.at) } : undefined,
     explanation: explainSwitch(view),
     skippedSteps: view.skippedSteps,
+    findings: view.findings,
     powerState: reading?.powerState ?? "",
     reachable: reading?.reachable ?? undefined,
     observedAt: reading?.observedAt ?? undefined,
@@ -54,7 +56,8 @@ function waitsFor(operation: OperationRecord, view: SwitchView): Pick<Operation,
     const needsOperator = view.pause !== null && (plan as Plan).awaitsUnpause === true;
     return { message: needsOperator ? `${message}. To go on: ${command}` : message, needsOperator };
   }
-  const needsOperator = view.pause !== null || (isManualWait(view.outcome) && view.resumeRequested === null);
+  const needsOperator =
+    view.pause !== null || (isManualWait(view.outcome) && !view.resumeRequested && !view.resolution);
   const standing = state === "pending" ? `not started; the switch is in ${summary}` : summary;
   return { message: needsOperator ? `${standing}. To go on: ${command}` : standing, needsOperator };
 }
@@ -63,7 +66,8 @@ export function operationMessage(operation: OperationRecord, view: SwitchView | 
   const { id, target, kind, slot, requester, state, message, requestedAt, endedAt } = operation;
   return {
     id,
-    switchId: target,
+    switchId: slot === "rack" ? "" : target,
+    rackId: slot === "rack" ? target : "",
     switchName: view?.name ?? "",
     kind,
     direct: slot === "direct",
@@ -79,5 +83,18 @@ export async function operationMessages(db: Queryable, operations: OperationReco
   if (operations.length === 0) return [];
   const views = await findSwitches(db, { ids: operations.map(({ target }) => target) });
   const byId = new Map(views.map((view) => [view.id, view]));
-  return operations.map((operation) => operationMessage(operation, byId.get(operation.target)));
+  const open = operations.filter(({ slot, endedAt }) => slot === "rack" && !endedAt).map(({ target }) => target);
+  const racks = new Map((open.length > 0 ? await readRacks(db, open) : []).map((rack) => [rack.record.id, rack]));
+  return operations.map((operation) => {
+    if (operation.slot !== "rack") return operationMessage(operation, byId.get(operation.target));
+    const rack = operation.endedAt ? undefined : racks.get(operation.target);
+    const message = operationMessage(operation, undefined);
+    if (!rack) return message;
+    const needsOperator = rack.record.pause !== null;
+    return {
+      ...message,
+      needsOperator,
+      message: operation.state === "pending" && !needsOperator ? "not started" : explainRack(rack).summary,
+    };
+  });
 }

@@ -7,6 +7,7 @@ import {
   readHistories,
   type SwitchTally,
   siteTotals,
+  tallyRacks,
   tallySwitches,
 } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
@@ -67,8 +68,9 @@ export function readHandlers({ db, settings }: ApiContext): SwitchHandlers {
     },
 
     async getSiteStatus() {
-      const [tallies, totals] = await Promise.all([tallySwitches(db), siteTotals(db)]);
+      const [tallies, totals, rackStates] = await Promise.all([tallySwitches(db), siteTotals(db), tallyRacks(db)]);
       return {
+        rackStates,
         ...totals,
         sitename: settings.sitename ?? "",
         backend: settings.component_manager?.nv_switch_backend ?? "",

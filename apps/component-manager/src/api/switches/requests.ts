@@ -49,7 +49,8 @@ interface RequestKind {
 /** Rows are locked this many at a time, so that a request for a whole site holds up no switch for long. */
 const PER_TRANSACTION = 1_000;
 
-function whyLeaving({ deleted, state }: SwitchRecord): string | undefined {
+function whyLeaving({ deleted, decommissionRequested, state }: SwitchRecord): string | undefined {
+  if (decommissionRequested) return "the switch is about to be decommissioned";
   if (deleted || state.state === "deleting") return "the switch is being deleted";
   return state.state === "decommissioning" ? `the switch is in ${switchStateLabel(state)}` : undefined;
 }
@@ -119,10 +120,30 @@ export function requestResume(db: Database, ids: string[], asker: Asker): Promis
   const request: RequestKind = {
     slot: "resume",
     kind: "resume",
-    refusal: (record) =>
-      isStuck(record) ? undefined : `the switch is not stuck: it is in ${switchStateLabel(record.state)}`,
+    refusal(record) {
+      if (record.state.state === "decommissioning") return "a switch in Decommissioning is resolved, not resumed";
+      if (record.decommissionRequested) return whyLeaving(record);
+      return isStuck(record) ? undefined : `the switch is not stuck: it is in ${switchStateLabel(record.state)}`;
+    },
     plan: resumePlan,
     edit: () => ({ resumeRequested: { started: false } }),
+  };
+  return file(db, ids, request, asker);
+}
+
+export function requestDecommissioning(db: Database, ids: string[], asker: Asker): Promise<Filed[]> {
+  const request: RequestKind = {
+    slot: "decommission",
+    kind: "decommission",
+    refusal(record) {
+      if (record.state.state !== "ready") return `the switch is in ${switchStateLabel(record.state)}, not Ready`;
+      // Decommissioning would go first, and these would never run.
+      if (record.maintenanceRequested || record.resumeRequested)
+        return "the switch has an operation open; wait for it, or cancel it";
+      return record.reprovisioningRequested ? "the switch's rack is starting maintenance" : whyLeaving(record);
+    },
+    plan: () => "reset NVOS and the BMC to factory defaults, and delete the switch's credentials",
+    edit: () => ({ decommissionRequested: true }),
   };
   return file(db, ids, request, asker);
 }

@@ -91,10 +91,18 @@ export function chosen(field: string, given: string[], choices: readonly string[
   });
 }
 
+export async function switchIdsOf(db: Queryable, field: string, names: string[]): Promise<string[]> {
+  checkLength(field, names);
+  const matches = await matchSwitchNames(
+    db,
+    names.map((name, index) => readName(`${field}[${index}]`, name)),
+  );
+  return names.map((name, index) => only(field, name, matches[index] ?? []));
+}
+
 export async function criteriaOf(db: Queryable, filter: SwitchFilter | undefined): Promise<SwitchCriteria> {
   if (!filter) return {};
   const names = filter.switches;
-  checkLength("filter.switches", names);
   const criteria: SwitchCriteria = {
     rackId: readText("filter.rack_id", filter.rackId, MAX_NAME_BYTES) || undefined,
     labels: parseLabelSelector(filter.labelSelector),
@@ -103,10 +111,5 @@ export async function criteriaOf(db: Queryable, filter: SwitchFilter | undefined
     paused: filter.paused,
     needsAttention: filter.needsAttention,
   };
-  if (names.length === 0) return criteria;
-  const matches = await matchSwitchNames(
-    db,
-    names.map((name, index) => readName(`filter.switches[${index}]`, name)),
-  );
-  return { ...criteria, ids: names.map((name, index) => only("filter.switches", name, matches[index] ?? [])) };
+  return names.length === 0 ? criteria : { ...criteria, ids: await switchIdsOf(db, "filter.switches", names) };
 }

@@ -1,5 +1,6 @@
 // Readings of a rack's NVLink fabric (R44, R45).
 import { status } from "@grpc/grpc-js";
+import type { FabricManagerStatus } from "@signalbox/model";
 import { foreignText } from "@signalbox/model";
 import {
   type BatchGetScaleUpFabricServiceStatusResponse,
@@ -9,7 +10,7 @@ import {
   type ScaleUpFabricServiceStatusEntry,
 } from "@signalbox/proto/rms";
 import { codeOf, describeError, readError, redacted, secretsOf } from "../answers.ts";
-import type { FabricManagerStatus, FabricMember, FabricReading, Node } from "../backend.ts";
+import type { FabricMember, FabricReading, Node } from "../backend.ts";
 import { membersOf } from "./json.ts";
 import type { Link, Rms } from "./link.ts";
 import { obstacle } from "./nodes.ts";

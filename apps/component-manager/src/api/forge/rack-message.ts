@@ -1,0 +1,35 @@
+// A rack as NICo's clients read it.
+import { formatVersion, maintenanceLabel, type RackState, rackStateLabel, versionTime } from "@signalbox/model";
+import type { Rack } from "@signalbox/proto/forge";
+import type { RackSnapshot } from "@signalbox/store";
+import { metadataMessage } from "../metadata.ts";
+import { stateReason } from "./switch-message.ts";
+
+function displayText(state: RackState): string {
+  if (state.state === "maintenance") return `Maintenance(${maintenanceLabel(state.maintenance_state)})`;
+  return state.state === "error" ? `Error(${state.cause})` : rackStateLabel(state);
+}
+
+export function rackMessage({ record, expected }: RackSnapshot): Rack {
+  const { id, state, stateVersion, outcome, createdAt } = record;
+  return {
+    id: { id },
+    rackState: displayText(state),
+    created: createdAt,
+    updated: versionTime(stateVersion),
+    deleted: record.deleted ?? undefined,
+    metadata: metadataMessage({ description: "", labels: {}, ...expected, name: expected?.name || id }),
+    version: formatVersion(1, createdAt.getTime() * 1000),
+    config: {},
+    status: {
+      healthSources: [],
+      lifecycle: {
+        state: JSON.stringify(state),
+        version: stateVersion,
+        stateReason: outcome ? stateReason(outcome) : undefined,
+        // No rack state has an SLA. A cycle's deadlines end it instead.
+        sla: { timeInStateAboveSla: false },
+      },
+    },
+  };
+}

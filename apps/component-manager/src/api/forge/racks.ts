@@ -1,0 +1,85 @@
+import type { RackId } from "@signalbox/proto/common";
+import { DeletedFilter, type Rack, type RackSearchFilter } from "@signalbox/proto/forge";
+import {
+  editRacks,
+  findRackIds,
+  inTransaction,
+  later,
+  nowMicros,
+  type RackCriteria,
+  readRackHistories,
+  readRacks,
+  removeRacks,
+  writeRackEffects,
+} from "@signalbox/store";
+import type { ApiContext } from "../context.ts";
+import { readRackId } from "../fields.ts";
+import { dropToken, lockRack } from "../racks/requests.ts";
+import { invalid } from "../refusals.ts";
+import { requesterOf } from "../requester.ts";
+import type { ForgeHandlers } from "./component-maintenance.ts";
+import { rackMessage } from "./rack-message.ts";
+import { historyMessage } from "./switch-message.ts";
+
+function criteriaOf({ label, deleted }: RackSearchFilter): RackCriteria {
+  if (deleted === DeletedFilter.UNRECOGNIZED) throw invalid("deleted", "is not a known value");
+  if (label && !label.key && label.value === undefined) throw invalid("label", "needs a key, a value or both");
+  return {
+    deleted: deleted === DeletedFilter.INCLUDE ? undefined : deleted === DeletedFilter.ONLY,
+    labels: label?.key ? [{ key: label.key, value: label.value, negated: false }] : [],
+    labelValue: label?.key ? undefined : label?.value,
+  };
+}
+
+export function forgeRackHandlers(context: ApiContext): ForgeHandlers {
+  const { db, settings, log } = context;
+  const messages = async (ids: string[]): Promise<Rack[]> => (await readRacks(db, ids)).map(rackMessage);
+
+  function readIds(rackIds: RackId[]): string[] {
+    if (rackIds.length < 1 || rackIds.length > settings.max_find_by_ids) {
+      throw invalid(
+        "rack_ids",
+        `has ${rackIds.length} ids; give from 1 to ${settings.max_find_by_ids} (max_find_by_ids)`,
+      );
+    }
+    return rackIds.map(({ id }, index) => readRackId(`rack_ids[${index}]`, id));
+  }
+
+  return {
+    findRackIds: async (filter) => ({ rackIds: (await findRackIds(db, criteriaOf(filter))).map((id) => ({ id })) }),
+    findRacksByIds: async ({ rackIds }) => ({ racks: await messages(readIds(rackIds)) }),
+    getRack: async ({ id }) => ({
+      rack: await messages(id === undefined ? await findRackIds(db, {}) : [readRackId("id", id)]),
+    }),
+
+    async findRackStateHistories({ rackIds }) {
+      const histories = await readRackHistories(db, readIds(rackIds));
+      return {
+        histories: Object.fromEntries(
+          [...histories].map(([id, records]) => [id, { records: records.map(historyMessage) }]),
+        ),
+      };
+    },
+
+    async deleteRack(request, call) {
+      const id = readRackId("id", request.id);
+      await inTransaction(db, async (tx) => {
+        if (!(await lockRack(tx, id)).deleted) await editRacks(tx, [{ id, deleted: later(await nowMicros(tx), 0) }]);
+      });
+      log.info({ rackId: id, requester: requesterOf(call) }, "a rack was marked for deletion");
+      return {};
+    },
+
+    async adminForceDeleteRack(request, call) {
+      const rackId = readRackId("rack_id", request.rackId?.id);
+      await inTransaction(db, async (tx) => {
+        const rack = await lockRack(tx, rackId);
+        await writeRackEffects(tx, [{ rack, effects: { release: rack.cycle?.id } }]);
+        await removeRacks(tx, [rack]);
+        await dropToken(context, rack);
+      });
+      log.warn({ rackId, requester: requesterOf(call) }, "a rack was removed by force");
+      return { rackId };
+    },
+  };
+}

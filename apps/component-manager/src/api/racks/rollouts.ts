@@ -1,0 +1,173 @@
+import { randomUUID } from "node:crypto";
+import { status } from "@grpc/grpc-js";
+import { describePlan, newCycle, planCycle, rolloutTokenPath, whyNoCycle } from "@signalbox/model";
+import type { Rollout, RolloutServiceService } from "@signalbox/proto/api";
+import { RpcError, type RpcHandlers } from "@signalbox/proto/grpc";
+import {
+  cancelRollout,
+  findRackIds,
+  findRolloutRacks,
+  findRollouts,
+  inTransaction,
+  lockRollout,
+  openRollout,
+  type Queryable,
+  type RackCriteria,
+  type RackSnapshot,
+  type RolloutRack,
+  type RolloutRecord,
+  readRacks,
+  tallyRollouts,
+} from "@signalbox/store";
+import type { ApiContext } from "../context.ts";
+import { readUuid } from "../fields.ts";
+import { pageOf, pageSize, readPageToken } from "../paging.ts";
+import { failedPrecondition, invalid, notFound, quoted } from "../refusals.ts";
+import { requesterOf } from "../requester.ts";
+import { rackProfile } from "./requests.ts";
+import { rackCriteria } from "./service.ts";
+import { type Planner, plannerFor, readWork } from "./work.ts";
+
+type Entry = Pick<RolloutRack, "rackId" | "plan" | "state" | "message">;
+
+const MAX_LIMIT = 100_000;
+const RACKS_PER_READ = 500;
+const OBSTACLES_SHOWN = 3;
+
+function limitOf(field: string, given: number): number {
+  if (given > MAX_LIMIT) throw invalid(field, `is at most ${MAX_LIMIT}`);
+  return given || 1;
+}
+
+async function selectedIds(db: Queryable, criteria: RackCriteria): Promise<string[]> {
+  const matching = await findRackIds(db, { ...criteria, deleted: false });
+  if (!criteria.ids) return matching;
+  const known = new Set(await findRackIds(db, { ids: criteria.ids }));
+  const unknown = criteria.ids.find((id) => !known.has(id));
+  if (unknown !== undefined) throw notFound(`there is no rack ${quoted(unknown)}`);
+  const wanted = new Set(matching);
+  return criteria.ids.filter((id) => wanted.delete(id));
+}
+
+/** A rack that is only busy waits for its turn. */
+async function entryOf({ settings }: ApiContext, rack: RackSnapshot, planner: Planner, id: string): Promise<Entry> {
+  const rackId = rack.record.id;
+  try {
+    const plan = await planner(rackProfile(settings, rack), rolloutTokenPath(id));
+    const cycle = newCycle({ id, requestedAt: "", plan, scope: rack.members.map((member) => member.id) });
+    const refusal = whyNoCycle(rack.record, rack.members, cycle);
+    if (refusal && !refusal.isBusy) return { rackId, plan, state: "skipped", message: refusal.reason };
+    return { rackId, plan, state: "waiting", message: describePlan(plan) };
+  } catch (error) {
+    if (!(error instanceof RpcError) || error.code !== status.FAILED_PRECONDITION) throw error;
+    return { rackId, plan: planCycle({ selected: [] }), state: "skipped", message: error.message };
+  }
+}
+
+function rolloutMessage(
+  record: RolloutRecord,
+  counts: Record<string, number>,
+  racks: (Entry & Partial<RolloutRack>)[],
+): Rollout {
+  const { id, requester, state, message, maxConcurrent, maxFailures, requestedAt, endedAt } = record;
+  return {
+    ...{ id, requester, state, message, maxConcurrent, maxFailures, requestedAt, counts },
+    endedAt: endedAt ?? undefined,
+    racks: racks.map((rack) => ({
+      rackId: rack.rackId,
+      state: rack.state,
+      operationId: rack.operationId ?? "",
+      message: rack.message,
+    })),
+  };
+}
+
+function countsOf(racks: Entry[]): Record<string, number> {
+  const counts = { waiting: 0, running: 0, succeeded: 0, failed: 0, skipped: 0 };
+  for (const { state } of racks) counts[state]++;
+  return counts;
+}
+
+export function rolloutHandlers(context: ApiContext): RpcHandlers<typeof RolloutServiceService> {
+  const { db, vault, log } = context;
+
+  async function reply(id: string): Promise<{ rollout: Rollout }> {
+    const [record] = await findRollouts(db, { id }, 1);
+    if (!record) throw notFound(`there is no rollout ${id}`);
+    const racks = await findRolloutRacks(db, id);
+    return { rollout: rolloutMessage(record, countsOf(racks), racks) };
+  }
+
+  return {
+    async startRollout(request, call) {
+      if (!request.filter) throw invalid("filter", "is required; an empty one means every rack");
+      const work = readWork(request.work);
+      const rollout = {
+        id: randomUUID(),
+        requester: requesterOf(call),
+        maxConcurrent: limitOf("max_concurrent", request.maxConcurrent),
+        maxFailures: limitOf("max_failures", request.maxFailures),
+      };
+      const ids = await selectedIds(db, rackCriteria(request.filter));
+      if (ids.length === 0) throw failedPrecondition("the filter selects no rack");
+
+      const planner = plannerFor(context, work);
+      const entries: Entry[] = [];
+      for (let from = 0; from < ids.length; from += RACKS_PER_READ) {
+        for (const rack of await readRacks(db, ids.slice(from, from + RACKS_PER_READ))) {
+          entries.push(await entryOf(context, rack, planner, rollout.id));
+        }
+      }
+      const unfit = entries.filter(({ state }) => state === "skipped");
+      if (unfit.length > 0 && (!request.skipUnavailable || unfit.length === entries.length)) {
+        const shown = unfit.slice(0, OBSTACLES_SHOWN).map(({ rackId, message }) => `${quoted(rackId)}: ${message}`);
+        throw failedPrecondition(`${unfit.length} of ${entries.length} racks cannot take part: ${shown.join("; ")}`);
+      }
+      if (request.dryRun) {
+        const unsaved = {
+          id: "",
+          sequence: 0,
+          cancelledBy: null,
+          message: "",
+          requestedAt: new Date(),
+          endedAt: null,
+          dueAt: null,
+        };
+        return { rollout: rolloutMessage({ ...rollout, ...unsaved, state: "running" }, countsOf(entries), entries) };
+      }
+
+      await inTransaction(db, async (tx) => {
+        await openRollout(tx, rollout, entries);
+        if (work.accessToken)
+          await vault.write(rolloutTokenPath(rollout.id), { username: "access_token", password: work.accessToken });
+      });
+      log.info({ audit: true, ...rollout, racks: entries.length }, "a rollout was started");
+      return reply(rollout.id);
+    },
+
+    getRollout: ({ id }) => reply(readUuid("id", id)),
+
+    async listRollouts(request) {
+      const size = pageSize(request.pageSize);
+      const before = readPageToken(request.pageToken, (key) => /^\d{1,15}$/.test(key));
+      const found = await findRollouts(db, { beforeSequence: Number(before ?? 0) }, size + 1);
+      const { page, nextPageToken } = pageOf(found, size, ({ sequence }) => String(sequence));
+      const tallies = await tallyRollouts(
+        db,
+        page.map(({ id }) => id),
+      );
+      return { rollouts: page.map((record, index) => rolloutMessage(record, tallies[index] ?? {}, [])), nextPageToken };
+    },
+
+    async cancelRollout(request, call) {
+      const id = readUuid("id", request.id);
+      await inTransaction(db, async (tx) => {
+        const rollout = await lockRollout(tx, id);
+        if (!rollout || rollout.cancelledBy !== null) return;
+        if (rollout.state !== "running") throw failedPrecondition(`the rollout has already ${rollout.state}`);
+        await cancelRollout(tx, id, requesterOf(call));
+      });
+      return reply(id);
+    },
+  };
+}

@@ -1,0 +1,118 @@
+import { describePlan, RACK_STATE_TAGS, rackStateLabel, versionTime } from "@signalbox/model";
+import type { Explanation, Operation, RackFilter, RackServiceService } from "@signalbox/proto/api";
+import type { RpcHandlers } from "@signalbox/proto/grpc";
+import {
+  findExpectedRacks,
+  findExpectedSwitches,
+  findOperations,
+  findRackIds,
+  type OperationQuery,
+  type Queryable,
+  type RackCriteria,
+  readRackHistories,
+  readRacks,
+} from "@signalbox/store";
+import type { ApiContext } from "../context.ts";
+import { readRackId } from "../fields.ts";
+import { pageOf, pageSize, readPageToken } from "../paging.ts";
+import { notFound, quoted } from "../refusals.ts";
+import { requesterOf } from "../requester.ts";
+import { operationMessages } from "../switches/messages.ts";
+import { checkLength, chosen, parseLabelSelector, switchIdsOf } from "../switches/selection.ts";
+import { explainRack, NO_ADVICE } from "./explain.ts";
+import { rackMessage } from "./messages.ts";
+import { callsUnderWay, readRack, requestCycle, terminateCycle } from "./requests.ts";
+import { plannerFor, readWork } from "./work.ts";
+
+export function rackCriteria(filter: RackFilter | undefined): RackCriteria {
+  const { rackIds = [], labelSelector = "", states = [] } = filter ?? {};
+  checkLength("filter.rack_ids", rackIds);
+  return {
+    ids: rackIds.length > 0 ? rackIds : undefined,
+    labels: parseLabelSelector(labelSelector),
+    states: chosen("filter.states", states, RACK_STATE_TAGS),
+  };
+}
+
+async function explainAbsent(db: Queryable, rackId: string): Promise<Explanation> {
+  const [expected] = await findExpectedRacks(db, [rackId]);
+  if (!expected) throw notFound(`there is no rack ${quoted(rackId)}`);
+  const [one] = await findExpectedSwitches(db, { rackId }, 1);
+  const summary = "Expected, but none of its switches has appeared";
+  if (one && !one.switchId)
+    return { ...NO_ADVICE, summary, advice: "Find out why.", command: `signalbox explain ${one.bmcMac}` };
+  const [why, advice] = one
+    ? ["it has been deleted", "Import it again."]
+    : ["it has no expected switch", "Import its switches."];
+  return {
+    ...NO_ADVICE,
+    summary: `Expected, but ${why}`,
+    needsOperator: true,
+    advice,
+    command: "signalbox import FILE",
+  };
+}
+
+export function rackHandlers(context: ApiContext): RpcHandlers<typeof RackServiceService> {
+  const { db, settings } = context;
+  const operations = async (query: OperationQuery): Promise<Operation[]> =>
+    operationMessages(db, await findOperations(db, query));
+
+  return {
+    getRack: async ({ rackId }) => ({ rack: rackMessage(settings, await readRack(db, readRackId("rack_id", rackId))) }),
+
+    async listRacks(request) {
+      const size = pageSize(request.pageSize);
+      const afterId = readPageToken(request.pageToken, (key) => !/[\0\ufffd]/.test(key));
+      const ids = await findRackIds(db, { ...rackCriteria(request.filter), afterId }, size + 1);
+      const { page, nextPageToken } = pageOf(ids, size, (id) => id);
+      return { racks: (await readRacks(db, page)).map((rack) => rackMessage(settings, rack)), nextPageToken };
+    },
+
+    async getRackHistory({ rackId }) {
+      const history = (await readRackHistories(db, [readRackId("rack_id", rackId)])).get(rackId);
+      if (!history) throw notFound(`there has never been a rack ${quoted(rackId)}`);
+      const entries = history.map(({ state, version }) => ({
+        state: rackStateLabel(state),
+        stateJson: JSON.stringify(state),
+        version,
+        phase: "",
+        enteredAt: versionTime(version),
+      }));
+      return { entries };
+    },
+
+    async explainRack({ rackId }) {
+      const [rack] = await readRacks(db, [readRackId("rack_id", rackId)]);
+      if (!rack) return { explanation: await explainAbsent(db, rackId), openOperations: [] };
+      const openOperations = await operations({ targets: [rackId], onlyOpen: true });
+      return { rack: rackMessage(settings, rack), explanation: explainRack(rack), openOperations };
+    },
+
+    async requestRackMaintenance(request, call) {
+      const rackId = readRackId("rack_id", request.rackId);
+      const work = readWork(request.work);
+      const switchIds = request.switches.length > 0 ? await switchIdsOf(db, "switches", request.switches) : null;
+      const wish = {
+        rackId,
+        switchIds,
+        planner: plannerFor(context, work),
+        accessToken: work.accessToken,
+        joins: true,
+      };
+      const { cycle, joined } = await requestCycle(context, wish, {
+        requester: requesterOf(call),
+        dryRun: request.dryRun,
+      });
+      const [operation] = request.dryRun ? [] : await operations({ ids: [cycle.id] });
+      return { operation, joined, plan: cycle.plan ? describePlan(cycle.plan) : "" };
+    },
+
+    async terminateRack({ rackId }, call) {
+      const { cycle } = await terminateCycle(context, readRackId("rack_id", rackId), requesterOf(call));
+      const [operation] = await operations({ ids: cycle ? [cycle.id] : [] });
+      const [rack] = await readRacks(db, [rackId]);
+      return { operation, inFlight: await callsUnderWay(db, rack?.members ?? []) };
+    },
+  };
+}

@@ -1,0 +1,114 @@
+// From what a request asks to what a rack will run. All that can be known in advance is settled here (X20).
+import type { Manifest } from "@signalbox/manifest";
+import {
+  ACTIVITIES,
+  type Activity,
+  type CyclePlan,
+  firmwareTokenPath,
+  type ManifestRef,
+  NO_FIRMWARE_OBJECT,
+  planCycle,
+  whyNoRackWork,
+} from "@signalbox/model";
+import { Activity as ActivityName, type RackWork } from "@signalbox/proto/api";
+import type { RackProfile } from "@signalbox/service/settings";
+import { storeManifest } from "@signalbox/store";
+import type { ApiContext } from "../context.ts";
+import { readText } from "../fields.ts";
+import { givenManifest, profileManifest } from "../manifests.ts";
+import { failedPrecondition, invalid } from "../refusals.ts";
+import { checkLength, chosen } from "../switches/selection.ts";
+
+const MAX_TOKEN_BYTES = 4096;
+
+export const ACTIVITY_NAMES: Record<Activity, ActivityName> = {
+  FirmwareUpgrade: ActivityName.FIRMWARE,
+  NvosUpdate: ActivityName.NVOS,
+  ConfigureNmxCluster: ActivityName.FABRIC,
+};
+
+export interface Work {
+  /** Null for all that can run. One that is named and cannot run is refused, not skipped (X25). */
+  named: Activity[] | null;
+  /** Where one is absent, the profile's is taken. */
+  firmwareManifest?: Manifest;
+  nvosManifest?: Manifest;
+  components: string[];
+  force: boolean;
+  accessToken?: string;
+}
+
+/** A blank token is none. */
+export function readToken(field: string, token = ""): string | undefined {
+  return readText(field, token.trim(), MAX_TOKEN_BYTES) || undefined;
+}
+
+export function readWork(work: RackWork | undefined): Work {
+  const { activities = [], manifest: text = "", components = [], force = false, accessToken } = work ?? {};
+  checkLength("work.activities", activities, 16);
+  const named = activities.map((name) => {
+    const activity = ACTIVITIES.find((candidate) => ACTIVITY_NAMES[candidate] === name);
+    if (!activity) throw invalid("work.activities", "holds a value that is unspecified or unknown");
+    return activity;
+  });
+  const lacks = (...wanted: Activity[]): boolean => named.length > 0 && !named.some((one) => wanted.includes(one));
+  if (text !== "" && lacks("FirmwareUpgrade", "NvosUpdate")) throw invalid("work.manifest", "is only for an update");
+  if ((components.length > 0 || force) && lacks("FirmwareUpgrade"))
+    throw invalid("work", "components and force are only for firmware");
+  const manifest = text === "" ? undefined : givenManifest("work.manifest", text);
+  return {
+    named: named.length > 0 ? named : null,
+    firmwareManifest: manifest,
+    nvosManifest: manifest,
+    components: [...new Set(chosen("work.components", components, ["BMC", "CPLD", "BIOS"]))],
+    force,
+    accessToken: readToken("work.access_token", accessToken),
+  };
+}
+
+/** Rejects with FAILED_PRECONDITION, or with UNAVAILABLE when a profile's manifest cannot be fetched. */
+export type Planner = (profile: RackProfile | null, tokenPath: string) => Promise<CyclePlan>;
+
+/** However many racks it plans for, each manifest is fetched and stored once. */
+export function plannerFor({ db, settings }: ApiContext, work: Work): Planner {
+  const impossible = whyNoRackWork(settings.component_manager?.nv_switch_backend);
+  const selected = work.named ?? [...ACTIVITIES];
+  const refs = new Map<Manifest | RackProfile, Promise<ManifestRef>>();
+
+  async function store(source: Manifest | RackProfile): Promise<ManifestRef> {
+    const { text, label } = "text" in source ? source : await profileManifest(source);
+    return { digest: await storeManifest(db, text), label };
+  }
+
+  async function manifestOf(
+    activity: Activity,
+    given: Manifest | undefined,
+    profile: RackProfile,
+  ): Promise<ManifestRef | undefined> {
+    if (!selected.includes(activity)) return undefined;
+    const source = given ?? (profile.firmware_object && profile);
+    if (!source && work.named) throw failedPrecondition(`${activity} cannot run: ${NO_FIRMWARE_OBJECT}`);
+    if (source && !refs.has(source)) refs.set(source, store(source));
+    return source && refs.get(source);
+  }
+
+  return async (profile, tokenPath) => {
+    const isExplicit = work.named ? work.named.length > 0 : work.firmwareManifest !== undefined;
+    if (impossible && isExplicit) throw failedPrecondition(`${selected.join(", ")} cannot run: ${impossible}`);
+    if (impossible) return planCycle({ selected, impossible });
+    if (!profile) throw failedPrecondition("the rack has no profile: import it as an expected rack");
+    if (selected.includes("ConfigureNmxCluster") && !profile.rack_hardware_topology) {
+      throw failedPrecondition("ConfigureNmxCluster cannot run: the rack's profile has no rack_hardware_topology");
+    }
+    const firmware = await manifestOf("FirmwareUpgrade", work.firmwareManifest, profile);
+    const nvos = await manifestOf("NvosUpdate", work.nvosManifest, profile);
+    // The profile's token is for the profile's manifest, and is never sent along with another.
+    const credential = !work.firmwareManifest && !work.nvosManifest && profile.firmware_object?.access_token_credential;
+    return planCycle({
+      selected,
+      firmware: firmware && { manifest: firmware, components: work.components, force: work.force },
+      nvos: nvos && { manifest: nvos },
+      tokenPath: work.accessToken ? tokenPath : credential ? firmwareTokenPath(credential) : undefined,
+    });
+  };
+}

@@ -1,0 +1,113 @@
+import { isOverdue, type Resolution, resolutionChoices, type SwitchRecord, switchStateLabel } from "@signalbox/model";
+import { Resolution as ResolutionName } from "@signalbox/proto/api";
+import {
+  editSwitches,
+  findOperations,
+  findSwitchIds,
+  inTransaction,
+  later,
+  lockSwitches,
+  nowMicros,
+} from "@signalbox/store";
+import type { ApiContext } from "../context.ts";
+import { readSwitchId } from "../fields.ts";
+import type { ForgeHandlers } from "../forge/component-maintenance.ts";
+import { failedPrecondition, invalid, notFound } from "../refusals.ts";
+import { requesterOf } from "../requester.ts";
+import { checkNarrowed, resultsOf } from "./actions.ts";
+import { operationMessages } from "./messages.ts";
+import type { SwitchHandlers } from "./reads.ts";
+import { type Asker, type Filed, requestDecommissioning } from "./requests.ts";
+import { criteriaOf, switchIdOf } from "./selection.ts";
+
+const CHOICES: Partial<Record<ResolutionName, Resolution["choice"]>> = {
+  [ResolutionName.HAPPENED]: "happened",
+  [ResolutionName.AGAIN]: "again",
+  [ResolutionName.WAIVE]: "waive",
+};
+
+async function decommission(
+  { db, settings, log }: ApiContext,
+  findIds: () => Promise<string[]>,
+  asker: Asker,
+): Promise<Filed[]> {
+  if (settings.component_manager?.nv_switch_backend !== "rms") {
+    throw failedPrecondition("decommissioning needs the RMS backend, since no other can reset NVOS");
+  }
+  const filed = await requestDecommissioning(db, await findIds(), asker);
+  for (const { record, operationId, joined } of filed) {
+    if (operationId && !joined)
+      log.warn({ audit: true, id: record.id, requester: asker.requester }, "a switch is to be decommissioned");
+  }
+  return filed;
+}
+
+export function whyNotResolvable(
+  record: SwitchRecord,
+  choice: Resolution["choice"],
+  mayWaive: boolean,
+): string | undefined {
+  const choices = resolutionChoices(record);
+  const label = switchStateLabel(record.state);
+  if (record.resolution)
+    return `${record.resolution.by} has already resolved this step as "${record.resolution.choice}"`;
+  if (choices.length === 0) return `there is nothing to resolve: the switch is in ${label}`;
+  if (!choices.includes(choice))
+    return `in ${label} the resolution can only be ${choices.map((one) => `"${one}"`).join(" or ")}`;
+  if (choice !== "waive" || mayWaive) return undefined;
+  return `the acknowledgement is not overdue until ${record.slaEndsAt?.toISOString()}; set early to waive it now`;
+}
+
+export function decommissionHandlers(context: ApiContext): SwitchHandlers {
+  const { db, log } = context;
+  return {
+    async decommissionSwitches({ filter, dryRun }, call) {
+      checkNarrowed(filter);
+      const findIds = async (): Promise<string[]> => findSwitchIds(db, await criteriaOf(db, filter));
+      return resultsOf(db, await decommission(context, findIds, { requester: requesterOf(call), dryRun }));
+    },
+
+    async resolveSwitch(request, call) {
+      const choice = CHOICES[request.resolution];
+      if (!choice) throw invalid("resolution", "is required");
+      const id = await switchIdOf(db, request.switch);
+      const by = requesterOf(call);
+      const open = await inTransaction(db, async (tx) => {
+        const [record] = await lockSwitches(tx, [id]);
+        if (!record) throw notFound(`the switch ${id} has been removed`);
+        const refusal = whyNotResolvable(
+          record,
+          choice,
+          request.early || isOverdue(record, later(await nowMicros(tx), 0)),
+        );
+        if (refusal) throw failedPrecondition(refusal);
+        await editSwitches(tx, [{ id, resolution: { choice, by } }]);
+        log.warn(
+          { audit: true, id, state: switchStateLabel(record.state), choice, requester: by },
+          "a step of decommissioning was resolved",
+        );
+        return findOperations(tx, { targets: [id], onlyOpen: true });
+      });
+      const [operation] = await operationMessages(
+        db,
+        open.filter(({ slot }) => slot === "decommission"),
+      );
+      return { operation };
+    },
+  };
+}
+
+export function forgeDecommissionHandlers(context: ApiContext): ForgeHandlers {
+  return {
+    async decommissionSwitch({ switchId }, call) {
+      const id = readSwitchId("switch_id", switchId?.id);
+      const [filed] = await decommission(context, async () => [id], { requester: requesterOf(call), dryRun: false });
+      if (!filed) throw notFound(`no switch has the id ${id}`);
+      if (filed.refusal) throw failedPrecondition(filed.refusal);
+      // NICo refuses whatever is not Ready, a switch that is already being decommissioned included.
+      if (filed.record.state.state !== "ready")
+        throw failedPrecondition(`the switch is in ${switchStateLabel(filed.record.state)}, not Ready`);
+      return {};
+    },
+  };
+}

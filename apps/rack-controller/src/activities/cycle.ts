@@ -1,0 +1,75 @@
+// How a cycle begins, goes from one activity to the next, and fails.
+import {
+  ACTIVITIES,
+  type Activity,
+  type CertificateFailure,
+  type Cycle,
+  type CyclePlan,
+  fabricState,
+  firmwareState,
+  nvosState,
+  type RackState,
+  switchTitle,
+} from "@signalbox/model";
+import { moveTo, type Patch, type RackFacts, type RackVerdict } from "../decision.ts";
+
+export interface CycleFacts extends RackFacts {
+  cycle: Cycle;
+  plan: CyclePlan;
+}
+
+export const COMPLETED: RackState = { state: "maintenance", maintenance_state: "Completed" };
+
+const STARTS: Record<Activity, RackState> = {
+  FirmwareUpgrade: firmwareState("Start"),
+  NvosUpdate: nvosState("Start"),
+  ConfigureNmxCluster: fabricState("Start"),
+};
+
+/** The start of the next selected activity. */
+export function stateAfter(plan: CyclePlan | null, finished?: Activity): RackState {
+  const later = ACTIVITIES.slice(finished ? ACTIVITIES.indexOf(finished) + 1 : 0);
+  const next = later.find((activity) => plan?.selected.includes(activity));
+  return next ? STARTS[next] : COMPLETED;
+}
+
+/** R07 and R10. */
+export function beginCycle(cycle: Cycle): RackVerdict {
+  return moveTo(stateAfter(cycle.plan), { cycle, operation: { state: "running" } });
+}
+
+/** Clears the request, or R10 would start it again, and releases the switches in the same commit (X22). */
+export function failCycle(
+  { record }: RackFacts,
+  cause: string,
+  patch?: Patch,
+  failure?: CertificateFailure,
+): RackVerdict {
+  return moveTo(
+    {
+      state: "error",
+      cause,
+      recovery_policy: "maintenance_request_required",
+      ...(failure && { certificate_failure: failure }),
+    },
+    {
+      ...patch,
+      maintenanceRequested: null,
+      terminationRequested: null,
+      release: record.cycle?.id,
+      operation: { state: "failed", message: cause },
+    },
+  );
+}
+
+export function titleOf({ members }: RackFacts, id: string): string {
+  return switchTitle(members.find((member) => member.id === id) ?? { id, name: id });
+}
+
+/** Switches that failed for one reason are named together. */
+export function describeFailures(facts: RackFacts, failures: { switchId: string; message: string }[]): string {
+  const sorted = failures.toSorted((a, b) => a.switchId.localeCompare(b.switchId));
+  return [...Map.groupBy(sorted, ({ message }) => message)]
+    .map(([message, same]) => `${same.map(({ switchId }) => titleOf(facts, switchId)).join(", ")}: ${message}`)
+    .join("; ");
+}

@@ -1,0 +1,113 @@
+// ConfigureNmxCluster: certificates on every switch, the fabric itself, then the primary's telemetry certificate.
+import { type FabricStep, fabricState, rackServices } from "@signalbox/model";
+import { JobState, type SwitchCall } from "@signalbox/proto/internal";
+import { moveTo, type Patch, proceed, type RackDecision, retry, wait } from "../decision.ts";
+import { awaitCertificates, submitCertificates } from "./certificates.ts";
+import { COMPLETED, type CycleFacts, failCycle } from "./cycle.ts";
+import { startActivity, whenHeld } from "./interlock.ts";
+import { recordPrimary } from "./primary.ts";
+import { follow, keyOf, type RackCall, submit } from "./submit.ts";
+
+/** Each new job starts the deadline afresh, so their number needs a limit of its own. */
+const MAX_FABRIC_JOBS = 5;
+
+const everySwitch = ({ cycle }: CycleFacts): string[] => cycle.members ?? [];
+const certificateCall = (facts: CycleFacts): RackCall => ({ name: "certificate", switchIds: everySwitch(facts) });
+const fabricCall = (facts: CycleFacts): RackCall => ({
+  name: "fabric",
+  attempt: facts.cycle.fabricAttempt,
+  switchIds: everySwitch(facts),
+});
+const telemetryCall = ({ cycle }: CycleFacts): RackCall => ({
+  name: "telemetry-certificate",
+  switchIds: [cycle.primary ?? ""],
+});
+
+function whenUnsentAndHeld(facts: CycleFacts, call: RackCall, send: () => RackDecision): RackDecision {
+  return facts.record.callKey === keyOf(facts, call) ? send() : whenHeld(facts, call.switchIds, send);
+}
+
+function nextAttempt({ cycle }: CycleFacts): Patch {
+  return { callKey: null, cycle: { ...cycle, fabricAttempt: cycle.fabricAttempt + 1, fabricJobId: undefined } };
+}
+
+/** R41. It changes only what differs, so one whose reply is lost is sent again. */
+function submitFabric(facts: CycleFacts): RackDecision {
+  const topology = facts.profile?.rack_hardware_topology;
+  if (!topology)
+    return failCycle(facts, "cannot configure the fabric: the rack has no profile with a rack_hardware_topology");
+  const call = fabricCall(facts);
+  return whenUnsentAndHeld(facts, call, () =>
+    submit(
+      facts,
+      call,
+      { $case: "fabric", value: topology },
+      {
+        accepted: ({ batchId }) =>
+          moveTo(fabricState({ WaitForScaleUpFabricManagerJob: { job_id: batchId } }), {
+            cycle: { ...facts.cycle, fabricJobId: batchId },
+          }),
+        unknown: ({ message }) => retry(`the fabric call will be sent again: ${message}`, nextAttempt(facts)),
+      },
+    ),
+  );
+}
+
+/** R46. */
+function submitTelemetryCertificate(facts: CycleFacts): RackDecision {
+  const call = telemetryCall(facts);
+  const { primary: services } = rackServices(facts.policy.mtlsServices);
+  return whenUnsentAndHeld(facts, call, () =>
+    submitCertificates(facts, call, services, (job) => fabricState({ WaitForPrimarySwitchCertificateJob: job })),
+  );
+}
+
+/** R42 to R46. */
+function awaitFabric(facts: CycleFacts, jobId: string): RackDecision {
+  const { cycle, policy } = facts;
+  if (cycle.primary) return submitTelemetryCertificate(facts);
+  if (cycle.fabricJobId !== jobId) return submitFabric(facts);
+  return follow(facts, fabricCall(facts), (calls) => {
+    const { jobState, message } = calls[0] as SwitchCall;
+    if (jobState === JobState.FAILED) return failCycle(facts, `the fabric job ${jobId} failed: ${message}`);
+    if (jobState === JobState.LOST) {
+      const lost = `the outcome of the fabric job ${jobId} is unknown: ${message}`;
+      return cycle.fabricAttempt < MAX_FABRIC_JOBS ? retry(lost, nextAttempt(facts)) : failCycle(facts, lost);
+    }
+    if (jobState !== JobState.COMPLETED)
+      return wait(`the fabric job ${jobId} has not ended${message && ` (${message})`}`);
+    const wantsCertificate = rackServices(policy.mtlsServices).primary.length > 0;
+    return recordPrimary(facts, everySwitch(facts), wantsCertificate, (patch, isKept) =>
+      isKept ? proceed("the primary is recorded", patch) : moveTo(COMPLETED, patch),
+    );
+  });
+}
+
+/** R47. */
+function releasePrimary({ cycle, members }: CycleFacts): RackDecision {
+  const primary = members.find(({ id }) => id === cycle.primary);
+  if (!primary?.fabricManagerStatus) return moveTo(COMPLETED);
+  const { awaiting_certificate: _, ...fabricManagerStatus } = primary.fabricManagerStatus;
+  return moveTo(COMPLETED, { writes: { [primary.id]: { fabricManagerStatus } } });
+}
+
+/** R36 to R47. */
+export function configureFabric(step: FabricStep, facts: CycleFacts): RackDecision {
+  if (step === "Start") {
+    const { everySwitch: services } = rackServices(facts.policy.mtlsServices);
+    return startActivity(facts, "ConfigureNmxCluster", () =>
+      submitCertificates(facts, certificateCall(facts), services, (job) =>
+        fabricState({ WaitForSwitchCertificateJob: job }),
+      ),
+    );
+  }
+  if ("WaitForSwitchCertificateJob" in step) {
+    return awaitCertificates(facts, certificateCall(facts), step.WaitForSwitchCertificateJob.job_id, () =>
+      submitFabric(facts),
+    );
+  }
+  if ("WaitForScaleUpFabricManagerJob" in step) return awaitFabric(facts, step.WaitForScaleUpFabricManagerJob.job_id);
+  return awaitCertificates(facts, telemetryCall(facts), step.WaitForPrimarySwitchCertificateJob.job_id, () =>
+    releasePrimary(facts),
+  );
+}

@@ -1,0 +1,26 @@
+import {
+  ACTIVITIES,
+  type Cycle,
+  firmwareTokenPath,
+  type ManifestRef,
+  planCycle,
+  whyNoRackWork,
+} from "@signalbox/model";
+import { ask, proceed, type RackDecision, type RackFacts } from "../decision.ts";
+
+/** R17, R18 and X25. Nobody asked for this cycle, so its plan comes from the rack's profile. */
+export function planIngestion({ expected, profile, policy }: RackFacts, cycle: Cycle): RackDecision {
+  const impossible = whyNoRackWork(policy.backend);
+  const source = profile?.firmware_object;
+  const planned = (manifest?: ManifestRef): RackDecision => {
+    const plan = planCycle({
+      selected: [...ACTIVITIES],
+      impossible,
+      firmware: manifest && { manifest, components: [], force: false },
+      nvos: manifest && { manifest },
+      tokenPath: source?.access_token_credential && firmwareTokenPath(source.access_token_credential),
+    });
+    return proceed("ingestion is planned", { cycle: { ...cycle, plan } });
+  };
+  return expected && source && !impossible ? ask("profileManifest", expected.rackProfileId, planned) : planned();
+}

@@ -1,0 +1,98 @@
+// What the firmware upgrade and the NVOS update have in common: a job for each switch, shown on that switch.
+import {
+  type Activity,
+  isInCycle,
+  type StateOf,
+  type SwitchJob,
+  switchTitle,
+  type UpdateStatus,
+} from "@signalbox/model";
+import { CallOutcome, JobState, type SwitchCall } from "@signalbox/proto/internal";
+import { moveTo, type Patch, type RackDecision, wait } from "../decision.ts";
+import { type CycleFacts, describeFailures, failCycle, stateAfter } from "./cycle.ts";
+import { PROGRESS_MS } from "./submit.ts";
+
+export type Jobs = Record<string, SwitchJob>;
+
+export interface Update {
+  activity: Activity;
+  title: string;
+  column: "firmwareUpgradeStatus" | "nvosUpdateStatus";
+  switchWait: StateOf<"reprovisioning">["reprovisioning_state"];
+}
+
+export function hasEnded({ status }: SwitchJob): boolean {
+  return status === "completed" || status === "failed";
+}
+
+/** An unknown outcome counts as a failure, so that somebody looks at the switch (X23, X24). */
+export function jobOf({ outcome, jobId, jobState, queued, message }: SwitchCall, name: string): SwitchJob {
+  const failed = (cause: string): SwitchJob => ({ status: "failed", jobId, message: `${cause}: ${message}` });
+  if (outcome === CallOutcome.UNKNOWN) return failed(`the outcome of the ${name} call is unknown`);
+  if (outcome !== CallOutcome.ACCEPTED) return failed(`the ${name} call was refused`);
+  if (jobState === JobState.LOST) return failed(`the outcome of the ${name} job is unknown`);
+  if (jobState === JobState.FAILED) return failed(`the ${name} job failed`);
+  if (jobState === JobState.COMPLETED) return { status: "completed", jobId, message };
+  return { status: queued ? "pending" : "in_progress", jobId, message };
+}
+
+export function jobsOf(calls: SwitchCall[], name: string): Jobs {
+  return Object.fromEntries(calls.map((call) => [call.switchId, jobOf(call, name)]));
+}
+
+const STATUSES = { pending: "started", in_progress: "inprogress", completed: "completed" } as const;
+
+/** The jobs as their switches' statuses. The times of one that has not changed stay, so that nothing is written. */
+export function statusWrites({ members, cycle, now }: CycleFacts, { column }: Update, jobs: Jobs): Patch["writes"] {
+  const writes = members.flatMap((one) => {
+    const job = jobs[one.id];
+    if (!job) return [];
+    const earlier = one[column]?.cycle_id === cycle.id ? one[column] : null;
+    const status: UpdateStatus = {
+      task_id: job.jobId || "unknown",
+      status: job.status === "failed" ? { failed: { cause: job.message } } : STATUSES[job.status],
+      started_at: earlier?.started_at ?? now.toISOString(),
+      ended_at: hasEnded(job) ? (earlier?.ended_at ?? now.toISOString()) : null,
+      cycle_id: cycle.id,
+    };
+    return [[one.id, { [column]: status }]];
+  });
+  return Object.fromEntries(writes);
+}
+
+export function describeFailedJobs(facts: CycleFacts, { title }: Update, jobs: Jobs): string | undefined {
+  const all = Object.entries(jobs);
+  const failures = all
+    .filter(([, { status }]) => status === "failed")
+    .map(([switchId, { message }]) => ({ switchId, message }));
+  if (failures.length === 0) return undefined;
+  return `the ${title} failed on ${failures.length}/${all.length} switches: ${describeFailures(facts, failures)}`;
+}
+
+/** R22 to R25, and R31 to R35. */
+export function judgeUpdate(facts: CycleFacts, update: Update, jobs: Jobs, progress: Patch): RackDecision {
+  const patch = { ...progress, writes: statusWrites(facts, update, jobs) };
+  const all = Object.values(jobs);
+  const running = all.filter((job) => !hasEnded(job));
+  if (running.length > 0) {
+    const note = running.find(({ message }) => message)?.message;
+    return wait(
+      `the ${update.title} has not ended on ${running.length}/${all.length} switches${note ? ` (${note})` : ""}`,
+      patch,
+      PROGRESS_MS,
+    );
+  }
+
+  // So that a failed switch is in Error by the time that its rack is. A paused one will follow when it can.
+  const behind = facts.members.filter(
+    (one) =>
+      jobs[one.id] &&
+      !one.pause &&
+      isInCycle(one, facts.cycle.id) &&
+      one.state.state === "reprovisioning" &&
+      one.state.reprovisioning_state === update.switchWait,
+  );
+  if (behind.length > 0) return wait(`waiting for ${behind.map(switchTitle).join(", ")} to take up the result`, patch);
+  const failure = describeFailedJobs(facts, update, jobs);
+  return failure ? failCycle(facts, failure, patch) : moveTo(stateAfter(facts.plan, update.activity), patch);
+}

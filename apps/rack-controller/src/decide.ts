@@ -1,0 +1,29 @@
+import { moveTo, type RackDecision, type RackFacts } from "./decision.ts";
+import { created } from "./states/created.ts";
+import { discovering } from "./states/discovering.ts";
+import { error } from "./states/error.ts";
+import { maintenance } from "./states/maintenance.ts";
+import { ready } from "./states/ready.ts";
+import { validating } from "./states/validating.ts";
+
+export function decide(facts: RackFacts): RackDecision {
+  const { state, deleted, cycle } = facts.record;
+  // R01.
+  if (state.state === "deleting") return { kind: "remove" };
+  if (deleted) return moveTo({ state: "deleting" }, { release: cycle?.id });
+
+  switch (state.state) {
+    case "created":
+      return created(facts);
+    case "discovering":
+      return discovering(facts);
+    case "maintenance":
+      return maintenance(state, facts);
+    case "validating":
+      return validating(facts);
+    case "ready":
+      return ready(facts);
+    case "error":
+      return error(state, facts);
+  }
+}

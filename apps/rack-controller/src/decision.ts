@@ -1,0 +1,78 @@
+// The vocabulary of the state files: what they know, what they may ask, and how they can answer.
+import type { BusService } from "@signalbox/bus";
+import type { ManifestRef, MtlsService, RackEffects, RackProgress, RackState } from "@signalbox/model";
+import type { RackCallServiceService } from "@signalbox/proto/internal";
+import type { Decision, Verdict } from "@signalbox/reconciler";
+import type { RackProfile, Settings } from "@signalbox/service/settings";
+import type { NewOperation, OperationProgress, RackSnapshot } from "@signalbox/store";
+
+/** The settings that decisions depend on. */
+export interface Policy {
+  /** Undefined when the site has no component manager. */
+  backend: string | undefined;
+  mtlsServices: MtlsService[];
+  deadlines: Settings["signalbox"]["rack"];
+}
+
+export interface RackFacts extends RackSnapshot {
+  policy: Policy;
+  profile: RackProfile | null;
+  /** For the cycle of first ingestion, should this pass begin it. */
+  freshId: string;
+}
+
+export interface Questions extends BusService<typeof RackCallServiceService> {
+  /** Fetches and stores the manifest of the profile with this id. */
+  profileManifest(profileId: string): Promise<ManifestRef>;
+}
+
+/** A call that fails gives an Error as its reply, so that a deadline ends its retries as it does any other wait. */
+export type RackCalls = {
+  [Name in keyof Questions]: (
+    request: Parameters<Questions[Name]>[0],
+  ) => Promise<Awaited<ReturnType<Questions[Name]>> | Error>;
+};
+
+export interface Patch extends Partial<Omit<RackProgress, "state" | "outcome" | "retries">>, RackEffects {
+  opens?: NewOperation;
+  operation?: Omit<OperationProgress, "slot">;
+}
+
+export type RackVerdict = Verdict<RackState, Patch>;
+export type RackDecision = Decision<RackState, Patch, RackCalls>;
+
+/** Switches wake their rack, so the timer of one at rest is only for a wake-up that NATS has lost. */
+const RESTING_MS = 300_000;
+
+export function moveTo(to: RackState, patch?: Patch): RackVerdict {
+  return { kind: "move", to, patch };
+}
+
+export function wait(reason: string, patch?: Patch, recheckMs?: number): RackVerdict {
+  return { kind: "wait", reason, patch, recheckMs };
+}
+
+export function rest(reason: string): RackVerdict {
+  return wait(reason, undefined, RESTING_MS);
+}
+
+/** Commits the patch, and looks again at once. */
+export function proceed(reason: string, patch: Patch): RackVerdict {
+  return wait(reason, patch, 0);
+}
+
+export function retry(error: string, patch?: Patch): RackVerdict {
+  return { kind: "retry", error, patch };
+}
+
+/** `key` is given for a call that changes switches. */
+export function ask<Name extends keyof Questions>(
+  name: Name,
+  request: Parameters<Questions[Name]>[0],
+  onAnswer: (answer: Awaited<ReturnType<Questions[Name]>>) => RackDecision,
+  key?: string,
+): RackDecision {
+  const onReply = (reply: Awaited<ReturnType<Questions[Name]>> | Error): RackDecision =>
+    reply instanceof Error ? retry(reply.message) : onAnswer(reply);
+  return { kind: "call", name, request, key, onReply } as RackDecision;
+}

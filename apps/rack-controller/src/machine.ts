@@ -1,0 +1,76 @@
+import { randomUUID } from "node:crypto";
+import { vaultClient } from "@signalbox/bus";
+import {
+  isRackEdge,
+  isRackMember,
+  needsRackToken,
+  type RackState,
+  rackStateLabel,
+  rackTokenPath,
+} from "@signalbox/model";
+import type { Change, Machine } from "@signalbox/reconciler";
+import type { ServiceContext } from "@signalbox/service";
+import { profileOf } from "@signalbox/service/settings";
+import {
+  commitRackWrites,
+  inTransaction,
+  loadRackSnapshots,
+  lockRacks,
+  type RackSnapshot,
+  rackTimers,
+} from "@signalbox/store";
+import { rackCalls } from "./calls.ts";
+import { decide } from "./decide.ts";
+import type { Patch, Policy, RackCalls, RackFacts } from "./decision.ts";
+import { writeFor } from "./progress.ts";
+
+export function rackMachine(context: ServiceContext): Machine<RackFacts, RackState, Patch, RackCalls> {
+  const { db, bus, log, settings, onStop } = context;
+  const vault = vaultClient(bus);
+  const policy: Policy = {
+    backend: settings.component_manager?.nv_switch_backend,
+    mtlsServices: settings.switch_state_controller.switch_mtls_services,
+    deadlines: settings.signalbox.rack,
+  };
+
+  const deletions = new Set<Promise<unknown>>();
+  onStop(async () => void (await Promise.all(deletions)));
+  /** Under the rack's lock, since the next request writes its token to the same path. */
+  function forgetToken(rackId: string): void {
+    const deletion = inTransaction(db, async (tx) => {
+      if (!(await lockRacks(tx, [rackId])).some(needsRackToken)) await vault.delete(rackTokenPath(rackId));
+    })
+      .catch((error: unknown) => log.warn({ err: error, rackId }, "cannot delete an access token"))
+      .finally(() => deletions.delete(deletion));
+    deletions.add(deletion);
+  }
+
+  function factsOf(snapshot: RackSnapshot): RackFacts {
+    const profile = snapshot.expected && profileOf(settings, snapshot.expected.rackProfileId);
+    return { ...snapshot, policy, profile, freshId: randomUUID() };
+  }
+
+  return {
+    kind: "rack",
+    claimDue: rackTimers(db),
+    decide,
+    calls: rackCalls(context),
+    allows: isRackEdge,
+    label: rackStateLabel,
+    async load(ids) {
+      const snapshots = await loadRackSnapshots(db, ids);
+      return snapshots.map((loaded) => (loaded === undefined || loaded instanceof Error ? loaded : factsOf(loaded)));
+    },
+    async commit(changes) {
+      const results = await commitRackWrites(db, changes.map(writeFor));
+      return results.map((result, index) => {
+        if (typeof result === "string") return result;
+        const { facts } = changes[index] as Change<RackFacts, RackState, Patch>;
+        const { record, changed, now } = result;
+        if (needsRackToken(facts.record) && !needsRackToken(record)) forgetToken(record.id);
+        const members = facts.members.map((one) => changed.get(one.id) ?? one).filter(isRackMember);
+        return { ...facts, record, members, now };
+      });
+    },
+  };
+}

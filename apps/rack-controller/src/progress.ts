@@ -1,0 +1,29 @@
+// Turns a pass's change into what is stored.
+import { maintenanceLabel, type RackState } from "@signalbox/model";
+import type { Change } from "@signalbox/reconciler";
+import type { RackWrite } from "@signalbox/store";
+import type { Patch, Policy, RackFacts } from "./decision.ts";
+
+/** X23. Only maintenance has deadlines: a rack may be short of switches, or in Error, for as long as it takes. */
+export function deadlineMs(state: RackState, { deadlines }: Policy): number | null {
+  if (state.state !== "maintenance") return null;
+  const step = maintenanceLabel(state.maintenance_state);
+  if (step === "FirmwareUpgrade/WaitForComplete") return deadlines.firmware_deadline;
+  if (step === "NVOSUpdate/WaitForComplete") return deadlines.nvos_deadline;
+  return step.startsWith("ConfigureNmxCluster/Wait") ? deadlines.fabric_deadline : deadlines.start_deadline;
+}
+
+export function writeFor(change: Change<RackFacts, RackState, Patch>): RackWrite {
+  const { facts, to, outcome, retries, dueInMs, callKey = facts.record.callKey } = change;
+  const { writes, primary, release, opens, operation, ...patch } = change.patch ?? {};
+  const write = {
+    before: facts.record,
+    dueInMs,
+    effects: { writes, primary, release },
+    opens,
+    operation: operation && { ...operation, slot: "rack" as const },
+  };
+  if (to === "removed") return { ...write, after: "removed" };
+  const after = { ...facts.record, outcome, retries, callKey, ...(to && { state: to, callKey: null }), ...patch };
+  return { ...write, after, moved: to && { deadlineMs: deadlineMs(to, facts.policy) } };
+}

@@ -1,0 +1,26 @@
+import { moveTo, type RackDecision, type RackFacts, rest } from "../decision.ts";
+
+/** R02. */
+export function withoutProfile({ expected }: RackFacts): RackDecision {
+  return rest(
+    expected
+      ? `the site file has no rack profile ${expected.rackProfileId}`
+      : "the rack has no profile: it is not among the expected racks",
+  );
+}
+
+/** X26. */
+export function describeMissing({ missing }: RackFacts): string[] {
+  const names = missing.map(({ name, bmcMac }) => (name ? `${name} (${bmcMac})` : bmcMac));
+  return names.length > 0 ? [`expected but missing: ${names.join(", ")}`] : [];
+}
+
+/** R03. */
+export function created(facts: RackFacts): RackDecision {
+  if (!facts.profile) return withoutProfile(facts);
+  const { count } = facts.profile.rack_capabilities.switch;
+  const found = facts.members.length;
+  if (found >= count) return moveTo({ state: "discovering" });
+  const [missing = "the inventory expects no more"] = describeMissing(facts);
+  return rest(`the rack has ${found} of its ${count} switches; ${missing}`);
+}

@@ -1,0 +1,56 @@
+import {
+  type Cycle,
+  isFabricStep,
+  isOverdue,
+  maintenanceLabel,
+  type RackMaintenanceState,
+  type RackStateOf,
+} from "@signalbox/model";
+import { mapVerdict } from "@signalbox/reconciler";
+import { type CycleFacts, failCycle } from "../activities/cycle.ts";
+import { configureFabric } from "../activities/fabric.ts";
+import { upgradeFirmware } from "../activities/firmware.ts";
+import { planIngestion } from "../activities/ingestion.ts";
+import { updateNvos } from "../activities/nvos.ts";
+import { moveTo, type RackDecision, type RackFacts } from "../decision.ts";
+
+function stillRunning({ members }: Cycle): string {
+  return members ? "; jobs that were already submitted may still be running" : "";
+}
+
+function work(step: RackMaintenanceState, facts: RackFacts, cycle: Cycle): RackDecision {
+  // R15.
+  if (step === "Completed") {
+    return moveTo(
+      { state: "validating", validating_state: "Pending" },
+      { maintenanceRequested: null, release: cycle.id },
+    );
+  }
+  if (!cycle.plan) return planIngestion(facts, cycle);
+  const known: CycleFacts = { ...facts, cycle, plan: cycle.plan };
+  if ("FirmwareUpgrade" in step) return upgradeFirmware(step.FirmwareUpgrade.rack_firmware_upgrade, known);
+  if ("NVOSUpdate" in step) return updateNvos(step.NVOSUpdate.nvos_update, known);
+  const fabricStep = step.ConfigureNmxCluster.configure_nmx_cluster;
+  return isFabricStep(fabricStep) ? configureFabric(fabricStep, known) : failCycle(facts, "this step has been retired");
+}
+
+/** R13 to R47. */
+export function maintenance({ maintenance_state: step }: RackStateOf<"maintenance">, facts: RackFacts): RackDecision {
+  const { record, now } = facts;
+  const { cycle, terminationRequested: by } = record;
+  if (!cycle) return failCycle(facts, "the rack has no record of what was requested");
+  if (by !== null)
+    return failCycle(facts, `maintenance was terminated by ${by} in ${maintenanceLabel(step)}${stillRunning(cycle)}`);
+
+  // X23. The step is looked at first, since it may have ended while the controller was down.
+  return mapVerdict(work(step, facts, cycle), (verdict) => {
+    const reason =
+      verdict.kind === "retry" ? verdict.error : verdict.kind === "wait" && verdict.recheckMs !== 0 && verdict.reason;
+    if (!reason || !isOverdue(record, now)) return verdict;
+    return failCycle(
+      facts,
+      `${maintenanceLabel(step)} passed its deadline: ${reason}${stillRunning(cycle)}`,
+      verdict.patch,
+    );
+  });
+}
