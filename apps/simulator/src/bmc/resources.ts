@@ -226,6 +226,9 @@ define(`${ROOT}/TaskService`, "TaskService", () => ({ Tasks: link(TASKS) }));
 tree.set(TASKS, (tray) => collection(TASKS, "Task", [...tray.bmcTasks.keys()]));
 
 export function readResource(path: string, tray: Tray, world: World): Resource | undefined {
+  if (path === `${ROOT}/Chassis` && world.faults.strike(FaultKind.BMC_NOT_A_SWITCH, { trays: [tray] })) {
+    return collection(path, "Chassis", ["BMC_eeprom", "MGX_BMC_0"]);
+  }
   const build = tree.get(path);
   if (build) return build(tray, world);
 

@@ -51,6 +51,7 @@ const OPTIONS: Record<Injectable, Option[]> = {
   [FaultKind.BMC_FOREIGN_LINK]: BMC_REQUEST,
   [FaultKind.BMC_BUSY]: BMC_REQUEST,
   [FaultKind.BMC_STRAY_401]: BMC_REQUEST,
+  [FaultKind.BMC_NOT_A_SWITCH]: SWITCH,
   [FaultKind.BMC_SERIAL_NA]: SWITCH,
   [FaultKind.BMC_HEALTH_CRITICAL]: SWITCH,
   [FaultKind.BMC_REPLY_CUT]: BMC_REQUEST,

@@ -30,6 +30,7 @@ const EFFECTS: Record<FaultName, string> = {
   BMC_FOREIGN_LINK: "the BMC's links point at another host",
   BMC_BUSY: "the BMC answers 503",
   BMC_STRAY_401: "the BMC refuses a good login, once",
+  BMC_NOT_A_SWITCH: "the BMC lists no NVSwitch chassis",
   BMC_SERIAL_NA: 'the serial number reads "NA"',
   BMC_HEALTH_CRITICAL: "the BMC reports Critical health",
   BMC_REPLY_CUT: "the BMC performs an action, and cuts the connection before replying",
