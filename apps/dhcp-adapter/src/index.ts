@@ -31,9 +31,13 @@ async function repeat(log: Logger, deed: string, signal: AbortSignal, step: () =
 /** Runs until `stopped` aborts, and rejects if dnsmasq fails first. While the API is away, dnsmasq goes on serving. */
 export async function runAdapter({ client, server, ...options }: AdapterOptions, stopped: AbortSignal): Promise<void> {
   const { log } = options;
-  let suppressed = new Set<string>();
+  /** Unknown until the first list has come. Refusals by the list of the last run wait for that. */
+  let suppressed: Set<string> | undefined;
   const refused = new Set<string>();
-  const dnsmasq = await openDnsmasq({ ...options, onRefusal: (mac) => suppressed.has(mac) && refused.add(mac) });
+  function onRefusal(mac: string): void {
+    if (!suppressed || suppressed.has(mac)) refused.add(mac);
+  }
+  const dnsmasq = await openDnsmasq({ ...options, onRefusal });
   const ending = new AbortController();
 
   async function follow(): Promise<void> {
@@ -49,7 +53,8 @@ export async function runAdapter({ client, server, ...options }: AdapterOptions,
 
   async function reportRefusals(): Promise<void> {
     const macs = [...refused.values().take(REFUSALS_PER_REPORT)];
-    if (macs.length > 0) await client.dhcp.reportRefusals({ server, macs });
+    if (!suppressed || macs.length === 0) return;
+    await client.dhcp.reportRefusals({ server, macs });
     for (const mac of macs) refused.delete(mac);
   }
 
