@@ -1,0 +1,178 @@
+import { deriveSwitchId, type SwitchRecord } from "@signalbox/model";
+import { BmcFailureKind, Tray } from "@signalbox/proto/internal";
+import { EndpointExplorationReport } from "@signalbox/proto/site-explorer";
+import type { ExplorationRecord, ExplorationSnapshot } from "@signalbox/store";
+import { describe, expect, test } from "vitest";
+import { type Look, reasonNotToLook, wantsInventory, writeBeforeLook, writeFor } from "./findings.ts";
+import { nextReading } from "./schedule.ts";
+
+const [BMC, PRIMARY, SECOND] = ["02:00:00:01:00:01", "02:00:00:02:00:01", "02:00:00:03:00:01"];
+const ID = deriveSwitchId("SN1", "NVIDIA");
+const NOW = new Date("2026-12-25T10:00:00Z");
+const POLICY = { intervalMs: 300_000 };
+const METADATA = { name: "one", description: "", labels: {}, rackId: "rack-01" };
+const LINKED = [
+  { mac: BMC, kind: "bmc" as const, address: "127.0.1.1", switchId: ID },
+  { mac: PRIMARY, kind: "nvos" as const, address: "127.0.2.1", switchId: ID },
+];
+
+const after = (ms: number) => new Date(NOW.getTime() + ms);
+const delayOf = (time: Date | null) => (time?.getTime() ?? Number.NaN) - NOW.getTime();
+
+function anExploration(changes: Partial<ExplorationRecord> = {}) {
+  const blank = { failures: 0, problem: null, problemSince: null, watchUntil: null, reachable: null, report: null };
+  return { bmcMac: BMC, ...blank, inventoriedAt: NOW, ...changes } as ExplorationRecord;
+}
+
+function expectedOnly({ expected = {}, ...changes }: Record<string, unknown> = {}) {
+  const addresses = { bmcIp: "127.0.1.1", nvosIp: "127.0.2.1", nvosMacs: [PRIMARY] };
+  return {
+    expected: { bmcMac: BMC, ...METADATA, ...addresses, ...(expected as object) },
+    exploration: anExploration(),
+    record: null,
+    ports: [],
+    leases: {},
+    hasDhcpServer: false,
+    suppression: null,
+    now: NOW,
+    ...changes,
+  } as unknown as ExplorationSnapshot;
+}
+
+function discovered(changes: Record<string, unknown> = {}, state = "ready") {
+  const record = { id: ID, serialNumber: "SN1", ...METADATA, state: { state } } as SwitchRecord;
+  return expectedOnly({ record, ports: LINKED, ...changes });
+}
+
+function seeing(changes: Partial<Tray> = {}, withInventory = false): Look {
+  const tray = { isSwitch: true, serialNumber: "SN1", manufacturer: "NVIDIA", powerState: "on", ...changes };
+  return { kind: "tray", tray: Tray.create(tray), withInventory };
+}
+
+const failing = (kind: BmcFailureKind): Look => ({ kind: "failure", failure: { kind, message: "it failed" } });
+
+describe("findings", () => {
+  test("S01: a tray that answers becomes a switch, whose NVOS port is left for the controller to link", () => {
+    const write = writeFor(expectedOnly(), seeing(), POLICY);
+    expect(write.create).toEqual({ id: ID, bmcMac: BMC, serialNumber: "SN1", ...METADATA });
+    expect(write.ports).toEqual([LINKED[0], { ...LINKED[1], switchId: null }]);
+  });
+
+  test.each([
+    ["is not a switch", { isSwitch: false }, true],
+    ["has no serial number", { serialNumber: "" }, false],
+  ])("S01: a tray that %s becomes none", (_, tray, needsOperator) => {
+    const write = writeFor(expectedOnly(), seeing(tray), POLICY);
+    expect(write.create).toBeUndefined();
+    expect(write.exploration).toMatchObject({ reachable: true, failures: 1, needsOperator });
+  });
+
+  test("X12: a reading carries its time, and ends a problem", () => {
+    const exploration = anExploration({ failures: 3, problem: "x", problemSince: after(-1), reachable: false });
+    expect(writeFor(discovered({ exploration }), seeing({ powerState: "off" }), POLICY).exploration).toMatchObject({
+      ...{ powerState: "off", observedAt: NOW, reachable: true },
+      ...{ failures: 0, problem: null, problemSince: null, needsOperator: false },
+    });
+  });
+
+  test("X12: a failure keeps the last reading, and the time when the trouble began", () => {
+    const known = { powerState: "on", observedAt: after(-9_000), problemSince: after(-5_000) };
+    const before = discovered({ exploration: anExploration(known) });
+    const { exploration } = writeFor(before, failing(BmcFailureKind.UNREACHABLE), POLICY);
+    expect(exploration).toMatchObject({ ...known, reachable: false, problem: "it failed", needsOperator: false });
+  });
+
+  test.each([
+    [0, 500, 1_000],
+    [4, 8_000, 16_000],
+    [2_000, 150_000, 300_000],
+  ])("X14: after %i earlier failures the retry comes in %i to %i ms", (failures, least, most) => {
+    const before = expectedOnly({ exploration: anExploration({ failures }) });
+    const delay = delayOf(writeFor(before, failing(BmcFailureKind.UNREACHABLE), POLICY).exploration.dueAt);
+    expect(delay).toBeGreaterThanOrEqual(least);
+    expect(delay).toBeLessThanOrEqual(most);
+  });
+
+  test("X12: a short look renews the tray's chassis, and keeps the rest of the inventory", () => {
+    const reportOf = (...ids: string[]) => EndpointExplorationReport.create({ chassis: ids.map((id) => ({ id })) });
+    const exploration = anExploration({ report: EndpointExplorationReport.toJSON(reportOf("old", "cpld")) });
+    const idsAfter = (withInventory: boolean) => {
+      const write = writeFor(discovered({ exploration }), seeing({ report: reportOf("new") }, withInventory), POLICY);
+      return EndpointExplorationReport.fromJSON(write.exploration.report).chassis.map(({ id }) => id);
+    };
+    expect(idsAfter(false)).toEqual(["new", "cpld"]);
+    expect(idsAfter(true)).toEqual(["new"]);
+  });
+
+  test("a switch changes rack only while at rest", () => {
+    const moved = { expected: { rackId: "rack-02" } };
+    expect(writeBeforeLook(discovered(moved))?.describe?.rackId).toBe("rack-02");
+    expect(writeBeforeLook(discovered(moved, "configuring"))).toBeUndefined();
+  });
+
+  test("S58: a suppressed BMC is not looked at, and has no next attempt", () => {
+    const before = discovered({ suppression: "retired" });
+    const look = reasonNotToLook(before, POLICY) as Look;
+    expect(writeFor(before, look, POLICY).exploration).toMatchObject({ dueAt: null, needsOperator: false });
+  });
+
+  test("a missing address needs an operator only where no DHCP server could bring one", () => {
+    const reason = (hasDhcpServer: boolean) =>
+      reasonNotToLook(expectedOnly({ expected: { bmcIp: null }, hasDhcpServer }), POLICY);
+    expect(reason(false)).toMatchObject({ needsOperator: true });
+    expect(reason(true)).toMatchObject({ needsOperator: false });
+  });
+});
+
+describe("ports", () => {
+  test("a fixed address wins over a lease", () => {
+    expect(writeBeforeLook(discovered({ leases: { [BMC]: "127.9.9.1", [PRIMARY]: "127.9.9.2" } }))).toBeUndefined();
+  });
+
+  test.each([
+    ["initializing", null],
+    ["ready", ID],
+  ])("a port that first gets a lease while the switch is %s is linked to %s", (state, switchId) => {
+    const before = discovered({ expected: { nvosMacs: [PRIMARY, SECOND] }, leases: { [SECOND]: "127.0.3.1" } }, state);
+    expect(writeBeforeLook(before)?.ports).toEqual([{ mac: SECOND, kind: "nvos", address: "127.0.3.1", switchId }]);
+  });
+
+  test("a port with neither a fixed address nor a lease is dropped", () => {
+    expect(writeBeforeLook(discovered({ expected: { nvosIp: null } }))).toMatchObject({ lostPorts: [PRIMARY] });
+  });
+});
+
+describe("schedule", () => {
+  test("X12: a BMC is read once in each interval, however late a reading was", () => {
+    const first = nextReading(anExploration(), NOW, POLICY);
+    for (const lateMs of [0, 1, 299_999]) {
+      const next = nextReading(anExploration(), new Date(first.getTime() + lateMs), POLICY);
+      expect(next.getTime() - first.getTime()).toBe(POLICY.intervalMs);
+    }
+  });
+
+  test("X12: switches that were imported together are read evenly over the interval", () => {
+    const delays = Array.from({ length: 5_000 }, (_, index) =>
+      delayOf(nextReading(anExploration({ bmcMac: `02:00:00:01:${index}` }), NOW, POLICY)),
+    );
+    const tenths = [...Map.groupBy(delays, (ms) => Math.ceil(ms / 30_000)).values()].map(({ length }) => length);
+    expect(tenths).toHaveLength(10);
+    expect(Math.min(...tenths)).toBeGreaterThan(425);
+    expect(Math.max(...tenths)).toBeLessThan(575);
+  });
+
+  test("X12: after a power operation it is read every few seconds, for a while", () => {
+    const usual = nextReading(anExploration(), NOW, POLICY);
+    expect(delayOf(usual)).toBeGreaterThan(5_000);
+    expect(delayOf(nextReading(anExploration({ watchUntil: after(1) }), NOW, POLICY))).toBe(5_000);
+    expect(nextReading(anExploration({ watchUntil: NOW }), NOW, POLICY)).toEqual(usual);
+  });
+
+  test("X12: the inventory is read soon after discovery, and then daily", () => {
+    const inventoried = (inventoriedAt: Date | null) => ({ exploration: anExploration({ inventoriedAt }) });
+    expect(wantsInventory(expectedOnly(inventoried(null)))).toBe(false);
+    expect(delayOf(nextReading(inventoried(null).exploration, NOW, POLICY))).toBe(2_000);
+    const ages = [null, after(-86_400_000), after(-86_400_001)];
+    expect(ages.map((at) => wantsInventory(discovered(inventoried(at))))).toEqual([true, false, true]);
+  });
+});
