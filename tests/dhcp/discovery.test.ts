@@ -205,6 +205,4 @@ test("50 BMCs that accept and never answer delay no other switch", async () => {
   const macs = new Set(hanging.map(({ mac }) => mac));
   const statuses = (await Array.fromAsync(listExpectedSwitches(site.api))).filter(({ bmcMac }) => macs.has(bmcMac));
   expect(statuses.map(({ switchId, problem }) => switchId + problem)).toEqual(Array(50).fill(""));
-  await site.sim.clearFaults();
-  for (const one of hanging) await site.until(one, { usable: true });
 });

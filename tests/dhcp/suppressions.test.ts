@@ -1,5 +1,6 @@
 import { listLeases } from "@signalbox/client";
 import { Lease, ListLeasesRequest } from "@signalbox/proto/api";
+import { CredentialCreationRequest, CredentialType } from "@signalbox/proto/forge";
 import { messagesOf } from "@signalbox/proto/grpc";
 import { FaultKind, generateSite } from "@signalbox/simulator";
 import { inTransaction, readSwitches, renewFollower, suppress } from "@signalbox/store";
@@ -175,14 +176,25 @@ describe("DHCP's handshake", () => {
 });
 
 describe("lifting", () => {
-  test("X10: a deleted switch that is suppressed says how to come back, and does", async () => {
+  test("X10: a switch that was decommissioned and deleted says how to come back, and does", async () => {
     const one = await readySwitch();
-    await suppressMacs(site, "site_explorer", one.mac);
-    await suppressMacs(site, "dhcp", one.mac, nvosMacOf(one));
-    await forceDelete(one, false);
+    await site.api.forge.decommissionSwitch({ switchId: { id: one.id } });
+    await site.until(one, "Decommissioning/Decommissioned");
+    expect(await suppressionsOf(site, one.mac)).toMatchObject(Array(3).fill({ acknowledgedAt: A_TIME }));
+    await expect(site.api.dhcp.liftSuppressions({ switch: one.name })).rejects.toThrow("delete it first");
+
+    await site.api.forge.deleteSwitch({ id: { id: one.id } });
     await untilProblem(site, one, `signalbox suppression lift ${one.mac}`, { switchId: "", needsOperator: true });
     expect(await suppressionsOf(site, one.name)).toMatchObject(Array(3).fill({ switchName: one.name }));
 
+    // The reset left NVOS with an expired login, and the BMC demanding a new password.
+    await site.sim.changeSwitch({ bmcMac: one.mac, nvosPassword: one.spec.nvosPassword });
+    await site.api.forge.createCredential(
+      CredentialCreationRequest.create({
+        credentialType: CredentialType.SiteWideBmcRoot,
+        password: "example-site-wide",
+      }),
+    );
     expect(await site.api.dhcp.liftSuppressions({ switch: one.spec.nvosMac })).toEqual({ lifted: 3 });
     await site.until(one, { usable: true });
   });
