@@ -579,6 +579,9 @@ importers:
 
   bench:
     dependencies:
+      '@nats-io/transport-node':
+        specifier: 'catalog:'
+        version: 3.4.0
       '@signalbox/client':
         specifier: workspace:*
         version: link:../packages/client

@@ -1,33 +1,23 @@
-// From the start of `import` until an outside subscriber has seen every switch Ready, with jobs that take no time.
-import { type Subscription, subscribe } from "@signalbox/client";
+// From the start of `import` until an outside subscriber has seen every switch and rack Ready, with jobs that take no time.
+import { connect } from "@nats-io/transport-node";
 import { RackManagerService } from "@signalbox/proto/rms";
+import { RackManagerV2Service } from "@signalbox/proto/rms-v2";
 import type { SimulatorClient } from "@signalbox/simulator";
 import { simulatedSite } from "@signalbox/testing/site";
 import { type Benchmark, rounded } from "./benchmark.ts";
+import { follow } from "./milestones.ts";
 import { meter, usageLines } from "./usage.ts";
 
-const SILENCE_LIMIT_MS = 120_000;
-const RMS_CALLS = Object.values(RackManagerService).map(({ path }) => path.slice(path.lastIndexOf("/") + 1));
-
-/** Returns how many transitions it took. */
-async function untilAllReady(events: Subscription, switches: number): Promise<number> {
-  const ready = new Set<string>();
-  let transitions = 0;
-  using silence = setTimeout(events.close, SILENCE_LIMIT_MS);
-  for await (const { kind, event } of events) {
-    if (kind !== "switch.state") continue;
-    silence.refresh();
-    transitions++;
-    if (event.state.state === "error") throw new Error(`${event.switch_id} is in Error: ${event.state.cause}`);
-    if (event.usable && ready.add(event.switch_id).size === switches) return transitions;
-  }
-  throw new Error(`progress stopped with ${ready.size} of ${switches} switches Ready`);
-}
+const RMS_CALLS = [...Object.values(RackManagerService), ...Object.values(RackManagerV2Service)].map(({ path }) =>
+  path.slice(path.lastIndexOf("/") + 1),
+);
 
 async function checkWorkWasDone(simulator: SimulatorClient): Promise<void> {
   for (const { spec, jobsSubmitted: jobs, boundServices } of await simulator.listSwitches()) {
-    if (jobs?.disableMtls === 1 && jobs.certificate === 1 && boundServices.length > 0) continue;
-    throw new Error(`${spec?.serial} did not get each job once and end with a certificate: ${JSON.stringify(jobs)}`);
+    if (jobs?.disableMtls === 1 && boundServices.length > 0) continue;
+    throw new Error(
+      `${spec?.serial} did not have mTLS disabled once and end with a certificate: ${JSON.stringify(jobs)}`,
+    );
   }
 }
 
@@ -36,14 +26,17 @@ export const bringUp: Benchmark = async ({ racks }) => {
   const { events: login, pids } = await (await site.up()).describe();
   const switches = site.inventory.switches.length;
   await using stops = new AsyncDisposableStack();
-  const events = stops.adopt(await subscribe(login), ({ close }) => close());
+  const nats = await connect({ servers: login.url, user: login.user, pass: login.password });
+  stops.defer(() => nats.close());
 
   const usage = await meter({ ...pids, simulator: [site.simulatorPid], subscriber: [process.pid] });
   const startedAt = performance.now();
-  const elapsed = (): number => (performance.now() - startedAt) / 1000;
-  const importSeconds = await site.importRacks().then(elapsed);
-  const transitions = await untilAllReady(events, switches);
-  const seconds = elapsed();
+  const secondsTo = (time: number): number => (time - startedAt) / 1000;
+  const [{ switchesReadyAt, racksReadyAt, transitions }, importSeconds] = await Promise.all([
+    follow(nats, { switches, racks }),
+    site.importRacks().then(() => secondsTo(performance.now())),
+  ]);
+  const seconds = secondsTo(switchesReadyAt);
   const processes = await usage();
 
   await checkWorkWasDone(site.simulator);
@@ -55,6 +48,7 @@ export const bringUp: Benchmark = async ({ racks }) => {
     switches,
     transitions,
     seconds: rounded(seconds, 2),
+    racksSeconds: rounded(secondsTo(racksReadyAt), 2),
     importSeconds: rounded(importSeconds, 2),
     switchesPerSecond: rounded(switches / seconds, 1),
     rmsCallsPerSwitch: perSwitch(rmsCalls),
@@ -64,7 +58,8 @@ export const bringUp: Benchmark = async ({ racks }) => {
   };
   const lines = [
     `  ${switches} switches Ready in ${figures.seconds} s (the import took ${figures.importSeconds} s)`,
-    `  ${figures.switchesPerSecond} switches a second, ${transitions} transitions`,
+    `  ${figures.switchesPerSecond} switches a second`,
+    `  ${racks} racks Ready, fabric included, in ${figures.racksSeconds} s and ${transitions} transitions`,
     `  ${figures.rmsCallsPerSwitch} RMS calls per switch (${rmsCalls.map(([name, n]) => `${n} ${name}`).join(", ")})`,
     `  ${figures.bmcRequestsPerSwitch} BMC requests per switch`,
     ...usageLines(processes),

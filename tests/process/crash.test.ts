@@ -3,6 +3,7 @@ import { FaultKind, JobKind } from "@signalbox/simulator";
 import { type RunningSite, type SimulatedSite, simulatedSite } from "@signalbox/testing/site";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import {
+  BRING_UP_ONLY,
   BRING_UP_PATH,
   expectEveryTransitionPublished,
   historyOf,
@@ -20,7 +21,7 @@ let freshRacks: string[];
 
 beforeAll(async () => {
   // An intent's outcome becomes unknown when its call would have timed out.
-  const overrides = { signalbox: { backend: { call_timeout: "5s" }, bmc: { timeout: "5s" } } };
+  const overrides = { ...BRING_UP_ONLY, signalbox: { backend: { call_timeout: "5s" }, bmc: { timeout: "5s" } } };
   site = await simulatedSite({ racks: PROCESSES.length + 1, jobMs: 200, overrides });
   freshRacks = site.inventory.expectedRacks.expected_racks.map(({ rack_id }) => rack_id);
   running = await site.up();

@@ -5,6 +5,7 @@ import { FaultKind, JobKind } from "@signalbox/simulator";
 import { type RunningSite, type SimulatedSite, simulatedSite } from "@signalbox/testing/site";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import {
+  BRING_UP_ONLY,
   BRING_UP_PATH,
   expectEveryTransitionPublished,
   historyOf,
@@ -18,7 +19,7 @@ let site: SimulatedSite;
 let running: RunningSite;
 
 beforeAll(async () => {
-  site = await simulatedSite({ racks: 3, jobMs: 200 });
+  site = await simulatedSite({ racks: 3, jobMs: 200, overrides: BRING_UP_ONLY });
   running = await site.up();
 });
 afterAll(() => site?.[Symbol.asyncDispose]());

@@ -2,13 +2,14 @@ import { readdir } from "node:fs/promises";
 import { startServers } from "@signalbox/testing";
 import { simulatedSite } from "@signalbox/testing/site";
 import { expect, onTestFinished, test } from "vitest";
-import { SERVICES, untilAllIn } from "./site.fixture.ts";
+import { BRING_UP_ONLY, SERVICES, untilAllIn } from "./site.fixture.ts";
 
 test("a site file that names its PostgreSQL, NATS and key gets no private ones, and NICo's other keys are ignored", async () => {
   const servers = await startServers();
   onTestFinished(servers.stop);
   const { database_url, signalbox } = servers.settings();
   const overrides = {
+    ...BRING_UP_ONLY,
     database_url,
     listen: "127.0.0.1:0",
     asn: 64_512,

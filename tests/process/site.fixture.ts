@@ -17,7 +17,17 @@ export const BRING_UP_PATH = [
   "Ready",
 ];
 
-export const SERVICES = ["credential-vault", "component-manager", "bmc-gateway", "switch-controller", "site-explorer"];
+export const SERVICES = [
+  "credential-vault",
+  "component-manager",
+  "bmc-gateway",
+  "switch-controller",
+  "site-explorer",
+  "rack-controller",
+];
+
+/** Racks wait for a tenth switch, so no fabric work follows bring-up, and each switch's jobs can be counted. */
+export const BRING_UP_ONLY = { rack_profiles: { NVL72: { rack_capabilities: { switch: { count: 10 } } } } };
 
 export function switchesOf({ client }, rackId = "") {
   return Array.fromAsync(listSwitches(client, { rackId }));

@@ -3,13 +3,21 @@ import { join } from "node:path";
 import { switchStateLabel } from "@signalbox/model";
 import { type RunningSite, runCli, type SimulatedSite, simulatedSite } from "@signalbox/testing/site";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { BRING_UP_PATH, isAlive, jobsOf, plainSubscriber, SERVICES, untilAllIn } from "./site.fixture.ts";
+import {
+  BRING_UP_ONLY,
+  BRING_UP_PATH,
+  isAlive,
+  jobsOf,
+  plainSubscriber,
+  SERVICES,
+  untilAllIn,
+} from "./site.fixture.ts";
 
 let site: SimulatedSite;
 let running: RunningSite;
 
 beforeAll(async () => {
-  site = await simulatedSite({ racks: 3, jobMs: 100 });
+  site = await simulatedSite({ racks: 3, jobMs: 100, overrides: BRING_UP_ONLY });
   running = await site.up("--replicas", "2");
 });
 afterAll(() => site?.[Symbol.asyncDispose]());

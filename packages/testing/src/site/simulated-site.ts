@@ -43,7 +43,11 @@ async function siteFile(tlsDir: string): Promise<SiteTable> {
       client_key: join(tlsDir, "tls.key"),
     },
     rack_profiles: {
-      NVL72: { product_family: "gb200", rack_capabilities: { switch: { vendor: "NVIDIA", count: 9 } } },
+      NVL72: {
+        product_family: "gb200",
+        rack_hardware_topology: "gb200_nvl72r1_c2g4_topology",
+        rack_capabilities: { switch: { vendor: "NVIDIA", count: 9 } },
+      },
     },
     signalbox: { bmc: { connect_to: `127.0.0.1:${await freePort()}` } },
   };

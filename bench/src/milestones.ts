@@ -1,0 +1,34 @@
+// Follows a bring-up as an outside subscriber would.
+import type { NatsConnection } from "@nats-io/transport-node";
+import { LIFECYCLE_PREFIX, type RackStateEvent, type SwitchStateEvent } from "@signalbox/model";
+
+const SILENCE_LIMIT_MS = 120_000;
+
+export interface Milestones {
+  /** As `performance.now()`, when the last switch was Ready for the first time. */
+  switchesReadyAt: number;
+  /** When every rack was Ready, and every switch again. */
+  racksReadyAt: number;
+  transitions: number;
+}
+
+export async function follow(nats: NatsConnection, size: { switches: number; racks: number }): Promise<Milestones> {
+  const events = nats.subscribe(`${LIFECYCLE_PREFIX}.*.*.state`);
+  using silence = setTimeout(() => events.unsubscribe(), SILENCE_LIMIT_MS);
+  const ready = new Set<string>();
+  const haveBeenUsable = new Set<string>();
+  let switchesReadyAt = 0;
+  let transitions = 0;
+  for await (const message of events) {
+    const event = message.json<SwitchStateEvent | RackStateEvent>();
+    silence.refresh();
+    transitions++;
+    if (event.state.state === "error") throw new Error(`${message.subject} reports Error: ${event.state.cause}`);
+    if ("usable" in event && event.usable) haveBeenUsable.add(event.switch_id);
+    if (haveBeenUsable.size === size.switches) switchesReadyAt ||= performance.now();
+    ready[event.state.state === "ready" ? "add" : "delete"](message.subject);
+    if (ready.size === size.switches + size.racks)
+      return { switchesReadyAt, racksReadyAt: performance.now(), transitions };
+  }
+  throw new Error(`progress stopped with ${ready.size} of ${size.switches + size.racks} switches and racks Ready`);
+}
