@@ -16,6 +16,7 @@ import {
 import { type Look, type Policy, reasonNotToLook, wantsInventory, writeBeforeLook, writeFor } from "./findings.ts";
 import { addressOf } from "./ports.ts";
 import { createProbes, GATEWAY_MARGIN_MS } from "./probes.ts";
+import { inventoryTurns } from "./schedule.ts";
 
 const BATCH = { maxSize: 250, concurrency: 2 };
 /** How long a stop waits for a look. One that it leaves behind holds up a suppression until its probe lapses. */
@@ -45,6 +46,7 @@ export function createExplorer(
   const timeoutMs = settings.signalbox.bmc.timeout + GATEWAY_MARGIN_MS;
   const gateway = busClient(bus, GatewayServiceService, { name: "bmc-gateway", timeoutMs });
   const vault = vaultClient(bus);
+  const nextInventoryTurn = inventoryTurns();
   const asProbe = createProbes(context);
   const load = createBatcher({ ...BATCH, run: (bmcMacs: string[]) => loadExplorationSnapshots(db, bmcMacs) });
   const commit = createBatcher<ExplorationWrite, ExplorationCommit>({
@@ -63,7 +65,12 @@ export function createExplorer(
     // The login has just worked, so it is fit to be the managed one.
     if (!snapshot.record || snapshot.exploration.problem)
       await vault.seed({ path: managedPath, sourcePath: expectedPath });
-    return { kind: "tray", tray: result.value, withInventory };
+    return {
+      kind: "tray",
+      tray: result.value,
+      withInventory,
+      inventoryTurn: snapshot.record ? undefined : nextInventoryTurn(snapshot.now),
+    };
   }
 
   function look(snapshot: ExplorationSnapshot): Promise<Look | "not begun"> {

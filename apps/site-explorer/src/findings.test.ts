@@ -4,7 +4,7 @@ import { EndpointExplorationReport } from "@signalbox/proto/site-explorer";
 import type { ExplorationRecord, ExplorationSnapshot } from "@signalbox/store";
 import { describe, expect, test } from "vitest";
 import { type Look, reasonNotToLook, wantsInventory, writeBeforeLook, writeFor } from "./findings.ts";
-import { nextReading } from "./schedule.ts";
+import { inventoryTurns, nextReading } from "./schedule.ts";
 
 const [BMC, PRIMARY, SECOND] = ["02:00:00:01:00:01", "02:00:00:02:00:01", "02:00:00:03:00:01"];
 const ID = deriveSwitchId("SN1", "NVIDIA");
@@ -21,7 +21,12 @@ const delayOf = (time: Date | null) => (time?.getTime() ?? Number.NaN) - NOW.get
 
 function anExploration(changes: Partial<ExplorationRecord> = {}) {
   const blank = { failures: 0, problem: null, problemSince: null, watchUntil: null, reachable: null, report: null };
-  return { bmcMac: BMC, ...blank, inventoriedAt: NOW, ...changes } as ExplorationRecord;
+  return {
+    bmcMac: BMC,
+    ...blank,
+    inventoryDueAt: new Date(NOW.getTime() + 86_400_000),
+    ...changes,
+  } as ExplorationRecord;
 }
 
 function expectedOnly({ expected = {}, ...changes }: Record<string, unknown> = {}) {
@@ -169,10 +174,15 @@ describe("schedule", () => {
   });
 
   test("X12: the inventory is read soon after discovery, and then daily", () => {
-    const inventoried = (inventoriedAt: Date | null) => ({ exploration: anExploration({ inventoriedAt }) });
-    expect(wantsInventory(expectedOnly(inventoried(null)))).toBe(false);
-    expect(delayOf(nextReading(inventoried(null).exploration, NOW, POLICY))).toBe(2_000);
-    const ages = [null, after(-86_400_000), after(-86_400_001)];
-    expect(ages.map((at) => wantsInventory(discovered(inventoried(at))))).toEqual([true, false, true]);
+    const due = (inventoryDueAt: Date | null) => ({ exploration: anExploration({ inventoryDueAt }) });
+    expect(wantsInventory(expectedOnly(due(null)))).toBe(false);
+    expect(delayOf(nextReading(due(after(2_000)).exploration, NOW, POLICY))).toBe(2_000);
+    expect([null, NOW, after(1)].map((at) => wantsInventory(discovered(due(at))))).toEqual([true, true, false]);
+  });
+
+  test("X12: the first inventories of a large import are spaced, and a pause ends the queue", () => {
+    const nextTurn = inventoryTurns();
+    expect([NOW, NOW, NOW].map((now) => delayOf(nextTurn(now)))).toEqual([2_000, 2_250, 2_500]);
+    expect(delayOf(nextTurn(after(60_000)))).toBe(62_000);
   });
 });

@@ -5,7 +5,7 @@ import { type BmcFailure, BmcFailureKind, type Tray } from "@signalbox/proto/int
 import { EndpointExplorationReport } from "@signalbox/proto/site-explorer";
 import type { ExplorationRecord, ExplorationSnapshot, ExplorationWrite, NewSwitch } from "@signalbox/store";
 import { addressOf, portChanges } from "./ports.ts";
-import { isInventoryDue, nextReading, type Schedule } from "./schedule.ts";
+import { INVENTORY_EVERY_MS, isInventoryDue, nextReading, type Schedule } from "./schedule.ts";
 
 export interface Policy extends Schedule {
   /** Why no switch may be created; undefined when they may. */
@@ -13,7 +13,7 @@ export interface Policy extends Schedule {
 }
 
 export type Look =
-  | { kind: "tray"; tray: Tray; withInventory: boolean }
+  | { kind: "tray"; tray: Tray; withInventory: boolean; inventoryTurn?: Date }
   | { kind: "failure"; failure: BmcFailure }
   /** The BMC was not asked. */
   | { kind: "none"; problem: string; needsOperator: boolean };
@@ -79,7 +79,10 @@ function whyNotOurs(tray: Tray, record: SwitchRecord | null): { problem: string;
   return { problem, needsOperator: true };
 }
 
-function reading({ exploration, now }: ExplorationSnapshot, tray: Tray, withInventory: boolean): ExplorationRecord {
+function reading(
+  { exploration, now }: ExplorationSnapshot,
+  { tray, withInventory, inventoryTurn }: Extract<Look, { kind: "tray" }>,
+): ExplorationRecord {
   const fresh = tray.report ?? EndpointExplorationReport.create();
   // A short look sees no firmware and one chassis, so it only renews what a full one found.
   const kept = exploration.report && !withInventory ? EndpointExplorationReport.fromJSON(exploration.report) : null;
@@ -93,7 +96,9 @@ function reading({ exploration, now }: ExplorationSnapshot, tray: Tray, withInve
     health: tray.health,
     observedAt: now,
     report: EndpointExplorationReport.toJSON(report),
-    inventoriedAt: withInventory ? now : exploration.inventoriedAt,
+    inventoryDueAt: withInventory
+      ? new Date(now.getTime() + INVENTORY_EVERY_MS)
+      : (inventoryTurn ?? exploration.inventoryDueAt),
   };
 }
 
@@ -133,7 +138,7 @@ export function writeFor(before: ExplorationSnapshot, look: Look, policy: Policy
     return { ...write, exploration: { ...exploration, reachable: false } };
   }
 
-  const read = reading(before, look.tray, look.withInventory);
+  const read = reading(before, look);
   const trouble = whyNotOurs(look.tray, before.record);
   if (trouble) {
     const exploration = troubled({ ...before, exploration: read }, trouble.problem, trouble.needsOperator, policy);

@@ -7,20 +7,29 @@ export interface Schedule {
 }
 
 const WATCH_EVERY_MS = 5_000;
-const INVENTORY_MAX_AGE_MS = 24 * 60 * 60_000;
-/** Lets a new switch's bring-up begin before its BMC is asked some twenty more questions. */
-const FIRST_INVENTORY_MS = 2_000;
+export const INVENTORY_EVERY_MS = 24 * 60 * 60_000;
+/** An inventory takes some twenty-five requests. So it follows a new switch's bring-up, and a large import's are spaced. */
+const FIRST_INVENTORY = { afterMs: 2_000, apartMs: 250 };
 
-export function isInventoryDue({ inventoriedAt }: ExplorationRecord, now: Date): boolean {
-  return inventoriedAt === null || now.getTime() - inventoriedAt.getTime() > INVENTORY_MAX_AGE_MS;
+export function isInventoryDue({ inventoryDueAt }: ExplorationRecord, now: Date): boolean {
+  return inventoryDueAt === null || inventoryDueAt <= now;
+}
+
+/** Returns the function that gives each new switch the time for its first inventory. */
+export function inventoryTurns(): (now: Date) => Date {
+  let last = 0;
+  return (now) => {
+    last = Math.max(now.getTime() + FIRST_INVENTORY.afterMs, last + FIRST_INVENTORY.apartMs);
+    return new Date(last);
+  };
 }
 
 export function nextReading(exploration: ExplorationRecord, now: Date, { intervalMs }: Schedule): Date {
-  const { bmcMac, watchUntil, inventoriedAt } = exploration;
+  const { bmcMac, watchUntil, inventoryDueAt } = exploration;
   // Each BMC keeps a place of its own in the interval, so that switches imported together are not read together.
   const place = hash("sha256", bmcMac, "buffer").readUInt32BE() % intervalMs;
   const delays = [intervalMs - ((now.getTime() - place) % intervalMs)];
   if (watchUntil && now < watchUntil) delays.push(WATCH_EVERY_MS);
-  if (inventoriedAt === null) delays.push(FIRST_INVENTORY_MS);
+  delays.push(Math.max(0, (inventoryDueAt ?? now).getTime() - now.getTime()));
   return new Date(now.getTime() + Math.min(...delays));
 }

@@ -183,7 +183,7 @@ CREATE TABLE "site"."explorations" (
 	"health" text,
 	"observed_at" timestamp with time zone,
 	"report" jsonb,
-	"inventoried_at" timestamp with time zone
+	"inventory_due_at" timestamp with time zone
 );
 --> statement-breakpoint
 CREATE TABLE "site"."interfaces" (

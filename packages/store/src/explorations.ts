@@ -27,7 +27,7 @@ export async function requestExplorations(
       ...(because !== "network" && { notBefore: null }),
       failures: 0,
       ...(because === "power" && { watchUntil: fromNow(WATCH_MS) }),
-      ...(because === "firmware" && { inventoriedAt: null }),
+      ...(because === "firmware" && { inventoryDueAt: null }),
     })
     .where(anyOf(explorations.bmcMac, bmcMacs));
   // The explorer claims whatever is due, so one wake-up serves for all.

@@ -101,7 +101,8 @@ export const explorations = site.table(
     observedAt: time(),
     /** A site_explorer.EndpointExplorationReport as JSON. */
     report: jsonb(),
-    inventoriedAt: time(),
+    /** Null when the firmware has changed, and it is read at once. */
+    inventoryDueAt: time(),
   },
   (table) => [index().on(table.dueAt)],
 );

@@ -26,7 +26,7 @@ export function expectedSwitchMessage(stored: StoredSwitch): ExpectedSwitch {
 }
 
 export function linkedSwitchMessage(view: ExpectedSwitchView): LinkedExpectedSwitch {
-  const isExplored = view.switchId !== null || view.exploration.inventoriedAt !== null;
+  const isExplored = view.switchId !== null || view.exploration.observedAt !== null;
   return {
     expectedSwitchId: { value: view.id },
     switchSerialNumber: view.serialNumber,
