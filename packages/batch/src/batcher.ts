@@ -13,6 +13,12 @@ export interface BatcherOptions<Item, Result> {
   lingerMs?: number;
 }
 
+/**
+ * A round trip costs as much as tens of items. So the larger a batch was, the later the next one starts: under load they
+ * grow until that cost no longer matters, and after a lone item there is no pause at all.
+ */
+const PACE = { perItemMs: 4, maxMs: 60 };
+
 interface Waiting<Item, Result> extends PromiseWithResolvers<Result> {
   item: Item;
 }
@@ -22,9 +28,11 @@ export function createBatcher<Item, Result>(options: BatcherOptions<Item, Result
   const queue: Waiting<Item, Result>[] = [];
   let running = 0;
   let scheduled = false;
+  let pacedUntil = 0;
 
   async function settle(batch: Waiting<Item, Result>[]): Promise<void> {
     running++;
+    pacedUntil = performance.now() + Math.min(PACE.maxMs, (batch.length - 1) * PACE.perItemMs);
     try {
       const results = await run(batch.map(({ item }) => item));
       if (results.length !== batch.length) throw new Error(`${results.length} results for ${batch.length} items`);
@@ -48,8 +56,9 @@ export function createBatcher<Item, Result>(options: BatcherOptions<Item, Result
   function schedule(): void {
     if (scheduled || queue.length === 0) return;
     scheduled = true;
-    if (lingerMs === undefined || queue.length >= maxSize) setImmediate(flush);
-    else setTimeout(flush, lingerMs);
+    const waitMs = queue.length >= maxSize ? 0 : Math.max(lingerMs ?? 0, pacedUntil - performance.now());
+    if (waitMs > 0) setTimeout(flush, waitMs);
+    else setImmediate(flush);
   }
 
   return (item) => {

@@ -73,7 +73,7 @@ CREATE TABLE "ledger"."calls" (
 );
 --> statement-breakpoint
 CREATE TABLE "ledger"."outbox" (
-	"id" bigserial PRIMARY KEY NOT NULL,
+	"id" bigserial NOT NULL,
 	"subject" text NOT NULL,
 	"message_id" text NOT NULL,
 	"payload" text NOT NULL,
@@ -223,7 +223,7 @@ CREATE TABLE "site"."probes" (
 );
 --> statement-breakpoint
 CREATE TABLE "site"."outbox" (
-	"id" bigserial PRIMARY KEY NOT NULL,
+	"id" bigserial NOT NULL,
 	"subject" text NOT NULL,
 	"message_id" text NOT NULL,
 	"payload" text NOT NULL,
@@ -314,7 +314,8 @@ CREATE UNIQUE INDEX "one_reset_at_a_time" ON "gateway"."resets" USING btree ("ma
 CREATE UNIQUE INDEX "calls_lock" ON "ledger"."calls" USING btree ("bmc_mac") WHERE "ledger"."calls"."holds_lock";--> statement-breakpoint
 CREATE INDEX "calls_node_id_index" ON "ledger"."calls" USING btree ("node_id");--> statement-breakpoint
 CREATE INDEX "calls_running" ON "ledger"."calls" USING btree ("poll_id") WHERE "ledger"."calls"."poll_id" is not null;--> statement-breakpoint
-CREATE INDEX "outbox_pending" ON "ledger"."outbox" USING btree ("id") WHERE "ledger"."outbox"."published_at" is null;--> statement-breakpoint
+CREATE UNIQUE INDEX "outbox_pending" ON "ledger"."outbox" USING btree ("id") WHERE "ledger"."outbox"."published_at" is null;--> statement-breakpoint
+CREATE UNIQUE INDEX "outbox_published" ON "ledger"."outbox" USING btree ("id") WHERE "ledger"."outbox"."published_at" is not null;--> statement-breakpoint
 CREATE INDEX "polls_due_at_index" ON "ledger"."polls" USING btree ("due_at");--> statement-breakpoint
 CREATE INDEX "rack_history_rack_id_id_index" ON "site"."rack_history" USING btree ("rack_id","id");--> statement-breakpoint
 CREATE INDEX "racks_due_at_index" ON "site"."racks" USING btree ("due_at");--> statement-breakpoint
@@ -330,7 +331,8 @@ CREATE INDEX "operations_due_at_index" ON "site"."operations" USING btree ("due_
 CREATE INDEX "operations_open" ON "site"."operations" USING btree ("sequence") WHERE "site"."operations"."ended_at" is null;--> statement-breakpoint
 CREATE UNIQUE INDEX "operations_one_per_slot" ON "site"."operations" USING btree ("target","slot") WHERE "site"."operations"."ended_at" is null and "site"."operations"."slot" <> 'direct';--> statement-breakpoint
 CREATE INDEX "probes_bmc_mac_index" ON "site"."probes" USING btree ("bmc_mac");--> statement-breakpoint
-CREATE INDEX "outbox_pending" ON "site"."outbox" USING btree ("id") WHERE "site"."outbox"."published_at" is null;--> statement-breakpoint
+CREATE UNIQUE INDEX "outbox_pending" ON "site"."outbox" USING btree ("id") WHERE "site"."outbox"."published_at" is null;--> statement-breakpoint
+CREATE UNIQUE INDEX "outbox_published" ON "site"."outbox" USING btree ("id") WHERE "site"."outbox"."published_at" is not null;--> statement-breakpoint
 CREATE INDEX "switch_history_switch_id_id_index" ON "site"."switch_history" USING btree ("switch_id","id");--> statement-breakpoint
 CREATE INDEX "switches_due_at_index" ON "site"."switches" USING btree ("due_at") WHERE "site"."switches"."due_at" is not null;--> statement-breakpoint
 CREATE INDEX "switches_rack_id_index" ON "site"."switches" USING btree ("rack_id");--> statement-breakpoint

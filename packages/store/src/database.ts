@@ -28,8 +28,9 @@ export function openDatabase({ url, poolSize, name, log }: DatabaseOptions): Dat
     statement_timeout: 120_000,
     // So that a frozen replica cannot keep rows locked.
     idle_in_transaction_session_timeout: 30_000,
-    // Every statement here is short. Compiling one costs more than running it.
-    options: "-c jit=off",
+    // Every statement here is short, so compiling one costs more than running it. And each has an index, which the
+    // planner would pass over while its statistics still describe the empty tables before an import.
+    options: "-c jit=off -c enable_seqscan=off -c enable_bitmapscan=off",
     keepAlive: true,
   });
   // A lost connection also fails the statement that uses it; unheard, the event would end the process.

@@ -42,8 +42,8 @@ export async function openOutboxSession(db: Database, outbox: Outbox, onMessage:
       const ids = (events: boolean): number[] =>
         rows.filter(({ subject }) => subject.startsWith(LIFECYCLE_PREFIX) === events).map(({ id }) => id);
       await session.execute(sql`
-        with woken as (delete from ${outbox} where ${anyOf(outbox.id, ids(false))})
-        update ${outbox} set published_at = now() where ${anyOf(outbox.id, ids(true))}`);
+        with woken as (delete from ${outbox} where published_at is null and ${anyOf(outbox.id, ids(false))})
+        update ${outbox} set published_at = now() where published_at is null and ${anyOf(outbox.id, ids(true))}`);
     },
     async forgetPublished(olderThanMs) {
       await session.delete(outbox).where(lt(outbox.publishedAt, fromNow(-olderThanMs)));

@@ -97,6 +97,31 @@ function stamped({ before, moved }: SwitchWrite, after: SwitchProgress, now: num
   return { ...before, ...after, ...entered, revision: before.revision + 1 };
 }
 
+function ownColumns(record: SwitchRecord): Partial<SwitchRecord> {
+  const {
+    name,
+    description,
+    labels,
+    metadataVersion,
+    serialNumber,
+    bmcMac,
+    rackId,
+    isPrimary,
+    deleted,
+    pause,
+    ...rest
+  } = record;
+  const { firmwareUpgradeStatus, nvosUpdateStatus, fabricManagerStatus, ...own } = rest;
+  return own;
+}
+
+/** A lease that is still good is kept: a row whose indexed columns stay as they are is far cheaper to update. */
+function timerFor({ dueInMs, moved }: SwitchWrite, held: Date | null | undefined, now: number): Date | null {
+  if (dueInMs === null) return null;
+  const wanted = later(now, dueInMs);
+  return moved && held && held <= wanted && held > later(now, dueInMs / 4) ? held : wanted;
+}
+
 /** A rack takes no interest in the steps of bring-up or maintenance, only in how they begin and end. */
 function concernsRack({ record, previous }: { record: SwitchRecord; previous: SwitchState }): boolean {
   const watched = ["ready", "error", "reprovisioning", "deleting"];
@@ -109,7 +134,7 @@ export function commitSwitchWrites(db: Database, writes: SwitchWrite[]): Promise
     const ids = writes.map(({ before }) => before.id);
     // A row that another writer holds counts as changed, so that it does not hold up the rest.
     const locked = await tx
-      .select({ id: switches.id, revision: switches.revision, now: NOW_MICROS })
+      .select({ id: switches.id, revision: switches.revision, dueAt: switches.dueAt, now: NOW_MICROS })
       .from(switches)
       .where(anyOf(switches.id, ids))
       .for("no key update", { skipLocked: true });
@@ -132,12 +157,15 @@ export function commitSwitchWrites(db: Database, writes: SwitchWrite[]): Promise
     });
     const moved = updated.filter(({ write }) => write.moved);
 
-    const dueAt = ({ dueInMs }: SwitchWrite): Date | null => (dueInMs === null ? null : later(now, dueInMs));
+    const timers = new Map(locked.map((row) => [row.id, row.dueAt]));
     await updateRows(
       tx,
       switches,
       "id",
-      updated.map(({ write, record }) => ({ ...record, dueAt: dueAt(write) })),
+      updated.map(({ write, record }) => ({
+        ...ownColumns(record),
+        dueAt: timerFor(write, timers.get(record.id), now),
+      })),
     );
     await updateRows(
       tx,

@@ -16,7 +16,7 @@ export function timersOf(db: Queryable, table: PgTable & { dueAt: PgColumn }, id
   return async (limit, leaseMs) => {
     const { rows } = await db.execute<{ ids: string[]; next: number | null }>(sql`
       with claimed as (
-        update ${table} set due_at = ${fromNow(leaseMs)}
+        update ${table} set due_at = date_trunc('milliseconds', ${fromNow(leaseMs)})
         where ${id} = any(array(
           select ${id} from ${table} where due_at <= now() order by due_at limit ${limit} for no key update skip locked))
         returning ${id}::text as id)

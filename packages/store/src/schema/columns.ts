@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { bigserial, index, jsonb, type PgSchema, text, timestamp } from "drizzle-orm/pg-core";
+import { bigserial, jsonb, type PgSchema, text, timestamp, uniqueIndex } from "drizzle-orm/pg-core";
 
 // The return types are drizzle's builders, which can only be inferred.
 
@@ -16,11 +16,15 @@ export const outboxIn = (schema: PgSchema) =>
   schema.table(
     "outbox",
     {
-      id: bigserial({ mode: "number" }).primaryKey(),
+      id: bigserial({ mode: "number" }).notNull(),
       subject: text().notNull(),
       messageId: text().notNull(),
       payload: text().notNull(),
       publishedAt: time(),
     },
-    (table) => [index("outbox_pending").on(table.id).where(sql`${table.publishedAt} is null`)],
+    // With an index over all rows, the planner would look for the few pending ones among the many published.
+    (table) => [
+      uniqueIndex("outbox_pending").on(table.id).where(sql`${table.publishedAt} is null`),
+      uniqueIndex("outbox_published").on(table.id).where(sql`${table.publishedAt} is not null`),
+    ],
   );
