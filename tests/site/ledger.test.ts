@@ -1,0 +1,190 @@
+import { randomUUID } from "node:crypto";
+import { busClient } from "@signalbox/bus";
+import { connect, listSwitches } from "@signalbox/client";
+import { MaintenanceAction as Action, OperationState as State } from "@signalbox/proto/api";
+import { CallOutcome, ComponentServiceService } from "@signalbox/proto/internal";
+import { FaultKind, JobKind } from "@signalbox/simulator";
+import { expect, test } from "vitest";
+import { eventually, type TestSwitch } from "../site.fixture.ts";
+import { operateSite } from "./operator.fixture.ts";
+
+const site = await operateSite();
+const { api, sim, until, device, ask, rows } = site;
+const components = busClient(site.servers.bus, ComponentServiceService, {
+  name: "component-manager",
+  timeoutMs: 30_000,
+});
+
+const restartUnder = (key: string, { id }: TestSwitch) =>
+  components.submit({ key, switchId: id, action: { $case: "power", value: "restart" } });
+
+async function announcedKey({ id }: TestSwitch): Promise<string> {
+  const read = () => rows("select call_key as key from site.switches where id = $1", id);
+  await eventually(read, [{ key: expect.any(String) }]);
+  return (await read())[0].key;
+}
+
+test("X05: RMS is restarted in the middle of 100 bring-ups, and one resume finishes all that did not heal", async () => {
+  const racks = await Promise.all(Array.from({ length: 20 }, () => site.newRack(5)));
+  const all = racks.flatMap(({ switches }) => switches);
+  const [early, late] = [all.slice(0, 40), all.slice(40)];
+  for (const one of early) await site.holdJobs(one, JobKind.DISABLE_MTLS);
+  for (const one of late) await site.holdJobs(one, JobKind.CERTIFICATE);
+  await site.importRacks(...racks);
+  for (const one of early) await until(one, "Configuring/DisableMtls/WaitForComplete");
+  for (const one of late) await until(one, "Configuring/ConfigureCertificate/WaitForComplete");
+
+  await site.during({ kind: FaultKind.RMS_DOWN }, async () => {
+    await sim.injectFault({ kind: FaultKind.RMS_RESTART });
+    await sim.clearFaults({ kind: FaultKind.JOB_STUCK });
+  });
+  await eventually(() => api.switches.getSiteStatus({}), { states: { ready: 60, error: 40 }, needsAttention: 40 });
+
+  const resumed = await site.resumeAll({});
+  expect(resumed.map(({ switchId }) => switchId).sort()).toEqual(early.map(({ id }) => id).sort());
+  await eventually(() => api.switches.getSiteStatus({}), { usable: 100, needsAttention: 0, openOperations: 0 });
+  for (const one of early) expect((await device(one)).jobsSubmitted).toMatchObject({ disableMtls: 2, certificate: 1 });
+  for (const one of late) expect((await device(one)).jobsSubmitted).toMatchObject({ disableMtls: 1, certificate: 2 });
+});
+
+test("like submissions share RMS calls, and so do their polls", async () => {
+  const switches = await Array.fromAsync(listSwitches(api));
+  const before = (await sim.getStats()).calls;
+  const request = { filter: site.filter(...switches), action: Action.CERTIFICATE, direct: false, dryRun: false };
+  expect((await api.switches.requestMaintenance(request)).results).toHaveLength(100);
+  await eventually(() => api.switches.getSiteStatus({}), { usable: 100, openOperations: 0 });
+  const { calls } = await sim.getStats();
+  const submissions = calls.ConfigureSwitchCertificate - before.ConfigureSwitchCertificate;
+  expect(submissions).toBeLessThanOrEqual(25);
+  expect(calls.GetJobStatus - before.GetJobStatus).toBeLessThanOrEqual(2 * submissions);
+});
+
+test("a late answer is kept for its caller, and the same key never dispatches again", async () => {
+  const one = await site.readySwitch();
+  await sim.injectFault({ kind: FaultKind.REPLY_HANGS, bmcMac: one.mac });
+  const { operation } = await ask(one, Action.RESTART);
+  const key = await announcedKey(one);
+  expect(await restartUnder(key, one)).toMatchObject({ outcome: CallOutcome.IN_FLIGHT });
+  await until(one, { explanation: { summary: expect.stringContaining("has no answer yet") } });
+  await expect(site.cancel(operation)).rejects.toThrow("too late");
+  expect((await ask(one, Action.RESTART, { direct: true })).refusal).toBe("the switch is locked by a restart call");
+
+  await site.cure(one);
+  await site.succeeds(operation);
+  const repeats = await Promise.all([1, 2, 3].map(() => restartUnder(key, one)));
+  expect(repeats).toMatchObject(Array(3).fill({ outcome: CallOutcome.ACCEPTED }));
+  expect((await device(one)).restarts).toBe(1);
+});
+
+test("a key that the controller has not committed, as a stale replica's would be, sends nothing", async () => {
+  const one = await site.readySwitch();
+  expect(await restartUnder(`${one.id}/stale`, one)).toMatchObject({ outcome: CallOutcome.REJECTED });
+  expect((await device(one)).restarts).toBe(0);
+});
+
+test("an operator acts while a slow step is running: the pause stands, and the answer is used afterwards", async () => {
+  const one = await site.readySwitch();
+  await sim.injectFault({ kind: FaultKind.REPLY_HANGS, bmcMac: one.mac });
+  const { operation } = await ask(one, Action.RESTART);
+  await eventually(() => device(one), { restarts: 1 });
+  expect((await site.pause(one)).inFlight).toBe("a restart call");
+  await site.cure(one);
+  await eventually(
+    () => rows("select status from ledger.calls where node_id = $1 and action = 'restart'", one.id),
+    [{ status: "accepted" }],
+  );
+  expect(await site.show(one)).toMatchObject({ state: "Maintenance/Reset", pause: { by: "tester" } });
+
+  await site.unpause(one);
+  await site.succeeds(operation);
+  expect((await device(one)).restarts).toBe(1);
+});
+
+test("X08: an intent whose sender died is in flight until its deadline, and then an unknown outcome that frees the lock", async () => {
+  const one = await site.readySwitch();
+  await site.stopService("switch-controller");
+  const { operation } = await ask(one, Action.RESTART);
+  await site.stopService("component-manager");
+  await site.startService("switch-controller");
+  const key = await announcedKey(one);
+  await rows(
+    `insert into ledger.calls (key, bmc_mac, node_id, action, waiter_kind, waiter_id, status, deadline, holds_lock)
+     values ($1, $2, $3, 'restart', 'switch', $3, 'in_flight', now() + '1h', true)`,
+    key,
+    one.mac,
+    one.id,
+  );
+  await site.startService("component-manager", { listen: api.address });
+  await until(one, { explanation: { summary: expect.stringContaining("has no answer yet") } });
+
+  await rows("update ledger.calls set deadline = now() where key = $1", key);
+  expect(await site.fails(operation)).toMatch(/outcome of restart is unknown.*stopped before it had an answer/);
+  expect((await device(one)).restarts).toBe(0);
+  await site.succeeds((await ask(one, Action.RESTART)).operation);
+});
+
+test("a direct request whose sender died before the intent ends as not sent", async () => {
+  const one = await site.readySwitch();
+  const id = randomUUID();
+  const plan = { bmcMac: one.mac, steps: [{ kind: "power", action: "restart" }], at: 0, refusals: 0, secrets: [] };
+  await rows(
+    `insert into site.operations (id, target, slot, kind, requester, state, plan, due_at)
+     values ($1, $2, 'direct', 'restart', 'tester', 'running', $3, now())`,
+    id,
+    one.id,
+    plan,
+  );
+  expect(await site.fails({ id })).toMatch(/^restart was not sent/);
+  expect((await device(one)).restarts).toBe(0);
+});
+
+test("a direct forced power-off does not queue behind calls that hang", async () => {
+  const [hung, leaking] = (await site.readyRack(2)).switches;
+  await site.restartService("component-manager", {
+    switch_state_controller: { controller: { max_concurrency: 1 } },
+    signalbox: { backend: { call_timeout: "10m" } },
+  });
+  await site.during({ kind: FaultKind.REPLY_HANGS, bmcMac: hung.mac }, async () => {
+    await eventually(() => ask(hung, Action.POWER_OFF), { refusal: "" });
+    await eventually(() => device(hung), { powerOn: false });
+    await site.succeeds((await ask(leaking, Action.POWER_OFF, { direct: true })).operation);
+  });
+  expect((await device(leaking)).powerOn).toBe(false);
+});
+
+test("X14: a call that is never answered ends at its deadline, as an unknown outcome", async () => {
+  const one = await site.readySwitch();
+  await site.restartService("component-manager", { signalbox: { backend: { call_timeout: "1s" } } });
+  await site.during({ kind: FaultKind.CALL_HANGS, bmcMac: one.mac }, async () => {
+    await eventually(() => ask(one, Action.RESTART), { refusal: "" });
+    const [operation] = await site.operationsOf(one.id);
+    expect(await site.fails(operation)).toMatch(/outcome of restart is unknown.*RMS did not answer in time/);
+  });
+  await site.restartService("component-manager");
+});
+
+test("two replicas handle one switch: each step runs once, one request is joined, and one call gets the lock", async () => {
+  await site.startService("switch-controller");
+  const other = connect({ address: (await site.startService("component-manager")).addresses.api });
+  using _ = { [Symbol.dispose]: other.close };
+  const { switches } = await site.readyRack(8);
+  const throughBoth = async (action: Action, direct: boolean) => {
+    const request = { filter: site.filter(...switches), action, direct, dryRun: false };
+    const replies = await Promise.all([api, other].map((client) => client.switches.requestMaintenance(request)));
+    return replies.flatMap(({ results }) => results);
+  };
+
+  for (const one of switches) await site.holdJobs(one, JobKind.CERTIFICATE);
+  const direct = (await throughBoth(Action.CERTIFICATE, true)).filter(({ operation }) => operation);
+  expect(direct.map(({ switchId }) => switchId).sort()).toEqual(switches.map(({ id }) => id).sort());
+  const restarts = await throughBoth(Action.RESTART, false);
+  expect(new Set(restarts.map(({ operation }) => operation?.id)).size).toBe(switches.length);
+
+  await sim.clearFaults();
+  for (const { operation } of [...direct, ...restarts])
+    expect((await site.ended(operation))?.state).toBe(State.SUCCEEDED);
+  for (const one of switches) {
+    expect(await device(one)).toMatchObject({ restarts: 1, jobsSubmitted: { disableMtls: 1, certificate: 2 } });
+    expect(await site.history(one)).toHaveLength(13);
+  }
+});
