@@ -47,7 +47,7 @@ describe("looking", () => {
     const names = Array.from({ length: 9 }, (_, index) => `rack-02-switch-${index + 1}`);
     expect(column(await ok("switch list --rack rack-02 -l environment=simulation --state READY"), 0)).toEqual(names);
     expect(await json("switch list -l '!environment'")).toEqual([]);
-    expect(await ok("explain")).toBe("No switch needs attention.\n");
+    expect(await ok("explain")).toBe("No switch or rack needs attention.\n");
   });
 
   test("a switch is named by id, id prefix, name, serial or MAC", async () => {

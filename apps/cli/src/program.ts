@@ -9,6 +9,8 @@ import { addGlobalOptions } from "./kit/options.ts";
 import { note } from "./kit/output.ts";
 import { addOperationCommands } from "./operation/commands.ts";
 import { addOverviewCommands } from "./overview/commands.ts";
+import { addRackCommands } from "./rack/commands.ts";
+import { addRolloutCommands } from "./rollout/commands.ts";
 import { addSiteCommands } from "./site/commands.ts";
 import { addSwitchCommands } from "./switch/commands.ts";
 import { addVaultCommands } from "./vault/commands.ts";
@@ -27,6 +29,8 @@ export function buildProgram(): Command {
   addOverviewCommands(program);
   addInventoryCommands(program);
   addSwitchCommands(program);
+  addRackCommands(program);
+  addRolloutCommands(program);
   addOperationCommands(program);
   addCredentialCommands(program);
   addDhcpCommands(program);

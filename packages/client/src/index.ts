@@ -4,11 +4,14 @@ export {
   listExpectedSwitches,
   listLeases,
   listOperations,
+  listRacks,
+  listRollouts,
   listSuppressions,
   listSwitches,
   listVaultAccesses,
   watchSwitches,
 } from "./lists.ts";
 export { isSettled, type WaitOptions, waitForOperations } from "./operations.ts";
+export { type RolloutWaitOptions, waitForRollout } from "./rollouts.ts";
 export { type EventsLogin, NoSiteError, readSite, type Site } from "./site.ts";
 export { type LifecycleMessage, type SubscribeOptions, type Subscription, subscribe } from "./subscribe.ts";

@@ -5,6 +5,9 @@ import {
   ListOperationsRequest,
   type ListSuppressionsResponse,
   type Operation,
+  type Rack,
+  RackFilter,
+  type Rollout,
   type Switch,
   SwitchFilter,
   type VaultAccess,
@@ -43,6 +46,18 @@ export async function* listOperations(
   for await (const page of pages((pageToken) => client.operations.listOperations({ ...request, pageToken }))) {
     yield* page.operations;
   }
+}
+
+/** Every rack that matches, in order of id. */
+export async function* listRacks(client: Client, filter: Partial<RackFilter> = {}): AsyncGenerator<Rack> {
+  const request = { filter: RackFilter.fromPartial(filter), pageSize: MAX_PAGE_SIZE };
+  for await (const page of pages((pageToken) => client.racks.listRacks({ ...request, pageToken }))) yield* page.racks;
+}
+
+/** Newest first, and without their racks. */
+export async function* listRollouts(client: Client): AsyncGenerator<Rollout> {
+  for await (const page of pages((pageToken) => client.rollouts.listRollouts({ pageSize: 0, pageToken })))
+    yield* page.rollouts;
 }
 
 /** In order of BMC MAC. */

@@ -7,7 +7,7 @@ import { listOperations, MAX_PAGE_SIZE } from "./lists.ts";
 const FIRST_POLL_MS = 50;
 const SLOWEST_POLL_MS = 1000;
 /** Long enough for the API to restart. The operations go on meanwhile. */
-const OUTAGE_MS = 30_000;
+export const OUTAGE_MS = 30_000;
 
 /** It has ended, or will not go on until an operator acts. */
 export function isSettled({ state, needsOperator }: Operation): boolean {

@@ -7,7 +7,11 @@ import type { LifecycleMessage, SubscribeOptions, Subscription } from "./subscri
 const DELIVER_POLICIES = { start: "all", newest: "last_per_subject", now: "new" } as const;
 const ACK_WAIT_NANOS = 5e9;
 
-const KINDS: readonly string[] = ["switch.state", "switch.conditions"] satisfies LifecycleMessage["kind"][];
+const KINDS: readonly string[] = [
+  "rack.state",
+  "switch.state",
+  "switch.conditions",
+] satisfies LifecycleMessage["kind"][];
 
 /** Undefined for a kind of event that this client does not know. */
 function decode(message: JsMsg): LifecycleMessage | undefined {

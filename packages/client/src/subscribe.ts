@@ -1,4 +1,4 @@
-import type { SwitchConditionsEvent, SwitchStateEvent } from "@signalbox/model";
+import type { RackStateEvent, SwitchConditionsEvent, SwitchStateEvent } from "@signalbox/model";
 import type { EventsLogin } from "./site.ts";
 
 export interface SubscribeOptions extends EventsLogin {
@@ -21,7 +21,9 @@ interface Delivery<Kind, Event> {
 }
 
 export type LifecycleMessage =
-  Delivery<"switch.state", SwitchStateEvent> | Delivery<"switch.conditions", SwitchConditionsEvent>;
+  | Delivery<"rack.state", RackStateEvent>
+  | Delivery<"switch.state", SwitchStateEvent>
+  | Delivery<"switch.conditions", SwitchConditionsEvent>;
 
 /** For one `for await` loop. Leaving the loop closes the connection, as `close` does. */
 export interface Subscription extends AsyncIterable<LifecycleMessage> {

@@ -18,6 +18,9 @@ const LOOKUPS: Record<string, Lookup> = {
   async *rack(client, { listExpectedSwitches }) {
     for await (const { rackId } of listExpectedSwitches(client)) yield rackId;
   },
+  async *rollout(client, { listRollouts }) {
+    for await (const { id } of listRollouts(client)) yield id;
+  },
   async *operation(client, { listOperations }) {
     for await (const { id } of listOperations(client, { onlyOpen: true })) yield id;
   },

@@ -6,7 +6,7 @@ export type Details = Record<string, string | number | undefined>;
 
 const GAP = "  ";
 /** Fields of the API whose keys are data. */
-const MAPS = new Set(["labels", "states", "phases", "firmwareVersions"]);
+const MAPS = new Set(["labels", "states", "phases", "rackStates", "counts", "firmwareVersions"]);
 
 function aligned(rows: string[][]): string[] {
   const widths: number[] = [];

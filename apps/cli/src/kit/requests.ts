@@ -1,9 +1,14 @@
 // What became of a request for many switches: shown at once, or after waiting for its operations.
+
 import type { Client } from "@signalbox/client";
 import type { RequestResult } from "@signalbox/proto/api";
-import { EXIT_FAILED } from "./errors.ts";
-import type { GlobalOptions, WaitingOptions } from "./options.ts";
+import { SwitchFilter } from "@signalbox/proto/api";
+import { CliError, EXIT_FAILED } from "./errors.ts";
+import type { GlobalOptions, SelectionOptions, WaitingOptions } from "./options.ts";
 import { type Columns, note, print, printJson, table } from "./output.ts";
+import { confirm } from "./prompt.ts";
+import { NO_MATCH, narrowFilterOf, switchesPhrase } from "./selection.ts";
+import type { Session } from "./session.ts";
 import { naturalOrder } from "./text.ts";
 import { awaitOperations, operationState } from "./waiting.ts";
 
@@ -48,4 +53,33 @@ export async function reportRequests(
   if (json) return printJson(results);
   if (results.length > 0) print(table(results, columns(wait)));
   if (!wait && ids.length === 1) note(`To follow it: signalbox operation wait ${ids[0]}`);
+}
+
+/** Asks first, on the strength of a dry run, unless there is no `warning` such as "power off". */
+export async function requestOnceAgreed(
+  session: Session<SelectionOptions & RequestOptions>,
+  warning: string | undefined,
+  call: (client: Client, filter: SwitchFilter, dryRun: boolean) => Promise<{ results: RequestResult[] }>,
+): Promise<void> {
+  const { options } = session;
+  const { dryRun = false } = options;
+  const selected = narrowFilterOf(session);
+  const client = await session.api();
+
+  async function request(filter: SwitchFilter, isDry: boolean): Promise<RequestResult[]> {
+    const { results } = await call(client, filter, isDry);
+    if (results.length === 0) throw new CliError(NO_MATCH);
+    return inNameOrder(results);
+  }
+
+  if (dryRun || options.yes || !warning) return reportRequests(client, options, await request(selected, dryRun));
+
+  const planned = await request(selected, true);
+  const refused = planned.filter(({ refusal }) => refusal);
+  const willing = planned.filter(({ refusal }) => !refusal);
+  if (willing.length === 0) return reportRequests(client, options, refused);
+  await confirm(options, `${warning} ${switchesPhrase(willing.map(resultName))}`);
+  // Exactly those that were agreed to, whatever the selection matches by now.
+  const agreed = SwitchFilter.fromPartial({ switches: willing.map(({ switchId }) => switchId) });
+  await reportRequests(client, options, [...refused, ...(await request(agreed, false))]);
 }

@@ -11,9 +11,13 @@ export function operationState({ state, needsOperator }: Operation): string {
   return needsOperator ? "needs-operator" : enumWords(state, "OPERATION_STATE_");
 }
 
+export function targetName({ switchName, switchId, rackId }: Operation): string {
+  return switchName || switchId || rackId;
+}
+
 export function progressLine(operation: Operation): string {
-  const { switchName, switchId, kind, message } = operation;
-  return `${switchName || switchId}: ${kind} ${operationState(operation)}${message ? `: ${message}` : ""}`;
+  const { kind, message } = operation;
+  return `${targetName(operation)}: ${kind} ${operationState(operation)}${message ? `: ${message}` : ""}`;
 }
 
 /** A known failure outranks a result that is still open. */

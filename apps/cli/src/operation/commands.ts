@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { action } from "../kit/action.ts";
-import { limitOption, timeoutOption } from "../kit/options.ts";
+import { limitOption, oneValue, timeoutOption } from "../kit/options.ts";
 
 export function addOperationCommands(program: Command): void {
   const operation = program.command("operation").alias("op").description("follow and cancel accepted requests");
@@ -9,6 +9,7 @@ export function addOperationCommands(program: Command): void {
     .alias("ls")
     .description("list operations, newest first")
     .argument("[switch]", "only this switch's")
+    .option("--rack <rack>", "only this rack's own", oneValue)
     .option("--open", "only those that have not ended")
     .addOption(limitOption())
     .action(action(async () => (await import("./operations.ts")).list));

@@ -4,13 +4,13 @@ import { forEachObject } from "../kit/each.ts";
 import { type Columns, details, note, print, printJson, printList } from "../kit/output.ts";
 import type { Session } from "../kit/session.ts";
 import { age, timeAndAge } from "../kit/text.ts";
-import { awaitOperations, operationState, progressLine } from "../kit/waiting.ts";
+import { awaitOperations, operationState, progressLine, targetName } from "../kit/waiting.ts";
 
 const kindText = ({ kind, direct }: Operation): string => (direct ? `${kind}/direct` : kind);
 
 const COLUMNS: Columns<Operation> = {
   ID: ({ id }) => id,
-  SWITCH: ({ switchName, switchId }) => switchName || switchId,
+  TARGET: targetName,
   KIND: kindText,
   STATE: operationState,
   REQUESTER: ({ requester }) => requester,
@@ -18,10 +18,14 @@ const COLUMNS: Columns<Operation> = {
   MESSAGE: ({ message }) => message,
 };
 
-export async function list({ args, options, api }: Session<{ open?: boolean; limit: number }>): Promise<void> {
-  const { json, open, limit } = options;
+export async function list({
+  args,
+  options,
+  api,
+}: Session<{ rack?: string; open?: boolean; limit: number }>): Promise<void> {
+  const { json, rack, open, limit } = options;
   const operations: Operation[] = [];
-  for await (const operation of listOperations(await api(), { switch: args[0], onlyOpen: open })) {
+  for await (const operation of listOperations(await api(), { switch: args[0], rackId: rack, onlyOpen: open })) {
     if (limit > 0 && operations.length === limit) {
       note(`These are the newest ${limit}; --limit 0 lists all.`);
       break;
@@ -39,6 +43,7 @@ export async function show({ args: [id = ""], options, api }: Session): Promise<
     details({
       Id: operation.id,
       Switch: switchName ? `${switchName} (${switchId})` : switchId,
+      Rack: operation.rackId,
       Kind: kindText(operation),
       Requester: operation.requester,
       Requested: timeAndAge(operation.requestedAt),

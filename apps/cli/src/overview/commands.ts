@@ -16,7 +16,7 @@ export function addOverviewCommands(program: Command): void {
     .command("events")
     .description("print lifecycle events")
     .argument("[switch]", "only this switch's")
-    .option("--rack <rack>", "only those of this rack's switches", oneValue)
+    .option("--rack <rack>", "only those of this rack and its switches", oneValue)
     .option("-f, --follow", "go on printing new events")
     .addOption(from.choices(["start", "newest", "now"]).default("start"))
     .addOption(new Option("--events-url <url>", "a site's NATS, in place of --data").env("SIGNALBOX_EVENTS_URL"))

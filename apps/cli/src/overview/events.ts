@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { type EventsLogin, type LifecycleMessage, listSwitches, rpcFailure, subscribe } from "@signalbox/client";
-import { isSwitchId, switchStateLabel } from "@signalbox/model";
+import { isSwitchId, rackStateLabel, switchStateLabel } from "@signalbox/model";
 import { CliError } from "../kit/errors.ts";
 import type { GlobalOptions } from "../kit/options.ts";
 import { print } from "../kit/output.ts";
@@ -26,8 +26,9 @@ export function eventText({ kind, event }: LifecycleMessage): string {
       .join(", ");
   }
   if (event.removed) return "removed";
-  const { state, phase } = event;
-  return `${phase.padEnd("Provisioning".length)}  ${switchStateLabel(state)}${"cause" in state ? `: ${state.cause}` : ""}`;
+  const [column, label] =
+    kind === "rack.state" ? ["rack", rackStateLabel(event.state)] : [event.phase, switchStateLabel(event.state)];
+  return `${column.padEnd("Provisioning".length)}  ${label}${"cause" in event.state ? `: ${event.state.cause}` : ""}`;
 }
 
 async function eventsLogin({ api, data, eventsUrl, eventsUser }: GlobalOptions & EventsOptions): Promise<EventsLogin> {
@@ -76,9 +77,13 @@ export async function events(session: Session<EventsOptions>): Promise<void> {
   const login = await eventsLogin(session.options);
   const nameOf = nameFinder(session);
   for await (const message of await subscribe({ ...login, from, follow, switchId: await switchIdOf(session) })) {
-    const { switch_id, rack_id, timestamp } = message.event;
-    if (rack !== undefined && rack_id !== rack) continue;
-    print(json ? message.json : `${timestamp}  ${await nameOf(switch_id)}  ${eventText(message)}`);
+    const { event } = message;
+    if (rack !== undefined && event.rack_id !== rack) continue;
+    if (json) print(message.json);
+    else
+      print(
+        `${event.timestamp}  ${"switch_id" in event ? await nameOf(event.switch_id) : event.rack_id}  ${eventText(message)}`,
+      );
     if (process.stdout.writableNeedDrain) await once(process.stdout, "drain");
   }
 }

@@ -24,6 +24,7 @@ export async function status({ options, api }: Session): Promise<void> {
       Found: `${count(site.switches, "switch")}, ${site.usable} usable`,
       States: largestFirst(site.states),
       Phases: largestFirst(site.phases),
+      Racks: largestFirst(site.rackStates),
       Missing: withCommand(site.missingSwitches, "expected list --missing"),
       "Need attention": withCommand(site.needsAttention, "explain"),
       Paused: withCommand(site.paused, "switch list --paused"),

@@ -16,7 +16,7 @@ export function addExplain(parent: Command): void {
   parent
     .command("explain")
     .description("say what a switch waits for or is stopped by, and what would help")
-    .argument("[switch...]", "expected ones too; with none, all that need attention")
+    .argument("[switch...]", "expected ones too; with none, all switches and racks that need attention")
     .action(action(async () => (await import("./explain.ts")).explain));
 }
 
@@ -69,7 +69,11 @@ function addMaintenance(switches: Command): void {
 function addFirmware(switches: Command): void {
   const firmware = switches.command("firmware").description("update and inspect firmware");
   const component = "only these of bmc, cpld, bios and nvos";
-  waiting(selecting(firmware.command("update").description("flash switches, straight through the backend")))
+  waiting(
+    selecting(
+      firmware.command("update").description("flash switches while they stay in service; see also rack upgrade"),
+    ),
+  )
     .option("--manifest <file>", "for RMS: a firmware manifest (default: the rack profile's)", oneValue)
     .addOption(new Option("--bundle <name>", "for other backends: a bundle").argParser(oneValue).conflicts("manifest"))
     .option("--component <names>", component, list)
@@ -107,10 +111,24 @@ function addRecovery(switches: Command): void {
     .action(action(async () => (await import("./delete.ts")).deleteSwitches));
 }
 
+function addRetirement(switches: Command): void {
+  waiting(selecting(switches.command("decommission").description("wipe switches, and delete their credentials")))
+    .option("--dry-run", "show what would be done, and do nothing")
+    .action(action(async () => (await import("./decommission.ts")).decommission));
+  waiting(switches.command("resolve").description("settle a step of decommissioning that cannot settle itself"))
+    .argument("<switch>", ONE_SWITCH)
+    .option("--happened", "the reset or restart that is in doubt did happen")
+    .option("--again", "send it again")
+    .option("--waive", "go on without an acknowledgement that is overdue")
+    .option("--early", "with --waive: even if it is not overdue yet")
+    .action(action(async () => (await import("./decommission.ts")).resolve));
+}
+
 export function addSwitchCommands(program: Command): void {
   const switches = program.command("switch").alias("sw").description("inspect, maintain and recover switches");
   addViews(switches.commandsGroup("Inspect:"));
   addMaintenance(switches.commandsGroup("Maintain:"));
   addFirmware(switches);
   addRecovery(switches.commandsGroup("Recover:"));
+  addRetirement(switches.commandsGroup("Retire:"));
 }

@@ -1,6 +1,7 @@
-import type { Explanation, Switch } from "@signalbox/proto/api";
+import type { Explanation, Operation, Switch } from "@signalbox/proto/api";
 import type { Details } from "../kit/output.ts";
 import { timeAndAge } from "../kit/text.ts";
+import { operationState } from "../kit/waiting.ts";
 
 /** `sw100ns` and 50 bits of the hash, which tell 50,000 switches apart. */
 const SHORT_ID_LENGTH = 17;
@@ -25,6 +26,10 @@ export function conditions({ state, usable, pause, reachable, markedForDeletion,
   return Object.entries(holds)
     .flatMap(([name, isSo]) => (isSo ? name : []))
     .join(",");
+}
+
+export function openOperationsText(operations: Operation[]): string {
+  return operations.map((each) => `${each.id} (${each.kind}, ${operationState(each)})`).join(", ");
 }
 
 export function explanationDetails(explanation: Explanation | undefined): Details {

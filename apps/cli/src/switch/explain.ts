@@ -1,10 +1,10 @@
-import { type Client, listExpectedSwitches } from "@signalbox/client";
-import { type ExplainSwitchResponse, SwitchFilter } from "@signalbox/proto/api";
+import { type Client, listExpectedSwitches, listRacks } from "@signalbox/client";
+import { type ExplainRackResponse, type ExplainSwitchResponse, SwitchFilter } from "@signalbox/proto/api";
 import { details, note, print, printJson } from "../kit/output.ts";
 import { matchingSwitches } from "../kit/selection.ts";
 import type { Session } from "../kit/session.ts";
-import { operationState } from "../kit/waiting.ts";
-import { explanationDetails } from "./describe.ts";
+import { explainedRackLines } from "../rack/views.ts";
+import { explanationDetails, openOperationsText } from "./describe.ts";
 
 /** When more than this many are in trouble, they share a cause, and a list serves better. */
 const MAX_UNNAMED = 20;
@@ -16,7 +16,7 @@ function lines({ name, switch: found, explanation, openOperations }: Explained):
     Switch: found ? `${found.name} (${found.id})` : name,
     State: found?.state ?? "expected, but not found yet",
     ...explanationDetails(explanation),
-    "Open operations": openOperations.map((each) => `${each.id} (${each.kind}, ${operationState(each)})`).join(", "),
+    "Open operations": openOperationsText(openOperations),
   });
 }
 
@@ -28,6 +28,14 @@ async function inTrouble(client: Client): Promise<string[]> {
   return [...stuck.map(({ id }) => id), ...missing.filter(({ problem }) => problem).map(({ bmcMac }) => bmcMac)];
 }
 
+/** Those whose maintenance has failed. Any other rack in Error heals with its switches. */
+async function failedRacks(client: Client): Promise<string[]> {
+  const racks = await Array.fromAsync(listRacks(client, { states: ["error"] }));
+  return racks
+    .filter(({ stateJson }) => JSON.parse(stateJson).recovery_policy !== "components_ready")
+    .map(({ id }) => id);
+}
+
 export async function explain({ args, options, api }: Session): Promise<void> {
   const client = await api();
   const all = args.length > 0 ? args : await inTrouble(client);
@@ -35,10 +43,17 @@ export async function explain({ args, options, api }: Session): Promise<void> {
   const answers: Explained[] = [];
   for (const name of names) answers.push({ name, ...(await client.switches.explainSwitch({ switch: name })) });
 
-  if (options.json) return printJson(args.length === 1 ? answers[0] : answers);
-  if (answers.length === 0) return print("No switch needs attention.");
-  print(answers.flatMap((answer) => ["", ...lines(answer)]).slice(1));
-  if (names.length < all.length) {
-    note(`${all.length - names.length} more: see "switch list --attention" and "expected list --missing".`);
+  const allRacks = args.length > 0 ? [] : await failedRacks(client);
+  const racks: (ExplainRackResponse & { name: string })[] = [];
+  for (const name of options.json ? allRacks : allRacks.slice(0, MAX_UNNAMED)) {
+    racks.push({ name, ...(await client.racks.explainRack({ rackId: name })) });
   }
+
+  if (options.json) return printJson(args.length === 1 ? answers[0] : [...answers, ...racks]);
+  const blocks = [...answers.map(lines), ...racks.map((answer) => explainedRackLines(answer.name, answer))];
+  if (blocks.length === 0) return print("No switch or rack needs attention.");
+  print(blocks.flatMap((block) => ["", ...block]).slice(1));
+  const more = all.length + allRacks.length - blocks.length;
+  if (more > 0)
+    note(`${more} more: see "switch list --attention", "expected list --missing" and "rack list --state error".`);
 }

@@ -2,15 +2,14 @@ import { type Client, listOperations } from "@signalbox/client";
 import type { Operation } from "@signalbox/proto/api";
 import { NvSwitchComponent } from "@signalbox/proto/forge";
 import { CliError } from "../kit/errors.ts";
-import { MIB, readText } from "../kit/files.ts";
 import type { SelectionOptions, WaitingOptions } from "../kit/options.ts";
 import { confirm, readSecret } from "../kit/prompt.ts";
 import { reportRequests } from "../kit/requests.ts";
 import { narrowFilterOf, selectedSwitches, switchesPhrase } from "../kit/selection.ts";
 import type { Session } from "../kit/session.ts";
+import { readManifest } from "../rack/work.ts";
 import { askAbout } from "./components.ts";
 
-const MAX_MANIFEST_BYTES = 16 * MIB;
 const COMPONENTS = ["BMC", "CPLD", "BIOS", "NVOS"] as const;
 
 interface UpdateOptions extends SelectionOptions, WaitingOptions {
@@ -25,13 +24,6 @@ function componentNamed(name: string): NvSwitchComponent {
   const known = COMPONENTS.find((each) => each === name.toUpperCase());
   if (!known) throw new CliError(`--component takes ${COMPONENTS.join(", ").toLowerCase()}, not "${name}"`);
   return NvSwitchComponent[known];
-}
-
-async function readManifest(path: string): Promise<string> {
-  const text = await readText(path, MAX_MANIFEST_BYTES);
-  // To the API, no manifest means the rack profile's.
-  if (text.trim() === "") throw new CliError(`${path}: the file is empty`);
-  return text;
 }
 
 /** forge.Forge returns no operation ids, so each switch's newest firmware operation is looked up. */

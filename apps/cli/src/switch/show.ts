@@ -1,3 +1,4 @@
+import type { HistoryEntry } from "@signalbox/proto/api";
 import { details, print, printJson, table } from "../kit/output.ts";
 import type { Session } from "../kit/session.ts";
 import { duration, timeAndAge } from "../kit/text.ts";
@@ -27,6 +28,7 @@ export async function show({ args: [name = ""], options, api }: Session): Promis
       Conditions: conditions(found),
       Paused: pause && `by ${pause.by} at ${timeAndAge(pause.at)}: ${pause.reason}`,
       Skipped: found.skippedSteps.map(({ step, reason }) => `${step} (${reason})`).join("; "),
+      Findings: found.findings.map(({ message }) => message).join("; "),
       ...explanationDetails(found.explanation),
     }),
   );
@@ -44,14 +46,20 @@ function stateDetail(stateJson: string): string {
 }
 
 export async function history({ args: [name = ""], options, api }: Session): Promise<void> {
-  const { entries } = await (await api()).switches.getSwitchHistory({ switch: name });
-  if (options.json) return printJson(entries);
+  printHistory(options.json, (await (await api()).switches.getSwitchHistory({ switch: name })).entries);
+}
+
+export function printHistory(json: boolean, entries: HistoryEntry[]): void {
+  if (json) {
+    printJson(entries);
+    return;
+  }
   const rows = entries.map((entry, index) => ({ ...entry, leftAt: entries[index + 1]?.enteredAt }));
   print(
     table(rows, {
       TIME: ({ enteredAt }) => enteredAt?.toISOString(),
       STATE: ({ state }) => state,
-      PHASE: ({ phase }) => phase,
+      ...(entries.some(({ phase }) => phase) && { PHASE: ({ phase }: HistoryEntry) => phase }),
       LASTED: ({ enteredAt, leftAt }) => enteredAt && leftAt && duration(leftAt.getTime() - enteredAt.getTime()),
       DETAIL: ({ stateJson }) => stateDetail(stateJson),
     }),

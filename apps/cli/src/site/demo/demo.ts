@@ -98,7 +98,7 @@ export function demo({ racks, backend, fault = [], once, json = false, data, dat
     await supervisor.addServices(["simulator"], ["--config", config, ...size]);
     const { api, simulator } = await startSite(supervisor, addresses.use(await planSite(config)), 1);
     display.say(`The API is at ${api}, and the logs are in ${join(dir, "logs")}\n`);
-    if (!once) display.say(`${hints(dataNamed ? data : undefined)}\n`);
+    if (!once) display.say(`${hints(data, dataNamed)}\n`);
 
     const client = stops.adopt(connect({ address: api, requester: "demo" }), ({ close }) => close());
     await prepareSimulator(simulator as string, api, faults);
@@ -106,11 +106,18 @@ export function demo({ racks, backend, fault = [], once, json = false, data, dat
     await importSite(client, site);
     const end = await follow(client, display, signal, (progress) => once === true && verdict(progress) !== "under way");
     if (verdict(end) === "ready") {
-      display.say(`\nAll ${end.ready} switches are Ready, ${seconds(importedAt)} s after the import.`);
+      display.say(
+        `\nAll ${end.ready} switches are Ready, and so is every rack, ${seconds(importedAt)} s after the import.`,
+      );
       process.exitCode = 0;
     } else {
-      const reasons = obstacleLines(end.obstacles).join("\n");
-      console.error(`\n${end.obstacles.length} of ${end.expected} switches cannot become Ready:\n${reasons}`);
+      const stuck =
+        end.obstacles.length > 0
+          ? `${end.obstacles.length} of ${end.expected} switches`
+          : `${end.failedRacks.length} of ${end.racks.expected} racks`;
+      console.error(
+        `\n${stuck} cannot become Ready:\n${obstacleLines([...end.obstacles, ...end.failedRacks]).join("\n")}`,
+      );
     }
   });
 }

@@ -6,11 +6,11 @@ const BAR_WIDTH = 27;
 const MAX_OBSTACLES = 5;
 const ERASE_BELOW = "\x1b[J";
 
-export function summaryLine({ expected, ready, states }: Progress): string {
+export function summaryLine({ expected, ready, states, racks }: Progress): string {
   const others = ["expected", ...SWITCH_STATE_TAGS]
     .filter((state) => state !== "ready" && states[state])
     .map((state) => `${states[state]} ${state}`);
-  return `${ready}/${expected} Ready${others.length > 0 ? ` (${others.join(", ")})` : ""}`;
+  return `${ready}/${expected} Ready${others.length > 0 ? ` (${others.join(", ")})` : ""}, ${racks.ready}/${racks.expected} racks`;
 }
 
 export function obstacleLines(obstacles: Obstacle[]): string[] {
@@ -27,7 +27,9 @@ function picture(progress: Progress, { rows, columns }: NodeJS.WriteStream): str
     return styleText(colour, fit(foreignText(`  ${name.padEnd(18)} ${state}`)));
   });
   const bar = `  ${"█".repeat(filled).padEnd(BAR_WIDTH, "░")}  ${summaryLine(progress)}`;
-  return [...switches, "", fit(bar), ...obstacleLines(progress.obstacles).map(fit)].slice(1 - (rows || 24));
+  return [...switches, "", fit(bar), ...obstacleLines([...progress.obstacles, ...progress.failedRacks]).map(fit)].slice(
+    1 - (rows || 24),
+  );
 }
 
 export interface Display {

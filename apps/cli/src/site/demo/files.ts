@@ -2,12 +2,13 @@ import { existsSync } from "node:fs";
 import { mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { freePort, writeFileAtomically } from "@signalbox/servers";
-import { generateSite, type Site } from "@signalbox/simulator";
+import { BUNDLES, firmwareManifest, generateSite, type Site } from "@signalbox/simulator";
 import { stringify } from "smol-toml";
 
 export type Backend = "rms" | "nsm" | "mock";
 
 const RACKS_FILE = "expected_racks.json";
+export const MANIFEST_FILE = "manifest.json";
 
 async function siteFile(backend: Backend, tlsDir: string): Promise<object> {
   const backendPort = await freePort();
@@ -55,5 +56,6 @@ export async function writeDemoFiles(dataDir: string, backend: Backend, site: Si
   await writeFileAtomically(config, stringify(await siteFile(backend, join(dir, "tls"))));
   await writeFileAtomically(join(dir, RACKS_FILE), JSON.stringify(site.expectedRacks, null, 2));
   await writeFileAtomically(join(dir, "expected_switches.json"), JSON.stringify(site.expectedSwitches, null, 2));
+  await writeFileAtomically(join(dir, MANIFEST_FILE), firmwareManifest("2.0.0", BUNDLES.get("2.0.0") ?? {}));
   return config;
 }

@@ -1,7 +1,10 @@
+import { join } from "node:path";
+import { MANIFEST_FILE } from "./files.ts";
+
 const SWITCH = "rack-01-switch-3";
 
-const HINTS: [heading: string, commands: string[]][] = [
-  ["Look around, from another terminal:", ["status", "switch list", `switch history ${SWITCH}`, "events"]],
+const hintsWith = (manifest: string): [heading: string, commands: string[]][] => [
+  ["Look around, from another terminal:", ["status", "switch list", "rack show rack-01", "events"]],
   [
     "Break a switch, and recover it:",
     [
@@ -11,15 +14,22 @@ const HINTS: [heading: string, commands: string[]][] = [
       `switch resume ${SWITCH} --wait`,
     ],
   ],
+  [
+    "Upgrade the rack, and retire a switch:",
+    [`rack upgrade rack-01 --manifest ${manifest} --yes --wait`, "switch decommission rack-01-switch-9 --yes --wait"],
+  ],
 ];
 
 function shellWord(text: string): string {
   return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
 
-/** `data` is the folder that the commands must name, if they cannot find it by themselves. */
-export function hints(data: string | undefined): string {
-  const flag = data === undefined ? "" : ` --data ${shellWord(data)}`;
-  const blocks = HINTS.map(([heading, commands]) => [heading, ...commands.map((words) => `  ./run ${words}${flag}`)]);
+/** With `mustName`, the commands cannot find the data folder by themselves. */
+export function hints(data: string, mustName: boolean): string {
+  const flag = mustName ? ` --data ${shellWord(data)}` : "";
+  const blocks = hintsWith(shellWord(join(data, "demo", MANIFEST_FILE))).map(([heading, commands]) => [
+    heading,
+    ...commands.map((words) => `  ./run ${words}${flag}`),
+  ]);
   return `${blocks.map((lines) => lines.join("\n")).join("\n\n")}\n\nCtrl-C stops the site.`;
 }

@@ -11,7 +11,16 @@ test.each([
   [7, [stuck], "under way"],
   [8, [stuck], "stuck"],
 ])("%i of 9 Ready with obstacles %j is %s", (ready, obstacles, expected) => {
-  expect(verdict({ expected: 9, ready, obstacles })).toBe(expected);
+  expect(verdict({ expected: 9, ready, obstacles, racks: { expected: 1, ready: 1 }, failedRacks: [] })).toBe(expected);
+});
+
+test.each([
+  [2, [], "ready"],
+  [1, [], "under way"],
+  [0, [stuck], "under way"],
+  [1, [stuck], "stuck"],
+])("with every switch Ready, %i of 2 racks Ready and %j failed is %s", (ready, failedRacks, expected) => {
+  expect(verdict({ expected: 9, ready: 9, obstacles: [], racks: { expected: 2, ready }, failedRacks })).toBe(expected);
 });
 
 test.each([
@@ -33,10 +42,12 @@ test("a switch that has not appeared is an obstacle once it needs an operator, o
 
 test("the summary lists states in the order of bring-up", () => {
   const states = { error: 1, ready: 4, configuring: 2, created: 0, expected: 2 };
-  expect(summaryLine({ expected: 9, ready: 4, states })).toBe("4/9 Ready (2 expected, 2 configuring, 1 error)");
+  expect(summaryLine({ expected: 9, ready: 4, states, racks: { expected: 1, ready: 0 } })).toBe(
+    "4/9 Ready (2 expected, 2 configuring, 1 error), 0/1 racks",
+  );
 });
 
 test("a backend's words cannot steer the terminal, nor a folder's name the shell", () => {
   expect(obstacleLines([{ name: "a", reason: "\x1b[2Jgone" }])).toEqual(["  a:  [2Jgone"]);
-  expect(hints("it's here")).toContain(`./run status --data 'it'\\''s here'`);
+  expect(hints("it's here", true)).toContain(`./run status --data 'it'\\''s here'`);
 });

@@ -1,5 +1,5 @@
-// How far the demo's switches have come, as the API tells it.
-import { type Client, listExpectedSwitches, listSwitches } from "@signalbox/client";
+// How far the demo's switches and racks have come, as the API tells it.
+import { type Client, listExpectedSwitches, listRacks, listSwitches } from "@signalbox/client";
 import { type ExpectedSwitchStatus, type Switch, SwitchFilter } from "@signalbox/proto/api";
 
 /** A site up to this size is shown switch by switch. */
@@ -17,15 +17,20 @@ export interface Progress {
   ready: number;
   /** By top-level state, and `expected` for those that have not appeared. */
   states: Record<string, number>;
+  racks: { expected: number; ready: number };
   /** Empty for a large site. */
   switches: { name: string; state: string }[];
   /** Switches that will not become Ready by themselves. */
   obstacles: Obstacle[];
+  /** Racks whose maintenance has failed. */
+  failedRacks: Obstacle[];
 }
 
-export function verdict({ expected, ready, obstacles }: Progress): "ready" | "stuck" | "under way" {
-  if (ready >= expected) return "ready";
-  return ready + obstacles.length >= expected ? "stuck" : "under way";
+export function verdict({ expected, ready, racks, obstacles, failedRacks }: Progress): "ready" | "stuck" | "under way" {
+  if (ready + obstacles.length < expected) return "under way";
+  if (obstacles.length > 0) return "stuck";
+  if (racks.ready >= racks.expected) return "ready";
+  return racks.ready + failedRacks.length >= racks.expected ? "stuck" : "under way";
 }
 
 export function switchObstacle({ name, state, pause, explanation }: Switch): Obstacle[] {
@@ -59,7 +64,12 @@ export async function readProgress(client: Client, previous?: Progress): Promise
   const ready = states.ready ?? 0;
   // Listing a large site is not free, so it waits until the counts stand still.
   const isStill = Object.entries(states).every(([state, count]) => count === previous?.states[state]);
+  const inError = status.rackStates.error ? await Array.fromAsync(listRacks(client, { states: ["error"] })) : [];
   return {
+    racks: { expected: status.expectedRacks, ready: status.rackStates.ready ?? 0 },
+    failedRacks: inError
+      .filter(({ explanation }) => explanation?.needsOperator)
+      .map(({ id, explanation }) => ({ name: id, reason: explanation?.summary ?? "" })),
     expected: status.expectedSwitches,
     ready,
     states,

@@ -68,7 +68,9 @@ export function readHandlers({ db, settings }: ApiContext): SwitchHandlers {
     },
 
     async getSiteStatus() {
-      const [tallies, totals, rackStates] = await Promise.all([tallySwitches(db), siteTotals(db), tallyRacks(db)]);
+      // Racks first: a rack that is Ready has finished with its switches, so "all Ready" is never read too early.
+      const rackStates = await tallyRacks(db);
+      const [tallies, totals] = await Promise.all([tallySwitches(db), siteTotals(db)]);
       return {
         rackStates,
         ...totals,

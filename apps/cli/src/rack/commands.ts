@@ -1,0 +1,56 @@
+import type { Command } from "commander";
+import { action } from "../kit/action.ts";
+import { list, oneValue, waiting } from "../kit/options.ts";
+
+const DRY_RUN = ["--dry-run", "show what would be done, and do nothing"] as const;
+
+/** The options that choose racks. */
+export function selectingRacks(command: Command): Command {
+  return command
+    .argument("[rack...]", "their ids")
+    .option("-l, --selector <labels>", "only those whose labels match: key=value, key!=value, key or !key", list)
+    .option("--state <states>", "only those in these top-level states, such as ready,error", list);
+}
+
+/** The options that say what an upgrade does. */
+export function upgrading(command: Command): Command {
+  return waiting(command)
+    .option("--manifest <file>", "a firmware manifest (default: the rack profile's)", oneValue)
+    .option("--activity <names>", "only these of firmware, nvos and fabric (default: all)", list)
+    .option("--component <names>", "only this firmware: bmc, cpld or bios", list)
+    .option("--token-file <file>", "holds the token for the manifest's downloads; - is standard input", oneValue)
+    .option("--force", "flash even a version that is already installed")
+    .option(...DRY_RUN);
+}
+
+export function addRackCommands(program: Command): void {
+  const racks = program.command("rack").description("inspect and upgrade racks, and configure their fabric");
+  const one = (name: string, description: string): Command =>
+    racks.command(name).description(description).argument("<rack>", "its id");
+
+  selectingRacks(racks.command("list").alias("ls").description("list racks")).action(
+    action(async () => (await import("./views.ts")).list),
+  );
+  one("show", "show a rack, its switches and its last cycle").action(
+    action(async () => (await import("./views.ts")).show),
+  );
+  one("history", "list the states that a rack has been in").action(
+    action(async () => (await import("./views.ts")).history),
+  );
+  one("explain", "say what a rack waits for or is stopped by, and what would help").action(
+    action(async () => (await import("./views.ts")).explain),
+  );
+
+  upgrading(one("upgrade", "update firmware and NVOS, then configure the fabric"))
+    .option("--switch <switch>", "update only these switches; the fabric still takes all", list)
+    .action(action(async () => (await import("./maintenance.ts")).upgrade));
+  waiting(one("configure-fabric", "install certificates, and have RMS configure the NVLink fabric"))
+    .option(...DRY_RUN)
+    .action(action(async () => (await import("./maintenance.ts")).configureFabric));
+  one("terminate", "end a rack's maintenance, and release its switches").action(
+    action(async () => (await import("./maintenance.ts")).terminate),
+  );
+  one("delete", "remove a rack's record; its switches stay").action(
+    action(async () => (await import("./maintenance.ts")).deleteRack),
+  );
+}

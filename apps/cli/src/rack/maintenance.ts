@@ -1,0 +1,92 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Client } from "@signalbox/client";
+import { Activity, type Operation, type Rack, RackWork } from "@signalbox/proto/api";
+import { note, print, printJson, table } from "../kit/output.ts";
+import { confirm } from "../kit/prompt.ts";
+import type { RequestOptions } from "../kit/requests.ts";
+import type { Session } from "../kit/session.ts";
+import { awaitOperations, progressLine } from "../kit/waiting.ts";
+import { activityName, switchColumns } from "./describe.ts";
+import { type WorkOptions, workOf } from "./work.ts";
+
+const PROGRESS_MS = 500;
+
+/** Returns the function that reads the rack, and notes what has changed for each switch in this operation's cycle. */
+function switchProgress(client: Client, { id, rackId }: Operation): () => Promise<Rack | undefined> {
+  const shown = new Map<string, string>();
+  return async () => {
+    // Whether the API is still there is for the wait on the operation to find out.
+    const { rack } = await client.racks.getRack({ rackId }).catch(() => ({ rack: undefined }));
+    if (rack?.cycle?.operationId !== id) return undefined;
+    for (const { name, progress } of rack.switches) {
+      for (const step of progress) {
+        const what = `${name}: ${activityName(step)}`;
+        if (step.status === (shown.get(what) ?? "waiting")) continue;
+        shown.set(what, step.status);
+        note(`      ${what} ${step.status}`);
+      }
+    }
+    return rack;
+  };
+}
+
+async function awaitCycle(
+  client: Client,
+  operation: Operation,
+  timeoutMs?: number,
+): Promise<{ operation?: Operation; rack?: Rack }> {
+  const look = switchProgress(client, operation);
+  const ending = awaitOperations(client, [operation.id], timeoutMs);
+  while (!(await Promise.race([ending, sleep(PROGRESS_MS, undefined, { ref: false })]))) await look();
+  return { operation: (await ending)[0], rack: await look() };
+}
+
+async function request(session: Session<RequestOptions>, work: RackWork, switches: string[] = []): Promise<void> {
+  const { options } = session;
+  const [rackId = ""] = session.args;
+  const { json, yes, wait, timeout, dryRun = false } = options;
+  const client = await session.api();
+  const asked = { rackId, work, switches };
+  if (dryRun || !yes) {
+    const planned = await client.racks.requestRackMaintenance({ ...asked, dryRun: true });
+    if (dryRun) return json ? printJson(planned) : print(`${rackId}: would run ${planned.plan}`);
+    await confirm(options, `take switches of the rack ${rackId} out of service for ${planned.plan}`);
+  }
+
+  const answer = await client.racks.requestRackMaintenance({ ...asked, dryRun: false });
+  const accepted = answer.operation as Operation;
+  if (!wait) {
+    if (json) return printJson(answer);
+    print(`${rackId}: ${answer.joined ? "joined" : "accepted"} ${accepted.id}: ${answer.plan}`);
+    return note(`To follow it: signalbox operation wait ${accepted.id}`);
+  }
+  const { operation = accepted, rack } = await awaitCycle(client, accepted, timeout);
+  if (json) printJson({ ...answer, operation, rack });
+  else print([...(rack ? table(rack.switches, switchColumns(rack)) : []), progressLine(operation)]);
+}
+
+export async function upgrade(session: Session<WorkOptions & { switch?: string[] }>): Promise<void> {
+  await request(session, await workOf(session.options), session.options.switch);
+}
+
+export function configureFabric(session: Session<RequestOptions>): Promise<void> {
+  return request(session, RackWork.fromPartial({ activities: [Activity.FABRIC] }));
+}
+
+export async function terminate({ args: [rackId = ""], options, api }: Session): Promise<void> {
+  const client = await api();
+  await client.racks.getRack({ rackId });
+  await confirm(options, `end the maintenance of the rack ${rackId} in Error, while jobs that were submitted go on`);
+  const answer = await client.racks.terminateRack({ rackId });
+  if (options.json) return printJson(answer);
+  print([`${rackId}: its maintenance is being terminated`, ...answer.inFlight.map((call) => `Not stopped: ${call}`)]);
+}
+
+export async function deleteRack({ args: [rackId = ""], options, api }: Session): Promise<void> {
+  const client = await api();
+  await client.racks.getRack({ rackId });
+  await confirm(options, `remove the record of the rack ${rackId}, and end any maintenance of it`);
+  await client.forge.deleteRack({ id: rackId });
+  if (options.json) return printJson({ rackId });
+  print(`${rackId}: marked for deletion. Importing it again brings it back, and ingests it afresh`);
+}
