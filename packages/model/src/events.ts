@@ -1,6 +1,7 @@
 // The JSON of proto/signalbox/v1/events.proto.
+import { type Condition, pausedAndReachable, type Unreachability } from "./conditions.ts";
 import type { Phase } from "./phase.ts";
-import { isUsable, type Pause, type SwitchRecord } from "./switch-record.ts";
+import { isUsable, type SwitchRecord } from "./switch-record.ts";
 import type { SwitchState } from "./switch-state.ts";
 import { formatMicros, parseVersion } from "./version.ts";
 
@@ -17,13 +18,6 @@ export interface SwitchStateEvent extends SwitchEventHeader {
   phase: Phase;
   usable: boolean;
   removed?: true;
-}
-
-export interface Condition {
-  type: "Paused" | "Reachable";
-  status: "True" | "False";
-  reason: string;
-  message: string;
 }
 
 export interface SwitchConditionsEvent extends SwitchEventHeader {
@@ -43,22 +37,10 @@ export function switchRemovedEvent(record: SwitchRecord, version: string): Switc
   return { ...switchStateEvent({ ...record, stateVersion: version }, record.state), usable: false, removed: true };
 }
 
-/** Why the BMC did not answer; null when it did. */
-export type Unreachability = string | null;
-
 export function switchConditionsEvent(
-  record: Pick<SwitchRecord, "id" | "rackId"> & { pause: Pause | null },
+  record: Pick<SwitchRecord, "id" | "rackId" | "pause" | "conditionTimes">,
   unreachable: Unreachability,
   version: string,
 ): SwitchConditionsEvent {
-  const { pause } = record;
-  const conditions: Condition[] = [
-    pause
-      ? { type: "Paused", status: "True", reason: "Paused", message: `paused by ${pause.by}: ${pause.reason}` }
-      : { type: "Paused", status: "False", reason: "NotPaused", message: "" },
-    unreachable === null
-      ? { type: "Reachable", status: "True", reason: "Reachable", message: "" }
-      : { type: "Reachable", status: "False", reason: "Unreachable", message: unreachable },
-  ];
-  return { ...header(record, version), conditions };
+  return { ...header(record, version), conditions: pausedAndReachable(record, unreachable) };
 }

@@ -1,5 +1,6 @@
 export { type BackoffLimits, backoffMs } from "./backoff.ts";
 export { BRING_UP, type BringUpStep, configureCertificateState, disableMtlsState, isBringUpStep } from "./bring-up.ts";
+export { type Condition, describePause, pausedCondition, switchConditions, unreachability } from "./conditions.ts";
 export {
   activitiesOf,
   type Cycle,
@@ -18,13 +19,11 @@ export { type DecommissioningStep, type Resolution, resolutionChoices } from "./
 export { needsDhcpAcknowledgement } from "./dhcp.ts";
 export { type Edge, edgeChecker, edges, stateDiagram } from "./edges.ts";
 export {
-  type Condition,
   type SwitchConditionsEvent,
   type SwitchStateEvent,
   switchConditionsEvent,
   switchRemovedEvent,
   switchStateEvent,
-  type Unreachability,
 } from "./events.ts";
 export { parseMac } from "./mac.ts";
 export { effectiveServices, MTLS_SERVICES, type MtlsService, rackServices, servicesForSwitch } from "./mtls.ts";
@@ -39,7 +38,7 @@ export {
   type PowerAction,
   powerStateAfter,
 } from "./operation.ts";
-export { isManualWait, isOverdue, type PassOutcome } from "./outcome.ts";
+export { deadlineAfterPause, isManualWait, isOverdue, type PassOutcome } from "./outcome.ts";
 export { PHASES, type Phase, type PhaseFacts, phaseOf } from "./phase.ts";
 export { isRackEdge, RACK_EDGES } from "./rack-edges.ts";
 export { applyRackEffects, type RackColumns, type RackEffects } from "./rack-effects.ts";
@@ -100,6 +99,7 @@ export { deriveSwitchId, isSwitchId } from "./switch-id.ts";
 export type { Finding, TrayIdentity } from "./switch-record.ts";
 export {
   type Attempts,
+  type ConditionTimes,
   type Failure,
   hasDispatched,
   isStuck,

@@ -12,3 +12,11 @@ export function isManualWait(outcome: PassOutcome | null): boolean {
 export function isOverdue({ slaEndsAt }: { slaEndsAt: Date | null }, now: Date): boolean {
   return slaEndsAt !== null && now > slaEndsAt;
 }
+
+/** Time spent paused does not count against a state's SLA or deadline. */
+export function deadlineAfterPause(
+  { slaEndsAt, pause }: { slaEndsAt: Date | null; pause: { at: string } | null },
+  now: Date,
+): Date | null {
+  return slaEndsAt && pause ? new Date(slaEndsAt.getTime() + now.getTime() - Date.parse(pause.at)) : slaEndsAt;
+}

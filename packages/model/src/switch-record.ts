@@ -39,6 +39,9 @@ export interface Pause {
   at: string;
 }
 
+/** When each of these last became true or false, in microseconds. */
+export type ConditionTimes = Record<"paused" | "reachable" | "usable", number>;
+
 export interface ResumeRequest {
   started: boolean;
 }
@@ -96,6 +99,7 @@ export interface SwitchRecord extends Metadata, SwitchProgress, RackWritten {
   slaEndsAt: Date | null;
   deleted: Date | null;
   pause: Pause | null;
+  conditionTimes: ConditionTimes;
 }
 
 export function isUsable({ state, bringUpFailure }: SwitchProgress): boolean {

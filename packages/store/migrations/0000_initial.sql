@@ -274,6 +274,7 @@ CREATE TABLE "site"."switches" (
 	"findings" jsonb DEFAULT '[]'::jsonb NOT NULL,
 	"tray" jsonb,
 	"reprovisioning" jsonb,
+	"condition_times" jsonb NOT NULL,
 	"revision" bigint NOT NULL,
 	"due_at" timestamp with time zone,
 	CONSTRAINT "switches_bmcMac_unique" UNIQUE("bmc_mac")

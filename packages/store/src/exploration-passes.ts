@@ -115,6 +115,7 @@ async function updateSwitches(tx: Queryable, writes: ExplorationWrite[], now: nu
   await announceConditions(
     tx,
     writes.filter(changesReachability).flatMap(({ before }) => before.record?.id ?? []),
+    "reachable",
   );
 }
 

@@ -1,6 +1,7 @@
 // What the switch controller reads and writes, for many passes at a time.
 import {
   isRackMember,
+  isUsable,
   nextVersion,
   type SwitchProgress,
   type SwitchRecord,
@@ -94,7 +95,9 @@ export type SwitchCommit = { record: SwitchRecord; now: Date } | "removed" | "st
 
 function stamped({ before, moved }: SwitchWrite, after: SwitchProgress, now: number): SwitchRecord {
   const entered = moved && { stateVersion: nextVersion(before.stateVersion, now), slaEndsAt: slaEnd(after.state, now) };
-  return { ...before, ...after, ...entered, revision: before.revision + 1 };
+  const times = before.conditionTimes;
+  const conditionTimes = isUsable(before) === isUsable(after) ? times : { ...times, usable: now };
+  return { ...before, ...after, ...entered, conditionTimes, revision: before.revision + 1 };
 }
 
 function ownColumns(record: SwitchRecord): Partial<SwitchRecord> {

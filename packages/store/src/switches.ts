@@ -10,6 +10,7 @@ import {
   switchRemovedEvent,
   switchSlaMs,
   switchStateEvent,
+  unreachability,
 } from "@signalbox/model";
 import { eq, sql } from "drizzle-orm";
 import { anyOf, insertRows, later, nowMicros, updateRows } from "./bulk.ts";
@@ -104,6 +105,7 @@ export async function createSwitches(tx: Queryable, found: readonly NewSwitch[])
     isPrimary: false,
     deleted: null,
     pause: null,
+    conditionTimes: { paused: now, reachable: now, usable: now },
     maintenanceRequested: null,
     resumeRequested: null,
     state,
@@ -188,19 +190,29 @@ export async function removeSwitches(tx: Queryable, records: readonly SwitchReco
   );
 }
 
-/** Publishes the conditions as they stand in this transaction, which must have edited these switches. */
-export async function announceConditions(tx: Queryable, ids: readonly string[]): Promise<void> {
+/**
+ * Publishes the conditions as they stand in this transaction, which must have edited these switches. `flipped` is
+ * what has just become true or false.
+ */
+export async function announceConditions(
+  tx: Queryable,
+  ids: readonly string[],
+  flipped?: "paused" | "reachable",
+): Promise<void> {
   if (ids.length === 0) return;
   const now = await nowMicros(tx);
-  const { id, rackId, pause, revision } = switches;
+  const { id, rackId, pause, revision, conditionTimes } = switches;
+  if (flipped) {
+    const times = sql`${conditionTimes} || ${JSON.stringify({ [flipped]: now })}::jsonb`;
+    await tx.update(switches).set({ conditionTimes: times }).where(anyOf(id, ids));
+  }
+  const { reachable, problem } = explorations;
   const rows = await tx
-    .select({ id, rackId, pause, revision, reachable: explorations.reachable, problem: explorations.problem })
+    .select({ id, rackId, pause, revision, conditionTimes, reachable, problem })
     .from(switches)
     .leftJoin(explorations, eq(explorations.bmcMac, switches.bmcMac))
     .where(anyOf(id, ids));
-  const events = rows.map((row) =>
-    switchConditionsEvent(row, row.reachable === false ? (row.problem ?? "") : null, formatVersion(row.revision, now)),
-  );
+  const events = rows.map((row) => switchConditionsEvent(row, unreachability(row), formatVersion(row.revision, now)));
   await enqueue(tx, siteOutbox, events.map(switchEvent));
   await wakeRacks(
     tx,

@@ -2,6 +2,7 @@
 import type {
   Attempts,
   BringUpStep,
+  ConditionTimes,
   FabricManagerStatus,
   Failure,
   Finding,
@@ -166,6 +167,7 @@ export const switches = site.table(
     reprovisioning: jsonb().$type<ReprovisionRequest>(),
 
     // Every writer.
+    conditionTimes: jsonb().$type<ConditionTimes>().notNull(),
     revision: bigint({ mode: "number" }).notNull(),
     dueAt: time(),
   },

@@ -76,7 +76,12 @@ function account(rack: RackSnapshot): Account {
   const label = rackStateLabel(state);
   if (pause) {
     const advice = "It starts nothing until it is unpaused. It then goes on at the same step.";
-    return { summary: `${label}, ${whyPaused(record)}`, since: new Date(pause.at), advice };
+    return {
+      summary: `${label}, ${whyPaused(record)}`,
+      since: new Date(pause.at),
+      advice,
+      command: rackCommand("unpause", record.id),
+    };
   }
   if (state.state === "ready") return atRest(rack);
   if (state.state === "error") {

@@ -21,6 +21,7 @@ import { operationMessages } from "../switches/messages.ts";
 import { checkLength, chosen, parseLabelSelector, switchIdsOf } from "../switches/selection.ts";
 import { explainRack, NO_ADVICE } from "./explain.ts";
 import { rackMessage } from "./messages.ts";
+import { rackPauseHandlers } from "./pause.ts";
 import { callsUnderWay, readRack, requestCycle, terminateCycle } from "./requests.ts";
 import { plannerFor, readWork } from "./work.ts";
 
@@ -59,6 +60,8 @@ export function rackHandlers(context: ApiContext): RpcHandlers<typeof RackServic
     operationMessages(db, await findOperations(db, query));
 
   return {
+    ...rackPauseHandlers(context),
+
     getRack: async ({ rackId }) => ({ rack: rackMessage(settings, await readRack(db, readRackId("rack_id", rackId))) }),
 
     async listRacks(request) {

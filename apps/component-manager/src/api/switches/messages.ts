@@ -1,6 +1,13 @@
 // Stored records as the messages of signalbox.v1.
-import { isManualWait, isUsable, switchStateLabel } from "@signalbox/model";
-import { type Operation, OperationState, type Switch } from "@signalbox/proto/api";
+import {
+  type Condition,
+  isManualWait,
+  isUsable,
+  switchConditions,
+  switchStateLabel,
+  unreachability,
+} from "@signalbox/model";
+import { type Condition as ConditionMessage, type Operation, OperationState, type Switch } from "@signalbox/proto/api";
 import { findSwitches, type OperationRecord, type Queryable, readRacks, type SwitchView } from "@signalbox/store";
 import type { Plan } from "../../direct/plan.ts";
 import { explainRack } from "../racks/explain.ts";
@@ -13,6 +20,10 @@ const OPERATION_STATES: Record<OperationRecord["state"], OperationState> = {
   failed: OperationState.FAILED,
   cancelled: OperationState.CANCELLED,
 };
+
+export function conditionMessage({ last_transition_time, ...rest }: Condition): ConditionMessage {
+  return { ...rest, lastTransitionTime: new Date(last_transition_time) };
+}
 
 export function switchMessage(view: SwitchView): Switch {
   const { pause, reading } = view;
@@ -42,6 +53,7 @@ export function switchMessage(view: SwitchView): Switch {
     explanation: explainSwitch(view),
     skippedSteps: view.skippedSteps,
     findings: view.findings,
+    conditions: switchConditions(view, unreachability(reading)).map(conditionMessage),
     powerState: reading?.powerState ?? "",
     reachable: reading?.reachable ?? undefined,
     observedAt: reading?.observedAt ?? undefined,

@@ -35,7 +35,7 @@ export function pauseHandlers({ db, log }: ApiContext): SwitchHandlers {
       if (!record || (!wanted && !record.pause)) return;
       const pause = wanted && { ...wanted, at: record.pause?.at ?? formatMicros(await nowMicros(tx)) };
       await editSwitches(tx, [{ id, pause }]);
-      await announceConditions(tx, [id]);
+      await announceConditions(tx, [id], wanted && record.pause ? undefined : "paused");
       if (wanted) return;
       const held = (await findOperations(tx, { targets: [id], onlyOpen: true })).filter(
         ({ plan }) => (plan as Plan | null)?.awaitsUnpause,
