@@ -1,5 +1,5 @@
 import { busClient } from "@signalbox/bus";
-import { fetchManifest } from "@signalbox/manifest";
+import { fetchManifest, whyRmsRefuses } from "@signalbox/manifest";
 import { errorMessage, type ManifestRef } from "@signalbox/model";
 import { RackCallServiceService } from "@signalbox/proto/internal";
 import type { ServiceContext } from "@signalbox/service";
@@ -21,6 +21,8 @@ export function rackCalls({ db, bus, settings }: ServiceContext): RackCalls {
     const source = settings.rack_profiles[profileId]?.firmware_object;
     if (!source) throw new Error(`the rack profile ${profileId} has no firmware_object`);
     const { text, label } = await fetchManifest(source);
+    const tooLarge = whyRmsRefuses(text);
+    if (tooLarge) throw new Error(tooLarge);
     return { digest: await storeManifest(db, text), label };
   }
   // Racks that are ingested together share a download.

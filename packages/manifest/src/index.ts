@@ -1,2 +1,2 @@
 export { fetchManifest, ManifestUnavailable } from "./fetch.ts";
-export { BadManifest, MAX_MANIFEST_BYTES, type Manifest, parseManifest } from "./manifest.ts";
+export { BadManifest, MAX_MANIFEST_BYTES, type Manifest, parseManifest, whyRmsRefuses } from "./manifest.ts";

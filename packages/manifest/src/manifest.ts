@@ -2,6 +2,8 @@
 import { foreignText } from "@signalbox/model";
 
 export const MAX_MANIFEST_BYTES = 16 * 1024 * 1024;
+/** RMS takes requests of 4 MiB, and the nodes need some of that. */
+const MAX_RMS_BYTES = 4_000_000;
 const MAX_LABEL = 200;
 
 /** Its message never quotes the manifest, whose addresses can hold tokens. */
@@ -15,6 +17,12 @@ export interface Manifest {
 
 export function tooLarge(): BadManifest {
   return new BadManifest(`the manifest is larger than ${MAX_MANIFEST_BYTES / 1024 / 1024} MiB`);
+}
+
+export function whyRmsRefuses(text: string): string | undefined {
+  return Buffer.byteLength(text) > MAX_RMS_BYTES
+    ? `RMS takes no manifest of more than ${MAX_RMS_BYTES} bytes`
+    : undefined;
 }
 
 function parseJson(text: string): unknown {

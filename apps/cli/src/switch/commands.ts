@@ -70,15 +70,14 @@ function addFirmware(switches: Command): void {
   const firmware = switches.command("firmware").description("update and inspect firmware");
   const component = "only these of bmc, cpld, bios and nvos";
   waiting(
-    selecting(
-      firmware.command("update").description("flash switches while they stay in service; see also rack upgrade"),
-    ),
+    selecting(firmware.command("update").description("update switches, through their rack if the site routes updates")),
   )
     .option("--manifest <file>", "for RMS: a firmware manifest (default: the rack profile's)", oneValue)
     .addOption(new Option("--bundle <name>", "for other backends: a bundle").argParser(oneValue).conflicts("manifest"))
     .option("--component <names>", component, list)
     .option("--token-file <file>", "holds the token for the manifest's downloads; - is standard input", oneValue)
     .option("--force", "flash even a version that is already installed")
+    .option("--direct", "go straight to the backend, while the switches stay Ready; --bundle always does")
     .action(action(async () => (await import("./firmware-update.ts")).updateFirmware));
   selecting(firmware.command("status").description("show how each switch's last update stands")).action(
     action(async () => (await import("./hardware.ts")).firmwareStatus),

@@ -1,5 +1,5 @@
 import { type Client, listOperations } from "@signalbox/client";
-import type { Operation } from "@signalbox/proto/api";
+import type { Operation, Switch } from "@signalbox/proto/api";
 import { NvSwitchComponent } from "@signalbox/proto/forge";
 import { CliError } from "../kit/errors.ts";
 import type { SelectionOptions, WaitingOptions } from "../kit/options.ts";
@@ -18,6 +18,7 @@ interface UpdateOptions extends SelectionOptions, WaitingOptions {
   component?: string[];
   tokenFile?: string;
   force?: boolean;
+  direct?: boolean;
 }
 
 function componentNamed(name: string): NvSwitchComponent {
@@ -26,13 +27,18 @@ function componentNamed(name: string): NvSwitchComponent {
   return NvSwitchComponent[known];
 }
 
-/** forge.Forge returns no operation ids, so each switch's newest firmware operation is looked up. */
-async function newestUpdates(client: Client, switchIds: string[]): Promise<Map<string, Operation>> {
-  const wanted = new Set(switchIds);
+/** forge.Forge returns no operation ids, so each switch's newest update is looked up: its own, or its rack's. */
+async function newestUpdates(client: Client, switches: Switch[], isDirect: boolean): Promise<Map<string, Operation>> {
+  const wanted = new Set(switches.map(({ id }) => id));
+  const byRack = Map.groupBy(isDirect ? [] : switches, ({ rackId }) => rackId);
+  const covered = ({ kind, switchId, rackId }: Operation): string[] => {
+    if (kind === "rack-maintenance") return byRack.get(rackId)?.map(({ id }) => id) ?? [];
+    return kind === "firmware" ? [switchId] : [];
+  };
   const found = new Map<string, Operation>();
   if (wanted.size === 0) return found;
   for await (const operation of listOperations(client)) {
-    if (operation.kind === "firmware" && wanted.delete(operation.switchId)) found.set(operation.switchId, operation);
+    for (const id of covered(operation)) if (wanted.delete(id)) found.set(id, operation);
     if (wanted.size === 0) return found;
   }
   throw new CliError("the update was accepted, but its operation was not found; see: signalbox switch firmware status");
@@ -41,6 +47,8 @@ async function newestUpdates(client: Client, switchIds: string[]): Promise<Map<s
 export async function updateFirmware(session: Session<UpdateOptions>): Promise<void> {
   const { options } = session;
   const { manifest, bundle, component = [], tokenFile, force = false } = options;
+  // A rack takes only manifests.
+  const isDirect = options.direct === true || bundle !== undefined;
   const filter = narrowFilterOf(session);
   const components = component.map(componentNamed);
   const targetVersion = manifest ? await readManifest(manifest) : (bundle ?? "");
@@ -56,12 +64,12 @@ export async function updateFirmware(session: Session<UpdateOptions>): Promise<v
       targetVersion,
       accessToken,
       forceUpdate: force,
-      bypassStateController: true,
+      bypassStateController: isDirect,
     });
     return results.map((result) => ({ result }));
   });
-  const accepted = answers.filter(({ error }) => !error).map(({ record }) => record.id);
-  const operations = await newestUpdates(client, accepted);
+  const accepted = answers.filter(({ error }) => !error).map(({ record }) => record);
+  const operations = await newestUpdates(client, accepted, isDirect);
   const results = answers.map(({ record: { id, name }, error }) => {
     return { switchId: id, switchName: name, operation: operations.get(id), joined: false, refusal: error, plan };
   });

@@ -1,9 +1,17 @@
 // Manifests that a request gives, or leaves to the rack's profile.
 import { status } from "@grpc/grpc-js";
+import type { Vault } from "@signalbox/bus";
 import { BadManifest, fetchManifest, type Manifest, ManifestUnavailable, parseManifest } from "@signalbox/manifest";
+import { firmwareTokenPath } from "@signalbox/model";
 import { RpcError } from "@signalbox/proto/grpc";
 import type { RackProfile } from "@signalbox/service/settings";
-import { failedPrecondition, invalid } from "./refusals.ts";
+import { failedPrecondition, invalid, quoted } from "./refusals.ts";
+
+/** What RMS needs to fetch an update's files. */
+export interface Download {
+  manifest: Manifest;
+  accessToken?: string;
+}
 
 export function givenManifest(field: string, text: string): Manifest {
   try {
@@ -11,6 +19,15 @@ export function givenManifest(field: string, text: string): Manifest {
   } catch (error) {
     throw error instanceof BadManifest ? invalid(field, error.message) : error;
   }
+}
+
+/** The token for the profile's own manifest, if it names one. */
+export async function profileToken(vault: Vault, profile: RackProfile | null): Promise<string | undefined> {
+  const name = profile?.firmware_object?.access_token_credential;
+  if (!name) return undefined;
+  const token = (await vault.read(firmwareTokenPath(name)))?.password;
+  if (token) return token;
+  throw failedPrecondition(`the rack's profile names the firmware token ${quoted(name)}, which has not been stored`);
 }
 
 export async function profileManifest(profile: RackProfile | null): Promise<Manifest> {

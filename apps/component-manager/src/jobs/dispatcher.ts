@@ -20,6 +20,7 @@ import {
 } from "./ledger.ts";
 import type { Target } from "./nodes.ts";
 import { keepTrying } from "./patience.ts";
+import { printOf } from "./redaction.ts";
 
 export interface Order {
   key: string;
@@ -87,8 +88,9 @@ export function createDispatcher({ db, log, backend, limit, onJobsStarted }: Dis
         submissions: answers[index] ?? [],
         isLate: order.isLate?.() ?? false,
       }));
+    const tokenPrint = "accessToken" in action && action.accessToken ? printOf(action.accessToken) : null;
     // The answer exists nowhere else, so it must outlast a restart of the database.
-    const entries = await keepTrying(giveUpAt, () => record(db, results()));
+    const entries = await keepTrying(giveUpAt, () => record(db, results(), tokenPrint));
 
     for (const { action: name, status } of entries.flat()) outcomes.add(1, { action: name, outcome: status });
     onJobsStarted();

@@ -30,7 +30,7 @@ export function startJobs({ db, bus, log, settings, onStop }: ServiceContext, ba
   const background = createBackground();
   onStop(() => backend.close());
   onStop(startRelay(db, ledgerOutbox, bus, log));
-  const poller = startPoller({ db, log, backend, limit });
+  const poller = startPoller({ db, log, backend, nodes, limit });
   onStop(poller.stop);
   onStop(background.drain);
   const dispatcher = createDispatcher({ db, log, backend, limit, onJobsStarted: () => poller.sweepIn(FIRST_POLL_MS) });

@@ -18,6 +18,7 @@ import {
 import { calls, ledgerOutbox, polls } from "@signalbox/store/ledger";
 import { and, eq, lt, or, type SQL, sql } from "drizzle-orm";
 import type { Submission } from "../backends/backend.ts";
+import type { TokenPrint } from "./redaction.ts";
 
 export type Entry = typeof calls.$inferSelect;
 
@@ -153,7 +154,7 @@ export interface Result {
 }
 
 /** Commits what the backend answered, and has each job that it started polled. */
-export function record(db: Database, results: Result[]): Promise<Entry[][]> {
+export function record(db: Database, results: Result[], tokenPrint: TokenPrint | null): Promise<Entry[][]> {
   const pollIds = new Map<string, string>();
   const rows = results.flatMap(({ intent, submissions }) =>
     submissions.map((submission, index) => {
@@ -178,7 +179,7 @@ export function record(db: Database, results: Result[]): Promise<Entry[][]> {
     await insertRows(
       tx,
       polls,
-      [...pollIds].map(([backendId, id]) => ({ id, backendId, dueAt })),
+      [...pollIds].map(([backendId, id]) => ({ id, backendId, tokenPrint, dueAt })),
     );
 
     const recorded = await findCalls(tx, keys);

@@ -18,8 +18,11 @@ import { calls, type JobStatus, ledgerOutbox, polls } from "@signalbox/store/led
 import { eq, sql } from "drizzle-orm";
 import type { LimitFunction } from "p-limit";
 import type { Logger } from "pino";
-import type { ActionKind, Backend } from "../backends/backend.ts";
+import { secretsOf } from "../backends/answers.ts";
+import type { ActionKind, Backend, JobReport } from "../backends/backend.ts";
 import { type Entry, FIRST_POLL_MS, jobEvent } from "./ledger.ts";
+import type { Nodes } from "./nodes.ts";
+import { redactReason, type TokenPrint } from "./redaction.ts";
 
 const MAX_INTERVAL_MS = 10_000;
 const FLASHES: readonly string[] = ["bundle", "firmware", "image"] satisfies ActionKind[];
@@ -27,6 +30,7 @@ const FLASHES: readonly string[] = ["bundle", "firmware", "image"] satisfies Act
 interface Poll {
   id: string;
   backendId: string;
+  tokenPrint: TokenPrint | null;
   ageMs: number;
   nowMicros: number;
   running: Entry[];
@@ -61,7 +65,7 @@ async function loadPolls(db: Queryable, ids: string[]): Promise<(Poll | undefine
     if (!found?.[0]) return undefined;
     const { poll, now } = found[0];
     const running = found.flatMap(({ entry }) => entry ?? []);
-    return { id, backendId: poll.backendId, ageMs: now / 1000 - poll.createdAt.getTime(), nowMicros: now, running };
+    return { ...poll, ageMs: now / 1000 - poll.createdAt.getTime(), nowMicros: now, running };
   });
 }
 
@@ -105,14 +109,27 @@ export interface PollerOptions {
   db: Database;
   log: Logger;
   backend: Backend;
+  nodes: Nodes;
   limit: LimitFunction;
 }
 
-export function startPoller({ db, log, backend, limit }: PollerOptions): WorkLoop {
+export function startPoller({ db, log, backend, nodes, limit }: PollerOptions): WorkLoop {
   const load = createBatcher({ maxSize: 100, run: (ids: string[]) => loadPolls(db, ids) });
   const save = createBatcher({ maxSize: 100, run: (findings: Findings[]) => saveFindings(db, findings) });
 
-  async function ask({ backendId, running }: Poll): Promise<Entry[]> {
+  async function withReport(
+    entry: Entry,
+    { state, message = "" }: JobReport,
+    token: TokenPrint | null,
+  ): Promise<Entry> {
+    if (state !== "failed" && state !== "lost") return { ...entry, jobStatus: state, message };
+    const endpoint = await nodes.find(entry.bmcMac);
+    const target = endpoint && (await nodes.target(endpoint, [], {}));
+    const passwords = secretsOf(typeof target === "object" ? [target] : []);
+    return { ...entry, jobStatus: state, message: redactReason(message, passwords, token) };
+  }
+
+  async function ask({ backendId, tokenPrint, running }: Poll): Promise<Entry[]> {
     const jobs = running.map(({ nodeId, jobId, action }) => ({
       nodeId,
       jobId: jobId ?? "",
@@ -120,10 +137,9 @@ export function startPoller({ db, log, backend, limit }: PollerOptions): WorkLoo
     }));
     try {
       const reports = await backend.poll(backendId, jobs);
-      return running.map((entry, index) => {
-        const report = reports[index];
-        return report ? { ...entry, jobStatus: report.state, message: report.message ?? "" } : entry;
-      });
+      return await Promise.all(
+        running.map((entry, index) => (reports[index] ? withReport(entry, reports[index], tokenPrint) : entry)),
+      );
     } catch (error) {
       const message = foreignText(`it cannot be polled: ${errorMessage(error)}`);
       return running.map((entry) => ({ ...entry, message }));

@@ -4,7 +4,7 @@ import { CallOutcome, type SubmitRackResponse, type SwitchCall } from "@signalbo
 import { moveTo, type RackDecision, wait } from "../decision.ts";
 import { type CycleFacts, describeFailures, failCycle } from "./cycle.ts";
 import { follow, type RackCall, submit } from "./submit.ts";
-import { hasEnded, jobOf } from "./updates.ts";
+import { describeRunningJobs, jobOf, jobsOf } from "./updates.ts";
 
 function failOn(facts: CycleFacts, { name }: RackCall, batchId: string, calls: SwitchCall[]): RackDecision {
   const failures = calls.map((call) => ({ ...call, ...jobOf(call, name) })).filter(({ status }) => status === "failed");
@@ -39,10 +39,11 @@ export function awaitCertificates(
   onward: () => RackDecision,
 ): RackDecision {
   return follow(facts, call, (calls) => {
-    const jobs = calls.map((one) => jobOf(one, call.name));
-    const running = jobs.find((job) => !hasEnded(job));
-    if (running)
-      return wait(`the ${call.name} job ${batchId} has not ended${running.message && ` (${running.message})`}`);
-    return jobs.some(({ status }) => status === "failed") ? failOn(facts, call, batchId, calls) : onward();
+    const jobs = jobsOf(calls, call.name);
+    const running = describeRunningJobs(facts, `the ${call.name} job ${batchId}`, jobs);
+    if (running) return wait(running);
+    return Object.values(jobs).some(({ status }) => status === "failed")
+      ? failOn(facts, call, batchId, calls)
+      : onward();
   });
 }

@@ -66,6 +66,11 @@ export function titleOf({ members }: RackFacts, id: string): string {
   return switchTitle(members.find((member) => member.id === id) ?? { id, name: id });
 }
 
+/** For a wait, which is read often and may be about every switch. */
+export function namesOf({ members }: RackFacts, ids: string[]): string {
+  return ids.map((id) => members.find((member) => member.id === id)?.name ?? id).join(", ");
+}
+
 /** Switches that failed for one reason are named together. */
 export function describeFailures(facts: RackFacts, failures: { switchId: string; message: string }[]): string {
   const sorted = failures.toSorted((a, b) => a.switchId.localeCompare(b.switchId));

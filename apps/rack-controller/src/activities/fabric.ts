@@ -3,7 +3,7 @@ import { type FabricStep, fabricState, rackServices } from "@signalbox/model";
 import { JobState, type SwitchCall } from "@signalbox/proto/internal";
 import { moveTo, type Patch, proceed, type RackDecision, retry, wait } from "../decision.ts";
 import { awaitCertificates, submitCertificates } from "./certificates.ts";
-import { COMPLETED, type CycleFacts, failCycle } from "./cycle.ts";
+import { COMPLETED, type CycleFacts, failCycle, namesOf } from "./cycle.ts";
 import { startActivity, whenHeld } from "./interlock.ts";
 import { recordPrimary } from "./primary.ts";
 import { follow, keyOf, type RackCall, submit } from "./submit.ts";
@@ -69,13 +69,13 @@ function awaitFabric(facts: CycleFacts, jobId: string): RackDecision {
   if (cycle.fabricJobId !== jobId) return submitFabric(facts);
   return follow(facts, fabricCall(facts), (calls) => {
     const { jobState, message } = calls[0] as SwitchCall;
-    if (jobState === JobState.FAILED) return failCycle(facts, `the fabric job ${jobId} failed: ${message}`);
+    const job = `the fabric job ${jobId} for ${namesOf(facts, everySwitch(facts))}`;
+    if (jobState === JobState.FAILED) return failCycle(facts, `${job} failed: ${message}`);
     if (jobState === JobState.LOST) {
-      const lost = `the outcome of the fabric job ${jobId} is unknown: ${message}`;
+      const lost = `the outcome of ${job} is unknown: ${message}`;
       return cycle.fabricAttempt < MAX_FABRIC_JOBS ? retry(lost, nextAttempt(facts)) : failCycle(facts, lost);
     }
-    if (jobState !== JobState.COMPLETED)
-      return wait(`the fabric job ${jobId} has not ended${message && ` (${message})`}`);
+    if (jobState !== JobState.COMPLETED) return wait(`${job} has not ended${message && ` (${message})`}`);
     const wantsCertificate = rackServices(policy.mtlsServices).primary.length > 0;
     return recordPrimary(facts, everySwitch(facts), wantsCertificate, (patch, isKept) =>
       isKept ? proceed("the primary is recorded", patch) : moveTo(COMPLETED, patch),

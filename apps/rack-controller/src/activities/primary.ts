@@ -2,13 +2,15 @@
 import { type FabricManagerStatus, isFabricRunning } from "@signalbox/model";
 import { type FabricMember, FabricProblemKind, type FabricService } from "@signalbox/proto/internal";
 import { ask, type Patch, type RackDecision, wait } from "../decision.ts";
-import { type CycleFacts, failCycle, titleOf } from "./cycle.ts";
+import { type CycleFacts, failCycle, namesOf, titleOf } from "./cycle.ts";
 
 const READ_AGAIN_MS = 5_000;
 
 function whyNoPrimary(facts: CycleFacts, enabled: (FabricMember & { id: string })[]): string | undefined {
   const [one] = enabled;
-  if (!one || enabled.length > 1) return `${enabled.length} switches have their cluster enabled, not one`;
+  if (!one) return "no switch has its cluster enabled";
+  const ids = enabled.map(({ id }) => id);
+  if (ids.length > 1) return `the cluster is enabled on more than one switch: ${namesOf(facts, ids)}`;
   return one.errorMessage ? `${titleOf(facts, one.id)} reports ${one.errorMessage}` : undefined;
 }
 

@@ -6,7 +6,7 @@ import {
   type SwitchCall,
 } from "@signalbox/proto/internal";
 import { ask, type RackDecision, retry, wait } from "../decision.ts";
-import { type CycleFacts, failCycle } from "./cycle.ts";
+import { type CycleFacts, failCycle, namesOf } from "./cycle.ts";
 
 /** The backstop for the event that says that a call has its answer. */
 const IN_FLIGHT_RECHECK_MS = 2_000;
@@ -52,7 +52,10 @@ export function submit(
       case CallOutcome.INCOMPLETE:
       case CallOutcome.UNSUPPORTED:
       case CallOutcome.FAILED:
-        return failCycle(facts, `the ${name} call was refused, and nothing was changed by it: ${reply.message}`);
+        return failCycle(
+          facts,
+          `the ${name} call for ${namesOf(facts, switchIds)} was refused, and changed nothing: ${reply.message}`,
+        );
       default:
         return answers.unknown(reply);
     }

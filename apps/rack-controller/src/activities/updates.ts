@@ -9,7 +9,7 @@ import {
 } from "@signalbox/model";
 import { CallOutcome, JobState, type SwitchCall } from "@signalbox/proto/internal";
 import { moveTo, type Patch, type RackDecision, wait } from "../decision.ts";
-import { type CycleFacts, describeFailures, failCycle, stateAfter } from "./cycle.ts";
+import { type CycleFacts, describeFailures, failCycle, namesOf, stateAfter } from "./cycle.ts";
 import { PROGRESS_MS } from "./submit.ts";
 
 export type Jobs = Record<string, SwitchJob>;
@@ -60,6 +60,18 @@ export function statusWrites({ members, cycle, now }: CycleFacts, { column }: Up
   return Object.fromEntries(writes);
 }
 
+export function describeRunningJobs(facts: CycleFacts, what: string, jobs: Jobs): string | undefined {
+  const all = Object.entries(jobs);
+  const running = all.filter(([, job]) => !hasEnded(job));
+  if (running.length === 0) return undefined;
+  const names = namesOf(
+    facts,
+    running.map(([id]) => id),
+  );
+  const note = running.map(([, { message }]) => message).find(Boolean);
+  return `${what} has not ended on ${running.length}/${all.length} switches: ${names}${note ? ` (${note})` : ""}`;
+}
+
 export function describeFailedJobs(facts: CycleFacts, { title }: Update, jobs: Jobs): string | undefined {
   const all = Object.entries(jobs);
   const failures = all
@@ -72,16 +84,8 @@ export function describeFailedJobs(facts: CycleFacts, { title }: Update, jobs: J
 /** R22 to R25, and R31 to R35. */
 export function judgeUpdate(facts: CycleFacts, update: Update, jobs: Jobs, progress: Patch): RackDecision {
   const patch = { ...progress, writes: statusWrites(facts, update, jobs) };
-  const all = Object.values(jobs);
-  const running = all.filter((job) => !hasEnded(job));
-  if (running.length > 0) {
-    const note = running.find(({ message }) => message)?.message;
-    return wait(
-      `the ${update.title} has not ended on ${running.length}/${all.length} switches${note ? ` (${note})` : ""}`,
-      patch,
-      PROGRESS_MS,
-    );
-  }
+  const running = describeRunningJobs(facts, `the ${update.title}`, jobs);
+  if (running) return wait(running, patch, PROGRESS_MS);
 
   // So that a failed switch is in Error by the time that its rack is. A paused one will follow when it can.
   const behind = facts.members.filter(

@@ -1,7 +1,7 @@
 // The component manager's private record of every call that changes a switch.
 import type { ObjectKind } from "@signalbox/model";
 import { sql } from "drizzle-orm";
-import { boolean, index, pgSchema, primaryKey, text, uniqueIndex, uuid } from "drizzle-orm/pg-core";
+import { boolean, index, jsonb, pgSchema, primaryKey, text, uniqueIndex, uuid } from "drizzle-orm/pg-core";
 import { outboxIn, time } from "./columns.ts";
 
 export const ledger = pgSchema("ledger");
@@ -52,6 +52,8 @@ export const polls = ledger.table(
     id: uuid().primaryKey(),
     /** What the backend is asked about. */
     backendId: text().notNull(),
+    /** Of the access token that was sent, to keep it out of the reason for a failure. */
+    tokenPrint: jsonb().$type<{ length: number; digest: string }>(),
     dueAt: time(),
     createdAt: time().notNull().defaultNow(),
   },

@@ -1,5 +1,4 @@
 import { status } from "@grpc/grpc-js";
-import type { Manifest } from "@signalbox/manifest";
 import { errorMessage, foreignText } from "@signalbox/model";
 import {
   NvSwitchComponent,
@@ -14,7 +13,7 @@ import type { DirectRequest } from "../../direct/operations.ts";
 import type { Step } from "../../direct/plan.ts";
 import type { ApiContext } from "../context.ts";
 import { type Hardware, requireHardware, unimplemented } from "../hardware.ts";
-import { givenManifest, profileManifest } from "../manifests.ts";
+import { type Download, givenManifest, profileManifest, profileToken } from "../manifests.ts";
 import { readToken } from "../racks/work.ts";
 import { failedPrecondition, invalid, notFound } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
@@ -59,29 +58,36 @@ function manifestSteps(digest: string, wanted: FirmwareComponent[], force: boole
 }
 
 export function firmwareHandlers(context: ApiContext, hardware: Hardware | undefined): ForgeHandlers {
-  const { db, settings } = context;
+  const { db, vault, settings } = context;
 
-  async function manifestFor(given: string, found: Found[]): Promise<Manifest> {
-    if (given.trim() !== "") return givenManifest("target_version", given);
+  async function downloadFor(request: UpdateComponentFirmwareRequest, found: Found[]): Promise<Download> {
+    const { targetVersion: given } = request;
+    const accessToken = readToken("access_token", request.accessToken);
+    if (given.trim() !== "") return { manifest: givenManifest("target_version", given), accessToken };
     const racks = new Set(found.map(({ endpoint: { record, expected } }) => record?.rackId ?? expected.rackId));
     if (racks.size !== 1 || racks.has(null)) {
       throw failedPrecondition(
         "without a target_version the switches must be in one rack, whose profile gives the manifest",
       );
     }
-    return profileManifest(profileOf(settings, found[0]?.endpoint.rackProfileId ?? null));
+    const profile = profileOf(settings, found[0]?.endpoint.rackProfileId ?? null);
+    return {
+      manifest: await profileManifest(profile),
+      accessToken: accessToken ?? (await profileToken(vault, profile)),
+    };
   }
 
   async function planDirect(
-    { targetVersion: version, accessToken, forceUpdate }: UpdateComponentFirmwareRequest,
+    request: UpdateComponentFirmwareRequest,
     components: FirmwareComponent[],
     found: Found[],
   ): Promise<Pick<DirectRequest, "steps" | "accessToken" | "targetVersion">> {
     if (requireHardware(hardware).backend.name === "rms") {
-      const { text, label } = await manifestFor(version, found);
-      const steps = manifestSteps(await storeManifest(db, text), components, forceUpdate) as DirectRequest["steps"];
-      return { steps, accessToken: readToken("access_token", accessToken), targetVersion: label };
+      const { manifest, accessToken } = await downloadFor(request, found);
+      const steps = manifestSteps(await storeManifest(db, manifest.text), components, request.forceUpdate);
+      return { steps: steps as DirectRequest["steps"], accessToken, targetVersion: manifest.label };
     }
+    const { targetVersion: version, accessToken } = request;
     if (accessToken) throw invalid("access_token", "is only for a manifest, and this backend takes a bundle's name");
     if (version.trim() === "" || version.length > MAX_BUNDLE_NAME || version.trim().startsWith("{")) {
       throw invalid("target_version", "must be the name of one of the backend's bundles");
@@ -110,8 +116,8 @@ export function firmwareHandlers(context: ApiContext, hardware: Hardware | undef
       const logins = sends ? loginOverrides(request.credentialOverrides) : {};
       const plan = sends ? await planDirect(request, wanted, straight) : undefined;
       if (routed.length > 0) {
-        const manifest = await manifestFor(request.targetVersion, routed);
-        results.push(...(await routeSwitchUpdates(context, request, { found: routed, wanted, manifest }, requester)));
+        const download = await downloadFor(request, routed);
+        results.push(...(await routeSwitchUpdates(context, request, { found: routed, wanted, download }, requester)));
       }
       const sent = plan && (await sendDirect(direct, straight, { ...plan, kind: "firmware", requester, logins }));
       if (sent?.outright && routed.length === 0) throw sent.outright;

@@ -1,6 +1,5 @@
 // Firmware updates that go through the rack controller: one request for each rack.
 import { status } from "@grpc/grpc-js";
-import type { Manifest } from "@signalbox/manifest";
 import type { Activity } from "@signalbox/model";
 import {
   ComponentManagerStatusCode as Code,
@@ -12,7 +11,7 @@ import { RpcError } from "@signalbox/proto/grpc";
 import type { FirmwareComponent } from "../../backends/backend.ts";
 import type { ApiContext } from "../context.ts";
 import { readRackId } from "../fields.ts";
-import { givenManifest } from "../manifests.ts";
+import { type Download, givenManifest } from "../manifests.ts";
 import { type CycleWish, requestCycle } from "../racks/requests.ts";
 import { plannerFor, readToken } from "../racks/work.ts";
 import { failedPrecondition, invalid } from "../refusals.ts";
@@ -31,11 +30,10 @@ const CODES: Partial<Record<status, Code>> = {
 function rackRequester(
   context: ApiContext,
   request: UpdateComponentFirmwareRequest,
-  update: { manifest: Manifest; named: Activity[]; components: string[] },
+  update: Download & { named: Activity[]; components: string[] },
   requester: string,
 ): (rackId: string, switchIds: CycleWish["switchIds"]) => Promise<Verdict> {
-  const { manifest, named, components } = update;
-  const accessToken = readToken("access_token", request.accessToken);
+  const { manifest, accessToken, named, components } = update;
   const work = {
     named,
     firmwareManifest: manifest,
@@ -64,7 +62,7 @@ function rackRequester(
 export async function routeSwitchUpdates(
   context: ApiContext,
   request: UpdateComponentFirmwareRequest,
-  { found, wanted, manifest }: { found: Found[]; wanted: FirmwareComponent[]; manifest: Manifest },
+  { found, wanted, download }: { found: Found[]; wanted: FirmwareComponent[]; download: Download },
   requester: string,
 ): Promise<ComponentResult[]> {
   const rackless = found.find(({ endpoint }) => !endpoint.record?.rackId);
@@ -74,7 +72,7 @@ export async function routeSwitchUpdates(
   if (wanted.length === 0 || components.length > 0) named.push("FirmwareUpgrade");
   if (wanted.length === 0 || wanted.includes("NVOS")) named.push("NvosUpdate");
 
-  const ask = rackRequester(context, request, { manifest, named, components }, requester);
+  const ask = rackRequester(context, request, { ...download, named, components }, requester);
   const results: ComponentResult[] = [];
   for (const [rackId, own] of Map.groupBy(found, ({ endpoint }) => endpoint.record?.rackId as string)) {
     const verdict = await ask(
@@ -98,8 +96,14 @@ export async function routeRackUpdates(
   checkLength("racks.rack_ids", given);
   const rackIds = new Set(given.map(({ id }) => readRackId("racks.rack_ids", id)));
   const manifest = givenManifest("target_version", request.targetVersion);
+  const accessToken = readToken("access_token", request.accessToken);
 
-  const ask = rackRequester(context, request, { manifest, named: ["FirmwareUpgrade"], components: [] }, requester);
+  const ask = rackRequester(
+    context,
+    request,
+    { manifest, accessToken, named: ["FirmwareUpgrade"], components: [] },
+    requester,
+  );
   const results: ComponentResult[] = [];
   for (const componentId of rackIds) results.push({ componentId, ...(await ask(componentId, null)) });
   return results;

@@ -45,7 +45,9 @@ function failedCycle(rack: RackSnapshot, cause: string): Account {
     jobId: job.jobId,
     backendMessage: job.message,
   };
-  const again = rackCommand(cycle?.plan?.firmware || cycle?.plan?.nvos ? "upgrade" : "configure-fabric", id);
+  // Ingestion has no plan until it has its manifest.
+  const isUpgrade = !cycle?.plan || cycle.plan.firmware || cycle.plan.nvos;
+  const again = rackCommand(isUpgrade ? "upgrade" : "configure-fabric", id);
   const resume = resumeAdvice(rack);
   const advice = resume
     ? { ...resume, advice: `${resume.advice} Then request the maintenance again: ${again}` }

@@ -98,7 +98,8 @@ export async function requestCycle(
     const scope = scopeOf(rack, switchIds);
     const plan = scope.length > 0 ? wanted : planCycle({ ...wanted, impossible: "the scope holds no switch" });
     const cycle = { ...bare, plan, scope };
-    const open = rack.record.maintenanceRequested;
+    // One that is being terminated will not do what is asked.
+    const open = rack.record.terminationRequested === null && rack.record.maintenanceRequested;
     // Compared as stored, where a key that is undefined is absent.
     if (joins && open && isDeepStrictEqual([open.plan, open.scope], JSON.parse(JSON.stringify([plan, scope])))) {
       return { cycle: open, joined: true };

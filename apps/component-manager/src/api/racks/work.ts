@@ -1,5 +1,5 @@
 // From what a request asks to what a rack will run. All that can be known in advance is settled here (X20).
-import type { Manifest } from "@signalbox/manifest";
+import { type Manifest, whyRmsRefuses } from "@signalbox/manifest";
 import {
   ACTIVITIES,
   type Activity,
@@ -15,7 +15,7 @@ import type { RackProfile } from "@signalbox/service/settings";
 import { storeManifest } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { readText } from "../fields.ts";
-import { givenManifest, profileManifest } from "../manifests.ts";
+import { givenManifest, profileManifest, profileToken } from "../manifests.ts";
 import { failedPrecondition, invalid } from "../refusals.ts";
 import { checkLength, chosen } from "../switches/selection.ts";
 
@@ -70,13 +70,17 @@ export function readWork(work: RackWork | undefined): Work {
 export type Planner = (profile: RackProfile | null, tokenPath: string) => Promise<CyclePlan>;
 
 /** However many racks it plans for, each manifest is fetched and stored once. */
-export function plannerFor({ db, settings }: ApiContext, work: Work): Planner {
+export function plannerFor({ db, vault, settings }: ApiContext, work: Work): Planner {
   const impossible = whyNoRackWork(settings.component_manager?.nv_switch_backend);
   const selected = work.named ?? [...ACTIVITIES];
   const refs = new Map<Manifest | RackProfile, Promise<ManifestRef>>();
 
   async function store(source: Manifest | RackProfile): Promise<ManifestRef> {
     const { text, label } = "text" in source ? source : await profileManifest(source);
+    const tooLarge = whyRmsRefuses(text);
+    if (tooLarge) throw failedPrecondition(tooLarge);
+    // Read only so that a token that is missing refuses the request, and does not fail its cycle.
+    if (!("text" in source) && !work.accessToken) await profileToken(vault, source);
     return { digest: await storeManifest(db, text), label };
   }
 

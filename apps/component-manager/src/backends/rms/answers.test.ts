@@ -146,7 +146,7 @@ describe("a job", () => {
     [RUNNING, "running"],
     [COMPLETED, "completed"],
     [FAILED, "failed"],
-    [UNRECOGNIZED, "lost"],
+    [UNRECOGNIZED, "failed"],
   ])("R42 a fabric job in %s is %s", (value, state) => {
     expect(read("fabric", "parent", [parent(value, { childJobIds: [] })]).state).toBe(state);
   });

@@ -31,8 +31,14 @@ const WORDS: [RegExp, State][] = [
   [/^(failed|error)$/i, "failed"],
 ];
 
-/** For these a state that we do not know is taken for one more step on the way. For the others it ends the job as lost. */
-const PATIENT: readonly ActionKind[] = ["certificate", "rack-certificate", "firmware", "image"];
+/** What a state that we do not know is taken for. A lost fabric job would be sent again, so that one fails (R42). */
+const WHEN_UNKNOWN: Partial<Record<ActionKind, "running" | "failed">> = {
+  certificate: "running",
+  "rack-certificate": "running",
+  firmware: "running",
+  image: "running",
+  fabric: "failed",
+};
 /** RMS names no child when it admits these, so the job that we hold is the parent. */
 const KNOWN_BY_PARENT: readonly ActionKind[] = ["disable-mtls", "password", "factory-reset"];
 
@@ -55,7 +61,7 @@ function report(action: ActionKind, state: State | undefined, failure: string, r
   if (state === "completed") return completion(resultJson);
   if (state === "failed") return { state, message: failure || "RMS gave no reason" };
   if (state) return { state };
-  return { state: PATIENT.includes(action) ? "running" : "lost", message: "RMS reports the job in an unknown state" };
+  return { state: WHEN_UNKNOWN[action] ?? "lost", message: "RMS reports the job in an unknown state" };
 }
 
 const ownReport = (action: ActionKind, job: JobStatus): JobReport =>

@@ -1,3 +1,4 @@
+import { whyRmsRefuses } from "@signalbox/manifest";
 import { inability } from "../abilities.ts";
 import { redacted, secretsOf, textOf } from "../answers.ts";
 import type { Action, Node, Submission } from "../backend.ts";
@@ -7,9 +8,6 @@ import type { Link, Rms } from "./link.ts";
 import { obstacle } from "./nodes.ts";
 import { type BatchAction, sendBatch } from "./requests.ts";
 import { readJobSubmission, readPowerSubmission, readSubmissionError } from "./submissions.ts";
-
-/** RMS takes requests of 4 MiB, and the nodes need some of that. */
-const MAX_MANIFEST_BYTES = 4_000_000;
 
 /** Beyond its call, a submission has one call timeout for connecting and for splitting a batch. */
 export const deadlineMs = (link: Link, action: Action, nodes: number): number =>
@@ -79,9 +77,8 @@ export async function submit(link: Link, action: Action, nodes: Node[]): Promise
   if (nodes.length === 0) return [];
   if (action.kind === "bundle") return forAll({ outcome: "unsupported", message: inability("rms", action.kind) });
   if (action.kind === "fabric") return forAll(await configureFabric(link, nodes, action.topology));
-  if ("manifest" in action && Buffer.byteLength(action.manifest) > MAX_MANIFEST_BYTES) {
-    return forAll({ outcome: "invalid", message: `RMS takes no manifest of more than ${MAX_MANIFEST_BYTES} bytes` });
-  }
+  const tooLarge = "manifest" in action && whyRmsRefuses(action.manifest);
+  if (tooLarge) return forAll({ outcome: "invalid", message: tooLarge });
   const send = action.kind === "rack-certificate" ? submitRackCertificate : submitBatches;
   const secrets = secretsOf(nodes, action);
   return (await send(link, action, nodes)).map((submission) => redacted(submission, secrets));
