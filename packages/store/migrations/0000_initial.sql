@@ -83,6 +83,7 @@ CREATE TABLE "ledger"."outbox" (
 CREATE TABLE "ledger"."polls" (
 	"id" uuid PRIMARY KEY NOT NULL,
 	"backend_id" text NOT NULL,
+	"token_print" jsonb,
 	"due_at" timestamp with time zone,
 	"created_at" timestamp with time zone DEFAULT now() NOT NULL
 );
