@@ -275,6 +275,9 @@ importers:
       '@signalbox/store':
         specifier: workspace:*
         version: link:../../packages/store
+      '@signalbox/telemetry':
+        specifier: workspace:*
+        version: link:../../packages/telemetry
       drizzle-orm:
         specifier: 'catalog:'
         version: 0.45.4(@opentelemetry/api@1.10.0)(@types/pg@8.23.1)(pg@8.23.1)
@@ -406,6 +409,9 @@ importers:
       '@signalbox/store':
         specifier: workspace:*
         version: link:../../packages/store
+      '@signalbox/telemetry':
+        specifier: workspace:*
+        version: link:../../packages/telemetry
       drizzle-orm:
         specifier: 'catalog:'
         version: 0.45.4(@opentelemetry/api@1.10.0)(@types/pg@8.23.1)(pg@8.23.1)
@@ -446,6 +452,9 @@ importers:
       '@signalbox/store':
         specifier: workspace:*
         version: link:../../packages/store
+      '@signalbox/telemetry':
+        specifier: workspace:*
+        version: link:../../packages/telemetry
       drizzle-orm:
         specifier: 'catalog:'
         version: 0.45.4(@opentelemetry/api@1.10.0)(@types/pg@8.23.1)(pg@8.23.1)
@@ -601,7 +610,11 @@ importers:
         specifier: 15.1.0
         version: 15.1.0
 
-  packages/batch: {}
+  packages/batch:
+    dependencies:
+      '@signalbox/telemetry':
+        specifier: workspace:*
+        version: link:../telemetry
 
   packages/bus:
     dependencies:
@@ -611,6 +624,9 @@ importers:
       '@nats-io/transport-node':
         specifier: 'catalog:'
         version: 3.4.0
+      '@opentelemetry/api':
+        specifier: 'catalog:'
+        version: 1.10.0
       '@signalbox/batch':
         specifier: workspace:*
         version: link:../batch
@@ -620,6 +636,9 @@ importers:
       '@signalbox/proto':
         specifier: workspace:*
         version: link:../proto
+      '@signalbox/telemetry':
+        specifier: workspace:*
+        version: link:../telemetry
       pino:
         specifier: 'catalog:'
         version: 10.4.0
@@ -696,6 +715,9 @@ importers:
       '@signalbox/store':
         specifier: workspace:*
         version: link:../store
+      '@signalbox/telemetry':
+        specifier: workspace:*
+        version: link:../telemetry
       pino:
         specifier: 'catalog:'
         version: 10.4.0
@@ -749,6 +771,9 @@ importers:
       '@signalbox/store':
         specifier: workspace:*
         version: link:../store
+      '@signalbox/telemetry':
+        specifier: workspace:*
+        version: link:../telemetry
       fastest-levenshtein:
         specifier: 1.0.16
         version: 1.0.16
@@ -770,6 +795,9 @@ importers:
       '@signalbox/model':
         specifier: workspace:*
         version: link:../model
+      '@signalbox/telemetry':
+        specifier: workspace:*
+        version: link:../telemetry
       drizzle-orm:
         specifier: 'catalog:'
         version: 0.45.4(@opentelemetry/api@1.10.0)(@types/pg@8.23.1)(pg@8.23.1)
@@ -786,6 +814,12 @@ importers:
       drizzle-kit:
         specifier: 0.31.11
         version: 0.31.11
+
+  packages/telemetry:
+    dependencies:
+      '@opentelemetry/api':
+        specifier: 'catalog:'
+        version: 1.10.0
 
   packages/testing:
     dependencies:

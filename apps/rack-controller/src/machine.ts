@@ -18,6 +18,7 @@ import {
   lockRacks,
   type RackSnapshot,
   rackTimers,
+  requestTraceparents,
 } from "@signalbox/store";
 import { rackCalls } from "./calls.ts";
 import { decide } from "./decide.ts";
@@ -53,6 +54,7 @@ export function rackMachine(context: ServiceContext): Machine<RackFacts, RackSta
   return {
     kind: "rack",
     claimDue: rackTimers(db),
+    traceparents: (ids) => requestTraceparents(db, ids),
     decide,
     calls: rackCalls(context),
     allows: isRackEdge,

@@ -21,6 +21,7 @@ export function writeFor(change: Change<RackFacts, RackState, Patch>): RackWrite
     dueInMs,
     effects: { writes, primary, release },
     opens,
+    traceparent: change.traceparent,
     operation: operation && { ...operation, slot: "rack" as const },
   };
   if (to === "removed") return { ...write, after: "removed" };

@@ -2,7 +2,7 @@ import { isSwitchEdge, type SwitchState, switchStateLabel } from "@signalbox/mod
 import type { Change, Machine } from "@signalbox/reconciler";
 import type { ServiceContext } from "@signalbox/service";
 import { profileOf } from "@signalbox/service/settings";
-import { commitSwitchWrites, loadSwitchSnapshots, switchTimers } from "@signalbox/store";
+import { commitSwitchWrites, loadSwitchSnapshots, requestTraceparents, switchTimers } from "@signalbox/store";
 import { switchCalls } from "./calls.ts";
 import { decide } from "./decide.ts";
 import type { Patch, Policy, SwitchCalls, SwitchFacts } from "./decision.ts";
@@ -21,6 +21,7 @@ export function switchMachine(context: ServiceContext): Machine<SwitchFacts, Swi
   return {
     kind: "switch",
     claimDue: switchTimers(db),
+    traceparents: (ids) => requestTraceparents(db, ids),
     decide,
     calls: switchCalls(context),
     allows: isSwitchEdge,

@@ -45,7 +45,15 @@ export function writeFor(change: Change<SwitchFacts, SwitchState, Patch>): Switc
   const { facts, to, outcome, retries, dueInMs, callKey = facts.record.callKey } = change;
   const { linkPorts = [], suppress = [], operations = [], ...patch } = change.patch ?? {};
   const before = facts.record;
-  const write = { before, moved: to !== undefined, dueInMs, linkPorts, suppress, operations };
+  const write = {
+    before,
+    moved: to !== undefined,
+    dueInMs,
+    linkPorts,
+    suppress,
+    operations,
+    traceparent: change.traceparent,
+  };
   if (to === "removed") return { ...write, after: "removed" };
 
   const after = { ...before, outcome, retries, callKey, ...(to && entering(to, before)), ...patch };

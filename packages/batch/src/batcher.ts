@@ -1,5 +1,6 @@
 // Callers ask about one item; below them, items that arrive together share a statement or a call.
 // A batch is whatever gathered while the earlier ones ran, so an idle site pays no delay and a busy one few round trips.
+import { currentTraces, type Traces, within } from "@signalbox/telemetry";
 
 type Run<Item, Result> = (items: Item[]) => Promise<(Result | Error)[]>;
 
@@ -21,6 +22,7 @@ const PACE = { perItemMs: 4, maxMs: 60 };
 
 interface Waiting<Item, Result> extends PromiseWithResolvers<Result> {
   item: Item;
+  traces: Traces;
 }
 
 export function createBatcher<Item, Result>(options: BatcherOptions<Item, Result>): (item: Item) => Promise<Result> {
@@ -34,7 +36,8 @@ export function createBatcher<Item, Result>(options: BatcherOptions<Item, Result
     running++;
     pacedUntil = performance.now() + Math.min(PACE.maxMs, (batch.length - 1) * PACE.perItemMs);
     try {
-      const results = await run(batch.map(({ item }) => item));
+      const traces = batch.flatMap((waiting) => waiting.traces);
+      const results = await within(traces, () => run(batch.map(({ item }) => item)));
       if (results.length !== batch.length) throw new Error(`${results.length} results for ${batch.length} items`);
       batch.forEach(({ resolve, reject }, index) => {
         const result = results[index];
@@ -62,7 +65,7 @@ export function createBatcher<Item, Result>(options: BatcherOptions<Item, Result
   }
 
   return (item) => {
-    const waiting = { item, ...Promise.withResolvers<Result>() };
+    const waiting = { item, traces: currentTraces(), ...Promise.withResolvers<Result>() };
     queue.push(waiting);
     schedule();
     return waiting.promise;

@@ -1,10 +1,15 @@
 // Request/reply between services, typed by the protobuf services in proto/signalbox/internal.
 import { headers, type Msg, RequestError, TimeoutError } from "@nats-io/transport-node";
+import { SpanKind } from "@opentelemetry/api";
 import { errorMessage, foreignText } from "@signalbox/model";
 import type { RequestOf, ResponseOf, Service } from "@signalbox/proto/grpc";
+import { inSpan } from "@signalbox/telemetry";
 import type { Bus } from "./connection.ts";
+import { inTracesOf, traceHeaders } from "./trace-headers.ts";
 
 const ERROR_HEADER = "Signalbox-Error";
+const CLIENT = { kind: SpanKind.CLIENT };
+const SERVER = { kind: SpanKind.SERVER };
 
 export type BusService<S extends Service> = {
   [Name in keyof S]: (request: RequestOf<S[Name]>) => Promise<ResponseOf<S[Name]>>;
@@ -38,7 +43,7 @@ export function busClient<S extends Service>(bus: Bus, service: S, { name, timeo
     const subject = subjectOf(path);
     const ask = async (request: never): Promise<unknown> => {
       const reply = await bus.internal
-        .request(subject, requestSerialize(request), { timeout: timeoutMs })
+        .request(subject, requestSerialize(request), { timeout: timeoutMs, headers: traceHeaders() })
         .catch((error: unknown) => {
           throw unavailable(error, { name, timeoutMs });
         });
@@ -46,7 +51,7 @@ export function busClient<S extends Service>(bus: Bus, service: S, { name, timeo
       if (failure) throw new ServiceUnavailable(`${name}: ${failure}`);
       return responseDeserialize(reply.data as Buffer);
     };
-    return [method, ask];
+    return [method, (request: never) => inSpan(subject, CLIENT, () => ask(request))];
   });
   return Object.fromEntries(methods) as BusService<S>;
 }
@@ -63,7 +68,8 @@ export async function serveRequests<S extends Service>(
     const handle = handlers[method] as (request: unknown) => Promise<never>;
     async function answer(message: Msg): Promise<void> {
       try {
-        message.respond(responseSerialize(await handle(requestDeserialize(message.data as Buffer))));
+        const reply = await inSpan(message.subject, SERVER, () => handle(requestDeserialize(message.data as Buffer)));
+        message.respond(responseSerialize(reply));
       } catch (error) {
         bus.log.error({ err: error, method }, "a request failed");
         const failure = headers();
@@ -75,7 +81,7 @@ export async function serveRequests<S extends Service>(
       queue: "replicas",
       callback(error: Error | null, message: Msg): void {
         if (error) return;
-        const answering = answer(message).finally(() => underWay.delete(answering));
+        const answering = inTracesOf(message, () => answer(message)).finally(() => underWay.delete(answering));
         underWay.add(answering);
       },
     });

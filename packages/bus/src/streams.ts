@@ -7,8 +7,11 @@ import {
   type StreamConfig,
 } from "@nats-io/jetstream";
 import { type NatsConnection, nanos } from "@nats-io/transport-node";
+import { SpanKind } from "@opentelemetry/api";
 import { JOBS_PREFIX, LIFECYCLE_PREFIX, LIFECYCLE_STREAM, WAKE_PREFIX } from "@signalbox/model";
+import { continuing, inSpan } from "@signalbox/telemetry";
 import type { Bus } from "./connection.ts";
+import { traceHeaders } from "./trace-headers.ts";
 
 export const WAKE_STREAM = "SIGNALBOX_WAKE";
 export const JOBS_STREAM = "SIGNALBOX_JOBS";
@@ -55,14 +58,18 @@ export interface StreamMessage {
   subject: string;
   messageId: string;
   payload: string;
+  traceparent?: string | null;
 }
 
 /** Resolves once the stream has acknowledged the message. */
 export function streamPublisher(bus: Bus): (message: StreamMessage) => Promise<void> {
   const lifecycle = jetstream(bus.events);
   const internal = jetstream(bus.internal);
-  return async ({ subject, messageId, payload }) => {
+  return async ({ subject, messageId, payload, traceparent }) => {
     const account = subject.startsWith(LIFECYCLE_PREFIX) ? lifecycle : internal;
-    await account.publish(subject, payload, { msgID: messageId });
+    const publish = (): Promise<unknown> =>
+      account.publish(subject, payload, { msgID: messageId, headers: traceHeaders() });
+    const span = { kind: SpanKind.PRODUCER, attributes: { "messaging.destination.name": subject } };
+    await continuing([traceparent], () => inSpan("publish", span, publish));
   };
 }

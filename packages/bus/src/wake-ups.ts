@@ -4,6 +4,7 @@ import { nanos } from "@nats-io/transport-node";
 import { JOBS_PREFIX, type ObjectKind, unescapeToken, WAKE_PREFIX } from "@signalbox/model";
 import type { Bus } from "./connection.ts";
 import { ensureStreams, JOBS_STREAM, WAKE_STREAM } from "./streams.ts";
+import { inTracesOf } from "./trace-headers.ts";
 
 /** How soon another replica gets the wake-ups that one took with it when it died. */
 const ACK_WAIT_MS = 5_000;
@@ -31,7 +32,7 @@ async function open(bus: Bus, stream: string, prefix: string, kind: ObjectKind, 
       callback(message: JsMsg): void {
         const id = unescapeToken(message.subject.slice(message.subject.lastIndexOf(".") + 1));
         // Unacknowledged, it is delivered again; and the object is due in the database in any case.
-        wake(id)
+        inTracesOf(message, () => wake(id))
           .then(() => message.ack())
           .catch(() => {});
       },

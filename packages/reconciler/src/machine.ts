@@ -28,6 +28,8 @@ export interface Change<F, State, Patch> {
   to?: State | "removed";
   patch?: Patch;
   callKey?: string;
+  /** The pass's trace, for its events. */
+  traceparent?: string | null;
 }
 
 /** A kind of object, as the reconciler sees it. `load` and `commit` answer in the order in which they were asked. */
@@ -35,6 +37,8 @@ export interface Machine<F extends Facts<State>, State, Patch, C extends Calls<C
   kind: ObjectKind;
   claimDue: ClaimDue;
   load(ids: string[]): Promise<(F | undefined | Error)[]>;
+  /** The trace of the request that each object is serving, if any. Asked only while traces are collected. */
+  traceparents?(ids: string[]): Promise<(string | undefined)[]>;
   decide(facts: F): Decision<State, Patch, C>;
   calls: C;
   allows(from: State, to: State): boolean;

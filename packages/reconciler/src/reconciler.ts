@@ -11,6 +11,7 @@ import { type Bus, consumeWakeUps } from "@signalbox/bus";
 import { errorMessage } from "@signalbox/model";
 import { whyPaused } from "@signalbox/paused";
 import { isRowError } from "@signalbox/store";
+import { annotate, continuing, currentTraceparent, inSpan, isTracing } from "@signalbox/telemetry";
 import type { Logger } from "pino";
 import { type AnyCall, asCall, type Calls, type Decision, type Verdict } from "./decision.ts";
 import type { Change, Facts, Machine } from "./machine.ts";
@@ -55,6 +56,7 @@ export function startReconciler<F extends Facts<State>, State, Patch, C extends 
     ...BATCH,
     run: isolatingFailures(machine.commit, isRowError),
   });
+  const traceparentOf = isTracing() && machine.traceparents && createBatcher({ ...BATCH, run: machine.traceparents });
   const passes = metrics.getMeter("reconciler").createCounter("signalbox_passes", {
     description: "Passes over an object, by how they ended",
   });
@@ -87,7 +89,9 @@ export function startReconciler<F extends Facts<State>, State, Patch, C extends 
 
   async function conclude(id: string, facts: F, verdict: Verdict<State, Patch>): Promise<PassEnd> {
     const change = changeFor(facts, verdict, timing.iteration_time);
+    change.traceparent = currentTraceparent();
     const next = await commit(change);
+    annotate({ "signalbox.verdict": next === "stale" ? "stale" : verdict.kind });
     passes.add(1, { kind: machine.kind, result: next === "stale" ? "stale" : verdict.kind });
     if (next === "stale") return { next };
     if (verdict.kind === "move") log.debug({ id, state: machine.label(verdict.to) }, "moved");
@@ -113,15 +117,32 @@ export function startReconciler<F extends Facts<State>, State, Patch, C extends 
     }
   }
 
-  async function reconcile(id: string, stopping: AbortSignal): Promise<number | null> {
-    let facts = await load(id);
-    while (facts && !stopping.aborted) {
-      const { next, restMs } = await pass(id, facts);
+  /** Pass after pass, until the object rests or somebody else has changed it. */
+  async function advance(id: string, loaded: F, stopping: AbortSignal): Promise<number | null | "stale"> {
+    for (let facts = loaded; !stopping.aborted; ) {
+      const attributes = { "signalbox.state": machine.label(facts.record.state) };
+      const { next, restMs } = await inSpan(`${machine.kind} pass`, { attributes }, () => pass(id, facts));
       if (restMs !== undefined) return restMs;
+      if (next === "stale") return next;
       if (next === "removed") break;
-      facts = next === "stale" ? await sleep(STALE_PAUSE_MS).then(() => load(id)) : next;
+      facts = next;
     }
     return null;
+  }
+
+  async function reconcile(id: string, stopping: AbortSignal): Promise<number | null> {
+    const span = { startsTrace: true, attributes: { [`signalbox.${machine.kind}.id`]: id } };
+    for (;;) {
+      const facts = await load(id);
+      if (!facts) return null;
+      // Not left to the wake-up, since a timer may get to a request first.
+      const requests = traceparentOf ? [await traceparentOf(id)] : undefined;
+      const end = await continuing(requests, () =>
+        inSpan(`reconcile ${machine.kind}`, span, () => advance(id, facts, stopping)),
+      );
+      if (end !== "stale") return end;
+      await sleep(STALE_PAUSE_MS);
+    }
   }
 
   const loop = startWorkLoop({

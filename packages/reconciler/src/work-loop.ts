@@ -2,6 +2,7 @@
 // Between replicas nothing is exclusive: work must be safe to do twice, which is also what makes a crash harmless.
 import { setMaxListeners } from "node:events";
 import type { ClaimDue } from "@signalbox/store";
+import { currentTraces, NO_TRACES, type Traces, within } from "@signalbox/telemetry";
 import type { Logger } from "pino";
 
 export interface WorkLoopOptions {
@@ -24,6 +25,13 @@ export interface WorkLoop {
   stop(): Promise<void>;
 }
 
+interface Run {
+  /** The traces of a wake-up that no run has begun for. */
+  again: Traces | undefined;
+  startedAt: number;
+  done: Promise<void>;
+}
+
 /** Timers that fall due within this time of each other are claimed together. */
 const MIN_SWEEP_GAP_MS = 10;
 /** A run this old is waiting for something that does not answer, and must not keep other objects out. */
@@ -31,7 +39,7 @@ const HANGING_MS = 5_000;
 
 export function startWorkLoop({ log, claimDue, leaseMs, capacity, sweepMs, work }: WorkLoopOptions): WorkLoop {
   const stopping = new AbortController();
-  const active = new Map<string, { again: boolean; startedAt: number; done: Promise<void> }>();
+  const active = new Map<string, Run>();
   setMaxListeners(0, stopping.signal);
   let timer: NodeJS.Timeout | undefined;
   let sweepAt = Number.POSITIVE_INFINITY;
@@ -45,7 +53,7 @@ export function startWorkLoop({ log, claimDue, leaseMs, capacity, sweepMs, work 
     sweepAt = at;
     timer = setTimeout(() => {
       sweepAt = Number.POSITIVE_INFINITY;
-      sweeping = sweeping.then(sweep);
+      sweeping = sweeping.then(() => within(NO_TRACES, sweep));
     }, ms);
   }
 
@@ -65,11 +73,12 @@ export function startWorkLoop({ log, claimDue, leaseMs, capacity, sweepMs, work 
     sweepIn(Math.max(nextMs, MIN_SWEEP_GAP_MS));
   }
 
-  async function run(id: string, entry: { again: boolean }): Promise<void> {
+  async function run(id: string, entry: Run): Promise<void> {
     while (entry.again && !stopping.signal.aborted) {
-      entry.again = false;
+      const traces = entry.again;
+      entry.again = undefined;
       try {
-        const dueInMs = await work(id, stopping.signal);
+        const dueInMs = await within(traces, () => work(id, stopping.signal));
         if (dueInMs !== null) sweepIn(dueInMs);
       } catch (error) {
         log.error({ err: error, id }, "work failed, and is left to its timer");
@@ -82,10 +91,10 @@ export function startWorkLoop({ log, claimDue, leaseMs, capacity, sweepMs, work 
   function wake(id: string): Promise<void> {
     const running = active.get(id);
     if (running) {
-      running.again = true;
+      running.again = currentTraces();
       return running.done;
     }
-    const entry = { again: true, startedAt: performance.now(), done: Promise.resolve() };
+    const entry = { again: currentTraces(), startedAt: performance.now(), done: Promise.resolve() };
     active.set(id, entry);
     entry.done = run(id, entry);
     return entry.done;

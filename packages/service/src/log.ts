@@ -1,4 +1,5 @@
 import { errorMessage } from "@signalbox/model";
+import { currentTraces } from "@signalbox/telemetry";
 import { type Logger, pino } from "pino";
 
 /** Only the message and the frames: an error's other properties can hold a request, and so a password. */
@@ -7,12 +8,21 @@ function describeError(error: unknown): { message: string; stack?: string } {
   return { message: errorMessage(error), stack: frames?.join("\n") };
 }
 
+/** A line that is written for a whole batch belongs to no one trace. */
+function traceFields(): object {
+  const [only, another] = currentTraces();
+  if (!only || another) return {};
+  const { traceId, spanId } = only.spanContext();
+  return { trace_id: traceId, span_id: spanId };
+}
+
 export function createLogger(service: string, level: string): Logger {
   return pino({
     level,
     base: { service, pid: process.pid },
     timestamp: pino.stdTimeFunctions.isoTime,
     formatters: { level: (label) => ({ level: label }) },
+    mixin: traceFields,
     serializers: { err: describeError },
   });
 }

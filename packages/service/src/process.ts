@@ -3,6 +3,7 @@ import type { AddressInfo } from "node:net";
 import { PrometheusExporter } from "@opentelemetry/exporter-prometheus";
 import { NodeSDK } from "@opentelemetry/sdk-node";
 import { errorMessage } from "@signalbox/model";
+import { enableTracing } from "@signalbox/telemetry";
 import { type FastifyInstance, fastify } from "fastify";
 import { createLogger } from "./log.ts";
 import { type RunningService, type ServiceMain, startService } from "./service.ts";
@@ -24,6 +25,7 @@ function startTelemetry(name: string, exporter: PrometheusExporter): NodeSDK {
     ...(hasCollector ? {} : { spanProcessors: [] }),
   });
   sdk.start();
+  if (hasCollector) enableTracing();
   return sdk;
 }
 
@@ -72,6 +74,6 @@ export async function runService(name: string, settings: Settings, main: Service
     await service.stop();
   } finally {
     await probes.close();
-    await telemetry.shutdown();
+    await telemetry.shutdown().catch((error: unknown) => log.warn({ err: error }, "cannot send the last spans"));
   }
 }

@@ -1,5 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { errorMessage } from "@signalbox/model";
+import { inSpan } from "@signalbox/telemetry";
 import { drizzle, type NodePgDatabase } from "drizzle-orm/node-postgres";
 import { migrate as applyMigrations } from "drizzle-orm/node-postgres/migrator";
 import pg from "pg";
@@ -46,12 +47,13 @@ function sqlState(error: unknown): string {
 
 const DEADLOCK = "40P01";
 const DEADLOCK_TRIES = 3;
+const POSTGRESQL = { attributes: { "db.system.name": "postgresql" } };
 
 /** Runs `work` in a transaction, and again from the start if PostgreSQL picks it as the loser of a deadlock. */
 export async function inTransaction<Result>(db: Database, work: (tx: Queryable) => Promise<Result>): Promise<Result> {
   for (let tries = 1; ; tries++) {
     try {
-      return await transaction(db, work);
+      return await inSpan("transaction", POSTGRESQL, () => transaction(db, work));
     } catch (error) {
       if (sqlState(error) !== DEADLOCK || tries === DEADLOCK_TRIES) throw error;
     }

@@ -150,3 +150,4 @@ export {
   toSwitchRecord,
 } from "./switches.ts";
 export { type Claim, type ClaimDue, timersOf } from "./timers.ts";
+export { requestTraceparents } from "./traces.ts";

@@ -4,12 +4,13 @@ import { anyOf, insertRows } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
 import { operations } from "./schema/site.ts";
 import { type ClaimDue, timersOf } from "./timers.ts";
+import { inCurrentTrace } from "./traces.ts";
 
 export type OperationRecord = typeof operations.$inferSelect;
 export type NewOperation = typeof operations.$inferInsert;
 
 export async function openOperations(tx: Queryable, opened: readonly NewOperation[]): Promise<void> {
-  await insertRows(tx, operations, opened);
+  await insertRows(tx, operations, inCurrentTrace(opened));
 }
 
 export interface OperationProgress {

@@ -12,6 +12,7 @@ import { getTableConfig } from "drizzle-orm/pg-core";
 import { insertRows } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
 import type { outboxIn } from "./schema/columns.ts";
+import { inCurrentTrace } from "./traces.ts";
 
 export type Outbox = ReturnType<typeof outboxIn>;
 
@@ -19,6 +20,8 @@ export interface OutboxMessage {
   subject: string;
   messageId: string;
   payload: string;
+  /** For a message of a batch. Without it, the message belongs to the current trace. */
+  traceparent?: string | null;
 }
 
 /** The name of the outbox's notification channel, and of its relay's lock. */
@@ -29,7 +32,7 @@ export function outboxName(outbox: Outbox): string {
 /** Call it while holding the object's row lock: that is what puts an object's messages in order. */
 export async function enqueue(tx: Queryable, outbox: Outbox, messages: readonly OutboxMessage[]): Promise<void> {
   if (messages.length === 0) return;
-  await insertRows(tx, outbox, messages);
+  await insertRows(tx, outbox, inCurrentTrace(messages));
   await tx.execute(sql`select pg_notify(${outboxName(outbox)}, '')`);
 }
 

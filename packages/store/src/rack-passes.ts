@@ -123,6 +123,7 @@ export interface RackWrite {
   /** The operation of a cycle that nobody asked for. */
   opens?: NewOperation;
   operation?: OperationProgress;
+  traceparent?: string | null;
 }
 
 export type RackCommit = { record: RackRecord; changed: Map<string, SwitchRecord>; now: Date } | "removed" | "stale";
@@ -186,7 +187,10 @@ export function commitRackWrites(db: Database, writes: RackWrite[]): Promise<Rac
       moved.map(([, record]) => record),
     );
     await enqueue(tx, siteOutbox, [
-      ...moved.map(([{ before }, record]) => rackEvent(rackStateEvent(record, before.state))),
+      ...moved.map(([{ before, traceparent }, record]) => ({
+        ...rackEvent(rackStateEvent(record, before.state)),
+        traceparent,
+      })),
       ...entries.flatMap(([{ operation }, { cycle }]) =>
         cycle?.rolloutId && operation && operation.state !== "running" ? wakeUp("rollout", cycle.rolloutId) : [],
       ),

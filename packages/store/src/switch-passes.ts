@@ -89,6 +89,7 @@ export interface SwitchWrite {
   linkPorts: string[];
   suppress: WantedSuppression[];
   operations: OperationProgress[];
+  traceparent?: string | null;
 }
 
 export type SwitchCommit = { record: SwitchRecord; now: Date } | "removed" | "stale";
@@ -187,7 +188,10 @@ export function commitSwitchWrites(db: Database, writes: SwitchWrite[]): Promise
     await enqueue(
       tx,
       siteOutbox,
-      moved.map(({ record, previous }) => switchEvent(switchStateEvent(record, previous))),
+      moved.map(({ write: { traceparent }, record, previous }) => ({
+        ...switchEvent(switchStateEvent(record, previous)),
+        traceparent,
+      })),
     );
     await suppress(
       tx,

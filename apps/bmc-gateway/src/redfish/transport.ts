@@ -4,8 +4,10 @@ import type { ClientRequest, IncomingHttpHeaders, IncomingMessage } from "node:h
 import { Agent, request } from "node:https";
 import { isIP } from "node:net";
 import { createSecureContext, type TLSSocket } from "node:tls";
+import { SpanKind } from "@opentelemetry/api";
 import { errorMessage } from "@signalbox/model";
 import { type Address, formatAddress } from "@signalbox/service/settings";
+import { annotate, inSpan } from "@signalbox/telemetry";
 import { BmcError, badAnswer, NoReply } from "../failure.ts";
 import type { Trust } from "./trust.ts";
 
@@ -136,5 +138,15 @@ export function createTransport({ connectTo, ca }: TransportOptions): Transport 
     return promise;
   }
 
-  return { send, close: () => kept.destroy() };
+  function traced(outgoing: Request, trust: Trust): Promise<Reply> {
+    const { method, url } = outgoing;
+    const attributes = { "http.request.method": method, "server.address": url.hostname, "url.path": url.pathname };
+    return inSpan(`redfish ${method}`, { kind: SpanKind.CLIENT, attributes }, async () => {
+      const reply = await send(outgoing, trust);
+      annotate({ "http.response.status_code": reply.status });
+      return reply;
+    });
+  }
+
+  return { send: traced, close: () => kept.destroy() };
 }

@@ -6,6 +6,7 @@ import { type RpcError, type RpcHandlers, rpcImplementation, type Service } from
 import { type Address, formatAddress, type Settings } from "@signalbox/service/settings";
 import { HealthImplementation } from "grpc-health-check";
 import type { ApiContext } from "./context.ts";
+import { observed } from "./observed.ts";
 import { addReflection } from "./reflection.ts";
 import { markingBadText, textRefusal } from "./request-text.ts";
 import { listenerCredentials, needsCertificate } from "./security.ts";
@@ -73,7 +74,7 @@ export async function serveApi({ settings, log }: ApiContext, register: (add: Ad
   register((service, handlers) => services.set(service, { ...services.get(service), ...handlers }));
   for (const [service, handlers] of services) {
     const definition = markingBadText(service) as unknown as Parameters<Server["addService"]>[0];
-    server.addService(definition, rpcImplementation(service, handlers, unexpected));
+    server.addService(definition, rpcImplementation(service, observed(service, handlers, unexpected), unexpected));
   }
   const names = [...services.keys()].map((service) => Object.values(service)[0]?.path.split("/")[1] ?? "");
   addReflection(server, names);

@@ -2,6 +2,7 @@ import type { Settings } from "@signalbox/service/settings";
 import type { Backend } from "./backend.ts";
 import { createMockBackend } from "./mock.ts";
 import { createNsmBackend } from "./nsm/backend.ts";
+import { observed } from "./observed.ts";
 import { createRmsBackend } from "./rms/backend.ts";
 
 const FACTORIES = { rms: createRmsBackend, nsm: createNsmBackend, mock: createMockBackend };
@@ -9,5 +10,5 @@ const FACTORIES = { rms: createRmsBackend, nsm: createNsmBackend, mock: createMo
 /** Undefined when the site has no component manager. Nothing connects before the first call. */
 export function createBackend(settings: Settings): Backend | undefined {
   const manager = settings.component_manager;
-  return manager && FACTORIES[manager.nv_switch_backend](settings);
+  return manager && observed(FACTORIES[manager.nv_switch_backend](settings));
 }

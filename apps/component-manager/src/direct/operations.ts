@@ -21,6 +21,7 @@ import {
   operationTimers,
   readManifest,
 } from "@signalbox/store";
+import { continuing, currentTraceparent } from "@signalbox/telemetry";
 import type { Action } from "../backends/backend.ts";
 import type { Order, Refusal } from "../jobs/dispatcher.ts";
 import type { Jobs } from "../jobs/jobs.ts";
@@ -158,7 +159,7 @@ export function startDirectOperations(context: ServiceContext, jobs: Jobs, vault
     const key = keyOf(id, plan);
     const [entry] = (await dispatcher.recorded(key)) ?? [];
     if (entry) return save(id, afterEntry(plan, entry));
-    if (plan.at > 0) return save(id, await sendLaterStep(id, plan));
+    if (plan.at > 0) return save(id, await continuing([operation.traceparent], () => sendLaterStep(id, plan)));
 
     const node = { id: operation.target, bmcMac: plan.bmcMac };
     await withdraw(db, { key, action: stepName(stepOf(plan)), waiter: { kind: "operation", id }, nodes: [node] });
@@ -188,7 +189,16 @@ export function startDirectOperations(context: ServiceContext, jobs: Jobs, vault
     const secrets: Secrets = { ...logins, token };
     const kept = steps.length > 1 ? (Object.keys(secrets) as Secret[]).filter((name) => secrets[name]) : [];
     const plan: Plan = { bmcMac: target.bmcMac, steps, at: 0, refusals: 0, secrets: kept, targetVersion };
-    await open({ id, target: target.id, slot: "direct", kind, requester, state: "running", plan });
+    await open({
+      id,
+      target: target.id,
+      slot: "direct",
+      kind,
+      requester,
+      state: "running",
+      plan,
+      traceparent: currentTraceparent(),
+    });
     await Promise.all(kept.map((name) => vault.write(secretPath(id, name), secrets[name] as Login)));
     if (isEmergency(steps[0])) {
       log.warn({ audit: true, id: target.id, operation: id, requester }, "a forced power-off passes every interlock");

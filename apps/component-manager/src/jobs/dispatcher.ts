@@ -3,6 +3,7 @@ import { metrics } from "@opentelemetry/api";
 import { createBatcher } from "@signalbox/batch";
 import { errorMessage, foreignText, type SwitchRecord } from "@signalbox/model";
 import { type Database, inTransaction, readSwitches, requestExplorations } from "@signalbox/store";
+import { currentTraceparent } from "@signalbox/telemetry";
 import type { LimitFunction } from "p-limit";
 import type { Logger } from "pino";
 import type { Action, Backend } from "../backends/backend.ts";
@@ -29,6 +30,7 @@ export interface Order {
   /** Several switches go in one call of their own, and are locked all or none. */
   targets: Target[];
   ignoresLock?: boolean;
+  traceparent?: string | null;
   /** Asked just before the intent, since an order may have waited for its turn. Gives the reason not to send it. */
   veto(records: ReadonlyMap<string, SwitchRecord>): string | undefined;
   /** Whether its caller has stopped waiting for the answer. */
@@ -60,8 +62,15 @@ const LINGER_MS = 10;
 /** Time to record an answer that came at the last moment. */
 const DEADLINE_MARGIN_MS = 5_000;
 
-export function intentOf({ key, waiter, action, targets, ignoresLock }: Order): Intent {
-  return { key, waiter, action: action.kind === "power" ? action.action : action.kind, nodes: targets, ignoresLock };
+export function intentOf({ key, waiter, action, targets, ignoresLock, traceparent }: Order): Intent {
+  return {
+    key,
+    waiter,
+    action: action.kind === "power" ? action.action : action.kind,
+    nodes: targets,
+    ignoresLock,
+    traceparent,
+  };
 }
 
 export function createDispatcher({ db, log, backend, limit, onJobsStarted }: DispatcherOptions): Dispatcher {
@@ -182,7 +191,9 @@ export function createDispatcher({ db, log, backend, limit, onJobsStarted }: Dis
   return {
     recorded,
     send(order) {
-      const sending = underWay.get(order.key) ?? route(order).finally(() => underWay.delete(order.key));
+      const sending =
+        underWay.get(order.key) ??
+        route({ ...order, traceparent: currentTraceparent() }).finally(() => underWay.delete(order.key));
       underWay.set(order.key, sending);
       return sending;
     },

@@ -34,6 +34,7 @@ export interface Intent {
   waiter: Waiter;
   nodes: { id: string; bmcMac: string }[];
   ignoresLock?: boolean;
+  traceparent?: string | null;
 }
 
 export type Admission =
@@ -51,6 +52,7 @@ export function jobEvent(entry: Entry): OutboxMessage {
   return {
     subject: jobSubject(entry.waiterKind, entry.waiterId),
     messageId: randomUUID(),
+    traceparent: entry.traceparent,
     payload: JSON.stringify({ key, switch_id: nodeId, job_id: jobId ?? "", status: jobStatus ?? status }),
   };
 }
@@ -93,9 +95,12 @@ export async function findJobs(
   return jobs.map(({ switchId, jobId }) => newest.get(`${switchId} ${jobId}`));
 }
 
-function rowsOf({ key, action, waiter, nodes, ignoresLock }: Intent, deadline: Date): (typeof calls.$inferInsert)[] {
+function rowsOf(
+  { key, action, waiter, nodes, ignoresLock, traceparent }: Intent,
+  deadline: Date,
+): (typeof calls.$inferInsert)[] {
   const call = { key, action, waiterKind: waiter.kind, waiterId: waiter.id, deadline, holdsLock: !ignoresLock };
-  return nodes.map(({ id, bmcMac }) => ({ ...call, nodeId: id, bmcMac, status: "in_flight" }));
+  return nodes.map(({ id, bmcMac }) => ({ ...call, nodeId: id, bmcMac, status: "in_flight", traceparent }));
 }
 
 /** Commits each intent for all of its switches or for none. Only an admitted one may be sent. */

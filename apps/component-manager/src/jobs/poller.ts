@@ -15,6 +15,7 @@ import {
   updateRows,
 } from "@signalbox/store";
 import { calls, type JobStatus, ledgerOutbox, polls } from "@signalbox/store/ledger";
+import { continuing } from "@signalbox/telemetry";
 import { eq, sql } from "drizzle-orm";
 import type { LimitFunction } from "p-limit";
 import type { Logger } from "pino";
@@ -136,7 +137,8 @@ export function startPoller({ db, log, backend, nodes, limit }: PollerOptions): 
       action: action as ActionKind,
     }));
     try {
-      const reports = await backend.poll(backendId, jobs);
+      const traceparents = running.map(({ traceparent }) => traceparent);
+      const reports = await continuing(traceparents, () => backend.poll(backendId, jobs));
       return await Promise.all(
         running.map((entry, index) => (reports[index] ? withReport(entry, reports[index], tokenPrint) : entry)),
       );

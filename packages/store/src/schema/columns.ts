@@ -20,6 +20,7 @@ export const outboxIn = (schema: PgSchema) =>
       subject: text().notNull(),
       messageId: text().notNull(),
       payload: text().notNull(),
+      traceparent: text(),
       publishedAt: time(),
     },
     // With an index over all rows, the planner would look for the few pending ones among the many published.

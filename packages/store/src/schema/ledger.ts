@@ -35,6 +35,8 @@ export const calls = ledger.table(
     batchId: text(),
     /** Set while the job runs. */
     pollId: uuid(),
+    /** The trace that its job's polls and end belong to. */
+    traceparent: text(),
     createdAt: time().notNull().defaultNow(),
   },
   (table) => [

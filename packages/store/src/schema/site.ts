@@ -224,6 +224,8 @@ export const operations = site.table(
     message: text().notNull().default(""),
     requestedAt: time().notNull().defaultNow(),
     endedAt: time(),
+    /** The request's trace, which all work on the target continues while this is open. */
+    traceparent: text(),
     /** A rack's cycle. For a direct operation, what the component manager needs to see it through, and its timer. */
     plan: jsonb(),
     dueAt: time(),

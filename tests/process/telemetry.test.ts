@@ -1,0 +1,95 @@
+import { randomBytes } from "node:crypto";
+import { Metadata } from "@grpc/grpc-js";
+import { jetstreamManager } from "@nats-io/jetstream";
+import { connect } from "@nats-io/transport-node";
+import { MaintenanceAction, RequestMaintenanceRequest, SwitchFilter } from "@signalbox/proto/api";
+import { simulatedSite } from "@signalbox/testing/site";
+import { afterAll, describe, expect, test, vi } from "vitest";
+import { startCollector } from "./collector.fixture.ts";
+import { switchesOf } from "./site.fixture.ts";
+
+const collector = await startCollector();
+afterAll(collector.stop);
+for (const [name, value] of Object.entries(collector.environment)) vi.stubEnv(name, value);
+const site = await simulatedSite({ racks: 1, jobMs: 50 });
+afterAll(() => site[Symbol.asyncDispose]());
+const running = await site.up();
+await site.importRacks();
+const rackState = async () => (await running.client.racks.getRack({ rack: "rack-01" })).rack.state;
+await vi.waitFor(async () => expect(await rackState()).toBe("Ready"), { timeout: 60_000, interval: 100 });
+const switches = await switchesOf(running);
+
+const only = ({ id }) => SwitchFilter.create({ switches: [id] });
+
+function newTrace(flags = "01") {
+  const traceId = randomBytes(16).toString("hex");
+  const metadata = new Metadata();
+  metadata.set("traceparent", `00-${traceId}-00f067aa0ba902b7-${flags}`);
+  return { traceId, metadata };
+}
+
+async function maintain(one, action, { metadata }, direct = false) {
+  const request = RequestMaintenanceRequest.create({ filter: only(one), action, direct });
+  const [{ operation }] = (await running.client.switches.requestMaintenance(request, { metadata })).results;
+  await running.client.operations.waitOperation({ id: operation.id, timeout: { seconds: 55n, nanos: 0 } });
+}
+
+const hasPaths = ({ traceId }, ...patterns: RegExp[]) =>
+  expect
+    .poll(() => collector.paths(traceId))
+    .toEqual(expect.arrayContaining(patterns.map((pattern) => expect.stringMatching(pattern))));
+
+describe("traces", () => {
+  test("requests that share batches each have one trace, from the API to the backend and to their events", async () => {
+    const traces = switches.slice(0, 4).map((one) => ({ one, ...newTrace() }));
+    await Promise.all(traces.map((trace) => maintain(trace.one, MaintenanceAction.CERTIFICATE, trace)));
+
+    for (const trace of traces) {
+      await hasPaths(
+        trace,
+        /^signalbox.v1.SwitchService\/RequestMaintenance > transaction > publish$/,
+        /^\S+RequestMaintenance > .*reconcile switch > switch pass > transaction$/,
+        /^\S+RequestMaintenance > .*switch pass > \S+\.Submit > \S+\.Submit > rms certificate$/,
+        /^\S+RequestMaintenance > .*\.Submit > \S+\.ReadLogins > \S+\.ReadLogins$/,
+        /^\S+RequestMaintenance > .*\.Submit > rms poll$/,
+        /^\S+RequestMaintenance > .*switch pass > publish$/,
+      );
+      const named = collector.spans.filter(
+        ({ traceId, name }) => traceId === trace.traceId && name === "reconcile switch",
+      );
+      expect(new Set(named.map(({ attributes }) => attributes["signalbox.switch.id"]))).toEqual(
+        new Set([trace.one.id]),
+      );
+    }
+
+    const { url, user, password } = (await running.describe()).events;
+    const nats = await connect({ servers: url, user, pass: password });
+    const client = (await jetstreamManager(nats, { checkAPI: false })).jetstream();
+    for (const { one, traceId } of traces) {
+      const newest = { filter_subjects: `NICO.v1.switch.${one.id}.state`, deliver_policy: "last_per_subject" };
+      const event = await (await client.consumers.get("NICO_LIFECYCLE", newest)).next();
+      expect(event.headers.get("traceparent")).toContain(traceId);
+    }
+    await nats.close();
+  });
+
+  test("a decommissioning is traced to the BMC, and the gateway's log names the trace", async () => {
+    const trace = newTrace();
+    await running.client.switches.decommissionSwitches({ filter: only(switches[8]), dryRun: false }, trace);
+    await hasPaths(trace, /^\S+DecommissionSwitches > .*switch pass > \S+\.ResetBmc > \S+\.ResetBmc > redfish POST$/);
+    const logged = () => running.supervisor.output.stdout.split("\n").filter((line) => line.includes(trace.traceId));
+    await expect.poll(logged).toContainEqual(expect.stringContaining("answered a request for a reset"));
+  });
+
+  test("a request that its caller did not sample leaves no span, and a malformed header starts a new trace", async () => {
+    const [unsampled, malformed, after] = [newTrace("00"), newTrace("zz"), newTrace()];
+    await maintain(switches[4], MaintenanceAction.POWER_ON, unsampled);
+    await maintain(switches[4], MaintenanceAction.POWER_ON, malformed);
+    await maintain(switches[4], MaintenanceAction.POWER_ON, after, true);
+    await hasPaths(after, /^\S+RequestMaintenance > rms power$/);
+
+    const sent = collector.spans.filter(({ name }) => name === "rms power").map(({ traceId }) => traceId);
+    expect(sent).toEqual([expect.not.stringMatching(`${unsampled.traceId}|${malformed.traceId}`), after.traceId]);
+    expect(collector.paths(unsampled.traceId)).toEqual([]);
+  });
+});
