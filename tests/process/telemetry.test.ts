@@ -15,7 +15,7 @@ const site = await simulatedSite({ racks: 1, jobMs: 50 });
 afterAll(() => site[Symbol.asyncDispose]());
 const running = await site.up();
 await site.importRacks();
-const rackState = async () => (await running.client.racks.getRack({ rack: "rack-01" })).rack.state;
+const rackState = async () => (await running.client.racks.getRack({ rackId: "rack-01" })).rack.state;
 await vi.waitFor(async () => expect(await rackState()).toBe("Ready"), { timeout: 60_000, interval: 100 });
 const switches = await switchesOf(running);
 
