@@ -68,6 +68,7 @@ CREATE TABLE "ledger"."calls" (
 	"job_status" text,
 	"batch_id" text,
 	"poll_id" uuid,
+	"traceparent" text,
 	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
 	CONSTRAINT "calls_key_bmc_mac_pk" PRIMARY KEY("key","bmc_mac")
 );
@@ -77,6 +78,7 @@ CREATE TABLE "ledger"."outbox" (
 	"subject" text NOT NULL,
 	"message_id" text NOT NULL,
 	"payload" text NOT NULL,
+	"traceparent" text,
 	"published_at" timestamp with time zone
 );
 --> statement-breakpoint
@@ -212,6 +214,7 @@ CREATE TABLE "site"."operations" (
 	"message" text DEFAULT '' NOT NULL,
 	"requested_at" timestamp with time zone DEFAULT now() NOT NULL,
 	"ended_at" timestamp with time zone,
+	"traceparent" text,
 	"plan" jsonb,
 	"due_at" timestamp with time zone,
 	CONSTRAINT "operations_sequence_unique" UNIQUE("sequence")
@@ -228,6 +231,7 @@ CREATE TABLE "site"."outbox" (
 	"subject" text NOT NULL,
 	"message_id" text NOT NULL,
 	"payload" text NOT NULL,
+	"traceparent" text,
 	"published_at" timestamp with time zone
 );
 --> statement-breakpoint
