@@ -45,12 +45,15 @@ function addServe(program: Command): void {
     .option("--job-ms <n>", "for the simulator: how long a job takes", wholeNumber(0, MAX_JOB_MS), 0)
     .action(async (service: ServiceName | "simulator", _options: unknown, command: Command) => {
       const { config, racks, jobMs } = command.opts();
-      if (service === "simulator")
-        await (await import("./serve-simulator.ts")).serveSimulator({ config, racks, jobMs });
-      else if (config === undefined) command.error("error: required option '--config <file>' not specified");
-      else await (await import("./serve.ts")).serve(service, config);
-      // The service has drained. A socket that a library still holds must not keep the process.
-      process.exit();
+      try {
+        if (service === "simulator")
+          await (await import("./serve-simulator.ts")).serveSimulator({ config, racks, jobMs });
+        else if (config === undefined) command.error("error: required option '--config <file>' not specified");
+        else await (await import("./serve.ts")).serve(service, config);
+      } finally {
+        // It has drained, or failed to start. Neither a socket nor its supervisor's channel may keep the process.
+        setImmediate(() => process.exit());
+      }
     });
 }
 
