@@ -1,6 +1,6 @@
+import { firmwareTokenPath } from "@signalbox/model";
 import { CredentialCreationRequest, CredentialDeletionRequest } from "@signalbox/proto/forge";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
-import { firmwareTokenPath } from "../../apps/component-manager/src/api/forge/credentials.ts";
 import { type Api, aSwitch, bmcMac, outcomeOf, startApi } from "./api.fixture.ts";
 
 let api: Api;

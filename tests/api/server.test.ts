@@ -76,8 +76,11 @@ test.each(["v1", "v1alpha"])("reflection %s lists only what is served, and gives
   expect(services?.toSorted()).toEqual([
     "forge.Forge",
     "grpc.health.v1.Health",
+    "signalbox.v1.DhcpService",
     "signalbox.v1.InventoryService",
     "signalbox.v1.OperationService",
+    "signalbox.v1.RackService",
+    "signalbox.v1.RolloutService",
     "signalbox.v1.SwitchService",
     "signalbox.v1.VaultService",
   ]);

@@ -19,7 +19,10 @@ afterAll(() => site[Symbol.asyncDispose]());
 const running = await site.up();
 beforeAll(async () => {
   await site.importRacks(["rack-01", "rack-02"]);
-  const isUp = async () => (await running.client.switches.getSiteStatus({})).usable === 18;
+  async function isUp() {
+    const { usable, rackStates } = await running.client.switches.getSiteStatus({});
+    return usable === 18 && rackStates.ready === 2;
+  }
   await vi.waitUntil(isUp, { timeout: 60_000, interval: 100 });
 });
 
@@ -91,7 +94,7 @@ describe("looking", () => {
     const complete = (line) => `COMP_WORDS=(${line}); COMP_CWORD=2; _signalbox signalbox; echo "\${COMPREPLY[*]}"`;
     const lines = [complete("signalbox switch res"), complete("signalbox explain rack-02-switch-9")];
     const { stdout } = await sh(`eval "$(signalbox completion bash)"; ${lines.join("; ")}`);
-    expect(stdout).toBe("reset resume\nrack-02-switch-9\n");
+    expect(stdout).toBe("reset resolve resume\nrack-02-switch-9\n");
   });
 });
 
