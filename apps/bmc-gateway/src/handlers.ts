@@ -53,7 +53,11 @@ export function gatewayHandlers(parts: Parts): BusService<typeof GatewayServiceS
       using deadline = deadlines.start();
       try {
         const look = (as: Bmc): Promise<Tray> =>
-          visit(as, deadline, (client) => inspect(client, bmc.mac, request.withInventory));
+          visit(as, deadline, (client, { isSuppressed }) => {
+            // A request can outlive its caller's patience in the queue of a replica that was frozen (S58).
+            if (isSuppressed) throw new BmcError("BUSY", "the BMC is suppressed, and is not read");
+            return inspect(client, bmc.mac, request.withInventory);
+          });
         const tray = await (request.setFirstPassword ? withFirstPassword(parts, bmc, deadline, look) : look(bmc));
         calls.add(1, { call: "inspect", result: "ok" });
         return { result: { $case: "tray", value: tray } };

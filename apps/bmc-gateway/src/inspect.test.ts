@@ -1,5 +1,6 @@
 import { BmcFailureKind as Kind } from "@signalbox/proto/internal";
 import { FaultKind } from "@signalbox/simulator";
+import { acknowledgeUnprobed, suppress } from "@signalbox/store";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { startSimulatedRig } from "./gateway.fixture.ts";
 
@@ -142,6 +143,16 @@ describe("with two replicas", () => {
     expect(await rig.inspect(bmc, { withInventory: true })).toMatchObject({ isSwitch: true });
     expect((await state()).bmcSessions).toBe(0);
     expect(await rig.gateway.forgetBmc({ mac: bmc.mac })).toMatchObject({ hadHold: false });
+  });
+
+  test("S58 a look that arrives after its BMC's suppression was acknowledged sends nothing", async () => {
+    const { bmc, state } = await rig.nextTray();
+    await suppress(rig.servers.db, [{ mac: bmc.mac, subsystem: "site_explorer", reason: "test" }]);
+    expect(await rig.inspect(bmc)).toMatchObject({ isSwitch: true });
+    const { bmcRequests } = await state();
+    await acknowledgeUnprobed(rig.servers.db);
+    expect(await rig.inspect(bmc)).toMatchObject({ message: expect.stringContaining("is suppressed") });
+    expect(await state()).toMatchObject({ bmcRequests });
   });
 
   test("a demand for a new password is not taken for a wrong one", async () => {

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { createBatcher } from "@signalbox/batch";
 import { backoffMs } from "@signalbox/model";
 import type { ForgetBmcResponse } from "@signalbox/proto/internal";
-import { anyOf, type Database, fromNow } from "@signalbox/store";
+import { anyOf, type Database, fromNow, isLeftAlone } from "@signalbox/store";
 import { bmcs } from "@signalbox/store/gateway";
 import { eq, type SQL, sql } from "drizzle-orm";
 import type { Logger } from "pino";
@@ -19,6 +19,7 @@ const REMEMBERED_LOGINS = 16;
 
 export interface Known extends Hold {
   pin: string | null;
+  isSuppressed: boolean;
 }
 
 /** What a visit found out. */
@@ -49,7 +50,7 @@ async function claim(db: Database, macs: string[]): Promise<(Known | undefined)[
     select mac, ${fromNow(LEASE_MS)} from unnest(${sql.param([...new Set(macs)])}::text[]) as mac order by mac
     on conflict (mac) do update set trying_until = excluded.trying_until
       where bmc.trying_until is null or bmc.trying_until < clock_timestamp()
-    returning mac, pin, refusals, refused_logins as "refusedLogins",
+    returning mac, pin, refusals, refused_logins as "refusedLogins", ${isLeftAlone(sql`bmc.mac`)} as "isSuppressed",
       greatest(0, extract(epoch from held_until - clock_timestamp()) * 1000)::float8 as "heldMs"`);
   const won = new Map(rows.map((row) => [row.mac, row]));
   return macs.map((mac) => {

@@ -19,7 +19,7 @@ type BmcSettings = Settings["signalbox"]["bmc"];
 export type Visit = <Result>(
   bmc: Bmc,
   deadline: Deadline,
-  work: (client: RedfishClient) => Promise<Result>,
+  work: (client: RedfishClient, known: Known) => Promise<Result>,
 ) => Promise<Result>;
 
 export interface VisitParts {
@@ -72,7 +72,7 @@ export function createVisit({ settings, vault, turns, transport }: VisitParts): 
     const lesson = (): Lesson => lessonOf(known, loginId, client, trust);
     try {
       if (allowance.tries === 0) throw new LoginRefused();
-      return await work(client);
+      return await work(client, known);
     } catch (error) {
       if (error instanceof LoginRefused) error.message = holdMessage(path, (lesson().hold ?? known).refusals);
       else if (error instanceof BmcError || error instanceof Unsupported) {

@@ -61,7 +61,7 @@ export {
 } from "./operations.ts";
 export { enqueue, type Outbox, type OutboxMessage, outboxName, switchEvent, wakeUp } from "./outbox.ts";
 export { type OutboxRow, type OutboxSession, openOutboxSession } from "./outbox-session.ts";
-export { beginProbes, endProbes, forgetLapsedProbes, type Probe } from "./probes.ts";
+export { beginProbes, endProbes, forgetLapsedProbes, isLeftAlone, type Probe } from "./probes.ts";
 export {
   commitRackWrites,
   loadRackSnapshots,
