@@ -168,6 +168,18 @@ describe("logins", () => {
     expect(managed.map((login) => login?.password)).toEqual(["right", "rotated", undefined]);
   });
 
+  test.each([
+    ["BMC", bmcLoginPath, "root", "bmc-secret-1"],
+    ["NVOS", nvosLoginPath, "admin", "nvos-secret-1"],
+  ])("a managed %s login goes with its expected switch only if it was a copy", async (_, pathOf, username, copied) => {
+    await api.import([aSwitch(1), aSwitch(2)]);
+    await api.vault.write(pathOf(bmcMac(1)), { username, password: copied });
+    await api.vault.write(pathOf(bmcMac(2)), { username, password: "rotated" });
+    await api.forge.deleteAllExpectedSwitches({});
+    const managed = await Promise.all([1, 2].map((n) => api.vault.read(pathOf(bmcMac(n)))));
+    expect(managed.map((login) => login?.password)).toEqual([undefined, "rotated"]);
+  });
+
   test("a login that the vault has lost comes back with the next import", async () => {
     await api.import([aSwitch(1)]);
     await api.vault.delete((await paths()).bmc_login_path);

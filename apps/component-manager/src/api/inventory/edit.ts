@@ -21,7 +21,7 @@ import { checkClaims, describeExpected } from "./claims.ts";
 import type { RackDeclaration, SwitchDeclaration } from "./declarations.ts";
 import type { Entry } from "./entries.ts";
 import { withInventoryLock } from "./lock.ts";
-import { storeLogins, updateManagedCopies, withLogins } from "./logins.ts";
+import { deleteManagedCopies, storeLogins, updateManagedCopies, withLogins } from "./logins.ts";
 
 export interface InventoryEdit {
   /** To add or replace, by rack id and by BMC MAC. */
@@ -53,7 +53,12 @@ async function compareSwitches(
   return entries.map((entry) => switchChange(entry, stored.get(entry.bmcMac)));
 }
 
-async function remove(tx: Queryable, { removedBmcMacs = [], removedRackIds = [] }: InventoryEdit): Promise<void> {
+async function remove(
+  tx: Queryable,
+  vault: Vault,
+  { removedBmcMacs = [], removedRackIds = [] }: InventoryEdit,
+): Promise<void> {
+  const records = removedBmcMacs.length > 0 ? await findExpectedSwitches(tx, { bmcMacs: removedBmcMacs }) : [];
   const [inUse, ...others] = await deleteExpectedSwitches(tx, removedBmcMacs);
   if (inUse) {
     const more = others.length > 0 ? `, and ${others.length} more are in use` : "";
@@ -62,6 +67,7 @@ async function remove(tx: Queryable, { removedBmcMacs = [], removedRackIds = [] 
     );
   }
   if (removedRackIds.length > 0) await deleteExpectedRacks(tx, removedRackIds);
+  await deleteManagedCopies(vault, records);
 }
 
 function changedRecords<Record>(changes: Change<Record>[]): Record[] {
@@ -79,7 +85,7 @@ export async function editInventory(
     const switches = await compareSwitches(tx, vault, edit);
     if (dryRun) return { racks, switches, uncopied: [] };
 
-    await remove(tx, edit);
+    await remove(tx, vault, edit);
     const logins = switches.flatMap((change) => change.logins);
     await storeLogins(vault, logins);
     // Before the commit: after it, a second attempt would no longer know the previous login.

@@ -1,5 +1,6 @@
 // The inventory's use of the vault.
 import type { Vault } from "@signalbox/bus";
+import { bmcLoginPath, nvosLoginPath } from "@signalbox/model";
 import type { ExpectedSwitchRecord } from "@signalbox/store";
 import { isSameLogin, type LoginChange, type StoredSwitch } from "./changes.ts";
 
@@ -40,4 +41,17 @@ export async function updateManagedCopies(vault: Vault, changes: LoginChange[]):
     return managed === undefined;
   });
   return replacements.filter((_, index) => isAbsent[index]);
+}
+
+/** Such a copy also goes with its expected switch, or it would win over the login of one that is added again. */
+export async function deleteManagedCopies(vault: Vault, records: ExpectedSwitchRecord[]): Promise<void> {
+  const pairs = records.flatMap((record) => [
+    { managedPath: bmcLoginPath(record.bmcMac), expectedPath: record.bmcLoginPath },
+    { managedPath: nvosLoginPath(record.bmcMac), expectedPath: record.nvosLoginPath },
+  ]);
+  await inChunks(pairs, async ({ managedPath, expectedPath }) => {
+    const managed = await vault.read(managedPath);
+    if (managed && expectedPath && isSameLogin(managed, await vault.read(expectedPath)))
+      await vault.delete(managedPath);
+  });
 }
