@@ -29,6 +29,7 @@ export function switchCalls({ db, bus, log, settings }: ServiceContext): SwitchC
     deleteLogins: (paths) => Promise.all(paths.map((path) => vault.delete(path))),
     inspectBmc: gateway.inspectBmc,
     resetBmc: gateway.resetBmc,
+    forgetBmc: gateway.forgetBmc,
     readSuppressions: createBatcher({
       maxSize: 250,
       async run(macs: string[]) {

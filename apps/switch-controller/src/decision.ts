@@ -1,6 +1,7 @@
 // The vocabulary of the state files: what they know, what they may ask, and how they can answer.
 import type { Failure, MtlsService, SwitchProgress, SwitchState } from "@signalbox/model";
 import type {
+  ForgetBmcRequest,
   GetJobRequest,
   GetJobResponse,
   GetPlacementRequest,
@@ -45,6 +46,7 @@ export interface SwitchCalls {
   deleteLogins(paths: string[]): Promise<unknown>;
   inspectBmc(request: InspectBmcRequest): Promise<InspectBmcResponse>;
   resetBmc(request: ResetBmcRequest): Promise<ResetBmcResponse>;
+  forgetBmc(request: ForgetBmcRequest): Promise<unknown>;
   readSuppressions(mac: string): Promise<SuppressionFacts>;
 }
 

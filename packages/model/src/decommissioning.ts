@@ -16,9 +16,14 @@ const ACKNOWLEDGEMENTS: readonly DecommissioningStep[] = [
   "waitingforbmcdhcpacknowledgement",
 ];
 
+const THROUGH_BMC: readonly DecommissioningStep[] = ["rebootingswitch", "factoryresetbmc"];
+
 /** The answers that fit where the switch stands. */
-export function resolutionChoices({ state, outcome }: SwitchRecord): Resolution["choice"][] {
+export function resolutionChoices({ state, outcome, retries }: SwitchRecord): Resolution["choice"][] {
   if (state.state !== "decommissioning") return [];
-  if (ACKNOWLEDGEMENTS.includes(state.decommissioning_state.state)) return ["waive"];
-  return isManualWait(outcome) ? ["happened", "again"] : [];
+  const step = state.decommissioning_state.state;
+  if (ACKNOWLEDGEMENTS.includes(step)) return ["waive"];
+  if (isManualWait(outcome)) return ["happened", "again"];
+  // A BMC that is dead, or has been reset already, would turn the request away for ever.
+  return retries > 0 && THROUGH_BMC.includes(step) ? ["happened"] : [];
 }

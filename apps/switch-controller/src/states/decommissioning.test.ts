@@ -128,9 +128,12 @@ describe.each([
 
 describe("the end", () => {
   scenarios(at("DeletingManagedCredentials"), {
-    "S73 only the switch's own two logins are deleted": {
+    "S73 only the switch's own two logins are deleted, and its BMC is forgotten": {
       ...to("Decommissioned"),
-      requests: { deleteLogins: [`machines/bmc/${BMC_MAC}/root`, `switch_nvos/${BMC_MAC}/admin`] },
+      requests: {
+        deleteLogins: [`machines/bmc/${BMC_MAC}/root`, `switch_nvos/${BMC_MAC}/admin`],
+        forgetBmc: { mac: BMC_MAC },
+      },
       operations: [{ slot: "decommission", state: "succeeded" }],
     },
     "S73 a vault that does not answer": { replies: { deleteLogins: new Error("no answer") }, ends: "retry" },

@@ -30,15 +30,15 @@ export function startDecommissioning(): SwitchDecision {
   });
 }
 
-/** S73. */
+/** S73. The BMC's pinned certificate goes too, since a reset by hand leaves the gateway unaware of it. */
 function deleteCredentials(bmcMac: string): SwitchDecision {
   const message = "the switch is at factory defaults, and its managed credentials are gone";
+  const done = moveTo(at("decommissioned"), { operations: [{ slot: "decommission", state: "succeeded", message }] });
   return {
     kind: "call",
     name: "deleteLogins",
     request: [bmcLoginPath(bmcMac), nvosLoginPath(bmcMac)],
-    onReply: () =>
-      moveTo(at("decommissioned"), { operations: [{ slot: "decommission", state: "succeeded", message }] }),
+    onReply: () => ({ kind: "call", name: "forgetBmc", request: { mac: bmcMac }, onReply: () => done }),
   };
 }
 

@@ -104,7 +104,7 @@ function retiring(view: SwitchView, step: DecommissioningStep): Account {
   }
   const standing = underWay({ ...view, deleted: null });
   const choices = view.resolution ? [] : resolutionChoices(view);
-  if (choices.includes("happened")) {
+  if (choices.includes("again")) {
     const advice = "Look at the switch. If the step did happen, say so; if not, have it sent again with --again.";
     return {
       summary: standing.summary,
@@ -117,6 +117,10 @@ function retiring(view: SwitchView, step: DecommissioningStep): Account {
   if (choices.includes("waive")) {
     const advice = "Check the site explorer and the DHCP adapter, or go on without the acknowledgement.";
     return { ...standing, advice, command: `signalbox switch resolve ${id} --waive` };
+  }
+  if (choices.includes("happened")) {
+    const advice = `${standing.advice} If the BMC cannot be cured, do this step by hand and say so.`;
+    return { ...standing, advice, command: `signalbox switch resolve ${id} --happened` };
   }
   const advice = `${standing.advice} A forced removal gives up, and leaves the switch as it is.`;
   return { ...standing, advice, command: `signalbox switch delete ${id} --force` };
