@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Client, rpcFailure } from "@signalbox/client";
+import type { Switch } from "@signalbox/proto/api";
 import { forEachObject } from "../kit/each.ts";
 import { CliError } from "../kit/errors.ts";
 import type { SelectionOptions } from "../kit/options.ts";
@@ -11,6 +12,7 @@ import type { Session } from "../kit/session.ts";
 /** Less than the 30 s after which discovery would bring a removed switch back. */
 const REMOVAL_WAIT_MS = 20_000;
 const POLL_MS = 100;
+const DECOMMISSIONED = "Decommissioning/Decommissioned";
 
 interface DeleteOptions extends SelectionOptions {
   force?: boolean;
@@ -33,6 +35,25 @@ async function removeExpected(client: Client, bmcMacAddress: string): Promise<vo
   }
 }
 
+const isSuppressed = ({ state }: Switch): boolean => state.startsWith("Decommissioning/");
+
+/** For switches that stay in the inventory (X10). */
+function noteWhatFollows(returning: Switch[], suppressed: Switch[]): void {
+  const macsOf = (some: Switch[]): string | undefined => (some.length === 1 ? some[0]?.bmcMac : "MAC...");
+  if (suppressed.length > 0) {
+    note([
+      `Discovery will not bring back ${switchesPhrase(suppressed.map(({ name }) => name))}: decommissioning has suppressed the BMC.`,
+      `To allow that: signalbox suppression lift ${macsOf(suppressed)}`,
+    ]);
+  }
+  if (returning.length === 0) return;
+  const them = suppressed.length > 0 ? "the rest" : returning.length === 1 ? "it" : "them";
+  note([
+    `The inventory still names ${them}, so discovery will bring ${them} back within about 30 s if the BMC answers.`,
+    `To prevent that: signalbox expected delete ${macsOf(returning)}`,
+  ]);
+}
+
 export async function deleteSwitches(session: Session<DeleteOptions>): Promise<void> {
   const { options } = session;
   const { force, expected, keepExpected, yes } = options;
@@ -43,7 +64,9 @@ export async function deleteSwitches(session: Session<DeleteOptions>): Promise<v
 
   const deed = `delete ${switchesPhrase(switches.map(({ name }) => name))}`;
   await confirm(options, expected ? `${deed}, and remove ${them} from the inventory` : deed);
-  const offer = `Remove ${them} from the inventory too? Otherwise discovery will bring ${them} back.`;
+  const returning = switches.filter((one) => !isSuppressed(one));
+  const otherwise = returning.length > 0 ? ` Otherwise discovery will bring ${them} back.` : "";
+  const offer = `Remove ${them} from the inventory too?${otherwise}`;
   const alsoExpected = expected ?? (!keepExpected && !yes && (await ask(offer)));
 
   await forEachObject(options, switches, async ({ id, name, bmcMac, pause }) => {
@@ -60,10 +83,7 @@ export async function deleteSwitches(session: Session<DeleteOptions>): Promise<v
     const text = `${name} is ${removed ? "deleted" : "marked for deletion"}${alsoExpected ? ", and no longer expected" : ""}`;
     return { text, data: { id, name, bmcMac, removed, stillExpected: !alsoExpected } };
   });
-  if (alsoExpected) return;
-  const macs = switches.length === 1 ? switches[0]?.bmcMac : "MAC...";
-  note([
-    `The inventory still names ${them}, so discovery will bring ${them} back within about 30 s if the BMC answers.`,
-    `To prevent that: signalbox expected delete ${macs}`,
-  ]);
+  const unwiped = force ? switches.filter(({ state }) => state !== DECOMMISSIONED) : [];
+  if (unwiped.length > 0) note("The hardware was not contacted: nothing was wiped, and jobs under way run on.");
+  if (!alsoExpected) noteWhatFollows(returning, switches.filter(isSuppressed));
 }
