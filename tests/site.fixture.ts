@@ -120,6 +120,7 @@ export async function startSite({
 
   const owned = cleanUp.move();
   return {
+    address,
     api,
     sim,
     servers,

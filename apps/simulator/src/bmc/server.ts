@@ -60,6 +60,8 @@ async function serve(world: World, request: IncomingMessage, response: ServerRes
 
   const reply = answer({ world, tray, rpc, method, path, query: url.searchParams, headers, text: body });
   if (reply === "cut") return cut();
+  const held = ACTIONS.has(path) && strike(FaultKind.BMC_REPLY_HANGS);
+  if (held) return void held.onClear.push(() => send(response, reply));
   const foreign = strike(FaultKind.BMC_FOREIGN_LINK);
   send(response, reply, foreign && (foreign.message || FOREIGN_HOST));
 }

@@ -55,6 +55,7 @@ const OPTIONS: Record<Injectable, Option[]> = {
   [FaultKind.BMC_SERIAL_NA]: SWITCH,
   [FaultKind.BMC_HEALTH_CRITICAL]: SWITCH,
   [FaultKind.BMC_REPLY_CUT]: BMC_REQUEST,
+  [FaultKind.BMC_REPLY_HANGS]: BMC_REQUEST,
   [FaultKind.BMC_TASK]: BMC_REQUEST,
   [FaultKind.BMC_PASSWORD_CHANGE_REQUIRED]: ["bmc_mac"],
 };
