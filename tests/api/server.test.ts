@@ -76,6 +76,7 @@ test.each(["v1", "v1alpha"])("reflection %s lists only what is served, and gives
   expect(services?.toSorted()).toEqual([
     "forge.Forge",
     "grpc.health.v1.Health",
+    "signalbox.v1.AuditService",
     "signalbox.v1.DhcpService",
     "signalbox.v1.InventoryService",
     "signalbox.v1.OperationService",
@@ -205,6 +206,7 @@ test("with TLS, only Version works without a certificate from one of the site's 
   const serveTrusting = (authorities: SiteTable) =>
     serve(whoAmI, {
       listen_mode: "tls",
+      signalbox: { access: { clients: { signalbox: "viewer" } } },
       tls: {
         identity_pemfile_path: file("site", "server.crt"),
         identity_keyfile_path: file("site", "server.key"),

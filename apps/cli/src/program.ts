@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import manifest from "../package.json" with { type: "json" };
+import { addAuditCommand } from "./audit/commands.ts";
 import { addCompletionCommands } from "./completion/commands.ts";
 import { addCredentialCommands } from "./credential/commands.ts";
 import { addDhcpCommands } from "./dhcp/commands.ts";
@@ -35,6 +36,7 @@ export function buildProgram(): Command {
   addCredentialCommands(program);
   addDhcpCommands(program);
   addVaultCommands(program);
+  addAuditCommand(program);
   program.commandsGroup("Other:").helpCommand(true);
   addCompletionCommands(program);
   return program;

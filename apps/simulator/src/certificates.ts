@@ -1,10 +1,9 @@
-import "reflect-metadata";
 import { createPrivateKey, KeyObject, type webcrypto } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { TlsOptions } from "node:tls";
-import * as x509 from "@peculiar/x509";
+import * as x509 from "@signalbox/x509";
 
 interface Identity {
   cert: string;

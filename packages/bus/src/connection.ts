@@ -1,4 +1,5 @@
-import { connect, type NatsConnection } from "@nats-io/transport-node";
+import { connect, type NatsConnection, type NodeConnectionOptions } from "@nats-io/transport-node";
+import { inboxOf } from "@signalbox/model";
 import type { Logger } from "pino";
 
 interface NatsLogin {
@@ -11,6 +12,18 @@ export interface BusOptions extends NatsLogin {
   url: string;
   /** The login to the account that holds the lifecycle stream. Without one, the stream shares the services' account. */
   events?: NatsLogin;
+  ca_file?: string;
+  cert_file?: string;
+  key_file?: string;
+}
+
+/** Left to itself, the client takes plaintext from a server that offers no TLS, even for a `tls://` address. */
+export function serverOptions({ url, ca_file, cert_file, key_file }: BusOptions): NodeConnectionOptions {
+  const needsTls = ca_file || cert_file || /tls:\/\//i.test(url);
+  return {
+    servers: url.split(",").map((address) => address.trim()),
+    ...(needsTls && { tls: { caFile: ca_file, certFile: cert_file, keyFile: key_file } }),
+  };
 }
 
 export interface Bus {
@@ -46,8 +59,9 @@ export async function connectBus(options: BusOptions, name: string, log: Logger)
 
   async function open({ user, password }: NatsLogin): Promise<NatsConnection> {
     const connection = await connect({
-      servers: options.url.split(",").map((address) => address.trim()),
+      ...serverOptions(options),
       name,
+      inboxPrefix: inboxOf(user || name),
       user,
       pass: password,
       maxReconnectAttempts: -1,

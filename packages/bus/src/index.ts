@@ -1,4 +1,4 @@
-export { type Bus, type BusOptions, connectBus } from "./connection.ts";
+export { type Bus, type BusOptions, connectBus, serverOptions } from "./connection.ts";
 export { type BusService, busClient, ServiceUnavailable, serveRequests, Unanswered } from "./requests.ts";
 export { ensureStreams, type StreamMessage, streamPublisher } from "./streams.ts";
 export { type Vault, vaultClient } from "./vault-client.ts";

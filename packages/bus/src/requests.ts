@@ -1,7 +1,7 @@
 // Request/reply between services, typed by the protobuf services in proto/signalbox/internal.
 import { headers, type Msg, RequestError, TimeoutError } from "@nats-io/transport-node";
 import { SpanKind } from "@opentelemetry/api";
-import { errorMessage, foreignText } from "@signalbox/model";
+import { errorMessage, foreignText, RPC_PREFIX } from "@signalbox/model";
 import type { RequestOf, ResponseOf, Service } from "@signalbox/proto/grpc";
 import { inSpan } from "@signalbox/telemetry";
 import type { Bus } from "./connection.ts";
@@ -23,7 +23,7 @@ export class Unanswered extends ServiceUnavailable {}
 
 /** `/signalbox.internal.v1.VaultService/ReadLogins` becomes `signalbox.rpc.v1.VaultService.ReadLogins`. */
 function subjectOf(path: string): string {
-  return path.replace("/signalbox.internal.", "signalbox.rpc.").replace("/", ".");
+  return path.replace("/signalbox.internal.v1", RPC_PREFIX).replace("/", ".");
 }
 
 function unavailable(error: unknown, { name, timeoutMs }: Peer): ServiceUnavailable {

@@ -8,13 +8,10 @@ import {
 } from "@nats-io/jetstream";
 import { type NatsConnection, nanos } from "@nats-io/transport-node";
 import { SpanKind } from "@opentelemetry/api";
-import { JOBS_PREFIX, LIFECYCLE_PREFIX, LIFECYCLE_STREAM, WAKE_PREFIX } from "@signalbox/model";
+import { JOBS_PREFIX, LIFECYCLE_PREFIX, LIFECYCLE_STREAM, WAKE_PREFIX, JOBS_STREAM, WAKE_STREAM } from "@signalbox/model";
 import { continuing, inSpan } from "@signalbox/telemetry";
 import type { Bus } from "./connection.ts";
 import { traceHeaders } from "./trace-headers.ts";
-
-export const WAKE_STREAM = "SIGNALBOX_WAKE";
-export const JOBS_STREAM = "SIGNALBOX_JOBS";
 
 const MINUTE_MS = 60_000;
 
@@ -40,6 +37,10 @@ export async function ensureStreams(bus: Bus): Promise<void> {
     max_msgs_per_subject: 250,
     duplicate_window: nanos(30 * MINUTE_MS),
   });
+  await ensureWakeStreams(bus);
+}
+
+export async function ensureWakeStreams(bus: Bus): Promise<void> {
   // Timers stand in for a message of these two that expires unread.
   await ensureStream(bus.internal, {
     name: WAKE_STREAM,

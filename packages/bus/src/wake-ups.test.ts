@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { jetstreamManager } from "@nats-io/jetstream";
-import { jobSubject, wakeSubject } from "@signalbox/model";
+import { jobSubject, WAKE_STREAM, wakeSubject } from "@signalbox/model";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { startServers, type TestServers } from "../../testing/src/index.ts";
-import { ensureStreams, streamPublisher, WAKE_STREAM } from "./streams.ts";
+import { ensureStreams, streamPublisher } from "./streams.ts";
 import { consumeWakeUps } from "./wake-ups.ts";
 
 let servers: TestServers;

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { AckPolicy, type ConsumerMessages, type JsMsg, jetstream, jetstreamManager } from "@nats-io/jetstream";
 import { nanos } from "@nats-io/transport-node";
-import { JOBS_PREFIX, type ObjectKind, unescapeToken, WAKE_PREFIX } from "@signalbox/model";
+import { JOBS_PREFIX, JOBS_STREAM, type ObjectKind, unescapeToken, WAKE_PREFIX, WAKE_STREAM } from "@signalbox/model";
 import type { Bus } from "./connection.ts";
-import { ensureStreams, JOBS_STREAM, WAKE_STREAM } from "./streams.ts";
+import { ensureWakeStreams } from "./streams.ts";
 import { inTracesOf } from "./trace-headers.ts";
 
 /** How soon another replica gets the wake-ups that one took with it when it died. */
@@ -14,7 +14,7 @@ const REOPEN_MS = 500;
 export type Wake = (id: string) => Promise<void>;
 
 async function open(bus: Bus, stream: string, prefix: string, kind: ObjectKind, wake: Wake): Promise<ConsumerMessages> {
-  await ensureStreams(bus);
+  await ensureWakeStreams(bus);
   const manager = await jetstreamManager(bus.internal, { checkAPI: false });
   const info = await manager.consumers.add(stream, {
     durable_name: kind,

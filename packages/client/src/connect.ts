@@ -1,5 +1,7 @@
 import { Client as Channel, credentials, Metadata } from "@grpc/grpc-js";
+import type { PersonRole } from "@signalbox/model";
 import {
+  AuditServiceService,
   DhcpServiceService,
   InventoryServiceService,
   OperationServiceService,
@@ -28,8 +30,10 @@ export interface ConnectOptions {
   address: string;
   /** Plaintext when absent. */
   tls?: TlsOptions;
-  /** Who asks; recorded with operations and pauses. */
+  /** Who asks. It counts on a plaintext listener, and from a certificate that the site marks as a proxy's. */
   requester?: string;
+  /** Act in this role, which may not be above the caller's own. */
+  role?: PersonRole;
   /** The deadline of a call that sets none of its own. */
   timeoutMs?: number;
 }
@@ -41,6 +45,7 @@ export interface Client {
   readonly rollouts: RpcClient<typeof RolloutServiceService>;
   readonly operations: RpcClient<typeof OperationServiceService>;
   readonly inventory: RpcClient<typeof InventoryServiceService>;
+  readonly audit: RpcClient<typeof AuditServiceService>;
   readonly vault: RpcClient<typeof VaultServiceService>;
   readonly dhcp: RpcClient<typeof DhcpServiceService>;
   readonly forge: RpcClient<typeof ForgeService>;
@@ -48,7 +53,7 @@ export interface Client {
 }
 
 /** Connects at the first call, so a server that does not answer shows there, as UNAVAILABLE. */
-export function connect({ address, tls, requester, timeoutMs = DEFAULT_TIMEOUT_MS }: ConnectOptions): Client {
+export function connect({ address, tls, requester, role, timeoutMs = DEFAULT_TIMEOUT_MS }: ConnectOptions): Client {
   const security = tls ? credentials.createSsl(tls.ca, tls.key, tls.cert) : credentials.createInsecure();
   const channel = new Channel(address, security, {
     "grpc.max_receive_message_length": MAX_MESSAGE_BYTES,
@@ -65,6 +70,7 @@ export function connect({ address, tls, requester, timeoutMs = DEFAULT_TIMEOUT_M
   const defaults = (): RpcOptions => {
     const metadata = new Metadata();
     if (requester) metadata.set("x-signalbox-requester", encodeURIComponent(requester.toWellFormed()));
+    if (role !== undefined) metadata.set("x-signalbox-role", role);
     return { metadata, deadline: Date.now() + timeoutMs };
   };
   return {
@@ -74,6 +80,7 @@ export function connect({ address, tls, requester, timeoutMs = DEFAULT_TIMEOUT_M
     rollouts: rpcClient(RolloutServiceService, channel, defaults),
     operations: rpcClient(OperationServiceService, channel, defaults),
     inventory: rpcClient(InventoryServiceService, channel, defaults),
+    audit: rpcClient(AuditServiceService, channel, defaults),
     vault: rpcClient(VaultServiceService, channel, defaults),
     dhcp: rpcClient(DhcpServiceService, channel, defaults),
     forge: rpcClient(ForgeService, channel, defaults),

@@ -1,6 +1,7 @@
 export { type Client, type ConnectOptions, connect, type TlsOptions } from "./connect.ts";
 export { type RpcFailure, rpcFailure } from "./failure.ts";
 export {
+  listAuditEntries,
   listExpectedSwitches,
   listLeases,
   listOperations,

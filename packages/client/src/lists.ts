@@ -1,6 +1,8 @@
 import {
+  type AuditEntry,
   type ExpectedSwitchStatus,
   type LeaseStatus,
+  ListAuditEntriesRequest,
   ListExpectedSwitchesRequest,
   ListOperationsRequest,
   type ListSuppressionsResponse,
@@ -76,6 +78,17 @@ export async function* listVaultAccesses(client: Client, pathPrefix = ""): Async
   const request = { pathPrefix, pageSize: MAX_PAGE_SIZE };
   for await (const page of pages((pageToken) => client.vault.listVaultAccesses({ ...request, pageToken }))) {
     yield* page.accesses;
+  }
+}
+
+/** Newest first. */
+export async function* listAuditEntries(
+  client: Client,
+  query: Partial<Omit<ListAuditEntriesRequest, "pageToken">> = {},
+): AsyncGenerator<AuditEntry> {
+  const request = ListAuditEntriesRequest.fromPartial({ pageSize: MAX_PAGE_SIZE, ...query });
+  for await (const page of pages((pageToken) => client.audit.listAuditEntries({ ...request, pageToken }))) {
+    yield* page.entries;
   }
 }
 

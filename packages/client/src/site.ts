@@ -7,6 +7,8 @@ export interface EventsLogin {
   url: string;
   user?: string;
   password?: string;
+  /** PEM. With this or a `tls://` address, the connection must be TLS. */
+  ca?: string;
 }
 
 /** What `signalbox up` and `signalbox demo` write to site.json in their data folder. */

@@ -47,12 +47,13 @@ async function openConsumer(connection: NatsConnection, options: SubscribeOption
 }
 
 export async function openSubscription(options: SubscribeOptions): Promise<Subscription> {
-  const { url, user, password, durable, follow = true } = options;
+  const { url, user, password, ca, durable, follow = true } = options;
   const servers = url.split(",").map((address) => address.trim());
   const connection = await connect({
     servers,
     user,
     pass: password,
+    ...((ca || /tls:\/\//i.test(url)) && { tls: { ca } }),
     timeout: 10_000,
     maxReconnectAttempts: follow ? -1 : 10,
     reconnectTimeWait: 500,

@@ -40,6 +40,7 @@ export {
 } from "./operation.ts";
 export { deadlineAfterPause, isManualWait, isOverdue, type PassOutcome } from "./outcome.ts";
 export { PHASES, type Phase, type PhaseFacts, phaseOf } from "./phase.ts";
+export { databaseRole, PRIVILEGES, type Privileges, SCHEMAS } from "./privileges.ts";
 export { isRackEdge, RACK_EDGES } from "./rack-edges.ts";
 export { applyRackEffects, type RackColumns, type RackEffects } from "./rack-effects.ts";
 export { type RackStateEvent, rackRemovedEvent, rackStateEvent } from "./rack-events.ts";
@@ -82,16 +83,22 @@ export {
   type ReprovisionRequest,
   type UpdateStatus,
 } from "./reprovisioning.ts";
+export { includesRole, PERSON_ROLES, type PersonRole, ROLES, type Role } from "./roles.ts";
 export {
   escapeToken,
+  INBOX_PREFIX,
+  inboxOf,
   JOBS_PREFIX,
+  JOBS_STREAM,
   jobSubject,
   LIFECYCLE_PREFIX,
   LIFECYCLE_STREAM,
   lifecycleSubject,
   type ObjectKind,
+  RPC_PREFIX,
   unescapeToken,
   WAKE_PREFIX,
+  WAKE_STREAM,
   wakeSubject,
 } from "./subjects.ts";
 export { isSwitchEdge, SWITCH_EDGES } from "./switch-edges.ts";

@@ -1,7 +1,11 @@
 export const LIFECYCLE_STREAM = "NICO_LIFECYCLE";
 export const LIFECYCLE_PREFIX = "NICO.v1";
+export const WAKE_STREAM = "SIGNALBOX_WAKE";
 export const WAKE_PREFIX = "signalbox.wake";
+export const JOBS_STREAM = "SIGNALBOX_JOBS";
 export const JOBS_PREFIX = "signalbox.jobs";
+export const RPC_PREFIX = "signalbox.rpc.v1";
+export const INBOX_PREFIX = "signalbox.inbox";
 
 /** The kinds of object that have a loop of their own. */
 export type ObjectKind = "switch" | "rack" | "rollout" | "exploration" | "operation";
@@ -17,6 +21,11 @@ export function unescapeToken(token: string): string {
 
 export function lifecycleSubject(kind: "switch" | "rack", id: string, topic: "state" | "conditions"): string {
   return `${LIFECYCLE_PREFIX}.${kind}.${escapeToken(id)}.${topic}`;
+}
+
+/** Where a NATS user's replies arrive, which no other may listen to. */
+export function inboxOf(user: string): string {
+  return `${INBOX_PREFIX}.${escapeToken(user)}`;
 }
 
 export function wakeSubject(kind: ObjectKind, id: string): string {

@@ -39,12 +39,12 @@ export type RpcClient<S extends Service> = {
     : Promise<ResponseOf<S[Name]>>;
 };
 
-/** Binds a service to a connection. `defaults` is asked at each unary call, so it can give a fresh deadline. */
+/** Binds a service to a connection. `defaults` is asked at each call, so it can give a fresh deadline, which streams ignore. */
 export function rpcClient<S extends Service>(service: S, client: Client, defaults?: () => RpcOptions): RpcClient<S> {
   const bind = ({ path, responseStream, requestSerialize, responseDeserialize }: Method) => {
     return (request: never, options?: RpcOptions): unknown => {
       if (responseStream) {
-        const { metadata = new Metadata(), ...rest } = options ?? {};
+        const { metadata = defaults?.().metadata ?? new Metadata(), ...rest } = options ?? {};
         return client.makeServerStreamRequest(path, requestSerialize, responseDeserialize, request, metadata, rest);
       }
       const { metadata = new Metadata(), ...rest } = { ...defaults?.(), ...options };

@@ -1,7 +1,9 @@
-export { writeFileAtomically } from "./files.ts";
-export { type NatsLogin, type NatsServer, startNats } from "./nats.ts";
+export { readIfPresent, writeFileAtomically } from "./files.ts";
+export { type NatsServer, startNats } from "./nats.ts";
+export { NATS_ADMIN, NATS_SUBSCRIBER, NATS_USERS, type NatsLogin, natsAccounts, natsLogins } from "./nats-accounts.ts";
 export { freePort } from "./ports.ts";
 export { type PostgresServer, startPostgres } from "./postgres.ts";
+export { loginSql, rolesSql } from "./postgres-roles.ts";
 export { type Child, outlast, watchChild } from "./processes.ts";
 export type { Server } from "./server.ts";
 export { openTether, type Tether } from "./tether.ts";

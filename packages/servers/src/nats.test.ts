@@ -16,7 +16,7 @@ async function natsWithOneEvent() {
     onTestFinished(() => connection.close());
     return { connection, js: jetstream(connection), manager: await jetstreamManager(connection) };
   }
-  const publisher = await login(server.publisher);
+  const publisher = await login(server.loginsOf("admin").events);
   await publisher.manager.streams.add({ name: STREAM, subjects: ["NICO.v1.>"] });
   await publisher.js.publish(SUBJECT, "first");
   return { tether, server, login, publisher };
@@ -49,7 +49,7 @@ test("the subscriber reads the lifecycle stream in every usual way", async () =>
 
 test("the subscriber cannot publish an event, change the stream, or see the services' streams", async () => {
   const { server, login, publisher } = await natsWithOneEvent();
-  await (await login(server.services)).manager.streams.add({ name: "PRIVATE", subjects: ["signalbox.>"] });
+  await (await login(server.loginsOf("admin"))).manager.streams.add({ name: "PRIVATE", subjects: ["signalbox.>"] });
   const { js, manager } = await login(server.subscriber);
   for (const attempt of [
     () => js.publish(SUBJECT, "forged"),

@@ -1,41 +1,25 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import { LIFECYCLE_STREAM } from "@signalbox/model";
 import { writeFileAtomically } from "./files.ts";
+import {
+  NATS_SUBSCRIBER,
+  NATS_USERS,
+  type NatsLogin,
+  type NatsLogins,
+  natsAccounts,
+  natsLogins,
+} from "./nats-accounts.ts";
 import { locate, outlast } from "./processes.ts";
 import { keepAccess, launch, restartable, type Server, STOP_SIGNAL } from "./server.ts";
 import type { Tether } from "./tether.ts";
 
-export interface NatsLogin {
-  user: string;
-  password: string;
-}
-
 export interface NatsServer extends Server {
   url: string;
-  /** To the services' private account. */
-  services: NatsLogin;
-  /** To the account of the lifecycle stream, with every right. */
-  publisher: NatsLogin;
-  /** To the same account, for reading only. */
+  /** Those of a service, or of `NATS_ADMIN`. */
+  loginsOf(name: string): NatsLogins;
+  /** To the account of the lifecycle stream, for reading only. */
   subscriber: NatsLogin;
 }
-
-/** Everything that reading a stream has to publish. */
-const READER_SUBJECTS = [
-  "$JS.API.INFO",
-  "$JS.API.STREAM.NAMES",
-  "$JS.API.STREAM.LIST",
-  ...["STREAM.INFO", "STREAM.MSG.GET", "DIRECT.GET", "CONSUMER.CREATE", "CONSUMER.NAMES", "CONSUMER.LIST"].map(
-    (request) => `$JS.API.${request}.${LIFECYCLE_STREAM}`,
-  ),
-  ...["CREATE", "DURABLE.CREATE", "INFO", "DELETE", "MSG.NEXT"].map(
-    (request) => `$JS.API.CONSUMER.${request}.${LIFECYCLE_STREAM}.>`,
-  ),
-  `$JS.API.DIRECT.GET.${LIFECYCLE_STREAM}.>`,
-  "$JS.ACK.>",
-  "$JS.FC.>",
-];
 
 /** A NATS server with JetStream on loopback, with its data and logins in the tether's folder. */
 export async function startNats(tether: Tether): Promise<NatsServer> {
@@ -44,15 +28,11 @@ export async function startNats(tether: Tether): Promise<NatsServer> {
   const pidFile = join(data, "nats.pid");
   await outlast(pidFile, data, STOP_SIGNAL);
   await mkdir(data, { recursive: true, mode: 0o700 });
-  const { port, passwords } = await keepAccess(`${data}.json`, ["services", "publisher", "subscriber"]);
-  const login = (user: keyof typeof passwords): NatsLogin => ({ user, password: passwords[user] });
-  const logins = { services: login("services"), publisher: login("publisher"), subscriber: login("subscriber") };
+  const { port, passwords } = await keepAccess(`${data}.json`, NATS_USERS);
+  const loginsOf = (name: string): NatsLogins => natsLogins(name, passwords);
+  const logins = { loginsOf, subscriber: loginsOf(NATS_SUBSCRIBER) };
 
-  const reader = { ...logins.subscriber, permissions: { publish: { allow: READER_SUBJECTS } } };
-  const accounts = {
-    SIGNALBOX: { jetstream: "enabled", users: [logins.services] },
-    LIFECYCLE: { jetstream: "enabled", users: [logins.publisher, reader] },
-  };
+  const accounts = natsAccounts(passwords);
   const config = join(data, "nats.conf");
   await writeFileAtomically(config, JSON.stringify({ listen: `127.0.0.1:${port}`, accounts }, null, 2));
   const args = ["--config", config, "--jetstream", "--store_dir", data, "--pid", pidFile];

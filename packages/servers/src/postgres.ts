@@ -1,6 +1,9 @@
 import { existsSync } from "node:fs";
 import { chown, mkdir, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { databaseRole, PRIVILEGES } from "@signalbox/model";
+import pg from "pg";
+import { rolesSql } from "./postgres-roles.ts";
 import { locate, outlast } from "./processes.ts";
 import { keepAccess, launch, restartable, type Server, STOP_SIGNAL } from "./server.ts";
 import type { Tether } from "./tether.ts";
@@ -9,8 +12,10 @@ import { type Launcher, launcherFor, NOBODY, runToEnd } from "./unprivileged.ts"
 const LOGIN = "signalbox";
 
 export interface PostgresServer extends Server {
-  /** Holds the password. */
+  /** The owner's, with the password. */
   url: string;
+  /** By service, each with only that service's rights. */
+  serviceUrls: Record<string, string>;
 }
 
 export interface PostgresOptions {
@@ -50,8 +55,9 @@ export async function startPostgres(tether: Tether, options: PostgresOptions): P
   const data = join(tether.dir, "postgres");
   const pidFile = join(data, "postmaster.pid");
   await outlast(pidFile, data, STOP_SIGNAL);
-  const { port, passwords } = await keepAccess(`${data}.json`, [LOGIN]);
-  if (!existsSync(data)) await initialise(join(dirname(program), "initdb"), data, passwords[LOGIN], options);
+  const services = Object.keys(PRIVILEGES);
+  const { port, passwords } = await keepAccess(`${data}.json`, [LOGIN, ...services]);
+  if (!existsSync(data)) await initialise(join(dirname(program), "initdb"), data, passwords[LOGIN] as string, options);
 
   const settings = {
     port,
@@ -63,10 +69,18 @@ export async function startPostgres(tether: Tether, options: PostgresOptions): P
   };
   const args = ["-D", data, ...Object.entries(settings).flatMap(([key, value]) => ["-c", `${key}=${value}`])];
   const command = (await launcherOf(program, data))(program, args);
-  return restartable({ url: `postgres://${LOGIN}:${passwords[LOGIN]}@127.0.0.1:${port}/postgres` }, async () => {
+  const urlOf = (role: string, login: string): string =>
+    `postgres://${role}:${passwords[login]}@127.0.0.1:${port}/postgres`;
+  const serviceUrls = Object.fromEntries(services.map((name) => [name, urlOf(databaseRole(name), name)]));
+  const server = await restartable({ url: urlOf(LOGIN, LOGIN), serviceUrls }, async () => {
     // Its process has ended, but PostgreSQL would take a zombie or a reused id for a live server. It still
     // refuses to start while any backend of the old one has the shared memory open.
     await rm(pidFile, { force: true });
     return launch("postgres", command, "database system is ready to accept connections", tether);
   });
+
+  const owner = new pg.Client(server.url);
+  await owner.connect();
+  await owner.query(rolesSql(passwords)).finally(() => owner.end());
+  return server;
 }

@@ -1,8 +1,8 @@
 import { type Bus, connectBus } from "@signalbox/bus";
-import { type Database, migrate, openDatabase } from "@signalbox/store";
+import { type Database, ensureMigrated, openDatabase } from "@signalbox/store";
 import type { Logger } from "pino";
 import { createLogger } from "./log.ts";
-import { required, type Settings } from "./settings/index.ts";
+import { databaseUrlOf, required, type Settings } from "./settings/index.ts";
 
 /** Statements are batched, so more connections than this would only contend. */
 const MAX_POOL_SIZE = 8;
@@ -29,7 +29,7 @@ export interface RunningService {
 }
 
 export async function startService(name: string, settings: Settings, main: ServiceMain): Promise<RunningService> {
-  const databaseUrl = required(settings.database_url, "database_url");
+  const databaseUrl = databaseUrlOf(settings);
   const { nats, log_level } = settings.signalbox;
   const natsUrl = required(nats.url, "signalbox.nats.url");
   const log = createLogger(name, log_level);
@@ -39,7 +39,7 @@ export async function startService(name: string, settings: Settings, main: Servi
     const poolSize = Math.min(settings.max_database_connections, MAX_POOL_SIZE);
     const db = openDatabase({ url: databaseUrl, poolSize, name, log });
     steps.defer(() => db.$client.end());
-    await migrate(db);
+    await ensureMigrated(db);
     const bus = await connectBus({ ...nats, url: natsUrl }, name, log);
     steps.defer(() => bus.close());
 

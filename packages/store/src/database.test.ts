@@ -3,7 +3,8 @@ import { sql } from "drizzle-orm";
 import { pino } from "pino";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { startServers, type TestServers } from "../../testing/src/index.ts";
-import { inTransaction, migrate, openDatabase } from "./database.ts";
+import { inTransaction, openDatabase } from "./database.ts";
+import { ensureMigrated, migrate } from "./migrate.ts";
 
 let servers: TestServers;
 beforeAll(async () => {
@@ -23,7 +24,7 @@ test("replicas that start together on an empty database apply each migration onc
   await servers.db.$client.query(`create database ${name}`);
   onTestFinished(async () => void (await servers.db.$client.query(`drop database ${name} with (force)`)));
   const replicas = [1, 2, 3, 4, 5].map(() => open(name));
-  await Promise.all(replicas.map(migrate));
+  await Promise.all(replicas.map(ensureMigrated));
 
   const journal = JSON.parse(readFileSync(new URL("../migrations/meta/_journal.json", import.meta.url), "utf8"));
   expect((await replicas[0].execute(sql`select from signalbox.migrations`)).rowCount).toBe(journal.entries.length);

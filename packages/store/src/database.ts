@@ -1,8 +1,5 @@
-import { fileURLToPath } from "node:url";
-import { errorMessage } from "@signalbox/model";
 import { inSpan } from "@signalbox/telemetry";
 import { drizzle, type NodePgDatabase } from "drizzle-orm/node-postgres";
-import { migrate as applyMigrations } from "drizzle-orm/node-postgres/migrator";
 import pg from "pg";
 import type { Logger } from "pino";
 
@@ -40,7 +37,7 @@ export function openDatabase({ url, poolSize, name, log }: DatabaseOptions): Dat
   return drizzle({ client: pool, casing: "snake_case" });
 }
 
-function sqlState(error: unknown): string {
+export function sqlState(error: unknown): string {
   const cause = error instanceof Error && error.cause ? error.cause : error;
   return cause instanceof pg.DatabaseError ? (cause.code ?? "") : "";
 }
@@ -75,24 +72,6 @@ async function transaction<Result>(db: Database, work: (tx: Queryable) => Promis
       () => client.release(true),
     );
     throw error;
-  }
-}
-
-/** Applies what is missing. Replicas that start together take turns, and the later ones find nothing to do. */
-export async function migrate(db: Database): Promise<void> {
-  const client = await db.$client.connect().catch((error: unknown) => {
-    throw new Error(`cannot connect to PostgreSQL: ${errorMessage(error)}`);
-  });
-  try {
-    await client.query("set statement_timeout = 0; select pg_advisory_lock(hashtext('signalbox migrations'))");
-    await applyMigrations(drizzle({ client }), {
-      migrationsFolder: fileURLToPath(new URL("../migrations", import.meta.url)),
-      migrationsSchema: "signalbox",
-      migrationsTable: "migrations",
-    });
-  } finally {
-    // Ending the session frees the lock, however the work ended.
-    client.release(true);
   }
 }
 

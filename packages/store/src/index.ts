@@ -4,7 +4,6 @@ export {
   type DatabaseOptions,
   inTransaction,
   isRowError,
-  migrate,
   openDatabase,
   type Queryable,
 } from "./database.ts";
@@ -45,6 +44,7 @@ export {
 export { deleteInterfacesOf, findInterfaces } from "./interfaces.ts";
 export { findLeases, type Lease, recordLeases } from "./leases.ts";
 export { readManifest, storeManifest } from "./manifests.ts";
+export { ensureMigrated, migrate } from "./migrate.ts";
 export {
   advanceDirectOperations,
   advanceOperations,

@@ -15,7 +15,8 @@ export default async function setup(): Promise<() => Promise<void>> {
   async function start(): Promise<string> {
     const { path } = cleanUp.use(await mkdtempDisposable(join(tmpdir(), "signalbox-postgres-")));
     const tether = cleanUp.adopt(await openTether(path), ({ close }) => close());
-    return cleanUp.adopt(await startPostgres(tether, { fsync: false }), ({ stop }) => stop()).url;
+    const { url, serviceUrls } = cleanUp.adopt(await startPostgres(tether, { fsync: false }), ({ stop }) => stop());
+    return JSON.stringify({ url, serviceUrls });
   }
 
   let url: Promise<string> | undefined;

@@ -3,7 +3,7 @@ import { mkdtempDisposable, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Bus, connectBus } from "@signalbox/bus";
-import { type NatsLogin, openTether, startNats } from "@signalbox/servers";
+import { NATS_ADMIN, type NatsLogin, openTether, type PostgresServer, startNats } from "@signalbox/servers";
 import { createLogger, type RunningService, type ServiceMain, startService } from "@signalbox/service";
 import { type Settings, settingsFrom } from "@signalbox/service/settings";
 import { type Database, migrate, openDatabase } from "@signalbox/store";
@@ -12,6 +12,8 @@ import { merge, type SiteTable } from "./tables.ts";
 export interface TestServers {
   /** Settings that point at these servers. Overrides are merged table by table. */
   settings(...overrides: SiteTable[]): Settings;
+  /** The overrides that leave a service only its own rights. `start` applies them. */
+  loginsOf(service: string): SiteTable;
   /** Migrated, and used by no other test. */
   db: Database;
   bus: Bus;
@@ -30,17 +32,19 @@ const LOG_LEVEL = process.env.SIGNALBOX_LOG_LEVEL ?? "silent";
 const log = createLogger("test", LOG_LEVEL);
 
 /** An empty database on the run's PostgreSQL, which global-setup.ts starts on request. */
-async function createDatabase(cleanUp: AsyncDisposableStack): Promise<string> {
+async function createDatabase(cleanUp: AsyncDisposableStack): Promise<Pick<PostgresServer, "url" | "serviceUrls">> {
   const response = await fetch(process.env.TEST_POSTGRES_DESK as string);
   const answer = await response.text();
   if (!response.ok) throw new Error(answer);
 
-  const admin = openDatabase({ url: answer, poolSize: 1, name: "test", log }).$client;
+  const { url, serviceUrls }: PostgresServer = JSON.parse(answer);
+  const admin = openDatabase({ url, poolSize: 1, name: "test", log }).$client;
   cleanUp.defer(() => admin.end());
   const name = `test_${randomBytes(8).toString("hex")}`;
   await admin.query(`create database ${name}`);
   cleanUp.defer(async () => void (await admin.query(`drop database ${name} with (force)`)));
-  return new URL(name, answer).href;
+  const urls = Object.entries(serviceUrls).map(([service, address]) => [service, new URL(name, address).href]);
+  return { url: new URL(name, url).href, serviceUrls: Object.fromEntries(urls) };
 }
 
 /** A fresh database and a private NATS. */
@@ -50,13 +54,13 @@ export async function startServers(): Promise<TestServers> {
   const keyFile = join(dir, "vault.key");
   await writeFile(keyFile, randomBytes(32).toString("base64"), { mode: 0o600 });
 
-  const url = await createDatabase(cleanUp);
+  const { url, serviceUrls } = await createDatabase(cleanUp);
   const db = cleanUp.adopt(openDatabase({ url, poolSize: 4, name: "test", log }), ({ $client }) => $client.end());
   await migrate(db);
 
   const tether = cleanUp.adopt(await openTether(dir), ({ close }) => close());
   const server = cleanUp.adopt(await startNats(tether), ({ stop }) => stop());
-  const nats = { url: server.url, ...server.services, events: server.publisher };
+  const nats = { url: server.url, ...server.loginsOf(NATS_ADMIN) };
   const bus = cleanUp.adopt(await connectBus(nats, "test", log), ({ close }) => close());
 
   const base = {
@@ -67,16 +71,21 @@ export async function startServers(): Promise<TestServers> {
   };
   const settings = (...overrides: SiteTable[]): Settings =>
     settingsFrom(overrides.reduce(merge, base), "test").settings;
+  const loginsOf = (name: string): SiteTable =>
+    name in serviceUrls
+      ? { database_url: serviceUrls[name], signalbox: { nats: { events: undefined, ...server.loginsOf(name) } } }
+      : {};
   const running = cleanUp.move();
   return {
     settings,
+    loginsOf,
     db,
     bus,
     subscriber: { url: server.url, ...server.subscriber },
     dir,
     restartNats: server.restart,
     start: async (name, main, ...overrides) =>
-      running.adopt(await startService(name, settings(...overrides), main), ({ stop }) => stop()),
+      running.adopt(await startService(name, settings(loginsOf(name), ...overrides), main), ({ stop }) => stop()),
     stop: () => running.disposeAsync(),
   };
 }

@@ -7,6 +7,7 @@ export interface GlobalOptions {
   json: boolean;
   yes: boolean;
   api?: string;
+  certs?: string;
   caCert?: string;
   clientCert?: string;
   clientKey?: string;
@@ -20,6 +21,7 @@ export function addGlobalOptions(program: Command): void {
   add("--data <dir>", "the data folder of a site started by up or demo", "SIGNALBOX_DATA", ".signalbox");
   program.option("--json", "print JSON").option("-y, --yes", "go ahead without asking");
   add("--api <address>", "a site's API, as HOST:PORT, in place of --data", "SIGNALBOX_API");
+  add("--certs <dir>", "a folder with ca.crt, tls.crt and tls.key, for the next three", "SIGNALBOX_CERTS");
   add("--ca-cert <file>", "the CA that signed the API's certificate", "SIGNALBOX_CA_CERT");
   add("--client-cert <file>", "your certificate, for mutual TLS", "SIGNALBOX_CLIENT_CERT");
   add("--client-key <file>", "its private key", "SIGNALBOX_CLIENT_KEY");
@@ -50,7 +52,7 @@ export function oneValue(text: string, earlier?: string): string {
   return text;
 }
 
-function milliseconds(text: string): number {
+export function milliseconds(text: string): number {
   const ms = parseDuration(text);
   if (ms === undefined) throw new InvalidArgumentError("Write a duration such as 30s, 5m or 1h30m.");
   return ms;

@@ -1,6 +1,7 @@
 // Which site a command talks to, and how.
 import { readFile } from "node:fs/promises";
 import { userInfo } from "node:os";
+import { join } from "node:path";
 import { createSecureContext } from "node:tls";
 import { type ConnectOptions, NoSiteError, readSite, type Site, type TlsOptions } from "@signalbox/client";
 import { CliError } from "./errors.ts";
@@ -26,7 +27,10 @@ export async function localSite(data: string): Promise<Site> {
   });
 }
 
-async function readTls({ caCert, clientCert, clientKey, serverName }: GlobalOptions): Promise<TlsOptions> {
+export async function readTls(options: GlobalOptions): Promise<TlsOptions> {
+  const { certs, serverName } = options;
+  const inFolder = (name: string): string | undefined => certs && join(certs, name);
+  const { caCert = inFolder("ca.crt"), clientCert = inFolder("tls.crt"), clientKey = inFolder("tls.key") } = options;
   if (!clientCert !== !clientKey) throw new CliError("--client-cert and --client-key go together");
   const readPem = async (path: string | undefined): Promise<Buffer | undefined> => {
     if (!path) return undefined;
@@ -53,8 +57,8 @@ function loginName(): string {
 }
 
 export async function connectOptions(options: GlobalOptions): Promise<ConnectOptions> {
-  const { api, data, caCert, clientCert, clientKey, serverName, requester } = options;
-  const hasTlsOptions = Boolean(caCert || clientCert || clientKey || serverName);
+  const { api, data, certs, caCert, clientCert, clientKey, serverName, requester } = options;
+  const hasTlsOptions = Boolean(certs || caCert || clientCert || clientKey || serverName);
   const { address, secure } = api
     ? parseApi(api, hasTlsOptions)
     : { address: (await localSite(data)).api, secure: hasTlsOptions };

@@ -5,7 +5,7 @@ import { CliError } from "../kit/errors.ts";
 import type { GlobalOptions } from "../kit/options.ts";
 import { print } from "../kit/output.ts";
 import type { Session } from "../kit/session.ts";
-import { localSite } from "../kit/target.ts";
+import { localSite, readTls } from "../kit/target.ts";
 
 /** While the API is down, it is asked for a name no more often than this. */
 const API_RETRY_MS = 5000;
@@ -31,9 +31,13 @@ export function eventText({ kind, event }: LifecycleMessage): string {
   return `${column.padEnd("Provisioning".length)}  ${label}${"cause" in event.state ? `: ${event.state.cause}` : ""}`;
 }
 
-async function eventsLogin({ api, data, eventsUrl, eventsUser }: GlobalOptions & EventsOptions): Promise<EventsLogin> {
+async function eventsLogin(options: GlobalOptions & EventsOptions): Promise<EventsLogin> {
+  const { api, data, eventsUrl, eventsUser } = options;
   if (eventsUrl?.includes("@")) throw new CliError("--events-url takes no login; set SIGNALBOX_EVENTS_PASSWORD");
-  if (eventsUrl) return { url: eventsUrl, user: eventsUser, password: process.env.SIGNALBOX_EVENTS_PASSWORD };
+  if (eventsUrl) {
+    const ca = /tls:\/\//i.test(eventsUrl) ? (await readTls(options)).ca?.toString() : undefined;
+    return { url: eventsUrl, user: eventsUser, password: process.env.SIGNALBOX_EVENTS_PASSWORD, ca };
+  }
   if (api) throw new CliError("events come from NATS, not from the API: add --events-url");
   return (await localSite(data)).events;
 }

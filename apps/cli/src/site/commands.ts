@@ -1,5 +1,6 @@
 // Only declarations: each action loads its own code, so that operator commands start fast.
 import { Argument, type Command, Option } from "commander";
+import { list } from "../kit/options.ts";
 import { collect, MAX_JOB_MS, wholeNumber } from "./arguments.ts";
 import { SERVICE_NAMES, type ServiceName } from "./services.ts";
 import { addSimCommands } from "./sim/commands.ts";
@@ -35,21 +36,51 @@ function addUp(program: Command): void {
     });
 }
 
+const secretsOption = (): Option =>
+  new Option("--secrets <dir>", "its folder of those that init wrote").env("SIGNALBOX_SECRETS");
+
+function addInit(program: Command): void {
+  program
+    .command("init")
+    .description("create a site's keys, certificates and logins, in a folder for each service; what exists is kept")
+    .argument("<dir>")
+    .option("--postgres <address>", "where the services reach PostgreSQL", "postgres:5432")
+    .option("--nats <address>", "where they reach NATS", "nats:4222")
+    .option("--api-host <names>", "more host names or IP addresses for the API's certificate", list)
+    .option("--client <names>", "also make a client certificate for each of these people or programs", list)
+    .option("--renew", "write the certificates, nats.conf and init.sql again; keys and passwords stay")
+    .action(async (dir: string, _options: unknown, command: Command) => {
+      await (await import("./init/init.ts")).init(dir, command.optsWithGlobals());
+    });
+}
+
+function addMigrate(program: Command): void {
+  program
+    .command("migrate")
+    .description("as the database's owner, bring its schema up to date and grant the services their rights")
+    .option("--config <file>", "the site file")
+    .addOption(secretsOption())
+    .action(async (options: { config?: string; secrets?: string }) => {
+      await (await import("./migrate.ts")).migrateCommand(options);
+    });
+}
+
 function addServe(program: Command): void {
   program
     .command("serve")
     .description("run one service, or the simulator")
     .addArgument(new Argument("<service>").choices([...SERVICE_NAMES, "simulator"]))
     .option("--config <file>", "the site file; the simulator listens where it looks for its backend and BMCs")
+    .addOption(secretsOption())
     .option("--racks <n>", "for the simulator: racks of nine switches", wholeNumber(1, MAX_RACKS), 1)
     .option("--job-ms <n>", "for the simulator: how long a job takes", wholeNumber(0, MAX_JOB_MS), 0)
     .action(async (service: ServiceName | "simulator", _options: unknown, command: Command) => {
-      const { config, racks, jobMs } = command.opts();
+      const { config, secrets, racks, jobMs } = command.opts();
       try {
         if (service === "simulator")
           await (await import("./serve-simulator.ts")).serveSimulator({ config, racks, jobMs });
         else if (config === undefined) command.error("error: required option '--config <file>' not specified");
-        else await (await import("./serve.ts")).serve(service, config);
+        else await (await import("./serve.ts")).serve(service, config, secrets);
       } finally {
         // It has drained, or failed to start. Neither a socket nor its supervisor's channel may keep the process.
         setImmediate(() => process.exit());
@@ -60,6 +91,8 @@ function addServe(program: Command): void {
 export function addSiteCommands(program: Command): void {
   addDemo(program);
   addUp(program);
+  addInit(program);
+  addMigrate(program);
   addServe(program);
   addSimCommands(program);
 }

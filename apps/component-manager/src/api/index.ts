@@ -1,4 +1,5 @@
 import {
+  AuditServiceService,
   DhcpServiceService,
   InventoryServiceService,
   OperationServiceService,
@@ -9,6 +10,7 @@ import {
 } from "@signalbox/proto/api";
 import { ForgeService } from "@signalbox/proto/forge";
 import type { ServiceContext } from "@signalbox/service";
+import { auditHandlers } from "./access/audit-record.ts";
 import type { ApiContext } from "./context.ts";
 import { dhcpHandlers } from "./dhcp.ts";
 import { firmwareHandlers } from "./forge/component-firmware.ts";
@@ -61,6 +63,7 @@ export async function startApi(context: ApiContext & ServiceContext, hardware: H
       ...trustHandlers(context),
       ...decommissionHandlers(context),
     });
+    add(AuditServiceService, auditHandlers(context));
     add(VaultServiceService, vaultHandlers(context));
     add(DhcpServiceService, dhcpHandlers(context));
     add(OperationServiceService, operationHandlers(context, stopping.signal));

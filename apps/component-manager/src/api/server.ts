@@ -5,11 +5,14 @@ import { errorMessage } from "@signalbox/model";
 import { type RpcError, type RpcHandlers, rpcImplementation, type Service } from "@signalbox/proto/grpc";
 import { type Address, formatAddress, type Settings } from "@signalbox/service/settings";
 import { HealthImplementation } from "grpc-health-check";
+import { withAudit } from "./access/audited.ts";
+import { createAuditor } from "./access/auditor.ts";
+import { guard } from "./access/guard.ts";
+import { openListener } from "./access/listener.ts";
 import type { ApiContext } from "./context.ts";
 import { observed } from "./observed.ts";
 import { addReflection } from "./reflection.ts";
 import { markingBadText, textRefusal } from "./request-text.ts";
-import { listenerCredentials, needsCertificate } from "./security.ts";
 import { statusOfUnexpected } from "./unexpected.ts";
 
 /** An inventory of 50,000 switches takes about 15 MiB. */
@@ -28,19 +31,14 @@ export function listenAddress({ listen }: Settings): Address {
   return listen ?? { host: "::", port: 1079 };
 }
 
-/** Refuses unknown callers and bad text, and keeps in `streams` a way to end each open stream. */
-function gate(settings: Settings, streams: Set<() => void>): ServerInterceptor {
+/** Refuses bad text, and keeps in `streams` a way to end each open stream. */
+function gate(streams: Set<() => void>): ServerInterceptor {
   return (method, call) => {
     const end = (): void => call.sendStatus({ code: status.UNAVAILABLE, details: "the server is stopping" });
     return new ServerInterceptingCall(call, {
       start: (listen) =>
         listen({
           onReceiveMetadata(metadata, next): void {
-            if (needsCertificate(settings, method.path) && !call.getAuthContext().sslPeerCertificate) {
-              const details = "this method needs a valid client certificate from a CA in the site's [tls] settings";
-              call.sendStatus({ code: status.UNAUTHENTICATED, details });
-              return;
-            }
             if (method.responseStream) streams.add(end);
             next(metadata);
           },
@@ -56,13 +54,16 @@ function gate(settings: Settings, streams: Set<() => void>): ServerInterceptor {
 }
 
 /** `register` may add a service more than once, each time with some of its methods. */
-export async function serveApi({ settings, log }: ApiContext, register: (add: AddService) => void): Promise<ApiServer> {
+export async function serveApi(context: ApiContext, register: (add: AddService) => void): Promise<ApiServer> {
+  const { settings, log } = context;
+  const listener = openListener(settings, log);
+  const auditor = createAuditor(context);
   const streams = new Set<() => void>();
   const server = new Server({
     "grpc.max_receive_message_length": MAX_REQUEST_BYTES,
     // A watch has no deadline, so only a ping finds that its client has vanished.
     "grpc.keepalive_time_ms": 60_000,
-    interceptors: [gate(settings, streams)],
+    interceptors: [guard(settings, listener, auditor), gate(streams)],
   });
 
   function unexpected(error: unknown, method: string): RpcError {
@@ -74,7 +75,8 @@ export async function serveApi({ settings, log }: ApiContext, register: (add: Ad
   register((service, handlers) => services.set(service, { ...services.get(service), ...handlers }));
   for (const [service, handlers] of services) {
     const definition = markingBadText(service) as unknown as Parameters<Server["addService"]>[0];
-    server.addService(definition, rpcImplementation(service, observed(service, handlers, unexpected), unexpected));
+    const audited = withAudit(service, handlers, auditor, unexpected);
+    server.addService(definition, rpcImplementation(service, observed(service, audited, unexpected), unexpected));
   }
   const names = [...services.keys()].map((service) => Object.values(service)[0]?.path.split("/")[1] ?? "");
   addReflection(server, names);
@@ -82,7 +84,8 @@ export async function serveApi({ settings, log }: ApiContext, register: (add: Ad
 
   const wanted = listenAddress(settings);
   const bind = promisify(server.bindAsync.bind(server));
-  const port = await bind(formatAddress(wanted), listenerCredentials(settings)).catch((error: unknown) => {
+  const port = await bind(formatAddress(wanted), listener.credentials).catch((error: unknown) => {
+    listener.close();
     throw new Error(`cannot listen on ${formatAddress(wanted)}: ${errorMessage(error)}`);
   });
 
@@ -96,6 +99,7 @@ export async function serveApi({ settings, log }: ApiContext, register: (add: Ad
       await drained.promise;
       clearTimeout(deadline);
       server.forceShutdown();
+      listener.close();
     },
   };
 }

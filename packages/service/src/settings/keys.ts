@@ -14,7 +14,7 @@ interface Shape {
 
 const ROOT = z.toJSONSchema(settingsSchema, { io: "input", unrepresentable: "any" }) as Shape;
 
-function isTable(value: unknown): value is Table {
+export function isTable(value: unknown): value is Table {
   return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Date);
 }
 

@@ -1,9 +1,11 @@
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { parse, TomlError } from "smol-toml";
 import type { z } from "zod";
 import { inconsistencies } from "./checks.ts";
 import { applyEnvironment, normaliseKeys, type Table } from "./keys.ts";
 import { type Settings, settingsSchema } from "./schema.ts";
+import { SECRETS_FILE, withSecrets } from "./secrets.ts";
 
 /** A fault in the site file or the environment. Its message is complete, and is shown without a stack. */
 export class SettingsError extends Error {}
@@ -69,8 +71,17 @@ function readTable(path: string): Table {
   }
 }
 
-export function loadSettings(path: string, environment: NodeJS.ProcessEnv = process.env): LoadedSettings {
-  return settingsFrom(readTable(path), path, environment);
+/** The environment overrides the folder of secrets, and that the site file. */
+export function loadSettings(
+  path: string | undefined,
+  environment: NodeJS.ProcessEnv = process.env,
+  secretsFolder?: string,
+): LoadedSettings {
+  const site = path === undefined ? {} : readTable(path);
+  if (!secretsFolder) return settingsFrom(site, path ?? "the environment", environment);
+  const secretsPath = join(secretsFolder, SECRETS_FILE);
+  const origin = path === undefined ? secretsPath : `${path} with ${secretsPath}`;
+  return settingsFrom(withSecrets(site, readTable(secretsPath), secretsFolder), origin, environment);
 }
 
 /** For a setting that `up` supplies, but that a lone service must be given. */

@@ -1,5 +1,5 @@
 // Settings keep the names that they have in the site file, so one search finds the key, its docs and its uses.
-import { MTLS_SERVICES } from "@signalbox/model";
+import { MTLS_SERVICES, PERSON_ROLES, ROLES } from "@signalbox/model";
 import { z } from "zod";
 import { address, duration, oneOf, positiveDuration, prefix, url } from "./values.ts";
 
@@ -91,7 +91,24 @@ const natsLogin = { user: z.string().optional(), password: z.string().optional()
 
 const signalbox = z.object({
   log_level: oneOf("trace", "debug", "info", "warn", "error", "silent").default("info"),
-  nats: z.object({ url: natsUrl.optional(), ...natsLogin, events: z.object(natsLogin).optional() }).prefault({}),
+  access: z
+    .object({
+      clients: z.record(z.string(), oneOf(...ROLES)).default({}),
+      proxies: z.record(z.string(), oneOf(...PERSON_ROLES)).default({}),
+      audit_retention_days: count.max(36_500).default(400),
+    })
+    .prefault({}),
+  database: z.object({ ca_file: path }).prefault({}),
+  nats: z
+    .object({
+      url: natsUrl.optional(),
+      ...natsLogin,
+      events: z.object(natsLogin).optional(),
+      ca_file: path,
+      cert_file: path,
+      key_file: path,
+    })
+    .prefault({}),
   vault: z
     .object({
       backend: oneOf("built-in", "hashicorp").default("built-in"),

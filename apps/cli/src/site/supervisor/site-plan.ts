@@ -1,10 +1,12 @@
 // Everything that can be found wrong with a site file before anything is created.
 import { access, constants, readFile } from "node:fs/promises";
 import { connect } from "@nats-io/transport-node";
+import { type BusOptions, serverOptions } from "@signalbox/bus";
 import { errorMessage } from "@signalbox/model";
 import {
   type Address,
   componentManagerProblems,
+  databaseUrlOf,
   formatAddress,
   loadSettings,
   type Settings,
@@ -30,9 +32,8 @@ async function reachPostgres(connectionString: string): Promise<void> {
   await client.connect().finally(() => client.end());
 }
 
-async function reachNats(url: string, { user, password }: { user?: string; password?: string }): Promise<void> {
-  const servers = url.split(",").map((address) => address.trim());
-  await (await connect({ servers, user, pass: password, timeout: CONNECT_TIMEOUT_MS })).close();
+async function reachNats(server: BusOptions, { user, password }: { user?: string; password?: string }): Promise<void> {
+  await (await connect({ ...serverOptions(server), user, pass: password, timeout: CONNECT_TIMEOUT_MS })).close();
 }
 
 export async function planSite(file: string): Promise<SitePlan> {
@@ -58,10 +59,11 @@ export async function planSite(file: string): Promise<SitePlan> {
   const metrics = proxies.use(await listen("metrics_endpoint", settings.metrics_endpoint));
 
   const unreachable = (key: string) => (error: unknown) => refuse(key, `cannot connect: ${errorMessage(error)}`);
-  if (settings.database_url) await reachPostgres(settings.database_url).catch(unreachable("database_url"));
+  if (settings.database_url) await reachPostgres(databaseUrlOf(settings)).catch(unreachable("database_url"));
   if (nats.url) {
-    await reachNats(nats.url, nats).catch(unreachable("signalbox.nats.url"));
-    if (nats.events?.user) await reachNats(nats.url, nats.events).catch(unreachable("signalbox.nats.events"));
+    const server = { ...nats, url: nats.url };
+    await reachNats(server, nats).catch(unreachable("signalbox.nats.url"));
+    if (nats.events?.user) await reachNats(server, nats.events).catch(unreachable("signalbox.nats.events"));
   }
 
   const held = proxies.move();

@@ -1,7 +1,9 @@
 import { join } from "node:path";
 import type { Site } from "@signalbox/client";
+import { PRIVILEGES } from "@signalbox/model";
 import { type NatsServer, startNats, startPostgres, writeFileAtomically } from "@signalbox/servers";
 import { type Address, formatAddress, parseAddress } from "@signalbox/service/settings";
+import { migrateDatabase } from "../migrate.ts";
 import { SERVICE_NAMES, serviceTiers } from "../services.ts";
 import { vaultKeyIn } from "./data-folder.ts";
 import type { SitePlan } from "./site-plan.ts";
@@ -14,13 +16,14 @@ export interface SiteJson extends Site {
   simulator?: string;
 }
 
-function natsEnvironment({ url, services, publisher }: NatsServer): Record<string, string> {
+function natsEnvironment({ url, loginsOf }: NatsServer, service: string): Record<string, string> {
+  const { user, password, events } = loginsOf(service);
   return {
     SIGNALBOX_NATS__URL: url,
-    SIGNALBOX_NATS__USER: services.user,
-    SIGNALBOX_NATS__PASSWORD: services.password,
-    SIGNALBOX_NATS__EVENTS__USER: publisher.user,
-    SIGNALBOX_NATS__EVENTS__PASSWORD: publisher.password,
+    SIGNALBOX_NATS__USER: user,
+    SIGNALBOX_NATS__PASSWORD: password,
+    SIGNALBOX_NATS__EVENTS__USER: events?.user ?? "",
+    SIGNALBOX_NATS__EVENTS__PASSWORD: events?.password ?? "",
   };
 }
 
@@ -29,7 +32,11 @@ export async function startSite(supervisor: Supervisor, plan: SitePlan, replicas
   const { folder, tether } = supervisor;
   const { database_url, signalbox } = plan.settings;
   const keyFile = signalbox.vault.key_file ?? (await vaultKeyIn(folder));
-  const database = database_url ?? supervisor.addServer("postgres", await startPostgres(tether, { fsync: true })).url;
+  const postgres = database_url
+    ? undefined
+    : supervisor.addServer("postgres", await startPostgres(tether, { fsync: true }));
+  const database = postgres?.url ?? (database_url as string);
+  await migrateDatabase({ ...plan.settings, database_url: database });
   const nats = signalbox.nats.url ? undefined : supervisor.addServer("nats", await startNats(tether));
 
   const addressesOf = (service: string, listener: string): string[] =>
@@ -42,13 +49,15 @@ export async function startSite(supervisor: Supervisor, plan: SitePlan, replicas
   // A copy, so that a service that restarts does not pick up an edit that the others have not seen.
   const config = join(folder.path, "running.toml");
   await writeFileAtomically(config, plan.text);
-  const environment = {
+  const environment = (service: string): Record<string, string> => ({
     CARBIDE_API_LISTEN: "127.0.0.1:0",
     CARBIDE_API_METRICS_ENDPOINT: "127.0.0.1:0",
-    CARBIDE_API_DATABASE_URL: database,
     SIGNALBOX_VAULT__KEY_FILE: keyFile,
-    ...(nats && natsEnvironment(nats)),
-  };
+    ...(service in PRIVILEGES && {
+      CARBIDE_API_DATABASE_URL: postgres?.serviceUrls[service] ?? database,
+      ...(nats && natsEnvironment(nats, service)),
+    }),
+  });
   for (const tier of serviceTiers()) {
     const names = tier.flatMap((name) => Array<string>(replicas).fill(name));
     await supervisor.addServices(names, ["--config", config], environment);

@@ -72,7 +72,11 @@ export class Supervisor implements AsyncDisposable {
   }
 
   /** Starts a process for each name. They start together, and will stop together. */
-  async addServices(names: string[], args: string[], environment: Record<string, string> = {}): Promise<void> {
+  async addServices(
+    names: string[],
+    args: string[],
+    environmentOf: (name: string) => Record<string, string> = () => ({}),
+  ): Promise<void> {
     const files = this.#stops.use(new AsyncDisposableStack());
     const started: Kept<Member>[] = [];
     this.#stops.defer(async () => void (await Promise.all(started.map(({ stop }) => stop()))));
@@ -81,7 +85,7 @@ export class Supervisor implements AsyncDisposable {
       const logFile = this.#logFile(name);
       const output = logFile ? files.use(await open(logFile, "a", 0o600)).fd : STDOUT;
       const start = (signal: AbortSignal): Promise<Member> =>
-        startServiceProcess({ name, args, environment, output, tether: this.tether, signal });
+        startServiceProcess({ name, args, environment: environmentOf(name), output, tether: this.tether, signal });
       started.push(this.#keep(name, await start(this.#options.signal), start));
     };
     this.#options.signal.throwIfAborted();

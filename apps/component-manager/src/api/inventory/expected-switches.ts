@@ -1,6 +1,7 @@
 import type { ExpectedSwitch, ExpectedSwitchRequest, ForgeService } from "@signalbox/proto/forge";
-import type { RpcHandlers } from "@signalbox/proto/grpc";
+import type { RpcCall, RpcHandlers } from "@signalbox/proto/grpc";
 import { type ExpectedSwitchRecord, findExpectedSwitches, type Queryable } from "@signalbox/store";
+import { callerOf } from "../access/guard.ts";
 import type { ApiContext } from "../context.ts";
 import { readMac, readUuid } from "../fields.ts";
 import { alreadyExists, invalid, notFound } from "../refusals.ts";
@@ -43,6 +44,12 @@ export function expectedSwitchHandlers(context: ApiContext): Partial<RpcHandlers
 
   async function messagesOf(records: ExpectedSwitchRecord[]): Promise<ExpectedSwitch[]> {
     return (await withLogins(vault, records)).map(expectedSwitchMessage);
+  }
+
+  /** Only an admin is given the logins. For anyone else the vault is not even asked. */
+  async function shownTo(call: RpcCall, records: ExpectedSwitchRecord[]): Promise<ExpectedSwitch[]> {
+    if (callerOf(call).role === "admin") return messagesOf(records);
+    return records.map((record) => expectedSwitchMessage({ ...record, bmcLogin: undefined, nvosLogin: undefined }));
   }
 
   async function merged(record: ExpectedSwitchRecord, merge: Merge): Promise<InventoryEdit> {
@@ -91,9 +98,11 @@ export function expectedSwitchHandlers(context: ApiContext): Partial<RpcHandlers
 
     deleteAllExpectedSwitches: () => edit((tx) => replacingAll(tx, [])),
 
-    getExpectedSwitch: async (request) => (await messagesOf([await select(db, request)]))[0] as ExpectedSwitch,
+    getExpectedSwitch: async (request, call) => (await shownTo(call, [await select(db, request)]))[0] as ExpectedSwitch,
 
-    getAllExpectedSwitches: async () => ({ expectedSwitches: await messagesOf(await findExpectedSwitches(db, {})) }),
+    getAllExpectedSwitches: async (_request, call) => ({
+      expectedSwitches: await shownTo(call, await findExpectedSwitches(db, {})),
+    }),
 
     getAllExpectedSwitchesLinked: async () => ({
       expectedSwitches: (await findExpectedSwitches(db, {})).map(linkedSwitchMessage),

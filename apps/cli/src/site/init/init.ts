@@ -1,0 +1,148 @@
+// A folder for each container, holding only what that container needs. docs/security.md lists the files.
+import { randomBytes } from "node:crypto";
+import { existsSync } from "node:fs";
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
+import { databaseRole, PRIVILEGES } from "@signalbox/model";
+import { loginSql, NATS_SUBSCRIBER, NATS_USERS, natsAccounts, natsLogins, rolesSql } from "@signalbox/servers";
+import { type Address, formatAddress, parseAddress } from "@signalbox/service/settings";
+import { stringify } from "smol-toml";
+import { CliError } from "../../kit/errors.ts";
+import { note, printJson } from "../../kit/output.ts";
+import { count } from "../../kit/text.ts";
+import { certifyAuthority, type Holder, hostsIn, issue, newKey } from "./certificates.ts";
+import { SecretsFolder } from "./secrets-folder.ts";
+
+export interface InitOptions {
+  /** HOST:PORT, as the services reach each server. */
+  postgres: string;
+  nats: string;
+  apiHost?: string[];
+  client?: string[];
+  renew?: boolean;
+}
+
+const SERVICES = Object.keys(PRIVILEGES);
+const DATABASE = "signalbox";
+const OWNER = "owner";
+const LOCAL_HOSTS = ["localhost", "127.0.0.1", "::1"];
+const HOST = /^(\*\.)?[a-z\d_]([\w.-]{0,251}[a-z\d])?$|^[\da-f:]{2,39}$/i;
+const CLIENT = /^\w[\w.@-]{0,63}$/;
+
+const PG_HBA = "local all all peer\nhostssl all all all scram-sha-256\n";
+
+const API_SETTINGS = {
+  tls: { identity_pemfile_path: "tls.crt", identity_keyfile_path: "tls.key", root_cafile_path: "ca.crt" },
+};
+const OWN_SETTINGS: Record<string, object> = {
+  "component-manager": {
+    access: { clients: { admin: "admin", "dhcp-adapter": "dhcp" }, proxies: { console: "admin" } },
+  },
+  "credential-vault": { vault: { key_file: "vault.key" } },
+};
+
+const newPassword = (): string => `${randomBytes(24).toString("hex")}\n`;
+
+function readAddress(option: string, text: string): Address {
+  const address = parseAddress(text);
+  if (!address || !HOST.test(address.host)) throw new CliError(`${option} takes HOST:PORT`);
+  return address;
+}
+
+function checkNames({ apiHost = [], client = [] }: InitOptions): void {
+  if (!apiHost.every((host) => HOST.test(host))) throw new CliError("--api-host takes host names or IP addresses");
+  if (!client.every((name) => CLIENT.test(name))) {
+    throw new CliError("--client takes names of up to 64 letters, digits and . _ - @");
+  }
+}
+
+async function keepPasswords(folder: SecretsFolder, server: string, users: string[]): Promise<Record<string, string>> {
+  const passwords: Record<string, string> = {};
+  for (const user of users) passwords[user] = (await folder.keep(`authority/${server}/${user}`, newPassword)).trim();
+  return passwords;
+}
+
+/** For psql, since CREATE DATABASE has no IF NOT EXISTS. */
+function databaseScript(passwords: Record<string, string>): string {
+  const owner = databaseRole(OWNER);
+  return `${loginSql(owner, passwords[OWNER] as string)}
+${rolesSql(passwords)}
+select 'create database ${DATABASE} owner ${owner}' where not exists (select from pg_database where datname = '${DATABASE}') \\gexec
+`;
+}
+
+/** Returns the files that it wrote, and those that `renew` would change. */
+export async function initSite(dir: string, options: InitOptions): Promise<{ written: string[]; outdated: string[] }> {
+  const postgres = readAddress("--postgres", options.postgres);
+  const nats = readAddress("--nats", options.nats);
+  checkNames(options);
+  if (!existsSync(join(dir, "authority/ca.key")) && existsSync(join(dir, "component-manager/ca.crt"))) {
+    throw new CliError(`${dir} holds a site's secrets, but not the CA that they came from; put authority/ back first`);
+  }
+
+  const folder = new SecretsFolder(dir);
+  const derive = (options.renew ? folder.write : folder.keep).bind(folder);
+  const caKey = await folder.keep("authority/ca.key", newKey);
+  const ca = { key: caKey, cert: await folder.keep("authority/ca.crt", () => certifyAuthority(caKey)) };
+  const databasePasswords = await keepPasswords(folder, "postgres", [OWNER, ...SERVICES]);
+  const natsPasswords = await keepPasswords(folder, "nats", NATS_USERS);
+  const outdated: string[] = [];
+
+  /** A renewal keeps the key, so that it replaces one file and no reader meets a mismatched pair. */
+  async function identity(at: string, { name, hosts }: Holder): Promise<void> {
+    const isKeyNew = (await folder.read(`${at}/tls.key`)) === undefined;
+    const old = await folder.read(`${at}/tls.crt`);
+    if (old && isKeyNew) throw new CliError(`${join(dir, at)} has tls.crt but not tls.key; restore it, or remove both`);
+    const key = await folder.keep(`${at}/tls.key`, newKey);
+    const holder = { name, hosts: hosts && [...hosts, ...LOCAL_HOSTS, ...(old ? hostsIn(old) : [])] };
+    await derive(`${at}/tls.crt`, () => issue(ca, holder, key));
+    await folder.keep(`${at}/ca.crt`, ca.cert);
+  }
+
+  async function settings(at: string, login: string, signalbox: object = {}, rest: object = {}): Promise<void> {
+    const database_url = `postgres://${databaseRole(login)}:${databasePasswords[login]}@${formatAddress(postgres)}/${DATABASE}`;
+    const table = { database_url, ...rest, signalbox: { database: { ca_file: "ca.crt" }, ...signalbox } };
+    await folder.keep(`${at}/secrets.toml`, `${stringify(table)}\n`);
+    await folder.keep(`${at}/ca.crt`, ca.cert);
+  }
+
+  await identity("component-manager", { name: "api", hosts: ["component-manager", ...(options.apiHost ?? [])] });
+  await folder.keep("credential-vault/vault.key", () => `${randomBytes(32).toString("base64")}\n`);
+  for (const service of SERVICES) {
+    const bus = { url: `tls://${formatAddress(nats)}`, ca_file: "ca.crt", ...natsLogins(service, natsPasswords) };
+    const rest = service === "component-manager" ? API_SETTINGS : {};
+    await settings(service, service, { nats: bus, ...OWN_SETTINGS[service] }, rest);
+  }
+  await settings("migrate", OWNER);
+
+  await identity("postgres", { name: "postgres", hosts: [postgres.host] });
+  await folder.keep("postgres/password", newPassword);
+  await folder.keep("postgres/pg_hba.conf", PG_HBA);
+  await derive("postgres/init.sql", () => databaseScript(databasePasswords));
+
+  await identity("nats", { name: "nats", hosts: [nats.host] });
+  const natsConfig = `accounts: ${JSON.stringify(natsAccounts(natsPasswords), null, 2)}\n`;
+  if ((await derive("nats/nats.conf", natsConfig)) !== natsConfig) outdated.push("nats/nats.conf");
+  await folder.keep("subscriber/password", `${natsPasswords[NATS_SUBSCRIBER]}\n`);
+  await folder.keep("subscriber/ca.crt", ca.cert);
+
+  for (const name of ["console", "dhcp-adapter"]) await identity(name, { name });
+  await identity("clients/admin", { name: "admin" });
+  const present = (await readdir(join(dir, "clients"), { withFileTypes: true })).filter((entry) => entry.isDirectory());
+  for (const name of new Set([...present.map(({ name }) => name), ...(options.client ?? [])])) {
+    if (name !== "admin") await identity(`clients/${name}`, { name });
+  }
+  return { written: folder.written, outdated };
+}
+
+export async function init(dir: string, options: InitOptions & { json?: boolean }): Promise<void> {
+  const { written, outdated } = await initSite(dir, options);
+  if (options.json) return printJson({ written, outdated });
+  if (written.length === 0) note(`${dir} is complete. Files that exist are kept, whatever the options say.`);
+  else note(`Wrote ${count(written.length, "file")} in ${dir}.`);
+  if (written.includes("credential-vault/vault.key")) {
+    note("Back up credential-vault/vault.key: without it, no stored password can be read.");
+  }
+  for (const name of options.client ?? []) note(`${name} needs a role under [signalbox.access.clients].`);
+  for (const name of outdated) note(`warning: ${name} is not what this version needs; --renew writes it again`);
+}

@@ -1,0 +1,58 @@
+// An entry is committed before its call is made, so no change goes unrecorded: a crash leaves an entry with no result.
+import { status } from "@grpc/grpc-js";
+import { foreignText } from "@signalbox/model";
+import type { RpcError } from "@signalbox/proto/grpc";
+import { auditEntries } from "@signalbox/store/audit";
+import { eq } from "drizzle-orm";
+import type { ApiContext } from "../context.ts";
+import type { Caller } from "./caller.ts";
+import { summarise } from "./summary.ts";
+
+export interface OpenEntry {
+  succeeded(response: unknown): Promise<void>;
+  failed(error: RpcError): Promise<void>;
+}
+
+export interface Auditor {
+  /** Rejects if the entry cannot be written, and the call must then not be made. */
+  begin(path: string, caller: Caller, request: unknown): Promise<OpenEntry>;
+  refused(path: string, caller: Caller, refusal: RpcError): Promise<void>;
+}
+
+export function createAuditor({ db, log }: ApiContext): Auditor {
+  const who = (path: string, { name, via = "", role }: Caller) => ({
+    method: path.slice(1),
+    requester: name,
+    via,
+    role: role ?? "",
+  });
+  const failure = ({ code, message }: RpcError) => ({ result: status[code], message: foreignText(message) });
+  const logFault = (error: unknown): void => log.error({ err: error }, "cannot write to the audit record");
+
+  return {
+    async begin(path, caller, request) {
+      const entry = { ...who(path, caller), request: summarise(request) };
+      const [row] = await db.insert(auditEntries).values(entry).returning({ id: auditEntries.id });
+      // The call has been made, so its caller gets the answer even if this fails.
+      async function end(outcome: { result: string; message?: string }, response?: object): Promise<void> {
+        log.info({ audit: true, ...entry, ...outcome }, "an audited call ended");
+        const where = eq(auditEntries.id, row?.id as bigint);
+        await db
+          .update(auditEntries)
+          .set({ ...outcome, response })
+          .where(where)
+          .catch(logFault);
+      }
+      return {
+        succeeded: (response) => end({ result: "OK" }, summarise(response)),
+        failed: (error) => end(failure(error)),
+      };
+    },
+
+    async refused(path, caller, refusal) {
+      const entry = { ...who(path, caller), ...failure(refusal) };
+      log.warn({ audit: true, ...entry }, "a call was denied");
+      await db.insert(auditEntries).values(entry).catch(logFault);
+    },
+  };
+}

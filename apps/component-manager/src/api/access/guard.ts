@@ -1,0 +1,43 @@
+// Applies the rules. The verdict comes with a call's headers, so a stranger's request is never read.
+import { type Metadata, ServerInterceptingCall, type ServerInterceptor, status } from "@grpc/grpc-js";
+import { includesRole } from "@signalbox/model";
+import type { RpcCall, RpcError } from "@signalbox/proto/grpc";
+import type { Settings } from "@signalbox/service/settings";
+import type { Auditor } from "./auditor.ts";
+import { type Caller, denied, identify } from "./caller.ts";
+import type { Listener } from "./listener.ts";
+import { ruleFor } from "./rules.ts";
+
+/** A call's headers are the one object that reaches its handler from here. */
+const callers = new WeakMap<Metadata, Caller>();
+
+export function callerOf(call: RpcCall): Caller {
+  return callers.get(call.metadata) as Caller;
+}
+
+function refusalOf(path: string, { name, role, refusal }: Caller): RpcError | undefined {
+  const rule = ruleFor(path);
+  if (!rule) return denied(`${path} has no rule in the component manager's api/access/rules.ts`);
+  if (!rule.needs || (role && includesRole(role, rule.needs))) return undefined;
+  return refusal ?? denied(`${path.split("/")[2]} needs the role ${rule.needs}, and ${name} has the role ${role}`);
+}
+
+export function guard(settings: Settings, listener: Listener, auditor: Auditor): ServerInterceptor {
+  return ({ path }, call) =>
+    new ServerInterceptingCall(call, {
+      start: (listen) =>
+        listen({
+          async onReceiveMetadata(metadata, next): Promise<void> {
+            const caller = identify(call.getAuthContext().sslPeerCertificate, metadata, settings, listener);
+            callers.set(metadata, caller);
+            const refusal = refusalOf(path, caller);
+            if (!refusal) return next(metadata);
+            // Whoever can reach the port must not be able to fill the database.
+            if (refusal.code !== status.UNAUTHENTICATED && ruleFor(path)?.audited) {
+              await auditor.refused(path, caller, refusal);
+            }
+            call.sendStatus({ code: refusal.code, details: refusal.message });
+          },
+        }),
+    });
+}

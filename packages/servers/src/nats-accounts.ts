@@ -1,0 +1,127 @@
+// The users of a site's NATS. Subscribers have an account apart from the services', because a login that may create
+// consumers can aim their deliveries at any subject of its account.
+import {
+  INBOX_PREFIX,
+  inboxOf,
+  JOBS_PREFIX,
+  JOBS_STREAM,
+  LIFECYCLE_PREFIX,
+  LIFECYCLE_STREAM,
+  PRIVILEGES,
+  type Privileges,
+  RPC_PREFIX,
+  WAKE_PREFIX,
+  WAKE_STREAM,
+} from "@signalbox/model";
+
+export interface NatsLogin {
+  user: string;
+  password: string;
+}
+
+/** As under `[signalbox.nats]`. */
+export interface NatsLogins extends NatsLogin {
+  events?: NatsLogin;
+}
+
+type Passwords = Record<string, string>;
+
+/** Has every right in both accounts. It is for people and their tools; no service uses it. */
+export const NATS_ADMIN = "admin";
+export const NATS_SUBSCRIBER = "subscriber";
+
+const eventsUser = (name: string): string => `${name}-events`;
+const usesEvents = (name: string): boolean => name === NATS_ADMIN || PRIVILEGES[name]?.events !== undefined;
+
+export const NATS_USERS = [...Object.keys(PRIVILEGES), NATS_ADMIN]
+  .flatMap((name) => (usesEvents(name) ? [name, eventsUser(name)] : [name]))
+  .concat(NATS_SUBSCRIBER);
+
+export function natsLogins(name: string, passwords: Passwords): NatsLogins {
+  const login = (user: string): NatsLogin => ({ user, password: passwords[user] as string });
+  return { ...login(name), ...(usesEvents(name) && { events: login(eventsUser(name)) }) };
+}
+
+/** Everything that reading a stream has to publish. */
+const READER_SUBJECTS = [
+  "$JS.API.INFO",
+  "$JS.API.STREAM.NAMES",
+  "$JS.API.STREAM.LIST",
+  ...["STREAM.INFO", "STREAM.MSG.GET", "DIRECT.GET", "CONSUMER.CREATE", "CONSUMER.NAMES", "CONSUMER.LIST"].map(
+    (request) => `$JS.API.${request}.${LIFECYCLE_STREAM}`,
+  ),
+  ...["CREATE", "DURABLE.CREATE", "INFO", "DELETE", "MSG.NEXT"].map(
+    (request) => `$JS.API.CONSUMER.${request}.${LIFECYCLE_STREAM}.>`,
+  ),
+  `$JS.API.DIRECT.GET.${LIFECYCLE_STREAM}.>`,
+  "$JS.ACK.>",
+  "$JS.FC.>",
+];
+
+const ensuring = (stream: string): string[] => [`$JS.API.STREAM.INFO.${stream}`, `$JS.API.STREAM.CREATE.${stream}`];
+
+function consuming(stream: string, durable: string): string[] {
+  const consumer = `${stream}.${durable}`;
+  return [
+    ...["CREATE", "DURABLE.CREATE", "INFO", "MSG.NEXT"].map((request) => `$JS.API.CONSUMER.${request}.${consumer}`),
+    `$JS.API.CONSUMER.CREATE.${consumer}.>`,
+    `$JS.ACK.${consumer}.>`,
+    // Newer servers put a domain and an account first.
+    `$JS.ACK.*.*.${consumer}.>`,
+  ];
+}
+
+const allowing = (publish: string[], subscribe: string[]): object => ({
+  publish: { allow: publish },
+  subscribe: { allow: subscribe },
+});
+
+function servicePermissions(name: string, { serves, calls, wakes, overhears = [], relays }: Privileges): object {
+  const callers = Object.entries(PRIVILEGES).filter(([, other]) =>
+    other.calls.some((call) => serves.some((service) => call.startsWith(`${service}.`))),
+  );
+  const streams = relays || wakes.length > 0 ? [WAKE_STREAM, JOBS_STREAM] : [];
+  return allowing(
+    [
+      ...calls.map((call) => `${RPC_PREFIX}.${call}`),
+      ...callers.map(([caller]) => `${inboxOf(caller)}.>`),
+      ...(serves.length > 0 ? [`${inboxOf(NATS_ADMIN)}.>`] : []),
+      ...streams.flatMap((stream) => [...ensuring(stream), ...wakes.flatMap((kind) => consuming(stream, kind))]),
+      ...(relays ? [`${WAKE_PREFIX}.>`, `${JOBS_PREFIX}.>`] : []),
+    ],
+    [
+      `${inboxOf(name)}.>`,
+      ...serves.map((service) => `${RPC_PREFIX}.${service}.*`),
+      ...overhears.map((kind) => `${WAKE_PREFIX}.${kind}.*`),
+    ],
+  );
+}
+
+function eventsPermissions(name: string, { events }: Privileges): object {
+  const all = `${LIFECYCLE_PREFIX}.>`;
+  return allowing(
+    [...ensuring(LIFECYCLE_STREAM), ...(events === "publishes" ? [all] : [])],
+    [`${inboxOf(eventsUser(name))}.>`, ...(events === "listens" ? [all] : [])],
+  );
+}
+
+/** The `accounts` of a nats-server configuration. */
+export function natsAccounts(passwords: Passwords): object {
+  const user = (name: string, permissions?: object): object => ({ user: name, password: passwords[name], permissions });
+  const services = Object.entries(PRIVILEGES);
+  const reading = { publish: { allow: READER_SUBJECTS }, subscribe: { deny: [`${INBOX_PREFIX}.>`] } };
+  return {
+    SIGNALBOX: {
+      jetstream: "enabled",
+      users: [user(NATS_ADMIN), ...services.map(([name, may]) => user(name, servicePermissions(name, may)))],
+    },
+    LIFECYCLE: {
+      jetstream: "enabled",
+      users: [
+        user(eventsUser(NATS_ADMIN)),
+        ...services.flatMap(([name, may]) => (may.events ? user(eventsUser(name), eventsPermissions(name, may)) : [])),
+        user(NATS_SUBSCRIBER, reading),
+      ],
+    },
+  };
+}
