@@ -306,6 +306,9 @@ importers:
       '@signalbox/bmc-gateway':
         specifier: workspace:*
         version: link:../bmc-gateway
+      '@signalbox/bus':
+        specifier: workspace:*
+        version: link:../../packages/bus
       '@signalbox/client':
         specifier: workspace:*
         version: link:../../packages/client
@@ -339,9 +342,15 @@ importers:
       '@signalbox/site-explorer':
         specifier: workspace:*
         version: link:../site-explorer
+      '@signalbox/store':
+        specifier: workspace:*
+        version: link:../../packages/store
       '@signalbox/switch-controller':
         specifier: workspace:*
         version: link:../switch-controller
+      '@signalbox/x509':
+        specifier: workspace:*
+        version: link:../../packages/x509
       commander:
         specifier: 15.1.0
         version: 15.1.0
@@ -522,15 +531,12 @@ importers:
       '@grpc/grpc-js':
         specifier: 'catalog:'
         version: 1.14.7
-      '@peculiar/x509':
-        specifier: 3.1.0
-        version: 3.1.0(@peculiar/asn1-schema@3.1.1(asn1js@4.1.0))(asn1js@4.1.0)
       '@signalbox/proto':
         specifier: workspace:*
         version: link:../../packages/proto
-      reflect-metadata:
-        specifier: 0.2.2
-        version: 0.2.2
+      '@signalbox/x509':
+        specifier: workspace:*
+        version: link:../../packages/x509
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -740,6 +746,9 @@ importers:
       '@signalbox/model':
         specifier: workspace:*
         version: link:../model
+      pg:
+        specifier: 'catalog:'
+        version: 8.23.1
     devDependencies:
       '@nats-io/jetstream':
         specifier: 'catalog:'
@@ -747,7 +756,7 @@ importers:
       '@nats-io/transport-node':
         specifier: 'catalog:'
         version: 3.4.0
-      pg:
+      '@types/pg':
         specifier: 'catalog:'
         version: 8.23.1
 
@@ -844,6 +853,15 @@ importers:
       smol-toml:
         specifier: 'catalog:'
         version: 1.9.1
+
+  packages/x509:
+    dependencies:
+      '@peculiar/x509':
+        specifier: 3.1.0
+        version: 3.1.0(@peculiar/asn1-schema@3.1.1(asn1js@4.1.0))(asn1js@4.1.0)
+      reflect-metadata:
+        specifier: 0.2.2
+        version: 0.2.2
 
   tests:
     devDependencies:

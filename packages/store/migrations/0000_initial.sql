@@ -1,3 +1,5 @@
+CREATE SCHEMA "audit";
+--> statement-breakpoint
 CREATE SCHEMA "gateway";
 --> statement-breakpoint
 CREATE SCHEMA "ledger";
@@ -5,6 +7,19 @@ CREATE SCHEMA "ledger";
 CREATE SCHEMA "site";
 --> statement-breakpoint
 CREATE SCHEMA "vault";
+--> statement-breakpoint
+CREATE TABLE "audit"."entries" (
+	"id" bigint PRIMARY KEY GENERATED ALWAYS AS IDENTITY (sequence name "audit"."entries_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 9223372036854775807 START WITH 1 CACHE 1),
+	"at" timestamp with time zone DEFAULT now() NOT NULL,
+	"requester" text NOT NULL,
+	"via" text NOT NULL,
+	"role" text NOT NULL,
+	"method" text NOT NULL,
+	"request" json DEFAULT '{}'::json NOT NULL,
+	"result" text DEFAULT '' NOT NULL,
+	"message" text DEFAULT '' NOT NULL,
+	"response" json DEFAULT '{}'::json NOT NULL
+);
 --> statement-breakpoint
 CREATE TABLE "site"."bmc_suppressions" (
 	"mac" text NOT NULL,
@@ -314,6 +329,8 @@ ALTER TABLE "site"."explorations" ADD CONSTRAINT "explorations_bmc_mac_expected_
 ALTER TABLE "site"."interfaces" ADD CONSTRAINT "interfaces_mac_expected_macs_mac_fk" FOREIGN KEY ("mac") REFERENCES "site"."expected_macs"("mac") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "site"."interfaces" ADD CONSTRAINT "interfaces_switch_id_switches_id_fk" FOREIGN KEY ("switch_id") REFERENCES "site"."switches"("id") ON DELETE set null ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "site"."switches" ADD CONSTRAINT "switches_bmc_mac_expected_switches_bmc_mac_fk" FOREIGN KEY ("bmc_mac") REFERENCES "site"."expected_switches"("bmc_mac") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+CREATE INDEX "entries_at_index" ON "audit"."entries" USING btree ("at");--> statement-breakpoint
+CREATE INDEX "entries_requester_id_index" ON "audit"."entries" USING btree ("requester","id");--> statement-breakpoint
 CREATE INDEX "bmc_suppressions_unacknowledged" ON "site"."bmc_suppressions" USING btree ("subsystem") WHERE "site"."bmc_suppressions"."acknowledged_at" is null;--> statement-breakpoint
 CREATE INDEX "leases_address_index" ON "site"."leases" USING btree ("address");--> statement-breakpoint
 CREATE UNIQUE INDEX "one_reset_at_a_time" ON "gateway"."resets" USING btree ("mac") WHERE "gateway"."resets"."outcome" = 'IN_FLIGHT';--> statement-breakpoint
