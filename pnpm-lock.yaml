@@ -303,6 +303,9 @@ importers:
       '@nats-io/transport-node':
         specifier: 'catalog:'
         version: 3.4.0
+      '@peculiar/x509':
+        specifier: 3.1.0
+        version: 3.1.0(@peculiar/asn1-schema@3.1.1(asn1js@4.1.0))(asn1js@4.1.0)
       '@signalbox/bmc-gateway':
         specifier: workspace:*
         version: link:../bmc-gateway
@@ -348,9 +351,6 @@ importers:
       '@signalbox/switch-controller':
         specifier: workspace:*
         version: link:../switch-controller
-      '@signalbox/x509':
-        specifier: workspace:*
-        version: link:../../packages/x509
       commander:
         specifier: 15.1.0
         version: 15.1.0
@@ -369,6 +369,9 @@ importers:
       pino:
         specifier: 'catalog:'
         version: 10.4.0
+      reflect-metadata:
+        specifier: 0.2.2
+        version: 0.2.2
       smol-toml:
         specifier: 'catalog:'
         version: 1.9.1
@@ -531,12 +534,15 @@ importers:
       '@grpc/grpc-js':
         specifier: 'catalog:'
         version: 1.14.7
+      '@peculiar/x509':
+        specifier: 3.1.0
+        version: 3.1.0(@peculiar/asn1-schema@3.1.1(asn1js@4.1.0))(asn1js@4.1.0)
       '@signalbox/proto':
         specifier: workspace:*
         version: link:../../packages/proto
-      '@signalbox/x509':
-        specifier: workspace:*
-        version: link:../../packages/x509
+      reflect-metadata:
+        specifier: 0.2.2
+        version: 0.2.2
       zod:
         specifier: 'catalog:'
         version: 4.6.7
@@ -853,15 +859,6 @@ importers:
       smol-toml:
         specifier: 'catalog:'
         version: 1.9.1
-
-  packages/x509:
-    dependencies:
-      '@peculiar/x509':
-        specifier: 3.1.0
-        version: 3.1.0(@peculiar/asn1-schema@3.1.1(asn1js@4.1.0))(asn1js@4.1.0)
-      reflect-metadata:
-        specifier: 0.2.2
-        version: 0.2.2
 
   tests:
     devDependencies:

@@ -1,9 +1,13 @@
+import "reflect-metadata";
 import { createPrivateKey, KeyObject, type webcrypto } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { TlsOptions } from "node:tls";
-import * as x509 from "@signalbox/x509";
+import type { Extension } from "@peculiar/x509";
+
+// It needs the polyfill to have run, and a split bundle does not keep static imports in order.
+const x509 = await import("@peculiar/x509");
 
 interface Identity {
   cert: string;
@@ -14,7 +18,7 @@ const ALGORITHM = { name: "ECDSA", namedCurve: "P-256", hash: "SHA-256" };
 const DAY_MS = 24 * 3600_000;
 
 /** Signed by `issuer`, or by itself. */
-async function createIdentity(name: string, extensions: x509.Extension[], issuer?: Identity): Promise<Identity> {
+async function createIdentity(name: string, extensions: Extension[], issuer?: Identity): Promise<Identity> {
   const keys = (await crypto.subtle.generateKey(ALGORITHM, true, ["sign", "verify"])) as webcrypto.CryptoKeyPair;
   const certificate = await x509.X509CertificateGenerator.create({
     subject: `CN=${name}`,

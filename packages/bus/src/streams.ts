@@ -8,7 +8,14 @@ import {
 } from "@nats-io/jetstream";
 import { type NatsConnection, nanos } from "@nats-io/transport-node";
 import { SpanKind } from "@opentelemetry/api";
-import { JOBS_PREFIX, LIFECYCLE_PREFIX, LIFECYCLE_STREAM, WAKE_PREFIX, JOBS_STREAM, WAKE_STREAM } from "@signalbox/model";
+import {
+  JOBS_PREFIX,
+  JOBS_STREAM,
+  LIFECYCLE_PREFIX,
+  LIFECYCLE_STREAM,
+  WAKE_PREFIX,
+  WAKE_STREAM,
+} from "@signalbox/model";
 import { continuing, inSpan } from "@signalbox/telemetry";
 import type { Bus } from "./connection.ts";
 import { traceHeaders } from "./trace-headers.ts";

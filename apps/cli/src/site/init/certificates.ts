@@ -1,6 +1,10 @@
+import "reflect-metadata";
 import { createPrivateKey, createPublicKey, generateKeyPairSync } from "node:crypto";
 import { isIP } from "node:net";
-import * as x509 from "@signalbox/x509";
+import type { Extension, PublicKey } from "@peculiar/x509";
+
+// It needs the polyfill to have run, and a split bundle does not keep static imports in order.
+const x509 = await import("@peculiar/x509");
 
 /** PEM. */
 export interface Authority {
@@ -24,9 +28,9 @@ export function newKey(): string {
   return privateKey.export({ type: "pkcs8", format: "pem" }).toString();
 }
 
-async function certify(name: string, key: string, extensions: x509.Extension[], ca?: Authority): Promise<string> {
+async function certify(name: string, key: string, extensions: Extension[], ca?: Authority): Promise<string> {
   const subject = new x509.Name([{ CN: [name] }]);
-  const publicKeyOf = (pem: string): x509.PublicKey =>
+  const publicKeyOf = (pem: string): PublicKey =>
     new x509.PublicKey(createPublicKey(pem).export({ type: "spki", format: "der" }));
   const signer = ca?.key ?? key;
   const certificate = await x509.X509CertificateGenerator.create({
