@@ -12,6 +12,9 @@ const MIGRATIONS = {
   migrationsTable: "migrations",
 };
 
+/** Tables that a schema's role may read outside its schema. */
+const ALSO_READS: Record<string, string[]> = { gateway: ["site.bmc_suppressions"] };
+
 const NOT_ALLOWED = "42501";
 const NO_SUCH_TABLE = "42P01";
 
@@ -34,6 +37,11 @@ async function grantToRoles(client: pg.PoolClient): Promise<void> {
       grant select, insert, update, delete on all tables in schema ${schema} to ${role};
       grant usage on all sequences in schema ${schema} to ${role};
       grant select on signalbox.migrations to ${role}`);
+    for (const table of ALSO_READS[schema] ?? []) {
+      await client.query(
+        `grant usage on schema ${table.split(".")[0]} to ${role}; grant select on ${table} to ${role}`,
+      );
+    }
   }
 }
 
