@@ -4,10 +4,8 @@
 import { createHash } from "node:crypto";
 import { existsSync, statSync } from "node:fs";
 import { mkdir, readdir, readFile, rename, rm, symlink, utimes, writeFile } from "node:fs/promises";
-import { findPackageJSON } from "node:module";
 import { dirname, join, relative } from "node:path";
-import { pathToFileURL } from "node:url";
-import { build, type Plugin } from "esbuild";
+import { build } from "esbuild";
 
 const ROOT = join(import.meta.dirname, "..");
 const DIST = join(ROOT, "dist");
@@ -26,18 +24,6 @@ async function replace(path: string, create: (draft: string) => Promise<void>): 
   await rename(draft, path);
 }
 
-/** These read .proto files that lie beside them, so they stay where they are installed, linked from dist/node_modules. */
-const installedAt = new Map<string, string>();
-const leaveGrpcOut: Plugin = {
-  name: "leave-grpc-out",
-  setup({ onResolve }): void {
-    onResolve({ filter: /^(@grpc\/[^/]+|grpc-health-check)$/ }, ({ path, importer }) => {
-      installedAt.set(path, dirname(findPackageJSON(path, pathToFileURL(importer)) as string));
-      return { external: true };
-    });
-  },
-};
-
 const { outputFiles } = await build({
   absWorkingDir: ROOT,
   entryPoints: { signalbox: "apps/cli/src/main.ts" },
@@ -55,14 +41,10 @@ const { outputFiles } = await build({
   },
   // Its main file is UMD, which requires its parts at run time.
   alias: { "jsonc-parser": "./apps/cli/node_modules/jsonc-parser/lib/esm/main.js" },
-  plugins: [leaveGrpcOut],
+  // These read .proto files that lie beside them, so they are dependencies of the package instead.
+  external: ["@grpc/*", "grpc-health-check"],
   write: false,
 });
-
-for (const [name, folder] of installedAt) {
-  const link = join(DIST, "node_modules", name);
-  await replace(link, (draft) => symlink(relative(dirname(link), folder), draft));
-}
 
 const files = new Map(outputFiles.map(({ path, contents }) => [relative(DIST, path), contents]));
 for (const name of [...(await readdir(MIGRATIONS)).filter((name) => name.endsWith(".sql")), JOURNAL]) {

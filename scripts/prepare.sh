@@ -1,7 +1,9 @@
 #!/bin/sh
-# Brings tools, dependencies and the build up to date. When all three are current it costs two `find`s.
+# prepare.sh ROOT PROGRAM...
+# Brings those programs, dependencies and the build up to date. When all three are current it costs two `find`s.
 set -eu
 cd "$1"
+shift
 mkdir -p .tools/bin
 
 # Commands started together take turns. macOS has no flock, and goes without.
@@ -23,8 +25,9 @@ quietly() {
   "$@" >.tools/step.log 2>&1 || { cat .tools/step.log; exit 1; }
 }
 
-if stale .tools/ready scripts/toolchain.sh package.json || [ ! -x .tools/bin/node ] || [ ! -x .tools/bin/postgres ]; then
-  sh scripts/toolchain.sh "$PWD/.tools"
+for program; do [ -x ".tools/bin/$program" ] || rm -f .tools/ready; done
+if stale .tools/ready scripts/toolchain.sh package.json; then
+  sh scripts/toolchain.sh "$PWD/.tools" "$@"
   touch .tools/ready
 fi
 

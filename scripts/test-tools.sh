@@ -56,3 +56,12 @@ if [ "$(uname)" = Linux ]; then
   # For its DHCP client, and its `ip`.
   provide busybox from_apt busybox
 fi
+provide helm from_conda kubernetes-helm=4.2.0
+provide docker-compose from_conda docker-compose=5.5.1
+
+# For ./run test-deploy.
+if [ "${2-}" = deploy ]; then
+  provide kube-apiserver from_conda kubernetes-server=1.34.3
+  provide kubectl from_conda kubernetes-client=1.34.3
+  provide etcd from_conda etcd=3.4.16
+fi

@@ -1,9 +1,18 @@
 #!/bin/sh
-# Links Node, pnpm, PostgreSQL and nats-server into TOOLS/bin, without root and without changing the system.
+# toolchain.sh TOOLS PROGRAM...
+# Links any of node, pnpm, postgres and nats-server into TOOLS/bin, without root and without changing the system.
 # For each it takes the first that works: one already installed, conda-forge, then apt or Homebrew.
 set -eu
 tools=$1
 bin=$tools/bin
+shift
+mkdir -p "$bin"
+
+# Commands started together take turns. macOS has no flock, and goes without.
+if command -v flock >/dev/null; then
+  exec 8>"$tools/toolchain.lock"
+  flock 8
+fi
 
 have() { command -v "$1" >/dev/null; }
 
@@ -69,19 +78,23 @@ brewed=$(brew --prefix 2>/dev/null || echo /opt/homebrew)
 node_found() {
   adopt node 24 0 "$(command -v node || true)" "$tools/node/bin/node" "$brewed/opt/node@24/bin/node"
 }
-node_found ||
-  { from_conda node nodejs=24.16 && node_found; } ||
-  { from_brew node@24 && node_found; } ||
-  { from_npm node node@24 && node_found; } ||
-  missing "Node.js 24 or newer" "see nodejs.org, or install micromamba"
-# The npm beside our Node is the one that is sure to run on it.
-PATH=$(dirname "$(readlink -f "$bin/node")"):$PATH
+provide_node() {
+  node_found ||
+    { from_conda node nodejs=24.16 && node_found; } ||
+    { from_brew node@24 && node_found; } ||
+    { from_npm node node@24 && node_found; } ||
+    missing "Node.js 24 or newer" "see nodejs.org, or install micromamba"
+}
 
-pnpm_version=$(node -p 'require("./package.json").packageManager.split("@")[1]')
-if [ "$("$bin/pnpm" --version 2>/dev/null)" != "$pnpm_version" ]; then
-  from_npm pnpm "pnpm@$pnpm_version" || missing "npm, to install pnpm $pnpm_version" "it comes with Node.js"
-  ln -sf "$tools/pnpm/bin/pnpm" "$bin/pnpm"
-fi
+provide_pnpm() {
+  # The npm beside our Node is the one that is sure to run on it.
+  PATH=$(dirname "$(readlink -f "$bin/node")"):$PATH
+  pnpm_version=$(node -p 'require("./package.json").packageManager.split("@")[1]')
+  if [ "$("$bin/pnpm" --version 2>/dev/null)" != "$pnpm_version" ]; then
+    from_npm pnpm "pnpm@$pnpm_version" || missing "npm, to install pnpm $pnpm_version" "it comes with Node.js"
+    ln -sf "$tools/pnpm/bin/pnpm" "$bin/pnpm"
+  fi
+}
 
 # The private server takes initdb from the folder that this link leads to, so a candidate must have both.
 postgres_found() {
@@ -91,18 +104,24 @@ postgres_found() {
   done
   return 1
 }
-postgres_found ||
-  { from_conda postgres postgresql=18.6 && postgres_found; } ||
-  { { from_apt postgresql-17 || from_apt postgresql-16 || from_apt postgresql-15; } && postgres_found; } ||
-  { from_brew postgresql@18 && postgres_found; } ||
-  missing "the PostgreSQL server, 15 or newer" "apt-get install postgresql, or install micromamba"
+provide_postgres() {
+  postgres_found ||
+    { from_conda postgres postgresql=18.6 && postgres_found; } ||
+    { { from_apt postgresql-17 || from_apt postgresql-16 || from_apt postgresql-15; } && postgres_found; } ||
+    { from_brew postgresql@18 && postgres_found; } ||
+    missing "the PostgreSQL server, 15 or newer" "apt-get install postgresql, or install micromamba"
+}
 
 nats_found() {
   adopt nats-server 2 9 "$(command -v nats-server || true)" /usr/sbin/nats-server "$tools"/apt/usr/*bin/nats-server \
     "$tools/nats/bin/nats-server" "$brewed/bin/nats-server"
 }
-nats_found ||
-  { from_conda nats nats-server 2>/dev/null && nats_found; } ||
-  { from_apt nats-server && nats_found; } ||
-  { from_brew nats-server && nats_found; } ||
-  missing "nats-server 2.9 or newer" "apt-get install nats-server, or see nats.io"
+provide_nats_server() {
+  nats_found ||
+    { from_conda nats nats-server 2>/dev/null && nats_found; } ||
+    { from_apt nats-server && nats_found; } ||
+    { from_brew nats-server && nats_found; } ||
+    missing "nats-server 2.9 or newer" "apt-get install nats-server, or see nats.io"
+}
+
+for program; do "provide_$(echo "$program" | tr - _)"; done

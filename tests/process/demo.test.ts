@@ -30,7 +30,9 @@ test("demo refuses an unknown fault or switch before it starts anything", async 
   }
 });
 
-test("the commands that the demo suggests break a switch, recover it, upgrade its rack and retire another", async ({ onTestFinished }) => {
+test("the commands that the demo suggests break a switch, recover it, upgrade its rack and retire another", async ({
+  onTestFinished,
+}) => {
   const folder = await mkdtempDisposable(join(tmpdir(), "signalbox-demo-test-"));
   onTestFinished(folder.remove);
   const demo = launchCli(["demo", "--data", folder.path]);
@@ -41,7 +43,7 @@ test("the commands that the demo suggests break a switch, recover it, upgrade it
   const cli = (words) => runCli([...words.split(" "), "--data", folder.path]);
   const json = async (words) => JSON.parse((await cli(`${words} --json`)).stdout);
 
-  const suggested = [...demo.output.stdout.matchAll(/^ {2}\.\/run (.*) --data /gm)].map(([, words]) => words);
+  const suggested = [...demo.output.stdout.matchAll(/^ {2}signalbox (.*) --data /gm)].map(([, words]) => words);
   const failed = [];
   for (const words of suggested) if ((await cli(words)).status !== 0) failed.push(words);
   expect(failed).toEqual([`switch certificate ${BROKEN} --yes --wait`]);

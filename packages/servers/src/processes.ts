@@ -1,4 +1,5 @@
-import { type ChildProcess, execFile } from "node:child_process";
+import { type ChildProcess, execFile, spawn } from "node:child_process";
+import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { readFile, realpath } from "node:fs/promises";
 import { delimiter, join } from "node:path";
@@ -34,11 +35,20 @@ export async function watchChild(child: ChildProcess, stopSignal: NodeJS.Signals
   };
 }
 
-/** Where a program on PATH really lies. */
+/** Prints its progress, or what to install, on standard error. */
+async function provide(program: string, script: string, tools: string): Promise<string> {
+  const [status] = await once(spawn("sh", [script, tools, program], { stdio: ["ignore", 2, 2] }), "exit");
+  if (status !== 0) throw new Error(`could not provide ${program}`);
+  return realpath(join(tools, "bin", program));
+}
+
+/** Where a server's program really lies. ./run has put it on PATH; the installed command provides it on first need. */
 export async function locate(program: string): Promise<string> {
+  const { SIGNALBOX_TOOLCHAIN: script, SIGNALBOX_TOOLS: tools } = process.env;
+  if (script && tools) return provide(program, script, tools);
   const candidates = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, program));
   const found = candidates.find((path) => existsSync(path));
-  if (!found) throw new Error(`${program} is not on PATH; ./run provides it`);
+  if (!found) throw new Error(`${program} is not on PATH`);
   return realpath(found);
 }
 

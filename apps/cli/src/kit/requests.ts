@@ -4,6 +4,7 @@ import type { Client } from "@signalbox/client";
 import type { RequestResult } from "@signalbox/proto/api";
 import { SwitchFilter } from "@signalbox/proto/api";
 import { CliError, EXIT_FAILED } from "./errors.ts";
+import { PROGRAM } from "./invocation.ts";
 import type { GlobalOptions, SelectionOptions, WaitingOptions } from "./options.ts";
 import { type Columns, note, print, printJson, table } from "./output.ts";
 import { confirm } from "./prompt.ts";
@@ -52,7 +53,7 @@ export async function reportRequests(
   }
   if (json) return printJson(results);
   if (results.length > 0) print(table(results, columns(wait)));
-  if (!wait && ids.length === 1) note(`To follow it: signalbox operation wait ${ids[0]}`);
+  if (!wait && ids.length === 1) note(`To follow it: ${PROGRAM} operation wait ${ids[0]}`);
 }
 
 /** Asks first, on the strength of a dry run, unless there is no `warning` such as "power off". */

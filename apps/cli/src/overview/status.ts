@@ -1,3 +1,4 @@
+import { PROGRAM } from "../kit/invocation.ts";
 import { details, print, printJson } from "../kit/output.ts";
 import type { Session } from "../kit/session.ts";
 import { count } from "../kit/text.ts";
@@ -11,7 +12,7 @@ function largestFirst(counts: Record<string, number>): string {
 }
 
 const withCommand = (amount: number, command: string): string =>
-  amount > 0 ? `${amount} (signalbox ${command})` : "0";
+  amount > 0 ? `${amount} (${PROGRAM} ${command})` : "0";
 
 export async function status({ options, api }: Session): Promise<void> {
   const site = await (await api()).switches.getSiteStatus({});

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Client } from "@signalbox/client";
 import { Activity, type Operation, type Rack, RackWork } from "@signalbox/proto/api";
+import { PROGRAM } from "../kit/invocation.ts";
 import { note, print, printJson, table } from "../kit/output.ts";
 import { confirm } from "../kit/prompt.ts";
 import type { RequestOptions } from "../kit/requests.ts";
@@ -58,7 +59,7 @@ async function request(session: Session<RequestOptions>, work: RackWork, switche
   if (!wait) {
     if (json) return printJson(answer);
     print(`${rackId}: ${answer.joined ? "joined" : "accepted"} ${accepted.id}: ${answer.plan}`);
-    return note(`To follow it: signalbox operation wait ${accepted.id}`);
+    return note(`To follow it: ${PROGRAM} operation wait ${accepted.id}`);
   }
   const { operation = accepted, rack } = await awaitCycle(client, accepted, timeout);
   if (json) printJson({ ...answer, operation, rack });

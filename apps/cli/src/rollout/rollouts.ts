@@ -1,6 +1,7 @@
 import { type Client, listRollouts, waitForRollout } from "@signalbox/client";
 import type { Rollout, RolloutRack } from "@signalbox/proto/api";
 import { CliError, EXIT_FAILED, EXIT_UNFINISHED } from "../kit/errors.ts";
+import { PROGRAM } from "../kit/invocation.ts";
 import type { SelectionOptions, WaitingOptions } from "../kit/options.ts";
 import { type Columns, details, note, print, printJson, printList, table } from "../kit/output.ts";
 import { confirm } from "../kit/prompt.ts";
@@ -87,7 +88,7 @@ export async function start(session: Session<StartOptions>): Promise<void> {
   }
   const rollout = (await client.rollouts.startRollout({ ...request, dryRun: false })).rollout as Rollout;
   await report(client, options, rollout);
-  if (!options.wait && !options.json) note(`To follow it: signalbox rollout status ${rollout.id} --wait`);
+  if (!options.wait && !options.json) note(`To follow it: ${PROGRAM} rollout status ${rollout.id} --wait`);
 }
 
 export async function status({ args, options, api }: Session<WaitingOptions>): Promise<void> {

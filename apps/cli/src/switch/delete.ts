@@ -3,6 +3,7 @@ import { type Client, rpcFailure } from "@signalbox/client";
 import type { Switch } from "@signalbox/proto/api";
 import { forEachObject } from "../kit/each.ts";
 import { CliError } from "../kit/errors.ts";
+import { PROGRAM } from "../kit/invocation.ts";
 import type { SelectionOptions } from "../kit/options.ts";
 import { note } from "../kit/output.ts";
 import { ask, confirm } from "../kit/prompt.ts";
@@ -43,14 +44,14 @@ function noteWhatFollows(returning: Switch[], suppressed: Switch[]): void {
   if (suppressed.length > 0) {
     note([
       `Discovery will not bring back ${switchesPhrase(suppressed.map(({ name }) => name))}: decommissioning has suppressed the BMC.`,
-      `To allow that: signalbox suppression lift ${macsOf(suppressed)}`,
+      `To allow that: ${PROGRAM} suppression lift ${macsOf(suppressed)}`,
     ]);
   }
   if (returning.length === 0) return;
   const them = suppressed.length > 0 ? "the rest" : returning.length === 1 ? "it" : "them";
   note([
     `The inventory still names ${them}, so discovery will bring ${them} back within about 30 s if the BMC answers.`,
-    `To prevent that: signalbox expected delete ${macsOf(returning)}`,
+    `To prevent that: ${PROGRAM} expected delete ${macsOf(returning)}`,
   ]);
 }
 

@@ -1,4 +1,5 @@
 import type { Explanation, Operation, Switch } from "@signalbox/proto/api";
+import { asTyped } from "../kit/invocation.ts";
 import type { Details } from "../kit/output.ts";
 import { timeAndAge } from "../kit/text.ts";
 import { operationState } from "../kit/waiting.ts";
@@ -42,6 +43,6 @@ export function explanationDetails(explanation: Explanation | undefined): Detail
     Job: failure?.jobId,
     "Backend said": failure?.backendMessage,
     Advice: advice,
-    Run: command,
+    Run: asTyped(command),
   };
 }

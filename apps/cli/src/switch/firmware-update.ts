@@ -2,6 +2,7 @@ import { type Client, listOperations } from "@signalbox/client";
 import type { Operation, Switch } from "@signalbox/proto/api";
 import { NvSwitchComponent } from "@signalbox/proto/forge";
 import { CliError } from "../kit/errors.ts";
+import { PROGRAM } from "../kit/invocation.ts";
 import type { SelectionOptions, WaitingOptions } from "../kit/options.ts";
 import { confirm, readSecret } from "../kit/prompt.ts";
 import { reportRequests } from "../kit/requests.ts";
@@ -41,7 +42,9 @@ async function newestUpdates(client: Client, switches: Switch[], isDirect: boole
     for (const id of covered(operation)) if (wanted.delete(id)) found.set(id, operation);
     if (wanted.size === 0) return found;
   }
-  throw new CliError("the update was accepted, but its operation was not found; see: signalbox switch firmware status");
+  throw new CliError(
+    `the update was accepted, but its operation was not found; see: ${PROGRAM} switch firmware status`,
+  );
 }
 
 export async function updateFirmware(session: Session<UpdateOptions>): Promise<void> {

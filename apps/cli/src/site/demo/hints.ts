@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { PROGRAM } from "../../kit/invocation.ts";
 import { MANIFEST_FILE } from "./files.ts";
 
 const SWITCH = "rack-01-switch-3";
@@ -29,7 +30,7 @@ export function hints(data: string, mustName: boolean): string {
   const flag = mustName ? ` --data ${shellWord(data)}` : "";
   const blocks = hintsWith(shellWord(join(data, "demo", MANIFEST_FILE))).map(([heading, commands]) => [
     heading,
-    ...commands.map((words) => `  ./run ${words}${flag}`),
+    ...commands.map((words) => `  ${PROGRAM} ${words}${flag}`),
   ]);
   return `${blocks.map((lines) => lines.join("\n")).join("\n\n")}\n\nCtrl-C stops the site.`;
 }

@@ -49,5 +49,5 @@ test("the summary lists states in the order of bring-up", () => {
 
 test("a backend's words cannot steer the terminal, nor a folder's name the shell", () => {
   expect(obstacleLines([{ name: "a", reason: "\x1b[2Jgone" }])).toEqual(["  a:  [2Jgone"]);
-  expect(hints("it's here", true)).toContain(`./run status --data 'it'\\''s here'`);
+  expect(hints("it's here", true)).toContain(`signalbox status --data 'it'\\''s here'`);
 });
