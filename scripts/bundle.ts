@@ -6,6 +6,7 @@ import { existsSync, statSync } from "node:fs";
 import { mkdir, readdir, readFile, rename, rm, symlink, utimes, writeFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import { build } from "esbuild";
+import { bundlePage } from "./bundle-page.ts";
 
 const ROOT = join(import.meta.dirname, "..");
 const DIST = join(ROOT, "dist");
@@ -50,6 +51,7 @@ const files = new Map(outputFiles.map(({ path, contents }) => [relative(DIST, pa
 for (const name of [...(await readdir(MIGRATIONS)).filter((name) => name.endsWith(".sql")), JOURNAL]) {
   files.set(join("migrations", name), await readFile(join(MIGRATIONS, name)));
 }
+for (const [name, contents] of await bundlePage()) files.set(join("console", name), contents);
 
 const digest = createHash("sha256");
 for (const [name, contents] of files) digest.update(name).update(contents);

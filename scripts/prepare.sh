@@ -37,7 +37,7 @@ if stale node_modules/.installed pnpm-lock.yaml; then
   touch node_modules/.installed
 fi
 
-if stale dist/.built apps packages proto pnpm-lock.yaml scripts/bundle.ts; then
+if stale dist/.built apps packages proto pnpm-lock.yaml scripts/bundle*.ts; then
   echo "Building"
   touch .tools/build-started
   quietly pnpm turbo run bundle

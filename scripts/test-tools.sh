@@ -34,7 +34,8 @@ from_apt() (
   $apt -o Debug::NoLocking=1 install -y --download-only --reinstall --no-install-recommends "$2" >&2 || exit 1
   for package in "$home"/apt/archives/*.deb; do dpkg-deb -x "$package" "$home/root" || exit 1; done
   rm -rf "$home/apt"
-  program=$(find "$home/root" -type f -path "*bin/$1")
+  # Chromium's file in bin is a script that only works when installed. The program itself is in lib.
+  program=$(find "$home/root" -type f \( -path "*bin/$1" -o -path "*lib/$1/$1" \) | sort | tail -n 1)
   libraries=$(find "$home/root" -name 'lib*.so*' -exec dirname {} + | sort -u | paste -sd:)
   printf '#!/bin/sh\nLD_LIBRARY_PATH="%s" exec "%s" "$@"\n' "$libraries" "$program" >"$home/$1"
   chmod +x "$home/$1" && echo "$home/$1"
@@ -55,6 +56,7 @@ if [ "$(uname)" = Linux ]; then
   provide dnsmasq from_apt dnsmasq-base
   # For its DHCP client, and its `ip`.
   provide busybox from_apt busybox
+  provide chromium from_apt chromium
 fi
 provide helm from_conda kubernetes-helm=4.2.0
 provide docker-compose from_conda docker-compose=5.5.1

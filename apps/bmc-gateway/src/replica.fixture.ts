@@ -1,6 +1,7 @@
 // A gateway as a process of its own, for tests that send it signals.
-import { runService } from "@signalbox/service";
+import { runService, startService } from "@signalbox/service";
 import { main } from "./index.ts";
 
-await runService("bmc-gateway", JSON.parse(process.env.TEST_SETTINGS), main);
+const settings = JSON.parse(process.env.TEST_SETTINGS);
+await runService("bmc-gateway", settings, () => startService("bmc-gateway", settings, main));
 process.disconnect();

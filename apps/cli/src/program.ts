@@ -2,6 +2,7 @@ import { Command } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { addAuditCommand } from "./audit/commands.ts";
 import { addCompletionCommands } from "./completion/commands.ts";
+import { addConsoleCommands } from "./console/commands.ts";
 import { addCredentialCommands } from "./credential/commands.ts";
 import { addDhcpCommands } from "./dhcp/commands.ts";
 import { addInventoryCommands } from "./inventory/commands.ts";
@@ -37,6 +38,7 @@ export function buildProgram(): Command {
   addDhcpCommands(program);
   addVaultCommands(program);
   addAuditCommand(program);
+  addConsoleCommands(program);
   program.commandsGroup("Other:").helpCommand(true);
   addCompletionCommands(program);
   return program;

@@ -10,6 +10,7 @@ export {
   listSuppressions,
   listSwitches,
   listVaultAccesses,
+  watchRacks,
   watchSwitches,
 } from "./lists.ts";
 export { isSettled, type WaitOptions, waitForOperations } from "./operations.ts";

@@ -13,6 +13,7 @@ import {
   type Switch,
   SwitchFilter,
   type VaultAccess,
+  type WatchRacksResponse,
   type WatchSwitchesResponse,
 } from "@signalbox/proto/api";
 import { messagesOf } from "@signalbox/proto/grpc";
@@ -58,7 +59,7 @@ export async function* listRacks(client: Client, filter: Partial<RackFilter> = {
 
 /** Newest first, and without their racks. */
 export async function* listRollouts(client: Client): AsyncGenerator<Rollout> {
-  for await (const page of pages((pageToken) => client.rollouts.listRollouts({ pageSize: 0, pageToken })))
+  for await (const page of pages((pageToken) => client.rollouts.listRollouts({ pageSize: 0, pageToken, rackId: "" })))
     yield* page.rollouts;
 }
 
@@ -101,6 +102,16 @@ export async function* listLeases(client: Client, which = ""): AsyncGenerator<Le
 /** Page by page, oldest first. */
 export function listSuppressions(client: Client, which = ""): AsyncGenerator<ListSuppressionsResponse> {
   return pages((pageToken) => client.dhcp.listSuppressions({ switch: which, pageSize: MAX_PAGE_SIZE, pageToken }));
+}
+
+/** As `watchSwitches`. */
+export async function* watchRacks(
+  client: Client,
+  filter: Partial<RackFilter> = {},
+  signal?: AbortSignal,
+): AsyncGenerator<WatchRacksResponse> {
+  if (signal?.aborted) return;
+  yield* messagesOf(client.racks.watchRacks({ filter: RackFilter.fromPartial(filter) }), signal);
 }
 
 /** The switches that match, and then their changes, until the caller leaves the loop or `signal` aborts. */

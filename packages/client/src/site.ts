@@ -15,7 +15,10 @@ export interface EventsLogin {
 export interface Site {
   api: string;
   database: string;
+  /** The console's URL. In a demo it also logs in. */
   console?: string;
+  /** The path of the console's logins. */
+  console_logins?: string;
   events: EventsLogin;
   pids: Record<string, number[]>;
 }

@@ -1,4 +1,4 @@
-// A service as a process of its own: telemetry, probes and signals around `startService`.
+// A service as a process of its own: telemetry, probes and signals around whatever starts it.
 import type { AddressInfo } from "node:net";
 import { PrometheusExporter } from "@opentelemetry/exporter-prometheus";
 import { NodeSDK } from "@opentelemetry/sdk-node";
@@ -6,7 +6,7 @@ import { errorMessage } from "@signalbox/model";
 import { enableTracing } from "@signalbox/telemetry";
 import { type FastifyInstance, fastify } from "fastify";
 import { createLogger } from "./log.ts";
-import { type RunningService, type ServiceMain, startService } from "./service.ts";
+import type { RunningService } from "./service.ts";
 import { formatAddress, type Settings } from "./settings/index.ts";
 
 /** What a service that was started with an IPC channel sends over it, once it is serving. */
@@ -50,7 +50,7 @@ function probeServer(exporter: PrometheusExporter, serving: () => RunningService
 }
 
 /** Serves until SIGTERM or SIGINT, or until the parent that holds its IPC channel is gone; then drains and returns. */
-export async function runService(name: string, settings: Settings, main: ServiceMain): Promise<void> {
+export async function runService(name: string, settings: Settings, start: () => Promise<RunningService>): Promise<void> {
   const stopRequested = new Promise((resolve) => {
     for (const event of ["SIGTERM", "SIGINT", "disconnect"]) process.on(event, resolve);
   });
@@ -62,7 +62,7 @@ export async function runService(name: string, settings: Settings, main: Service
   try {
     await probes.listen(settings.metrics_endpoint ?? { host: "127.0.0.1", port: 0 });
     const { address: host, port } = probes.server.address() as AddressInfo;
-    const service = await startService(name, settings, main);
+    const service = await start();
     const addresses = { ...service.addresses, metrics: formatAddress({ host, port }) };
     serving = service;
     log.info({ addresses }, "serving");

@@ -1,4 +1,4 @@
-import { and, count, desc, eq, gt, lt, sql } from "drizzle-orm";
+import { and, count, desc, eq, gt, inArray, lt, sql } from "drizzle-orm";
 import { anyOf, fromNow, insertRows } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
 import { enqueue, wakeUp } from "./outbox.ts";
@@ -54,12 +54,15 @@ export async function saveRollout(
 /** Newest first. */
 export function findRollouts(
   db: Queryable,
-  { id, beforeSequence }: { id?: string; beforeSequence?: number },
+  { id, beforeSequence, rackId }: { id?: string; beforeSequence?: number; rackId?: string },
   limit: number,
 ): Promise<RolloutRecord[]> {
   const where = and(
     id ? eq(rollouts.id, id) : undefined,
     beforeSequence ? lt(rollouts.sequence, beforeSequence) : undefined,
+    rackId
+      ? inArray(rollouts.id, db.select({ id: rolloutRacks.rolloutId }).from(rolloutRacks).where(eq(rolloutRacks.rackId, rackId)))
+      : undefined,
   );
   return db.select().from(rollouts).where(where).orderBy(desc(rollouts.sequence)).limit(limit);
 }

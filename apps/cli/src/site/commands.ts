@@ -69,12 +69,12 @@ function addServe(program: Command): void {
   program
     .command("serve")
     .description("run one service, or the simulator")
-    .addArgument(new Argument("<service>").choices([...SERVICE_NAMES, "simulator"]))
+    .addArgument(new Argument("<service>").choices([...SERVICE_NAMES, "console", "simulator"]))
     .option("--config <file>", "the site file; the simulator listens where it looks for its backend and BMCs")
     .addOption(secretsOption())
     .option("--racks <n>", "for the simulator: racks of nine switches", wholeNumber(1, MAX_RACKS), 1)
     .option("--job-ms <n>", "for the simulator: how long a job takes", wholeNumber(0, MAX_JOB_MS), 0)
-    .action(async (service: ServiceName | "simulator", _options: unknown, command: Command) => {
+    .action(async (service: ServiceName | "console" | "simulator", _options: unknown, command: Command) => {
       const { config, secrets, racks, jobMs } = command.opts();
       try {
         if (service === "simulator")

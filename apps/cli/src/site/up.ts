@@ -20,8 +20,8 @@ export function up({ config, data, replicas }: UpOptions): Promise<void> {
     await using supervisor = await Supervisor.open({ folder, logs: "stdout", signal });
     for (const warning of plan.warnings) supervisor.log.warn(warning);
 
-    const { api } = await startSite(supervisor, plan, replicas);
-    supervisor.log.info({ api, data: folder.path }, "the site is serving");
+    const { api, console } = await startSite(supervisor, plan, replicas);
+    supervisor.log.info({ api, console, data: folder.path }, "the site is serving");
     await aborted(signal, signal);
     supervisor.log.info("stopping the site");
   });

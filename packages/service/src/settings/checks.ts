@@ -60,6 +60,20 @@ function* unreadable(files: [key: string, path: string | undefined][]): Generato
   }
 }
 
+/** Not part of loading, since other services' containers do not have these files. */
+export function* consoleProblems({ signalbox }: Settings): Generator<Problem> {
+  const { api, tls } = signalbox.console;
+  if (!api.cert_file !== !api.key_file)
+    yield ["signalbox.console.api.cert_file", "and key_file come together or not at all"];
+  yield* unreadable([
+    ["signalbox.console.api.ca_file", api.ca_file],
+    ["signalbox.console.api.cert_file", api.cert_file],
+    ["signalbox.console.api.key_file", api.key_file],
+    ["signalbox.console.tls.cert_file", tls?.cert_file],
+    ["signalbox.console.tls.key_file", tls?.key_file],
+  ]);
+}
+
 /** Not part of loading, since only the component manager has these files when each service has its own container. */
 export function* componentManagerProblems(settings: Settings): Generator<Problem> {
   const { tls, rms, component_manager: manager } = settings;

@@ -1,4 +1,4 @@
-export { componentManagerProblems, nsmTlsFiles, rmsTlsFiles, type TlsFiles } from "./checks.ts";
+export { componentManagerProblems, consoleProblems, nsmTlsFiles, rmsTlsFiles, type TlsFiles } from "./checks.ts";
 export { databaseUrlOf } from "./database-url.ts";
 export { type LoadedSettings, loadSettings, required, SettingsError, settingsFrom } from "./load.ts";
 export { profileOf } from "./profiles.ts";

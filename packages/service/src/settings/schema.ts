@@ -142,6 +142,23 @@ const signalbox = z.object({
       nvue_port: z.int().min(0).max(65_535).default(0),
     })
     .prefault({}),
+  console: z
+    .object({
+      listen: address.optional(),
+      logins_file: path,
+      session_time: positiveDuration.prefault("12h"),
+      tls: z.object({ cert_file: z.string(), key_file: z.string() }).optional(),
+      api: z
+        .object({
+          address: address.optional(),
+          ca_file: path,
+          cert_file: path,
+          key_file: path,
+          server_name: z.string().trim().min(1).optional(),
+        })
+        .prefault({}),
+    })
+    .prefault({}),
   dhcp: z.object({ prefixes: z.array(prefix).default([]) }).prefault({}),
   explorer: z.object({ interval: positiveDuration.prefault("5m") }).prefault({}),
   switch: z.object({ attempts: count.default(1) }).prefault({}),

@@ -12,7 +12,7 @@ import { startSite } from "../supervisor/start-site.ts";
 import { Supervisor } from "../supervisor/supervisor.ts";
 import { type Display, obstacleLines, openDisplay } from "./display.ts";
 import { parseFault, prepareSimulator } from "./faults.ts";
-import { type Backend, demoSite, writeDemoFiles } from "./files.ts";
+import { addDemoLogin, type Backend, demoSite, writeDemoFiles } from "./files.ts";
 import { hints } from "./hints.ts";
 import { type Progress, readProgress, verdict } from "./progress.ts";
 
@@ -96,9 +96,11 @@ export function demo({ racks, backend, fault = [], once, json = false, data, dat
     const supervisor = stops.use(await Supervisor.open({ folder, logs: "files", signal }));
     const size = ["--racks", String(site.expectedRacks.expected_racks_count), "--job-ms", String(JOB_MS)];
     await supervisor.addServices(["simulator"], ["--config", config, ...size]);
-    const { api, simulator } = await startSite(supervisor, addresses.use(await planSite(config)), 1);
+    const login = await addDemoLogin(folder.path);
+    const plan = addresses.use(await planSite(config));
+    const { api, simulator, console: link } = await startSite(supervisor, plan, 1, login);
     display.say(`The API is at ${api}, and the logs are in ${join(dir, "logs")}\n`);
-    if (!once) display.say(`${hints(data, dataNamed)}\n`);
+    if (!once) display.say(`The console is at ${link}\n\n${hints(data, dataNamed)}\n`);
 
     const client = stops.adopt(connect({ address: api, requester: "demo" }), ({ close }) => close());
     await prepareSimulator(simulator as string, api, faults);

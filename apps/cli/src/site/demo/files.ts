@@ -3,7 +3,9 @@ import { mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { freePort, writeFileAtomically } from "@signalbox/servers";
 import { BUNDLES, firmwareManifest, generateSite, type Site } from "@signalbox/simulator";
+import { randomSecret, saveLogin } from "@signalbox/console/logins";
 import { stringify } from "smol-toml";
+import { consoleLoginsIn } from "../supervisor/data-folder.ts";
 
 export type Backend = "rms" | "nsm" | "mock";
 
@@ -46,6 +48,13 @@ export async function demoSite(dataDir: string, racks = 1): Promise<Site> {
   const racksFile = join(dataDir, "demo", RACKS_FILE);
   const earlier = existsSync(racksFile) ? JSON.parse(await readFile(racksFile, "utf8")).expected_racks_count : 0;
   return generateSite(Math.max(racks, earlier));
+}
+
+/** Returns the end of a console URL that logs in. It is a fragment, which no server or other site is sent. */
+export async function addDemoLogin(dataDir: string): Promise<string> {
+  const login = { name: "demo", password: randomSecret(12) };
+  await saveLogin(consoleLoginsIn(dataDir), login.name, "admin", login.password);
+  return `/#${new URLSearchParams(login)}`;
 }
 
 /** Writes what an operator would bring: an inventory, and the site file whose path it returns. */

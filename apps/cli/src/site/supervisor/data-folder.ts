@@ -63,3 +63,5 @@ export async function vaultKeyIn({ path }: DataFolder): Promise<string> {
   await writeFileAtomically(keyFile, `${randomBytes(32).toString("base64")}\n`);
   return keyFile;
 }
+
+export const consoleLoginsIn = (dir: string): string => join(dir, "console-logins.json");

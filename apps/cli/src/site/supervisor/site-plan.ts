@@ -6,6 +6,7 @@ import { errorMessage } from "@signalbox/model";
 import {
   type Address,
   componentManagerProblems,
+  consoleProblems,
   databaseUrlOf,
   formatAddress,
   loadSettings,
@@ -25,6 +26,7 @@ export interface SitePlan extends AsyncDisposable {
   warnings: string[];
   api: TcpProxy;
   metrics: TcpProxy;
+  console: TcpProxy;
 }
 
 async function reachPostgres(connectionString: string): Promise<void> {
@@ -42,7 +44,7 @@ export async function planSite(file: string): Promise<SitePlan> {
   const refuse = (key: string, cause: string): never => {
     throw new SettingsError(`${file}: ${key}: ${cause}`);
   };
-  for (const [key, cause] of componentManagerProblems(settings)) refuse(key, cause);
+  for (const [key, cause] of [...componentManagerProblems(settings), ...consoleProblems(settings)]) refuse(key, cause);
 
   const { nats, vault, bmc } = settings.signalbox;
   for (const [key, path] of Object.entries({ "vault.key_file": vault.key_file, "bmc.ca_file": bmc.ca_file })) {
@@ -57,6 +59,7 @@ export async function planSite(file: string): Promise<SitePlan> {
     );
   const api = proxies.use(await listen("listen", settings.listen));
   const metrics = proxies.use(await listen("metrics_endpoint", settings.metrics_endpoint));
+  const console = proxies.use(await listen("signalbox.console.listen", settings.signalbox.console.listen));
 
   const unreachable = (key: string) => (error: unknown) => refuse(key, `cannot connect: ${errorMessage(error)}`);
   if (settings.database_url) await reachPostgres(databaseUrlOf(settings)).catch(unreachable("database_url"));
@@ -67,5 +70,5 @@ export async function planSite(file: string): Promise<SitePlan> {
   }
 
   const held = proxies.move();
-  return { text, settings, warnings, api, metrics, [Symbol.asyncDispose]: () => held.disposeAsync() };
+  return { text, settings, warnings, api, metrics, console, [Symbol.asyncDispose]: () => held.disposeAsync() };
 }

@@ -7,6 +7,7 @@ import { migrateDatabase } from "../migrate.ts";
 import { SERVICE_NAMES, serviceTiers } from "../services.ts";
 import { vaultKeyIn } from "./data-folder.ts";
 import type { SitePlan } from "./site-plan.ts";
+import { startConsole } from "./start-console.ts";
 import type { Supervisor } from "./supervisor.ts";
 
 export interface SiteJson extends Site {
@@ -28,7 +29,7 @@ function natsEnvironment({ url, loginsOf }: NatsServer, service: string): Record
 }
 
 /** Starts the servers that the site file does not name, and then the services. Resolves once all are serving. */
-export async function startSite(supervisor: Supervisor, plan: SitePlan, replicas: number): Promise<SiteJson> {
+export async function startSite(supervisor: Supervisor, plan: SitePlan, replicas: number, consoleSuffix = ""): Promise<SiteJson> {
   const { folder, tether } = supervisor;
   const { database_url, signalbox } = plan.settings;
   const keyFile = signalbox.vault.key_file ?? (await vaultKeyIn(folder));
@@ -43,6 +44,7 @@ export async function startSite(supervisor: Supervisor, plan: SitePlan, replicas
     (supervisor.running()[service] ?? []).flatMap(({ addresses }) => addresses?.[listener] ?? []);
   const parsed = (addresses: string[]): Address[] => addresses.flatMap((text) => parseAddress(text) ?? []);
   plan.api.targets = () => parsed(addressesOf("component-manager", "api"));
+  plan.console.targets = () => parsed(addressesOf("console", "console"));
   // Always the same replica, or a scraper would see counters jump.
   plan.metrics.targets = () => parsed(addressesOf("switch-controller", "metrics").slice(0, 1));
 
@@ -62,10 +64,12 @@ export async function startSite(supervisor: Supervisor, plan: SitePlan, replicas
     const names = tier.flatMap((name) => Array<string>(replicas).fill(name));
     await supervisor.addServices(names, ["--config", config], environment);
   }
+  const console = await startConsole(supervisor, plan, config);
 
   const describe = (): SiteJson => ({
     api: formatAddress(plan.api.address),
     database,
+    ...(console && { console: console.url + consoleSuffix, console_logins: console.loginsFile }),
     events: nats ? { url: nats.url, ...nats.subscriber } : { url: signalbox.nats.url as string },
     metrics: Object.fromEntries(SERVICE_NAMES.map((name) => [name, addressesOf(name, "metrics")])),
     simulator: addressesOf("simulator", "control")[0],

@@ -150,7 +150,7 @@ export function rolloutHandlers(context: ApiContext): RpcHandlers<typeof Rollout
     async listRollouts(request) {
       const size = pageSize(request.pageSize);
       const before = readPageToken(request.pageToken, (key) => /^\d{1,15}$/.test(key));
-      const found = await findRollouts(db, { beforeSequence: Number(before ?? 0) }, size + 1);
+      const found = await findRollouts(db, { beforeSequence: Number(before ?? 0), rackId: request.rackId }, size + 1);
       const { page, nextPageToken } = pageOf(found, size, ({ sequence }) => String(sequence));
       const tallies = await tallyRollouts(
         db,

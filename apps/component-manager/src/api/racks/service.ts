@@ -1,5 +1,5 @@
 import { describePlan, RACK_STATE_TAGS, rackStateLabel, versionTime } from "@signalbox/model";
-import type { Explanation, Operation, RackFilter, RackServiceService } from "@signalbox/proto/api";
+import type { Explanation, Operation, Rack, RackFilter, RackServiceService } from "@signalbox/proto/api";
 import type { RpcHandlers } from "@signalbox/proto/grpc";
 import {
   findExpectedRacks,
@@ -19,6 +19,7 @@ import { notFound, quoted } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
 import { operationMessages } from "../switches/messages.ts";
 import { checkLength, chosen, parseLabelSelector, switchIdsOf } from "../switches/selection.ts";
+import { type Watched, watch } from "../watch.ts";
 import { explainRack, NO_ADVICE } from "./explain.ts";
 import { rackMessage } from "./messages.ts";
 import { rackPauseHandlers } from "./pause.ts";
@@ -70,6 +71,19 @@ export function rackHandlers(context: ApiContext): RpcHandlers<typeof RackServic
       const ids = await findRackIds(db, { ...rackCriteria(request.filter), afterId }, size + 1);
       const { page, nextPageToken } = pageOf(ids, size, (id) => id);
       return { racks: (await readRacks(db, page)).map((rack) => rackMessage(settings, rack)), nextPageToken };
+    },
+
+    async *watchRacks(request, _call, ended) {
+      const criteria = rackCriteria(request.filter);
+      const watched: Watched<Rack> = {
+        kind: "rack",
+        named: criteria.ids,
+        perMessage: 100,
+        findIds: () => findRackIds(db, criteria),
+        read: async (ids) =>
+          (await readRacks(db, await findRackIds(db, { ...criteria, ids }))).map((rack) => rackMessage(settings, rack)),
+      };
+      for await (const { found, ...rest } of watch(context.bus, watched, ended)) yield { racks: found, ...rest };
     },
 
     async getRackHistory({ rackId }) {

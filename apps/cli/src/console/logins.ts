@@ -1,0 +1,46 @@
+import { NoSiteError, readSite } from "@signalbox/client/site";
+import { type Login, readLogins, removeLogin, saveLogin } from "@signalbox/console/logins";
+import { CliError } from "../kit/errors.ts";
+import { fileProblem } from "../kit/files.ts";
+import type { GlobalOptions } from "../kit/options.ts";
+import { print, printJson, printList } from "../kit/output.ts";
+import { readSecret } from "../kit/prompt.ts";
+import type { Session } from "../kit/session.ts";
+import { consoleLoginsIn } from "../site/supervisor/data-folder.ts";
+
+interface FileOptions {
+  file?: string;
+}
+
+async function loginsFile({ file, data }: GlobalOptions & FileOptions): Promise<string> {
+  if (file) return file;
+  const site = await readSite(data).catch((error: unknown) => {
+    if (!(error instanceof NoSiteError)) throw error;
+  });
+  return site?.console_logins ?? consoleLoginsIn(data);
+}
+
+export async function addLogin({
+  args: [name = ""],
+  options,
+}: Session<FileOptions & { role: Login["role"]; passwordFile?: string }>): Promise<void> {
+  const { role, passwordFile, json } = options;
+  const file = await loginsFile(options);
+  const password = await readSecret("password", passwordFile);
+  const replaced = await saveLogin(file, name, role, password).catch(fileProblem(file));
+  if (json) return printJson({ name, role, file, replaced });
+  print(`${replaced ? "Replaced" : "Added"} the ${role} ${name} in ${file}`);
+}
+
+export async function remove({ args: [name = ""], options }: Session<FileOptions>): Promise<void> {
+  const file = await loginsFile(options);
+  if (!(await removeLogin(file, name).catch(fileProblem(file)))) throw new CliError(`${file} has no login "${name}"`);
+  if (options.json) return printJson({ name, file });
+  print(`Removed ${name} from ${file}`);
+}
+
+export async function list({ options }: Session<FileOptions>): Promise<void> {
+  const file = await loginsFile(options);
+  const people = (await readLogins(file).catch(fileProblem(file))).logins.map(({ name, role }) => ({ name, role }));
+  printList(options.json, people, { NAME: ({ name }) => name, ROLE: ({ role }) => role }, `${file} has no login.`);
+}

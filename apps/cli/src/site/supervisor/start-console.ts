@@ -1,0 +1,26 @@
+import { resolve } from "node:path";
+import { formatAddress } from "@signalbox/service/settings";
+import { consoleLoginsIn } from "./data-folder.ts";
+import type { SitePlan } from "./site-plan.ts";
+import type { Supervisor } from "./supervisor.ts";
+
+/** Undefined when the API wants a certificate, and the console has none. It is given no login to a server. */
+export async function startConsole(
+  supervisor: Supervisor,
+  plan: SitePlan,
+  config: string,
+): Promise<{ url: string; loginsFile: string } | undefined> {
+  const { api, tls, logins_file } = plan.settings.signalbox.console;
+  if (plan.settings.listen_mode === "tls" && !api.cert_file) {
+    supervisor.log.warn("the console is not started, because signalbox.console.api.cert_file is not set");
+    return undefined;
+  }
+  const loginsFile = logins_file ? resolve(logins_file) : consoleLoginsIn(supervisor.folder.path);
+  await supervisor.addServices(["console"], ["--config", config], {
+    CARBIDE_API_METRICS_ENDPOINT: "127.0.0.1:0",
+    SIGNALBOX_CONSOLE__LISTEN: "127.0.0.1:0",
+    SIGNALBOX_CONSOLE__LOGINS_FILE: loginsFile,
+    SIGNALBOX_CONSOLE__API__ADDRESS: formatAddress(api.address ?? plan.api.address),
+  });
+  return { url: `${tls ? "https" : "http"}://${formatAddress(plan.console.address)}`, loginsFile };
+}

@@ -1,0 +1,83 @@
+// The page calls the API through here, as the person who is logged in. The API decides what their role allows.
+import { type Client, type RpcFailure, rpcFailure } from "@signalbox/client";
+import * as api from "@signalbox/proto/api";
+import type { FastifyInstance } from "fastify";
+import type { Person } from "./contract.ts";
+import { Refusal } from "./refusal.ts";
+import type { Sessions } from "./sessions.ts";
+
+/** A manifest of 16 MiB, escaped as JSON. */
+const MAX_BODY_BYTES = 40 * 2 ** 20;
+
+interface Message<Request> {
+  fromPartial(given: never): Request;
+  encode(request: Request): unknown;
+}
+
+function offer<Request, Response>(
+  message: Message<Request>,
+  method: (client: Client) => (request: Request) => Promise<Response>,
+): (client: Client, given: api.DeepPartial<Request>) => Promise<Response> {
+  return (client, given) => {
+    let request: Request;
+    try {
+      request = message.fromPartial(given as never);
+      message.encode(request);
+    } catch {
+      throw new Refusal(400, "The request has a field of the wrong type.");
+    }
+    return method(client)(request);
+  };
+}
+
+/** All that a browser can reach. Nothing here returns a secret. */
+const CALLS = {
+  explainSwitch: offer(api.ExplainSwitchRequest, ({ switches }) => switches.explainSwitch),
+  getSwitchHistory: offer(api.GetSwitchHistoryRequest, ({ switches }) => switches.getSwitchHistory),
+  resumeSwitches: offer(api.ResumeSwitchesRequest, ({ switches }) => switches.resumeSwitches),
+  requestMaintenance: offer(api.RequestMaintenanceRequest, ({ switches }) => switches.requestMaintenance),
+  pauseSwitch: offer(api.PauseSwitchRequest, ({ switches }) => switches.pauseSwitch),
+  unpauseSwitch: offer(api.UnpauseSwitchRequest, ({ switches }) => switches.unpauseSwitch),
+  decommissionSwitches: offer(api.DecommissionSwitchesRequest, ({ switches }) => switches.decommissionSwitches),
+  explainRack: offer(api.ExplainRackRequest, ({ racks }) => racks.explainRack),
+  getRackHistory: offer(api.GetRackHistoryRequest, ({ racks }) => racks.getRackHistory),
+  requestRackMaintenance: offer(api.RequestRackMaintenanceRequest, ({ racks }) => racks.requestRackMaintenance),
+  terminateRack: offer(api.TerminateRackRequest, ({ racks }) => racks.terminateRack),
+  pauseRack: offer(api.PauseRackRequest, ({ racks }) => racks.pauseRack),
+  unpauseRack: offer(api.UnpauseRackRequest, ({ racks }) => racks.unpauseRack),
+  listRollouts: offer(api.ListRolloutsRequest, ({ rollouts }) => rollouts.listRollouts),
+  getRollout: offer(api.GetRolloutRequest, ({ rollouts }) => rollouts.getRollout),
+  startRollout: offer(api.StartRolloutRequest, ({ rollouts }) => rollouts.startRollout),
+  cancelRollout: offer(api.CancelRolloutRequest, ({ rollouts }) => rollouts.cancelRollout),
+  listOperations: offer(api.ListOperationsRequest, ({ operations }) => operations.listOperations),
+  cancelOperation: offer(api.CancelOperationRequest, ({ operations }) => operations.cancelOperation),
+};
+
+export type Calls = typeof CALLS;
+
+const STATUS_CODES: Partial<Record<RpcFailure["code"], number>> = {
+  INVALID_ARGUMENT: 400,
+  PERMISSION_DENIED: 403,
+  NOT_FOUND: 404,
+  ALREADY_EXISTS: 409,
+  FAILED_PRECONDITION: 409,
+  UNIMPLEMENTED: 409,
+};
+
+function refusalFor({ code, message }: RpcFailure): Refusal {
+  if (code === "DEADLINE_EXCEEDED") return new Refusal(504, "The API did not answer in time. A change may still be made.");
+  return new Refusal(STATUS_CODES[code] ?? 502, code === "UNAVAILABLE" ? `The API is unavailable: ${message}` : message);
+}
+
+export function addCalls(server: FastifyInstance, sessions: Sessions, apiAs: (person: Person) => Client): void {
+  // Before the body is read, so that only people who are logged in can send a large one.
+  const options = { bodyLimit: MAX_BODY_BYTES, onRequest: sessions.require };
+  for (const [name, call] of Object.entries(CALLS)) {
+    server.post(`/api/call/${name}`, options, async (request) =>
+      call(apiAs(await sessions.require(request)), request.body as never).catch((error: unknown) => {
+        const failure = rpcFailure(error);
+        throw failure ? refusalFor(failure) : error;
+      }),
+    );
+  }
+}

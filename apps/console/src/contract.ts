@@ -1,0 +1,65 @@
+// What the server and the page say to each other, apart from the API's own messages.
+import type { Phase } from "@signalbox/model";
+import type { Login } from "./logins.ts";
+
+export type Person = Pick<Login, "name" | "role">;
+
+/** A switch's phase, unless it is absent or out of service. */
+export type Status = Phase | "Missing" | "Maintenance" | "Paused" | "Retired";
+
+/** Why a person is needed. Objects with the same trouble have the same `cause`. */
+export interface Trouble {
+  cause: string;
+  advice: string;
+  since?: string;
+  resumable: boolean;
+}
+
+export interface SwitchRow {
+  /** For a switch that has not appeared, its BMC MAC. */
+  id: string;
+  name: string;
+  rack: string;
+  slot?: number;
+  primary?: boolean;
+  serial: string;
+  macs: string[];
+  ips: string[];
+  /** As key=value. */
+  labels: string[];
+  state: string;
+  since?: string;
+  status: Status;
+  trouble?: Trouble;
+}
+
+export interface RackRow {
+  id: string;
+  name: string;
+  labels: string[];
+  state: string;
+  since?: string;
+  trouble?: Trouble;
+}
+
+export interface Changes<Row> {
+  rows: Row[];
+  removed: string[];
+}
+
+export interface SiteFacts {
+  name: string;
+  backend: string;
+  openOperations: number;
+}
+
+/** One event of /api/live. */
+export interface LiveUpdate {
+  /** The first of a connection's updates with rows has them all. Absent until the site has been read. */
+  changes?: { whole: boolean; switches: Changes<SwitchRow>; racks: Changes<RackRow> };
+  site?: SiteFacts;
+  /** Why the rows may be out of date. */
+  problem?: string;
+  /** The server's clock, against which ages are shown. */
+  now: number;
+}

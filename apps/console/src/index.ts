@@ -1,0 +1,55 @@
+// The console has no database and no bus. It serves the page, and is a client of the API.
+import type { AddressInfo } from "node:net";
+import { join } from "node:path";
+import { fastifyCookie } from "@fastify/cookie";
+import { fastifyRateLimit } from "@fastify/rate-limit";
+import { fastifyStatic } from "@fastify/static";
+import { createLogger, type RunningService } from "@signalbox/service";
+import { formatAddress, required, type Settings } from "@signalbox/service/settings";
+import { type FastifyError, fastify } from "fastify";
+import { addCalls } from "./calls.ts";
+import { openClients, readPem } from "./clients.ts";
+import { addGuards } from "./guards.ts";
+import { addLive } from "./live.ts";
+import { readLogins } from "./logins.ts";
+import { addSessions } from "./sessions.ts";
+
+/** Where scripts/bundle.ts puts the page, seen from the bundle. */
+const PAGE = join(import.meta.dirname, "../console");
+const VIEWS = ["/", "/switches", "/switch", "/rack", "/rollouts", "/rollout", "/operations"];
+
+export async function startConsole(settings: Settings): Promise<RunningService> {
+  const { listen = { host: "127.0.0.1", port: 8080 }, tls, logins_file, session_time } = settings.signalbox.console;
+  const log = createLogger("console", settings.signalbox.log_level);
+  const loginsFile = required(logins_file, "signalbox.console.logins_file");
+  await readLogins(loginsFile);
+
+  await using steps = new AsyncDisposableStack();
+  const clients = steps.use(openClients(settings));
+  const https = tls ? { cert: readPem(tls.cert_file), key: readPem(tls.key_file) } : null;
+  // A page's stream never ends by itself. The page opens it again, on another replica if there is one.
+  const server = steps.use(fastify({ https, forceCloseConnections: true, requestTimeout: 120_000 }));
+  server.setErrorHandler(({ statusCode, message, stack }: FastifyError, _request, reply) => {
+    if (!statusCode) log.error({ message, stack }, "a request failed");
+    return reply.code(statusCode ?? 500).send({ message: statusCode ? message : "The console failed. See its log." });
+  });
+  await addGuards(server);
+  await server.register(fastifyCookie);
+  await server.register(fastifyRateLimit, { global: false });
+  await server.register(fastifyStatic, { root: PAGE, prefix: "/assets/", index: false });
+
+  const sessions = addSessions(server, loginsFile, session_time, log);
+  addCalls(server, sessions, clients.as);
+  addLive(server, sessions, () => clients.as({ name: "console", role: "viewer" }));
+  for (const path of VIEWS) server.get(path, (_request, reply) => reply.sendFile("index.html"));
+
+  await server.listen(listen);
+  const { address: host, port } = server.server.address() as AddressInfo;
+  const running = steps.move();
+  return {
+    addresses: { console: formatAddress({ host, port }) },
+    // Ready without the API too: the page then says that its data is stale, which is better than no page.
+    checkReady: async () => void (await readLogins(loginsFile)),
+    stop: () => running.disposeAsync(),
+  };
+}

@@ -1,0 +1,65 @@
+// The site as server-sent events: all of it, and then what changes.
+import { pipeline, Readable } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
+import { constants, createGzip } from "node:zlib";
+import type { Client } from "@signalbox/client";
+import type { FastifyInstance } from "fastify";
+import type { LiveUpdate } from "./contract.ts";
+import { Mirror } from "./mirror.ts";
+import type { Sessions } from "./sessions.ts";
+
+const GATHER_MS = 250;
+/** The page takes a longer silence for a lost connection. */
+const HEARTBEAT_MS = 2000;
+/** The site is followed for this long after the last page has gone. */
+const LINGER_MS = 10 * 60_000;
+
+async function* events(mirror: Mirror, isAllowed: () => Promise<boolean>): AsyncGenerator<string> {
+  const { switches, missing, racks } = mirror;
+  let seen: number[] | undefined;
+  for (let sentAt = 0; ; await sleep(GATHER_MS)) {
+    const revisions = (): number[] => [switches.revision, missing.revision, racks.revision];
+    const hasNews = mirror.isWhole && String(seen) !== String(revisions());
+    if (!hasNews && Date.now() - sentAt < HEARTBEAT_MS) continue;
+    if (!(await isAllowed())) return;
+    const update: LiveUpdate = { site: mirror.site, problem: mirror.problem, now: Date.now() };
+    if (hasNews) {
+      const [found, absent] = [switches.since(seen?.[0] ?? 0), missing.since(seen?.[1] ?? 0)];
+      update.changes = {
+        whole: !seen,
+        switches: { rows: [...found.rows, ...absent.rows], removed: [...found.removed, ...absent.removed] },
+        racks: racks.since(seen?.[2] ?? 0),
+      };
+      seen = revisions();
+    }
+    yield `data: ${JSON.stringify(update)}\n\n`;
+    sentAt = Date.now();
+  }
+}
+
+export function addLive(server: FastifyInstance, sessions: Sessions, api: () => Client): void {
+  let mirror: Mirror | undefined;
+  let readers = 0;
+  const forget = (): void => {
+    mirror?.[Symbol.dispose]();
+    mirror = undefined;
+  };
+  const idle = setTimeout(() => readers === 0 && forget(), LINGER_MS).unref();
+  server.addHook("onClose", async () => forget());
+
+  server.get("/api/live", { exposeHeadRoute: false }, async (request, reply) => {
+    await sessions.require(request);
+    mirror ??= new Mirror(api);
+    readers++;
+    const isAllowed = async (): Promise<boolean> => (await sessions.find(request)) !== undefined;
+    const text = Readable.from(events(mirror, isAllowed), { objectMode: false }).on("close", () => {
+      readers--;
+      idle.refresh();
+    });
+    // Unbuffered, also in a proxy such as nginx.
+    reply.headers({ "content-type": "text/event-stream", "x-accel-buffering": "no" });
+    if (!request.headers["accept-encoding"]?.includes("gzip")) return text;
+    reply.header("content-encoding", "gzip");
+    return pipeline(text, createGzip({ flush: constants.Z_SYNC_FLUSH }), () => {});
+  });
+}
