@@ -9,6 +9,9 @@ import type { Sessions } from "./sessions.ts";
 /** A manifest of 16 MiB, escaped as JSON. */
 const MAX_BODY_BYTES = 40 * 2 ** 20;
 
+/** Fields that are left out take their defaults. */
+type Given<Request> = { [Key in keyof Request]?: Partial<Request[Key]> };
+
 interface Message<Request> {
   fromPartial(given: never): Request;
   encode(request: Request): unknown;
@@ -17,7 +20,7 @@ interface Message<Request> {
 function offer<Request, Response>(
   message: Message<Request>,
   method: (client: Client) => (request: Request) => Promise<Response>,
-): (client: Client, given: api.DeepPartial<Request>) => Promise<Response> {
+): (client: Client, given: Given<Request>) => Promise<Response> {
   return (client, given) => {
     let request: Request;
     try {
@@ -65,8 +68,12 @@ const STATUS_CODES: Partial<Record<RpcFailure["code"], number>> = {
 };
 
 function refusalFor({ code, message }: RpcFailure): Refusal {
-  if (code === "DEADLINE_EXCEEDED") return new Refusal(504, "The API did not answer in time. A change may still be made.");
-  return new Refusal(STATUS_CODES[code] ?? 502, code === "UNAVAILABLE" ? `The API is unavailable: ${message}` : message);
+  if (code === "DEADLINE_EXCEEDED")
+    return new Refusal(504, "The API did not answer in time. A change may still be made.");
+  return new Refusal(
+    STATUS_CODES[code] ?? 502,
+    code === "UNAVAILABLE" ? `The API is unavailable: ${message}` : message,
+  );
 }
 
 export function addCalls(server: FastifyInstance, sessions: Sessions, apiAs: (person: Person) => Client): void {

@@ -57,7 +57,8 @@ async function replaceLogin(path: string, name: string, replacement: Login[]): P
   const file = await readLogins(path);
   const old = findLogin(file, name);
   const logins = [...file.logins.filter((each) => each !== old), ...replacement];
-  if (old || replacement.length > 0) await writeFileAtomically(path, `${JSON.stringify({ ...file, logins }, null, 2)}\n`);
+  if (old || replacement.length > 0)
+    await writeFileAtomically(path, `${JSON.stringify({ ...file, logins }, null, 2)}\n`);
   return old !== undefined;
 }
 

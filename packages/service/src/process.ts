@@ -50,7 +50,11 @@ function probeServer(exporter: PrometheusExporter, serving: () => RunningService
 }
 
 /** Serves until SIGTERM or SIGINT, or until the parent that holds its IPC channel is gone; then drains and returns. */
-export async function runService(name: string, settings: Settings, start: () => Promise<RunningService>): Promise<void> {
+export async function runService(
+  name: string,
+  settings: Settings,
+  start: () => Promise<RunningService>,
+): Promise<void> {
   const stopRequested = new Promise((resolve) => {
     for (const event of ["SIGTERM", "SIGINT", "disconnect"]) process.on(event, resolve);
   });

@@ -61,7 +61,10 @@ export function findRollouts(
     id ? eq(rollouts.id, id) : undefined,
     beforeSequence ? lt(rollouts.sequence, beforeSequence) : undefined,
     rackId
-      ? inArray(rollouts.id, db.select({ id: rolloutRacks.rolloutId }).from(rolloutRacks).where(eq(rolloutRacks.rackId, rackId)))
+      ? inArray(
+          rollouts.id,
+          db.select({ id: rolloutRacks.rolloutId }).from(rolloutRacks).where(eq(rolloutRacks.rackId, rackId)),
+        )
       : undefined,
   );
   return db.select().from(rollouts).where(where).orderBy(desc(rollouts.sequence)).limit(limit);

@@ -12,7 +12,9 @@ export function addConsoleCommands(program: Command): void {
 
   add("add-login", "add a login, or give one a new password and role")
     .argument("<name>", "the person's name in the audit record")
-    .addOption(new Option("--role <role>", "what they may do").choices(["viewer", "operator", "admin"]).default("viewer"))
+    .addOption(
+      new Option("--role <role>", "what they may do").choices(["viewer", "operator", "admin"]).default("viewer"),
+    )
     .option("--password-file <file>", "holds the password (default: standard input, or a prompt)", oneValue)
     .action(action(async () => (await import("./logins.ts")).addLogin));
   add("remove-login", "remove a login, and end its sessions")

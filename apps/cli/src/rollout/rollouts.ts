@@ -93,7 +93,8 @@ export async function start(session: Session<StartOptions>): Promise<void> {
 
 export async function status({ args, options, api }: Session<WaitingOptions>): Promise<void> {
   const client = await api();
-  const id = args[0] ?? (await client.rollouts.listRollouts({ pageSize: 1, pageToken: "", rackId: "" })).rollouts[0]?.id;
+  const id =
+    args[0] ?? (await client.rollouts.listRollouts({ pageSize: 1, pageToken: "", rackId: "" })).rollouts[0]?.id;
   if (id === undefined) throw new CliError("there has been no rollout");
   await report(client, options, (await client.rollouts.getRollout({ id })).rollout as Rollout);
 }

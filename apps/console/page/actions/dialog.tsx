@@ -30,7 +30,15 @@ const notice = signal("");
 const NOTICE_MS = 8000;
 const TYPING_MS = 200;
 
-export function ActionButton({ action, label, primary }: { action(): Action; label: string; primary?: boolean }): VNode {
+export function ActionButton({
+  action,
+  label,
+  primary,
+}: {
+  action(): Action;
+  label: string;
+  primary?: boolean;
+}): VNode {
   const isViewer = person.value?.role === "viewer";
   const open = (): void => {
     current.value = action();

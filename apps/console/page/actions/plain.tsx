@@ -28,7 +28,11 @@ export function plainly(action: Omit<Action, "plan">, send: () => Promise<unknow
   return { ...action, plan: async () => ({ lines: [], carryOut: () => send().then(() => done) }) };
 }
 
-export function unpause(name: string, { by, reason }: { by: string; reason: string }, send: () => Promise<unknown>): Action {
+export function unpause(
+  name: string,
+  { by, reason }: { by: string; reason: string },
+  send: () => Promise<unknown>,
+): Action {
   const consequence = `It was paused by ${by}: “${reason}”. It will go on at the same step, with any request that has waited.`;
   return plainly({ verb: "Unpause", title: `Unpause ${name}`, consequence }, send, `${name} is no longer paused.`);
 }

@@ -9,7 +9,11 @@ import type { Target } from "./switches.tsx";
 
 const MAX_MANIFEST_BYTES = 16 * 2 ** 20;
 
-export const ACTIVITY_NAMES: Partial<Record<Activity, string>> = { FIRMWARE: "Firmware", NVOS: "NVOS", FABRIC: "Fabric" };
+export const ACTIVITY_NAMES: Partial<Record<Activity, string>> = {
+  ACTIVITY_FIRMWARE: "Firmware",
+  ACTIVITY_NVOS: "NVOS",
+  ACTIVITY_FABRIC: "Fabric",
+};
 
 function WorkFields(): VNode {
   return (
@@ -76,7 +80,7 @@ export function configureFabric(rackId: string): Action {
     title: `Configure the fabric of ${rackId}`,
     consequence: "Every switch of the rack is out of service meanwhile.",
     isDisruptive: true,
-    plan: () => planCycle(rackId, { activities: ["FABRIC"] }),
+    plan: () => planCycle(rackId, { activities: ["ACTIVITY_FABRIC"] }),
   };
 }
 
@@ -142,7 +146,10 @@ export function startRollout(): Action {
       }
       const lines = [...Map.groupBy(racks, ({ state }) => (state === "skipped" ? "left out" : "to upgrade"))].map(
         ([fate, those]) =>
-          `${sentence(fate)}: ${count(those.length, "rack")} (${those.slice(0, 4).map(({ rackId }) => rackId).join(", ")}${those.length > 4 ? ", …" : ""})`,
+          `${sentence(fate)}: ${count(those.length, "rack")} (${those
+            .slice(0, 4)
+            .map(({ rackId }) => rackId)
+            .join(", ")}${those.length > 4 ? ", …" : ""})`,
       );
       return { lines, carryOut: rackIds.length > 0 ? carryOut : undefined };
     },

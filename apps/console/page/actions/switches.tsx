@@ -19,7 +19,9 @@ const nameOf = (results: Results): string =>
 function describe(results: Results): string[] {
   const alike = Map.groupBy(results, ({ refusal, plan }) => (refusal ? `refused, because ${refusal}` : plan));
   const lines = [...alike].map(([what, those]) => `${nameOf(those)}: ${what}`);
-  return lines.length > MAX_LINES ? [...lines.slice(0, MAX_LINES), `and ${figure(lines.length - MAX_LINES)} more`] : lines;
+  return lines.length > MAX_LINES
+    ? [...lines.slice(0, MAX_LINES), `and ${figure(lines.length - MAX_LINES)} more`]
+    : lines;
 }
 
 /** Exactly the switches that the dry run accepted are then asked for. */
@@ -48,11 +50,11 @@ export function resume(targets: Target[]): Action {
 }
 
 const POWER: [action: MaintenanceAction, name: string, detail: string][] = [
-  ["GRACEFUL_RESTART", "Restart", "NVOS shuts down first"],
-  ["RESTART", "Force a restart", "At once"],
-  ["GRACEFUL_SHUTDOWN", "Shut down", "NVOS shuts down, and the power stays off"],
-  ["POWER_OFF", "Cut the power", "At once, and it stays off"],
-  ["POWER_ON", "Power on", ""],
+  ["MAINTENANCE_ACTION_GRACEFUL_RESTART", "Restart", "NVOS shuts down first"],
+  ["MAINTENANCE_ACTION_RESTART", "Force a restart", "At once"],
+  ["MAINTENANCE_ACTION_GRACEFUL_SHUTDOWN", "Shut down", "NVOS shuts down, and the power stays off"],
+  ["MAINTENANCE_ACTION_POWER_OFF", "Cut the power", "At once, and it stays off"],
+  ["MAINTENANCE_ACTION_POWER_ON", "Power on", ""],
 ];
 
 export function power({ id, name }: Target, isOff: boolean): Action {
@@ -63,7 +65,12 @@ export function power({ id, name }: Target, isOff: boolean): Action {
     isDisruptive: true,
     fields: POWER.map(([action, label, detail]) => (
       <label key={action} class="choice">
-        <input type="radio" name="action" value={action} defaultChecked={action === (isOff ? "POWER_ON" : "GRACEFUL_RESTART")} />
+        <input
+          type="radio"
+          name="action"
+          value={action}
+          defaultChecked={action === (isOff ? "MAINTENANCE_ACTION_POWER_ON" : "MAINTENANCE_ACTION_GRACEFUL_RESTART")}
+        />
         {label} <span class="quiet">{detail}</span>
       </label>
     )),
@@ -78,9 +85,13 @@ export function renewCertificate({ id, name }: Target): Action {
   return {
     verb: "Renew",
     title: `Renew the certificate of ${name}`,
-    consequence: "The certificates are installed again. The switch is not usable meanwhile, and is left in Error if that fails.",
+    consequence:
+      "The certificates are installed again. The switch is not usable meanwhile, and is left in Error if that fails.",
     isDisruptive: true,
-    plan: () => planned([id], (filter, dryRun) => call("requestMaintenance", { filter, dryRun, action: "CERTIFICATE" })),
+    plan: () =>
+      planned([id], (filter, dryRun) =>
+        call("requestMaintenance", { filter, dryRun, action: "MAINTENANCE_ACTION_CERTIFICATE" }),
+      ),
   };
 }
 
@@ -88,10 +99,10 @@ export function decommission({ id, name }: Target): Action {
   return {
     verb: "Decommission",
     title: `Decommission ${name}`,
-    consequence: "All its configuration and credentials are erased beyond recovery. Once started, this cannot be cancelled.",
+    consequence:
+      "All its configuration and credentials are erased beyond recovery. Once started, this cannot be cancelled.",
     isDisruptive: true,
     nameToType: name,
     plan: () => planned([id], (filter, dryRun) => call("decommissionSwitches", { filter, dryRun })),
   };
 }
-

@@ -104,5 +104,6 @@ const MAC = /^([\da-f]{2}[:-]){2,5}[\da-f]{2}$|^([\da-f]{4}\.){1,2}[\da-f]{4}$/;
 export function matcher(query: string): (row: SwitchRow | RackRow) => boolean {
   const words = query.toLowerCase().split(/\s+/).filter(Boolean);
   const spellings = words.map((word) => (MAC.test(word) ? [word, word.replace(/[:.-]/g, "")] : [word]));
-  return (row) => spellings.every((all) => all.some((word) => searchText(row).includes(word) || row.id.startsWith(word)));
+  return (row) =>
+    spellings.every((all) => all.some((word) => searchText(row).includes(word) || row.id.startsWith(word)));
 }

@@ -1,5 +1,5 @@
 // The switch's top-level states, placed by hand. Every line between them is an edge of the model.
-import { SWITCH_EDGES } from "@signalbox/model";
+import { SWITCH_EDGES } from "@signalbox/model/switch-edges";
 import { topState } from "./text.ts";
 
 export interface Box {

@@ -16,13 +16,29 @@ export function Diagram({ state, history }: { state: string; history: string[] }
       <div class="scrolls">
         <svg class="diagram" viewBox={`0 0 ${SIZE.width} ${SIZE.height}`} role="img" aria-label={`In ${here}`}>
           {["open", "taken"].map((id) => (
-            <marker key={id} id={id} markerUnits="userSpaceOnUse" markerWidth="8" markerHeight="8" refX="8" refY="4" orient="auto">
+            <marker
+              key={id}
+              id={id}
+              markerUnits="userSpaceOnUse"
+              markerWidth="8"
+              markerHeight="8"
+              refX="8"
+              refY="4"
+              orient="auto"
+            >
               <path d="M0 0L8 4L0 8z" />
             </marker>
           ))}
           {LINES.map(({ pair, path, isDetour }) => {
             const kind = taken.has(pair) ? "taken" : "open";
-            return <path key={pair} class={`line ${kind} ${isDetour ? "detour" : ""}`} d={path} marker-end={`url(#${kind})`} />;
+            return (
+              <path
+                key={pair}
+                class={`line ${kind} ${isDetour ? "detour" : ""}`}
+                d={path}
+                marker-end={`url(#${kind})`}
+              />
+            );
           })}
           {Object.entries(BOXES).map(([name, box]) => (
             <g key={name} class={name === here ? `here in${name}` : visited.includes(name) ? "visited" : ""}>

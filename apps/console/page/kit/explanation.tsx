@@ -12,7 +12,12 @@ export function Explained({ of }: { of: Json<Explanation> | undefined }): VNode 
   return (
     <section class={`explained ${needsOperator ? "bad" : overdue ? "late" : ""}`} aria-label="Explanation">
       <p class="flag">
-        {flag} {since && <span class="quiet">· for <Age of={since} /></span>}
+        {flag}{" "}
+        {since && (
+          <span class="quiet">
+            · for <Age of={since} />
+          </span>
+        )}
       </p>
       <p class="summary">{sentence(summary)}</p>
       {advice && <p>{advice}</p>}

@@ -30,8 +30,18 @@ function Group({ group: { kind, cause, advice, since, members, resumable } }: { 
           {more > 0 && <a href={href("/switches", { cause })}>and {figure(more)} more</a>}
         </p>
       </div>
-      <span class="quiet">{since && <>for <Age of={since} /></>}</span>
-      <span>{resumable && <ActionButton label={members.length > 1 ? "Resume all…" : "Resume…"} action={() => resume(members)} />}</span>
+      <span class="quiet">
+        {since && (
+          <>
+            for <Age of={since} />
+          </>
+        )}
+      </span>
+      <span>
+        {resumable && (
+          <ActionButton label={members.length > 1 ? "Resume all…" : "Resume…"} action={() => resume(members)} />
+        )}
+      </span>
     </li>
   );
 }
@@ -47,11 +57,16 @@ export function Attention(): VNode {
   }
   const showsAll = param("causes") === "all";
   const totals = [...Map.groupBy(groups, ({ kind }) => kind)].map(([kind, those]) =>
-    count(those.reduce((sum, { members }) => sum + members.length, 0), kind),
+    count(
+      those.reduce((sum, { members }) => sum + members.length, 0),
+      kind,
+    ),
   );
   const aside = (
     <>
-      <span class="quiet grows">{totals.join(" and ")}, for {count(groups.length, "cause")}</span>
+      <span class="quiet grows">
+        {totals.join(" and ")}, for {count(groups.length, "cause")}
+      </span>
       {groups.length > GROUPS_AT_FIRST && (
         <a href={hrefWith({ causes: showsAll ? "" : "all" })}>{showsAll ? "Show fewer" : "Show all causes"}</a>
       )}

@@ -16,10 +16,10 @@ function Result({ of }: { of: Json<Operation> }): VNode {
   return (
     <div class="result">
       <span>
-        <WordBadge word={of.state} />
+        <WordBadge word={of.state.replace("OPERATION_STATE_", "")} />
         <small>{sentence(of.message)}</small>
       </span>
-      {of.state === "PENDING" && <ActionButton label="Cancel…" action={cancel} />}
+      {of.state === "OPERATION_STATE_PENDING" && <ActionButton label="Cancel…" action={cancel} />}
     </div>
   );
 }
@@ -33,7 +33,8 @@ interface OperationsProps {
 export function Operations({ query, trigger, title = "Operations" }: OperationsProps): VNode {
   const listed = usePoll("listOperations", { pageSize: 10, ...query }, trigger);
   const isOfOne = query.switch || query.rackId;
-  const target = ({ rackId, switchId, switchName }: Json<Operation>) => rackLink(rackId) ?? switchLink(switchId, switchName);
+  const target = ({ rackId, switchId, switchName }: Json<Operation>) =>
+    rackLink(rackId) ?? switchLink(switchId, switchName);
   return (
     <Card title={title} aside={isOfOne && listed.data?.nextPageToken && <span class="quiet">The newest ten</span>}>
       {(!listed.data || !isOfOne) && <Reading of={listed} />}

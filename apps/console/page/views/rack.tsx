@@ -8,7 +8,19 @@ import { resume } from "../actions/switches.tsx";
 import { call, type Json, usePoll } from "../data/api.ts";
 import { site } from "../data/live.ts";
 import { Explained } from "../kit/explanation.tsx";
-import { Age, Badge, Card, Facts, Heading, labelLinks, Reading, StateName, switchLink, Table, WordBadge } from "../kit/parts.tsx";
+import {
+  Age,
+  Badge,
+  Card,
+  Facts,
+  Heading,
+  labelLinks,
+  Reading,
+  StateName,
+  switchLink,
+  Table,
+  WordBadge,
+} from "../kit/parts.tsx";
 import { sentence, topState } from "../kit/text.ts";
 import { Timeline } from "../kit/timeline.tsx";
 import { Operations } from "./operations.tsx";
@@ -25,7 +37,11 @@ function RackActions({ rack, switches }: { rack: Json<Rack>; switches: SwitchRow
     <>
       {stuck.length > 0 && <ActionButton label="Resume switches…" action={() => resume(stuck)} primary />}
       {paused ? (
-        <ActionButton label="Unpause…" action={() => unpause(name, paused, () => call("unpauseRack", { rackId }))} primary />
+        <ActionButton
+          label="Unpause…"
+          action={() => unpause(name, paused, () => call("unpauseRack", { rackId }))}
+          primary
+        />
       ) : (
         <ActionButton label="Pause…" action={pauseRack} />
       )}
@@ -44,15 +60,19 @@ function RackActions({ rack, switches }: { rack: Json<Rack>; switches: SwitchRow
 function Trays({ rack, switches }: { rack: Json<Rack> | undefined; switches: SwitchRow[] }): VNode {
   const members = new Map(rack?.switches.map((one) => [one.id, one]));
   const cycle = rack?.cycle;
-  const progressIn = (activity: Activity) => (row: SwitchRow): ComponentChildren => {
-    const step = members.get(row.id)?.progress.find((each) => each.activity === activity);
-    return step && (
-      <span title={step.jobId && `Job ${step.jobId}`}>
-        <WordBadge word={step.status} />
-        {step.status === "failed" && <small class="bad">{sentence(step.message)}</small>}
-      </span>
-    );
-  };
+  const progressIn =
+    (activity: Activity) =>
+    (row: SwitchRow): ComponentChildren => {
+      const step = members.get(row.id)?.progress.find((each) => each.activity === activity);
+      return (
+        step && (
+          <span title={step.jobId && `Job ${step.jobId}`}>
+            <WordBadge word={step.status} />
+            {step.status === "failed" && <small class="bad">{sentence(step.message)}</small>}
+          </span>
+        )
+      );
+    };
   const slotOf = ({ slot }: SwitchRow): number => slot ?? Number.MAX_SAFE_INTEGER;
   const aside = cycle && (
     <span class="quiet">
@@ -81,7 +101,9 @@ function Trays({ rack, switches }: { rack: Json<Rack> | undefined; switches: Swi
             </>
           ),
           For: ({ since }) => <Age of={since} />,
-          ...Object.fromEntries(cycle?.activities.map((activity) => [ACTIVITY_NAMES[activity], progressIn(activity)]) ?? []),
+          ...Object.fromEntries(
+            cycle?.activities.map((activity) => [ACTIVITY_NAMES[activity], progressIn(activity)]) ?? [],
+          ),
         }}
       />
     </Card>

@@ -60,7 +60,12 @@ export function RolloutsView(): VNode {
       </Heading>
       <Card title="Newest first">
         <Reading of={listed} />
-        {listed.data && <RolloutTable rollouts={listed.data.rollouts} empty="None yet. A rollout upgrades many racks, a few at a time." />}
+        {listed.data && (
+          <RolloutTable
+            rollouts={listed.data.rollouts}
+            empty="None yet. A rollout upgrades many racks, a few at a time."
+          />
+        )}
       </Card>
     </>
   );
@@ -70,10 +75,16 @@ export function RolloutView({ id }: { id: string }): VNode {
   const read = usePoll("getRollout", { id });
   const rollout = read.data?.rollout;
   if (!rollout) return <Reading of={read} />;
-  const { rows, pager } = paged(rollout.racks.toSorted((a, b) => LIST_ORDER.indexOf(a.state) - LIST_ORDER.indexOf(b.state)));
+  const { rows, pager } = paged(
+    rollout.racks.toSorted((a, b) => LIST_ORDER.indexOf(a.state) - LIST_ORDER.indexOf(b.state)),
+  );
   return (
     <>
-      <Heading title={titleOf(rollout)} trail={<a href="/rollouts">Rollouts</a>} beside={<WordBadge word={rollout.state} />}>
+      <Heading
+        title={titleOf(rollout)}
+        trail={<a href="/rollouts">Rollouts</a>}
+        beside={<WordBadge word={rollout.state} />}
+      >
         {rollout.state === "running" && <ActionButton label="Cancel…" action={() => cancelRollout(id)} />}
       </Heading>
       <Reading of={read} />

@@ -34,14 +34,18 @@ function Racks(): VNode {
   const tiles = status ? all.filter(({ switches }) => switches.some((one) => one.status === status)) : all;
   const fitting = tiles.length <= 8 ? "large" : tiles.length <= 160 ? "medium" : "small";
   const size = Object.hasOwn(SIZES, param("size")) ? param("size") : fitting;
-  const states = Map.groupBy(all.filter(({ id }) => id), ({ rack }) => topState(rack?.state ?? "Expected"));
+  const states = Map.groupBy(
+    all.filter(({ id }) => id),
+    ({ rack }) => topState(rack?.state ?? "Expected"),
+  );
   const byState = [...states].sort(([, a], [, b]) => b.length - a.length);
   const aside = (
     <>
       <span class="quiet grows">
         {status ? (
           <>
-            {count(tiles.length, "rack")} with a switch that is {status}. <a href={href("/switches", { status })}>List the switches</a>
+            {count(tiles.length, "rack")} with a switch that is {status}.{" "}
+            <a href={href("/switches", { status })}>List the switches</a>
           </>
         ) : (
           byState.map(([state, those]) => `${figure(those.length)} ${state}`).join(" · ")
@@ -75,7 +79,15 @@ export function SiteView(): VNode {
   const size = `${count(switches.size, "switch")} in ${count(tiles.size - Number(tiles.has("")), "rack")}`;
   return (
     <>
-      <Heading title={name || "Site"} beside={<span class="quiet">{size}{backend && ` · ${backend.toUpperCase()} backend`}</span>} />
+      <Heading
+        title={name || "Site"}
+        beside={
+          <span class="quiet">
+            {size}
+            {backend && ` · ${backend.toUpperCase()} backend`}
+          </span>
+        }
+      />
       <Attention />
       <StatusFilter />
       <Racks />

@@ -18,8 +18,10 @@ type Shown = Json<Switch>;
 function SwitchActions({ of }: { of: Shown }): VNode {
   const { id, name, rackId, pause: paused } = of;
   const pauseSwitch = () =>
-    pause(name, "Nothing is sent to the switch until it is unpaused. A job that is under way goes on.", async (reason) =>
-      (await call("pauseSwitch", { switch: id, reason })).inFlight,
+    pause(
+      name,
+      "Nothing is sent to the switch until it is unpaused. A job that is under way goes on.",
+      async (reason) => (await call("pauseSwitch", { switch: id, reason })).inFlight,
     );
   return (
     <>
@@ -27,7 +29,11 @@ function SwitchActions({ of }: { of: Shown }): VNode {
         <ActionButton label="Resume…" action={() => resume([of])} primary />
       )}
       {paused ? (
-        <ActionButton label="Unpause…" action={() => unpause(name, paused, () => call("unpauseSwitch", { switch: id }))} primary />
+        <ActionButton
+          label="Unpause…"
+          action={() => unpause(name, paused, () => call("unpauseSwitch", { switch: id }))}
+          primary
+        />
       ) : (
         <ActionButton label="Pause…" action={pauseSwitch} />
       )}
@@ -53,7 +59,10 @@ function Details({ of }: { of: Shown }): VNode {
           Usable: of.usable ? "Yes" : "No",
           Power: of.powerState && (
             <>
-              {sentence(of.powerState)} <span class="quiet">read <Age of={of.observedAt} suffix=" ago" /></span>
+              {sentence(of.powerState)}{" "}
+              <span class="quiet">
+                read <Age of={of.observedAt} suffix=" ago" />
+              </span>
             </>
           ),
           Rack: rackLink(of.rackId),
@@ -76,7 +85,10 @@ function Conditions({ of }: { of: Shown }): VNode {
   const entries = of.conditions.map(({ type, status, message, lastTransitionTime }) => [
     type,
     <span key={type}>
-      {status} <span class="quiet">for <Age of={lastTransitionTime} /></span>
+      {status}{" "}
+      <span class="quiet">
+        for <Age of={lastTransitionTime} />
+      </span>
       <small>{sentence(message)}</small>
     </span>,
   ]);

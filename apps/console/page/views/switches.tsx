@@ -14,12 +14,16 @@ export function SwitchesView(): VNode {
   const [query = "", status, cause, rack] = ["q", "status", "cause", "rack"].map(param);
   const matches = matcher(query);
   const tiles = [...site.value.tiles.values()].filter(({ id }) => !rack || id === "");
-  const racks = tiles.flatMap((tile) => tile.rack ?? []).filter((one) => (cause ? one.trouble?.cause === cause : query.trim()) && matches(one));
+  const racks = tiles
+    .flatMap((tile) => tile.rack ?? [])
+    .filter((one) => (cause ? one.trouble?.cause === cause : query.trim()) && matches(one));
   const found = tiles
     .flatMap(({ switches }) => switches)
     .filter((one) => (!status || one.status === status) && (!cause || one.trouble?.cause === cause) && matches(one));
   const { rows, pager } = paged(found);
-  const narrowing = [query.trim() && `matching “${query.trim()}”`, status, rack && "in no rack"].filter(Boolean).join(", ");
+  const narrowing = [query.trim() && `matching “${query.trim()}”`, status, rack && "in no rack"]
+    .filter(Boolean)
+    .join(", ");
   const shownRacks = cause ? racks : racks.slice(0, RACKS_SHOWN);
   return (
     <>
@@ -43,7 +47,9 @@ export function SwitchesView(): VNode {
                 {name}
               </a>
             ))}
-            {racks.length > shownRacks.length && <span class="quiet">and {figure(racks.length - shownRacks.length)} more</span>}
+            {racks.length > shownRacks.length && (
+              <span class="quiet">and {figure(racks.length - shownRacks.length)} more</span>
+            )}
           </p>
         </Card>
       )}

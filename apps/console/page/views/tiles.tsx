@@ -62,7 +62,8 @@ function smallTile(tile: Tile, isTabStop: boolean): VNode {
 const drawn = { large: new WeakMap<Tile, VNode>(), small: new WeakMap<Tile, VNode>() };
 
 function draw(tile: Tile, size: keyof typeof drawn): VNode {
-  const node = drawn[size].get(tile) ?? (size === "large" ? <LargeTile key={tile.id} tile={tile} /> : smallTile(tile, false));
+  const node =
+    drawn[size].get(tile) ?? (size === "large" ? <LargeTile key={tile.id} tile={tile} /> : smallTile(tile, false));
   drawn[size].set(tile, node);
   return node;
 }
@@ -74,7 +75,14 @@ export function Tiles({ tiles, size }: { tiles: Tile[]; size: string }): VNode {
     const grid = event.currentTarget as HTMLElement;
     const from = [...grid.children].indexOf(event.target as Element);
     const row = getComputedStyle(grid).gridTemplateColumns.split(" ").length;
-    const steps: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -row, ArrowDown: row, Home: -from, End: tiles.length - 1 - from };
+    const steps: Record<string, number> = {
+      ArrowLeft: -1,
+      ArrowRight: 1,
+      ArrowUp: -row,
+      ArrowDown: row,
+      Home: -from,
+      End: tiles.length - 1 - from,
+    };
     const to = from + (steps[event.key] ?? Number.NaN);
     if (from < 0 || event.altKey || !tiles[to]) return;
     event.preventDefault();

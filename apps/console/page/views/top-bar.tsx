@@ -78,7 +78,11 @@ export function TopBar(): VNode {
         {SECTIONS.map(({ name, paths }) => (
           <a key={name} href={paths[0]} aria-current={paths.includes(path.value) ? "page" : undefined}>
             {name}
-            {name === "Operations" && open > 0 && <span class="pill" title="Open now">{figure(open)}</span>}
+            {name === "Operations" && open > 0 && (
+              <span class="pill" title="Open now">
+                {figure(open)}
+              </span>
+            )}
           </a>
         ))}
       </nav>
@@ -90,7 +94,14 @@ export function TopBar(): VNode {
       <div id="account" popover="auto">
         {Object.entries(THEMES).map(([value, name]) => (
           <label key={value} class="choice">
-            <input type="radio" name="theme" checked={theme.value === value} onChange={() => { theme.value = value; }} />
+            <input
+              type="radio"
+              name="theme"
+              checked={theme.value === value}
+              onChange={() => {
+                theme.value = value;
+              }}
+            />
             {name}
           </label>
         ))}

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { randomSecret, saveLogin } from "@signalbox/console/logins";
 import { freePort, writeFileAtomically } from "@signalbox/servers";
 import { BUNDLES, firmwareManifest, generateSite, type Site } from "@signalbox/simulator";
-import { randomSecret, saveLogin } from "@signalbox/console/logins";
 import { stringify } from "smol-toml";
 import { consoleLoginsIn } from "../supervisor/data-folder.ts";
 

@@ -29,7 +29,12 @@ function natsEnvironment({ url, loginsOf }: NatsServer, service: string): Record
 }
 
 /** Starts the servers that the site file does not name, and then the services. Resolves once all are serving. */
-export async function startSite(supervisor: Supervisor, plan: SitePlan, replicas: number, consoleSuffix = ""): Promise<SiteJson> {
+export async function startSite(
+  supervisor: Supervisor,
+  plan: SitePlan,
+  replicas: number,
+  consoleSuffix = "",
+): Promise<SiteJson> {
   const { folder, tether } = supervisor;
   const { database_url, signalbox } = plan.settings;
   const keyFile = signalbox.vault.key_file ?? (await vaultKeyIn(folder));
