@@ -34,7 +34,7 @@ export function openClients({ listen_mode, signalbox }: Settings): Clients {
       if (!isDeepStrictEqual(current, tls)) closeAll();
       tls = current;
       const key = `${role} ${name}`;
-      const client = open.get(key) ?? connect({ address, tls, requester: name });
+      const client = open.get(key) ?? connect({ address, tls, requester: name, role });
       open.set(key, client);
       return client;
     },

@@ -1,5 +1,6 @@
 // The file of people who may use the console. It is read at every request, so an edit needs no restart.
 import { randomBytes, scrypt, timingSafeEqual } from "node:crypto";
+import { PERSON_ROLES } from "@signalbox/model";
 import { readIfPresent, writeFileAtomically } from "@signalbox/servers";
 import { z } from "zod";
 
@@ -11,7 +12,7 @@ const SCRYPT = { N: 2 ** 15, r: 8, p: 3, maxmem: 2 ** 26 };
 
 const login = z.object({
   name: z.string().regex(NAME),
-  role: z.enum(["viewer", "operator", "admin"]),
+  role: z.enum(PERSON_ROLES),
   salt: z.base64url(),
   scrypt: z.base64url().length(43),
 });

@@ -3,6 +3,7 @@ import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
+import { saveLogin } from "@signalbox/console/logins";
 import { databaseRole, PRIVILEGES } from "@signalbox/model";
 import { loginSql, NATS_SUBSCRIBER, NATS_USERS, natsAccounts, natsLogins, rolesSql } from "@signalbox/servers";
 import { type Address, formatAddress, parseAddress } from "@signalbox/service/settings";
@@ -41,6 +42,13 @@ const OWN_SETTINGS: Record<string, object> = {
   "credential-vault": { vault: { key_file: "vault.key" } },
 };
 
+const CONSOLE_LOGINS = "console/logins.json";
+const CONSOLE_PASSWORD = "clients/admin/console-password";
+const CONSOLE_SETTINGS = {
+  logins_file: "logins.json",
+  api: { ca_file: "ca.crt", cert_file: "tls.crt", key_file: "tls.key", server_name: "component-manager" },
+};
+
 const newPassword = (): string => `${randomBytes(24).toString("hex")}\n`;
 
 function readAddress(option: string, text: string): Address {
@@ -60,6 +68,15 @@ async function keepPasswords(folder: SecretsFolder, server: string, users: strin
   const passwords: Record<string, string> = {};
   for (const user of users) passwords[user] = (await folder.keep(`authority/${server}/${user}`, newPassword)).trim();
   return passwords;
+}
+
+/** The first login is made only with the file, so that one that was removed stays away. */
+async function keepConsoleLogin(folder: SecretsFolder, dir: string): Promise<void> {
+  await folder.keep("console/secrets.toml", `${stringify({ signalbox: { console: CONSOLE_SETTINGS } })}\n`);
+  if ((await folder.read(CONSOLE_LOGINS)) !== undefined) return;
+  const password = await folder.keep(CONSOLE_PASSWORD, newPassword);
+  await saveLogin(join(dir, CONSOLE_LOGINS), "admin", "admin", password.trim());
+  folder.written.push(CONSOLE_LOGINS);
 }
 
 /** For psql, since CREATE DATABASE has no IF NOT EXISTS. */
@@ -128,6 +145,7 @@ export async function initSite(dir: string, options: InitOptions): Promise<{ wri
 
   for (const name of ["console", "dhcp-adapter"]) await identity(name, { name });
   await identity("clients/admin", { name: "admin" });
+  await keepConsoleLogin(folder, dir);
   const present = (await readdir(join(dir, "clients"), { withFileTypes: true })).filter((entry) => entry.isDirectory());
   for (const name of new Set([...present.map(({ name }) => name), ...(options.client ?? [])])) {
     if (name !== "admin") await identity(`clients/${name}`, { name });
@@ -143,6 +161,7 @@ export async function init(dir: string, options: InitOptions & { json?: boolean 
   if (written.includes("credential-vault/vault.key")) {
     note("Back up credential-vault/vault.key: without it, no stored password can be read.");
   }
+  if (written.includes(CONSOLE_LOGINS)) note(`The console's login is admin, with the password in ${CONSOLE_PASSWORD}.`);
   for (const name of options.client ?? []) note(`${name} needs a role under [signalbox.access.clients].`);
   for (const name of outdated) note(`warning: ${name} is not what this version needs; --renew writes it again`);
 }

@@ -16,11 +16,11 @@ export async function startConsole(
     return undefined;
   }
   const loginsFile = logins_file ? resolve(logins_file) : consoleLoginsIn(supervisor.folder.path);
-  await supervisor.addServices(["console"], ["--config", config], {
+  await supervisor.addServices(["console"], ["--config", config], () => ({
     CARBIDE_API_METRICS_ENDPOINT: "127.0.0.1:0",
     SIGNALBOX_CONSOLE__LISTEN: "127.0.0.1:0",
     SIGNALBOX_CONSOLE__LOGINS_FILE: loginsFile,
     SIGNALBOX_CONSOLE__API__ADDRESS: formatAddress(api.address ?? plan.api.address),
-  });
+  }));
   return { url: `${tls ? "https" : "http"}://${formatAddress(plan.console.address)}`, loginsFile };
 }

@@ -100,6 +100,7 @@ const RULES = new Map([
   ...rulesOf(RackServiceService, {
     getRack: read,
     listRacks: read,
+    watchRacks: read,
     getRackHistory: read,
     explainRack: read,
     requestRackMaintenance: operate,
