@@ -1,5 +1,6 @@
-// The users of a site's NATS. Subscribers have an account apart from the services', because a login that may create
-// consumers can aim their deliveries at any subject of its account.
+// The users of a site's NATS, in three accounts. Permissions alone would not confine a subscriber, since NATS does not
+// check where a login has things sent to it: a consumer's deliveries could be aimed at a service, and an answer at an
+// event's subject, where the stream would store it. So the stream is apart from the services, and subscribers only import it.
 import {
   INBOX_PREFIX,
   inboxOf,
@@ -26,7 +27,7 @@ export interface NatsLogins extends NatsLogin {
 
 type Passwords = Record<string, string>;
 
-/** Has every right in both accounts. It is for people and their tools; no service uses it. */
+/** Has every right in the services' account and the stream's. It is for people and their tools; no service uses it. */
 export const NATS_ADMIN = "admin";
 export const NATS_SUBSCRIBER = "subscriber";
 
@@ -105,6 +106,13 @@ function eventsPermissions(name: string, { events }: Privileges): object {
   );
 }
 
+function readerExport(service: string): object {
+  // One request for messages has many answers, which may be long in coming.
+  return /MSG\.NEXT|DIRECT\.GET/.test(service)
+    ? { service, response_type: "stream", response_threshold: "1h" }
+    : { service };
+}
+
 /** The `accounts` of a nats-server configuration. */
 export function natsAccounts(passwords: Passwords): object {
   const user = (name: string, permissions?: object): object => ({ user: name, password: passwords[name], permissions });
@@ -120,7 +128,15 @@ export function natsAccounts(passwords: Passwords): object {
       users: [
         user(eventsUser(NATS_ADMIN)),
         ...services.flatMap(([name, may]) => (may.events ? user(eventsUser(name), eventsPermissions(name, may)) : [])),
-        user(NATS_SUBSCRIBER, reading),
+      ],
+      // The stream export carries live events, and the deliveries of push consumers.
+      exports: [...READER_SUBJECTS.map(readerExport), { stream: ">" }],
+    },
+    SUBSCRIBERS: {
+      users: [user(NATS_SUBSCRIBER, reading)],
+      imports: [
+        ...READER_SUBJECTS.map((subject) => ({ service: { account: "LIFECYCLE", subject } })),
+        { stream: { account: "LIFECYCLE", subject: ">" } },
       ],
     },
   };
