@@ -39,18 +39,21 @@ test("docs/cli.md describes every command (run with -u to rewrite it)", async ()
   await expect(guide + HEADING + withDescendants(buildProgram()).map(section).join("\n")).toMatchFileSnapshot(path);
 });
 
-test.each(["cli", "inventory", "events", "operating"])("every example in docs/%s.md parses", async (page) => {
-  const blocks = (await readFile(join(DOCS, `${page}.md`), "utf8")).match(/```sh\n.*?```/gs).join("\n");
-  const examples = [...blocks.matchAll(/(?<!\.)\bsignalbox ([^|#)\n]*)/g)].map(([, line]) => line);
-  expect(examples).not.toEqual([]);
-  for (const line of examples) {
-    const program = buildProgram();
-    const ran = [];
-    for (const command of withDescendants(program)) {
-      command.exitOverride();
-      if (command.commands.length === 0) command.action(() => void ran.push(command));
+test.each(["cli", "inventory", "events", "operating", "upgrades"])(
+  "every example in docs/%s.md parses",
+  async (page) => {
+    const blocks = (await readFile(join(DOCS, `${page}.md`), "utf8")).match(/```sh\n.*?```/gs).join("\n");
+    const examples = [...blocks.matchAll(/(?<!\.)\bsignalbox ([^|#)\n]*)/g)].map(([, line]) => line);
+    expect(examples).not.toEqual([]);
+    for (const line of examples) {
+      const program = buildProgram();
+      const ran = [];
+      for (const command of withDescendants(program)) {
+        command.exitOverride();
+        if (command.commands.length === 0) command.action(() => void ran.push(command));
+      }
+      await program.parseAsync(line.match(/'[^']*'|"[^"]*"|\S+/g), { from: "user" });
+      expect(ran, line).toHaveLength(1);
     }
-    await program.parseAsync(line.match(/'[^']*'|"[^"]*"|\S+/g), { from: "user" });
-    expect(ran, line).toHaveLength(1);
-  }
-});
+  },
+);
