@@ -74,7 +74,7 @@ test("an upgrade shows each switch's progress and its failure, and the advice th
   expect(failed.status).toBe(1);
   expect(failed.stderr).toContain("rack-01-switch-9: firmware completed");
   expect(failed.stdout).toMatch(
-    /rack-01-switch-4 +Error +completed +failed +not-run +the image job failed: .*403 \(job /,
+    /rack-01-switch-4 +- +Error +completed +failed +not-run +the image job failed: .*403 \(job /,
   );
 
   const { explanation } = await json("rack explain rack-01");
