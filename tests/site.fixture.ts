@@ -3,6 +3,7 @@
 import { main as bmcGateway } from "@signalbox/bmc-gateway";
 import { connect } from "@signalbox/client";
 import { main as componentManager } from "@signalbox/component-manager";
+import { main as configController } from "@signalbox/config-controller";
 import { main as credentialVault } from "@signalbox/credential-vault";
 import { deriveSwitchId } from "@signalbox/model";
 import { ListSuppressionsRequest, SwitchFilter } from "@signalbox/proto/api";
@@ -21,6 +22,7 @@ const SERVICES = {
   "switch-controller": switchController,
   "site-explorer": siteExplorer,
   "rack-controller": rackController,
+  "config-controller": configController,
 };
 
 export const PROFILE = {
@@ -59,7 +61,11 @@ export async function startSite({
     ...(backend && { component_manager: { nv_switch_backend: backend, nv_switch_use_state_controller: true, nsm } }),
     rms: { api_url: `http://${simulator.addresses.rms}`, enforce_tls: false },
     rack_profiles: { NVL72: PROFILE },
-    signalbox: { bmc: { connect_to: simulator.addresses.bmc }, dhcp: { prefixes: dhcp ? ["127.0.0.0/8"] : [] } },
+    signalbox: {
+      bmc: { connect_to: simulator.addresses.bmc },
+      nvue: { proxy: simulator.addresses.nvue, tls: "unverified" },
+      dhcp: { prefixes: dhcp ? ["127.0.0.0/8"] : [] },
+    },
   };
 
   const running = new Map();

@@ -24,6 +24,7 @@ export const SERVICES = [
   "switch-controller",
   "site-explorer",
   "rack-controller",
+  "config-controller",
 ];
 
 /** Racks wait for a tenth switch, so no fabric work follows bring-up, and each switch's jobs can be counted. */

@@ -2,6 +2,7 @@ import { Command } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { addAuditCommand } from "./audit/commands.ts";
 import { addCompletionCommands } from "./completion/commands.ts";
+import { addConfigCommands } from "./config/commands.ts";
 import { addConsoleCommands } from "./console/commands.ts";
 import { addCredentialCommands } from "./credential/commands.ts";
 import { addDhcpCommands } from "./dhcp/commands.ts";
@@ -39,6 +40,8 @@ export function buildProgram(): Command {
   addVaultCommands(program);
   addAuditCommand(program);
   addConsoleCommands(program);
+  program.commandsGroup("Configure switches:");
+  addConfigCommands(program);
   program.commandsGroup("Other:").helpCommand(true);
   addCompletionCommands(program);
   return program;

@@ -1,11 +1,12 @@
 import { serveRequests, type Vault, vaultClient } from "@signalbox/bus";
-import { ComponentServiceService, RackCallServiceService } from "@signalbox/proto/internal";
+import { ComponentServiceService, LockServiceService, RackCallServiceService } from "@signalbox/proto/internal";
 import type { ServiceContext, ServiceMain } from "@signalbox/service";
 import type { Hardware } from "./api/hardware.ts";
 import { startApi } from "./api/index.ts";
 import { createBackend } from "./backends/index.ts";
 import { startDirectOperations } from "./direct/operations.ts";
 import { startJobs } from "./jobs/jobs.ts";
+import { lockHandlers } from "./jobs/locks.ts";
 import { rackCallHandlers } from "./jobs/rack-calls.ts";
 import { switchCallHandlers } from "./jobs/switch-calls.ts";
 
@@ -20,5 +21,6 @@ async function startHardware(context: ServiceContext, vault: Vault): Promise<Har
 
 export const main: ServiceMain = async (context) => {
   const vault = vaultClient(context.bus);
+  context.onStop(await serveRequests(context.bus, LockServiceService, lockHandlers(context.db)));
   await startApi({ ...context, vault }, await startHardware(context, vault));
 };

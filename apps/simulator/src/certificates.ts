@@ -5,11 +5,12 @@ import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { TlsOptions } from "node:tls";
 import type { Extension } from "@peculiar/x509";
+import type { ServedCertificate } from "./nvue/config.ts";
 
 // It needs the polyfill to have run, and a split bundle does not keep static imports in order.
 const x509 = await import("@peculiar/x509");
 
-interface Identity {
+export interface Identity {
   cert: string;
   key: string;
 }
@@ -18,13 +19,19 @@ const ALGORITHM = { name: "ECDSA", namedCurve: "P-256", hash: "SHA-256" };
 const DAY_MS = 24 * 3600_000;
 
 /** Signed by `issuer`, or by itself. */
-async function createIdentity(name: string, extensions: Extension[], issuer?: Identity): Promise<Identity> {
+async function createIdentity(
+  name: string,
+  extensions: Extension[],
+  issuer?: Identity,
+  validity?: ServedCertificate,
+): Promise<Identity> {
   const keys = (await crypto.subtle.generateKey(ALGORITHM, true, ["sign", "verify"])) as webcrypto.CryptoKeyPair;
   const certificate = await x509.X509CertificateGenerator.create({
     subject: `CN=${name}`,
     issuer: issuer ? new x509.X509Certificate(issuer.cert).subject : `CN=${name}`,
     notBefore: new Date(Date.now() - DAY_MS),
     notAfter: new Date(Date.now() + 3650 * DAY_MS),
+    ...validity,
     signingAlgorithm: ALGORITHM,
     publicKey: keys.publicKey,
     signingKey: issuer ? createPrivateKey(issuer.key).toCryptoKey(ALGORITHM, false, ["sign"]) : keys.privateKey,
@@ -47,14 +54,18 @@ async function stored(directory: string, name: string, create: () => Promise<Ide
   return { cert: await readFile(certPath, "utf8"), key: await readFile(keyPath, "utf8") };
 }
 
-/** The server side of RMS and NSM. Leaves the CA and a client's identity in `directory`. */
-export async function mutualTls(directory: string): Promise<TlsOptions> {
-  const ca = await stored(directory, "ca", () =>
+export function authority(directory: string): Promise<Identity> {
+  return stored(directory, "ca", () =>
     createIdentity("Signalbox simulator CA", [
       new x509.BasicConstraintsExtension(true, 0, true),
       new x509.KeyUsagesExtension(x509.KeyUsageFlags.keyCertSign, true),
     ]),
   );
+}
+
+/** The server side of RMS and NSM. Leaves the CA and a client's identity in `directory`. */
+export async function mutualTls(directory: string): Promise<TlsOptions> {
+  const ca = await authority(directory);
   await stored(directory, "tls", () =>
     createIdentity("signalbox", [new x509.ExtendedKeyUsageExtension([x509.ExtendedKeyUsage.clientAuth])], ca),
   );
@@ -64,6 +75,15 @@ export async function mutualTls(directory: string): Promise<TlsOptions> {
   ]);
   const server = await createIdentity("localhost", [names], ca);
   return { ...server, ca: ca.cert, requestCert: true, rejectUnauthorized: true, minVersion: "TLSv1.3" };
+}
+
+export function nvueIdentity(ip: string, validity?: ServedCertificate, issuer?: Identity): Promise<Identity> {
+  return createIdentity(
+    "nvos",
+    [new x509.SubjectAlternativeNameExtension([{ type: "ip", value: ip }])],
+    issuer,
+    validity,
+  );
 }
 
 /** Kept in `directory` when there is one, so that a pin on it outlives the simulator's process. */

@@ -1,6 +1,6 @@
 import { FaultKind } from "@signalbox/proto/simulator";
 import { bmcServer } from "./bmc/server.ts";
-import { bmcIdentity, mutualTls } from "./certificates.ts";
+import { authority, bmcIdentity, mutualTls } from "./certificates.ts";
 import { CONTROL_CHANNEL } from "./control/client.ts";
 import { addControl } from "./control/service.ts";
 import { DhcpClients } from "./dhcp/clients.ts";
@@ -8,16 +8,17 @@ import { grpcListener, Listener } from "./listener.ts";
 import { Registry } from "./nsm/registry.ts";
 import { addNsm } from "./nsm/service.ts";
 import { Updates } from "./nsm/updates.ts";
+import { nvueServer } from "./nvue/server.ts";
 import { Jobs } from "./rms/jobs.ts";
 import { addRms } from "./rms/service.ts";
 import { World } from "./world.ts";
 
-type Port = "control" | "rms" | "nsm" | "bmc";
+type Port = "control" | "rms" | "nsm" | "bmc" | "nvue";
 
 export interface SimulatorOptions {
   /** Free ones by default. */
   ports?: Partial<Record<Port, number>>;
-  /** Makes RMS and NSM require mTLS. Clients use ca.crt, tls.crt and tls.key from here, which are made if missing. */
+  /** Makes RMS, NSM and NVUE require mTLS. Clients use ca.crt, tls.crt and tls.key from here, which are made if missing. */
   tlsDir?: string;
 }
 
@@ -39,13 +40,14 @@ export async function startSimulator({ ports = {}, tlsDir }: SimulatorOptions = 
   const rms = grpcListener((server) => addRms(server, world, jobs), { port: ports.rms, tls });
   const nsm = grpcListener((server) => addNsm(server, world, nsmState), { port: ports.nsm, tls });
   const bmc = new Listener(bmcServer(world, await bmcIdentity(tlsDir)), ports.bmc);
+  const nvue = new Listener(nvueServer(world, tlsDir === undefined ? undefined : await authority(tlsDir)), ports.nvue);
   const closable = { [FaultKind.RMS_DOWN]: rms, [FaultKind.NSM_DOWN]: nsm, [FaultKind.BMC_DOWN]: bmc };
   const control = grpcListener((server) => addControl(server, { world, jobs, nsm: nsmState, dhcp, ports: closable }), {
     port: ports.control,
     options: CONTROL_CHANNEL,
   });
 
-  const listeners = [rms, nsm, bmc, control];
+  const listeners = [rms, nsm, bmc, nvue, control];
   const stop = async (): Promise<void> => {
     dhcp.disconnect();
     await Promise.all(listeners.map((listener) => listener.close()));
@@ -56,5 +58,8 @@ export async function startSimulator({ ports = {}, tlsDir }: SimulatorOptions = 
     await stop();
     throw error;
   }
-  return { addresses: { control: control.address, rms: rms.address, nsm: nsm.address, bmc: bmc.address }, stop };
+  return {
+    addresses: { control: control.address, rms: rms.address, nsm: nsm.address, bmc: bmc.address, nvue: nvue.address },
+    stop,
+  };
 }

@@ -2,6 +2,7 @@
 import { JobCounts, type SwitchSpec, type SwitchState, type Versions } from "@signalbox/proto/simulator";
 import { BmcAccount } from "./bmc/account.ts";
 import { type Component, FACTORY_VERSIONS } from "./firmware.ts";
+import { NvosConfig, type ServedCertificate } from "./nvue/config.ts";
 
 export interface Login {
   username: string;
@@ -40,6 +41,7 @@ export class Tray {
   readonly bmcTasks = new Map<string, BmcTask>();
   readonly versions: Versions = { ...FACTORY_VERSIONS };
   readonly boundServices = new Set<string>();
+  readonly nvos = new NvosConfig();
   nvosLogin: Login;
   /** The factory login opens nothing but a password change or another reset. */
   nvosLoginExpired = false;
@@ -58,6 +60,9 @@ export class Tray {
     nvosResets: 0,
     bmcResets: 0,
     bmcRequests: 0,
+    nvueConnections: 0,
+    nvueRequests: 0,
+    nvueApplies: 0,
     lastDomain: undefined as string | undefined,
     lastServices: [] as string[],
     lastResetType: "",
@@ -72,6 +77,11 @@ export class Tray {
     this.nvosLogin = { username: spec.nvosUsername, password: spec.nvosPassword };
     this.systemResetAt = now;
     this.bmcResetAt = now;
+  }
+
+  /** Undefined while NVUE serves the self-signed certificate that it came with. */
+  get servedCertificate(): ServedCertificate | undefined {
+    return this.boundServices.has("nvue_api") ? this.nvos.certificate : undefined;
   }
 
   power(type: ResetType, now: number): void {
@@ -106,6 +116,7 @@ export class Tray {
     this.record.flashes++;
     for (const [component, version] of versions) {
       this.versions[component] = version;
+      if (component === "nvos") this.nvos.erase();
       this.record.flashesByComponent[component] = (this.record.flashesByComponent[component] ?? 0) + 1;
     }
     this.#bootSystem(now);
@@ -120,12 +131,14 @@ export class Tray {
     this.record.nvosResets++;
     this.restoreNvosFactoryLogin();
     this.boundServices.clear();
+    this.nvos.erase();
     this.leaveFabric();
     this.#bootSystem(now);
   }
 
   #bootSystem(now: number): void {
     this.systemResetAt = now;
+    this.nvos.boot();
     this.#onBoot("nvos");
   }
 
@@ -151,6 +164,9 @@ export class Tray {
       versions: this.versions,
       clusterEnabled: this.clusterEnabled,
       fabricTopology: this.fabric?.topologyType ?? "",
+      appliedJson: JSON.stringify(this.nvos.applied),
+      startupJson: JSON.stringify(this.nvos.startup),
+      certificateExpiresAt: this.servedCertificate?.notAfter,
       bmcPassword: this.bmc.password,
       nvosPassword: this.nvosLogin.password,
       bmcSessions: this.bmc.sessionIds(now).length,

@@ -47,6 +47,7 @@ export class World {
     maxJobRecords: 10_000,
     jobExpiryMs: 24 * 3600_000,
     secureMode: true,
+    certificateLifeMs: 365 * 24 * 3600_000,
     imageResetsPassword: true,
     unimplemented: new Set<string>(),
     nsmStorage: NsmStorage.MEMORY as NsmStorage,

@@ -3,7 +3,7 @@ import {
   isManualWait,
   isUsable,
   NO_ATTEMPTS,
-  phaseOf,
+  phaseAfter,
   type SwitchProgress,
   type SwitchState,
   switchStateLabel,
@@ -59,7 +59,7 @@ export function writeFor(change: Change<SwitchFacts, SwitchState, Patch>): Switc
   const after = { ...before, outcome, retries, callKey, ...(to && entering(to, before)), ...patch };
   if (to) {
     const provisions = whyUnmanaged(facts) === undefined;
-    after.phase = phaseOf(to, { previous: before.phase, provisions, broughtUp: after.bringUpFailure === null });
+    after.phase = phaseAfter(before, to, { provisions, broughtUp: after.bringUpFailure === null });
   }
   const resume = resumeProgress(before, after);
   if (!resume) return { ...write, after };

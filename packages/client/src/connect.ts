@@ -2,6 +2,7 @@ import { Client as Channel, credentials, Metadata } from "@grpc/grpc-js";
 import type { PersonRole } from "@signalbox/model";
 import {
   AuditServiceService,
+  ConfigServiceService,
   DhcpServiceService,
   InventoryServiceService,
   OperationServiceService,
@@ -46,6 +47,7 @@ export interface Client {
   readonly operations: RpcClient<typeof OperationServiceService>;
   readonly inventory: RpcClient<typeof InventoryServiceService>;
   readonly audit: RpcClient<typeof AuditServiceService>;
+  readonly config: RpcClient<typeof ConfigServiceService>;
   readonly vault: RpcClient<typeof VaultServiceService>;
   readonly dhcp: RpcClient<typeof DhcpServiceService>;
   readonly forge: RpcClient<typeof ForgeService>;
@@ -81,6 +83,7 @@ export function connect({ address, tls, requester, role, timeoutMs = DEFAULT_TIM
     operations: rpcClient(OperationServiceService, channel, defaults),
     inventory: rpcClient(InventoryServiceService, channel, defaults),
     audit: rpcClient(AuditServiceService, channel, defaults),
+    config: rpcClient(ConfigServiceService, channel, defaults),
     vault: rpcClient(VaultServiceService, channel, defaults),
     dhcp: rpcClient(DhcpServiceService, channel, defaults),
     forge: rpcClient(ForgeService, channel, defaults),

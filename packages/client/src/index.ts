@@ -6,6 +6,7 @@ export {
   listLeases,
   listOperations,
   listRacks,
+  listResources,
   listRollouts,
   listSuppressions,
   listSwitches,

@@ -9,6 +9,8 @@ import {
   type Operation,
   type Rack,
   RackFilter,
+  type Resource,
+  ResourceFilter,
   type Rollout,
   type Switch,
   SwitchFilter,
@@ -55,6 +57,14 @@ export async function* listOperations(
 export async function* listRacks(client: Client, filter: Partial<RackFilter> = {}): AsyncGenerator<Rack> {
   const request = { filter: RackFilter.fromPartial(filter), pageSize: MAX_PAGE_SIZE };
   for await (const page of pages((pageToken) => client.racks.listRacks({ ...request, pageToken }))) yield* page.racks;
+}
+
+/** Every resource that matches, in order of BMC MAC, kind and name. */
+export async function* listResources(client: Client, filter: Partial<ResourceFilter> = {}): AsyncGenerator<Resource> {
+  const request = { filter: ResourceFilter.fromPartial(filter), pageSize: MAX_PAGE_SIZE };
+  for await (const page of pages((pageToken) => client.config.listResources({ ...request, pageToken }))) {
+    yield* page.resources;
+  }
 }
 
 /** Newest first, and without their racks. */

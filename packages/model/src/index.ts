@@ -31,15 +31,17 @@ export {
   MAINTENANCE_OPERATIONS,
   type MaintenanceKind,
   maintenanceKind,
+  maintenanceRequest,
   type OperationKind,
   type OperationSlot,
   type OperationState,
   POWER_ACTIONS,
   type PowerAction,
   powerStateAfter,
+  type RoutedKind,
 } from "./operation.ts";
 export { deadlineAfterPause, isManualWait, isOverdue, type PassOutcome } from "./outcome.ts";
-export { PHASES, type Phase, type PhaseFacts, phaseOf } from "./phase.ts";
+export { PHASES, type Phase, type PhaseFacts, phaseAfter } from "./phase.ts";
 export { databaseRole, PRIVILEGES, type Privileges, SCHEMAS } from "./privileges.ts";
 export { isRackEdge, RACK_EDGES } from "./rack-edges.ts";
 export { applyRackEffects, type RackColumns, type RackEffects } from "./rack-effects.ts";
@@ -83,6 +85,14 @@ export {
   type ReprovisionRequest,
   type UpdateStatus,
 } from "./reprovisioning.ts";
+export {
+  type Readiness,
+  type ResourceConditions,
+  type ResourceProgress,
+  type ResourceRecord,
+  type ResourceSpec,
+  resourceConditions,
+} from "./resource.ts";
 export { includesRole, PERSON_ROLES, type PersonRole, ROLES, type Role } from "./roles.ts";
 export {
   escapeToken,

@@ -1,4 +1,5 @@
-import type { MaintenanceOperation } from "./switch-state.ts";
+import type { MaintenanceOperation, MaintenanceRequest } from "./switch-state.ts";
+import { formatMicros } from "./version.ts";
 
 export const POWER_ACTIONS = [
   "power-on",
@@ -18,8 +19,11 @@ export type OperationState = "pending" | "running" | "succeeded" | "failed" | "c
 /** An object has at most one open operation in each slot that its controller serves. Direct ones have no such limit. */
 export type OperationSlot = "maintenance" | "resume" | "decommission" | "rack" | "direct";
 
-/** Off and restart are forced unless the caller asks otherwise (X13). The controller has no power cycle. */
-export const MAINTENANCE_OPERATIONS: Readonly<Record<Exclude<MaintenanceKind, "power-cycle">, MaintenanceOperation>> = {
+/** Maintenance that goes through the controller, which has no power cycle. */
+export type RoutedKind = Exclude<MaintenanceKind, "power-cycle">;
+
+/** Off and restart are forced unless the caller asks otherwise (X13). */
+export const MAINTENANCE_OPERATIONS: Readonly<Record<RoutedKind, MaintenanceOperation>> = {
   "power-on": { operation: "poweron" },
   "power-off": { operation: "poweroff", graceful: false },
   "graceful-shutdown": { operation: "poweroff", graceful: true },
@@ -27,6 +31,15 @@ export const MAINTENANCE_OPERATIONS: Readonly<Record<Exclude<MaintenanceKind, "p
   "graceful-restart": { operation: "reset", graceful: true },
   certificate: { operation: "reconfigurecertificate" },
 };
+
+/** The initiator is NICo's. Who asked is on the operation. */
+export function maintenanceRequest(kind: RoutedKind, micros: number): MaintenanceRequest {
+  return {
+    requested_at: formatMicros(micros),
+    initiator: "component-manager",
+    operation: MAINTENANCE_OPERATIONS[kind],
+  };
+}
 
 export function maintenanceKind(operation: MaintenanceOperation): MaintenanceKind {
   switch (operation.operation) {

@@ -32,3 +32,14 @@ export function phaseOf(state: SwitchState, { previous, provisions, broughtUp }:
       return previous;
   }
 }
+
+/** A switch that joins or leaves a rack half way through bring-up stays on the path that it began (P09). */
+export function phaseAfter(
+  before: { state: SwitchState; phase: Phase },
+  to: SwitchState,
+  { provisions, broughtUp }: Omit<PhaseFacts, "previous">,
+): Phase {
+  const previous = before.phase;
+  const isUnderWay = ["configuring", "fetchinfo", "validating"].includes(before.state.state);
+  return phaseOf(to, { previous, broughtUp, provisions: isUnderWay ? previous !== "Pending" : provisions });
+}

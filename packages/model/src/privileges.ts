@@ -43,8 +43,6 @@ export const PRIVILEGES: Readonly<Record<string, Privileges>> = {
     serves: [],
     calls: [...vault("ReadLogins"), "LockService.*"],
     wakes: ["resource"],
-    relays: true,
-    events: "publishes",
   },
   "credential-vault": { schemas: ["vault"], serves: ["VaultService"], calls: [], wakes: [] },
   "rack-controller": {

@@ -8,7 +8,7 @@ export const RPC_PREFIX = "signalbox.rpc.v1";
 export const INBOX_PREFIX = "signalbox.inbox";
 
 /** The kinds of object that have a loop of their own. */
-export type ObjectKind = "switch" | "rack" | "rollout" | "exploration" | "operation";
+export type ObjectKind = "switch" | "rack" | "rollout" | "exploration" | "operation" | "resource";
 
 /** A subject token holding any text: all but letters, digits, `-` and `_` is percent-encoded. */
 export function escapeToken(text: string): string {

@@ -1,1 +1,1 @@
-export { type Pausable, whyPaused } from "./paused.ts";
+export { type Device, type Pausable, whyDown, whyOutOfService, whyPaused } from "./paused.ts";

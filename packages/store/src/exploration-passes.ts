@@ -1,10 +1,12 @@
 // What the explorer reads and writes, for many BMCs at a time.
 import { nextVersion, type SwitchRecord } from "@signalbox/model";
+import { whyDown } from "@signalbox/paused";
 import { eq, sql } from "drizzle-orm";
 import { anyOf, insertRows, later, NOW_MICROS, updateRows } from "./bulk.ts";
 import { type Database, inTransaction, type Queryable } from "./database.ts";
 import type { ExpectedSwitchRecord } from "./expected.ts";
 import { type ExplorationRecord, SUPPRESSION_REASON } from "./explorations.ts";
+import { wakeResourcesOf } from "./resources.ts";
 import { dhcpFollowers, leases } from "./schema/dhcp.ts";
 import { expectedSwitches, explorations, interfaces, switches } from "./schema/site.ts";
 import type { InterfaceRecord } from "./switch-queries.ts";
@@ -89,6 +91,10 @@ function changesReachability({ before, exploration }: ExplorationWrite): boolean
   return (before.exploration.reachable === false) !== (exploration.reachable === false);
 }
 
+function changesPower(write: ExplorationWrite): boolean {
+  return !changesReachability(write) && whyDown(write.before.exploration) !== whyDown(write.exploration);
+}
+
 /** The id of the existing switch that a write changes, if it changes one. */
 function touchedId(write: ExplorationWrite): string | undefined {
   const changesPorts = write.ports.length + write.lostPorts.length > 0;
@@ -116,6 +122,10 @@ async function updateSwitches(tx: Queryable, writes: ExplorationWrite[], now: nu
     tx,
     writes.filter(changesReachability).flatMap(({ before }) => before.record?.id ?? []),
     "reachable",
+  );
+  await wakeResourcesOf(
+    tx,
+    writes.filter(changesPower).map(({ exploration }) => exploration.bmcMac),
   );
 }
 

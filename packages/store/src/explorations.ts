@@ -2,6 +2,7 @@ import { eq, type SQL, sql } from "drizzle-orm";
 import { anyOf, fromNow } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
 import { enqueue, wakeUp } from "./outbox.ts";
+import { wakeResourcesOf } from "./resources.ts";
 import { bmcSuppressions } from "./schema/dhcp.ts";
 import { explorations, siteOutbox, switches } from "./schema/site.ts";
 
@@ -32,6 +33,8 @@ export async function requestExplorations(
     .where(anyOf(explorations.bmcMac, bmcMacs));
   // The explorer claims whatever is due, so one wake-up serves for all.
   await enqueue(tx, siteOutbox, [wakeUp("exploration", "due")]);
+  // A direct update changes no state, and a new image may have lost the configuration.
+  if (because === "firmware") await wakeResourcesOf(tx, bmcMacs);
 }
 
 /** Why an exploration's BMC is left out; null when it is not. */

@@ -80,6 +80,24 @@ export {
   tallyRacks,
 } from "./rack-queries.ts";
 export { type CycleRequest, editRacks, lockRacks, removeRacks, requestCycles } from "./racks.ts";
+export { commitResourceWrites, type ResourceWrite, resourceTimers } from "./resource-passes.ts";
+export {
+  findOwners,
+  findResources,
+  matchOwnerNames,
+  type OwnerCriteria,
+  type ResourceCriteria,
+  type ResourceOwner,
+  type ResourceView,
+} from "./resource-queries.ts";
+export {
+  createResources,
+  type DeclaredResource,
+  deleteResources,
+  editResources,
+  lockDeclarations,
+  type ResourceEdit,
+} from "./resources.ts";
 export {
   cancelRollout,
   findRolloutRacks,

@@ -8,6 +8,7 @@ import {
   type SwitchState,
   switchStateEvent,
 } from "@signalbox/model";
+import { whyOutOfService } from "@signalbox/paused";
 import { eq, sql } from "drizzle-orm";
 import { anyOf, later, NOW_MICROS, updateRows } from "./bulk.ts";
 import { type Database, inTransaction, type Queryable } from "./database.ts";
@@ -15,6 +16,7 @@ import { appendHistory } from "./history.ts";
 import { advanceOperations, type OperationProgress } from "./operations.ts";
 import { enqueue, switchEvent } from "./outbox.ts";
 import { wakeRacks } from "./racks.ts";
+import { wakeResourcesOf } from "./resources.ts";
 import { racks } from "./schema/racks.ts";
 import { expectedRacks, expectedSwitches, interfaces, siteOutbox, switches } from "./schema/site.ts";
 import { suppress, type WantedSuppression } from "./suppressions.ts";
@@ -200,6 +202,12 @@ export function commitSwitchWrites(db: Database, writes: SwitchWrite[]): Promise
     await wakeRacks(
       tx,
       moved.filter(concernsRack).map(({ record }) => record.rackId),
+    );
+    await wakeResourcesOf(
+      tx,
+      updated
+        .filter(({ write, record }) => !whyOutOfService(write.before) !== !whyOutOfService(record))
+        .map(({ record }) => record.bmcMac),
     );
     await removeSwitches(tx, removed);
     return results;

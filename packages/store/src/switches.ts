@@ -20,6 +20,7 @@ import { appendHistory } from "./history.ts";
 import { advanceOperations } from "./operations.ts";
 import { enqueue, switchEvent, wakeUp } from "./outbox.ts";
 import { ensureRacks, wakeRacks } from "./racks.ts";
+import { deleteResources, wakeResourcesOf } from "./resources.ts";
 import { explorations, siteOutbox, switches } from "./schema/site.ts";
 
 export function toSwitchRecord({ dueAt: _, ...row }: typeof switches.$inferSelect): SwitchRecord {
@@ -168,10 +169,9 @@ export async function removeSwitches(tx: Queryable, records: readonly SwitchReco
     tx,
     records.map(({ rackId }) => rackId),
   );
-  await scheduleRediscovery(
-    tx,
-    records.flatMap(({ bmcMac }) => bmcMac ?? []),
-  );
+  const bmcMacs = records.flatMap(({ bmcMac }) => bmcMac ?? []);
+  await scheduleRediscovery(tx, bmcMacs);
+  await deleteResources(tx, { bmcMacs });
   await advanceOperations(
     tx,
     records.flatMap(({ id }) =>
@@ -208,12 +208,16 @@ export async function announceConditions(
   }
   const { reachable, problem } = explorations;
   const rows = await tx
-    .select({ id, rackId, pause, revision, conditionTimes, reachable, problem })
+    .select({ id, bmcMac: switches.bmcMac, rackId, pause, revision, conditionTimes, reachable, problem })
     .from(switches)
     .leftJoin(explorations, eq(explorations.bmcMac, switches.bmcMac))
     .where(anyOf(id, ids));
   const events = rows.map((row) => switchConditionsEvent(row, unreachability(row), formatVersion(row.revision, now)));
   await enqueue(tx, siteOutbox, events.map(switchEvent));
+  await wakeResourcesOf(
+    tx,
+    rows.map((row) => row.bmcMac),
+  );
   await wakeRacks(
     tx,
     rows.map((row) => row.rackId),

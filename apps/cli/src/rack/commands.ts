@@ -47,6 +47,10 @@ export function addRackCommands(program: Command): void {
   waiting(one("configure-fabric", "install certificates, and have RMS configure the NVLink fabric"))
     .option(...DRY_RUN)
     .action(action(async () => (await import("./maintenance.ts")).configureFabric));
+  one("pause", "hold a rack at its step; its switches are not paused with it")
+    .requiredOption("--reason <text>", "why, for whoever finds it paused", oneValue)
+    .action(action(async () => (await import("./pause.ts")).pause));
+  one("unpause", "let a paused rack go on").action(action(async () => (await import("./pause.ts")).unpause));
   one("terminate", "end a rack's maintenance, and release its switches").action(
     action(async () => (await import("./maintenance.ts")).terminate),
   );

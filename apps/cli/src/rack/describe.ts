@@ -12,8 +12,10 @@ export function rackConditions({
   markedForDeletion,
   missingSwitches,
   explanation,
+  pause,
 }: Rack): string {
   const holds = {
+    paused: pause !== undefined,
     "needs-operator": explanation?.needsOperator,
     "missing-switches": missingSwitches.length > 0,
     "fabric-outdated": state === "Ready" && fabricOutdated,

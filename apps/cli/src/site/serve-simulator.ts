@@ -15,7 +15,7 @@ export interface ServeSimulatorOptions {
   jobMs: number;
 }
 
-/** Listens where the site file looks for its backend and its BMCs. */
+/** Listens where the site file looks for its backend, its BMCs and NVUE. */
 function standInFor(settings: Settings): SimulatorOptions {
   const { rms, component_manager: manager, signalbox } = settings;
   const portOf = (url = ""): number => Number(URL.parse(url)?.port ?? 0);
@@ -24,7 +24,12 @@ function standInFor(settings: Settings): SimulatorOptions {
       ? [manager.nsm?.url, nsmTlsFiles(settings)]
       : [rms.api_url, rmsTlsFiles(settings)];
   return {
-    ports: { rms: portOf(rms.api_url), nsm: portOf(manager?.nsm?.url), bmc: signalbox.bmc.connect_to?.port },
+    ports: {
+      rms: portOf(rms.api_url),
+      nsm: portOf(manager?.nsm?.url),
+      bmc: signalbox.bmc.connect_to?.port,
+      nvue: signalbox.nvue.proxy?.port,
+    },
     tlsDir: tls.ca && URL.parse(url ?? "")?.protocol === "https:" ? dirname(tls.ca) : undefined,
   };
 }

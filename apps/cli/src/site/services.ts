@@ -9,6 +9,7 @@ interface Service {
 export const SERVICES = {
   "bmc-gateway": { tier: 2, load: () => import("@signalbox/bmc-gateway") },
   "component-manager": { tier: 2, load: () => import("@signalbox/component-manager") },
+  "config-controller": { tier: 3, load: () => import("@signalbox/config-controller") },
   "credential-vault": { tier: 1, load: () => import("@signalbox/credential-vault") },
   "rack-controller": { tier: 3, load: () => import("@signalbox/rack-controller") },
   "site-explorer": { tier: 3, load: () => import("@signalbox/site-explorer") },

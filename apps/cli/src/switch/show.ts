@@ -1,8 +1,16 @@
-import type { HistoryEntry } from "@signalbox/proto/api";
-import { details, print, printJson, table } from "../kit/output.ts";
+import type { Condition, HistoryEntry } from "@signalbox/proto/api";
+import { type Columns, details, print, printJson, table } from "../kit/output.ts";
 import type { Session } from "../kit/session.ts";
 import { duration, timeAndAge } from "../kit/text.ts";
 import { conditions, explanationDetails, labelText } from "./describe.ts";
+
+const CONDITION_COLUMNS: Columns<Condition> = {
+  CONDITION: ({ type }) => type,
+  STATUS: ({ status }) => status,
+  REASON: ({ reason }) => reason,
+  SINCE: ({ lastTransitionTime }) => timeAndAge(lastTransitionTime),
+  MESSAGE: ({ message }) => message,
+};
 
 export async function show({ args: [name = ""], options, api }: Session): Promise<void> {
   const { switch: found } = await (await api()).switches.getSwitch({ switch: name });
@@ -32,6 +40,7 @@ export async function show({ args: [name = ""], options, api }: Session): Promis
       ...explanationDetails(found.explanation),
     }),
   );
+  print(["", ...table(found.conditions, CONDITION_COLUMNS)]);
 }
 
 /** The cause of an Error, or the job that a state waited for. */

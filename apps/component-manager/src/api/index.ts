@@ -1,5 +1,6 @@
 import {
   AuditServiceService,
+  ConfigServiceService,
   DhcpServiceService,
   InventoryServiceService,
   OperationServiceService,
@@ -11,6 +12,7 @@ import {
 import { ForgeService } from "@signalbox/proto/forge";
 import type { ServiceContext } from "@signalbox/service";
 import { auditHandlers } from "./access/audit-record.ts";
+import { configHandlers } from "./config/service.ts";
 import type { ApiContext } from "./context.ts";
 import { dhcpHandlers } from "./dhcp.ts";
 import { firmwareHandlers } from "./forge/component-firmware.ts";
@@ -64,6 +66,7 @@ export async function startApi(context: ApiContext & ServiceContext, hardware: H
       ...decommissionHandlers(context),
     });
     add(AuditServiceService, auditHandlers(context));
+    add(ConfigServiceService, configHandlers(context, hardware));
     add(VaultServiceService, vaultHandlers(context));
     add(DhcpServiceService, dhcpHandlers(context));
     add(OperationServiceService, operationHandlers(context, stopping.signal));

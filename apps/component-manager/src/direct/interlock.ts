@@ -25,8 +25,8 @@ export function whyNotDirect(record: SwitchRecord | null | undefined, step: Step
  * Says why a new request may not begin. An update holds no lock between its steps, and a second one that began there
  * could be overwritten by the rest of the first.
  */
-export function createBusyCheck(db: Queryable): (target: Target) => Promise<string | undefined> {
-  return createBatcher<Target, string | undefined>({
+export function createBusyCheck(db: Queryable): (target: Pick<Target, "id" | "bmcMac">) => Promise<string | undefined> {
+  return createBatcher<Pick<Target, "id" | "bmcMac">, string | undefined>({
     maxSize: 500,
     async run(asked) {
       const macs = asked.map(({ bmcMac }) => bmcMac);

@@ -216,5 +216,6 @@ export async function withdraw(db: Queryable, intent: Intent): Promise<boolean> 
 
 export function describeHolder(holder: Entry): string {
   const what = holder.jobId ? `the ${holder.action} job ${holder.jobId}` : `a ${holder.action} call`;
+  if (holder.waiterKind === "resource") return `a write of ${holder.action}`;
   return holder.waiterKind === "switch" ? what : `${what} of the ${holder.waiterKind} ${holder.waiterId}`;
 }

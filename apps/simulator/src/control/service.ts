@@ -5,9 +5,19 @@ import type { DhcpClients } from "../dhcp/clients.ts";
 import { COMPONENTS } from "../firmware.ts";
 import type { Listener } from "../listener.ts";
 import type { Nsm } from "../nsm/service.ts";
+import { merged } from "../nvue/tree.ts";
 import type { Jobs } from "../rms/jobs.ts";
 import type { World } from "../world.ts";
-import { checkedApi, checkedFault, checkedIp, checkedSpec, findTray, knownName, RPCS } from "./validation.ts";
+import {
+  checkedApi,
+  checkedFault,
+  checkedIp,
+  checkedPatch,
+  checkedSpec,
+  findTray,
+  knownName,
+  RPCS,
+} from "./validation.ts";
 
 export interface Controlled {
   world: World;
@@ -43,8 +53,10 @@ function handlers({ world, jobs, nsm, dhcp, ports }: Controlled): RpcHandlers<Si
       return { added: world.byBmcMac.size - before };
     },
 
-    changeSwitch({ bmcMac, bmcPassword, nvosPassword, serial, powerOn, versions, bmcIp, nvosIp }) {
+    changeSwitch({ bmcMac, bmcPassword, nvosPassword, serial, powerOn, versions, bmcIp, nvosIp, ...nvos }) {
       const tray = findTray(world, bmcMac);
+      if (nvos.configJson !== undefined) tray.nvos.applied = merged(tray.nvos.applied, checkedPatch(nvos.configJson));
+      if (nvos.certificateLifeSeconds) tray.nvos.certificateLifeMs = nvos.certificateLifeSeconds * 1000;
       if (bmcIp !== undefined) world.place(tray, "bmc", checkedIp(bmcIp, "bmc_ip"));
       if (nvosIp !== undefined) world.place(tray, "nvos", checkedIp(nvosIp, "nvos_ip"));
       if (bmcPassword !== undefined) tray.bmc.changePassword(bmcPassword);
@@ -70,6 +82,7 @@ function handlers({ world, jobs, nsm, dhcp, ports }: Controlled): RpcHandlers<Si
       }
       settings.maxJobRecords = request.maxJobRecords ?? settings.maxJobRecords;
       settings.jobExpiryMs = request.jobExpiryMs ?? settings.jobExpiryMs;
+      if (request.certificateLifeSeconds) settings.certificateLifeMs = request.certificateLifeSeconds * 1000;
       settings.secureMode = request.secureMode ?? settings.secureMode;
       settings.imageResetsPassword = request.imageResetsPassword ?? settings.imageResetsPassword;
       if (request.nsmStorage !== NsmStorage.UNSPECIFIED) settings.nsmStorage = request.nsmStorage;

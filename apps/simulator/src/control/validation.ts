@@ -8,6 +8,7 @@ import { RackManagerV2Service } from "@signalbox/proto/rms-v2";
 import { FaultKind, type InjectFaultRequest, JobKind, type SwitchSpec } from "@signalbox/proto/simulator";
 import { invalid, rpcName } from "../backend.ts";
 import { BMC_CALLS } from "../bmc/server.ts";
+import { type Tree, whyRefused } from "../nvue/tree.ts";
 import type { Tray } from "../tray.ts";
 import { canonicalMac, type World } from "../world.ts";
 
@@ -37,6 +38,15 @@ const OPTIONS: Record<Injectable, Option[]> = {
   [FaultKind.RMS_SHUTTING_DOWN]: [],
   [FaultKind.RMS_NO_CERTIFICATES]: SWITCH,
   [FaultKind.NVOS_UNREACHABLE]: SWITCH,
+  [FaultKind.RMS_STALE_CERTIFICATE]: SWITCH,
+  [FaultKind.NVUE_INVALID]: SWITCH,
+  [FaultKind.NVUE_WARNING]: SWITCH,
+  [FaultKind.NVUE_APPLY_FAILS]: SWITCH,
+  [FaultKind.NVUE_APPLY_STUCK]: SWITCH,
+  [FaultKind.NVUE_POLL_ERROR]: SWITCH,
+  [FaultKind.NVUE_POLL_CUT]: SWITCH,
+  [FaultKind.NVUE_SAVE_LOST]: SWITCH,
+  [FaultKind.NVUE_OTHER_BUILD]: ["bmc_mac"],
   [FaultKind.NSM_DOWN]: [],
   [FaultKind.NSM_RESTART]: [],
   [FaultKind.NSM_NO_FIRMWARE_MANAGER]: ["times"],
@@ -83,6 +93,18 @@ export function checkedIp(text: string, field: string): string {
   return text;
 }
 
+export function checkedPatch(json: string): Tree {
+  let patch: unknown;
+  try {
+    patch = JSON.parse(json);
+  } catch {
+    throw invalid("config_json: is not JSON");
+  }
+  const refusal = whyRefused(patch);
+  if (refusal) throw invalid(`config_json: ${refusal}`);
+  return patch as Tree;
+}
+
 export function checkedApi(address: string): string {
   if (!/^(127(\.\d{1,3}){3}|localhost|\[::1\]):\d{1,5}$/.test(address)) {
     throw invalid(`dhcp_api: "${address}" is not a loopback address with a port`);
@@ -106,7 +128,8 @@ export function checkedFault(world: World, request: InjectFaultRequest): InjectF
   for (const [option, value] of Object.entries(given)) {
     if (value && !options.includes(option as Option)) throw invalid(`${option}: does not apply to ${kind}`);
   }
-  if (jobKind === JobKind.BMC_TASK) throw invalid(`job_kind: no fault selects ${jobKind}`);
+  if (jobKind === JobKind.BMC_TASK || jobKind === JobKind.NVUE_APPLY)
+    throw invalid(`job_kind: no fault selects ${jobKind}`);
   if (kind === FaultKind.BMC_FOREIGN_LINK && message && !/^127(\.\d{1,3}){3}(:\d{1,5})?$/.test(message)) {
     throw invalid(`message: "${message}" is not a 127.x address with an optional port`);
   }

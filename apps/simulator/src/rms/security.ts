@@ -44,6 +44,13 @@ export function securityHandlers(
     if (!world.settings.secureMode)
       return { result: { mode: "insecure-switch", service_results: unbind(tray, services) } };
     tray.record.certificateImports++;
+    const isStale = tray.nvos.certificate && world.faults.strike(FaultKind.RMS_STALE_CERTIFICATE, { trays: [tray] });
+    if (services.includes("nvue_api") && !isStale) {
+      // In whole seconds, and by the real clock, which is the one that a client checks it against.
+      const from = Math.floor(Date.now() / 1000) * 1000;
+      const lifeMs = tray.nvos.certificateLifeMs ?? world.settings.certificateLifeMs;
+      tray.nvos.certificate = { notBefore: new Date(from), notAfter: new Date(from + lifeMs) };
+    }
     for (const service of services) tray.boundServices.add(service);
     if (services.some((service) => CLUSTER_SERVICES.includes(service))) tray.clusterEnabled = true;
     return { result: { services } };

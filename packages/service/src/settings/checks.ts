@@ -46,7 +46,9 @@ export function* inconsistencies(settings: Settings): Generator<Problem> {
   if (manager?.nv_switch_backend === "nsm" && !manager.nsm) {
     yield ["component_manager.nsm.url", "is required when nv_switch_backend is nsm"];
   }
-  const { bmc } = settings.signalbox;
+  const { bmc, nvue } = settings.signalbox;
+  if (!nvue.client_cert !== !nvue.client_key)
+    yield ["signalbox.nvue.client_cert", "and client_key come together or not at all"];
   if (bmc.tls === "ca" && !bmc.ca_file) yield ["signalbox.bmc.ca_file", 'is required when tls is "ca"'];
 }
 

@@ -159,6 +159,20 @@ const signalbox = z.object({
         .prefault({}),
     })
     .prefault({}),
+  nvue: z
+    .object({
+      tls: oneOf("ca", "unverified").default("ca"),
+      ca_file: path,
+      server_name: z.string().trim().min(1).optional(),
+      client_cert: path,
+      client_key: path,
+      proxy: address.optional(),
+      timeout: positiveDuration.prefault("20s"),
+    })
+    .prefault({}),
+  config: z
+    .object({ check_interval: positiveDuration.prefault("15m"), max_concurrency: count.default(100) })
+    .prefault({}),
   dhcp: z.object({ prefixes: z.array(prefix).default([]) }).prefault({}),
   explorer: z.object({ interval: positiveDuration.prefault("5m") }).prefault({}),
   switch: z.object({ attempts: count.default(1) }).prefault({}),

@@ -49,7 +49,15 @@ async function siteFile(tlsDir: string): Promise<SiteTable> {
         rack_capabilities: { switch: { vendor: "NVIDIA", count: 9 } },
       },
     },
-    signalbox: { bmc: { connect_to: `127.0.0.1:${await freePort()}` } },
+    signalbox: {
+      bmc: { connect_to: `127.0.0.1:${await freePort()}` },
+      nvue: {
+        proxy: `127.0.0.1:${await freePort()}`,
+        ca_file: join(tlsDir, "ca.crt"),
+        client_cert: join(tlsDir, "tls.crt"),
+        client_key: join(tlsDir, "tls.key"),
+      },
+    },
   };
 }
 

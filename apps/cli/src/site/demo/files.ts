@@ -13,9 +13,9 @@ const RACKS_FILE = "expected_racks.json";
 export const MANIFEST_FILE = "manifest.json";
 
 async function siteFile(backend: Backend, tlsDir: string): Promise<object> {
-  const backendPort = await freePort();
-  let bmcPort = backendPort;
-  while (bmcPort === backendPort) bmcPort = await freePort();
+  const ports = new Set<number>();
+  while (ports.size < 3) ports.add(await freePort());
+  const [backendPort, bmcPort, nvuePort] = ports;
   const url = `https://localhost:${backendPort}`;
   const rms = {
     api_url: url,
@@ -23,6 +23,11 @@ async function siteFile(backend: Backend, tlsDir: string): Promise<object> {
     client_cert: join(tlsDir, "tls.crt"),
     client_key: join(tlsDir, "tls.key"),
   };
+  // Only RMS replaces a switch's self-signed certificate.
+  const nvueTls =
+    backend === "rms"
+      ? { ca_file: rms.root_ca_path, client_cert: rms.client_cert, client_key: rms.client_key }
+      : { tls: "unverified" };
   return {
     sitename: "demo",
     listen_mode: "plaintext_http2",
@@ -39,7 +44,11 @@ async function siteFile(backend: Backend, tlsDir: string): Promise<object> {
         rack_capabilities: { switch: { vendor: "NVIDIA", count: 9 } },
       },
     },
-    signalbox: { bmc: { connect_to: `127.0.0.1:${bmcPort}` }, dhcp: { prefixes: ["127.0.0.0/8"] } },
+    signalbox: {
+      bmc: { connect_to: `127.0.0.1:${bmcPort}` },
+      nvue: { proxy: `127.0.0.1:${nvuePort}`, ...nvueTls },
+      dhcp: { prefixes: ["127.0.0.0/8"] },
+    },
   };
 }
 

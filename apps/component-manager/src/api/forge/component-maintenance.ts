@@ -1,5 +1,5 @@
 // Power and certificates, through the switch controller or straight to the backend.
-import type { PowerAction } from "@signalbox/model";
+import type { PowerAction, RoutedKind } from "@signalbox/model";
 import { SystemPowerControl } from "@signalbox/proto/common";
 import { ComponentManagerStatusCode as Code, type ComponentResult, type ForgeService } from "@signalbox/proto/forge";
 import type { RpcHandlers } from "@signalbox/proto/grpc";
@@ -8,7 +8,7 @@ import { type Hardware, requireHardware, unimplemented } from "../hardware.ts";
 import { invalid } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
 import { directStep } from "../switches/actions.ts";
-import { type RoutedKind, requestMaintenance } from "../switches/requests.ts";
+import { requestMaintenance } from "../switches/requests.ts";
 import { type Found, failure, loginOverrides, namedSwitches, sendDirect, sortOut } from "./component-targets.ts";
 
 export type ForgeHandlers = Partial<RpcHandlers<typeof ForgeService>>;

@@ -1,10 +1,11 @@
-import { formatMicros, type Pause, type SwitchRecord } from "@signalbox/model";
+import { deadlineAfterPause, formatMicros, type Pause, type SwitchRecord } from "@signalbox/model";
 import {
   announceConditions,
   editSwitches,
   enqueue,
   findOperations,
   inTransaction,
+  later,
   lockSwitches,
   nowMicros,
   siteOutbox,
@@ -33,8 +34,10 @@ export function pauseHandlers({ db, log }: ApiContext): SwitchHandlers {
     return inTransaction(db, async (tx) => {
       const [record] = await lockSwitches(tx, [id]);
       if (!record || (!wanted && !record.pause)) return;
-      const pause = wanted && { ...wanted, at: record.pause?.at ?? formatMicros(await nowMicros(tx)) };
-      await editSwitches(tx, [{ id, pause }]);
+      const now = await nowMicros(tx);
+      const pause = wanted && { ...wanted, at: record.pause?.at ?? formatMicros(now) };
+      const slaEndsAt = pause ? record.slaEndsAt : deadlineAfterPause(record, later(now, 0));
+      await editSwitches(tx, [{ id, pause, slaEndsAt }]);
       await announceConditions(tx, [id], wanted && record.pause ? undefined : "paused");
       if (wanted) return;
       const held = (await findOperations(tx, { targets: [id], onlyOpen: true })).filter(

@@ -1,11 +1,11 @@
 // Records requests for the switch controller. Each becomes an operation, and none replaces another (X09).
 import { randomUUID } from "node:crypto";
 import {
-  formatMicros,
   isStuck,
-  MAINTENANCE_OPERATIONS,
+  maintenanceRequest,
   type OperationKind,
   type OperationSlot,
+  type RoutedKind,
   type SwitchRecord,
   switchStateLabel,
 } from "@signalbox/model";
@@ -21,8 +21,6 @@ import {
   type SwitchEdit,
 } from "@signalbox/store";
 import { resumePlan } from "./explain.ts";
-
-export type RoutedKind = keyof typeof MAINTENANCE_OPERATIONS;
 
 export interface Asker {
   requester: string;
@@ -104,14 +102,7 @@ export function requestMaintenance(db: Database, ids: string[], kind: RoutedKind
     kind,
     refusal: whyLeaving,
     plan: ({ state }) => (["ready", "error"].includes(state.state) ? kind : `${kind} when it is Ready or in Error`),
-    edit: (micros) => ({
-      // The initiator is NICo's. Who asked is on the operation.
-      maintenanceRequested: {
-        requested_at: formatMicros(micros),
-        initiator: "component-manager",
-        operation: MAINTENANCE_OPERATIONS[kind],
-      },
-    }),
+    edit: (micros) => ({ maintenanceRequested: maintenanceRequest(kind, micros) }),
   };
   return file(db, ids, request, asker);
 }

@@ -1,0 +1,41 @@
+// What a request does to resources, told as the few changes that many switches share. Pure.
+import type { FieldChange, ResourceChange } from "@signalbox/proto/api";
+import type { DeclaredResource, ResourceOwner } from "@signalbox/store";
+import { ownerTitle } from "./documents.ts";
+
+export interface Deed {
+  owner: ResourceOwner;
+  kind: string;
+  name: string;
+  action: "created" | "changed" | "unchanged" | "deleted" | "paused" | "unpaused";
+  fields?: FieldChange[];
+}
+
+type Declared = Pick<DeclaredResource, "spec" | "pause" | "isAnnotated">;
+
+function jsonFields(declared: Declared | undefined): Map<string, string> {
+  const entries = Object.entries(declared?.spec ?? {}).map(([key, value]): [string, unknown] => [`spec.${key}`, value]);
+  if (declared?.isAnnotated) entries.push(["annotations.paused", declared.pause?.reason]);
+  return new Map(entries.map(([path, value]) => [path, JSON.stringify(value, sortedKeys)]));
+}
+
+/** PostgreSQL does not keep the order of keys. */
+function sortedKeys(_key: string, value: unknown): unknown {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+export function fieldChanges(before: Declared | undefined, after: Declared): FieldChange[] {
+  const [earlier, later] = [jsonFields(before), jsonFields(after)];
+  return [...new Set([...later.keys(), ...earlier.keys()])]
+    .map((path) => ({ path, beforeJson: earlier.get(path) ?? "", afterJson: later.get(path) ?? "" }))
+    .filter(({ beforeJson, afterJson }) => beforeJson !== afterJson);
+}
+
+export function gathered(deeds: Deed[]): ResourceChange[] {
+  const groups = Map.groupBy(deeds, ({ kind, name, action, fields }) => JSON.stringify([kind, name, action, fields]));
+  return [...groups.values()].map((group) => {
+    const { kind, name, action, fields = [] } = group[0] as Deed;
+    return { kind, name, action, fields, switches: group.map(({ owner }) => ownerTitle(owner)) };
+  });
+}

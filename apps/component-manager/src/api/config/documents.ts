@@ -1,0 +1,153 @@
+// From the documents of a request to one wanted resource for each of their switches, or to what is wrong with them.
+import { setImmediate as yieldToOthers } from "node:timers/promises";
+import type { ResourceSpec } from "@signalbox/model";
+import type { ResourceDocument as GivenDocument, ResourceProblem } from "@signalbox/proto/api";
+import { RpcError } from "@signalbox/proto/grpc";
+import {
+  KINDS,
+  type KindName,
+  type Problem,
+  parseDocument,
+  parseSpec,
+  type ResourceDocument,
+} from "@signalbox/resources";
+import { findOwners, matchOwnerNames, type Queryable, type ResourceOwner } from "@signalbox/store";
+import { invalid, quoted } from "../refusals.ts";
+import { checkLength, parseLabelSelector } from "../switches/selection.ts";
+
+const MAX_DOCUMENT_BYTES = 64 * 1024;
+const MAX_RESOURCES = 200_000;
+/** Each of these reads every switch. */
+const MAX_SITE_WIDE_SELECTORS = 256;
+export const MAX_PROBLEMS = 100;
+const SPECS_PER_TURN = 500;
+
+export interface Wanted {
+  /** Its place in the request. */
+  document: number;
+  origin: string;
+  owner: ResourceOwner;
+  kind: KindName;
+  name: string;
+  spec: ResourceSpec;
+  /** The reason that the annotation gives. */
+  paused: string | undefined;
+}
+
+export const ownerTitle = ({ name, bmcMac }: ResourceOwner): string => name || bmcMac;
+
+function readDocument({ json }: GivenDocument): ResourceDocument | Problem[] {
+  if (Buffer.byteLength(json) > MAX_DOCUMENT_BYTES)
+    return [{ path: [], message: `is larger than ${MAX_DOCUMENT_BYTES / 1024} KiB` }];
+  try {
+    return parseDocument(JSON.parse(json));
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) throw error;
+    return [{ path: [], message: "is not JSON" }];
+  }
+}
+
+/** Why a name means no one switch. */
+export function whyNoOwner(name: string, bmcMacs: string[]): string | undefined {
+  if (bmcMacs.length > 1) return `${quoted(name)} fits several switches, among them ${bmcMacs.slice(0, 5).join(", ")}`;
+  return bmcMacs.length === 0 ? `no switch has the id, name, serial number or MAC ${quoted(name)}` : undefined;
+}
+
+type OwnersOf = (document: ResourceDocument) => Promise<ResourceOwner[] | Problem>;
+
+async function ownerFinder(db: Queryable, documents: ResourceDocument[]): Promise<OwnersOf> {
+  const names = [...new Set(documents.flatMap((document) => document.switch ?? []))];
+  const matches = await matchOwnerNames(db, names);
+  const byName = new Map(names.map((name, index) => [name, matches[index] ?? []]));
+  const byMac = new Map((await findOwners(db, { bmcMacs: matches.flat() })).map((owner) => [owner.bmcMac, owner]));
+  const siteWide = documents.filter(({ selector }) => selector && selector.rack === undefined);
+  if (siteWide.length > MAX_SITE_WIDE_SELECTORS)
+    throw invalid("documents", `at most ${MAX_SITE_WIDE_SELECTORS} may have a selector that names no rack`);
+
+  return async ({ switch: name, selector }) => {
+    if (name !== undefined) {
+      const owners = (byName.get(name) ?? []).flatMap((mac) => byMac.get(mac) ?? []);
+      const message = whyNoOwner(
+        name,
+        owners.map(({ bmcMac }) => bmcMac),
+      );
+      return message ? { path: ["switch"], message } : owners;
+    }
+    try {
+      const owners = await findOwners(db, {
+        rackId: selector?.rack,
+        labels: parseLabelSelector(selector?.labels ?? ""),
+      });
+      return owners.length > 0 ? owners : { path: ["selector"], message: "matches no switch" };
+    } catch (error) {
+      if (!(error instanceof RpcError)) throw error;
+      return { path: ["selector", "labels"], message: error.message.replace(/^\S+: /, "") };
+    }
+  };
+}
+
+/** Returns the function that gives the document's spec for each of its switches in turn. */
+function specReader({ kind, spec: given }: ResourceDocument): (owner: ResourceOwner) => ResourceSpec | Problem[] {
+  const personal = (KINDS[kind].personal ?? []).filter(
+    (field) => (given as ResourceSpec | null)?.[field] !== undefined,
+  );
+  const holders = new Map<string, ResourceOwner>();
+  let shared: ResourceSpec | undefined;
+  return (owner) => {
+    if (shared) return shared;
+    const parsed = parseSpec(kind, given, owner);
+    if (Array.isArray(parsed)) return parsed;
+    const spec = parsed.spec as ResourceSpec;
+    for (const field of personal) {
+      const value = String(spec[field]);
+      const other = holders.get(`${field} ${value}`);
+      if (other) {
+        const message = `${ownerTitle(other)} and ${ownerTitle(owner)} would both get ${quoted(value)}; use {name} or {serial}`;
+        return [{ path: ["spec", field], message }];
+      }
+      holders.set(`${field} ${value}`, owner);
+    }
+    if (personal.length === 0) shared = spec;
+    return spec;
+  };
+}
+
+export async function readDocuments(
+  db: Queryable,
+  given: GivenDocument[],
+): Promise<{ wanted: Wanted[]; problems: ResourceProblem[] }> {
+  if (given.length === 0) throw invalid("documents", "is required");
+  checkLength("documents", given);
+  const parsed: (ResourceDocument | Problem[])[] = [];
+  for (const one of given) if (parsed.push(readDocument(one)) % SPECS_PER_TURN === 0) await yieldToOthers();
+  const ownersOf = await ownerFinder(
+    db,
+    parsed.filter((one): one is ResourceDocument => !Array.isArray(one)),
+  );
+
+  const wanted: Wanted[] = [];
+  async function fanOut(read: ResourceDocument, document: number): Promise<Problem[]> {
+    const owners = await ownersOf(read);
+    if (!Array.isArray(owners)) return [owners];
+    if (wanted.length + owners.length > MAX_RESOURCES)
+      throw invalid("documents", `come to more than ${MAX_RESOURCES} resources; apply them in parts`);
+    const { kind, name, annotations } = read;
+    const origin = given[document]?.origin.slice(0, 200).toWellFormed() || `documents[${document}]`;
+    const specFor = specReader(read);
+    for (const owner of owners) {
+      const spec = specFor(owner);
+      if (Array.isArray(spec)) return spec;
+      const count = wanted.push({ document, origin, owner, kind, name, spec, paused: annotations?.paused });
+      if (count % SPECS_PER_TURN === 0) await yieldToOthers();
+    }
+    return [];
+  }
+
+  const problems: ResourceProblem[] = [];
+  for (const [document, read] of parsed.entries()) {
+    const found = Array.isArray(read) ? read : await fanOut(read, document);
+    problems.push(...found.slice(0, MAX_PROBLEMS).map((problem) => ({ document, ...problem })));
+    if (problems.length >= MAX_PROBLEMS) break;
+  }
+  return { wanted, problems: problems.slice(0, MAX_PROBLEMS) };
+}

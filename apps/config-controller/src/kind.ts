@@ -1,0 +1,89 @@
+// What a kind is given, and what it can answer. It is never told its switch's phase, and never runs while paused.
+import type { Readiness, RoutedKind } from "@signalbox/model";
+import type { Decision } from "@signalbox/reconciler";
+import type { Certificate } from "./nvue/connection.ts";
+import { type FaultReason, SwitchFault } from "./nvue/fault.ts";
+import type { Edit, Trees } from "./nvue/revisions.ts";
+
+/** The resource that a call is made for. */
+export interface Caller {
+  id: string;
+  generation: number;
+}
+
+export interface KindFacts<Spec, Details = never> {
+  caller: Caller;
+  spec: Spec;
+  /** What the kind last reported. Null at first, and after a change of the spec. */
+  details: Details | null;
+  /** It was Ready at the last pass, and nothing has happened to it or its switch since. */
+  wasReady: boolean;
+  /** Something has been asked of the switch, and has not ended. */
+  hasRequest: boolean;
+  /** From 0 to 1, fixed for each switch and even over the fleet. */
+  place: number;
+  /** Until this switch's next routine check. */
+  nextCheckMs: number;
+  now: Date;
+}
+
+/** What a pass has found. It is committed as a whole, or not at all. */
+export interface Report<Details extends object = object> extends Readiness {
+  /** Kept as it is when left out. */
+  details?: Details;
+  /** Maintenance to ask of a switch that has no request open. */
+  request?: RoutedKind;
+}
+
+interface Questions {
+  /** The subtrees at these paths as they are applied and, if asked for, as they are saved. */
+  readConfig(request: { paths: string[]; withStartup: boolean }): { applied: Trees; startup?: Trees };
+  /** Applies the edits as one revision and saves, under the switch's lock. Gives what is then applied at the paths. */
+  writeConfig(request: { paths: string[]; edits: Edit[] }): Trees;
+  readCertificate(request: object): Certificate;
+}
+
+type Asked<Name extends keyof Questions> = Parameters<Questions[Name]>[0];
+
+/** `superseded`: the resource changed or was paused while the call waited for its turn, and nothing was sent. */
+export type ResourceCalls = {
+  [Name in keyof Questions]: (
+    request: Asked<Name> & { caller: Caller },
+  ) => Promise<ReturnType<Questions[Name]> | SwitchFault | "superseded">;
+};
+
+export type ResourceDecision = Decision<string, Report, ResourceCalls>;
+export type Kind<Spec, Details = never> = (facts: KindFacts<Spec, Details>) => ResourceDecision;
+
+export function report<Details extends object>(found: Report<Details>, recheckMs: number): ResourceDecision {
+  return { kind: "wait", reason: found.reason, recheckMs: Math.ceil(recheckMs), patch: found };
+}
+
+const MINUTE_MS = 60_000;
+/** Faults that a quick retry would not cure, or would make worse. The others are retried with backoff. */
+const REST_MS: Partial<Record<FaultReason, number>> = {
+  Untrusted: 5 * MINUTE_MS,
+  ApplyFailed: 5 * MINUTE_MS,
+  LoginRefused: 15 * MINUTE_MS,
+  Rejected: 60 * MINUTE_MS,
+};
+
+export function faulted({ reason, message }: SwitchFault): ResourceDecision {
+  const found: Report = { status: "False", reason, message };
+  const restMs = REST_MS[reason];
+  return restMs === undefined ? { kind: "retry", error: message, patch: found } : report(found, restMs);
+}
+
+/** Asks the switch, and goes on with its answer. A fault ends the pass, and shows in the condition Ready. */
+export function ask<Name extends keyof Questions>(
+  { caller }: { caller: Caller },
+  name: Name,
+  request: Asked<Name>,
+  onAnswer: (answer: ReturnType<Questions[Name]>) => ResourceDecision,
+): ResourceDecision {
+  function onReply(reply: ReturnType<Questions[Name]> | SwitchFault | "superseded"): ResourceDecision {
+    if (reply === "superseded") return { kind: "wait", reason: "superseded", recheckMs: 1000 };
+    return reply instanceof SwitchFault ? faulted(reply) : onAnswer(reply);
+  }
+  return { kind: "call", name, request: { ...request, caller }, onReply } as ResourceDecision;
+}

@@ -1,0 +1,45 @@
+// Where each setting lives in NVUE's tree. A setting that the spec leaves out is neither read nor written.
+import type { SpecOf } from "@signalbox/resources";
+import { asTree } from "../../nvue/client.ts";
+import type { Edit, Trees } from "../../nvue/revisions.ts";
+
+export type Spec = SpecOf<"NvosSettings">;
+export type Setting = keyof Spec;
+
+const PLACES: Record<Setting, [path: string, key: string]> = {
+  hostname: ["/system", "hostname"],
+  ntp_servers: ["/system/ntp", "server"],
+  dns_servers: ["/system/dns", "server"],
+  syslog_servers: ["/system/syslog", "server"],
+  login_banner: ["/system/message", "pre-login"],
+};
+
+const managed = (spec: Spec): Setting[] => (Object.keys(PLACES) as Setting[]).filter((setting) => setting in spec);
+
+export function pathsOf(spec: Spec): string[] {
+  return managed(spec).map((setting) => PLACES[setting][0]);
+}
+
+/** A server that stays keeps its own options. NVUE cannot remove and add members in one request. */
+export function editsFor(spec: Spec, setting: Setting, trees: Trees): Edit[] {
+  const [path, key] = PLACES[setting];
+  const [wanted, found] = [spec[setting], trees[path]?.[key]];
+  if (!Array.isArray(wanted)) return wanted === found ? [] : [{ path, body: { [key]: wanted } }];
+  const members = Object.keys(asTree(found));
+  const editOf = (names: string[], value: object | null): Edit[] =>
+    names.length > 0 ? [{ path, body: { [key]: Object.fromEntries(names.map((name) => [name, value])) } }] : [];
+  return [
+    ...editOf(
+      members.filter((member) => !wanted.includes(member)),
+      null,
+    ),
+    ...editOf(
+      wanted.filter((member) => !members.includes(member)),
+      {},
+    ),
+  ];
+}
+
+export function differing(spec: Spec, trees: Trees): Setting[] {
+  return managed(spec).filter((setting) => editsFor(spec, setting, trees).length > 0);
+}

@@ -1,0 +1,45 @@
+// One machine for every kind. The reconciler holds a paused resource back before `decide` is asked (P11).
+import type { Machine } from "@signalbox/reconciler";
+import type { ServiceContext } from "@signalbox/service";
+import { commitResourceWrites, type ResourceView, resourceTimers } from "@signalbox/store";
+import { resourceCalls } from "./calls.ts";
+import { decide, type ResourceFacts } from "./decide.ts";
+import type { Report, ResourceCalls } from "./kind.ts";
+import { writeFor } from "./progress.ts";
+import { createVisits, loadResources } from "./visits.ts";
+
+export async function resourceMachine(
+  context: ServiceContext,
+  stopping: AbortSignal,
+): Promise<Machine<ResourceFacts, string, Report, ResourceCalls>> {
+  const { db, log, settings } = context;
+  const visits = createVisits(context, stopping);
+
+  /** A resource has no states. In their place it has the name by which the log knows it. */
+  function factsOf(view: ResourceView): ResourceFacts {
+    const state = `${view.kind}/${view.name} of ${view.owner.name || view.bmcMac}`;
+    const record = { ...view, state, callKey: null, slaEndsAt: null };
+    return { record, now: view.now, checkIntervalMs: settings.signalbox.config.check_interval };
+  }
+
+  return {
+    kind: "resource",
+    claimDue: visits.pacing(resourceTimers(db)),
+    decide,
+    calls: await resourceCalls(context, visits),
+    allows: () => false,
+    label: (state) => state,
+    load: async (ids) => (await loadResources(db, ids)).map((view) => view && factsOf(view)),
+    async commit(changes) {
+      const results = await commitResourceWrites(db, changes.map(writeFor));
+      return results.map((result, index) => {
+        if (result === "stale") return result;
+        const facts = factsOf(result);
+        const [earlier, ready] = [changes[index]?.facts.record.conditions?.[1], result.conditions?.[1]];
+        if (ready?.status === "False" && ready.reason !== earlier?.reason && result.retries === 0)
+          log.warn({ id: result.id, resource: facts.record.state, reason: ready.reason }, ready.message);
+        return facts;
+      });
+    },
+  };
+}

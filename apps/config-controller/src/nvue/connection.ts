@@ -1,0 +1,105 @@
+// TLS connections to a switch's NVUE port. A proxy only tunnels them, so the certificate is always the switch's own.
+import { once } from "node:events";
+import { readFile } from "node:fs/promises";
+import { type IncomingMessage, request } from "node:http";
+import { connect as connectTcp, isIP, type Socket } from "node:net";
+import { checkServerIdentity, connect as connectTls, createSecureContext, type TLSSocket } from "node:tls";
+import { errorMessage, foreignText } from "@signalbox/model";
+import { type Address, formatAddress, type Settings } from "@signalbox/service/settings";
+import { SwitchFault } from "./fault.ts";
+
+const NVUE_PORT = 443;
+
+export interface Host {
+  ip: string;
+  name: string;
+}
+
+export interface Certificate {
+  fingerprint: string;
+  notBefore: Date;
+  notAfter: Date;
+}
+
+export interface Connector {
+  timeoutMs: number;
+  addressOf(host: Host): string;
+  /** A connection that may be sent a login. */
+  trusted(host: Host): Promise<TLSSocket>;
+  /** Sends nothing, and so reads even a certificate that has expired or is not trusted. */
+  certificate(host: Host): Promise<Certificate>;
+}
+
+async function tunnel(proxy: Address, to: string, signal: AbortSignal): Promise<Socket> {
+  const asking = request({ ...proxy, method: "CONNECT", path: to, headers: { host: to }, agent: false, signal }).end();
+  const [{ statusCode }, socket] = (await once(asking, "connect")) as [IncomingMessage, Socket];
+  if (statusCode === 200) return socket;
+  socket.destroy();
+  throw new Error(`the proxy answered ${statusCode}`);
+}
+
+export async function createConnector({ signalbox: { nvue, backend } }: Settings): Promise<Connector> {
+  const read = (key: "ca_file" | "client_cert" | "client_key"): Promise<Buffer> | undefined =>
+    nvue[key] === undefined
+      ? undefined
+      : readFile(nvue[key]).catch((error: NodeJS.ErrnoException) => {
+          throw new Error(`signalbox.nvue.${key}: cannot read ${nvue[key]} (${error.code})`);
+        });
+  const secureContext = createSecureContext({
+    ca: await read("ca_file"),
+    cert: await read("client_cert"),
+    key: await read("client_key"),
+  });
+  const port = backend.nvue_port || NVUE_PORT;
+  const addressOf = ({ ip }: Host): string => formatAddress({ host: ip, port });
+
+  async function connect(host: Host): Promise<TLSSocket> {
+    const signal = AbortSignal.timeout(nvue.timeout);
+    let secure: TLSSocket | undefined;
+    try {
+      const socket = nvue.proxy ? await tunnel(nvue.proxy, addressOf(host), signal) : connectTcp(port, host.ip);
+      secure = connectTls({
+        socket: socket.setNoDelay(),
+        secureContext,
+        servername: nvue.server_name && !isIP(nvue.server_name) ? nvue.server_name : undefined,
+        // `objection` judges the certificate.
+        rejectUnauthorized: false,
+        checkServerIdentity: () => undefined,
+      });
+      await once(secure, "secureConnect", { signal });
+      return secure;
+    } catch (error) {
+      secure?.destroy();
+      const cause = signal.aborted ? `no connection within ${nvue.timeout / 1000} s` : errorMessage(error);
+      throw new SwitchFault("Unreachable", foreignText(`cannot connect to NVUE at ${addressOf(host)}: ${cause}`));
+    }
+  }
+
+  function objection(socket: TLSSocket, { ip, name }: Host): string | undefined {
+    if (nvue.tls === "unverified") return undefined;
+    if (!socket.authorized) return `it does not verify against signalbox.nvue.ca_file (${socket.authorizationError})`;
+    const names = nvue.server_name ? [nvue.server_name] : [ip, name];
+    const certificate = socket.getPeerCertificate();
+    if (names.some((one) => checkServerIdentity(one, certificate) === undefined)) return undefined;
+    return `it does not name ${names.join(" or ")}; see signalbox.nvue.server_name`;
+  }
+
+  return {
+    timeoutMs: nvue.timeout,
+    addressOf,
+    async trusted(host) {
+      const socket = await connect(host);
+      const why = objection(socket, host);
+      if (!why) return socket;
+      socket.destroy();
+      throw new SwitchFault("Untrusted", `the switch's certificate is not trusted: ${why}`);
+    },
+    async certificate(host) {
+      const socket = await connect(host);
+      const served = socket.getPeerX509Certificate();
+      socket.destroy();
+      if (!served) throw new SwitchFault("Untrusted", "the switch serves no certificate");
+      return { fingerprint: served.fingerprint256, notBefore: served.validFromDate, notAfter: served.validToDate };
+    },
+  };
+}

@@ -1,0 +1,21 @@
+/** Each is also the reason of the condition Ready. */
+export type FaultReason =
+  | "Unreachable"
+  | "Untrusted"
+  | "LoginRefused"
+  | "Locked"
+  /** The same content would be refused again. */
+  | "Rejected"
+  | "ApplyFailed"
+  /** The switch may still be applying a revision. */
+  | "OutcomeUnknown";
+
+/** Why a switch did not do what was asked. The message is fit to store and show. */
+export class SwitchFault extends Error {
+  readonly reason: FaultReason;
+
+  constructor(reason: FaultReason, message: string) {
+    super(message);
+    this.reason = reason;
+  }
+}

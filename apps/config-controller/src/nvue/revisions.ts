@@ -1,0 +1,115 @@
+// NVUE's way of changing a switch: stage a revision, apply it, wait for it, and save.
+import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
+import type { NvueClient, Tree } from "./client.ts";
+import { SwitchFault } from "./fault.ts";
+import { type Standing, standingOf } from "./standing.ts";
+
+/** Subtrees by their path. */
+export type Trees = Record<string, Tree>;
+
+/** Merged into the subtree at the path. A null removes its key. */
+export interface Edit {
+  path: string;
+  body: Tree;
+}
+
+export const WRITE_LIMITS = { applyMs: 60_000, saveMs: 30_000 };
+const POLL = { firstMs: 50, maxMs: 1000 };
+/** Answers warnings, and nothing else: `ignore_fail` would hide failures. */
+const PROMPTS = { "auto-prompt": { ays: "ays_yes" } };
+
+const revisionPath = (id: string): string => `/revision/${encodeURIComponent(id)}`;
+
+/** Defaults are filled in, or a setting that equals its default would never be seen to hold. */
+export async function readTrees(client: NvueClient, paths: string[], revision: "applied" | "startup"): Promise<Trees> {
+  const trees: Trees = {};
+  for (const path of paths) trees[path] = await client.send("GET", `${path}?rev=${revision}`);
+  return trees;
+}
+
+/** The last reading, or the last fault. NVUE drops connections and fails logins while it reloads. */
+async function poll<Reading>(
+  deadline: number,
+  read: () => Promise<Reading>,
+  isFinal: (reading: Reading) => boolean,
+): Promise<Reading | SwitchFault> {
+  for (let pauseMs = POLL.firstMs; ; pauseMs = Math.min(2 * pauseMs, POLL.maxMs)) {
+    const reading = await read().catch((error: unknown) => {
+      if (error instanceof SwitchFault) return error;
+      throw error;
+    });
+    const isPassing = reading instanceof SwitchFault && /temporarily unavailable/i.test(reading.message);
+    const isOver = reading instanceof SwitchFault ? reading.reason !== "Unreachable" && !isPassing : isFinal(reading);
+    if (isOver || performance.now() + pauseMs > deadline) return reading;
+    await sleep(pauseMs);
+  }
+}
+
+async function awaitRevision(client: NvueClient, id: string, deadline: number): Promise<Standing> {
+  const read = async (): Promise<Standing> => standingOf(await client.send("GET", revisionPath(id)), id);
+  const last = await poll(deadline, read, ({ verdict }) => verdict !== "working");
+  if (!(last instanceof SwitchFault) && last.verdict !== "working") return last;
+  const why = last instanceof SwitchFault ? last.message : `it is still in the state ${last.state}`;
+  throw new SwitchFault("OutcomeUnknown", client.clean(`the revision ${id} was not seen to end: ${why}`));
+}
+
+async function apply(client: NvueClient, id: string, limitMs: number): Promise<string[]> {
+  const deadline = performance.now() + limitMs;
+  // The request may have arrived though its answer did not, and the revision's state tells.
+  const lost = await client.send("PATCH", revisionPath(id), { state: "apply", ...PROMPTS }).then(
+    () => undefined,
+    (error: unknown) => {
+      if (error instanceof SwitchFault && error.reason === "Unreachable") return error;
+      throw error;
+    },
+  );
+  if (lost) {
+    const body = await client.send("GET", revisionPath(id)).catch(() => undefined);
+    const standing = body && standingOf(body, id);
+    if (standing?.state === "pending" && standing.verdict === "working") throw lost;
+  }
+  const { verdict, state, issues, rollback } = await awaitRevision(client, id, deadline);
+  if (verdict === "applied") return issues.map(client.clean);
+  if (rollback) await awaitRevision(client, rollback, deadline);
+  const message = client.clean(
+    `the switch ended the revision as ${state}${issues.length ? `: ${issues.join("; ")}` : ""}`,
+  );
+  throw new SwitchFault(verdict === "rejected" ? "Rejected" : "ApplyFailed", message);
+}
+
+async function newRevision(client: NvueClient): Promise<string> {
+  const [id] = Object.keys(await client.send("POST", "/revision", {}));
+  if (id === undefined) throw new SwitchFault("ApplyFailed", "the switch gave no id for a new revision");
+  return id;
+}
+
+/** Some builds save only by a revision's own id. */
+async function save(client: NvueClient, appliedId: string | undefined): Promise<void> {
+  const body = { state: "save", ...PROMPTS };
+  await client.send("PATCH", revisionPath("applied"), body).catch(async (error: unknown) => {
+    if (error instanceof SwitchFault && error.reason === "LoginRefused") throw error;
+    await client.send("PATCH", revisionPath(appliedId ?? (await newRevision(client))), body);
+  });
+}
+
+/** With no edits it only saves, which repairs an earlier save that failed. */
+export async function applyAndSave(
+  client: NvueClient,
+  paths: string[],
+  edits: Edit[],
+  limits: typeof WRITE_LIMITS = WRITE_LIMITS,
+): Promise<{ applied: Trees; warnings: string[] }> {
+  const id = edits.length > 0 ? await newRevision(client) : undefined;
+  for (const { path, body } of edits) await client.send("PATCH", `${path}?rev=${encodeURIComponent(id ?? "")}`, body);
+  const warnings = id === undefined ? [] : await apply(client, id, limits.applyMs);
+
+  await save(client, id);
+  const applied = await readTrees(client, paths, "applied");
+  const isSaved = (startup: Trees): boolean => isDeepStrictEqual(startup, applied);
+  const last = await poll(performance.now() + limits.saveMs, () => readTrees(client, paths, "startup"), isSaved);
+  if (last instanceof SwitchFault) throw last;
+  if (!isSaved(last))
+    throw new SwitchFault("ApplyFailed", "the configuration is applied, but was not seen to be saved");
+  return { applied, warnings };
+}

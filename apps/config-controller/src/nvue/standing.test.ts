@@ -1,0 +1,22 @@
+import { expect, test } from "vitest";
+import { standingOf } from "./standing.ts";
+
+const verdict = (state, ...issues) => standingOf({ state, transition: { issue: { ...issues } } }, "7").verdict;
+
+test.each([
+  ["working", ["pending", "apply", "reloading", "ays", "confirm", "a-new-state", undefined]],
+  ["applied", ["applied", "applied_and_saved", "auto_saving", "saved", "inactive"]],
+  ["rejected", ["invalid", "ays_fail", "verify_error", "ready_error"]],
+  ["failed", ["apply_fail", "apply_error", "confirm_fail", "failed", "error"]],
+])("a revision is %s in the states %j", (wanted, states) => {
+  expect(states.map((state) => verdict(state))).toEqual(states.map(() => wanted));
+});
+
+test("no difference is success in any state, and otherwise an error is failure in any state", () => {
+  const same = { severity: "error", message: "Config apply executed with no config diff" };
+  expect([verdict("pending", same), verdict("apply_fail", same)]).toEqual(["applied", "applied"]);
+  expect([verdict("applied", { severity: "error" }), verdict("applied", { severity: "warning" })]).toEqual([
+    "failed",
+    "applied",
+  ]);
+});

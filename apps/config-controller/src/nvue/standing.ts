@@ -1,0 +1,42 @@
+// What a revision's state and issues mean. Pure.
+import { asTree, type Tree } from "./client.ts";
+
+/** `applied` is transient: a save may replace it before the first poll. */
+const APPLIED = ["applied", "applied_and_saved", "auto_save", "auto_saving", "save", "saving", "saved"];
+const REJECTED = ["invalid", "ays_fail", "verify_error", "ready_error"];
+const FAILED = ["apply_fail", "apply_error", "confirm_fail", "failed", "error"];
+/** These say nothing of the result, so what is applied must be read. */
+const ENDED = ["inactive", "detached"];
+const NO_DIFFERENCE = "config apply executed with no config diff";
+
+export interface Standing {
+  verdict: "working" | "applied" | "rejected" | "failed";
+  state: string;
+  /** The messages of its issues, in the switch's own words. */
+  issues: string[];
+  /** The revision that undoes a failed apply. */
+  rollback?: string;
+}
+
+function describe({ message, data }: Tree): string {
+  const { location, reason } = asTree(data);
+  const own = typeof message === "string" ? message : "";
+  const more = [location, reason].filter((part) => typeof part === "string" && !own.includes(part)).join(": ");
+  return own && more ? `${own} (${more})` : own || more;
+}
+
+/** `body` is the revision, bare or under its id. */
+export function standingOf(body: Tree, id: string): Standing {
+  const revision = id in body ? asTree(body[id]) : body;
+  const state = typeof revision.state === "string" ? revision.state : "";
+  const found = Object.values(asTree(asTree(revision.transition).issue)).map(asTree);
+  const issues = found.map(describe).filter(Boolean);
+  if (issues.some((issue) => issue.toLowerCase().includes(NO_DIFFERENCE)))
+    return { verdict: "applied", state, issues: [] };
+  if (REJECTED.includes(state)) return { verdict: "rejected", state, issues };
+  if (FAILED.includes(state) || found.some(({ severity }) => severity === "error")) {
+    const target = asTree(found.find(({ code }) => code === "rollback")?.data).rollback_target;
+    return { verdict: "failed", state, issues, rollback: typeof target === "string" ? target : undefined };
+  }
+  return { verdict: APPLIED.includes(state) || ENDED.includes(state) ? "applied" : "working", state, issues };
+}

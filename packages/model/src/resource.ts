@@ -1,0 +1,67 @@
+// A piece of one switch's configuration. What its spec and details hold is known only to its kind.
+import { type Condition, pausedCondition } from "./conditions.ts";
+import type { PassOutcome } from "./outcome.ts";
+import type { Pause } from "./switch-record.ts";
+import { formatMicros } from "./version.ts";
+
+export type ResourceSpec = Record<string, unknown>;
+export type ResourceConditions = [paused: Condition, ready: Condition];
+export type Readiness = Pick<Condition, "status" | "reason" | "message">;
+
+/** What the config controller writes. */
+export interface ResourceProgress {
+  /** Null before the first pass. */
+  conditions: ResourceConditions | null;
+  /** The generation that the condition Ready speaks of. */
+  observedGeneration: number;
+  appliedGeneration: number;
+  details: object | null;
+  checkedAt: Date | null;
+  /** Until then a pass leaves the switch alone, so that a repeated wake-up costs it nothing. */
+  restUntil: Date | null;
+  outcome: PassOutcome | null;
+  retries: number;
+}
+
+export interface ResourceRecord extends ResourceProgress {
+  id: string;
+  revision: number;
+  /** Unlike an id, a switch has this before it is discovered. */
+  bmcMac: string;
+  kind: string;
+  name: string;
+  spec: ResourceSpec;
+  generation: number;
+  changedBy: string;
+  changedAt: Date;
+  pause: Pause | null;
+  /** The pause came from the annotation, and goes when a document without it is applied. */
+  isAnnotated: boolean;
+}
+
+const UNCHECKED: Readiness = { status: "Unknown", reason: "Pending", message: "waiting for the config controller" };
+
+/** The last finding, unless a pause or a new spec has outdated it. */
+function knownReadiness({ conditions, generation, observedGeneration }: ResourceRecord): Readiness {
+  return conditions?.[0].status === "False" && observedGeneration === generation ? conditions[1] : UNCHECKED;
+}
+
+/** The conditions as they stand now, given the cause of any pause and anything that has just been found. */
+export function resourceConditions(
+  record: ResourceRecord,
+  pausedBecause: string | undefined,
+  now: Date,
+  found: Readiness = knownReadiness(record),
+): ResourceConditions {
+  const time = formatMicros(now.getTime() * 1000);
+  const readiness: Readiness =
+    pausedBecause === undefined ? found : { status: "Unknown", reason: "Paused", message: pausedBecause };
+  const dated = (condition: Condition, earlier: Condition | undefined): Condition =>
+    earlier?.status === condition.status
+      ? { ...condition, last_transition_time: earlier.last_transition_time }
+      : condition;
+  return [
+    dated(pausedCondition(pausedBecause, time), record.conditions?.[0]),
+    dated({ ...readiness, type: "Ready", last_transition_time: time }, record.conditions?.[1]),
+  ];
+}

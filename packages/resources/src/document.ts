@@ -1,0 +1,93 @@
+// One document of a resource file: a kind, the switches that it is for, and a spec.
+import { z } from "zod";
+import type { Owner } from "./kind.ts";
+import { KIND_NAMES, KINDS, type KindName, kindNamed } from "./kinds/index.ts";
+import { fields, text } from "./values.ts";
+
+export interface Problem {
+  path: string[];
+  message: string;
+}
+
+const MAX_TEXT = 1024;
+const PLACEHOLDERS = new Map<string, (owner: Owner) => string | null>([
+  ["name", ({ name }) => name],
+  ["rack", ({ rackId }) => rackId],
+  ["serial", ({ serialNumber }) => serialNumber],
+]);
+
+const line = text
+  .trim()
+  .min(1, "is empty")
+  .max(MAX_TEXT, `is longer than ${MAX_TEXT} characters`)
+  .refine((given) => !given.includes("\0") && given.isWellFormed(), "is not plain text");
+
+const selector = fields({
+  rack: line.optional(),
+  labels: line.optional(),
+  all: z.literal(true, "can only be true").optional(),
+}).refine(({ rack, labels, all }) => (all === true) === (rack === undefined && labels === undefined), {
+  error: "takes a rack or labels, or else all: true",
+  when: ({ issues }) => issues.length === 0,
+});
+
+const document = fields({
+  kind: text.transform((given, context) => {
+    const kind = kindNamed(given);
+    if (!kind) context.addIssue(`${JSON.stringify(given.slice(0, 80))} is not one of ${KIND_NAMES.join(", ")}`);
+    return kind ?? z.NEVER;
+  }),
+  name: text
+    .regex(/^[a-z\d][a-z\d.-]{0,62}$/, "must be at most 63 small letters, digits, hyphens and dots")
+    .default("default"),
+  switch: line.optional(),
+  selector: selector.optional(),
+  // As in Kubernetes, the annotation pauses whatever its value. So `false` is refused rather than taken for a reason.
+  annotations: fields({
+    paused: z
+      .union([z.literal(true), z.null(), z.literal(""), line], "must be the reason for the pause; remove it to unpause")
+      .transform((reason) => (typeof reason === "string" && reason) || "the annotation paused")
+      .optional(),
+  }).nullish(),
+  spec: z.unknown().optional(),
+}).refine((given) => (given.switch === undefined) !== (given.selector === undefined), {
+  error: "needs either a switch or a selector",
+  when: ({ issues }) => issues.length === 0,
+});
+
+export type ResourceDocument = z.output<typeof document>;
+
+function problemsOf({ issues }: z.ZodError, within: string[] = []): Problem[] {
+  return issues.flatMap((issue) => {
+    const path = [...within, ...issue.path.map(String)];
+    const { message } = issue;
+    if (issue.code !== "unrecognized_keys") return { path, message };
+    return issue.keys.map((key) => ({ path: [...path, key], message }));
+  });
+}
+
+/** All but the spec, which may differ from switch to switch. */
+export function parseDocument(value: unknown): ResourceDocument | Problem[] {
+  const parsed = document.safeParse(value);
+  return parsed.success ? parsed.data : problemsOf(parsed.error);
+}
+
+/** The spec for one switch, with its placeholders filled in. */
+export function parseSpec(kind: KindName, given: unknown, owner: Owner): { spec: object } | Problem[] {
+  let spec = given ?? {};
+  for (const field of KINDS[kind].personal ?? []) {
+    const template = (spec as Record<string, unknown>)[field];
+    if (typeof template !== "string") continue;
+    let message = "";
+    const filled = template.replace(/\{(\w{1,80})\}/g, (whole, name: string) => {
+      const value = PLACEHOLDERS.get(name)?.(owner);
+      if (value === undefined) message = `${whole} is not one of {${[...PLACEHOLDERS.keys()].join("}, {")}}`;
+      else if (!value) message = `the switch ${owner.name || owner.serialNumber} has no ${name}`;
+      return value ?? "";
+    });
+    if (message) return [{ path: ["spec", field], message }];
+    spec = { ...spec, [field]: filled };
+  }
+  const parsed = KINDS[kind].spec.safeParse(spec);
+  return parsed.success ? { spec: parsed.data } : problemsOf(parsed.error, ["spec"]);
+}
