@@ -53,6 +53,7 @@ provide() {
 
 provide vault from_conda vault=2.0.1
 if [ "$(uname)" = Linux ]; then
+  provide promtool from_apt prometheus
   provide dnsmasq from_apt dnsmasq-base
   # For its DHCP client, and its `ip`.
   provide busybox from_apt busybox

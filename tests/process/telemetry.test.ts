@@ -5,6 +5,8 @@ import { connect } from "@nats-io/transport-node";
 import { MaintenanceAction, RequestMaintenanceRequest, SwitchFilter } from "@signalbox/proto/api";
 import { simulatedSite } from "@signalbox/testing/site";
 import { afterAll, describe, expect, test, vi } from "vitest";
+import { FaultKind } from "@signalbox/simulator";
+import { alerts, panelQueries, read } from "../monitoring/monitoring.fixture.ts";
 import { startCollector } from "./collector.fixture.ts";
 import { switchesOf } from "./site.fixture.ts";
 
@@ -91,5 +93,63 @@ describe("traces", () => {
     const sent = collector.spans.filter(({ name }) => name === "rms power").map(({ traceId }) => traceId);
     expect(sent).toEqual([expect.not.stringMatching(`${unsampled.traceId}|${malformed.traceId}`), after.traceId]);
     expect(collector.paths(unsampled.traceId)).toEqual([]);
+  });
+});
+
+describe("metrics", () => {
+  async function scrape() {
+    const addresses = Object.values((await running.describe()).metrics).flat();
+    const pages = addresses.map(async (address) => (await fetch(`http://${address}/metrics`)).text());
+    return (await Promise.all(pages)).flatMap((page) => page.split("\n")).filter((line) => /^\w/.test(line));
+  }
+
+  test("a switch in Error is in trouble until it is paused, and each transition is counted once", async () => {
+    const one = switches[5];
+    await site.simulator.injectFault({ kind: FaultKind.JOB_FAILS, bmcMac: one.bmcMac });
+    await maintain(one, MaintenanceAction.CERTIFICATE, newTrace());
+    await expect.poll(scrape, { interval: 250 }).toEqual(
+      expect.arrayContaining([
+        "carbide_switches_total 9",
+        "carbide_racks_total 1",
+        'carbide_switches_per_state{state="error",substate=""} 1',
+        'carbide_switches_state_entered_total{state="error",substate=""} 1',
+        'carbide_switches_state_exited_total{state="created",substate=""} 9',
+        'carbide_switches_time_in_state_seconds_count{state="fetchinfo",substate=""} 9',
+        'carbide_racks_state_entered_total{state="discovering",substate=""} 1',
+        'signalbox_switches_per_phase{phase="Failed"} 1',
+        'signalbox_switches_in_trouble{reason="error"} 1',
+        'signalbox_ledger_calls_total{action="disable-mtls",outcome="accepted"} 9',
+        'signalbox_ledger_jobs_total{action="certificate",outcome="failed"} 1',
+      ]),
+    );
+
+    await running.client.switches.pauseSwitch({ switch: one.id, reason: "awaiting a spare" });
+    const lines = await scrape();
+    expect(lines).toContain('signalbox_switches_in_trouble{reason="error"} 0');
+    expect(lines).toContain('signalbox_switches_out_of_service{reason="paused"} 1');
+    expect(lines.filter((line) => /sw100|rack-01/.test(line))).toEqual([]);
+  });
+
+  test("every metric and label that the alerts and the dashboard name is exported", async () => {
+    const lines = await scrape();
+    for (const query of [...alerts.map(({ expr }) => expr), ...panelQueries]) {
+      const labels = [...query.matchAll(/by \(([^)]+)\)/g)].flatMap(([, list]) => list.split(", "));
+      for (const [, name, matchers = ""] of query.matchAll(/\b((?:carbide|signalbox)_\w+)(\{.*?\})?/g)) {
+        const sample = lines.find((line) => line.split(/[{ ]/)[0] === name);
+        expect(sample, name).toBeDefined();
+        for (const label of [...labels, ...(matchers.match(/\w+(?=[=!]~?")/g) ?? [])])
+          expect(sample).toMatch(new RegExp(`[{,]${label}="`));
+      }
+    }
+    const { expr } = alerts.find(({ alert }) => alert === "SignalboxServiceDown");
+    for (const [, name] of expr.matchAll(/"component", "(.+?)"/g))
+      expect(lines).toContain(`signalbox_ready{component="${name}"} 1`);
+  });
+
+  test("docs/monitoring.md lists every metric that is exported", async () => {
+    const manual = read("../../docs/monitoring.md");
+    const names = (await scrape()).map((line) => line.split(/[{ ]/)[0].replace(/_(bucket|sum|count)$/, ""));
+    const listed = (name: string) => manual.includes(`\`${name.replace(/^carbide_(switches|racks)_/, "…_")}\``);
+    expect([...new Set(names)].filter((name) => name !== "target_info" && !listed(name))).toEqual([]);
   });
 });

@@ -1,11 +1,14 @@
 import { startReconciler, startRelay } from "@signalbox/reconciler";
 import type { ServiceMain } from "@signalbox/service";
 import { siteOutbox } from "@signalbox/store";
+import { reportGauges } from "@signalbox/telemetry";
+import { rackGauges } from "./gauges.ts";
 import { rackMachine } from "./machine.ts";
 import { startRollouts } from "./rollouts/runner.ts";
 
 export const main: ServiceMain = async (context) => {
   const { db, bus, log, settings, onStop } = context;
+  onStop(reportGauges(() => rackGauges(context)));
   onStop(startRelay(db, siteOutbox, bus, log));
   onStop(startReconciler(rackMachine(context), { bus, log, timing: settings.rack_state_controller.controller }));
   startRollouts(context);

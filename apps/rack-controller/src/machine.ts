@@ -7,6 +7,8 @@ import {
   type RackState,
   rackStateLabel,
   rackTokenPath,
+  rackMetricLabels,
+  versionTime,
 } from "@signalbox/model";
 import type { Change, Machine } from "@signalbox/reconciler";
 import type { ServiceContext } from "@signalbox/service";
@@ -59,6 +61,7 @@ export function rackMachine(context: ServiceContext): Machine<RackFacts, RackSta
     calls: rackCalls(context),
     allows: isRackEdge,
     label: rackStateLabel,
+    metrics: { prefix: "carbide_racks", labels: rackMetricLabels, enteredAt: ({ record }) => versionTime(record.stateVersion) },
     async load(ids) {
       const snapshots = await loadRackSnapshots(db, ids);
       return snapshots.map((loaded) => (loaded === undefined || loaded instanceof Error ? loaded : factsOf(loaded)));

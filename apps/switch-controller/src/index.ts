@@ -1,10 +1,13 @@
 import { startReconciler, startRelay } from "@signalbox/reconciler";
 import type { ServiceMain } from "@signalbox/service";
 import { siteOutbox } from "@signalbox/store";
+import { reportGauges } from "@signalbox/telemetry";
+import { switchGauges } from "./gauges.ts";
 import { switchMachine } from "./machine.ts";
 
 export const main: ServiceMain = async (context) => {
   const { db, bus, log, settings, onStop } = context;
+  onStop(reportGauges(() => switchGauges(context)));
   onStop(startRelay(db, siteOutbox, bus, log));
   onStop(startReconciler(switchMachine(context), { bus, log, timing: settings.switch_state_controller.controller }));
 };

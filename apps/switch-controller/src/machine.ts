@@ -1,4 +1,4 @@
-import { isSwitchEdge, type SwitchState, switchStateLabel } from "@signalbox/model";
+import { isSwitchEdge, type SwitchState, switchMetricLabels, switchStateLabel, versionTime } from "@signalbox/model";
 import type { Change, Machine } from "@signalbox/reconciler";
 import type { ServiceContext } from "@signalbox/service";
 import { profileOf } from "@signalbox/service/settings";
@@ -26,6 +26,7 @@ export function switchMachine(context: ServiceContext): Machine<SwitchFacts, Swi
     calls: switchCalls(context),
     allows: isSwitchEdge,
     label: switchStateLabel,
+    metrics: { prefix: "carbide_switches", labels: switchMetricLabels, enteredAt: ({ record }) => versionTime(record.stateVersion) },
     async load(ids) {
       const snapshots = await loadSwitchSnapshots(db, ids);
       return snapshots.map((loaded) =>

@@ -155,3 +155,4 @@ export {
   SITE_BMC_LOGIN_PATH,
 } from "./vault-paths.ts";
 export { formatMicros, formatVersion, nextVersion, parseVersion, versionTime } from "./version.ts";
+export { rackMetricLabels, type StateLabels, switchMetricLabels } from "./metric-labels.ts";

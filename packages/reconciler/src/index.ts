@@ -4,3 +4,4 @@ export { startReconciler } from "./reconciler.ts";
 export { startRelay } from "./relay.ts";
 export { changeFor } from "./verdicts.ts";
 export { startWorkLoop, type WorkLoop } from "./work-loop.ts";
+export { countsBy, objectGauges, type Population, stateGauges, total } from "./state-gauges.ts";

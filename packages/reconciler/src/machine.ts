@@ -1,4 +1,4 @@
-import type { ObjectKind, PassOutcome } from "@signalbox/model";
+import type { ObjectKind, PassOutcome, StateLabels } from "@signalbox/model";
 import type { Pausable } from "@signalbox/paused";
 import type { ClaimDue } from "@signalbox/store";
 import type { Calls, Decision } from "./decision.ts";
@@ -43,6 +43,8 @@ export interface Machine<F extends Facts<State>, State, Patch, C extends Calls<C
   calls: C;
   allows(from: State, to: State): boolean;
   label(state: State): string;
+  /** For a kind that NICo has metrics for. */
+  metrics?: { prefix: string; labels(state: State): StateLabels; enteredAt(facts: F): Date };
   /** All in one transaction. Gives the facts as they stand afterwards. */
   commit(changes: Change<F, State, Patch>[]): Promise<(F | "removed" | "stale")[]>;
 }

@@ -14,6 +14,7 @@ import { isRowError } from "@signalbox/store";
 import { annotate, continuing, currentTraceparent, inSpan, isTracing } from "@signalbox/telemetry";
 import type { Logger } from "pino";
 import { type AnyCall, asCall, type Calls, type Decision, type Verdict } from "./decision.ts";
+import { loopMetrics } from "./loop-metrics.ts";
 import type { Change, Facts, Machine } from "./machine.ts";
 import { announcement, changeFor, hold, LEASE_MS } from "./verdicts.ts";
 import { startWorkLoop } from "./work-loop.ts";
@@ -60,6 +61,18 @@ export function startReconciler<F extends Facts<State>, State, Patch, C extends 
   const passes = metrics.getMeter("reconciler").createCounter("signalbox_passes", {
     description: "Passes over an object, by how they ended",
   });
+
+  const measured = loopMetrics(machine.metrics?.prefix ?? `signalbox_${machine.kind}`);
+
+  function measure(facts: F, { next }: PassEnd, ms: number): void {
+    if (!machine.metrics || next === "stale") return;
+    const { labels, enteredAt } = machine.metrics;
+    const from = labels(facts.record.state);
+    measured.passed(from, ms);
+    const secondsUntil = (end: Date): number => (end.getTime() - enteredAt(facts).getTime()) / 1000;
+    if (next === "removed") measured.moved(from, secondsUntil(facts.now));
+    else if (next.record.outcome?.outcome === "transition") measured.moved(from, secondsUntil(next.now), labels(next.record.state));
+  }
 
   function guarded(facts: F, verdict: Verdict<State, Patch>): Verdict<State, Patch> {
     const { state } = facts.record;
@@ -121,7 +134,10 @@ export function startReconciler<F extends Facts<State>, State, Patch, C extends 
   async function advance(id: string, loaded: F, stopping: AbortSignal): Promise<number | null | "stale"> {
     for (let facts = loaded; !stopping.aborted; ) {
       const attributes = { "signalbox.state": machine.label(facts.record.state) };
-      const { next, restMs } = await inSpan(`${machine.kind} pass`, { attributes }, () => pass(id, facts));
+      const startedAt = performance.now();
+      const end = await inSpan(`${machine.kind} pass`, { attributes }, () => pass(id, facts));
+      measure(facts, end, performance.now() - startedAt);
+      const { next, restMs } = end;
       if (restMs !== undefined) return restMs;
       if (next === "stale") return next;
       if (next === "removed") break;
@@ -147,13 +163,16 @@ export function startReconciler<F extends Facts<State>, State, Patch, C extends 
 
   const loop = startWorkLoop({
     log,
-    claimDue: machine.claimDue,
+    claimDue: measured.claiming(machine.claimDue),
     leaseMs: LEASE_MS,
     capacity: CAPACITY,
     sweepMs: Math.max(MIN_SWEEP_MS, Math.min(timing.iteration_time, timing.processor_dispatch_interval)),
-    work: reconcile,
+    work: measured.working(reconcile),
   });
-  const stopWakeUps = consumeWakeUps(bus, machine.kind, loop.wake);
+  const stopWakeUps = consumeWakeUps(bus, machine.kind, (id) => {
+    measured.woken();
+    return loop.wake(id);
+  });
   return async () => {
     await stopWakeUps();
     await loop.stop();

@@ -1,7 +1,8 @@
 // Takes an outbox to JetStream. One replica at a time does so, with at most one unacknowledged message per object.
 import { metrics } from "@opentelemetry/api";
 import { type Bus, ensureStreams, streamPublisher } from "@signalbox/bus";
-import { type Database, type Outbox, type OutboxRow, type OutboxSession, openOutboxSession } from "@signalbox/store";
+import { type Database, type Outbox, type OutboxRow, type OutboxSession, openOutboxSession, outboxBacklog, outboxName } from "@signalbox/store";
+import { type Gauge, gauge, reportGauges } from "@signalbox/telemetry";
 import type { Logger } from "pino";
 
 const PAGE = 1_000;
@@ -15,12 +16,22 @@ function objectOf({ subject }: OutboxRow): string {
   return subject.split(".", 4).join(".");
 }
 
+async function backlogGauges(db: Database, outbox: Outbox): Promise<Gauge[]> {
+  const { pending, lagSeconds } = await outboxBacklog(db, outbox);
+  const labels = { outbox: outboxName(outbox) };
+  return [
+    gauge("signalbox_outbox_pending", "Messages that are committed and not yet published", [[pending, labels]]),
+    gauge("signalbox_outbox_lag_seconds", "The age of the oldest of them", [[lagSeconds, labels]]),
+  ];
+}
+
 /** Returns the function that stops it, after it has sent what is waiting. */
 export function startRelay(db: Database, outbox: Outbox, bus: Bus, log: Logger): () => Promise<void> {
   const publish = streamPublisher(bus);
   const published = metrics.getMeter("relay").createCounter("signalbox_outbox_published", {
     description: "Messages taken from an outbox to JetStream, repeats included",
   });
+  const stopGauges = reportGauges(() => backlogGauges(db, outbox));
   let stopping = false;
   let nudged = Promise.withResolvers<void>();
 
@@ -94,6 +105,7 @@ export function startRelay(db: Database, outbox: Outbox, bus: Bus, log: Logger):
 
   const running = run();
   return () => {
+    stopGauges();
     stopping = true;
     nudged.resolve();
     return running;

@@ -1,35 +1,19 @@
 // A service as a process of its own: telemetry, probes and signals around whatever starts it.
 import type { AddressInfo } from "node:net";
-import { PrometheusExporter } from "@opentelemetry/exporter-prometheus";
-import { NodeSDK } from "@opentelemetry/sdk-node";
 import { errorMessage } from "@signalbox/model";
-import { enableTracing } from "@signalbox/telemetry";
+import { type Gauge, gauge, reportGauges } from "@signalbox/telemetry";
 import { type FastifyInstance, fastify } from "fastify";
 import { createLogger } from "./log.ts";
 import type { RunningService } from "./service.ts";
 import { formatAddress, type Settings } from "./settings/index.ts";
+import { startTelemetry, type Telemetry } from "./telemetry.ts";
 
 /** What a service that was started with an IPC channel sends over it, once it is serving. */
 export interface ServingMessage {
   addresses: Record<string, string>;
 }
 
-function startTelemetry(name: string, exporter: PrometheusExporter): NodeSDK {
-  const hasCollector = Object.keys(process.env).some((key) => /^OTEL_EXPORTER_OTLP_(TRACES_)?ENDPOINT$/.test(key));
-  const sdk = new NodeSDK({
-    serviceName: name,
-    autoDetectResources: false,
-    metricReaders: [exporter],
-    logRecordProcessors: [],
-    // Left to itself, the SDK would send spans to a collector on localhost.
-    ...(hasCollector ? {} : { spanProcessors: [] }),
-  });
-  sdk.start();
-  if (hasCollector) enableTracing();
-  return sdk;
-}
-
-function probeServer(exporter: PrometheusExporter, serving: () => RunningService | undefined): FastifyInstance {
+function probeServer(telemetry: Telemetry, serving: () => RunningService | undefined): FastifyInstance {
   const server = fastify({ forceCloseConnections: true });
   server.get("/healthz", () => "ok\n");
   server.get("/readyz", async (_request, reply) => {
@@ -44,9 +28,17 @@ function probeServer(exporter: PrometheusExporter, serving: () => RunningService
   });
   server.get("/metrics", (request, reply) => {
     reply.hijack();
-    exporter.getMetricsRequestHandler(request.raw, reply.raw);
+    telemetry.serveMetrics(request.raw, reply.raw);
   });
   return server;
+}
+
+async function processGauges(component: string, service: RunningService | undefined): Promise<Gauge[]> {
+  const isReady = await service?.checkReady().then(() => 1, () => 0);
+  return [
+    gauge("signalbox_ready", "1 while this replica is serving and reaches PostgreSQL and NATS", [[isReady ?? 0, { component }]]),
+    gauge("signalbox_resident_memory_bytes", "This replica's memory", [[process.memoryUsage.rss(), { component }]]),
+  ];
 }
 
 /** Serves until SIGTERM or SIGINT, or until the parent that holds its IPC channel is gone; then drains and returns. */
@@ -59,10 +51,10 @@ export async function runService(
     for (const event of ["SIGTERM", "SIGINT", "disconnect"]) process.on(event, resolve);
   });
   const log = createLogger(name, settings.signalbox.log_level);
-  const exporter = new PrometheusExporter({ preventServerStart: true });
-  const telemetry = startTelemetry(name, exporter);
+  const telemetry = startTelemetry(name, log);
   let serving: RunningService | undefined;
-  const probes = probeServer(exporter, () => serving);
+  const probes = probeServer(telemetry, () => serving);
+  reportGauges(() => processGauges(name, serving));
   try {
     await probes.listen(settings.metrics_endpoint ?? { host: "127.0.0.1", port: 0 });
     const { address: host, port } = probes.server.address() as AddressInfo;
@@ -78,6 +70,6 @@ export async function runService(
     await service.stop();
   } finally {
     await probes.close();
-    await telemetry.shutdown().catch((error: unknown) => log.warn({ err: error }, "cannot send the last spans"));
+    await telemetry.stop();
   }
 }

@@ -169,3 +169,5 @@ export {
 } from "./switches.ts";
 export { type Claim, type ClaimDue, timersOf } from "./timers.ts";
 export { requestTraceparents } from "./traces.ts";
+export { type Cohort, objectStandings, outboxBacklog, RACK_TROUBLES, rackCensus, SWITCH_TROUBLES, switchCensus } from "./census.ts";
+export { outboxName } from "./outbox.ts";

@@ -1,4 +1,5 @@
-export { LATENCY_BUCKETS } from "./metrics.ts";
+export { type Gauge, gauge, gaugeReaders, reportGauges, type Sample, summed } from "./gauges.ts";
+export { LATENCY_BUCKETS } from "./buckets.ts";
 export { formatTraceparent, parseTraceparents, TRACEPARENT } from "./traceparent.ts";
 export {
   annotate,

@@ -1,5 +1,4 @@
 // Takes orders to the backend: like ones together, each through the ledger, and no more calls at once than allowed.
-import { metrics } from "@opentelemetry/api";
 import { createBatcher } from "@signalbox/batch";
 import { errorMessage, foreignText, type SwitchRecord } from "@signalbox/model";
 import { type Database, inTransaction, readSwitches, requestExplorations } from "@signalbox/store";
@@ -19,6 +18,7 @@ import {
   record,
   type Waiter,
 } from "./ledger.ts";
+import { countCalls } from "./metrics.ts";
 import type { Target } from "./nodes.ts";
 import { keepTrying } from "./patience.ts";
 import { printOf } from "./redaction.ts";
@@ -74,9 +74,6 @@ export function intentOf({ key, waiter, action, targets, ignoresLock, traceparen
 }
 
 export function createDispatcher({ db, log, backend, limit, onJobsStarted }: DispatcherOptions): Dispatcher {
-  const outcomes = metrics.getMeter("component-manager").createCounter("signalbox_ledger_calls", {
-    description: "Calls that change a switch, by action and outcome",
-  });
   const find = createBatcher({ maxSize: 250, run: (keys: string[]) => findCalls(db, keys) });
 
   async function recorded(key: string): Promise<Entry[] | undefined> {
@@ -101,7 +98,7 @@ export function createDispatcher({ db, log, backend, limit, onJobsStarted }: Dis
     // The answer exists nowhere else, so it must outlast a restart of the database.
     const entries = await keepTrying(giveUpAt, () => record(db, results(), tokenPrint));
 
-    for (const { action: name, status } of entries.flat()) outcomes.add(1, { action: name, outcome: status });
+    countCalls(entries.flat());
     onJobsStarted();
     if (action.kind === "power") {
       const macs = targets.map(({ bmcMac }) => bmcMac);

@@ -7,6 +7,8 @@ import pLimit, { type LimitFunction } from "p-limit";
 import type { Backend } from "../backends/backend.ts";
 import { createDispatcher, type Dispatcher } from "./dispatcher.ts";
 import { FIRST_POLL_MS } from "./ledger.ts";
+import { reportGauges } from "@signalbox/telemetry";
+import { ledgerGauges } from "./metrics.ts";
 import { createNodes, type Nodes } from "./nodes.ts";
 import { type Background, createBackground } from "./patience.ts";
 import { startPoller } from "./poller.ts";
@@ -29,6 +31,7 @@ export function startJobs({ db, bus, log, settings, onStop }: ServiceContext, ba
   const nodes = createNodes(db, vault, settings);
   const background = createBackground();
   onStop(() => backend.close());
+  onStop(reportGauges(() => ledgerGauges(db)));
   onStop(startRelay(db, ledgerOutbox, bus, log));
   const poller = startPoller({ db, log, backend, nodes, limit });
   onStop(poller.stop);

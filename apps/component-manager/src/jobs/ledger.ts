@@ -18,6 +18,7 @@ import {
 import { calls, ledgerOutbox, polls } from "@signalbox/store/ledger";
 import { and, eq, lt, or, type SQL, sql } from "drizzle-orm";
 import type { Submission } from "../backends/backend.ts";
+import { countCalls } from "./metrics.ts";
 import type { TokenPrint } from "./redaction.ts";
 
 export type Entry = typeof calls.$inferSelect;
@@ -61,11 +62,13 @@ export function jobEvent(entry: Entry): OutboxMessage {
 async function current(db: Queryable, which: SQL | undefined): Promise<Entry[]> {
   const entries = await db.select().from(calls).where(which);
   if (!entries.some(({ status }) => status === "in_flight")) return entries;
-  const { rowCount } = await db
+  const abandoned = await db
     .update(calls)
     .set({ status: "unknown", holdsLock: false, message: "the component manager stopped before it had an answer" })
-    .where(and(which, eq(calls.status, "in_flight"), lt(calls.deadline, sql`now()`)));
-  return rowCount ? db.select().from(calls).where(which) : entries;
+    .where(and(which, eq(calls.status, "in_flight"), lt(calls.deadline, sql`now()`)))
+    .returning({ action: calls.action, status: calls.status });
+  countCalls(abandoned);
+  return abandoned.length > 0 ? db.select().from(calls).where(which) : entries;
 }
 
 export async function findCalls(db: Queryable, keys: string[]): Promise<Entry[][]> {

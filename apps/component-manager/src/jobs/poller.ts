@@ -22,6 +22,7 @@ import type { Logger } from "pino";
 import { secretsOf } from "../backends/answers.ts";
 import type { ActionKind, Backend, JobReport } from "../backends/backend.ts";
 import { type Entry, FIRST_POLL_MS, jobEvent } from "./ledger.ts";
+import { countEndedJobs } from "./metrics.ts";
 import type { Nodes } from "./nodes.ts";
 import { redactReason, type TokenPrint } from "./redaction.ts";
 
@@ -158,6 +159,7 @@ export function startPoller({ db, log, backend, nodes, limit }: PollerOptions): 
     );
     const intervalMs = reported.every(({ jobStatus }) => hasEnded(jobStatus)) ? null : pollIntervalMs(poll.ageMs);
     await save({ id, changed, dueAt: intervalMs === null ? null : later(poll.nowMicros, intervalMs) });
+    countEndedJobs(changed.filter(({ jobStatus }) => hasEnded(jobStatus)));
     return intervalMs;
   }
 

@@ -12,6 +12,9 @@ export interface Readings {
   power(switchId: string): Promise<string>;
 }
 
+/** The switch lacks an address or a login, so the backend was not asked. */
+export class NoEndpoint extends Error {}
+
 /** A controller has stopped waiting by then. */
 const WANTED_FOR_MS = 5_000;
 
@@ -42,7 +45,7 @@ export function createReadings(bus: Bus, backend: Backend, nodes: Nodes, limit: 
   return {
     async placement(switchId) {
       const target = await nodes.managed(switchId, ["nvos-address", "nvos-login"]);
-      if (typeof target === "string") throw new Error(target);
+      if (typeof target === "string") throw new NoEndpoint(target);
       return readPlacement(target);
     },
     async power(switchId) {

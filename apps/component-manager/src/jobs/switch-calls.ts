@@ -17,6 +17,7 @@ import type { Refusal } from "./dispatcher.ts";
 import type { Jobs } from "./jobs.ts";
 import { type Entry, findJobs } from "./ledger.ts";
 import type { Need } from "./nodes.ts";
+import { NoEndpoint } from "./readings.ts";
 
 function planOf({ action }: SubmitRequest): { action: Action; needs: Need[] } {
   const overNvos: Need[] = ["bmc-address", "nvos-address", "nvos-login"];
@@ -75,8 +76,11 @@ export function switchCallHandlers(jobs: Jobs): BusService<typeof ComponentServi
     },
     getPlacement: ({ switchId }) =>
       readings.placement(switchId).then(
-        (placement) => ({ ...placement, problem: "" }),
-        (error: unknown) => ({ problem: foreignText(errorMessage(error)) }),
+        (placement) => ({ ...placement, problem: "", failureStage: "" }),
+        (error: unknown) => ({
+          problem: foreignText(errorMessage(error)),
+          failureStage: error instanceof NoEndpoint ? "endpoint_resolution" : "backend_response",
+        }),
       ),
     getPower: async ({ switchId }) => ({ powerState: await readings.power(switchId).catch(() => "unknown") }),
   };

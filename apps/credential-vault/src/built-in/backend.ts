@@ -1,5 +1,5 @@
 // Secrets encrypted in PostgreSQL. Each call is one statement, and rows are locked in order of path.
-import { metrics } from "@opentelemetry/api";
+import { gauge, reportGauges } from "@signalbox/telemetry";
 import type { Login } from "@signalbox/proto/internal";
 import type { ServiceContext } from "@signalbox/service";
 import { required } from "@signalbox/service/settings";
@@ -107,12 +107,8 @@ export async function startBuiltInBackend(context: ServiceContext): Promise<Back
       log.info({ key: keyring.writing().id, moved, remaining: await underOlderKeys() }, "re-encrypted secrets");
   });
 
-  const gauge = metrics.getMeter("credential-vault").createObservableGauge("signalbox_vault_secrets_under_older_keys", {
-    description: "Secrets that a key rotation has yet to re-encrypt",
-  });
-  const observe: Parameters<typeof gauge.addCallback>[0] = async (result) => result.observe(await underOlderKeys());
-  gauge.addCallback(observe);
-  onStop(() => gauge.removeCallback(observe));
+  const meaning = "Secrets that a key rotation has yet to re-encrypt";
+  onStop(reportGauges(async () => [gauge("signalbox_vault_secrets_under_older_keys", meaning, await underOlderKeys())]));
 
   return builtInBackend(db, keyring);
 }

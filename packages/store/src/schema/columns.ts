@@ -21,6 +21,7 @@ export const outboxIn = (schema: PgSchema) =>
       messageId: text().notNull(),
       payload: text().notNull(),
       traceparent: text(),
+      createdAt: time().notNull().defaultNow(),
       publishedAt: time(),
     },
     // With an index over all rows, the planner would look for the few pending ones among the many published.

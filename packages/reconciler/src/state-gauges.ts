@@ -1,0 +1,69 @@
+// Where a site's switches or racks stand. These come from the database, so every replica reports the same.
+import { type StateLabels, versionTime } from "@signalbox/model";
+import { type Cohort, objectStandings, type Queryable } from "@signalbox/store";
+import { type Gauge, gauge, type Sample, summed } from "@signalbox/telemetry";
+
+export interface Population<State> {
+  kind: "switch" | "rack";
+  plural: string;
+  labels(state: State): StateLabels;
+  /** States that are reported even when nothing is in them. */
+  tags: readonly string[];
+  troubles: readonly string[];
+}
+
+/** A count for each of the values, zero included. */
+export function countsBy<Counted extends { count: number }>(
+  cohorts: Counted[],
+  label: string,
+  values: readonly string[],
+  read: (cohort: Counted) => string | null,
+): Sample[] {
+  return values.map((value) => [total(cohorts.filter((cohort) => read(cohort) === value)), { [label]: value }]);
+}
+
+export function total(cohorts: { count: number }[]): number {
+  return cohorts.reduce((sum, { count }) => sum + count, 0);
+}
+
+export function stateGauges<State>({ plural, labels, tags, troubles }: Population<State>, cohorts: Cohort<State>[]): Gauge[] {
+  const perState = (counted: Cohort<State>[], more = {}): Sample[] =>
+    summed([
+      ...tags.map((state): Sample => [0, { state, substate: "", ...more }]),
+      ...counted.map(({ count, state }): Sample => [count, { ...labels(state), ...more }]),
+    ]);
+  const failing = cohorts.filter(({ error }) => error !== null);
+  const byError = summed(failing.map(({ count, state, error }) => [count, { ...labels(state), error: String(error) }]));
+  const inService = cohorts.filter(({ outOfService }) => outOfService === null);
+  return [
+    gauge(`carbide_${plural}_total`, `All ${plural}`, total(cohorts)),
+    gauge(`carbide_${plural}_per_state`, "By state", perState(cohorts)),
+    gauge(`carbide_${plural}_per_state_above_sla`, "In a state for longer than it allows, and not paused", perState(cohorts.filter(({ aboveSla }) => aboveSla))),
+    gauge(`carbide_${plural}_with_state_handling_errors_per_state`, "Whose last pass failed, and that are not paused", [
+      ...perState(failing, { error: "any" }),
+      ...byError,
+    ]),
+    gauge(`signalbox_${plural}_in_trouble`, "In service, and in need of a person", countsBy(inService, "reason", troubles, ({ trouble }) => trouble)),
+    gauge(`signalbox_${plural}_out_of_service`, "Out of service on purpose", countsBy(cohorts, "reason", ["paused", "decommissioned"], ({ outOfService }) => outOfService)),
+  ];
+}
+
+/** Up to three series for each object, so a site has to ask for them. */
+export async function objectGauges<State>(db: Queryable, { kind, labels }: Population<State>): Promise<Gauge[]> {
+  const entered: Sample[] = [];
+  const allowed: Sample[] = [];
+  const stuck: Sample[] = [];
+  for (const { id, state, stateVersion, slaEndsAt, isManual } of await objectStandings<State>(db, kind)) {
+    const own = { object_type: kind, object_id: id, ...labels(state) };
+    const enteredAt = versionTime(stateVersion).getTime();
+    entered.push([enteredAt / 1000, own]);
+    if (slaEndsAt) allowed.push([(slaEndsAt.getTime() - enteredAt) / 1000, own]);
+    if (own.state === "error") stuck.push([1, { ...own, reason: "error" }]);
+    else if (isManual) stuck.push([1, { ...own, reason: "manual_intervention_required" }]);
+  }
+  return [
+    gauge("carbide_object_state_entered_timestamp_seconds", "When the object entered its state", entered),
+    gauge("carbide_object_state_sla_seconds", "How long it may stay there", allowed),
+    gauge("carbide_object_manual_intervention_required", "1 while it waits for an operator", stuck),
+  ];
+}
