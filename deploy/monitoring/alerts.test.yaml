@@ -40,8 +40,8 @@ tests:
   - name: a controller's failures count when they last
     interval: 1m
     input_series:
-      - { series: 'carbide_switches_object_tasks_errored_total', values: 0 5+0x60 }
-      - { series: 'carbide_racks_object_tasks_errored_total', values: 0+0x20 1+1x40 }
+      - { series: "carbide_switches_object_tasks_errored_total", values: 0 5+0x60 }
+      - { series: "carbide_racks_object_tasks_errored_total", values: 0+0x20 1+1x40 }
     alert_rule_test:
       - { alertname: SignalboxControllerFailing, eval_time: 20m, exp_alerts: [] }
       - alertname: SignalboxControllerFailing
@@ -56,7 +56,10 @@ tests:
     interval: 1m
     input_series:
       - { series: 'signalbox_backend_unreachable_total{backend="rms"}', values: 0+1x15 15+0x45 }
-      - { series: 'signalbox_backend_latency_seconds_count{backend="rms",call="poll",result="error"}', values: 0+0x30 1+1x30 }
+      - {
+          series: 'signalbox_backend_latency_seconds_count{backend="rms",call="poll",result="error"}',
+          values: 0+0x30 1+1x30,
+        }
     alert_rule_test:
       - { alertname: SignalboxBackendUnreachable, eval_time: 5m, exp_alerts: [] }
       - alertname: SignalboxBackendUnreachable
@@ -78,7 +81,10 @@ tests:
   - name: a backend that becomes slow
     interval: 1m
     input_series:
-      - { series: 'signalbox_backend_latency_seconds_bucket{backend="rms",call="poll",le="5"}', values: 0+10x30 300+0x30 }
+      - {
+          series: 'signalbox_backend_latency_seconds_bucket{backend="rms",call="poll",le="5"}',
+          values: 0+10x30 300+0x30,
+        }
       - { series: 'signalbox_backend_latency_seconds_bucket{backend="rms",call="poll",le="10"}', values: 0+10x60 }
       - { series: 'signalbox_backend_latency_seconds_bucket{backend="rms",call="poll",le="+Inf"}', values: 0+10x60 }
     alert_rule_test:
@@ -117,7 +123,7 @@ tests:
   - name: a job that never ends
     interval: 1m
     input_series:
-      - { series: 'signalbox_ledger_oldest_lock_seconds', values: 13800+60x30 }
+      - { series: "signalbox_ledger_oldest_lock_seconds", values: 13800+60x30 }
     alert_rule_test:
       - { alertname: SignalboxJobStuck, eval_time: 10m, exp_alerts: [] }
       - alertname: SignalboxJobStuck

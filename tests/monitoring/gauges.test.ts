@@ -27,12 +27,20 @@ const decommissioning = (state: string) => ({ state: "decommissioning", decommis
 
 /** Every sample that is not zero. */
 async function report({ state = { state: "ready" }, outcome, pause, rackPause, isLate, reachable = true }) {
-  await query("update site.switches set state = $1, outcome = $2, pause = $3, sla_ends_at = $4", state, outcome, pause, isLate && new Date(0));
+  await query(
+    "update site.switches set state = $1, outcome = $2, pause = $3, sla_ends_at = $4",
+    state,
+    outcome,
+    pause,
+    isLate && new Date(0),
+  );
   await query("update site.racks set pause = $1", rackPause);
   await query("update site.explorations set reachable = $1", reachable);
   const gauges = (await Promise.all(gaugeReaders().map((read) => read()))).flat();
   return gauges.flatMap(({ name, samples }) =>
-    samples.flatMap(([value, labels = {}]) => (value ? [name, ...Object.values(labels)].filter(Boolean).join(" ") : [])),
+    samples.flatMap(([value, labels = {}]) =>
+      value ? [name, ...Object.values(labels)].filter(Boolean).join(" ") : [],
+    ),
   );
 }
 

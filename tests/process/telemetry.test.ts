@@ -1,11 +1,13 @@
 import { randomBytes } from "node:crypto";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
 import { Metadata } from "@grpc/grpc-js";
 import { jetstreamManager } from "@nats-io/jetstream";
 import { connect } from "@nats-io/transport-node";
 import { MaintenanceAction, RequestMaintenanceRequest, SwitchFilter } from "@signalbox/proto/api";
+import { FaultKind } from "@signalbox/simulator";
 import { simulatedSite } from "@signalbox/testing/site";
 import { afterAll, describe, expect, test, vi } from "vitest";
-import { FaultKind } from "@signalbox/simulator";
 import { alerts, panelQueries, read } from "../monitoring/monitoring.fixture.ts";
 import { startCollector } from "./collector.fixture.ts";
 import { switchesOf } from "./site.fixture.ts";
@@ -98,8 +100,8 @@ describe("traces", () => {
 
 describe("metrics", () => {
   async function scrape() {
-    const addresses = Object.values((await running.describe()).metrics).flat();
-    const pages = addresses.map(async (address) => (await fetch(`http://${address}/metrics`)).text());
+    const [{ targets }] = JSON.parse(await readFile(join(site.data, "targets.json"), "utf8"));
+    const pages = targets.map(async (address) => (await fetch(`http://${address}/metrics`)).text());
     return (await Promise.all(pages)).flatMap((page) => page.split("\n")).filter((line) => /^\w/.test(line));
   }
 
@@ -107,21 +109,23 @@ describe("metrics", () => {
     const one = switches[5];
     await site.simulator.injectFault({ kind: FaultKind.JOB_FAILS, bmcMac: one.bmcMac });
     await maintain(one, MaintenanceAction.CERTIFICATE, newTrace());
-    await expect.poll(scrape, { interval: 250 }).toEqual(
-      expect.arrayContaining([
-        "carbide_switches_total 9",
-        "carbide_racks_total 1",
-        'carbide_switches_per_state{state="error",substate=""} 1',
-        'carbide_switches_state_entered_total{state="error",substate=""} 1',
-        'carbide_switches_state_exited_total{state="created",substate=""} 9',
-        'carbide_switches_time_in_state_seconds_count{state="fetchinfo",substate=""} 9',
-        'carbide_racks_state_entered_total{state="discovering",substate=""} 1',
-        'signalbox_switches_per_phase{phase="Failed"} 1',
-        'signalbox_switches_in_trouble{reason="error"} 1',
-        'signalbox_ledger_calls_total{action="disable-mtls",outcome="accepted"} 9',
-        'signalbox_ledger_jobs_total{action="certificate",outcome="failed"} 1',
-      ]),
-    );
+    await expect
+      .poll(scrape, { interval: 250 })
+      .toEqual(
+        expect.arrayContaining([
+          "carbide_switches_total 9",
+          "carbide_racks_total 1",
+          'carbide_switches_per_state{state="error",substate=""} 1',
+          'carbide_switches_state_entered_total{state="error",substate=""} 1',
+          'carbide_switches_state_exited_total{state="created",substate=""} 9',
+          'carbide_switches_time_in_state_seconds_count{state="fetchinfo",substate=""} 9',
+          'carbide_racks_state_entered_total{state="discovering",substate=""} 1',
+          'signalbox_switches_per_phase{phase="Failed"} 1',
+          'signalbox_switches_in_trouble{reason="error"} 1',
+          'signalbox_ledger_calls_total{action="disable-mtls",outcome="accepted"} 9',
+          'signalbox_ledger_jobs_total{action="certificate",outcome="failed"} 1',
+        ]),
+      );
 
     await running.client.switches.pauseSwitch({ switch: one.id, reason: "awaiting a spare" });
     const lines = await scrape();

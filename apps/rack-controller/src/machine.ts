@@ -5,9 +5,9 @@ import {
   isRackMember,
   needsRackToken,
   type RackState,
+  rackMetricLabels,
   rackStateLabel,
   rackTokenPath,
-  rackMetricLabels,
   versionTime,
 } from "@signalbox/model";
 import type { Change, Machine } from "@signalbox/reconciler";
@@ -61,7 +61,11 @@ export function rackMachine(context: ServiceContext): Machine<RackFacts, RackSta
     calls: rackCalls(context),
     allows: isRackEdge,
     label: rackStateLabel,
-    metrics: { prefix: "carbide_racks", labels: rackMetricLabels, enteredAt: ({ record }) => versionTime(record.stateVersion) },
+    metrics: {
+      prefix: "carbide_racks",
+      labels: rackMetricLabels,
+      enteredAt: ({ record }) => versionTime(record.stateVersion),
+    },
     async load(ids) {
       const snapshots = await loadRackSnapshots(db, ids);
       return snapshots.map((loaded) => (loaded === undefined || loaded instanceof Error ? loaded : factsOf(loaded)));

@@ -21,7 +21,8 @@ export function switchCalls({ db, bus, log, settings }: ServiceContext): SwitchC
   const lookupFailures = metrics
     .getMeter("switch-controller")
     .createCounter("carbide_switch_slot_tray_enrichment_failures", { description: "Failed slot and tray lookups" });
-  for (const failure_stage of ["endpoint_resolution", "backend_request", "backend_response"]) lookupFailures.add(0, { failure_stage });
+  for (const failure_stage of ["endpoint_resolution", "backend_request", "backend_response"])
+    lookupFailures.add(0, { failure_stage });
 
   return {
     submit: components.submit,
@@ -43,7 +44,9 @@ export function switchCalls({ db, bus, log, settings }: ServiceContext): SwitchC
     async getPlacement(request) {
       const placement = await components
         .getPlacement(request)
-        .catch((error: unknown): GetPlacementResponse => ({ problem: errorMessage(error), failureStage: "backend_request" }));
+        .catch(
+          (error: unknown): GetPlacementResponse => ({ problem: errorMessage(error), failureStage: "backend_request" }),
+        );
       if (placement.problem) {
         lookupFailures.add(1, { failure_stage: placement.failureStage });
         log.warn({ id: request.switchId }, `cannot read slot and tray: ${placement.problem}`);

@@ -17,7 +17,11 @@ export async function switchGauges({ db, settings }: ServiceContext): Promise<Ga
   const { missingSwitches, openOperations } = await siteTotals(db);
   return [
     ...stateGauges(SWITCHES, cohorts),
-    gauge("signalbox_switches_per_phase", "By phase", countsBy(cohorts, "phase", PHASES, ({ phase }) => phase)),
+    gauge(
+      "signalbox_switches_per_phase",
+      "By phase",
+      countsBy(cohorts, "phase", PHASES, ({ phase }) => phase),
+    ),
     gauge("signalbox_switches_usable", "Ready, with bring-up finished", total(cohorts.filter(({ usable }) => usable))),
     gauge("signalbox_switches_undiscovered", "Expected, and not found yet", missingSwitches),
     gauge("signalbox_operations_open", "Accepted requests that have not ended", openOperations),

@@ -26,7 +26,11 @@ export function switchMachine(context: ServiceContext): Machine<SwitchFacts, Swi
     calls: switchCalls(context),
     allows: isSwitchEdge,
     label: switchStateLabel,
-    metrics: { prefix: "carbide_switches", labels: switchMetricLabels, enteredAt: ({ record }) => versionTime(record.stateVersion) },
+    metrics: {
+      prefix: "carbide_switches",
+      labels: switchMetricLabels,
+      enteredAt: ({ record }) => versionTime(record.stateVersion),
+    },
     async load(ids) {
       const snapshots = await loadSwitchSnapshots(db, ids);
       return snapshots.map((loaded) =>

@@ -26,6 +26,7 @@ export {
   switchStateEvent,
 } from "./events.ts";
 export { parseMac } from "./mac.ts";
+export { rackMetricLabels, type StateLabels, switchMetricLabels } from "./metric-labels.ts";
 export { effectiveServices, MTLS_SERVICES, type MtlsService, rackServices, servicesForSwitch } from "./mtls.ts";
 export {
   MAINTENANCE_OPERATIONS,
@@ -155,4 +156,3 @@ export {
   SITE_BMC_LOGIN_PATH,
 } from "./vault-paths.ts";
 export { formatMicros, formatVersion, nextVersion, parseVersion, versionTime } from "./version.ts";
-export { rackMetricLabels, type StateLabels, switchMetricLabels } from "./metric-labels.ts";

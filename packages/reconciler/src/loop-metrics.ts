@@ -19,9 +19,13 @@ export interface LoopMetrics {
 
 export function loopMetrics(prefix: string): LoopMetrics {
   const meter = metrics.getMeter("reconciler");
-  const counter = (name: string, description: string): Counter => meter.createCounter(`${prefix}_${name}`, { description });
+  const counter = (name: string, description: string): Counter =>
+    meter.createCounter(`${prefix}_${name}`, { description });
   const histogram = (name: string, description: string): Histogram =>
-    meter.createHistogram(`${prefix}_${name}`, { description, advice: name.endsWith("_seconds") ? SECONDS : MILLISECONDS });
+    meter.createHistogram(`${prefix}_${name}`, {
+      description,
+      advice: name.endsWith("_seconds") ? SECONDS : MILLISECONDS,
+    });
 
   const entered = counter("state_entered", "Transitions into a state");
   const exited = counter("state_exited", "Transitions out of a state");

@@ -71,7 +71,8 @@ export function startReconciler<F extends Facts<State>, State, Patch, C extends 
     measured.passed(from, ms);
     const secondsUntil = (end: Date): number => (end.getTime() - enteredAt(facts).getTime()) / 1000;
     if (next === "removed") measured.moved(from, secondsUntil(facts.now));
-    else if (next.record.outcome?.outcome === "transition") measured.moved(from, secondsUntil(next.now), labels(next.record.state));
+    else if (next.record.outcome?.outcome === "transition")
+      measured.moved(from, secondsUntil(next.now), labels(next.record.state));
   }
 
   function guarded(facts: F, verdict: Verdict<State, Patch>): Verdict<State, Patch> {

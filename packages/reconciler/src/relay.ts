@@ -1,7 +1,15 @@
 // Takes an outbox to JetStream. One replica at a time does so, with at most one unacknowledged message per object.
 import { metrics } from "@opentelemetry/api";
 import { type Bus, ensureStreams, streamPublisher } from "@signalbox/bus";
-import { type Database, type Outbox, type OutboxRow, type OutboxSession, openOutboxSession, outboxBacklog, outboxName } from "@signalbox/store";
+import {
+  type Database,
+  type Outbox,
+  type OutboxRow,
+  type OutboxSession,
+  openOutboxSession,
+  outboxBacklog,
+  outboxName,
+} from "@signalbox/store";
 import { type Gauge, gauge, reportGauges } from "@signalbox/telemetry";
 import type { Logger } from "pino";
 

@@ -26,7 +26,10 @@ export function total(cohorts: { count: number }[]): number {
   return cohorts.reduce((sum, { count }) => sum + count, 0);
 }
 
-export function stateGauges<State>({ plural, labels, tags, troubles }: Population<State>, cohorts: Cohort<State>[]): Gauge[] {
+export function stateGauges<State>(
+  { plural, labels, tags, troubles }: Population<State>,
+  cohorts: Cohort<State>[],
+): Gauge[] {
   const perState = (counted: Cohort<State>[], more = {}): Sample[] =>
     summed([
       ...tags.map((state): Sample => [0, { state, substate: "", ...more }]),
@@ -38,13 +41,25 @@ export function stateGauges<State>({ plural, labels, tags, troubles }: Populatio
   return [
     gauge(`carbide_${plural}_total`, `All ${plural}`, total(cohorts)),
     gauge(`carbide_${plural}_per_state`, "By state", perState(cohorts)),
-    gauge(`carbide_${plural}_per_state_above_sla`, "In a state for longer than it allows, and not paused", perState(cohorts.filter(({ aboveSla }) => aboveSla))),
+    gauge(
+      `carbide_${plural}_per_state_above_sla`,
+      "In a state for longer than it allows, and not paused",
+      perState(cohorts.filter(({ aboveSla }) => aboveSla)),
+    ),
     gauge(`carbide_${plural}_with_state_handling_errors_per_state`, "Whose last pass failed, and that are not paused", [
       ...perState(failing, { error: "any" }),
       ...byError,
     ]),
-    gauge(`signalbox_${plural}_in_trouble`, "In service, and in need of a person", countsBy(inService, "reason", troubles, ({ trouble }) => trouble)),
-    gauge(`signalbox_${plural}_out_of_service`, "Out of service on purpose", countsBy(cohorts, "reason", ["paused", "decommissioned"], ({ outOfService }) => outOfService)),
+    gauge(
+      `signalbox_${plural}_in_trouble`,
+      "In service, and in need of a person",
+      countsBy(inService, "reason", troubles, ({ trouble }) => trouble),
+    ),
+    gauge(
+      `signalbox_${plural}_out_of_service`,
+      "Out of service on purpose",
+      countsBy(cohorts, "reason", ["paused", "decommissioned"], ({ outOfService }) => outOfService),
+    ),
   ];
 }
 

@@ -34,9 +34,14 @@ function probeServer(telemetry: Telemetry, serving: () => RunningService | undef
 }
 
 async function processGauges(component: string, service: RunningService | undefined): Promise<Gauge[]> {
-  const isReady = await service?.checkReady().then(() => 1, () => 0);
+  const isReady = await service?.checkReady().then(
+    () => 1,
+    () => 0,
+  );
   return [
-    gauge("signalbox_ready", "1 while this replica is serving and reaches PostgreSQL and NATS", [[isReady ?? 0, { component }]]),
+    gauge("signalbox_ready", "1 while this replica is serving and reaches PostgreSQL and NATS", [
+      [isReady ?? 0, { component }],
+    ]),
     gauge("signalbox_resident_memory_bytes", "This replica's memory", [[process.memoryUsage.rss(), { component }]]),
   ];
 }

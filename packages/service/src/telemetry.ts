@@ -2,7 +2,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type HrTime, ValueType } from "@opentelemetry/api";
 import { PrometheusExporter } from "@opentelemetry/exporter-prometheus";
 import { emptyResource } from "@opentelemetry/resources";
-import { AggregationTemporality, DataPointType, type MetricData, type MetricProducer } from "@opentelemetry/sdk-metrics";
+import {
+  AggregationTemporality,
+  DataPointType,
+  type MetricData,
+  type MetricProducer,
+} from "@opentelemetry/sdk-metrics";
 import { NodeSDK } from "@opentelemetry/sdk-node";
 import { enableTracing, type Gauge, gaugeReaders } from "@signalbox/telemetry";
 import type { Logger } from "pino";
@@ -21,7 +26,12 @@ function metricOf({ name, description, samples }: Gauge): MetricData {
     descriptor: { name, description, unit: "", valueType: ValueType.DOUBLE },
     aggregationTemporality: AggregationTemporality.CUMULATIVE,
     dataPointType: DataPointType.GAUGE,
-    dataPoints: samples.map(([value, attributes = {}]) => ({ value, attributes, startTime: NO_TIME, endTime: NO_TIME })),
+    dataPoints: samples.map(([value, attributes = {}]) => ({
+      value,
+      attributes,
+      startTime: NO_TIME,
+      endTime: NO_TIME,
+    })),
   };
 }
 

@@ -1,5 +1,14 @@
 export { anyOf, fromNow, insertRows, later, NOW_MICROS, nowMicros, updateRows, upsertRows } from "./bulk.ts";
 export {
+  type Cohort,
+  objectStandings,
+  outboxBacklog,
+  RACK_TROUBLES,
+  rackCensus,
+  SWITCH_TROUBLES,
+  switchCensus,
+} from "./census.ts";
+export {
   type Database,
   type DatabaseOptions,
   inTransaction,
@@ -169,5 +178,3 @@ export {
 } from "./switches.ts";
 export { type Claim, type ClaimDue, timersOf } from "./timers.ts";
 export { requestTraceparents } from "./traces.ts";
-export { type Cohort, objectStandings, outboxBacklog, RACK_TROUBLES, rackCensus, SWITCH_TROUBLES, switchCensus } from "./census.ts";
-export { outboxName } from "./outbox.ts";

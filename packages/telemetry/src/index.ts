@@ -1,5 +1,5 @@
-export { type Gauge, gauge, gaugeReaders, reportGauges, type Sample, summed } from "./gauges.ts";
 export { LATENCY_BUCKETS } from "./buckets.ts";
+export { type Gauge, gauge, gaugeReaders, reportGauges, type Sample, summed } from "./gauges.ts";
 export { formatTraceparent, parseTraceparents, TRACEPARENT } from "./traceparent.ts";
 export {
   annotate,

@@ -1,10 +1,11 @@
 // Secrets encrypted in PostgreSQL. Each call is one statement, and rows are locked in order of path.
-import { gauge, reportGauges } from "@signalbox/telemetry";
+
 import type { Login } from "@signalbox/proto/internal";
 import type { ServiceContext } from "@signalbox/service";
 import { required } from "@signalbox/service/settings";
 import type { Database } from "@signalbox/store";
 import { keys, secrets } from "@signalbox/store/vault";
+import { gauge, reportGauges } from "@signalbox/telemetry";
 import { and, eq, gt, inArray, type SQL, sql } from "drizzle-orm";
 import { type Backend, type Stored, Unreadable } from "../backend.ts";
 import { repeat } from "../repeat.ts";
@@ -108,7 +109,9 @@ export async function startBuiltInBackend(context: ServiceContext): Promise<Back
   });
 
   const meaning = "Secrets that a key rotation has yet to re-encrypt";
-  onStop(reportGauges(async () => [gauge("signalbox_vault_secrets_under_older_keys", meaning, await underOlderKeys())]));
+  onStop(
+    reportGauges(async () => [gauge("signalbox_vault_secrets_under_older_keys", meaning, await underOlderKeys())]),
+  );
 
   return builtInBackend(db, keyring);
 }

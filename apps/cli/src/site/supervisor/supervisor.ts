@@ -111,8 +111,17 @@ export class Supervisor implements AsyncDisposable {
     await this.#written;
   }
 
+  /** For Prometheus's file_sd_configs. */
+  #writeTargets(): Promise<void> {
+    const targets = Object.values(this.running()).flatMap((all) =>
+      all.flatMap(({ addresses }) => addresses?.metrics ?? []),
+    );
+    return writeFileAtomically(join(this.folder.path, "targets.json"), `${JSON.stringify([{ targets }])}\n`, 0o644);
+  }
+
   #rewriteSiteJson(): void {
     this.#written = this.#written
+      .then(() => this.#writeTargets())
       .then(
         () => this.#describe && writeFileAtomically(this.#siteJson, `${JSON.stringify(this.#describe(), null, 2)}\n`),
       )
