@@ -17,7 +17,7 @@ export function whyNoNetwork() {
   return mayMakeOne ? undefined : "this user may not make a network namespace with a veth pair";
 }
 
-async function namespace(cleanUp: AsyncDisposableStack) {
+export async function namespace(cleanUp: AsyncDisposableStack) {
   const holder = spawn("unshare", ["--net", "sh", "-c", "echo; exec cat"], { stdio: ["pipe", "pipe", "inherit"] });
   const exited = once(holder, "exit");
   cleanUp.defer(async () => {

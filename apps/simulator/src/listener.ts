@@ -3,12 +3,11 @@ import { type AddressInfo, createServer, type Server, type Socket } from "node:n
 import { createServer as createTlsServer, type TlsOptions } from "node:tls";
 import { type ChannelOptions, Server as GrpcServer, ServerCredentials } from "@grpc/grpc-js";
 
-const HOST = "127.0.0.1";
-
-/** A loopback port that can be closed, cutting its connections, and opened again at the same number. */
+/** A port, on loopback by default, that can be closed, cutting its connections, and opened again at the same number. */
 export class Listener {
   readonly #server: Server;
   readonly #sockets = new Set<Socket>();
+  #host = "127.0.0.1";
   #port: number;
 
   constructor(server: Server, port = 0) {
@@ -21,12 +20,13 @@ export class Listener {
   }
 
   get address(): string {
-    return `${HOST}:${this.#port}`;
+    return `${this.#host}:${this.#port}`;
   }
 
-  async open(): Promise<void> {
+  async open(host = this.#host): Promise<void> {
     if (this.#server.listening) return;
-    await once(this.#server.listen({ host: HOST, port: this.#port, backlog: 4096 }), "listening");
+    this.#host = host;
+    await once(this.#server.listen({ host, port: this.#port, backlog: 4096 }), "listening");
     this.#port = (this.#server.address() as AddressInfo).port;
   }
 

@@ -16,6 +16,8 @@ import { World } from "./world.ts";
 type Port = "control" | "rms" | "nsm" | "bmc" | "nvue";
 
 export interface SimulatorOptions {
+  /** The IPv4 address of every listener; 127.0.0.1 by default. */
+  host?: string;
   /** Free ones by default. */
   ports?: Partial<Record<Port, number>>;
   /** Makes RMS, NSM and NVUE require mTLS. Clients use ca.crt, tls.crt and tls.key from here, which are made if missing. */
@@ -23,13 +25,13 @@ export interface SimulatorOptions {
 }
 
 export interface Simulator {
-  /** Each is "127.0.0.1:port". */
+  /** Each is "host:port". */
   addresses: Record<Port, string>;
   stop(): Promise<void>;
 }
 
 /** Starts a simulator that has no switches yet. */
-export async function startSimulator({ ports = {}, tlsDir }: SimulatorOptions = {}): Promise<Simulator> {
+export async function startSimulator({ host, ports = {}, tlsDir }: SimulatorOptions = {}): Promise<Simulator> {
   const world = new World();
   const jobs = new Jobs(world);
   const dhcp = new DhcpClients(world);
@@ -53,7 +55,7 @@ export async function startSimulator({ ports = {}, tlsDir }: SimulatorOptions = 
     await Promise.all(listeners.map((listener) => listener.close()));
   };
   try {
-    for (const listener of listeners) await listener.open();
+    for (const listener of listeners) await listener.open(host);
   } catch (error) {
     await stop();
     throw error;

@@ -74,11 +74,12 @@ function addServe(program: Command): void {
     .addOption(secretsOption())
     .option("--racks <n>", "for the simulator: racks of nine switches", wholeNumber(1, MAX_RACKS), 1)
     .option("--job-ms <n>", "for the simulator: how long a job takes", wholeNumber(0, MAX_JOB_MS), 0)
+    .option("--listen <address>", "for the simulator: its control address, whose host the others share", "127.0.0.1:0")
+    .option("--inventory <dir>", "for the simulator: write the files that import its switches here")
     .action(async (service: ServiceName | "console" | "simulator", _options: unknown, command: Command) => {
-      const { config, secrets, racks, jobMs } = command.opts();
+      const { config, secrets } = command.opts();
       try {
-        if (service === "simulator")
-          await (await import("./serve-simulator.ts")).serveSimulator({ config, racks, jobMs });
+        if (service === "simulator") await (await import("./serve-simulator.ts")).serveSimulator(command.opts());
         else if (config === undefined) command.error("error: required option '--config <file>' not specified");
         else await (await import("./serve.ts")).serve(service, config, secrets);
       } finally {

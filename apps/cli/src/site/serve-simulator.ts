@@ -1,8 +1,10 @@
+import { isIPv4 } from "node:net";
 import { dirname } from "node:path";
 import { aborted } from "node:util";
 import type { ServingMessage } from "@signalbox/service";
-import { loadSettings, nsmTlsFiles, rmsTlsFiles, type Settings } from "@signalbox/service/settings";
+import { loadSettings, nsmTlsFiles, parseAddress, rmsTlsFiles, type Settings } from "@signalbox/service/settings";
 import { connectSimulator, generateSite, JobKind, type SimulatorOptions, startSimulator } from "@signalbox/simulator";
+import { writeInventory } from "./demo/files.ts";
 import { untilStopped } from "./signals.ts";
 
 /** RMS's default, which the bring-up of a large site would fill. */
@@ -13,6 +15,9 @@ export interface ServeSimulatorOptions {
   config?: string;
   racks: number;
   jobMs: number;
+  /** The control address. */
+  listen: string;
+  inventory?: string;
 }
 
 /** Listens where the site file looks for its backend, its BMCs and NVUE. */
@@ -34,11 +39,16 @@ function standInFor(settings: Settings): SimulatorOptions {
   };
 }
 
-export function serveSimulator({ config, racks, jobMs }: ServeSimulatorOptions): Promise<void> {
+export function serveSimulator({ config, racks, jobMs, listen, inventory }: ServeSimulatorOptions): Promise<void> {
   return untilStopped(async (signal) => {
-    const { switches } = generateSite(racks);
+    const { host = "", port } = parseAddress(listen) ?? {};
+    if (!isIPv4(host)) throw new Error("--listen takes an IPv4 address and a port, such as 0.0.0.0:8800");
+    const standIn = config === undefined ? {} : standInFor(loadSettings(config).settings);
+    const site = generateSite(racks);
+    const { switches } = site;
+    if (inventory !== undefined) await writeInventory(inventory, site);
     await using stops = new AsyncDisposableStack();
-    const simulator = await startSimulator(config === undefined ? {} : standInFor(loadSettings(config).settings));
+    const simulator = await startSimulator({ ...standIn, host, ports: { ...standIn.ports, control: port } });
     stops.defer(simulator.stop);
     const { addresses } = simulator;
     const control = stops.adopt(connectSimulator(addresses.control), (client) => client.close());

@@ -66,14 +66,18 @@ export async function addDemoLogin(dataDir: string): Promise<string> {
   return `/#${new URLSearchParams(login)}`;
 }
 
+export async function writeInventory(dir: string, site: Site): Promise<void> {
+  await mkdir(dir, { recursive: true });
+  await writeFileAtomically(join(dir, RACKS_FILE), JSON.stringify(site.expectedRacks, null, 2));
+  await writeFileAtomically(join(dir, "expected_switches.json"), JSON.stringify(site.expectedSwitches, null, 2));
+}
+
 /** Writes what an operator would bring: an inventory, and the site file whose path it returns. */
 export async function writeDemoFiles(dataDir: string, backend: Backend, site: Site): Promise<string> {
   const dir = join(dataDir, "demo");
-  await mkdir(dir, { recursive: true });
+  await writeInventory(dir, site);
   const config = join(dir, "site.toml");
   await writeFileAtomically(config, stringify(await siteFile(backend, join(dir, "tls"))));
-  await writeFileAtomically(join(dir, RACKS_FILE), JSON.stringify(site.expectedRacks, null, 2));
-  await writeFileAtomically(join(dir, "expected_switches.json"), JSON.stringify(site.expectedSwitches, null, 2));
   await writeFileAtomically(join(dir, MANIFEST_FILE), firmwareManifest("2.0.0", BUNDLES.get("2.0.0") ?? {}));
   return config;
 }

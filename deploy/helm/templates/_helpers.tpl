@@ -1,0 +1,157 @@
+{{/* Short enough for the longest service's name to follow within 63 characters. */}}
+{{- define "signalbox.name" -}}
+{{- ternary .Release.Name (printf "%s-signalbox" .Release.Name) (contains "signalbox" .Release.Name) | trunc 44 | trimSuffix "-" -}}
+{{- end }}
+
+{{/* Takes (list $ COMPONENT), as do the next three. */}}
+{{- define "signalbox.selector" -}}
+app.kubernetes.io/name: signalbox
+app.kubernetes.io/instance: {{ (first .).Release.Name | quote }}
+app.kubernetes.io/component: {{ last . }}
+{{- end }}
+
+{{- define "signalbox.labels" -}}
+{{- $ := first . -}}
+{{ include "signalbox.selector" . }}
+app.kubernetes.io/version: {{ $.Chart.AppVersion | quote }}
+app.kubernetes.io/managed-by: {{ $.Release.Service }}
+helm.sh/chart: {{ $.Chart.Name }}-{{ $.Chart.Version }}
+{{- end }}
+
+{{- define "signalbox.metadata" -}}
+name: {{ include "signalbox.name" (first .) }}-{{ last . }}
+namespace: {{ (first .).Release.Namespace | quote }}
+labels: {{- include "signalbox.labels" . | nindent 2 }}
+{{- end }}
+
+{{/* The defaults, under the component's own values, with the variables and mounts that the chart's options need. */}}
+{{- define "signalbox.workload" -}}
+{{- $ := first . }}
+{{- $name := last . }}
+{{- $values := $.Values }}
+{{- $env := dict }}
+{{- $mounts := dict "/secrets" (print $values.secretPrefix $name) }}
+{{- if ne $name "migrate" }}
+  {{- $_ := set $mounts "/etc/signalbox" (printf "%s-site" (include "signalbox.name" $)) }}
+  {{- $_ = set $env "CARBIDE_API_METRICS_ENDPOINT" "[::]:1080" }}
+{{- end }}
+{{- if and $values.postgres.caSecret (ne $name "console") }}
+  {{- $_ := set $mounts "/tls/postgres" $values.postgres.caSecret }}
+  {{- $_ = set $env "SIGNALBOX_DATABASE__CA_FILE" "/tls/postgres/ca.crt" }}
+{{- end }}
+{{- if and $values.nats.caSecret (not (has $name (list "console" "migrate"))) }}
+  {{- $_ := set $mounts "/tls/nats" $values.nats.caSecret }}
+  {{- $_ = set $env "SIGNALBOX_NATS__CA_FILE" "/tls/nats/ca.crt" }}
+{{- end }}
+
+{{- if eq $name "component-manager" }}
+  {{- $_ := set $env "CARBIDE_API_LISTEN" "[::]:1079" }}
+  {{- $_ = set $env "CARBIDE_API_LISTEN_MODE" "tls" }}
+  {{- if $values.certManager.enabled }}
+    {{- $_ = set $mounts "/tls/api" (printf "%s-api-tls" (include "signalbox.name" $)) }}
+    {{- $_ = set $env "CARBIDE_API_TLS__IDENTITY_PEMFILE_PATH" "/tls/api/tls.crt" }}
+    {{- $_ = set $env "CARBIDE_API_TLS__IDENTITY_KEYFILE_PATH" "/tls/api/tls.key" }}
+    {{- $_ = set $env "CARBIDE_API_TLS__ADMIN_ROOT_CAFILE_PATH" "/tls/api/ca.crt" }}
+  {{- end }}
+
+{{- else if eq $name "console" }}
+  {{- if $values.certManager.enabled }}
+    {{- $_ := set $mounts "/secrets" (printf "%s-console-tls" (include "signalbox.name" $)) }}
+  {{- end }}
+  {{- $_ := set $mounts "/logins" $values.console.loginsSecret }}
+  {{- $_ = set $env "CARBIDE_API_LISTEN_MODE" "tls" }}
+  {{- $_ = set $env "SIGNALBOX_CONSOLE__LISTEN" "[::]:8080" }}
+  {{- $_ = set $env "SIGNALBOX_CONSOLE__LOGINS_FILE" "/logins/logins.json" }}
+  {{- $_ = set $env "SIGNALBOX_CONSOLE__API__ADDRESS" (printf "%s-api:%v" (include "signalbox.name" $) $values.api.service.port) }}
+  {{- $_ = set $env "SIGNALBOX_CONSOLE__API__CA_FILE" "/secrets/ca.crt" }}
+  {{- $_ = set $env "SIGNALBOX_CONSOLE__API__CERT_FILE" "/secrets/tls.crt" }}
+  {{- $_ = set $env "SIGNALBOX_CONSOLE__API__KEY_FILE" "/secrets/tls.key" }}
+  {{- if not $values.certManager.enabled }}
+    {{- /* The one name that a certificate from `signalbox init` always has. */}}
+    {{- $_ = set $env "SIGNALBOX_CONSOLE__API__SERVER_NAME" "component-manager" }}
+  {{- end }}
+  {{- with $values.console.tlsSecret }}
+    {{- $_ = set $mounts "/tls/console" . }}
+    {{- $_ = set $env "SIGNALBOX_CONSOLE__TLS__CERT_FILE" "/tls/console/tls.crt" }}
+    {{- $_ = set $env "SIGNALBOX_CONSOLE__TLS__KEY_FILE" "/tls/console/tls.key" }}
+  {{- end }}
+
+{{- else if and (eq $name "credential-vault") $values.vault.address }}
+  {{- $_ := set $env "SIGNALBOX_VAULT__BACKEND" "hashicorp" }}
+  {{- $_ = set $env "SIGNALBOX_VAULT__HASHICORP__ADDRESS" $values.vault.address }}
+  {{- $_ = set $env "SIGNALBOX_VAULT__HASHICORP__MOUNT" $values.vault.mount }}
+  {{- with $values.vault.tokenSecret }}
+    {{- $_ = set $mounts "/vault" . }}
+    {{- $_ = set $env "SIGNALBOX_VAULT__HASHICORP__TOKEN_FILE" "/vault/token" }}
+  {{- else }}
+    {{- $_ = set $env "SIGNALBOX_VAULT__HASHICORP__KUBERNETES_ROLE" $values.vault.kubernetesRole }}
+  {{- end }}
+  {{- with $values.vault.caSecret }}
+    {{- $_ = set $mounts "/tls/vault" . }}
+    {{- $_ = set $env "SIGNALBOX_VAULT__HASHICORP__CA_FILE" "/tls/vault/ca.crt" }}
+  {{- end }}
+{{- end }}
+{{- mergeOverwrite (dict "env" $env "secretMounts" $mounts) (deepCopy $values.defaults) (deepCopy (get $values.services $name | default dict)) | toYaml }}
+{{- end }}
+
+{{/* The names of the services that run, with spaces between. */}}
+{{- define "signalbox.services" -}}
+{{- without (keys .Values.services) (empty .Values.console.loginsSecret | ternary "console" "") | sortAlpha | join " " }}
+{{- end }}
+
+{{/* What all pods share. Takes (list $ WORKLOAD), as does the next. */}}
+{{- define "signalbox.pod" -}}
+{{- $ := first . }}
+{{- $workload := last . -}}
+# Kubernetes would otherwise set variables that start with SIGNALBOX_, which are settings.
+enableServiceLinks: false
+securityContext:
+  runAsNonRoot: true
+  runAsUser: 999
+  runAsGroup: 999
+  fsGroup: 999
+  seccompProfile: { type: RuntimeDefault }
+{{- with $.Values.image.pullSecrets }}
+imagePullSecrets:
+  {{- range . }}
+  - name: {{ quote . }}
+  {{- end }}
+{{- end }}
+{{- range $key := list "terminationGracePeriodSeconds" "priorityClassName" "nodeSelector" "tolerations" "affinity" }}
+{{- with get $workload $key }}
+{{ $key }}: {{ toJson . }}
+{{- end }}
+{{- end }}
+volumes:
+  {{- range $path, $secret := $workload.secretMounts }}
+  - name: {{ include "signalbox.volume" $path }}
+    secret: { secretName: {{ quote $secret }}, defaultMode: 0440 }
+  {{- end }}
+{{- end }}
+
+{{- define "signalbox.container" -}}
+{{- $ := first . }}
+{{- $workload := last . -}}
+image: "{{ required "image.repository is required: the registry that you pushed the image to" $.Values.image.repository }}:{{ $.Values.image.tag | default $.Chart.AppVersion }}"
+imagePullPolicy: {{ $.Values.image.pullPolicy }}
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: { drop: [ALL] }
+resources: {{ toJson $workload.resources }}
+{{- with $workload.env }}
+env:
+  {{- range $variable, $value := . }}
+  - { name: {{ quote $variable }}, value: {{ quote $value }} }
+  {{- end }}
+{{- end }}
+volumeMounts:
+  {{- range $path, $_ := $workload.secretMounts }}
+  - { name: {{ include "signalbox.volume" $path }}, mountPath: {{ quote $path }}, readOnly: true }
+  {{- end }}
+{{- end }}
+
+{{/* A valid name for the volume at any path. */}}
+{{- define "signalbox.volume" -}}
+{{- printf "%s-%s" (regexReplaceAll "[^a-z0-9]+" (lower .) "-" | trunc 50) (sha256sum . | trunc 6) | trimAll "-" }}
+{{- end }}

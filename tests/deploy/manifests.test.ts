@@ -1,0 +1,143 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { loadSettings } from "@signalbox/service/settings";
+import { describe, expect, test } from "vitest";
+import { parse } from "yaml";
+import { SERVICE_NAMES } from "../../apps/cli/src/site/services.ts";
+import { CHART, chartObjects, composeServices, EVERYTHING, LEAST, ofKind, renderChart } from "./manifests.fixture.ts";
+import { onPath, ROOT, run } from "./shell.fixture.ts";
+
+const SITE_FILE = join(ROOT, "deploy/compose/site.toml");
+const SERVICES = [...new Set([...SERVICE_NAMES, "console"])].sort();
+const { bmc, backend } = loadSettings(SITE_FILE, {}).settings.signalbox;
+const LONGEST_CALL_SECONDS = Math.max(bmc.timeout, backend.call_timeout) / 1000;
+
+const read = async (path) => parse(await readFile(join(ROOT, path), "utf8"), { merge: true });
+
+/** A variable that names no setting would be ignored without a word. */
+function expectSettings(variables) {
+  const settingsWith = (environment) => loadSettings(SITE_FILE, environment).settings;
+  const settings = settingsWith(variables);
+  for (const name of Object.keys(variables).filter((name) => /^(SIGNALBOX|CARBIDE_API)_/.test(name))) {
+    const path = name
+      .replace(/^CARBIDE_API_/, "")
+      .replace(/^SIGNALBOX_/, "signalbox__")
+      .toLowerCase()
+      .split("__");
+    expect(settings, name).toHaveProperty(path);
+  }
+}
+
+test("the package, the CLI, the chart and the image have one version", async () => {
+  const { version } = await read("package.json");
+  expect(await read("apps/cli/package.json")).toMatchObject({ version });
+  expect(await read(`${CHART}/Chart.yaml`)).toMatchObject({ version, appVersion: version });
+  expect((await read("docker-compose.yml")).services.init.image).toBe(`signalbox:${version}`);
+});
+
+test("the package depends on the versions that the workspace is tested with", async () => {
+  const { catalog } = await read("pnpm-workspace.yaml");
+  const tested = { ...(await read("apps/component-manager/package.json")).dependencies, ...catalog };
+  expect(tested).toMatchObject((await read("package.json")).dependencies);
+});
+
+describe.skipIf(!onPath("docker-compose"))("the Compose file", () => {
+  test("runs each service with only its own secrets, and lets its calls end", async () => {
+    const services = await composeServices();
+    for (const name of SERVICES) {
+      const { command, volumes, environment, stop_grace_period } = services[name];
+      expect(command.slice(0, 2)).toEqual(["serve", name]);
+      expect(volumes.filter(({ source }) => source === "secrets")).toMatchObject([{ volume: { subpath: name } }]);
+      const [, minutes = 0, seconds] = /^(?:(\d+)m)?(\d+)s$/.exec(stop_grace_period);
+      expect(60 * Number(minutes) + Number(seconds)).toBeGreaterThan(LONGEST_CALL_SECONDS);
+      expectSettings(environment);
+    }
+  });
+
+  test("publishes ports on loopback unless told otherwise, and plain HTTP always", async () => {
+    const published = async (variables) =>
+      Object.values(await composeServices(variables))
+        .flatMap(({ ports = [] }) => ports.map(({ host_ip, published }) => `${host_ip}:${published}`))
+        .sort();
+    expect(await published({})).toEqual(["127.0.0.1:1079", "127.0.0.1:4222", "127.0.0.1:8080"]);
+    expect(await published({ SIGNALBOX_PUBLISH_ON: "192.0.2.1" })).toEqual([
+      "127.0.0.1:8080",
+      "192.0.2.1:1079",
+      "192.0.2.1:4222",
+    ]);
+  });
+});
+
+describe.skipIf(!onPath("helm")).concurrent("the chart", () => {
+  const podsOf = (objects) =>
+    Object.fromEntries(
+      ofKind(objects, "Deployment", "Job").map(({ spec }) => [
+        spec.template.spec.containers[0].name,
+        spec.template.spec,
+      ]),
+    );
+  const secretsOf = (pod) => pod.volumes.map(({ secret }) => secret.secretName).sort();
+
+  test.for([LEAST, EVERYTHING])("passes helm lint with %s %s", async (values) => {
+    expect(await run(["helm", "lint", "--strict", CHART, ...values])).toContain("0 chart(s) failed");
+  });
+
+  test("gives each service a budget, a network policy, real settings, and time for its calls to end", async () => {
+    const objects = await chartObjects(EVERYTHING);
+    const components = (kind) =>
+      ofKind(objects, kind)
+        .map(({ metadata }) => metadata.labels["app.kubernetes.io/component"])
+        .sort();
+    expect(components("Deployment")).toEqual(SERVICES);
+    expect(components("PodDisruptionBudget")).toEqual(SERVICES);
+    expect(components("NetworkPolicy")).toEqual([...SERVICES, "migrate"].sort());
+    for (const { containers, terminationGracePeriodSeconds } of Object.values(podsOf(objects))) {
+      const [{ env, lifecycle }] = containers;
+      expect(terminationGracePeriodSeconds - (lifecycle?.preStop.sleep.seconds ?? 0)).toBeGreaterThan(
+        LONGEST_CALL_SECONDS,
+      );
+      expectSettings(Object.fromEntries(env.map(({ name, value }) => [name, value])));
+    }
+  });
+
+  test("shows a secret only to the service that needs it", async () => {
+    const pods = podsOf(await chartObjects(EVERYTHING));
+    expect(secretsOf(pods.migrate)).toEqual(["postgres-ca", "signalbox-migrate"]);
+    expect(secretsOf(pods["switch-controller"])).toEqual([
+      "nats-ca",
+      "postgres-ca",
+      "signalbox-site",
+      "signalbox-switch-controller",
+    ]);
+    expect(secretsOf(pods.console)).toEqual([
+      "console-https",
+      "console-logins",
+      "signalbox-console-tls",
+      "signalbox-site",
+    ]);
+    expect(Object.keys(pods).filter((name) => secretsOf(pods[name]).includes("rms-client"))).toEqual([
+      "component-manager",
+    ]);
+    expect(Object.keys(pods).filter((name) => pods[name].automountServiceAccountToken)).toEqual(["credential-vault"]);
+  });
+
+  test("keeps the console's way to the API when the API's clients are narrowed", async () => {
+    const policies = ofKind(await chartObjects(EVERYTHING), "NetworkPolicy");
+    const { ingress } = policies.find(({ metadata }) => metadata.name === "signalbox-component-manager").spec;
+    expect(ingress.find(({ ports }) => ports[0].port === "api").from).toMatchObject([
+      { ipBlock: { cidr: "192.0.2.0/24" } },
+      { podSelector: { matchLabels: { "app.kubernetes.io/component": "console" } } },
+    ]);
+  });
+
+  test.for([
+    ["image.repository=", "image.repository is required"],
+    ["siteFile=", "siteFile is required"],
+    ["certManager.enabled=true", "certManager.issuerRef.name is required"],
+    ["defaults.replica=3", "'replica' not allowed"],
+    ["services.switch-controler.replicas=3", "switch-controler"],
+  ])("refuses %s", async ([value, message]) => {
+    const least = ["--set", "image.repository=signalbox,siteFile=#"];
+    await expect(renderChart([...least, "--set", value])).rejects.toThrow(message);
+  });
+});
