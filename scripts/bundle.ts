@@ -34,8 +34,9 @@ const { outputFiles } = await build({
   format: "esm",
   platform: "node",
   target: "node24",
-  minify: true,
-  keepNames: true,
+  // Names stay as they are. `keepNames` would restore them at run time, at a cost to every closure.
+  minifySyntax: true,
+  minifyWhitespace: true,
   // For the CommonJS packages inside.
   banner: {
     js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',

@@ -23,6 +23,7 @@ async function open(bus: Bus, stream: string, prefix: string, kind: ObjectKind, 
     ack_wait: nanos(ACK_WAIT_MS),
     max_ack_pending: MAX_UNACKNOWLEDGED,
   });
+  const inHand = new Set<string>();
   return jetstream(bus.internal)
     .consumers.getConsumerFromInfo(info)
     .consume({
@@ -31,10 +32,15 @@ async function open(bus: Bus, stream: string, prefix: string, kind: ObjectKind, 
       abort_on_missing_resource: true,
       callback(message: JsMsg): void {
         const id = unescapeToken(message.subject.slice(message.subject.lastIndexOf(".") + 1));
+        // A busy replica gets its own slow wake-ups again, and must not be made busier by them.
+        const key = `${message.seq} ${id}`;
+        if (inHand.has(key)) return;
+        inHand.add(key);
         // Unacknowledged, it is delivered again; and the object is due in the database in any case.
         inTracesOf(message, () => wake(id))
           .then(() => message.ack())
-          .catch(() => {});
+          .catch(() => {})
+          .finally(() => inHand.delete(key));
       },
     });
 }

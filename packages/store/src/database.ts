@@ -2,6 +2,7 @@ import { inSpan } from "@signalbox/telemetry";
 import { drizzle, type NodePgDatabase } from "drizzle-orm/node-postgres";
 import pg from "pg";
 import type { Logger } from "pino";
+import { PreparingClient } from "./preparing-client.ts";
 
 export type Database = NodePgDatabase & { $client: pg.Pool };
 /** A database, or a transaction in one. */
@@ -19,6 +20,7 @@ export interface DatabaseOptions {
 
 export function openDatabase({ url, poolSize, name, log }: DatabaseOptions): Database {
   const pool = new pg.Pool({
+    Client: PreparingClient,
     connectionString: url,
     max: poolSize,
     application_name: `signalbox ${name}`,
@@ -27,7 +29,8 @@ export function openDatabase({ url, poolSize, name, log }: DatabaseOptions): Dat
     // So that a frozen replica cannot keep rows locked.
     idle_in_transaction_session_timeout: 30_000,
     // Every statement here is short, so compiling one costs more than running it. And each has an index, which the
-    // planner would pass over while its statistics still describe the empty tables before an import.
+    // planner would pass over while its statistics still describe the empty tables before an import. Without bitmap
+    // scans, an OR of two indexed conditions reads the whole table: write a UNION.
     options: "-c jit=off -c enable_seqscan=off -c enable_bitmapscan=off",
     keepAlive: true,
   });
@@ -57,12 +60,21 @@ export async function inTransaction<Result>(db: Database, work: (tx: Queryable) 
   }
 }
 
+/** Each keeps the column names that it has worked out, which is a good part of building a statement. */
+const sessions = new WeakMap<pg.PoolClient, Queryable>();
+
+function sessionOn(client: pg.PoolClient): Queryable {
+  const session = sessions.get(client) ?? drizzle({ client, casing: "snake_case" });
+  sessions.set(client, session);
+  return session;
+}
+
 /** Unlike drizzle's own, this gives the connection back even when BEGIN fails. */
 async function transaction<Result>(db: Database, work: (tx: Queryable) => Promise<Result>): Promise<Result> {
   const client = await db.$client.connect();
   try {
     await client.query("begin");
-    const result = await work(drizzle({ client, casing: "snake_case" }));
+    const result = await work(sessionOn(client));
     await client.query("commit");
     client.release();
     return result;

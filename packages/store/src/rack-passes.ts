@@ -10,7 +10,7 @@ import {
   rackStateEvent,
   type SwitchRecord,
 } from "@signalbox/model";
-import { eq, or, sql } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
 import { anyOf, later, NOW_MICROS, updateRows } from "./bulk.ts";
 import { type Database, inTransaction, type Queryable } from "./database.ts";
 import { appendRackHistory } from "./history.ts";
@@ -80,10 +80,11 @@ export async function writeRackEffects(tx: Queryable, all: RackEffectsOn[]): Pro
   // A member may have been moved to another rack before it took up the request.
   const posted = wanted.flatMap(({ rack }) => rack.cycle?.members ?? []);
   const rackIds = wanted.map(({ rack }) => rack.id);
+  const inRacks = sql`array(select own.id from ${switches} as own where ${anyOf(sql`own.rack_id`, rackIds)})`;
   const rows = await tx
     .select()
     .from(switches)
-    .where(or(anyOf(switches.rackId, rackIds), anyOf(switches.id, posted)))
+    .where(sql`${switches.id} = any(${sql.param(posted)}::text[] || ${inRacks})`)
     .orderBy(switches.id)
     .for("no key update");
   const records = new Map(rows.map((row) => [row.id, toSwitchRecord(row)]));

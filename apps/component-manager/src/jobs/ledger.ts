@@ -16,7 +16,7 @@ import {
   type Queryable,
 } from "@signalbox/store";
 import { calls, ledgerOutbox, polls } from "@signalbox/store/ledger";
-import { and, eq, lt, or, type SQL, sql } from "drizzle-orm";
+import { and, eq, lt, type SQL, sql } from "drizzle-orm";
 import type { Submission } from "../backends/backend.ts";
 import { countCalls } from "./metrics.ts";
 import type { TokenPrint } from "./redaction.ts";
@@ -111,7 +111,8 @@ export function admit(db: Database, intents: Intent[], deadlineMs: number): Prom
   return inTransaction(db, async (tx) => {
     const keys = intents.map(({ key }) => key);
     const macs = intents.flatMap(({ nodes }) => nodes.map(({ bmcMac }) => bmcMac));
-    const relevant = or(anyOf(calls.key, keys), and(anyOf(calls.bmcMac, macs), sql`${calls.holdsLock}`));
+    const holdersKeys = sql`array(select own.key from ${calls} as own where ${anyOf(sql`own.bmc_mac`, macs)} and own.holds_lock)`;
+    const relevant = sql`${calls.key} = any(${sql.param(keys)}::text[] || ${holdersKeys})`;
     let others = await current(tx, relevant);
     const known = new Set(others.map(({ key }) => key));
 

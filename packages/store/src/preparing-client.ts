@@ -1,0 +1,20 @@
+import pg from "pg";
+
+/** Far more than the product has. It guards against a statement whose text varies with its values. */
+const MAX_STATEMENTS = 1_000;
+
+const names = new Map<string, string>();
+
+function nameOf(text: string): string | undefined {
+  if (!names.has(text) && names.size < MAX_STATEMENTS) names.set(text, `s${names.size}`);
+  return names.get(text);
+}
+
+/** Prepares every statement that has parameters, since planning one of ours costs more than running it. */
+export class PreparingClient extends pg.Client {
+  override query(...[config, values, ...rest]: unknown[]): never {
+    const isPreparable = typeof config === "object" && Array.isArray(values) && values.length > 0;
+    const named = isPreparable ? { ...config, name: nameOf((config as pg.QueryConfig).text) } : config;
+    return Reflect.apply(super.query, this, [named, values, ...rest]) as never;
+  }
+}
