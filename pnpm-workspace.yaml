@@ -22,6 +22,7 @@ catalog:
   "@types/pg": 8.23.1
   drizzle-orm: 0.45.4
   fastify: 5.12.10
+  p-limit: 7.3.3
   pg: 8.23.1
   pino: 10.4.0
   smol-toml: 1.9.1

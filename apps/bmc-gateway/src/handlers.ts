@@ -16,6 +16,7 @@ import { withFirstPassword } from "./first-password.ts";
 import { createInspector } from "./inspect.ts";
 import type { Ledger } from "./ledger.ts";
 import { resetOnce } from "./reset.ts";
+import { createThrottle } from "./throttle.ts";
 import type { Turns } from "./turns.ts";
 import type { Visit } from "./visit.ts";
 
@@ -43,6 +44,7 @@ const checkedBmc = (bmc: Bmc | undefined): Bmc => ({ ip: "", loginPaths: [], ...
 export function gatewayHandlers(parts: Parts): BusService<typeof GatewayServiceService> {
   const { visit, turns, deadlines, log } = parts;
   const inspect = createInspector();
+  const throttle = createThrottle();
   const calls = metrics.getMeter("bmc-gateway").createCounter("signalbox_bmc_calls", {
     description: "Calls answered by the BMC gateway, by call and result",
   });
@@ -58,8 +60,10 @@ export function gatewayHandlers(parts: Parts): BusService<typeof GatewayServiceS
             if (isSuppressed) throw new BmcError("BUSY", "the BMC is suppressed, and is not read");
             return inspect(client, bmc.mac, request.withInventory);
           });
-        const tray = await (request.setFirstPassword ? withFirstPassword(parts, bmc, deadline, look) : look(bmc));
-        calls.add(1, { call: "inspect", result: "ok" });
+        const tray = await throttle(deadline.signal, () =>
+          request.setFirstPassword ? withFirstPassword(parts, bmc, deadline, look) : look(bmc),
+        );
+        calls.add(1, call: "inspect", result: "ok" );
         return { result: { $case: "tray", value: tray } };
       } catch (error) {
         if (!(error instanceof BmcError)) throw error;

@@ -9,7 +9,9 @@ export interface Schedule {
 const WATCH_EVERY_MS = 5_000;
 export const INVENTORY_EVERY_MS = 24 * 60 * 60_000;
 /** An inventory takes some twenty-five requests. So it follows a new switch's bring-up, and a large import's are spaced. */
-const FIRST_INVENTORY = { afterMs: 2_000, apartMs: 250 };
+const FIRST_INVENTORY = { afterMs: 2_000, apartMs: 250, longQueueMs: 60_000, apartInLongQueueMs: 1_000 };
+/** Readings are taken at this many moments of the interval. Those of one moment share their statements and messages. */
+const PLACES = 300;
 
 export function isInventoryDue({ inventoryDueAt }: ExplorationRecord, now: Date): boolean {
   return inventoryDueAt === null || inventoryDueAt <= now;
@@ -19,7 +21,9 @@ export function isInventoryDue({ inventoryDueAt }: ExplorationRecord, now: Date)
 export function inventoryTurns(): (now: Date) => Date {
   let last = 0;
   return (now) => {
-    last = Math.max(now.getTime() + FIRST_INVENTORY.afterMs, last + FIRST_INVENTORY.apartMs);
+    const { afterMs, apartMs, longQueueMs, apartInLongQueueMs } = FIRST_INVENTORY;
+    const isQueueLong = last - now.getTime() > longQueueMs;
+    last = Math.max(now.getTime() + afterMs, last + (isQueueLong ? apartInLongQueueMs : apartMs));
     return new Date(last);
   };
 }
@@ -27,7 +31,7 @@ export function inventoryTurns(): (now: Date) => Date {
 export function nextReading(exploration: ExplorationRecord, now: Date, { intervalMs }: Schedule): Date {
   const { bmcMac, watchUntil, inventoryDueAt } = exploration;
   // Each BMC keeps a place of its own in the interval, so that switches imported together are not read together.
-  const place = hash("sha256", bmcMac, "buffer").readUInt32BE() % intervalMs;
+  const place = Math.floor(((hash("sha256", bmcMac, "buffer").readUInt32BE() % PLACES) * intervalMs) / PLACES);
   const delays = [intervalMs - ((now.getTime() - place) % intervalMs)];
   if (watchUntil && now < watchUntil) delays.push(WATCH_EVERY_MS);
   delays.push(Math.max(0, (inventoryDueAt ?? now).getTime() - now.getTime()));
