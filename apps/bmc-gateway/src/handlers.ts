@@ -63,7 +63,7 @@ export function gatewayHandlers(parts: Parts): BusService<typeof GatewayServiceS
         const tray = await throttle(deadline.signal, () =>
           request.setFirstPassword ? withFirstPassword(parts, bmc, deadline, look) : look(bmc),
         );
-        calls.add(1, call: "inspect", result: "ok" );
+        calls.add(1, { call: "inspect", result: "ok" });
         return { result: { $case: "tray", value: tray } };
       } catch (error) {
         if (!(error instanceof BmcError)) throw error;

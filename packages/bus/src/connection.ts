@@ -15,6 +15,7 @@ export interface BusOptions extends NatsLogin {
   ca_file?: string;
   cert_file?: string;
   key_file?: string;
+  stream_replicas?: number;
 }
 
 /** Left to itself, the client takes plaintext from a server that offers no TLS, even for a `tls://` address. */
@@ -31,6 +32,8 @@ export interface Bus {
   internal: NatsConnection;
   /** The account that outside subscribers share. */
   events: NatsConnection;
+  /** How many servers of a cluster hold a stream that we create. */
+  streamReplicas: number;
   log: Logger;
   isConnected(): boolean;
   /** Rises with every lost connection, after which the server may lack messages that it had acknowledged. */
@@ -89,6 +92,7 @@ export async function connectBus(options: BusOptions, name: string, log: Logger)
   return {
     internal,
     events,
+    streamReplicas: options.stream_replicas ?? 1,
     log,
     isConnected,
     interruptions: () => interruptions,

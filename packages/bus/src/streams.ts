@@ -41,6 +41,7 @@ export async function ensureStreams(bus: Bus): Promise<void> {
   await ensureStream(bus.events, {
     name: LIFECYCLE_STREAM,
     subjects: [`${LIFECYCLE_PREFIX}.>`],
+    num_replicas: bus.streamReplicas,
     max_msgs_per_subject: 250,
     duplicate_window: nanos(30 * MINUTE_MS),
   });
@@ -52,12 +53,14 @@ export async function ensureWakeStreams(bus: Bus): Promise<void> {
   await ensureStream(bus.internal, {
     name: WAKE_STREAM,
     subjects: [`${WAKE_PREFIX}.>`],
+    num_replicas: bus.streamReplicas,
     retention: RetentionPolicy.Workqueue,
     max_age: nanos(60 * MINUTE_MS),
   });
   await ensureStream(bus.internal, {
     name: JOBS_STREAM,
     subjects: [`${JOBS_PREFIX}.>`],
+    num_replicas: bus.streamReplicas,
     max_age: nanos(60 * MINUTE_MS),
   });
 }

@@ -107,6 +107,7 @@ const signalbox = z.object({
       ca_file: path,
       cert_file: path,
       key_file: path,
+      stream_replicas: count.max(5).default(1),
     })
     .prefault({}),
   vault: z
