@@ -2,30 +2,54 @@ import { availableParallelism, cpus, loadavg } from "node:os";
 import { errorMessage } from "@signalbox/model";
 import { MAX_RACKS } from "@signalbox/simulator";
 import { Argument, InvalidArgumentError, program } from "commander";
-import type { Benchmark } from "./benchmark.ts";
-import { bringUp } from "./bring-up.ts";
+import { type Benchmark, type Options, startRun } from "./benchmark.ts";
+import { chaos, cluster, rolling } from "./chaos/runs.ts";
+import { engine } from "./engine/engine.ts";
+import { bringUp } from "./site/bring-up.ts";
+import { idle } from "./site/idle.ts";
+import { react } from "./site/react.ts";
+import { fullTable, longJobs } from "./site/rms.ts";
 
-const BENCHMARKS: Record<string, Benchmark> = { bringup: bringUp };
+const BY_DEFAULT: Record<string, Benchmark> = { engine, bringup: bringUp, react, idle };
+const BENCHMARKS: Record<string, Benchmark> = {
+  ...BY_DEFAULT,
+  "long-jobs": longJobs,
+  "full-table": fullTable,
+  chaos,
+  cluster,
+  rolling,
+};
 
-function rackCount(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= MAX_RACKS) return Number(text);
-  throw new InvalidArgumentError(`It must be a whole number from 1 to ${MAX_RACKS}.`);
-}
+const wholeNumber =
+  (least: number, most: number) =>
+  (text: string): number => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
+  };
 
 program
   .name("./run bench")
-  .addArgument(new Argument("[name]", "one benchmark; all by default").choices(Object.keys(BENCHMARKS)))
-  .option("--racks <n>", "racks of nine switches", rackCount, 112)
+  .addArgument(
+    new Argument("[names...]", `by default ${Object.keys(BY_DEFAULT).join(", ")}`).choices(Object.keys(BENCHMARKS)),
+  )
+  .option("--racks <n>", "racks of nine switches, in place of each benchmark's own number", wholeNumber(1, MAX_RACKS))
+  .option("--seconds <n>", "how long idle measures (default: 300)", wholeNumber(1, 86_400))
+  .option("--seed <n>", "of a fault run", wholeNumber(0, 2 ** 31 - 1), 1)
+  .option("--faults <n>", "how many a fault run injects", wholeNumber(1, 100_000))
   .option("--json", "print one line of JSON for each benchmark")
   .parse();
 
-const { racks, json } = program.opts();
-for (const [name, benchmark] of Object.entries(BENCHMARKS)) {
-  if (program.args.length > 0 && !program.args.includes(name)) continue;
+const { json, ...options } = program.opts<Options & { json?: boolean }>();
+await using run = startRun(options);
+for (const name of program.args.length > 0 ? program.args : Object.keys(BY_DEFAULT)) {
   const machine = { cores: availableParallelism(), cpu: cpus()[0]?.model, load: loadavg()[0], node: process.version };
-  const { figures, lines } = await benchmark({ racks }).catch((error: unknown) =>
-    program.error(`${name} failed: ${errorMessage(error)}`),
-  );
-  const heading = `${name}, on ${machine.cores} cores of ${machine.cpu} (load ${machine.load?.toFixed(1)} at the start)`;
-  console.log(json ? JSON.stringify({ name, ...figures, machine }) : [heading, ...lines].join("\n"));
+  try {
+    const { figures, lines, failed } = await (BENCHMARKS[name] as Benchmark)(run);
+    const heading = `${name}, on ${machine.cores} cores of ${machine.cpu} (load ${machine.load?.toFixed(1)} at the start)`;
+    console.log(json ? JSON.stringify({ name, ...figures, machine }) : [heading, ...lines, ""].join("\n"));
+    if (failed) process.exitCode = 1;
+  } catch (error) {
+    console.error(`${name} failed: ${errorMessage(error)}`);
+    process.exitCode = 1;
+  }
 }

@@ -66,6 +66,8 @@ export class Tray {
     lastDomain: undefined as string | undefined,
     lastServices: [] as string[],
     lastResetType: "",
+    lastJobAdmittedAt: 0n,
+    lastJobEndReportedAt: 0n,
   };
   #failedNvosLogins = 0;
   readonly #onBoot: (port: Port) => void;

@@ -5,5 +5,5 @@ export { freePort } from "./ports.ts";
 export { type PostgresServer, startPostgres } from "./postgres.ts";
 export { loginSql, rolesSql } from "./postgres-roles.ts";
 export { type Child, outlast, watchChild } from "./processes.ts";
-export type { Server } from "./server.ts";
+export { launch, type Server } from "./server.ts";
 export { openTether, type Tether } from "./tether.ts";

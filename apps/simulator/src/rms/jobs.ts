@@ -103,7 +103,11 @@ export class Jobs {
       parent.unfinishedChildren++;
     }
     for (const node of nodes) this.#nodeLocks.set(lockKey(node), job);
-    for (const tray of job.trays) tray.record.jobsSubmitted[KINDS[kind].counter]++;
+    for (const { record } of job.trays) {
+      record.jobsSubmitted[KINDS[kind].counter]++;
+      record.lastJobAdmittedAt = process.hrtime.bigint();
+      record.lastJobEndReportedAt = 0n;
+    }
 
     const { clock } = this.#world;
     const clash = this.#lockTrays(job);

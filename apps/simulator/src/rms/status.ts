@@ -64,10 +64,11 @@ export function statusHandlers(
   /** How one poll of `polled` reports that job and its children. */
   function poll(polled: Job): (job: Job) => ReportedState {
     const fault = world.faults.strike(FaultKind.JOB_UNKNOWN_STATE, { trays: polled.trays, jobKind: polled.kind });
-    return (job) =>
-      fault && (!fault.bmcMac || job.trays.some((tray) => tray.spec.bmcMac === fault.bmcMac))
-        ? "paused"
-        : jobs.state(job);
+    return (job) => {
+      if (fault && (!fault.bmcMac || job.trays.some((tray) => tray.spec.bmcMac === fault.bmcMac))) return "paused";
+      if (job.ended) for (const { record } of job.trays) record.lastJobEndReportedAt ||= process.hrtime.bigint();
+      return jobs.state(job);
+    };
   }
 
   function statusOfKind(jobId: string, kind: JobKind): GetConfigureSwitchCertificateJobStatusResponse {

@@ -2,7 +2,7 @@
 import type { NatsConnection } from "@nats-io/transport-node";
 import { LIFECYCLE_PREFIX, type RackStateEvent, type SwitchStateEvent } from "@signalbox/model";
 
-const SILENCE_LIMIT_MS = 120_000;
+const SILENCE_LIMIT_MS = 300_000;
 
 export interface Milestones {
   /** As `performance.now()`, when the last switch was Ready for the first time. */

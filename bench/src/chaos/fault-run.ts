@@ -1,0 +1,132 @@
+// Two replicas of every service at work, under faults; then the site settles, and the guarantees are checked.
+import { setTimeout as sleep } from "node:timers/promises";
+import type { SiteTable } from "@signalbox/testing";
+import { type RunningSite, simulatedSite } from "@signalbox/testing/site";
+import { type Report, rounded } from "../benchmark.ts";
+import { diceFor } from "./dice.ts";
+import { historiesOf, readStream, startRecording } from "./events.ts";
+import { type Fault, startInjector } from "./faults.ts";
+import { harmed, repeatedCalls, stranded, unpublished, withoutResult } from "./guarantees.ts";
+import { settle, standingOf } from "./settle.ts";
+import { startWorkload } from "./workload.ts";
+
+const JOB_MS = 700;
+const GAP_MS = { least: 200, most: 1_400 };
+/** For the relay to publish the last transitions, and for a subscriber to find its server again. */
+const CATCH_UP = { tries: 60, everyMs: 500 };
+const SHOWN_VIOLATIONS = 25;
+
+export interface FaultRun {
+  seed: number;
+  racks: number;
+  count: number;
+  faults: readonly Fault[];
+  /** Nothing but graceful stops, so guarantee F must hold too. */
+  isGraceful?: boolean;
+  /** For a NATS of the caller's own. */
+  nats?: { settings: SiteTable; subscriber: { url: string; user: string; password: string } };
+  /** Operators ask for nothing but the import. */
+  isQuiet?: boolean;
+  /** Runs before the import. */
+  prepare?(running: RunningSite): Promise<void>;
+  /** Runs before each fault, with the number of those that came before. */
+  before?(injected: number): Promise<void>;
+}
+
+export interface FaultReport extends Report {
+  violations: string[];
+}
+
+const tally = (counts: Record<string, number>): string =>
+  Object.entries(counts)
+    .sort(([, a], [, b]) => b - a)
+    .map(([name, count]) => `${name} ${count}`)
+    .join(", ") || "none";
+
+export async function runFaults({ seed, racks, count, faults, ...options }: FaultRun): Promise<FaultReport> {
+  const signalbox = {
+    dhcp: { prefixes: ["127.0.0.0/8"] },
+    rack: { start_deadline: "1m" },
+    nats: options.nats?.settings ?? {},
+  };
+  await using site = await simulatedSite({ racks, jobMs: JOB_MS, overrides: { signalbox } });
+  const { simulator } = site;
+  const running = await site.up("--replicas", "2");
+  const { client } = running;
+  const { api, events } = await running.describe();
+  const login = options.nats?.subscriber ?? events;
+  await simulator.configure({ dhcpApi: api, maxJobRecords: 1_000_000 });
+  await using recording = await startRecording(login);
+
+  await options.prepare?.(running);
+
+  const startedAt = performance.now();
+  let struck = 0;
+  const workload = startWorkload({ site, client, dice: diceFor(`work ${seed}`), progress: () => struck / count, isQuiet: options.isQuiet });
+  const dice = diceFor(`faults ${seed}`);
+  const injector = startInjector({ running, simulator, dice }, faults);
+  try {
+    await using _ = injector;
+    for (; struck < count; struck++) {
+      await options.before?.(struck);
+      await sleep(dice.between(GAP_MS.least, GAP_MS.most));
+      await injector.injectOne();
+    }
+  } finally {
+    struck = count;
+    await workload.done;
+  }
+
+  const calmAt = performance.now();
+  const expected = site.inventory.switches.length;
+  const { interventions, repairs, unexplained } = await settle(client, simulator, expected);
+  const settleSeconds = rounded((performance.now() - calmAt) / 1000, 0);
+  const standing = await standingOf(client);
+  const histories = await historiesOf(client, standing);
+  const newest = [...histories].map(([subject, versions]) => `${subject} ${versions.at(-1)}`);
+  for (let tries = 0; tries < CATCH_UP.tries; tries++) {
+    const seen = new Set(recording.events.map(({ subject, version }) => `${subject} ${version}`));
+    if (newest.every((last) => seen.has(last))) break;
+    await sleep(CATCH_UP.everyMs);
+  }
+
+  const violations = [
+    ...repeatedCalls(standing, await simulator.listSwitches(), repairs),
+    ...unpublished(histories, await readStream(login), "the stream"),
+    ...unpublished(histories, recording.events, "the live subscriber"),
+    ...withoutResult(standing, workload.accepted),
+    ...unexplained,
+    ...stranded(standing, expected),
+    ...(options.isGraceful ? harmed(standing, recording.errors, interventions) : []),
+  ];
+  const operations = Object.fromEntries(
+    [...Map.groupBy(standing.operations, ({ kind }) => kind)].map(([kind, all]) => [kind, all.length]),
+  );
+  const transitions = histories.values().reduce((sum, { length }) => sum + length, 0);
+  const seconds = rounded((calmAt - startedAt) / 1000, 0);
+  const { injected } = injector;
+  return {
+    violations,
+    failed: violations.length > 0,
+    figures: {
+      seed,
+      switches: expected,
+      faults: count,
+      seconds,
+      settleSeconds,
+      transitions,
+      injected,
+      operations,
+      interventions,
+      violations,
+    },
+    lines: [
+      `  seed ${seed}: ${count} faults in ${seconds} s, on ${expected} switches that made ${transitions} transitions`,
+      `  faults: ${tally(injected)}`,
+      `  operations: ${tally(operations)}`,
+      `  settled in ${settleSeconds} s; by an operator: ${tally(interventions)}`,
+      `  ${violations.length} violations`,
+      ...violations.slice(0, SHOWN_VIOLATIONS).map((violation) => `    ${violation}`),
+    ],
+  };
+}

@@ -1,0 +1,123 @@
+// The guarantees of docs/architecture.md, as pure checks on what can be seen from outside. Each gives its violations.
+import { type Operation, OperationState, type Rack, type Switch } from "@signalbox/proto/api";
+import type { SwitchState as Device } from "@signalbox/simulator";
+
+const RETIRED = "Decommissioning/Decommissioned";
+
+/** What the API says. */
+export interface Standing {
+  switches: Switch[];
+  racks: Rack[];
+  operations: Operation[];
+}
+
+export interface SeenEvent {
+  subject: string;
+  version: string;
+  messageId?: string;
+}
+
+export const isSwitchAtRest = ({ state, usable }: Switch): boolean =>
+  state === RETIRED || (state === "Ready" && usable);
+
+/** A rack that has lost switches to decommissioning may rest wherever that left it. */
+export function isRackAtRest({ state, switches, wantedSwitches, missingSwitches, cycle }: Rack): boolean {
+  if (cycle?.open) return false;
+  const inService = switches.filter((each) => each.state !== RETIRED).length;
+  return state === "Ready" || (missingSwitches.length === 0 && inService < wantedSwitches);
+}
+
+/** A: no more resets, flashes and restarts than were asked for. And no fewer than were reported as done. */
+export function repeatedCalls({ switches, operations }: Standing, devices: Device[], repairs: Set<string>): string[] {
+  const byTarget = Map.groupBy(operations, ({ switchId, rackId }) => switchId || rackId);
+  const byMac = new Map(devices.map((device) => [device.spec?.bmcMac.toUpperCase(), device]));
+  return switches.flatMap(({ id, name, rackId, bmcMac }) => {
+    const device = byMac.get(bmcMac.toUpperCase());
+    const own = (...kinds: string[]): Operation[] =>
+      (byTarget.get(id) ?? []).filter(({ kind }) => kinds.includes(kind));
+    const upgrades = (byTarget.get(rackId) ?? []).filter(
+      (each) => each.kind === "rack-maintenance" && !repairs.has(each.id),
+    );
+    const retiredAt = own("decommission")[0]?.requestedAt;
+    const succeeded = (asked: Operation[]): number =>
+      asked.filter(({ state }) => state === OperationState.SUCCEEDED).length;
+    // A rack's later upgrades succeed without a switch that has left it.
+    const flashed = retiredAt ? 0 : succeeded(upgrades);
+    const counts: [string, number | undefined, Operation[], number?][] = [
+      ["restarts", device?.restarts, own("restart", "decommission")],
+      ["NVOS resets", device?.nvosResets, own("decommission")],
+      ["BMC resets", device?.bmcResets, own("decommission")],
+      ["firmware jobs", device?.jobsSubmitted?.firmware, upgrades, flashed],
+      ["image jobs", device?.jobsSubmitted?.image, upgrades, flashed],
+    ];
+    return counts.flatMap(([what, got = Number.NaN, asked, least = succeeded(asked)]) =>
+      got >= least && got <= asked.length
+        ? []
+        : `A: ${name} got ${got} ${what} for ${asked.length} requests, of which ${least} succeeded`,
+    );
+  });
+}
+
+/** B: for each object, the first sightings are its history, in order, and a repeat has the id of the first. */
+export function unpublished(histories: Map<string, string[]>, events: SeenEvent[], reader: string): string[] {
+  const bySubject = Map.groupBy(events, ({ subject }) => subject);
+  return [...histories].flatMap(([subject, versions]) => {
+    const sightings = Map.groupBy(bySubject.get(subject) ?? [], ({ version }) => version);
+    const seen = [...sightings.keys()];
+    const wrongAt = [...versions, undefined].findIndex((version, index) => version !== seen[index]);
+    if (wrongAt >= 0) {
+      return `B: ${reader} has ${seen[wrongAt] ?? "nothing"} on ${subject} where the history has ${versions[wrongAt] ?? "nothing"}`;
+    }
+    return [...sightings]
+      .filter(([, copies]) => new Set(copies.map(({ messageId }) => messageId)).size > 1)
+      .map(([version]) => `B: ${version} on ${subject} was repeated under another message id`);
+  });
+}
+
+/** C */
+export function withoutResult({ operations }: Standing, accepted: Set<string>): string[] {
+  const lost = accepted.difference(new Set(operations.map(({ id }) => id)));
+  const open = operations.filter(({ endedAt, message }) => !endedAt || !message);
+  return [
+    ...[...lost].map((id) => `C: the operation ${id} was accepted, and is gone`),
+    ...open.map(
+      ({ kind, switchName, rackId, message }) => `C: ${kind} of ${switchName || rackId} has no result: ${message}`,
+    ),
+  ];
+}
+
+const restless = ({ switches, racks }: Standing): (Switch | Rack)[] => [
+  ...switches.filter((each) => !isSwitchAtRest(each)),
+  ...racks.filter((each) => !isRackAtRest(each)),
+];
+
+/** D */
+export function unexplained(standing: Standing): string[] {
+  return restless(standing).flatMap(({ name, state, explanation }) => {
+    if (!explanation?.summary || !explanation.since) return `D: ${name} in ${state} does not say why, or since when`;
+    const isStuck = explanation.needsOperator || explanation.overdue || state === "Error";
+    return isStuck && !explanation.advice ? `D: ${name} is stuck in ${state}, and does not say what to do` : [];
+  });
+}
+
+/** E, once the operator has done what could be done. */
+export function stranded(standing: Standing, expectedSwitches: number): string[] {
+  const missing = expectedSwitches - standing.switches.length;
+  return [
+    ...(missing > 0 ? [`E: ${missing} switches never appeared`] : []),
+    ...restless(standing).map(
+      ({ name, state, explanation }) => `E: ${name} stays in ${state}: ${explanation?.summary}`,
+    ),
+  ];
+}
+
+/** F, after a run whose only faults were graceful stops. */
+export function harmed({ operations }: Standing, errors: string[], interventions: Record<string, number>): string[] {
+  return [
+    ...errors.map((error) => `F: ${error}`),
+    ...Object.entries(interventions).map(([what, times]) => `F: an operator had to ${what}, ${times} times`),
+    ...operations
+      .filter(({ message }) => /unknown/.test(message))
+      .map(({ kind, switchName, rackId, message }) => `F: ${kind} of ${switchName || rackId}: ${message}`),
+  ];
+}

@@ -1,0 +1,36 @@
+import type { Benchmark } from "../benchmark.ts";
+import { runFaults } from "./fault-run.ts";
+import { FAULTS, type Fault, serviceNames } from "./faults.ts";
+import { startNatsCluster } from "./nats-cluster.ts";
+
+/** 504 switches. */
+const RACKS = 56;
+
+export const chaos: Benchmark = ({ seed, racks = RACKS, faults = 250 }) =>
+  runFaults({ seed, racks, count: faults, faults: FAULTS });
+
+export const cluster: Benchmark = async ({ seed, racks = RACKS, faults = 100 }) => {
+  await using servers = await startNatsCluster();
+  const before = async (injected: number): Promise<void> => {
+    if (injected === Math.floor(faults / 3)) await servers.loseLeader();
+  };
+  return await runFaults({ seed, racks, count: faults, faults: FAULTS, nats: servers.nats, before });
+};
+
+/** Each stop waits for the new process, and takes the oldest replica of the next service. */
+export function rollingStop(): Fault {
+  let turn = 0;
+  return {
+    name: "stop a service gracefully",
+    weight: 1,
+    async strike({ running }) {
+      const names = await serviceNames(running);
+      const round = Math.floor(turn / names.length);
+      await running.replace(names[turn++ % names.length] as string, "SIGTERM", round % 2);
+      return true;
+    },
+  };
+}
+
+export const rolling: Benchmark = ({ seed, racks = RACKS, faults = 64 }) =>
+  runFaults({ seed, racks, count: faults, faults: [rollingStop()], isGraceful: true });

@@ -1,0 +1,127 @@
+// What operators ask of the site while the faults go on. A request that is refused or lost is simply not made again.
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Client, rpcFailure } from "@signalbox/client";
+import {
+  Activity,
+  DecommissionSwitchesRequest,
+  MaintenanceAction,
+  type Operation,
+  RequestMaintenanceRequest,
+  RequestRackMaintenanceRequest,
+  type RequestResult,
+  ResumeSwitchesRequest,
+} from "@signalbox/proto/api";
+import { BUNDLES, firmwareManifest } from "@signalbox/simulator";
+import type { SimulatedSite } from "@signalbox/testing/site";
+import type { Dice } from "./dice.ts";
+
+const REQUEST_GAP_MS = 150;
+const IMPORTS = 4;
+/** After the last fault, while the services come back. */
+const IMPORT_TRIES = 20;
+/** Imports are spread over this share of the run, so that bring-up meets faults of every kind. */
+const IMPORT_SHARE = 0.6;
+/** One rack in so many is decommissioned, a switch at a time. */
+const RETIRE_ONE_IN = 5;
+
+export interface Workload {
+  /** The ids of the operations that the API has answered with. */
+  accepted: Set<string>;
+  /** Resolves when everything has been imported, and no request is under way. */
+  done: Promise<void>;
+}
+
+export interface WorkloadOptions {
+  site: SimulatedSite;
+  client: Client;
+  dice: Dice;
+  /** From 0 to 1, at which the requests end. */
+  progress(): number;
+  isQuiet?: boolean;
+}
+
+export const operationsIn = ({ results }: { results: RequestResult[] }): Operation[] =>
+  results.flatMap(({ operation }) => operation ?? []);
+
+export function resumeAll(client: Client): Promise<Operation[]> {
+  return client.switches.resumeSwitches(ResumeSwitchesRequest.create({ filter: {} })).then(operationsIn);
+}
+
+/** An error that is no answer of the API's is the run's own. */
+export function ignoreRefusal(error: unknown): [] {
+  if (!rpcFailure(error)) throw error;
+  return [];
+}
+
+export function startWorkload({ site, client, dice, progress, isQuiet }: WorkloadOptions): Workload {
+  const waiting = site.inventory.expectedRacks.expected_racks.map(({ rack_id }) => rack_id);
+  const retiring = new Set(waiting.filter((_, index) => index % RETIRE_ONE_IN === 1));
+  const perImport = Math.ceil(waiting.length / IMPORTS);
+  const switchesIn = Map.groupBy(site.inventory.switches, ({ rackId }) => rackId);
+  const imported: string[] = [];
+  const anySwitch = (rackId: string): string[] => [dice.pick(switchesIn.get(rackId) ?? []).bmcMac];
+
+  const maintain = (action: MaintenanceAction, direct: boolean) => (rackId: string) =>
+    client.switches
+      .requestMaintenance(RequestMaintenanceRequest.create({ filter: { switches: anySwitch(rackId) }, action, direct }))
+      .then(operationsIn);
+
+  async function upgrade(rackId: string): Promise<Operation[]> {
+    const [name, versions] = dice.pick([...BUNDLES]);
+    const activities = [Activity.FIRMWARE, Activity.NVOS, Activity.FABRIC];
+    const work = { activities, manifest: firmwareManifest(name, versions), force: true };
+    const request = RequestRackMaintenanceRequest.create({ rackId, work });
+    const { operation } = await client.racks.requestRackMaintenance(request);
+    return operation ? [operation] : [];
+  }
+
+  async function retire(rackId: string): Promise<Operation[]> {
+    if (!retiring.has(rackId)) return [];
+    const request = DecommissionSwitchesRequest.create({ filter: { switches: anySwitch(rackId) } });
+    return operationsIn(await client.switches.decommissionSwitches(request));
+  }
+
+  const requests = [
+    { weight: 4, make: maintain(MaintenanceAction.RESTART, false) },
+    { weight: 2, make: maintain(MaintenanceAction.RESTART, true) },
+    { weight: 3, make: maintain(MaintenanceAction.CERTIFICATE, false) },
+    { weight: 1, make: maintain(MaintenanceAction.POWER_ON, false) },
+    { weight: 2, make: upgrade },
+    { weight: 7, make: retire },
+    { weight: 1, make: () => resumeAll(client) },
+  ];
+
+  let importsAfterFaults = 0;
+  async function tryImport(racks: string[]): Promise<boolean> {
+    try {
+      await site.importRacks(racks);
+      return true;
+    } catch (error) {
+      if (progress() >= 1 && ++importsAfterFaults > IMPORT_TRIES) throw error;
+      return false;
+    }
+  }
+
+  async function importAll(): Promise<void> {
+    for (let round = 0; waiting.length > 0; round++) {
+      while (progress() < (round / IMPORTS) * IMPORT_SHARE) await sleep(REQUEST_GAP_MS);
+      const racks = waiting.splice(0, perImport);
+      while (!(await tryImport(racks))) await sleep(REQUEST_GAP_MS);
+      imported.push(...racks);
+    }
+  }
+
+  const accepted = new Set<string>();
+  async function askAway(): Promise<void> {
+    const underWay: Promise<void>[] = [];
+    while (progress() < 1 && !isQuiet) {
+      await sleep(REQUEST_GAP_MS);
+      if (imported.length === 0) continue;
+      const asking = dice.weighted(requests).make(dice.pick(imported)).catch(ignoreRefusal);
+      underWay.push(asking.then((operations) => operations.forEach(({ id }) => void accepted.add(id))));
+    }
+    await Promise.all(underWay);
+  }
+
+  return { accepted, done: Promise.all([importAll(), askAway()]).then(() => {}) };
+}

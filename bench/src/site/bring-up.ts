@@ -1,0 +1,35 @@
+import { type Benchmark, FULL_SITE_RACKS, rounded, target } from "../benchmark.ts";
+import { peerLine, peerOf } from "../engine/peer.ts";
+import { type BringUpFigures, bringUpLines, bringUpSite, sharedSite } from "./ready-site.ts";
+import { usageLines } from "./usage.ts";
+
+const SMALL_SITE_RACKS = 112;
+const MOST_GROWTH = 1.3;
+
+async function smallSite(): Promise<BringUpFigures> {
+  await using ready = await bringUpSite(SMALL_SITE_RACKS);
+  return ready.figures;
+}
+
+/** With a size of the caller's own there are no targets, so the peer and the small site are left out. */
+export const bringUp: Benchmark = async (run) => {
+  // Before the large site starts, since it stays up.
+  const against = run.racks === undefined && { peer: await peerOf(run), small: await smallSite() };
+  const { figures } = await sharedSite(run, run.racks ?? FULL_SITE_RACKS);
+  const lines = [...bringUpLines(figures), ...usageLines(figures.processes)];
+  if (!against) return { figures: { ...figures }, lines };
+
+  const { peer, small } = against;
+  const growth = rounded(small.switchesPerSecond / figures.switchesPerSecond, 2);
+  return {
+    figures: { ...figures, peer, small, growth },
+    lines: [
+      ...lines,
+      "",
+      ...bringUpLines(small),
+      peerLine(peer),
+      target("the peer's rate", figures.switchesPerSecond >= peer.perSecond),
+      target(`at most ${MOST_GROWTH} times the small site's time per switch (${growth})`, growth <= MOST_GROWTH),
+    ],
+  };
+};
