@@ -184,5 +184,7 @@ describe("schedule", () => {
     const nextTurn = inventoryTurns();
     expect([NOW, NOW, NOW].map((now) => delayOf(nextTurn(now)))).toEqual([2_000, 2_250, 2_500]);
     expect(delayOf(nextTurn(after(60_000)))).toBe(62_000);
+    const [last, next] = Array.from({ length: 500 }, () => delayOf(nextTurn(NOW))).slice(-2);
+    expect(next - last).toBe(1_000);
   });
 });
