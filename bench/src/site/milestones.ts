@@ -5,8 +5,8 @@ import { LIFECYCLE_PREFIX, type RackStateEvent, type SwitchStateEvent } from "@s
 const SILENCE_LIMIT_MS = 300_000;
 
 export interface Milestones {
-  /** As `performance.now()`, when the last switch was Ready for the first time. */
-  switchesReadyAt: number;
+  /** As `performance.now()`, and in order: when each switch was Ready for the first time. */
+  switchesReadyAt: number[];
   /** When every rack was Ready, and every switch again. */
   racksReadyAt: number;
   transitions: number;
@@ -16,19 +16,18 @@ export async function follow(nats: NatsConnection, size: { switches: number; rac
   const events = nats.subscribe(`${LIFECYCLE_PREFIX}.*.*.state`);
   using silence = setTimeout(() => events.unsubscribe(), SILENCE_LIMIT_MS);
   const ready = new Set<string>();
-  const haveBeenUsable = new Set<string>();
-  let switchesReadyAt = 0;
+  const usableAt = new Map<string, number>();
   let transitions = 0;
   for await (const message of events) {
     const event = message.json<SwitchStateEvent | RackStateEvent>();
     silence.refresh();
     transitions++;
     if (event.state.state === "error") throw new Error(`${message.subject} reports Error: ${event.state.cause}`);
-    if ("usable" in event && event.usable) haveBeenUsable.add(event.switch_id);
-    if (haveBeenUsable.size === size.switches) switchesReadyAt ||= performance.now();
+    if ("usable" in event && event.usable && !usableAt.has(event.switch_id))
+      usableAt.set(event.switch_id, performance.now());
     ready[event.state.state === "ready" ? "add" : "delete"](message.subject);
     if (ready.size === size.switches + size.racks)
-      return { switchesReadyAt, racksReadyAt: performance.now(), transitions };
+      return { switchesReadyAt: [...usableAt.values()], racksReadyAt: performance.now(), transitions };
   }
   throw new Error(`progress stopped with ${ready.size} of ${size.switches + size.racks} switches and racks Ready`);
 }

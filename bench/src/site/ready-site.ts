@@ -18,6 +18,7 @@ export interface BringUpFigures {
   switches: number;
   transitions: number;
   seconds: number;
+  secondsToEachTwentieth: number[];
   racksSeconds: number;
   importSeconds: number;
   switchesPerSecond: number;
@@ -64,7 +65,8 @@ export async function bringUpSite(
     follow(nats, { switches, racks }),
     site.importRacks().then(() => secondsTo(performance.now())),
   ]);
-  const seconds = secondsTo(switchesReadyAt);
+  const secondsToShare = (share: number): number => secondsTo(switchesReadyAt[Math.ceil(share * switches) - 1] ?? 0);
+  const seconds = secondsToShare(1);
   const processes = await usage();
 
   await checkWorkWasDone(site.simulator);
@@ -76,6 +78,7 @@ export async function bringUpSite(
     switches,
     transitions,
     seconds: rounded(seconds, 2),
+    secondsToEachTwentieth: Array.from({ length: 20 }, (_, index) => rounded(secondsToShare((index + 1) / 20), 1)),
     racksSeconds: rounded(secondsTo(racksReadyAt), 2),
     importSeconds: rounded(importSeconds, 2),
     switchesPerSecond: rounded(switches / seconds, 1),
