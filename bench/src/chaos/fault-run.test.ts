@@ -27,7 +27,12 @@ test.concurrent("the checker finds a broken ledger, and a broken outbox", SETTLI
   async function strike({ running, simulator }) {
     const [{ spec }] = await simulator.listSwitches();
     const filter = { switches: [spec.bmcMac] };
-    await simulator.injectFault({ kind: FaultKind.REPLY_LOST, bmcMac: spec.bmcMac, rpc: "BatchSetPowerState", times: 1 });
+    await simulator.injectFault({
+      kind: FaultKind.REPLY_LOST,
+      bmcMac: spec.bmcMac,
+      rpc: "BatchSetPowerState",
+      times: 1,
+    });
     const restart = RequestMaintenanceRequest.create({ filter, action: MaintenanceAction.RESTART });
     const { racks, switches } = running.client;
     const isReady = async () => expect((await racks.getRack({ rackId: spec.rackId })).rack.state).toBe("Ready");

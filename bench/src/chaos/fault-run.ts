@@ -62,7 +62,13 @@ export async function runFaults({ seed, racks, count, faults, ...options }: Faul
 
   const startedAt = performance.now();
   let struck = 0;
-  const workload = startWorkload({ site, client, dice: diceFor(`work ${seed}`), progress: () => struck / count, isQuiet: options.isQuiet });
+  const workload = startWorkload({
+    site,
+    client,
+    dice: diceFor(`work ${seed}`),
+    progress: () => struck / count,
+    isQuiet: options.isQuiet,
+  });
   const dice = diceFor(`faults ${seed}`);
   const injector = startInjector({ running, simulator, dice }, faults);
   try {

@@ -20,7 +20,8 @@ export interface Fault {
   strike(victim: Victim): Promise<boolean>;
 }
 
-const NOT_SERVICES = ["supervisor", "postgres", "nats"];
+/** The console is only a client of the API. */
+const NOT_SERVICES = ["supervisor", "postgres", "nats", "console"];
 /** Longer than every lease, the relay's lock and a ledger intent's deadline. */
 const LONG_FREEZE_MS = 32_000;
 

@@ -6,7 +6,15 @@ import { harmed, repeatedCalls, stranded, unexplained, unpublished, withoutResul
 const MAC = "02:00:00:01:00:0a";
 const since = new Date(0);
 const aSwitch = (fields = {}) =>
-  Switch.create({ id: "s", name: "s", rackId: "r", bmcMac: MAC.toUpperCase(), state: "Ready", usable: true, ...fields });
+  Switch.create({
+    id: "s",
+    name: "s",
+    rackId: "r",
+    bmcMac: MAC.toUpperCase(),
+    state: "Ready",
+    usable: true,
+    ...fields,
+  });
 const anOperation = (fields = {}) =>
   Operation.create({ id: "o", state: OperationState.SUCCEEDED, endedAt: since, message: "done", ...fields });
 const standing = (parts = {}) => ({ switches: [aSwitch()], racks: [], operations: [], ...parts });

@@ -6,7 +6,17 @@ import { join } from "node:path";
 import { jetstreamManager } from "@nats-io/jetstream";
 import { connect } from "@nats-io/transport-node";
 import { LIFECYCLE_STREAM } from "@signalbox/model";
-import { type Child, freePort, launch, openTether } from "@signalbox/servers";
+import {
+  type Child,
+  freePort,
+  launch,
+  NATS_ADMIN,
+  NATS_SUBSCRIBER,
+  NATS_USERS,
+  natsAccounts,
+  natsLogins,
+  openTether,
+} from "@signalbox/servers";
 import type { FaultRun } from "./fault-run.ts";
 
 const NODES = ["a", "b", "c"];
@@ -21,14 +31,8 @@ export async function startNatsCluster(): Promise<NatsCluster> {
   await using owned = new AsyncDisposableStack();
   const { path: dir } = owned.use(await mkdtempDisposable(join(tmpdir(), "signalbox-cluster-")));
   const tether = owned.adopt(await openTether(dir), ({ close }) => close());
-  const [services, events] = ["services", "events"].map((user) => ({
-    user,
-    password: randomBytes(24).toString("hex"),
-  }));
-  const accounts = {
-    SIGNALBOX: { jetstream: "enabled", users: [services] },
-    LIFECYCLE: { jetstream: "enabled", users: [events] },
-  };
+  const passwords = Object.fromEntries(NATS_USERS.map((user) => [user, randomBytes(24).toString("hex")]));
+  const accounts = natsAccounts(passwords);
   const address = async (): Promise<string> => `127.0.0.1:${await freePort()}`;
   const nodes = await Array.fromAsync(NODES, async (name) => ({
     name,
@@ -52,14 +56,15 @@ export async function startNatsCluster(): Promise<NatsCluster> {
 
   const servers = nodes.map(({ listen }) => `nats://${listen}`);
   const url = servers.join(",");
+  const subscriber = natsLogins(NATS_SUBSCRIBER, passwords);
   const held = owned.move();
   return {
     nats: {
-      settings: { url, ...services, events, stream_replicas: NODES.length },
-      subscriber: { url, user: "events", password: events?.password ?? "" },
+      settings: { url, ...natsLogins(NATS_ADMIN, passwords), stream_replicas: NODES.length },
+      subscriber: { url, ...subscriber },
     },
     async loseLeader(): Promise<void> {
-      const connection = await connect({ servers, user: events?.user, pass: events?.password });
+      const connection = await connect({ servers, user: subscriber.user, pass: subscriber.password });
       const info = jetstreamManager(connection).then(({ streams }) => streams.info(LIFECYCLE_STREAM));
       const { cluster } = await info.finally(() => connection.close());
       const leader = children.get(cluster?.leader ?? "");

@@ -13,8 +13,8 @@ const TIMES_THE_PEER = 5;
 async function measure(objects: number): Promise<number> {
   await using owned = new AsyncDisposableStack();
   const { url: database_url, tether } = await privatePostgres(owned);
-  const { url, services, publisher, subscriber } = owned.adopt(await startNats(tether), ({ stop }) => stop());
-  const signalbox = { log_level: "silent", nats: { url, ...services, events: publisher } };
+  const { url, loginsOf, subscriber } = owned.adopt(await startNats(tether), ({ stop }) => stop());
+  const signalbox = { log_level: "silent", nats: { url, ...loginsOf("switch-controller") } };
   const worker = owned.use(await startWorker("engine-worker.ts", { database_url, signalbox }));
   const events = owned.adopt(await subscribe({ url, ...subscriber }), ({ close }) => close());
   using silence = setTimeout(events.close, SILENCE_LIMIT_MS);
