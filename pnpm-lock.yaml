@@ -207,6 +207,9 @@ catalogs:
     fastify:
       specifier: 5.12.10
       version: 5.12.10
+    p-limit:
+      specifier: 7.3.3
+      version: 7.3.3
     pg:
       specifier: 8.23.1
       version: 8.23.1
@@ -297,6 +300,9 @@ importers:
       drizzle-orm:
         specifier: 'catalog:'
         version: 0.45.4(@opentelemetry/api@1.10.0)(@types/pg@8.23.1)(pg@8.23.1)
+      p-limit:
+        specifier: 'catalog:'
+        version: 7.3.3
       pino:
         specifier: 'catalog:'
         version: 10.4.0
@@ -334,6 +340,9 @@ importers:
       '@signalbox/component-manager':
         specifier: workspace:*
         version: link:../component-manager
+      '@signalbox/config-controller':
+        specifier: workspace:*
+        version: link:../config-controller
       '@signalbox/console':
         specifier: workspace:*
         version: link:../console
@@ -394,6 +403,9 @@ importers:
       smol-toml:
         specifier: 'catalog:'
         version: 1.9.1
+      yaml:
+        specifier: 2.9.1
+        version: 2.9.1
     devDependencies:
       '@types/pg':
         specifier: 'catalog:'
@@ -434,6 +446,9 @@ importers:
       '@signalbox/reconciler':
         specifier: workspace:*
         version: link:../../packages/reconciler
+      '@signalbox/resources':
+        specifier: workspace:*
+        version: link:../../packages/resources
       '@signalbox/service':
         specifier: workspace:*
         version: link:../../packages/service
@@ -450,12 +465,55 @@ importers:
         specifier: 2.1.0
         version: 2.1.0
       p-limit:
-        specifier: 7.3.3
+        specifier: 'catalog:'
         version: 7.3.3
       pino:
         specifier: 'catalog:'
         version: 10.4.0
     devDependencies:
+      '@signalbox/simulator':
+        specifier: workspace:*
+        version: link:../simulator
+
+  apps/config-controller:
+    dependencies:
+      '@signalbox/batch':
+        specifier: workspace:*
+        version: link:../../packages/batch
+      '@signalbox/bus':
+        specifier: workspace:*
+        version: link:../../packages/bus
+      '@signalbox/model':
+        specifier: workspace:*
+        version: link:../../packages/model
+      '@signalbox/paused':
+        specifier: workspace:*
+        version: link:../../packages/paused
+      '@signalbox/proto':
+        specifier: workspace:*
+        version: link:../../packages/proto
+      '@signalbox/reconciler':
+        specifier: workspace:*
+        version: link:../../packages/reconciler
+      '@signalbox/resources':
+        specifier: workspace:*
+        version: link:../../packages/resources
+      '@signalbox/service':
+        specifier: workspace:*
+        version: link:../../packages/service
+      '@signalbox/store':
+        specifier: workspace:*
+        version: link:../../packages/store
+      p-limit:
+        specifier: 7.3.3
+        version: 7.3.3
+      undici:
+        specifier: 'catalog:'
+        version: 8.14.1
+    devDependencies:
+      '@grpc/grpc-js':
+        specifier: 'catalog:'
+        version: 1.14.7
       '@signalbox/simulator':
         specifier: workspace:*
         version: link:../simulator
@@ -510,9 +568,6 @@ importers:
 
   apps/credential-vault:
     dependencies:
-      '@opentelemetry/api':
-        specifier: 'catalog:'
-        version: 1.10.0
       '@signalbox/batch':
         specifier: workspace:*
         version: link:../../packages/batch
@@ -595,6 +650,9 @@ importers:
       '@signalbox/store':
         specifier: workspace:*
         version: link:../../packages/store
+      '@signalbox/telemetry':
+        specifier: workspace:*
+        version: link:../../packages/telemetry
 
   apps/simulator:
     dependencies:
@@ -664,9 +722,15 @@ importers:
       '@signalbox/store':
         specifier: workspace:*
         version: link:../../packages/store
+      '@signalbox/telemetry':
+        specifier: workspace:*
+        version: link:../../packages/telemetry
 
   bench:
     dependencies:
+      '@nats-io/jetstream':
+        specifier: 'catalog:'
+        version: 3.4.0
       '@nats-io/transport-node':
         specifier: 'catalog:'
         version: 3.4.0
@@ -679,15 +743,40 @@ importers:
       '@signalbox/proto':
         specifier: workspace:*
         version: link:../packages/proto
+      '@signalbox/reconciler':
+        specifier: workspace:*
+        version: link:../packages/reconciler
+      '@signalbox/servers':
+        specifier: workspace:*
+        version: link:../packages/servers
+      '@signalbox/service':
+        specifier: workspace:*
+        version: link:../packages/service
       '@signalbox/simulator':
         specifier: workspace:*
         version: link:../apps/simulator
+      '@signalbox/store':
+        specifier: workspace:*
+        version: link:../packages/store
       '@signalbox/testing':
         specifier: workspace:*
         version: link:../packages/testing
       commander:
         specifier: 15.1.0
         version: 15.1.0
+      p-limit:
+        specifier: 'catalog:'
+        version: 7.3.3
+      pg:
+        specifier: 'catalog:'
+        version: 8.23.1
+    devDependencies:
+      '@dbos-inc/dbos-sdk':
+        specifier: 5.3.0
+        version: 5.3.0
+      '@types/pg':
+        specifier: 'catalog:'
+        version: 8.23.1
 
   packages/batch:
     dependencies:
@@ -814,6 +903,12 @@ importers:
         specifier: 'catalog:'
         version: 0.45.4(@opentelemetry/api@1.10.0)(@types/pg@8.23.1)(pg@8.23.1)
 
+  packages/resources:
+    dependencies:
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+
   packages/servers:
     dependencies:
       '@signalbox/model':
@@ -841,6 +936,12 @@ importers:
       '@opentelemetry/exporter-prometheus':
         specifier: 0.302.0
         version: 0.302.0(@opentelemetry/api@1.10.0)
+      '@opentelemetry/resources':
+        specifier: 3.1.2
+        version: 3.1.2(@opentelemetry/api@1.10.0)
+      '@opentelemetry/sdk-metrics':
+        specifier: 3.1.2
+        version: 3.1.2(@opentelemetry/api@1.10.0)
       '@opentelemetry/sdk-node':
         specifier: 0.302.0
         version: 0.302.0(@opentelemetry/api@1.10.0)
@@ -877,6 +978,9 @@ importers:
       '@signalbox/model':
         specifier: workspace:*
         version: link:../model
+      '@signalbox/paused':
+        specifier: workspace:*
+        version: link:../paused
       '@signalbox/telemetry':
         specifier: workspace:*
         version: link:../telemetry
@@ -950,6 +1054,9 @@ importers:
       '@signalbox/component-manager':
         specifier: workspace:*
         version: link:../apps/component-manager
+      '@signalbox/config-controller':
+        specifier: workspace:*
+        version: link:../apps/config-controller
       '@signalbox/console':
         specifier: workspace:*
         version: link:../apps/console
@@ -986,6 +1093,9 @@ importers:
       '@signalbox/switch-controller':
         specifier: workspace:*
         version: link:../apps/switch-controller
+      '@signalbox/telemetry':
+        specifier: workspace:*
+        version: link:../packages/telemetry
       '@signalbox/testing':
         specifier: workspace:*
         version: link:../packages/testing
@@ -998,6 +1108,9 @@ importers:
       smol-toml:
         specifier: 'catalog:'
         version: 1.9.1
+      yaml:
+        specifier: 2.9.1
+        version: 2.9.1
 
 packages:
 
@@ -1119,6 +1232,16 @@ packages:
 
   '@bufbuild/protobuf@2.17.0':
     resolution: {integrity: sha512-hcPkSz6D7MiTU/5VBBhK+kxaYDoOdQ6yJRFJ3kS8Nydp+VZXfg1vrpABKPNod8bXMufsVCmiUJVIKFzCzta4uw==}
+
+  '@dbos-inc/dbos-sdk@5.3.0':
+    resolution: {integrity: sha512-SuoJ8Rk9jU+s7KZ42nAsVsX7dHRymsb0mlnvOJxgPV8uAbaQikRYlVjkVZjSG8jKJM06TMlfDD8OtzjX0C66eg==}
+    engines: {node: '>=20'}
+    hasBin: true
+    peerDependencies:
+      '@dbos-inc/dbos-enterprise': ~5.3.0
+    peerDependenciesMeta:
+      '@dbos-inc/dbos-enterprise':
+        optional: true
 
   '@drizzle-team/brocli@0.10.2':
     resolution: {integrity: sha512-z33Il7l5dKjUgGULTqBsQBQwckHh5AbIuxhdsIxDDiZAzBOrZO6q9ogcWC65kU382AfynTfgNumVcNIjuIua6w==}
@@ -2323,6 +2446,10 @@ packages:
   color-name@1.1.4:
     resolution: {integrity: sha512-dOy+3AuW3a2wNbZHIuMZpTcgjGuLU/uBL/ubcZF9OXbDo8ff4O8yVp5Bf0efS8uEoYo5q4Fx7dY9OgQGXgAsQA==}
 
+  commander@12.1.0:
+    resolution: {integrity: sha512-Vw8qHK3bZM9y/P10u3Vib8o/DdkvA2OtPtZvD871QKjy74Wj1WSKFILMPRPSdUSx5RFK1arlJzEtA4PkFgnbuA==}
+    engines: {node: '>=18'}
+
   commander@15.1.0:
     resolution: {integrity: sha512-cgnQ88TRrWcC7pVq46RzJVRMktu3W2RcbnoidnfBsl1bmDCBwJS/udcIZpKoCrbAYYaCqsz1yZCVIgbIaU3ddQ==}
     engines: {node: '>=22.12.0'}
@@ -2334,6 +2461,10 @@ packages:
   cookie@2.0.2:
     resolution: {integrity: sha512-SL0cVuEdETEp7pN0FuZb01toc3vnODEfVUCooxG1SJN0yIirh7JMb9X9bvfCFf0vzzbT68RdbKDHYTiWy7a7iw==}
     engines: {node: '>=22'}
+
+  copy-anything@3.0.5:
+    resolution: {integrity: sha512-yCEafptTtb4bk7GLEQoM8KVJpxAfdBJYaXyzQEgQQQgYrZiDp8SJmGKlYza6CYjEDNstAdNdKA3UuoULlEbS6w==}
+    engines: {node: '>=12.13'}
 
   csv-parse@7.0.3:
     resolution: {integrity: sha512-YFd3QM/yo17vH91L1IOZuvl09zM0zEEtdfTcOCKWcMdM++MNaQSyp09slXyFCLaPXvHstQFx/xC8myiFHSMUvw==}
@@ -2597,6 +2728,10 @@ packages:
   is-fullwidth-code-point@3.0.0:
     resolution: {integrity: sha512-zymm5+u+sCsSWyD9qNaejV3DFvhCKclKdizYaJUuHA83RLjb7nSuGnddCHGv0hk+KY7BMAlsWeK4Ueg6EV6XQg==}
     engines: {node: '>=8'}
+
+  is-what@4.1.16:
+    resolution: {integrity: sha512-ZhMwEosbFJkA0YhFnNDgTM4ZxDRsS6HqTo7qsZM08fehyRYIYa0yHu5R6mgo1n/8MgaPBXiPimPD77baVFYg+A==}
+    engines: {node: '>=12.13'}
 
   json-schema-ref-resolver@3.0.1:
     resolution: {integrity: sha512-w+HwgljXpVwZ3IidoUR1qPZxSOQ+NRQWuVe6a5pe8XbHsNZE4UAwVPUvzZagn7yBKbJtt6UJnRFYbNTRPZI45Q==}
@@ -2893,6 +3028,10 @@ packages:
     engines: {node: '>=10'}
     hasBin: true
 
+  serialize-error@8.1.0:
+    resolution: {integrity: sha512-3NnuWfM6vBYoy5gZFvHiYsVbafvI9vZv/+jlIigFn4oP4zjNPK3LhcY0xSCgeb1a5L8jO71Mit9LlNoi2UfDDQ==}
+    engines: {node: '>=10'}
+
   set-cookie-parser@4.1.1:
     resolution: {integrity: sha512-Dv451Ojnrp3T2akfqOlX2bAwMJRR76ZHGzg/M14/7N9s1/46yc+afuWkBf0X6Tm1mBxk9WnnojBmizuNHNS82g==}
 
@@ -2935,6 +3074,10 @@ packages:
   strip-ansi@6.0.1:
     resolution: {integrity: sha512-Y38VPSHcqkFrCpFnQ9vuSXmquuv5oXOKpGeT6aGrr3o3Gc9AlVa6JBfUSOCnbxGGZF+/0ooI7KrPuUSztUdU5A==}
     engines: {node: '>=8'}
+
+  superjson@1.13.3:
+    resolution: {integrity: sha512-mJiVjfd2vokfDxsQPOwJ/PtanO87LhpYY88ubI5dUB1Ab58Txbyje3+jpm+/83R/fevaq/107NNhtYBLuoTrFg==}
+    engines: {node: '>=10'}
 
   thread-stream@4.2.1:
     resolution: {integrity: sha512-Stg6edJXC/6/xqGwSXwFokrUhChJ18amEjpKH89WrQQ0oVFDF+pUUcTpiwWhFUrE89Vf16FBOlwhaw+lescxMQ==}
@@ -2988,6 +3131,10 @@ packages:
 
   tweetnacl@1.0.3:
     resolution: {integrity: sha512-6rt+RN7aOi1nGMyC4Xa5DdYiukl2UWCbcJft7YhxReBGQD7OAM8Pbxw6YMo4r2diNEA8FEmu32YOn9rhaiE5yw==}
+
+  type-fest@0.20.2:
+    resolution: {integrity: sha512-Ne+eE4r0/iWnpAxD852z3A+N0Bt5RN//NjJwRd2VFHEmrywxf5vsZlh4R6lixl6B+wz/8d+maTSAkN1FIkI3LQ==}
+    engines: {node: '>=10'}
 
   typescript@7.1.2:
     resolution: {integrity: sha512-cdQgy9zeZD9/O33DgeCRmRCC2Krndfwy28I/iE3smiIe94nXIxVHOHTWDa/uVFOXVjsUlc6IWAgtn7cGAVIEog==}
@@ -3202,6 +3349,16 @@ snapshots:
       '@bufbuild/buf-win32-x64': 1.76.0
 
   '@bufbuild/protobuf@2.17.0': {}
+
+  '@dbos-inc/dbos-sdk@5.3.0':
+    dependencies:
+      commander: 12.1.0
+      pg: 8.23.1
+      serialize-error: 8.1.0
+      superjson: 1.13.3
+      yaml: 2.9.1
+    transitivePeerDependencies:
+      - pg-native
 
   '@drizzle-team/brocli@0.10.2': {}
 
@@ -4123,11 +4280,17 @@ snapshots:
 
   color-name@1.1.4: {}
 
+  commander@12.1.0: {}
+
   commander@15.1.0: {}
 
   content-disposition@3.1.0: {}
 
   cookie@2.0.2: {}
+
+  copy-anything@3.0.5:
+    dependencies:
+      is-what: 4.1.16
 
   csv-parse@7.0.3: {}
 
@@ -4362,6 +4525,8 @@ snapshots:
   ipaddr.js@2.5.0: {}
 
   is-fullwidth-code-point@3.0.0: {}
+
+  is-what@4.1.16: {}
 
   json-schema-ref-resolver@3.0.1:
     dependencies:
@@ -4622,6 +4787,10 @@ snapshots:
 
   semver@7.8.6: {}
 
+  serialize-error@8.1.0:
+    dependencies:
+      type-fest: 0.20.2
+
   set-cookie-parser@4.1.1: {}
 
   setprototypeof@1.2.0: {}
@@ -4656,6 +4825,10 @@ snapshots:
   strip-ansi@6.0.1:
     dependencies:
       ansi-regex: 5.0.1
+
+  superjson@1.13.3:
+    dependencies:
+      copy-anything: 3.0.5
 
   thread-stream@4.2.1:
     dependencies:
@@ -4711,6 +4884,8 @@ snapshots:
       '@turbo/windows-arm64': 2.11.14
 
   tweetnacl@1.0.3: {}
+
+  type-fest@0.20.2: {}
 
   typescript@7.1.2:
     optionalDependencies:

@@ -94,6 +94,7 @@ CREATE TABLE "ledger"."outbox" (
 	"message_id" text NOT NULL,
 	"payload" text NOT NULL,
 	"traceparent" text,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
 	"published_at" timestamp with time zone
 );
 --> statement-breakpoint
@@ -155,6 +156,29 @@ CREATE TABLE "site"."rollouts" (
 	"ended_at" timestamp with time zone,
 	"due_at" timestamp with time zone,
 	CONSTRAINT "rollouts_sequence_unique" UNIQUE("sequence")
+);
+--> statement-breakpoint
+CREATE TABLE "site"."resources" (
+	"id" uuid PRIMARY KEY NOT NULL,
+	"bmc_mac" text NOT NULL,
+	"kind" text NOT NULL,
+	"name" text NOT NULL,
+	"spec" jsonb NOT NULL,
+	"generation" integer NOT NULL,
+	"changed_by" text NOT NULL,
+	"changed_at" timestamp with time zone NOT NULL,
+	"pause" jsonb,
+	"is_annotated" boolean NOT NULL,
+	"conditions" jsonb,
+	"observed_generation" integer DEFAULT 0 NOT NULL,
+	"applied_generation" integer DEFAULT 0 NOT NULL,
+	"details" jsonb,
+	"checked_at" timestamp with time zone,
+	"outcome" jsonb,
+	"retries" integer DEFAULT 0 NOT NULL,
+	"revision" bigint DEFAULT 1 NOT NULL,
+	"due_at" timestamp with time zone DEFAULT now(),
+	"rest_until" timestamp with time zone
 );
 --> statement-breakpoint
 CREATE TABLE "site"."expected_macs" (
@@ -247,6 +271,7 @@ CREATE TABLE "site"."outbox" (
 	"message_id" text NOT NULL,
 	"payload" text NOT NULL,
 	"traceparent" text,
+	"created_at" timestamp with time zone DEFAULT now() NOT NULL,
 	"published_at" timestamp with time zone
 );
 --> statement-breakpoint
@@ -324,6 +349,7 @@ CREATE TABLE "vault"."secrets" (
 );
 --> statement-breakpoint
 ALTER TABLE "site"."rollout_racks" ADD CONSTRAINT "rollout_racks_rollout_id_rollouts_id_fk" FOREIGN KEY ("rollout_id") REFERENCES "site"."rollouts"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "site"."resources" ADD CONSTRAINT "resources_bmc_mac_expected_switches_bmc_mac_fk" FOREIGN KEY ("bmc_mac") REFERENCES "site"."expected_switches"("bmc_mac") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "site"."expected_macs" ADD CONSTRAINT "expected_macs_bmc_mac_expected_switches_bmc_mac_fk" FOREIGN KEY ("bmc_mac") REFERENCES "site"."expected_switches"("bmc_mac") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "site"."explorations" ADD CONSTRAINT "explorations_bmc_mac_expected_switches_bmc_mac_fk" FOREIGN KEY ("bmc_mac") REFERENCES "site"."expected_switches"("bmc_mac") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "site"."interfaces" ADD CONSTRAINT "interfaces_mac_expected_macs_mac_fk" FOREIGN KEY ("mac") REFERENCES "site"."expected_macs"("mac") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
@@ -344,6 +370,8 @@ CREATE INDEX "rack_history_rack_id_id_index" ON "site"."rack_history" USING btre
 CREATE INDEX "racks_due_at_index" ON "site"."racks" USING btree ("due_at");--> statement-breakpoint
 CREATE INDEX "rollout_racks_rollout_id_state_position_index" ON "site"."rollout_racks" USING btree ("rollout_id","state","position");--> statement-breakpoint
 CREATE INDEX "rollouts_due_at_index" ON "site"."rollouts" USING btree ("due_at") WHERE "site"."rollouts"."due_at" is not null;--> statement-breakpoint
+CREATE UNIQUE INDEX "resources_identity" ON "site"."resources" USING btree ("bmc_mac","kind","name");--> statement-breakpoint
+CREATE INDEX "resources_due_at_index" ON "site"."resources" USING btree ("due_at") WHERE "site"."resources"."due_at" is not null;--> statement-breakpoint
 CREATE INDEX "expected_macs_bmc_mac_index" ON "site"."expected_macs" USING btree ("bmc_mac");--> statement-breakpoint
 CREATE INDEX "expected_switches_id_index" ON "site"."expected_switches" USING btree ("id");--> statement-breakpoint
 CREATE INDEX "expected_switches_rack_id_index" ON "site"."expected_switches" USING btree ("rack_id");--> statement-breakpoint

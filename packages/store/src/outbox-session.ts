@@ -2,6 +2,7 @@
 import { LIFECYCLE_PREFIX } from "@signalbox/model";
 import { and, gt, isNotNull, isNull, lt, type SQL, sql } from "drizzle-orm";
 import { drizzle } from "drizzle-orm/node-postgres";
+import type pg from "pg";
 import { anyOf, fromNow } from "./bulk.ts";
 import type { Database } from "./database.ts";
 import { type Outbox, type OutboxMessage, outboxName } from "./outbox.ts";
@@ -19,7 +20,7 @@ export interface OutboxSession {
 }
 
 export async function openOutboxSession(db: Database, outbox: Outbox, onMessage: () => void): Promise<OutboxSession> {
-  const client = new PreparingClient(db.$client.options);
+  const client: pg.Client = new PreparingClient(db.$client.options);
   // The next query reports a lost connection.
   client.on("error", onMessage).on("notification", onMessage);
   await client.connect();
