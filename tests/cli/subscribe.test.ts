@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { ensureStreams, streamPublisher } from "@signalbox/bus";
+import { ensureLifecycleStream, streamPublisher } from "@signalbox/bus";
 import { subscribe } from "@signalbox/client";
 import { startServers, type TestServers } from "@signalbox/testing";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
@@ -12,7 +12,7 @@ let sent = 0;
 
 beforeAll(async () => {
   servers = await startServers();
-  await ensureStreams(servers.bus);
+  await ensureLifecycleStream(servers.bus);
 });
 afterAll(() => servers?.stop());
 

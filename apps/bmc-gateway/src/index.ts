@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { serveRequests, vaultClient } from "@signalbox/bus";
 import { GatewayServiceService } from "@signalbox/proto/internal";
-import type { ServiceMain } from "@signalbox/service";
+import { type ServiceMain, startPruning } from "@signalbox/service";
 import { SettingsError } from "@signalbox/service/settings";
 import { createDeadlines } from "./deadlines.ts";
 import { gatewayHandlers } from "./handlers.ts";
@@ -22,12 +22,15 @@ async function readCa(file: string): Promise<string> {
   return pem;
 }
 
-export const main: ServiceMain = async ({ settings: { signalbox }, db, bus, log, onStop }) => {
+export const main: ServiceMain = async (context) => {
+  const { db, bus, log, onStop } = context;
+  const { signalbox } = context.settings;
   const settings = signalbox.bmc;
   const ca = settings.tls === "ca" && settings.ca_file ? await readCa(settings.ca_file) : undefined;
   const transport = createTransport({ connectTo: settings.connect_to, ca });
   onStop(() => transport.close());
 
+  startPruning(context, { resets: signalbox.retention.ledger_days });
   const turns = createTurns(db, log);
   const deadlines = createDeadlines(settings.timeout);
   const vault = vaultClient(bus);

@@ -1,6 +1,6 @@
 import { serveRequests, type Vault, vaultClient } from "@signalbox/bus";
 import { ComponentServiceService, LockServiceService, RackCallServiceService } from "@signalbox/proto/internal";
-import type { ServiceContext, ServiceMain } from "@signalbox/service";
+import { type ServiceContext, type ServiceMain, startPruning } from "@signalbox/service";
 import type { Hardware } from "./api/hardware.ts";
 import { startApi } from "./api/index.ts";
 import { createBackend } from "./backends/index.ts";
@@ -20,6 +20,16 @@ async function startHardware(context: ServiceContext, vault: Vault): Promise<Har
 }
 
 export const main: ServiceMain = async (context) => {
+  const { retention, access } = context.settings.signalbox;
+  startPruning(context, {
+    switchHistory: retention.history_days,
+    rackHistory: retention.history_days,
+    operations: retention.operation_days,
+    rollouts: retention.operation_days,
+    manifests: retention.operation_days,
+    calls: retention.ledger_days,
+    audit: access.audit_retention_days,
+  });
   const vault = vaultClient(context.bus);
   context.onStop(await serveRequests(context.bus, LockServiceService, lockHandlers(context.db)));
   await startApi({ ...context, vault }, await startHardware(context, vault));

@@ -16,7 +16,6 @@ export interface AccessRecord {
   /** Resolves once the entries are committed. */
   add(caller: string, action: Action, paths: string[]): Promise<void>;
   list(request: ListAccessesRequest): Promise<Access[]>;
-  prune(retentionDays: number): Promise<void>;
 }
 
 export function accessRecord(db: Database): AccessRecord {
@@ -47,8 +46,5 @@ export function accessRecord(db: Database): AccessRecord {
         .where(and(sql`starts_with(${accesses.path}, ${pathPrefix})`, beforeId ? lt(accesses.id, beforeId) : undefined))
         .orderBy(desc(accesses.id))
         .limit(Math.min(limit || MAX_PAGE, MAX_PAGE)),
-    async prune(retentionDays) {
-      await db.delete(accesses).where(lt(accesses.lastAt, sql`now() - make_interval(days => ${retentionDays})`));
-    },
   };
 }

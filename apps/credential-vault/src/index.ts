@@ -1,13 +1,11 @@
 import { serveRequests } from "@signalbox/bus";
 import { VaultServiceService } from "@signalbox/proto/internal";
-import type { ServiceMain } from "@signalbox/service";
+import { type ServiceMain, startPruning } from "@signalbox/service";
 import { accessRecord } from "./accesses.ts";
 import { startBuiltInBackend } from "./built-in/backend.ts";
 import { vaultHandlers } from "./handlers.ts";
 import { startHashiCorpBackend } from "./hashicorp/backend.ts";
-import { repeat } from "./repeat.ts";
 
-const PRUNE_INTERVAL_MS = 3_600_000;
 const BACKENDS = { "built-in": startBuiltInBackend, hashicorp: startHashiCorpBackend };
 
 export const main: ServiceMain = async (context) => {
@@ -15,6 +13,6 @@ export const main: ServiceMain = async (context) => {
   const { vault } = settings.signalbox;
   const backend = await BACKENDS[vault.backend](context);
   const record = accessRecord(db);
-  repeat(context, "prune the record of accesses", PRUNE_INTERVAL_MS, () => record.prune(vault.access_retention_days));
+  startPruning(context, { vaultAccesses: vault.access_retention_days });
   onStop(await serveRequests(bus, VaultServiceService, vaultHandlers(backend, record)));
 };

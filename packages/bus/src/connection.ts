@@ -16,6 +16,7 @@ export interface BusOptions extends NatsLogin {
   cert_file?: string;
   key_file?: string;
   stream_replicas?: number;
+  eventsPerSubject?: number;
 }
 
 /** Left to itself, the client takes plaintext from a server that offers no TLS, even for a `tls://` address. */
@@ -34,6 +35,7 @@ export interface Bus {
   events: NatsConnection;
   /** How many servers of a cluster hold a stream that we create. */
   streamReplicas: number;
+  eventsPerSubject: number;
   log: Logger;
   isConnected(): boolean;
   /** Rises with every lost connection, after which the server may lack messages that it had acknowledged. */
@@ -93,6 +95,7 @@ export async function connectBus(options: BusOptions, name: string, log: Logger)
     internal,
     events,
     streamReplicas: options.stream_replicas ?? 1,
+    eventsPerSubject: options.eventsPerSubject ?? 250,
     log,
     isConnected,
     interruptions: () => interruptions,

@@ -1,5 +1,11 @@
 export { type Bus, type BusOptions, connectBus, serverOptions } from "./connection.ts";
 export { type BusService, busClient, ServiceUnavailable, serveRequests, Unanswered } from "./requests.ts";
-export { ensureStreams, type StreamMessage, streamPublisher } from "./streams.ts";
+export {
+  ensureLifecycleStream,
+  ensureWakeStreams,
+  lifecycleStreamCreated,
+  type StreamMessage,
+  streamPublisher,
+} from "./streams.ts";
 export { type Vault, vaultClient } from "./vault-client.ts";
 export { consumeWakeUps } from "./wake-ups.ts";

@@ -5,6 +5,7 @@ import {
   jetstreamManager,
   RetentionPolicy,
   type StreamConfig,
+  type StreamInfo,
 } from "@nats-io/jetstream";
 import { type NatsConnection, nanos } from "@nats-io/transport-node";
 import { SpanKind } from "@opentelemetry/api";
@@ -22,30 +23,45 @@ import { traceHeaders } from "./trace-headers.ts";
 
 const MINUTE_MS = 60_000;
 
-async function ensureStream(
-  connection: NatsConnection,
-  config: Partial<StreamConfig> & { name: string },
-): Promise<void> {
+async function findStream(connection: NatsConnection, name: string): Promise<StreamInfo | undefined> {
   const { streams } = await jetstreamManager(connection, { checkAPI: false });
   try {
-    // One that exists is left as it is, so a site may tune its replicas and storage.
-    await streams.info(config.name);
+    return await streams.info(name);
   } catch (error) {
-    if (!(error instanceof JetStreamApiError && error.code === JetStreamApiCodes.StreamNotFound)) throw error;
-    await streams.add(config);
+    if (error instanceof JetStreamApiError && error.code === JetStreamApiCodes.StreamNotFound) return undefined;
+    throw error;
   }
 }
 
-export async function ensureStreams(bus: Bus): Promise<void> {
+/** One that exists is left as it is, so a site may tune its replicas and storage. */
+async function ensureStream(
+  connection: NatsConnection,
+  config: Partial<StreamConfig> & { name: string },
+): Promise<StreamInfo> {
+  const { streams } = await jetstreamManager(connection, { checkAPI: false });
+  return (await findStream(connection, config.name)) ?? streams.add(config);
+}
+
+/** Returns the time of its creation, which changes only if it has been lost. */
+export async function ensureLifecycleStream(bus: Bus): Promise<string> {
   // By count and never by age, so that the newest event of an idle switch stays.
-  await ensureStream(bus.events, {
+  const retention = { max_msgs_per_subject: bus.eventsPerSubject };
+  const { created, config } = await ensureStream(bus.events, {
     name: LIFECYCLE_STREAM,
     subjects: [`${LIFECYCLE_PREFIX}.>`],
     num_replicas: bus.streamReplicas,
-    max_msgs_per_subject: 250,
     duplicate_window: nanos(30 * MINUTE_MS),
+    ...retention,
   });
-  await ensureWakeStreams(bus);
+  if (config.max_msgs_per_subject !== bus.eventsPerSubject) {
+    const { streams } = await jetstreamManager(bus.events, { checkAPI: false });
+    await streams.update(LIFECYCLE_STREAM, retention);
+  }
+  return created;
+}
+
+export async function lifecycleStreamCreated(bus: Bus): Promise<string | undefined> {
+  return (await findStream(bus.events, LIFECYCLE_STREAM))?.created;
 }
 
 export async function ensureWakeStreams(bus: Bus): Promise<void> {

@@ -3,13 +3,13 @@ import { jetstreamManager } from "@nats-io/jetstream";
 import { jobSubject, WAKE_STREAM, wakeSubject } from "@signalbox/model";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { startServers, type TestServers } from "../../testing/src/index.ts";
-import { ensureStreams, streamPublisher } from "./streams.ts";
+import { ensureWakeStreams, streamPublisher } from "./streams.ts";
 import { consumeWakeUps } from "./wake-ups.ts";
 
 let servers: TestServers;
 beforeAll(async () => {
   servers = await startServers();
-  await ensureStreams(servers.bus);
+  await ensureWakeStreams(servers.bus);
 });
 afterAll(() => servers.stop());
 

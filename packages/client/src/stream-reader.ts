@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { type Consumer, type ConsumerMessages, type JsMsg, jetstream, jetstreamManager } from "@nats-io/jetstream";
 import { connect, type NatsConnection } from "@nats-io/transport-node";
 import { errorMessage, escapeToken, LIFECYCLE_PREFIX, LIFECYCLE_STREAM } from "@signalbox/model";
@@ -6,6 +7,7 @@ import type { LifecycleMessage, SubscribeOptions, Subscription } from "./subscri
 
 const DELIVER_POLICIES = { start: "all", newest: "last_per_subject", now: "new" } as const;
 const ACK_WAIT_NANOS = 5e9;
+const CHECK_STREAM_EVERY_MS = 2_000;
 
 const KINDS: readonly string[] = [
   "rack.state",
@@ -46,6 +48,12 @@ async function openConsumer(connection: NatsConnection, options: SubscribeOption
   });
 }
 
+/** It tells a stream from an earlier one of the same name. */
+async function streamCreated(connection: NatsConnection): Promise<string> {
+  const { streams } = await jetstreamManager(connection, { checkAPI: false });
+  return (await streams.info(LIFECYCLE_STREAM)).created;
+}
+
 export async function openSubscription(options: SubscribeOptions): Promise<Subscription> {
   const { url, user, password, ca, durable, follow = true } = options;
   const servers = url.split(",").map((address) => address.trim());
@@ -60,7 +68,11 @@ export async function openSubscription(options: SubscribeOptions): Promise<Subsc
   }).catch((error: unknown) => {
     throw new Error(`cannot connect to the event stream: ${errorMessage(error)}`);
   });
-  const consumer = await openConsumer(connection, options).catch(async (error: unknown) => {
+  const open = async (from: SubscribeOptions["from"]): Promise<{ created: string; consumer: Consumer }> => ({
+    created: await streamCreated(connection),
+    consumer: await openConsumer(connection, { ...options, from }),
+  });
+  let { created, consumer } = await open(options.from).catch(async (error: unknown) => {
     await connection.close();
     throw new Error(`cannot read ${LIFECYCLE_STREAM}: ${errorMessage(error)}`);
   });
@@ -86,14 +98,40 @@ export async function openSubscription(options: SubscribeOptions): Promise<Subsc
     await connection.close();
   }
 
+  /** A position means nothing in a stream that was lost and made again, so that one is read from its start. */
+  async function nextStream(): Promise<boolean> {
+    while (!closed && !connection.isClosed()) {
+      await sleep(CHECK_STREAM_EVERY_MS, undefined, { ref: false });
+      const isNew = (await streamCreated(connection).catch(() => created)) !== created;
+      const opened = isNew && (await open("start").catch(() => undefined));
+      if (!opened) continue;
+      ({ created, consumer } = opened);
+      return true;
+    }
+    return false;
+  }
+
+  async function* deliveries(): AsyncGenerator<JsMsg> {
+    for (let isReplaced = true; isReplaced && !closed; ) {
+      isReplaced = false;
+      const current = await consumer.consume({ max_messages: 1000 });
+      messages = current;
+      if (follow)
+        void nextStream().then((isFound) => {
+          isReplaced = isFound;
+          current.stop();
+        });
+      yield* current;
+    }
+  }
+
   async function* read(): AsyncGenerator<LifecycleMessage> {
     const isNew = newVersionTest();
     try {
       const { num_pending, num_ack_pending } = await consumer.info(true);
       let left = follow ? Infinity : num_pending + num_ack_pending;
       if (left === 0 || closed) return;
-      messages = await consumer.consume({ max_messages: 1000 });
-      for await (const message of messages) {
+      for await (const message of deliveries()) {
         if (closed) return;
         inHand = message;
         const decoded = decode(message);

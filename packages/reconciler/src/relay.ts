@@ -1,6 +1,12 @@
 // Takes an outbox to JetStream. One replica at a time does so, with at most one unacknowledged message per object.
 import { metrics } from "@opentelemetry/api";
-import { type Bus, ensureStreams, streamPublisher } from "@signalbox/bus";
+import {
+  type Bus,
+  ensureLifecycleStream,
+  ensureWakeStreams,
+  lifecycleStreamCreated,
+  streamPublisher,
+} from "@signalbox/bus";
 import {
   type Database,
   type Outbox,
@@ -9,6 +15,8 @@ import {
   openOutboxSession,
   outboxBacklog,
   outboxName,
+  refillStream,
+  siteOutbox,
 } from "@signalbox/store";
 import { type Gauge, gauge, reportGauges } from "@signalbox/telemetry";
 import type { Logger } from "pino";
@@ -18,6 +26,8 @@ const POLL_MS = 500;
 /** NATS acknowledges before it syncs, which by default it does every two minutes. Until then a crash can lose a message. */
 const UNSYNCED_MS = 180_000;
 const FORGET_EVERY_MS = 30_000;
+/** An idle site publishes nothing, and so would not notice that its stream is gone. */
+const CHECK_STREAM_EVERY_MS = 5_000;
 
 /** The first four tokens of a subject name its object. */
 function objectOf({ subject }: OutboxRow): string {
@@ -69,16 +79,25 @@ export function startRelay(db: Database, outbox: Outbox, bus: Bus, log: Logger):
     };
 
     checkUninterrupted();
-    await ensureStreams(bus);
+    await ensureWakeStreams(bus);
+    // Nobody else creates it, so no new event can get into a new stream ahead of the recent ones.
+    const created = outbox === siteOutbox ? await ensureLifecycleStream(bus) : undefined;
     for (let rows = await session.published(0, PAGE); rows.length > 0; ) {
       await send(rows);
       rows = await session.published(rows.at(-1)?.id ?? 0, PAGE);
     }
 
+    const refill = created === undefined ? undefined : refillStream(db, created);
     let forgetAt = performance.now() + UNSYNCED_MS;
+    let checkStreamAt = performance.now() + CHECK_STREAM_EVERY_MS;
     for (;;) {
       const isLast = stopping;
       checkUninterrupted();
+      if (created && performance.now() > checkStreamAt) {
+        if ((await lifecycleStreamCreated(bus)) !== created) throw new Error("the lifecycle stream was lost");
+        checkStreamAt = performance.now() + CHECK_STREAM_EVERY_MS;
+      }
+      const isRefilling = !isLast && (await refill?.next())?.done === false;
       const rows = await session.pending(PAGE);
       if (rows.length > 0) {
         await send(rows);
@@ -88,7 +107,7 @@ export function startRelay(db: Database, outbox: Outbox, bus: Bus, log: Logger):
         await session.forgetPublished(UNSYNCED_MS);
         forgetAt = performance.now() + FORGET_EVERY_MS;
       }
-      if (rows.length === PAGE) continue;
+      if (rows.length === PAGE || isRefilling) continue;
       if (isLast) return;
       if (!stopping) await rest();
     }

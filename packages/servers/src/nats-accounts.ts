@@ -101,7 +101,10 @@ function servicePermissions(name: string, { serves, calls, wakes, overhears = []
 function eventsPermissions(name: string, { events }: Privileges): object {
   const all = `${LIFECYCLE_PREFIX}.>`;
   return allowing(
-    [...ensuring(LIFECYCLE_STREAM), ...(events === "publishes" ? [all] : [])],
+    [
+      ...ensuring(LIFECYCLE_STREAM),
+      ...(events === "publishes" ? [all, `$JS.API.STREAM.UPDATE.${LIFECYCLE_STREAM}`] : []),
+    ],
     [`${inboxOf(eventsUser(name))}.>`, ...(events === "listens" ? [all] : [])],
   );
 }

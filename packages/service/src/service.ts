@@ -30,7 +30,7 @@ export interface RunningService {
 
 export async function startService(name: string, settings: Settings, main: ServiceMain): Promise<RunningService> {
   const databaseUrl = databaseUrlOf(settings);
-  const { nats, log_level } = settings.signalbox;
+  const { nats, log_level, retention } = settings.signalbox;
   const natsUrl = required(nats.url, "signalbox.nats.url");
   const log = createLogger(name, log_level);
   const steps = new AsyncDisposableStack();
@@ -40,7 +40,7 @@ export async function startService(name: string, settings: Settings, main: Servi
     const db = openDatabase({ url: databaseUrl, poolSize, name, log });
     steps.defer(() => db.$client.end());
     await ensureMigrated(db);
-    const bus = await connectBus({ ...nats, url: natsUrl }, name, log);
+    const bus = await connectBus({ ...nats, url: natsUrl, eventsPerSubject: retention.events_per_subject }, name, log);
     steps.defer(() => bus.close());
 
     await main({

@@ -110,7 +110,8 @@ CREATE TABLE "site"."rack_history" (
 	"id" bigserial PRIMARY KEY NOT NULL,
 	"rack_id" text NOT NULL,
 	"state" jsonb NOT NULL,
-	"version" text NOT NULL
+	"version" text NOT NULL,
+	"removed_at" timestamp with time zone
 );
 --> statement-breakpoint
 CREATE TABLE "site"."racks" (
@@ -236,6 +237,12 @@ CREATE TABLE "site"."interfaces" (
 	"switch_id" text
 );
 --> statement-breakpoint
+CREATE TABLE "site"."lifecycle_stream" (
+	"id" boolean PRIMARY KEY DEFAULT true NOT NULL,
+	"created_at" text,
+	"restored_micros" bigint DEFAULT 0 NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "site"."manifests" (
 	"digest" text PRIMARY KEY NOT NULL,
 	"body" text NOT NULL,
@@ -280,7 +287,8 @@ CREATE TABLE "site"."switch_history" (
 	"switch_id" text NOT NULL,
 	"state" jsonb NOT NULL,
 	"version" text NOT NULL,
-	"phase" text NOT NULL
+	"phase" text NOT NULL,
+	"removed_at" timestamp with time zone
 );
 --> statement-breakpoint
 CREATE TABLE "site"."switches" (
@@ -360,16 +368,21 @@ CREATE INDEX "entries_requester_id_index" ON "audit"."entries" USING btree ("req
 CREATE INDEX "bmc_suppressions_unacknowledged" ON "site"."bmc_suppressions" USING btree ("subsystem") WHERE "site"."bmc_suppressions"."acknowledged_at" is null;--> statement-breakpoint
 CREATE INDEX "leases_address_index" ON "site"."leases" USING btree ("address");--> statement-breakpoint
 CREATE UNIQUE INDEX "one_reset_at_a_time" ON "gateway"."resets" USING btree ("mac") WHERE "gateway"."resets"."outcome" = 'IN_FLIGHT';--> statement-breakpoint
+CREATE INDEX "resets_mac_started_at_index" ON "gateway"."resets" USING btree ("mac","started_at");--> statement-breakpoint
+CREATE INDEX "resets_started_at_index" ON "gateway"."resets" USING btree ("started_at");--> statement-breakpoint
 CREATE UNIQUE INDEX "calls_lock" ON "ledger"."calls" USING btree ("bmc_mac") WHERE "ledger"."calls"."holds_lock";--> statement-breakpoint
 CREATE INDEX "calls_node_id_index" ON "ledger"."calls" USING btree ("node_id");--> statement-breakpoint
+CREATE INDEX "calls_created_at_index" ON "ledger"."calls" USING btree ("created_at");--> statement-breakpoint
 CREATE INDEX "calls_running" ON "ledger"."calls" USING btree ("poll_id") WHERE "ledger"."calls"."poll_id" is not null;--> statement-breakpoint
 CREATE UNIQUE INDEX "outbox_pending" ON "ledger"."outbox" USING btree ("id") WHERE "ledger"."outbox"."published_at" is null;--> statement-breakpoint
 CREATE UNIQUE INDEX "outbox_published" ON "ledger"."outbox" USING btree ("id") WHERE "ledger"."outbox"."published_at" is not null;--> statement-breakpoint
 CREATE INDEX "polls_due_at_index" ON "ledger"."polls" USING btree ("due_at");--> statement-breakpoint
 CREATE INDEX "rack_history_rack_id_id_index" ON "site"."rack_history" USING btree ("rack_id","id");--> statement-breakpoint
+CREATE INDEX "rack_history_removed_at_index" ON "site"."rack_history" USING btree ("removed_at") WHERE "site"."rack_history"."removed_at" is not null;--> statement-breakpoint
 CREATE INDEX "racks_due_at_index" ON "site"."racks" USING btree ("due_at");--> statement-breakpoint
 CREATE INDEX "rollout_racks_rollout_id_state_position_index" ON "site"."rollout_racks" USING btree ("rollout_id","state","position");--> statement-breakpoint
 CREATE INDEX "rollouts_due_at_index" ON "site"."rollouts" USING btree ("due_at") WHERE "site"."rollouts"."due_at" is not null;--> statement-breakpoint
+CREATE INDEX "rollouts_ended_at_index" ON "site"."rollouts" USING btree ("ended_at");--> statement-breakpoint
 CREATE UNIQUE INDEX "resources_identity" ON "site"."resources" USING btree ("bmc_mac","kind","name");--> statement-breakpoint
 CREATE INDEX "resources_due_at_index" ON "site"."resources" USING btree ("due_at") WHERE "site"."resources"."due_at" is not null;--> statement-breakpoint
 CREATE INDEX "expected_macs_bmc_mac_index" ON "site"."expected_macs" USING btree ("bmc_mac");--> statement-breakpoint
@@ -379,16 +392,19 @@ CREATE INDEX "explorations_due_at_index" ON "site"."explorations" USING btree ("
 CREATE INDEX "interfaces_switch_id_index" ON "site"."interfaces" USING btree ("switch_id");--> statement-breakpoint
 CREATE INDEX "operations_target_sequence_index" ON "site"."operations" USING btree ("target","sequence");--> statement-breakpoint
 CREATE INDEX "operations_due_at_index" ON "site"."operations" USING btree ("due_at") WHERE "site"."operations"."due_at" is not null;--> statement-breakpoint
+CREATE INDEX "operations_ended_at_index" ON "site"."operations" USING btree ("ended_at") WHERE "site"."operations"."ended_at" is not null;--> statement-breakpoint
 CREATE INDEX "operations_open" ON "site"."operations" USING btree ("sequence") WHERE "site"."operations"."ended_at" is null;--> statement-breakpoint
 CREATE UNIQUE INDEX "operations_one_per_slot" ON "site"."operations" USING btree ("target","slot") WHERE "site"."operations"."ended_at" is null and "site"."operations"."slot" <> 'direct';--> statement-breakpoint
 CREATE INDEX "probes_bmc_mac_index" ON "site"."probes" USING btree ("bmc_mac");--> statement-breakpoint
 CREATE UNIQUE INDEX "outbox_pending" ON "site"."outbox" USING btree ("id") WHERE "site"."outbox"."published_at" is null;--> statement-breakpoint
 CREATE UNIQUE INDEX "outbox_published" ON "site"."outbox" USING btree ("id") WHERE "site"."outbox"."published_at" is not null;--> statement-breakpoint
 CREATE INDEX "switch_history_switch_id_id_index" ON "site"."switch_history" USING btree ("switch_id","id");--> statement-breakpoint
+CREATE INDEX "switch_history_removed_at_index" ON "site"."switch_history" USING btree ("removed_at") WHERE "site"."switch_history"."removed_at" is not null;--> statement-breakpoint
 CREATE INDEX "switches_due_at_index" ON "site"."switches" USING btree ("due_at") WHERE "site"."switches"."due_at" is not null;--> statement-breakpoint
 CREATE INDEX "switches_rack_id_index" ON "site"."switches" USING btree ("rack_id");--> statement-breakpoint
 CREATE UNIQUE INDEX "switches_one_primary" ON "site"."switches" USING btree ("rack_id") WHERE "site"."switches"."is_primary";--> statement-breakpoint
 CREATE INDEX "switches_name" ON "site"."switches" USING btree (lower("name"));--> statement-breakpoint
 CREATE INDEX "switches_serial_number" ON "site"."switches" USING btree (lower("serial_number"));--> statement-breakpoint
 CREATE INDEX "switches_id_prefix" ON "site"."switches" USING btree ("id" text_pattern_ops);--> statement-breakpoint
+CREATE INDEX "accesses_first_at_index" ON "vault"."accesses" USING btree ("first_at");--> statement-breakpoint
 CREATE INDEX "secrets_by_key" ON "vault"."secrets" USING btree ("key_id");

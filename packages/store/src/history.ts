@@ -72,6 +72,11 @@ export async function appendRackHistory(tx: Queryable, records: readonly RackRec
   await trim(tx, rackHistory.rackId, records);
 }
 
+/** Starts the time for which the history of removed objects is kept. */
+export async function closeHistories(tx: Queryable, owner: PgColumn, ids: string[]): Promise<void> {
+  await tx.execute(sql`update ${owner.table} set removed_at = now() where ${anyOf(owner, ids)} and removed_at is null`);
+}
+
 /** Oldest first. A switch with no history is left out. */
 export async function readHistories(db: Queryable, switchIds: string[]): Promise<Map<string, HistoryRecord[]>> {
   return byOwner(

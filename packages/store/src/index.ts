@@ -89,6 +89,7 @@ export {
   tallyRacks,
 } from "./rack-queries.ts";
 export { type CycleRequest, editRacks, lockRacks, removeRacks, requestCycles } from "./racks.ts";
+export { refillStream } from "./refill.ts";
 export { commitResourceWrites, type ResourceWrite, resourceTimers } from "./resource-passes.ts";
 export {
   findOwners,
@@ -107,6 +108,7 @@ export {
   lockDeclarations,
   type ResourceEdit,
 } from "./resources.ts";
+export { pruneBatch, type RecordKind } from "./retention.ts";
 export {
   cancelRollout,
   findRolloutRacks,

@@ -12,10 +12,10 @@ import {
 import { sql } from "drizzle-orm";
 import { anyOf, insertRows, later, nowMicros, updateRows } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
-import { appendRackHistory } from "./history.ts";
+import { appendRackHistory, closeHistories } from "./history.ts";
 import { advanceOperations, openOperations } from "./operations.ts";
 import { enqueue, rackEvent, wakeUp } from "./outbox.ts";
-import { racks } from "./schema/racks.ts";
+import { rackHistory, racks } from "./schema/racks.ts";
 import { siteOutbox } from "./schema/site.ts";
 
 export function toRackRecord({ dueAt: _, ...row }: typeof racks.$inferSelect): RackRecord {
@@ -126,6 +126,7 @@ export async function removeRacks(tx: Queryable, records: readonly RackRecord[])
   const ids = records.map(({ id }) => id);
   const now = await nowMicros(tx);
   await tx.delete(racks).where(anyOf(racks.id, ids));
+  await closeHistories(tx, rackHistory.rackId, ids);
   const message = "the rack was removed; jobs that had been submitted may still be running";
   await advanceOperations(
     tx,

@@ -16,12 +16,12 @@ import { eq, sql } from "drizzle-orm";
 import { anyOf, insertRows, later, nowMicros, updateRows } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
 import { scheduleRediscovery } from "./explorations.ts";
-import { appendHistory } from "./history.ts";
+import { appendHistory, closeHistories } from "./history.ts";
 import { advanceOperations } from "./operations.ts";
-import { enqueue, switchEvent, wakeUp } from "./outbox.ts";
+import { enqueue, type OutboxMessage, switchEvent, wakeUp } from "./outbox.ts";
 import { ensureRacks, wakeRacks } from "./racks.ts";
 import { deleteResources, wakeResourcesOf } from "./resources.ts";
-import { explorations, siteOutbox, switches } from "./schema/site.ts";
+import { explorations, siteOutbox, switches, switchHistory } from "./schema/site.ts";
 
 export function toSwitchRecord({ dueAt: _, ...row }: typeof switches.$inferSelect): SwitchRecord {
   return { ...row, state: parseSwitchState(row.state) };
@@ -159,12 +159,9 @@ export async function createSwitches(tx: Queryable, found: readonly NewSwitch[])
 export async function removeSwitches(tx: Queryable, records: readonly SwitchRecord[]): Promise<void> {
   if (records.length === 0) return;
   const now = await nowMicros(tx);
-  await tx.delete(switches).where(
-    anyOf(
-      switches.id,
-      records.map(({ id }) => id),
-    ),
-  );
+  const ids = records.map(({ id }) => id);
+  await tx.delete(switches).where(anyOf(switches.id, ids));
+  await closeHistories(tx, switchHistory.switchId, ids);
   await wakeRacks(
     tx,
     records.map(({ rackId }) => rackId),
@@ -190,6 +187,29 @@ export async function removeSwitches(tx: Queryable, records: readonly SwitchReco
   );
 }
 
+/** For switches that the caller has locked. */
+export async function conditionsEvents(tx: Queryable, ids: readonly string[]): Promise<OutboxMessage[]> {
+  return (await readConditions(tx, ids, await nowMicros(tx))).map(({ event }) => event);
+}
+
+async function readConditions(
+  tx: Queryable,
+  ids: readonly string[],
+  now: number,
+): Promise<(Pick<SwitchRecord, "bmcMac" | "rackId"> & { event: OutboxMessage })[]> {
+  const { id, bmcMac, rackId, pause, revision, conditionTimes } = switches;
+  const { reachable, problem } = explorations;
+  const rows = await tx
+    .select({ id, bmcMac, rackId, pause, revision, conditionTimes, reachable, problem })
+    .from(switches)
+    .leftJoin(explorations, eq(explorations.bmcMac, bmcMac))
+    .where(anyOf(id, ids));
+  return rows.map((row) => ({
+    ...row,
+    event: switchEvent(switchConditionsEvent(row, unreachability(row), formatVersion(row.revision, now))),
+  }));
+}
+
 /**
  * Publishes the conditions as they stand in this transaction, which must have edited these switches. `flipped` is
  * what has just become true or false.
@@ -201,19 +221,17 @@ export async function announceConditions(
 ): Promise<void> {
   if (ids.length === 0) return;
   const now = await nowMicros(tx);
-  const { id, rackId, pause, revision, conditionTimes } = switches;
+  const { id, conditionTimes } = switches;
   if (flipped) {
     const times = sql`${conditionTimes} || ${JSON.stringify({ [flipped]: now })}::jsonb`;
     await tx.update(switches).set({ conditionTimes: times }).where(anyOf(id, ids));
   }
-  const { reachable, problem } = explorations;
-  const rows = await tx
-    .select({ id, bmcMac: switches.bmcMac, rackId, pause, revision, conditionTimes, reachable, problem })
-    .from(switches)
-    .leftJoin(explorations, eq(explorations.bmcMac, switches.bmcMac))
-    .where(anyOf(id, ids));
-  const events = rows.map((row) => switchConditionsEvent(row, unreachability(row), formatVersion(row.revision, now)));
-  await enqueue(tx, siteOutbox, events.map(switchEvent));
+  const rows = await readConditions(tx, ids, now);
+  await enqueue(
+    tx,
+    siteOutbox,
+    rows.map(({ event }) => event),
+  );
   await wakeResourcesOf(
     tx,
     rows.map((row) => row.bmcMac),

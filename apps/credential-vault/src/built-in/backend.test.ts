@@ -102,7 +102,7 @@ test("accesses past their retention are pruned", async () => {
   const { servers, vault, query } = await setUp();
   await startVault(servers);
   await Promise.all(["old", "new"].map(vault.read));
-  await query("update vault.accesses set last_at = now() - interval '91 days' where path = 'old'");
+  await query("update vault.accesses set first_at = now() - interval '91 days' where path = 'old'");
   await startVault(servers);
   await expect.poll(() => query("select path from vault.accesses")).toEqual([{ path: "new" }]);
 });

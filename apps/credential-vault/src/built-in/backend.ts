@@ -1,14 +1,13 @@
 // Secrets encrypted in PostgreSQL. Each call is one statement, and rows are locked in order of path.
 
 import type { Login } from "@signalbox/proto/internal";
-import type { ServiceContext } from "@signalbox/service";
+import { repeat, type ServiceContext } from "@signalbox/service";
 import { required } from "@signalbox/service/settings";
 import type { Database } from "@signalbox/store";
 import { keys, secrets } from "@signalbox/store/vault";
 import { gauge, reportGauges } from "@signalbox/telemetry";
 import { and, eq, gt, inArray, type SQL, sql } from "drizzle-orm";
 import { type Backend, type Stored, Unreadable } from "../backend.ts";
-import { repeat } from "../repeat.ts";
 import { type Key, seal, unseal } from "./cipher.ts";
 import { type Keyring, neededKeys, openKeyring } from "./keyring.ts";
 import { reencrypt } from "./rotation.ts";

@@ -1,9 +1,8 @@
 // Secrets in a KV version 2 engine, at NICo's paths and in its shape.
 import type { Login } from "@signalbox/proto/internal";
-import type { ServiceContext } from "@signalbox/service";
+import { repeat, type ServiceContext } from "@signalbox/service";
 import { SettingsError } from "@signalbox/service/settings";
 import { type Backend, Denied, fromNicoSecret, type Stored, toNicoSecret } from "../backend.ts";
-import { repeat } from "../repeat.ts";
 import { type Client, createClient, encodePath, Refused, type Reply } from "./client.ts";
 import { connectionFrom } from "./connection.ts";
 

@@ -89,13 +89,23 @@ const natsUrl = z
   .refine((text) => !text.includes("@"), "must not hold a login; set user and password beside it");
 const natsLogin = { user: z.string().optional(), password: z.string().optional() };
 
+const days = count.max(36_500);
+
 const signalbox = z.object({
   log_level: oneOf("trace", "debug", "info", "warn", "error", "silent").default("info"),
   access: z
     .object({
       clients: z.record(z.string(), oneOf(...ROLES)).default({}),
       proxies: z.record(z.string(), oneOf(...PERSON_ROLES)).default({}),
-      audit_retention_days: count.max(36_500).default(400),
+      audit_retention_days: days.default(400),
+    })
+    .prefault({}),
+  retention: z
+    .object({
+      history_days: days.default(400),
+      operation_days: days.default(400),
+      ledger_days: days.default(90),
+      events_per_subject: count.max(1_000_000).default(250),
     })
     .prefault({}),
   database: z.object({ ca_file: path }).prefault({}),
@@ -114,7 +124,7 @@ const signalbox = z.object({
     .object({
       backend: oneOf("built-in", "hashicorp").default("built-in"),
       key_file: path,
-      access_retention_days: count.max(36_500).default(90),
+      access_retention_days: days.default(90),
       hashicorp: z
         .object({
           address: url("http", "https").optional(),

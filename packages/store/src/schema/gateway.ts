@@ -1,6 +1,6 @@
 // Private to bmc-gateway.
 import { sql } from "drizzle-orm";
-import { integer, pgSchema, text, timestamp, uniqueIndex } from "drizzle-orm/pg-core";
+import { index, integer, pgSchema, text, timestamp, uniqueIndex } from "drizzle-orm/pg-core";
 
 export const gateway = pgSchema("gateway");
 
@@ -30,5 +30,9 @@ export const resets = gateway.table(
     startedAt: timestamp({ withTimezone: true }).notNull().defaultNow(),
     deadline: timestamp({ withTimezone: true }).notNull(),
   },
-  (table) => [uniqueIndex("one_reset_at_a_time").on(table.mac).where(sql`${table.outcome} = 'IN_FLIGHT'`)],
+  (table) => [
+    uniqueIndex("one_reset_at_a_time").on(table.mac).where(sql`${table.outcome} = 'IN_FLIGHT'`),
+    index().on(table.mac, table.startedAt),
+    index().on(table.startedAt),
+  ],
 );

@@ -43,6 +43,7 @@ export const calls = ledger.table(
     primaryKey({ columns: [table.key, table.bmcMac] }),
     uniqueIndex("calls_lock").on(table.bmcMac).where(sql`${table.holdsLock}`),
     index().on(table.nodeId),
+    index().on(table.createdAt),
     index("calls_running").on(table.pollId).where(sql`${table.pollId} is not null`),
   ],
 );

@@ -44,8 +44,12 @@ export const rackHistory = site.table(
     rackId: text().notNull(),
     state: jsonb().$type<RackState>().notNull(),
     version: text().notNull(),
+    removedAt: time(),
   },
-  (table) => [index().on(table.rackId, table.id)],
+  (table) => [
+    index().on(table.rackId, table.id),
+    index().on(table.removedAt).where(sql`${table.removedAt} is not null`),
+  ],
 );
 
 /** Opened and cancelled by the API; run by the rack controller, under the row's lock. */
@@ -64,7 +68,7 @@ export const rollouts = site.table(
     endedAt: time(),
     dueAt: time(),
   },
-  (table) => [index().on(table.dueAt).where(sql`${table.dueAt} is not null`)],
+  (table) => [index().on(table.dueAt).where(sql`${table.dueAt} is not null`), index().on(table.endedAt)],
 );
 
 export const rolloutRacks = site.table(

@@ -40,6 +40,14 @@ export const site = pgSchema("site");
 
 export const siteOutbox = outboxIn(site);
 
+/** One row, about the stream that the outbox has fed. Written by the relay, and by a restore. */
+export const lifecycleStream = site.table("lifecycle_stream", {
+  id: boolean().primaryKey().default(true),
+  /** As NATS gives it. It tells a stream from an earlier one of the same name. Null after a restore. */
+  createdAt: text(),
+  restoredMicros: bigint({ mode: "number" }).notNull().default(0),
+});
+
 /** Written by the API. */
 export const expectedRacks = site.table("expected_racks", {
   rackId: text().primaryKey(),
@@ -190,8 +198,12 @@ export const switchHistory = site.table(
     state: jsonb().$type<SwitchState>().notNull(),
     version: text().notNull(),
     phase: text().$type<Phase>().notNull(),
+    removedAt: time(),
   },
-  (table) => [index().on(table.switchId, table.id)],
+  (table) => [
+    index().on(table.switchId, table.id),
+    index().on(table.removedAt).where(sql`${table.removedAt} is not null`),
+  ],
 );
 
 /** Ports whose address is known. The explorer records them; the controller links NVOS ports during bring-up. */
@@ -233,6 +245,7 @@ export const operations = site.table(
   (table) => [
     index().on(table.target, table.sequence),
     index().on(table.dueAt).where(sql`${table.dueAt} is not null`),
+    index().on(table.endedAt).where(sql`${table.endedAt} is not null`),
     index("operations_open").on(table.sequence).where(sql`${table.endedAt} is null`),
     uniqueIndex("operations_one_per_slot")
       .on(table.target, table.slot)

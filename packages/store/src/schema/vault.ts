@@ -37,5 +37,5 @@ export const accesses = vault.table(
     lastAt: timestamp({ withTimezone: true }).notNull().defaultNow(),
     count: integer().notNull(),
   },
-  (table) => [unique("accesses_by_path").on(table.path, table.caller, table.readDay)],
+  (table) => [unique("accesses_by_path").on(table.path, table.caller, table.readDay), index().on(table.firstAt)],
 );

@@ -1,4 +1,4 @@
-// Reading the audit record, and ending its old entries.
+// Reading the audit record.
 import type { AuditEntry, AuditServiceService } from "@signalbox/proto/api";
 import type { RpcHandlers } from "@signalbox/proto/grpc";
 import { auditEntries } from "@signalbox/store/audit";

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { ServiceContext } from "@signalbox/service";
+import type { ServiceContext } from "./service.ts";
 
 /** Runs `work` now and after each pause, until the service stops. A failure is logged, and the next turn still comes. */
 export function repeat(
