@@ -1,7 +1,7 @@
 // Request/reply between services, typed by the protobuf services in proto/signalbox/internal.
 import { headers, type Msg, RequestError, TimeoutError } from "@nats-io/transport-node";
 import { SpanKind } from "@opentelemetry/api";
-import { errorMessage, foreignText, RPC_PREFIX } from "@signalbox/model";
+import { errorMessage, foreignText, INBOX_PREFIX, RPC_PREFIX } from "@signalbox/model";
 import type { RequestOf, ResponseOf, Service } from "@signalbox/proto/grpc";
 import { inSpan } from "@signalbox/telemetry";
 import type { Bus } from "./connection.ts";
@@ -80,7 +80,9 @@ export async function serveRequests<S extends Service>(
     return bus.internal.subscribe(subjectOf(path), {
       queue: "replicas",
       callback(error: Error | null, message: Msg): void {
-        if (error) return;
+        // NATS does not check where a user has an answer or a delivery sent, so one could land here from a service
+        // that may not call. Only a request, which NATS does check, has an inbox to reply to.
+        if (error || !message.reply?.startsWith(`${INBOX_PREFIX}.`)) return;
         const answering = inTracesOf(message, () => answer(message)).finally(() => underWay.delete(answering));
         underWay.add(answering);
       },

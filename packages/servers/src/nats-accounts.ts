@@ -59,6 +59,9 @@ const READER_SUBJECTS = [
   "$JS.FC.>",
 ];
 
+/** The rest of the traffic in the stream's account. A consumer delivers only where someone listens, so not here either. */
+const NOT_FOR_READERS = [`${INBOX_PREFIX}.>`, "$JS.>", "$SYS.>", "_R_.>"];
+
 const ensuring = (stream: string): string[] => [`$JS.API.STREAM.INFO.${stream}`, `$JS.API.STREAM.CREATE.${stream}`];
 
 function consuming(stream: string, durable: string): string[] {
@@ -120,7 +123,7 @@ function readerExport(service: string): object {
 export function natsAccounts(passwords: Passwords): object {
   const user = (name: string, permissions?: object): object => ({ user: name, password: passwords[name], permissions });
   const services = Object.entries(PRIVILEGES);
-  const reading = { publish: { allow: READER_SUBJECTS }, subscribe: { deny: [`${INBOX_PREFIX}.>`] } };
+  const reading = { publish: { allow: READER_SUBJECTS }, subscribe: { deny: NOT_FOR_READERS } };
   return {
     SIGNALBOX: {
       jetstream: "enabled",
