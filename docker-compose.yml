@@ -192,23 +192,18 @@ services:
 
   console:
     <<: *service
-    command: [serve, console, --config, /etc/signalbox/site.toml]
+    command: [serve, console, --config, /etc/signalbox/site.toml, --secrets, /secrets]
     environment:
       <<: *environment
       CARBIDE_API_LISTEN_MODE: tls
       SIGNALBOX_CONSOLE__LISTEN: 0.0.0.0:8080
-      SIGNALBOX_CONSOLE__LOGINS_FILE: /var/lib/signalbox/logins.json
       SIGNALBOX_CONSOLE__API__ADDRESS: component-manager:1079
-      SIGNALBOX_CONSOLE__API__CA_FILE: /secrets/ca.crt
-      SIGNALBOX_CONSOLE__API__CERT_FILE: /secrets/tls.crt
-      SIGNALBOX_CONSOLE__API__KEY_FILE: /secrets/tls.key
     ports:
       # Plain HTTP, and so for this host only.
       - 127.0.0.1:8080:8080
     volumes:
       - *site-file
       - { <<: *secrets, volume: { subpath: console, nocopy: true } }
-      - console:/var/lib/signalbox:ro
     depends_on:
       component-manager: *healthy
 
@@ -221,7 +216,8 @@ services:
       SIGNALBOX_COMMAND: docker compose run --rm cli
     volumes:
       - { <<: *secrets, volume: { subpath: clients/admin, nocopy: true } }
-      - console:/var/lib/signalbox
+      # For `console add-login --file /console/logins.json`.
+      - { <<: *secrets, volume: { subpath: console, nocopy: true }, target: /console, read_only: false }
 
   simulator:
     <<: *image
@@ -261,5 +257,4 @@ volumes:
   secrets:
   postgres:
   nats:
-  console:
   simulator:

@@ -42,7 +42,7 @@ defaults:
     limits: { cpu: "2", memory: 1Gi }
   # NAME: value, such as OTEL_EXPORTER_OTLP_ENDPOINT.
   env: {}
-  # path: Secret, for files that the site file names, such as the certificates for RMS.
+  # path: Secret, for files that the site file names, such as the certificates for RMS or NVUE.
   secretMounts: {}
   podAnnotations: {}
   priorityClassName: ""
@@ -83,8 +83,8 @@ api:
   service: { type: ClusterIP, port: 1079, annotations: {} }
 
 console:
-  # A Secret with logins.json, from `signalbox console add-login`. Without one, there is no console.
-  loginsSecret: ""
+  # Its logins are those of logins.json in its Secret.
+  enabled: true
   # A Secret with tls.crt and tls.key. Without one the console speaks plain HTTP, for an ingress that adds TLS.
   tlsSecret: ""
   service: { type: ClusterIP, port: 8080, annotations: {} }
@@ -111,8 +111,9 @@ networkPolicy:
     # Your OpenTelemetry collector.
     telemetry: []
 
-# Has cert-manager issue and renew the API's certificate and the console's client certificate. The API then also trusts
+# Has cert-manager issue and renew the API's certificate and the console's client certificate. The API then trusts only
 # the issuer's client certificates, and one with the name `admin` is an admin: use an issuer that serves nothing else.
+# A CA issuer made from the folder `authority` of `signalbox init` keeps that command's client certificates valid.
 certManager:
   enabled: false
   issuerRef: { kind: Issuer, name: "" }
@@ -124,4 +125,8 @@ certManager:
 serviceMonitor:
   enabled: false
   interval: 30s
+  labels: {}
+prometheusRule:
+  # The text of the alert rules: --set-file prometheusRule.rules=deploy/monitoring/alerts.yaml
+  rules: ""
   labels: {}

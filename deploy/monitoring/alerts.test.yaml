@@ -8,6 +8,7 @@ tests:
       - { series: 'signalbox_ready{component="component-manager",instance="a"}', values: 1+0x30 }
       - { series: 'signalbox_ready{component="switch-controller",instance="a"}', values: 1+0x30 }
       - { series: 'signalbox_ready{component="rack-controller",instance="a"}', values: 1+0x30 }
+      - { series: 'signalbox_ready{component="config-controller",instance="a"}', values: 1+0x30 }
       - { series: 'signalbox_ready{component="site-explorer",instance="a"}', values: 1+0x30 }
       - { series: 'signalbox_ready{component="credential-vault",instance="a"}', values: 1+0x30 }
       - { series: 'signalbox_ready{component="bmc-gateway",instance="a"}', values: 0+0x30 }

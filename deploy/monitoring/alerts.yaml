@@ -8,6 +8,7 @@ groups:
             label_replace(vector(1), "component", "component-manager", "", "")
             or label_replace(vector(1), "component", "switch-controller", "", "")
             or label_replace(vector(1), "component", "rack-controller", "", "")
+            or label_replace(vector(1), "component", "config-controller", "", "")
             or label_replace(vector(1), "component", "site-explorer", "", "")
             or label_replace(vector(1), "component", "bmc-gateway", "", "")
             or label_replace(vector(1), "component", "credential-vault", "", "")

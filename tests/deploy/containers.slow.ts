@@ -1,6 +1,6 @@
 // One site, in order: brought up from the Compose file, restarted, and then taken over by the chart's pods.
 import { existsSync } from "node:fs";
-import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
@@ -31,17 +31,16 @@ describe.skipIf(!maySandbox())("as root on Linux", () => {
   async function cli(line, input?: string) {
     return (await site.engine.create("cli", { ...site.services.cli, command: line.split(" ") }, input)).completed();
   }
-  const states = async (options = "") =>
-    JSON.parse(await cli(`switch list --json${options}`)).map(({ state }) => state);
-  const NINE_READY = Array(9).fill("ready");
+  const states = async () => JSON.parse(await cli("switch list --json")).map(({ state }) => state);
+  const NINE_READY = Array(9).fill("Ready");
 
   /** Logs in, and asks the API through the console. */
-  async function askConsole(container) {
+  async function askConsole(container, name = "ada", password = PASSWORD) {
     const script = `
       const post = (path, body, cookie = "") => fetch("http://127.0.0.1:8080/api/" + path, {
         method: "POST", body: JSON.stringify(body),
         headers: { "content-type": "application/json", "x-signalbox-console": "1", cookie } });
-      const login = await post("login", { name: "ada", password: "${PASSWORD}" });
+      const login = await post("login", ${JSON.stringify({ name, password })});
       const reply = await post("call/explainSwitch", { switch: "rack-01-switch-1" }, login.headers.get("set-cookie").split(";")[0]);
       console.log((await fetch("http://127.0.0.1:8080/")).status, reply.status, await reply.text());`;
     const { stdout, stderr } = await container.exec(["node", "--input-type=module", "-e", script]);
@@ -64,9 +63,14 @@ describe.skipIf(!maySandbox())("as root on Linux", () => {
   test("the Compose file brings simulated switches to Ready, and its CLI and console reach them", async () => {
     site.containers = await up();
     await expect.poll(states).toEqual(NINE_READY);
-    await expect.poll(async () => JSON.parse(await cli("rack list --json"))).toMatchObject([{ state: "ready" }]);
+    await expect.poll(async () => JSON.parse(await cli("rack list --json"))).toMatchObject([{ state: "Ready" }]);
     expect(await cli("sim show rack-01-switch-1 --simulator simulator:8800")).toMatch(/power/i);
-    await cli("console add-login ada --file /var/lib/signalbox/logins.json", PASSWORD);
+    await cli("apply -f -", '{ "kind": "NvosSettings", "switch": "rack-01-switch-1", "spec": { "hostname": "one" } }');
+    await expect.poll(() => cli("get")).toMatch(/rack-01-switch-1 .* 1\/1 +True/);
+
+    const first = await readFile(join(site.engine.volumePath("secrets"), "clients/admin/console-password"), "utf8");
+    expect(await askConsole(site.containers.get("console"), "admin", first.trim())).toMatch(/^200 200 /);
+    await cli("console add-login ada --file /console/logins.json", PASSWORD);
     expect(await askConsole(site.containers.get("console"))).toMatch(/^200 200 .*rack-01-switch-1/);
     for (const [name, { output }] of site.containers)
       expect(output.stdout + output.stderr, name).not.toMatch(/unknown (variable|key)|Violation/);
@@ -80,7 +84,7 @@ describe.skipIf(!maySandbox())("as root on Linux", () => {
   });
 
   test("the chart's pods take the site over, with the same servers and secrets", async () => {
-    const objects = await chartObjects([...LEAST, "--set", "console.loginsSecret=logins"]);
+    const objects = await chartObjects(LEAST);
     const pods = ofKind(objects, "Job", "Deployment").map(({ spec }) => spec.template.spec);
     await stopInOrder(pods.map(({ containers }) => containers[0].name));
 
@@ -88,8 +92,9 @@ describe.skipIf(!maySandbox())("as root on Linux", () => {
     await mkdir(siteFolder);
     await writeFile(join(siteFolder, "site.toml"), ofKind(objects, "Secret")[0].data["site.toml"], "base64");
     const folderOf = (secret) =>
-      ({ "signalbox-site": siteFolder, logins: site.engine.volumePath("console") })[secret] ??
-      join(site.engine.volumePath("secrets"), secret.replace("signalbox-", ""));
+      secret === "signalbox-site"
+        ? siteFolder
+        : join(site.engine.volumePath("secrets"), secret.replace("signalbox-", ""));
 
     const started = {};
     for (const { containers, volumes, securityContext } of pods) {

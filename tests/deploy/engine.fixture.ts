@@ -71,7 +71,8 @@ export async function startEngine(dir, cleanUp) {
   async function create(name, service, input?: string) {
     const image = images[service.image.split(":")[0]];
     const root = await mkdtemp(join(dir, "container-"));
-    await run(["cp", "-aT", image.root, root]);
+    // Linked, not copied: no container writes to a file of its image.
+    await run(["cp", "-alT", image.root, root]);
     const mounts = [...image.mounts, "--ro-bind", network.hosts, "/etc/hosts"];
     for (const volume of service.volumes) {
       await mkdir(dirname(join(root, volume.target)), { recursive: true });

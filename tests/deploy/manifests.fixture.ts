@@ -3,7 +3,12 @@ import { run } from "./shell.fixture.ts";
 
 export const CHART = "deploy/helm";
 export const LEAST = ["--set", "image.repository=signalbox", "--set-file", "siteFile=deploy/compose/site.toml"];
-export const EVERYTHING = ["--values", `${CHART}/ci/everything-values.yaml`];
+export const EVERYTHING = [
+  "--values",
+  `${CHART}/ci/everything-values.yaml`,
+  "--set-file",
+  "prometheusRule.rules=deploy/monitoring/alerts.yaml",
+];
 
 export const renderChart = (values, release = "signalbox") => run(["helm", "template", release, CHART, ...values]);
 

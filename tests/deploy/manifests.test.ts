@@ -41,6 +41,14 @@ test("the package depends on the versions that the workspace is tested with", as
   expect(tested).toMatchObject((await read("package.json")).dependencies);
 });
 
+test("an alert notices when any service is gone", async () => {
+  const { rules } = (await read("deploy/monitoring/alerts.yaml")).groups[0];
+  const { expr } = rules.find(({ alert }) => alert === "SignalboxServiceDown");
+  const watched = [...expr.matchAll(/"component", "(.+?)"/g)].map(([, name]) => name);
+  // A site may do without the console.
+  expect([...watched, "console"].sort()).toEqual(SERVICES);
+});
+
 describe.skipIf(!onPath("docker-compose"))("the Compose file", () => {
   test("runs each service with only its own secrets, and lets its calls end", async () => {
     const services = await composeServices();
@@ -111,7 +119,7 @@ describe.skipIf(!onPath("helm")).concurrent("the chart", () => {
     ]);
     expect(secretsOf(pods.console)).toEqual([
       "console-https",
-      "console-logins",
+      "signalbox-console",
       "signalbox-console-tls",
       "signalbox-site",
     ]);
@@ -130,7 +138,25 @@ describe.skipIf(!onPath("helm")).concurrent("the chart", () => {
     ]);
   });
 
+  test("with cert-manager, a certificate of the issuer still needs a role", async () => {
+    const { env } = podsOf(await chartObjects(EVERYTHING))["component-manager"].containers[0];
+    expect(env.filter(({ name }) => name.includes("CAFILE"))).toEqual([
+      { name: "CARBIDE_API_TLS__ROOT_CAFILE_PATH", value: "/tls/api/ca.crt" },
+    ]);
+  });
+
+  test("carries the alert rules unchanged", async () => {
+    const [{ spec }] = ofKind(await chartObjects(EVERYTHING), "PrometheusRule");
+    expect(spec).toEqual(await read("deploy/monitoring/alerts.yaml"));
+  });
+
+  test("can leave the console out", async () => {
+    const objects = await chartObjects([...EVERYTHING, "--set", "console.enabled=false"]);
+    expect(objects.map(({ metadata }) => metadata.name)).not.toContain("signalbox-console");
+  });
+
   test.for([
+    ["prometheusRule.rules=alerts.yaml", "must be the text of a Prometheus rules file"],
     ["image.repository=", "image.repository is required"],
     ["siteFile=", "siteFile is required"],
     ["certManager.enabled=true", "certManager.issuerRef.name is required"],

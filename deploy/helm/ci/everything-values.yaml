@@ -18,7 +18,7 @@ services:
   rack-controller: { replicas: 0 }
 api:
   service: { type: LoadBalancer, port: 443, annotations: { example.com/pool: management } }
-console: { loginsSecret: console-logins, tlsSecret: console-https }
+console: { tlsSecret: console-https }
 networkPolicy:
   apiFrom: [{ ipBlock: { cidr: 192.0.2.0/24 } }]
   consoleFrom: [{ namespaceSelector: { matchLabels: { kubernetes.io/metadata.name: ingress } } }]
@@ -26,3 +26,4 @@ networkPolicy:
     telemetry: [{ ports: [{ port: 4318 }] }]
 certManager: { enabled: true, issuerRef: { name: signalbox }, dnsNames: [signalbox.example.com] }
 serviceMonitor: { enabled: true, labels: { release: prometheus } }
+prometheusRule: { labels: { release: prometheus } }

@@ -51,24 +51,20 @@ labels: {{- include "signalbox.labels" . | nindent 2 }}
     {{- $_ = set $mounts "/tls/api" (printf "%s-api-tls" (include "signalbox.name" $)) }}
     {{- $_ = set $env "CARBIDE_API_TLS__IDENTITY_PEMFILE_PATH" "/tls/api/tls.crt" }}
     {{- $_ = set $env "CARBIDE_API_TLS__IDENTITY_KEYFILE_PATH" "/tls/api/tls.key" }}
-    {{- $_ = set $env "CARBIDE_API_TLS__ADMIN_ROOT_CAFILE_PATH" "/tls/api/ca.crt" }}
+    {{- $_ = set $env "CARBIDE_API_TLS__ROOT_CAFILE_PATH" "/tls/api/ca.crt" }}
   {{- end }}
 
 {{- else if eq $name "console" }}
-  {{- if $values.certManager.enabled }}
-    {{- $_ := set $mounts "/secrets" (printf "%s-console-tls" (include "signalbox.name" $)) }}
-  {{- end }}
-  {{- $_ := set $mounts "/logins" $values.console.loginsSecret }}
-  {{- $_ = set $env "CARBIDE_API_LISTEN_MODE" "tls" }}
+  {{- $api := printf "%s-api" (include "signalbox.name" $) }}
+  {{- $_ := set $env "CARBIDE_API_LISTEN_MODE" "tls" }}
   {{- $_ = set $env "SIGNALBOX_CONSOLE__LISTEN" "[::]:8080" }}
-  {{- $_ = set $env "SIGNALBOX_CONSOLE__LOGINS_FILE" "/logins/logins.json" }}
-  {{- $_ = set $env "SIGNALBOX_CONSOLE__API__ADDRESS" (printf "%s-api:%v" (include "signalbox.name" $) $values.api.service.port) }}
-  {{- $_ = set $env "SIGNALBOX_CONSOLE__API__CA_FILE" "/secrets/ca.crt" }}
-  {{- $_ = set $env "SIGNALBOX_CONSOLE__API__CERT_FILE" "/secrets/tls.crt" }}
-  {{- $_ = set $env "SIGNALBOX_CONSOLE__API__KEY_FILE" "/secrets/tls.key" }}
-  {{- if not $values.certManager.enabled }}
-    {{- /* The one name that a certificate from `signalbox init` always has. */}}
-    {{- $_ = set $env "SIGNALBOX_CONSOLE__API__SERVER_NAME" "component-manager" }}
+  {{- $_ = set $env "SIGNALBOX_CONSOLE__API__ADDRESS" (printf "%s:%v" $api $values.api.service.port) }}
+  {{- if $values.certManager.enabled }}
+    {{- $_ = set $mounts "/tls/api" (printf "%s-console-tls" (include "signalbox.name" $)) }}
+    {{- $_ = set $env "SIGNALBOX_CONSOLE__API__CA_FILE" "/tls/api/ca.crt" }}
+    {{- $_ = set $env "SIGNALBOX_CONSOLE__API__CERT_FILE" "/tls/api/tls.crt" }}
+    {{- $_ = set $env "SIGNALBOX_CONSOLE__API__KEY_FILE" "/tls/api/tls.key" }}
+    {{- $_ = set $env "SIGNALBOX_CONSOLE__API__SERVER_NAME" $api }}
   {{- end }}
   {{- with $values.console.tlsSecret }}
     {{- $_ = set $mounts "/tls/console" . }}
@@ -96,7 +92,7 @@ labels: {{- include "signalbox.labels" . | nindent 2 }}
 
 {{/* The names of the services that run, with spaces between. */}}
 {{- define "signalbox.services" -}}
-{{- without (keys .Values.services) (empty .Values.console.loginsSecret | ternary "console" "") | sortAlpha | join " " }}
+{{- without (keys .Values.services) (ternary "" "console" .Values.console.enabled) | sortAlpha | join " " }}
 {{- end }}
 
 {{/* What all pods share. Takes (list $ WORKLOAD), as does the next. */}}

@@ -3,7 +3,7 @@
 {{- $_ := required "certManager.issuerRef.name is required with certManager.enabled" .Values.certManager.issuerRef.name }}
 {{- $api := printf "%s-api" $name }}
 {{- $inNamespace := printf "%s.%s" $api .Release.Namespace }}
-{{- range $holder := empty .Values.console.loginsSecret | ternary (list "api") (list "api" "console") }}
+{{- range $holder := ternary (list "api" "console") (list "api") .Values.console.enabled }}
 ---
 apiVersion: cert-manager.io/v1
 kind: Certificate

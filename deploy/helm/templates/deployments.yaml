@@ -33,7 +33,7 @@ spec:
             matchLabels: {{- include "signalbox.selector" $component | nindent 14 }}
       containers:
         - name: {{ $name }}
-          args: [serve, {{ $name }}, --config, /etc/signalbox/site.toml{{ if ne $name "console" }}, --secrets, /secrets{{ end }}]
+          args: [serve, {{ $name }}, --config, /etc/signalbox/site.toml, --secrets, /secrets]
           {{- include "signalbox.container" (list $ $workload) | nindent 10 }}
           ports:
             - { name: metrics, containerPort: 1080 }

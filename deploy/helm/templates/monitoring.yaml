@@ -30,3 +30,15 @@ spec:
         - { targetLabel: job, replacement: signalbox }
         - { targetLabel: service, sourceLabels: [__meta_kubernetes_pod_label_app_kubernetes_io_component] }
 {{- end }}
+{{- with .Values.prometheusRule.rules }}
+---
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  {{- include "signalbox.metadata" (list $ "alerts") | nindent 2 }}
+    {{- range $key, $value := $.Values.prometheusRule.labels }}
+    {{ quote $key }}: {{ quote $value }}
+    {{- end }}
+spec:
+  groups: {{ (fromYaml .).groups | required "prometheusRule.rules must be the text of a Prometheus rules file" | toJson }}
+{{- end }}

@@ -1,5 +1,5 @@
 {{- $exposed := list (dict "name" "api" "component" "component-manager" "port" "api" "service" .Values.api.service) }}
-{{- if .Values.console.loginsSecret }}
+{{- if .Values.console.enabled }}
 {{- $exposed = append $exposed (dict "name" "console" "component" "console" "port" "http" "service" .Values.console.service) }}
 {{- end }}
 {{- range $exposed }}
