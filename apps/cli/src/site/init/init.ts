@@ -24,6 +24,8 @@ export interface InitOptions {
 }
 
 const SERVICES = Object.keys(PRIVILEGES);
+const SERVICE_CLIENTS = ["console", "dhcp-adapter"];
+const VAULT_KEY = "credential-vault/vault.key";
 const DATABASE = "signalbox";
 const OWNER = "owner";
 const LOCAL_HOSTS = ["localhost", "127.0.0.1", "::1"];
@@ -62,6 +64,22 @@ function checkNames({ apiHost = [], client = [] }: InitOptions): void {
   if (!client.every((name) => CLIENT.test(name))) {
     throw new CliError("--client takes names of up to 64 letters, digits and . _ - @");
   }
+  // Its holder would get that service's role.
+  const taken = client.find((name) => SERVICE_CLIENTS.includes(name));
+  if (taken) throw new CliError(`--client: ${taken} is the name of a service`);
+}
+
+/** A new key in the place of one of these would not fit the site that exists. */
+function checkNothingIsLost(dir: string): void {
+  const has = (name: string): boolean => existsSync(join(dir, name));
+  if (has("component-manager/ca.crt") && !has("authority/ca.key")) {
+    throw new CliError(`${dir} holds a site's secrets, but not the CA that they came from; put authority/ back first`);
+  }
+  if (has("credential-vault/secrets.toml") && !has(VAULT_KEY)) {
+    throw new CliError(
+      `${join(dir, VAULT_KEY)} is missing, and a new key would open no stored password; put it back first`,
+    );
+  }
 }
 
 async function keepPasswords(folder: SecretsFolder, server: string, users: string[]): Promise<Record<string, string>> {
@@ -93,9 +111,7 @@ export async function initSite(dir: string, options: InitOptions): Promise<{ wri
   const postgres = readAddress("--postgres", options.postgres);
   const nats = readAddress("--nats", options.nats);
   checkNames(options);
-  if (!existsSync(join(dir, "authority/ca.key")) && existsSync(join(dir, "component-manager/ca.crt"))) {
-    throw new CliError(`${dir} holds a site's secrets, but not the CA that they came from; put authority/ back first`);
-  }
+  checkNothingIsLost(dir);
 
   const folder = new SecretsFolder(dir);
   const derive = (options.renew ? folder.write : folder.keep).bind(folder);
@@ -124,7 +140,7 @@ export async function initSite(dir: string, options: InitOptions): Promise<{ wri
   }
 
   await identity("component-manager", { name: "api", hosts: ["component-manager", ...(options.apiHost ?? [])] });
-  await folder.keep("credential-vault/vault.key", () => `${randomBytes(32).toString("base64")}\n`);
+  await folder.keep(VAULT_KEY, () => `${randomBytes(32).toString("base64")}\n`);
   for (const service of SERVICES) {
     const bus = { url: `tls://${formatAddress(nats)}`, ca_file: "ca.crt", ...natsLogins(service, natsPasswords) };
     const rest = service === "component-manager" ? API_SETTINGS : {};
@@ -143,7 +159,7 @@ export async function initSite(dir: string, options: InitOptions): Promise<{ wri
   await folder.keep("subscriber/password", `${natsPasswords[NATS_SUBSCRIBER]}\n`);
   await folder.keep("subscriber/ca.crt", ca.cert);
 
-  for (const name of ["console", "dhcp-adapter"]) await identity(name, { name });
+  for (const name of SERVICE_CLIENTS) await identity(name, { name });
   await identity("clients/admin", { name: "admin" });
   await keepConsoleLogin(folder, dir);
   const present = (await readdir(join(dir, "clients"), { withFileTypes: true })).filter((entry) => entry.isDirectory());
@@ -158,7 +174,7 @@ export async function init(dir: string, options: InitOptions & { json?: boolean 
   if (options.json) return printJson({ written, outdated });
   if (written.length === 0) note(`${dir} is complete. Files that exist are kept, whatever the options say.`);
   else note(`Wrote ${count(written.length, "file")} in ${dir}.`);
-  if (written.includes("credential-vault/vault.key")) {
+  if (written.includes(VAULT_KEY)) {
     note("Back up credential-vault/vault.key: without it, no stored password can be read.");
   }
   if (written.includes(CONSOLE_LOGINS)) note(`The console's login is admin, with the password in ${CONSOLE_PASSWORD}.`);
