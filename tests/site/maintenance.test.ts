@@ -97,6 +97,7 @@ describe.concurrent("through the controller", () => {
     ["S42: a certificate", Action.CERTIFICATE],
   ] as const)("%s for a switch in no rack fails, and says so", async ([, action]) => {
     const one = await readySwitch(({ entry }) => delete entry.rack_id);
+    expect((await ask(one, action, { dryRun: true })).plan).toMatch(/^fail and go to Error.* in no rack/);
     expect(await fails((await ask(one, action)).operation)).toContain("the switch is in no rack");
     await until(one, "Error");
   });
@@ -312,6 +313,14 @@ describe.concurrent("the interlock", () => {
     });
     expect((await device(one)).powerOn).toBe(false);
     expect((await site.pause(one)).inFlight).toContain(holder?.id);
+  });
+
+  test("a switch in no rack is powered off and on directly", async () => {
+    const one = await readySwitch(({ entry }) => delete entry.rack_id);
+    await succeeds((await ask(one, Action.POWER_OFF, DIRECT)).operation);
+    expect((await device(one)).powerOn).toBe(false);
+    await succeeds((await ask(one, Action.POWER_ON, DIRECT)).operation);
+    expect((await device(one)).powerOn).toBe(true);
   });
 
   test("a direct forced power-off needs nothing but the BMC", async () => {

@@ -101,7 +101,10 @@ export function requestMaintenance(db: Database, ids: string[], kind: RoutedKind
     slot: "maintenance",
     kind,
     refusal: whyLeaving,
-    plan: ({ state }) => (["ready", "error"].includes(state.state) ? kind : `${kind} when it is Ready or in Error`),
+    plan({ state, rackId }) {
+      if (!rackId) return "fail and go to Error, since the switch is in no rack";
+      return ["ready", "error"].includes(state.state) ? kind : `${kind} when it is Ready or in Error`;
+    },
     edit: (micros) => ({ maintenanceRequested: maintenanceRequest(kind, micros) }),
   };
   return file(db, ids, request, asker);

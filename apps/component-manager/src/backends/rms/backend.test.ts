@@ -57,6 +57,19 @@ describe("submitting", () => {
     expect(await backend.readPower(nodes)).toEqual([expect.any(Error), expect.any(Error), "on"]);
   });
 
+  test("power reaches a switch without a rack or a profile", async () => {
+    const { backend, device } = await startRms();
+    const nodes = [
+      { ...first, rackId: null, profile: null },
+      { ...second, profile: null },
+    ];
+    expect(outcomes(await backend.submit({ kind: "power", action: "power-off" }, nodes))).toEqual([
+      "accepted",
+      "accepted",
+    ]);
+    for (const node of nodes) expect((await device(node)).powerOn).toBe(false);
+  });
+
   test("a busy switch is rejected, one without a login is invalid, and their batch mate runs", async () => {
     const { backend, start } = await startRms(SLOW);
     await start(CERTIFICATE, [first]);

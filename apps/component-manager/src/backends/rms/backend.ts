@@ -6,11 +6,13 @@ import { batchKey, batchLimit } from "./batches.ts";
 import { readPlacement, readPower } from "./devices.ts";
 import { readFabric, readFabricServices } from "./fabric.ts";
 import { createLink } from "./link.ts";
+import { forPower } from "./nodes.ts";
 import { poll } from "./poll.ts";
 import { configureFabric, deadlineMs, submit } from "./submit.ts";
 
 export function createRmsBackend(settings: Settings): Backend {
   const link = createLink(settings);
+  const profiles = Object.values(settings.rack_profiles);
 
   async function listBundles(): Promise<string[]> {
     try {
@@ -29,7 +31,8 @@ export function createRmsBackend(settings: Settings): Backend {
     batchLimit,
     batchKey,
     deadlineMs: (action, nodes) => deadlineMs(link, action, nodes),
-    submit: (action, nodes) => submit(link, action, nodes),
+    submit: (action, nodes) =>
+      submit(link, action, action.kind === "power" ? nodes.map((node) => forPower(node, profiles)) : nodes),
     poll: (pollId, jobs) => poll(link, pollId, jobs),
     readPlacement: (nodes) => readPlacement(link, nodes),
     readPower: (nodes) => readPower(link, nodes),

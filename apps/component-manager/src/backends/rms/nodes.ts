@@ -26,6 +26,14 @@ export function obstacle({
   return { outcome: "rejected", message: `RMS needs the profile of rack ${rackId}: ${cure}` };
 }
 
+/**
+ * Power must not wait for the inventory to be put right. RMS takes no lock for it and only calls the BMC, so any rack
+ * id and any type of switch get the request through.
+ */
+export function forPower(node: Node, profiles: RackProfile[]): Node {
+  return { ...node, rackId: node.rackId ?? "no-rack", profile: node.profile ?? profiles[0] ?? null };
+}
+
 function descriptorOf(
   profile: RackProfile | null,
 ): Record<string, string> & { vendor: string; product_family: string } {
