@@ -268,6 +268,15 @@ describe.concurrent("telling the truth", () => {
     const { entries } = await api.switches.getSwitchHistory({ switch: one.id });
     expect([...new Set(entries.map(({ phase }) => phase))]).toEqual(["Pending", "Running"]);
   });
+
+  test("a switch that is given its rack after bring-up says that it lacks a certificate, until it has one", async () => {
+    const one = await site.readySwitch(({ entry }) => delete entry.rack_id);
+    one.entry.rack_id = "named-late";
+    await one.importAgain();
+    await until(one, { explanation: { command: `signalbox switch renew-certificate ${one.id}` } });
+    await site.succeeds((await site.ask(one, Action.CERTIFICATE)).operation);
+    await until(one, { explanation: { summary: "Ready", command: "" } });
+  });
 });
 
 describe.concurrent("deletion", () => {
@@ -370,6 +379,18 @@ describe("faults of the whole site", () => {
     const fault = { kind: FaultKind.REQUEST_LOST, rpc: "BatchGetNodeDeviceInfo" };
     const one = await site.during(fault, () => site.readySwitch());
     expect(await site.show(one)).toMatchObject({ slotNumber: undefined, trayIndex: undefined });
+  });
+
+  test("X02: an RMS in insecure mode installs no certificate, and neither bring-up nor a renewal claims one", async ({
+    onTestFinished,
+  }) => {
+    await sim.configure({ secureMode: false });
+    onTestFinished(async () => void (await sim.configure({ secureMode: true })));
+    const reason = "RMS is set to insecure_switch, so it removed mTLS and installed nothing";
+    const one = await site.readySwitch();
+    expect((await site.show(one))?.skippedSteps).toEqual([{ step: "ConfigureCertificate", reason }]);
+    expect(await site.succeeds((await site.ask(one, Action.CERTIFICATE)).operation)).toBe(reason);
+    expect((await site.show(one))?.skippedSteps).toEqual([{ step: "ConfigureCertificate", reason }]);
   });
 
   test("X01: a vault that does not answer is a retry, not an Error", async () => {

@@ -1,5 +1,12 @@
 export { type BackoffLimits, backoffMs } from "./backoff.ts";
-export { BRING_UP, type BringUpStep, configureCertificateState, disableMtlsState, isBringUpStep } from "./bring-up.ts";
+export {
+  BRING_UP,
+  type BringUpStep,
+  configureCertificateState,
+  disableMtlsState,
+  IN_NO_RACK,
+  isBringUpStep,
+} from "./bring-up.ts";
 export { type Condition, describePause, pausedCondition, switchConditions, unreachability } from "./conditions.ts";
 export {
   activitiesOf,

@@ -20,6 +20,7 @@ function configureCertificate(job: JobStep, facts: SwitchFacts): SwitchDecision 
     name,
     stateAt: configureCertificateState,
     completed: () => moveTo(BRING_UP.RotateOsPassword),
+    installedNothing: skipBecause,
     unsupported: skipBecause,
     failed: (failure) => failBringUp({ ...failure, step: name, cause: `${failure.cause}; mTLS is not restored` }),
   };

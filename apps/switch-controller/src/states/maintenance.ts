@@ -57,6 +57,8 @@ export function maintenance(state: StateOf<"maintenance">, facts: SwitchFacts): 
     name,
     stateAt: (job) => ({ ...state, configure_certificate: job }),
     completed: () => succeeded("the certificate was installed", { skippedSteps }),
+    installedNothing: (reason) =>
+      succeeded(reason, { skippedSteps: [...skippedSteps, { step: "ConfigureCertificate", reason }] }),
     unsupported: cannot,
     failed,
   };

@@ -1,11 +1,11 @@
 // What the steps of bring-up have in common.
-import { BRING_UP, type BringUpStep, type Failure, type SwitchState } from "@signalbox/model";
+import { BRING_UP, type BringUpStep, type Failure, IN_NO_RACK, type SwitchState } from "@signalbox/model";
 import { fail, moveTo, type SwitchFacts, type SwitchVerdict } from "../decision.ts";
 
 /** Why no backend can be asked about this switch; undefined when one can. */
 export function whyUnmanaged({ record, policy }: SwitchFacts): string | undefined {
   if (!policy.hasComponentManager) return "the site has no component manager";
-  return record.rackId ? undefined : "the switch is in no rack";
+  return record.rackId ? undefined : IN_NO_RACK;
 }
 
 export function failBringUp(failure: Failure<BringUpStep>): SwitchVerdict {

@@ -13,6 +13,8 @@ export interface CertificateStep {
   name: string;
   stateAt(job: JobStep): SwitchState;
   completed(): SwitchDecision;
+  /** The job completed, and the backend says why it installed no certificate. */
+  installedNothing(reason: string): SwitchDecision;
   unsupported(message: string): SwitchDecision;
   failed(failure: Omit<Failure, "step">): SwitchDecision;
 }
@@ -65,7 +67,7 @@ export function followCertificate(facts: SwitchFacts, step: CertificateStep, job
     });
   }
   return awaitJob(facts, "certificate", jobId, {
-    completed: step.completed,
+    completed: (remark) => (remark ? step.installedNothing(remark) : step.completed()),
     failed: (backendMessage) =>
       runAgain(facts, step.stateAt("Start")) ??
       step.failed({ cause: `the certificate job ${jobId} failed: ${backendMessage}`, jobId, backendMessage }),

@@ -3,7 +3,7 @@ import { JobState } from "@signalbox/proto/internal";
 import { moveTo, type SwitchDecision, type SwitchFacts, wait } from "../decision.ts";
 
 export interface JobEnds {
-  completed(): SwitchDecision;
+  completed(remark: string): SwitchDecision;
   failed(message: string): SwitchDecision;
   lost(message: string): SwitchDecision;
 }
@@ -15,7 +15,7 @@ export function awaitJob({ record }: SwitchFacts, name: string, jobId: string, e
     name: "getJob",
     request: { switchId: record.id, jobId },
     onReply({ state, message }) {
-      if (state === JobState.COMPLETED) return ends.completed();
+      if (state === JobState.COMPLETED) return ends.completed(message);
       if (state === JobState.FAILED) return ends.failed(message);
       if (state === JobState.LOST) return ends.lost(message);
       return wait(`the ${name} job ${jobId} has not ended${message && ` (${message})`}`);

@@ -26,6 +26,7 @@ const explain = (...parts: object[]) =>
         bringUpFailure: null,
         reading: null,
         findings: [],
+        skippedSteps: [],
       },
       ...parts,
     ),

@@ -4,6 +4,7 @@ import {
   BRING_UP,
   type BringUpStep,
   type DecommissioningStep,
+  IN_NO_RACK,
   isManualWait,
   isOverdue,
   resolutionChoices,
@@ -60,6 +61,16 @@ function atRest(view: SwitchView): Account {
     const { problem, problemSince, needsOperator } = reading;
     const since = problemSince ?? versionTime(view.stateVersion);
     return { summary: `Ready, but ${problem}`, since, ...bmcAdvice(view.id, problem, needsOperator) };
+  }
+  if (
+    view.rackId &&
+    view.skippedSteps.some(({ step, reason }) => step === "ConfigureCertificate" && reason === IN_NO_RACK)
+  ) {
+    return {
+      summary: "Ready, but bring-up installed no certificate, because the switch was in no rack then",
+      advice: "Install one now. RMS cannot update the switch without it.",
+      command: `signalbox switch renew-certificate ${view.id}`,
+    };
   }
   if (view.findings.length > 0)
     return { summary: `Ready, but bring-up found that ${view.findings.map(({ message }) => message).join("; ")}` };
