@@ -62,7 +62,7 @@ test("Version names the build, and the settings only when asked", async () => {
     runtimeConfig: undefined,
   });
   const { runtimeConfig } = await api.forge.version({ displayConfig: true });
-  expect(runtimeConfig).toEqual({ listen: "127.0.0.1:0", maxFindByIds: 5, sitename: "lab" });
+  expect(runtimeConfig).toEqual({ listen: api.address, maxFindByIds: 5, sitename: "lab" });
 });
 
 test("a method that is left out is UNIMPLEMENTED", async () => {

@@ -1,6 +1,6 @@
 // The connection test of NICo's CLI, and the lookups outside the switch lifecycle that it makes along the way.
-import { BuildInfo, type ForgeService, InterfaceType } from "@signalbox/proto/forge";
-import type { RpcHandlers } from "@signalbox/proto/grpc";
+import { BuildInfo, type ForgeService, InterfaceType, type RuntimeConfig } from "@signalbox/proto/forge";
+import type { RpcCall, RpcHandlers } from "@signalbox/proto/grpc";
 import { formatAddress } from "@signalbox/service/settings";
 import { findInterfaces } from "@signalbox/store";
 import manifest from "../../../../../package.json" with { type: "json" };
@@ -9,16 +9,18 @@ import { readAddress, readUuid } from "../fields.ts";
 import { listenAddress } from "../server.ts";
 
 export function siteHandlers({ settings, db }: ApiContext): Partial<RpcHandlers<typeof ForgeService>> {
-  const runtimeConfig = {
-    listen: formatAddress(listenAddress(settings)),
+  const listen = listenAddress(settings);
+  const runtimeConfig = (call: RpcCall): RuntimeConfig => ({
+    // On a free port, as behind the proxy of `up`, the address that counts is the one that the caller used.
+    listen: listen.port === 0 ? call.getHost() : formatAddress(listen),
     maxFindByIds: settings.max_find_by_ids,
     sitename: settings.sitename,
-  };
+  });
   return {
-    version: ({ displayConfig }) =>
+    version: ({ displayConfig }, call) =>
       BuildInfo.create({
         buildVersion: `signalbox ${manifest.version}`,
-        runtimeConfig: displayConfig ? runtimeConfig : undefined,
+        runtimeConfig: displayConfig ? runtimeConfig(call) : undefined,
       }),
 
     async findInterfaces({ id, ip }) {
