@@ -96,18 +96,19 @@ provide_pnpm() {
   fi
 }
 
-# The private server takes initdb from the folder that this link leads to, so a candidate must have both.
+# The private server takes initdb, and a backup pg_dump and pg_restore, from the folder that this link leads to.
 postgres_found() {
   for folder in "$(dirname "$(readlink -f "$(command -v postgres || echo .)")")" /usr/lib/postgresql/*/bin \
     /usr/pgsql-*/bin "$tools/postgres/bin" "$tools"/apt/usr/lib/postgresql/*/bin "$brewed"/opt/postgresql*/bin; do
-    at_least 15 0 "$folder/initdb" && adopt postgres 15 0 "$folder/postgres" && return
+    at_least 15 0 "$folder/initdb" && at_least 15 0 "$folder/pg_dump" && adopt postgres 15 0 "$folder/postgres" && return
   done
   return 1
 }
+postgres_from_apt() { from_apt "postgresql-$1" && from_apt "postgresql-client-$1"; }
 provide_postgres() {
   postgres_found ||
     { from_conda postgres postgresql=18.6 && postgres_found; } ||
-    { { from_apt postgresql-17 || from_apt postgresql-16 || from_apt postgresql-15; } && postgres_found; } ||
+    { { postgres_from_apt 17 || postgres_from_apt 16 || postgres_from_apt 15; } && postgres_found; } ||
     { from_brew postgresql@18 && postgres_found; } ||
     missing "the PostgreSQL server, 15 or newer" "apt-get install postgresql, or install micromamba"
 }

@@ -1,6 +1,10 @@
 import { expect, test } from "vitest";
 import { errorMessage, foreignText } from "./text.ts";
 
+test("a secret is also taken out where it is quoted in an address or in JSON", () => {
+  expect(foreignText('a%22b%2Fc and "a\\"b/c"', ['a"b/c'])).toBe('[redacted] and "[redacted]"');
+});
+
 test("foreign text loses secrets, control characters and broken pairs", () => {
   expect(foreignText("login hunter2\r\n\0failed \uD83D", ["", "hunter2"])).toBe("login [redacted] failed \uFFFD");
 });

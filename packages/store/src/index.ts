@@ -53,7 +53,7 @@ export {
 export { deleteInterfacesOf, findInterfaces } from "./interfaces.ts";
 export { findLeases, type Lease, recordLeases } from "./leases.ts";
 export { readManifest, storeManifest } from "./manifests.ts";
-export { ensureMigrated, migrate } from "./migrate.ts";
+export { ensureMigrated, migrate, newestSchema, schemaOf } from "./migrate.ts";
 export {
   advanceDirectOperations,
   advanceOperations,
@@ -108,6 +108,7 @@ export {
   lockDeclarations,
   type ResourceEdit,
 } from "./resources.ts";
+export { type HeldWork, markRestored } from "./restored.ts";
 export { pruneBatch, type RecordKind } from "./retention.ts";
 export {
   cancelRollout,

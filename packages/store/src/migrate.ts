@@ -4,7 +4,7 @@ import { readMigrationFiles } from "drizzle-orm/migrator";
 import { drizzle } from "drizzle-orm/node-postgres";
 import { migrate as applyMigrations } from "drizzle-orm/node-postgres/migrator";
 import type pg from "pg";
-import { type Database, sqlState } from "./database.ts";
+import { type Database, type Queryable, sqlState } from "./database.ts";
 
 const MIGRATIONS = {
   migrationsFolder: fileURLToPath(new URL("../migrations", import.meta.url)),
@@ -61,10 +61,20 @@ export async function migrate(db: Database): Promise<void> {
   }
 }
 
+/** The time of this version's newest migration. */
+export function newestSchema(): number {
+  return readMigrationFiles(MIGRATIONS).at(-1)?.folderMillis ?? 0;
+}
+
+/** The time of the newest migration that the database has had. */
+export async function schemaOf(db: Queryable): Promise<number> {
+  return Number((await db.execute("select max(created_at) as newest from signalbox.migrations")).rows[0]?.newest);
+}
+
 async function isMigrated(db: Database): Promise<boolean> {
   const client = await connectTo(db);
   try {
-    const newest = readMigrationFiles(MIGRATIONS).at(-1)?.folderMillis;
+    const newest = newestSchema();
     return (await client.query("select from signalbox.migrations where created_at >= $1", [newest])).rowCount !== 0;
   } catch (error) {
     if ([NOT_ALLOWED, NO_SUCH_TABLE].includes(sqlState(error))) return false;

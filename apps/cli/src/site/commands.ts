@@ -54,14 +54,46 @@ function addInit(program: Command): void {
     });
 }
 
+const nothingRanSinceOption = (): Option =>
+  new Option(
+    "--nothing-ran-since",
+    "the site was stopped before the backup and has not run since, so hold no work back",
+  );
+
+function addBackup(program: Command): void {
+  program
+    .command("backup")
+    .description("write the database and the vault key of a site of `up`, running or stopped, to a new file")
+    .argument("<file>")
+    .option("--without-key", "leave the vault key out, to keep it elsewhere")
+    .action(async (file: string, _options: unknown, command: Command) => {
+      await (await import("./backup/backup.ts")).backup(file, command.optsWithGlobals());
+    });
+  program
+    .command("restore")
+    .description("fill a new data folder, and an empty database if the site file names one, from a backup")
+    .argument("<file>")
+    .requiredOption("--config <file>", "the site file")
+    .option("--key <file>", "the vault key, for a backup that was made without it")
+    .addOption(nothingRanSinceOption())
+    .action(async (file: string, _options: unknown, command: Command) => {
+      await (await import("./backup/restore.ts")).restore(file, command.optsWithGlobals());
+    });
+}
+
 function addMigrate(program: Command): void {
   program
     .command("migrate")
     .description("as the database's owner, bring its schema up to date and grant the services their rights")
     .option("--config <file>", "the site file")
     .addOption(secretsOption())
-    .action(async (options: { config?: string; secrets?: string }) => {
-      await (await import("./migrate.ts")).migrateCommand(options);
+    .option(
+      "--restored",
+      "the database has just been restored: hold back work that could repeat, and publish every state again",
+    )
+    .addOption(nothingRanSinceOption())
+    .action(async (_options: unknown, command: Command) => {
+      await (await import("./migrate.ts")).migrateCommand(command.optsWithGlobals());
     });
 }
 
@@ -94,6 +126,7 @@ export function addSiteCommands(program: Command): void {
   addUp(program);
   addInit(program);
   addMigrate(program);
+  addBackup(program);
   addServe(program);
   addSimCommands(program);
 }

@@ -1,15 +1,63 @@
 import { createLogger } from "@signalbox/service";
 import { databaseUrlOf, loadSettings, type Settings } from "@signalbox/service/settings";
-import { migrate, openDatabase } from "@signalbox/store";
-import { note } from "../kit/output.ts";
+import {
+  type Database,
+  type HeldWork,
+  markRestored,
+  migrate,
+  newestSchema,
+  openDatabase,
+  schemaOf,
+} from "@signalbox/store";
+import { note, print, printJson } from "../kit/output.ts";
+
+export interface MigrateOptions {
+  config?: string;
+  secrets?: string;
+  restored?: boolean;
+  nothingRanSince?: boolean;
+  json?: boolean;
+}
+
+export function openAsOwner(url: string, settings: Settings): Database {
+  return openDatabase({
+    url,
+    poolSize: 1,
+    name: "migrate",
+    log: createLogger("migrate", settings.signalbox.log_level),
+  });
+}
 
 export async function migrateDatabase(settings: Settings): Promise<void> {
-  const log = createLogger("migrate", settings.signalbox.log_level);
-  const db = openDatabase({ url: databaseUrlOf(settings), poolSize: 1, name: "migrate", log });
+  const db = openAsOwner(databaseUrlOf(settings), settings);
   await migrate(db).finally(() => db.$client.end());
 }
 
-export async function migrateCommand({ config, secrets }: { config?: string; secrets?: string }): Promise<void> {
-  await migrateDatabase(loadSettings(config, process.env, secrets).settings);
+export function reportHeldWork(held: HeldWork, json = false): void {
+  const lines = [
+    ...held.pausedSwitches.map((name) => `paused the switch ${name}`),
+    ...held.pausedRacks.map((id) => `paused the rack ${id}`),
+    ...held.cancelledRollouts.map((id) => `cancelled the rollout ${id}`),
+    ...held.stoppedUpdates.map((id) => `stopped the direct update ${id}`),
+  ];
+  if (json) printJson(held);
+  else if (lines.length > 0) {
+    note("This work may have gone further after the backup. Check the hardware before you let it go on:");
+    print(lines);
+  }
+}
+
+export async function migrateCommand(options: MigrateOptions): Promise<void> {
+  const { config, secrets, restored, nothingRanSince = false } = options;
+  if (nothingRanSince && !restored) throw new Error("--nothing-ran-since goes with --restored");
+  const { settings } = loadSettings(config, process.env, secrets);
+  await migrateDatabase(settings);
+  if (restored) {
+    await using cleanUp = new AsyncDisposableStack();
+    const db = cleanUp.adopt(openAsOwner(databaseUrlOf(settings), settings), ({ $client }) => $client.end());
+    if ((await schemaOf(db)) > newestSchema())
+      throw new Error("the database is from a newer Signalbox; use that version or a later one");
+    reportHeldWork(await markRestored(db, { nothingRanSince }), options.json);
+  }
   note("The database is up to date.");
 }

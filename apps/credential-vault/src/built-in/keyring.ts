@@ -23,6 +23,14 @@ async function readKeys(file: string): Promise<Keys> {
   const text = await readFile(file, "utf8").catch((error: NodeJS.ErrnoException) => {
     throw refusal(file, `cannot be read (${error.code})`);
   });
+  return parseKeys(text, file);
+}
+
+export function keyIdsOf(text: string, file: string): string[] {
+  return parseKeys(text, file).map(({ id }) => id);
+}
+
+function parseKeys(text: string, file: string): Keys {
   const [first, ...rest] = text.split("\n").flatMap((written, index) => {
     const line = written.trim();
     if (line === "" || line.startsWith("#")) return [];

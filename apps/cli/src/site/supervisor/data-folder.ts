@@ -1,12 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
-import { mkdir, readFile } from "node:fs/promises";
+import { mkdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { DatabaseSync } from "node:sqlite";
-import { writeFileAtomically } from "@signalbox/servers";
+import { readIfPresent, writeFileAtomically } from "@signalbox/servers";
 
-/** Simulated switches must not get into a real site, nor real ones into the demo. */
-export type SiteKind = "up" | "demo";
+/** Simulated switches must not get into a real site, nor real ones into the demo. A folder is a `restore` until it is whole. */
+export type SiteKind = "up" | "demo" | "restore";
 
 export interface DataFolder extends Disposable {
   /** Absolute. */
@@ -14,6 +14,8 @@ export interface DataFolder extends Disposable {
 }
 
 const SQLITE_BUSY = 5;
+
+class FolderInUse extends Error {}
 
 /** Node has no file locks, but its SQLite does. The kernel frees one however its holder ends. */
 function lock(dir: string): Disposable {
@@ -24,15 +26,35 @@ function lock(dir: string): Disposable {
   } catch (error) {
     file.close();
     if ((error as { errcode?: number }).errcode !== SQLITE_BUSY) throw error;
-    throw new Error(`${dir} is in use by a running site; stop that one, or name another folder with --data`);
+    throw new FolderInUse(`${dir} is in use by a running site; stop that one, or name another folder with --data`);
   }
+}
+
+export function isInUse(dir: string): boolean {
+  try {
+    using _lock = lock(dir);
+    return false;
+  } catch (error) {
+    if (error instanceof FolderInUse) return true;
+    throw error;
+  }
+}
+
+export async function kindOf(dir: string): Promise<string | undefined> {
+  return (await readIfPresent(join(dir, "kind")))?.trim();
+}
+
+export function setKind(dir: string, kind: SiteKind): Promise<void> {
+  return writeFileAtomically(join(dir, "kind"), `${kind}\n`);
 }
 
 /** Changes nothing. */
 export async function checkDataFolder(dir: string, kind: SiteKind): Promise<void> {
   if (!existsSync(join(dir, "kind"))) return;
   using _lock = lock(dir);
-  if ((await readFile(join(dir, "kind"), "utf8")).trim() === kind) return;
+  const found = await kindOf(dir);
+  if (found === kind) return;
+  if (found === "restore") throw new Error(`${dir} holds a restore that did not finish; remove it, and restore again`);
   throw new Error(
     kind === "demo"
       ? `${dir} holds a real site, which the demo must not touch; name another folder with --data`
@@ -46,7 +68,7 @@ export async function claimDataFolder(dir: string, kind: SiteKind): Promise<Data
     throw new Error(`cannot use ${dir} as the data folder (${code})`);
   });
   const held = lock(dir);
-  await writeFileAtomically(join(dir, "kind"), `${kind}\n`);
+  await setKind(dir, kind);
   return { path: resolve(dir), [Symbol.dispose]: () => held[Symbol.dispose]() };
 }
 

@@ -1,0 +1,61 @@
+// The database of a data folder, and PostgreSQL's own programs for copying it.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { dirname, join } from "node:path";
+import type { Readable } from "node:stream";
+import { text } from "node:stream/consumers";
+import { SCHEMAS } from "@signalbox/model";
+import { locate, openTether, startPostgres } from "@signalbox/servers";
+import { databaseUrlOf, type Settings } from "@signalbox/service/settings";
+import type { DataFolder } from "../supervisor/data-folder.ts";
+
+/** The last holds the list of migrations. */
+export const OWN_SCHEMAS = [...SCHEMAS, "signalbox"];
+
+/** The address of the site file's database, or of the private one, which runs until `cleanUp` is disposed of. */
+export async function databaseOf(
+  folder: DataFolder,
+  settings: Settings,
+  cleanUp: AsyncDisposableStack,
+): Promise<string> {
+  // This also waits for the services of a killed `up` to drain.
+  const tether = cleanUp.adopt(await openTether(folder.path), ({ close }) => close());
+  if (settings.database_url) return databaseUrlOf(settings);
+  return cleanUp.adopt(await startPostgres(tether, { fsync: true }), ({ stop }) => stop()).url;
+}
+
+async function* run(program: string, url: string, args: string[], input?: Readable): AsyncGenerator<Buffer> {
+  // Anyone on the host can read a command line.
+  const address = new URL(url);
+  const password = address.searchParams.get("password") ?? decodeURIComponent(address.password);
+  address.password = "";
+  if (address.searchParams.has("password")) address.searchParams.delete("password");
+  const path = join(dirname(await locate("postgres")), program);
+  const child = spawn(path, [...args, "--no-password", `--dbname=${address.href}`], {
+    env: { ...process.env, ...(password && { PGPASSWORD: password }) },
+  });
+  await once(child, "spawn").catch(({ code }: NodeJS.ErrnoException) => {
+    throw new Error(`cannot run ${path} (${code}); it comes with PostgreSQL's client programs`);
+  });
+  const ended = Promise.all([once(child, "close"), text(child.stderr)]);
+  // A program that stops reading says why itself.
+  child.stdin.on("error", () => {});
+  input?.on("error", () => child.kill()).pipe(child.stdin);
+  try {
+    yield* child.stdout;
+    const [[status], complaint] = await ended;
+    if (status !== 0) throw new Error(`${program} failed: ${complaint.trim()}`);
+  } finally {
+    child.kill();
+  }
+}
+
+export function dumpDatabase(url: string, snapshot: string): AsyncIterable<Buffer> {
+  const schemas = OWN_SCHEMAS.map((schema) => `--schema=${schema}`);
+  return run("pg_dump", url, ["--format=custom", `--snapshot=${snapshot}`, ...schemas]);
+}
+
+/** All of it or none. Migrating grants the rights again. */
+export async function loadDump(url: string, dump: Readable): Promise<void> {
+  await Array.fromAsync(run("pg_restore", url, ["--single-transaction", "--no-owner", "--no-privileges"], dump));
+}

@@ -1,0 +1,197 @@
+// Known secrets go through a whole life cycle, with hardware that quotes them whenever it fails.
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import { readdir, readFile, writeFile } from "node:fs/promises";
+import { createServer } from "node:http";
+import { dirname, join } from "node:path";
+import { subscribe } from "@signalbox/client";
+import { locate } from "@signalbox/servers";
+import { BUNDLES, FaultKind, firmwareManifest, generateSite, JobKind } from "@signalbox/simulator";
+import { simulatedSite } from "@signalbox/testing/site";
+import { afterAll, expect, test, vi } from "vitest";
+import { startCollector } from "./collector.fixture.ts";
+import { untilAllIn } from "./site.fixture.ts";
+
+const SECRETS = {
+  bmc: 'Bmc/7fQ2 "x9&Lm4z',
+  nvos: "Nvos+3kT8?w1=Rb6y",
+  profileToken: "Tok.5hJ0/d2+Vc8nPq",
+  givenToken: "Giv.9sE4/a7+Kx1mZu",
+  manifestLogin: "Url@2pW6:e5/Yg3t",
+};
+/** No secret, but it travels beside them, so a place that has it was searched in earnest. */
+const MARKER = "marker-4d1f/c07a+9be3";
+
+/** Base64 depends on where in a longer text the value starts, and its ends on the neighbours. */
+function spellings(value: string) {
+  const base64 = [0, 1, 2].map((shift) =>
+    Buffer.from(" ".repeat(shift) + value)
+      .toString("base64")
+      .slice(4, -4),
+  );
+  const hex = Buffer.from(value).toString("hex");
+  const json = JSON.stringify(value).slice(1, -1);
+  const urlSafe = base64.map((text) => text.replaceAll("+", "-").replaceAll("/", "_"));
+  const form = new URLSearchParams({ value }).toString().slice("value=".length);
+  const escaped = [json, JSON.stringify(json).slice(1, -1), json.replaceAll("\\", "\\\\")];
+  return [value, ...escaped, encodeURIComponent(value), form, hex, hex.toUpperCase(), ...base64, ...urlSafe];
+}
+
+const holds = (text: string, value: string) => spellings(value).some((spelling) => text.includes(spelling));
+
+test("the search finds a secret in every encoding", () => {
+  for (const secret of Object.values(SECRETS)) {
+    const texts = ["", "a:", "ab:", "abc:"].map((before) => `${before}${secret} after`);
+    for (const text of texts) {
+      const encoded = ["base64", "base64url", "hex"].map((encoding) => Buffer.from(text).toString(encoding));
+      for (const found of [text, JSON.stringify({ text }), encodeURIComponent(text), ...encoded])
+        expect(holds(found, secret), found).toBe(true);
+    }
+    expect(holds(`${MARKER} [redacted]`, secret)).toBe(false);
+  }
+});
+
+async function serveManifest() {
+  const wanted = `Basic ${Buffer.from(`fetcher:${SECRETS.manifestLogin}`).toString("base64")}`;
+  const host = { isDown: false, url: "" };
+  const server = createServer(({ headers }, response) => {
+    if (host.isDown || headers.authorization !== wanted) response.writeHead(500).end(headers.authorization);
+    else response.end(firmwareManifest("2", BUNDLES.get("2.0.0")));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  afterAll(() => void server.close().closeAllConnections());
+  host.url = `http://fetcher:${encodeURIComponent(SECRETS.manifestLogin)}@127.0.0.1:${server.address().port}/manifest`;
+  return host;
+}
+
+const manifestHost = await serveManifest();
+const collector = await startCollector();
+afterAll(collector.stop);
+for (const [name, value] of Object.entries(collector.environment)) vi.stubEnv(name, value);
+const profile = {
+  rack_capabilities: { switch: { count: 2 } },
+  firmware_object: { url: manifestHost.url, access_token_credential: "vendor" },
+};
+const signalbox = { log_level: "trace", metrics: { per_object: true } };
+const site = await simulatedSite({ racks: 1, overrides: { rack_profiles: { NVL72: profile }, signalbox } });
+afterAll(() => site[Symbol.asyncDispose]());
+const { simulator, inventory } = site;
+const running = await site.up();
+
+const printed = [];
+/** Runs a command, which must end with this status, and keeps all that it says. */
+async function cli(status: number, ...words: string[]) {
+  const result = await site.cli(...words);
+  printed.push(result.stdout, result.stderr);
+  expect(result, `${words.join(" ")}: ${result.stdout}${result.stderr}`).toMatchObject({ status });
+  return result.stdout + result.stderr;
+}
+
+async function fileOf(name: string, content: string) {
+  await writeFile(join(site.dir, name), content);
+  return join(site.dir, name);
+}
+
+const quoting = (...secrets: string[]) =>
+  `${MARKER} ${secrets.flatMap((secret) => [secret, encodeURIComponent(secret), JSON.stringify(secret)]).join(" ")}`;
+
+test("no secret reaches a log, an event, a span, a metric, an error or the database", {
+  timeout: 300_000,
+}, async () => {
+  const generated = generateSite(2);
+  const specs = generated.switches.slice(9, 11);
+  const [one, other] = ["rack-02-switch-1", "rack-02-switch-2"];
+  await simulator.addSwitches(specs.map((spec) => ({ ...spec, bmcPassword: SECRETS.bmc, nvosPassword: SECRETS.nvos })));
+  inventory.expectedRacks = generated.expectedRacks;
+  inventory.expectedSwitches.expected_switches = generated.expectedSwitches.expected_switches
+    .slice(9, 11)
+    .map((entry) => ({ ...entry, bmc_password: SECRETS.bmc, nvos_password: SECRETS.nvos }));
+  const failOnce = (jobKind: JobKind, message: string) =>
+    simulator.injectFault({ kind: FaultKind.JOB_FAILS, bmcMac: specs[0].bmcMac, jobKind, times: 1, message });
+  const logins = quoting(SECRETS.bmc, SECRETS.nvos);
+  const rack = async () => (await running.client.racks.getRack({ rackId: "rack-02" })).rack.state;
+
+  // Bring-up, after an import that is refused, and with a job that fails. The rack then takes its profile's firmware.
+  const broken = { ...inventory.expectedSwitches.expected_switches[0], bmc_mac_address: "none" };
+  await cli(1, "import", await fileOf("broken.json", JSON.stringify({ expected_switches: [broken] })));
+  await cli(0, "credential", "set", "token", "vendor", "--from-file", await fileOf("token", SECRETS.profileToken));
+  await failOnce(JobKind.CERTIFICATE, logins);
+  await site.importRacks(["rack-02"]);
+  await untilAllIn(running, ["Ready", "Error"], 2);
+  expect(await cli(0, "switch", "show", one, "--json")).toContain(MARKER);
+  await cli(0, "switch", "resume", one, "--wait", "--yes");
+  await expect.poll(rack).toBe("Ready");
+  await untilAllIn(running, ["Ready"], 2);
+
+  // Maintenance.
+  await failOnce(JobKind.CERTIFICATE, logins);
+  expect(await cli(1, "switch", "renew-certificate", one, "--direct", "--wait", "--yes")).toContain(MARKER);
+  await cli(0, "switch", "reset", other, "--wait", "--yes");
+
+  // Rack upgrades: with no manifest, with the profile's, and with a token of its own.
+  const upgrade = ["rack", "upgrade", "rack-02", "--force", "--wait", "--yes"];
+  manifestHost.isDown = true;
+  expect(await cli(1, ...upgrade)).toContain("cannot fetch the manifest");
+  manifestHost.isDown = false;
+  await failOnce(JobKind.FIRMWARE, `${logins} ${SECRETS.profileToken} from ${manifestHost.url}`);
+  expect(await cli(1, ...upgrade)).toContain(MARKER);
+  await untilAllIn(running, ["Ready", "Error"], 2);
+  await cli(0, "switch", "resume", "--all", "--wait", "--yes");
+  const manifest = await fileOf("manifest.json", firmwareManifest("2", BUNDLES.get("2.0.0")));
+  const given = ["--manifest", manifest, "--token-file", await fileOf("token", SECRETS.givenToken)];
+  await cli(0, ...upgrade, ...given);
+  await untilAllIn(running, ["Ready"], 2);
+  await failOnce(JobKind.FIRMWARE, `${logins} ${SECRETS.givenToken}`);
+  expect(
+    await cli(1, "switch", "firmware", "update", one, "--direct", "--force", "--wait", "--yes", ...given),
+  ).toContain(MARKER);
+
+  // Configuration.
+  await simulator.injectFault({ kind: FaultKind.NVUE_APPLY_FAILS, message: quoting(SECRETS.nvos) });
+  const settings = { kind: "NvosSettings", selector: { all: true }, spec: { hostname: "{name}" } };
+  await cli(0, "apply", "-f", await fileOf("settings.json", JSON.stringify(settings)));
+  await expect.poll(() => cli(0, "get", "--json")).toContain(MARKER);
+  await simulator.clearFaults();
+
+  // Decommissioning.
+  await failOnce(JobKind.FACTORY_RESET, logins);
+  await cli(0, "switch", "decommission", one, "--yes");
+  await expect.poll(() => cli(0, "switch", "show", one, "--json")).toMatch(/factory-reset job .* failed/);
+  await cli(0, "switch", "resolve", one, "--again", "--wait", "--yes");
+  await untilAllIn(running, ["Ready", "Decommissioning/Decommissioned"], 2);
+
+  await cli(0, "switch", "pause", other, "--reason", MARKER, "--yes");
+  for (const words of [["audit"], ["operation", "list"], ["expected", "list"], ["switch", "history", one]])
+    await cli(0, ...words, "--json");
+  const { events, metrics, database } = await running.describe();
+  const scrapes = Object.values(metrics)
+    .flat()
+    .map(async (address) => (await fetch(`http://${address}/metrics`)).text());
+  const messages = await Array.fromAsync(await subscribe({ ...events, follow: false }));
+  const pgDump = join(dirname(await locate("postgres")), "pg_dump");
+  const places = {
+    metrics: (await Promise.all(scrapes)).join(),
+    events: messages.map(({ json }) => json).join(),
+    dump: execFileSync(pgDump, [database], { encoding: "utf8", maxBuffer: 2 ** 28 }),
+    commands: printed.join(),
+  };
+  const { stdout, stderr } = await running.stop();
+  const filesIn = async (folder: string) => {
+    const entries = await readdir(join(site.data, folder), { recursive: true, withFileTypes: true });
+    const files = entries.filter((entry) => entry.isFile());
+    return (await Promise.all(files.map(({ parentPath, name }) => readFile(join(parentPath, name), "latin1")))).join();
+  };
+  Object.assign(places, {
+    logs: stdout + stderr + (await filesIn("logs")),
+    spans: JSON.stringify(collector.spans),
+    streams: await filesIn("nats/jetstream"),
+  });
+
+  const where = (value: string) => Object.keys(places).filter((place) => holds(places[place], value));
+  expect(where(MARKER)).toEqual(expect.arrayContaining(["events", "dump", "commands", "logs", "streams"]));
+  const { switch_id } = messages.find(({ kind }) => kind === "switch.state").event;
+  expect(where(switch_id)).toEqual(Object.keys(places));
+  expect(
+    Object.entries(SECRETS).flatMap(([name, secret]) => where(secret).map((place) => `${name} in ${place}`)),
+  ).toEqual([]);
+});
