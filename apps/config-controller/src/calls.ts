@@ -64,14 +64,14 @@ export async function resourceCalls({ bus, log, settings }: ServiceContext, visi
         return { applied, startup: withStartup ? await readTrees(client, paths, "startup") : undefined };
       }),
 
-    writeConfig: ({ caller, paths, edits }) =>
+    writeConfig: ({ caller, ...write }) =>
       visits.inTurn(caller, async (view) => {
         await using client = await logIn(view, AbortSignal.timeout(WRITE_MS));
         return await locked(view, async () => {
           // A pause from here on finds the lock, and reports this write as under way.
           if (!(await visits.current(caller))) return "superseded";
-          const { applied, warnings } = await applyAndSave(client, paths, edits);
-          const changed = [...new Set(edits.map(({ path }) => path))];
+          const { applied, warnings } = await applyAndSave(client, write);
+          const changed = [...new Set(write.edits.map(({ path }) => path))];
           log.info({ id: view.id, switchId: view.device?.id, changed, warnings }, "wrote a switch's configuration");
           return applied;
         });

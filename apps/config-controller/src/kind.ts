@@ -3,7 +3,7 @@ import type { Readiness, RoutedKind } from "@signalbox/model";
 import type { Decision } from "@signalbox/reconciler";
 import type { Certificate } from "./nvue/connection.ts";
 import { type FaultReason, SwitchFault } from "./nvue/fault.ts";
-import type { Edit, Trees } from "./nvue/revisions.ts";
+import type { Trees, Write } from "./nvue/revisions.ts";
 
 /** The resource that a call is made for. */
 export interface Caller {
@@ -39,7 +39,7 @@ interface Questions {
   /** The subtrees at these paths as they are applied and, if asked for, as they are saved. */
   readConfig(request: { paths: string[]; withStartup: boolean }): { applied: Trees; startup?: Trees };
   /** Applies the edits as one revision and saves, under the switch's lock. Gives what is then applied at the paths. */
-  writeConfig(request: { paths: string[]; edits: Edit[] }): Trees;
+  writeConfig(request: Write): Trees;
   readCertificate(request: object): Certificate;
 }
 

@@ -29,7 +29,7 @@ function parsed(text: string): unknown {
   }
 }
 
-function refusal(status: number, text: string, path: string): [FaultReason, string] {
+export function refusal(status: number, text: string, path: string): [FaultReason, string] {
   if (text.includes("No required SSL certificate"))
     return ["Untrusted", "the switch demands a client certificate that it trusts; see signalbox.nvue.client_cert"];
   const { title, detail } = asTree(parsed(text));
@@ -37,6 +37,8 @@ function refusal(status: number, text: string, path: string): [FaultReason, stri
   const said = `${status}, ${words}`;
   // A revision that the switch has lost is no fault of its content.
   const isLost = status === 404 && /^\/revision\/|rev=(?!applied|startup)/.test(path);
+  // NVUE says this while it reloads after a change, and then the login is not at fault.
+  if (/temporarily unavailable/i.test(text)) return ["Unreachable", said];
   if (status === 401 || status === 403) return ["LoginRefused", said];
   return [(status === 400 || status === 404) && !isLost ? "Rejected" : "Unreachable", said];
 }

@@ -6,9 +6,9 @@ import { parseAddress } from "@signalbox/service/settings";
 import { connectSimulator, FaultKind, generateSite, JobKind, startSimulator } from "@signalbox/simulator";
 import { afterAll, describe, expect, test } from "vitest";
 import { installCertificates } from "./certificates.fixture.ts";
-import { openClient } from "./client.ts";
+import { openClient, refusal } from "./client.ts";
 import { createConnector } from "./connection.ts";
-import { applyAndSave, readTrees } from "./revisions.ts";
+import { agreeOn, applyAndSave, readTrees } from "./revisions.ts";
 
 const folder = await mkdtempDisposable(join(tmpdir(), "signalbox-nvue-"));
 const simulator = await startSimulator({ tlsDir: folder.path });
@@ -26,6 +26,7 @@ await installCertificates(simulator.addresses.rms, folder.path, unused);
 
 const NTP = ["/system/ntp"];
 const ADD = [{ path: "/system/ntp", body: { server: { "192.0.2.1": {} } } }];
+const ntp = (edits) => ({ paths: NTP, keys: ["server"], edits });
 const SET = JSON.stringify({ system: { ntp: { server: { "192.0.2.1": {} } } } });
 
 async function aSwitch({ spec = unused.pop(), faults = [], password = spec.nvosPassword, ...settings } = {}) {
@@ -61,7 +62,7 @@ describe.concurrent("a write", () => {
     ["a warning", [{ kind: FaultKind.NVUE_WARNING }]],
   ])("is applied and saved, and changes nothing the second time, with %s", async (_, faults) => {
     const { client, device } = await aSwitch({ faults });
-    for (const edits of [ADD, ADD, []]) await applyAndSave(client, NTP, edits);
+    for (const edits of [ADD, ADD, []]) await applyAndSave(client, ntp(edits));
     expect(await device()).toMatchObject({ appliedJson: SET, startupJson: SET, nvueApplies: 1 });
   });
 
@@ -70,31 +71,46 @@ describe.concurrent("a write", () => {
     [FaultKind.NVUE_APPLY_FAILS, fault("ApplyFailed", "apply_fail: the switch says no")],
   ])("that meets %s fails in the switch's words, and the next one works", async (kind, wanted) => {
     const { client, device } = await aSwitch({ faults: [{ kind, times: 1, message: "the switch says no" }] });
-    await expect(applyAndSave(client, NTP, ADD)).rejects.toMatchObject(wanted);
+    await expect(applyAndSave(client, ntp(ADD))).rejects.toMatchObject(wanted);
     expect((await device()).appliedJson).toBe("{}");
-    await applyAndSave(client, NTP, ADD);
+    await applyAndSave(client, ntp(ADD));
   });
 
   test("of a bad value is rejected when it is staged", async () => {
     const edits = [{ path: "/system/dns", body: { server: { name: {} } } }];
     const { client } = await aSwitch();
-    await expect(applyAndSave(client, NTP, edits)).rejects.toMatchObject(
+    await expect(applyAndSave(client, ntp(edits))).rejects.toMatchObject(
       fault("Rejected", "400, Bad Request: 'name' is not allowed"),
     );
   });
 
   test("that never ends has an unknown outcome", async () => {
     const { client } = await aSwitch({ faults: [{ kind: FaultKind.NVUE_APPLY_STUCK }] });
-    await expect(applyAndSave(client, NTP, ADD, { applyMs: 300 })).rejects.toMatchObject(
+    await expect(applyAndSave(client, ntp(ADD), { applyMs: 300 })).rejects.toMatchObject(
       fault("OutcomeUnknown", "still in the state"),
     );
   });
 
+  test("is saved though somebody else changes another key of its subtree just afterwards", async () => {
+    const spec = unused.pop();
+    const { client } = await aSwitch({ spec });
+    async function send(method, path, body) {
+      const reply = await client.send(method, path, body);
+      if (body?.state === "save")
+        await sim.changeSwitch({ bmcMac: spec.bmcMac, configJson: '{"system":{"timezone":"Etc/GMT+1"}}' });
+      return reply;
+    }
+    const edits = [{ path: "/system", body: { hostname: "mine" } }];
+    const write = { paths: ["/system"], keys: ["hostname"], edits };
+    const { applied } = await applyAndSave({ ...client, send }, write, { applyMs: 30_000, saveMs: 100 });
+    expect(applied["/system"]).toMatchObject({ hostname: "mine", timezone: "Etc/GMT+1" });
+  });
+
   test("whose save is lost has failed, and a save alone repairs it", async () => {
     const { client, device } = await aSwitch({ faults: [{ kind: FaultKind.NVUE_SAVE_LOST, times: 1 }] });
-    const writing = applyAndSave(client, NTP, ADD, { applyMs: 30_000, saveMs: 100 });
+    const writing = applyAndSave(client, ntp(ADD), { applyMs: 30_000, saveMs: 100 });
     await expect(writing).rejects.toMatchObject(fault("ApplyFailed", "not seen to be saved"));
-    await applyAndSave(client, NTP, []);
+    await applyAndSave(client, ntp([]));
     expect((await device()).startupJson).toBe(SET);
   });
 });
@@ -131,4 +147,15 @@ describe.concurrent("a connection", () => {
     const { client } = await aSwitch({ password: "s3cret" });
     expect(client.clean("bad s3cret")).toBe("bad [redacted]");
   });
+});
+
+test("a collection that is left out equals an empty one, and no other", () => {
+  const absent = { "/system/ntp": {} };
+  expect(agreeOn(["server"], { "/system/ntp": { server: {} } }, absent)).toBe(true);
+  expect(agreeOn(["server"], { "/system/ntp": { server: { a: {} } } }, absent)).toBe(false);
+});
+
+test.each([401, 403, 500])("a login service that is away for a moment is no refused login, even as %i", (status) => {
+  const body = JSON.stringify({ detail: "Authentication service temporarily unavailable." });
+  expect(refusal(status, body, "/revision/applied")[0]).toBe("Unreachable");
 });

@@ -14,6 +14,14 @@ export interface Edit {
   body: Tree;
 }
 
+export interface Write {
+  /** The subtrees that are read back. */
+  paths: string[];
+  /** The keys of those subtrees that are managed. Only they must be seen to be saved. */
+  keys: string[];
+  edits: Edit[];
+}
+
 export const WRITE_LIMITS = { applyMs: 60_000, saveMs: 30_000 };
 const POLL = { firstMs: 50, maxMs: 1000 };
 /** Answers warnings, and nothing else: `ignore_fail` would hide failures. */
@@ -39,8 +47,7 @@ async function poll<Reading>(
       if (error instanceof SwitchFault) return error;
       throw error;
     });
-    const isPassing = reading instanceof SwitchFault && /temporarily unavailable/i.test(reading.message);
-    const isOver = reading instanceof SwitchFault ? reading.reason !== "Unreachable" && !isPassing : isFinal(reading);
+    const isOver = reading instanceof SwitchFault ? reading.reason !== "Unreachable" : isFinal(reading);
     if (isOver || performance.now() + pauseMs > deadline) return reading;
     await sleep(pauseMs);
   }
@@ -93,11 +100,17 @@ async function save(client: NvueClient, appliedId: string | undefined): Promise<
   });
 }
 
+/** NVUE may show an empty collection, or leave it out. */
+export function agreeOn(keys: string[], one: Trees, other: Trees): boolean {
+  return Object.keys(one).every((path) =>
+    keys.every((key) => isDeepStrictEqual(one[path]?.[key] ?? {}, other[path]?.[key] ?? {})),
+  );
+}
+
 /** With no edits it only saves, which repairs an earlier save that failed. */
 export async function applyAndSave(
   client: NvueClient,
-  paths: string[],
-  edits: Edit[],
+  { paths, keys, edits }: Write,
   limits: typeof WRITE_LIMITS = WRITE_LIMITS,
 ): Promise<{ applied: Trees; warnings: string[] }> {
   const id = edits.length > 0 ? await newRevision(client) : undefined;
@@ -106,7 +119,7 @@ export async function applyAndSave(
 
   await save(client, id);
   const applied = await readTrees(client, paths, "applied");
-  const isSaved = (startup: Trees): boolean => isDeepStrictEqual(startup, applied);
+  const isSaved = (startup: Trees): boolean => agreeOn(keys, applied, startup);
   const last = await poll(performance.now() + limits.saveMs, () => readTrees(client, paths, "startup"), isSaved);
   if (last instanceof SwitchFault) throw last;
   if (!isSaved(last))

@@ -1,7 +1,7 @@
 // A first application, drift and a reimage are all one case: the switch differs from the spec.
 import { ask, faulted, type KindFacts, type ResourceDecision, report } from "../../kind.ts";
 import { SwitchFault } from "../../nvue/fault.ts";
-import { differing, editsFor, pathsOf, type Setting, type Spec } from "./tree.ts";
+import { differing, editsFor, keysOf, pathsOf, type Setting, type Spec } from "./tree.ts";
 
 interface Details {
   /** The last write, and the settings that it changed. */
@@ -20,7 +20,7 @@ export function nvosSettings(facts: KindFacts<Spec, Details>): ResourceDecision 
     if (written.length === 0 && differing(spec, startup).length === 0) return holds();
     const edits = written.flatMap((setting) => editsFor(spec, setting, applied));
 
-    return ask(facts, "writeConfig", { paths, edits }, (afterwards) => {
+    return ask(facts, "writeConfig", { paths, keys: keysOf(spec), edits }, (afterwards) => {
       const left = differing(spec, afterwards);
       if (left.length === 0) return holds({ written_at: now.toISOString(), written });
       return faulted(

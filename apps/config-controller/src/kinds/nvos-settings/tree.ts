@@ -20,6 +20,10 @@ export function pathsOf(spec: Spec): string[] {
   return managed(spec).map((setting) => PLACES[setting][0]);
 }
 
+export function keysOf(spec: Spec): string[] {
+  return managed(spec).map((setting) => PLACES[setting][1]);
+}
+
 /** A server that stays keeps its own options. NVUE cannot remove and add members in one request. */
 export function editsFor(spec: Spec, setting: Setting, trees: Trees): Edit[] {
   const [path, key] = PLACES[setting];
