@@ -504,6 +504,9 @@ importers:
       '@signalbox/store':
         specifier: workspace:*
         version: link:../../packages/store
+      '@signalbox/telemetry':
+        specifier: workspace:*
+        version: link:../../packages/telemetry
       p-limit:
         specifier: 7.3.3
         version: 7.3.3

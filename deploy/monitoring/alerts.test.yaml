@@ -185,6 +185,21 @@ tests:
               summary: "Racks whose maintenance has failed or is overdue: 1"
               runbook_url: docs/runbook.md#signalboxracksintrouble
 
+  - name: a resource alerts when its failure lasts
+    interval: 1m
+    input_series:
+      - { series: 'signalbox_resources_in_trouble{kind="CertificateRenewal",instance="a"}', values: 2+0x30 }
+      - { series: 'signalbox_resources_in_trouble{kind="CertificateRenewal",instance="b"}', values: 2+0x30 }
+      - { series: 'signalbox_resources_in_trouble{kind="NvosSettings",instance="a"}', values: 1+0x5 0+0x25 }
+    alert_rule_test:
+      - alertname: SignalboxResourcesFailing
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: { severity: warning, kind: CertificateRenewal }
+            exp_annotations:
+              summary: "CertificateRenewal resources that do not hold: 2"
+              runbook_url: docs/runbook.md#signalboxresourcesfailing
+
   - name: switches that are out of service, or are being flashed, page nobody
     interval: 1m
     input_series:

@@ -103,3 +103,10 @@ groups:
         annotations:
           summary: "Racks whose maintenance has failed or is overdue: {{ $value }}"
           runbook_url: docs/runbook.md#signalboxracksintrouble
+      - alert: SignalboxResourcesFailing
+        expr: max by (kind) (signalbox_resources_in_trouble) > 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.kind }} resources that do not hold: {{ $value }}"
+          runbook_url: docs/runbook.md#signalboxresourcesfailing

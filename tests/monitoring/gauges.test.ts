@@ -1,8 +1,9 @@
+import { main as configController } from "@signalbox/config-controller";
 import { createSwitches, inTransaction } from "@signalbox/store";
 import { main as switchController } from "@signalbox/switch-controller";
 import { gaugeReaders } from "@signalbox/telemetry";
 import { startServers } from "@signalbox/testing";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 
 const servers = await startServers();
 afterAll(() => servers.stop());
@@ -77,4 +78,34 @@ test("NICo's gauges name the state, the substate and the error, and follow a swi
     "carbide_switches_per_state ready",
     "carbide_object_state_entered_timestamp_seconds switch one ready",
   ]);
+});
+
+describe("a resource", () => {
+  beforeAll(async () => {
+    await query(
+      `insert into site.resources (id, bmc_mac, kind, name, spec, generation, changed_by, changed_at, is_annotated, due_at)
+       values (gen_random_uuid(), $1, 'CertificateRenewal', 'default', '{}', 1, '', now(), false, null)`,
+      MAC,
+    );
+    await servers.start("config-controller", configController);
+  });
+
+  test.each([
+    ["that holds", { status: "True", reason: "Valid" }, "True", false],
+    ["whose renewals have stopped", { status: "False", reason: "RenewalStopped" }, "False", true],
+    ["that waits for a lock", { status: "False", reason: "Locked" }, "False", false],
+    ["that is held", { status: "Unknown", reason: "Paused" }, "Unknown", false],
+    ["that failed before its spec changed", { status: "False", reason: "Rejected", observed: 0 }, "Unknown", false],
+    ["that fails in a paused rack", { status: "False", reason: "Expired", rackPause: PAUSE }, "False", false],
+  ])("%s is counted, and is trouble or not", async (_, { observed = 1, rackPause, ...ready }, counted, isTrouble) => {
+    await query(
+      "update site.resources set conditions = $1, observed_generation = $2",
+      JSON.stringify([{}, ready]),
+      observed,
+    );
+    expect((await report({ rackPause })).filter((line) => line.startsWith("signalbox_resources"))).toEqual([
+      `signalbox_resources CertificateRenewal ${counted}`,
+      ...(isTrouble ? ["signalbox_resources_in_trouble CertificateRenewal"] : []),
+    ]);
+  });
 });

@@ -146,8 +146,10 @@ describe("metrics", () => {
       }
     }
     const { expr } = alerts.find(({ alert }) => alert === "SignalboxServiceDown");
-    for (const [, name] of expr.matchAll(/"component", "(.+?)"/g))
-      expect(lines).toContain(`signalbox_ready{component="${name}"} 1`);
+    const watched = [...expr.matchAll(/"component", "(.+?)"/g)].map(([, name]) => name);
+    // The console is optional.
+    const ready = lines.flatMap((line) => line.match(/^signalbox_ready\{component="(?!console")(.+)"\} 1$/)?.[1] ?? []);
+    expect(watched.sort()).toEqual(ready.sort());
   });
 
   test("docs/monitoring.md lists every metric that is exported", async () => {

@@ -1,5 +1,7 @@
 import { startReconciler } from "@signalbox/reconciler";
 import type { ServiceMain } from "@signalbox/service";
+import { reportGauges } from "@signalbox/telemetry";
+import { resourceGauges } from "./gauges.ts";
 import { resourceMachine } from "./machine.ts";
 
 const TIMING = {
@@ -11,7 +13,8 @@ const TIMING = {
 };
 
 export const main: ServiceMain = async (context) => {
-  const { bus, log, onStop } = context;
+  const { db, bus, log, onStop } = context;
+  onStop(reportGauges(() => resourceGauges(db)));
   const stopping = new AbortController();
   onStop(startReconciler(await resourceMachine(context, stopping.signal), { bus, log, timing: TIMING }));
   onStop(() => stopping.abort());

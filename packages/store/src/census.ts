@@ -4,6 +4,7 @@ import { type SQL, sql } from "drizzle-orm";
 import type { Queryable } from "./database.ts";
 import type { Outbox } from "./outbox.ts";
 import { racks } from "./schema/racks.ts";
+import { resources } from "./schema/resources.ts";
 import { explorations, switches } from "./schema/site.ts";
 
 export const SWITCH_TROUBLES = ["error", "manual", "overdue", "unreachable", "bmc", "bring_up_unfinished"] as const;
@@ -66,6 +67,29 @@ export function rackCensus(db: Queryable): Promise<Cohort<RackState>[]> {
         when own.sla_ends_at < now() then 'overdue' end as trouble,
       count(*)::int as count
     from ${racks} as own group by 1, 2, 3, 4, 5`,
+  );
+}
+
+export interface ResourceCohort {
+  kind: string;
+  /** The status of the condition Ready. */
+  ready: string;
+  inTrouble: boolean;
+  count: number;
+}
+
+/** Waiting for a job's lock is no trouble, and a paused rack's switches page nobody. */
+export function resourceCensus(db: Queryable): Promise<ResourceCohort[]> {
+  return rowsOf(
+    db,
+    sql`select kind, coalesce(ready->>'status', 'Unknown') as ready,
+      coalesce(ready->>'status' = 'False' and ready->>'reason' <> 'Locked', false) and bmc_mac not in (
+        select bmc_mac from ${switches}
+        where bmc_mac is not null and rack_id in (select id from ${racks} where pause is not null)
+      ) as "inTrouble", count(*)::int as count
+    from (
+      select kind, bmc_mac, case when observed_generation = generation then conditions->1 end as ready from ${resources}
+    ) as own group by 1, 2, 3`,
   );
 }
 

@@ -5,6 +5,7 @@ export {
   outboxBacklog,
   RACK_TROUBLES,
   rackCensus,
+  resourceCensus,
   SWITCH_TROUBLES,
   switchCensus,
 } from "./census.ts";
