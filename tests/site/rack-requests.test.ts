@@ -1,6 +1,6 @@
 // What may be asked of racks, through either API, and how the rest is refused.
 import { status } from "@grpc/grpc-js";
-import { ListOperationsRequest, RackWork, StartRolloutRequest } from "@signalbox/proto/api";
+import { ListOperationsRequest, MaintenanceAction, RackWork, StartRolloutRequest } from "@signalbox/proto/api";
 import {
   ComponentManagerStatusCode as Code,
   FirmwareUpdateState,
@@ -287,6 +287,17 @@ describe.concurrent("rollouts", () => {
       ...states("skipped", "succeeded"),
     });
     expect((await devices(busy)).map(({ flashes }) => flashes)).toEqual([0, 0, 0]);
+  });
+
+  test("X27 a rack waits for a switch's certificate renewal, which is no failure", async () => {
+    const rack = await ingestedRack();
+    const [one] = rack.switches;
+    await site.holdJobs(one, JobKind.CERTIFICATE);
+    await site.ask(one, MaintenanceAction.CERTIFICATE);
+    const rollout = await rollOut([rack]);
+    await reaches(rollout, { racks: [{ state: "waiting", message: has("is in Maintenance") }] });
+    await site.cure(one);
+    await reaches(rollout, { state: "succeeded" });
   });
 
   test("X27 a rack that cannot take part refuses the rollout, unless it may be skipped", async () => {

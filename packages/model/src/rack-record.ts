@@ -1,5 +1,5 @@
 import { activitiesOf, type Cycle } from "./cycle.ts";
-import type { PassOutcome } from "./outcome.ts";
+import { isManualWait, type PassOutcome } from "./outcome.ts";
 import { maintenanceLabel, type RackState, rackStateLabel } from "./rack-state.ts";
 import { isUsable, type Pause, type SwitchRecord } from "./switch-record.ts";
 import { switchStateLabel } from "./switch-state.ts";
@@ -77,8 +77,14 @@ export function isFabricOutdated({ fabricMembers }: RackRecord, members: SwitchR
 
 export interface CycleRefusal {
   reason: string;
-  /** The rack is at work on another cycle, which will end by itself. */
+  /** The rack or its switches are at other work, which will end by itself. */
   isBusy: boolean;
+}
+
+/** Such as a certificate renewal, which comes unasked and must not fail a rollout. */
+function isBrieflyBusy({ state, pause, outcome, maintenanceRequested }: SwitchRecord): boolean {
+  if (pause || isManualWait(outcome)) return false;
+  return state.state === "maintenance" || maintenanceRequested !== null;
 }
 
 /** Why a request for this cycle would not run. `members` are the rack's. */
@@ -97,7 +103,8 @@ export function whyNoCycle(rack: RackRecord, members: SwitchRecord[], cycle: Cyc
     if (activitiesOf(cycle, member.id).length === 0) return [];
     // With no cycle running, such a switch is on its way out of the last one.
     const reason = member.state.state === "reprovisioning" && !member.pause ? undefined : whyUnavailable(member);
-    return reason ? [`the switch ${switchTitle(member)} ${reason}`] : [];
+    return reason ? [{ reason: `the switch ${switchTitle(member)} ${reason}`, isBusy: isBrieflyBusy(member) }] : [];
   });
-  return obstacles.length > 0 ? { reason: obstacles.join("; "), isBusy: false } : undefined;
+  if (obstacles.length === 0) return undefined;
+  return { reason: obstacles.map(({ reason }) => reason).join("; "), isBusy: obstacles.every(({ isBusy }) => isBusy) };
 }

@@ -89,8 +89,20 @@ describe.each(UNAVAILABLE)("a switch that %s", (reason, b) => {
 
   test("X20 is named when the request is refused", () => {
     const { record, members } = aRack({ switches: { b } });
-    expect(whyNoCycle(record, members, aCycle())).toEqual({ reason: expect.stringContaining(says), isBusy: false });
+    const isBusy = reason === "has a request waiting";
+    expect(whyNoCycle(record, members, aCycle())).toEqual({ reason: expect.stringContaining(says), isBusy });
   });
+});
+
+const ASKED = { maintenanceRequested: { operation: "poweron" } };
+
+test.each([
+  ["is paused", { b: { ...ASKED, ...PAUSED } }],
+  ["waits for an operator", { b: { ...ASKED, outcome: { outcome: "error", err: "lost", manual: true } } }],
+  ["has a neighbour in Error", { a: IN_ERROR, b: ASKED }],
+])("X27 a rollout does not wait for the maintenance of a switch that %s", (_, switches) => {
+  const { record, members } = aRack({ switches });
+  expect(whyNoCycle(record, members, aCycle())).toMatchObject({ isBusy: false });
 });
 
 describe.each([
