@@ -79,6 +79,12 @@ describe("looking", () => {
     ).toEqual(Array(9).fill("rack-02"));
   });
 
+  test("events are chosen by phase", async () => {
+    const lines = await ok("events --rack rack-02 --phase pending,Provisioned");
+    expect(new Set(column(`\n${lines}`, 2))).toEqual(new Set(["Pending", "Provisioned"]));
+    expect(await refused("events --phase Ready")).toContain("is not one of Pending, ");
+  });
+
   test("inventory shows what the BMC reported", async () => {
     expect(await ok("switch inventory rack-01-switch-1")).toMatch(
       /Serial: +SIMSW0000001\n.*MGX_FW_BMC_0 +88\.0002\.1950/s,
@@ -96,6 +102,24 @@ describe("looking", () => {
     const { stdout } = await sh(`eval "$(signalbox completion bash)"; ${lines.join("; ")}`);
     expect(stdout).toBe("reset resolve resume\nrack-02-switch-9\n");
   });
+});
+
+test("a resource file is compared, applied, held and deleted, and a bad one names its lines", async () => {
+  const good = 'kind: NvosSettings\nswitch: rack-01-switch-1\nspec:\n  hostname: "{name}"\n';
+  await save("good.yaml", good);
+  await save("bad.yaml", `${good}---\nkind: Nope\nswitch: x\n---\n${good}  dns_servers:\n    - 192.0.2.256\n`);
+  expect(await refused("apply -f bad.yaml")).toMatch(/bad.yaml: line 6: kind: .*line 14: spec.dns_servers\[0\]: /s);
+  expect(await ok("diff -f good.yaml")).toMatch(/would be created.*\+ spec.hostname: "rack-01-switch-1"/s);
+  expect(await ok("apply -f good.yaml")).toBe("NvosSettings/default created: rack-01-switch-1\n");
+  await expect.poll(() => ok("get")).toMatch(/NvosSettings +default +1\/1 +True +Applied/);
+  expect(await ok("get --yaml | signalbox apply -f -")).toContain("unchanged");
+
+  await ok("pause nvossettings --reason audit");
+  expect(await ok("get --not-ready")).toMatch(/Unknown +Paused .*: audit/);
+  expect(await ok("unpause nvossettings")).toContain("unpaused");
+  expect(await refused("delete -f good.yaml")).toContain("--yes");
+  expect(await ok("delete -f good.yaml --yes")).toContain("deleted");
+  expect(await json("get")).toEqual([]);
 });
 
 describe("maintenance", () => {

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { action } from "../kit/action.ts";
-import { oneValue } from "../kit/options.ts";
+import { list, oneValue } from "../kit/options.ts";
 import { addExplain } from "../switch/commands.ts";
 
 export function addOverviewCommands(program: Command): void {
@@ -17,6 +17,7 @@ export function addOverviewCommands(program: Command): void {
     .description("print lifecycle events")
     .argument("[switch]", "only this switch's")
     .option("--rack <rack>", "only those of this rack and its switches", oneValue)
+    .option("--phase <phases>", "only switches' transitions with these phases, such as Running,Failed", list)
     .option("-f, --follow", "go on printing new events")
     .addOption(from.choices(["start", "newest", "now"]).default("start"))
     .addOption(new Option("--events-url <url>", "a site's NATS, in place of --data").env("SIGNALBOX_EVENTS_URL"))

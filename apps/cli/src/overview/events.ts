@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { type EventsLogin, type LifecycleMessage, listSwitches, rpcFailure, subscribe } from "@signalbox/client";
-import { isSwitchId, rackStateLabel, switchStateLabel } from "@signalbox/model";
+import { isSwitchId, PHASES, type Phase, rackStateLabel, switchStateLabel } from "@signalbox/model";
 import { CliError } from "../kit/errors.ts";
 import type { GlobalOptions } from "../kit/options.ts";
 import { print } from "../kit/output.ts";
@@ -13,6 +13,7 @@ const NAME_DEADLINE_MS = 2000;
 
 interface EventsOptions {
   rack?: string;
+  phase?: string[];
   follow?: boolean;
   from: "start" | "newest" | "now";
   eventsUrl?: string;
@@ -76,13 +77,21 @@ async function switchIdOf({ args: [name], api }: Session): Promise<string | unde
   return (await (await api()).switches.getSwitch({ switch: name })).switch?.id;
 }
 
+function phaseNamed(word: string): Phase {
+  const phase = PHASES.find((each) => each.toLowerCase() === word.toLowerCase());
+  if (!phase) throw new CliError(`--phase: ${JSON.stringify(word)} is not one of ${PHASES.join(", ")}`);
+  return phase;
+}
+
 export async function events(session: Session<EventsOptions>): Promise<void> {
   const { json, rack, from, follow = from === "now" } = session.options;
+  const phases = session.options.phase?.map(phaseNamed);
   const login = await eventsLogin(session.options);
   const nameOf = nameFinder(session);
   for await (const message of await subscribe({ ...login, from, follow, switchId: await switchIdOf(session) })) {
     const { event } = message;
     if (rack !== undefined && event.rack_id !== rack) continue;
+    if (phases && !(message.kind === "switch.state" && phases.includes(message.event.phase))) continue;
     if (json) print(message.json);
     else
       print(
