@@ -42,6 +42,7 @@ const CALLS = {
   pauseSwitch: offer(api.PauseSwitchRequest, ({ switches }) => switches.pauseSwitch),
   unpauseSwitch: offer(api.UnpauseSwitchRequest, ({ switches }) => switches.unpauseSwitch),
   decommissionSwitches: offer(api.DecommissionSwitchesRequest, ({ switches }) => switches.decommissionSwitches),
+  listResources: offer(api.ListResourcesRequest, ({ config }) => config.listResources),
   explainRack: offer(api.ExplainRackRequest, ({ racks }) => racks.explainRack),
   getRackHistory: offer(api.GetRackHistoryRequest, ({ racks }) => racks.getRackHistory),
   requestRackMaintenance: offer(api.RequestRackMaintenanceRequest, ({ racks }) => racks.requestRackMaintenance),

@@ -38,6 +38,7 @@ export interface RackRow {
   name: string;
   labels: string[];
   state: string;
+  paused?: boolean;
   since?: string;
   trouble?: Trouble;
 }

@@ -4,14 +4,15 @@ import { setTimeout as sleep } from "node:timers/promises";
 import {
   type Client,
   listExpectedSwitches,
+  listResources,
   listSwitches,
   rpcFailure,
   watchRacks,
   watchSwitches,
 } from "@signalbox/client";
 import { errorMessage } from "@signalbox/model";
-import type { Changes, RackRow, SiteFacts, SwitchRow } from "./contract.ts";
-import { missingRow, rackRow, switchRow } from "./rows.ts";
+import type { Changes, RackRow, SiteFacts, SwitchRow, Trouble } from "./contract.ts";
+import { missingRow, rackRow, resourceTrouble, switchRow } from "./rows.ts";
 import { Table } from "./table.ts";
 
 const POLL_MS = 1000;
@@ -32,6 +33,8 @@ export class Mirror implements Disposable {
   readonly #stopping = new AbortController();
   readonly #unread = new Set<string>();
   readonly #problems = new Map<string, string>();
+  /** By switch id. It is shown while the switch has no trouble of its own. */
+  #misconfigured = new Map<string, Trouble>();
 
   constructor(api: () => Client) {
     this.#api = api;
@@ -39,6 +42,7 @@ export class Mirror implements Disposable {
     this.#repeat("racks", (done) => this.#follow(this.racks, (signal) => this.#rackBatches(signal), done));
     this.#repeat("status", () => this.#pollStatus());
     this.#repeat("missing", () => this.#pollMissing());
+    this.#repeat("resources", () => this.#pollResources());
     this.#repeat("troubled", () => this.#pollTroubled());
   }
 
@@ -79,7 +83,9 @@ export class Mirror implements Disposable {
   async *#switchBatches(signal: AbortSignal): AsyncGenerator<Batch<SwitchRow>> {
     for await (const { switches, removedIds, synced } of watchSwitches(this.#api(), {}, signal)) {
       this.missing.apply({ rows: [], removed: switches.map(({ bmcMac }) => bmcMac) });
-      yield { rows: switches.map(switchRow), removed: removedIds, synced };
+      const rows = switches.map(switchRow);
+      for (const row of rows) row.trouble ??= this.#misconfigured.get(row.id);
+      yield { rows, removed: removedIds, synced };
     }
   }
 
@@ -120,14 +126,25 @@ export class Mirror implements Disposable {
     this.missing.keepOnly(new Set(rows.map(({ id }) => id)));
   }
 
+  async #pollResources(): Promise<void> {
+    const found = new Map<string, Trouble>();
+    for await (const resource of listResources(this.#api(), { notReady: true })) {
+      const trouble = resourceTrouble(resource);
+      if (trouble) found.set(resource.switchId, trouble);
+    }
+    this.#misconfigured = found;
+  }
+
   async #pollTroubled(): Promise<void> {
     const { revision } = this.switches;
     const rows = await Array.fromAsync(listSwitches(this.#api(), { needsAttention: true }), switchRow);
     // What the watch has brought meanwhile may be newer.
     const newer = new Set(this.switches.since(revision).rows.map(({ id }) => id));
     const troubled = new Set(rows.map(({ id }) => id));
-    const cured = this.switches.rows().filter(({ id, trouble }) => trouble && !troubled.has(id));
-    const current = [...rows, ...cured.map((row) => ({ ...row, trouble: undefined }))];
+    const others = this.switches
+      .rows()
+      .filter(({ id, trouble }) => !troubled.has(id) && (trouble || this.#misconfigured.has(id)));
+    const current = [...rows, ...others.map((row) => ({ ...row, trouble: this.#misconfigured.get(row.id) }))];
     this.switches.apply({ rows: current.filter(({ id }) => this.switches.get(id) && !newer.has(id)), removed: [] });
   }
 

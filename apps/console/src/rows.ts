@@ -1,6 +1,6 @@
 // The API's messages, cut down to what the page holds for every switch and rack. Pure.
 import type { Phase } from "@signalbox/model";
-import type { ExpectedSwitchStatus, Explanation, Rack, Switch } from "@signalbox/proto/api";
+import type { ExpectedSwitchStatus, Explanation, Rack, Resource, Switch } from "@signalbox/proto/api";
 import type { RackRow, Status, SwitchRow, Trouble } from "./contract.ts";
 
 /** Ids, addresses, serial numbers and times: long words with a digit, which differ where the cause does not. */
@@ -78,7 +78,21 @@ export function missingRow(one: ExpectedSwitchStatus): SwitchRow {
   };
 }
 
-export function rackRow({ id, name, labels, state, stateJson, explanation, switches }: Rack): RackRow {
+/** The reasons for which a resource is not Ready, and which time alone will not cure. */
+const LASTING = new Set(["Untrusted", "ApplyFailed", "LoginRefused", "Rejected", "Expired", "RenewalStopped"]);
+
+export function resourceTrouble({ kind, status, switchName }: Resource): Trouble | undefined {
+  const ready = status?.conditions.find(({ type }) => type === "Ready");
+  if (!ready || !LASTING.has(ready.reason)) return undefined;
+  return {
+    cause: `${kind} does not hold: ${causeOf(ready.message || ready.reason, [switchName])}`,
+    advice: "Cure the cause, and apply the resource's file again.",
+    since: ready.lastTransitionTime?.toISOString(),
+    resumable: false,
+  };
+}
+
+export function rackRow({ id, name, labels, state, stateJson, explanation, switches, pause }: Rack): RackRow {
   // Such a rack heals with its switches, which are listed themselves.
   const waitsForSwitches =
     explanation && resumes(explanation) && JSON.parse(stateJson).recovery_policy !== "maintenance_request_required";
@@ -88,6 +102,7 @@ export function rackRow({ id, name, labels, state, stateJson, explanation, switc
     name,
     labels: labelsOf(labels),
     state,
+    paused: pause && true,
     since: explanation?.since?.toISOString(),
     trouble: trouble && !waitsForSwitches ? { ...trouble, resumable: false } : undefined,
   };

@@ -30,16 +30,20 @@ const notice = signal("");
 const NOTICE_MS = 8000;
 const TYPING_MS = 200;
 
-export function ActionButton({
-  action,
-  label,
-  primary,
-}: {
+function forget(): void {
+  current.value = undefined;
+}
+
+interface ActionButtonProps {
   action(): Action;
   label: string;
   primary?: boolean;
-}): VNode {
-  const isViewer = person.value?.role === "viewer";
+  /** Only a courtesy: the API decides. */
+  needs?: "operator" | "admin";
+}
+
+export function ActionButton({ action, label, primary, needs = "operator" }: ActionButtonProps): VNode {
+  const isAllowed = person.value?.role === "admin" || person.value?.role === needs;
   const open = (): void => {
     current.value = action();
   };
@@ -47,8 +51,8 @@ export function ActionButton({
     <button
       type="button"
       class={primary ? "primary" : ""}
-      disabled={isViewer}
-      title={isViewer ? "A viewer cannot act" : undefined}
+      disabled={!isAllowed}
+      title={isAllowed ? undefined : `This needs the role ${needs}`}
       onClick={open}
     >
       {label}
@@ -97,9 +101,6 @@ function Dialog({ action }: { action: Action }): VNode {
     actionsTaken.value++;
   }
 
-  const forget = (): void => {
-    current.value = undefined;
-  };
   const lines = answer?.plan?.lines ?? (answer ? [] : ["Asking what this would do…"]);
   return (
     <dialog ref={dialog} aria-labelledby="action-title" onClose={forget}>
@@ -150,6 +151,8 @@ export function Actions(): VNode {
     }, NOTICE_MS);
     return () => clearTimeout(timer);
   }, [notice.value]);
+  // When a session ends, whoever logs in next must not find its question open.
+  useEffect(() => forget, []);
   return (
     <>
       {current.value && <Dialog action={current.value} />}

@@ -30,6 +30,8 @@ function markStale(reason: string): void {
 function connect(): () => void {
   let source: EventSource;
   let timer: ReturnType<typeof setTimeout>;
+  let hasRows = false;
+  const waiting: LiveUpdate[] = [];
 
   function after(ms: number, next: () => void): void {
     clearTimeout(timer);
@@ -38,29 +40,38 @@ function connect(): () => void {
 
   function lost(): void {
     source.close();
+    showWaiting();
     markStale("The connection to the console's server is lost.");
     void checkSession();
     after(RETRY_MS, open);
   }
 
+  /** Updates are shown with the next frame. A browser that falls behind takes several in one step, and so catches up. */
+  function showWaiting(): void {
+    batch(() => {
+      for (const { changes, problem, ...update } of waiting.splice(0)) {
+        hasRows ||= changes !== undefined;
+        if (changes) site.value = applyChanges(site.peek(), changes);
+        if (update.site && JSON.stringify(update.site) !== JSON.stringify(facts.peek())) facts.value = update.site;
+        if (problem) markStale(`The API does not answer: ${problem}`);
+        else if (hasRows) {
+          currentAt = update.now;
+          staleness.value = undefined;
+        } else if (isLoaded.peek()) markStale("The site is being read again.");
+      }
+    });
+  }
+
   function open(): void {
-    let hasRows = false;
+    hasRows = false;
     source = new EventSource("/api/live");
     source.onerror = lost;
     after(SILENCE_MS, lost);
     source.onmessage = ({ data }) => {
       after(SILENCE_MS, lost);
-      const { changes, problem, ...update }: LiveUpdate = JSON.parse(data);
+      const update: LiveUpdate = JSON.parse(data);
       clockOffset = update.now - Date.now();
-      hasRows ||= changes !== undefined;
-      batch(() => {
-        if (changes) site.value = applyChanges(site.peek(), changes);
-        if (update.site && JSON.stringify(update.site) !== JSON.stringify(facts.peek())) facts.value = update.site;
-        if (problem) return markStale(`The API does not answer: ${problem}`);
-        if (!hasRows) return isLoaded.peek() ? markStale("The site is being read again.") : undefined;
-        currentAt = update.now;
-        staleness.value = undefined;
-      });
+      if (waiting.push(update) === 1) requestAnimationFrame(showWaiting);
     };
   }
 
@@ -68,6 +79,7 @@ function connect(): () => void {
   return () => {
     clearTimeout(timer);
     source.close();
+    waiting.length = 0;
   };
 }
 

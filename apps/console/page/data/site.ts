@@ -1,5 +1,6 @@
 // The page's copy of the site. An update rebuilds only the racks that it touches, so the other tiles are not redrawn.
 import type { LiveUpdate, RackRow, Status, SwitchRow, Trouble } from "../../src/contract.ts";
+import { topState } from "../kit/text.ts";
 
 export interface Tile {
   /** Empty for switches that are in no rack. */
@@ -17,6 +18,9 @@ export interface Site {
 }
 
 export const EMPTY_SITE: Site = { switches: new Map(), tiles: new Map() };
+
+/** Its rack's top-level state, in one word. */
+export const rackWord = ({ rack }: Tile): string => (rack?.paused ? "Paused" : topState(rack?.state ?? "Expected"));
 
 const natural = new Intl.Collator("en", { numeric: true }).compare;
 

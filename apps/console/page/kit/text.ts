@@ -39,3 +39,9 @@ const CLOCK = new Intl.DateTimeFormat(undefined, {
 export const clockTime = (time: string | number): string => CLOCK.format(new Date(time));
 
 export const topState = (label: string): string => label.split("/")[0] ?? label;
+
+/** One of the API's sentences, with its times in the reader's zone. */
+export function prose(text: string): string {
+  const local = (time: string): string => (Number.isNaN(Date.parse(time)) ? time : clockTime(time));
+  return sentence(text.replace(/\b\d{4}-\d\d-\d\dT[\d:.]+Z/g, local));
+}

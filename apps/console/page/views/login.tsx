@@ -1,9 +1,14 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { hasLogins, logIn } from "../data/session.ts";
 
 export function LoginView(): VNode {
   const [{ error, isBusy }, setProgress] = useState<{ error?: string; isBusy?: boolean }>({});
+  const name = useRef<HTMLInputElement>(null);
+  useEffect(() => {
+    document.title = "Log in · Signalbox";
+    name.current?.focus();
+  }, []);
   async function submit(event: SubmitEvent): Promise<void> {
     event.preventDefault();
     const form = new FormData(event.target as HTMLFormElement);
@@ -21,7 +26,7 @@ export function LoginView(): VNode {
         </h1>
         <label>
           Name
-          <input type="text" name="name" required autocomplete="username" autocapitalize="none" />
+          <input ref={name} type="text" name="name" required autocomplete="username" autocapitalize="none" />
         </label>
         <label>
           Password

@@ -74,10 +74,12 @@ function Trays({ rack, switches }: { rack: Json<Rack> | undefined; switches: Swi
       );
     };
   const slotOf = ({ slot }: SwitchRow): number => slot ?? Number.MAX_SAFE_INTEGER;
+  // What is left is the manifest's `Id`, if it has one.
+  const version = cycle?.targetVersion.replace(/^firmware_object_json:?/, "");
   const aside = cycle && (
     <span class="quiet">
       {cycle.open ? "Cycle under way" : "Last cycle"}
-      {cycle.targetVersion && `, to ${cycle.targetVersion}`}, asked <Age of={cycle.requestedAt} suffix=" ago" />
+      {version && `, to ${version}`}, asked <Age of={cycle.requestedAt} suffix=" ago" />
     </span>
   );
   return (
@@ -125,7 +127,7 @@ export function RackView({ id }: { id: string }): VNode {
         {rack && <RackActions rack={rack} switches={switches} />}
       </Heading>
       {explained.error && <Reading of={explained} />}
-      <Explained of={explained.data?.explanation} />
+      <Explained of={explained.data?.explanation} state={rack?.state} />
       <Trays rack={rack} switches={switches} />
       {rack && (
         <div class="columns">

@@ -3,9 +3,23 @@ import type { VNode } from "preact";
 import { ActionButton } from "../actions/dialog.tsx";
 import { cancelRollout, startRollout } from "../actions/racks.tsx";
 import { type Json, usePoll } from "../data/api.ts";
+import { site } from "../data/live.ts";
 import { href } from "../data/route.ts";
 import { paged } from "../kit/pager.tsx";
-import { Age, Badge, Card, Facts, Heading, markFor, mono, Reading, rackLink, Table, WordBadge } from "../kit/parts.tsx";
+import {
+  Age,
+  Badge,
+  Card,
+  Facts,
+  Heading,
+  markFor,
+  mono,
+  Reading,
+  rackLink,
+  StateName,
+  Table,
+  WordBadge,
+} from "../kit/parts.tsx";
 import { clockTime, figure, sentence } from "../kit/text.ts";
 
 const PROGRESS_ORDER = ["succeeded", "failed", "running", "skipped", "waiting"];
@@ -100,14 +114,19 @@ export function RolloutView({ id }: { id: string }): VNode {
             columns={{
               Rack: ({ rackId }) => rackLink(rackId),
               State: ({ state }) => <WordBadge word={state} />,
-              Message: ({ message }) => sentence(message),
+              Detail: ({ rackId, state, message }) =>
+                state === "running" ? (
+                  <StateName label={site.value.tiles.get(rackId)?.rack?.state ?? ""} />
+                ) : (
+                  sentence(message)
+                ),
             }}
           />
         </Card>
         <Card title="Details">
           <Facts
             of={{
-              Result: sentence(rollout.message),
+              Result: rollout.endedAt && sentence(rollout.message),
               "Asked by": rollout.requester,
               Started: rollout.requestedAt && clockTime(rollout.requestedAt),
               Ended: rollout.endedAt && clockTime(rollout.endedAt),

@@ -1,10 +1,11 @@
 import type { VNode } from "preact";
 import { counts, facts, isLoaded, site } from "../data/live.ts";
 import { href, hrefWith, param } from "../data/route.ts";
+import { rackWord } from "../data/site.ts";
 import { Badge, Card, Empty, Heading, STATUSES } from "../kit/parts.tsx";
-import { count, figure, topState } from "../kit/text.ts";
+import { count, figure } from "../kit/text.ts";
 import { Attention } from "./attention.tsx";
-import { Tiles } from "./tiles.tsx";
+import { type Size, Tiles } from "./tiles.tsx";
 
 const SIZES = { large: "Trays", medium: "Tiles", small: "Map" };
 
@@ -33,10 +34,10 @@ function Racks(): VNode {
   const status = param("status");
   const tiles = status ? all.filter(({ switches }) => switches.some((one) => one.status === status)) : all;
   const fitting = tiles.length <= 8 ? "large" : tiles.length <= 160 ? "medium" : "small";
-  const size = Object.hasOwn(SIZES, param("size")) ? param("size") : fitting;
+  const size = Object.hasOwn(SIZES, param("size")) ? (param("size") as Size) : fitting;
   const states = Map.groupBy(
     all.filter(({ id }) => id),
-    ({ rack }) => topState(rack?.state ?? "Expected"),
+    rackWord,
   );
   const byState = [...states].sort(([, a], [, b]) => b.length - a.length);
   const aside = (

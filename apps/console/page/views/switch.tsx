@@ -11,6 +11,7 @@ import { Explained } from "../kit/explanation.tsx";
 import { Age, Badge, Card, Empty, Facts, Heading, labelLinks, mono, Reading, rackLink } from "../kit/parts.tsx";
 import { sentence } from "../kit/text.ts";
 import { Timeline } from "../kit/timeline.tsx";
+import { Configuration } from "./configuration.tsx";
 import { Operations } from "./operations.tsx";
 
 type Shown = Json<Switch>;
@@ -42,7 +43,7 @@ function SwitchActions({ of }: { of: Shown }): VNode {
           <ActionButton label="Power…" action={() => power(of, of.powerState === "off")} />
           <ActionButton label="Renew certificate…" action={() => renewCertificate(of)} />
           {rackId && <ActionButton label="Upgrade…" action={() => upgrade(rackId, of)} />}
-          <ActionButton label="Decommission…" action={() => decommission(of)} />
+          <ActionButton label="Decommission…" action={() => decommission(of)} needs="admin" />
         </>
       )}
     </>
@@ -61,7 +62,7 @@ function Details({ of }: { of: Shown }): VNode {
             <>
               {sentence(of.powerState)}{" "}
               <span class="quiet">
-                read <Age of={of.observedAt} suffix=" ago" />
+                · read <Age of={of.observedAt} suffix=" ago" />
               </span>
             </>
           ),
@@ -139,10 +140,11 @@ export function SwitchView({ id }: { id: string }): VNode {
         {found && <SwitchActions of={found} />}
       </Heading>
       <Reading of={explained} />
-      <Explained of={explained.data.explanation} />
+      <Explained of={explained.data.explanation} state={found?.state} />
       {found && <Diagram state={found.state} history={history.data?.entries.map(({ state }) => state) ?? []} />}
       <div class="columns">
         <div>
+          <Configuration of={found?.id ?? id} trigger={row} />
           {found && <Timeline history={history} />}
           <Operations query={{ switch: id }} trigger={row} />
         </div>

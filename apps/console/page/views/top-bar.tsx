@@ -89,7 +89,7 @@ export function TopBar(): VNode {
       <Search />
       <Connection />
       <button type="button" class="person" popovertarget="account">
-        {person.value?.name} <span class="quiet">{person.value?.role}</span>
+        {person.value?.name} <span class="pill">{person.value?.role}</span>
       </button>
       <div id="account" popover="auto">
         {Object.entries(THEMES).map(([value, name]) => (
