@@ -1,0 +1,146 @@
+import { readFile } from "node:fs/promises";
+import { removeLogin, saveLogin } from "@signalbox/console/logins";
+import { describe, expect, test } from "vitest";
+import { operateSite } from "../site/operator.fixture.ts";
+import { PASSWORD, serveConsole } from "./console.fixture.ts";
+
+const site = await operateSite();
+const served = await serveConsole(site);
+const one = await site.readySwitch();
+const PAUSE = { switch: one.id, reason: "recabling" };
+const AS_THE_PAGE = { "content-type": "application/json", "x-signalbox-console": "1" };
+
+const post = (path: string, body: unknown, cookie = "", headers: object = AS_THE_PAGE) =>
+  fetch(`${served.url}/api/${path}`, { method: "POST", headers: { ...headers, cookie }, body: JSON.stringify(body) });
+const logIn = (name: string, password = PASSWORD) => post("login", { name, password });
+const cookieOf = async (name: string) => (await logIn(name)).headers.getSetCookie()[0].split(";")[0];
+const read = async (cookie: string) => (await post("call/explainSwitch", { switch: one.id }, cookie)).status;
+const answer = async (response: Response) => [response.status, (await response.json()).message];
+const [viewer, operator] = [await cookieOf("vera"), await cookieOf("otto")];
+
+describe("logging in", () => {
+  test("sets a cookie that no script reads and no other site sends", async () => {
+    const response = await logIn(" ADA ");
+    expect(await response.json()).toEqual({ person: { name: "ada", role: "admin" } });
+    expect(response.headers.get("set-cookie")).toMatch(/; HttpOnly; SameSite=Strict$/);
+  });
+
+  test("marks the cookie Secure when the page came over HTTPS", async () => {
+    const headers = { ...AS_THE_PAGE, origin: served.url.replace("http", "https") };
+    const response = await post("login", { name: "ada", password: PASSWORD }, "", headers);
+    expect(response.headers.get("set-cookie")).toContain("; Secure");
+  });
+
+  test("answers a wrong password and an unknown name alike, and keeps no password", async () => {
+    for (const response of [await logIn("ada", "not the password"), await logIn(PASSWORD)]) {
+      expect(await answer(response)).toEqual([403, "The name or the password is wrong."]);
+      expect(response.headers.getSetCookie()).toEqual([]);
+    }
+    await expect.poll(() => served.log().match(/refused a login/g)).toHaveLength(2);
+    expect(served.log() + (await readFile(served.loginsFile, "utf8"))).not.toMatch(/of some length|not the password/);
+  });
+
+  test("allows ten attempts at a name, however it is spelt", async () => {
+    const tooMany = [429, "Too many attempts. Try again in a minute."];
+    const ten = await Promise.all(Array.from({ length: 10 }, () => logIn("eve").then(answer)));
+    expect(ten).not.toContainEqual(tooMany);
+    expect(await answer(await logIn(" EVE"))).toEqual(tooMany);
+  });
+
+  test.each([[{}], [{ name: "ada", password: ["x"] }], [null]])("refuses %j", async (body) => {
+    expect(await answer(await post("login", body))).toEqual([400, "Give a name and a password."]);
+  });
+});
+
+describe("a session", () => {
+  test("is needed for any data", async () => {
+    expect(await read("")).toBe(401);
+    expect((await fetch(`${served.url}/api/live`)).status).toBe(401);
+    expect(await read(viewer)).toBe(200);
+  });
+
+  test("cannot be given another name, or a later end", async () => {
+    expect(await read(viewer.replace("=vera", "=ada"))).toBe(401);
+    expect(await read(viewer.replace(/\d{13}/, "9$&"))).toBe(401);
+  });
+
+  test.each([
+    ["a new password", () => saveLogin(served.loginsFile, "tom", "viewer", `${PASSWORD}!`)],
+    ["the login's removal", () => removeLogin(served.loginsFile, "tom")],
+  ])("ends with %s, and so does its stream", async (_what, revoke) => {
+    await saveLogin(served.loginsFile, "tom", "viewer", PASSWORD);
+    const cookie = await cookieOf("tom");
+    const stream = await fetch(`${served.url}/api/live`, { headers: { cookie } });
+    await revoke();
+    expect(await stream.text()).toMatch(/^data: /);
+    expect(await read(cookie)).toBe(401);
+  });
+
+  test("leaves the browser at logging out", async () => {
+    const response = await post("logout", {}, viewer);
+    expect(response.headers.get("set-cookie")).toContain(`${viewer.split("=")[0]}=; Max-Age=0`);
+  });
+});
+
+describe("a call", () => {
+  test("has only the person's role, whatever headers come with it", async () => {
+    const claims = { ...AS_THE_PAGE, "x-signalbox-role": "admin", "x-signalbox-requester": "ada" };
+    expect((await post("call/pauseSwitch", PAUSE, viewer, claims)).status).toBe(403);
+    const wipe = { filter: { switches: [one.id] } };
+    expect((await post("call/decommissionSwitches", wipe, operator, claims)).status).toBe(403);
+    expect(await served.audited("SwitchService")).toMatchObject([
+      { requester: "otto", role: "operator", result: "PERMISSION_DENIED" },
+      { requester: "vera", role: "viewer", result: "PERMISSION_DENIED" },
+    ]);
+  });
+
+  test("from another site cannot act, even with the cookie", async () => {
+    for (const headers of [
+      { "content-type": "text/plain" },
+      { "content-type": "application/x-www-form-urlencoded" },
+      { "content-type": "application/json" },
+      { ...AS_THE_PAGE, "sec-fetch-site": "cross-site" },
+      { ...AS_THE_PAGE, "sec-fetch-site": "same-site" },
+    ]) {
+      for (const path of ["call/pauseSwitch", "login", "logout"]) {
+        const refused = await post(path, PAUSE, operator, headers);
+        expect(await answer(refused)).toEqual([403, "Only the console's own page may ask this."]);
+      }
+    }
+    const address = `${served.url}/api/call/pauseSwitch`;
+    expect((await fetch(`${address}?${new URLSearchParams(PAUSE)}`, { headers: { cookie: operator } })).status).toBe(
+      404,
+    );
+    const asking = { origin: "http://127.0.0.1:1", "access-control-request-method": "POST" };
+    const preflight = await fetch(address, { method: "OPTIONS", headers: asking });
+    expect(preflight.headers.get("access-control-allow-origin")).toBeNull();
+    expect((await site.show(one)).pause).toBeUndefined();
+
+    expect((await post("call/pauseSwitch", PAUSE, operator)).status).toBe(200);
+    expect((await site.show(one)).pause).toMatchObject({ by: "otto" });
+  });
+
+  test.each([
+    ["getAllExpectedSwitches", {}, 404],
+    ["explainSwitch", { switch: "no-such-switch" }, 404],
+    ["listOperations", { pageSize: "many" }, 400],
+    ["resumeSwitches", { filter: { switches: 7 } }, 400],
+    ["explainSwitch", null, 400],
+  ])("to %s with %j gets %i", async (name, body, status) => {
+    expect((await post(`call/${name}`, body, operator)).status).toBe(status);
+  });
+});
+
+test("the page may load only its own files, and may not be framed", async () => {
+  const policy = (await fetch(served.url)).headers.get("content-security-policy").split(";");
+  expect(policy).toEqual(expect.arrayContaining(["default-src 'none'", "script-src 'self'", "frame-ancestors 'none'"]));
+  expect(policy.filter((directive) => !/^\S+ '(self|none|script)'$/.test(directive))).toEqual([]);
+});
+
+test("a session outlives a restart, but not its time", async () => {
+  await served.stop();
+  await served.start({ SIGNALBOX_CONSOLE__SESSION_TIME: "1s" });
+  const brief = await cookieOf("ada");
+  await expect.poll(() => read(brief)).toBe(401);
+  expect(await read(viewer)).toBe(200);
+});
