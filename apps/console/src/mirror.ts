@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import {
   type Client,
   listExpectedSwitches,
+  listRacks,
   listResources,
   listSwitches,
   rpcFailure,
@@ -40,6 +41,7 @@ export class Mirror implements Disposable {
     this.#api = api;
     this.#repeat("switches", (done) => this.#follow(this.switches, (signal) => this.#switchBatches(signal), done));
     this.#repeat("racks", (done) => this.#follow(this.racks, (signal) => this.#rackBatches(signal), done));
+    this.#repeat("quiet racks", () => this.#pollRacks());
     this.#repeat("status", () => this.#pollStatus());
     this.#repeat("missing", () => this.#pollMissing());
     this.#repeat("resources", () => this.#pollResources());
@@ -116,6 +118,14 @@ export class Mirror implements Disposable {
   async #pollStatus(): Promise<void> {
     const status = await this.#api().switches.getSiteStatus({}, { deadline: Date.now() + STATUS_DEADLINE_MS });
     this.site = { name: status.sitename, backend: status.backend, openOperations: status.openOperations };
+  }
+
+  /** A rack is paused, or becomes overdue, without an event. */
+  async #pollRacks(): Promise<void> {
+    const { revision } = this.racks;
+    const rows = await Array.fromAsync(listRacks(this.#api()), rackRow);
+    const newer = new Set(this.racks.since(revision).rows.map(({ id }) => id));
+    this.racks.apply({ rows: rows.filter(({ id }) => this.racks.get(id) && !newer.has(id)), removed: [] });
   }
 
   async #pollMissing(): Promise<void> {
