@@ -13,7 +13,8 @@ import { callerOf } from "../../apps/component-manager/src/api/access/guard.ts";
 import { serveApi } from "../../apps/component-manager/src/api/server.ts";
 import { mutualTls } from "../../apps/simulator/src/certificates.ts";
 import { aSwitch, bmcMac, outcomeOf } from "../api/api.fixture.ts";
-import { identityIn, SERVERS, type SecureApi, startSecureApi } from "./secure-api.fixture.ts";
+import { identityIn, SERVERS } from "./identity.fixture.ts";
+import { type SecureApi, startSecureApi } from "./secure-api.fixture.ts";
 
 let api: SecureApi;
 beforeAll(async () => {

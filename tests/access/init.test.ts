@@ -5,7 +5,7 @@ import { join, relative } from "node:path";
 import { checkPassword, readLogins, removeLogin } from "@signalbox/console/logins";
 import { expect, onTestFinished, test } from "vitest";
 import { initSite } from "../../apps/cli/src/site/init/init.ts";
-import { SERVERS } from "./secure-api.fixture.ts";
+import { SERVERS } from "./identity.fixture.ts";
 
 async function newSite(options = {}) {
   const folder = await mkdtempDisposable(join(tmpdir(), "signalbox-init-"));

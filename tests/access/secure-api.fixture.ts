@@ -1,19 +1,11 @@
 // The API over mutual TLS, with the certificates that `signalbox init` makes.
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { connect } from "@signalbox/client";
 import { main as componentManager } from "@signalbox/component-manager";
 import { main as credentialVault } from "@signalbox/credential-vault";
 import { startServers } from "@signalbox/testing";
 import { initSite } from "../../apps/cli/src/site/init/init.ts";
-
-export const SERVERS = { postgres: "localhost:5432", nats: "localhost:4222" };
-
-export const identityIn = (folder: string) => ({
-  ca: readFileSync(join(folder, "ca.crt")),
-  cert: readFileSync(join(folder, "tls.crt")),
-  key: readFileSync(join(folder, "tls.key")),
-});
+import { identityIn, SERVERS } from "./identity.fixture.ts";
 
 export type SecureApi = Awaited<ReturnType<typeof startSecureApi>>;
 

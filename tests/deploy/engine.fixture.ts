@@ -100,7 +100,8 @@ export async function startEngine(dir, cleanUp) {
           const { status, stderr } = await exec(check);
           if (status === 0) return;
           if (Date.now() > giveUpAt) throw new Error(`${name} is not healthy: ${stderr}${main.output.stderr}`);
-          const result = await Promise.race([main.ended, sleep(1000)]);
+          // Each check starts Node, and so takes the processor from what it waits for.
+          const result = await Promise.race([main.ended, sleep(4000)]);
           if (result) throw failure(result);
         }
       },

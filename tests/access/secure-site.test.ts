@@ -1,0 +1,118 @@
+// A site of real processes, set up from what `signalbox init` writes as docs/security.md says, with TLS throughout.
+import { execFile } from "node:child_process";
+import { chmod, mkdtempDisposable, readFile, realpath, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { promisify } from "node:util";
+import { connect } from "@nats-io/transport-node";
+import { connect as connectApi, listRacks } from "@signalbox/client";
+import { PRIVILEGES } from "@signalbox/model";
+import { freePort, launch, openTether } from "@signalbox/servers";
+import { launchCli, runCli, simulatedSite } from "@signalbox/testing/site";
+import pg from "pg";
+import { parse } from "smol-toml";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { identityIn } from "./identity.fixture.ts";
+
+const exec = promisify(execFile);
+const cleanUp = new AsyncDisposableStack();
+const site = {};
+const secret = (name) => join(site.secrets, name);
+
+async function succeed(args, environment?) {
+  const { status, stdout, stderr } = await runCli(args, environment);
+  if (status !== 0) throw new Error(`signalbox ${args.join(" ")}: ${stderr}`);
+  return stdout;
+}
+const asAdmin = (line, environment?) =>
+  succeed([...line.split(" "), "--api", site.api, "--certs", secret("clients/admin")], environment);
+
+async function startPostgres(tether, port) {
+  const bin = dirname(await realpath((await exec("sh", ["-c", "command -v postgres"])).stdout.trim()));
+  const home = join(tether.dir, "postgres");
+  await exec("cp", ["-r", secret("postgres"), home]);
+  // PostgreSQL refuses to run as root.
+  const user = process.getuid() === 0 ? { uid: 65_534, gid: 65_534 } : {};
+  if (user.uid) await exec("chown", ["-R", `${user.uid}:${user.gid}`, home]);
+  const options = { ...user, cwd: home, env: { PGHOST: home, PGPORT: String(port), PGDATABASE: "postgres" } };
+  await exec(join(bin, "initdb"), ["--pgdata=data", "--no-sync", "--encoding=UTF8", "--no-locale"], options);
+  const args = `-D ${home}/data -h 127.0.0.1 -p ${port} -k ${home} -F --ssl=on --hba_file=${home}/pg_hba.conf
+    --ssl_cert_file=${home}/tls.crt --ssl_key_file=${home}/tls.key`.split(/\s+/);
+  const server = await launch("postgres", { program: join(bin, "postgres"), args, ...user }, "ready to accept", tether);
+  cleanUp.defer(() => server.stop());
+  return (...words) => exec(join(bin, "psql"), ["-v", "ON_ERROR_STOP=1", "-At", ...words], options);
+}
+
+async function startNats(tether, port) {
+  const args =
+    `-c ${secret("nats/nats.conf")} --tls --tlscert ${secret("nats/tls.crt")} --tlskey ${secret("nats/tls.key")}
+    --jetstream --store_dir ${tether.dir} -a 127.0.0.1 -p ${port}`.split(/\s+/);
+  const server = await launch("nats", { program: "nats-server", args }, "Server is ready", tether);
+  cleanUp.defer(() => server.stop());
+}
+
+const serveArgs = (name) => ["serve", name, "--config", site.simulated.config, "--secrets", secret(name)];
+
+beforeAll(async () => {
+  const { path: dir } = cleanUp.use(await mkdtempDisposable(join(tmpdir(), "signalbox-secure-")));
+  await chmod(dir, 0o711);
+  const [postgres, nats, api] = [await freePort(), await freePort(), await freePort()];
+  Object.assign(site, { dir, secrets: join(dir, "secrets"), api: `localhost:${api}`, nats: `localhost:${nats}` });
+  // No listen_mode, so that the default is what runs.
+  const overrides = { listen_mode: undefined, listen: `127.0.0.1:${api}` };
+  site.simulated = cleanUp.use(await simulatedSite({ racks: 1, overrides }));
+  await succeed(["init", site.secrets, "--postgres", `localhost:${postgres}`, "--nats", site.nats]);
+
+  const tether = cleanUp.adopt(await openTether(dir), ({ close }) => close());
+  [site.psql] = await Promise.all([startPostgres(tether, postgres), startNats(tether, nats)]);
+  for (const _ of ["once", "and again"]) await site.psql("-f", "init.sql");
+});
+afterAll(() => cleanUp.disposeAsync());
+
+test("a service may not migrate, and says who can", async () => {
+  expect(await runCli(serveArgs("switch-controller"))).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("run `signalbox migrate` as its owner"),
+  });
+});
+
+test("after the migration, each service starts with its own folder", async () => {
+  await succeed(["migrate", "--secrets", secret("migrate")]);
+  site.services = Object.keys(PRIVILEGES).map((name) => launchCli(serveArgs(name)));
+  cleanUp.defer(() => Promise.all(site.services.map(({ stop }) => stop())));
+  for (const { output } of site.services) await expect.poll(() => output.stdout + output.stderr).toContain('"serving"');
+});
+
+test("an admin's import brings a rack to Ready, and the subscriber sees it", async () => {
+  const { expectedRacks, expectedSwitches } = site.simulated.inventory;
+  await writeFile(join(site.dir, "racks.json"), JSON.stringify(expectedRacks));
+  await writeFile(join(site.dir, "switches.json"), JSON.stringify(expectedSwitches));
+  await asAdmin(`import ${site.dir}/racks.json ${site.dir}/switches.json`);
+  const client = connectApi({ address: site.api, tls: identityIn(secret("clients/admin")) });
+  onTestFinished(client.close);
+  await expect.poll(() => Array.fromAsync(listRacks(client)), { interval: 250 }).toMatchObject([{ state: "Ready" }]);
+
+  const SIGNALBOX_EVENTS_PASSWORD = (await readFile(secret("subscriber/password"), "utf8")).trim();
+  const events = await asAdmin(`events --json --events-url tls://${site.nats}`, { SIGNALBOX_EVENTS_PASSWORD });
+  expect(events).toContain('"usable":true');
+  expect(await asAdmin("audit --by admin")).toMatch(/admin .*ImportInventory +OK/);
+  for (const { output } of site.services) expect(output.stdout).not.toMatch(/Violation|permission denied/);
+});
+
+test("neither server takes a connection without TLS", async () => {
+  const { database_url, signalbox } = parse(await readFile(secret("bmc-gateway/secrets.toml"), "utf8"));
+  await expect(new pg.Client(database_url).connect()).rejects.toThrow("no encryption");
+  const { user, password: pass } = signalbox.nats;
+  await expect(connect({ servers: site.nats, user, pass, tls: null })).rejects.toThrow(/tls/i);
+});
+
+test.for([
+  ["DATABASE", "PostgreSQL"],
+  ["NATS", "NATS"],
+])("a service refuses a %s whose certificate is from another CA", async ([table, server]) => {
+  const environment = { [`SIGNALBOX_${table}__CA_FILE`]: join(site.simulated.dir, "tls/ca.crt") };
+  expect(await runCli(serveArgs("site-explorer"), environment)).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(`cannot connect to ${server}: .*certificate`),
+  });
+});
