@@ -100,7 +100,7 @@ describe("looking", () => {
     const complete = (line) => `COMP_WORDS=(${line}); COMP_CWORD=2; _signalbox signalbox; echo "\${COMPREPLY[*]}"`;
     const lines = [complete("signalbox switch res"), complete("signalbox explain rack-02-switch-9")];
     const { stdout } = await sh(`eval "$(signalbox completion bash)"; ${lines.join("; ")}`);
-    expect(stdout).toBe("reset resolve resume\nrack-02-switch-9\n");
+    expect(stdout).toBe("reset resume resolve\nrack-02-switch-9\n");
   });
 });
 

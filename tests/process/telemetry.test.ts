@@ -155,7 +155,8 @@ describe("metrics", () => {
   test("docs/monitoring.md lists every metric that is exported", async () => {
     const manual = read("../../docs/monitoring.md");
     const names = (await scrape()).map((line) => line.split(/[{ ]/)[0].replace(/_(bucket|sum|count)$/, ""));
-    const listed = (name: string) => manual.includes(`\`${name.replace(/^carbide_(switches|racks)_/, "…_")}\``);
+    const PREFIX = /^(carbide_switches|carbide_racks|signalbox_resource)_/;
+    const listed = (name: string) => manual.includes(`\`${name.replace(PREFIX, "…_")}\``);
     expect([...new Set(names)].filter((name) => name !== "target_info" && !listed(name))).toEqual([]);
   });
 });
