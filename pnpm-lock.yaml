@@ -737,6 +737,9 @@ importers:
       '@nats-io/transport-node':
         specifier: 'catalog:'
         version: 3.4.0
+      '@signalbox/bus':
+        specifier: workspace:*
+        version: link:../packages/bus
       '@signalbox/client':
         specifier: workspace:*
         version: link:../packages/client

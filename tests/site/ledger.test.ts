@@ -76,6 +76,24 @@ test("a late answer is kept for its caller, and the same key never dispatches ag
   expect((await device(one)).restarts).toBe(1);
 });
 
+test("a call that stalls between its intent and the backend is not sent under that intent", async () => {
+  const one = await site.readySwitch();
+  await rows(`
+    create table public.intents (status text);
+    grant all on public.intents to public;
+    create function public.stall() returns trigger language plpgsql as $$ begin
+      if not exists (select from public.intents) then perform pg_sleep(5.1); end if;
+      insert into public.intents values (new.status);
+      return new;
+    end $$;
+    create trigger stall after insert or update on ledger.calls for each row
+      when (new.node_id = '${one.id}') execute function public.stall()`);
+  await site.succeeds((await ask(one, Action.RESTART)).operation);
+  const statuses = (await rows("select status from public.intents")).map(({ status }) => status);
+  expect(statuses).toEqual(["in_flight", "rejected", "in_flight", "accepted"]);
+  expect((await device(one)).restarts).toBe(1);
+});
+
 test("a key that the controller has not committed, as a stale replica's would be, sends nothing", async () => {
   const one = await site.readySwitch();
   expect(await restartUnder(`${one.id}/stale`, one)).toMatchObject({ outcome: CallOutcome.REJECTED });

@@ -5,7 +5,7 @@ import { type Database, inTransaction, readSwitches, requestExplorations } from 
 import { currentTraceparent } from "@signalbox/telemetry";
 import type { LimitFunction } from "p-limit";
 import type { Logger } from "pino";
-import type { Action, Backend } from "../backends/backend.ts";
+import type { Action, Backend, Submission } from "../backends/backend.ts";
 import {
   admit,
   describeHolder,
@@ -61,6 +61,8 @@ export interface DispatcherOptions {
 const LINGER_MS = 10;
 /** Time to record an answer that came at the last moment. */
 const DEADLINE_MARGIN_MS = 5_000;
+/** Sent after a freeze, a call could land once its intent has been declared unknown and an operator has repeated it. */
+const STALLED: Submission = { outcome: "rejected", message: "the component manager stalled before it could send" };
 
 export function intentOf({ key, waiter, action, targets, ignoresLock, traceparent }: Order): Intent {
   return {
@@ -83,10 +85,11 @@ export function createDispatcher({ db, log, backend, limit, onJobsStarted }: Dis
     return entries;
   }
 
-  async function call(action: Action, orders: Order[], deadlineMs: number): Promise<Entry[][]> {
+  async function call(action: Action, orders: Order[], deadlineMs: number, admittedAt: number): Promise<Entry[][]> {
     const targets = orders.flatMap((order) => order.targets);
     const giveUpAt = performance.now() + deadlineMs;
-    const submissions = await backend.submit(action, targets);
+    const isStale = performance.now() - admittedAt > DEADLINE_MARGIN_MS;
+    const submissions = isStale ? targets.map(() => STALLED) : await backend.submit(action, targets);
     const answers = orders.map((order) => submissions.splice(0, order.targets.length));
     const results = (): Result[] =>
       orders.map((order, index) => ({
@@ -130,6 +133,7 @@ export function createDispatcher({ db, log, backend, limit, onJobsStarted }: Dis
 
     const candidates = open();
     const deadlineMs = backend.deadlineMs(action, ids.length) + DEADLINE_MARGIN_MS;
+    const admittedAt = performance.now();
     const admissions = candidates.length > 0 ? await admit(db, candidates.map(intentOf), deadlineMs) : [];
     for (const [index, admission] of admissions.entries()) {
       const order = candidates[index] as Order;
@@ -145,7 +149,7 @@ export function createDispatcher({ db, log, backend, limit, onJobsStarted }: Dis
     }
 
     const admitted = open();
-    const entries = admitted.length > 0 ? await call(action, admitted, deadlineMs) : [];
+    const entries = admitted.length > 0 ? await call(action, admitted, deadlineMs, admittedAt) : [];
     for (const [index, order] of admitted.entries()) answers.set(order, entries[index] ?? []);
     return orders.map((order) => answers.get(order) ?? []);
   }
