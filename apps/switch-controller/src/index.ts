@@ -1,3 +1,4 @@
+import { awaitLifecycleStream } from "@signalbox/bus";
 import { startReconciler, startRelay } from "@signalbox/reconciler";
 import type { ServiceMain } from "@signalbox/service";
 import { siteOutbox } from "@signalbox/store";
@@ -10,4 +11,5 @@ export const main: ServiceMain = async (context) => {
   onStop(reportGauges(() => switchGauges(context)));
   onStop(startRelay(db, siteOutbox, bus, log));
   onStop(startReconciler(switchMachine(context), { bus, log, timing: settings.switch_state_controller.controller }));
+  await awaitLifecycleStream(bus);
 };

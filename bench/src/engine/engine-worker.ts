@@ -1,5 +1,5 @@
 // The real reconciler, store and relay, under a `decide` that only names the next state.
-import { ensureStreams } from "@signalbox/bus";
+import { awaitLifecycleStream } from "@signalbox/bus";
 import { isSwitchEdge, type SwitchState, switchStateLabel } from "@signalbox/model";
 import { type Machine, startReconciler, startRelay } from "@signalbox/reconciler";
 import { type ServiceContext, startService } from "@signalbox/service";
@@ -80,8 +80,8 @@ await serveOrders(async (siteFile: Record<string, unknown>) => {
   const started = Promise.withResolvers<ServiceContext>();
   await startService("switch-controller", settings, async (context) => started.resolve(context));
   const { db, bus, log } = await started.promise;
-  await ensureStreams(bus);
   startRelay(db, siteOutbox, bus, log);
+  await awaitLifecycleStream(bus);
   startReconciler(walker(db), { bus, log, timing: settings.switch_state_controller.controller });
   return ({ objects }: { objects: number }) => create(db, objects);
 });

@@ -1,6 +1,7 @@
 export { type Bus, type BusOptions, connectBus, serverOptions } from "./connection.ts";
 export { type BusService, busClient, ServiceUnavailable, serveRequests, Unanswered } from "./requests.ts";
 export {
+  awaitLifecycleStream,
   ensureLifecycleStream,
   ensureWakeStreams,
   lifecycleStreamCreated,

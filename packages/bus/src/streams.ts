@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import {
   JetStreamApiCodes,
   JetStreamApiError,
@@ -22,6 +23,7 @@ import type { Bus } from "./connection.ts";
 import { traceHeaders } from "./trace-headers.ts";
 
 const MINUTE_MS = 60_000;
+const STREAM_PATIENCE_MS = 10_000;
 
 async function findStream(connection: NatsConnection, name: string): Promise<StreamInfo | undefined> {
   const { streams } = await jetstreamManager(connection, { checkAPI: false });
@@ -62,6 +64,12 @@ export async function ensureLifecycleStream(bus: Bus): Promise<string> {
 
 export async function lifecycleStreamCreated(bus: Bus): Promise<string | undefined> {
   return (await findStream(bus.events, LIFECYCLE_STREAM))?.created;
+}
+
+/** For a start, so that a site that says it is serving can be subscribed to. A NATS in trouble does not hold it up. */
+export async function awaitLifecycleStream(bus: Bus): Promise<void> {
+  const giveUpAt = performance.now() + STREAM_PATIENCE_MS;
+  while (performance.now() < giveUpAt && !(await lifecycleStreamCreated(bus).catch(() => undefined))) await sleep(20);
 }
 
 export async function ensureWakeStreams(bus: Bus): Promise<void> {
