@@ -18,7 +18,7 @@ export const cluster: Benchmark = async ({ seed, racks = RACKS, faults = 100 }) 
 };
 
 /** Each stop waits for the new process, and takes the oldest replica of the next service. */
-export function rollingStop(): Fault {
+function rollingStop(): Fault {
   let turn = 0;
   return {
     name: "stop a service gracefully",

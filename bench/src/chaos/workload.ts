@@ -40,7 +40,7 @@ export interface WorkloadOptions {
   isQuiet?: boolean;
 }
 
-export const operationsIn = ({ results }: { results: RequestResult[] }): Operation[] =>
+const operationsIn = ({ results }: { results: RequestResult[] }): Operation[] =>
   results.flatMap(({ operation }) => operation ?? []);
 
 export function resumeAll(client: Client): Promise<Operation[]> {

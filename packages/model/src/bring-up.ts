@@ -21,9 +21,5 @@ export const BRING_UP = {
 
 export type BringUpStep = keyof typeof BRING_UP;
 
-export function isBringUpStep(step: string): step is BringUpStep {
-  return Object.hasOwn(BRING_UP, step);
-}
-
 /** Why the steps that need a backend are skipped (S07, S15). */
 export const IN_NO_RACK = "the switch is in no rack";

@@ -5,7 +5,6 @@ export {
   configureCertificateState,
   disableMtlsState,
   IN_NO_RACK,
-  isBringUpStep,
 } from "./bring-up.ts";
 export { type Condition, describePause, pausedCondition, switchConditions, unreachability } from "./conditions.ts";
 export {

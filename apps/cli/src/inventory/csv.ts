@@ -12,7 +12,7 @@ const COMMON_COLUMNS = {
   labels: ["label", "metadata.labels"],
 };
 
-export const SWITCH_COLUMNS = {
+const SWITCH_COLUMNS = {
   bmc_mac_address: ["bmc_mac"],
   bmc_username: ["bmc_user"],
   bmc_password: ["bmc_pass"],

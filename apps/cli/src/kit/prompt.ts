@@ -6,7 +6,7 @@ import { printable } from "./text.ts";
 
 const EXIT_INTERRUPTED = 130;
 
-export const hasTerminal = (): boolean => Boolean(process.stdin.isTTY && process.stderr.isTTY);
+const hasTerminal = (): boolean => Boolean(process.stdin.isTTY && process.stderr.isTTY);
 
 /** The end of input counts as an empty answer. */
 async function readLine(question: string, hidden: boolean): Promise<string> {

@@ -17,9 +17,9 @@ export interface RequestOptions extends WaitingOptions {
   dryRun?: boolean;
 }
 
-export const resultName = ({ switchName, switchId }: RequestResult): string => switchName || switchId;
+const resultName = ({ switchName, switchId }: RequestResult): string => switchName || switchId;
 
-export function inNameOrder(results: readonly RequestResult[]): RequestResult[] {
+function inNameOrder(results: readonly RequestResult[]): RequestResult[] {
   const compare = naturalOrder();
   return results.toSorted((a, b) => compare(resultName(a), resultName(b)));
 }

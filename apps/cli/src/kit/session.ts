@@ -16,7 +16,7 @@ export interface Session<Options = unknown> {
 export type Run<Options> = (session: Session<Options>) => Promise<void>;
 
 /** The server's own words for a refusal, and ours for a call that went astray. */
-export function callProblem(error: unknown, address: string): string | undefined {
+function callProblem(error: unknown, address: string): string | undefined {
   const failure = rpcFailure(error);
   if (!failure) return undefined;
   const { code, message } = failure;

@@ -20,7 +20,7 @@ interface EventsOptions {
   eventsUser: string;
 }
 
-export function eventText({ kind, event }: LifecycleMessage): string {
+function eventText({ kind, event }: LifecycleMessage): string {
   if (kind === "switch.conditions") {
     return event.conditions
       .map(({ type, status, message }) => `${type}=${status}${message ? ` (${message})` : ""}`)

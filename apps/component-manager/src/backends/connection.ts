@@ -44,7 +44,7 @@ const CHANNEL: ChannelOptions = {
 const isUp = (client: Client): boolean => client.getChannel().getConnectivityState(false) === connectivityState.READY;
 
 /** `serverTrusted`: its certificate passed. In TLS 1.3 a server objects to ours only after that, often without a word. */
-export function connectFailure(peer: string, details: string, serverTrusted: boolean): string {
+function connectFailure(peer: string, details: string, serverTrusted: boolean): string {
   const cause = details
     .replace(/^No connection established\. Last error: (Error: )?/, "")
     .replace(/\.? Resolution note:.*$/s, "")

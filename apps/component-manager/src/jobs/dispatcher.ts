@@ -64,7 +64,7 @@ const DEADLINE_MARGIN_MS = 5_000;
 /** Sent after a freeze, a call could land once its intent has been declared unknown and an operator has repeated it. */
 const STALLED: Submission = { outcome: "rejected", message: "the component manager stalled before it could send" };
 
-export function intentOf({ key, waiter, action, targets, ignoresLock, traceparent }: Order): Intent {
+function intentOf({ key, waiter, action, targets, ignoresLock, traceparent }: Order): Intent {
   return {
     key,
     waiter,

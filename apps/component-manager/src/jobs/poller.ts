@@ -47,7 +47,7 @@ interface Findings {
 }
 
 /** A job is seen to end at most a quarter of its own length late. */
-export function pollIntervalMs(ageMs: number): number {
+function pollIntervalMs(ageMs: number): number {
   return Math.round(Math.min(MAX_INTERVAL_MS, Math.max(FIRST_POLL_MS, ageMs / 4)));
 }
 

@@ -2,5 +2,5 @@ export { componentManagerProblems, consoleProblems, nsmTlsFiles, rmsTlsFiles, ty
 export { databaseUrlOf } from "./database-url.ts";
 export { type LoadedSettings, loadSettings, required, SettingsError, settingsFrom } from "./load.ts";
 export { profileOf } from "./profiles.ts";
-export type { ControllerSettings, RackProfile, Settings } from "./schema.ts";
+export type { RackProfile, Settings } from "./schema.ts";
 export { type Address, formatAddress, parseAddress } from "./values.ts";

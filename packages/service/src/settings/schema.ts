@@ -242,5 +242,4 @@ export const settingsSchema = z.object({
 });
 
 export type Settings = z.output<typeof settingsSchema>;
-export type ControllerSettings = z.output<typeof controller>;
 export type RackProfile = z.output<typeof rackProfile>;

@@ -42,11 +42,7 @@ async function decommission(
   return filed;
 }
 
-export function whyNotResolvable(
-  record: SwitchRecord,
-  choice: Resolution["choice"],
-  mayWaive: boolean,
-): string | undefined {
+function whyNotResolvable(record: SwitchRecord, choice: Resolution["choice"], mayWaive: boolean): string | undefined {
   const choices = resolutionChoices(record);
   const label = switchStateLabel(record.state);
   if (record.resolution)

@@ -14,7 +14,7 @@ import {
 import { readText } from "../fields.ts";
 import { invalid, notFound, quoted } from "../refusals.ts";
 
-export const MAX_TARGETS = 100_000;
+const MAX_TARGETS = 100_000;
 const MAX_TERMS = 64;
 const MAX_SELECTOR_BYTES = 64 * 1024;
 const MAX_NAME_BYTES = 1024;

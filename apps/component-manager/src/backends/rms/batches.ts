@@ -2,7 +2,7 @@
 import { hash } from "node:crypto";
 import type { Action, Node } from "../backend.ts";
 
-export const isRackWide = ({ kind }: Action): boolean => kind === "rack-certificate" || kind === "fabric";
+const isRackWide = ({ kind }: Action): boolean => kind === "rack-certificate" || kind === "fabric";
 
 export function batchLimit(action: Action): number {
   if (isRackWide(action)) return Number.MAX_SAFE_INTEGER;
