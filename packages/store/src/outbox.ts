@@ -9,7 +9,7 @@ import {
 } from "@signalbox/model";
 import { sql } from "drizzle-orm";
 import { getTableConfig } from "drizzle-orm/pg-core";
-import { insertRows } from "./bulk.ts";
+import { insertion } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
 import type { outboxIn } from "./schema/columns.ts";
 import { inCurrentTrace } from "./traces.ts";
@@ -32,8 +32,9 @@ export function outboxName(outbox: Outbox): string {
 /** Call it while holding the object's row lock: that is what puts an object's messages in order. */
 export async function enqueue(tx: Queryable, outbox: Outbox, messages: readonly OutboxMessage[]): Promise<void> {
   if (messages.length === 0) return;
-  await insertRows(tx, outbox, inCurrentTrace(messages));
-  await tx.execute(sql`select pg_notify(${outboxName(outbox)}, '')`);
+  await tx.execute(
+    sql`with added as (${insertion(outbox, inCurrentTrace(messages))}) select pg_notify(${outboxName(outbox)}, '')`,
+  );
 }
 
 export function wakeUp(kind: ObjectKind, id: string): OutboxMessage {

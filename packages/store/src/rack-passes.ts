@@ -11,7 +11,7 @@ import {
   type SwitchRecord,
 } from "@signalbox/model";
 import { eq, sql } from "drizzle-orm";
-import { anyOf, later, NOW_MICROS, updateRows } from "./bulk.ts";
+import { anyOf, changesFrom, later, NOW_MICROS, updateRows } from "./bulk.ts";
 import { type Database, inTransaction, type Queryable } from "./database.ts";
 import { appendRackHistory } from "./history.ts";
 import { advanceOperations, type NewOperation, type OperationProgress, openOperations } from "./operations.ts";
@@ -161,7 +161,11 @@ export function commitRackWrites(db: Database, writes: RackWrite[]): Promise<Rac
       tx,
       racks,
       "id",
-      entries.map(([{ dueInMs }, record]) => ({ ...record, dueAt: dueInMs === null ? null : later(now, dueInMs) })),
+      entries.map(([{ before, dueInMs }, record]) => ({
+        ...changesFrom(before, record),
+        id: record.id,
+        dueAt: dueInMs === null ? null : later(now, dueInMs),
+      })),
     );
     const changed = await writeRackEffects(
       tx,

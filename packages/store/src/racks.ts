@@ -10,7 +10,7 @@ import {
   rackStateEvent,
 } from "@signalbox/model";
 import { sql } from "drizzle-orm";
-import { anyOf, insertRows, later, nowMicros, updateRows } from "./bulk.ts";
+import { anyOf, EDITED, insertRows, later, nowMicros, updateRows } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
 import { appendRackHistory, closeHistories } from "./history.ts";
 import { advanceOperations, openOperations } from "./operations.ts";
@@ -41,11 +41,7 @@ export type RackEdit = Pick<RackRecord, "id"> & Partial<RackRecord>;
 export async function editRacks(tx: Queryable, edits: readonly RackEdit[]): Promise<void> {
   if (edits.length === 0) return;
   const ids = edits.map(({ id }) => id);
-  await tx
-    .update(racks)
-    .set({ revision: sql`${racks.revision} + 1`, dueAt: sql`now()` })
-    .where(anyOf(racks.id, ids));
-  await updateRows(tx, racks, "id", edits);
+  await updateRows(tx, racks, "id", edits, EDITED);
   await wakeRacks(tx, ids);
 }
 

@@ -10,7 +10,7 @@ import {
 } from "@signalbox/model";
 import { whyOutOfService } from "@signalbox/paused";
 import { eq, sql } from "drizzle-orm";
-import { anyOf, later, NOW_MICROS, updateRows } from "./bulk.ts";
+import { anyOf, changesFrom, later, NOW_MICROS, updateRows } from "./bulk.ts";
 import { type Database, inTransaction, type Queryable } from "./database.ts";
 import { appendHistory } from "./history.ts";
 import { advanceOperations, type OperationProgress } from "./operations.ts";
@@ -169,7 +169,8 @@ export function commitSwitchWrites(db: Database, writes: SwitchWrite[]): Promise
       switches,
       "id",
       updated.map(({ write, record }) => ({
-        ...ownColumns(record),
+        ...changesFrom(write.before, ownColumns(record)),
+        id: record.id,
         dueAt: timerFor(write, timers.get(record.id), now),
       })),
     );

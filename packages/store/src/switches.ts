@@ -13,7 +13,7 @@ import {
   unreachability,
 } from "@signalbox/model";
 import { eq, sql } from "drizzle-orm";
-import { anyOf, insertRows, later, nowMicros, updateRows } from "./bulk.ts";
+import { anyOf, EDITED, insertRows, later, nowMicros, updateRows } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
 import { scheduleRediscovery } from "./explorations.ts";
 import { appendHistory, closeHistories } from "./history.ts";
@@ -56,11 +56,7 @@ export type SwitchEdit = Pick<SwitchRecord, "id"> & Partial<SwitchRecord>;
 export async function editSwitches(tx: Queryable, edits: readonly SwitchEdit[]): Promise<void> {
   if (edits.length === 0) return;
   const ids = edits.map(({ id }) => id);
-  await tx
-    .update(switches)
-    .set({ revision: sql`${switches.revision} + 1`, dueAt: sql`now()` })
-    .where(anyOf(switches.id, ids));
-  if (Object.keys(edits[0] ?? {}).length > 1) await updateRows(tx, switches, "id", edits);
+  await updateRows(tx, switches, "id", edits, EDITED);
   await enqueue(
     tx,
     siteOutbox,
