@@ -60,7 +60,7 @@ export function gatewayHandlers(parts: Parts): BusService<typeof GatewayServiceS
             if (isSuppressed) throw new BmcError("BUSY", "the BMC is suppressed, and is not read");
             return inspect(client, bmc.mac, request.withInventory);
           });
-        const tray = await throttle(deadline.signal, () =>
+        const tray = await throttle(deadline, () =>
           request.setFirstPassword ? withFirstPassword(parts, bmc, deadline, look) : look(bmc),
         );
         calls.add(1, { call: "inspect", result: "ok" });

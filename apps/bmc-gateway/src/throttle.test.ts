@@ -4,10 +4,10 @@ import { createThrottle } from "./throttle.ts";
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
 
-const inTime = new AbortController().signal;
+const inTime = { totalMs: 60_000, remainingMs: () => 30_000 };
 
 test("a look waits for a place, which one that ends gives up at once and one that hangs after a second", async () => {
-  const throttle = createThrottle(1);
+  const throttle = createThrottle(1, () => () => false);
   const begun = [];
   const first = Promise.withResolvers();
   for (const [name, work] of [["first", first.promise], ["hangs", new Promise(() => {})], ["last"]])
@@ -21,8 +21,21 @@ test("a look waits for a place, which one that ends gives up at once and one tha
   expect(begun).toEqual(["first", "hangs", "last"]);
 });
 
-test("a look whose time ran out in the queue is not made, and its BMC is not blamed", async () => {
+test("a look that is slow because the gateway is busy keeps its place, so that more are not piled on", async () => {
+  let isBusy = true;
+  const throttle = createThrottle(1, () => () => isBusy);
+  const next = vi.fn();
+  throttle(inTime, () => new Promise(() => {}));
+  throttle(inTime, next);
+  await vi.advanceTimersByTimeAsync(20_000);
+  expect(next).not.toHaveBeenCalled();
+  isBusy = false;
+  await vi.advanceTimersByTimeAsync(1_000);
+  expect(next).toHaveBeenCalled();
+});
+
+test("a look that spent most of its time in the queue is not made, and its BMC is not blamed", async () => {
   const look = vi.fn();
-  await expect(createThrottle()(AbortSignal.abort(), look)).rejects.toThrow("too many BMCs");
+  await expect(createThrottle()({ ...inTime, remainingMs: () => 29_999 }, look)).rejects.toThrow("too many BMCs");
   expect(look).not.toHaveBeenCalled();
 });

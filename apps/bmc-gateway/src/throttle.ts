@@ -1,14 +1,29 @@
 // Thousands of switches can reach Validating together. Connections opened all at once would time out on each other's
 // handshakes, and healthy BMCs would be blamed for it.
 import pLimit from "p-limit";
+import type { Deadline } from "./deadlines.ts";
 
 const AT_ONCE = 128;
-/** A look that takes longer is waiting for its BMC, and gives up its place. */
+/** A look that lasts through such a time in which the gateway was not busy is waiting for its BMC, and gives up its place. */
 const PLACE_MS = 1_000;
+const BUSY_SHARE = 0.75;
 
-export type Throttle = <Result>(deadline: AbortSignal, look: () => Promise<Result>) => Promise<Result>;
+export type Throttle = <Result>(
+  deadline: Pick<Deadline, "totalMs" | "remainingMs">,
+  look: () => Promise<Result>,
+) => Promise<Result>;
 
-export function createThrottle(atOnce = AT_ONCE): Throttle {
+/** Returns the function that tells whether the process has been busy since it was last asked. */
+function busyMeter(): () => boolean {
+  let last = performance.eventLoopUtilization();
+  return () => {
+    const since = last;
+    last = performance.eventLoopUtilization();
+    return performance.eventLoopUtilization(last, since).utilization > BUSY_SHARE;
+  };
+}
+
+export function createThrottle(atOnce = AT_ONCE, meter = busyMeter): Throttle {
   const limit = pLimit(atOnce);
   return async (deadline, look) => {
     const admitted = Promise.withResolvers<void>();
@@ -18,12 +33,13 @@ export function createThrottle(atOnce = AT_ONCE): Throttle {
       return left.promise;
     });
     await admitted.promise;
-    const timer = setTimeout(left.resolve, PLACE_MS);
+    const wasBusy = meter();
+    const timer = setInterval(() => wasBusy() || left.resolve(), PLACE_MS);
     try {
-      if (deadline.aborted) throw new Error("too many BMCs are waiting to be read");
+      if (deadline.remainingMs() < deadline.totalMs / 2) throw new Error("too many BMCs are waiting to be read");
       return await look();
     } finally {
-      clearTimeout(timer);
+      clearInterval(timer);
       left.resolve();
     }
   };

@@ -93,6 +93,10 @@ export function createTransport({ connectTo, ca }: TransportOptions): Transport 
     const cause = (error: unknown): string => errorMessage(signal.aborted ? signal.reason : error);
     const cut = (error: unknown): NoReply =>
       new NoReply(`the BMC at ${url.host} did not answer ${what}: ${cause(error)}`);
+    const unreachable = (error: unknown): BmcError =>
+      new BmcError("UNREACHABLE", `cannot connect to the BMC at ${formatAddress(peer)}: ${cause(error)}`);
+    // Node would open a connection all the same, and lend it to the next request before its handshake is over.
+    if (signal.aborted) return Promise.reject(unreachable(signal.reason));
     const { promise, resolve, reject } = Promise.withResolvers<Reply>();
     let stage: "connecting" | "sent" | "answered" = "connecting";
 
@@ -130,7 +134,7 @@ export function createTransport({ connectTo, ca }: TransportOptions): Transport 
       if (stage === "answered") return;
       if (stage === "sent") reject(cut(error));
       else if (error instanceof BmcError) reject(error);
-      else reject(new BmcError("UNREACHABLE", `cannot connect to the BMC at ${formatAddress(peer)}: ${cause(error)}`));
+      else reject(unreachable(error));
     }
     outgoing.on("error", fail);
     // An answer that switches protocols closes the request with neither a response nor an error.
