@@ -55,6 +55,8 @@ export function rackMachine(context: ServiceContext): Machine<RackFacts, RackSta
 
   return {
     kind: "rack",
+    // A rack's calls cannot share a batch with another's.
+    atOnce: 50,
     claimDue: rackTimers(db),
     traceparents: (ids) => requestTraceparents(db, ids),
     decide,

@@ -48,6 +48,17 @@ test("a wake-up that a replica took and never finished goes to another", async (
   await expect.poll(unhandled).toBe(0);
 });
 
+test("a backlog is taken a few at a time, and work that hangs does not keep the rest out", async () => {
+  for (const id of ["a", "b", "c"]) await publish(wakeSubject("rack", id));
+  const woken = [];
+  onTestFinished(consumeWakeUps(servers.bus, "rack", (id) => new Promise(() => woken.push(id)), 2));
+  const { consumers } = await jetstreamManager(servers.bus.internal);
+  await expect.poll(() => woken).toEqual(["a", "b"]);
+  expect(await consumers.info(WAKE_STREAM, "rack")).toMatchObject({ num_ack_pending: 2, num_pending: 1 });
+  await expect.poll(() => woken).toContain("c");
+  await expect.poll(unhandled).toBe(0);
+});
+
 test("wake-ups flow again after NATS has restarted, and after it has lost the stream", async () => {
   const woken = [];
   consume("switch", woken);

@@ -8,12 +8,25 @@ import { inTracesOf } from "./trace-headers.ts";
 
 /** How soon another replica gets the wake-ups that one took with it when it died. */
 const ACK_WAIT_MS = 5_000;
-const MAX_UNACKNOWLEDGED = 2_000;
+/** Work that takes this long is waiting for a device. It must not keep other wake-ups out, and its timer takes over. */
+const HOLD_MS = 4_000;
 const REOPEN_MS = 500;
 
 export type Wake = (id: string) => Promise<void>;
 
-async function open(bus: Bus, stream: string, prefix: string, kind: ObjectKind, wake: Wake): Promise<ConsumerMessages> {
+interface Consumer {
+  kind: ObjectKind;
+  wake: Wake;
+  atOnce: number;
+  stopping: AbortSignal;
+}
+
+async function open(
+  bus: Bus,
+  stream: string,
+  prefix: string,
+  { kind, wake, atOnce, stopping }: Consumer,
+): Promise<ConsumerMessages> {
   await ensureWakeStreams(bus);
   const manager = await jetstreamManager(bus.internal, { checkAPI: false });
   const info = await manager.consumers.add(stream, {
@@ -21,9 +34,8 @@ async function open(bus: Bus, stream: string, prefix: string, kind: ObjectKind, 
     filter_subject: `${prefix}.${kind}.*`,
     ack_policy: AckPolicy.Explicit,
     ack_wait: nanos(ACK_WAIT_MS),
-    max_ack_pending: MAX_UNACKNOWLEDGED,
+    max_ack_pending: atOnce,
   });
-  const inHand = new Set<string>();
   return jetstream(bus.internal)
     .consumers.getConsumerFromInfo(info)
     .consume({
@@ -32,27 +44,27 @@ async function open(bus: Bus, stream: string, prefix: string, kind: ObjectKind, 
       abort_on_missing_resource: true,
       callback(message: JsMsg): void {
         const id = unescapeToken(message.subject.slice(message.subject.lastIndexOf(".") + 1));
-        // A busy replica gets its own slow wake-ups again, and must not be made busier by them.
-        const key = `${message.seq} ${id}`;
-        if (inHand.has(key)) return;
-        inHand.add(key);
+        const held = setTimeout(() => stopping.aborted || bus.internal.isClosed() || message.ack(), HOLD_MS).unref();
         // Unacknowledged, it is delivered again; and the object is due in the database in any case.
         inTracesOf(message, () => wake(id))
           .then(() => message.ack())
           .catch(() => {})
-          .finally(() => inHand.delete(key));
+          .finally(() => clearTimeout(held));
       },
     });
 }
 
-/** Hands each wake-up and job event for this kind of object to one replica. The function it returns stops that. */
-export function consumeWakeUps(bus: Bus, kind: ObjectKind, wake: Wake): () => Promise<void> {
+/**
+ * Hands each wake-up and job event for this kind of object to one replica. All replicas together get `atOnce` of either
+ * at a time, so a backlog waits in JetStream and not in calls that time out. The function it returns stops that.
+ */
+export function consumeWakeUps(bus: Bus, kind: ObjectKind, wake: Wake, atOnce = 400): () => Promise<void> {
   const stopping = new AbortController();
 
   async function consume(stream: string, prefix: string): Promise<void> {
     while (!stopping.signal.aborted) {
       try {
-        const messages = await open(bus, stream, prefix, kind, wake);
+        const messages = await open(bus, stream, prefix, { kind, wake, atOnce, stopping: stopping.signal });
         const stop = (): void => messages.stop();
         if (stopping.signal.aborted) stop();
         stopping.signal.addEventListener("abort", stop);

@@ -35,6 +35,8 @@ export interface Change<F, State, Patch> {
 /** A kind of object, as the reconciler sees it. `load` and `commit` answer in the order in which they were asked. */
 export interface Machine<F extends Facts<State>, State, Patch, C extends Calls<C>> {
   kind: ObjectKind;
+  /** How many objects are worked on at once, where the default would swamp the services that they call. */
+  atOnce?: number;
   claimDue: ClaimDue;
   load(ids: string[]): Promise<(F | undefined | Error)[]>;
   /** The trace of the request that each object is serving, if any. Asked only while traces are collected. */

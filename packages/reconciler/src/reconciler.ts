@@ -26,8 +26,8 @@ export interface ReconcilerOptions {
 }
 
 const BATCH = { maxSize: 250, concurrency: 2 };
-/** Passes mostly wait, for a batch or a reply, so many can be under way. */
-const CAPACITY = 2_000;
+/** Enough to fill batches. More would only wait in the services that they call, until they timed out and were repeated. */
+const AT_ONCE = 500;
 const MIN_SWEEP_MS = 100;
 /** Gives a writer that holds the row time to finish. */
 const STALE_PAUSE_MS = 10;
@@ -162,18 +162,24 @@ export function startReconciler<F extends Facts<State>, State, Patch, C extends 
     }
   }
 
+  const { atOnce = AT_ONCE } = machine;
   const loop = startWorkLoop({
     log,
     claimDue: measured.claiming(machine.claimDue),
     leaseMs: LEASE_MS,
-    capacity: CAPACITY,
+    capacity: atOnce,
     sweepMs: Math.max(MIN_SWEEP_MS, Math.min(timing.iteration_time, timing.processor_dispatch_interval)),
     work: measured.working(reconcile),
   });
-  const stopWakeUps = consumeWakeUps(bus, machine.kind, (id) => {
-    measured.woken();
-    return loop.wake(id);
-  });
+  const stopWakeUps = consumeWakeUps(
+    bus,
+    machine.kind,
+    (id) => {
+      measured.woken();
+      return loop.wake(id);
+    },
+    atOnce,
+  );
   return async () => {
     await stopWakeUps();
     await loop.stop();
