@@ -32,6 +32,7 @@ export function details(values: Details): string[] {
 /** With the field names of the .proto files. Protobuf's own JSON would leave out every false, 0 and empty value. */
 export function jsonValue(value: unknown): unknown {
   if (value === undefined) return null;
+  if (typeof value === "bigint") return String(value);
   if (typeof value !== "object" || value === null || value instanceof Date) return value;
   if (Array.isArray(value)) return value.map(jsonValue);
   return Object.fromEntries(
