@@ -9,6 +9,8 @@ export default defineConfig({
     hookTimeout: 120_000,
     expect: { poll: { timeout: 60_000, interval: 25 } },
     maxWorkers: 2,
+    // Loading the sources afresh for each file would take a fifth of the run. So a file undoes what it stubs.
+    isolate: false,
     fsModuleCache: true,
   },
 });

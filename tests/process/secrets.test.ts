@@ -68,6 +68,7 @@ const manifestHost = await serveManifest();
 const collector = await startCollector();
 afterAll(collector.stop);
 for (const [name, value] of Object.entries(collector.environment)) vi.stubEnv(name, value);
+afterAll(() => vi.unstubAllEnvs());
 const profile = {
   rack_capabilities: { switch: { count: 2 } },
   firmware_object: { url: manifestHost.url, access_token_credential: "vendor" },

@@ -15,6 +15,7 @@ import { switchesOf } from "./site.fixture.ts";
 const collector = await startCollector();
 afterAll(collector.stop);
 for (const [name, value] of Object.entries(collector.environment)) vi.stubEnv(name, value);
+afterAll(() => vi.unstubAllEnvs());
 const site = await simulatedSite({ racks: 1, jobMs: 50 });
 afterAll(() => site[Symbol.asyncDispose]());
 const running = await site.up();
