@@ -1,7 +1,7 @@
 // What each NATS user can and cannot do, against the real server and the real vault.
 import { jetstream, jetstreamManager } from "@nats-io/jetstream";
 import { connect, createInbox } from "@nats-io/transport-node";
-import { consumeWakeUps, ensureStreams, vaultClient } from "@signalbox/bus";
+import { consumeWakeUps, ensureLifecycleStream, ensureWakeStreams, vaultClient } from "@signalbox/bus";
 import { main as vaultMain } from "@signalbox/credential-vault";
 import { ReadLoginsRequest, ReadLoginsResponse, WriteLoginsRequest } from "@signalbox/proto/internal";
 import { startServers, type TestServers } from "@signalbox/testing";
@@ -27,7 +27,8 @@ const SERVICES = [
 let servers: TestServers;
 beforeAll(async () => {
   servers = await startServers();
-  await ensureStreams(servers.bus);
+  await ensureLifecycleStream(servers.bus);
+  await ensureWakeStreams(servers.bus);
   await servers.start("credential-vault", vaultMain);
   await vaultClient(servers.bus).write(PATH, LOGIN);
   await jetstream(servers.bus.events).publish(EVENT, "first");

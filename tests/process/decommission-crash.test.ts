@@ -48,7 +48,7 @@ const VICTIMS = ["component-manager", "bmc-gateway", "switch-controller"];
 
 const HOLDING = `
   create table public.holds (id text primary key, step text, is_before boolean);
-  create function public.hold() returns trigger language plpgsql as $$ begin
+  create function public.hold() returns trigger language plpgsql security definer as $$ begin
     if exists (
       select from public.holds
       where id = old.id and step = coalesce(old.state #>> '{decommissioning_state,state}', old.state ->> 'state')

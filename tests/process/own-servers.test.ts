@@ -27,7 +27,7 @@ test("a site file that names its PostgreSQL, NATS and key gets no private ones, 
 
   const { pids, database } = await running.describe();
   expect(database).toBe(database_url);
-  expect(Object.keys(pids).sort()).toEqual([...SERVICES, "supervisor"].sort());
+  expect(Object.keys(pids).sort()).toEqual([...SERVICES, "console", "supervisor"].sort());
   expect((await readdir(site.data)).filter((name) => /postgres|nats|vault/.test(name))).toEqual([]);
   expect(running.supervisor.output.stdout.match(/rack_management_enabled is deprecated/g)).toHaveLength(1);
 });
