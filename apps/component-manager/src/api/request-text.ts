@@ -21,7 +21,7 @@ export function markingBadText(service: Service): Service {
   return Object.fromEntries(methods);
 }
 
-function snakeCase(key: string): string {
+export function snakeCase(key: string): string {
   return key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 }
 

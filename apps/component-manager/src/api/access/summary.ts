@@ -1,6 +1,7 @@
 // What the audit record keeps of a message. Text is kept only from the fields named here, so a new field that holds a
 // secret is left out without anybody having to remember it.
 import { foreignText } from "@signalbox/model";
+import { snakeCase } from "../request-text.ts";
 
 const NAMES_A_TARGET = /^(ids?|macs?|ips?|names?|switch(es)?|racks?|server)$|(Ids?|Macs?|Name|Ip|Address(es)?|Number)$/;
 const SAYS_WHAT_HAPPENED = new Set(
@@ -11,7 +12,6 @@ const MAX_VALUES = 500;
 const MAX_DEPTH = 8;
 const MAX_TEXT = 256;
 
-const snakeCase = (key: string): string => key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 const shortened = (text: string): string => foreignText(text.slice(0, MAX_TEXT));
 
 /** With the field names of the .proto files, and without what is empty, false or 0. A long list ends in a count. */
