@@ -629,9 +629,6 @@ importers:
 
   apps/rack-controller:
     dependencies:
-      '@signalbox/batch':
-        specifier: workspace:*
-        version: link:../../packages/batch
       '@signalbox/bus':
         specifier: workspace:*
         version: link:../../packages/bus
@@ -1069,9 +1066,6 @@ importers:
       '@signalbox/credential-vault':
         specifier: workspace:*
         version: link:../apps/credential-vault
-      '@signalbox/dhcp-adapter':
-        specifier: workspace:*
-        version: link:../apps/dhcp-adapter
       '@signalbox/model':
         specifier: workspace:*
         version: link:../packages/model
