@@ -29,9 +29,9 @@ from_apt() (
   home=$tools/$1
   rm -rf "$home"
   mkdir -p "$home/apt/lists/partial" "$home/apt/archives/partial"
-  apt="apt-get -qq -o Dir::State::lists=$home/apt/lists -o Dir::Cache=$home/apt -o APT::Sandbox::User=$(id -un)"
-  $apt update >/dev/null 2>&1 || true
-  $apt -o Debug::NoLocking=1 install -y --download-only --reinstall --no-install-recommends "$2" >&2 || exit 1
+  apt() { apt-get -qq -o "Dir::State::lists=$home/apt/lists" -o "Dir::Cache=$home/apt" -o "APT::Sandbox::User=$(id -un)" "$@"; }
+  apt update >/dev/null 2>&1 || true
+  apt -o Debug::NoLocking=1 install -y --download-only --reinstall --no-install-recommends "$2" >&2 || exit 1
   for package in "$home"/apt/archives/*.deb; do dpkg-deb -x "$package" "$home/root" || exit 1; done
   rm -rf "$home/apt"
   # Chromium's file in bin is a script that only works when installed. The program itself is in lib.

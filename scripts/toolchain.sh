@@ -55,9 +55,9 @@ from_apt() (
   trap 'rm -rf "$work"' EXIT
   mkdir -p "$work/lists/partial" "$work/cache"
   cd "$work"
-  apt="apt-get -qq -o Dir::State::lists=$work/lists -o Dir::Cache=$work/cache -o APT::Sandbox::User=$(id -un)"
-  $apt update 2>/dev/null || true
-  $apt download "$1" && dpkg-deb -x ./*.deb "$tools/apt"
+  apt() { apt-get -qq -o "Dir::State::lists=$work/lists" -o "Dir::Cache=$work/cache" -o "APT::Sandbox::User=$(id -un)" "$@"; }
+  apt update 2>/dev/null || true
+  apt download "$1" && dpkg-deb -x ./*.deb "$tools/apt"
 )
 
 from_brew() { have brew && brew install "$1"; }
