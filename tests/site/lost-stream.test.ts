@@ -29,10 +29,7 @@ async function newest() {
   return Object.fromEntries(messages.map(({ subject, event }) => [subject, event.conditions ?? event]));
 }
 
-async function loseStorage() {
-  await rm(join(servers.dir, "nats/jetstream"), { recursive: true });
-  await servers.restartNats();
-}
+const loseStorage = () => servers.restartNats(() => rm(join(servers.dir, "nats/jetstream"), { recursive: true }));
 
 const LOSSES = {
   "is deleted": () => streams.delete(LIFECYCLE_STREAM),

@@ -22,7 +22,7 @@ export interface TestServers {
   /** A folder that is removed at the end. */
   dir: string;
   /** Resolves once the server is back. Clients reconnect a moment later. */
-  restartNats(): Promise<void>;
+  restartNats(whileDown?: () => Promise<unknown>): Promise<void>;
   /** Runs a service in this process. It stops with the rest, unless the test stops it sooner. */
   start(name: string, main: ServiceMain, ...overrides: SiteTable[]): Promise<RunningService>;
   stop(): Promise<void>;
@@ -83,7 +83,7 @@ export async function startServers(): Promise<TestServers> {
     bus,
     subscriber: { url: server.url, ...server.subscriber },
     dir,
-    restartNats: server.restart,
+    restartNats: (whileDown) => server.stop().then(whileDown).then(server.restart),
     start: async (name, main, ...overrides) =>
       running.adopt(await startService(name, settings(loginsOf(name), ...overrides), main), ({ stop }) => stop()),
     stop: () => running.disposeAsync(),
