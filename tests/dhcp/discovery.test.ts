@@ -75,6 +75,25 @@ describe("an expected switch that does not appear says why", () => {
     expect(await site.sim.getSwitch(one.mac)).toMatchObject({ bmcPassword: password });
   });
 
+  test("its BMC demands a new password, and the inventory says to keep the factory's", async () => {
+    const { rack, one } = await oneSwitch();
+    await site.api.forge.createCredential(
+      CredentialCreationRequest.create({
+        credentialType: CredentialType.SiteWideBmcRoot,
+        password: "example-site-wide",
+      }),
+    );
+    await site.sim.injectFault({ kind: FaultKind.BMC_PASSWORD_CHANGE_REQUIRED, bmcMac: one.mac });
+    Object.assign(one.entry, { bmc_retain_credentials: true });
+    await site.importRacks(rack);
+    await untilProblem(site, one, "password", { switchId: "", needsOperator: true });
+    expect(await site.sim.getSwitch(one.mac)).toMatchObject({ bmcPassword: one.spec.bmcPassword });
+
+    Object.assign(one.entry, { bmc_retain_credentials: false });
+    await site.importRacks(rack);
+    await site.until(one, { usable: true });
+  });
+
   test("create_switches is off, and its BMC is left alone", async () => {
     const { rack, one } = await oneSwitch();
     await site.restartService("site-explorer", { site_explorer: { create_switches: false } });

@@ -59,7 +59,8 @@ export function createExplorer(
     const managedPath = bmcLoginPath(bmcMac);
     const withInventory = wantsInventory(snapshot);
     const bmc = { mac: bmcMac, ip: addressOf(snapshot, bmcMac) ?? "", loginPaths: [managedPath, expectedPath] };
-    const { result } = await gateway.inspectBmc({ bmc, withInventory, setFirstPassword: !snapshot.record });
+    const setFirstPassword = !snapshot.record && !snapshot.expected.bmcRetainCredentials;
+    const { result } = await gateway.inspectBmc({ bmc, withInventory, setFirstPassword });
     if (!result) throw new Error("bmc-gateway gave an empty answer");
     if (result.$case === "failure") return { kind: "failure", failure: result.value };
     // The login has just worked, so it is fit to be the managed one.
