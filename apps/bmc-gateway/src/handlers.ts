@@ -66,8 +66,8 @@ export function gatewayHandlers(parts: Parts): BusService<typeof GatewayServiceS
         calls.add(1, { call: "inspect", result: "ok" });
         return { result: { $case: "tray", value: tray } };
       } catch (error) {
+        calls.add(1, { call: "inspect", result: error instanceof BmcError ? error.kind.toLowerCase() : "not_read" });
         if (!(error instanceof BmcError)) throw error;
-        calls.add(1, { call: "inspect", result: error.kind.toLowerCase() });
         return { result: { $case: "failure", value: { kind: BmcFailureKind[error.kind], message: error.message } } };
       }
     },
