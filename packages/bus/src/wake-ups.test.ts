@@ -48,6 +48,21 @@ test("a wake-up that a replica took and never finished goes to another", async (
   await expect.poll(unhandled).toBe(0);
 });
 
+test("a consumer that a site has tuned is used as it is", async () => {
+  const { consumers } = await jetstreamManager(servers.bus.internal);
+  await consumers.add(WAKE_STREAM, {
+    durable_name: "resource",
+    filter_subject: wakeSubject("resource", "a").replace(/a$/, "*"),
+    ack_policy: "explicit",
+    max_ack_pending: 7,
+  });
+  const woken = [];
+  consume("resource", woken);
+  await publish(wakeSubject("resource", "a"));
+  await expect.poll(() => woken).toEqual(["a"]);
+  expect((await consumers.info(WAKE_STREAM, "resource")).config.max_ack_pending).toBe(7);
+});
+
 test("a backlog is taken a few at a time, and work that hangs does not keep the rest out", async () => {
   for (const id of ["a", "b", "c"]) await publish(wakeSubject("rack", id));
   const woken = [];

@@ -1,5 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { AckPolicy, type ConsumerMessages, type JsMsg, jetstream, jetstreamManager } from "@nats-io/jetstream";
+import {
+  AckPolicy,
+  type ConsumerMessages,
+  JetStreamApiCodes,
+  JetStreamApiError,
+  type JsMsg,
+  jetstream,
+  jetstreamManager,
+} from "@nats-io/jetstream";
 import { nanos } from "@nats-io/transport-node";
 import { JOBS_PREFIX, JOBS_STREAM, type ObjectKind, unescapeToken, WAKE_PREFIX, WAKE_STREAM } from "@signalbox/model";
 import type { Bus } from "./connection.ts";
@@ -28,13 +36,17 @@ async function open(
   { kind, wake, atOnce, stopping }: Consumer,
 ): Promise<ConsumerMessages> {
   await ensureWakeStreams(bus);
-  const manager = await jetstreamManager(bus.internal, { checkAPI: false });
-  const info = await manager.consumers.add(stream, {
-    durable_name: kind,
-    filter_subject: `${prefix}.${kind}.*`,
-    ack_policy: AckPolicy.Explicit,
-    ack_wait: nanos(ACK_WAIT_MS),
-    max_ack_pending: atOnce,
+  const { consumers } = await jetstreamManager(bus.internal, { checkAPI: false });
+  // One that exists is used as it is: from 2.10 on, NATS refuses to add it again with other settings.
+  const info = await consumers.info(stream, kind).catch((error: unknown) => {
+    if (!(error instanceof JetStreamApiError && error.code === JetStreamApiCodes.ConsumerNotFound)) throw error;
+    return consumers.add(stream, {
+      durable_name: kind,
+      filter_subject: `${prefix}.${kind}.*`,
+      ack_policy: AckPolicy.Explicit,
+      ack_wait: nanos(ACK_WAIT_MS),
+      max_ack_pending: atOnce,
+    });
   });
   return jetstream(bus.internal)
     .consumers.getConsumerFromInfo(info)
