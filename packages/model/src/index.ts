@@ -151,7 +151,7 @@ export {
   switchSlaMs,
   switchStateLabel,
 } from "./switch-state.ts";
-export { errorMessage, foreignText } from "./text.ts";
+export { errorMessage, foreignText, shellWord } from "./text.ts";
 export {
   bmcLoginPath,
   EXPECTED_LOGIN_PREFIX,

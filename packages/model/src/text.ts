@@ -19,3 +19,8 @@ export function errorMessage(error: unknown): string {
   if (error.cause instanceof Error) return errorMessage(error.cause);
   return error instanceof AggregateError && !error.message ? errorMessage(error.errors[0]) : error.message;
 }
+
+/** Free text as one word of a command that a person will paste into a shell. */
+export function shellWord(text: string): string {
+  return /^[\w./][\w.:@/-]*$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}

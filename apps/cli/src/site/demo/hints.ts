@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { shellWord } from "@signalbox/model";
 import { PROGRAM } from "../../kit/invocation.ts";
 import { MANIFEST_FILE } from "./files.ts";
 
@@ -20,10 +21,6 @@ const hintsWith = (manifest: string): [heading: string, commands: string[]][] =>
     [`rack upgrade rack-01 --manifest ${manifest} --yes --wait`, "switch decommission rack-01-switch-9 --yes --wait"],
   ],
 ];
-
-function shellWord(text: string): string {
-  return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
-}
 
 /** With `mustName`, the commands cannot find the data folder by themselves. */
 export function hints(data: string, mustName: boolean): string {

@@ -4,6 +4,7 @@ import {
   isOverdue,
   isUsable,
   rackStateLabel,
+  shellWord,
   switchTitle,
   versionTime,
   whyUnavailable,
@@ -15,11 +16,6 @@ import type { RackSnapshot } from "@signalbox/store";
 type Account = Pick<Explanation, "summary"> & Partial<Explanation>;
 
 export const NO_ADVICE = { overdue: false, needsOperator: false, advice: "", command: "" };
-
-/** A rack id is free text, and the command is for a shell. */
-export function shellWord(text: string): string {
-  return /^\w[\w.:@/-]*$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
-}
 
 export function rackCommand(verb: string, id: string): string {
   return `signalbox rack ${verb} ${id.startsWith("-") ? "-- " : ""}${shellWord(id)}`;
