@@ -2,15 +2,18 @@ import { availableParallelism, cpus, loadavg } from "node:os";
 import { errorMessage } from "@signalbox/model";
 import { MAX_RACKS } from "@signalbox/simulator";
 import { Argument, InvalidArgumentError, program } from "commander";
-import { type Benchmark, type Options, startRun } from "./benchmark.ts";
+import { type Benchmark, type Options, type Run, startRun } from "./benchmark.ts";
 import { chaos, cluster, rolling } from "./chaos/runs.ts";
 import { engine } from "./engine/engine.ts";
 import { bringUp } from "./site/bring-up.ts";
 import { idle } from "./site/idle.ts";
-import { react } from "./site/react.ts";
+import { newcomer, newcomerBaseline } from "./site/newcomer.ts";
+import { react, reactBaseline } from "./site/react.ts";
 import { fullTable, longJobs } from "./site/rms.ts";
 
-const BY_DEFAULT: Record<string, Benchmark> = { engine, bringup: bringUp, react, idle };
+const BY_DEFAULT: Record<string, Benchmark> = { engine, bringup: bringUp, react, idle, newcomer };
+/** Taken first, so that they do not share the machine with the full site, which stays up. */
+const BASELINES: Record<string, (run: Run) => Promise<unknown>> = { react: reactBaseline, newcomer: newcomerBaseline };
 const BENCHMARKS: Record<string, Benchmark> = {
   ...BY_DEFAULT,
   "long-jobs": longJobs,
@@ -41,7 +44,10 @@ program
 
 const { json, ...options } = program.opts<Options & { json?: boolean }>();
 await using run = startRun(options);
-for (const name of program.args.length > 0 ? program.args : Object.keys(BY_DEFAULT)) {
+const names = program.args.length > 0 ? program.args : Object.keys(BY_DEFAULT);
+// A failure is kept, and reported by the benchmark that needs the baseline.
+for (const name of names) await BASELINES[name]?.(run).catch(() => {});
+for (const name of names) {
   const machine = { cores: availableParallelism(), cpu: cpus()[0]?.model, load: loadavg()[0], node: process.version };
   try {
     const { figures, lines, failed } = await (BENCHMARKS[name] as Benchmark)(run);

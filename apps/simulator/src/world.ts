@@ -39,6 +39,7 @@ export class World {
   readonly byNvosIp = new Map<string, Tray>();
   readonly calls: Record<string, number> = {};
   unknownHostRequests = 0;
+  fullTableRefusals = 0;
   /** A port has come up, and asks for an address. */
   onBoot: (tray: Tray, port: Port) => void = () => {};
 

@@ -111,13 +111,14 @@ export async function runFaults({ seed, racks, count, faults, ...options }: Faul
   const transitions = histories.values().reduce((sum, { length }) => sum + length, 0);
   const seconds = rounded((calmAt - startedAt) / 1000, 0);
   const { injected } = injector;
+  const struckInAll = count - injector.unspent();
   return {
     violations,
     failed: violations.length > 0,
     figures: {
       seed,
       switches: expected,
-      faults: count,
+      faults: struckInAll,
       seconds,
       settleSeconds,
       transitions,
@@ -127,7 +128,7 @@ export async function runFaults({ seed, racks, count, faults, ...options }: Faul
       violations,
     },
     lines: [
-      `  seed ${seed}: ${count} faults in ${seconds} s, on ${expected} switches that made ${transitions} transitions`,
+      `  seed ${seed}: ${struckInAll} of ${count} faults struck in ${seconds} s, on ${expected} switches that made ${transitions} transitions`,
       `  faults: ${tally(injected)}`,
       `  operations: ${tally(operations)}`,
       `  settled in ${settleSeconds} s; by an operator: ${tally(interventions)}`,

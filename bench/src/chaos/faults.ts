@@ -22,7 +22,7 @@ export interface Fault {
 
 /** The console is only a client of the API. */
 const NOT_SERVICES = ["supervisor", "postgres", "nats", "console"];
-/** Longer than every lease, the relay's lock and a ledger intent's deadline. */
+/** Longer than a pass's lease, the relay's lock and a ledger intent's deadline. */
 const LONG_FREEZE_MS = 32_000;
 
 export async function serviceNames(running: RunningSite): Promise<string[]> {
@@ -122,6 +122,8 @@ export interface Injector extends AsyncDisposable {
   injectOne(): Promise<void>;
   /** How many of each, by name. */
   injected: Record<string, number>;
+  /** How many of those still waited in the simulator at disposal, and so never struck. */
+  unspent(): number;
 }
 
 /** Disposal thaws what is frozen, and takes back the simulator's faults. */
@@ -131,8 +133,10 @@ export function startInjector(site: Omit<Victim, "undoAfter">, faults: readonly 
   const undoAfter: Victim["undoAfter"] = (ms, undo) =>
     void undoing.push(sleep(ms, undefined, { signal: ending.signal }).then(undo, undo));
   const injected: Record<string, number> = {};
+  let unspent = 0;
   return {
     injected,
+    unspent: () => unspent,
     async injectOne(): Promise<void> {
       let fault: Fault;
       do fault = site.dice.weighted(faults);
@@ -142,6 +146,7 @@ export function startInjector(site: Omit<Victim, "undoAfter">, faults: readonly 
     async [Symbol.asyncDispose](): Promise<void> {
       ending.abort();
       await Promise.all(undoing);
+      unspent = (await site.simulator.listFaults()).filter(({ fault, hits }) => hits < (fault?.times ?? 0)).length;
       await site.simulator.clearFaults();
     },
   };

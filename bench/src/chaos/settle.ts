@@ -76,7 +76,7 @@ export async function settle(client: Client, simulator: SimulatorClient, switche
     for (const rack of failed) await repair(rack).catch(ignoreRefusal);
   }
 
-  let lastSeen = "";
+  let fewestLeft = Number.POSITIVE_INFINITY;
   for (let giveUpAt = performance.now() + PATIENCE_MS; performance.now() < giveUpAt; await sleep(LOOK_EVERY_MS)) {
     const standing = await standingOf(client).catch((error: unknown) => void ignoreRefusal(error));
     if (!standing) continue;
@@ -87,10 +87,10 @@ export async function settle(client: Client, simulator: SimulatorClient, switche
       ...standing.operations.filter(({ endedAt }) => !endedAt),
     ];
     if (restless.length === 0 && standing.switches.length === switches) break;
-    // Going round in a circle is not progress, so only the number counts.
-    const seen = `${standing.switches.length} ${restless.filter((each) => !("kind" in each)).length}`;
-    if (seen !== lastSeen) giveUpAt = performance.now() + PATIENCE_MS;
-    lastSeen = seen;
+    // Going round in a circle is not progress, so only a new low counts.
+    const left = switches - standing.switches.length + restless.filter((each) => !("kind" in each)).length;
+    if (left < fewestLeft) giveUpAt = performance.now() + PATIENCE_MS;
+    fewestLeft = Math.min(left, fewestLeft);
     await attendTo(standing);
   }
   return settling;

@@ -32,15 +32,16 @@ const TUNINGS: Tuning[] = [
 const WARM_UP = 200;
 const TRIAL = 500;
 
-async function measure(workflows: number): Promise<PeerFigures> {
+async function rateOf({ poolSize, atOnce }: Tuning, count: number): Promise<PeerFigures> {
   await using owned = new AsyncDisposableStack();
   const { url } = await privatePostgres(owned);
-  async function rateOf({ poolSize, atOnce }: Tuning, count: number): Promise<PeerFigures> {
-    await using worker = await startWorker<PeerOrder>("peer-worker.ts", { url, poolSize } satisfies PeerSetup);
-    await worker.ask({ workflows: Math.min(WARM_UP, count), atOnce });
-    const seconds = Number(await worker.ask({ workflows: count, atOnce }));
-    return { poolSize, atOnce, perSecond: rounded(count / seconds, 1) };
-  }
+  await using worker = await startWorker<PeerOrder>("peer-worker.ts", { url, poolSize } satisfies PeerSetup);
+  await worker.ask({ workflows: Math.min(WARM_UP, count), atOnce });
+  const seconds = Number(await worker.ask({ workflows: count, atOnce }));
+  return { poolSize, atOnce, perSecond: rounded(count / seconds, 1) };
+}
+
+async function measure(workflows: number): Promise<PeerFigures> {
   const trials = await Array.fromAsync(TUNINGS, (tuning) => rateOf(tuning, Math.min(TRIAL, workflows)));
   const best = trials.reduce((a, b) => (b.perSecond > a.perSecond ? b : a));
   return await rateOf(best, workflows);

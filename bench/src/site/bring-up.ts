@@ -21,15 +21,19 @@ export const bringUp: Benchmark = async (run) => {
 
   const { peer, small } = against;
   const growth = rounded(small.switchesPerSecond / figures.switchesPerSecond, 2);
+  const cpuGrowth = rounded(figures.cpuMsPerSwitch / small.cpuMsPerSwitch, 2);
   return {
-    figures: { ...figures, peer, small, growth },
+    figures: { ...figures, peer, small, growth, cpuGrowth },
     lines: [
       ...lines,
       "",
       ...bringUpLines(small),
       peerLine(peer),
       target("the peer's rate", figures.switchesPerSecond >= peer.perSecond),
-      target(`at most ${MOST_GROWTH} times the small site's time per switch (${growth})`, growth <= MOST_GROWTH),
+      target(
+        `at most ${MOST_GROWTH} times the small site's cost per switch (time ${growth}, CPU ${cpuGrowth})`,
+        Math.max(growth, cpuGrowth) <= MOST_GROWTH,
+      ),
     ],
   };
 };

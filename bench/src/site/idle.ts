@@ -1,5 +1,6 @@
 // A Ready site that nobody asks for anything. It still reads every BMC once in five minutes, and is scraped.
 import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 import { type Benchmark, FULL_SITE_RACKS, rounded, target } from "../benchmark.ts";
 import { sharedSite } from "./ready-site.ts";
 import { meter, usageLines } from "./usage.ts";
@@ -25,6 +26,8 @@ export const idle: Benchmark = async (run) => {
   }
   const processes = await usage();
   const elapsed = (performance.now() - startedAt) / 1000;
+  if (!isDeepStrictEqual((await running.describe()).pids, pids))
+    throw new Error("a process ended while it was metered");
   const bmcRequestsPerSecond = rounded(((await bmcRequests()) - requestsBefore) / elapsed, 1);
 
   const { ours = [], servers = [] } = Object.groupBy(Object.entries(processes), ([name]) =>

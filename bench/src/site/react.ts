@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { listSwitches, subscribe } from "@signalbox/client";
 import { MaintenanceAction, RequestMaintenanceRequest, type Switch } from "@signalbox/proto/api";
-import { type Benchmark, FULL_SITE_RACKS, rounded, target } from "../benchmark.ts";
+import { type Benchmark, FULL_SITE_RACKS, type Run, rounded, target } from "../benchmark.ts";
 import { bringUpSite, type ReadySite, sharedSite } from "./ready-site.ts";
 
 const WARM_UP = 50;
@@ -66,13 +66,15 @@ async function measure({ site, running }: ReadySite): Promise<Latencies> {
   };
 }
 
-async function oneRack(): Promise<Latencies> {
-  await using ready = await bringUpSite(1);
-  return await measure(ready);
+export function reactBaseline(run: Run): Promise<Latencies> {
+  return run.once("one rack's latencies", async () => {
+    await using ready = await bringUpSite(1);
+    return await measure(ready);
+  });
 }
 
 export const react: Benchmark = async (run) => {
-  const small = await run.once("one rack's latencies", oneRack);
+  const small = await reactBaseline(run);
   const ready = await sharedSite(run, run.racks ?? FULL_SITE_RACKS);
   const large = await measure(ready);
   const { switches } = ready.figures;

@@ -2,7 +2,7 @@
 import { connect } from "@nats-io/transport-node";
 import { RackManagerService } from "@signalbox/proto/rms";
 import { RackManagerV2Service } from "@signalbox/proto/rms-v2";
-import type { SimulatorClient } from "@signalbox/simulator";
+import { type SimulatorClient, SWITCHES_PER_RACK } from "@signalbox/simulator";
 import { type RunningSite, type SimulatedSite, simulatedSite } from "@signalbox/testing/site";
 import { type Run, rounded } from "../benchmark.ts";
 import { follow } from "./milestones.ts";
@@ -13,6 +13,7 @@ const RMS_CALLS = [...Object.values(RackManagerService), ...Object.values(RackMa
 );
 /** RMS keeps 10,000 job records unless told otherwise, and a full site makes some 35,000. */
 const ROOMY_TABLE = { maxJobRecords: 1_000_000 };
+const SPARE_RACKS = 5;
 
 export interface BringUpFigures {
   switches: number;
@@ -33,15 +34,16 @@ export interface ReadySite extends AsyncDisposable {
   site: SimulatedSite;
   running: RunningSite;
   figures: BringUpFigures;
+  /** Simulated, and not imported. */
+  spareRacks: string[];
 }
 
-async function checkWorkWasDone(simulator: SimulatorClient): Promise<void> {
-  for (const { spec, jobsSubmitted: jobs, boundServices } of await simulator.listSwitches()) {
-    if (jobs?.disableMtls === 1 && boundServices.length > 0) continue;
-    throw new Error(
-      `${spec?.serial} did not have mTLS disabled once and end with a certificate: ${JSON.stringify(jobs)}`,
-    );
-  }
+async function checkWorkWasDone(simulator: SimulatorClient, switches: number): Promise<void> {
+  const done = (await simulator.listSwitches()).filter(
+    ({ jobsSubmitted, boundServices }) => jobsSubmitted?.disableMtls === 1 && boundServices.length > 0,
+  );
+  if (done.length !== switches)
+    throw new Error(`${done.length} of ${switches} switches had mTLS disabled once, and ended with a certificate`);
 }
 
 export async function bringUpSite(
@@ -49,11 +51,13 @@ export async function bringUpSite(
   rms: Parameters<SimulatorClient["configure"]>[0] = {},
 ): Promise<ReadySite> {
   await using owned = new AsyncDisposableStack();
-  const site = owned.use(await simulatedSite({ racks }));
+  const site = owned.use(await simulatedSite({ racks: racks + SPARE_RACKS }));
+  const rackIds = site.inventory.expectedRacks.expected_racks.map(({ rack_id }) => rack_id);
+  const spareRacks = rackIds.splice(racks);
   await site.simulator.configure({ ...ROOMY_TABLE, ...rms });
   const running = await site.up();
   const { events: login, pids } = await running.describe();
-  const switches = site.inventory.switches.length;
+  const switches = racks * SWITCHES_PER_RACK;
   await using subscriber = new AsyncDisposableStack();
   const nats = await connect({ servers: login.url, user: login.user, pass: login.password });
   subscriber.defer(() => nats.close());
@@ -63,13 +67,13 @@ export async function bringUpSite(
   const secondsTo = (time: number): number => (time - startedAt) / 1000;
   const [{ switchesReadyAt, racksReadyAt, transitions }, importSeconds] = await Promise.all([
     follow(nats, { switches, racks }),
-    site.importRacks().then(() => secondsTo(performance.now())),
+    site.importRacks(rackIds).then(() => secondsTo(performance.now())),
   ]);
   const secondsToShare = (share: number): number => secondsTo(switchesReadyAt[Math.ceil(share * switches) - 1] ?? 0);
   const seconds = secondsToShare(1);
   const processes = await usage();
 
-  await checkWorkWasDone(site.simulator);
+  await checkWorkWasDone(site.simulator, switches);
   const calls = Object.entries((await site.simulator.getStats()).calls);
   const rmsCalls = calls.filter(([name]) => RMS_CALLS.includes(name));
   const perSwitch = (counts: [string, number][]): number =>
@@ -89,7 +93,7 @@ export async function bringUpSite(
     processes,
   };
   const held = owned.move();
-  return { site, running, figures, [Symbol.asyncDispose]: () => held.disposeAsync() };
+  return { site, running, figures, spareRacks, [Symbol.asyncDispose]: () => held.disposeAsync() };
 }
 
 /** It runs on, for the benchmarks that follow. */

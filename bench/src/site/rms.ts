@@ -4,16 +4,15 @@ import { bringUpLines, bringUpSite } from "./ready-site.ts";
 
 const RACKS = 112;
 
-function against(what: string, rms: Parameters<typeof bringUpSite>[1]): Benchmark {
-  return async ({ racks = RACKS }) => {
-    await using ready = await bringUpSite(racks, rms);
-    return { figures: { ...ready.figures }, lines: [`  ${what}`, ...bringUpLines(ready.figures)] };
-  };
-}
+export const longJobs: Benchmark = async ({ racks = RACKS }) => {
+  await using ready = await bringUpSite(racks, { jobDurations: [{ milliseconds: 120_000 }] });
+  return { figures: { ...ready.figures }, lines: ["  every job takes two minutes", ...bringUpLines(ready.figures)] };
+};
 
-export const longJobs = against("every job takes two minutes", { jobDurations: [{ milliseconds: 120_000 }] });
-
-export const fullTable = against("RMS holds 1,000 job records, each for 20 s after its end", {
-  maxJobRecords: 1000,
-  jobExpiryMs: 20_000,
-});
+export const fullTable: Benchmark = async ({ racks = RACKS }) => {
+  await using ready = await bringUpSite(racks, { maxJobRecords: 1000, jobExpiryMs: 20_000 });
+  const { fullTableRefusals: refusals } = await ready.site.simulator.getStats();
+  if (refusals === 0) throw new Error("the table never filled; use more racks");
+  const what = `  RMS holds 1,000 job records, each for 20 s after its end, and had no room ${refusals} times`;
+  return { figures: { ...ready.figures, refusals }, lines: [what, ...bringUpLines(ready.figures)] };
+};

@@ -122,6 +122,7 @@ function handlers({ world, jobs, nsm, dhcp, ports }: Controlled): RpcHandlers<Si
       switches: world.byBmcMac.size,
       rmsJobRecords: jobs.size,
       unknownHostRequests: world.unknownHostRequests,
+      fullTableRefusals: world.fullTableRefusals,
     }),
   };
 }

@@ -200,6 +200,7 @@ describe("the job table", () => {
       nodeId: third.serial,
       errorMessage: expect.stringMatching(/^job tracker at capacity/),
     });
+    expect((await control.getStats()).fullTableRefusals).toBe(1);
     await control.advanceClock(2 * HOUR);
     expect((await disable(third)).response.status).toBe(SUCCESS);
   });

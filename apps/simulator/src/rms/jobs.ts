@@ -72,7 +72,9 @@ export class Jobs {
   noRoom(): string | undefined {
     const { faults, settings } = this.#world;
     if (faults.has(FaultKind.RMS_SHUTTING_DOWN)) return "server is shutting down; no new jobs are accepted";
-    return this.size < settings.maxJobRecords ? undefined : `job tracker at capacity (${settings.maxJobRecords} jobs)`;
+    if (this.size < settings.maxJobRecords) return undefined;
+    this.#world.fullTableRefusals++;
+    return `job tracker at capacity (${settings.maxJobRecords} jobs)`;
   }
 
   /** Why this node cannot be given a job of this kind now, if so. */
