@@ -12,7 +12,12 @@ export interface Milestones {
   transitions: number;
 }
 
-export async function follow(nats: NatsConnection, size: { switches: number; racks: number }): Promise<Milestones> {
+/** Rejects when anything reaches Error, except a rack that `mend` takes on. */
+export async function follow(
+  nats: NatsConnection,
+  size: { switches: number; racks: number },
+  mend?: (rackId: string, cause: string) => boolean,
+): Promise<Milestones> {
   const events = nats.subscribe(`${LIFECYCLE_PREFIX}.*.*.state`);
   using silence = setTimeout(() => events.unsubscribe(), SILENCE_LIMIT_MS);
   const ready = new Set<string>();
@@ -22,7 +27,8 @@ export async function follow(nats: NatsConnection, size: { switches: number; rac
     const event = message.json<SwitchStateEvent | RackStateEvent>();
     silence.refresh();
     transitions++;
-    if (event.state.state === "error") throw new Error(`${message.subject} reports Error: ${event.state.cause}`);
+    if (event.state.state === "error" && ("usable" in event || !mend?.(event.rack_id, event.state.cause)))
+      throw new Error(`${message.subject} reports Error: ${event.state.cause}`);
     if ("usable" in event && event.usable && !usableAt.has(event.switch_id))
       usableAt.set(event.switch_id, performance.now());
     ready[event.state.state === "ready" ? "add" : "delete"](message.subject);

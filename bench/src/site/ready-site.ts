@@ -49,6 +49,7 @@ async function checkWorkWasDone(simulator: SimulatorClient, switches: number): P
 export async function bringUpSite(
   racks: number,
   rms: Parameters<SimulatorClient["configure"]>[0] = {},
+  mend?: (running: RunningSite, rackId: string, cause: string) => boolean,
 ): Promise<ReadySite> {
   await using owned = new AsyncDisposableStack();
   const site = owned.use(await simulatedSite({ racks: racks + SPARE_RACKS }));
@@ -66,7 +67,7 @@ export async function bringUpSite(
   const startedAt = performance.now();
   const secondsTo = (time: number): number => (time - startedAt) / 1000;
   const [{ switchesReadyAt, racksReadyAt, transitions }, importSeconds] = await Promise.all([
-    follow(nats, { switches, racks }),
+    follow(nats, { switches, racks }, mend?.bind(null, running)),
     site.importRacks(rackIds).then(() => secondsTo(performance.now())),
   ]);
   const secondsToShare = (share: number): number => secondsTo(switchesReadyAt[Math.ceil(share * switches) - 1] ?? 0);
