@@ -68,6 +68,7 @@ export async function runFaults({ seed, racks, count, faults, ...options }: Faul
     dice: diceFor(`work ${seed}`),
     progress: () => struck / count,
     isQuiet: options.isQuiet,
+    isOrderly: options.isGraceful,
   });
   const dice = diceFor(`faults ${seed}`);
   const injector = startInjector({ running, simulator, dice }, faults);

@@ -38,6 +38,8 @@ export interface WorkloadOptions {
   /** From 0 to 1, at which the requests end. */
   progress(): number;
   isQuiet?: boolean;
+  /** No switch is decommissioned from under a rack's cycle, which would rightly fail the rack (X20). */
+  isOrderly?: boolean;
 }
 
 const operationsIn = ({ results }: { results: RequestResult[] }): Operation[] =>
@@ -53,7 +55,7 @@ export function ignoreRefusal(error: unknown): [] {
   return [];
 }
 
-export function startWorkload({ site, client, dice, progress, isQuiet }: WorkloadOptions): Workload {
+export function startWorkload({ site, client, dice, progress, isQuiet, isOrderly }: WorkloadOptions): Workload {
   const waiting = site.inventory.expectedRacks.expected_racks.map(({ rack_id }) => rack_id);
   const retiring = new Set(waiting.filter((_, index) => index % RETIRE_ONE_IN === 1));
   const perImport = Math.ceil(waiting.length / IMPORTS);
@@ -67,6 +69,7 @@ export function startWorkload({ site, client, dice, progress, isQuiet }: Workloa
       .then(operationsIn);
 
   async function upgrade(rackId: string): Promise<Operation[]> {
+    if (isOrderly && retiring.has(rackId)) return [];
     const [name, versions] = dice.pick([...BUNDLES]);
     const activities = [Activity.FIRMWARE, Activity.NVOS, Activity.FABRIC];
     const work = { activities, manifest: firmwareManifest(name, versions), force: true };
@@ -77,6 +80,7 @@ export function startWorkload({ site, client, dice, progress, isQuiet }: Workloa
 
   async function retire(rackId: string): Promise<Operation[]> {
     if (!retiring.has(rackId)) return [];
+    if (isOrderly && (await client.racks.getRack({ rackId })).rack?.state !== "Ready") return [];
     const request = DecommissionSwitchesRequest.create({ filter: { switches: anySwitch(rackId) } });
     return operationsIn(await client.switches.decommissionSwitches(request));
   }
