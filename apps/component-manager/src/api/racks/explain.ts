@@ -31,6 +31,13 @@ function resumeAdvice({ record, members }: RackSnapshot): Partial<Explanation> |
   };
 }
 
+/** For a rack that waits for switches that need no resume: they are busy, or have only just recovered. */
+function waitAdvice({ members }: RackSnapshot): Partial<Explanation> {
+  const awaited = members.find((one) => !isUsable(one));
+  if (!awaited) return { advice: "Wait: the rack is about to notice that its switches are usable." };
+  return { advice: `See what ${switchTitle(awaited)} waits for.`, command: `signalbox explain ${awaited.id}` };
+}
+
 function failedCycle(rack: RackSnapshot, cause: string): Account {
   const { id, cycle } = rack.record;
   const jobs = [cycle?.firmwareJobs, cycle?.imageJobs, cycle?.passwordJobs].map((all) => Object.values(all ?? {}));
@@ -88,7 +95,7 @@ function account(rack: RackSnapshot): Account {
       .filter((one) => !isUsable(one))
       .map((one) => `the switch ${switchTitle(one)} ${whyUnavailable(one)}`);
     const summary = `Error: ${held.join("; ") || state.cause}. It is Ready again once every switch is usable`;
-    return { summary, ...resumeAdvice(rack) };
+    return { summary, ...(resumeAdvice(rack) ?? waitAdvice(rack)) };
   }
 
   const detail = outcome?.outcome === "wait" ? outcome.reason : outcome?.outcome === "error" ? outcome.err : undefined;
