@@ -6,6 +6,16 @@ export {
   disableMtlsState,
   IN_NO_RACK,
 } from "./bring-up.ts";
+export {
+  type Action,
+  type ActionKind,
+  actionName,
+  type CallResult,
+  type FirmwareComponent,
+  isUnderWay,
+  isUnsent,
+  type Outcome,
+} from "./call.ts";
 export { type Condition, describePause, pausedCondition, switchConditions, unreachability } from "./conditions.ts";
 export {
   activitiesOf,
