@@ -1,5 +1,7 @@
-import { defineConfig } from "vitest/config";
+import { defaultExclude, defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
+
+const FOLDERS = "{apps,packages,bench,tests}";
 
 /** Files that start processes are small and slow. Left to the end, they would keep one worker waiting for the other. */
 class ProcessesFirst extends BaseSequencer {
@@ -11,7 +13,12 @@ class ProcessesFirst extends BaseSequencer {
 
 export default defineConfig({
   test: {
-    include: ["{apps,packages,bench}/**/*.test.ts", "tests/**/*.test.ts"],
+    projects: [
+      {
+        test: { name: "fast", include: [`${FOLDERS}/**/*.test.ts`], exclude: [...defaultExclude, "**/*.slow.test.ts"] },
+      },
+      { test: { name: "slow", include: [`${FOLDERS}/**/*.slow.test.ts`] } },
+    ],
     globalSetup: "packages/testing/src/global-setup.ts",
     // Limits for a test that hangs, not measures of speed.
     testTimeout: 120_000,

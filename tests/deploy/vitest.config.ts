@@ -3,7 +3,7 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
-    include: ["tests/deploy/*.slow.ts"],
+    include: ["tests/deploy/*.deploy.ts"],
     testTimeout: 900_000,
     hookTimeout: 900_000,
     expect: { poll: { timeout: 120_000, interval: 250 } },
