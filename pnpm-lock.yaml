@@ -413,18 +413,15 @@ importers:
 
   apps/component-manager:
     dependencies:
-      '@bufbuild/protobuf':
-        specifier: 'catalog:'
-        version: 2.17.0
       '@grpc/grpc-js':
         specifier: 'catalog:'
         version: 1.14.7
-      '@grpc/reflection':
-        specifier: 1.0.4
-        version: 1.0.4(@grpc/grpc-js@1.14.7)
       '@opentelemetry/api':
         specifier: 'catalog:'
         version: 1.10.0
+      '@signalbox/api':
+        specifier: workspace:*
+        version: link:../../packages/api
       '@signalbox/batch':
         specifier: workspace:*
         version: link:../../packages/batch
@@ -446,9 +443,6 @@ importers:
       '@signalbox/reconciler':
         specifier: workspace:*
         version: link:../../packages/reconciler
-      '@signalbox/resources':
-        specifier: workspace:*
-        version: link:../../packages/resources
       '@signalbox/service':
         specifier: workspace:*
         version: link:../../packages/service
@@ -461,9 +455,6 @@ importers:
       drizzle-orm:
         specifier: 'catalog:'
         version: 0.45.4(@opentelemetry/api@1.10.0)(@types/pg@8.23.1)(pg@8.23.1)
-      grpc-health-check:
-        specifier: 2.1.0
-        version: 2.1.0
       p-limit:
         specifier: 'catalog:'
         version: 7.3.3
@@ -780,6 +771,63 @@ importers:
       '@types/pg':
         specifier: 'catalog:'
         version: 8.23.1
+
+  packages/api:
+    dependencies:
+      '@bufbuild/protobuf':
+        specifier: 'catalog:'
+        version: 2.17.0
+      '@grpc/grpc-js':
+        specifier: 'catalog:'
+        version: 1.14.7
+      '@grpc/reflection':
+        specifier: 1.0.4
+        version: 1.0.4(@grpc/grpc-js@1.14.7)
+      '@opentelemetry/api':
+        specifier: 'catalog:'
+        version: 1.10.0
+      '@signalbox/batch':
+        specifier: workspace:*
+        version: link:../batch
+      '@signalbox/bus':
+        specifier: workspace:*
+        version: link:../bus
+      '@signalbox/manifest':
+        specifier: workspace:*
+        version: link:../manifest
+      '@signalbox/model':
+        specifier: workspace:*
+        version: link:../model
+      '@signalbox/paused':
+        specifier: workspace:*
+        version: link:../paused
+      '@signalbox/proto':
+        specifier: workspace:*
+        version: link:../proto
+      '@signalbox/resources':
+        specifier: workspace:*
+        version: link:../resources
+      '@signalbox/service':
+        specifier: workspace:*
+        version: link:../service
+      '@signalbox/store':
+        specifier: workspace:*
+        version: link:../store
+      '@signalbox/telemetry':
+        specifier: workspace:*
+        version: link:../telemetry
+      drizzle-orm:
+        specifier: 'catalog:'
+        version: 0.45.4(@opentelemetry/api@1.10.0)(@types/pg@8.23.1)(pg@8.23.1)
+      grpc-health-check:
+        specifier: 2.1.0
+        version: 2.1.0
+      p-limit:
+        specifier: 'catalog:'
+        version: 7.3.3
+      pino:
+        specifier: 'catalog:'
+        version: 10.4.0
 
   packages/batch:
     dependencies:

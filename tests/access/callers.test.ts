@@ -9,9 +9,9 @@ import { ListAuditEntriesRequest, ListExpectedSwitchesRequest, PauseSwitchReques
 import { ExpectedSwitchRequest, ForgeService } from "@signalbox/proto/forge";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { initSite } from "../../apps/cli/src/site/init/init.ts";
-import { callerOf } from "../../apps/component-manager/src/api/access/guard.ts";
-import { serveApi } from "../../apps/component-manager/src/api/server.ts";
 import { mutualTls } from "../../apps/simulator/src/certificates.ts";
+import { callerOf } from "../../packages/api/src/access/guard.ts";
+import { serveApi } from "../../packages/api/src/server.ts";
 import { aSwitch, bmcMac, outcomeOf } from "../api/api.fixture.ts";
 import { identityIn, SERVERS } from "./identity.fixture.ts";
 import { type SecureApi, startSecureApi } from "./secure-api.fixture.ts";

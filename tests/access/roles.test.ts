@@ -3,7 +3,7 @@ import { Client, credentials, status } from "@grpc/grpc-js";
 import * as signalbox from "@signalbox/proto/api";
 import { ForgeService } from "@signalbox/proto/forge";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { serveApi } from "../../apps/component-manager/src/api/server.ts";
+import { serveApi } from "../../packages/api/src/server.ts";
 import { type SecureApi, startSecureApi } from "./secure-api.fixture.ts";
 
 const CALLERS = ["nobody", "unmapped", "dhcp", "viewer", "operator", "admin"];

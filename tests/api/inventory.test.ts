@@ -2,7 +2,7 @@ import { connect } from "@signalbox/client";
 import { bmcLoginPath, EXPECTED_LOGIN_PREFIX, nvosLoginPath } from "@signalbox/model";
 import { ImportInventoryRequest, ListExpectedSwitchesRequest } from "@signalbox/proto/api";
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
-import { startOrphanCollector } from "../../apps/component-manager/src/api/inventory/index.ts";
+import { startOrphanCollector } from "../../packages/api/src/inventory/index.ts";
 import { type Api, aRack, aSwitch, bmcMac, nvosMac, outcomeOf, startApi } from "./api.fixture.ts";
 
 let api: Api;

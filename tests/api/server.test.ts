@@ -9,9 +9,9 @@ import type { RpcCall } from "@signalbox/proto/grpc";
 import { openDatabase } from "@signalbox/store";
 import type { SiteTable } from "@signalbox/testing";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { requesterOf } from "../../apps/component-manager/src/api/requester.ts";
-import { type AddService, serveApi } from "../../apps/component-manager/src/api/server.ts";
 import { mutualTls } from "../../apps/simulator/src/certificates.ts";
+import { requesterOf } from "../../packages/api/src/requester.ts";
+import { type AddService, serveApi } from "../../packages/api/src/server.ts";
 import { type Api, aSwitch, outcomeOf, startApi } from "./api.fixture.ts";
 
 let api: Api;

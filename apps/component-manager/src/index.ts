@@ -1,16 +1,16 @@
+import { type Devices, type Hardware, startApi } from "@signalbox/api";
 import { serveRequests, type Vault, vaultClient } from "@signalbox/bus";
 import { ComponentServiceService, LockServiceService, RackCallServiceService } from "@signalbox/proto/internal";
 import { type ServiceContext, type ServiceMain, startPruning } from "@signalbox/service";
-import type { Hardware } from "./api/hardware.ts";
-import { startApi } from "./api/index.ts";
 import { createBackend } from "./backends/index.ts";
 import { startDirectOperations } from "./direct/operations.ts";
 import { startJobs } from "./jobs/jobs.ts";
+import { describeHolder, findHolders, withdraw } from "./jobs/ledger.ts";
 import { lockHandlers } from "./jobs/locks.ts";
 import { rackCallHandlers } from "./jobs/rack-calls.ts";
 import { switchCallHandlers } from "./jobs/switch-calls.ts";
 
-async function startHardware(context: ServiceContext, vault: Vault): Promise<Hardware | undefined> {
+async function startDevices(context: ServiceContext, vault: Vault): Promise<Devices | undefined> {
   const backend = createBackend(context.settings);
   if (!backend) return undefined;
   const jobs = startJobs(context, backend, vault);
@@ -32,5 +32,12 @@ export const main: ServiceMain = async (context) => {
   });
   const vault = vaultClient(context.bus);
   context.onStop(await serveRequests(context.bus, LockServiceService, lockHandlers(context.db)));
-  await startApi({ ...context, vault }, await startHardware(context, vault));
+  const hardware: Hardware = {
+    devices: await startDevices(context, vault),
+    withdraw,
+    async describeHolders(db, bmcMacs) {
+      return new Map([...(await findHolders(db, bmcMacs))].map(([mac, holder]) => [mac, describeHolder(holder)]));
+    },
+  };
+  await startApi({ ...context, vault, hardware });
 };

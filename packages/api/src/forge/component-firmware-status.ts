@@ -13,17 +13,17 @@ import {
   type OperationRecord,
   type Queryable,
 } from "@signalbox/store";
-import type { Plan } from "../../direct/plan.ts";
 import type { ApiContext } from "../context.ts";
 import { readRackId } from "../fields.ts";
-import { type Hardware, requireHardware } from "../hardware.ts";
+import type { DirectPlan } from "../hardware.ts";
+import { requireDevices } from "../hardware.ts";
 import { invalid } from "../refusals.ts";
 import { checkLength } from "../switches/selection.ts";
 import type { ForgeHandlers } from "./component-maintenance.ts";
 import { failure, type Named, namedSwitches } from "./component-targets.ts";
 import { cycleStatus } from "./cycle-status.ts";
 
-function stateOf({ state }: OperationRecord, { at, jobStatus = "queued" }: Plan): FirmwareUpdateState {
+function stateOf({ state }: OperationRecord, { at, jobStatus = "queued" }: DirectPlan): FirmwareUpdateState {
   if (state === "succeeded") return FirmwareUpdateState.FW_STATE_COMPLETED;
   if (state === "failed") return FirmwareUpdateState.FW_STATE_FAILED;
   if (jobStatus === "verifying") return FirmwareUpdateState.FW_STATE_VERIFYING;
@@ -33,7 +33,7 @@ function stateOf({ state }: OperationRecord, { at, jobStatus = "queued" }: Plan)
 }
 
 function directStatus(named: Named, operation: OperationRecord): FirmwareUpdateStatus {
-  const plan = operation.plan as Plan;
+  const plan = operation.plan as DirectPlan;
   return {
     result: operation.state === "failed" ? failure(named, Code.INTERNAL_ERROR, operation.message) : named.result,
     state: stateOf(operation, plan),
@@ -64,10 +64,10 @@ async function rackStatuses(db: Queryable, { rackIds }: RackIdList): Promise<Fir
   });
 }
 
-export function firmwareStatusHandlers({ db }: ApiContext, hardware: Hardware | undefined): ForgeHandlers {
+export function firmwareStatusHandlers({ db, hardware }: ApiContext): ForgeHandlers {
   return {
     async getComponentFirmwareStatus({ target }) {
-      requireHardware(hardware);
+      requireDevices(hardware);
       if (target?.$case === "rackIds") return { statuses: await rackStatuses(db, target.value) };
       const named = await namedSwitches(db, target);
       // An update that was made before the switch was discovered is filed under its BMC MAC.

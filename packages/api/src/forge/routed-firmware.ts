@@ -8,9 +8,9 @@ import {
   type UpdateFirmwareObjectTarget,
 } from "@signalbox/proto/forge";
 import { RpcError } from "@signalbox/proto/grpc";
-import type { FirmwareComponent } from "../../backends/backend.ts";
 import type { ApiContext } from "../context.ts";
 import { readRackId } from "../fields.ts";
+import type { FirmwareComponent } from "../hardware.ts";
 import { type Download, givenManifest } from "../manifests.ts";
 import { type CycleWish, requestCycle } from "../racks/requests.ts";
 import { plannerFor, readToken } from "../racks/work.ts";

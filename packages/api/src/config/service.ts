@@ -25,7 +25,6 @@ import {
 } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { readText } from "../fields.ts";
-import type { Hardware } from "../hardware.ts";
 import { pageOf, pageSize, readPageToken } from "../paging.ts";
 import { invalid, notFound } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
@@ -95,13 +94,10 @@ function storedBeside(db: Queryable, wanted: Wanted[]): Promise<ResourceView[]> 
   return findResources(db, { bmcMacs: [...new Set(wanted.map(({ owner }) => owner.bmcMac))] });
 }
 
-export function configHandlers(
-  { db, log, settings }: ApiContext,
-  hardware: Hardware | undefined,
-): RpcHandlers<typeof ConfigServiceService> {
+export function configHandlers({ db, log, settings, hardware }: ApiContext): RpcHandlers<typeof ConfigServiceService> {
   const bindsNvue = effectiveServices(settings.switch_state_controller.switch_mtls_services).includes("nvue_api");
   const noCertificates =
-    (hardware ? hardware.backend.cannot("certificate") : "the site has no component manager") ??
+    (hardware.devices ? hardware.devices.backend.cannot("certificate") : "the site has no component manager") ??
     (bindsNvue ? undefined : "switch_mtls_services leaves out nvue_api");
 
   function unsupported(wanted: Wanted[]): ResourceProblem[] {

@@ -15,7 +15,6 @@ import {
   type Queryable,
   readSwitches,
 } from "@signalbox/store";
-import { withdraw } from "../jobs/ledger.ts";
 import type { ApiContext } from "./context.ts";
 import { readUuid } from "./fields.ts";
 import { pageOf, pageSize, readPageToken } from "./paging.ts";
@@ -37,11 +36,11 @@ async function targetsOf(db: Queryable, name: string): Promise<string[]> {
 }
 
 /** Uses up the key of the call that the controller would make, which a stale replica might otherwise still send. */
-async function stopMaintenance(tx: Queryable, record: SwitchRecord): Promise<boolean> {
+async function stopMaintenance({ hardware }: ApiContext, tx: Queryable, record: SwitchRecord): Promise<boolean> {
   if (hasDispatched(record)) return false;
   const { id, bmcMac } = record;
   const waiter = { kind: "switch" as const, id };
-  return withdraw(tx, {
+  return hardware.withdraw(tx, {
     key: switchCallKey(record),
     action: "maintenance",
     waiter,
@@ -63,14 +62,19 @@ async function stillOpen(tx: Queryable, id: string): Promise<OperationRecord | u
   return operation;
 }
 
-async function cancel(tx: Queryable, { id, target }: OperationRecord, requester: string): Promise<void> {
+async function cancel(
+  context: ApiContext,
+  tx: Queryable,
+  { id, target }: OperationRecord,
+  requester: string,
+): Promise<void> {
   const [record] = await lockSwitches(tx, [target]);
   const operation = await stillOpen(tx, id);
   if (!operation) return;
   const { slot, state } = operation;
   const tooLate = failedPrecondition("it is too late to cancel: a call for this operation may have reached the switch");
   if (!record || slot === "direct" || slot === "rack") throw tooLate;
-  if (state === "running" && (slot !== "maintenance" || !(await stopMaintenance(tx, record)))) throw tooLate;
+  if (state === "running" && (slot !== "maintenance" || !(await stopMaintenance(context, tx, record)))) throw tooLate;
 
   await advanceOperations(tx, [{ target, slot, state: "cancelled", message: `cancelled by ${requester}` }]);
   await editSwitches(tx, [{ id: target, ...WITHDRAWN[slot] }]);
@@ -145,7 +149,7 @@ export function operationHandlers(
       await inTransaction(db, (tx) =>
         operation.slot === "rack"
           ? cancelCycle(context, tx, operation, requesterOf(call))
-          : cancel(tx, operation, requesterOf(call)),
+          : cancel(context, tx, operation, requesterOf(call)),
       );
       return reply(await load(id));
     },

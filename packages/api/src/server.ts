@@ -54,7 +54,10 @@ function gate(streams: Set<() => void>): ServerInterceptor {
 }
 
 /** `register` may add a service more than once, each time with some of its methods. */
-export async function serveApi(context: ApiContext, register: (add: AddService) => void): Promise<ApiServer> {
+export async function serveApi(
+  context: Omit<ApiContext, "hardware">,
+  register: (add: AddService) => void,
+): Promise<ApiServer> {
   const { settings, log } = context;
   const listener = openListener(settings, log);
   const auditor = createAuditor(context);

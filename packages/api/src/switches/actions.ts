@@ -7,11 +7,10 @@ import {
   type SwitchFilter,
 } from "@signalbox/proto/api";
 import { findEndpoints, findOperations, findSwitchIds, type Queryable, readSwitches } from "@signalbox/store";
-import type { DirectRequest } from "../../direct/operations.ts";
-import type { Step } from "../../direct/plan.ts";
 import type { ApiContext } from "../context.ts";
 import { readText } from "../fields.ts";
-import { type Hardware, requireHardware, unimplemented } from "../hardware.ts";
+import type { DirectRequest, Step } from "../hardware.ts";
+import { requireDevices, unimplemented } from "../hardware.ts";
 import { invalid } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
 import { operationMessages } from "./messages.ts";
@@ -69,11 +68,12 @@ export async function resultsOf(db: Queryable, filed: Filed[]): Promise<{ result
   return { results };
 }
 
-export function actionHandlers(context: ApiContext, hardware: Hardware | undefined): SwitchHandlers {
+export function actionHandlers(context: ApiContext): SwitchHandlers {
+  const { hardware } = context;
   const { db } = context;
 
   async function sendDirect(ids: string[], request: DirectRequest, { dryRun }: Asker): Promise<Filed[]> {
-    const { direct } = requireHardware(hardware);
+    const { direct } = requireDevices(hardware);
     const endpoints = await findEndpoints(db, ids);
     const filed = ids.map(async (id): Promise<Filed | undefined> => {
       const endpoint = endpoints.get(id);
@@ -99,7 +99,7 @@ export function actionHandlers(context: ApiContext, hardware: Hardware | undefin
 
     async requestMaintenance(request, call) {
       const kind = kindOf(request);
-      const unsupported = requireHardware(hardware).backend.cannot(kind === "certificate" ? kind : "power");
+      const unsupported = requireDevices(hardware).backend.cannot(kind === "certificate" ? kind : "power");
       if (unsupported) throw unimplemented(unsupported);
       const asker = { requester: requesterOf(call), dryRun: request.dryRun };
       const ids = await findSwitchIds(db, await criteriaOf(db, request.filter));

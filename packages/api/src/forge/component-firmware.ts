@@ -8,11 +8,9 @@ import {
 import { RpcError } from "@signalbox/proto/grpc";
 import { profileOf } from "@signalbox/service/settings";
 import { storeManifest } from "@signalbox/store";
-import type { FirmwareComponent } from "../../backends/backend.ts";
-import type { DirectRequest } from "../../direct/operations.ts";
-import type { Step } from "../../direct/plan.ts";
 import type { ApiContext } from "../context.ts";
-import { type Hardware, requireHardware, unimplemented } from "../hardware.ts";
+import type { DirectRequest, FirmwareComponent, Step } from "../hardware.ts";
+import { requireDevices, unimplemented } from "../hardware.ts";
 import { type Download, givenManifest, profileManifest, profileToken } from "../manifests.ts";
 import { readToken } from "../racks/work.ts";
 import { failedPrecondition, invalid, notFound } from "../refusals.ts";
@@ -57,7 +55,8 @@ function manifestSteps(digest: string, wanted: FirmwareComponent[], force: boole
   return isAll || wanted.includes("NVOS") ? [...firmware, { kind: "image", digest }, { kind: "password" }] : firmware;
 }
 
-export function firmwareHandlers(context: ApiContext, hardware: Hardware | undefined): ForgeHandlers {
+export function firmwareHandlers(context: ApiContext): ForgeHandlers {
+  const { hardware } = context;
   const { db, vault, settings } = context;
 
   async function downloadFor(request: UpdateComponentFirmwareRequest, found: Found[]): Promise<Download> {
@@ -82,7 +81,7 @@ export function firmwareHandlers(context: ApiContext, hardware: Hardware | undef
     components: FirmwareComponent[],
     found: Found[],
   ): Promise<Pick<DirectRequest, "steps" | "accessToken" | "targetVersion">> {
-    if (requireHardware(hardware).backend.name === "rms") {
+    if (requireDevices(hardware).backend.name === "rms") {
       const { manifest, accessToken } = await downloadFor(request, found);
       const steps = manifestSteps(await storeManifest(db, manifest.text), components, request.forceUpdate);
       return { steps: steps as DirectRequest["steps"], accessToken, targetVersion: manifest.label };
@@ -97,7 +96,7 @@ export function firmwareHandlers(context: ApiContext, hardware: Hardware | undef
 
   return {
     async updateComponentFirmware(request, call) {
-      const { direct } = requireHardware(hardware);
+      const { direct } = requireDevices(hardware);
       const { target } = request;
       if (!target) throw invalid("target", "is required: switches or racks");
       const requester = requesterOf(call);
@@ -125,7 +124,7 @@ export function firmwareHandlers(context: ApiContext, hardware: Hardware | undef
     },
 
     async listComponentFirmwareVersions({ target }) {
-      const { backend } = requireHardware(hardware);
+      const { backend } = requireDevices(hardware);
       if (target?.$case === "rackIds") throw unimplemented("firmware versions are not listed for racks");
       const named = await namedSwitches(db, target);
       if (isRouted(context, { bypassStateController: false })) {

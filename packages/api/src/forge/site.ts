@@ -3,7 +3,7 @@ import { BuildInfo, type ForgeService, InterfaceType, type RuntimeConfig } from 
 import type { RpcCall, RpcHandlers } from "@signalbox/proto/grpc";
 import { formatAddress } from "@signalbox/service/settings";
 import { findInterfaces } from "@signalbox/store";
-import manifest from "../../../../../package.json" with { type: "json" };
+import manifest from "../../../../package.json" with { type: "json" };
 import type { ApiContext } from "../context.ts";
 import { readAddress, readUuid } from "../fields.ts";
 import { listenAddress } from "../server.ts";

@@ -11,9 +11,8 @@ import {
   siteOutbox,
   wakeUp,
 } from "@signalbox/store";
-import type { Plan } from "../../direct/plan.ts";
-import { describeHolder, findHolders } from "../../jobs/ledger.ts";
 import type { ApiContext } from "../context.ts";
+import type { DirectPlan } from "../hardware.ts";
 import { invalid } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
 import { switchMessage } from "./messages.ts";
@@ -29,7 +28,7 @@ export function checkedReason(given: string): string {
   return reason;
 }
 
-export function pauseHandlers({ db, log }: ApiContext): SwitchHandlers {
+export function pauseHandlers({ db, log, hardware }: ApiContext): SwitchHandlers {
   function setPause(id: string, wanted: Omit<Pause, "at"> | null): Promise<void> {
     return inTransaction(db, async (tx) => {
       const [record] = await lockSwitches(tx, [id]);
@@ -41,7 +40,7 @@ export function pauseHandlers({ db, log }: ApiContext): SwitchHandlers {
       await announceConditions(tx, [id], wanted && record.pause ? undefined : "paused");
       if (wanted) return;
       const held = (await findOperations(tx, { targets: [id], onlyOpen: true })).filter(
-        ({ plan }) => (plan as Plan | null)?.awaitsUnpause,
+        ({ plan }) => (plan as DirectPlan | null)?.awaitsUnpause,
       );
       await enqueue(
         tx,
@@ -52,8 +51,8 @@ export function pauseHandlers({ db, log }: ApiContext): SwitchHandlers {
   }
 
   async function inFlight({ bmcMac, callKey }: SwitchRecord): Promise<string> {
-    const holder = bmcMac && (await findHolders(db, [bmcMac])).get(bmcMac);
-    if (holder) return describeHolder(holder);
+    const holder = bmcMac && (await hardware.describeHolders(db, [bmcMac])).get(bmcMac);
+    if (holder) return holder;
     return callKey === null ? "" : "a call that the controller had already decided on";
   }
 

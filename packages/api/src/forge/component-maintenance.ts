@@ -4,7 +4,7 @@ import { SystemPowerControl } from "@signalbox/proto/common";
 import { ComponentManagerStatusCode as Code, type ComponentResult, type ForgeService } from "@signalbox/proto/forge";
 import type { RpcHandlers } from "@signalbox/proto/grpc";
 import type { ApiContext } from "../context.ts";
-import { type Hardware, requireHardware, unimplemented } from "../hardware.ts";
+import { requireDevices, unimplemented } from "../hardware.ts";
 import { invalid } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
 import { directStep } from "../switches/actions.ts";
@@ -26,7 +26,8 @@ export function isRouted({ settings }: ApiContext, request: { bypassStateControl
   return settings.component_manager?.nv_switch_use_state_controller === true && !request.bypassStateController;
 }
 
-export function maintenanceHandlers(context: ApiContext, hardware: Hardware | undefined): ForgeHandlers {
+export function maintenanceHandlers(context: ApiContext): ForgeHandlers {
+  const { hardware } = context;
   const { db } = context;
 
   async function route(found: Found[], kind: RoutedKind, requester: string): Promise<ComponentResult[]> {
@@ -43,7 +44,7 @@ export function maintenanceHandlers(context: ApiContext, hardware: Hardware | un
 
   return {
     async componentPowerControl(request, call) {
-      const { direct } = requireHardware(hardware);
+      const { direct } = requireDevices(hardware);
       const action = POWER_ACTIONS[request.action];
       if (!action) throw invalid("action", "is missing or unknown");
       const requester = requesterOf(call);
@@ -72,7 +73,7 @@ export function maintenanceHandlers(context: ApiContext, hardware: Hardware | un
     },
 
     async componentConfigureSwitchCertificate(request, call) {
-      const { backend, direct } = requireHardware(hardware);
+      const { backend, direct } = requireDevices(hardware);
       if (!request.switchIds) throw invalid("switch_ids", "is required");
       const requester = requesterOf(call);
       const { found, results } = sortOut(await namedSwitches(db, { $case: "switchIds", value: request.switchIds }));

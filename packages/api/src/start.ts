@@ -24,7 +24,6 @@ import { rackMaintenanceHandlers } from "./forge/rack-maintenance.ts";
 import { forgeRackHandlers } from "./forge/racks.ts";
 import { siteHandlers } from "./forge/site.ts";
 import { switchHandlers } from "./forge/switches.ts";
-import type { Hardware } from "./hardware.ts";
 import { expectedHandlers, inventoryHandlers, startOrphanCollector } from "./inventory/index.ts";
 import { operationHandlers } from "./operations.ts";
 import { rolloutHandlers } from "./racks/rollouts.ts";
@@ -38,7 +37,7 @@ import { trustHandlers } from "./switches/trust.ts";
 import { watchHandlers } from "./switches/watch.ts";
 import { vaultHandlers } from "./vault.ts";
 
-export async function startApi(context: ApiContext & ServiceContext, hardware: Hardware | undefined): Promise<void> {
+export async function startApi(context: ApiContext & ServiceContext): Promise<void> {
   const stopping = new AbortController();
   const api = await serveApi(context, (add) => {
     add(ForgeService, {
@@ -47,9 +46,9 @@ export async function startApi(context: ApiContext & ServiceContext, hardware: H
       ...credentialHandlers(context),
       ...switchHandlers(context),
       ...componentInventoryHandlers(context),
-      ...maintenanceHandlers(context, hardware),
-      ...firmwareHandlers(context, hardware),
-      ...firmwareStatusHandlers(context, hardware),
+      ...maintenanceHandlers(context),
+      ...firmwareHandlers(context),
+      ...firmwareStatusHandlers(context),
       ...forgeDecommissionHandlers(context),
       ...forgeRackHandlers(context),
       ...rackMaintenanceHandlers(context),
@@ -60,13 +59,13 @@ export async function startApi(context: ApiContext & ServiceContext, hardware: H
     add(SwitchServiceService, {
       ...readHandlers(context),
       ...watchHandlers(context),
-      ...actionHandlers(context, hardware),
+      ...actionHandlers(context),
       ...pauseHandlers(context),
       ...trustHandlers(context),
       ...decommissionHandlers(context),
     });
     add(AuditServiceService, auditHandlers(context));
-    add(ConfigServiceService, configHandlers(context, hardware));
+    add(ConfigServiceService, configHandlers(context));
     add(VaultServiceService, vaultHandlers(context));
     add(DhcpServiceService, dhcpHandlers(context));
     add(OperationServiceService, operationHandlers(context, stopping.signal));

@@ -129,7 +129,7 @@ export function rackHandlers(context: ApiContext): RpcHandlers<typeof RackServic
       const { cycle } = await terminateCycle(context, readRackId("rack_id", rackId), requesterOf(call));
       const [operation] = await operations({ ids: cycle ? [cycle.id] : [] });
       const [rack] = await readRacks(db, [rackId]);
-      return { operation, inFlight: await callsUnderWay(db, rack?.members ?? []) };
+      return { operation, inFlight: await callsUnderWay(context.hardware, db, rack?.members ?? []) };
     },
   };
 }

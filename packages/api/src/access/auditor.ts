@@ -19,7 +19,7 @@ export interface Auditor {
   refused(path: string, caller: Caller, refusal: RpcError): Promise<void>;
 }
 
-export function createAuditor({ db, log }: ApiContext): Auditor {
+export function createAuditor({ db, log }: Pick<ApiContext, "db" | "log">): Auditor {
   const who = (path: string, { name, via = "", role }: Caller) => ({
     method: path.slice(1),
     requester: name,

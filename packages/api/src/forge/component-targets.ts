@@ -11,9 +11,8 @@ import {
 } from "@signalbox/proto/forge";
 import { RpcError } from "@signalbox/proto/grpc";
 import { type EndpointRecord, findEndpoints, type Queryable } from "@signalbox/store";
-import type { DirectOperations, DirectRequest, DirectResult } from "../../direct/operations.ts";
-import type { LoginOverrides } from "../../jobs/nodes.ts";
 import { readLoginPart } from "../fields.ts";
+import type { DirectOperations, DirectRequest, DirectResult, LoginOverrides } from "../hardware.ts";
 import { invalid, quoted } from "../refusals.ts";
 import { checkLength } from "../switches/selection.ts";
 

@@ -23,8 +23,8 @@ import {
   readRacks,
   requestCycles,
 } from "@signalbox/store";
-import { describeHolder, findHolders } from "../../jobs/ledger.ts";
 import type { ApiContext } from "../context.ts";
+import type { Hardware } from "../hardware.ts";
 import { failedPrecondition, invalid, notFound, quoted } from "../refusals.ts";
 import type { Asker } from "../switches/requests.ts";
 import type { Planner } from "./work.ts";
@@ -46,14 +46,18 @@ export function rackProfile(settings: Settings, { expected }: RackSnapshot): Rac
 }
 
 /** The calls and jobs that hold these switches' locks. */
-export async function callsUnderWay(db: Queryable, switches: RackSnapshot["members"]): Promise<string[]> {
-  const holders = await findHolders(
+export async function callsUnderWay(
+  hardware: Hardware,
+  db: Queryable,
+  switches: RackSnapshot["members"],
+): Promise<string[]> {
+  const holders = await hardware.describeHolders(
     db,
     switches.flatMap(({ bmcMac }) => bmcMac ?? []),
   );
   return switches.flatMap((one) => {
     const holder = holders.get(one.bmcMac ?? "");
-    return holder ? `the switch ${switchTitle(one)} is busy with ${describeHolder(holder)}` : [];
+    return holder ? `the switch ${switchTitle(one)} is busy with ${holder}` : [];
   });
 }
 
@@ -76,7 +80,7 @@ function scopeOf({ record, members }: RackSnapshot, switchIds: string[] | null):
 
 /** Rejects with FAILED_PRECONDITION when the rack or a switch cannot take part. */
 export async function requestCycle(
-  { db, vault, settings }: ApiContext,
+  { db, vault, settings, hardware }: ApiContext,
   { rackId, switchIds, planner, accessToken, joins }: CycleWish,
   { requester, dryRun }: Asker,
 ): Promise<{ cycle: Cycle; joined: boolean }> {
@@ -108,7 +112,7 @@ export async function requestCycle(
     const refusal = whyNoCycle(rack.record, rack.members, cycle);
     if (refusal) throw failedPrecondition(refusal.reason);
     const targets = rack.members.filter(({ id }) => activitiesOf(cycle, id).length > 0);
-    const busy = await callsUnderWay(tx, targets);
+    const busy = await callsUnderWay(hardware, tx, targets);
     if (busy.length > 0) throw failedPrecondition(busy.join("; "));
     if (dryRun) return { cycle, joined: false };
 

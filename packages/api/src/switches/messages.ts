@@ -9,7 +9,7 @@ import {
 } from "@signalbox/model";
 import { type Condition as ConditionMessage, type Operation, OperationState, type Switch } from "@signalbox/proto/api";
 import { findSwitches, type OperationRecord, type Queryable, readRacks, type SwitchView } from "@signalbox/store";
-import type { Plan } from "../../direct/plan.ts";
+import type { DirectPlan } from "../hardware.ts";
 import { explainRack } from "../racks/explain.ts";
 import { explainSwitch } from "./explain.ts";
 
@@ -65,7 +65,7 @@ function waitsFor(operation: OperationRecord, view: SwitchView): Pick<Operation,
   const { state, slot, plan, message } = operation;
   const { summary, command } = explainSwitch(view);
   if (slot === "direct") {
-    const needsOperator = view.pause !== null && (plan as Plan).awaitsUnpause === true;
+    const needsOperator = view.pause !== null && (plan as DirectPlan).awaitsUnpause === true;
     return { message: needsOperator ? `${message}. To go on: ${command}` : message, needsOperator };
   }
   const needsOperator =

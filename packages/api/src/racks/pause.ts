@@ -11,7 +11,7 @@ import { callsUnderWay, readRack } from "./requests.ts";
 
 type Handlers = Pick<RpcHandlers<typeof RackServiceService>, "pauseRack" | "unpauseRack">;
 
-export function rackPauseHandlers({ db, log, settings }: ApiContext): Handlers {
+export function rackPauseHandlers({ db, log, settings, hardware }: ApiContext): Handlers {
   function setPause(id: string, wanted: Omit<Pause, "at"> | null): Promise<void> {
     return inTransaction(db, async (tx) => {
       const [record] = await lockRacks(tx, [id]);
@@ -30,7 +30,7 @@ export function rackPauseHandlers({ db, log, settings }: ApiContext): Handlers {
       await setPause(id, pause);
       const rack = await readRack(db, id);
       log.info({ audit: true, id, requester: pause.by }, "paused a rack");
-      return { rack: rackMessage(settings, rack), inFlight: await callsUnderWay(db, rack.members) };
+      return { rack: rackMessage(settings, rack), inFlight: await callsUnderWay(hardware, db, rack.members) };
     },
 
     async unpauseRack(request, call) {
