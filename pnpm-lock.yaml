@@ -322,94 +322,24 @@ importers:
       '@exodus/bytes':
         specifier: 1.16.0
         version: 1.16.0
-      '@nats-io/transport-node':
-        specifier: 'catalog:'
-        version: 3.4.0
-      '@peculiar/x509':
-        specifier: 3.1.0
-        version: 3.1.0(@peculiar/asn1-schema@3.1.1(asn1js@4.1.0))(asn1js@4.1.0)
-      '@signalbox/bmc-gateway':
-        specifier: workspace:*
-        version: link:../bmc-gateway
-      '@signalbox/bus':
-        specifier: workspace:*
-        version: link:../../packages/bus
       '@signalbox/client':
         specifier: workspace:*
         version: link:../../packages/client
-      '@signalbox/component-manager':
+      '@signalbox/inventory':
         specifier: workspace:*
-        version: link:../component-manager
-      '@signalbox/config-controller':
-        specifier: workspace:*
-        version: link:../config-controller
-      '@signalbox/console':
-        specifier: workspace:*
-        version: link:../console
-      '@signalbox/credential-vault':
-        specifier: workspace:*
-        version: link:../credential-vault
-      '@signalbox/dhcp-adapter':
-        specifier: workspace:*
-        version: link:../dhcp-adapter
+        version: link:../../packages/inventory
       '@signalbox/model':
         specifier: workspace:*
         version: link:../../packages/model
       '@signalbox/proto':
         specifier: workspace:*
         version: link:../../packages/proto
-      '@signalbox/rack-controller':
-        specifier: workspace:*
-        version: link:../rack-controller
-      '@signalbox/servers':
-        specifier: workspace:*
-        version: link:../../packages/servers
-      '@signalbox/service':
-        specifier: workspace:*
-        version: link:../../packages/service
-      '@signalbox/simulator':
-        specifier: workspace:*
-        version: link:../simulator
-      '@signalbox/site-explorer':
-        specifier: workspace:*
-        version: link:../site-explorer
-      '@signalbox/store':
-        specifier: workspace:*
-        version: link:../../packages/store
-      '@signalbox/switch-controller':
-        specifier: workspace:*
-        version: link:../switch-controller
       commander:
         specifier: 15.1.0
         version: 15.1.0
-      csv-parse:
-        specifier: 7.0.3
-        version: 7.0.3
-      fastest-levenshtein:
-        specifier: 1.0.16
-        version: 1.0.16
-      jsonc-parser:
-        specifier: 3.3.1
-        version: 3.3.1
-      pg:
-        specifier: 'catalog:'
-        version: 8.23.1
-      pino:
-        specifier: 'catalog:'
-        version: 10.4.0
-      reflect-metadata:
-        specifier: 0.2.2
-        version: 0.2.2
-      smol-toml:
-        specifier: 'catalog:'
-        version: 1.9.1
       yaml:
         specifier: 2.9.1
         version: 2.9.1
-    devDependencies:
-      '@types/pg':
-        specifier: 'catalog:'
-        version: 8.23.1
 
   apps/component-manager:
     dependencies:
@@ -617,6 +547,88 @@ importers:
       pino:
         specifier: 'catalog:'
         version: 10.4.0
+
+  apps/launcher:
+    dependencies:
+      '@nats-io/transport-node':
+        specifier: 'catalog:'
+        version: 3.4.0
+      '@peculiar/x509':
+        specifier: 3.1.0
+        version: 3.1.0(@peculiar/asn1-schema@3.1.1(asn1js@4.1.0))(asn1js@4.1.0)
+      '@signalbox/bmc-gateway':
+        specifier: workspace:*
+        version: link:../bmc-gateway
+      '@signalbox/bus':
+        specifier: workspace:*
+        version: link:../../packages/bus
+      '@signalbox/cli':
+        specifier: workspace:*
+        version: link:../cli
+      '@signalbox/client':
+        specifier: workspace:*
+        version: link:../../packages/client
+      '@signalbox/component-manager':
+        specifier: workspace:*
+        version: link:../component-manager
+      '@signalbox/config-controller':
+        specifier: workspace:*
+        version: link:../config-controller
+      '@signalbox/console':
+        specifier: workspace:*
+        version: link:../console
+      '@signalbox/credential-vault':
+        specifier: workspace:*
+        version: link:../credential-vault
+      '@signalbox/dhcp-adapter':
+        specifier: workspace:*
+        version: link:../dhcp-adapter
+      '@signalbox/model':
+        specifier: workspace:*
+        version: link:../../packages/model
+      '@signalbox/proto':
+        specifier: workspace:*
+        version: link:../../packages/proto
+      '@signalbox/rack-controller':
+        specifier: workspace:*
+        version: link:../rack-controller
+      '@signalbox/servers':
+        specifier: workspace:*
+        version: link:../../packages/servers
+      '@signalbox/service':
+        specifier: workspace:*
+        version: link:../../packages/service
+      '@signalbox/simulator':
+        specifier: workspace:*
+        version: link:../simulator
+      '@signalbox/site-explorer':
+        specifier: workspace:*
+        version: link:../site-explorer
+      '@signalbox/store':
+        specifier: workspace:*
+        version: link:../../packages/store
+      '@signalbox/switch-controller':
+        specifier: workspace:*
+        version: link:../switch-controller
+      commander:
+        specifier: 15.1.0
+        version: 15.1.0
+      pg:
+        specifier: 'catalog:'
+        version: 8.23.1
+      pino:
+        specifier: 'catalog:'
+        version: 10.4.0
+      reflect-metadata:
+        specifier: 0.2.2
+        version: 0.2.2
+      smol-toml:
+        specifier: 'catalog:'
+        version: 1.9.1
+    devDependencies:
+      '@types/pg':
+        specifier: 'catalog:'
+        version: 8.23.1
 
   apps/rack-controller:
     dependencies:
@@ -879,6 +891,24 @@ importers:
       '@signalbox/proto':
         specifier: workspace:*
         version: link:../proto
+
+  packages/inventory:
+    dependencies:
+      '@signalbox/model':
+        specifier: workspace:*
+        version: link:../model
+      '@signalbox/proto':
+        specifier: workspace:*
+        version: link:../proto
+      csv-parse:
+        specifier: 7.0.3
+        version: 7.0.3
+      fastest-levenshtein:
+        specifier: 1.0.16
+        version: 1.0.16
+      jsonc-parser:
+        specifier: 3.3.1
+        version: 3.3.1
 
   packages/manifest:
     dependencies:

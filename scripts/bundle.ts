@@ -27,7 +27,7 @@ async function replace(path: string, create: (draft: string) => Promise<void>): 
 
 const { outputFiles } = await build({
   absWorkingDir: ROOT,
-  entryPoints: { signalbox: "apps/cli/src/main.ts" },
+  entryPoints: { signalbox: "apps/launcher/src/main.ts" },
   outdir: BIN,
   bundle: true,
   splitting: true,
@@ -42,7 +42,7 @@ const { outputFiles } = await build({
     js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
   },
   // Its main file is UMD, which requires its parts at run time.
-  alias: { "jsonc-parser": "./apps/cli/node_modules/jsonc-parser/lib/esm/main.js" },
+  alias: { "jsonc-parser": "./packages/inventory/node_modules/jsonc-parser/lib/esm/main.js" },
   // These read .proto files that lie beside them, so they are dependencies of the package instead.
   external: ["@grpc/*", "grpc-health-check"],
   write: false,

@@ -8,7 +8,7 @@ import { connect } from "@signalbox/client";
 import { ListAuditEntriesRequest, ListExpectedSwitchesRequest, PauseSwitchRequest } from "@signalbox/proto/api";
 import { ExpectedSwitchRequest, ForgeService } from "@signalbox/proto/forge";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
-import { initSite } from "../../apps/cli/src/site/init/init.ts";
+import { initSite } from "../../apps/launcher/src/init/init.ts";
 import { mutualTls } from "../../apps/simulator/src/certificates.ts";
 import { callerOf } from "../../packages/api/src/access/guard.ts";
 import { serveApi } from "../../packages/api/src/server.ts";

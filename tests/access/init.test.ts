@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import { checkPassword, readLogins, removeLogin } from "@signalbox/console/logins";
 import { expect, onTestFinished, test } from "vitest";
-import { initSite } from "../../apps/cli/src/site/init/init.ts";
+import { initSite } from "../../apps/launcher/src/init/init.ts";
 import { SERVERS } from "./identity.fixture.ts";
 
 async function newSite(options = {}) {

@@ -4,7 +4,7 @@ import { connect } from "@signalbox/client";
 import { main as componentManager } from "@signalbox/component-manager";
 import { main as credentialVault } from "@signalbox/credential-vault";
 import { startServers } from "@signalbox/testing";
-import { initSite } from "../../apps/cli/src/site/init/init.ts";
+import { initSite } from "../../apps/launcher/src/init/init.ts";
 import { identityIn, SERVERS } from "./identity.fixture.ts";
 
 export type SecureApi = Awaited<ReturnType<typeof startSecureApi>>;

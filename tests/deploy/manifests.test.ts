@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { loadSettings } from "@signalbox/service/settings";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
-import { SERVICE_NAMES } from "../../apps/cli/src/site/services.ts";
+import { SERVICE_NAMES } from "../../apps/launcher/src/services.ts";
 import { CHART, chartObjects, composeServices, EVERYTHING, LEAST, ofKind, renderChart } from "./manifests.fixture.ts";
 import { onPath, ROOT, run } from "./shell.fixture.ts";
 

@@ -3,7 +3,6 @@ import manifest from "../package.json" with { type: "json" };
 import { addAuditCommand } from "./audit/commands.ts";
 import { addCompletionCommands } from "./completion/commands.ts";
 import { addConfigCommands } from "./config/commands.ts";
-import { addConsoleCommands } from "./console/commands.ts";
 import { addCredentialCommands } from "./credential/commands.ts";
 import { addDhcpCommands } from "./dhcp/commands.ts";
 import { addInventoryCommands } from "./inventory/commands.ts";
@@ -14,20 +13,21 @@ import { addOperationCommands } from "./operation/commands.ts";
 import { addOverviewCommands } from "./overview/commands.ts";
 import { addRackCommands } from "./rack/commands.ts";
 import { addRolloutCommands } from "./rollout/commands.ts";
-import { addSiteCommands } from "./site/commands.ts";
 import { addSwitchCommands } from "./switch/commands.ts";
 import { addVaultCommands } from "./vault/commands.ts";
 
-/** The tree of commands. Help, completion and the reference in docs/cli.md are all read from it. */
-export function buildProgram(): Command {
+/** The root command and its global options, with no subcommand yet. */
+export function createRootCommand(): Command {
   const program = new Command("signalbox")
     .description("Takes NVLink switches from racked to ready, and keeps them so.")
     .version(manifest.version)
     .configureOutput({ outputError: (text) => note(withoutArgumentValues(text).trimEnd().split("\n")) });
   addGlobalOptions(program);
+  return program;
+}
 
-  program.commandsGroup("Run a site:");
-  addSiteCommands(program);
+/** The commands that are clients of the API. Those that run a site are the launcher's. */
+export function addOperatorCommands(program: Command): void {
   program.commandsGroup("Operate a site:");
   addOverviewCommands(program);
   addInventoryCommands(program);
@@ -39,10 +39,8 @@ export function buildProgram(): Command {
   addDhcpCommands(program);
   addVaultCommands(program);
   addAuditCommand(program);
-  addConsoleCommands(program);
   program.commandsGroup("Configure switches:");
   addConfigCommands(program);
   program.commandsGroup("Other:").helpCommand(true);
   addCompletionCommands(program);
-  return program;
 }

@@ -10,14 +10,6 @@ export function addDhcpCommands(program: Command): void {
     .description("list the leases that DHCP servers have reported")
     .argument("[switch]", `only this switch's: ${SWITCH}`)
     .action(action(async () => (await import("./dhcp.ts")).leases));
-  dhcp
-    .command("serve")
-    .description("run dnsmasq, report its leases and refusals, and have it follow the suppression list")
-    .argument("<dnsmasq-option...>", "after --, such as --interface=eth1 --dhcp-range=10.20.0.10,10.20.255.250,10m")
-    .requiredOption("--dir <dir>", "where the leases and the suppression list are kept")
-    .option("--name <name>", "what the site calls this server, if not the host's name")
-    .option("--dnsmasq <program>", "the program to run", "dnsmasq")
-    .action(action(async () => (await import("./serve.ts")).serve));
 
   const suppression = program.command("suppression").description("see and lift what keeps retired switches out");
   suppression

@@ -1,12 +1,15 @@
+import { type ReadFile, readInventory } from "@signalbox/inventory";
 import { ChangeKind, type InventoryChange } from "@signalbox/proto/api";
+import { fileName, readText } from "../kit/files.ts";
 import { note, print, printJson, table } from "../kit/output.ts";
 import type { Session } from "../kit/session.ts";
 import { count, enumWords } from "../kit/text.ts";
-import { readInventory } from "./read.ts";
 
 /** A whole site's passwords are encrypted and stored within the one call. */
 const IMPORT_DEADLINE_MS = 10 * 60_000;
 const MAX_WARNINGS = 20;
+
+const readFile: ReadFile = async (path, maxBytes) => ({ name: fileName(path), text: await readText(path, maxBytes) });
 
 const kindWord = (kind: ChangeKind): string => enumWords(kind, "CHANGE_KIND_");
 
@@ -35,7 +38,7 @@ function changeTable(racks: InventoryChange[], switches: InventoryChange[]): str
 
 export async function importFiles({ args, options, api }: Session<{ dryRun?: boolean }>): Promise<void> {
   const { dryRun = false, json } = options;
-  const { warnings, ...entries } = await readInventory(args);
+  const { warnings, ...entries } = await readInventory(args, readFile);
   const { racks, switches } = await (await api()).inventory.importInventory(
     { ...entries, dryRun },
     { deadline: Date.now() + IMPORT_DEADLINE_MS },

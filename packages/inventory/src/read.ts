@@ -1,11 +1,13 @@
-import { fileName, MIB, readText } from "../kit/files.ts";
 import { readCsv } from "./csv.ts";
 import type { Inventory } from "./entries.ts";
 import { readJson } from "./json.ts";
 import { refuse } from "./problem.ts";
 
 /** 50,000 switches take about 33 MiB as indented JSON, and twice that in UTF-16. */
-export const MAX_FILE_BYTES = 128 * MIB;
+const MAX_FILE_BYTES = 128 * 2 ** 20;
+
+/** Supplies a file's text, and the name that messages give it. The caller decides what a path such as `-` means. */
+export type ReadFile = (path: string, maxBytes: number) => Promise<{ name: string; text: string }>;
 
 const WORKBOOK = /\.(xls[xmb]?|ods|numbers)$/i;
 /** A table's title may begin with a bracket too, but not with one that opens a list of objects. */
@@ -18,11 +20,12 @@ export function parseInventory(file: string, text: string): Inventory {
   return inventory;
 }
 
-export async function readInventory(paths: readonly string[]): Promise<Inventory> {
+export async function readInventory(paths: readonly string[], readFile: ReadFile): Promise<Inventory> {
   const parts: Inventory[] = [];
   for (const path of paths) {
     if (WORKBOOK.test(path)) refuse(`${path}: a workbook cannot be read; save the sheet as "CSV UTF-8"`);
-    parts.push(parseInventory(fileName(path), await readText(path, MAX_FILE_BYTES)));
+    const { name, text } = await readFile(path, MAX_FILE_BYTES);
+    parts.push(parseInventory(name, text));
   }
   return {
     switches: parts.flatMap(({ switches }) => switches),

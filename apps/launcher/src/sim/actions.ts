@@ -1,9 +1,9 @@
+import { CliError } from "@signalbox/cli/kit/errors";
+import { details, jsonValue, print, printJson, printList } from "@signalbox/cli/kit/output";
+import type { Run } from "@signalbox/cli/kit/session";
+import { parseDuration } from "@signalbox/cli/kit/text";
 import { listExpectedSwitches } from "@signalbox/client";
 import { FaultKind, type InjectFaultRequest, JobKind } from "@signalbox/proto/simulator";
-import { CliError } from "../../kit/errors.ts";
-import { details, jsonValue, print, printJson, printList } from "../../kit/output.ts";
-import type { Run } from "../../kit/session.ts";
-import { parseDuration } from "../../kit/text.ts";
 import { MAX_JOB_MS } from "../arguments.ts";
 import { FAULTS, faultKind, jobKind, typedName } from "./kinds.ts";
 import { withSimulator } from "./session.ts";

@@ -1,10 +1,11 @@
 // The simulator knows a switch by its BMC MAC. Names and ids are the site's, so its API translates them.
+
+import { CliError } from "@signalbox/cli/kit/errors";
+import type { Run, Session } from "@signalbox/cli/kit/session";
+import { localSite } from "@signalbox/cli/kit/target";
 import { type Client, listExpectedSwitches, rpcFailure } from "@signalbox/client";
 import { parseMac } from "@signalbox/model";
 import { connectSimulator, type SimulatorClient, type SwitchSpec } from "@signalbox/simulator";
-import { CliError } from "../../kit/errors.ts";
-import type { Run, Session } from "../../kit/session.ts";
-import { localSite } from "../../kit/target.ts";
 import type { SiteJson } from "../supervisor/start-site.ts";
 import { typedName } from "./kinds.ts";
 

@@ -1,12 +1,12 @@
+import { CliError } from "@signalbox/cli/kit/errors";
+import { fileProblem } from "@signalbox/cli/kit/files";
+import type { GlobalOptions } from "@signalbox/cli/kit/options";
+import { print, printJson, printList } from "@signalbox/cli/kit/output";
+import { readSecret } from "@signalbox/cli/kit/prompt";
+import type { Session } from "@signalbox/cli/kit/session";
 import { NoSiteError, readSite } from "@signalbox/client/site";
 import { type Login, readLogins, removeLogin, saveLogin } from "@signalbox/console/logins";
-import { CliError } from "../kit/errors.ts";
-import { fileProblem } from "../kit/files.ts";
-import type { GlobalOptions } from "../kit/options.ts";
-import { print, printJson, printList } from "../kit/output.ts";
-import { readSecret } from "../kit/prompt.ts";
-import type { Session } from "../kit/session.ts";
-import { consoleLoginsIn } from "../site/supervisor/data-folder.ts";
+import { consoleLoginsIn } from "../supervisor/data-folder.ts";
 
 interface FileOptions {
   file?: string;

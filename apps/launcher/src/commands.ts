@@ -1,6 +1,7 @@
 // Only declarations: each action loads its own code, so that operator commands start fast.
+
+import { list } from "@signalbox/cli/kit/options";
 import { Argument, type Command, Option } from "commander";
-import { list } from "../kit/options.ts";
 import { collect, MAX_JOB_MS, wholeNumber } from "./arguments.ts";
 import { SERVICE_NAMES, type ServiceName } from "./services.ts";
 import { addSimCommands } from "./sim/commands.ts";

@@ -1,5 +1,5 @@
+import { action } from "@signalbox/cli/kit/action";
 import type { Command } from "commander";
-import { action } from "../../kit/action.ts";
 import { wholeNumber } from "../arguments.ts";
 import type * as actions from "./actions.ts";
 

@@ -2,11 +2,11 @@
 import { existsSync } from "node:fs";
 import { readdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { note } from "@signalbox/cli/kit/output";
 import { errorMessage, formatMicros } from "@signalbox/model";
 import { writeFileAtomically } from "@signalbox/servers";
 import { databaseUrlOf, loadSettings, type Settings } from "@signalbox/service/settings";
 import { type HeldWork, markRestored, migrate, newestSchema } from "@signalbox/store";
-import { note } from "../../kit/output.ts";
 import { openAsOwner, reportHeldWork } from "../migrate.ts";
 import { claimDataFolder, consoleLoginsIn, type DataFolder, setKind, vaultKeyIn } from "../supervisor/data-folder.ts";
 import { type Archive, readArchive } from "./archive.ts";

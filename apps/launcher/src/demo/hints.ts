@@ -1,6 +1,6 @@
 import { join } from "node:path";
+import { PROGRAM } from "@signalbox/cli/kit/invocation";
 import { shellWord } from "@signalbox/model";
-import { PROGRAM } from "../../kit/invocation.ts";
 import { MANIFEST_FILE } from "./files.ts";
 
 const SWITCH = "rack-01-switch-3";

@@ -1,3 +1,4 @@
+import { note, print, printJson } from "@signalbox/cli/kit/output";
 import { createLogger } from "@signalbox/service";
 import { databaseUrlOf, loadSettings, type Settings } from "@signalbox/service/settings";
 import {
@@ -9,7 +10,6 @@ import {
   openDatabase,
   schemaOf,
 } from "@signalbox/store";
-import { note, print, printJson } from "../kit/output.ts";
 
 export interface MigrateOptions {
   config?: string;

@@ -1,7 +1,6 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { CliError } from "../kit/errors.ts";
-import { decodeText } from "../kit/files.ts";
+import { InventoryError } from "./problem.ts";
 import { parseInventory } from "./read.ts";
 
 const SWITCH = {
@@ -17,15 +16,13 @@ const SWITCH = {
   metadata: { name: "sw-1", description: "", labels: [{ key: "row", value: "3" }] },
 };
 
-const read = (file, content) => parseInventory(file, decodeText(file, Buffer.from(content)));
-const switchesOf = (file, content) => read(file, content).switches.map((entry) => entry.switch);
-const utf16 = (text) => Buffer.from(`\uFEFF${text}`, "utf16le");
+const switchesOf = (file, content) => parseInventory(file, content).switches.map((entry) => entry.switch);
 
 function refusal(file, content) {
   try {
-    read(file, content);
+    parseInventory(file, content);
   } catch (error) {
-    expect(error).toBeInstanceOf(CliError);
+    expect(error).toBeInstanceOf(InventoryError);
     expect(error.message).not.toContain("cret");
     return error.message;
   }
@@ -54,10 +51,9 @@ describe("CSV", () => {
 
   test.each([
     ["clean", CLEAN],
-    ["with a byte-order mark and CRLF", `\uFEFF${CLEAN.replaceAll("\n", "\r\n")}`],
+    ["with CRLF", CLEAN.replaceAll("\n", "\r\n")],
     ["with CR alone", CLEAN.replaceAll("\n", "\r")],
-    ["as Unicode text", utf16(CLEAN.replaceAll(",", "\t").replaceAll("\n", "\r\n"))],
-    ["as big-endian UTF-16", utf16(CLEAN).swap16()],
+    ["with tabs", CLEAN.replaceAll(",", "\t").replaceAll("\n", "\r\n")],
     ["with semicolons", CLEAN.replaceAll(",", ";")],
     ["with a sep= line", `sep=^\n${CLEAN.replaceAll(",", "^")}`],
     ["with a space after each comma", CLEAN.replaceAll(",", ", ")],
@@ -89,11 +85,14 @@ describe("CSV", () => {
 
   test("an origin is the line where the row begins", () => {
     const text = `Title\r\n\r\n${HEADER},description\r\n${ROW},"two\r\nlines"\r\n\r\n${ROW},\r\n`;
-    expect(read("a.csv", text).switches.map(({ origin }) => origin)).toEqual(["a.csv: line 4", "a.csv: line 7"]);
+    expect(parseInventory("a.csv", text).switches.map(({ origin }) => origin)).toEqual([
+      "a.csv: line 4",
+      "a.csv: line 7",
+    ]);
   });
 
   test("a table of racks", () => {
-    expect(read("r.csv", "Rack;Profile;Name\nr 1;NVL72;One\n").racks).toEqual([
+    expect(parseInventory("r.csv", "Rack;Profile;Name\nr 1;NVL72;One\n").racks).toEqual([
       {
         origin: "r.csv: line 2",
         rack: {
@@ -136,8 +135,6 @@ describe("CSV", () => {
     [CLEAN.slice(0, CLEAN.indexOf("cret") + 4), "line 2: the header has 10 cells and this row 3"],
     [`${ROW}\n${CLEAN}`, "line 1: a switch stands above the header"],
     [ROW, "found no header"],
-    [Buffer.from(CLEAN, "latin1"), "line 2: not UTF-8 text"],
-    [Buffer.from(CLEAN, "utf16le"), "line 1: not UTF-8 text"],
     [`${CLEAN}${",".repeat(70_000)}`, "line 3: longer than the limit"],
     ["\n", "the file is empty"],
   ])("refusal %#", (content, cause) => {
@@ -150,7 +147,7 @@ describe("CSV", () => {
         const content = csv({ bmc_password: `"${password.replaceAll('"', '""')}"` });
         if (refusal("a.csv", content) === "accepted")
           expect(switchesOf("a.csv", content)[0].bmcPassword).toBe(password);
-        else expect(password).toMatch(/^\s|\s$|^[-?]$|\uFFFD/);
+        else expect(password).toMatch(/^\s|\s$|^[-?]$/);
       }),
       { seed: 1, numRuns: 200 },
     );
@@ -181,7 +178,6 @@ describe("JSON", () => {
     ["with labels as a map", json({ metadata: { name: "sw-1", labels: { row: "3" } } })],
     ["with keys in another case", json().replace("bmc_mac_address", "bmcMacAddress")],
     ["with a comment and a trailing comma", `// hall 2\n${json().replace(/\]\n}$/, "],}")}`],
-    ["as PowerShell writes it", utf16(json())],
   ])("%s", (_name, content) => {
     expect(switchesOf("standard input", content)).toEqual([SWITCH]);
   });
@@ -193,7 +189,10 @@ describe("JSON", () => {
   });
 
   test("racks may share a file with switches, and an unknown key is ignored aloud", () => {
-    const { racks, switches, warnings } = read("a.json", json({ owner: 1 }, { expected_racks: [{ rack_id: "r" }] }));
+    const { racks, switches, warnings } = parseInventory(
+      "a.json",
+      json({ owner: 1 }, { expected_racks: [{ rack_id: "r" }] }),
+    );
     expect([racks[0].origin, switches[0].origin]).toEqual(["a.json: rack entry 1", "a.json: switch entry 1"]);
     expect([...warnings]).toEqual(['a.json: the unknown key "owner" is ignored']);
   });

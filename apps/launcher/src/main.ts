@@ -1,5 +1,5 @@
-import { EXIT_FAILED } from "./kit/errors.ts";
-import { note } from "./kit/output.ts";
+import { EXIT_FAILED } from "@signalbox/cli/kit/errors";
+import { note } from "@signalbox/cli/kit/output";
 import { buildProgram } from "./program.ts";
 
 try {

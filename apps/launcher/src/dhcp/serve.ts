@@ -1,8 +1,8 @@
 import { hostname } from "node:os";
+import type { Session } from "@signalbox/cli/kit/session";
 import { runAdapter } from "@signalbox/dhcp-adapter";
 import { createLogger } from "@signalbox/service";
-import type { Session } from "../kit/session.ts";
-import { untilStopped } from "../site/signals.ts";
+import { untilStopped } from "../signals.ts";
 
 interface ServeOptions {
   dir: string;

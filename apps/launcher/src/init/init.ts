@@ -3,14 +3,14 @@ import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
+import { CliError } from "@signalbox/cli/kit/errors";
+import { note, printJson } from "@signalbox/cli/kit/output";
+import { count } from "@signalbox/cli/kit/text";
 import { saveLogin } from "@signalbox/console/logins";
 import { databaseRole, PRIVILEGES } from "@signalbox/model";
 import { loginSql, NATS_SUBSCRIBER, NATS_USERS, natsAccounts, natsLogins, rolesSql } from "@signalbox/servers";
 import { type Address, formatAddress, parseAddress } from "@signalbox/service/settings";
 import { stringify } from "smol-toml";
-import { CliError } from "../../kit/errors.ts";
-import { note, printJson } from "../../kit/output.ts";
-import { count } from "../../kit/text.ts";
 import { certifyAuthority, type Holder, hostsIn, issue, newKey } from "./certificates.ts";
 import { SecretsFolder } from "./secrets-folder.ts";
 

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { note } from "@signalbox/cli/kit/output";
 import { NoSiteError, readSite } from "@signalbox/client";
 import { neededKeys } from "@signalbox/credential-vault/keys";
 import { readIfPresent } from "@signalbox/servers";
 import { databaseUrlOf, loadSettings, type Settings } from "@signalbox/service/settings";
 import { nowMicros, schemaOf } from "@signalbox/store";
-import { note } from "../../kit/output.ts";
 import { openAsOwner } from "../migrate.ts";
 import { claimDataFolder, consoleLoginsIn, isInUse, kindOf } from "../supervisor/data-folder.ts";
 import { writeArchive } from "./archive.ts";

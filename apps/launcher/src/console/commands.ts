@@ -1,6 +1,6 @@
+import { action } from "@signalbox/cli/kit/action";
+import { oneValue } from "@signalbox/cli/kit/options";
 import { type Command, Option } from "commander";
-import { action } from "../kit/action.ts";
-import { oneValue } from "../kit/options.ts";
 
 export function addConsoleCommands(program: Command): void {
   const console = program.command("console").description("manage who may log in to the web console");

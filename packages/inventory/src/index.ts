@@ -1,0 +1,3 @@
+export type { Inventory } from "./entries.ts";
+export { InventoryError } from "./problem.ts";
+export { parseInventory, type ReadFile, readInventory } from "./read.ts";
