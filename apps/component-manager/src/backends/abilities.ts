@@ -1,4 +1,5 @@
-import type { ActionKind, Backend } from "./backend.ts";
+import type { ActionKind } from "@signalbox/model";
+import type { Backend } from "./backend.ts";
 
 type Name = Backend["name"];
 

@@ -1,7 +1,7 @@
 // What RMS and NSM have in common when their answers are read.
 import { type ServiceError, status } from "@grpc/grpc-js";
-import { errorMessage, foreignText } from "@signalbox/model";
-import type { Action, Backend, Node, Submission } from "./backend.ts";
+import { type CallResult, errorMessage, foreignText } from "@signalbox/model";
+import type { Backend, BackendAction, Node } from "./backend.ts";
 
 /** Undefined for an error that no call gave. */
 export const codeOf = (error: unknown): status | undefined => (error as Partial<ServiceError> | undefined)?.code;
@@ -17,7 +17,7 @@ export function describeError(name: string, error: unknown): string {
   return `${name}: ${textOf(error)} (${status[code]})`;
 }
 
-export function secretsOf(nodes: Node[], action?: Action): string[] {
+export function secretsOf(nodes: Node[], action?: BackendAction): string[] {
   const passwords = nodes.flatMap(({ bmc, nvos }) => [bmc?.login.password, nvos?.login.password]);
   const token = action && "accessToken" in action ? action.accessToken : undefined;
   // Longest first, or a secret that contains another would be left half readable.
@@ -34,15 +34,15 @@ export const readError = (name: string, error: unknown, secrets: string[] = []):
   new Error(foreignText(describeError(name, error), secrets));
 
 /** A BMC that was too slow to answer may well have acted. */
-export const powerFailure = (message: string): Submission => ({
+export const powerFailure = (message: string): CallResult => ({
   outcome: /time(d)? ?out|deadline/i.test(message) ? "unknown" : "failed",
   message,
 });
 
-export function withoutFabric(message: string): Pick<Backend, "configureFabric" | "readFabric" | "readFabricServices"> {
+export function withoutFabric(message: string): Pick<Backend, "readFabric" | "readFabricServices"> {
   const unsupported = async (): Promise<{ outcome: "unsupported"; message: string }> => ({
     outcome: "unsupported",
     message,
   });
-  return { configureFabric: unsupported, readFabric: unsupported, readFabricServices: unsupported };
+  return { readFabric: unsupported, readFabricServices: unsupported };
 }

@@ -1,6 +1,6 @@
 // What the component manager asks of RMS, NSM or the mock. A backend keeps nothing that a restart would lose, touches
 // no database, and never repeats a call that changes a switch: that is for the ledger to decide.
-import type { FabricManagerStatus, MtlsService, PowerAction } from "@signalbox/model";
+import type { Action, ActionKind, CallResult, FabricManagerStatus } from "@signalbox/model";
 import type { Login } from "@signalbox/proto/internal";
 import type { RackProfile } from "@signalbox/service/settings";
 
@@ -20,50 +20,12 @@ export interface Node {
   nvos: Endpoint | null;
 }
 
-export type FirmwareComponent = "BMC" | "CPLD" | "BIOS" | "NVOS";
+type WithManifest<Stored> = Stored extends { digest: string }
+  ? Omit<Stored, "digest"> & { manifest: string; accessToken?: string }
+  : Stored;
 
-export type Action =
-  | { kind: "power"; action: PowerAction }
-  | { kind: "disable-mtls"; services: MtlsService[] }
-  | { kind: "certificate"; services: MtlsService[]; domain?: string }
-  /** From a bundle that the backend holds. No components means all. */
-  | { kind: "bundle"; version: string; components: FirmwareComponent[] }
-  /** From a manifest, NVOS aside. No components means all. */
-  | { kind: "firmware"; manifest: string; accessToken?: string; components: string[]; force: boolean }
-  | { kind: "image"; manifest: string; accessToken?: string }
-  /** Makes each node's NVOS login work again after an image has been installed. */
-  | { kind: "password" }
-  | { kind: "factory-reset" }
-  /** These two take all the switches of a rack in one call, which is never split. */
-  | { kind: "rack-certificate"; services: MtlsService[] }
-  | { kind: "fabric"; topology: string };
-
-export type ActionKind = Action["kind"];
-
-export interface Job {
-  /** Shown to operators. It is the node's own job where the backend names one, and otherwise the batch's. */
-  id: string;
-  /** Jobs that share it are reported on by one call of `poll`. */
-  pollId: string;
-}
-
-/** What became of a call, for one node. Messages are for operators, and hold no secret. */
-export type Submission =
-  /** Without a job, the call itself did the work. */
-  | { outcome: "accepted"; job?: Job; firmwareId?: string }
-  /** Provably nothing reached the switch, and later it may work: the backend is down, full or busy. */
-  | { outcome: "rejected"; message: string }
-  /** Nothing reached the switch, and the same request would be refused again. */
-  | { outcome: "invalid"; message: string }
-  | { outcome: "unsupported"; message: string }
-  /** A call without a job was made, and the backend reports that it failed. */
-  | { outcome: "failed"; message: string }
-  | { outcome: "unknown"; message: string };
-
-export type JobReport =
-  | { state: "queued" | "running" | "verifying" | "completed"; message?: string }
-  /** `lost`: the backend no longer knows the job, or cannot say how it ended. */
-  | { state: "failed" | "lost"; message: string };
+/** An action as it is sent: with its manifest's text and the token for its files, in place of the digest. */
+export type BackendAction = WithManifest<Action>;
 
 export interface PolledJob {
   nodeId: string;
@@ -82,8 +44,8 @@ export interface FabricMember {
   errorMessage: string | null;
 }
 
-export type FabricReading<Entry> =
-  | { outcome: "read"; nodes: Entry[] }
+export type FabricReading<Member> =
+  | { outcome: "read"; nodes: Member[] }
   /** `failed`: the backend answered, with a failure or about other switches than those asked for. */
   | { outcome: "failed" | "unsupported"; message: string };
 
@@ -95,21 +57,22 @@ export interface Backend {
   /** Resolves when a call can be sent. Otherwise it soon rejects, saying whether connection or trust is the cause. */
   ready(): Promise<void>;
   /** The most nodes in one `submit`. */
-  batchLimit(action: Action): number;
+  batchLimit(action: BackendAction): number;
   /** Nodes can share a `submit` only if this is the same for them. It may hold a secret. */
-  batchKey(action: Action, node: Node): string;
+  batchKey(action: BackendAction, node: Node): string;
   /** The longest that `submit` can take. */
-  deadlineMs(action: Action, nodes: number): number;
-  /** Never rejects. */
-  submit(action: Action, nodes: Node[]): Promise<Submission[]>;
-  /** Rejects when it has learned nothing. */
-  poll(pollId: string, jobs: PolledJob[]): Promise<JobReport[]>;
+  deadlineMs(action: BackendAction, nodes: number): number;
+  /**
+   * Never rejects. A job that was started is "queued", with its `jobId` and `batchId`. A call that did the work itself
+   * is "completed" or "failed".
+   */
+  submit(action: BackendAction, nodes: Node[]): Promise<CallResult[]>;
+  /** A job that the backend has forgotten is "unknown". Rejects when it has learned nothing. */
+  poll(batchId: string, jobs: PolledJob[]): Promise<CallResult[]>;
   readPlacement(nodes: Node[]): Promise<(Placement | Error)[]>;
   /** Undefined where the backend has no way to tell. */
   readPower(nodes: Node[]): Promise<("on" | "off" | "unknown" | undefined | Error)[]>;
   listBundles(): Promise<string[]>;
-  /** One job for all the nodes; `submit` with the action "fabric" gives each node this answer. Never rejects. */
-  configureFabric(nodes: Node[], topology: string): Promise<Submission>;
   /** These two reject when they have learned nothing. */
   readFabric(nodes: Node[]): Promise<FabricReading<FabricMember>>;
   readFabricServices(nodes: Node[]): Promise<FabricReading<FabricManagerStatus>>;

@@ -40,16 +40,15 @@ export function backendAt(name, address, { files, domain, timeout } = {}) {
   return backend;
 }
 
-export const outcomes = (submissions) => submissions.map(({ outcome }) => outcome);
-export const states = (reports) => reports.map(({ state }) => state);
+export const outcomes = (results) => results.map(({ outcome }) => outcome);
 
-/** Polls the jobs of one submission as the ledger would: one call for each poll id. */
+/** Polls the jobs of one submission as the ledger would: one call for each batch id. */
 export async function pollAll(backend, action, nodes, submissions) {
-  const jobs = submissions.map(({ job }, index) => ({ ...job, nodeId: nodes[index].id }));
+  const jobs = submissions.map((result, index) => ({ ...result, nodeId: nodes[index].id }));
   const reports = new Map();
-  for (const [pollId, batch] of Map.groupBy(jobs, (job) => job.pollId)) {
-    const polled = batch.map(({ id, nodeId }) => ({ nodeId, jobId: id, action: action.kind }));
-    for (const [index, report] of (await backend.poll(pollId, polled)).entries()) reports.set(batch[index], report);
+  for (const [batchId, batch] of Map.groupBy(jobs, (job) => job.batchId)) {
+    const polled = batch.map(({ jobId, nodeId }) => ({ nodeId, jobId, action: action.kind }));
+    for (const [index, report] of (await backend.poll(batchId, polled)).entries()) reports.set(batch[index], report);
   }
   return jobs.map((job) => reports.get(job));
 }
@@ -70,7 +69,7 @@ export async function startBackend(name, { simulated = {}, tlsDir, ...options } 
   /** Submits, expects every node to be accepted, and gives the way to poll them. */
   async function start(action, nodes) {
     const submissions = await backend.submit(action, nodes);
-    expect(submissions).toMatchObject(nodes.map(() => ({ outcome: "accepted" })));
+    expect(outcomes(submissions)).toEqual(nodes.map(() => (action.kind === "power" ? "completed" : "queued")));
     return (poller = backend) => pollAll(poller, action, nodes, submissions);
   }
   return {

@@ -11,7 +11,6 @@ import {
   rack,
   second,
   startBackend,
-  states,
 } from "./backends.fixture.ts";
 import { createBackend } from "./index.ts";
 
@@ -51,10 +50,11 @@ describe.each(["rms", "nsm", "mock"])("%s", (name) => {
     await backend.ready();
 
     const submissions = await backend.submit(action, nodes);
-    expect(outcomes(submissions)).toEqual(["accepted", "accepted"]);
-    if (action.kind === "power") return expect(submissions[0].job).toBeUndefined();
+    if (action.kind === "power")
+      return expect(submissions).toEqual(Array(2).fill({ outcome: "completed", message: "" }));
+    expect(outcomes(submissions)).toEqual(["queued", "queued"]);
     const reports = await pollAll(backendAt(name, address), action, nodes, submissions);
-    expect(states(reports)).toEqual(["completed", "completed"]);
+    expect(outcomes(reports)).toEqual(["completed", "completed"]);
   });
 
   test.each(unable)("X02 $kind is unsupported, and nothing is sent", async (action) => {
@@ -65,10 +65,12 @@ describe.each(["rms", "nsm", "mock"])("%s", (name) => {
     expect((await control.getStats()).calls).toEqual({});
   });
 
-  test("a job that it never had is lost", async () => {
+  test("a job that it never had has an unknown outcome", async () => {
     const { backend } = await startBackend(name);
     const jobId = crypto.randomUUID();
-    expect(states(await backend.poll(jobId, [{ nodeId: first.id, jobId, action: "certificate" }]))).toEqual(["lost"]);
+    expect(outcomes(await backend.poll(jobId, [{ nodeId: first.id, jobId, action: "certificate" }]))).toEqual([
+      "unknown",
+    ]);
   });
 
   test("readings come in the order asked, or empty", async () => {
@@ -95,8 +97,6 @@ describe.each(["rms", "nsm", "mock"])("%s", (name) => {
     expect(await backend.listBundles()).toEqual([expect.stringContaining("1.0.0"), expect.stringContaining("2.0.0")]);
     const readings = [await backend.readFabric(rack), await backend.readFabricServices(rack)];
     expect(outcomes(readings)).toEqual(Array(2).fill(name === "rms" ? "read" : "unsupported"));
-    const { outcome } = await backend.configureFabric(rack, "gb200_nvl72r1_c2g4_topology");
-    expect(outcome).toBe(name === "rms" ? "accepted" : "unsupported");
   });
 
   test("different actions never share a batch", async () => {
@@ -140,7 +140,7 @@ describe.each([
   test("S41 one BMC's failure is its own", async () => {
     const { backend, control } = await startBackend(name);
     await control.changeSwitch({ bmcMac: first.bmc.mac, bmcPassword: "changed" });
-    expect(outcomes(await backend.submit(RESTART, [first, second]))).toEqual(["failed", "accepted"]);
+    expect(outcomes(await backend.submit(RESTART, [first, second]))).toEqual(["failed", "completed"]);
   });
 
   test("a lost reply is an unknown outcome, and the call is not repeated", async () => {

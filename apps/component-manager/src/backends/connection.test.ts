@@ -110,5 +110,5 @@ test("a call under way survives the replacement of a connection that RMS is drai
   await expect.poll(() => backend.ready().catch((error) => error.message)).toContain("cannot connect");
   const nodeResults = [{ nodeId: first.id, status: ReturnCode.SUCCESS }];
   answer.resolve(BatchSetPowerStateResponse.create({ response: { nodeResults } }));
-  expect(outcomes(await submitting)).toEqual(["accepted"]);
+  expect(outcomes(await submitting)).toEqual(["completed"]);
 });

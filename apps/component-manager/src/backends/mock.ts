@@ -1,18 +1,20 @@
 // For a site without hardware. It remembers nothing, so every replica gives the same answers, before and after a restart.
+
+import type { CallResult } from "@signalbox/model";
 import { cannot, inability } from "./abilities.ts";
 import { redacted, withoutFabric } from "./answers.ts";
-import type { Action, Backend, JobReport, Submission } from "./backend.ts";
+import type { Backend, BackendAction } from "./backend.ts";
 
 const CERTIFICATE_JOB = "mock-switch-cert-job";
 const FIRMWARE_JOB = "mock-switch-firmware-job";
 const BUNDLES = ["mock-1.0.0", "mock-2.0.0"];
 
-const started = (id: string): Submission => ({ outcome: "accepted", job: { id, pollId: id } });
+const started = (id: string): CallResult => ({ outcome: "queued", message: "", jobId: id, batchId: id });
 
-function answer(action: Action): Submission {
+function answer(action: BackendAction): CallResult {
   switch (action.kind) {
     case "power":
-      return { outcome: "accepted" };
+      return { outcome: "completed", message: "" };
     case "certificate":
       return started(CERTIFICATE_JOB);
     case "bundle":
@@ -23,9 +25,9 @@ function answer(action: Action): Submission {
   }
 }
 
-function report(jobId: string): JobReport {
-  if (jobId === CERTIFICATE_JOB || jobId === FIRMWARE_JOB) return { state: "completed" };
-  return { state: "lost", message: `the mock backend does not know job ${jobId}` };
+function report(jobId: string): CallResult {
+  if (jobId === CERTIFICATE_JOB || jobId === FIRMWARE_JOB) return { outcome: "completed", message: "" };
+  return { outcome: "unknown", message: `the mock backend does not know job ${jobId}` };
 }
 
 export function createMockBackend(): Backend {
@@ -37,7 +39,7 @@ export function createMockBackend(): Backend {
     batchKey: (action) => JSON.stringify(action),
     deadlineMs: () => 1_000,
     submit: async (action, nodes) => nodes.map(() => redacted(answer(action))),
-    poll: async (_pollId, jobs) => jobs.map(({ jobId }) => report(jobId)),
+    poll: async (_batchId, jobs) => jobs.map(({ jobId }) => report(jobId)),
     readPlacement: async (nodes) => nodes.map(() => ({})),
     readPower: async (nodes) => nodes.map(() => undefined),
     listBundles: async () => [...BUNDLES],

@@ -36,7 +36,7 @@ export function observed(backend: Backend): Backend {
         throw error;
       }),
     submit: (action, nodes) => timed(action.kind, nodes.length, () => backend.submit(action, nodes)),
-    poll: (pollId, jobs) => timed("poll", jobs.length, () => backend.poll(pollId, jobs)),
+    poll: (batchId, jobs) => timed("poll", jobs.length, () => backend.poll(batchId, jobs)),
     readPlacement: (nodes) => timed("read-placement", nodes.length, () => backend.readPlacement(nodes)),
     readPower: (nodes) => timed("read-power", nodes.length, () => backend.readPower(nodes)),
     listBundles: () => timed("list-bundles", 0, () => backend.listBundles()),

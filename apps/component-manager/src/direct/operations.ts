@@ -22,7 +22,7 @@ import {
   readManifest,
 } from "@signalbox/store";
 import { continuing, currentTraceparent } from "@signalbox/telemetry";
-import type { Action } from "../backends/backend.ts";
+import type { BackendAction } from "../backends/backend.ts";
 import type { Order, Refusal } from "../jobs/dispatcher.ts";
 import type { Jobs } from "../jobs/jobs.ts";
 import { type Entry, neverSent, withdraw } from "../jobs/ledger.ts";
@@ -114,7 +114,7 @@ export function startDirectOperations(context: ServiceContext, jobs: Jobs, vault
 
   async function send(id: string, plan: Plan, target: Target, secrets: Secrets): Promise<Entry | Refusal> {
     const step = stepOf(plan);
-    const action: Action =
+    const action: BackendAction =
       "digest" in step
         ? { ...step, manifest: await manifestOf(step.digest), accessToken: secrets.token?.password }
         : step;

@@ -1,12 +1,12 @@
 // A direct operation as it is stored, and how each entry of the ledger moves it on. Pure.
 import type { OperationState } from "@signalbox/model";
 import type { JobStatus } from "@signalbox/store/ledger";
-import type { Action } from "../backends/backend.ts";
+import type { BackendAction } from "../backends/backend.ts";
 import type { Entry } from "../jobs/ledger.ts";
 
 /** An action with its manifest named by digest, and its token left to the vault. */
 export type Step =
-  | Extract<Action, { kind: "power" | "certificate" | "bundle" | "password" }>
+  | Extract<BackendAction, { kind: "power" | "certificate" | "bundle" | "password" }>
   | { kind: "firmware"; digest: string; components: string[]; force: boolean }
   | { kind: "image"; digest: string };
 

@@ -1,11 +1,11 @@
 // Takes orders to the backend: like ones together, each through the ledger, and no more calls at once than allowed.
 import { createBatcher } from "@signalbox/batch";
-import { errorMessage, foreignText, type SwitchRecord } from "@signalbox/model";
+import { type CallResult, errorMessage, foreignText, type SwitchRecord } from "@signalbox/model";
 import { type Database, inTransaction, readSwitches, requestExplorations } from "@signalbox/store";
 import { currentTraceparent } from "@signalbox/telemetry";
 import type { LimitFunction } from "p-limit";
 import type { Logger } from "pino";
-import type { Action, Backend, Submission } from "../backends/backend.ts";
+import type { Backend, BackendAction } from "../backends/backend.ts";
 import {
   admit,
   describeHolder,
@@ -26,7 +26,7 @@ import { printOf } from "./redaction.ts";
 export interface Order {
   key: string;
   waiter: Waiter;
-  action: Action;
+  action: BackendAction;
   /** Several switches go in one call of their own, and are locked all or none. */
   targets: Target[];
   ignoresLock?: boolean;
@@ -62,7 +62,7 @@ const LINGER_MS = 10;
 /** Time to record an answer that came at the last moment. */
 const DEADLINE_MARGIN_MS = 5_000;
 /** Sent after a freeze, a call could land once its intent has been declared unknown and an operator has repeated it. */
-const STALLED: Submission = { outcome: "rejected", message: "the component manager stalled before it could send" };
+const STALLED: CallResult = { outcome: "rejected", message: "the component manager stalled before it could send" };
 
 function intentOf({ key, waiter, action, targets, ignoresLock, traceparent }: Order): Intent {
   return {
@@ -85,7 +85,12 @@ export function createDispatcher({ db, log, backend, limit, onJobsStarted }: Dis
     return entries;
   }
 
-  async function call(action: Action, orders: Order[], deadlineMs: number, admittedAt: number): Promise<Entry[][]> {
+  async function call(
+    action: BackendAction,
+    orders: Order[],
+    deadlineMs: number,
+    admittedAt: number,
+  ): Promise<Entry[][]> {
     const targets = orders.flatMap((order) => order.targets);
     const giveUpAt = performance.now() + deadlineMs;
     const isStale = performance.now() - admittedAt > DEADLINE_MARGIN_MS;
@@ -113,7 +118,7 @@ export function createDispatcher({ db, log, backend, limit, onJobsStarted }: Dis
   }
 
   /** The orders are alike, so the first one's action stands for all. */
-  async function dispatch(action: Action, orders: Order[]): Promise<(Entry[] | Refusal)[]> {
+  async function dispatch(action: BackendAction, orders: Order[]): Promise<(Entry[] | Refusal)[]> {
     const answers = new Map<Order, Entry[] | Refusal>();
     const open = (): Order[] => orders.filter((order) => !answers.has(order));
     const refuse = async (order: Order, refusal: Refusal): Promise<void> => {

@@ -3,7 +3,7 @@
 // RMS has no request key, so only this record can keep a call from being sent twice. The intent is committed before
 // the call and the result after it. An intent that never gets a result ends as an unknown outcome, not as a retry.
 import { randomUUID } from "node:crypto";
-import { jobSubject, type ObjectKind } from "@signalbox/model";
+import { type CallResult, jobSubject, type ObjectKind } from "@signalbox/model";
 import {
   anyOf,
   type Database,
@@ -17,7 +17,6 @@ import {
 } from "@signalbox/store";
 import { calls, ledgerOutbox, polls } from "@signalbox/store/ledger";
 import { and, eq, lt, type SQL, sql } from "drizzle-orm";
-import type { Submission } from "../backends/backend.ts";
 import { countCalls } from "./metrics.ts";
 import type { TokenPrint } from "./redaction.ts";
 
@@ -157,7 +156,7 @@ export async function forgetRejected(db: Queryable, keys: string[]): Promise<voi
 export interface Result {
   intent: Intent;
   /** One for each of its nodes. */
-  submissions: Submission[];
+  submissions: CallResult[];
   /** The caller has been told "in flight", so it is woken, and even a rejection is kept for it to read. */
   isLate: boolean;
 }
@@ -167,11 +166,11 @@ export function record(db: Database, results: Result[], tokenPrint: TokenPrint |
   const pollIds = new Map<string, string>();
   const rows = results.flatMap(({ intent, submissions }) =>
     submissions.map((submission, index) => {
-      const row = { k: intent.key, mac: intent.nodes[index]?.bmcMac, outcome: submission.outcome };
-      if (submission.outcome !== "accepted") return { ...row, note: submission.message };
-      const { job } = submission;
-      if (job && !pollIds.has(job.pollId)) pollIds.set(job.pollId, randomUUID());
-      return { ...row, note: "", job: job?.id, poll: job && pollIds.get(job.pollId), batch: job?.pollId };
+      const { outcome, message: note, jobId: job, batchId: batch } = submission;
+      if (batch && !pollIds.has(batch)) pollIds.set(batch, randomUUID());
+      const status = outcome === "queued" || outcome === "completed" ? "accepted" : outcome;
+      const mac = intent.nodes[index]?.bmcMac;
+      return { k: intent.key, mac, outcome: status, note, job, poll: batch && pollIds.get(batch), batch };
     }),
   );
   const keys = results.map(({ intent }) => intent.key);

@@ -1,6 +1,6 @@
 // Follows every job to its end, whoever still waits for it, and with one backend call for a whole batch.
 import { createBatcher } from "@signalbox/batch";
-import { errorMessage, foreignText } from "@signalbox/model";
+import { type ActionKind, type CallResult, errorMessage, foreignText } from "@signalbox/model";
 import { startWorkLoop, type WorkLoop } from "@signalbox/reconciler";
 import {
   anyOf,
@@ -20,7 +20,7 @@ import { eq, sql } from "drizzle-orm";
 import type { LimitFunction } from "p-limit";
 import type { Logger } from "pino";
 import { secretsOf } from "../backends/answers.ts";
-import type { ActionKind, Backend, JobReport } from "../backends/backend.ts";
+import type { Backend } from "../backends/backend.ts";
 import { type Entry, FIRST_POLL_MS, jobEvent } from "./ledger.ts";
 import { countEndedJobs } from "./metrics.ts";
 import type { Nodes } from "./nodes.ts";
@@ -119,11 +119,8 @@ export function startPoller({ db, log, backend, nodes, limit }: PollerOptions): 
   const load = createBatcher({ maxSize: 100, run: (ids: string[]) => loadPolls(db, ids) });
   const save = createBatcher({ maxSize: 100, run: (findings: Findings[]) => saveFindings(db, findings) });
 
-  async function withReport(
-    entry: Entry,
-    { state, message = "" }: JobReport,
-    token: TokenPrint | null,
-  ): Promise<Entry> {
+  async function withReport(entry: Entry, { outcome, message }: CallResult, token: TokenPrint | null): Promise<Entry> {
+    const state = outcome === "unknown" ? "lost" : (outcome as JobStatus);
     if (state !== "failed" && state !== "lost") return { ...entry, jobStatus: state, message };
     const endpoint = await nodes.find(entry.bmcMac);
     const target = endpoint && (await nodes.target(endpoint, [], {}));

@@ -13,7 +13,7 @@ import {
   type SwitchCall,
 } from "@signalbox/proto/internal";
 import { readManifest } from "@signalbox/store";
-import type { Action, FabricReading, Node } from "../backends/backend.ts";
+import type { BackendAction, FabricReading, Node } from "../backends/backend.ts";
 import { jobStateOf, PATIENCE_MS, responseOf } from "./answers.ts";
 import type { Order, Refusal } from "./dispatcher.ts";
 import type { Jobs } from "./jobs.ts";
@@ -23,7 +23,7 @@ import { EVERYTHING, type Need, type Target } from "./nodes.ts";
 const NVOS: Need[] = ["nvos-address", "nvos-login"];
 
 /** What a call needs, and which of those gaps end the cycle rather than being waited out. */
-const NEEDS: Partial<Record<Action["kind"], { needs: readonly Need[]; fatal: Need[] }>> = {
+const NEEDS: Partial<Record<BackendAction["kind"], { needs: readonly Need[]; fatal: Need[] }>> = {
   "rack-certificate": { needs: NVOS, fatal: NVOS },
   fabric: { needs: EVERYTHING, fatal: NVOS },
   password: { needs: NVOS, fatal: [] },
@@ -70,7 +70,7 @@ function vetoFor(cycleId: string, switchIds: string[]): Order["veto"] {
 export function rackCallHandlers(jobs: Jobs, vault: Vault): BusService<typeof RackCallServiceService> {
   const { db, backend, nodes, dispatcher, background, limit } = jobs;
 
-  async function targetsOf(switchIds: string[], kind: Action["kind"]): Promise<Target[] | Refusal> {
+  async function targetsOf(switchIds: string[], kind: BackendAction["kind"]): Promise<Target[] | Refusal> {
     const { needs, fatal } = NEEDS[kind] ?? { needs: EVERYTHING, fatal: [] };
     const found = await Promise.all(switchIds.map((id) => nodes.managed(id, needs)));
     const index = found.findIndex((target) => typeof target === "string");
@@ -80,7 +80,7 @@ export function rackCallHandlers(jobs: Jobs, vault: Vault): BusService<typeof Ra
     return { refused: isFatal ? "incomplete" : "held", message: `the switch ${id}: ${found[index]}` };
   }
 
-  async function actionOf({ action }: SubmitRackRequest): Promise<Action | Refusal> {
+  async function actionOf({ action }: SubmitRackRequest): Promise<BackendAction | Refusal> {
     if (!action) throw new Error("this version does not know the action that was asked for");
     if (action.$case === "fabric") return { kind: "fabric", topology: action.value };
     if (action.$case === "certificate")
@@ -98,7 +98,7 @@ export function rackCallHandlers(jobs: Jobs, vault: Vault): BusService<typeof Ra
   /** Undefined while the backend has not answered. */
   function send(
     { key, rackId, cycleId, switchIds }: Omit<SubmitRackRequest, "action">,
-    prepare: () => Promise<Action | Refusal>,
+    prepare: () => Promise<BackendAction | Refusal>,
   ): Promise<Entry[] | Refusal | undefined> {
     return background.within(PATIENCE_MS, async (isLate) => {
       const recorded = await dispatcher.recorded(key);

@@ -11,7 +11,7 @@ import {
   type SubmitRequest,
   type SubmitResponse,
 } from "@signalbox/proto/internal";
-import type { Action } from "../backends/backend.ts";
+import type { BackendAction } from "../backends/backend.ts";
 import { jobStateOf, PATIENCE_MS, responseOf } from "./answers.ts";
 import type { Refusal } from "./dispatcher.ts";
 import type { Jobs } from "./jobs.ts";
@@ -19,7 +19,7 @@ import { type Entry, findJobs } from "./ledger.ts";
 import type { Need } from "./nodes.ts";
 import { NoEndpoint } from "./readings.ts";
 
-function planOf({ action }: SubmitRequest): { action: Action; needs: Need[] } {
+function planOf({ action }: SubmitRequest): { action: BackendAction; needs: Need[] } {
   const overNvos: Need[] = ["bmc-address", "nvos-address", "nvos-login"];
   switch (action?.$case) {
     case "disableMtls":

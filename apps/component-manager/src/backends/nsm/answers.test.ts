@@ -18,7 +18,7 @@ test.each([
 });
 
 test.each([
-  [{ uuid: "sw" }, "accepted"],
+  [{ uuid: "sw" }, "completed"],
   [{}, "unknown"],
   [{ uuid: "other" }, "unknown"],
   [{ status: INVALID_ARGUMENT }, "invalid"],
@@ -32,7 +32,7 @@ test.each([
 });
 
 test.each([
-  [{ switchUuid: "sw", updates: [{ id: "1" }] }, "accepted"],
+  [{ switchUuid: "sw", updates: [{ id: "1" }] }, "queued"],
   [{ switchUuid: "sw" }, "unknown"],
   [{ updates: [{ id: "1" }] }, "unknown"],
   [{ switchUuid: "sw", status: INVALID_ARGUMENT }, "invalid"],
@@ -71,5 +71,5 @@ test.each([
   ["UNRECOGNIZED", "running"],
 ])("a chain in %s is %s", (names, state) => {
   const records = names.split(" ").map((name) => nsm.FirmwareUpdateInfo.create({ state: nsm.UpdateState[name] }));
-  expect(readChain(records, true).state).toBe(state);
+  expect(readChain(records, true).outcome).toBe(state);
 });

@@ -1,6 +1,6 @@
 import { BUNDLES, FaultKind, NsmStorage } from "@signalbox/simulator";
 import { expect, test } from "vitest";
-import { first, HOUR, outcomes, RESTART, SLOW, second, startBackend, states } from "../backends.fixture.ts";
+import { first, HOUR, outcomes, RESTART, SLOW, second, startBackend } from "../backends.fixture.ts";
 
 const BUNDLE = { kind: "bundle", version: "2.0.0", components: [] };
 const startNsm = (simulated, options) => startBackend("nsm", { simulated, ...options });
@@ -8,12 +8,12 @@ const startNsm = (simulated, options) => startBackend("nsm", { simulated, ...opt
 test("a job ends when every component is installed, and the switch is busy until then", async () => {
   const { backend, start, control, device } = await startNsm(SLOW);
   const poll = await start(BUNDLE, [first]);
-  expect(states(await poll())).toEqual(["queued"]);
+  expect(outcomes(await poll())).toEqual(["queued"]);
   await control.advanceClock(5 * HOUR);
-  expect(states(await poll())).toEqual(["running"]);
-  expect(outcomes(await backend.submit(BUNDLE, [first, second]))).toEqual(["rejected", "accepted"]);
+  expect(outcomes(await poll())).toEqual(["running"]);
+  expect(outcomes(await backend.submit(BUNDLE, [first, second]))).toEqual(["rejected", "queued"]);
   await control.advanceClock(30 * HOUR);
-  expect(await poll()).toEqual([{ state: "completed" }]);
+  expect(await poll()).toEqual([{ outcome: "completed", message: "" }]);
   expect((await device(first)).versions).toEqual(BUNDLES.get("2.0.0"));
 });
 
@@ -21,23 +21,23 @@ test("an old failure does not hide a new success, nor the other way round", asyn
   const { start, run, fault } = await startNsm();
   await fault(FaultKind.JOB_FAILS, { times: 1, message: "bad image" });
   const pollOld = await start(BUNDLE, [first]);
-  expect(await run({ ...BUNDLE, components: ["BIOS"] }, [first])).toEqual([{ state: "completed" }]);
-  expect(await run(BUNDLE, [first])).toEqual([{ state: "completed" }]);
-  expect(await pollOld()).toEqual([{ state: "failed", message: "BMC: bad image" }]);
+  expect(await run({ ...BUNDLE, components: ["BIOS"] }, [first])).toEqual([{ outcome: "completed", message: "" }]);
+  expect(await run(BUNDLE, [first])).toEqual([{ outcome: "completed", message: "" }]);
+  expect(await pollOld()).toEqual([{ outcome: "failed", message: "BMC: bad image" }]);
 });
 
 test("a completed update that left another version says so", async () => {
   const { run, fault } = await startNsm();
   await fault(FaultKind.NSM_WRONG_VERSION, { times: 1 });
   expect(await run(BUNDLE, [first])).toEqual([
-    { state: "completed", message: "BMC reports 88.0002.1950, not 88.0002.2010" },
+    { outcome: "completed", message: "BMC reports 88.0002.1950, not 88.0002.2010" },
   ]);
 });
 
 test("an unknown state value is never success", async () => {
   const { run, fault } = await startNsm();
   await fault(FaultKind.JOB_UNKNOWN_STATE);
-  expect(states(await run(BUNDLE, [first]))).toEqual(["running"]);
+  expect(outcomes(await run(BUNDLE, [first]))).toEqual(["running"]);
 });
 
 test("a bundle that NSM lacks is invalid, and an NSM without bundles rejects firmware but still does power", async () => {
@@ -53,7 +53,7 @@ test("a bundle that NSM lacks is invalid, and an NSM without bundles rejects fir
 test("a lost reply is settled by finding the new records", async () => {
   const { run, fault, device } = await startNsm();
   await fault(FaultKind.REPLY_LOST, { times: 1 });
-  expect(await run(BUNDLE, [first])).toEqual([{ state: "completed" }]);
+  expect(await run(BUNDLE, [first])).toEqual([{ outcome: "completed", message: "" }]);
   expect((await device(first)).jobsSubmitted.nsmUpdate).toBe(1);
 });
 
@@ -86,19 +86,21 @@ test("a half-saved chain is followed while it runs, and then fails", async () =>
   const { start, control, fault } = await startNsm(SLOW);
   await fault(FaultKind.NSM_HALF_SAVED_CHAIN);
   const poll = await start(BUNDLE, [first]);
-  expect(states(await poll())).toEqual(["queued"]);
+  expect(outcomes(await poll())).toEqual(["queued"]);
   await control.advanceClock(30 * HOUR);
-  expect(await poll()).toEqual([{ state: "failed", message: "NSM saved only part of the update, and installed BMC" }]);
+  expect(await poll()).toEqual([
+    { outcome: "failed", message: "NSM saved only part of the update, and installed BMC" },
+  ]);
 });
 
 test.each([
-  [NsmStorage.MEMORY, "lost"],
+  [NsmStorage.MEMORY, "unknown"],
   [NsmStorage.PERSISTENT, "queued"],
 ])("after a restart with %s a job is %s, and the next operation works", async (nsmStorage, state) => {
   const { start, fault, device } = await startNsm({ ...SLOW, nsmStorage });
   const poll = await start(BUNDLE, [first]);
   await fault(FaultKind.NSM_RESTART);
-  expect(states(await poll())).toEqual([state]);
+  expect(outcomes(await poll())).toEqual([state]);
   await start(RESTART, [first]);
   expect((await device(first)).restarts).toBe(1);
 });

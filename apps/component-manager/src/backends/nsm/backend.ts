@@ -1,8 +1,10 @@
 // NSM handles the switches of a call one after another, and a gRPC error leaves them all in doubt. So each gets its own.
+
+import type { CallResult } from "@signalbox/model";
 import type { Settings } from "@signalbox/service/settings";
 import { cannot, inability } from "../abilities.ts";
 import { describeError, readError, redacted, secretsOf, withoutFabric } from "../answers.ts";
-import type { Action, Backend, Node, Submission } from "../backend.ts";
+import type { Backend, BackendAction, Node } from "../backend.ts";
 import { pollChain } from "./chain.ts";
 import { createLink, type Nsm } from "./link.ts";
 import { POWER_TIMEOUTS, setPower } from "./power.ts";
@@ -11,7 +13,7 @@ import { QUEUE_TIMEOUTS, queueBundle, SETTLE_PAUSE_MS } from "./queue.ts";
 export function createNsmBackend(settings: Settings): Backend {
   const link = createLink(settings);
 
-  async function submitOne(action: Action, node: Node): Promise<Submission> {
+  async function submitOne(action: BackendAction, node: Node): Promise<CallResult> {
     try {
       if (action.kind === "power") return await setPower(link, node, action.action);
       if (action.kind === "bundle") return await queueBundle(link, node, action);
@@ -39,12 +41,12 @@ export function createNsmBackend(settings: Settings): Backend {
       nodes *
       (kind === "bundle" ? QUEUE_TIMEOUTS * link.callTimeoutMs + SETTLE_PAUSE_MS : POWER_TIMEOUTS * link.callTimeoutMs),
     async submit(action, nodes) {
-      const submissions: Submission[] = [];
+      const submissions: CallResult[] = [];
       for (const node of nodes) submissions.push(redacted(await submitOne(action, node), secretsOf([node], action)));
       return submissions;
     },
-    async poll(pollId, jobs) {
-      const report = redacted(await read((nsm) => pollChain(nsm, pollId)));
+    async poll(batchId, jobs) {
+      const report = redacted(await read((nsm) => pollChain(nsm, batchId)));
       return jobs.map(() => report);
     },
     readPlacement: async (nodes) => nodes.map(() => ({})),

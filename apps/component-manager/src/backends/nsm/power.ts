@@ -1,8 +1,8 @@
 import { status } from "@grpc/grpc-js";
-import type { PowerAction } from "@signalbox/model";
+import type { CallResult, PowerAction } from "@signalbox/model";
 import { type NVSwitchResponse, StatusCode, PowerAction as WireAction } from "@signalbox/proto/nsm";
 import { codeOf, describeError, powerFailure } from "../answers.ts";
-import type { Node, Submission } from "../backend.ts";
+import type { Node } from "../backend.ts";
 import type { Link } from "./link.ts";
 import { register } from "./register.ts";
 
@@ -19,12 +19,12 @@ const ACTIONS: Record<PowerAction, WireAction> = {
 };
 
 /** `name` is the switch's UUID, or its BMC's address if it was not registered. */
-export function readPowerResult(responses: NVSwitchResponse[], name: string): Submission {
+export function readPowerResult(responses: NVSwitchResponse[], name: string): CallResult {
   const own = responses.find(({ uuid, bmcIp }) => uuid === name || bmcIp === name);
   // An action that NSM does not know gets a single entry that names no switch.
   const result = own ?? responses.find((each) => each.status === StatusCode.INVALID_ARGUMENT && !each.uuid);
   if (!result) return { outcome: "unknown", message: "NSM's answer does not say what became of the switch" };
-  if (result.status === StatusCode.SUCCESS) return { outcome: "accepted" };
+  if (result.status === StatusCode.SUCCESS) return { outcome: "completed", message: "" };
   const message = `NSM: ${result.error || "it gave no reason"}`;
   if (result.status === StatusCode.INVALID_ARGUMENT) return { outcome: "invalid", message };
   if (result.error.startsWith("switch not found")) return { outcome: "rejected", message };
@@ -32,7 +32,7 @@ export function readPowerResult(responses: NVSwitchResponse[], name: string): Su
 }
 
 /** Rejects only before the power call is sent. */
-export async function setPower(link: Link, node: Node, action: PowerAction): Promise<Submission> {
+export async function setPower(link: Link, node: Node, action: PowerAction): Promise<CallResult> {
   const { bmc, nvos } = node;
   if (!bmc) return { outcome: "invalid", message: "NSM needs the address and login of the switch's BMC" };
   // A switch cannot be registered without its NVOS side, and must still be possible to power off.

@@ -1,14 +1,15 @@
 // Queues a bundle for one switch. NSM lists a switch's records, so a lost answer can be settled by looking for new ones.
 import { setTimeout as sleep } from "node:timers/promises";
 import { status } from "@grpc/grpc-js";
+import type { CallResult } from "@signalbox/model";
 import { NVSwitchComponent, type QueueUpdateResult, StatusCode } from "@signalbox/proto/nsm";
 import { codeOf, describeError, textOf } from "../answers.ts";
-import type { Action, Node, Submission } from "../backend.ts";
+import type { BackendAction, Node } from "../backend.ts";
 import { chainJob } from "./chain.ts";
 import type { Link } from "./link.ts";
 import { register } from "./register.ts";
 
-type Bundle = Extract<Action, { kind: "bundle" }>;
+type Bundle = Extract<BackendAction, { kind: "bundle" }>;
 
 /** NSM asks the switch for each component's version before it answers. */
 const QUEUE_CALL_TIMEOUTS = 4;
@@ -20,10 +21,10 @@ export const SETTLE_PAUSE_MS = 1_000;
 const wireComponents = ({ components }: Bundle): NVSwitchComponent[] =>
   components.map((name) => NVSwitchComponent[`NVSWITCH_COMPONENT_${name}`]);
 
-export function readQueueResult(results: QueueUpdateResult[], uuid: string): Submission {
+export function readQueueResult(results: QueueUpdateResult[], uuid: string): CallResult {
   const result = results.find(({ switchUuid }) => switchUuid === uuid);
   if (result?.status === StatusCode.SUCCESS && result.updates.length > 0) {
-    return { outcome: "accepted", job: chainJob(uuid, result.updates, true) };
+    return chainJob(uuid, result.updates, true);
   }
   const error = result?.error ?? "";
   const message = error ? `NSM: ${error}` : "NSM's answer does not say whether the update was queued";
@@ -34,7 +35,7 @@ export function readQueueResult(results: QueueUpdateResult[], uuid: string): Sub
   return { outcome: isInvalid ? "invalid" : "unknown", message };
 }
 
-export function readQueueError(error: unknown): Submission {
+export function readQueueError(error: unknown): CallResult {
   const code = codeOf(error);
   const message = describeError("NSM", error);
   if (code === status.INVALID_ARGUMENT) return { outcome: "invalid", message };
@@ -52,7 +53,7 @@ interface Attempt {
 }
 
 /** The job that an attempt started, or "none". Undefined if a restart has wiped the evidence. */
-async function findQueued(link: Link, attempt: Attempt): Promise<Submission | "none" | undefined> {
+async function findQueued(link: Link, attempt: Attempt): Promise<CallResult | "none" | undefined> {
   const { node, bundle, uuid, earlier } = attempt;
   const nsm = await link.open();
   const asked = wireComponents(bundle);
@@ -69,11 +70,11 @@ async function findQueued(link: Link, attempt: Attempt): Promise<Submission | "n
   const expected =
     asked.length ||
     (await nsm.listBundles({})).bundles.find(({ version }) => version === bundle.version)?.components.length;
-  return expected ? { outcome: "accepted", job: chainJob(uuid, ours, ours.length >= expected) } : undefined;
+  return expected ? chainJob(uuid, ours, ours.length >= expected) : undefined;
 }
 
 /** Rejects only before the update is sent. */
-export async function queueBundle(link: Link, node: Node, bundle: Bundle): Promise<Submission> {
+export async function queueBundle(link: Link, node: Node, bundle: Bundle): Promise<CallResult> {
   const before = await link.open();
   const registration = await register(before, node);
   if ("outcome" in registration) return registration;

@@ -53,8 +53,8 @@ describe("a submission", () => {
     ["in a batch that says FAILURE", reply({ status: FAILURE, jobId: "parent" }, child), "child", "parent"],
     ["with no parent", reply({ status: FAILURE }, child), "child", "child"],
     ["and refused as a duplicate", { ...refused("duplicate target"), jobs: child }, "child", "parent"],
-  ])("admitted %s", (_case, answer, id, pollId) => {
-    expect(readJobSubmission(answer, "sw")).toEqual({ outcome: "accepted", job: { id, pollId } });
+  ])("admitted %s", (_case, answer, jobId, batchId) => {
+    expect(readJobSubmission(answer, "sw")).toEqual({ outcome: "queued", message: "", jobId, batchId });
   });
 
   test.each([
@@ -76,7 +76,7 @@ describe("a submission", () => {
   });
 
   test.each([
-    [result(SUCCESS), "accepted"],
+    [result(SUCCESS), "completed"],
     [result(FAILURE, "401 Unauthorized"), "failed"],
     [result(FAILURE, "operation timed out"), "unknown"],
     [result(UNSPECIFIED), "unknown"],
@@ -122,23 +122,23 @@ describe("a job", () => {
     ["S13 failed", [parent(RUNNING), child(FAILED)], "failed"],
     ["S13 failed by its parent's account", [parent(FAILED, failures("sw"))], "failed"],
     ["S13 a failed parent with no children", [parent(FAILED, { childJobIds: [] })], "failed"],
-    ["S13 missing from a failed batch", [parent(FAILED, failures("mate"))], "lost"],
-    ["S13 the same, with a result that is no JSON", [parent(FAILED, { resultJson: "{" })], "lost"],
+    ["S13 missing from a failed batch", [parent(FAILED, failures("mate"))], "unknown"],
+    ["S13 the same, with a result that is no JSON", [parent(FAILED, { resultJson: "{" })], "unknown"],
   ])("%s", (_case, jobs, state) => {
-    expect(read("disable-mtls", "parent", jobs).state).toBe(state);
-    expect(read("certificate", "child", jobs).state).toBe(state);
+    expect(read("disable-mtls", "parent", jobs).outcome).toBe(state);
+    expect(read("certificate", "child", jobs).outcome).toBe(state);
   });
 
   test.each([
     ["certificate", "running"],
     ["firmware", "running"],
     ["image", "running"],
-    ["disable-mtls", "lost"],
-    ["factory-reset", "lost"],
-    ["password", "lost"],
+    ["disable-mtls", "unknown"],
+    ["factory-reset", "unknown"],
+    ["password", "unknown"],
   ])("%s in an unknown state is %s", (action, state) => {
     for (const value of [UNRECOGNIZED, rms.JobExecutionState.UNSPECIFIED]) {
-      expect(read(action, "parent", [parent(COMPLETED), child(value)]).state).toBe(state);
+      expect(read(action, "parent", [parent(COMPLETED), child(value)]).outcome).toBe(state);
     }
   });
 
@@ -148,7 +148,7 @@ describe("a job", () => {
     [FAILED, "failed"],
     [UNRECOGNIZED, "failed"],
   ])("R42 a fabric job in %s is %s", (value, state) => {
-    expect(read("fabric", "parent", [parent(value, { childJobIds: [] })]).state).toBe(state);
+    expect(read("fabric", "parent", [parent(value, { childJobIds: [] })]).outcome).toBe(state);
   });
 
   test("the failure text is the child's, or else its description", () => {
@@ -171,13 +171,13 @@ describe("a job", () => {
   ])("the words %s mean %s", (words, state) => {
     for (const word of words.split(" ")) {
       const answer = rms.GetSwitchSystemImageJobStatusResponse.create({ status: SUCCESS, state: word });
-      expect(readKindStatus(answer, { action: "image", jobId: "child" }).state, word).toBe(state);
+      expect(readKindStatus(answer, { action: "image", jobId: "child" }).outcome, word).toBe(state);
     }
   });
 
   test("a status call's own status only says whether the job was found", () => {
     const answer = (code) => rms.GetSwitchSystemImageJobStatusResponse.create({ status: code, state: "completed" });
-    expect(readKindStatus(answer(FAILURE), { action: "image", jobId: "child" }).state).toBe("lost");
+    expect(readKindStatus(answer(FAILURE), { action: "image", jobId: "child" }).outcome).toBe("unknown");
     expect(() => readKindStatus(answer(UNSPECIFIED), { action: "image", jobId: "child" })).toThrow("does not say");
   });
 });

@@ -12,7 +12,6 @@ import {
   SLOW,
   second,
   startBackend,
-  states,
   third,
 } from "../backends.fixture.ts";
 
@@ -39,7 +38,7 @@ describe("submitting", () => {
     const { backend, control, calls } = await startRms();
     const nodes = rack.with(5, ofUnknownType(rack[5]));
     const submissions = await backend.submit(CERTIFICATE, nodes);
-    expect(outcomes(submissions)).toEqual(Array(9).fill("accepted").with(5, "invalid"));
+    expect(outcomes(submissions)).toEqual(Array(9).fill("queued").with(5, "invalid"));
     const devices = (await control.listSwitches()).slice(0, 9);
     expect(devices.map((device) => device.certificateImports)).toEqual(Array(9).fill(1).with(5, 0));
     expect(await calls("ConfigureSwitchCertificate")).toBe(7);
@@ -52,7 +51,7 @@ describe("submitting", () => {
     expect(await backend.submit(CERTIFICATE, nodes)).toMatchObject([
       { outcome: "invalid", message: expect.stringContaining("import its expected switch with a rack_id") },
       { outcome: "rejected", message: expect.stringContaining("import the expected rack") },
-      { outcome: "accepted" },
+      { outcome: "queued" },
     ]);
     expect(await backend.readPower(nodes)).toEqual([expect.any(Error), expect.any(Error), "on"]);
   });
@@ -64,8 +63,8 @@ describe("submitting", () => {
       { ...second, profile: null },
     ];
     expect(outcomes(await backend.submit({ kind: "power", action: "power-off" }, nodes))).toEqual([
-      "accepted",
-      "accepted",
+      "completed",
+      "completed",
     ]);
     for (const node of nodes) expect((await device(node)).powerOn).toBe(false);
   });
@@ -74,7 +73,7 @@ describe("submitting", () => {
     const { backend, start } = await startRms(SLOW);
     await start(CERTIFICATE, [first]);
     const submissions = await backend.submit(DISABLE, [first, { ...second, nvos: null }, third]);
-    expect(outcomes(submissions)).toEqual(["rejected", "invalid", "accepted"]);
+    expect(outcomes(submissions)).toEqual(["rejected", "invalid", "queued"]);
   });
 
   const KINDS = [DISABLE, CERTIFICATE, FIRMWARE, IMAGE, { kind: "password" }, { kind: "factory-reset" }];
@@ -100,7 +99,7 @@ describe("submitting", () => {
   test("S60 factory resets go one to a call, so a lost reply leaves one switch in doubt", async () => {
     const { backend, fault, device } = await startRms();
     await fault(FaultKind.REPLY_LOST, { times: 1 });
-    expect(outcomes(await backend.submit({ kind: "factory-reset" }, [first, second]))).toEqual(["unknown", "accepted"]);
+    expect(outcomes(await backend.submit({ kind: "factory-reset" }, [first, second]))).toEqual(["unknown", "queued"]);
     expect([(await device(first)).nvosResets, (await device(second)).nvosResets]).toEqual([1, 1]);
   });
 
@@ -108,7 +107,7 @@ describe("submitting", () => {
     const { backend, run, device } = await startRms({ secureMode: false });
     await run(IMAGE, [first, second]);
     expect((await device(first)).nvosPassword).toBe("admin");
-    expect(states(await run({ kind: "password" }, [first, second]))).toEqual(["completed", "completed"]);
+    expect(outcomes(await run({ kind: "password" }, [first, second]))).toEqual(["completed", "completed"]);
     for (const node of [first, second]) expect((await device(node)).nvosPassword).toBe(node.nvos.login.password);
     expect(backend.batchKey({ kind: "password" }, first)).not.toBe(backend.batchKey({ kind: "password" }, second));
   });
@@ -117,10 +116,10 @@ describe("submitting", () => {
     const { backend, run, device, calls } = await startRms({ secureMode: false });
     const action = { ...FIRMWARE, components: ["BIOS"] };
     const submissions = await backend.submit(action, [first, inOtherRack, second]);
-    expect(submissions).toMatchObject(Array(3).fill({ outcome: "accepted", firmwareId: "SIM_2" }));
+    expect(outcomes(submissions)).toEqual(Array(3).fill("queued"));
     expect(await calls("ApplyFirmwareObject")).toBe(2);
     expect((await device(first)).flashesByComponent).toEqual({ bios: 1 });
-    expect(await run(action, [first])).toEqual([{ state: "completed", message: "already up to date" }]);
+    expect(await run(action, [first])).toEqual([{ outcome: "completed", message: "already up to date" }]);
     await run({ ...action, force: true }, [first]);
     expect((await device(first)).flashes).toBe(2);
   });
@@ -133,7 +132,7 @@ describe("submitting", () => {
   test("a power call that is lost leaves only its own few switches in doubt", async () => {
     const { backend, fault } = await startRms();
     await fault(FaultKind.REPLY_LOST, { node: first });
-    expect(outcomes(await backend.submit(RESTART, rack))).toEqual(Array(9).fill("accepted").fill("unknown", 0, 4));
+    expect(outcomes(await backend.submit(RESTART, rack))).toEqual(Array(9).fill("completed").fill("unknown", 0, 4));
   });
 });
 
@@ -143,15 +142,15 @@ describe("polling", () => {
     await fault(FaultKind.JOB_FAILS, { node: first, message: "disk full" });
     await fault(FaultKind.JOB_STUCK, { node: second });
     const poll = await start(action, [first, second, third]);
-    expect(states(await poll())).toEqual(["queued", "queued", "queued"]);
+    expect(outcomes(await poll())).toEqual(["queued", "queued", "queued"]);
     await control.advanceClock(HOUR);
     expect(await poll()).toEqual([
-      { state: "failed", message: "disk full" },
-      { state: "running" },
-      { state: "completed" },
+      { outcome: "failed", message: "disk full" },
+      { outcome: "running", message: "" },
+      { outcome: "completed", message: "" },
     ]);
     await control.clearFaults();
-    expect(states(await poll())).toEqual(["failed", "completed", "completed"]);
+    expect(outcomes(await poll())).toEqual(["failed", "completed", "completed"]);
     expect(await calls("GetJobStatus")).toBe(3);
   });
 
@@ -159,7 +158,7 @@ describe("polling", () => {
     const { start, fault } = await startRms(SLOW);
     const poll = await start(CERTIFICATE, [first, second]);
     await fault(FaultKind.RMS_RESTART);
-    expect(states(await poll())).toEqual(["lost", "lost"]);
+    expect(outcomes(await poll())).toEqual(["unknown", "unknown"]);
   });
 
   test("S21 a poll that fails in transport teaches nothing", async () => {
@@ -167,16 +166,16 @@ describe("polling", () => {
     const poll = await start(CERTIFICATE, [first]);
     await fault(FaultKind.REPLY_LOST, { rpc: "GetJobStatus", times: 1 });
     await expect(poll()).rejects.toThrow("UNAVAILABLE");
-    expect(states(await poll())).toEqual(["completed"]);
+    expect(outcomes(await poll())).toEqual(["completed"]);
   });
 
   test.each([
     [CERTIFICATE, "running"],
-    [DISABLE, "lost"],
+    [DISABLE, "unknown"],
   ])("S13 an unknown state value is never success (%#)", async (action, state) => {
     const { run, fault } = await startRms();
     await fault(FaultKind.JOB_UNKNOWN_STATE, { node: first });
-    expect(states(await run(action, [first, second]))).toEqual([state, "completed"]);
+    expect(outcomes(await run(action, [first, second]))).toEqual([state, "completed"]);
   });
 
   test("without GetJobStatus, the kinds that have a status call of their own are still followed", async () => {
@@ -184,14 +183,14 @@ describe("polling", () => {
     await fault(FaultKind.JOB_FAILS, { node: second, message: "disk full" });
     for (const action of [CERTIFICATE, FIRMWARE, IMAGE]) {
       expect(await run(action, [first, second])).toEqual([
-        { state: "completed" },
-        { state: "failed", message: "disk full" },
+        { outcome: "completed", message: "" },
+        { outcome: "failed", message: "disk full" },
       ]);
     }
-    expect(states(await run(DISABLE, [third]))).toEqual(["lost"]);
+    expect(outcomes(await run(DISABLE, [third]))).toEqual(["unknown"]);
     const poll = await start(CERTIFICATE, [third]);
     await fault(FaultKind.RMS_RESTART);
-    expect(states(await poll())).toEqual(["lost"]);
+    expect(outcomes(await poll())).toEqual(["unknown"]);
   });
 
   test("a certificate job that removed mTLS says so", async () => {
@@ -220,7 +219,7 @@ describe("racks", () => {
   test("R41 R44 R45 one job configures the fabric, and the primary can then be read", async () => {
     const { backend, run, calls } = await startRms();
     await run(RACK_CERTIFICATE, rack);
-    expect(states(await run(FABRIC, rack))).toEqual(Array(9).fill("completed"));
+    expect(outcomes(await run(FABRIC, rack))).toEqual(Array(9).fill("completed"));
     expect(await calls("ConfigureScaleUpFabricManager")).toBe(1);
     expect((await backend.readFabric(rack)).nodes).toEqual(
       rack.map((node) => ({ enabled: node === first, errorMessage: null })),
@@ -235,7 +234,7 @@ describe("racks", () => {
     const { backend, control } = await startRms({ secureMode: false });
     for (const odd of [ofUnknownType(first), { ...first, profile: null }]) {
       for (const action of [RACK_CERTIFICATE, FABRIC]) {
-        expect(outcomes(await backend.submit(action, rack.with(0, odd)))).not.toContain("accepted");
+        expect(outcomes(await backend.submit(action, rack.with(0, odd)))).not.toContain("queued");
       }
     }
     expect((await control.getStats()).rmsJobRecords).toBe(0);

@@ -8,7 +8,7 @@ import { readFabric, readFabricServices } from "./fabric.ts";
 import { createLink } from "./link.ts";
 import { forPower } from "./nodes.ts";
 import { poll } from "./poll.ts";
-import { configureFabric, deadlineMs, submit } from "./submit.ts";
+import { deadlineMs, submit } from "./submit.ts";
 
 export function createRmsBackend(settings: Settings): Backend {
   const link = createLink(settings);
@@ -33,11 +33,10 @@ export function createRmsBackend(settings: Settings): Backend {
     deadlineMs: (action, nodes) => deadlineMs(link, action, nodes),
     submit: (action, nodes) =>
       submit(link, action, action.kind === "power" ? nodes.map((node) => forPower(node, profiles)) : nodes),
-    poll: (pollId, jobs) => poll(link, pollId, jobs),
+    poll: (batchId, jobs) => poll(link, batchId, jobs),
     readPlacement: (nodes) => readPlacement(link, nodes),
     readPower: (nodes) => readPower(link, nodes),
     listBundles,
-    configureFabric: (nodes, topology) => configureFabric(link, nodes, topology),
     readFabric: (nodes) => readFabric(link, nodes),
     readFabricServices: (nodes) => readFabricServices(link, nodes),
     close: link.close,

@@ -1,26 +1,15 @@
 import { status } from "@grpc/grpc-js";
+import type { CallResult } from "@signalbox/model";
 import { codeOf, readError, redacted } from "../answers.ts";
-import type { ActionKind, JobReport, PolledJob } from "../backend.ts";
+import type { PolledJob } from "../backend.ts";
 import type { Link, Rms } from "./link.ts";
-import { forgotten, readJobStates, readKindStatus } from "./reports.ts";
-
-const STATUS_CALLS: Partial<
-  Record<
-    ActionKind,
-    "getConfigureSwitchCertificateJobStatus" | "getFirmwareJobStatus" | "getSwitchSystemImageJobStatus"
-  >
-> = {
-  certificate: "getConfigureSwitchCertificateJobStatus",
-  "rack-certificate": "getConfigureSwitchCertificateJobStatus",
-  firmware: "getFirmwareJobStatus",
-  image: "getSwitchSystemImageJobStatus",
-};
+import { forgotten, JOB_TRAITS, readJobStates, readKindStatus } from "./reports.ts";
 
 /** For an RMS without GetJobStatus. */
-async function pollByKind(rms: Rms, job: PolledJob): Promise<JobReport> {
+async function pollByKind(rms: Rms, job: PolledJob): Promise<CallResult> {
   const { action, jobId } = job;
-  const unobservable: JobReport = { state: "lost", message: `this RMS has no call that reports on job ${jobId}` };
-  const name = STATUS_CALLS[action];
+  const unobservable: CallResult = { outcome: "unknown", message: `this RMS has no call that reports on job ${jobId}` };
+  const name = JOB_TRAITS[action].statusCall;
   try {
     return name ? readKindStatus(await rms[name]({ jobId }), job) : unobservable;
   } catch (error) {
@@ -30,22 +19,22 @@ async function pollByKind(rms: Rms, job: PolledJob): Promise<JobReport> {
   }
 }
 
-async function pollBatch(rms: Rms, pollId: string, jobs: PolledJob[]): Promise<JobReport[]> {
+async function pollBatch(rms: Rms, batchId: string, jobs: PolledJob[]): Promise<CallResult[]> {
   try {
-    const { jobStates } = await rms.getJobStatus({ jobId: pollId, includeChildJobStates: true });
-    return jobs.map((job) => readJobStates(pollId, jobStates, job));
+    const { jobStates } = await rms.getJobStatus({ jobId: batchId, includeChildJobStates: true });
+    return jobs.map((job) => readJobStates(batchId, jobStates, job));
   } catch (error) {
     if (codeOf(error) === status.NOT_FOUND) return jobs.map(({ jobId }) => forgotten(jobId));
     if (codeOf(error) !== status.UNIMPLEMENTED) throw error;
-    const reports: JobReport[] = [];
+    const reports: CallResult[] = [];
     for (const job of jobs) reports.push(await pollByKind(rms, job));
     return reports;
   }
 }
 
-export async function poll(link: Link, pollId: string, jobs: PolledJob[]): Promise<JobReport[]> {
+export async function poll(link: Link, batchId: string, jobs: PolledJob[]): Promise<CallResult[]> {
   try {
-    const reports = await pollBatch(await link.open(Date.now() + link.callTimeoutMs), pollId, jobs);
+    const reports = await pollBatch(await link.open(Date.now() + link.callTimeoutMs), batchId, jobs);
     return reports.map((report) => redacted(report));
   } catch (error) {
     throw readError("RMS", error);

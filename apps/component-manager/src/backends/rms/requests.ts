@@ -8,16 +8,15 @@ import {
   PowerOperation,
   SwitchService,
 } from "@signalbox/proto/rms";
-import type { Action, Node } from "../backend.ts";
+import type { BackendAction, Node } from "../backend.ts";
 import type { Rms } from "./link.ts";
 
-export type BatchAction = Exclude<Action, { kind: "bundle" | "fabric" }>;
+export type BatchAction = Exclude<BackendAction, { kind: "bundle" | "fabric" }>;
 
 /** What the replies to all submissions have in common. */
 export interface BatchReply {
   response?: NodeBatchResponse;
   jobs?: { nodeId: string; jobId: string }[];
-  objectId?: string;
 }
 
 /** RMS's OFF is a graceful shutdown and its RESET cycles power, so each is named here for what it does (X13). */

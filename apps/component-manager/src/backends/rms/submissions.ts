@@ -1,20 +1,20 @@
 // Reads RMS's answer to a submission, node by node. gRPC OK is not success, and a batch's FAILURE does not mean that
 // nothing ran. "Rejected" and "invalid" are said only on evidence; whatever is left is unknown.
 import { status } from "@grpc/grpc-js";
+import type { ActionKind, CallResult } from "@signalbox/model";
 import { ReturnCode } from "@signalbox/proto/rms";
 import { codeOf, describeError, powerFailure } from "../answers.ts";
-import type { ActionKind, Submission } from "../backend.ts";
 import type { BatchReply } from "./requests.ts";
 
-const unknown = (message: string): Submission => ({ outcome: "unknown", message });
+const unknown = (message: string): CallResult => ({ outcome: "unknown", message });
 
 /** RMS's texts are not a promised format, so one that is not known to be about the node itself may be tried again. */
-function refusal(reason: string): Submission {
+function refusal(reason: string): CallResult {
   const isPermanent = /^(missing|invalid|unsupported) /i.test(reason);
   return { outcome: isPermanent ? "invalid" : "rejected", message: `RMS refused: ${reason || "it gave no reason"}` };
 }
 
-export function readJobSubmission({ response, jobs = [], objectId }: BatchReply, nodeId: string): Submission {
+export function readJobSubmission({ response, jobs = [] }: BatchReply, nodeId: string): CallResult {
   if (!response) return unknown("RMS sent an empty answer");
   const results = response.nodeResults.filter((result) => result.nodeId === nodeId);
   const child = jobs.find((job) => job.nodeId === nodeId);
@@ -22,11 +22,7 @@ export function readJobSubmission({ response, jobs = [], objectId }: BatchReply,
   if (child || results.some((result) => result.status === ReturnCode.SUCCESS)) {
     const id = child?.jobId || response.jobId;
     if (!id) return unknown("RMS admitted the switch, but named no job");
-    return {
-      outcome: "accepted",
-      job: { id, pollId: response.jobId || id },
-      ...(objectId && { firmwareId: objectId }),
-    };
+    return { outcome: "queued", message: "", jobId: id, batchId: response.jobId || id };
   }
   const refused = results.find((result) => result.status === ReturnCode.FAILURE);
   if (refused) return refusal(refused.errorMessage || response.message);
@@ -34,10 +30,10 @@ export function readJobSubmission({ response, jobs = [], objectId }: BatchReply,
   return unknown(`RMS's answer does not say whether it admitted the switch${aside(response.message)}`);
 }
 
-export function readPowerSubmission({ response }: BatchReply, nodeId: string): Submission {
+export function readPowerSubmission({ response }: BatchReply, nodeId: string): CallResult {
   if (!response) return unknown("RMS sent an empty answer");
   const result = response.nodeResults.find((each) => each.nodeId === nodeId);
-  if (result?.status === ReturnCode.SUCCESS) return { outcome: "accepted" };
+  if (result?.status === ReturnCode.SUCCESS) return { outcome: "completed", message: "" };
   if (result?.status === ReturnCode.FAILURE) return powerFailure(`RMS: ${result.errorMessage || response.message}`);
   return unknown(`RMS's answer does not say what became of the switch${aside(response.message)}`);
 }
@@ -45,7 +41,7 @@ export function readPowerSubmission({ response }: BatchReply, nodeId: string): S
 const aside = (message: string): string => message && ` (${message})`;
 
 /** A gRPC error, which holds for every node of the call. */
-export function readSubmissionError(kind: ActionKind, error: unknown): Submission {
+export function readSubmissionError(kind: ActionKind, error: unknown): CallResult {
   const message = describeError("RMS", error);
   const isCertificate = kind === "certificate" || kind === "rack-certificate";
   switch (codeOf(error)) {

@@ -1,7 +1,8 @@
 import { whyRmsRefuses } from "@signalbox/manifest";
+import type { CallResult } from "@signalbox/model";
 import { inability } from "../abilities.ts";
 import { redacted, secretsOf, textOf } from "../answers.ts";
-import type { Action, Node, Submission } from "../backend.ts";
+import type { BackendAction, Node } from "../backend.ts";
 import { batchLimit, sharedPart, timeoutsFor } from "./batches.ts";
 import { bisecting } from "./bisect.ts";
 import type { Link, Rms } from "./link.ts";
@@ -10,16 +11,16 @@ import { type BatchAction, sendBatch } from "./requests.ts";
 import { readJobSubmission, readPowerSubmission, readSubmissionError } from "./submissions.ts";
 
 /** Beyond its call, a submission has one call timeout for connecting and for splitting a batch. */
-export const deadlineMs = (link: Link, action: Action, nodes: number): number =>
+export const deadlineMs = (link: Link, action: BackendAction, nodes: number): number =>
   (timeoutsFor(action, nodes) + 1) * link.callTimeoutMs;
 
 /** Gives a client, or the rejection that proves that nothing was sent. */
-function openOrReject(link: Link, action: Action, nodes: Node[]): Promise<Rms | Submission> {
+function openOrReject(link: Link, action: BackendAction, nodes: Node[]): Promise<Rms | CallResult> {
   const deadline = Date.now() + timeoutsFor(action, nodes.length) * link.callTimeoutMs;
   return link.open(deadline).catch((error: unknown) => ({ outcome: "rejected", message: textOf(error) }));
 }
 
-export async function configureFabric(link: Link, nodes: Node[], topology: string): Promise<Submission> {
+async function configureFabric(link: Link, nodes: Node[], topology: string): Promise<CallResult> {
   const rms = nodes.map(obstacle).find(Boolean) ?? (await openOrReject(link, { kind: "fabric", topology }, nodes));
   if ("outcome" in rms) return redacted(rms);
   try {
@@ -28,14 +29,14 @@ export async function configureFabric(link: Link, nodes: Node[], topology: strin
       config: { topologyType: topology, extraStaticConfigs: [] },
     });
     if (!jobId) return { outcome: "unknown", message: "RMS accepted the fabric's configuration, but named no job" };
-    return { outcome: "accepted", job: { id: jobId, pollId: jobId } };
+    return { outcome: "queued", message: "", jobId, batchId: jobId };
   } catch (error) {
     return redacted(readSubmissionError("fabric", error), secretsOf(nodes));
   }
 }
 
 /** One call. Rejects with its gRPC error. */
-async function call(link: Link, action: BatchAction, nodes: Node[]): Promise<Submission[]> {
+async function call(link: Link, action: BatchAction, nodes: Node[]): Promise<CallResult[]> {
   const rms = await openOrReject(link, action, nodes);
   if ("outcome" in rms) return nodes.map(() => rms);
   const reply = await sendBatch(rms, action, nodes[0] as Node, link.describe(nodes));
@@ -43,16 +44,16 @@ async function call(link: Link, action: BatchAction, nodes: Node[]): Promise<Sub
   return nodes.map(({ id }) => read(reply, id));
 }
 
-async function submitRackCertificate(link: Link, action: BatchAction, nodes: Node[]): Promise<Submission[]> {
+async function submitRackCertificate(link: Link, action: BatchAction, nodes: Node[]): Promise<CallResult[]> {
   const refusal = nodes.map(obstacle).find(Boolean);
   if (refusal) return nodes.map(() => refusal);
   return call(link, action, nodes).catch((error: unknown) => nodes.map(() => readSubmissionError(action.kind, error)));
 }
 
 /** As a rule this is one call. A caller that names switches which cannot share one gets several, one after another. */
-async function submitBatches(link: Link, action: BatchAction, nodes: Node[]): Promise<Submission[]> {
+async function submitBatches(link: Link, action: BatchAction, nodes: Node[]): Promise<CallResult[]> {
   const endsAt = performance.now() + deadlineMs(link, action, nodes.length);
-  const callInTime = async (part: Node[]): Promise<Submission[]> =>
+  const callInTime = async (part: Node[]): Promise<CallResult[]> =>
     performance.now() + timeoutsFor(action, part.length) * link.callTimeoutMs <= endsAt
       ? call(link, action, part)
       : part.map(() => ({
@@ -60,7 +61,7 @@ async function submitBatches(link: Link, action: BatchAction, nodes: Node[]): Pr
           message: "RMS took so long over other switches that no time was left",
         }));
 
-  const answers = new Map<Node, Submission | undefined>(nodes.map((node) => [node, obstacle(node)]));
+  const answers = new Map<Node, CallResult | undefined>(nodes.map((node) => [node, obstacle(node)]));
   const sendable = nodes.filter((node) => !answers.get(node));
   for (const alike of Map.groupBy(sendable, (node) => sharedPart(action, node)).values()) {
     while (alike.length > 0) {
@@ -69,11 +70,11 @@ async function submitBatches(link: Link, action: BatchAction, nodes: Node[]): Pr
       for (const [index, node] of batch.entries()) answers.set(node, submissions[index]);
     }
   }
-  return nodes.map((node) => answers.get(node) as Submission);
+  return nodes.map((node) => answers.get(node) as CallResult);
 }
 
-export async function submit(link: Link, action: Action, nodes: Node[]): Promise<Submission[]> {
-  const forAll = (submission: Submission): Submission[] => nodes.map(() => submission);
+export async function submit(link: Link, action: BackendAction, nodes: Node[]): Promise<CallResult[]> {
+  const forAll = (submission: CallResult): CallResult[] => nodes.map(() => submission);
   if (nodes.length === 0) return [];
   if (action.kind === "bundle") return forAll({ outcome: "unsupported", message: inability("rms", action.kind) });
   if (action.kind === "fabric") return forAll(await configureFabric(link, nodes, action.topology));
