@@ -72,7 +72,7 @@ describe("CSV", () => {
     ["with a column for a label", csv({ labels: undefined, "Label: row": "3" })],
   ])("%s", (_name, content) => {
     expect(switchesOf("a.csv", content)).toEqual([SWITCH]);
-    expect([...read("a.csv", content).warnings]).toEqual([]);
+    expect([...parseInventory("a.csv", content).warnings]).toEqual([]);
   });
 
   test("the first of several NVOS MACs is the primary", () => {
@@ -106,7 +106,7 @@ describe("CSV", () => {
 
   test("what is left unread, or may have lost its zeros, gets a warning", () => {
     const rows = [csv({ Notes: "x", switch_serial_number: "1820425" }), `${ROW.replace("SN1", "820425")},\n`];
-    expect([...read("a.csv", rows.join("")).warnings]).toEqual([
+    expect([...parseInventory("a.csv", rows.join("")).warnings]).toEqual([
       'a.csv: the unknown column "Notes" is ignored',
       "a.csv: line 3: the serial is shorter than others; has it lost leading zeros?",
     ]);

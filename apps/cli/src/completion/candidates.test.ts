@@ -1,6 +1,12 @@
 import { expect, test } from "vitest";
-import { buildProgram } from "../program.ts";
+import { addOperatorCommands, createRootCommand } from "../program.ts";
 import { candidates } from "./candidates.ts";
+
+function buildProgram() {
+  const program = createRootCommand();
+  addOperatorCommands(program);
+  return program;
+}
 
 const after = (line, program = buildProgram()) => candidates(program, line.split(" "));
 
