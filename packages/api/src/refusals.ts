@@ -1,5 +1,7 @@
-import { status } from "@grpc/grpc-js";
-import { RpcError } from "@signalbox/proto/grpc";
+import { Metadata, status } from "@grpc/grpc-js";
+import type { Refusal } from "@signalbox/model";
+import { Refusal as RefusalMessage, type RequestResult } from "@signalbox/proto/api";
+import { REFUSAL_TRAILER, RpcError } from "@signalbox/proto/grpc";
 
 /** A status travels in a header, and clients drop the connection over one that is too long. */
 const MAX_QUOTED = 80;
@@ -21,6 +23,19 @@ export function alreadyExists(message: string): RpcError {
   return new RpcError(status.ALREADY_EXISTS, message);
 }
 
+/** Refuses a whole call. The status is given where NICo, or an earlier release, answers with another. */
+export function refusalError({ message, ...details }: Refusal, code: status = status.FAILED_PRECONDITION): RpcError {
+  const trailers = new Metadata();
+  trailers.set(REFUSAL_TRAILER, Buffer.from(RefusalMessage.encode(details).finish()));
+  return new RpcError(code, message, trailers);
+}
+
 export function failedPrecondition(message: string): RpcError {
   return new RpcError(status.FAILED_PRECONDITION, message);
+}
+
+/** A refusal as the fields of one switch's RequestResult. */
+export function refusalFields(refusal: Refusal | undefined): Pick<RequestResult, "refusal" | keyof RefusalMessage> {
+  const { message = "", ...details } = refusal ?? {};
+  return { refusal: message, ...details };
 }

@@ -1,3 +1,4 @@
+export type { NextAction, ProblemCode } from "@signalbox/model";
 export { type Client, type ConnectOptions, connect, type TlsOptions } from "./connect.ts";
 export { type RpcFailure, rpcFailure } from "./failure.ts";
 export {

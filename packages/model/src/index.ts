@@ -44,6 +44,7 @@ export {
 export { parseMac } from "./mac.ts";
 export { rackMetricLabels, type StateLabels, switchMetricLabels } from "./metric-labels.ts";
 export { effectiveServices, MTLS_SERVICES, type MtlsService, rackServices, servicesForSwitch } from "./mtls.ts";
+export { commandFor, type NextAction } from "./next-action.ts";
 export {
   MAINTENANCE_OPERATIONS,
   type MaintenanceKind,
@@ -60,6 +61,7 @@ export {
 export { deadlineAfterPause, isManualWait, isOverdue, type PassOutcome } from "./outcome.ts";
 export { PHASES, type Phase, type PhaseFacts, phaseAfter } from "./phase.ts";
 export { databaseRole, PRIVILEGES, type Privileges, SCHEMAS } from "./privileges.ts";
+export { type Blocker, outcomeProblem, PROBLEM_CODES, type ProblemCode, type Refusal } from "./problem.ts";
 export { isRackEdge, RACK_EDGES } from "./rack-edges.ts";
 export { applyRackEffects, type RackColumns, type RackEffects } from "./rack-effects.ts";
 export { type RackStateEvent, rackRemovedEvent, rackStateEvent } from "./rack-events.ts";

@@ -77,13 +77,19 @@ export async function* messagesOf<Message>(
   }
 }
 
+/** The trailer in which the API sends a signalbox.v1.Refusal. */
+export const REFUSAL_TRAILER = "signalbox-refusal-bin";
+
 /** Thrown by a handler to answer with this status. */
 export class RpcError extends Error {
   readonly code: status;
+  /** The trailers. */
+  readonly metadata: Metadata;
 
-  constructor(code: status, message: string) {
+  constructor(code: status, message: string, metadata: Metadata = new Metadata()) {
     super(message);
     this.code = code;
+    this.metadata = metadata;
   }
 }
 

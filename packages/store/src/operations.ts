@@ -1,4 +1,4 @@
-import type { OperationSlot, OperationState } from "@signalbox/model";
+import type { OperationSlot, OperationState, ProblemCode } from "@signalbox/model";
 import { and, desc, eq, isNull, lt, sql } from "drizzle-orm";
 import { anyOf, insertRows } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
@@ -17,6 +17,8 @@ export interface OperationProgress {
   slot: Exclude<OperationSlot, "direct">;
   state: Exclude<OperationState, "pending">;
   message?: string;
+  /** Given with the state failed. */
+  code?: ProblemCode;
 }
 
 /** Moves on the operation that is open in each target's slot, if there is one. */
@@ -26,9 +28,9 @@ export async function advanceOperations(
 ): Promise<void> {
   if (updates.length === 0) return;
   await tx.execute(sql`
-    update ${operations} as open set state = given.state, message = coalesce(given.message, ''),
+    update ${operations} as open set state = given.state, message = coalesce(given.message, ''), code = given.code,
       ended_at = case when given.state <> 'running' then clock_timestamp() end
-    from json_to_recordset(${JSON.stringify(updates)}) as given(target text, slot text, state text, message text)
+    from json_to_recordset(${JSON.stringify(updates)}) as given(target text, slot text, state text, message text, code text)
     where open.target = given.target and open.slot = given.slot and open.ended_at is null and open.slot <> 'direct'`);
 }
 
@@ -40,6 +42,8 @@ export interface DirectProgress {
   id: string;
   state: Exclude<OperationState, "pending">;
   message: string;
+  /** Given with the state failed. */
+  code?: ProblemCode;
   plan: unknown;
   /** Ignored once the operation has ended. */
   dueInMs: number;
@@ -49,11 +53,11 @@ export interface DirectProgress {
 export async function advanceDirectOperations(db: Queryable, updates: readonly DirectProgress[]): Promise<void> {
   const ids = updates.map(({ id }) => id);
   await db.execute(sql`
-    update ${operations} as open set state = given.state, message = given.message, plan = given.plan,
+    update ${operations} as open set state = given.state, message = given.message, code = given.code, plan = given.plan,
       ended_at = case when given.state <> 'running' then clock_timestamp() end,
       due_at = case when given.state = 'running' then clock_timestamp() + given."dueInMs" * interval '1 millisecond' end
     from json_to_recordset(${JSON.stringify(updates)})
-      as given(id uuid, state text, message text, plan jsonb, "dueInMs" int)
+      as given(id uuid, state text, message text, code text, plan jsonb, "dueInMs" int)
     where open.id = given.id and ${anyOf(sql`open.id`, ids)} and open.ended_at is null`);
 }
 

@@ -172,6 +172,7 @@ export async function removeSwitches(tx: Queryable, records: readonly SwitchReco
         target: id,
         slot,
         state: "failed" as const,
+        code: "removed" as const,
         message: "the switch was removed; a call that had been sent for this operation may still take effect",
       })),
     ),

@@ -27,7 +27,7 @@ export async function forEachObject<Item extends { name: string }>(
         if (!failure) throw error;
         process.exitCode = EXIT_FAILED;
         note(`error: ${item.name}: ${failure.message}`);
-        return { data: { name: item.name, error: failure.message } };
+        return { data: { name: item.name, error: failure.message, ...rpcFailure(error)?.refusal } };
       });
     }
   }

@@ -85,6 +85,7 @@ export function operationMessage(operation: OperationRecord, view: SwitchView | 
     direct: slot === "direct",
     requester,
     state: OPERATION_STATES[state],
+    code: state === "failed" ? (operation.code ?? "unclassified") : undefined,
     requestedAt,
     endedAt: endedAt ?? undefined,
     ...(view && !endedAt ? waitsFor(operation, view) : { message, needsOperator: false }),

@@ -13,6 +13,7 @@ import type {
   PassOutcome,
   Pause,
   Phase,
+  ProblemCode,
   ReprovisionRequest,
   Resolution,
   ResumeRequest,
@@ -234,6 +235,8 @@ export const operations = site.table(
     requester: text().notNull(),
     state: text().$type<OperationState>().notNull(),
     message: text().notNull().default(""),
+    /** Why it failed. The first release stored none. */
+    code: text().$type<ProblemCode>(),
     requestedAt: time().notNull().defaultNow(),
     endedAt: time(),
     /** The request's trace, which all work on the target continues while this is open. */

@@ -1,0 +1,56 @@
+import type { Resolution } from "./decommissioning.ts";
+import { shellWord } from "./text.ts";
+
+/** What an operator can do about a problem. Before a switch has appeared, `switchId` is its BMC MAC. */
+export type NextAction =
+  | { kind: "resume" | "unpause" | "trust-certificate" | "renew-certificate" | "explain"; switchId: string }
+  | { kind: "delete" | "force-delete"; switchId: string }
+  | { kind: "resolve"; switchId: string; choice: Resolution["choice"] }
+  | { kind: "resume-switches" | "unpause-rack" | "explain-rack"; rackId: string }
+  | { kind: "upgrade-rack" | "configure-fabric" | "terminate-rack"; rackId: string }
+  | { kind: "wait" | "cancel-operation" | "abandon-operation"; operationId: string }
+  | { kind: "import-inventory" };
+
+/** A rack's id is free text, so it may look like an option. */
+function rackArgument(id: string): string {
+  return `${id.startsWith("-") ? "-- " : ""}${shellWord(id)}`;
+}
+
+/** The CLI command that takes the action, fit to paste into a shell. */
+export function commandFor(action: NextAction): string {
+  switch (action.kind) {
+    case "resume":
+    case "unpause":
+    case "renew-certificate":
+    case "delete":
+      return `signalbox switch ${action.kind} ${action.switchId}`;
+    case "force-delete":
+      return `signalbox switch delete ${action.switchId} --force`;
+    case "trust-certificate":
+      return `signalbox switch trust-bmc ${action.switchId}`;
+    case "resolve":
+      return `signalbox switch resolve ${action.switchId} --${action.choice}`;
+    case "explain":
+      return `signalbox explain ${action.switchId}`;
+    case "resume-switches":
+      return `signalbox switch resume --rack=${shellWord(action.rackId)}`;
+    case "unpause-rack":
+      return `signalbox rack unpause ${rackArgument(action.rackId)}`;
+    case "explain-rack":
+      return `signalbox rack explain ${rackArgument(action.rackId)}`;
+    case "upgrade-rack":
+      return `signalbox rack upgrade ${rackArgument(action.rackId)}`;
+    case "configure-fabric":
+      return `signalbox rack configure-fabric ${rackArgument(action.rackId)}`;
+    case "terminate-rack":
+      return `signalbox rack terminate ${rackArgument(action.rackId)}`;
+    case "wait":
+      return `signalbox operation wait ${action.operationId}`;
+    case "cancel-operation":
+      return `signalbox operation cancel ${action.operationId}`;
+    case "abandon-operation":
+      return `signalbox operation abandon ${action.operationId} --reason TEXT`;
+    case "import-inventory":
+      return "signalbox import FILE";
+  }
+}

@@ -1,0 +1,85 @@
+// What went wrong, as data. Programs read the code, and the sentence beside it is only for people.
+import type { Outcome } from "./call.ts";
+import type { NextAction } from "./next-action.ts";
+
+/** The codes are part of the public API, so one is never renamed. docs/api.md says what each means. */
+export const PROBLEM_CODES = [
+  // Why a request is refused, or work waits.
+  "claimed",
+  "paused",
+  "rackPaused",
+  "passwordOwed",
+  "notReady",
+  "leaving",
+  "wrongState",
+  "tooLate",
+  "inUse",
+  "unknownState",
+  // Why a call or a step failed.
+  "unsupported",
+  "incomplete",
+  "rejected",
+  "callFailed",
+  "outcomeUnknown",
+  "abandoned",
+  "checkFailed",
+  "deadlineExceeded",
+  "terminated",
+  "removed",
+  "unclassified",
+  // What is wrong with a switch or a rack that has not failed.
+  "overdue",
+  "retrying",
+  "certificateMissing",
+  "fabricOutdated",
+  "switchMissing",
+  "switchUnusable",
+  // What the site explorer found.
+  "bmcUnreachable",
+  "bmcUntrusted",
+  "bmcLoginRefused",
+  "bmcBadAnswer",
+  "wrongDevice",
+] as const;
+
+export type ProblemCode = (typeof PROBLEM_CODES)[number];
+
+/** Who or what is in the way. */
+export interface Blocker {
+  operationId?: string;
+  rackId?: string;
+  switchId?: string;
+  /** Who requested that operation, or paused that switch or rack. */
+  person?: string;
+}
+
+/** Why a request is not accepted, or a call is not sent. Nothing has reached the switch. */
+export interface Refusal {
+  code: ProblemCode;
+  message: string;
+  blocker?: Blocker;
+  nextAction?: NextAction;
+}
+
+/** The code of a step that fails because its call came to this outcome. */
+export function outcomeProblem(outcome: Outcome): ProblemCode {
+  switch (outcome) {
+    case "rejected":
+    case "invalid":
+      return "rejected";
+    case "incomplete":
+    case "unsupported":
+    case "abandoned":
+      return outcome;
+    case "unknown":
+      return "outcomeUnknown";
+    case "in_flight":
+    case "queued":
+    case "running":
+    case "verifying":
+      return "deadlineExceeded";
+    case "completed":
+    case "failed":
+      return "callFailed";
+  }
+}

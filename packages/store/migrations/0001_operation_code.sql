@@ -1,0 +1,1 @@
+ALTER TABLE "site"."operations" ADD COLUMN "code" text;
