@@ -2,12 +2,8 @@
 import { JobCounts, type SwitchSpec, type SwitchState, type Versions } from "@signalbox/proto/simulator";
 import { BmcAccount } from "./bmc/account.ts";
 import { type Component, FACTORY_VERSIONS } from "./firmware.ts";
+import type { Login } from "./login.ts";
 import { NvosConfig, type ServedCertificate } from "./nvue/config.ts";
-
-export interface Login {
-  username: string;
-  password: string;
-}
 
 export const RESET_TYPES = [
   "On",

@@ -2,7 +2,8 @@
 import { FaultKind, JobKind, NsmStorage, type SwitchSpec } from "@signalbox/proto/simulator";
 import { Clock } from "./clock.ts";
 import { Faults } from "./faults.ts";
-import { type Login, type Port, Tray } from "./tray.ts";
+import type { Login } from "./login.ts";
+import { type Port, Tray } from "./tray.ts";
 
 /** Why a service could not do its work on a tray. */
 export class TrayError extends Error {

@@ -3,7 +3,7 @@ import { type Consumer, type ConsumerMessages, type JsMsg, jetstream, jetstreamM
 import { connect, type NatsConnection } from "@nats-io/transport-node";
 import { errorMessage, escapeToken, LIFECYCLE_PREFIX, LIFECYCLE_STREAM } from "@signalbox/model";
 import { newVersionTest } from "./seen-versions.ts";
-import type { LifecycleMessage, SubscribeOptions, Subscription } from "./subscribe.ts";
+import type { LifecycleMessage, SubscribeOptions, Subscription } from "./subscription.ts";
 
 const DELIVER_POLICIES = { start: "all", newest: "last_per_subject", now: "new" } as const;
 const ACK_WAIT_NANOS = 5e9;

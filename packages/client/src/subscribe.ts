@@ -1,34 +1,4 @@
-import type { RackStateEvent, SwitchConditionsEvent, SwitchStateEvent } from "@signalbox/model";
-import type { EventsLogin } from "./site.ts";
-
-export interface SubscribeOptions extends EventsLogin {
-  /** Every retained event (the default), the newest of each subject, or only what comes from now on. */
-  from?: "start" | "newest" | "now";
-  /** Only this switch's events. */
-  switchId?: string;
-  /** A name under which the server keeps the position. `from` and `switchId` count only at its first use. */
-  durable?: string;
-  /** False ends the loop after the events that are already in the stream. */
-  follow?: boolean;
-}
-
-interface Delivery<Kind, Event> {
-  kind: Kind;
-  event: Event;
-  subject: string;
-  /** The event as it was published. */
-  json: string;
-}
-
-export type LifecycleMessage =
-  | Delivery<"rack.state", RackStateEvent>
-  | Delivery<"switch.state", SwitchStateEvent>
-  | Delivery<"switch.conditions", SwitchConditionsEvent>;
-
-/** For one `for await` loop. Leaving the loop closes the connection, as `close` does. */
-export interface Subscription extends AsyncIterable<LifecycleMessage> {
-  close(): Promise<void>;
-}
+import type { SubscribeOptions, Subscription } from "./subscription.ts";
 
 /**
  * Reads NICO_LIFECYCLE in order and without repeats, through lost connections. It resolves once the position is

@@ -1,14 +1,9 @@
 import { isManualWait } from "./outcome.ts";
+import type { Resolution } from "./resolution.ts";
 import type { SwitchRecord } from "./switch-record.ts";
 import type { StateOf } from "./switch-state.ts";
 
 export type DecommissioningStep = StateOf<"decommissioning">["decommissioning_state"]["state"];
-
-/** An operator's answer to a step that cannot settle itself (X06). */
-export interface Resolution {
-  choice: "happened" | "again" | "waive";
-  by: string;
-}
 
 const ACKNOWLEDGEMENTS: readonly DecommissioningStep[] = [
   "suppressingsiteexplorer",

@@ -31,7 +31,7 @@ export {
   type SwitchJob,
   whyNoRackWork,
 } from "./cycle.ts";
-export { type DecommissioningStep, type Resolution, resolutionChoices } from "./decommissioning.ts";
+export { type DecommissioningStep, resolutionChoices } from "./decommissioning.ts";
 export { needsDhcpAcknowledgement } from "./dhcp.ts";
 export { type Edge, edgeChecker, edges, stateDiagram } from "./edges.ts";
 export {
@@ -104,6 +104,7 @@ export {
   type ReprovisionRequest,
   type UpdateStatus,
 } from "./reprovisioning.ts";
+export type { Resolution } from "./resolution.ts";
 export {
   type Readiness,
   type ResourceConditions,

@@ -1,4 +1,4 @@
-import type { Resolution } from "./decommissioning.ts";
+import type { Resolution } from "./resolution.ts";
 import { shellWord } from "./text.ts";
 
 /** What an operator can do about a problem. Before a switch has appeared, `switchId` is its BMC MAC. */

@@ -1,8 +1,8 @@
 import type { BringUpStep } from "./bring-up.ts";
-import type { Resolution } from "./decommissioning.ts";
 import { isManualWait, type PassOutcome } from "./outcome.ts";
 import type { Phase } from "./phase.ts";
 import type { RackWritten, ReprovisionRequest } from "./reprovisioning.ts";
+import type { Resolution } from "./resolution.ts";
 import { awaitedJobId, type MaintenanceRequest, type SwitchState, switchStateLabel } from "./switch-state.ts";
 
 export interface Metadata {

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Login } from "../tray.ts";
+import type { Login } from "../login.ts";
 
 export const LOCKOUT_THRESHOLD = 10;
 export const LOCKOUT_SECONDS = 600;

@@ -15,7 +15,8 @@ import {
 import { FaultKind, JobKind } from "@signalbox/proto/simulator";
 import { type Handlers, invalid, serveBackend } from "../backend.ts";
 import { BUNDLES, COMPONENTS, type Component } from "../firmware.ts";
-import type { Login, ResetType, Tray } from "../tray.ts";
+import type { Login } from "../login.ts";
+import type { ResetType, Tray } from "../tray.ts";
 import { attempt, type World } from "../world.ts";
 import { isUuid, type Registry } from "./registry.ts";
 import { strategyOf, type Updates, WIRE_COMPONENT } from "./updates.ts";

@@ -11,7 +11,8 @@ import {
   ReturnCode,
 } from "@signalbox/proto/rms";
 import { invalid } from "../backend.ts";
-import type { Login, Tray } from "../tray.ts";
+import type { Login } from "../login.ts";
+import type { Tray } from "../tray.ts";
 import { attempt, TrayError, type World } from "../world.ts";
 
 export interface Access extends Login {

@@ -1,0 +1,83 @@
+// The rules of the layout. Biome checks the rest: that a source imports only what its package.json declares, and that
+// no files import each other in a circle.
+import { globSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+
+const ROOT = join(import.meta.dirname, "..");
+const read = (path) => readFileSync(join(ROOT, path), "utf8");
+
+const manifests = globSync("{apps,packages}/*/package.json", { cwd: ROOT }).map((path) => ({
+  folder: dirname(path),
+  ...JSON.parse(read(path)),
+}));
+const folders = new Map(manifests.map(({ name, folder }) => [name, folder]));
+
+/** For each folder of the workspace, the folders that it depends on. */
+const graph = new Map(
+  manifests.map(({ folder, dependencies = {} }) => [
+    folder,
+    Object.keys(dependencies).flatMap((name) => folders.get(name) ?? []),
+  ]),
+);
+
+const isApp = (folder) => folder.startsWith("apps/");
+
+function sources(folder) {
+  const exclude = ["**/*.test.ts", "**/*.fixture.ts", "**/gen/**"];
+  return globSync(`${folder}/{src,page}/**/*.{ts,tsx}`, { cwd: ROOT, exclude });
+}
+
+function imports(file) {
+  return [...read(file).matchAll(/(?:\bfrom |^import |\bimport\()"([^"]+)"/gm)].map(([, name]) => name);
+}
+
+function reachable(folder) {
+  const found = new Set(graph.get(folder));
+  for (const each of found) for (const next of graph.get(each)) found.add(next);
+  return found;
+}
+
+test("only the launcher depends on apps, and the test kit on the simulator", () => {
+  const edges = [...graph].flatMap(([from, all]) => all.filter(isApp).map((to) => [from, to]));
+  expect(edges.filter(([from]) => from !== "apps/launcher")).toEqual([["packages/testing", "apps/simulator"]]);
+});
+
+test("nothing that ships depends on the test kit", () => {
+  expect([...graph.keys()].filter((folder) => reachable(folder).has("packages/testing"))).toEqual([]);
+});
+
+test("no package depends on itself through others", () => {
+  expect([...graph.keys()].filter((folder) => reachable(folder).has(folder))).toEqual([]);
+});
+
+test("no source imports another package's code by a relative path", () => {
+  const leaves = (folder, file, name) =>
+    /^\..*\.tsx?$/.test(name) && !join(dirname(file), name).startsWith(`${folder}/`);
+  const offenders = [...graph.keys()].flatMap((folder) =>
+    sources(folder).filter((file) => imports(file).some((name) => leaves(folder, file, name))),
+  );
+  expect(offenders).toEqual([]);
+});
+
+test("the simulator shares only the protocol definitions with the product", () => {
+  expect([...reachable("apps/simulator")]).toEqual(["packages/proto"]);
+});
+
+test("the CLI is a client of the API, and reaches neither the database nor the services' bus", () => {
+  expect([...reachable("apps/cli")].sort()).toEqual([
+    "packages/client",
+    "packages/inventory",
+    "packages/model",
+    "packages/proto",
+  ]);
+});
+
+test("the model does no I/O", () => {
+  const files = sources("packages/model");
+  const libraries = new Set(files.flatMap(imports).filter((name) => !name.startsWith(".")));
+  // Node's two modules are there for a hash and for parsing addresses.
+  expect([...libraries].sort()).toEqual(["node:crypto", "node:net", "zod"]);
+  const io = /\b(fetch|connect|createConnection|createServer|setTimeout|setInterval)\(|\b(process|console)\.\w/;
+  expect(files.filter((file) => io.test(read(file)))).toEqual([]);
+});
