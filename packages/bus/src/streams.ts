@@ -4,6 +4,7 @@ import {
   JetStreamApiError,
   jetstream,
   jetstreamManager,
+  type PubAck,
   RetentionPolicy,
   type StreamConfig,
   type StreamInfo,
@@ -96,15 +97,15 @@ export interface StreamMessage {
   traceparent?: string | null;
 }
 
-/** Resolves once the stream has acknowledged the message. */
-export function streamPublisher(bus: Bus): (message: StreamMessage) => Promise<void> {
+/** Resolves once the stream has acknowledged the message. A duplicate is one whose id the stream already had. */
+export function streamPublisher(bus: Bus): (message: StreamMessage) => Promise<{ duplicate: boolean }> {
   const lifecycle = jetstream(bus.events);
   const internal = jetstream(bus.internal);
   return async ({ subject, messageId, payload, traceparent }) => {
     const account = subject.startsWith(LIFECYCLE_PREFIX) ? lifecycle : internal;
-    const publish = (): Promise<unknown> =>
+    const publish = (): Promise<PubAck> =>
       account.publish(subject, payload, { msgID: messageId, headers: traceHeaders() });
     const span = { kind: SpanKind.PRODUCER, attributes: { "messaging.destination.name": subject } };
-    await continuing([traceparent], () => inSpan("publish", span, publish));
+    return continuing([traceparent], () => inSpan("publish", span, publish));
   };
 }

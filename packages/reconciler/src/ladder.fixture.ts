@@ -8,7 +8,7 @@ import { and, eq, getTableColumns, sql } from "drizzle-orm";
 import { integer, jsonb, pgTable, text, timestamp } from "drizzle-orm/pg-core";
 import { onTestFinished } from "vitest";
 import { startReconciler } from "./reconciler.ts";
-import { startRelay } from "./relay.ts";
+import { startRelay } from "./relay/relay.ts";
 
 const climbers = pgTable("climbers", {
   id: text().primaryKey(),

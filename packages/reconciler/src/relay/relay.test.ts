@@ -3,7 +3,7 @@ import { LIFECYCLE_STREAM } from "@signalbox/model";
 import { enqueue, siteOutbox } from "@signalbox/store";
 import { startServers, type TestServers } from "@signalbox/testing";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { climb, published, rungEvent } from "./ladder.fixture.ts";
+import { climb, published, rungEvent } from "../ladder.fixture.ts";
 import { startRelay } from "./relay.ts";
 
 let servers: TestServers;
@@ -92,4 +92,46 @@ test("events that NATS acknowledged and then lost are sent again with their ids,
   await servers.restartNats();
   await commit([rungEvent("lost", 4)]);
   await arrives("lost", 4);
+});
+
+/** Makes it look as if the object's first event had been published some seconds ago. */
+function backdate(id: string, seconds: number) {
+  const update = "update site.outbox set published_at = now() - make_interval(secs => $2) where message_id = $1";
+  return servers.db.$client.query(update, [`${id}.1`, seconds]);
+}
+
+/** Runs a relay until it has published the object's first event. By then it has finished its replay. */
+async function relayOneEvent(id: string) {
+  const stop = relay();
+  await commit(climb(id, 1));
+  await arrives(id, 1);
+  await stop();
+}
+
+async function keptForSeconds(id: string) {
+  const { rows } = await servers.db.$client.query(
+    "select extract(epoch from now() - published_at)::float as seconds from site.outbox where message_id = $1",
+    [`${id}.1`],
+  );
+  return rows[0]?.seconds;
+}
+
+test("a relay that never runs for long still prunes what NATS has held for three minutes", async () => {
+  await relayOneEvent("held-long");
+  await relayOneEvent("held-briefly");
+  await backdate("held-long", 200);
+  await backdate("held-briefly", 60);
+  await relayOneEvent("after-held");
+  expect(await keptForSeconds("held-long")).toBeUndefined();
+  // A replay must not restart the time of an event that NATS still has, or repeated replays would keep it for ever.
+  expect(await keptForSeconds("held-briefly")).toBeGreaterThanOrEqual(60);
+});
+
+test("an old event that NATS has lost is sent again, and kept for another three minutes", async () => {
+  await relayOneEvent("lost-old");
+  await backdate("lost-old", 3_600);
+  await (await jetstreamManager(servers.bus.events)).streams.delete(LIFECYCLE_STREAM);
+  await relayOneEvent("after-lost");
+  await arrives("lost-old", 1);
+  expect(await keptForSeconds("lost-old")).toBeLessThan(180);
 });
