@@ -119,8 +119,14 @@ export async function startSite({
 
   const show = async ({ id }: { id: string }) => (await api.switches.getSwitch({ switch: id })).switch;
   /** Waits until the switch's message matches, and returns it. Text is short for its state. */
-  async function until(which: { id: string }, wanted: string | object) {
-    await eventually(() => show(which), typeof wanted === "string" ? { state: wanted } : wanted);
+  async function until(which: { id: string; mac?: string }, wanted: string | object) {
+    try {
+      await eventually(() => show(which), typeof wanted === "string" ? { state: wanted } : wanted);
+    } catch (error) {
+      // The difference shows only the fields that were asked for, and those seldom say why the switch is held up.
+      const { explanation } = await api.switches.explainSwitch({ switch: which.mac ?? which.id }).catch(() => ({}));
+      throw Object.assign(error, { message: `${error.message}. The switch says: ${explanation?.summary}` });
+    }
     return show(which);
   }
 

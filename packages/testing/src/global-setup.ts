@@ -9,7 +9,11 @@ import { openTether, startPostgres } from "@signalbox/servers";
 
 export default async function setup(): Promise<() => Promise<void>> {
   // For a run that did not come through ./run, such as an editor's.
-  process.env.PATH = [join(import.meta.dirname, "../../../.tools/bin"), process.env.PATH].join(delimiter);
+  const tools = join(import.meta.dirname, "../../../.tools");
+  process.env.PATH = [join(tools, "bin"), process.env.PATH].join(delimiter);
+  process.env.NODE_COMPILE_CACHE ??= join(tools, "compile-cache");
+  // Tests reach only loopback, and each Node process would parse all of these certificates when it starts.
+  delete process.env.NODE_EXTRA_CA_CERTS;
   const cleanUp = new AsyncDisposableStack();
 
   async function start(): Promise<string> {

@@ -31,7 +31,27 @@ export interface TestServers {
 const LOG_LEVEL = process.env.SIGNALBOX_LOG_LEVEL ?? "silent";
 const log = createLogger("test", LOG_LEVEL);
 
-/** An empty database on the run's PostgreSQL, which global-setup.ts starts on request. */
+const TEMPLATE = "migrated";
+
+/** Copying a database costs less than migrating one. The first caller of a run makes the original, and the others wait. */
+async function ensureTemplate(admin: Database["$client"], url: string): Promise<void> {
+  await admin.query("select pg_advisory_lock(0)");
+  try {
+    if ((await admin.query("select from pg_database where datname = $1", [TEMPLATE])).rowCount) return;
+    await admin.query("create database draft");
+    const draft = openDatabase({ url: new URL("draft", url).href, poolSize: 1, name: "test", log });
+    try {
+      await migrate(draft).finally(() => draft.$client.end());
+      await admin.query(`alter database draft rename to ${TEMPLATE}`);
+    } finally {
+      await admin.query("drop database if exists draft with (force)");
+    }
+  } finally {
+    await admin.query("select pg_advisory_unlock(0)");
+  }
+}
+
+/** A migrated database on the run's PostgreSQL, which global-setup.ts starts on request. */
 async function createDatabase(cleanUp: AsyncDisposableStack): Promise<Pick<PostgresServer, "url" | "serviceUrls">> {
   const response = await fetch(process.env.TEST_POSTGRES_DESK as string);
   const answer = await response.text();
@@ -41,7 +61,8 @@ async function createDatabase(cleanUp: AsyncDisposableStack): Promise<Pick<Postg
   const admin = openDatabase({ url, poolSize: 1, name: "test", log }).$client;
   cleanUp.defer(() => admin.end());
   const name = `test_${randomBytes(8).toString("hex")}`;
-  await admin.query(`create database ${name}`);
+  await ensureTemplate(admin, url);
+  await admin.query(`create database ${name} template ${TEMPLATE} strategy file_copy`);
   cleanUp.defer(async () => void (await admin.query(`drop database ${name} with (force)`)));
   const urls = Object.entries(serviceUrls).map(([service, address]) => [service, new URL(name, address).href]);
   return { url: new URL(name, url).href, serviceUrls: Object.fromEntries(urls) };
@@ -56,7 +77,6 @@ export async function startServers(): Promise<TestServers> {
 
   const { url, serviceUrls } = await createDatabase(cleanUp);
   const db = cleanUp.adopt(openDatabase({ url, poolSize: 4, name: "test", log }), ({ $client }) => $client.end());
-  await migrate(db);
 
   const tether = cleanUp.adopt(await openTether(dir), ({ close }) => close());
   const server = cleanUp.adopt(await startNats(tether), ({ stop }) => stop());
