@@ -238,7 +238,7 @@ describe.concurrent("other sites", () => {
   test("a backend that cannot reset NVOS refuses", async () => {
     await using mock = await siteWith({ backend: "mock" });
     const [one] = (await mock.readyRack(1)).switches;
-    const refused = precondition("needs the RMS backend");
+    const refused = precondition("the mock backend cannot reset NVOS");
     await expect(decommission(one, false, mock)).rejects.toMatchObject(refused);
     await expect(mock.api.forge.decommissionSwitch({ switchId: { id: one.id } })).rejects.toMatchObject(refused);
   });

@@ -1,6 +1,7 @@
 // Only declarations: each action loads its own code, so that operator commands start fast.
 
 import { list } from "@signalbox/cli/kit/options";
+import { BACKEND_NAMES } from "@signalbox/model/backends";
 import { Argument, type Command, Option } from "commander";
 import { collect, MAX_JOB_MS, wholeNumber } from "./arguments.ts";
 import { SERVICE_NAMES, type ServiceName } from "./services.ts";
@@ -15,7 +16,7 @@ function addDemo(program: Command): void {
     .command("demo")
     .description("run a site on simulated switches, and watch them come up")
     .option("--racks <n>", "racks of nine switches (default: 1, or as many as last time)", wholeNumber(1, MAX_RACKS))
-    .addOption(new Option("--backend <name>", "what configures them").choices(["rms", "nsm", "mock"]).default("rms"))
+    .addOption(new Option("--backend <name>", "what configures them").choices(BACKEND_NAMES).default("rms"))
     .option("--fault <fault[@switch]>", "start with this fault; `sim kinds` lists them (repeatable)", collect)
     .option("--once", "stop when every switch is Ready (status 0), or some cannot become so (status 1)")
     .action(async (_options: unknown, command: Command) => {

@@ -2,7 +2,7 @@ import { isIPv4 } from "node:net";
 import { dirname } from "node:path";
 import { aborted } from "node:util";
 import type { ServingMessage } from "@signalbox/service";
-import { loadSettings, nsmTlsFiles, parseAddress, rmsTlsFiles, type Settings } from "@signalbox/service/settings";
+import { backendSettings, loadSettings, parseAddress, type Settings } from "@signalbox/service/settings";
 import { connectSimulator, generateSite, JobKind, type SimulatorOptions, startSimulator } from "@signalbox/simulator";
 import { writeInventory } from "./demo/files.ts";
 import { untilStopped } from "./signals.ts";
@@ -24,10 +24,7 @@ export interface ServeSimulatorOptions {
 function standInFor(settings: Settings): SimulatorOptions {
   const { rms, component_manager: manager, signalbox } = settings;
   const portOf = (url = ""): number => Number(URL.parse(url)?.port ?? 0);
-  const [url, tls] =
-    manager?.nv_switch_backend === "nsm"
-      ? [manager.nsm?.url, nsmTlsFiles(settings)]
-      : [rms.api_url, rmsTlsFiles(settings)];
+  const { url, tls } = backendSettings(settings);
   return {
     ports: {
       rms: portOf(rms.api_url),

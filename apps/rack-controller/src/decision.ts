@@ -1,6 +1,6 @@
 // The vocabulary of the state files: what they know, what they may ask, and how they can answer.
 import type { BusService } from "@signalbox/bus";
-import type { ManifestRef, MtlsService, RackEffects, RackProgress, RackState } from "@signalbox/model";
+import type { BackendName, ManifestRef, MtlsService, RackEffects, RackProgress, RackState } from "@signalbox/model";
 import type { RackCallServiceService } from "@signalbox/proto/internal";
 import type { Decision, Verdict } from "@signalbox/reconciler";
 import type { RackProfile, Settings } from "@signalbox/service/settings";
@@ -9,7 +9,7 @@ import type { NewOperation, OperationProgress, RackSnapshot } from "@signalbox/s
 /** The settings that decisions depend on. */
 export interface Policy {
   /** Undefined when the site has no component manager. */
-  backend: string | undefined;
+  backend: BackendName | undefined;
   mtlsServices: MtlsService[];
   deadlines: Settings["signalbox"]["rack"];
 }

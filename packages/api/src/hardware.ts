@@ -1,6 +1,6 @@
 // All that the API needs of the process that serves it, which alone knows the backends and the ledger.
 import { status } from "@grpc/grpc-js";
-import type { MtlsService, ObjectKind, OperationKind, PowerAction } from "@signalbox/model";
+import type { BackendName, MtlsService, ObjectKind, OperationKind, PowerAction } from "@signalbox/model";
 import { RpcError } from "@signalbox/proto/grpc";
 import type { Login } from "@signalbox/proto/internal";
 import type { EndpointRecord, Queryable } from "@signalbox/store";
@@ -60,9 +60,7 @@ export interface DirectOperations {
 
 export interface Devices {
   backend: {
-    name: "rms" | "nsm" | "mock";
-    /** Why this backend can never do that; undefined when it can. */
-    cannot(kind: Step["kind"]): string | undefined;
+    name: BackendName;
     listBundles(): Promise<string[]>;
   };
   direct: DirectOperations;

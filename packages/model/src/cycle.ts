@@ -81,12 +81,6 @@ export function describePlan(plan: CyclePlan): string {
   return [running.length > 0 ? running.join(", ") : "nothing to do", ...skips].join("; ");
 }
 
-/** Only RMS works on whole racks (X25). */
-export function whyNoRackWork(backend: string | undefined): string | undefined {
-  if (backend === undefined) return "the site has no component manager";
-  return backend === "rms" ? undefined : `the ${backend} backend does not support it`;
-}
-
 export const NO_FIRMWARE_OBJECT = "no manifest was given, and the rack's profile has no firmware_object";
 
 export interface WantedWork extends Omit<CyclePlan, "skipped"> {

@@ -1,3 +1,4 @@
+export { BACKEND_NAMES, type BackendName, cannot, inability, whyNoRackWork } from "./backends.ts";
 export { type BackoffLimits, backoffMs } from "./backoff.ts";
 export {
   BRING_UP,
@@ -29,7 +30,6 @@ export {
   planCycle,
   runningActivities,
   type SwitchJob,
-  whyNoRackWork,
 } from "./cycle.ts";
 export { type DecommissioningStep, resolutionChoices } from "./decommissioning.ts";
 export { needsDhcpAcknowledgement } from "./dhcp.ts";

@@ -1,6 +1,6 @@
 // What the component manager asks of RMS, NSM or the mock. A backend keeps nothing that a restart would lose, touches
 // no database, and never repeats a call that changes a switch: that is for the ledger to decide.
-import type { Action, ActionKind, CallResult, FabricManagerStatus } from "@signalbox/model";
+import type { Action, ActionKind, BackendName, CallResult, FabricManagerStatus } from "@signalbox/model";
 import type { Login } from "@signalbox/proto/internal";
 import type { RackProfile } from "@signalbox/service/settings";
 
@@ -51,7 +51,7 @@ export type FabricReading<Member> =
 
 /** Lists of results follow the order of what was asked. An Error in a place concerns that node alone. */
 export interface Backend {
-  name: "rms" | "nsm" | "mock";
+  name: BackendName;
   /** Why this backend can never do that; undefined when it can. */
   cannot(kind: ActionKind): string | undefined;
   /** Resolves when a call can be sent. Otherwise it soon rejects, saying whether connection or trust is the cause. */

@@ -1,3 +1,4 @@
+import { BACKEND_NAMES, cannot } from "@signalbox/model";
 import { settingsFrom } from "@signalbox/service/settings";
 import { BUNDLES, FaultKind, firmwareManifest } from "@signalbox/simulator";
 import { describe, expect, test } from "vitest";
@@ -27,18 +28,13 @@ const ACTIONS = [
   { kind: "rack-certificate", services: ["nvue_api"] },
   { kind: "fabric", topology: "gb200_nvl72r1_c2g4_topology" },
 ];
-const ABLE = {
-  rms: ACTIONS.map(({ kind }) => kind).filter((kind) => kind !== "bundle"),
-  nsm: ["power", "bundle"],
-  mock: ["power", "certificate", "bundle"],
-};
 
 test("a site file without [component_manager] has no backend", () => {
   expect(createBackend(settingsFrom({}, "site.toml").settings)).toBeUndefined();
 });
 
-describe.each(["rms", "nsm", "mock"])("%s", (name) => {
-  const able = ACTIONS.filter(({ kind }) => ABLE[name].includes(kind));
+describe.each(BACKEND_NAMES)("%s", (name) => {
+  const able = ACTIONS.filter(({ kind }) => !cannot(name, kind));
   const unable = ACTIONS.filter((action) => !able.includes(action));
 
   test.each(able)("$kind is accepted, and another process can follow it to its end", async (template) => {

@@ -1,3 +1,4 @@
+import type { BackendName } from "@signalbox/model";
 import type { Settings } from "@signalbox/service/settings";
 import type { Backend } from "./backend.ts";
 import { createMockBackend } from "./mock.ts";
@@ -5,7 +6,11 @@ import { createNsmBackend } from "./nsm/backend.ts";
 import { observed } from "./observed.ts";
 import { createRmsBackend } from "./rms/backend.ts";
 
-const FACTORIES = { rms: createRmsBackend, nsm: createNsmBackend, mock: createMockBackend };
+const FACTORIES: Record<BackendName, (settings: Settings) => Backend> = {
+  rms: createRmsBackend,
+  nsm: createNsmBackend,
+  mock: createMockBackend,
+};
 
 /** Undefined when the site has no component manager. Nothing connects before the first call. */
 export function createBackend(settings: Settings): Backend | undefined {

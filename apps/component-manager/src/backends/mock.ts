@@ -1,7 +1,6 @@
 // For a site without hardware. It remembers nothing, so every replica gives the same answers, before and after a restart.
 
-import type { CallResult } from "@signalbox/model";
-import { cannot, inability } from "./abilities.ts";
+import { type CallResult, cannot, inability } from "@signalbox/model";
 import { redacted, withoutFabric } from "./answers.ts";
 import type { Backend, BackendAction } from "./backend.ts";
 

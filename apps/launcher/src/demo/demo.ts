@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Client, connect } from "@signalbox/client";
+import type { BackendName } from "@signalbox/model";
 import { ExpectedRack, ExpectedSwitch } from "@signalbox/proto/forge";
 import type { Site } from "@signalbox/simulator";
 import { untilStopped } from "../signals.ts";
@@ -12,7 +13,7 @@ import { startSite } from "../supervisor/start-site.ts";
 import { Supervisor } from "../supervisor/supervisor.ts";
 import { type Display, obstacleLines, openDisplay } from "./display.ts";
 import { parseFault, prepareSimulator } from "./faults.ts";
-import { addDemoLogin, type Backend, demoSite, writeDemoFiles } from "./files.ts";
+import { addDemoLogin, demoSite, writeDemoFiles } from "./files.ts";
 import { hints } from "./hints.ts";
 import { type Progress, readProgress, verdict } from "./progress.ts";
 
@@ -25,7 +26,7 @@ const API_SILENCE_LIMIT_MS = 60_000;
 
 export interface DemoOptions {
   racks?: number;
-  backend: Backend;
+  backend: BackendName;
   fault?: string[];
   once?: boolean;
   json?: boolean;

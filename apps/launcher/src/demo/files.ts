@@ -2,41 +2,49 @@ import { existsSync } from "node:fs";
 import { mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { randomSecret, saveLogin } from "@signalbox/console/logins";
+import type { BackendName } from "@signalbox/model";
 import { freePort, writeFileAtomically } from "@signalbox/servers";
 import { BUNDLES, firmwareManifest, generateSite, type Site } from "@signalbox/simulator";
 import { stringify } from "smol-toml";
 import { consoleLoginsIn } from "../supervisor/data-folder.ts";
 
-export type Backend = "rms" | "nsm" | "mock";
-
 const RACKS_FILE = "expected_racks.json";
 export const MANIFEST_FILE = "manifest.json";
 
-async function siteFile(backend: Backend, tlsDir: string): Promise<object> {
+interface BackendSections {
+  sections?: object;
+  componentManager?: object;
+  /** Absent for a backend that leaves each switch its self-signed certificate. */
+  nvueTls?: object;
+}
+
+/** What the site file needs to reach each backend that the simulator plays. */
+const BACKEND_SECTIONS: Partial<Record<BackendName, (url: string, tlsDir: string) => BackendSections>> = {
+  rms(url, tlsDir) {
+    const ca = join(tlsDir, "ca.crt");
+    const identity = { client_cert: join(tlsDir, "tls.crt"), client_key: join(tlsDir, "tls.key") };
+    return {
+      sections: { rms: { api_url: url, root_ca_path: ca, ...identity } },
+      nvueTls: { ca_file: ca, ...identity },
+    };
+  },
+  nsm: (url, tlsDir) => ({ componentManager: { nsm: { url, tls: { cert_dir: tlsDir } } } }),
+};
+
+async function siteFile(backend: BackendName, tlsDir: string): Promise<object> {
   const ports = new Set<number>();
   while (ports.size < 3) ports.add(await freePort());
   const [backendPort, bmcPort, nvuePort] = ports;
-  const url = `https://localhost:${backendPort}`;
-  const rms = {
-    api_url: url,
-    root_ca_path: join(tlsDir, "ca.crt"),
-    client_cert: join(tlsDir, "tls.crt"),
-    client_key: join(tlsDir, "tls.key"),
-  };
-  // Only RMS replaces a switch's self-signed certificate.
-  const nvueTls =
-    backend === "rms"
-      ? { ca_file: rms.root_ca_path, client_cert: rms.client_cert, client_key: rms.client_key }
-      : { tls: "unverified" };
+  const own = BACKEND_SECTIONS[backend]?.(`https://localhost:${backendPort}`, tlsDir) ?? {};
   return {
     sitename: "demo",
     listen_mode: "plaintext_http2",
     component_manager: {
       nv_switch_backend: backend,
       nv_switch_use_state_controller: true,
-      ...(backend === "nsm" && { nsm: { url, tls: { cert_dir: tlsDir } } }),
+      ...own.componentManager,
     },
-    ...(backend === "rms" && { rms }),
+    ...own.sections,
     rack_profiles: {
       NVL72: {
         product_family: "gb200",
@@ -46,7 +54,7 @@ async function siteFile(backend: Backend, tlsDir: string): Promise<object> {
     },
     signalbox: {
       bmc: { connect_to: `127.0.0.1:${bmcPort}` },
-      nvue: { proxy: `127.0.0.1:${nvuePort}`, ...nvueTls },
+      nvue: { proxy: `127.0.0.1:${nvuePort}`, ...(own.nvueTls ?? { tls: "unverified" }) },
       dhcp: { prefixes: ["127.0.0.0/8"] },
     },
   };
@@ -73,7 +81,7 @@ export async function writeInventory(dir: string, site: Site): Promise<void> {
 }
 
 /** Writes what an operator would bring: an inventory, and the site file whose path it returns. */
-export async function writeDemoFiles(dataDir: string, backend: Backend, site: Site): Promise<string> {
+export async function writeDemoFiles(dataDir: string, backend: BackendName, site: Site): Promise<string> {
   const dir = join(dataDir, "demo");
   await writeInventory(dir, site);
   const config = join(dir, "site.toml");

@@ -1,4 +1,4 @@
-import { effectiveServices, formatMicros, type Pause, resourceConditions } from "@signalbox/model";
+import { cannot, effectiveServices, formatMicros, type Pause, resourceConditions } from "@signalbox/model";
 import { whyPaused } from "@signalbox/paused";
 import type {
   ConfigServiceService,
@@ -97,7 +97,7 @@ function storedBeside(db: Queryable, wanted: Wanted[]): Promise<ResourceView[]> 
 export function configHandlers({ db, log, settings, hardware }: ApiContext): RpcHandlers<typeof ConfigServiceService> {
   const bindsNvue = effectiveServices(settings.switch_state_controller.switch_mtls_services).includes("nvue_api");
   const noCertificates =
-    (hardware.devices ? hardware.devices.backend.cannot("certificate") : "the site has no component manager") ??
+    cannot(hardware.devices?.backend.name, "certificate") ??
     (bindsNvue ? undefined : "switch_mtls_services leaves out nvue_api");
 
   function unsupported(wanted: Wanted[]): ResourceProblem[] {

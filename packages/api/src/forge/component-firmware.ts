@@ -1,5 +1,5 @@
 import { status } from "@grpc/grpc-js";
-import { errorMessage, foreignText } from "@signalbox/model";
+import { cannot, errorMessage, foreignText } from "@signalbox/model";
 import {
   NvSwitchComponent,
   type UpdateComponentFirmwareRequest,
@@ -81,7 +81,7 @@ export function firmwareHandlers(context: ApiContext): ForgeHandlers {
     components: FirmwareComponent[],
     found: Found[],
   ): Promise<Pick<DirectRequest, "steps" | "accessToken" | "targetVersion">> {
-    if (requireDevices(hardware).backend.name === "rms") {
+    if (!cannot(requireDevices(hardware).backend.name, "firmware")) {
       const { manifest, accessToken } = await downloadFor(request, found);
       const steps = manifestSteps(await storeManifest(db, manifest.text), components, request.forceUpdate);
       return { steps: steps as DirectRequest["steps"], accessToken, targetVersion: manifest.label };

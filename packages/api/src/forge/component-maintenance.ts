@@ -1,5 +1,5 @@
 // Power and certificates, through the switch controller or straight to the backend.
-import type { PowerAction, RoutedKind } from "@signalbox/model";
+import { cannot, type PowerAction, type RoutedKind } from "@signalbox/model";
 import { SystemPowerControl } from "@signalbox/proto/common";
 import { ComponentManagerStatusCode as Code, type ComponentResult, type ForgeService } from "@signalbox/proto/forge";
 import type { RpcHandlers } from "@signalbox/proto/grpc";
@@ -78,7 +78,7 @@ export function maintenanceHandlers(context: ApiContext): ForgeHandlers {
       const requester = requesterOf(call);
       const { found, results } = sortOut(await namedSwitches(db, { $case: "switchIds", value: request.switchIds }));
       if (isRouted(context, request)) {
-        const unsupported = backend.cannot("certificate");
+        const unsupported = cannot(backend.name, "certificate");
         if (unsupported) throw unimplemented(unsupported);
         return { results: [...results, ...(await route(found, "certificate", requester))] };
       }

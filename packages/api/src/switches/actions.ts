@@ -1,5 +1,5 @@
 // Resume and maintenance for the switches that a filter selects.
-import { effectiveServices, isStuck, type MaintenanceKind } from "@signalbox/model";
+import { cannot, effectiveServices, isStuck, type MaintenanceKind } from "@signalbox/model";
 import {
   MaintenanceAction,
   type RequestMaintenanceRequest,
@@ -99,7 +99,7 @@ export function actionHandlers(context: ApiContext): SwitchHandlers {
 
     async requestMaintenance(request, call) {
       const kind = kindOf(request);
-      const unsupported = requireDevices(hardware).backend.cannot(kind === "certificate" ? kind : "power");
+      const unsupported = cannot(requireDevices(hardware).backend.name, kind === "certificate" ? kind : "power");
       if (unsupported) throw unimplemented(unsupported);
       const asker = { requester: requesterOf(call), dryRun: request.dryRun };
       const ids = await findSwitchIds(db, await criteriaOf(db, request.filter));

@@ -1,4 +1,11 @@
-import { isOverdue, type Resolution, resolutionChoices, type SwitchRecord, switchStateLabel } from "@signalbox/model";
+import {
+  cannot,
+  isOverdue,
+  type Resolution,
+  resolutionChoices,
+  type SwitchRecord,
+  switchStateLabel,
+} from "@signalbox/model";
 import { Resolution as ResolutionName } from "@signalbox/proto/api";
 import {
   editSwitches,
@@ -31,9 +38,8 @@ async function decommission(
   findIds: () => Promise<string[]>,
   asker: Asker,
 ): Promise<Filed[]> {
-  if (settings.component_manager?.nv_switch_backend !== "rms") {
-    throw failedPrecondition("decommissioning needs the RMS backend, since no other can reset NVOS");
-  }
+  const unable = cannot(settings.component_manager?.nv_switch_backend, "factory-reset");
+  if (unable) throw failedPrecondition(`decommissioning is not possible: ${unable}`);
   const filed = await requestDecommissioning(db, await findIds(), asker);
   for (const { record, operationId, joined } of filed) {
     if (operationId && !joined)

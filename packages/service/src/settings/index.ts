@@ -1,4 +1,5 @@
-export { componentManagerProblems, consoleProblems, nsmTlsFiles, rmsTlsFiles, type TlsFiles } from "./checks.ts";
+export { backendSettings, nsmTlsFiles, rmsTlsFiles, type TlsFiles } from "./backends.ts";
+export { componentManagerProblems, consoleProblems } from "./checks.ts";
 export { databaseUrlOf } from "./database-url.ts";
 export { type LoadedSettings, loadSettings, required, SettingsError, settingsFrom } from "./load.ts";
 export { profileOf } from "./profiles.ts";

@@ -1,5 +1,5 @@
 // Settings keep the names that they have in the site file, so one search finds the key, its docs and its uses.
-import { MTLS_SERVICES, PERSON_ROLES, ROLES } from "@signalbox/model";
+import { BACKEND_NAMES, MTLS_SERVICES, PERSON_ROLES, ROLES } from "@signalbox/model";
 import { z } from "zod";
 import { address, duration, oneOf, positiveDuration, prefix, url } from "./values.ts";
 
@@ -57,7 +57,7 @@ const rackProfile = z.object({
 });
 
 const componentManager = z.object({
-  nv_switch_backend: oneOf("rms", "nsm", "mock").default("rms"),
+  nv_switch_backend: oneOf(...BACKEND_NAMES).default("rms"),
   nv_switch_use_state_controller: z.boolean().default(false),
   nsm: z
     .object({

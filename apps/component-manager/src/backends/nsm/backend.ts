@@ -1,8 +1,7 @@
 // NSM handles the switches of a call one after another, and a gRPC error leaves them all in doubt. So each gets its own.
 
-import type { CallResult } from "@signalbox/model";
+import { type CallResult, cannot, inability } from "@signalbox/model";
 import type { Settings } from "@signalbox/service/settings";
-import { cannot, inability } from "../abilities.ts";
 import { describeError, readError, redacted, secretsOf, withoutFabric } from "../answers.ts";
 import type { Backend, BackendAction, Node } from "../backend.ts";
 import { pollChain } from "./chain.ts";

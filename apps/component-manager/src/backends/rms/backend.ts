@@ -1,5 +1,5 @@
+import { cannot } from "@signalbox/model";
 import type { Settings } from "@signalbox/service/settings";
-import { cannot } from "../abilities.ts";
 import { readError } from "../answers.ts";
 import type { Backend } from "../backend.ts";
 import { batchKey, batchLimit } from "./batches.ts";

@@ -1,6 +1,5 @@
 import { whyRmsRefuses } from "@signalbox/manifest";
-import type { CallResult } from "@signalbox/model";
-import { inability } from "../abilities.ts";
+import { type CallResult, inability } from "@signalbox/model";
 import { redacted, secretsOf, textOf } from "../answers.ts";
 import type { BackendAction, Node } from "../backend.ts";
 import { batchLimit, sharedPart, timeoutsFor } from "./batches.ts";
