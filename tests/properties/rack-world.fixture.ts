@@ -1,7 +1,7 @@
 // A rack and its switches in memory, run by the two controllers' own decisions and writes. Only the store and the
 // ledger are stood in for: a commit holds at the revision that was loaded, and a key is dispatched once.
 import { isDeepStrictEqual } from "node:util";
-import { applyRackEffects, isInCycle, isRackEdge, isSwitchEdge, newCycle, whyNoCycle } from "@signalbox/model";
+import { applyRackEffects, isInCycle, newCycle, whyNoCycle } from "@signalbox/model";
 import { CallOutcome } from "@signalbox/proto/internal";
 import { expect } from "vitest";
 import { decide as decideRack } from "../../apps/rack-controller/src/decide.ts";
@@ -13,13 +13,14 @@ import {
   MANIFEST,
   NOW,
   PROFILE,
+  LOGIC as RACK,
   RUNNING,
   switchCall,
 } from "../../apps/rack-controller/src/scenario.fixture.ts";
 import { decide as decideSwitch } from "../../apps/switch-controller/src/decide.ts";
 import { writeFor as switchWriteFor } from "../../apps/switch-controller/src/progress.ts";
-import { aSwitch } from "../../apps/switch-controller/src/scenario.fixture.ts";
-import { announcement, changeFor } from "../../packages/reconciler/src/verdicts.ts";
+import { aSwitch, LOGIC as SWITCH } from "../../apps/switch-controller/src/scenario.fixture.ts";
+import { checked, playPass, runPass, stateLogic } from "../../packages/reconciler/src/pass.fixture.ts";
 
 export { IDS };
 export const REAL = { decideRack, decideSwitch, applyRackEffects };
@@ -129,9 +130,8 @@ export function rackWorld({ hasTelemetry }, logic = REAL, seen: Record<string, n
 
   /** Gives the facts as they stand afterwards, or nothing for a stale pass. */
   function commitRack(change) {
-    const { facts, to } = change;
+    const { facts } = change;
     if (facts.record.revision !== rack.revision) return void count("stale rack pass");
-    if (to) expect(isRackEdge(rack.state, to), "an edge of the rack").toBe(true);
     const { after, moved, effects, opens, operation } = rackWriteFor(change);
     editRack({ ...after, ...(moved && { slaEndsAt: moved.deadlineMs && new Date(now + moved.deadlineMs) }) });
     const changed = new Set();
@@ -150,22 +150,21 @@ export function rackWorld({ hasTelemetry }, logic = REAL, seen: Record<string, n
     return { ...facts, record: rack, members: current, now: new Date(now) };
   }
 
-  const rackPass = (facts) => ({ facts, decision: logic.decideRack(facts) });
+  function rackPass(facts) {
+    const steps = runPass(stateLogic({ ...RACK, decide: logic.decideRack }), facts, HOUR_MS);
+    return { facts, steps, step: steps.next() };
+  }
 
   /** Takes a pass one step on: it loads, commits a call's key, calls, or commits. */
   function stepRack(pass) {
     if (!pass)
       return rackPass({ ...template, record: rack, members: members(), now: new Date(now), freshId: `cycle-${++ids}` });
-    const { facts, decision } = pass;
-    if (decision.kind !== "call") {
-      const next = commitRack(changeFor(facts, decision, HOUR_MS));
-      return next && decision.kind === "move" ? rackPass(next) : undefined;
-    }
-    if (decision.key === undefined || decision.key === facts.record.callKey) {
-      return { facts, decision: decision.onReply(replies[decision.name](decision.request, facts)) };
-    }
-    const announced = commitRack(announcement(facts, decision.key));
-    return announced && { facts: announced, decision };
+    const { facts, steps } = pass;
+    const { change, name, request } = pass.step.value;
+    const answer = change ? (commitRack(change) ?? "stale") : replies[name](request, facts);
+    const step = steps.next(answer);
+    if (!step.done) return { facts: change ? answer : facts, steps, step };
+    return step.value !== "stale" && checked(step.value).verdict.kind === "move" ? rackPass(answer) : undefined;
   }
 
   /** A switch may leave a wait of its own, or fail, only on what has happened to it in its own cycle. */
@@ -197,9 +196,8 @@ export function rackWorld({ hasTelemetry }, logic = REAL, seen: Record<string, n
     if (!facts)
       return { ...aSwitch({ rack: { isInError: rack.state.state === "error" } }), record, now: new Date(now) };
     if (facts.record.pause || facts.record.revision !== record.revision) return undefined;
-    const change = changeFor(facts, logic.decideSwitch(facts), HOUR_MS);
+    const { change } = playPass(stateLogic({ ...SWITCH, decide: logic.decideSwitch }), facts);
     const { after } = switchWriteFor(change);
-    if (change.to) expect(isSwitchEdge(record.state, change.to), "an edge of the switch").toBe(true);
     if (change.to && record.state.state === "reprovisioning") checkLeaving(record, after);
     editSwitch(id, after);
     return change.to && { ...facts, record: switches.get(id) };

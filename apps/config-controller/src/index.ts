@@ -1,4 +1,4 @@
-import { startReconciler } from "@signalbox/reconciler";
+import { startStateController } from "@signalbox/reconciler";
 import type { ServiceMain } from "@signalbox/service";
 import { reportGauges } from "@signalbox/telemetry";
 import { resourceGauges } from "./gauges.ts";
@@ -16,6 +16,6 @@ export const main: ServiceMain = async (context) => {
   const { db, bus, log, onStop } = context;
   onStop(reportGauges(() => resourceGauges(db)));
   const stopping = new AbortController();
-  onStop(startReconciler(await resourceMachine(context, stopping.signal), { bus, log, timing: TIMING }));
+  onStop(startStateController(await resourceMachine(context, stopping.signal), { bus, log, timing: TIMING }).stop);
   onStop(() => stopping.abort());
 };

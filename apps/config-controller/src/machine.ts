@@ -1,5 +1,5 @@
 // One machine for every kind. The reconciler holds a paused resource back before `decide` is asked (P11).
-import type { Machine } from "@signalbox/reconciler";
+import type { StateController } from "@signalbox/reconciler";
 import type { ServiceContext } from "@signalbox/service";
 import { commitResourceWrites, type ResourceView, resourceTimers } from "@signalbox/store";
 import { resourceCalls } from "./calls.ts";
@@ -11,7 +11,7 @@ import { createVisits, loadResources } from "./visits.ts";
 export async function resourceMachine(
   context: ServiceContext,
   stopping: AbortSignal,
-): Promise<Machine<ResourceFacts, string, Report, ResourceCalls>> {
+): Promise<StateController<ResourceFacts, string, Report, ResourceCalls>> {
   const { db, log, settings } = context;
   const visits = createVisits(context, stopping);
 
@@ -24,9 +24,11 @@ export async function resourceMachine(
 
   return {
     kind: "resource",
-    claimDue: visits.pacing(resourceTimers(db)),
+    timers: visits.pacing(resourceTimers(db)),
     decide,
     calls: await resourceCalls(context, visits),
+    deviceCalls: ["readCertificate", "readConfig", "writeConfig"],
+    metrics: { prefix: "signalbox_resource", labels: () => ({ state: "", substate: "" }), enteredAt: ({ now }) => now },
     allows: () => false,
     label: (state) => state,
     load: async (ids) => (await loadResources(db, ids)).map((view) => view && factsOf(view)),

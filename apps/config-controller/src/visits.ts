@@ -2,7 +2,7 @@
 import { createBatcher } from "@signalbox/batch";
 import { whyPaused } from "@signalbox/paused";
 import type { ServiceContext } from "@signalbox/service";
-import { type ClaimDue, findResources, type Queryable, type ResourceView } from "@signalbox/store";
+import { findResources, type Queryable, type ResourceView, type Timers } from "@signalbox/store";
 import pLimit from "p-limit";
 import type { Caller } from "./kind.ts";
 import { SwitchFault } from "./nvue/fault.ts";
@@ -17,7 +17,7 @@ export interface Visits {
     work: (view: ResourceView) => Promise<Result>,
   ): Promise<Result | SwitchFault | "superseded">;
   /** Leaves due resources in the database until there is room for them. */
-  pacing(claimDue: ClaimDue): ClaimDue;
+  pacing(timers: Timers): Timers;
 }
 
 /** In the order of `ids`. */
@@ -46,10 +46,13 @@ export function createVisits({ db, settings }: ServiceContext, stopping: AbortSi
           throw error;
         });
       }),
-    pacing: (claimDue) => async (most, leaseMs) => {
-      const room = Math.min(most, limit.concurrency - limit.pendingCount);
-      const claim = room > 0 ? await claimDue(room, leaseMs) : { ids: [], nextInMs: null };
-      return claim.ids.length >= room ? { ...claim, nextInMs: BUSY_SWEEP_MS } : claim;
-    },
+    pacing: (timers) => ({
+      ...timers,
+      async claim(most, leaseMs) {
+        const room = Math.min(most, limit.concurrency - limit.pendingCount);
+        const claim = room > 0 ? await timers.claim(room, leaseMs) : { ids: [], nextInMs: null };
+        return claim.ids.length >= room ? { ...claim, nextInMs: BUSY_SWEEP_MS } : claim;
+      },
+    }),
   };
 }

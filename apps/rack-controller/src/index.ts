@@ -1,4 +1,4 @@
-import { startReconciler, startRelay } from "@signalbox/reconciler";
+import { startRelay, startStateController } from "@signalbox/reconciler";
 import type { ServiceMain } from "@signalbox/service";
 import { siteOutbox } from "@signalbox/store";
 import { reportGauges } from "@signalbox/telemetry";
@@ -10,6 +10,7 @@ export const main: ServiceMain = async (context) => {
   const { db, bus, log, settings, onStop } = context;
   onStop(reportGauges(() => rackGauges(context)));
   onStop(startRelay(db, siteOutbox, bus, log));
-  onStop(startReconciler(rackMachine(context), { bus, log, timing: settings.rack_state_controller.controller }));
+  const timing = settings.rack_state_controller.controller;
+  onStop(startStateController(rackMachine(context), { bus, log, timing }).stop);
   startRollouts(context);
 };

@@ -10,7 +10,7 @@ import {
   rackTokenPath,
   versionTime,
 } from "@signalbox/model";
-import type { Change, Machine } from "@signalbox/reconciler";
+import type { Change, StateController } from "@signalbox/reconciler";
 import type { ServiceContext } from "@signalbox/service";
 import { profileOf } from "@signalbox/service/settings";
 import {
@@ -27,7 +27,7 @@ import { decide } from "./decide.ts";
 import type { Patch, Policy, RackCalls, RackFacts } from "./decision.ts";
 import { writeFor } from "./progress.ts";
 
-export function rackMachine(context: ServiceContext): Machine<RackFacts, RackState, Patch, RackCalls> {
+export function rackMachine(context: ServiceContext): StateController<RackFacts, RackState, Patch, RackCalls> {
   const { db, bus, log, settings, onStop } = context;
   const vault = vaultClient(bus);
   const policy: Policy = {
@@ -57,10 +57,11 @@ export function rackMachine(context: ServiceContext): Machine<RackFacts, RackSta
     kind: "rack",
     // A rack's calls cannot share a batch with another's.
     atOnce: 50,
-    claimDue: rackTimers(db),
+    timers: rackTimers(db),
     traceparents: (ids) => requestTraceparents(db, ids),
     decide,
     calls: rackCalls(context),
+    deviceCalls: ["submitRack", "recoverPasswords", "readFabric", "readFabricServices"],
     allows: isRackEdge,
     label: rackStateLabel,
     metrics: {

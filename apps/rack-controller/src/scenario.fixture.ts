@@ -9,7 +9,7 @@ import {
   rackStateLabel,
 } from "@signalbox/model";
 import { CallOutcome, JobState } from "@signalbox/proto/internal";
-import { asCall, changeFor } from "@signalbox/reconciler";
+import { playPass, stateLogic } from "@signalbox/reconciler/testing";
 import { expect, test } from "vitest";
 import { decide } from "./decide.ts";
 import { writeFor } from "./progress.ts";
@@ -146,24 +146,16 @@ const GOOD_REPLIES = {
   profileManifest: MANIFEST,
 };
 
+export const LOGIC = { decide, allows: isRackEdge, label: rackStateLabel };
+
 /** One pass. A reply is a value or a function of the request. An Error stands for a service that does not answer. */
 export function pass(loaded, replies = {}) {
-  let facts = loaded;
-  const requests = {};
-  let decision = decide(facts);
-  for (let call = asCall(decision); call; call = asCall(decision)) {
-    if (call.key) facts = { ...facts, record: { ...facts.record, callKey: call.key } };
-    requests[call.name] = call.request;
-    const reply = replies[call.name] ?? GOOD_REPLIES[call.name];
-    decision = call.onReply(typeof reply === "function" ? reply(call.request) : reply);
-  }
-  const { kind, to, error, reason } = decision;
-  if (to) {
-    const edge = `${rackStateLabel(facts.record.state)} to ${rackStateLabel(to)}`;
-    expect(isRackEdge(facts.record.state, to), `an edge from ${edge}`).toBe(true);
-    expect(parseRackState(to)).toEqual(to);
-  }
-  const { after: record, ...write } = writeFor(changeFor(facts, decision, 30_000));
+  const reply = (name) => replies[name] ?? GOOD_REPLIES[name];
+  const { verdict, change, requests } = playPass(stateLogic(LOGIC), loaded, reply);
+  const { kind, to, error, reason } = verdict;
+  if (to) expect(parseRackState(to)).toEqual(to);
+  const { facts } = change;
+  const { after: record, ...write } = writeFor(change);
   const members = facts.members.map((one) => ({ ...one, ...applyRackEffects(one, "r1", write.effects) }));
   return {
     ...write,

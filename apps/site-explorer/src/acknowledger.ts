@@ -9,8 +9,8 @@ const RECHECK_MS = 200;
 export function startAcknowledger({ db, log }: ServiceContext): WorkLoop {
   return startWorkLoop({
     log,
-    claimDue: async () => ({ ids: [SUPPRESSIONS_WAKE_ID], nextInMs: null }),
-    leaseMs: 0,
+    timers: { claim: async () => ({ ids: [SUPPRESSIONS_WAKE_ID], nextInMs: null }), renew: async () => {} },
+    leaseMs: 5_000,
     capacity: Number.POSITIVE_INFINITY,
     sweepMs: 5_000,
     async work() {

@@ -40,7 +40,7 @@ async function unlessStopped<Result>(work: Promise<Result>, signal: AbortSignal)
 /** Returns the function that explores one BMC, and says how soon it is due again. */
 export function createExplorer(
   context: ServiceContext,
-): (bmcMac: string, stopping: AbortSignal) => Promise<number | null> {
+): (bmcMac: string, task: { stopping: AbortSignal }) => Promise<number | null> {
   const { db, bus, log, settings } = context;
   const policy = policyOf(settings);
   const timeoutMs = settings.signalbox.bmc.timeout + GATEWAY_MARGIN_MS;
@@ -97,7 +97,7 @@ export function createExplorer(
     return write;
   }
 
-  return async (bmcMac, stopping) => {
+  return async (bmcMac, { stopping }) => {
     while (!stopping.aborted) {
       const snapshot = await load(bmcMac);
       if (!snapshot) break;

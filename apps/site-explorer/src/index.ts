@@ -9,7 +9,7 @@ export const main: ServiceMain = async (context) => {
   const { db, bus, log, onStop } = context;
   const loop = startWorkLoop({
     log,
-    claimDue: explorationTimers(db),
+    timers: explorationTimers(db),
     leaseMs: 10_000,
     capacity: 256,
     sweepMs: 2_000,

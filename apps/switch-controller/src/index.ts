@@ -1,5 +1,5 @@
 import { awaitLifecycleStream } from "@signalbox/bus";
-import { startReconciler, startRelay } from "@signalbox/reconciler";
+import { startRelay, startStateController } from "@signalbox/reconciler";
 import type { ServiceMain } from "@signalbox/service";
 import { siteOutbox } from "@signalbox/store";
 import { reportGauges } from "@signalbox/telemetry";
@@ -10,6 +10,7 @@ export const main: ServiceMain = async (context) => {
   const { db, bus, log, settings, onStop } = context;
   onStop(reportGauges(() => switchGauges(context)));
   onStop(startRelay(db, siteOutbox, bus, log));
-  onStop(startReconciler(switchMachine(context), { bus, log, timing: settings.switch_state_controller.controller }));
+  const timing = settings.switch_state_controller.controller;
+  onStop(startStateController(switchMachine(context), { bus, log, timing }).stop);
   await awaitLifecycleStream(bus);
 };

@@ -1,5 +1,5 @@
 import { isSwitchEdge, type SwitchState, switchMetricLabels, switchStateLabel, versionTime } from "@signalbox/model";
-import type { Change, Machine } from "@signalbox/reconciler";
+import type { Change, StateController } from "@signalbox/reconciler";
 import type { ServiceContext } from "@signalbox/service";
 import { profileOf } from "@signalbox/service/settings";
 import { commitSwitchWrites, loadSwitchSnapshots, requestTraceparents, switchTimers } from "@signalbox/store";
@@ -8,7 +8,7 @@ import { decide } from "./decide.ts";
 import type { Patch, Policy, SwitchCalls, SwitchFacts } from "./decision.ts";
 import { writeFor } from "./progress.ts";
 
-export function switchMachine(context: ServiceContext): Machine<SwitchFacts, SwitchState, Patch, SwitchCalls> {
+export function switchMachine(context: ServiceContext): StateController<SwitchFacts, SwitchState, Patch, SwitchCalls> {
   const { db, settings } = context;
   const policy: Policy = {
     hasComponentManager: settings.component_manager !== undefined,
@@ -20,10 +20,11 @@ export function switchMachine(context: ServiceContext): Machine<SwitchFacts, Swi
   };
   return {
     kind: "switch",
-    claimDue: switchTimers(db),
+    timers: switchTimers(db),
     traceparents: (ids) => requestTraceparents(db, ids),
     decide,
     calls: switchCalls(context),
+    deviceCalls: ["submit", "resetBmc", "inspectBmc", "getPlacement"],
     allows: isSwitchEdge,
     label: switchStateLabel,
     metrics: {

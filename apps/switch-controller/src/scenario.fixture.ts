@@ -1,10 +1,8 @@
 // Plays passes of the switch controller with no I/O: scripted replies answer its calls, and what it would store is returned.
 import { isSwitchEdge, NO_ATTEMPTS, parseSwitchState, switchStateLabel } from "@signalbox/model";
 import { CallOutcome, JobState, SeedOutcome } from "@signalbox/proto/internal";
+import { playPass, stateLogic } from "@signalbox/reconciler/testing";
 import { expect, test } from "vitest";
-// By file, since the package as a whole would load the database driver into every table of scenarios.
-import { asCall } from "../../../packages/reconciler/src/decision.ts";
-import { changeFor } from "../../../packages/reconciler/src/verdicts.ts";
 import { decide } from "./decide.ts";
 import { writeFor } from "./progress.ts";
 
@@ -94,24 +92,19 @@ const GOOD_REPLIES = {
   getPlacement: { slotNumber: 3, trayIndex: 0, problem: "" },
 };
 
+export const LOGIC = { decide, allows: isSwitchEdge, label: switchStateLabel };
+
 /** One pass. A reply that is an Error stands for a service that does not answer, which the loop turns into a retry. */
 export function pass(loaded, replies = {}) {
-  let facts = loaded;
-  const requests = {};
-  let decision = decide(facts);
-  for (let call = asCall(decision); call; call = asCall(decision)) {
-    if (call.key) facts = { ...facts, record: { ...facts.record, callKey: call.key } };
-    requests[call.name] = call.request;
-    const reply = replies[call.name] ?? GOOD_REPLIES[call.name];
-    decision = reply instanceof Error ? { kind: "retry", error: reply.message } : call.onReply(reply);
-  }
-  const { kind, to, error, reason } = decision;
-  if (to) {
-    const edge = `${switchStateLabel(facts.record.state)} to ${switchStateLabel(to)}`;
-    expect(isSwitchEdge(facts.record.state, to), `an edge from ${edge}`).toBe(true);
-    expect(parseSwitchState(to)).toEqual(to);
-  }
-  const { after: record, ...write } = writeFor(changeFor(facts, decision, 30_000));
+  const reply = (name) => () => {
+    if (replies[name] instanceof Error) throw replies[name];
+    return replies[name] ?? GOOD_REPLIES[name];
+  };
+  const { verdict, change, requests } = playPass(stateLogic(LOGIC), loaded, reply);
+  const { kind, to, error, reason } = verdict;
+  if (to) expect(parseSwitchState(to)).toEqual(to);
+  const { facts } = change;
+  const { after: record, ...write } = writeFor(change);
   return {
     ...write,
     record,

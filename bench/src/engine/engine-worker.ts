@@ -1,7 +1,7 @@
 // The real reconciler, store and relay, under a `decide` that only names the next state.
 import { awaitLifecycleStream } from "@signalbox/bus";
-import { isSwitchEdge, type SwitchState, switchStateLabel } from "@signalbox/model";
-import { type Machine, startReconciler, startRelay } from "@signalbox/reconciler";
+import { isSwitchEdge, type SwitchState, switchMetricLabels, switchStateLabel, versionTime } from "@signalbox/model";
+import { type StateController, startRelay, startStateController } from "@signalbox/reconciler";
 import { type ServiceContext, startService } from "@signalbox/service";
 import { settingsFrom } from "@signalbox/service/settings";
 import {
@@ -34,10 +34,10 @@ const PATH: SwitchState[] = [
 ];
 const NEXT = new Map(PATH.map((state, index) => [switchStateLabel(state), PATH[index + 1]]));
 
-function walker(db: Database): Machine<SwitchSnapshot, SwitchState, never, Record<never, never>> {
+function walker(db: Database): StateController<SwitchSnapshot, SwitchState, never, Record<never, never>> {
   return {
     kind: "switch",
-    claimDue: switchTimers(db),
+    timers: switchTimers(db),
     load: (ids) => loadSwitchSnapshots(db, ids),
     decide({ record }) {
       const to = NEXT.get(switchStateLabel(record.state));
@@ -46,6 +46,11 @@ function walker(db: Database): Machine<SwitchSnapshot, SwitchState, never, Recor
     calls: {},
     allows: isSwitchEdge,
     label: switchStateLabel,
+    metrics: {
+      prefix: "carbide_switches",
+      labels: switchMetricLabels,
+      enteredAt: ({ record }) => versionTime(record.stateVersion),
+    },
     async commit(changes) {
       const writes = changes.map(({ facts: { record }, to, outcome, dueInMs }) => ({
         before: record,
@@ -82,6 +87,6 @@ await serveOrders(async (siteFile: Record<string, unknown>) => {
   const { db, bus, log } = await started.promise;
   startRelay(db, siteOutbox, bus, log);
   await awaitLifecycleStream(bus);
-  startReconciler(walker(db), { bus, log, timing: settings.switch_state_controller.controller });
+  startStateController(walker(db), { bus, log, timing: settings.switch_state_controller.controller });
   return ({ objects }: { objects: number }) => create(db, objects);
 });

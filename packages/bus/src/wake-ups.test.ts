@@ -63,13 +63,15 @@ test("a consumer that a site has tuned is used as it is", async () => {
   expect((await consumers.info(WAKE_STREAM, "resource")).config.max_ack_pending).toBe(7);
 });
 
-test("a backlog is taken a few at a time, and work that hangs does not keep the rest out", async () => {
+test("a backlog is taken a few at a time, and the rest waits until that work has ended", async () => {
   for (const id of ["a", "b", "c"]) await publish(wakeSubject("rack", id));
   const woken = [];
-  onTestFinished(consumeWakeUps(servers.bus, "rack", (id) => new Promise(() => woken.push(id)), 2));
+  const work = Promise.withResolvers();
+  onTestFinished(consumeWakeUps(servers.bus, "rack", (id) => woken.push(id) && work.promise, 2));
   const { consumers } = await jetstreamManager(servers.bus.internal);
   await expect.poll(() => woken).toEqual(["a", "b"]);
   expect(await consumers.info(WAKE_STREAM, "rack")).toMatchObject({ num_ack_pending: 2, num_pending: 1 });
+  work.resolve();
   await expect.poll(() => woken).toContain("c");
   await expect.poll(unhandled).toBe(0);
 });

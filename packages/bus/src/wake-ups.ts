@@ -16,10 +16,11 @@ import { inTracesOf } from "./trace-headers.ts";
 
 /** How soon another replica gets the wake-ups that one took with it when it died. */
 const ACK_WAIT_MS = 5_000;
-/** Work that takes this long is waiting for a device. It must not keep other wake-ups out, and its timer takes over. */
-const HOLD_MS = 4_000;
+/** Work may outlast the wait for its acknowledgement, so NATS is told this often that it still goes on. */
+const PROGRESS_MS = 2_000;
 const REOPEN_MS = 500;
 
+/** The wake-up counts as under way until this resolves. */
 export type Wake = (id: string) => Promise<void>;
 
 interface Consumer {
@@ -56,12 +57,13 @@ async function open(
       abort_on_missing_resource: true,
       callback(message: JsMsg): void {
         const id = unescapeToken(message.subject.slice(message.subject.lastIndexOf(".") + 1));
-        const held = setTimeout(() => stopping.aborted || bus.internal.isClosed() || message.ack(), HOLD_MS).unref();
+        const reportProgress = (): unknown => stopping.aborted || bus.internal.isClosed() || message.working();
+        const progress = setInterval(reportProgress, PROGRESS_MS).unref();
         // Unacknowledged, it is delivered again; and the object is due in the database in any case.
         inTracesOf(message, () => wake(id))
           .then(() => message.ack())
           .catch(() => {})
-          .finally(() => clearTimeout(held));
+          .finally(() => clearInterval(progress));
       },
     });
 }

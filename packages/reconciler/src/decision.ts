@@ -9,6 +9,9 @@ export type Verdict<State, Patch> = { patch?: Patch } & (
   | { kind: "retry"; error: string }
   /** Nothing more will happen until an operator acts. */
   | { kind: "manual"; error: string }
+  /** The patch is committed, and the object is loaded and decided on again at once. */
+  | { kind: "continue" }
+  /** Only for a state machine. An object without states has `never` for `State`. */
   | { kind: "move"; to: State }
   | { kind: "remove" }
 );
@@ -20,7 +23,7 @@ export type Call<State, Patch, C extends Calls<C>> = {
     kind: "call";
     name: Name;
     request: Parameters<C[Name]>[0];
-    /** Given for a call that changes a device. It is committed first, so a stale pass sends nothing. */
+    /** Given for a call that changes a device. A state machine commits it first, so a stale pass sends nothing. */
     key?: string;
     onReply(reply: Awaited<ReturnType<C[Name]>>): Decision<State, Patch, C>;
   };

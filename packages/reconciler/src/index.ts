@@ -1,7 +1,7 @@
+export type { Change, CommitResult } from "./change.ts";
 export { asCall, type Decision, mapVerdict, type Verdict } from "./decision.ts";
-export type { Change, Machine } from "./machine.ts";
-export { startReconciler } from "./reconciler.ts";
+export { type Reconciler, type ReconcilerHandle, startReconciler } from "./reconciler.ts";
 export { startRelay } from "./relay/relay.ts";
+export { type StateController, startStateController } from "./state-controller.ts";
 export { countsBy, objectGauges, type Population, stateGauges, total } from "./state-gauges.ts";
-export { changeFor } from "./verdicts.ts";
 export { startWorkLoop, type WorkLoop } from "./work-loop.ts";

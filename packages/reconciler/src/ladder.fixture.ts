@@ -7,8 +7,8 @@ import type { TestServers } from "@signalbox/testing";
 import { and, eq, getTableColumns, sql } from "drizzle-orm";
 import { integer, jsonb, pgTable, text, timestamp } from "drizzle-orm/pg-core";
 import { onTestFinished } from "vitest";
-import { startReconciler } from "./reconciler.ts";
 import { startRelay } from "./relay/relay.ts";
+import { startStateController } from "./state-controller.ts";
 
 const climbers = pgTable("climbers", {
   id: text().primaryKey(),
@@ -105,12 +105,13 @@ export async function startLadder({ db, bus }: TestServers) {
     startReplica({ decide, calls = {}, timing = {}, relays = true }) {
       const machine = {
         kind: "switch",
-        claimDue: timersOf(db, climbers, climbers.id),
+        timers: timersOf(db, climbers, climbers.id),
         load,
         decide,
         calls,
         allows: (from, to) => to === from + 1,
         label: (rung) => `rung ${rung}`,
+        metrics: { prefix: "ladder", labels: () => ({}), enteredAt: ({ now }) => now },
         commit: (changes) => inTransaction(db, (tx) => commitAll(tx, changes)),
       };
       const slow = {
@@ -119,8 +120,8 @@ export async function startLadder({ db, bus }: TestServers) {
         max_object_handling_time: NEVER_MS,
       };
       const stopRelay = relays ? startRelay(db, siteOutbox, bus, bus.log) : undefined;
-      const stopLoop = startReconciler(machine, { bus, log: bus.log, timing: { ...slow, ...timing } });
-      const stop = () => stopLoop().then(stopRelay);
+      const loop = startStateController(machine, { bus, log: bus.log, timing: { ...slow, ...timing } });
+      const stop = () => loop.stop().then(stopRelay);
       onTestFinished(stop);
       return stop;
     },

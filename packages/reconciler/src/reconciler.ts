@@ -1,39 +1,81 @@
-// The one loop that every controller runs: load, check for a pause, decide, call, commit, and go straight on.
+// The one loop that runs every object: load, decide, call, commit.
 //
 // A wake-up names an object and nothing more, so a message, a timer and a restart all take this same path, and
-// recovery has none of its own. Objects are not leased to a replica: a commit holds only at the revision that was
-// loaded, and a call that changes a device goes through a ledger, so two replicas on one object waste work but do
-// no harm. Leases were rejected because every crash would then stall its objects for as long as the longest call.
+// recovery has none of its own. A timer is claimed with a short lease, which is renewed while a call lasts, so a crash
+// stalls an object for seconds only. A wake-up takes no lease, so two replicas may work on one object. That is safe
+// because a commit holds only at the revision that was loaded, and a call that changes a device goes through a ledger.
 import { setTimeout as sleep } from "node:timers/promises";
 import { metrics } from "@opentelemetry/api";
 import { createBatcher, isolatingFailures } from "@signalbox/batch";
 import { type Bus, consumeWakeUps } from "@signalbox/bus";
-import { errorMessage } from "@signalbox/model";
-import { whyPaused } from "@signalbox/paused";
-import { isRowError } from "@signalbox/store";
+import { backoffMs, errorMessage, type ObjectKind } from "@signalbox/model";
+import { isRowError, type Timers } from "@signalbox/store";
 import { annotate, continuing, currentTraceparent, inSpan, isTracing } from "@signalbox/telemetry";
 import type { Logger } from "pino";
-import { type AnyCall, asCall, type Calls, type Decision, type Verdict } from "./decision.ts";
+import { type Change, type CommitResult, LEASE_MS } from "./change.ts";
+import type { Calls } from "./decision.ts";
 import { loopMetrics } from "./loop-metrics.ts";
-import type { Change, Facts, Machine } from "./machine.ts";
-import { announcement, changeFor, hold, LEASE_MS } from "./verdicts.ts";
-import { startWorkLoop } from "./work-loop.ts";
+import { type Effect, type PassEnd, type PassLogic, runPass, Unstorable } from "./pass.ts";
+import { startWorkLoop, type Task } from "./work-loop.ts";
+
+/** A kind of object. `load` and `commit` take many objects at a time, and answer in the order in which they were asked. */
+export interface Reconciler<F, Patch, C extends Calls<C>, State = never> extends PassLogic<F, State, Patch, C> {
+  /** Its name in logs, spans and metrics. */
+  kind: string;
+  /** How many objects are worked on at once, where the default would swamp the services that they call. */
+  atOnce?: number;
+  timers: Timers;
+  /** Gives undefined for an object that has nothing more to do, and an Error for one that cannot be read. */
+  load(ids: string[]): Promise<(F | undefined | Error)[]>;
+  calls: C;
+  /** The calls that wait for a device. One that hangs makes room for another object, up to a limit. */
+  deviceCalls?: (keyof C)[];
+  /** Writes the changes and their timers in one transaction. A call or a handler that throws gives one with no patch. */
+  commit(changes: Change<F, State, Patch>[]): Promise<CommitResult<F>[]>;
+  /** Runs after the commit that ends a pass, which took `ms` in all. */
+  onCommitted?(end: PassEnd<F, State, Patch>, ms: number): void;
+  /** Fields for the object's log lines and spans. */
+  describe?(facts: F): Record<string, string>;
+  /** Given for a kind that reports its tasks and their latency. */
+  metricsPrefix?: string;
+  /** Whether each task has a span. Routine polling has none, since it would bury the traces of requests. */
+  isTraced?: boolean;
+  /** The trace of the request that each object is serving, if any. Asked only while traces are collected. */
+  traceparents?(ids: string[]): Promise<(string | undefined)[]>;
+}
 
 export interface ReconcilerOptions {
-  bus: Bus;
   log: Logger;
-  timing: { iteration_time: number; processor_dispatch_interval: number; max_object_handling_time: number };
+  /** Without it, work comes from the timers and the handle alone. */
+  wakeUps?: { bus: Bus; kind: ObjectKind };
+  /** The longest time between two readings of the timers, which other processes set too. */
+  sweepMs: number;
+  /** The timer of a wait that names no time of its own. */
+  backstopMs?: number;
+  /** How long the calls of one pass may take together. Without it, each call must have a limit of its own. */
+  timeLimitMs?: number;
+}
+
+export interface ReconcilerHandle {
+  /** Resolves when a task that began after this call has ended, or has been left waiting for a device. */
+  wake(id: string): Promise<void>;
+  /** Has the timers read no later than this. */
+  sweepIn(ms: number): void;
+  /** Begins no more passes, and resolves when those under way have made their calls and committed. */
+  stop(): Promise<void>;
 }
 
 const BATCH = { maxSize: 250, concurrency: 2 };
 /** Enough to fill batches. More would only wait in the services that they call, until they timed out and were repeated. */
 const AT_ONCE = 500;
-const MIN_SWEEP_MS = 100;
-/** Gives a writer that holds the row time to finish. */
-const STALE_PAUSE_MS = 10;
+const BACKSTOP_MS = 30_000;
+const CONFLICT_BACKOFF = { firstMs: 10, maxMs: 1_000 };
+/** How often a change is offered to a locked row: for about half a minute, or for a second during a stop. */
+const LOCKED_TRIES = { running: 45, stopping: 8 };
 
 /** Starts the clock of a pass. The function it returns gives up on work that is not done when the time is over. */
-function timeLimit(ms: number): <Result>(work: Promise<Result>) => Promise<Result> {
+function timeLimit(ms: number | undefined): <Result>(work: Promise<Result>) => Promise<Result> {
+  if (ms === undefined) return (work) => work;
   const deadline = performance.now() + ms;
   return (work) => {
     const late = Promise.withResolvers<never>();
@@ -43,145 +85,127 @@ function timeLimit(ms: number): <Result>(work: Promise<Result>) => Promise<Resul
   };
 }
 
-/** Returns the function that stops it, after the steps that are under way. */
-export function startReconciler<F extends Facts<State>, State, Patch, C extends Calls<C>>(
-  machine: Machine<F, State, Patch, C>,
-  { bus, log, timing }: ReconcilerOptions,
-): () => Promise<void> {
-  type Step = { facts: F; verdict: Verdict<State, Patch> } | "stale";
-  /** `restMs` is given when the object has no more to do for now. */
-  type PassEnd = { next: F | "removed" | "stale"; restMs?: number | null };
+/** These come from a mistake in the program, so only their stack says what to mend. */
+function isBug(error: unknown): boolean {
+  return error instanceof TypeError || error instanceof RangeError || error instanceof ReferenceError;
+}
 
-  const load = createBatcher<string, F | undefined>({ ...BATCH, run: machine.load });
-  const commit = createBatcher<Change<F, State, Patch>, F | "removed" | "stale">({
+export function startReconciler<F extends object, Patch, C extends Calls<C>, State = never>(
+  reconciler: Reconciler<F, Patch, C, State>,
+  { log, wakeUps, sweepMs, backstopMs = BACKSTOP_MS, timeLimitMs }: ReconcilerOptions,
+): ReconcilerHandle {
+  type End = PassEnd<F, State, Patch> | "stale";
+
+  const { kind, timers, atOnce = AT_ONCE } = reconciler;
+  const load = createBatcher<string, F | undefined>({ ...BATCH, run: reconciler.load });
+  const commitOnce = createBatcher<Change<F, State, Patch>, CommitResult<F>>({
     ...BATCH,
-    run: isolatingFailures(machine.commit, isRowError),
+    run: isolatingFailures(reconciler.commit, isRowError),
   });
-  const traceparentOf = isTracing() && machine.traceparents && createBatcher({ ...BATCH, run: machine.traceparents });
+  const traceparentOf =
+    isTracing() && reconciler.traceparents && createBatcher({ ...BATCH, run: reconciler.traceparents });
+  const traced: typeof inSpan = reconciler.isTraced ? inSpan : (_name, _options, work) => work();
   const passes = metrics.getMeter("reconciler").createCounter("signalbox_passes", {
     description: "Passes over an object, by how they ended",
   });
 
-  const measured = loopMetrics(machine.metrics?.prefix ?? `signalbox_${machine.kind}`);
-
-  function measure(facts: F, { next }: PassEnd, ms: number): void {
-    if (!machine.metrics || next === "stale") return;
-    const { labels, enteredAt } = machine.metrics;
-    const from = labels(facts.record.state);
-    measured.passed(from, ms);
-    const secondsUntil = (end: Date): number => (end.getTime() - enteredAt(facts).getTime()) / 1000;
-    if (next === "removed") measured.moved(from, secondsUntil(facts.now));
-    else if (next.record.outcome?.outcome === "transition")
-      measured.moved(from, secondsUntil(next.now), labels(next.record.state));
-  }
-
-  function guarded(facts: F, verdict: Verdict<State, Patch>): Verdict<State, Patch> {
-    const { state } = facts.record;
-    if (verdict.kind !== "move" || machine.allows(state, verdict.to)) return verdict;
-    return { kind: "retry", error: `no edge leads from ${machine.label(state)} to ${machine.label(verdict.to)}` };
-  }
-
-  async function decide(loaded: F): Promise<Step> {
-    let facts = loaded;
-    const inTime = timeLimit(timing.max_object_handling_time);
-    try {
-      let decision: Decision<State, Patch, C> = machine.decide(facts);
-      for (let call = asCall(decision); call; call = asCall(decision)) {
-        const { name, request, key }: AnyCall<State, Patch, C> = call;
-        if (key !== undefined && key !== facts.record.callKey) {
-          const announced = await commit(announcement(facts, key));
-          if (typeof announced === "string") return "stale";
-          facts = announced;
-        }
-        decision = call.onReply(await inTime(machine.calls[name](request)));
-      }
-      return { facts, verdict: guarded(facts, decision as Verdict<State, Patch>) };
-    } catch (error) {
-      return { facts, verdict: { kind: "retry", error: errorMessage(error) } };
+  /** The holder of a lock may leave the row as it was, so the same change is offered again and no call is repeated. */
+  async function commit(change: Change<F, State, Patch>, { stopping }: Task): Promise<CommitResult<F>> {
+    for (let tries = 1; ; tries++) {
+      const result = await commitOnce({ ...change, traceparent: currentTraceparent() }).catch((error: unknown) => {
+        throw isRowError(error) ? new Unstorable(errorMessage(error)) : error;
+      });
+      if (result !== "locked") return result;
+      if (tries >= LOCKED_TRIES[stopping.aborted ? "stopping" : "running"]) throw new Error("its row stays locked");
+      await sleep(backoffMs(tries, CONFLICT_BACKOFF));
     }
   }
 
-  async function conclude(id: string, facts: F, verdict: Verdict<State, Patch>): Promise<PassEnd> {
-    const change = changeFor(facts, verdict, timing.iteration_time);
-    change.traceparent = currentTraceparent();
-    const next = await commit(change);
-    annotate({ "signalbox.verdict": next === "stale" ? "stale" : verdict.kind });
-    passes.add(1, { kind: machine.kind, result: next === "stale" ? "stale" : verdict.kind });
-    if (next === "stale") return { next };
-    if (verdict.kind === "move") log.debug({ id, state: machine.label(verdict.to) }, "moved");
-    if (change.outcome.outcome === "error")
-      log.warn({ id, state: machine.label(facts.record.state) }, change.outcome.err);
-    return change.to === undefined ? { next, restMs: change.dueInMs } : { next };
+  async function perform(facts: F, task: Task): Promise<End> {
+    const inTime = timeLimit(timeLimitMs);
+    const answer = async (effect: Effect<F, State, Patch, C>): Promise<unknown> => {
+      if (effect.kind === "commit") return commit(effect.change, task);
+      const { name, request } = effect;
+      return task.during(inTime(reconciler.calls[name](request)), reconciler.deviceCalls?.includes(name) ?? false);
+    };
+    const pass = runPass(reconciler, facts, backstopMs);
+    let step = pass.next();
+    while (!step.done) {
+      step = await answer(step.value).then(
+        (reply) => pass.next(reply),
+        (error: unknown) => pass.throw(error),
+      );
+    }
+    return step.value;
   }
 
-  async function pass(id: string, facts: F): Promise<PassEnd> {
-    const paused = whyPaused(facts.record);
-    if (paused !== undefined) {
-      const next = await commit(hold(facts, paused));
-      return next === "stale" ? { next } : { next, restMs: null };
-    }
-    const step = await decide(facts);
-    if (step === "stale") return { next: "stale" };
-    try {
-      return await conclude(id, step.facts, step.verdict);
-    } catch (error) {
-      if (!isRowError(error)) throw error;
-      // Left to its timer, the object would fail in the same way again and again, and never say why.
-      return conclude(id, step.facts, { kind: "retry", error: `the result cannot be stored: ${errorMessage(error)}` });
-    }
-  }
-
-  /** Pass after pass, until the object rests or somebody else has changed it. */
-  async function advance(id: string, loaded: F, stopping: AbortSignal): Promise<number | null | "stale"> {
-    for (let facts = loaded; !stopping.aborted; ) {
-      const attributes = { "signalbox.state": machine.label(facts.record.state) };
+  function observedPass(id: string, facts: F, task: Task): Promise<End> {
+    const fields = reconciler.describe?.(facts) ?? {};
+    const attributes = Object.fromEntries(Object.entries(fields).map(([name, value]) => [`signalbox.${name}`, value]));
+    return traced(`${kind} pass`, { attributes }, async () => {
       const startedAt = performance.now();
-      const end = await inSpan(`${machine.kind} pass`, { attributes }, () => pass(id, facts));
-      measure(facts, end, performance.now() - startedAt);
-      const { next, restMs } = end;
-      if (restMs !== undefined) return restMs;
-      if (next === "stale") return next;
-      if (next === "removed") break;
-      facts = next;
+      const end = await perform(facts, task);
+      const result = end === "stale" ? end : end.verdict.kind;
+      annotate({ "signalbox.verdict": result });
+      passes.add(1, { kind, result });
+      if (end === "stale") return end;
+
+      const { change, thrown } = end;
+      if (isBug(thrown)) log.error({ id, ...fields, err: thrown }, `a pass over a ${kind} met a bug`);
+      else if (change.outcome.outcome === "error") log.warn({ id, ...fields }, change.outcome.err);
+      if (result === "move" && typeof end.result === "object")
+        log.debug({ id, ...reconciler.describe?.(end.result) }, "moved");
+      reconciler.onCommitted?.(end, performance.now() - startedAt);
+      return end;
+    });
+  }
+
+  /** Makes pass after pass, until the object has set its timer or must be loaded again. */
+  async function advance(id: string, loaded: F, task: Task): Promise<number | null | "stale" | "reload"> {
+    for (let facts = loaded; !task.stopping.aborted; ) {
+      const end = await observedPass(id, facts, task);
+      if (end === "stale") return end;
+      const { verdict, change, result } = end;
+      if (verdict.kind !== "move" && verdict.kind !== "continue") return change.dueInMs;
+      if (typeof result === "string") return "reload";
+      facts = result;
     }
     return null;
   }
 
-  async function reconcile(id: string, stopping: AbortSignal): Promise<number | null> {
-    const span = { startsTrace: true, attributes: { [`signalbox.${machine.kind}.id`]: id } };
-    for (;;) {
+  async function reconcile(id: string, task: Task): Promise<number | null> {
+    const span = { startsTrace: true, attributes: { [`signalbox.${kind}.id`]: id } };
+    for (let conflicts = 0; !task.stopping.aborted; ) {
       const facts = await load(id);
-      if (!facts) return null;
-      // Not left to the wake-up, since a timer may get to a request first.
+      if (!facts) break;
+      // A timer may get to a request before its wake-up does, so the trace is read from the store.
       const requests = traceparentOf ? [await traceparentOf(id)] : undefined;
-      const end = await continuing(requests, () =>
-        inSpan(`reconcile ${machine.kind}`, span, () => advance(id, facts, stopping)),
-      );
-      if (end !== "stale") return end;
-      await sleep(STALE_PAUSE_MS);
+      const end = await continuing(requests, () => traced(`reconcile ${kind}`, span, () => advance(id, facts, task)));
+      if (end === "stale") await sleep(backoffMs(++conflicts, CONFLICT_BACKOFF));
+      else if (end !== "reload") return end;
     }
+    return null;
   }
 
-  const { atOnce = AT_ONCE } = machine;
+  const measured = reconciler.metricsPrefix === undefined ? undefined : loopMetrics(reconciler.metricsPrefix);
   const loop = startWorkLoop({
     log,
-    claimDue: measured.claiming(machine.claimDue),
+    timers: { ...timers, claim: measured?.claiming(timers.claim) ?? timers.claim },
     leaseMs: LEASE_MS,
     capacity: atOnce,
-    sweepMs: Math.max(MIN_SWEEP_MS, Math.min(timing.iteration_time, timing.processor_dispatch_interval)),
-    work: measured.working(reconcile),
+    sweepMs,
+    work: measured?.working(reconcile) ?? reconcile,
   });
-  const stopWakeUps = consumeWakeUps(
-    bus,
-    machine.kind,
-    (id) => {
-      measured.woken();
-      return loop.wake(id);
+  function onWakeUp(id: string): Promise<void> {
+    measured?.woken();
+    return loop.wake(id);
+  }
+  const stopWakeUps = wakeUps && consumeWakeUps(wakeUps.bus, wakeUps.kind, onWakeUp, atOnce);
+  return {
+    ...loop,
+    async stop() {
+      await stopWakeUps?.();
+      await loop.stop();
     },
-    atOnce,
-  );
-  return async () => {
-    await stopWakeUps();
-    await loop.stop();
   };
 }

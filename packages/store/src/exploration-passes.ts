@@ -19,7 +19,7 @@ import {
   type NewSwitch,
   toSwitchRecord,
 } from "./switches.ts";
-import { type ClaimDue, timersOf } from "./timers.ts";
+import { type Timers, timersOf } from "./timers.ts";
 
 export type Port = Omit<InterfaceRecord, "id">;
 
@@ -36,7 +36,7 @@ export interface ExplorationSnapshot {
   now: Date;
 }
 
-export function explorationTimers(db: Queryable): ClaimDue {
+export function explorationTimers(db: Queryable): Timers {
   return timersOf(db, explorations, explorations.bmcMac);
 }
 

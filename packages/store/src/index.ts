@@ -180,5 +180,5 @@ export {
   slaEnd,
   toSwitchRecord,
 } from "./switches.ts";
-export { type Claim, type ClaimDue, timersOf } from "./timers.ts";
+export { type Timers, timersOf } from "./timers.ts";
 export { requestTraceparents } from "./traces.ts";

@@ -3,7 +3,7 @@ import { and, desc, eq, isNull, lt, sql } from "drizzle-orm";
 import { anyOf, insertRows } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
 import { operations } from "./schema/site.ts";
-import { type ClaimDue, timersOf } from "./timers.ts";
+import { type Timers, timersOf } from "./timers.ts";
 import { inCurrentTrace } from "./traces.ts";
 
 export type OperationRecord = typeof operations.$inferSelect;
@@ -34,7 +34,7 @@ export async function advanceOperations(
     where open.target = given.target and open.slot = given.slot and open.ended_at is null and open.slot <> 'direct'`);
 }
 
-export function operationTimers(db: Queryable): ClaimDue {
+export function operationTimers(db: Queryable): Timers {
   return timersOf(db, operations, operations.id);
 }
 

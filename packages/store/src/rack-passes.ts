@@ -20,7 +20,7 @@ import { removeRacks, toRackRecord } from "./racks.ts";
 import { racks } from "./schema/racks.ts";
 import { expectedRacks, expectedSwitches, operations, siteOutbox, switches } from "./schema/site.ts";
 import { editSwitches, toSwitchRecord } from "./switches.ts";
-import { type ClaimDue, timersOf } from "./timers.ts";
+import { type Timers, timersOf } from "./timers.ts";
 
 export interface RackSnapshot {
   record: RackRecord;
@@ -32,7 +32,7 @@ export interface RackSnapshot {
   now: Date;
 }
 
-export function rackTimers(db: Queryable): ClaimDue {
+export function rackTimers(db: Queryable): Timers {
   return timersOf(db, racks, racks.id);
 }
 

@@ -9,9 +9,9 @@ import type { ResourceView } from "./resource-queries.ts";
 import { resources } from "./schema/resources.ts";
 import { switches } from "./schema/site.ts";
 import { editSwitches } from "./switches.ts";
-import { type ClaimDue, timersOf } from "./timers.ts";
+import { type Timers, timersOf } from "./timers.ts";
 
-export function resourceTimers(db: Queryable): ClaimDue {
+export function resourceTimers(db: Queryable): Timers {
   return timersOf(db, resources, resources.id);
 }
 

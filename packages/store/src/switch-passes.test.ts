@@ -146,7 +146,7 @@ test("the history keeps the newest 250 states, those of an earlier life of the s
 });
 
 test("a due timer is claimed by one replica, and comes due again when the claim has run out", async () => {
-  const claim = switchTimers(db);
+  const { claim } = switchTimers(db);
   await claim(1_000, 600_000);
   const ids = ["due-1", "due-2", "due-3", "due-4"];
   for (const id of ids) await create(db, id);

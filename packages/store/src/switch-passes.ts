@@ -21,7 +21,7 @@ import { racks } from "./schema/racks.ts";
 import { expectedRacks, expectedSwitches, interfaces, siteOutbox, switches } from "./schema/site.ts";
 import { suppress, type WantedSuppression } from "./suppressions.ts";
 import { removeSwitches, slaEnd, toSwitchRecord } from "./switches.ts";
-import { type ClaimDue, timersOf } from "./timers.ts";
+import { type Timers, timersOf } from "./timers.ts";
 
 export interface SwitchSnapshot {
   record: SwitchRecord;
@@ -33,7 +33,7 @@ export interface SwitchSnapshot {
   now: Date;
 }
 
-export function switchTimers(db: Queryable): ClaimDue {
+export function switchTimers(db: Queryable): Timers {
   return timersOf(db, switches, switches.id);
 }
 

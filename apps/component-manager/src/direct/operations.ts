@@ -166,8 +166,8 @@ export function startDirectOperations(context: ServiceContext, jobs: Jobs, vault
     return follow(id);
   }
 
-  const claimDue = operationTimers(db);
-  const loop = startWorkLoop({ log, claimDue, leaseMs: 10_000, capacity: 500, sweepMs: 2_000, work: follow });
+  const timers = operationTimers(db);
+  const loop = startWorkLoop({ log, timers, leaseMs: 10_000, capacity: 500, sweepMs: 2_000, work: follow });
   onStop(loop.stop);
   onStop(consumeWakeUps(bus, "operation", loop.wake));
 

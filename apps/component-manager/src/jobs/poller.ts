@@ -146,7 +146,7 @@ export function startPoller({ db, log, backend, nodes, limit }: PollerOptions): 
     }
   }
 
-  async function work(id: string, stopping: AbortSignal): Promise<number | null> {
+  async function work(id: string, { stopping }: { stopping: AbortSignal }): Promise<number | null> {
     const poll = await load(id);
     if (!poll) return null;
     const { running } = poll;
@@ -160,6 +160,6 @@ export function startPoller({ db, log, backend, nodes, limit }: PollerOptions): 
     return intervalMs;
   }
 
-  const claimDue = timersOf(db, polls, polls.id);
-  return startWorkLoop({ log, claimDue, leaseMs: 5_000, capacity: 100, sweepMs: 2_000, work });
+  const timers = timersOf(db, polls, polls.id);
+  return startWorkLoop({ log, timers, leaseMs: 5_000, capacity: 100, sweepMs: 2_000, work });
 }

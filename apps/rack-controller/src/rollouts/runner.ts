@@ -127,7 +127,7 @@ export function startRollouts({ db, bus, log, onStop }: ServiceContext): void {
 
   const loop = startWorkLoop({
     log,
-    claimDue: rolloutTimers(db),
+    timers: rolloutTimers(db),
     leaseMs: 5_000,
     capacity: 4,
     sweepMs: RECHECK_MS,

@@ -1,0 +1,80 @@
+// What an object with states adds to a reconciler: a pause, a table of edges, a time limit for each state (its SLA),
+// and the key of a call that changes a device, which is committed before the call is made.
+import { isManualWait, isOverdue, type PassOutcome } from "@signalbox/model";
+import { type Pausable, whyPaused } from "@signalbox/paused";
+import { type Change, type ChangeContext, changeFor, LEASE_MS } from "./change.ts";
+import { type Calls, type Decision, mapVerdict, type Verdict } from "./decision.ts";
+import type { PassLogic } from "./pass.ts";
+
+/** The columns that every object with states has. */
+export interface StateRecord<State> extends Pausable {
+  state: State;
+  outcome: PassOutcome | null;
+  retries: number;
+  callKey: string | null;
+  slaEndsAt: Date | null;
+}
+
+export interface StateFacts<State> {
+  record: StateRecord<State>;
+  /** By the database's clock. */
+  now: Date;
+}
+
+export interface StateMachine<F extends StateFacts<State>, State, Patch, C extends Calls<C>> {
+  /** It is not asked while the object is paused. */
+  decide(facts: F): Decision<State, Patch, C>;
+  allows(from: State, to: State): boolean;
+  label(state: State): string;
+}
+
+/** An overrun never changes the state. It turns a wait into an error outcome, because alerts look for those. */
+function waitOutcome({ record, now }: StateFacts<unknown>, reason: string): PassOutcome {
+  return isOverdue(record, now) ? { outcome: "error", err: `overdue: ${reason}` } : { outcome: "wait", reason };
+}
+
+/** Some decisions and every wait's outcome change when the SLA ends, so no timer may sleep through that moment. */
+function withinSla({ record, now }: StateFacts<unknown>, ms: number): number {
+  const leftMs = record.slaEndsAt === null ? -1 : record.slaEndsAt.getTime() - now.getTime();
+  return leftMs < 0 ? ms : Math.min(ms, leftMs + 1);
+}
+
+function stateChangeFor<F extends StateFacts<State>, State, Patch>(
+  facts: F,
+  verdict: Verdict<State, Patch>,
+  context: ChangeContext,
+): Change<F, State, Patch> {
+  const change = changeFor(facts, verdict, context);
+  if (whyPaused(facts.record) !== undefined) {
+    // Unpausing wakes the object, so it needs no timer. One that was waiting for an operator still is.
+    const { outcome } = facts.record;
+    return { ...change, outcome: outcome && isManualWait(outcome) ? outcome : change.outcome, dueInMs: null };
+  }
+  if (change.dueInMs === null || change.to !== undefined) return change;
+  const outcome = verdict.kind === "wait" ? waitOutcome(facts, verdict.reason) : change.outcome;
+  return { ...change, outcome, dueInMs: withinSla(facts, change.dueInMs) };
+}
+
+export function stateLogic<F extends StateFacts<State>, State, Patch, C extends Calls<C>>(
+  machine: StateMachine<F, State, Patch, C>,
+): Required<PassLogic<F, State, Patch, C>> {
+  function alongEdge(from: State, verdict: Verdict<State, Patch>): Verdict<State, Patch> {
+    if (verdict.kind !== "move" || machine.allows(from, verdict.to)) return verdict;
+    return { kind: "retry", error: `no edge leads from ${machine.label(from)} to ${machine.label(verdict.to)}` };
+  }
+
+  return {
+    decide(facts) {
+      const reason = whyPaused(facts.record);
+      if (reason !== undefined) return { kind: "wait", reason };
+      return mapVerdict(machine.decide(facts), (verdict) => alongEdge(facts.record.state, verdict));
+    },
+    retries: ({ record }) => record.retries,
+    changeFor: stateChangeFor,
+    beforeCall(facts, callKey) {
+      if (callKey === facts.record.callKey) return undefined;
+      const outcome = waitOutcome(facts, "a call is on its way to the backend");
+      return { facts, callKey, outcome, retries: facts.record.retries, dueInMs: LEASE_MS };
+    },
+  };
+}
