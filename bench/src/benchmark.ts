@@ -16,7 +16,7 @@ export interface Options {
 
 /** One invocation. Its benchmarks share what is slow to make: the peer's rate, and sites that have been brought up. */
 export interface Run extends Options {
-  /** Makes the thing at the first call with that name. One that can be disposed of is, when the run ends. */
+  /** Makes the thing at the first call with that name. If it is disposable, it is disposed of when the run ends. */
   once<Thing>(name: string, make: () => Promise<Thing>): Promise<Thing>;
 }
 

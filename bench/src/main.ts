@@ -12,7 +12,7 @@ import { react, reactBaseline } from "./site/react.ts";
 import { fullTable, longJobs } from "./site/rms.ts";
 
 const BY_DEFAULT: Record<string, Benchmark> = { engine, bringup: bringUp, react, idle, newcomer };
-/** Taken first, so that they do not share the machine with the full site, which stays up. */
+/** Baselines are measured first, because the full site stays up once started and would share the machine with them. */
 const BASELINES: Record<string, (run: Run) => Promise<unknown>> = { react: reactBaseline, newcomer: newcomerBaseline };
 const BENCHMARKS: Record<string, Benchmark> = {
   ...BY_DEFAULT,

@@ -7,7 +7,7 @@ import { promisify } from "node:util";
 import { connect } from "@nats-io/transport-node";
 import { connect as connectApi, listRacks } from "@signalbox/client";
 import { PRIVILEGES } from "@signalbox/model";
-import { freePort, launch, openTether } from "@signalbox/servers";
+import { freePort, launch, startWatchdog } from "@signalbox/servers";
 import { launchCli, runCli, simulatedSite } from "@signalbox/testing/site";
 import pg from "pg";
 import { parse } from "smol-toml";
@@ -27,9 +27,9 @@ async function succeed(args, environment?) {
 const asAdmin = (line, environment?) =>
   succeed([...line.split(" "), "--api", site.api, "--certs", secret("clients/admin")], environment);
 
-async function startPostgres(tether, port) {
+async function startPostgres(watchdog, port) {
   const bin = dirname(await realpath((await exec("sh", ["-c", "command -v postgres"])).stdout.trim()));
-  const home = join(tether.dir, "postgres");
+  const home = join(watchdog.dir, "postgres");
   await exec("cp", ["-r", secret("postgres"), home]);
   // PostgreSQL refuses to run as root.
   const user = process.getuid() === 0 ? { uid: 65_534, gid: 65_534 } : {};
@@ -38,16 +38,21 @@ async function startPostgres(tether, port) {
   await exec(join(bin, "initdb"), ["--pgdata=data", "--no-sync", "--encoding=UTF8", "--no-locale"], options);
   const args = `-D ${home}/data -h 127.0.0.1 -p ${port} -k ${home} -F --ssl=on --hba_file=${home}/pg_hba.conf
     --ssl_cert_file=${home}/tls.crt --ssl_key_file=${home}/tls.key`.split(/\s+/);
-  const server = await launch("postgres", { program: join(bin, "postgres"), args, ...user }, "ready to accept", tether);
+  const server = await launch(
+    "postgres",
+    { program: join(bin, "postgres"), args, ...user },
+    "ready to accept",
+    watchdog,
+  );
   cleanUp.defer(() => server.stop());
   return (...words) => exec(join(bin, "psql"), ["-v", "ON_ERROR_STOP=1", "-At", ...words], options);
 }
 
-async function startNats(tether, port) {
+async function startNats(watchdog, port) {
   const args =
     `-c ${secret("nats/nats.conf")} --tls --tlscert ${secret("nats/tls.crt")} --tlskey ${secret("nats/tls.key")}
-    --jetstream --store_dir ${tether.dir} -a 127.0.0.1 -p ${port}`.split(/\s+/);
-  const server = await launch("nats", { program: "nats-server", args }, "Server is ready", tether);
+    --jetstream --store_dir ${watchdog.dir} -a 127.0.0.1 -p ${port}`.split(/\s+/);
+  const server = await launch("nats", { program: "nats-server", args }, "Server is ready", watchdog);
   cleanUp.defer(() => server.stop());
 }
 
@@ -63,8 +68,8 @@ beforeAll(async () => {
   site.simulated = cleanUp.use(await simulatedSite({ racks: 1, overrides }));
   await succeed(["init", site.secrets, "--postgres", `localhost:${postgres}`, "--nats", site.nats]);
 
-  const tether = cleanUp.adopt(await openTether(dir), ({ close }) => close());
-  [site.psql] = await Promise.all([startPostgres(tether, postgres), startNats(tether, nats)]);
+  const watchdog = cleanUp.adopt(await startWatchdog(dir), ({ close }) => close());
+  [site.psql] = await Promise.all([startPostgres(watchdog, postgres), startNats(watchdog, nats)]);
   for (const _ of ["once", "and again"]) await site.psql("-f", "init.sql");
 });
 afterAll(() => cleanUp.disposeAsync());

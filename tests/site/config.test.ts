@@ -205,7 +205,7 @@ describe.concurrent("NvosSettings", () => {
     expect(await system(one)).toEqual(wanted);
   });
 
-  test("saves what is applied but would not outlast a reboot", async () => {
+  test("saves what is applied but would not waitForEarlierProcess a reboot", async () => {
     const one = await site.readySwitch();
     await byHand(one, NTP_TREE);
     await apply(one, NTP);

@@ -12,12 +12,12 @@ export type Stored = Login | Unreadable | undefined;
 export interface Backend {
   /** One result for each path, in order. */
   read(paths: string[]): Promise<Stored[]>;
-  /** Returns why, for each path that was denied. */
+  /** Returns the error for each path that was denied. */
   write(logins: Map<string, Login>): Promise<Map<string, Denied>>;
   /** Writes only where nothing is stored, and returns those paths. Of two racing callers, one wins. */
   create(logins: Map<string, Login>): Promise<string[]>;
   delete(paths: string[]): Promise<void>;
-  /** In bytewise order. */
+  /** Lists paths in bytewise order. */
   list(prefix: string, after: string, limit: number): Promise<string[]>;
   keys(): Promise<VaultKey[]>;
 }

@@ -1,4 +1,5 @@
-// What is the same for every backend. An access is recorded before a secret leaves or changes, so none goes unrecorded.
+// The vault's requests, for any backend. An access is recorded before a secret leaves or changes, so none goes
+// unrecorded.
 import type { BusService } from "@signalbox/bus";
 import { type Login, type Seed, SeedOutcome, type VaultServiceService } from "@signalbox/proto/internal";
 import type { AccessRecord } from "./accesses.ts";

@@ -1,6 +1,6 @@
 const MAX_PATH_BYTES = 1024;
 
-/** Why a path cannot name a secret, or nothing. The rule is HashiCorp Vault's, so that both backends agree. */
+/** Says why a path cannot name a secret, if it cannot. The rule is HashiCorp Vault's, so that both backends agree. */
 export function pathProblem(path: string): string | undefined {
   if (Buffer.byteLength(path) > MAX_PATH_BYTES) return `the path is longer than ${MAX_PATH_BYTES} bytes`;
   if (/\p{Cc}/u.test(path)) return "the path holds a control character";

@@ -4,7 +4,7 @@ import { mkdtemp, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { busClient } from "@signalbox/bus";
 import { VaultServiceService } from "@signalbox/proto/internal";
-import { freePort, openTether, watchChild } from "@signalbox/servers";
+import { freePort, startWatchdog, watchChild } from "@signalbox/servers";
 import { vi } from "vitest";
 import { main } from "./index.ts";
 
@@ -32,9 +32,9 @@ export async function startHashiCorp(dir) {
     `-dev-listen-address=${listen}`,
   ];
   const env = { PATH: process.env.PATH, HOME: dir };
-  const tether = await openTether(await mkdtemp(join(dir, "hashicorp-")));
+  const watchdog = await startWatchdog(await mkdtemp(join(dir, "hashicorp-")));
   const child = await watchChild(spawn("vault", args, { stdio: "ignore", env }), "SIGKILL");
-  tether.hold(child);
+  watchdog.watch(child);
   const address = `http://${listen}`;
 
   async function api(method, path, body) {
@@ -59,5 +59,5 @@ export async function startHashiCorp(dir) {
     backend: "hashicorp",
     hashicorp: { address, mount: "secret", token_file, ...hashicorp },
   });
-  return { address, token, api, fileWith, settings, stop: () => child.stop().then(tether.close) };
+  return { address, token, api, fileWith, settings, stop: () => child.stop().then(watchdog.close) };
 }

@@ -5,19 +5,19 @@ import { chmod, mkdir, rename, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { errorMessage } from "@signalbox/model";
-import { outlast, watchChild } from "@signalbox/servers";
+import { waitForEarlierProcess, watchChild } from "@signalbox/servers";
 import type { Logger } from "pino";
 import { hostsText, readingOf, refusedMac } from "./formats.ts";
 
 const READ_LIMIT_MS = 30_000;
-/** Each would take away a file or a line of the log that the adapter depends on. */
+/** These options are refused, because each would take away a file or a log line that the adapter depends on. */
 const RESERVED = /^(--(quiet-dhcp|log-facility|dhcp-leasefile|leasefile-ro|pid-file)(=|$)|-[89lx])/;
 
 export interface DnsmasqOptions {
   program: string;
   /** The site's own options, such as interfaces and ranges. */
   args: string[];
-  /** For the hosts file and the lease file. */
+  /** The folder of the hosts file and the lease file. */
   dir: string;
   log: Logger;
   onRefusal(mac: string): void;
@@ -32,7 +32,10 @@ export interface Dnsmasq {
   stop(): Promise<void>;
 }
 
-/** It starts with the list of the last run. Without one it waits for the first, so as not to serve a suppressed MAC. */
+/**
+ * dnsmasq starts with the suppression list of the last run. If there is none, it starts only once the first list has
+ * come, so that it never serves a suppressed MAC.
+ */
 export async function openDnsmasq({ program, args, dir, log, onRefusal }: DnsmasqOptions): Promise<Dnsmasq> {
   const reserved = args.find((arg) => RESERVED.test(arg));
   if (reserved)
@@ -41,8 +44,8 @@ export async function openDnsmasq({ program, args, dir, log, onRefusal }: Dnsmas
   const [hostsFile, leaseFile, pidFile] = ["suppressed.hosts", "dnsmasq.leases", "dnsmasq.pid"].map((name) =>
     join(resolve(dir), name),
   ) as [string, string, string];
-  // One that a killed adapter left behind would go on answering by an old list.
-  await outlast(pidFile, hostsFile, "SIGTERM");
+  // A dnsmasq that a killed adapter left behind would go on answering from an old list, so it is stopped first.
+  await waitForEarlierProcess(pidFile, hostsFile, "SIGTERM");
 
   const failure = Promise.withResolvers<never>();
   failure.promise.catch(() => {});
@@ -65,7 +68,7 @@ export async function openDnsmasq({ program, args, dir, log, onRefusal }: Dnsmas
     const files = [`--dhcp-hostsfile=${hostsFile}`, `--dhcp-leasefile=${leaseFile}`];
     const spawned = spawn(program, [...own, ...files, ...args], {
       stdio: ["ignore", "ignore", "pipe"],
-      // Its log is matched in English.
+      // The adapter matches lines of dnsmasq's log, so they must not be translated.
       env: { ...process.env, LC_ALL: "C" },
     });
     createInterface({ input: spawned.stderr }).on("line", hear);
@@ -95,7 +98,7 @@ export async function openDnsmasq({ program, args, dir, log, onRefusal }: Dnsmas
 
   async function writeHosts(macs: Iterable<string>): Promise<void> {
     await writeFile(`${hostsFile}.new`, hostsText(macs), { flush: true });
-    // dnsmasq reads it after giving up root.
+    // dnsmasq reads this file after it has given up root, so everyone must be able to read it.
     await chmod(`${hostsFile}.new`, 0o644);
     await rename(`${hostsFile}.new`, hostsFile);
   }

@@ -19,11 +19,11 @@ export interface AdapterOptions extends Omit<DnsmasqOptions, "onRefusal"> {
 }
 
 /** Runs `step` again and again, and logs each kind of failure once until it works. */
-async function repeat(log: Logger, deed: string, signal: AbortSignal, step: () => Promise<void>): Promise<void> {
+async function repeat(log: Logger, activity: string, signal: AbortSignal, step: () => Promise<void>): Promise<void> {
   for (let problem: string | undefined; !signal.aborted; ) {
     const before = problem;
     problem = await step().then(() => undefined, errorMessage);
-    if (problem && problem !== before && !signal.aborted) log.warn(`cannot ${deed}: ${problem}`);
+    if (problem && problem !== before && !signal.aborted) log.warn(`cannot ${activity}: ${problem}`);
     await sleep(problem ? RETRY_MS : REPORT_EVERY_MS, undefined, { signal }).catch(() => {});
   }
 }
@@ -31,7 +31,7 @@ async function repeat(log: Logger, deed: string, signal: AbortSignal, step: () =
 /** Runs until `stopped` aborts, and rejects if dnsmasq fails first. While the API is away, dnsmasq goes on serving. */
 export async function runAdapter({ client, server, ...options }: AdapterOptions, stopped: AbortSignal): Promise<void> {
   const { log } = options;
-  /** Unknown until the first list has come. Refusals by the list of the last run wait for that. */
+  /** This is undefined until the site has sent its list. Refusals that happen before then are reported afterwards. */
   let suppressed: Set<string> | undefined;
   const refused = new Set<string>();
   function onRefusal(mac: string): void {

@@ -117,7 +117,8 @@ function addServe(program: Command): void {
         else if (config === undefined) command.error("error: required option '--config <file>' not specified");
         else await (await import("./serve.ts")).serve(service, config, secrets);
       } finally {
-        // It has drained, or failed to start. Neither a socket nor its supervisor's channel may keep the process.
+        // The service has drained, or failed to start. An open socket or the supervisor's channel must not keep it
+        // alive.
         setImmediate(() => process.exit());
       }
     });

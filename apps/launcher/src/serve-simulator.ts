@@ -7,7 +7,7 @@ import { connectSimulator, generateSite, JobKind, type SimulatorOptions, startSi
 import { writeInventory } from "./demo/files.ts";
 import { untilStopped } from "./signals.ts";
 
-/** RMS's default, which the bring-up of a large site would fill. */
+/** RMS keeps this many job records by default. The bring-up of a large site needs more. */
 const RMS_JOB_RECORDS = 10_000;
 const JOB_RECORDS_PER_SWITCH = 10;
 

@@ -8,7 +8,7 @@ export async function serve(name: ServiceName | "console", config: string, secre
     for (const [key, cause] of (name === "console" ? consoleProblems : componentManagerProblems)(settings))
       throw new SettingsError(`${config}: ${key}: ${cause}`);
   }
-  // A supervisor has shown them already.
+  // Under a supervisor the warnings are left out, because it has shown them already.
   if (!process.send) for (const warning of warnings) createLogger(name, settings.signalbox.log_level).warn(warning);
   await runService(name, settings, async () =>
     name === "console"

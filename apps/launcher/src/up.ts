@@ -13,7 +13,7 @@ export interface UpOptions {
 
 export function up({ config, data, replicas }: UpOptions): Promise<void> {
   return untilStopped(async (signal) => {
-    // First, because a site that runs here already would otherwise be reported as a port in use.
+    // The folder is checked first. A site that already runs here would otherwise be reported as a port in use.
     await checkDataFolder(data, "up");
     await using plan = await planSite(config);
     using folder = await claimDataFolder(data, "up");

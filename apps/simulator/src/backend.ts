@@ -14,7 +14,7 @@ import type { Fault } from "./faults.ts";
 import type { Tray } from "./tray.ts";
 import type { World } from "./world.ts";
 
-/** Synchronous, so that no other request sees a call half done. */
+/** Handlers are synchronous, so that no other request sees a call half done. */
 export type Handlers<S extends Service> = {
   [Name in keyof S]: (request: RequestOf<S[Name]>) => ResponseOf<S[Name]>;
 };

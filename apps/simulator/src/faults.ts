@@ -7,8 +7,8 @@ export interface Fault extends InjectFaultRequest {
   readonly onClear: (() => void)[];
 }
 
-/** What is going on, for a fault to match. */
-export interface Occasion {
+/** The call or job that a fault's filters are matched against. */
+export interface FaultContext {
   trays?: readonly (Tray | undefined)[];
   jobKind?: JobKind;
   rpc?: string;
@@ -29,8 +29,8 @@ export class Faults {
     return fault;
   }
 
-  /** The fault that strikes on this occasion, if any. Uses up one of its `times`. */
-  strike(kind: FaultKind, { trays = [], jobKind, rpc, onlyByName }: Occasion = {}): Fault | undefined {
+  /** Returns the fault that matches this call or job, if any, and uses up one of its `times`. */
+  strike(kind: FaultKind, { trays = [], jobKind, rpc, onlyByName }: FaultContext = {}): Fault | undefined {
     const byMac = this.#byKindAndMac.get(kind);
     if (!byMac) return undefined;
     const fault = [...trays.flatMap((tray) => tray?.spec.bmcMac ?? []), EVERY_SWITCH]

@@ -18,7 +18,7 @@ type Port = "control" | "rms" | "nsm" | "bmc" | "nvue";
 export interface SimulatorOptions {
   /** The IPv4 address of every listener; 127.0.0.1 by default. */
   host?: string;
-  /** Free ones by default. */
+  /** By default each listener takes a free port. */
   ports?: Partial<Record<Port, number>>;
   /** Makes RMS, NSM and NVUE require mTLS. Clients use ca.crt, tls.crt and tls.key from here, which are made if missing. */
   tlsDir?: string;

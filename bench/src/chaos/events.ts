@@ -4,7 +4,7 @@ import { connect } from "@nats-io/transport-node";
 import { type Client, type EventsLogin, subscribe } from "@signalbox/client";
 import { LIFECYCLE_STREAM, lifecycleSubject } from "@signalbox/model";
 import pLimit from "p-limit";
-import type { SeenEvent, Standing } from "./guarantees.ts";
+import type { SeenEvent, Snapshot } from "./guarantees.ts";
 
 export interface Recording extends AsyncDisposable {
   events: SeenEvent[];
@@ -28,7 +28,7 @@ export async function startRecording(login: EventsLogin): Promise<Recording> {
   return { events, errors, [Symbol.asyncDispose]: () => subscription.close().then(() => recording) };
 }
 
-/** With a plain NATS client, so repeats are there too. */
+/** Reads with a plain NATS client, because the product's client would hide repeats. */
 export async function readStream({ url, user, password }: EventsLogin): Promise<SeenEvent[]> {
   const connection = await connect({ servers: url.split(","), user, pass: password });
   try {
@@ -47,7 +47,7 @@ export async function readStream({ url, user, password }: EventsLogin): Promise<
 }
 
 /** The versions of each switch and rack, by its subject. */
-export async function historiesOf(client: Client, { switches, racks }: Standing): Promise<Map<string, string[]>> {
+export async function historiesOf(client: Client, { switches, racks }: Snapshot): Promise<Map<string, string[]>> {
   const reads = [
     ...switches.map(({ id }) => ({
       subject: lifecycleSubject("switch", id, "state"),

@@ -3,16 +3,16 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { SiteTable } from "@signalbox/testing";
 import { type RunningSite, simulatedSite } from "@signalbox/testing/site";
 import { type Report, rounded } from "../benchmark.ts";
-import { diceFor } from "./dice.ts";
 import { historiesOf, readStream, startRecording } from "./events.ts";
 import { type Fault, startInjector } from "./faults.ts";
 import { harmed, repeatedCalls, stranded, unpublished, withoutResult } from "./guarantees.ts";
-import { settle, standingOf } from "./settle.ts";
+import { seededRandom } from "./random.ts";
+import { readSnapshot, settle } from "./settle.ts";
 import { startWorkload } from "./workload.ts";
 
 const JOB_MS = 700;
 const GAP_MS = { least: 200, most: 1_400 };
-/** For the relay to publish the last transitions, and for a subscriber to find its server again. */
+/** The relay needs time to publish the last transitions, and a subscriber to find its server again. */
 const CATCH_UP = { tries: 60, everyMs: 500 };
 const SHOWN_VIOLATIONS = 25;
 
@@ -65,18 +65,18 @@ export async function runFaults({ seed, racks, count, faults, ...options }: Faul
   const workload = startWorkload({
     site,
     client,
-    dice: diceFor(`work ${seed}`),
+    random: seededRandom(`work ${seed}`),
     progress: () => struck / count,
     isQuiet: options.isQuiet,
     isOrderly: options.isGraceful,
   });
-  const dice = diceFor(`faults ${seed}`);
-  const injector = startInjector({ running, simulator, dice }, faults);
+  const random = seededRandom(`faults ${seed}`);
+  const injector = startInjector({ running, simulator, random }, faults);
   try {
     await using _ = injector;
     for (; struck < count; struck++) {
       await options.before?.(struck);
-      await sleep(dice.between(GAP_MS.least, GAP_MS.most));
+      await sleep(random.between(GAP_MS.least, GAP_MS.most));
       await injector.injectOne();
     }
   } finally {
@@ -88,8 +88,8 @@ export async function runFaults({ seed, racks, count, faults, ...options }: Faul
   const expected = site.inventory.switches.length;
   const { interventions, repairs, unexplained } = await settle(client, simulator, expected);
   const settleSeconds = rounded((performance.now() - calmAt) / 1000, 0);
-  const standing = await standingOf(client);
-  const histories = await historiesOf(client, standing);
+  const snapshot = await readSnapshot(client);
+  const histories = await historiesOf(client, snapshot);
   const newest = [...histories].map(([subject, versions]) => `${subject} ${versions.at(-1)}`);
   for (let tries = 0; tries < CATCH_UP.tries; tries++) {
     const seen = new Set(recording.events.map(({ subject, version }) => `${subject} ${version}`));
@@ -98,16 +98,16 @@ export async function runFaults({ seed, racks, count, faults, ...options }: Faul
   }
 
   const violations = [
-    ...repeatedCalls(standing, await simulator.listSwitches(), repairs),
+    ...repeatedCalls(snapshot, await simulator.listSwitches(), repairs),
     ...unpublished(histories, await readStream(login), "the stream"),
     ...unpublished(histories, recording.events, "the live subscriber"),
-    ...withoutResult(standing, workload.accepted),
+    ...withoutResult(snapshot, workload.accepted),
     ...unexplained,
-    ...stranded(standing, expected),
-    ...(options.isGraceful ? harmed(standing, recording.errors, interventions) : []),
+    ...stranded(snapshot, expected),
+    ...(options.isGraceful ? harmed(snapshot, recording.errors, interventions) : []),
   ];
   const operations = Object.fromEntries(
-    [...Map.groupBy(standing.operations, ({ kind }) => kind)].map(([kind, all]) => [kind, all.length]),
+    [...Map.groupBy(snapshot.operations, ({ kind }) => kind)].map(([kind, all]) => [kind, all.length]),
   );
   const transitions = histories.values().reduce((sum, { length }) => sum + length, 0);
   const seconds = rounded((calmAt - startedAt) / 1000, 0);

@@ -3,13 +3,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { FaultKind, JobKind, type SimulatorClient } from "@signalbox/simulator";
 import type { RunningSite } from "@signalbox/testing/site";
 import pg from "pg";
-import type { Dice } from "./dice.ts";
+import type { SeededRandom } from "./random.ts";
 
-export interface Victim {
+export interface FaultTarget {
   running: RunningSite;
   simulator: SimulatorClient;
-  dice: Dice;
-  /** Has something undone after a while, and at the latest when the faults end. */
+  random: SeededRandom;
+  /** Runs `undo` after a while, and at the latest when the faults end. */
   undoAfter(ms: number, undo: () => unknown): void;
 }
 
@@ -17,10 +17,10 @@ export interface Fault {
   name: string;
   weight: number;
   /** False when there was nothing to strike, such as a process that is already down. */
-  strike(victim: Victim): Promise<boolean>;
+  strike(target: FaultTarget): Promise<boolean>;
 }
 
-/** The console is only a client of the API. */
+/** These processes are not services. The console is among them because it is only a client of the API. */
 const NOT_SERVICES = ["supervisor", "postgres", "nats", "console"];
 /** Longer than a pass's lease, the relay's lock and a ledger intent's deadline. */
 const LONG_FREEZE_MS = 32_000;
@@ -37,30 +37,30 @@ function signal(pid: number, name: NodeJS.Signals): boolean {
   }
 }
 
-/** Of any service, unless one is named. */
-async function pidOf({ running, dice }: Victim, name?: string): Promise<number | undefined> {
-  const pids = (await running.describe()).pids[name ?? dice.pick(await serviceNames(running))] ?? [];
-  return pids[dice.between(0, 1) % pids.length];
+/** Picks a replica of the named process, or of any service. */
+async function pidOf({ running, random }: FaultTarget, name?: string): Promise<number | undefined> {
+  const pids = (await running.describe()).pids[name ?? random.pick(await serviceNames(running))] ?? [];
+  return pids[random.between(0, 1) % pids.length];
 }
 
 function signalling(sent: NodeJS.Signals, name?: string): Fault["strike"] {
-  return async (victim) => {
-    const pid = await pidOf(victim, name);
+  return async (target) => {
+    const pid = await pidOf(target, name);
     return pid !== undefined && signal(pid, sent);
   };
 }
 
 function freezing(leastMs: number, mostMs: number, name?: string): Fault["strike"] {
-  return async (victim) => {
-    const pid = await pidOf(victim, name);
+  return async (target) => {
+    const pid = await pidOf(target, name);
     if (pid === undefined || !signal(pid, "SIGSTOP")) return false;
-    victim.undoAfter(victim.dice.between(leastMs, mostMs), () => signal(pid, "SIGCONT"));
+    target.undoAfter(target.random.between(leastMs, mostMs), () => signal(pid, "SIGCONT"));
     return true;
   };
 }
 
-async function cutDatabaseConnections({ running, dice }: Victim): Promise<boolean> {
-  const service = dice.pick(await serviceNames(running));
+async function cutDatabaseConnections({ running, random }: FaultTarget): Promise<boolean> {
+  const service = random.pick(await serviceNames(running));
   const client = new pg.Client({ connectionString: (await running.describe()).database });
   client.on("error", () => {});
   try {
@@ -76,23 +76,23 @@ async function cutDatabaseConnections({ running, dice }: Victim): Promise<boolea
 
 type Injection = Parameters<SimulatorClient["injectFault"]>[0];
 
-/** It waits in the simulator for the next call or job that it fits. */
+/** Injects a fault that waits in the simulator for the next call or job that it matches. */
 function once(...choices: Injection[]): Fault["strike"] {
-  return async ({ simulator, dice }) => {
-    await simulator.injectFault({ times: 1, ...dice.pick(choices) });
+  return async ({ simulator, random }) => {
+    await simulator.injectFault({ times: 1, ...random.pick(choices) });
     return true;
   };
 }
 
 function forAWhile(kind: FaultKind, mostMs: number): Fault["strike"] {
-  return async ({ simulator, dice, undoAfter }) => {
+  return async ({ simulator, random, undoAfter }) => {
     await simulator.injectFault({ kind });
-    undoAfter(dice.between(200, mostMs), () => simulator.clearFaults({ kind }));
+    undoAfter(random.between(200, mostMs), () => simulator.clearFaults({ kind }));
     return true;
   };
 }
 
-/** Calls that must never be repeated get more than their share. */
+/** Calls that must never be repeated are chosen more often, because they matter most. */
 const losing = (kind: FaultKind): Injection[] => [
   { kind },
   ...[JobKind.FIRMWARE, JobKind.IMAGE, JobKind.FACTORY_RESET].map((jobKind) => ({ kind, jobKind })),
@@ -127,10 +127,10 @@ export interface Injector extends AsyncDisposable {
 }
 
 /** Disposal thaws what is frozen, and takes back the simulator's faults. */
-export function startInjector(site: Omit<Victim, "undoAfter">, faults: readonly Fault[]): Injector {
+export function startInjector(site: Omit<FaultTarget, "undoAfter">, faults: readonly Fault[]): Injector {
   const ending = new AbortController();
   const undoing: Promise<unknown>[] = [];
-  const undoAfter: Victim["undoAfter"] = (ms, undo) =>
+  const undoAfter: FaultTarget["undoAfter"] = (ms, undo) =>
     void undoing.push(sleep(ms, undefined, { signal: ending.signal }).then(undo, undo));
   const injected: Record<string, number> = {};
   let unspent = 0;
@@ -139,7 +139,7 @@ export function startInjector(site: Omit<Victim, "undoAfter">, faults: readonly 
     unspent: () => unspent,
     async injectOne(): Promise<void> {
       let fault: Fault;
-      do fault = site.dice.weighted(faults);
+      do fault = site.random.weighted(faults);
       while (!(await fault.strike({ ...site, undoAfter })));
       injected[fault.name] = (injected[fault.name] ?? 0) + 1;
     },

@@ -17,7 +17,7 @@ const aSwitch = (fields = {}) =>
   });
 const anOperation = (fields = {}) =>
   Operation.create({ id: "o", state: OperationState.SUCCEEDED, endedAt: since, message: "done", ...fields });
-const standing = (parts = {}) => ({ switches: [aSwitch()], racks: [], operations: [], ...parts });
+const snapshot = (parts = {}) => ({ switches: [aSwitch()], racks: [], operations: [], ...parts });
 const device = (counts = {}) => SwitchState.create({ spec: { bmcMac: MAC }, jobsSubmitted: {}, ...counts });
 
 const restart = anOperation({ kind: "restart", switchId: "s" });
@@ -31,13 +31,13 @@ test.for([
   ["a reset that nobody asked for", [], { nvosResets: 1 }, "1 NVOS resets for 0"],
   ["a second flash", [upgrade], { jobsSubmitted: { firmware: 2, image: 1 } }, "2 firmware jobs for 1"],
 ])("A: %s", ([, operations, counts, violation]) => {
-  const found = repeatedCalls(standing({ operations }), [device(counts)], new Set());
+  const found = repeatedCalls(snapshot({ operations }), [device(counts)], new Set());
   expect(found).toEqual(violation ? [expect.stringContaining(violation)] : []);
 });
 
 test("A: a repair of the fabric is no reason for a flash", () => {
   const flashed = device({ jobsSubmitted: { firmware: 1 } });
-  expect(repeatedCalls(standing({ operations: [upgrade] }), [flashed], new Set(["o"]))).toHaveLength(1);
+  expect(repeatedCalls(snapshot({ operations: [upgrade] }), [flashed], new Set(["o"]))).toHaveLength(1);
 });
 
 test.for([
@@ -54,13 +54,13 @@ test.for([
 });
 
 test("C: an operation that is gone, or has not ended", () => {
-  expect(withoutResult(standing({ operations: [restart] }), new Set(["o"]))).toEqual([]);
-  const open = standing({ operations: [{ ...restart, endedAt: undefined }] });
+  expect(withoutResult(snapshot({ operations: [restart] }), new Set(["o"]))).toEqual([]);
+  const open = snapshot({ operations: [{ ...restart, endedAt: undefined }] });
   expect(withoutResult(open, new Set(["gone"]))).toHaveLength(2);
 });
 
 test("D: a wait needs a reason and a time, and a stuck one advice", () => {
-  const waiting = (explanation) => unexplained(standing({ switches: [aSwitch({ state: "FetchInfo", explanation })] }));
+  const waiting = (explanation) => unexplained(snapshot({ switches: [aSwitch({ state: "FetchInfo", explanation })] }));
   expect(waiting({ summary: "busy", since })).toEqual([]);
   expect(waiting({ summary: "busy" })).toHaveLength(1);
   expect(waiting({ summary: "busy", since, needsOperator: true })).toHaveLength(1);
@@ -68,11 +68,11 @@ test("D: a wait needs a reason and a time, and a stuck one advice", () => {
 
 test("E: a switch that is missing or not usable, and a full rack that is not Ready", () => {
   const racks = [Rack.create({ state: "Error", wantedSwitches: 1, switches: [{ state: "Ready" }] })];
-  expect(stranded(standing(), 1)).toEqual([]);
-  expect(stranded(standing({ switches: [aSwitch({ usable: false })], racks }), 2)).toHaveLength(3);
+  expect(stranded(snapshot(), 1)).toEqual([]);
+  expect(stranded(snapshot({ switches: [aSwitch({ usable: false })], racks }), 2)).toHaveLength(3);
 });
 
 test("F: an Error, an intervention or an unknown outcome", () => {
   const operations = [restart, { ...restart, message: "the outcome is unknown" }];
-  expect(harmed(standing({ operations }), ["s: failed"], { resume: 1 })).toHaveLength(3);
+  expect(harmed(snapshot({ operations }), ["s: failed"], { resume: 1 })).toHaveLength(3);
 });

@@ -4,8 +4,8 @@ import type { SwitchState as Device } from "@signalbox/simulator";
 
 const RETIRED = "Decommissioning/Decommissioned";
 
-/** What the API says. */
-export interface Standing {
+/** Every switch, rack and operation, as the API reports them. */
+export interface Snapshot {
   switches: Switch[];
   racks: Rack[];
   operations: Operation[];
@@ -27,8 +27,11 @@ export function isRackAtRest({ state, switches, wantedSwitches, missingSwitches,
   return state === "Ready" || (missingSwitches.length === 0 && inService < wantedSwitches);
 }
 
-/** A: no more resets, flashes and restarts than were asked for. And no fewer than were reported as done. */
-export function repeatedCalls({ switches, operations }: Standing, devices: Device[], repairs: Set<string>): string[] {
+/**
+ * Devices got no more resets, flashes and restarts than were asked for, and no fewer than were reported as done
+ * (guarantee A).
+ */
+export function repeatedCalls({ switches, operations }: Snapshot, devices: Device[], repairs: Set<string>): string[] {
   const byTarget = Map.groupBy(operations, ({ switchId, rackId }) => switchId || rackId);
   const byMac = new Map(devices.map((device) => [device.spec?.bmcMac.toUpperCase(), device]));
   return switches.flatMap(({ id, name, rackId, bmcMac }) => {
@@ -58,7 +61,10 @@ export function repeatedCalls({ switches, operations }: Standing, devices: Devic
   });
 }
 
-/** B: for each object, the first sightings are its history, in order, and a repeat has the id of the first. */
+/**
+ * Without repeats, each object's events are its history in order, and a repeat has the id of its original (guarantee
+ * B).
+ */
 export function unpublished(histories: Map<string, string[]>, events: SeenEvent[], reader: string): string[] {
   const bySubject = Map.groupBy(events, ({ subject }) => subject);
   return [...histories].flatMap(([subject, versions]) => {
@@ -74,8 +80,8 @@ export function unpublished(histories: Map<string, string[]>, events: SeenEvent[
   });
 }
 
-/** C */
-export function withoutResult({ operations }: Standing, accepted: Set<string>): string[] {
+/** Every accepted operation still exists, and has ended with a message (guarantee C). */
+export function withoutResult({ operations }: Snapshot, accepted: Set<string>): string[] {
   const lost = accepted.difference(new Set(operations.map(({ id }) => id)));
   const open = operations.filter(({ endedAt, message }) => !endedAt || !message);
   return [
@@ -86,33 +92,33 @@ export function withoutResult({ operations }: Standing, accepted: Set<string>): 
   ];
 }
 
-const restless = ({ switches, racks }: Standing): (Switch | Rack)[] => [
+const unsettled = ({ switches, racks }: Snapshot): (Switch | Rack)[] => [
   ...switches.filter((each) => !isSwitchAtRest(each)),
   ...racks.filter((each) => !isRackAtRest(each)),
 ];
 
-/** D */
-export function unexplained(standing: Standing): string[] {
-  return restless(standing).flatMap(({ name, state, explanation }) => {
+/** Every unsettled switch or rack says why and since when, and a stuck one says what to do (guarantee D). */
+export function unexplained(snapshot: Snapshot): string[] {
+  return unsettled(snapshot).flatMap(({ name, state, explanation }) => {
     if (!explanation?.summary || !explanation.since) return `D: ${name} in ${state} does not say why, or since when`;
     const isStuck = explanation.needsOperator || explanation.overdue || state === "Error";
     return isStuck && !explanation.advice ? `D: ${name} is stuck in ${state}, and does not say what to do` : [];
   });
 }
 
-/** E, once the operator has done what could be done. */
-export function stranded(standing: Standing, expectedSwitches: number): string[] {
-  const missing = expectedSwitches - standing.switches.length;
+/** Once the operator has followed the API's advice, no switch or rack is left unsettled (guarantee E). */
+export function stranded(snapshot: Snapshot, expectedSwitches: number): string[] {
+  const missing = expectedSwitches - snapshot.switches.length;
   return [
     ...(missing > 0 ? [`E: ${missing} switches never appeared`] : []),
-    ...restless(standing).map(
+    ...unsettled(snapshot).map(
       ({ name, state, explanation }) => `E: ${name} stays in ${state}: ${explanation?.summary}`,
     ),
   ];
 }
 
-/** F, after a run whose only faults were graceful stops. */
-export function harmed({ operations }: Standing, errors: string[], interventions: Record<string, number>): string[] {
+/** Graceful stops alone cause no Error, no unknown outcome and no work for an operator (guarantee F). */
+export function harmed({ operations }: Snapshot, errors: string[], interventions: Record<string, number>): string[] {
   return [
     ...errors.map((error) => `F: ${error}`),
     ...Object.entries(interventions).map(([what, times]) => `F: an operator had to ${what}, ${times} times`),

@@ -15,7 +15,7 @@ import {
   NATS_USERS,
   natsAccounts,
   natsLogins,
-  openTether,
+  startWatchdog,
 } from "@signalbox/servers";
 import type { FaultRun } from "./fault-run.ts";
 
@@ -30,7 +30,7 @@ export interface NatsCluster extends AsyncDisposable {
 export async function startNatsCluster(): Promise<NatsCluster> {
   await using owned = new AsyncDisposableStack();
   const { path: dir } = owned.use(await mkdtempDisposable(join(tmpdir(), "signalbox-cluster-")));
-  const tether = owned.adopt(await openTether(dir), ({ close }) => close());
+  const watchdog = owned.adopt(await startWatchdog(dir), ({ close }) => close());
   const passwords = Object.fromEntries(NATS_USERS.map((user) => [user, randomBytes(24).toString("hex")]));
   const accounts = natsAccounts(passwords);
   const address = async (): Promise<string> => `127.0.0.1:${await freePort()}`;
@@ -47,7 +47,7 @@ export async function startNatsCluster(): Promise<NatsCluster> {
     const cluster = { name: "bench", listen: route, routes };
     await writeFile(file, JSON.stringify({ server_name: name, listen, accounts, cluster }, null, 2));
     const args = ["--config", file, "--jetstream", "--store_dir", join(dir, name)];
-    const child = await launch(name, { program: "nats-server", args }, "Server is ready", tether);
+    const child = await launch(name, { program: "nats-server", args }, "Server is ready", watchdog);
     children.set(
       name,
       owned.adopt(child, ({ stop }) => stop()),

@@ -1,4 +1,4 @@
-// An operator after the storm, who does only what the API says is needed: Resume, Resolve, and new rack requests.
+// Acts as an operator after the faults, who does only what the API advises: Resume, Resolve, and new rack requests.
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Client, listOperations, listRacks, listSwitches } from "@signalbox/client";
 import {
@@ -10,12 +10,12 @@ import {
   type Switch,
 } from "@signalbox/proto/api";
 import type { SimulatorClient } from "@signalbox/simulator";
-import { isRackAtRest, isSwitchAtRest, type Standing, unexplained } from "./guarantees.ts";
+import { isRackAtRest, isSwitchAtRest, type Snapshot, unexplained } from "./guarantees.ts";
 import { ignoreRefusal, resumeAll } from "./workload.ts";
 
-const LOOK_EVERY_MS = 1_000;
+const POLL_MS = 1_000;
 /** Longer than the longest pause between retries, and than a rack waits for its switches. */
-const PATIENCE_MS = 200_000;
+const STALL_LIMIT_MS = 200_000;
 
 export interface Settling {
   /** What the operator had to do, by name. */
@@ -26,8 +26,8 @@ export interface Settling {
   unexplained: Set<string>;
 }
 
-export async function standingOf(client: Client): Promise<Standing> {
-  // Operations first: one that has ended by then has also left its mark on the rest.
+export async function readSnapshot(client: Client): Promise<Snapshot> {
+  // Operations are read first, so that the switches and racks show the effect of every operation that reads as ended.
   const operations = await Array.fromAsync(listOperations(client));
   const [switches, racks] = await Promise.all([
     Array.fromAsync(listSwitches(client)),
@@ -65,7 +65,7 @@ export async function settle(client: Client, simulator: SimulatorClient, switche
     count("request a rack again", Number(!joined));
   }
 
-  async function attendTo({ switches, racks, operations }: Standing): Promise<void> {
+  async function intervene({ switches, racks, operations }: Snapshot): Promise<void> {
     const stuck = switches.filter(({ explanation }) => explanation?.needsOperator);
     const { toResolve = [], toResume = [] } = Object.groupBy(stuck, ({ state }) =>
       state.startsWith("Decommissioning") ? "toResolve" : "toResume",
@@ -77,21 +77,21 @@ export async function settle(client: Client, simulator: SimulatorClient, switche
   }
 
   let fewestLeft = Number.POSITIVE_INFINITY;
-  for (let giveUpAt = performance.now() + PATIENCE_MS; performance.now() < giveUpAt; await sleep(LOOK_EVERY_MS)) {
-    const standing = await standingOf(client).catch((error: unknown) => void ignoreRefusal(error));
-    if (!standing) continue;
-    for (const violation of unexplained(standing)) settling.unexplained.add(violation);
-    const restless = [
-      ...standing.switches.filter((each) => !isSwitchAtRest(each)),
-      ...standing.racks.filter((each) => !isRackAtRest(each)),
-      ...standing.operations.filter(({ endedAt }) => !endedAt),
+  for (let giveUpAt = performance.now() + STALL_LIMIT_MS; performance.now() < giveUpAt; await sleep(POLL_MS)) {
+    const snapshot = await readSnapshot(client).catch((error: unknown) => void ignoreRefusal(error));
+    if (!snapshot) continue;
+    for (const violation of unexplained(snapshot)) settling.unexplained.add(violation);
+    const unsettled = [
+      ...snapshot.switches.filter((each) => !isSwitchAtRest(each)),
+      ...snapshot.racks.filter((each) => !isRackAtRest(each)),
+      ...snapshot.operations.filter(({ endedAt }) => !endedAt),
     ];
-    if (restless.length === 0 && standing.switches.length === switches) break;
-    // Going round in a circle is not progress, so only a new low counts.
-    const left = switches - standing.switches.length + restless.filter((each) => !("kind" in each)).length;
-    if (left < fewestLeft) giveUpAt = performance.now() + PATIENCE_MS;
+    if (unsettled.length === 0 && snapshot.switches.length === switches) break;
+    // A switch that keeps failing and being resumed is not progress, so only a new lowest count extends the wait.
+    const left = switches - snapshot.switches.length + unsettled.filter((each) => !("kind" in each)).length;
+    if (left < fewestLeft) giveUpAt = performance.now() + STALL_LIMIT_MS;
     fewestLeft = Math.min(left, fewestLeft);
-    await attendTo(standing);
+    await intervene(snapshot);
   }
   return settling;
 }

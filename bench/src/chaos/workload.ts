@@ -13,7 +13,7 @@ import {
 } from "@signalbox/proto/api";
 import { BUNDLES, firmwareManifest } from "@signalbox/simulator";
 import type { SimulatedSite } from "@signalbox/testing/site";
-import type { Dice } from "./dice.ts";
+import type { SeededRandom } from "./random.ts";
 
 const REQUEST_GAP_MS = 150;
 const IMPORTS = 4;
@@ -34,7 +34,7 @@ export interface Workload {
 export interface WorkloadOptions {
   site: SimulatedSite;
   client: Client;
-  dice: Dice;
+  random: SeededRandom;
   /** From 0 to 1, at which the requests end. */
   progress(): number;
   isQuiet?: boolean;
@@ -49,19 +49,19 @@ export function resumeAll(client: Client): Promise<Operation[]> {
   return client.switches.resumeSwitches(ResumeSwitchesRequest.create({ filter: {} })).then(operationsIn);
 }
 
-/** An error that is no answer of the API's is the run's own. */
+/** Ignores a failed API call. Any other error is a bug of the run itself, and is thrown. */
 export function ignoreRefusal(error: unknown): [] {
   if (!rpcFailure(error)) throw error;
   return [];
 }
 
-export function startWorkload({ site, client, dice, progress, isQuiet, isOrderly }: WorkloadOptions): Workload {
+export function startWorkload({ site, client, random, progress, isQuiet, isOrderly }: WorkloadOptions): Workload {
   const waiting = site.inventory.expectedRacks.expected_racks.map(({ rack_id }) => rack_id);
   const retiring = new Set(waiting.filter((_, index) => index % RETIRE_ONE_IN === 1));
   const perImport = Math.ceil(waiting.length / IMPORTS);
   const switchesIn = Map.groupBy(site.inventory.switches, ({ rackId }) => rackId);
   const imported: string[] = [];
-  const anySwitch = (rackId: string): string[] => [dice.pick(switchesIn.get(rackId) ?? []).bmcMac];
+  const anySwitch = (rackId: string): string[] => [random.pick(switchesIn.get(rackId) ?? []).bmcMac];
 
   const maintain = (action: MaintenanceAction, direct: boolean) => (rackId: string) =>
     client.switches
@@ -70,7 +70,7 @@ export function startWorkload({ site, client, dice, progress, isQuiet, isOrderly
 
   async function upgrade(rackId: string): Promise<Operation[]> {
     if (isOrderly && retiring.has(rackId)) return [];
-    const [name, versions] = dice.pick([...BUNDLES]);
+    const [name, versions] = random.pick([...BUNDLES]);
     const activities = [Activity.FIRMWARE, Activity.NVOS, Activity.FABRIC];
     const work = { activities, manifest: firmwareManifest(name, versions), force: true };
     const request = RequestRackMaintenanceRequest.create({ rackId, work });
@@ -121,7 +121,7 @@ export function startWorkload({ site, client, dice, progress, isQuiet, isOrderly
     while (progress() < 1 && !isQuiet) {
       await sleep(REQUEST_GAP_MS);
       if (imported.length === 0) continue;
-      const asking = dice.weighted(requests).make(dice.pick(imported)).catch(ignoreRefusal);
+      const asking = random.weighted(requests).make(random.pick(imported)).catch(ignoreRefusal);
       underWay.push(asking.then((operations) => operations.forEach(({ id }) => void accepted.add(id))));
     }
     await Promise.all(underWay);

@@ -14,7 +14,7 @@ import {
   siteOutbox,
   switchTimers,
 } from "@signalbox/store";
-import { serveOrders } from "./worker-process.ts";
+import { serveRequests } from "./worker-process.ts";
 
 const CREATED_AT_ONCE = 250;
 const WAITING = { WaitForComplete: { job_id: "00000000-0000-4000-8000-000000000000" } };
@@ -80,7 +80,7 @@ async function create(db: Database, objects: number): Promise<number> {
   return objects;
 }
 
-await serveOrders(async (siteFile: Record<string, unknown>) => {
+await serveRequests(async (siteFile: Record<string, unknown>) => {
   const { settings } = settingsFrom(siteFile, "engine");
   const started = Promise.withResolvers<ServiceContext>();
   await startService("switch-controller", settings, async (context) => started.resolve(context));

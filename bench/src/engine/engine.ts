@@ -12,8 +12,8 @@ const TIMES_THE_PEER = 5;
 
 async function measure(objects: number): Promise<number> {
   await using owned = new AsyncDisposableStack();
-  const { url: database_url, tether } = await privatePostgres(owned);
-  const { url, loginsOf, subscriber } = owned.adopt(await startNats(tether), ({ stop }) => stop());
+  const { url: database_url, watchdog } = await privatePostgres(owned);
+  const { url, loginsOf, subscriber } = owned.adopt(await startNats(watchdog), ({ stop }) => stop());
   const signalbox = { log_level: "silent", nats: { url, ...loginsOf("switch-controller") } };
   const worker = owned.use(await startWorker("engine-worker.ts", { database_url, signalbox }));
   const events = owned.adopt(await subscribe({ url, ...subscriber }), ({ close }) => close());

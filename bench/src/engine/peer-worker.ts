@@ -1,9 +1,9 @@
 import { DBOS } from "@dbos-inc/dbos-sdk";
 import pLimit from "p-limit";
-import type { PeerOrder, PeerSetup } from "./peer.ts";
-import { STEPS, serveOrders } from "./worker-process.ts";
+import type { PeerRequest, PeerSetup } from "./peer.ts";
+import { STEPS, serveRequests } from "./worker-process.ts";
 
-await serveOrders(async ({ url, poolSize }: PeerSetup) => {
+await serveRequests(async ({ url, poolSize }: PeerSetup) => {
   const step = DBOS.registerStep(async () => {}, { name: "step" });
   const workflow = DBOS.registerWorkflow(
     async () => {
@@ -22,8 +22,8 @@ await serveOrders(async ({ url, poolSize }: PeerSetup) => {
   });
   await DBOS.launch();
 
-  // Called directly, since a queue would add its polling and its own rows.
-  return async ({ workflows, atOnce }: PeerOrder) => {
+  // Workflows are started directly, because a queue would add its polling and its own rows to the peer's cost.
+  return async ({ workflows, atOnce }: PeerRequest) => {
     const startedAt = performance.now();
     await pLimit(atOnce).map(Array.from({ length: workflows }), () => workflow());
     return (performance.now() - startedAt) / 1000;

@@ -8,7 +8,7 @@ export interface PeerSetup {
   poolSize: number;
 }
 
-export interface PeerOrder {
+export interface PeerRequest {
   workflows: number;
   atOnce: number;
 }
@@ -35,7 +35,7 @@ const TRIAL = 500;
 async function rateOf({ poolSize, atOnce }: Tuning, count: number): Promise<PeerFigures> {
   await using owned = new AsyncDisposableStack();
   const { url } = await privatePostgres(owned);
-  await using worker = await startWorker<PeerOrder>("peer-worker.ts", { url, poolSize } satisfies PeerSetup);
+  await using worker = await startWorker<PeerRequest>("peer-worker.ts", { url, poolSize } satisfies PeerSetup);
   await worker.ask({ workflows: Math.min(WARM_UP, count), atOnce });
   const seconds = Number(await worker.ask({ workflows: count, atOnce }));
   return { poolSize, atOnce, perSecond: rounded(count / seconds, 1) };
@@ -47,7 +47,7 @@ async function measure(workflows: number): Promise<PeerFigures> {
   return await rateOf(best, workflows);
 }
 
-/** With the tuning that did best in a short trial. */
+/** Measures the peer with the tuning that did best in a short trial. */
 export function peerOf(run: Run): Promise<PeerFigures> {
   return run.once("peer", () => measure((run.racks ?? FULL_SITE_RACKS) * SWITCHES_PER_RACK));
 }

@@ -1,19 +1,19 @@
-// The engine and the peer each run in a process of their own, which takes one order at a time and answers it.
+// The engine and the peer each run in a process of their own, which answers one request at a time.
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempDisposable } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { openTether, startPostgres, type Tether, watchChild } from "@signalbox/servers";
+import { startPostgres, startWatchdog, type Watchdog, watchChild } from "@signalbox/servers";
 
 export const STEPS = 11;
 
-export interface Worker<Order> extends AsyncDisposable {
-  ask(order: Order): Promise<unknown>;
+export interface Worker<Request> extends AsyncDisposable {
+  ask(order: Request): Promise<unknown>;
 }
 
 /** Resolves once the worker has said that it is ready. */
-export async function startWorker<Order extends object>(file: string, setup: object): Promise<Worker<Order>> {
+export async function startWorker<Request extends object>(file: string, setup: object): Promise<Worker<Request>> {
   const forked = fork(join(import.meta.dirname, file), { stdio: ["ignore", "ignore", "inherit", "ipc"] });
   const child = await watchChild(forked, "SIGKILL");
   const ended = async (): Promise<never> => {
@@ -28,20 +28,20 @@ export async function startWorker<Order extends object>(file: string, setup: obj
 }
 
 /** The worker's side: `setUp` gets the first message, and the function that it returns gets each later one. */
-export async function serveOrders<Setup, Order>(
-  setUp: (setup: Setup) => Promise<(order: Order) => Promise<number>>,
+export async function serveRequests<Setup, Request>(
+  setUp: (setup: Setup) => Promise<(order: Request) => Promise<number>>,
 ): Promise<void> {
   process.on("disconnect", () => process.exit());
   const [setup] = await once(process, "message");
   const carryOut = await setUp(setup);
-  process.on("message", async (order: Order) => process.send?.(await carryOut(order)));
+  process.on("message", async (order: Request) => process.send?.(await carryOut(order)));
   process.send?.("ready");
 }
 
 /** The same PostgreSQL as `up` starts, with fsync on. */
-export async function privatePostgres(owned: AsyncDisposableStack): Promise<{ url: string; tether: Tether }> {
+export async function privatePostgres(owned: AsyncDisposableStack): Promise<{ url: string; watchdog: Watchdog }> {
   const { path } = owned.use(await mkdtempDisposable(join(tmpdir(), "signalbox-bench-")));
-  const tether = owned.adopt(await openTether(path), ({ close }) => close());
-  const { url } = owned.adopt(await startPostgres(tether, { fsync: true }), ({ stop }) => stop());
-  return { url, tether };
+  const watchdog = owned.adopt(await startWatchdog(path), ({ close }) => close());
+  const { url } = owned.adopt(await startPostgres(watchdog, { fsync: true }), ({ stop }) => stop());
+  return { url, watchdog };
 }

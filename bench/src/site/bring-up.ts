@@ -13,7 +13,7 @@ async function smallSite(): Promise<BringUpFigures> {
 
 /** With a size of the caller's own there are no targets, so the peer and the small site are left out. */
 export const bringUp: Benchmark = async (run) => {
-  // Before the large site starts, since it stays up.
+  // These are measured before the large site starts, because it stays up and would slow them.
   const against = run.racks === undefined && { peer: await peerOf(run), small: await smallSite() };
   const { figures } = await sharedSite(run, run.racks ?? FULL_SITE_RACKS);
   const lines = [...bringUpLines(figures), ...usageLines(figures.processes)];

@@ -12,11 +12,11 @@ export interface Milestones {
   transitions: number;
 }
 
-/** Rejects when anything reaches Error, except a rack that `mend` takes on. */
+/** Rejects when anything reaches Error, except a rack that `repair` takes on. */
 export async function follow(
   nats: NatsConnection,
   size: { switches: number; racks: number },
-  mend?: (rackId: string, cause: string) => boolean,
+  repair?: (rackId: string, cause: string) => boolean,
 ): Promise<Milestones> {
   const events = nats.subscribe(`${LIFECYCLE_PREFIX}.*.*.state`);
   using silence = setTimeout(() => events.unsubscribe(), SILENCE_LIMIT_MS);
@@ -27,7 +27,7 @@ export async function follow(
     const event = message.json<SwitchStateEvent | RackStateEvent>();
     silence.refresh();
     transitions++;
-    if (event.state.state === "error" && ("usable" in event || !mend?.(event.rack_id, event.state.cause)))
+    if (event.state.state === "error" && ("usable" in event || !repair?.(event.rack_id, event.state.cause)))
       throw new Error(`${message.subject} reports Error: ${event.state.cause}`);
     if ("usable" in event && event.usable && !usableAt.has(event.switch_id))
       usableAt.set(event.switch_id, performance.now());

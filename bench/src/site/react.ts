@@ -7,7 +7,7 @@ import { bringUpSite, type ReadySite, sharedSite } from "./ready-site.ts";
 
 const WARM_UP = 50;
 const SAMPLES = 500;
-/** So that each request finds the site at rest. */
+/** A pause between requests lets each one find the site idle. */
 const REST_MS = 50;
 const MOST_GROWTH = 1.5;
 const AIM_MS = 100;

@@ -12,7 +12,7 @@ const RMS_CALLS = [...Object.values(RackManagerService), ...Object.values(RackMa
   path.slice(path.lastIndexOf("/") + 1),
 );
 /** RMS keeps 10,000 job records unless told otherwise, and a full site makes some 35,000. */
-const ROOMY_TABLE = { maxJobRecords: 1_000_000 };
+const LARGE_JOB_TABLE = { maxJobRecords: 1_000_000 };
 const SPARE_RACKS = 5;
 
 export interface BringUpFigures {
@@ -49,13 +49,13 @@ async function checkWorkWasDone(simulator: SimulatorClient, switches: number): P
 export async function bringUpSite(
   racks: number,
   rms: Parameters<SimulatorClient["configure"]>[0] = {},
-  mend?: (running: RunningSite, rackId: string, cause: string) => boolean,
+  repair?: (running: RunningSite, rackId: string, cause: string) => boolean,
 ): Promise<ReadySite> {
   await using owned = new AsyncDisposableStack();
   const site = owned.use(await simulatedSite({ racks: racks + SPARE_RACKS }));
   const rackIds = site.inventory.expectedRacks.expected_racks.map(({ rack_id }) => rack_id);
   const spareRacks = rackIds.splice(racks);
-  await site.simulator.configure({ ...ROOMY_TABLE, ...rms });
+  await site.simulator.configure({ ...LARGE_JOB_TABLE, ...rms });
   const running = await site.up();
   const { events: login, pids } = await running.describe();
   const switches = racks * SWITCHES_PER_RACK;
@@ -67,7 +67,7 @@ export async function bringUpSite(
   const startedAt = performance.now();
   const secondsTo = (time: number): number => (time - startedAt) / 1000;
   const [{ switchesReadyAt, racksReadyAt, transitions }, importSeconds] = await Promise.all([
-    follow(nats, { switches, racks }, mend?.bind(null, running)),
+    follow(nats, { switches, racks }, repair?.bind(null, running)),
     site.importRacks(rackIds).then(() => secondsTo(performance.now())),
   ]);
   const secondsToShare = (share: number): number => secondsTo(switchesReadyAt[Math.ceil(share * switches) - 1] ?? 0);

@@ -7,13 +7,13 @@ import { bringUpLines, bringUpSite } from "./ready-site.ts";
 
 const RACKS = 112;
 /** A request is refused until the rack's switches have left the cycle that failed. */
-const ASKING = { tries: 60, everyMs: 1_000 };
+const REQUEST_RETRIES = { tries: 60, everyMs: 1_000 };
 
 async function askForFabric({ client }: RunningSite, rackId: string): Promise<void> {
   const request = RequestRackMaintenanceRequest.create({ rackId, work: { activities: [Activity.FABRIC] } });
-  for (let tries = 0; tries < ASKING.tries; tries++) {
+  for (let tries = 0; tries < REQUEST_RETRIES.tries; tries++) {
     if (await client.racks.requestRackMaintenance(request).catch(() => undefined)) return;
-    await sleep(ASKING.everyMs, undefined, { ref: false });
+    await sleep(REQUEST_RETRIES.everyMs, undefined, { ref: false });
   }
 }
 
@@ -24,14 +24,15 @@ export const longJobs: Benchmark = async ({ racks = RACKS }) => {
 
 export const fullTable: Benchmark = async ({ racks = RACKS }) => {
   let askedAgain = 0;
-  // R39: a rack fails when the table fills in the middle of its certificate batch. Its operator then asks again.
-  const mend = (running: RunningSite, rackId: string, cause: string): boolean => {
+  // A rack fails when RMS's job table fills in the middle of its certificate batch, so the run asks again as its
+  // operator would (R39).
+  const repair = (running: RunningSite, rackId: string, cause: string): boolean => {
     if (!cause.includes("job tracker at capacity")) return false;
     askedAgain++;
     void askForFabric(running, rackId);
     return true;
   };
-  await using ready = await bringUpSite(racks, { maxJobRecords: 1000, jobExpiryMs: 20_000 }, mend);
+  await using ready = await bringUpSite(racks, { maxJobRecords: 1000, jobExpiryMs: 20_000 }, repair);
   const { fullTableRefusals: refusals } = await ready.site.simulator.getStats();
   if (refusals === 0) throw new Error("the table never filled; use more racks");
   return {

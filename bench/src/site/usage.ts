@@ -14,7 +14,7 @@ export interface Usage {
 /** A process can end while it is being read. */
 const read = (pid: number, file: string): Promise<string> => readFile(`/proc/${pid}/${file}`, "utf8").catch(() => "");
 
-/** Its own, and those of children that have ended. */
+/** Returns the process's own CPU ticks, plus those of its children that have ended. */
 async function ticks(pid: number): Promise<number> {
   const stat = await read(pid, "stat");
   const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");

@@ -24,7 +24,7 @@ import type { Bus } from "./connection.ts";
 import { traceHeaders } from "./trace-headers.ts";
 
 const MINUTE_MS = 60_000;
-const STREAM_PATIENCE_MS = 10_000;
+const STREAM_WAIT_MS = 10_000;
 
 async function findStream(connection: NatsConnection, name: string): Promise<StreamInfo | undefined> {
   const { streams } = await jetstreamManager(connection, { checkAPI: false });
@@ -36,7 +36,7 @@ async function findStream(connection: NatsConnection, name: string): Promise<Str
   }
 }
 
-/** One that exists is left as it is, so a site may tune its replicas and storage. */
+/** A stream that exists is left as it is, so that a site may tune its replicas and storage. */
 async function ensureStream(
   connection: NatsConnection,
   config: Partial<StreamConfig> & { name: string },
@@ -47,7 +47,7 @@ async function ensureStream(
 
 /** Returns the time of its creation, which changes only if it has been lost. */
 export async function ensureLifecycleStream(bus: Bus): Promise<string> {
-  // By count and never by age, so that the newest event of an idle switch stays.
+  // Events are dropped by count and never by age, so that the newest event of an idle switch stays.
   const retention = { max_msgs_per_subject: bus.eventsPerSubject };
   const { created, config } = await ensureStream(bus.events, {
     name: LIFECYCLE_STREAM,
@@ -67,14 +67,17 @@ export async function lifecycleStreamCreated(bus: Bus): Promise<string | undefin
   return (await findStream(bus.events, LIFECYCLE_STREAM))?.created;
 }
 
-/** For a start, so that a site that says it is serving can be subscribed to. A NATS in trouble does not hold it up. */
+/**
+ * A service waits for the stream at its start, so that a site that is serving can be subscribed to. The wait is
+ * limited, so that a NATS in trouble cannot prevent the start.
+ */
 export async function awaitLifecycleStream(bus: Bus): Promise<void> {
-  const giveUpAt = performance.now() + STREAM_PATIENCE_MS;
+  const giveUpAt = performance.now() + STREAM_WAIT_MS;
   while (performance.now() < giveUpAt && !(await lifecycleStreamCreated(bus).catch(() => undefined))) await sleep(20);
 }
 
 export async function ensureWakeStreams(bus: Bus): Promise<void> {
-  // Timers stand in for a message of these two that expires unread.
+  // Messages in these two streams may expire unread, because the database's timers wake the object in any case.
   await ensureStream(bus.internal, {
     name: WAKE_STREAM,
     subjects: [`${WAKE_PREFIX}.>`],

@@ -7,7 +7,7 @@ const MAX_LOGIN_KIB = 16;
 /** With logins at their size limit, a batch still fits in NATS's default message of 1 MiB. */
 const BATCH = { maxSize: 50, concurrency: 8 };
 
-/** One path a call; calls made together travel in one message. */
+/** Each call names one path. Calls that are made together travel in one message. */
 export interface Vault {
   read(path: string): Promise<Login | undefined>;
   /** The login at the first of the paths that holds one. */
@@ -20,7 +20,7 @@ export interface Vault {
 
 export function vaultClient(bus: Bus): Vault {
   const vault = busClient(bus, VaultServiceService, { name: "credential-vault", timeoutMs: 5_000 });
-  // The record of accesses names a service as its log does.
+  // The vault's record of accesses uses the same name for a service as its log does.
   const caller = String(bus.log.bindings().service ?? "");
 
   const read = createBatcher<string, Login | undefined>({

@@ -41,7 +41,7 @@ function labels(value: string): Fields[] {
   });
 }
 
-/** The value of a field, as `entries.ts` takes it. */
+/** Turns a cell into the value that the same field would have in JSON. */
 export function cellValue(cell: string, field: string): unknown {
   const isPassword = field.endsWith("_password");
   const value = isPassword ? password(cell, field) : cell.trim().replace(TEXT_FORMULA, "$1");

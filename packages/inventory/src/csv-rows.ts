@@ -40,7 +40,7 @@ function eachRow(text: string, options: Options, take: (row: Row) => void): void
   try {
     parse(text, { ...LENIENT, max_record_size: MAX_LINE, ...options, on_record });
   } catch (error) {
-    // The parser's own message quotes the cell.
+    // The parser's own message quotes the cell, which may be a password.
     if (error instanceof CsvError) refuse(`line ${ended + 1}: a quotation mark opens a cell and does not end it`);
     throw error;
   }

@@ -85,7 +85,7 @@ function rowFields(cells: string[], columns: Column[], ignore: (column: string) 
 const isComment = ({ cells: [first, ...rest] }: Row): boolean =>
   Boolean(first?.startsWith("#")) && rest.join("") === "";
 
-/** A spreadsheet drops the leading zeros of a number without a trace, except beside its neighbours. */
+/** A spreadsheet drops a number's leading zeros. The only sign of that is a serial that is shorter than the others. */
 function shortSerial({ switches }: Inventory): string | undefined {
   const numeric = switches.flatMap(({ origin, switch: entry }) => {
     const serial = entry?.switchSerialNumber ?? "";

@@ -11,7 +11,7 @@ export const MAX_ENTRIES = 100_000;
 export interface Inventory {
   switches: SwitchEntry[];
   racks: RackEntry[];
-  /** What was left unread. */
+  /** Each warning names something that was ignored, or that may be damaged. */
   warnings: Set<string>;
 }
 

@@ -71,7 +71,7 @@ export function readJson(file: string, text: string): Inventory {
     return isInventory ? fields : refuse('expected {"expected_switches": [...]} or {"expected_racks": [...]}');
   });
 
-  function entries<Entry>(key: string, noun: string, read: (entry: unknown, origin: string) => Entry): Entry[] {
+  function entries<Parsed>(key: string, noun: string, read: (entry: unknown, origin: string) => Parsed): Parsed[] {
     const listed = at(file, () => listOf(top[key], key));
     const stated = top[`${key}_count`] ?? listed.length;
     if (typeof stated !== "number") refuse(`${file}: ${key}_count must be a number`);

@@ -5,7 +5,7 @@ import { refuse } from "./problem.ts";
 const MAX_QUOTED = 60;
 
 /** Letter case, spacing, punctuation and a remark in brackets make no difference. */
-const essence = (name: string): string => name.toLowerCase().replace(/\([^()]*\)|[^\p{L}\d]/gu, "");
+const normalise = (name: string): string => name.toLowerCase().replace(/\([^()]*\)|[^\p{L}\d]/gu, "");
 
 export const quoted = (name: string): string => JSON.stringify(name.slice(0, MAX_QUOTED));
 
@@ -21,14 +21,14 @@ export interface Vocabulary {
 /** From each field to its other names. */
 export function vocabulary(aliases: Record<string, readonly string[]>): Vocabulary {
   const spellings = Object.entries(aliases).flatMap(([field, others]) =>
-    [field, ...others].map((name): [string, string] => [essence(name), field]),
+    [field, ...others].map((name): [string, string] => [normalise(name), field]),
   );
   const fields = new Map(spellings);
   const fieldOf = (name: string): string | undefined =>
-    Object.hasOwn(aliases, name) ? name : fields.get(essence(name));
+    Object.hasOwn(aliases, name) ? name : fields.get(normalise(name));
 
   function resembled(name: string): string | undefined {
-    const written = essence(name);
+    const written = normalise(name);
     const slips = written.length > 5 ? 2 : 1;
     const near = spellings
       .filter(([spelling]) => Math.abs(spelling.length - written.length) <= slips)

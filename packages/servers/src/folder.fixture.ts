@@ -2,17 +2,17 @@ import { mkdir, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { openTether } from "./tether.ts";
+import { startWatchdog } from "./watchdog.ts";
 
 /** The hardest place for a data folder: a name with spaces and quotes, under a folder that only its owner may enter. */
 export async function awkwardFolder() {
   const parent = await mkdtemp(join(tmpdir(), "signalbox-servers-"));
   const dir = join(parent, "the site's data");
   await mkdir(dir);
-  const tether = await openTether(dir);
+  const watchdog = await startWatchdog(dir);
   onTestFinished(async () => {
-    await tether.close();
+    await watchdog.close();
     await rm(parent, { recursive: true });
   });
-  return { parent, tether };
+  return { parent, watchdog };
 }

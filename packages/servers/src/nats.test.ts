@@ -8,8 +8,8 @@ const STREAM = "NICO_LIFECYCLE";
 const SUBJECT = "NICO.v1.switch.a.state";
 
 async function natsWithOneEvent() {
-  const { tether } = await awkwardFolder();
-  const server = await startNats(tether);
+  const { watchdog } = await awkwardFolder();
+  const server = await startNats(watchdog);
   onTestFinished(server.stop);
   async function login({ user, password }) {
     const connection = await connect({ servers: server.url, user, pass: password, reconnect: false });
@@ -19,7 +19,7 @@ async function natsWithOneEvent() {
   const publisher = await login(server.loginsOf("admin").events);
   await publisher.manager.streams.add({ name: STREAM, subjects: ["NICO.v1.>"] });
   await publisher.js.publish(SUBJECT, "first");
-  return { tether, server, login, publisher };
+  return { watchdog, server, login, publisher };
 }
 
 async function firstOf(messages) {
@@ -67,8 +67,8 @@ test("the subscriber cannot publish an event, change the stream, or see the serv
 });
 
 test("a new start on the folder ends the old server, and keeps its port, logins and events", async () => {
-  const { tether, server, login } = await natsWithOneEvent();
-  const again = await startNats(tether);
+  const { watchdog, server, login } = await natsWithOneEvent();
+  const again = await startNats(watchdog);
   onTestFinished(again.stop);
   expect(again.url).toBe(server.url);
   const { manager } = await login(server.subscriber);

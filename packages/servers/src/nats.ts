@@ -9,24 +9,24 @@ import {
   natsAccounts,
   natsLogins,
 } from "./nats-accounts.ts";
-import { locate, outlast } from "./processes.ts";
+import { locate, waitForEarlierProcess } from "./processes.ts";
 import { keepAccess, launch, restartable, type Server, STOP_SIGNAL } from "./server.ts";
-import type { Tether } from "./tether.ts";
+import type { Watchdog } from "./watchdog.ts";
 
 export interface NatsServer extends Server {
   url: string;
-  /** Those of a service, or of `NATS_ADMIN`. */
+  /** Returns the logins of a service, or of `NATS_ADMIN`. */
   loginsOf(name: string): NatsLogins;
   /** To the account of the lifecycle stream, for reading only. */
   subscriber: NatsLogin;
 }
 
-/** A NATS server with JetStream on loopback, with its data and logins in the tether's folder. */
-export async function startNats(tether: Tether): Promise<NatsServer> {
+/** A NATS server with JetStream on loopback, with its data and logins in the watchdog's folder. */
+export async function startNats(watchdog: Watchdog): Promise<NatsServer> {
   const program = await locate("nats-server");
-  const data = join(tether.dir, "nats");
+  const data = join(watchdog.dir, "nats");
   const pidFile = join(data, "nats.pid");
-  await outlast(pidFile, data, STOP_SIGNAL);
+  await waitForEarlierProcess(pidFile, data, STOP_SIGNAL);
   await mkdir(data, { recursive: true, mode: 0o700 });
   const { port, passwords } = await keepAccess(`${data}.json`, NATS_USERS);
   const loginsOf = (name: string): NatsLogins => natsLogins(name, passwords);
@@ -37,6 +37,6 @@ export async function startNats(tether: Tether): Promise<NatsServer> {
   await writeFileAtomically(config, JSON.stringify({ listen: `127.0.0.1:${port}`, accounts }, null, 2));
   const args = ["--config", config, "--jetstream", "--store_dir", data, "--pid", pidFile];
   return restartable({ url: `nats://127.0.0.1:${port}`, ...logins }, () =>
-    launch("nats", { program, args }, "Server is ready", tether),
+    launch("nats", { program, args }, "Server is ready", watchdog),
   );
 }

@@ -15,8 +15,8 @@ async function query(url, text) {
 }
 
 test("keeps its data, login and port through a kill and a new start, in a private folder that stays private", async () => {
-  const { parent, tether } = await awkwardFolder();
-  const first = await startPostgres(tether, { fsync: true });
+  const { parent, watchdog } = await awkwardFolder();
+  const first = await startPostgres(watchdog, { fsync: true });
   onTestFinished(first.stop);
   await query(first.url, "create table kept as select 7 as value");
   await expect(query(first.url.replace(/:\w+@/, ":wrong@"), "select")).rejects.toThrow("password authentication");
@@ -27,7 +27,7 @@ test("keeps its data, login and port through a kill and a new start, in a privat
   await expect.poll(() => first.restart()).toBeUndefined();
 
   // The first is still running, as it would be after its owner was killed.
-  const second = await startPostgres(tether, { fsync: true });
+  const second = await startPostgres(watchdog, { fsync: true });
   onTestFinished(second.stop);
   expect(await first.process.exited).toBe("status 0");
   expect(second.url).toBe(first.url);

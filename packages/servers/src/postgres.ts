@@ -4,10 +4,10 @@ import { dirname, join } from "node:path";
 import { databaseRole, PRIVILEGES } from "@signalbox/model";
 import pg from "pg";
 import { rolesSql } from "./postgres-roles.ts";
-import { locate, outlast } from "./processes.ts";
+import { locate, waitForEarlierProcess } from "./processes.ts";
 import { keepAccess, launch, restartable, type Server, STOP_SIGNAL } from "./server.ts";
-import type { Tether } from "./tether.ts";
 import { type Launcher, launcherFor, NOBODY, runToEnd } from "./unprivileged.ts";
+import type { Watchdog } from "./watchdog.ts";
 
 const LOGIN = "signalbox";
 
@@ -19,7 +19,7 @@ export interface PostgresServer extends Server {
 }
 
 export interface PostgresOptions {
-  /** Off only for data that will be thrown away. */
+  /** Turn this off only for data that will be thrown away. */
   fsync: boolean;
 }
 
@@ -49,12 +49,12 @@ async function initialise(initdb: string, data: string, password: string, { fsyn
   await rename(draft, data);
 }
 
-/** A PostgreSQL on loopback, with its data and login in the tether's folder. */
-export async function startPostgres(tether: Tether, options: PostgresOptions): Promise<PostgresServer> {
+/** A PostgreSQL on loopback, with its data and login in the watchdog's folder. */
+export async function startPostgres(watchdog: Watchdog, options: PostgresOptions): Promise<PostgresServer> {
   const program = await locate("postgres");
-  const data = join(tether.dir, "postgres");
+  const data = join(watchdog.dir, "postgres");
   const pidFile = join(data, "postmaster.pid");
-  await outlast(pidFile, data, STOP_SIGNAL);
+  await waitForEarlierProcess(pidFile, data, STOP_SIGNAL);
   const services = Object.keys(PRIVILEGES);
   const { port, passwords } = await keepAccess(`${data}.json`, [LOGIN, ...services]);
   if (!existsSync(data)) await initialise(join(dirname(program), "initdb"), data, passwords[LOGIN] as string, options);
@@ -76,7 +76,7 @@ export async function startPostgres(tether: Tether, options: PostgresOptions): P
     // Its process has ended, but PostgreSQL would take a zombie or a reused id for a live server. It still
     // refuses to start while any backend of the old one has the shared memory open.
     await rm(pidFile, { force: true });
-    return launch("postgres", command, "database system is ready to accept connections", tether);
+    return launch("postgres", command, "database system is ready to accept connections", watchdog);
   });
 
   const owner = new pg.Client(server.url);

@@ -65,7 +65,7 @@ function commandLine(pid: number): Promise<string> {
  * Waits for a process of an earlier run to end, after sending it `signal` if there is one.
  * Ids are reused, so it counts as ours only while its command line holds `mark`.
  */
-export async function outlast(pidFile: string, mark: string, signal?: NodeJS.Signals): Promise<void> {
+export async function waitForEarlierProcess(pidFile: string, mark: string, signal?: NodeJS.Signals): Promise<void> {
   const pid = Number.parseInt((await readIfPresent(pidFile)) ?? "", 10);
   const isOurs = async (): Promise<boolean> => pid > 0 && (await commandLine(pid)).includes(mark);
   if (signal && (await isOurs())) {

@@ -6,9 +6,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { readIfPresent, writeFileAtomically } from "./files.ts";
 import { freePort } from "./ports.ts";
 import { type Child, POLL_MS, watchChild } from "./processes.ts";
-import type { Tether } from "./tether.ts";
+import type { Watchdog } from "./watchdog.ts";
 
-/** To both servers this means: disconnect the clients, and shut down cleanly. */
+/** On this signal both PostgreSQL and NATS disconnect their clients and shut down cleanly. */
 export const STOP_SIGNAL = "SIGINT";
 
 export interface Server {
@@ -41,9 +41,9 @@ export async function keepAccess<Login extends string>(path: string, logins: Log
 }
 
 /** Starts a server in a session of its own, where a Ctrl-C meant for its owner does not reach it. */
-export async function launch(name: string, command: Command, readyLine: string, tether: Tether): Promise<Child> {
-  await mkdir(join(tether.dir, "logs"), { recursive: true });
-  await using log = await open(join(tether.dir, "logs", `${name}.log`), "a+", 0o600);
+export async function launch(name: string, command: Command, readyLine: string, watchdog: Watchdog): Promise<Child> {
+  await mkdir(join(watchdog.dir, "logs"), { recursive: true });
+  await using log = await open(join(watchdog.dir, "logs", `${name}.log`), "a+", 0o600);
   const { size: start } = await log.stat();
   const output = async (): Promise<string> => {
     const buffer = Buffer.alloc((await log.stat()).size - start);
@@ -56,7 +56,7 @@ export async function launch(name: string, command: Command, readyLine: string, 
     spawn(program, args, { ...user, cwd: "/", detached: true, stdio: ["ignore", log.fd, log.fd] }),
     STOP_SIGNAL,
   );
-  tether.hold(child);
+  watchdog.watch(child);
   while (!(await output()).includes(readyLine)) {
     const ending = await Promise.race([child.exited, sleep(POLL_MS)]);
     if (ending) {

@@ -2,7 +2,9 @@ import { errorMessage } from "@signalbox/model";
 import { currentTraces } from "@signalbox/telemetry";
 import { type Logger, pino } from "pino";
 
-/** Only the message and the frames: an error's other properties can hold a request, and so a password. */
+/**
+ * Only the message and the stack are logged, because an error's other properties can hold a request with a password.
+ */
 function describeError(error: unknown): { message: string; stack?: string } {
   const frames = error instanceof Error ? error.stack?.split("\n").filter((line) => /^\s+at /.test(line)) : undefined;
   return { message: errorMessage(error), stack: frames?.join("\n") };

@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ServiceContext } from "./service.ts";
 
-/** Runs `work` now and after each pause, until the service stops. A failure is logged, and the next turn still comes. */
+/**
+ * Runs `work` now and after each pause, until the service stops. A failure is logged, and does not end the repetition.
+ */
 export function repeat(
   { log, onStop }: ServiceContext,
   task: string,

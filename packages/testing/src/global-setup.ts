@@ -5,7 +5,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
-import { openTether, startPostgres } from "@signalbox/servers";
+import { startPostgres, startWatchdog } from "@signalbox/servers";
 
 export default async function setup(): Promise<() => Promise<void>> {
   // For a run that did not come through ./run, such as an editor's.
@@ -18,20 +18,20 @@ export default async function setup(): Promise<() => Promise<void>> {
 
   async function start(): Promise<string> {
     const { path } = cleanUp.use(await mkdtempDisposable(join(tmpdir(), "signalbox-postgres-")));
-    const tether = cleanUp.adopt(await openTether(path), ({ close }) => close());
-    const { url, serviceUrls } = cleanUp.adopt(await startPostgres(tether, { fsync: false }), ({ stop }) => stop());
+    const watchdog = cleanUp.adopt(await startWatchdog(path), ({ close }) => close());
+    const { url, serviceUrls } = cleanUp.adopt(await startPostgres(watchdog, { fsync: false }), ({ stop }) => stop());
     return JSON.stringify({ url, serviceUrls });
   }
 
   let url: Promise<string> | undefined;
-  const desk = createServer((_request, response) => {
+  const postgresProvider = createServer((_request, response) => {
     url ??= start();
     url.then(
       (text) => response.end(text),
       (error: Error) => response.writeHead(500).end(error.message),
     );
   });
-  await once(cleanUp.use(desk).listen(0, "127.0.0.1"), "listening");
-  process.env.TEST_POSTGRES_DESK = `http://127.0.0.1:${(desk.address() as AddressInfo).port}`;
+  await once(cleanUp.use(postgresProvider).listen(0, "127.0.0.1"), "listening");
+  process.env.TEST_POSTGRES_PROVIDER = `http://127.0.0.1:${(postgresProvider.address() as AddressInfo).port}`;
   return () => cleanUp.disposeAsync();
 }

@@ -3,7 +3,7 @@ import { mkdtempDisposable, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Bus, connectBus } from "@signalbox/bus";
-import { NATS_ADMIN, type NatsLogin, openTether, type PostgresServer, startNats } from "@signalbox/servers";
+import { NATS_ADMIN, type NatsLogin, type PostgresServer, startNats, startWatchdog } from "@signalbox/servers";
 import { createLogger, type RunningService, type ServiceMain, startService } from "@signalbox/service";
 import { type Settings, settingsFrom } from "@signalbox/service/settings";
 import { type Database, migrate, openDatabase } from "@signalbox/store";
@@ -53,7 +53,7 @@ async function ensureTemplate(admin: Database["$client"], url: string): Promise<
 
 /** A migrated database on the run's PostgreSQL, which global-setup.ts starts on request. */
 async function createDatabase(cleanUp: AsyncDisposableStack): Promise<Pick<PostgresServer, "url" | "serviceUrls">> {
-  const response = await fetch(process.env.TEST_POSTGRES_DESK as string);
+  const response = await fetch(process.env.TEST_POSTGRES_PROVIDER as string);
   const answer = await response.text();
   if (!response.ok) throw new Error(answer);
 
@@ -78,8 +78,8 @@ export async function startServers(): Promise<TestServers> {
   const { url, serviceUrls } = await createDatabase(cleanUp);
   const db = cleanUp.adopt(openDatabase({ url, poolSize: 4, name: "test", log }), ({ $client }) => $client.end());
 
-  const tether = cleanUp.adopt(await openTether(dir), ({ close }) => close());
-  const server = cleanUp.adopt(await startNats(tether), ({ stop }) => stop());
+  const watchdog = cleanUp.adopt(await startWatchdog(dir), ({ close }) => close());
+  const server = cleanUp.adopt(await startNats(watchdog), ({ stop }) => stop());
   const nats = { url: server.url, ...server.loginsOf(NATS_ADMIN) };
   const bus = cleanUp.adopt(await connectBus(nats, "test", log), ({ close }) => close());
 

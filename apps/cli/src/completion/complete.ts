@@ -4,13 +4,13 @@ import { type GlobalOptions, optionsOf } from "../kit/options.ts";
 import { endOnClosedPipe, print } from "../kit/output.ts";
 import { candidates } from "./candidates.ts";
 
-/** A shell is frozen while it waits, so a large or absent site gives what came in this time. */
+/** The shell is frozen while it waits, so completion offers only the names that have arrived within this time. */
 const LOOKUP_MS = 1500;
 
 type ClientModule = typeof import("@signalbox/client");
 type Lookup = (client: Client, calls: ClientModule) => AsyncIterable<string>;
 
-/** By the name of an argument or an option's value. */
+/** The key is the name of an argument, or of an option's value. */
 const LOOKUPS: Record<string, Lookup> = {
   async *switch(client, { listSwitches }) {
     for await (const { name } of listSwitches(client)) yield name;

@@ -4,7 +4,7 @@ import type { Session } from "../kit/session.ts";
 import { longDeadline, printChanges, switchesText } from "./describe.ts";
 import { readResources, refuseProblems } from "./files.ts";
 
-/** Status 1 is an error, as for every command. */
+/** Status 1 already means an error, so a difference gets a status of its own. */
 const EXIT_DIFFERS = 2;
 
 async function send({ options, api }: Session<{ file: string[] }>, dryRun: boolean): Promise<ResourceChange[]> {

@@ -65,7 +65,7 @@ export function describeProblem(sources: Source[], { document, path, message }: 
   return `${sources[document]?.placeOf(path)}: ${field || "the document"}: ${message}`;
 }
 
-/** Returns only if there is no problem. */
+/** Throws if there is any problem, with the file and line of each. */
 export function refuseProblems(sources: Source[], problems: ResourceProblem[]): void {
   if (problems.length === 0) return;
   note(problems.slice(0, MAX_SHOWN).map((problem) => describeProblem(sources, problem)));

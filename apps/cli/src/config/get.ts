@@ -20,7 +20,7 @@ const COLUMNS: Columns<Resource> = {
   MESSAGE: (one) => ready(one)?.message,
 };
 
-/** Switches are named by MAC, which unlike a name is theirs alone. */
+/** The YAML names switches by MAC, because two switches may share a name. */
 function yamlLines(one: Resource): string[] {
   const document = { kind: one.kind, name: one.name, switch: one.bmcMac, spec: JSON.parse(one.specJson) };
   // One line for each value, since every line that is printed has its control characters escaped.

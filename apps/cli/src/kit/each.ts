@@ -1,4 +1,4 @@
-// For requests that the API takes one object at a time.
+// Runs a request that the API takes one object at a time, for many objects.
 import { rpcFailure } from "@signalbox/client";
 import { CliError, EXIT_FAILED } from "./errors.ts";
 import { note, print, printJson } from "./output.ts";
@@ -6,9 +6,9 @@ import { note, print, printJson } from "./output.ts";
 const AT_ONCE = 16;
 
 export interface Done {
-  /** For people. */
+  /** The line that is printed without `--json`. */
   text: string;
-  /** For `--json`. */
+  /** The value that is printed with `--json`. */
   data: object;
 }
 

@@ -8,7 +8,7 @@ export const STANDARD_INPUT = "-";
 
 export const fileName = (path: string): string => (path === STANDARD_INPUT ? "standard input" : path);
 
-/** For a promise's `catch`: words a failure of the file system. */
+/** Returns a `catch` handler that turns an error of the file system into a message that names the file. */
 export function fileProblem(path: string): (error: NodeJS.ErrnoException) => never {
   return (error) => {
     throw error.errno ? new CliError(`${fileName(path)}: ${getSystemErrorMessage(error.errno)}`) : error;

@@ -5,7 +5,7 @@ export type Columns<Row> = Record<string, (row: Row) => string | number | undefi
 export type Details = Record<string, string | number | undefined>;
 
 const GAP = "  ";
-/** Fields of the API whose keys are data. */
+/** The keys of these fields are data, so they are not turned into snake case. */
 const MAPS = new Set(["labels", "states", "phases", "rackStates", "counts", "firmwareVersions"]);
 
 function aligned(rows: string[][]): string[] {
@@ -29,7 +29,10 @@ export function details(values: Details): string[] {
   return aligned(given.map(([name, value]) => [`${name}:`, printable(String(value))]));
 }
 
-/** With the field names of the .proto files. Protobuf's own JSON would leave out every false, 0 and empty value. */
+/**
+ * Gives a message the field names of the .proto files. Protobuf's own JSON would leave out every false, 0 and empty
+ * value.
+ */
 export function jsonValue(value: unknown): unknown {
   if (value === undefined) return null;
   if (typeof value === "bigint") return String(value);
@@ -73,7 +76,7 @@ export function printList<Row>(json: boolean, rows: readonly Row[], columns: Col
   else print(table(rows, columns));
 }
 
-/** A reader that has seen enough, such as `head`, is no error. */
+/** A reader such as `head` closes the pipe when it has enough. The command then ends without an error. */
 export function endOnClosedPipe(): void {
   for (const stream of [process.stdout, process.stderr]) {
     stream.on("error", (error: NodeJS.ErrnoException) => {

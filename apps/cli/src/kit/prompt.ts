@@ -26,14 +26,17 @@ export async function ask(question: string): Promise<boolean> {
   return /^y(es)?$/i.test((await readLine(`${question} [y/N] `, false)).trim());
 }
 
-/** Returns only if the user agrees to `deed`, a phrase such as "power off 2 switches". */
-export async function confirm({ yes }: { yes: boolean }, deed: string): Promise<void> {
+/** Returns only if the user agrees to `change`, a phrase such as "power off 2 switches". */
+export async function confirm({ yes }: { yes: boolean }, change: string): Promise<void> {
   if (yes) return;
-  if (!hasTerminal()) throw new CliError(`this would ${deed}; there is no terminal to ask on, so add --yes`);
-  if (!(await ask(`This will ${deed}. Go on?`))) throw new CliError("not confirmed, so nothing was done");
+  if (!hasTerminal()) throw new CliError(`this would ${change}; there is no terminal to ask on, so add --yes`);
+  if (!(await ask(`This will ${change}. Go on?`))) throw new CliError("not confirmed, so nothing was done");
 }
 
-/** From a file, from a pipe, or typed twice without echo. Never from an argument, which `ps` would show. */
+/**
+ * Reads a secret from a file or a pipe, or has it typed twice without echo. It is never an argument, which `ps` would
+ * show.
+ */
 export async function readSecret(what: string, path: string = STANDARD_INPUT): Promise<string> {
   const isTyped = path === STANDARD_INPUT && process.stdin.isTTY;
   const secret = isTyped

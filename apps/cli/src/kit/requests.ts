@@ -38,7 +38,7 @@ function columns(hasWaited: boolean): Columns<RequestResult> {
   };
 }
 
-/** Any refusal fails the command. */
+/** Prints the result for each switch. The command fails if any switch was refused. */
 export async function reportRequests(
   client: Client,
   { json, wait = false, timeout }: GlobalOptions & RequestOptions,
@@ -56,8 +56,8 @@ export async function reportRequests(
   if (!wait && ids.length === 1) note(`To follow it: ${PROGRAM} operation wait ${ids[0]}`);
 }
 
-/** Asks first, on the strength of a dry run, unless there is no `warning` such as "power off". */
-export async function requestOnceAgreed(
+/** With a `warning` such as "power off", it makes a dry run first, and asks the user to confirm those switches. */
+export async function confirmAndRequest(
   session: Session<SelectionOptions & RequestOptions>,
   warning: string | undefined,
   call: (client: Client, filter: SwitchFilter, dryRun: boolean) => Promise<{ results: RequestResult[] }>,
@@ -80,7 +80,7 @@ export async function requestOnceAgreed(
   const willing = planned.filter(({ refusal }) => !refusal);
   if (willing.length === 0) return reportRequests(client, options, refused);
   await confirm(options, `${warning} ${switchesPhrase(willing.map(resultName))}`);
-  // Exactly those that were agreed to, whatever the selection matches by now.
+  // The selection may match other switches by now, so the request names those that the user confirmed.
   const agreed = SwitchFilter.fromPartial({ switches: willing.map(({ switchId }) => switchId) });
   await reportRequests(client, options, [...refused, ...(await request(agreed, false))]);
 }

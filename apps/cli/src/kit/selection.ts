@@ -43,14 +43,14 @@ export async function matchingSwitches(client: Client, filter: SwitchFilter): Pr
   return (await Array.fromAsync(listSwitches(client, filter))).sort(byRackAndName());
 }
 
-/** At least one. */
+/** Throws if the filter matches no switch. */
 export async function selectedSwitches(client: Client, filter: SwitchFilter): Promise<Switch[]> {
   const switches = await matchingSwitches(client, filter);
   if (switches.length === 0) throw new CliError(NO_MATCH);
   return switches;
 }
 
-/** For a question: one name, or how many and the first few. */
+/** Names switches in a question: one by its name, and several by their number and the first few names. */
 export function switchesPhrase(names: readonly string[]): string {
   return names.length === 1 ? someOf(names) : `${count(names.length, "switch")} (${someOf(names)})`;
 }

@@ -15,7 +15,7 @@ export interface Session<Options = unknown> {
 
 export type Run<Options> = (session: Session<Options>) => Promise<void>;
 
-/** The server's own words for a refusal, and ours for a call that went astray. */
+/** A refusal keeps the server's message. A call that got no answer is explained here, with the API's address. */
 function callProblem(error: unknown, address: string): string | undefined {
   const failure = rpcFailure(error);
   if (!failure) return undefined;

@@ -16,7 +16,7 @@ const PROGRESS_MS = 500;
 function switchProgress(client: Client, { id, rackId }: Operation): () => Promise<Rack | undefined> {
   const shown = new Map<string, string>();
   return async () => {
-    // Whether the API is still there is for the wait on the operation to find out.
+    // A failed read only skips one update of the progress. The wait for the operation reports an API that is gone.
     const { rack } = await client.racks.getRack({ rackId }).catch(() => ({ rack: undefined }));
     if (rack?.cycle?.operationId !== id) return undefined;
     for (const { name, progress } of rack.switches) {

@@ -22,7 +22,7 @@ export interface WorkOptions extends RequestOptions {
 
 export async function readManifest(path: string): Promise<string> {
   const text = await readText(path, MAX_MANIFEST_BYTES);
-  // To the API, no manifest means the rack profile's.
+  // The API takes an empty manifest to mean the rack profile's, which is not what this user asked for.
   if (text.trim() === "") throw new CliError(`${fileName(path)}: the file is empty`);
   return text;
 }

@@ -39,7 +39,7 @@ function show(json: boolean, rollout: Rollout): void {
   print([...summary, "", ...table(rollout.racks, RACK_COLUMNS)]);
 }
 
-/** With `--wait` the status is 0 only if it ends as `wanted`. */
+/** With `--wait`, the exit status is 0 only if the rollout ends as `wanted`. */
 async function report(
   client: Client,
   options: WaitingOptions & { json: boolean },
@@ -83,7 +83,7 @@ export async function start(session: Session<StartOptions>): Promise<void> {
       options,
       `run ${taken[0]?.message} on ${count(taken.length, "rack")} (${someOf(rackIds)}), ${maxConcurrent} at a time`,
     );
-    // Exactly those that were agreed to, whatever the selection matches by now.
+    // The selection may match other racks by now, so the request names those that the user confirmed.
     request.filter = { rackIds, labelSelector: "", states: [] };
   }
   const rollout = (await client.rollouts.startRollout({ ...request, dryRun: false })).rollout as Rollout;

@@ -3,7 +3,7 @@ import { CliError } from "../kit/errors.ts";
 import type { SelectionOptions, WaitingOptions } from "../kit/options.ts";
 import { print, printJson } from "../kit/output.ts";
 import { confirm } from "../kit/prompt.ts";
-import { type RequestOptions, requestOnceAgreed } from "../kit/requests.ts";
+import { confirmAndRequest, type RequestOptions } from "../kit/requests.ts";
 import type { Session } from "../kit/session.ts";
 import { awaitOperations, progressLine } from "../kit/waiting.ts";
 
@@ -15,7 +15,7 @@ interface ResolveOptions extends WaitingOptions {
 }
 
 export function decommission(session: Session<SelectionOptions & RequestOptions>): Promise<void> {
-  return requestOnceAgreed(
+  return confirmAndRequest(
     session,
     "erase, beyond recovery, all configuration and credentials of",
     (client, filter, dryRun) => client.switches.decommissionSwitches({ filter, dryRun }),
@@ -29,12 +29,12 @@ export async function resolve({ args: [name = ""], options, api }: Session<Resol
   if (early && !waive) throw new CliError("--early needs --waive");
   const client = await api();
   const { switch: found } = await client.switches.getSwitch({ switch: name });
-  const [resolution, deed] = happened
+  const [resolution, change] = happened
     ? [Resolution.HAPPENED, "take the step as done, and go on wiping"]
     : again
       ? [Resolution.AGAIN, "send the reset or restart again to"]
       : [Resolution.WAIVE, "go on without the acknowledgement for"];
-  await confirm(options, `${deed} ${found?.name} (now in ${found?.state})`);
+  await confirm(options, `${change} ${found?.name} (now in ${found?.state})`);
 
   const accepted = (await client.switches.resolveSwitch({ switch: name, resolution, early })).operation as Operation;
   const [operation = accepted] = wait ? await awaitOperations(client, [accepted.id], timeout) : [];

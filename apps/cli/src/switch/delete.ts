@@ -10,7 +10,7 @@ import { ask, confirm } from "../kit/prompt.ts";
 import { narrowFilterOf, selectedSwitches, switchesPhrase } from "../kit/selection.ts";
 import type { Session } from "../kit/session.ts";
 
-/** Less than the 30 s after which discovery would bring a removed switch back. */
+/** Discovery brings a removed switch back after 30 s, so its expected record must be deleted sooner than that. */
 const REMOVAL_WAIT_MS = 20_000;
 const POLL_MS = 100;
 const DECOMMISSIONED = "Decommissioning/Decommissioned";
@@ -38,7 +38,9 @@ async function removeExpected(client: Client, bmcMacAddress: string): Promise<vo
 
 const isSuppressed = ({ state }: Switch): boolean => state.startsWith("Decommissioning/");
 
-/** For switches that stay in the inventory (X10). */
+/**
+ * A deleted switch that stays in the inventory is discovered again unless it is suppressed, so the user is told (X10).
+ */
 function noteWhatFollows(returning: Switch[], suppressed: Switch[]): void {
   const macsOf = (some: Switch[]): string | undefined => (some.length === 1 ? some[0]?.bmcMac : "MAC...");
   if (suppressed.length > 0) {
@@ -63,8 +65,8 @@ export async function deleteSwitches(session: Session<DeleteOptions>): Promise<v
   const switches = await selectedSwitches(client, filter);
   const them = switches.length === 1 ? "it" : "them";
 
-  const deed = `delete ${switchesPhrase(switches.map(({ name }) => name))}`;
-  await confirm(options, expected ? `${deed}, and remove ${them} from the inventory` : deed);
+  const change = `delete ${switchesPhrase(switches.map(({ name }) => name))}`;
+  await confirm(options, expected ? `${change}, and remove ${them} from the inventory` : change);
   const returning = switches.filter((one) => !isSuppressed(one));
   const otherwise = returning.length > 0 ? ` Otherwise discovery will bring ${them} back.` : "";
   const offer = `Remove ${them} from the inventory too?${otherwise}`;

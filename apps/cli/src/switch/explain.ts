@@ -6,7 +6,9 @@ import type { Session } from "../kit/session.ts";
 import { explainedRackLines } from "../rack/views.ts";
 import { explanationDetails, openOperationsText } from "./describe.ts";
 
-/** When more than this many are in trouble, they share a cause, and a list serves better. */
+/**
+ * When more switches than this are in trouble, they probably share a cause, and a list serves better than explanations.
+ */
 const MAX_UNNAMED = 20;
 
 type Explained = ExplainSwitchResponse & { name: string };
@@ -28,7 +30,7 @@ async function inTrouble(client: Client): Promise<string[]> {
   return [...stuck.map(({ id }) => id), ...missing.filter(({ problem }) => problem).map(({ bmcMac }) => bmcMac)];
 }
 
-/** Those whose maintenance has failed. Any other rack in Error heals with its switches. */
+/** Finds the racks whose maintenance has failed. Any other rack in Error recovers when its switches do. */
 async function failedRacks(client: Client): Promise<string[]> {
   const racks = await Array.fromAsync(listRacks(client, { states: ["error"] }));
   return racks

@@ -50,7 +50,7 @@ async function newestUpdates(client: Client, switches: Switch[], isDirect: boole
 export async function updateFirmware(session: Session<UpdateOptions>): Promise<void> {
   const { options } = session;
   const { manifest, bundle, component = [], tokenFile, force = false } = options;
-  // A rack takes only manifests.
+  // A rack's upgrade takes only manifests, so a bundle has to go directly to the switch.
   const isDirect = options.direct === true || bundle !== undefined;
   const filter = narrowFilterOf(session);
   const components = component.map(componentNamed);

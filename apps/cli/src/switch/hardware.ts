@@ -9,11 +9,11 @@ import type { Session } from "../kit/session.ts";
 import { age, enumWords } from "../kit/text.ts";
 import { type Answered, askAbout } from "./components.ts";
 
-type Target = { target: { $case: "switchIds"; value: SwitchIdList } };
+type SwitchIdsRequest = { target: { $case: "switchIds"; value: SwitchIdList } };
 
 async function read<Answer extends { result?: ComponentResult }>(
   session: Session<SelectionOptions>,
-  call: (forge: Client["forge"], request: Target) => Promise<Answer[]>,
+  call: (forge: Client["forge"], request: SwitchIdsRequest) => Promise<Answer[]>,
 ): Promise<Answered<Answer>[]> {
   const client = await session.api();
   const switches = await selectedSwitches(client, filterOf(session));

@@ -1,7 +1,7 @@
 import { MaintenanceAction } from "@signalbox/proto/api";
 import { CliError } from "../kit/errors.ts";
 import type { SelectionOptions } from "../kit/options.ts";
-import { type RequestOptions, requestOnceAgreed } from "../kit/requests.ts";
+import { confirmAndRequest, type RequestOptions } from "../kit/requests.ts";
 import type { Run } from "../kit/session.ts";
 
 interface MaintenanceOptions extends SelectionOptions, RequestOptions {
@@ -10,14 +10,14 @@ interface MaintenanceOptions extends SelectionOptions, RequestOptions {
   domain?: string;
 }
 
-interface Deed {
+interface MaintenanceCommand {
   action: MaintenanceAction;
-  /** What to ask before it. Absent when it disrupts nothing. */
+  /** The verb of the confirmation question. A command that disrupts nothing has none. */
   warning?: string;
-  graceful?: Deed;
+  graceful?: MaintenanceCommand;
 }
 
-const DEEDS = {
+const COMMANDS = {
   "power-on": { action: MaintenanceAction.POWER_ON },
   "power-off": {
     action: MaintenanceAction.POWER_OFF,
@@ -31,17 +31,17 @@ const DEEDS = {
   },
   "power-cycle": { action: MaintenanceAction.POWER_CYCLE, warning: "cycle the power of" },
   "renew-certificate": { action: MaintenanceAction.CERTIFICATE, warning: "renew the certificates of" },
-} satisfies Record<string, Deed>;
+} satisfies Record<string, MaintenanceCommand>;
 
-export type MaintenanceVerb = keyof typeof DEEDS;
+export type MaintenanceVerb = keyof typeof COMMANDS;
 
 export function maintain(verb: MaintenanceVerb): Run<MaintenanceOptions> {
   return async (session) => {
     const { graceful, domain, direct = verb === "power-cycle" } = session.options;
     if (domain !== undefined && !direct) throw new CliError("--domain needs --direct");
-    const forced: Deed = DEEDS[verb];
+    const forced: MaintenanceCommand = COMMANDS[verb];
     const { action, warning } = (graceful && forced.graceful) || forced;
-    await requestOnceAgreed(session, warning, (client, filter, dryRun) =>
+    await confirmAndRequest(session, warning, (client, filter, dryRun) =>
       client.switches.requestMaintenance({ filter, action, direct, domainName: domain, dryRun }),
     );
   };

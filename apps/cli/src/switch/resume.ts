@@ -11,7 +11,7 @@ export async function resume(session: Session<SelectionOptions & RequestOptions>
   const client = await session.api();
   const { results } = await client.switches.resumeSwitches({ filter, dryRun: options.dryRun ?? false });
   if (results.length === 0) {
-    // A misspelt rack must not read as good news.
+    // A filter that matches nothing, such as a misspelt rack, must not be reported as having no failed switch.
     const { switches } = await client.switches.listSwitches({ filter, pageSize: 1, pageToken: "" });
     if (switches.length === 0 && !options.all) throw new CliError(NO_MATCH);
     note("None of these switches is stuck.");

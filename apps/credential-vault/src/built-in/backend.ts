@@ -18,7 +18,10 @@ const KEY_FILE_POLL_MS = 2000;
 function builtInBackend(db: Database, keyring: Keyring): Backend {
   const isOneOf = (paths: string[]): SQL => sql`${secrets.path} = any(${sql.param(paths)})`;
 
-  /** The site's, which is not the first in a key file that lags behind: that one may be about to be removed. */
+  /**
+   * The database names the writing key. This replica's key file may be out of date, and its first key about to be
+   * removed.
+   */
   async function writingKey(): Promise<Key> {
     const [{ id = "" } = {}] = await db.select().from(keys).where(eq(keys.writing, true));
     await catchUp([id]);
@@ -35,7 +38,10 @@ function builtInBackend(db: Database, keyring: Keyring): Backend {
       order by path collate "C"`;
   }
 
-  /** Another replica may have seen a new key file first. That is this replica's fault, not the secret's. */
+  /**
+   * Another replica may already write with a new key. The key file is read again before such a secret counts as
+   * unreadable.
+   */
   async function catchUp(keyIds: string[]): Promise<void> {
     const lacking = (): string[] => keyIds.filter((id) => !keyring.find(id));
     if (lacking().length === 0) return;

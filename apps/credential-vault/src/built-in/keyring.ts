@@ -13,7 +13,7 @@ type Keys = [writing: Key, ...older: Key[]];
 export interface Keyring {
   writing(): Key;
   find(id: string): Key | undefined;
-  /** Takes up a changed file. One that is not usable is logged once, and the keys in use stay. */
+  /** Loads the file if it has changed. An unusable file is logged once, and the keys in use stay. */
   reload(): Promise<void>;
 }
 
@@ -51,7 +51,10 @@ export async function neededKeys(db: Queryable): Promise<VaultKey[]> {
   return known.filter((key) => key.writing || key.secrets > 0);
 }
 
-/** Makes the first key the site's writing key, unless a needed key is missing. Replicas take turns, so one key wins. */
+/**
+ * Makes the first key the site's writing key, unless a needed key is missing. Replicas do this under a lock, so one key
+ * wins.
+ */
 async function adopt(db: Database, file: string, offered: Keys): Promise<void> {
   await inTransaction(db, async (tx) => {
     await tx.execute(sql`lock table ${keys} in exclusive mode`);

@@ -11,7 +11,7 @@ const PAGE = 500;
 export async function reencrypt(db: Database, keyring: Keyring, stopping: AbortSignal): Promise<number> {
   const target = keyring.writing();
   const known = await db.select().from(keys);
-  // While replicas' files differ, only those that agree with the latest change work, or they would undo each other.
+  // Replicas with different key files would undo each other's work, so this one must agree with the database.
   if (!known.some(({ id, writing }) => writing && id === target.id)) return 0;
   const older = known.filter(({ writing }) => !writing).map(({ id }) => id);
 

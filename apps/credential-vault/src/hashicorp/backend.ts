@@ -20,7 +20,7 @@ const bytewise = (a: string, b: string): number => Buffer.compare(Buffer.from(a)
 /** A missing engine gives 404 too, but with an error, and must not read as a vault without secrets. */
 const isAbsent = ({ status, errors }: Reply): boolean => status === 404 && !errors?.length;
 
-/** A path that the policy forbids fails alone. */
+/** Turns a refusal into a value, so that one forbidden path does not fail its whole batch. */
 function asDenial(error: unknown): Denied {
   if (error instanceof Refused && error.status === 403) return new Denied(error.message);
   throw error;
@@ -40,7 +40,7 @@ function hashiCorpBackend(client: Client, mount: string): Backend {
     return secret ? fromNicoSecret(secret) : undefined;
   }
 
-  /** False when `cas` is given and is not the newest version. */
+  /** Returns false when `cas` is given and is not the newest version. */
   async function put(path: string, login: Login, cas?: number): Promise<boolean> {
     const reply = await client.call("POST", at("data", path), { data: toNicoSecret(login), options: { cas } });
     if (reply.errors?.some((error) => error.includes("check-and-set parameter did not match"))) return false;
@@ -110,7 +110,10 @@ function hashiCorpBackend(client: Client, mount: string): Backend {
   };
 }
 
-/** Refuses a wrong login or mount. Vault tells any token that may use a mount what kind it is, as its own CLI asks. */
+/**
+ * Refuses a wrong login or mount. It uses the endpoint that Vault's own CLI does, which any token with rights on the
+ * mount may read.
+ */
 async function checkMount(client: Client, mount: string): Promise<void> {
   const reply = await client.call<{ options?: { version?: string } }>(
     "GET",

@@ -4,7 +4,7 @@ import { Pool } from "undici";
 import type { Connection } from "./connection.ts";
 
 const CONNECTIONS = 16;
-/** Shorter than callers wait on the bus, so that they learn the cause. */
+/** Callers wait longer than this on the bus, so they get the cause of a failure and not a timeout of their own. */
 const TIMEOUT_MS = 4000;
 const MAX_REPLY_BYTES = 32 * 2 ** 20;
 /** A path that the policy denies also gives 403, and must not cause a login for each request. */
@@ -23,12 +23,12 @@ interface Token {
   value: string;
   obtainedAt: number;
   renewable: boolean;
-  /** Half way through its lease. */
+  /** The token is renewed half way through its lease. */
   refreshAt: number;
 }
 
 export interface Client {
-  /** Any status is a reply. */
+  /** Resolves with any HTTP status, and rejects only if there is no usable answer. */
   call<Data>(method: Method, path: string, body?: object): Promise<Reply<Data>>;
   /** Logs in if there is no token yet, and renews or replaces one that is half spent. */
   keepAlive(): Promise<void>;

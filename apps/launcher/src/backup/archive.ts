@@ -68,7 +68,7 @@ async function isWhole(path: string, digestAt: number): Promise<boolean> {
   return digest.digest().equals(await buffer(createReadStream(path, { start: digestAt })));
 }
 
-/** Checks every byte before it trusts any. */
+/** Verifies the checksum of the whole file before anything in it is used. */
 export async function readArchive(path: string): Promise<Archive> {
   const start = await buffer(createReadStream(path, { end: FIRST_LINE_LIMIT })).catch(
     ({ code }: NodeJS.ErrnoException) => {

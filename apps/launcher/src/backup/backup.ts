@@ -38,7 +38,7 @@ export async function backup(file: string, { data, withoutKey }: BackupOptions):
     : await databaseOf(cleanUp.use(await claimDataFolder(data, "up")), settings, cleanUp);
   const db = cleanUp.adopt(openAsOwner(url, settings), ({ $client }) => $client.end());
 
-  // One snapshot, so that the keys that are checked are those that the dump needs.
+  // The check of the keys and the dump share one snapshot, so the keys that are checked are those that the dump needs.
   await db.transaction(
     async (tx) => {
       await tx.execute("set local idle_in_transaction_session_timeout = 0");

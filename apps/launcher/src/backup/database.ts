@@ -5,11 +5,11 @@ import { dirname, join } from "node:path";
 import type { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { SCHEMAS } from "@signalbox/model";
-import { locate, openTether, startPostgres } from "@signalbox/servers";
+import { locate, startPostgres, startWatchdog } from "@signalbox/servers";
 import { databaseUrlOf, type Settings } from "@signalbox/service/settings";
 import type { DataFolder } from "../supervisor/data-folder.ts";
 
-/** The last holds the list of migrations. */
+/** The schema `signalbox` holds the list of applied migrations. */
 export const OWN_SCHEMAS = [...SCHEMAS, "signalbox"];
 
 /** The address of the site file's database, or of the private one, which runs until `cleanUp` is disposed of. */
@@ -19,13 +19,13 @@ export async function databaseOf(
   cleanUp: AsyncDisposableStack,
 ): Promise<string> {
   // This also waits for the services of a killed `up` to drain.
-  const tether = cleanUp.adopt(await openTether(folder.path), ({ close }) => close());
+  const watchdog = cleanUp.adopt(await startWatchdog(folder.path), ({ close }) => close());
   if (settings.database_url) return databaseUrlOf(settings);
-  return cleanUp.adopt(await startPostgres(tether, { fsync: true }), ({ stop }) => stop()).url;
+  return cleanUp.adopt(await startPostgres(watchdog, { fsync: true }), ({ stop }) => stop()).url;
 }
 
 async function* run(program: string, url: string, args: string[], input?: Readable): AsyncGenerator<Buffer> {
-  // Anyone on the host can read a command line.
+  // Anyone on the host can read a command line, so the password goes in the environment.
   const address = new URL(url);
   const password = address.searchParams.get("password") ?? decodeURIComponent(address.password);
   address.password = "";
@@ -38,7 +38,7 @@ async function* run(program: string, url: string, args: string[], input?: Readab
     throw new Error(`cannot run ${path} (${code}); it comes with PostgreSQL's client programs`);
   });
   const ended = Promise.all([once(child, "close"), text(child.stderr)]);
-  // A program that stops reading says why itself.
+  // A broken pipe is ignored, because the program that stopped reading reports the real cause.
   child.stdin.on("error", () => {});
   input?.on("error", () => child.kill()).pipe(child.stdin);
   try {
@@ -55,7 +55,7 @@ export function dumpDatabase(url: string, snapshot: string): AsyncIterable<Buffe
   return run("pg_dump", url, ["--format=custom", `--snapshot=${snapshot}`, ...schemas]);
 }
 
-/** All of it or none. Migrating grants the rights again. */
+/** Loads the dump in one transaction, without its grants. The migration that follows grants the rights again. */
 export async function loadDump(url: string, dump: Readable): Promise<void> {
   await Array.fromAsync(run("pg_restore", url, ["--single-transaction", "--no-owner", "--no-privileges"], dump));
 }

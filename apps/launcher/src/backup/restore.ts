@@ -40,7 +40,7 @@ async function keyToWrite(
 
 async function checkEmpty(data: string, settings: Settings): Promise<void> {
   const entries = existsSync(data) ? await readdir(data) : [];
-  // A folder that is a file system's root has this one.
+  // A volume's root has `lost+found` even when it is empty.
   if (entries.some((name) => name !== "lost+found"))
     throw new Error(`${data} is not empty, and a restore replaces nothing; name a new folder with --data`);
   if (!settings.database_url) return;
@@ -68,11 +68,12 @@ async function fillDatabase(
   try {
     await migrate(db);
     const held = await markRestored(db, { nothingRanSince, takenMicros: archive.takenMicros });
-    // pg_restore brings no statistics.
+    // pg_restore does not restore the planner's statistics, so they are collected here.
     await db.$client.query("set statement_timeout = 0; analyze");
     return held;
   } catch (error) {
-    // They came from the dump a moment ago, and no service may run on them unmarked.
+    // Services could repeat old work on data that is not marked as restored, so the schemas just loaded are dropped
+    // again.
     await db.$client.query(`drop schema ${OWN_SCHEMAS.join(", ")} cascade`);
     throw error;
   }
@@ -89,7 +90,7 @@ export async function restore(file: string, options: RestoreOptions): Promise<vo
   const key = await keyToWrite(file, archive, settings, options.key);
   await checkEmpty(data, settings);
 
-  // Until the last step, `up` refuses the folder.
+  // The folder is marked as a restore until the last step, so that `up` refuses one that is half filled.
   using folder = await claimDataFolder(data, "restore");
   let held: HeldWork;
   try {

@@ -15,9 +15,9 @@ import { type Display, obstacleLines, openDisplay } from "./display.ts";
 import { parseFault, prepareSimulator } from "./faults.ts";
 import { addDemoLogin, demoSite, writeDemoFiles } from "./files.ts";
 import { hints } from "./hints.ts";
-import { type Progress, readProgress, verdict } from "./progress.ts";
+import { demoStatus, type Progress, readProgress } from "./progress.ts";
 
-/** Long enough to watch. */
+/** Simulated jobs take this long, so that a person can see each step. */
 const JOB_MS = 400;
 const POLL_MS = 150;
 const IDLE_POLL_MS = 750;
@@ -71,7 +71,7 @@ async function follow(
       if (Date.now() - heardAt > API_SILENCE_LIMIT_MS) throw error;
     }
     // Watching a large site must not slow it down.
-    const leastMs = progress && verdict(progress) !== "under way" ? IDLE_POLL_MS : POLL_MS;
+    const leastMs = progress && demoStatus(progress) !== "under way" ? IDLE_POLL_MS : POLL_MS;
     await sleep(Math.min(2000, leastMs + 5 * (Date.now() - askedAt)), undefined, { signal });
   }
 }
@@ -80,7 +80,7 @@ export function demo({ racks, backend, fault = [], once, json = false, data, dat
   const display = openDisplay(json);
   const seconds = (since: number): string => ((performance.now() - since) / 1000).toFixed(1);
   return untilStopped(async (signal) => {
-    // Stopped early, --once has not seen every switch Ready.
+    // If `--once` is stopped early, it has not seen every switch Ready, and must not report success.
     if (once) process.exitCode = 1;
     await using stops = new AsyncDisposableStack();
     const dir = once && !dataNamed ? stops.use(await mkdtempDisposable(join(tmpdir(), "signalbox-demo-"))).path : data;
@@ -107,8 +107,13 @@ export function demo({ racks, backend, fault = [], once, json = false, data, dat
     await prepareSimulator(simulator as string, api, faults);
     const importedAt = performance.now();
     await importSite(client, site);
-    const end = await follow(client, display, signal, (progress) => once === true && verdict(progress) !== "under way");
-    if (verdict(end) === "ready") {
+    const end = await follow(
+      client,
+      display,
+      signal,
+      (progress) => once === true && demoStatus(progress) !== "under way",
+    );
+    if (demoStatus(end) === "ready") {
       display.say(
         `\nAll ${end.ready} switches are Ready, and so is every rack, ${seconds(importedAt)} s after the import.`,
       );

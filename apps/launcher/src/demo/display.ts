@@ -33,7 +33,7 @@ function picture(progress: Progress, { rows, columns }: NodeJS.WriteStream): str
 }
 
 export interface Display {
-  /** Text that stays. */
+  /** Prints text that the next progress does not draw over. */
   say(text: string): void;
   show(progress: Progress): void;
 }

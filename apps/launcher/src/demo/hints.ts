@@ -22,7 +22,7 @@ const hintsWith = (manifest: string): [heading: string, commands: string[]][] =>
   ],
 ];
 
-/** With `mustName`, the commands cannot find the data folder by themselves. */
+/** With `mustName`, each command includes `--data`, because it would not find the folder by default. */
 export function hints(data: string, mustName: boolean): string {
   const flag = mustName ? ` --data ${shellWord(data)}` : "";
   const blocks = hintsWith(shellWord(join(data, "demo", MANIFEST_FILE))).map(([heading, commands]) => [

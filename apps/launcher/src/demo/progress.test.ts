@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { obstacleLines, summaryLine } from "./display.ts";
 import { hints } from "./hints.ts";
-import { discoveryObstacle, switchObstacle, verdict } from "./progress.ts";
+import { demoStatus, discoveryObstacle, switchObstacle } from "./progress.ts";
 
 const stuck = { name: "a", reason: "its job failed" };
 
@@ -11,7 +11,9 @@ test.each([
   [7, [stuck], "under way"],
   [8, [stuck], "stuck"],
 ])("%i of 9 Ready with obstacles %j is %s", (ready, obstacles, expected) => {
-  expect(verdict({ expected: 9, ready, obstacles, racks: { expected: 1, ready: 1 }, failedRacks: [] })).toBe(expected);
+  expect(demoStatus({ expected: 9, ready, obstacles, racks: { expected: 1, ready: 1 }, failedRacks: [] })).toBe(
+    expected,
+  );
 });
 
 test.each([
@@ -20,7 +22,9 @@ test.each([
   [0, [stuck], "under way"],
   [1, [stuck], "stuck"],
 ])("with every switch Ready, %i of 2 racks Ready and %j failed is %s", (ready, failedRacks, expected) => {
-  expect(verdict({ expected: 9, ready: 9, obstacles: [], racks: { expected: 2, ready }, failedRacks })).toBe(expected);
+  expect(demoStatus({ expected: 9, ready: 9, obstacles: [], racks: { expected: 2, ready }, failedRacks })).toBe(
+    expected,
+  );
 });
 
 test.each([

@@ -4,7 +4,7 @@ import { type ExpectedSwitchStatus, type Switch, SwitchFilter } from "@signalbox
 
 /** A site up to this size is shown switch by switch. */
 const MAX_ROWS = 18;
-/** As long as a switch may stay in one step of bring-up. */
+/** Discovery is given as long as a switch may stay in one step of bring-up. */
 const DISCOVERY_LIMIT_MS = 5 * 60_000;
 
 export interface Obstacle {
@@ -26,7 +26,13 @@ export interface Progress {
   failedRacks: Obstacle[];
 }
 
-export function verdict({ expected, ready, racks, obstacles, failedRacks }: Progress): "ready" | "stuck" | "under way" {
+export function demoStatus({
+  expected,
+  ready,
+  racks,
+  obstacles,
+  failedRacks,
+}: Progress): "ready" | "stuck" | "under way" {
   if (ready + obstacles.length < expected) return "under way";
   if (obstacles.length > 0) return "stuck";
   if (racks.ready >= racks.expected) return "ready";

@@ -6,7 +6,7 @@ import type { Extension, PublicKey } from "@peculiar/x509";
 // It needs the polyfill to have run, and a split bundle does not keep static imports in order.
 const x509 = await import("@peculiar/x509");
 
-/** PEM. */
+/** A CA's certificate and key, both as PEM. */
 export interface Authority {
   cert: string;
   key: string;
@@ -36,7 +36,7 @@ async function certify(name: string, key: string, extensions: Extension[], ca?: 
   const certificate = await x509.X509CertificateGenerator.create({
     subject,
     issuer: ca ? new x509.X509Certificate(ca.cert).subjectName : subject,
-    // For clocks that are behind.
+    // The certificate is backdated, so that a host whose clock is behind accepts it.
     notBefore: new Date(Date.now() - DAY_MS),
     notAfter: new Date(Date.now() + (ca ? CERTIFICATE_DAYS : AUTHORITY_DAYS) * DAY_MS),
     signingAlgorithm: ALGORITHM,

@@ -64,12 +64,12 @@ function checkNames({ apiHost = [], client = [] }: InitOptions): void {
   if (!client.every((name) => CLIENT.test(name))) {
     throw new CliError("--client takes names of up to 64 letters, digits and . _ - @");
   }
-  // Its holder would get that service's role.
+  // Roles go by a certificate's name, so a client named like a service would get that service's role.
   const taken = client.find((name) => SERVICE_CLIENTS.includes(name));
   if (taken) throw new CliError(`--client: ${taken} is the name of a service`);
 }
 
-/** A new key in the place of one of these would not fit the site that exists. */
+/** Refuses a folder that has lost a key, because a new key in its place would not fit the existing site. */
 function checkNothingIsLost(dir: string): void {
   const has = (name: string): boolean => existsSync(join(dir, name));
   if (has("component-manager/ca.crt") && !has("authority/ca.key")) {
@@ -97,7 +97,7 @@ async function keepConsoleLogin(folder: SecretsFolder, dir: string): Promise<voi
   folder.written.push(CONSOLE_LOGINS);
 }
 
-/** For psql, since CREATE DATABASE has no IF NOT EXISTS. */
+/** The script needs psql, because CREATE DATABASE has no IF NOT EXISTS. */
 function databaseScript(passwords: Record<string, string>): string {
   const owner = databaseRole(OWNER);
   return `${loginSql(owner, passwords[OWNER] as string)}

@@ -9,7 +9,7 @@ import { readIfPresent, writeFileAtomically } from "@signalbox/servers";
 export type SiteKind = "up" | "demo" | "restore";
 
 export interface DataFolder extends Disposable {
-  /** Absolute. */
+  /** The absolute path. */
   path: string;
 }
 
@@ -48,7 +48,7 @@ export function setKind(dir: string, kind: SiteKind): Promise<void> {
   return writeFileAtomically(join(dir, "kind"), `${kind}\n`);
 }
 
-/** Changes nothing. */
+/** Throws if the folder is in use, or belongs to another kind of site. It changes nothing. */
 export async function checkDataFolder(dir: string, kind: SiteKind): Promise<void> {
   if (!existsSync(join(dir, "kind"))) return;
   using _lock = lock(dir);

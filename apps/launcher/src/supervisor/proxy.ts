@@ -11,7 +11,7 @@ const HOLD_MS = 30_000;
 export interface TcpProxy extends AsyncDisposable {
   /** Where a client on this machine connects. */
   address: Address;
-  /** Asked at each new connection. */
+  /** This is called for each new connection. */
   targets: () => Address[];
 }
 

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { writeSync } from "node:fs";
 import type { Readable } from "node:stream";
 import { finished } from "node:stream/promises";
-import { type Child, type Tether, watchChild } from "@signalbox/servers";
+import { type Child, type Watchdog, watchChild } from "@signalbox/servers";
 import type { ServingMessage } from "@signalbox/service";
 import { OWN_ENTRY } from "./own-build.ts";
 
@@ -11,23 +11,23 @@ export interface ServiceLaunch {
   name: string;
   /** What follows `serve <name>`. */
   args: string[];
-  /** Added to this process's own. */
+  /** These variables are added to this process's environment. */
   environment: Record<string, string>;
   /** The file descriptor that takes its log. */
   output: number;
-  tether: Tether;
+  watchdog: Watchdog;
   /** Ends a start that is under way. */
   signal: AbortSignal;
 }
 
 /** Resolves once the service is serving, and rejects with its own message if it ends before that. */
 export async function startServiceProcess(launch: ServiceLaunch): Promise<Child & ServingMessage> {
-  const { name, args, environment, output, tether, signal } = launch;
+  const { name, args, environment, output, watchdog, signal } = launch;
   const spawned = spawn(process.execPath, [OWN_ENTRY, "serve", name, ...args], {
     env: { ...process.env, ...environment },
     // A Ctrl-C then reaches only the supervisor, which stops its children in order.
     detached: true,
-    stdio: ["ignore", output, "pipe", "ipc", tether.lifeline],
+    stdio: ["ignore", output, "pipe", "ipc", watchdog.lifeline],
   });
   const child = await watchChild(spawned, "SIGTERM");
   const stderr = (spawned.stderr as Readable).setEncoding("utf8");

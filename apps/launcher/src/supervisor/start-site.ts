@@ -35,25 +35,25 @@ export async function startSite(
   replicas: number,
   consoleSuffix = "",
 ): Promise<SiteJson> {
-  const { folder, tether } = supervisor;
+  const { folder, watchdog } = supervisor;
   const { database_url, signalbox } = plan.settings;
   const keyFile = signalbox.vault.key_file ?? (await vaultKeyIn(folder));
   const postgres = database_url
     ? undefined
-    : supervisor.addServer("postgres", await startPostgres(tether, { fsync: true }));
+    : supervisor.addServer("postgres", await startPostgres(watchdog, { fsync: true }));
   const database = postgres?.url ?? (database_url as string);
   await migrateDatabase({ ...plan.settings, database_url: database });
-  const nats = signalbox.nats.url ? undefined : supervisor.addServer("nats", await startNats(tether));
+  const nats = signalbox.nats.url ? undefined : supervisor.addServer("nats", await startNats(watchdog));
 
   const addressesOf = (service: string, listener: string): string[] =>
     (supervisor.running()[service] ?? []).flatMap(({ addresses }) => addresses?.[listener] ?? []);
   const parsed = (addresses: string[]): Address[] => addresses.flatMap((text) => parseAddress(text) ?? []);
   plan.api.targets = () => parsed(addressesOf("component-manager", "api"));
   plan.console.targets = () => parsed(addressesOf("console", "console"));
-  // Always the same replica, or a scraper would see counters jump.
+  // Metrics always come from the same replica, because a scraper would otherwise see counters jump.
   plan.metrics.targets = () => parsed(addressesOf("switch-controller", "metrics").slice(0, 1));
 
-  // A copy, so that a service that restarts does not pick up an edit that the others have not seen.
+  // Services read a copy of the site file, so that one that restarts does not pick up an edit that the others lack.
   const config = join(folder.path, "running.toml");
   await writeFileAtomically(config, plan.text);
   const environment = (service: string): Record<string, string> => ({

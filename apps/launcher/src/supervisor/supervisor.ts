@@ -1,6 +1,6 @@
 import { open, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { type Child, openTether, type Server, type Tether, writeFileAtomically } from "@signalbox/servers";
+import { type Child, type Server, startWatchdog, type Watchdog, writeFileAtomically } from "@signalbox/servers";
 import type { ServingMessage } from "@signalbox/service";
 import { destination, type Logger, pino } from "pino";
 import type { DataFolder } from "./data-folder.ts";
@@ -23,7 +23,7 @@ export interface SupervisorOptions {
 /** Keeps processes running, and site.json true to them. Disposal stops them, the last started first. */
 export class Supervisor implements AsyncDisposable {
   readonly folder: DataFolder;
-  readonly tether: Tether;
+  readonly watchdog: Watchdog;
   readonly log: Logger;
   readonly #options: SupervisorOptions;
   readonly #stops = new AsyncDisposableStack();
@@ -33,16 +33,16 @@ export class Supervisor implements AsyncDisposable {
   #written = Promise.resolve();
 
   static async open(options: SupervisorOptions): Promise<Supervisor> {
-    const supervisor = new Supervisor(options, await openTether(options.folder.path));
-    // One that a killed supervisor left names processes that are gone.
+    const supervisor = new Supervisor(options, await startWatchdog(options.folder.path));
+    // A site.json that a killed supervisor left behind names processes that are gone.
     await rm(supervisor.#siteJson, { force: true });
     return supervisor;
   }
 
-  private constructor(options: SupervisorOptions, tether: Tether) {
+  private constructor(options: SupervisorOptions, watchdog: Watchdog) {
     this.#options = options;
     this.folder = options.folder;
-    this.tether = this.#stops.adopt(tether, ({ close }) => close());
+    this.watchdog = this.#stops.adopt(watchdog, ({ close }) => close());
     this.#stops.use(holdOwnBuild());
     this.#siteJson = join(this.folder.path, "site.json");
     this.log = pino(
@@ -85,7 +85,7 @@ export class Supervisor implements AsyncDisposable {
       const logFile = this.#logFile(name);
       const output = logFile ? files.use(await open(logFile, "a", 0o600)).fd : STDOUT;
       const start = (signal: AbortSignal): Promise<Member> =>
-        startServiceProcess({ name, args, environment: environmentOf(name), output, tether: this.tether, signal });
+        startServiceProcess({ name, args, environment: environmentOf(name), output, watchdog: this.watchdog, signal });
       started.push(this.#keep(name, await start(this.#options.signal), start));
     };
     this.#options.signal.throwIfAborted();
@@ -111,7 +111,7 @@ export class Supervisor implements AsyncDisposable {
     await this.#written;
   }
 
-  /** For Prometheus's file_sd_configs. */
+  /** Writes the list of metrics addresses that Prometheus's file_sd_configs reads. */
   #writeTargets(): Promise<void> {
     const targets = Object.values(this.running()).flatMap((all) =>
       all.flatMap(({ addresses }) => addresses?.metrics ?? []),

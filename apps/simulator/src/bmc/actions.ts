@@ -16,7 +16,7 @@ const MAX_TASKS = 100;
 const power: Action["perform"] = (tray, type, now) => tray.power(type as ResetType, now);
 const at = (owner: string, action: Action): [string, Action] => [`${owner}/Actions/${action.name}`, action];
 
-/** By target. */
+/** The key is the action's target URL. */
 export const ACTIONS = new Map<string, Action>([
   at(SYSTEM, { name: "ComputerSystem.Reset", types: RESET_TYPES, perform: power }),
   at(TRAY_CHASSIS, { name: "Chassis.Reset", types: ["PowerCycle"], perform: power }),

@@ -19,7 +19,7 @@ const HUGE_BODY_BYTES = 256 * 2 ** 20;
 const JSON_TYPE = { "Content-Type": "application/json" };
 
 export function bmcServer(world: World, identity: { cert: string; key: string }): Server {
-  // Longer than clients keep a connection, so that none is closed under a request on its way.
+  // Idle connections are kept longer than clients keep them, so that none is closed while a request is on its way.
   return createServer({ ...identity, keepAliveTimeout: 120_000 }, (request, response) => {
     // A caller that hangs up, or sends what is no URL, just loses its connection.
     serve(world, request, response).catch(() => response.destroy());

@@ -32,7 +32,7 @@ export interface SimulatorClient {
   close(): void;
 }
 
-/** A whole site travels in one message. */
+/** The limit is high because a whole site travels in one message. */
 export const CONTROL_CHANNEL = { "grpc.max_receive_message_length": 64 * 2 ** 20 };
 
 const DEADLINE_MS = 60_000;

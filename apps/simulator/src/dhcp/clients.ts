@@ -95,7 +95,7 @@ export class DhcpClients {
   }
 
   async #report(api: Api): Promise<void> {
-    // A lease runs out without anyone asking.
+    // Simulated time moves only on a request. A lease must run out even if none comes, so time is moved here.
     if (this.#suppressed.size > 0) this.#world.clock.catchUp();
     await drain(this.#leases, (leases) => api.reportLeases({ server: SERVER, leases }));
     await drain(this.#refusals, (all) => api.reportRefusals({ server: SERVER, macs: all.map(({ mac }) => mac) }));

@@ -22,7 +22,7 @@ export interface Registration {
 
 export const isUuid = (text: string): boolean => /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i.test(text);
 
-/** What the persistent store keeps unique. */
+/** NSM's persistent store refuses two switches that share any of these. */
 const uniqueKeys = ({ bmc, nvos }: Registration): string[] => [
   `BMC IP ${bmc.ipAddress}`,
   `NVOS MAC ${nvos.macAddress}`,

@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { FirmwareUpdateInfo, NVSwitchComponent, UpdateState, UpdateStrategy } from "@signalbox/proto/nsm";
 import { FaultKind, JobKind } from "@signalbox/proto/simulator";
-import type { Occasion } from "../faults.ts";
+import type { FaultContext } from "../faults.ts";
 import { BUNDLES, COMPONENTS, type Component } from "../firmware.ts";
 import type { Tray } from "../tray.ts";
 import { attempt, TrayError, type World } from "../world.ts";
@@ -134,7 +134,7 @@ export class Updates {
     return [...chain, ...single];
   }
 
-  #occasion({ info }: Update): Occasion {
+  #occasion({ info }: Update): FaultContext {
     return { trays: [this.#registry.trayOf(info.switchUuid)], jobKind: JobKind.NSM_UPDATE };
   }
 

@@ -52,7 +52,7 @@ export function isTree(value: unknown): value is Tree {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** Why a patch of the root is refused, if it is. */
+/** Says why a patch of the root is refused, or returns undefined if it is accepted. */
 export function whyRefused(patch: unknown, schema: Schema = SCHEMA, at = ""): string | undefined {
   if (patch === null && at) return undefined;
   if (typeof schema === "function") return schema(patch) ? undefined : `${JSON.stringify(patch)} is not valid at ${at}`;
@@ -69,7 +69,7 @@ export function whyRefused(patch: unknown, schema: Schema = SCHEMA, at = ""): st
   return undefined;
 }
 
-/** Neither tree is changed. */
+/** Returns the patched tree, and changes neither argument. */
 export function merged(base: Tree, patch: Tree): Tree {
   const result = { ...base };
   for (const [key, value] of Object.entries(patch)) {

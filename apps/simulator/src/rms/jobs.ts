@@ -68,7 +68,7 @@ export class Jobs {
     return this.#world.clock.now < job.startsAt ? "queued" : "running";
   }
 
-  /** Why no record can be made now, if so. */
+  /** Says why no job record can be made now, or returns undefined if one can. */
   noRoom(): string | undefined {
     const { faults, settings } = this.#world;
     if (faults.has(FaultKind.RMS_SHUTTING_DOWN)) return "server is shutting down; no new jobs are accepted";
@@ -77,7 +77,7 @@ export class Jobs {
     return `job tracker at capacity (${settings.maxJobRecords} jobs)`;
   }
 
-  /** Why this node cannot be given a job of this kind now, if so. */
+  /** Says why this node cannot take a job of this kind now, or returns undefined if it can. */
   busy(node: Node, kind: RmsJobKind): string | undefined {
     const holder = this.#nodeLocks.get(lockKey(node));
     if (holder && (holder.kind !== JobKind.FABRIC || kind === JobKind.FABRIC)) {
@@ -140,7 +140,7 @@ export class Jobs {
     return job;
   }
 
-  /** Describes the clash, if there is one. */
+  /** Locks the job's trays, or says which other job holds one. */
   #lockTrays(job: Job): string | undefined {
     if (!KINDS[job.kind].locksTray) return undefined;
     for (const tray of job.trays) {

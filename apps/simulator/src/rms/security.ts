@@ -46,7 +46,7 @@ export function securityHandlers(
     tray.record.certificateImports++;
     const isStale = tray.nvos.certificate && world.faults.strike(FaultKind.RMS_STALE_CERTIFICATE, { trays: [tray] });
     if (services.includes("nvue_api") && !isStale) {
-      // In whole seconds, and by the real clock, which is the one that a client checks it against.
+      // Validity is in whole seconds. It follows the real clock and not the simulated one, because clients check it.
       const from = Math.floor(Date.now() / 1000) * 1000;
       const lifeMs = tray.nvos.certificateLifeMs ?? world.settings.certificateLifeMs;
       tray.nvos.certificate = { notBefore: new Date(from), notAfter: new Date(from + lifeMs) };

@@ -21,7 +21,7 @@ function* unreadable(files: [key: string, path: string | undefined][]): Generato
   }
 }
 
-/** Not part of loading, since other services' containers do not have these files. */
+/** Loading the settings does not check this, because only the console's container has these files. */
 export function* consoleProblems({ signalbox }: Settings): Generator<Problem> {
   const { api, tls } = signalbox.console;
   if (!api.cert_file !== !api.key_file)
@@ -35,7 +35,7 @@ export function* consoleProblems({ signalbox }: Settings): Generator<Problem> {
   ]);
 }
 
-/** Not part of loading, since only the component manager has these files when each service has its own container. */
+/** Loading the settings does not check this, because only the component manager's container has these files. */
 export function* componentManagerProblems(settings: Settings): Generator<Problem> {
   const { tls } = settings;
   if (settings.listen_mode === "tls") {

@@ -35,7 +35,7 @@ function lookalike(shape: Shape, written: string): string | undefined {
   return distance(written.toLowerCase(), known) <= 2 ? known : undefined;
 }
 
-/** The top level and the loose sections are mostly about other parts of NICo. */
+/** A shared table also holds keys for other parts of NICo, so an unknown key in it need not be a mistake. */
 function isShared(shape: Shape): boolean {
   return shape === ROOT || Boolean(shape.additionalProperties);
 }
@@ -82,7 +82,7 @@ function typed(text: string, { type }: Shape): unknown {
   try {
     return parse(`value = ${text.toLowerCase()}`).value;
   } catch {
-    // The schema then says what it expected.
+    // Text that does not parse is passed on unchanged, so that the schema's error says what was expected.
     return text;
   }
 }

@@ -60,12 +60,12 @@ export function settingsFrom(file: Table, origin: string, environment: NodeJS.Pr
 
 function readTable(path: string): Table {
   try {
-    // Other parts of NICo have 64-bit settings.
+    // The file may hold 64-bit settings for other parts of NICo, which must not fail the parse.
     return parse(new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path)), {
       integersAsBigInt: "asNeeded",
     });
   } catch (error) {
-    // Only the first line: the rest quotes the file, which can hold a password.
+    // Only the first line is shown, because the rest quotes the file, which can hold a password.
     const [cause] = (error as Error).message.split("\n");
     throw new SettingsError(`${path}: ${error instanceof TomlError ? `line ${error.line}: ` : ""}${cause}`);
   }

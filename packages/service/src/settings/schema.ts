@@ -81,7 +81,7 @@ const componentManager = z.object({
   psm: ignored,
 });
 
-// The client would drop a login in the address without a word.
+// A login in the address is refused, because the NATS client would silently ignore it.
 const natsUrl = z
   .string()
   .trim()
@@ -218,7 +218,7 @@ export const settingsSchema = z.object({
       admin_root_cafile_path: path,
     })
     .prefault({}),
-  // Loose, because most of this section is about hosts.
+  // Unknown keys are allowed, because most of NICo's section is about hosts.
   site_explorer: z
     .looseObject({ create_switches: z.boolean().default(true), switches_created_per_run: z.int().min(0).default(9) })
     .prefault({}),

@@ -44,7 +44,7 @@ function shown(value: string | number): string {
   return String(value).includes("@") ? "the value" : JSON.stringify(value);
 }
 
-/** Node's timers cannot count further. */
+/** Node's timers overflow at about 24.8 days. */
 const MAX_DURATION_MS = 24 * DAY_MS;
 
 /** In milliseconds. A bare number means seconds. */
