@@ -38,7 +38,7 @@ const TABLE = [
       SwitchService: "ResumeSwitches RequestMaintenance PauseSwitch UnpauseSwitch ResolveSwitch",
       RackService: "RequestRackMaintenance TerminateRack PauseRack UnpauseRack",
       RolloutService: "StartRollout CancelRollout",
-      OperationService: "CancelOperation",
+      OperationService: "CancelOperation AbandonOperation",
       ConfigService: "ApplyResources DeleteResources PauseResources UnpauseResources",
     },
   ],

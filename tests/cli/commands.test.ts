@@ -188,6 +188,7 @@ describe("maintenance", () => {
     const { id } = JSON.parse(first.stdout)[0].operation;
     expect(await ok(`switch renew-certificate ${name} --yes`)).toMatch(new RegExp(`${id} +joined`));
     expect(await refused(`switch reset ${name} --yes`)).toMatch(new RegExp(`refused .*${id}`));
+    expect(await refused(`operation abandon ${id} --reason stuck`)).toMatch(/flash may still be running.*add --yes/);
     await simulator.clearFaults({ bmcMac });
     expect(column(await ok(`operation wait ${id}`), 3)).toEqual(["succeeded"]);
     expect(await refused(`operation cancel ${id}`)).toContain(`error: ${id}: `);

@@ -55,6 +55,7 @@ const CALLS = {
   cancelRollout: offer(api.CancelRolloutRequest, ({ rollouts }) => rollouts.cancelRollout),
   listOperations: offer(api.ListOperationsRequest, ({ operations }) => operations.listOperations),
   cancelOperation: offer(api.CancelOperationRequest, ({ operations }) => operations.cancelOperation),
+  abandonOperation: offer(api.AbandonOperationRequest, ({ operations }) => operations.abandonOperation),
 };
 
 export type Calls = typeof CALLS;

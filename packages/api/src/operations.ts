@@ -17,6 +17,7 @@ import {
 } from "@signalbox/store";
 import type { ApiContext } from "./context.ts";
 import { readUuid } from "./fields.ts";
+import { unimplemented } from "./hardware.ts";
 import { pageOf, pageSize, readPageToken } from "./paging.ts";
 import { dropToken } from "./racks/requests.ts";
 import { failedPrecondition, invalid, notFound } from "./refusals.ts";
@@ -142,6 +143,11 @@ export function operationHandlers(
         if (operation.endedAt || leftMs <= 0 || call.cancelled || stopping.aborted) return reply(operation);
         await sleep(Math.min(pauseMs, leftMs));
       }
+    },
+
+    async abandonOperation({ id = "" }) {
+      await load(id);
+      throw unimplemented("an operation cannot be abandoned yet");
     },
 
     async cancelOperation({ id }, call) {

@@ -3,7 +3,10 @@ import { action } from "../kit/action.ts";
 import { limitOption, oneValue, timeoutOption } from "../kit/options.ts";
 
 export function addOperationCommands(program: Command): void {
-  const operation = program.command("operation").alias("op").description("follow and cancel accepted requests");
+  const operation = program
+    .command("operation")
+    .alias("op")
+    .description("follow, cancel and abandon accepted requests");
   operation
     .command("list")
     .alias("ls")
@@ -29,4 +32,10 @@ export function addOperationCommands(program: Command): void {
     .description("withdraw operations that have not reached their switch")
     .argument("<operation...>", "their ids")
     .action(action(async () => (await import("./operations.ts")).cancel));
+  operation
+    .command("abandon")
+    .description("give up a job that never ends, or whose outcome is unknown, and free its switch")
+    .argument("<operation>", "its id")
+    .requiredOption("--reason <text>", "why, for the operation's result and the audit record", oneValue)
+    .action(action(async () => (await import("./operations.ts")).abandon));
 }

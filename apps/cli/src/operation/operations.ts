@@ -2,6 +2,7 @@ import { listOperations } from "@signalbox/client";
 import type { Operation } from "@signalbox/proto/api";
 import { forEachObject } from "../kit/each.ts";
 import { type Columns, details, note, print, printJson, printList } from "../kit/output.ts";
+import { confirm } from "../kit/prompt.ts";
 import type { Session } from "../kit/session.ts";
 import { age, timeAndAge } from "../kit/text.ts";
 import { awaitOperations, operationState, progressLine, targetName } from "../kit/waiting.ts";
@@ -66,4 +67,14 @@ export async function cancel({ args, options, api }: Session): Promise<void> {
     const operation = (await client.operations.cancelOperation({ id: name })).operation as Operation;
     return { text: progressLine(operation), data: operation };
   });
+}
+
+export async function abandon({ args: [id = ""], options, api }: Session<{ reason: string }>): Promise<void> {
+  const { operations } = await api();
+  const found = (await operations.getOperation({ id })).operation as Operation;
+  const warning = "although a flash may still be running, which a restart or another update could ruin";
+  await confirm(options, `abandon the ${found.kind} operation of ${targetName(found)}, ${warning}`);
+  const operation = (await operations.abandonOperation({ id, reason: options.reason })).operation as Operation;
+  if (options.json) printJson(operation);
+  else print([progressLine(operation)]);
 }

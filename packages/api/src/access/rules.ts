@@ -126,6 +126,7 @@ const RULES = new Map([
     listOperations: read,
     waitOperation: read,
     cancelOperation: operate,
+    abandonOperation: operate,
   }),
   ...rulesOf(InventoryServiceService, { importInventory: administer, listExpectedSwitches: read }),
   ...rulesOf(DhcpServiceService, {
