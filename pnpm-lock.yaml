@@ -1129,6 +1129,9 @@ importers:
       '@signalbox/bus':
         specifier: workspace:*
         version: link:../packages/bus
+      '@signalbox/cli':
+        specifier: workspace:*
+        version: link:../apps/cli
       '@signalbox/client':
         specifier: workspace:*
         version: link:../packages/client
@@ -1144,6 +1147,9 @@ importers:
       '@signalbox/credential-vault':
         specifier: workspace:*
         version: link:../apps/credential-vault
+      '@signalbox/launcher':
+        specifier: workspace:*
+        version: link:../apps/launcher
       '@signalbox/model':
         specifier: workspace:*
         version: link:../packages/model

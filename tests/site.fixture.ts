@@ -51,11 +51,12 @@ export async function startSite({
   settings = {} as object,
   dhcp = false,
   racks = false,
+  logTo = undefined as Parameters<typeof startServers>[0],
 } = {}) {
   await using cleanUp = new AsyncDisposableStack();
   const simulator = cleanUp.adopt(await startSimulator(), ({ stop }) => stop());
   const sim = cleanUp.adopt(connectSimulator(simulator.addresses.control), ({ close }) => close());
-  const servers = cleanUp.adopt(await startServers(), ({ stop }) => stop());
+  const servers = cleanUp.adopt(await startServers(logTo), ({ stop }) => stop());
   const nsm = { url: `http://${simulator.addresses.nsm}` };
   const usual = {
     ...(backend && { component_manager: { nv_switch_backend: backend, nv_switch_use_state_controller: true, nsm } }),

@@ -1,7 +1,7 @@
 import { connect, listVaultAccesses } from "@signalbox/client";
 import { ListVaultAccessesRequest } from "@signalbox/proto/api";
-import { runCli } from "@signalbox/testing/site";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { runCommand } from "../cli/in-process.fixture.ts";
 import { type Api, outcomeOf, startApi } from "./api.fixture.ts";
 
 const paths = Array.from({ length: 450 }, (_, index) => `many/${index}`);
@@ -32,7 +32,7 @@ test("a wrong page token, and a vault that is down, each say so", async () => {
 });
 
 test("the CLI shows keys and accesses", async () => {
-  const cli = (...args: string[]) => runCli(["--api", api.address, "vault", ...args]);
+  const cli = (...args: string[]) => runCommand(["--api", api.address, "vault", ...args]);
   expect((await cli("keys")).stdout).toMatch(/^[0-9a-f]{16} +writing +451$/m);
   expect(JSON.parse((await cli("accesses", "one", "--json")).stdout)).toMatchObject([
     { path: "one", caller: "test", action: "write", count: 1 },

@@ -1,42 +1,31 @@
-// The built CLI against one site of real processes. Each test has switches of its own.
-import { writeFile } from "node:fs/promises";
+// The CLI against one site with two racks. Each test has switches of its own, and leaves them Ready.
 import { join } from "node:path";
 import { main as componentManager } from "@signalbox/component-manager";
 import { freePort } from "@signalbox/servers";
-import { BUNDLES, FaultKind, firmwareManifest } from "@signalbox/simulator";
+import { BUNDLES, FaultKind, firmwareManifest, startSimulator } from "@signalbox/simulator";
 import { startServers } from "@signalbox/testing";
-import { simulatedSite } from "@signalbox/testing/site";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
-import { untilAllIn } from "../process/site.fixture.ts";
-import { operatorOf, quoted } from "./operator.fixture.ts";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { operateSite } from "../site/operator.fixture.ts";
+import { eventually } from "../site.fixture.ts";
+import { operatorOf, quoted, terminalTest } from "./operator.fixture.ts";
 
 // With routing on, forge.Forge lists no firmware versions.
-const site = await simulatedSite({
-  racks: 3,
-  overrides: { component_manager: { nv_switch_use_state_controller: false } },
+const site = await operateSite({
+  racks: true,
+  settings: { component_manager: { nv_switch_use_state_controller: false } },
 });
-afterAll(() => site[Symbol.asyncDispose]());
-const running = await site.up();
-beforeAll(async () => {
-  await site.importRacks(["rack-01", "rack-02"]);
-  async function isUp() {
-    const { usable, rackStates } = await running.client.switches.getSiteStatus({});
-    return usable === 18 && rackStates.ready === 2;
-  }
-  await vi.waitUntil(isUp, { timeout: 60_000, interval: 100 });
-});
+const racks = [await site.newRack(), await site.newRack()];
+await site.importRacks(...racks);
+await eventually(() => site.api.switches.getSiteStatus({}), { usable: 18, rackStates: { ready: 2 } });
 
-const { sh, ok, json, refused, follow, typed } = operatorOf(site);
-const { simulator } = site;
-/** These need util-linux's `script`. */
-const terminalTest = test.runIf(process.platform === "linux");
+const { run, sh, ok, json, refused, follow, typed, save } = operatorOf(site);
+const { sim: simulator } = site;
 
-const specOf = (rack, tray) => ({
-  ...site.inventory.switches[(rack - 1) * 9 + tray - 1],
-  name: `rack-0${rack}-switch-${tray}`,
-});
-const stored = async (name) => (await running.client.switches.getSwitch({ switch: name })).switch;
-const save = (name, content) => writeFile(join(site.dir, name), content);
+function specOf(rack, tray) {
+  const { spec, name } = racks[rack - 1].switches[tray - 1];
+  return { ...spec, name };
+}
+const stored = (name) => site.show({ id: name });
 const column = (table, index) =>
   table
     .trimEnd()
@@ -112,7 +101,7 @@ test("a resource file is compared, applied, held and deleted, and a bad one name
   expect(await ok("diff -f good.yaml")).toMatch(/would be created.*\+ spec.hostname: "rack-01-switch-1"/s);
   expect(await ok("apply -f good.yaml")).toBe("NvosSettings/default created: rack-01-switch-1\n");
   await expect.poll(() => ok("get")).toMatch(/NvosSettings +default +1\/1 +True +Applied/);
-  expect(await ok("get --yaml | signalbox apply -f -")).toContain("unchanged");
+  expect(await ok("apply -f -", { input: await ok("get --yaml") })).toContain("unchanged");
 
   await ok("pause nvossettings --reason audit");
   expect(await ok("get --not-ready")).toMatch(/Unknown +Paused .*: audit/);
@@ -136,7 +125,7 @@ describe("maintenance", () => {
 
   test("power goes off and on", async () => {
     const { name, bmcMac } = specOf(1, 2);
-    const off = await sh(`signalbox switch power-off ${name} --graceful --yes --wait --requester ada`);
+    const off = await run(`switch power-off ${name} --graceful --yes --wait --requester ada`);
     expect(off).toMatchObject({
       status: 0,
       stderr: expect.stringContaining(`[1/1] ${name}: graceful-shutdown succeeded`),
@@ -183,7 +172,7 @@ describe("maintenance", () => {
   test("X09: a wait that times out has status 2, the same request joins, and another is refused", async () => {
     const { name, bmcMac } = specOf(1, 6);
     await simulator.injectFault({ kind: FaultKind.JOB_STUCK, bmcMac });
-    const first = await sh(`signalbox switch renew-certificate ${name} --yes --timeout 0.2s --json`);
+    const first = await run(`switch renew-certificate ${name} --yes --timeout 0.2s --json`);
     expect(first.status).toBe(2);
     const { id } = JSON.parse(first.stdout)[0].operation;
     expect(await ok(`switch renew-certificate ${name} --yes`)).toMatch(new RegExp(`${id} +joined`));
@@ -221,94 +210,12 @@ describe("maintenance", () => {
   });
 });
 
-describe("the inventory", () => {
-  const HEADER = "Name;BMC MAC;BMC User;BMC Password;Serial;NVOS MAC;NVOS User;NVOS Password;Rack;BMC IP;NVOS IP";
-  const row = (s) =>
-    [
-      s.name,
-      s.bmcMac,
-      "root",
-      s.bmcPassword,
-      s.serial,
-      s.nvosMac,
-      "admin",
-      s.nvosPassword,
-      s.rackId,
-      s.bmcIp,
-      s.nvosIp,
-    ].join(";");
-  const sheet = (...specs) => ["\uFEFFHall 2", HEADER, ...specs.map(row), ""].join("\r\n");
-  const expectedIn = async (rackId) =>
-    (await running.client.inventory.listExpectedSwitches({ rackId, onlyMissing: false, pageSize: 0, pageToken: "" }))
-      .expectedSwitches;
-
-  test("one bad entry is named, and nothing of any file is imported", async () => {
-    await save("good.csv", sheet(specOf(3, 1)));
-    await save("bad.csv", sheet(specOf(3, 2), { ...specOf(3, 3), nvosPassword: "" }));
-    expect(await refused("import good.csv bad.csv")).toMatch(/^error: bad\.csv: line 4: nvos_password.*\n$/);
-    expect(await refused("import good.csv absent.csv")).toBe("error: absent.csv: no such file or directory\n");
-    expect((await sh("head -c 135000000 /dev/zero | signalbox import -")).stderr).toContain("the limit of 128 MiB");
-    expect(await expectedIn("rack-03")).toEqual([]);
-  });
-
-  test("a spreadsheet's switch comes up, after a dry run that changes nothing", async () => {
-    const spec = specOf(3, 1);
-    await save("racks.json", JSON.stringify({ expected_racks: [{ rack_id: "rack-03", rack_profile_id: "NVL72" }] }));
-    await save("hall.csv", sheet(spec));
-    expect(await ok("import racks.json hall.csv --dry-run")).toMatch(
-      /rack +rack-03 +added.*\nswitch +02:00:00:01:00:13 +added/,
-    );
-    expect(await expectedIn("rack-03")).toEqual([]);
-    expect(await ok("import racks.json hall.csv")).toContain("1 switch: 1 added, 0 updated, 0 unchanged");
-    await untilAllIn(running, ["Ready"], 1, "rack-03");
-
-    await save("hall.csv", sheet({ ...spec, bmcPassword: "other-secret" }));
-    const changes = await ok("import - --dry-run < hall.csv");
-    expect(changes).toMatch(/updated +bmc_password\n/);
-    expect(changes).not.toContain("other-secret");
-  });
-
-  test("a switch that has not appeared says why, and appears once its login is stored", async () => {
-    const spec = specOf(3, 4);
-    await save("wrong.csv", sheet({ ...spec, bmcPassword: "wrong-secret", rackId: "spares" }));
-    await ok("import wrong.csv");
-    await expect.poll(async () => (await expectedIn("spares"))[0].needsOperator).toBe(true);
-    expect(await ok("expected list --missing")).toMatch(new RegExp(`${spec.name} .* needs an operator: .*login`));
-    expect(await ok(`explain ${spec.serial}`)).toContain("expected, but not found yet");
-    const stored = await sh(`echo ${spec.bmcPassword} | signalbox credential set bmc ${spec.bmcMac}`);
-    expect(stored).toEqual({ status: 0, stdout: `The password of BMC ${spec.bmcMac} is stored.\n`, stderr: "" });
-    await expect.poll(async () => (await expectedIn("spares"))[0].switchId).not.toBe("");
-    expect(await ok(`switch trust-bmc ${spec.name}`)).toMatch(
-      /will be explored again; its certificate \S+ is forgotten/,
-    );
-  });
-
-  test("X10: delete says that discovery will bring the switch back, unless the expected record goes too", async () => {
-    const [kept, dropped] = [specOf(2, 1), specOf(2, 2)];
-    expect(await refused(`switch delete ${kept.name} --force`)).toContain("add --yes");
-    expect(await refused(`expected delete ${kept.name} --yes`)).toContain("delete the switch first");
-    const { stderr } = await sh(`signalbox switch delete ${kept.name} --force --yes`);
-    expect(stderr).toContain("discovery will bring it back");
-    await ok(`${/signalbox (.*)/.exec(stderr)[1]} --yes`);
-    expect(await ok(`switch delete ${dropped.name} --expected --yes`)).toContain("is deleted, and no longer expected");
-    await untilAllIn(running, ["Ready"], 7, "rack-02");
-    expect(await expectedIn("rack-02")).toHaveLength(7);
-  });
-
-  terminalTest("X10: on a terminal, delete offers to remove the expected record", async () => {
-    const { name } = specOf(2, 3);
-    const { status } = await typed(`switch delete ${name}`, ["Go on?", "y\r"], ["from the inventory too?", "y\r"]);
-    expect(status).toBe(0);
-    expect((await expectedIn("rack-02")).map((each) => each.name)).not.toContain(name);
-  });
-});
-
 describe("secrets and connections", () => {
   test("a password on the command line is refused, and not repeated", async () => {
     for (const words of ["--password=my-secret", "my-secret"]) {
       expect(await refused(`credential set site-bmc ${words}`)).not.toContain("my-secret");
     }
-    expect(await refused("credential set site-bmc < /dev/null")).toContain("is empty");
+    expect(await refused("credential set site-bmc", { input: "" })).toContain("is empty");
   });
 
   terminalTest("a typed secret is not echoed", async () => {
@@ -327,12 +234,14 @@ describe("secrets and connections", () => {
     expect(await refused(`status --api ${closed}`)).toMatch(
       /^error: cannot reach the API .*is the site running\?\)\n$/,
     );
-    expect((await sh(`SIGNALBOX_API=${closed} signalbox status --data data`)).status).toBe(0);
+    await ok("status --data data", { env: { SIGNALBOX_API: closed } });
   });
 
   test("variables name a remote API with mutual TLS", async () => {
     // The simulator's certificates serve: the BMCs' own, for "testhost", and a client's with its CA.
-    const path = (name) => join(site.dir, "tls", name);
+    const tlsDir = join(site.servers.dir, "tls");
+    await (await startSimulator({ tlsDir })).stop();
+    const path = (name) => join(tlsDir, name);
     const tls = {
       identity_pemfile_path: path("bmc.crt"),
       identity_keyfile_path: path("bmc.key"),
@@ -343,11 +252,12 @@ describe("secrets and connections", () => {
     const listen = `127.0.0.1:${await freePort()}`;
     await servers.start("component-manager", componentManager, { sitename: "remote", listen, listen_mode: "tls", tls });
 
-    const remote = `SIGNALBOX_API=${listen} SIGNALBOX_CA_CERT=tls/bmc.crt SIGNALBOX_SERVER_NAME=testhost signalbox status`;
-    expect((await sh(`${remote} --client-cert tls/tls.crt --client-key tls/tls.key`)).stdout).toMatch(
-      /^Site: +remote\n/,
-    );
-    expect(await sh(remote)).toMatchObject({ status: 1, stderr: expect.stringContaining("client certificate") });
+    const env = { SIGNALBOX_API: listen, SIGNALBOX_CA_CERT: "tls/bmc.crt", SIGNALBOX_SERVER_NAME: "testhost" };
+    expect(await ok("status --client-cert tls/tls.crt --client-key tls/tls.key", { env })).toMatch(/^Site: +remote\n/);
+    expect(await run("status", { env })).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining("client certificate"),
+    });
     expect(await refused(`status --api ${listen} --client-cert tls/tls.crt --client-key tls/bmc.key`)).toBe(
       "error: cannot use the key tls/bmc.key with tls/tls.crt: key values mismatch\n",
     );

@@ -1,135 +1,139 @@
-// The built CLI's rack and rollout commands, against one site of real processes with two racks.
-import { writeFile } from "node:fs/promises";
-import { join } from "node:path";
+// The CLI's rack and rollout commands. Each test has racks of its own, of three switches.
 import { FaultKind, firmwareManifest, JobKind } from "@signalbox/simulator";
-import { simulatedSite } from "@signalbox/testing/site";
-import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
+import { operateRacks } from "../site/racks.fixture.ts";
 import { operatorOf } from "./operator.fixture.ts";
-
-const site = await simulatedSite({ racks: 2, overrides: { signalbox: { log_level: "debug" } } });
-afterAll(() => site[Symbol.asyncDispose]());
-const running = await site.up();
-const { sh, ok, json, refused } = operatorOf(site);
-const { simulator } = site;
 
 const TOKEN = "token-0f3a9c";
 const SIGNATURE = "signature-77b1";
-const macOf = (rack: number, tray: number) => site.inventory.switches[(rack - 1) * 9 + tray - 1].bmcMac;
-const stored = async (rackId: string) => (await running.client.racks.getRack({ rackId })).rack;
+const MANIFEST = firmwareManifest("3", { bmc: "3", nvos: "3" }).replaceAll(
+  '","LocationType',
+  `?${SIGNATURE}","LocationType`,
+);
+// As an editor on Windows would save them.
+const FILES = {
+  "manifest.json": `\ufeff${MANIFEST}\r\n`,
+  "token.txt": `${TOKEN}\r\n`,
+  "list.json": "[]",
+  "empty.json": "",
+};
 
-async function untilAtRest(rackId: string) {
-  const isAtRest = ({ cycle, switches }) => cycle?.open === false && switches.every(({ usable }) => usable);
-  await vi.waitUntil(() => stored(rackId).then(isAtRest, () => false), { timeout: 100_000, interval: 200 });
+async function siteWithFiles() {
+  const logged: string[] = [];
+  const site = await operateRacks({ logTo: { write: (line) => logged.push(line) } });
+  const operator = operatorOf(site);
+  for (const [name, content] of Object.entries(FILES)) await operator.save(name, content);
+
+  /** Neither manifest nor token may reach an event, a history, an operation or a log, though `proof` has. */
+  async function expectSecretsKept(rack, one, proof: string) {
+    let told = "";
+    for (const words of ["events", `rack history ${rack.id}`, `switch history ${one.name}`, "operation list"])
+      told += await operator.ok(`${words} --json`);
+    told += logged.join();
+    expect(told).toContain(proof);
+    for (const secret of [TOKEN, SIGNATURE, "BoardSKUs"]) expect(told).not.toContain(secret);
+  }
+  return { ...operator, site, expectSecretsKept };
 }
 
-beforeAll(async () => {
-  const manifest = firmwareManifest("3", { bmc: "3", nvos: "3" }).replaceAll(
-    '","LocationType',
-    `?${SIGNATURE}","LocationType`,
-  );
-  // As an editor on Windows would save them.
-  const files = {
-    "manifest.json": `\ufeff${manifest}\r\n`,
-    "token.txt": `${TOKEN}\r\n`,
-    "list.json": "[]",
-    "empty.json": "",
-  };
-  for (const [name, content] of Object.entries(files)) await writeFile(join(site.dir, name), content);
-  await site.importRacks();
-  for (const rackId of ["rack-01", "rack-02"]) await untilAtRest(rackId);
-});
+describe("racks", async () => {
+  const { site, run, ok, json, refused, expectSecretsKept } = await siteWithFiles();
+  const { sim } = site;
+  /** No test changes these two. */
+  const [idle, neighbour] = await Promise.all([site.ingestedRack(), site.ingestedRack()]);
 
-test("racks are listed, shown and explained", async () => {
-  expect(await ok("rack list")).toMatch(/^RACK .*\nrack-01 +NVL72 +9\/9 +rack-01-switch-1 +Ready .*\nrack-02 .*\n$/);
-  expect(await ok("rack show rack-01")).toMatch(
-    /Skipped: .*no firmware_object.*rack-01-switch-1 +primary +Ready +completed/s,
-  );
-  expect(await ok("rack history rack-01")).toMatch(/Created.*Discovering.*ConfigureNmxCluster\/Start.*Ready/s);
-  expect(await json("rack explain rack-01")).toMatchObject({ explanation: { summary: "Ready" } });
-});
-
-test("an upgrade that cannot work, or was not agreed to, says why and starts nothing", async () => {
-  const before = await stored("rack-01");
-  const upgrade = "rack upgrade rack-01 --manifest";
-  expect(await refused(`${upgrade} list.json -y`)).toContain("not a JSON object");
-  expect(await refused(`${upgrade} empty.json -y`)).toContain("empty.json: the file is empty");
-  expect(await refused(`${upgrade} manifest.json --switch rack-02-switch-1 -y`)).toContain("is not in the rack");
-  expect(await refused(`${upgrade} manifest.json`)).toContain("--yes");
-  expect(await refused("rollout start --manifest manifest.json -y")).toContain("--all");
-  expect(await ok(`${upgrade} manifest.json --activity nvos --dry-run`)).toBe("rack-01: would run NvosUpdate\n");
-  expect(await stored("rack-01")).toEqual(before);
-});
-
-test("an upgrade shows each switch's progress and its failure, and the advice that follows works", async () => {
-  const message = `GET http://127.0.0.1/nvos.bin?${SIGNATURE} with ${TOKEN}: 403`;
-  await simulator.injectFault({
-    kind: FaultKind.JOB_FAILS,
-    bmcMac: macOf(1, 4),
-    jobKind: JobKind.IMAGE,
-    times: 1,
-    message,
-  });
-  const upgrade = "signalbox rack upgrade rack-01 --manifest manifest.json --token-file token.txt -y -w";
-  const failed = await sh(upgrade);
-  expect(failed.status).toBe(1);
-  expect(failed.stderr).toContain("rack-01-switch-9: firmware completed");
-  expect(failed.stdout).toMatch(
-    /rack-01-switch-4 +- +Error +completed +failed +not-run +the image job failed: .*403 \(job /,
-  );
-
-  const { explanation } = await json("rack explain rack-01");
-  expect(await sh(`${explanation.command} -w && ${upgrade}`)).toMatchObject({ status: 0 });
-  expect((await simulator.getSwitch(macOf(1, 4))).versions).toMatchObject({ bmc: "3", nvos: "3" });
-});
-
-test("a fabric's configuration is terminated", async () => {
-  await simulator.injectFault({ kind: FaultKind.JOB_STUCK, bmcMac: macOf(2, 1), jobKind: JobKind.FABRIC });
-  expect(await ok("rack configure-fabric rack-02 -y")).toMatch(/^rack-02: accepted \S+: ConfigureNmxCluster\n$/);
-  await expect.poll(async () => (await stored("rack-02")).state).toContain("WaitForScaleUpFabricManagerJob");
-  expect(await ok("rack terminate rack-02 -y")).toContain("Not stopped: the switch rack-02-switch-1");
-  await untilAtRest("rack-02");
-  expect(await ok("rack list --state error")).toMatch(/\nrack-02 .* Error .*needs-operator/);
-  await simulator.clearFaults();
-});
-
-test("a rollout is started, cancelled and followed", async () => {
-  await simulator.injectFault({ kind: FaultKind.JOB_STUCK, bmcMac: macOf(1, 1), jobKind: JobKind.FIRMWARE });
-  const begin = "rollout start --all --manifest manifest.json --activity firmware --token-file token.txt -y";
-  const { id } = await json(begin);
-  await expect.poll(async () => (await stored("rack-01")).cycle.rolloutId).toBe(id);
-  expect(await ok(`rollout cancel ${id}`)).toMatch(/rack-01 +running/);
-  await simulator.clearFaults();
-  const cancelled = await sh("signalbox rollout status --wait");
-  expect(cancelled).toMatchObject({
-    status: 1,
-    stdout: expect.stringMatching(/rack-01 +succeeded.*rack-02 +skipped/s),
+  test("racks are listed, shown and explained", async () => {
+    expect(await ok("rack list")).toMatch(/^RACK .*\nrack-01 +PLAIN +3\/3 +rack-01-switch-1 +Ready .*\nrack-02 .*\n/);
+    expect(await ok("rack show rack-01")).toMatch(
+      /Skipped: .*no firmware_object.*rack-01-switch-1 +primary +Ready +completed/s,
+    );
+    expect(await ok("rack history rack-01")).toMatch(/Created.*Discovering.*ConfigureNmxCluster\/Start.*Ready/s);
+    expect(await json("rack explain rack-01")).toMatchObject({ explanation: { summary: "Ready" } });
   });
 
-  const whole = await sh(`signalbox ${begin} --max-concurrent 2 --wait`);
-  expect(whole).toMatchObject({ status: 0, stderr: expect.stringMatching(/\[2\/2\] rack-0\d: succeeded/) });
-  expect(await ok("rollout list")).toMatch(/ succeeded .*\n.* cancelled /);
+  test("an upgrade that cannot work, or was not agreed to, says why and starts nothing", async () => {
+    const before = await site.showRack(idle);
+    const upgrade = `rack upgrade ${idle.id} --manifest`;
+    const stranger = neighbour.switches[0].name;
+    expect(await refused(`${upgrade} list.json -y`)).toContain("not a JSON object");
+    expect(await refused(`${upgrade} empty.json -y`)).toContain("empty.json: the file is empty");
+    expect(await refused(`${upgrade} manifest.json --switch ${stranger} -y`)).toContain("is not in the rack");
+    expect(await refused(`${upgrade} manifest.json`)).toContain("--yes");
+    expect(await refused("rollout start --manifest manifest.json -y")).toContain("--all");
+    expect(await ok(`${upgrade} manifest.json --activity nvos --dry-run`)).toBe(`${idle.id}: would run NvosUpdate\n`);
+    expect(await site.showRack(idle)).toEqual(before);
+  });
+
+  test("an upgrade shows each switch's progress and its failure, and the advice that follows works", async () => {
+    const rack = await site.ingestedRack();
+    const [, broken, last] = rack.switches;
+    const message = `GET http://127.0.0.1/nvos.bin?${SIGNATURE} with ${TOKEN}: 403`;
+    await sim.injectFault({ kind: FaultKind.JOB_FAILS, bmcMac: broken.mac, jobKind: JobKind.IMAGE, times: 1, message });
+    const upgrade = `rack upgrade ${rack.id} --manifest manifest.json --token-file token.txt -y -w`;
+    const failed = await run(upgrade);
+    expect(failed.status).toBe(1);
+    expect(failed.stderr).toContain(`${last.name}: firmware completed`);
+    expect(failed.stdout).toMatch(
+      new RegExp(`${broken.name} +- +Error +completed +failed +not-run +the image job failed: .*403 \\(job `),
+    );
+
+    const { explanation } = await json(`rack explain ${rack.id}`);
+    await ok(`${/^signalbox (.*)/.exec(explanation.command)[1]} -w`);
+    await ok(upgrade);
+    expect((await site.device(broken)).versions).toMatchObject({ bmc: "3", nvos: "3" });
+    await expectSecretsKept(rack, broken, "nvos.bin?[redacted] with [redacted]");
+  });
+
+  test("a fabric's configuration is terminated", async () => {
+    const rack = await site.ingestedRack();
+    const [primary] = rack.switches;
+    await site.holdJobs(primary, JobKind.FABRIC);
+    expect(await ok(`rack configure-fabric ${rack.id} -y`)).toMatch(
+      new RegExp(`^${rack.id}: accepted \\S+: ConfigureNmxCluster\n$`),
+    );
+    await site.untilRack(rack, { state: expect.stringContaining("WaitForScaleUpFabricManagerJob") });
+    expect(await ok(`rack terminate ${rack.id} -y`)).toContain(`Not stopped: the switch ${primary.name}`);
+    await site.untilAtRest(rack, "Error");
+    expect(await ok("rack list --state error")).toMatch(new RegExp(`\n${rack.id} .* Error .*needs-operator`));
+    await site.cure(primary);
+  });
+
+  test("a switch's update goes through its rack, unless it is direct", async () => {
+    const [, , { name }] = (await site.ingestedRack()).switches;
+    const update = `switch firmware update ${name} --manifest manifest.json --component bmc -y -w`;
+    const state = "OPERATION_STATE_SUCCEEDED";
+    expect(await json(`${update} --direct`)).toMatchObject([{ operation: { kind: "firmware", state } }]);
+    expect(await json(update)).toMatchObject([{ operation: { kind: "rack-maintenance", state } }]);
+  });
+
+  test("a rack is deleted, and its switches stay", async () => {
+    const rack = await site.ingestedRack();
+    expect(await ok(`rack delete ${rack.id} -y`)).toContain("marked for deletion");
+    await expect.poll(() => site.showRack(rack).catch(({ details }) => details)).toContain("there is no rack");
+    expect(await json(`switch list --rack ${rack.id}`)).toHaveLength(3);
+  });
 });
 
-test("a switch's update goes through its rack, unless it is direct", async () => {
-  await untilAtRest("rack-02");
-  const update = "switch firmware update rack-02-switch-3 --manifest manifest.json --component bmc -y -w";
-  const state = "OPERATION_STATE_SUCCEEDED";
-  expect(await json(`${update} --direct`)).toMatchObject([{ operation: { kind: "firmware", state } }]);
-  expect(await json(update)).toMatchObject([{ operation: { kind: "rack-maintenance", state } }]);
-});
+describe("a rollout over a whole site", async () => {
+  const { site, run, ok, json, expectSecretsKept } = await siteWithFiles();
 
-test("no manifest or token has reached an event, a history, an operation or a log", async () => {
-  const told = await sh(
-    "signalbox events --json && signalbox rack history rack-01 --json && signalbox switch history rack-01-switch-4 --json && signalbox operation list --json",
-  );
-  const { stdout, stderr } = running.supervisor.output;
-  expect(told).toMatchObject({ status: 0, stdout: expect.stringContaining("nvos.bin?[redacted] with [redacted]") });
-  expect(stdout).toContain("a rollout was started");
-  for (const secret of [TOKEN, SIGNATURE, "BoardSKUs"]) expect(told.stdout + stdout + stderr).not.toContain(secret);
-});
+  test("is started, cancelled and followed", async () => {
+    const [rack] = await Promise.all([site.ingestedRack(), site.ingestedRack()]);
+    const [held] = rack.switches;
+    await site.holdJobs(held, JobKind.FIRMWARE);
+    const begin = "rollout start --all --manifest manifest.json --activity firmware --token-file token.txt -y";
+    const { id } = await json(begin);
+    await site.untilRack(rack, { cycle: { rolloutId: id } });
+    expect(await ok(`rollout cancel ${id}`)).toMatch(/rack-01 +running/);
+    await site.cure(held);
+    expect(await run("rollout status --wait")).toMatchObject({
+      status: 1,
+      stdout: expect.stringMatching(/rack-01 +succeeded.*rack-02 +skipped/s),
+    });
 
-test("a rack is deleted, and its switches stay", async () => {
-  expect(await ok("rack delete rack-02 -y")).toContain("marked for deletion");
-  await expect.poll(() => stored("rack-02").catch(({ details }) => details)).toContain("there is no rack");
-  expect(await json("switch list --rack rack-02")).toHaveLength(9);
+    const whole = await run(`${begin} --max-concurrent 2 --wait`);
+    expect(whole).toMatchObject({ status: 0, stderr: expect.stringMatching(/\[2\/2\] rack-0\d: succeeded/) });
+    expect(await ok("rollout list")).toMatch(/ succeeded .*\n.* cancelled /);
+    await expectSecretsKept(rack, held, "a rollout was started");
+  });
 });

@@ -1,6 +1,6 @@
 import { errorMessage } from "@signalbox/model";
 import { currentTraces } from "@signalbox/telemetry";
-import { type Logger, pino } from "pino";
+import { type DestinationStream, type Logger, pino } from "pino";
 
 /**
  * Only the message and the stack are logged, because an error's other properties can hold a request with a password.
@@ -18,13 +18,17 @@ function traceFields(): object {
   return { trace_id: traceId, span_id: spanId };
 }
 
-export function createLogger(service: string, level: string): Logger {
-  return pino({
-    level,
-    base: { service, pid: process.pid },
-    timestamp: pino.stdTimeFunctions.isoTime,
-    formatters: { level: (label) => ({ level: label }) },
-    mixin: traceFields,
-    serializers: { err: describeError },
-  });
+/** Writes to standard output, unless it is given a destination. */
+export function createLogger(service: string, level: string, destination?: DestinationStream): Logger {
+  return pino(
+    {
+      level,
+      base: { service, pid: process.pid },
+      timestamp: pino.stdTimeFunctions.isoTime,
+      formatters: { level: (label) => ({ level: label }) },
+      mixin: traceFields,
+      serializers: { err: describeError },
+    },
+    destination,
+  );
 }

@@ -28,11 +28,15 @@ export interface RunningService {
   stop(): Promise<void>;
 }
 
-export async function startService(name: string, settings: Settings, main: ServiceMain): Promise<RunningService> {
+export async function startService(
+  name: string,
+  settings: Settings,
+  main: ServiceMain,
+  log: Logger = createLogger(name, settings.signalbox.log_level),
+): Promise<RunningService> {
   const databaseUrl = databaseUrlOf(settings);
-  const { nats, log_level, retention } = settings.signalbox;
+  const { nats, retention } = settings.signalbox;
   const natsUrl = required(nats.url, "signalbox.nats.url");
-  const log = createLogger(name, log_level);
   const steps = new AsyncDisposableStack();
   const addresses: Record<string, string> = {};
   try {

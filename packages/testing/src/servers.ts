@@ -68,8 +68,8 @@ async function createDatabase(cleanUp: AsyncDisposableStack): Promise<Pick<Postg
   return { url: new URL(name, url).href, serviceUrls: Object.fromEntries(urls) };
 }
 
-/** A fresh database and a private NATS. */
-export async function startServers(): Promise<TestServers> {
+/** A fresh database and a private NATS. With `logTo`, services write their debug log there. */
+export async function startServers(logTo?: { write(line: string): void }): Promise<TestServers> {
   await using cleanUp = new AsyncDisposableStack();
   const { path: dir } = cleanUp.use(await mkdtempDisposable(join(tmpdir(), "signalbox-test-")));
   const keyFile = join(dir, "vault.key");
@@ -104,8 +104,11 @@ export async function startServers(): Promise<TestServers> {
     subscriber: { url: server.url, ...server.subscriber },
     dir,
     restartNats: (whileDown) => server.stop().then(whileDown).then(server.restart),
-    start: async (name, main, ...overrides) =>
-      running.adopt(await startService(name, settings(loginsOf(name), ...overrides), main), ({ stop }) => stop()),
+    async start(name, main, ...overrides) {
+      const log = logTo && createLogger(name, "debug", logTo);
+      const service = await startService(name, settings(loginsOf(name), ...overrides), main, log);
+      return running.adopt(service, ({ stop }) => stop());
+    },
     stop: () => running.disposeAsync(),
   };
 }

@@ -27,15 +27,16 @@ export interface CliProcess {
 let entry: string | undefined;
 
 /** Builds if need be, for a run that did not come through ./run. Later commands keep to that build. */
-function currentBuild(): string {
+export function builtCli(): string {
+  if (entry) return entry;
   execFileSync(join(ROOT, "run"), ["--version"], { stdio: "pipe" });
-  return realpathSync(join(ROOT, "dist/bin/signalbox.js"));
+  entry = realpathSync(join(ROOT, "dist/bin/signalbox.js"));
+  return entry;
 }
 
 /** A site or simulator started here stops by itself when this process is gone. */
 export function launchCli(args: string[], environment: NodeJS.ProcessEnv = {}): CliProcess {
-  entry ??= currentBuild();
-  const child = spawn(process.execPath, [entry, ...args], {
+  const child = spawn(process.execPath, [builtCli(), ...args], {
     env: { ...process.env, ...environment },
     stdio: ["ignore", "pipe", "pipe", "ipc"],
   });
