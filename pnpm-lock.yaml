@@ -656,6 +656,9 @@ importers:
       '@signalbox/telemetry':
         specifier: workspace:*
         version: link:../../packages/telemetry
+      drizzle-orm:
+        specifier: 'catalog:'
+        version: 0.45.4(@opentelemetry/api@1.10.0)(@types/pg@8.23.1)(pg@8.23.1)
 
   apps/simulator:
     dependencies:
@@ -686,6 +689,9 @@ importers:
       '@signalbox/model':
         specifier: workspace:*
         version: link:../../packages/model
+      '@signalbox/paused':
+        specifier: workspace:*
+        version: link:../../packages/paused
       '@signalbox/proto':
         specifier: workspace:*
         version: link:../../packages/proto
@@ -698,6 +704,9 @@ importers:
       '@signalbox/store':
         specifier: workspace:*
         version: link:../../packages/store
+      drizzle-orm:
+        specifier: 'catalog:'
+        version: 0.45.4(@opentelemetry/api@1.10.0)(@types/pg@8.23.1)(pg@8.23.1)
 
   apps/switch-controller:
     dependencies:
@@ -713,6 +722,9 @@ importers:
       '@signalbox/model':
         specifier: workspace:*
         version: link:../../packages/model
+      '@signalbox/paused':
+        specifier: workspace:*
+        version: link:../../packages/paused
       '@signalbox/proto':
         specifier: workspace:*
         version: link:../../packages/proto
@@ -728,6 +740,13 @@ importers:
       '@signalbox/telemetry':
         specifier: workspace:*
         version: link:../../packages/telemetry
+      drizzle-orm:
+        specifier: 'catalog:'
+        version: 0.45.4(@opentelemetry/api@1.10.0)(@types/pg@8.23.1)(pg@8.23.1)
+    devDependencies:
+      '@signalbox/testing':
+        specifier: workspace:*
+        version: link:../../packages/testing
 
   bench:
     dependencies:
@@ -764,6 +783,9 @@ importers:
       '@signalbox/store':
         specifier: workspace:*
         version: link:../packages/store
+      '@signalbox/switch-controller':
+        specifier: workspace:*
+        version: link:../apps/switch-controller
       '@signalbox/testing':
         specifier: workspace:*
         version: link:../packages/testing

@@ -1,8 +1,10 @@
 // One machine for every kind. The reconciler holds a paused resource back before `decide` is asked (P11).
 import type { StateController } from "@signalbox/reconciler";
 import type { ServiceContext } from "@signalbox/service";
-import { commitResourceWrites, type ResourceView, resourceTimers } from "@signalbox/store";
+import { type ResourceView, timersOf } from "@signalbox/store";
+import { resources } from "@signalbox/store/site";
 import { resourceCalls } from "./calls.ts";
+import { commitResourceWrites } from "./commit.ts";
 import { decide, type ResourceFacts } from "./decide.ts";
 import type { Report, ResourceCalls } from "./kind.ts";
 import { writeFor } from "./progress.ts";
@@ -24,7 +26,7 @@ export async function resourceMachine(
 
   return {
     kind: "resource",
-    timers: visits.pacing(resourceTimers(db)),
+    timers: visits.pacing(timersOf(db, resources, resources.id)),
     decide,
     calls: await resourceCalls(context, visits),
     deviceCalls: ["readCertificate", "readConfig", "writeConfig"],
@@ -35,7 +37,7 @@ export async function resourceMachine(
     async commit(changes) {
       const results = await commitResourceWrites(db, changes.map(writeFor));
       return results.map((result, index) => {
-        if (result === "stale") return result;
+        if (typeof result === "string") return result;
         const facts = factsOf(result);
         const [earlier, ready] = [changes[index]?.facts.record.conditions?.[1], result.conditions?.[1]];
         if (ready?.status === "False" && ready.reason !== earlier?.reason && result.retries === 0)

@@ -2,7 +2,7 @@
 import { type ResourceProgress, resourceConditions } from "@signalbox/model";
 import { whyPaused } from "@signalbox/paused";
 import type { Change } from "@signalbox/reconciler";
-import type { ResourceWrite } from "@signalbox/store";
+import type { ResourceWrite } from "./commit.ts";
 import type { ResourceFacts } from "./decide.ts";
 import type { Report } from "./kind.ts";
 

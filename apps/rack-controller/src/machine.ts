@@ -14,15 +14,16 @@ import type { Change, StateController } from "@signalbox/reconciler";
 import type { ServiceContext } from "@signalbox/service";
 import { profileOf } from "@signalbox/service/settings";
 import {
-  commitRackWrites,
   inTransaction,
   loadRackSnapshots,
   lockRacks,
   type RackSnapshot,
-  rackTimers,
   requestTraceparents,
+  timersOf,
 } from "@signalbox/store";
+import { racks } from "@signalbox/store/site";
 import { rackCalls } from "./calls.ts";
+import { commitRackWrites } from "./commit.ts";
 import { decide } from "./decide.ts";
 import type { Patch, Policy, RackCalls, RackFacts } from "./decision.ts";
 import { writeFor } from "./progress.ts";
@@ -57,7 +58,7 @@ export function rackMachine(context: ServiceContext): StateController<RackFacts,
     kind: "rack",
     // A rack's calls cannot share a batch with another's.
     atOnce: 50,
-    timers: rackTimers(db),
+    timers: timersOf(db, racks, racks.id),
     traceparents: (ids) => requestTraceparents(db, ids),
     decide,
     calls: rackCalls(context),

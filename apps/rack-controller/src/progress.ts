@@ -1,7 +1,7 @@
 // Turns a pass's change into what is stored.
 import { maintenanceLabel, type RackState } from "@signalbox/model";
 import type { Change } from "@signalbox/reconciler";
-import type { RackWrite } from "@signalbox/store";
+import type { RackWrite } from "./commit.ts";
 import type { Patch, Policy, RackFacts } from "./decision.ts";
 
 /** X23. Only maintenance has deadlines: a rack may be short of switches, or in Error, for as long as it takes. */

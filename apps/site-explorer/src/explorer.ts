@@ -5,15 +5,10 @@ import { bmcLoginPath, errorMessage } from "@signalbox/model";
 import { GatewayServiceService } from "@signalbox/proto/internal";
 import type { ServiceContext } from "@signalbox/service";
 import type { Settings } from "@signalbox/service/settings";
-import {
-  commitExplorationWrites,
-  type ExplorationCommit,
-  type ExplorationSnapshot,
-  type ExplorationWrite,
-  isRowError,
-  loadExplorationSnapshots,
-} from "@signalbox/store";
+import { isRowError } from "@signalbox/store";
+import { commitExplorationWrites, type ExplorationCommit, type ExplorationWrite } from "./commit.ts";
 import { type Look, type Policy, reasonNotToLook, wantsInventory, writeBeforeLook, writeFor } from "./findings.ts";
+import { type ExplorationSnapshot, loadExplorationSnapshots } from "./load.ts";
 import { addressOf } from "./ports.ts";
 import { createProbes, GATEWAY_MARGIN_MS } from "./probes.ts";
 import { inventoryTurns } from "./schedule.ts";

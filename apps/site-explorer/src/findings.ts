@@ -1,9 +1,11 @@
 // What one look at a BMC means for the site. Pure: the look has been taken, and the result is written elsewhere.
 import { isDeepStrictEqual } from "node:util";
-import { backoffMs, deriveSwitchId, type SwitchRecord } from "@signalbox/model";
+import { backoffMs, deriveSwitchId, type NewSwitch, type SwitchRecord } from "@signalbox/model";
 import { type BmcFailure, BmcFailureKind, type Tray } from "@signalbox/proto/internal";
 import { EndpointExplorationReport } from "@signalbox/proto/site-explorer";
-import type { ExplorationRecord, ExplorationSnapshot, ExplorationWrite, NewSwitch } from "@signalbox/store";
+import type { ExplorationRecord } from "@signalbox/store";
+import type { ExplorationWrite } from "./commit.ts";
+import type { ExplorationSnapshot } from "./load.ts";
 import { addressOf, portChanges } from "./ports.ts";
 import { INVENTORY_EVERY_MS, isInventoryDue, nextReading, type Schedule } from "./schedule.ts";
 

@@ -1,7 +1,8 @@
 import { consumeWakeUps } from "@signalbox/bus";
 import { startWorkLoop } from "@signalbox/reconciler";
 import type { ServiceMain } from "@signalbox/service";
-import { explorationTimers, SUPPRESSIONS_WAKE_ID } from "@signalbox/store";
+import { SUPPRESSIONS_WAKE_ID, timersOf } from "@signalbox/store";
+import { explorations } from "@signalbox/store/site";
 import { startAcknowledger } from "./acknowledger.ts";
 import { createExplorer } from "./explorer.ts";
 
@@ -9,7 +10,7 @@ export const main: ServiceMain = async (context) => {
   const { db, bus, log, onStop } = context;
   const loop = startWorkLoop({
     log,
-    timers: explorationTimers(db),
+    timers: timersOf(db, explorations, explorations.bmcMac),
     leaseMs: 10_000,
     capacity: 256,
     sweepMs: 2_000,

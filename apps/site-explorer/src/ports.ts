@@ -1,4 +1,5 @@
-import type { ExplorationSnapshot, ExplorationWrite, Port } from "@signalbox/store";
+import type { ExplorationWrite } from "./commit.ts";
+import type { ExplorationSnapshot, Port } from "./load.ts";
 
 /** A fixed address wins over a lease. */
 export function addressOf({ expected, leases }: ExplorationSnapshot, mac: string): string | undefined {

@@ -18,7 +18,8 @@ import type {
   SubmitResponse,
 } from "@signalbox/proto/internal";
 import type { Decision, Verdict } from "@signalbox/reconciler";
-import type { OperationProgress, SuppressionFacts, SwitchSnapshot, WantedSuppression } from "@signalbox/store";
+import type { OperationProgress, SuppressionFacts, WantedSuppression } from "@signalbox/store";
+import type { SwitchSnapshot } from "./load.ts";
 
 /** The settings that decisions depend on. */
 export interface Policy {

@@ -2,10 +2,13 @@ import { isSwitchEdge, type SwitchState, switchMetricLabels, switchStateLabel, v
 import type { Change, StateController } from "@signalbox/reconciler";
 import type { ServiceContext } from "@signalbox/service";
 import { profileOf } from "@signalbox/service/settings";
-import { commitSwitchWrites, loadSwitchSnapshots, requestTraceparents, switchTimers } from "@signalbox/store";
+import { requestTraceparents, timersOf } from "@signalbox/store";
+import { switches } from "@signalbox/store/site";
 import { switchCalls } from "./calls.ts";
+import { commitSwitchWrites } from "./commit.ts";
 import { decide } from "./decide.ts";
 import type { Patch, Policy, SwitchCalls, SwitchFacts } from "./decision.ts";
+import { loadSwitchSnapshots } from "./load.ts";
 import { writeFor } from "./progress.ts";
 
 export function switchMachine(context: ServiceContext): StateController<SwitchFacts, SwitchState, Patch, SwitchCalls> {
@@ -20,7 +23,7 @@ export function switchMachine(context: ServiceContext): StateController<SwitchFa
   };
   return {
     kind: "switch",
-    timers: switchTimers(db),
+    timers: timersOf(db, switches, switches.id),
     traceparents: (ids) => requestTraceparents(db, ids),
     decide,
     calls: switchCalls(context),

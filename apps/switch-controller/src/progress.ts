@@ -9,7 +9,8 @@ import {
   switchStateLabel,
 } from "@signalbox/model";
 import type { Change } from "@signalbox/reconciler";
-import type { OperationProgress, SwitchWrite } from "@signalbox/store";
+import type { OperationProgress } from "@signalbox/store";
+import type { SwitchWrite } from "./commit.ts";
 import type { Patch, SwitchFacts } from "./decision.ts";
 import { whyUnmanaged } from "./steps/bring-up.ts";
 

@@ -4,16 +4,10 @@ import { isSwitchEdge, type SwitchState, switchMetricLabels, switchStateLabel, v
 import { type StateController, startRelay, startStateController } from "@signalbox/reconciler";
 import { type ServiceContext, startService } from "@signalbox/service";
 import { settingsFrom } from "@signalbox/service/settings";
-import {
-  commitSwitchWrites,
-  createSwitches,
-  type Database,
-  inTransaction,
-  loadSwitchSnapshots,
-  type SwitchSnapshot,
-  siteOutbox,
-  switchTimers,
-} from "@signalbox/store";
+import { createSwitches, type Database, inTransaction, siteOutbox, timersOf } from "@signalbox/store";
+import { switches } from "@signalbox/store/site";
+import { commitSwitchWrites } from "@signalbox/switch-controller/commit";
+import { loadSwitchSnapshots, type SwitchSnapshot } from "@signalbox/switch-controller/load";
 import { serveRequests } from "./worker-process.ts";
 
 const CREATED_AT_ONCE = 250;
@@ -37,7 +31,7 @@ const NEXT = new Map(PATH.map((state, index) => [switchStateLabel(state), PATH[i
 function walker(db: Database): StateController<SwitchSnapshot, SwitchState, never, Record<never, never>> {
   return {
     kind: "switch",
-    timers: switchTimers(db),
+    timers: timersOf(db, switches, switches.id),
     load: (ids) => loadSwitchSnapshots(db, ids),
     decide({ record }) {
       const to = NEXT.get(switchStateLabel(record.state));

@@ -44,6 +44,7 @@ export {
 export { parseMac } from "./mac.ts";
 export { rackMetricLabels, type StateLabels, switchMetricLabels } from "./metric-labels.ts";
 export { effectiveServices, MTLS_SERVICES, type MtlsService, rackServices, servicesForSwitch } from "./mtls.ts";
+export { type NewSwitch, newRackRecord, newSwitchRecord, REDISCOVERY_MS, switchSlaEnd } from "./new-records.ts";
 export { commandFor, type NextAction } from "./next-action.ts";
 export {
   MAINTENANCE_OPERATIONS,

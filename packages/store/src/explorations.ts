@@ -1,3 +1,4 @@
+import { REDISCOVERY_MS } from "@signalbox/model";
 import { eq, type SQL, sql } from "drizzle-orm";
 import { anyOf, fromNow } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
@@ -40,8 +41,6 @@ export async function requestExplorations(
 /** Why an exploration's BMC is left out; null when it is not. */
 export const SUPPRESSION_REASON: SQL<string | null> = sql`(
   select min(reason) from ${bmcSuppressions} where mac = ${explorations.bmcMac} and subsystem = 'site_explorer')`;
-
-const REDISCOVERY_MS = 30_000;
 
 /** For BMCs whose switch has been removed. Unless its expected record goes too, each is discovered again. */
 export async function scheduleRediscovery(tx: Queryable, bmcMacs: readonly string[]): Promise<void> {

@@ -1,4 +1,14 @@
-export { anyOf, fromNow, insertRows, later, NOW_MICROS, nowMicros, updateRows, upsertRows } from "./bulk.ts";
+export {
+  anyOf,
+  changesFrom,
+  fromNow,
+  insertRows,
+  later,
+  NOW_MICROS,
+  nowMicros,
+  updateRows,
+  upsertRows,
+} from "./bulk.ts";
 export {
   type Cohort,
   objectStandings,
@@ -9,6 +19,7 @@ export {
   SWITCH_TROUBLES,
   switchCensus,
 } from "./census.ts";
+export { commitAtRevision, type LoadedRow, type LockedRows } from "./commit-at-revision.ts";
 export {
   type Database,
   type DatabaseOptions,
@@ -34,18 +45,10 @@ export {
   referencedLoginPaths,
   restoreRacks,
 } from "./expected.ts";
-export {
-  commitExplorationWrites,
-  type ExplorationCommit,
-  type ExplorationSnapshot,
-  type ExplorationWrite,
-  explorationTimers,
-  loadExplorationSnapshots,
-  type Port,
-} from "./exploration-passes.ts";
-export { type ExplorationRecord, findExplorations, requestExplorations } from "./explorations.ts";
+export { type ExplorationRecord, findExplorations, requestExplorations, SUPPRESSION_REASON } from "./explorations.ts";
 export {
   appendHistory,
+  appendRackHistory,
   type HistoryRecord,
   type RackHistoryRecord,
   readHistories,
@@ -69,18 +72,10 @@ export {
   openOperations,
   operationTimers,
 } from "./operations.ts";
-export { enqueue, type Outbox, type OutboxMessage, outboxName, switchEvent, wakeUp } from "./outbox.ts";
+export { enqueue, type Outbox, type OutboxMessage, outboxName, rackEvent, switchEvent, wakeUp } from "./outbox.ts";
 export { type OutboxRow, type OutboxSession, openOutboxSession } from "./outbox-session.ts";
 export { beginProbes, endProbes, forgetLapsedProbes, isLeftAlone, type Probe } from "./probes.ts";
-export {
-  commitRackWrites,
-  loadRackSnapshots,
-  type RackCommit,
-  type RackSnapshot,
-  type RackWrite,
-  rackTimers,
-  writeRackEffects,
-} from "./rack-passes.ts";
+export { writeRackEffects } from "./rack-effects.ts";
 export {
   type CycleOperation,
   findRackIds,
@@ -89,9 +84,9 @@ export {
   readRacks,
   tallyRacks,
 } from "./rack-queries.ts";
-export { type CycleRequest, editRacks, lockRacks, removeRacks, requestCycles } from "./racks.ts";
+export { loadRackSnapshots, type RackSnapshot } from "./rack-snapshots.ts";
+export { type CycleRequest, editRacks, lockRacks, removeRacks, requestCycles, wakeRacks } from "./racks.ts";
 export { refillStream } from "./refill.ts";
-export { commitResourceWrites, type ResourceWrite, resourceTimers } from "./resource-passes.ts";
 export {
   findOwners,
   findResources,
@@ -108,6 +103,7 @@ export {
   editResources,
   lockDeclarations,
   type ResourceEdit,
+  wakeResourcesOf,
 } from "./resources.ts";
 export { type HeldWork, markRestored } from "./restored.ts";
 export { pruneBatch, type RecordKind } from "./retention.ts";
@@ -148,14 +144,6 @@ export {
   type WantedSuppression,
 } from "./suppressions.ts";
 export {
-  commitSwitchWrites,
-  loadSwitchSnapshots,
-  type SwitchCommit,
-  type SwitchSnapshot,
-  type SwitchWrite,
-  switchTimers,
-} from "./switch-passes.ts";
-export {
   findSwitches,
   findSwitchIds,
   type InterfaceRecord,
@@ -170,14 +158,13 @@ export {
 } from "./switch-queries.ts";
 export {
   announceConditions,
+  changeRacks,
   createSwitches,
   editSwitches,
   lockSwitches,
-  type NewSwitch,
   readSwitches,
   removeSwitches,
   type SwitchEdit,
-  slaEnd,
   toSwitchRecord,
 } from "./switches.ts";
 export { type Timers, timersOf } from "./timers.ts";

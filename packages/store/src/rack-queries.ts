@@ -4,7 +4,7 @@ import { and, count, eq, gt, isNotNull, isNull, type SQL, sql } from "drizzle-or
 import { anyOf } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
 import { findOperations, type OperationRecord } from "./operations.ts";
-import { loadRackSnapshots, type RackSnapshot } from "./rack-passes.ts";
+import { loadRackSnapshots, type RackSnapshot } from "./rack-snapshots.ts";
 import { racks } from "./schema/racks.ts";
 import { expectedRacks, operations, switches } from "./schema/site.ts";
 import { type LabelTerm, matchesLabels } from "./switch-queries.ts";

@@ -1,7 +1,7 @@
 // Writes to rack records from outside their controller. A rack's row is locked before those of its switches.
 import {
   type Cycle,
-  formatVersion,
+  newRackRecord,
   nextVersion,
   type OperationKind,
   parseRackState,
@@ -50,24 +50,7 @@ export async function ensureRacks(tx: Queryable, named: Iterable<string | null>)
   const ids = [...new Set(named)].filter((id) => id !== null).sort();
   if (ids.length === 0) return;
   const now = await nowMicros(tx);
-  const records = ids.map((id): RackRecord & { dueAt: Date } => ({
-    id,
-    createdAt: later(now, 0),
-    deleted: null,
-    pause: null,
-    maintenanceRequested: null,
-    terminationRequested: null,
-    state: { state: "created" },
-    stateVersion: formatVersion(1, now),
-    outcome: null,
-    slaEndsAt: null,
-    retries: 0,
-    callKey: null,
-    cycle: null,
-    fabricMembers: null,
-    revision: 1,
-    dueAt: later(now, 0),
-  }));
+  const records = ids.map((id) => ({ ...newRackRecord(id, now), dueAt: later(now, 0) }));
   // Leaving out those that exist keeps this from waiting for a rack that is being written.
   const known = await tx.select({ id: racks.id }).from(racks).where(anyOf(racks.id, ids));
   const knownIds = new Set(known.map(({ id }) => id));

@@ -1,14 +1,13 @@
 // Writes to switch records from outside their controller. Each bumps the revision and wakes the switch.
 import {
   formatVersion,
-  NO_ATTEMPTS,
+  type NewSwitch,
+  newSwitchRecord,
   nextVersion,
   parseSwitchState,
   type SwitchRecord,
-  type SwitchState,
   switchConditionsEvent,
   switchRemovedEvent,
-  switchSlaMs,
   switchStateEvent,
   unreachability,
 } from "@signalbox/model";
@@ -25,11 +24,6 @@ import { explorations, siteOutbox, switches, switchHistory } from "./schema/site
 
 export function toSwitchRecord({ dueAt: _, ...row }: typeof switches.$inferSelect): SwitchRecord {
   return { ...row, state: parseSwitchState(row.state) };
-}
-
-export function slaEnd(state: SwitchState, enteredMicros: number): Date | null {
-  const slaMs = switchSlaMs(state);
-  return slaMs === undefined ? null : later(enteredMicros, slaMs);
 }
 
 /** In order of id, so that two callers cannot deadlock. Unknown ids are left out. */
@@ -85,51 +79,11 @@ export async function changeRacks(
   );
 }
 
-export type NewSwitch = Pick<
-  SwitchRecord,
-  "id" | "name" | "description" | "labels" | "serialNumber" | "bmcMac" | "rackId"
->;
-
-/** S01. Returns the ids that were created: one that is taken is left alone. */
+/** Returns the ids that were created: one that is taken is left alone (S01). */
 export async function createSwitches(tx: Queryable, found: readonly NewSwitch[]): Promise<Set<string>> {
   if (found.length === 0) return new Set();
   const now = await nowMicros(tx);
-  const state: SwitchState = { state: "created" };
-  const records = found.map((identity) => ({
-    ...identity,
-    name: identity.name || identity.id,
-    metadataVersion: formatVersion(1, now),
-    isPrimary: false,
-    deleted: null,
-    pause: null,
-    conditionTimes: { paused: now, reachable: now, usable: now },
-    maintenanceRequested: null,
-    resumeRequested: null,
-    state,
-    stateVersion: formatVersion(1, now),
-    outcome: null,
-    phase: "Pending" as const,
-    slaEndsAt: slaEnd(state, now),
-    retries: 0,
-    callKey: null,
-    attempts: NO_ATTEMPTS,
-    failure: null,
-    bringUpFailure: null,
-    skippedSteps: [],
-    slotNumber: null,
-    trayIndex: null,
-    findings: [],
-    tray: null,
-    reprovisioningRequested: null,
-    reprovisioning: null,
-    firmwareUpgradeStatus: null,
-    nvosUpdateStatus: null,
-    fabricManagerStatus: null,
-    decommissionRequested: false,
-    resolution: null,
-    revision: 1,
-    dueAt: later(now, 0),
-  }));
+  const records = found.map((identity) => ({ ...newSwitchRecord(identity, now), dueAt: later(now, 0) }));
   const inserted = await insertRows<typeof switches, { id: string }>(
     tx,
     switches,

@@ -1,15 +1,24 @@
 import { randomUUID } from "node:crypto";
+import { isolatingFailures } from "@signalbox/batch";
 import { parseVersion, versionTime } from "@signalbox/model";
+import {
+  type Database,
+  editSwitches,
+  findOperations,
+  inTransaction,
+  isRowError,
+  lockSwitches,
+  openOperations,
+  readHistories,
+  timersOf,
+} from "@signalbox/store";
+import { switches } from "@signalbox/store/site";
+import { startServers, type TestServers } from "@signalbox/testing";
 import { sql } from "drizzle-orm";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { isolatingFailures } from "../../batch/src/index.ts";
-import { startServers, type TestServers } from "../../testing/src/index.ts";
-import { type Database, inTransaction, isRowError } from "./database.ts";
-import { readHistories } from "./history.ts";
-import { findOperations, openOperations } from "./operations.ts";
-import { commitSwitchWrites, loadSwitchSnapshots, switchTimers } from "./switch-passes.ts";
-import { create, eventsOf, move, read } from "./switches.fixture.ts";
-import { editSwitches, lockSwitches } from "./switches.ts";
+import { create, eventsOf, move, read } from "./commit.fixture.ts";
+import { commitSwitchWrites } from "./commit.ts";
+import { loadSwitchSnapshots } from "./load.ts";
 
 let servers: TestServers;
 let db: Database;
@@ -87,7 +96,7 @@ test("a write to a switch that has changed since it was loaded is dropped whole,
 test("of several writes from one revision, in one batch or in several, one holds", async () => {
   const write = move(await create(db, "contested"), FETCH_INFO);
   const results = await Promise.all([1, 2, 3].map(() => commitSwitchWrites(db, [write, write])));
-  expect(results.flat().filter((result) => result !== "stale")).toHaveLength(1);
+  expect(results.flat().filter((result) => typeof result === "object")).toHaveLength(1);
   expect(await eventsOf(db, "contested")).toHaveLength(2);
 });
 
@@ -95,7 +104,7 @@ test("a row that another writer holds does not hold up its batch", async () => {
   const writes = [move(await create(db, "held"), FETCH_INFO), move(await create(db, "free"), FETCH_INFO)];
   await inTransaction(db, async (tx) => {
     await lockSwitches(tx, ["held"]);
-    expect(await commitSwitchWrites(db, writes)).toMatchObject(["stale", { record: { id: "free" } }]);
+    expect(await commitSwitchWrites(db, writes)).toMatchObject(["locked", { record: { id: "free" } }]);
   });
 });
 
@@ -146,7 +155,7 @@ test("the history keeps the newest 250 states, those of an earlier life of the s
 });
 
 test("a due timer is claimed by one replica, and comes due again when the claim has run out", async () => {
-  const { claim } = switchTimers(db);
+  const { claim } = timersOf(db, switches, switches.id);
   await claim(1_000, 600_000);
   const ids = ["due-1", "due-2", "due-3", "due-4"];
   for (const id of ids) await create(db, id);

@@ -1,7 +1,5 @@
+import { createSwitches, type Database, readSwitches, siteOutbox } from "@signalbox/store";
 import { asc, like } from "drizzle-orm";
-import type { Database } from "./database.ts";
-import { siteOutbox } from "./schema/site.ts";
-import { createSwitches, readSwitches } from "./switches.ts";
 
 export async function read(db: Database, id: string) {
   return (await readSwitches(db, [id])).get(id);

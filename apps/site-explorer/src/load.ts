@@ -1,0 +1,62 @@
+// What the explorer reads, for many BMCs at a time.
+import type { SwitchRecord } from "@signalbox/model";
+import {
+  anyOf,
+  type ExpectedSwitchRecord,
+  type ExplorationRecord,
+  type InterfaceRecord,
+  later,
+  NOW_MICROS,
+  type Queryable,
+  SUPPRESSION_REASON,
+  toSwitchRecord,
+} from "@signalbox/store";
+import { dhcpFollowers, expectedSwitches, explorations, interfaces, leases, switches } from "@signalbox/store/site";
+import { eq, sql } from "drizzle-orm";
+
+export type Port = Omit<InterfaceRecord, "id">;
+
+export interface ExplorationSnapshot {
+  expected: ExpectedSwitchRecord;
+  exploration: ExplorationRecord;
+  record: SwitchRecord | null;
+  ports: Port[];
+  /** The address last leased to each of the switch's MACs that has had one. */
+  leases: Record<string, string>;
+  hasDhcpServer: boolean;
+  /** The reason, when the BMC is suppressed. */
+  suppression: string | null;
+  now: Date;
+}
+
+export async function loadExplorationSnapshots(
+  db: Queryable,
+  bmcMacs: string[],
+): Promise<(ExplorationSnapshot | undefined)[]> {
+  const macs = sql`${expectedSwitches.nvosMacs} || ${expectedSwitches.bmcMac}`;
+  const rows = await db
+    .select({
+      expected: expectedSwitches,
+      exploration: explorations,
+      row: switches,
+      ports: sql<Port[] | null>`(
+        select json_agg(json_build_object('mac', mac, 'kind', kind, 'address', address, 'switchId', switch_id))
+        from ${interfaces} where mac = any(${macs}))`,
+      leases: sql<Record<string, string>>`(
+        select coalesce(json_object_agg(mac, address), '{}') from ${leases} where mac = any(${macs}))`,
+      hasDhcpServer: sql<boolean>`exists (select from ${dhcpFollowers} where live_until > now())`,
+      suppression: SUPPRESSION_REASON,
+      now: NOW_MICROS,
+    })
+    .from(expectedSwitches)
+    .innerJoin(explorations, eq(explorations.bmcMac, expectedSwitches.bmcMac))
+    .leftJoin(switches, eq(switches.bmcMac, expectedSwitches.bmcMac))
+    .where(anyOf(expectedSwitches.bmcMac, bmcMacs));
+  const byMac = new Map(
+    rows.map(({ row, ports, now, ...rest }) => [
+      rest.expected.bmcMac,
+      { ...rest, record: row && toSwitchRecord(row), ports: ports ?? [], now: later(now, 0) },
+    ]),
+  );
+  return bmcMacs.map((mac) => byMac.get(mac));
+}

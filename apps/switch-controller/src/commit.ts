@@ -1,0 +1,159 @@
+// What the switch controller writes, for many passes at a time.
+import {
+  isRackMember,
+  isUsable,
+  nextVersion,
+  type SwitchProgress,
+  type SwitchRecord,
+  type SwitchState,
+  switchSlaEnd,
+  switchStateEvent,
+} from "@signalbox/model";
+import { whyOutOfService } from "@signalbox/paused";
+import {
+  advanceOperations,
+  appendHistory,
+  changesFrom,
+  commitAtRevision,
+  type Database,
+  enqueue,
+  type LoadedRow,
+  later,
+  type OperationProgress,
+  removeSwitches,
+  siteOutbox,
+  suppress,
+  switchEvent,
+  updateRows,
+  type WantedSuppression,
+  wakeRacks,
+  wakeResourcesOf,
+} from "@signalbox/store";
+import { interfaces, switches } from "@signalbox/store/site";
+
+export interface SwitchWrite {
+  /** The record as it was loaded. Nothing is written unless its revision still holds. */
+  before: SwitchRecord;
+  after: SwitchProgress | "removed";
+  /** Whether this is a transition. */
+  moved: boolean;
+  dueInMs: number | null;
+  linkPorts: string[];
+  suppress: WantedSuppression[];
+  operations: OperationProgress[];
+  traceparent?: string | null;
+}
+
+export type SwitchCommit = { record: SwitchRecord; now: Date } | "removed" | "stale" | "locked";
+
+function stamped({ before, moved }: SwitchWrite, after: SwitchProgress, now: number): SwitchRecord {
+  const entered = moved && {
+    stateVersion: nextVersion(before.stateVersion, now),
+    slaEndsAt: switchSlaEnd(after.state, now),
+  };
+  const times = before.conditionTimes;
+  const conditionTimes = isUsable(before) === isUsable(after) ? times : { ...times, usable: now };
+  return { ...before, ...after, ...entered, conditionTimes, revision: before.revision + 1 };
+}
+
+function ownColumns(record: SwitchRecord): Partial<SwitchRecord> {
+  const {
+    name,
+    description,
+    labels,
+    metadataVersion,
+    serialNumber,
+    bmcMac,
+    rackId,
+    isPrimary,
+    deleted,
+    pause,
+    ...rest
+  } = record;
+  const { firmwareUpgradeStatus, nvosUpdateStatus, fabricManagerStatus, ...own } = rest;
+  return own;
+}
+
+/** A lease that is still good is kept: a row whose indexed columns stay as they are is far cheaper to update. */
+function timerFor({ dueInMs, moved }: SwitchWrite, held: Date | null, now: number): Date | null {
+  if (dueInMs === null) return null;
+  const wanted = later(now, dueInMs);
+  return moved && held && held <= wanted && held > later(now, dueInMs / 4) ? held : wanted;
+}
+
+/** A rack takes no interest in the steps of bring-up or maintenance, only in how they begin and end. */
+function concernsRack({ record, previous }: { record: SwitchRecord; previous: SwitchState }): boolean {
+  const watched = ["ready", "error", "reprovisioning", "deleting"];
+  return watched.includes(record.state.state) || watched.includes(previous.state) || !isRackMember(record);
+}
+
+/** State, history, effects and events of every write, in one transaction. */
+export function commitSwitchWrites(db: Database, writes: SwitchWrite[]): Promise<SwitchCommit[]> {
+  const rowsOf = ({ before }: SwitchWrite): LoadedRow[] => [
+    { key: switches.id, id: before.id, revision: before.revision },
+  ];
+  return commitAtRevision(db, writes, rowsOf, async (tx, current, { now, timerOf }) => {
+    const removed: SwitchRecord[] = [];
+    const updated: { write: SwitchWrite; record: SwitchRecord; previous: SwitchState }[] = [];
+    const results = current.map((write): SwitchCommit => {
+      const { before, after } = write;
+      if (after === "removed") {
+        removed.push(before);
+        return "removed";
+      }
+      const record = stamped(write, after, now);
+      updated.push({ write, record, previous: before.state });
+      return { record, now: later(now, 0) };
+    });
+    const moved = updated.filter(({ write }) => write.moved);
+
+    await updateRows(
+      tx,
+      switches,
+      "id",
+      updated.map(({ write, record }) => ({
+        ...changesFrom(write.before, ownColumns(record)),
+        id: record.id,
+        dueAt: timerFor(write, timerOf(switches.id, record.id), now),
+      })),
+    );
+    await updateRows(
+      tx,
+      interfaces,
+      "mac",
+      updated.flatMap(({ write, record }) => write.linkPorts.map((mac) => ({ mac, switchId: record.id }))),
+    );
+    await advanceOperations(
+      tx,
+      updated.flatMap(({ write, record }) => write.operations.map((progress) => ({ ...progress, target: record.id }))),
+    );
+    await appendHistory(
+      tx,
+      moved.map(({ record }) => record),
+    );
+    await enqueue(
+      tx,
+      siteOutbox,
+      moved.map(({ write: { traceparent }, record, previous }) => ({
+        ...switchEvent(switchStateEvent(record, previous)),
+        traceparent,
+      })),
+    );
+    await suppress(
+      tx,
+      updated.flatMap(({ write }) => write.suppress),
+    );
+    await wakeRacks(
+      tx,
+      moved.filter(concernsRack).map(({ record }) => record.rackId),
+    );
+    await wakeResourcesOf(
+      tx,
+      updated
+        .filter(({ write, record }) => !whyOutOfService(write.before) !== !whyOutOfService(record))
+        .map(({ record }) => record.bmcMac),
+    );
+    await removeSwitches(tx, removed);
+    return results;
+  });
+}

@@ -1,0 +1,59 @@
+// What the switch controller reads, for many passes at a time.
+import type { SwitchRecord } from "@signalbox/model";
+import { anyOf, later, NOW_MICROS, type Queryable, toSwitchRecord } from "@signalbox/store";
+import { expectedRacks, expectedSwitches, interfaces, racks, switches } from "@signalbox/store/site";
+import { eq, sql } from "drizzle-orm";
+
+export interface SwitchSnapshot {
+  record: SwitchRecord;
+  expected: { serialNumber: string; nvosMacs: string[]; nvosLoginPath: string | null } | null;
+  bmcIp: string | null;
+  rack: { profileId: string | null; isInError: boolean };
+  /** Those of the declared NVOS ports that have been discovered, each with the switch that it is linked to. */
+  ports: { mac: string; switchId: string | null }[];
+  now: Date;
+}
+
+/** In the order of `ids`. A record that cannot be read is an Error in its place. */
+export async function loadSwitchSnapshots(
+  db: Queryable,
+  ids: string[],
+): Promise<(SwitchSnapshot | undefined | Error)[]> {
+  const { serialNumber, nvosMacs, nvosLoginPath } = expectedSwitches;
+  const rows = await db
+    .select({
+      row: switches,
+      expected: { serialNumber, nvosMacs, nvosLoginPath },
+      bmcIp: sql<string | null>`(select address from ${interfaces} where mac = ${switches.bmcMac})`,
+      profileId: sql<
+        string | null
+      >`(select rack_profile_id from ${expectedRacks} as own where own.rack_id = ${switches.rackId})`,
+      rackState: sql<
+        string | null
+      >`(select own.state->>'state' from ${racks} as own where own.id = ${switches.rackId})`,
+      ports: sql<SwitchSnapshot["ports"] | null>`(
+        select json_agg(json_build_object('mac', mac, 'switchId', switch_id)) from ${interfaces}
+        where mac = any(${expectedSwitches.nvosMacs}))`,
+      now: NOW_MICROS,
+    })
+    .from(switches)
+    .leftJoin(expectedSwitches, eq(expectedSwitches.bmcMac, switches.bmcMac))
+    .where(anyOf(switches.id, ids));
+  const byId = new Map(rows.map((loaded) => [loaded.row.id, loaded]));
+  return ids.map((id) => {
+    const loaded = byId.get(id);
+    if (!loaded) return undefined;
+    try {
+      return {
+        record: toSwitchRecord(loaded.row),
+        expected: loaded.expected,
+        bmcIp: loaded.bmcIp,
+        rack: { profileId: loaded.profileId, isInError: loaded.rackState === "error" },
+        ports: loaded.ports ?? [],
+        now: later(loaded.now, 0),
+      };
+    } catch (error) {
+      return error as Error;
+    }
+  });
+}

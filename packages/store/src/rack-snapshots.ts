@@ -1,0 +1,51 @@
+// A rack with its members, as the rack controller and the API both read it.
+import { isRackMember, type RackRecord, type SwitchRecord } from "@signalbox/model";
+import { eq, sql } from "drizzle-orm";
+import { anyOf, later, NOW_MICROS } from "./bulk.ts";
+import type { Queryable } from "./database.ts";
+import { toRackRecord } from "./racks.ts";
+import { racks } from "./schema/racks.ts";
+import { expectedRacks, expectedSwitches, switches } from "./schema/site.ts";
+import { toSwitchRecord } from "./switches.ts";
+
+export interface RackSnapshot {
+  record: RackRecord;
+  expected: typeof expectedRacks.$inferSelect | null;
+  /** In order of id, without those that are no longer the rack's. */
+  members: SwitchRecord[];
+  /** The expected switches of the rack that have not appeared. */
+  missing: { bmcMac: string; name: string }[];
+  now: Date;
+}
+
+/** In the order of `ids`. A record that cannot be read is an Error in its place. */
+export async function loadRackSnapshots(db: Queryable, ids: string[]): Promise<(RackSnapshot | undefined | Error)[]> {
+  const rows = await db
+    .select({
+      row: racks,
+      expected: expectedRacks,
+      missing: sql<RackSnapshot["missing"] | null>`(
+        select json_agg(json_build_object('bmcMac', wanted.bmc_mac, 'name', wanted.name) order by wanted.bmc_mac)
+        from ${expectedSwitches} as wanted where wanted.rack_id = ${racks.id}
+          and not exists (select from ${switches} as found where found.bmc_mac = wanted.bmc_mac))`,
+      now: NOW_MICROS,
+    })
+    .from(racks)
+    .leftJoin(expectedRacks, eq(expectedRacks.rackId, racks.id))
+    .where(anyOf(racks.id, ids));
+  // Read after the racks, so that they show at least what a rack's last pass wrote on them.
+  const switchRows = await db.select().from(switches).where(anyOf(switches.rackId, ids)).orderBy(switches.id);
+  const byRack = Map.groupBy(switchRows, ({ rackId }) => rackId);
+  const byId = new Map(rows.map((loaded) => [loaded.row.id, loaded]));
+  return ids.map((id) => {
+    const loaded = byId.get(id);
+    if (!loaded) return undefined;
+    try {
+      const members = (byRack.get(id) ?? []).map(toSwitchRecord).filter(isRackMember);
+      const { row, expected, missing, now } = loaded;
+      return { record: toRackRecord(row), expected, members, missing: missing ?? [], now: later(now, 0) };
+    } catch (error) {
+      return error as Error;
+    }
+  });
+}
