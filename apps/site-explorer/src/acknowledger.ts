@@ -1,21 +1,36 @@
-import { startWorkLoop, type WorkLoop } from "@signalbox/reconciler";
-import type { ServiceContext } from "@signalbox/service";
-import { acknowledgeUnprobed, forgetLapsedProbes, SUPPRESSIONS_WAKE_ID } from "@signalbox/store";
+import type { Reconciler } from "@signalbox/reconciler";
+import { acknowledgeUnprobed, type Database, forgetLapsedProbes, SUPPRESSIONS_WAKE_ID } from "@signalbox/store";
 
-/** While a suppression waits for a probe, which may be another replica's. */
+/** A probe may be another replica's, and nothing announces its end. So a suppression that waits for one is polled. */
 const RECHECK_MS = 200;
 
-/** A loop with one object, always due: all the suppressions that the explorer has yet to acknowledge. */
-export function startAcknowledger({ db, log }: ServiceContext): WorkLoop {
-  return startWorkLoop({
-    log,
+interface AcknowledgerCalls {
+  /** Gives whether any suppression still waits for a probe. */
+  acknowledge(request: null): Promise<boolean>;
+}
+
+/**
+ * Its one object is the set of suppressions that the explorer has yet to acknowledge. That set has no row, so it is due
+ * at every sweep and there is nothing to commit.
+ */
+export function acknowledger(db: Database): Reconciler<object, never, AcknowledgerCalls> {
+  return {
+    kind: "suppressions",
     timers: { claim: async () => ({ ids: [SUPPRESSIONS_WAKE_ID], nextInMs: null }), renew: async () => {} },
-    leaseMs: 5_000,
-    capacity: Number.POSITIVE_INFINITY,
-    sweepMs: 5_000,
-    async work() {
-      await forgetLapsedProbes(db);
-      return (await acknowledgeUnprobed(db)) ? RECHECK_MS : null;
+    load: async (ids) => ids.map(() => ({})),
+    decide: () => ({
+      kind: "call",
+      name: "acknowledge",
+      request: null,
+      onReply: (isWaiting) =>
+        isWaiting ? { kind: "wait", reason: "a probe is under way", recheckMs: RECHECK_MS } : { kind: "idle" },
+    }),
+    calls: {
+      async acknowledge() {
+        await forgetLapsedProbes(db);
+        return acknowledgeUnprobed(db);
+      },
     },
-  });
+    commit: async (changes) => changes.map(() => "committed"),
+  };
 }

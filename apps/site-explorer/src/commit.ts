@@ -24,6 +24,8 @@ export interface ExplorationWrite {
   before: ExplorationSnapshot;
   exploration: ExplorationRecord;
   create?: NewSwitch;
+  /** What is written instead, if the id to be created belongs to the switch with this BMC MAC. */
+  ifTaken?(bmcMac: string): ExplorationWrite;
   /** What the inventory now says of a switch that exists, where that differs from its record. */
   describe?: Pick<SwitchRecord, "name" | "description" | "labels" | "rackId">;
   /** Ports that are new or have changed. */
@@ -32,8 +34,8 @@ export interface ExplorationWrite {
   lostPorts: string[];
 }
 
-/** `taken`: the id to be created belongs to the switch with this BMC MAC, and nothing was written. */
-export type ExplorationCommit = "committed" | "stale" | "locked" | { taken: string };
+/** The write that was committed, which may be the one that `ifTaken` gave. */
+export type ExplorationCommit = ExplorationWrite | "stale" | "locked";
 
 function changesReachability({ before, exploration }: ExplorationWrite): boolean {
   return (before.exploration.reachable === false) !== (exploration.reachable === false);
@@ -93,24 +95,27 @@ async function bmcMacsOf(tx: Queryable, ids: string[]): Promise<Map<string, stri
   return new Map(rows.map(({ id, bmcMac }) => [id, bmcMac ?? ""]));
 }
 
+/** Creates the new switches. Gives each write, or what takes its place if its switch could not be created. */
+async function createFound(tx: Queryable, writes: ExplorationWrite[]): Promise<(ExplorationWrite | "stale")[]> {
+  // If two BMCs of a batch report one tray, only one of them can create it.
+  const byId = new Map(writes.flatMap(({ create }) => (create ? [[create.id, create]] : [])));
+  const created = await createSwitches(tx, [...byId.values()]);
+  const isRefused = (wanted: NewSwitch): boolean => !created.has(wanted.id) || byId.get(wanted.id) !== wanted;
+  const owners = await bmcMacsOf(
+    tx,
+    writes.flatMap(({ create }) => (create && isRefused(create) ? create.id : [])),
+  );
+  return writes.map((write) => {
+    if (!write.create || !isRefused(write.create)) return write;
+    const owner = owners.get(write.create.id);
+    return (owner !== undefined && write.ifTaken?.(owner)) || "stale";
+  });
+}
+
 export function commitExplorationWrites(db: Database, writes: ExplorationWrite[]): Promise<ExplorationCommit[]> {
-  return commitAtRevision(db, writes, rowsOf, async (tx, held, { now }) => {
-    const creating = new Map<string, ExplorationWrite>();
-    const current = held.filter((write) => {
-      // Of two BMCs that report one tray, the later is probed again and then finds the id taken.
-      if (write.create && creating.has(write.create.id)) return false;
-      if (write.create) creating.set(write.create.id, write);
-      return true;
-    });
-
-    const created = await createSwitches(
-      tx,
-      current.flatMap(({ create }) => create ?? []),
-    );
-    const takenIds = [...creating.keys()].filter((id) => !created.has(id));
-    const owners = await bmcMacsOf(tx, takenIds);
-    const committed = current.filter(({ create }) => !create || created.has(create.id));
-
+  return commitAtRevision(db, writes, rowsOf, async (tx, current, { now }) => {
+    const results = await createFound(tx, current);
+    const committed = results.filter((result) => result !== "stale");
     await updateRows(
       tx,
       explorations,
@@ -126,12 +131,6 @@ export function commitExplorationWrites(db: Database, writes: ExplorationWrite[]
     const lostPorts = committed.flatMap((write) => write.lostPorts);
     if (lostPorts.length > 0) await tx.delete(interfaces).where(anyOf(interfaces.mac, lostPorts));
     await updateSwitches(tx, committed, now);
-
-    const written = new Set(committed);
-    return held.map((write): ExplorationCommit => {
-      if (written.has(write)) return "committed";
-      const owner = write.create && creating.get(write.create.id) === write ? owners.get(write.create.id) : undefined;
-      return owner === undefined ? "stale" : { taken: owner };
-    });
+    return results;
   });
 }

@@ -1,10 +1,11 @@
 import { deriveSwitchId, type SwitchRecord } from "@signalbox/model";
 import { BmcFailureKind, Tray } from "@signalbox/proto/internal";
 import { EndpointExplorationReport } from "@signalbox/proto/site-explorer";
-import type { ExplorationRecord, ExplorationSnapshot } from "@signalbox/store";
+import type { ExplorationRecord } from "@signalbox/store";
 import { describe, expect, test } from "vitest";
-import { type Look, reasonNotToLook, wantsInventory, writeBeforeLook, writeFor } from "./findings.ts";
-import { inventoryTurns, nextReading } from "./schedule.ts";
+import { type ProbeResult, reasonNotToProbe, wantsInventory, writeBeforeProbe, writeFor } from "./findings.ts";
+import type { ExplorationSnapshot } from "./load.ts";
+import { inventorySlots, nextReading } from "./schedule.ts";
 
 const [BMC, PRIMARY, SECOND] = ["02:00:00:01:00:01", "02:00:00:02:00:01", "02:00:00:03:00:01"];
 const ID = deriveSwitchId("SN1", "NVIDIA");
@@ -49,12 +50,12 @@ function discovered(changes: Record<string, unknown> = {}, state = "ready") {
   return expectedOnly({ record, ports: LINKED, ...changes });
 }
 
-function seeing(changes: Partial<Tray> = {}, withInventory = false): Look {
+function seeing(changes: Partial<Tray> = {}, withInventory = false): ProbeResult {
   const tray = { isSwitch: true, serialNumber: "SN1", manufacturer: "NVIDIA", powerState: "on", ...changes };
   return { kind: "tray", tray: Tray.create(tray), withInventory };
 }
 
-const failing = (kind: BmcFailureKind): Look => ({ kind: "failure", failure: { kind, message: "it failed" } });
+const failing = (kind: BmcFailureKind): ProbeResult => ({ kind: "failure", failure: { kind, message: "it failed" } });
 
 describe("findings", () => {
   test("S01: a tray that answers becomes a switch, whose NVOS port is left for the controller to link", () => {
@@ -73,10 +74,16 @@ describe("findings", () => {
   });
 
   test("X12: a reading carries its time, and ends a problem", () => {
-    const exploration = anExploration({ failures: 3, problem: "x", problemSince: after(-1), reachable: false });
+    const exploration = anExploration({
+      failures: 3,
+      problem: "x",
+      problemCode: "bmcUnreachable",
+      problemSince: after(-1),
+      reachable: false,
+    });
     expect(writeFor(discovered({ exploration }), seeing({ powerState: "off" }), POLICY).exploration).toMatchObject({
       ...{ powerState: "off", observedAt: NOW, reachable: true },
-      ...{ failures: 0, problem: null, problemSince: null, needsOperator: false },
+      ...{ failures: 0, problem: null, problemCode: null, problemSince: null, needsOperator: false },
     });
   });
 
@@ -85,6 +92,16 @@ describe("findings", () => {
     const before = discovered({ exploration: anExploration(known) });
     const { exploration } = writeFor(before, failing(BmcFailureKind.UNREACHABLE), POLICY);
     expect(exploration).toMatchObject({ ...known, reachable: false, problem: "it failed", needsOperator: false });
+  });
+
+  test.each([
+    ["UNREACHABLE", "bmcUnreachable", false],
+    ["UNTRUSTED", "bmcUntrusted", true],
+    ["LOGIN_REFUSED", "bmcLoginRefused", true],
+    ["BAD_ANSWER", "bmcBadAnswer", false],
+  ])("the gateway's failure %s is stored as the code %s", (kind, problemCode, needsOperator) => {
+    const { exploration } = writeFor(discovered(), failing(BmcFailureKind[kind]), POLICY);
+    expect(exploration).toMatchObject({ problemCode, needsOperator });
   });
 
   test.each([
@@ -98,7 +115,7 @@ describe("findings", () => {
     expect(delay).toBeLessThanOrEqual(most);
   });
 
-  test("X12: a short look renews the tray's chassis, and keeps the rest of the inventory", () => {
+  test("X12: a short probe renews the tray's chassis, and keeps the rest of the inventory", () => {
     const reportOf = (...ids: string[]) => EndpointExplorationReport.create({ chassis: ids.map((id) => ({ id })) });
     const exploration = anExploration({ report: EndpointExplorationReport.toJSON(reportOf("old", "cpld")) });
     const idsAfter = (withInventory: boolean) => {
@@ -111,19 +128,19 @@ describe("findings", () => {
 
   test("a switch changes rack only while at rest", () => {
     const moved = { expected: { rackId: "rack-02" } };
-    expect(writeBeforeLook(discovered(moved))?.describe?.rackId).toBe("rack-02");
-    expect(writeBeforeLook(discovered(moved, "configuring"))).toBeUndefined();
+    expect(writeBeforeProbe(discovered(moved))?.describe?.rackId).toBe("rack-02");
+    expect(writeBeforeProbe(discovered(moved, "configuring"))).toBeUndefined();
   });
 
-  test("S58: a suppressed BMC is not looked at, and has no next attempt", () => {
+  test("S58: a suppressed BMC is not probed, and has no next attempt", () => {
     const before = discovered({ suppression: "retired" });
-    const look = reasonNotToLook(before, POLICY) as Look;
-    expect(writeFor(before, look, POLICY).exploration).toMatchObject({ dueAt: null, needsOperator: false });
+    const probe = reasonNotToProbe(before, POLICY) as ProbeResult;
+    expect(writeFor(before, probe, POLICY).exploration).toMatchObject({ dueAt: null, needsOperator: false });
   });
 
   test("a missing address needs an operator only where no DHCP server could bring one", () => {
     const reason = (hasDhcpServer: boolean) =>
-      reasonNotToLook(expectedOnly({ expected: { bmcIp: null }, hasDhcpServer }), POLICY);
+      reasonNotToProbe(expectedOnly({ expected: { bmcIp: null }, hasDhcpServer }), POLICY);
     expect(reason(false)).toMatchObject({ needsOperator: true });
     expect(reason(true)).toMatchObject({ needsOperator: false });
   });
@@ -131,7 +148,7 @@ describe("findings", () => {
 
 describe("ports", () => {
   test("a fixed address wins over a lease", () => {
-    expect(writeBeforeLook(discovered({ leases: { [BMC]: "127.9.9.1", [PRIMARY]: "127.9.9.2" } }))).toBeUndefined();
+    expect(writeBeforeProbe(discovered({ leases: { [BMC]: "127.9.9.1", [PRIMARY]: "127.9.9.2" } }))).toBeUndefined();
   });
 
   test.each([
@@ -139,11 +156,11 @@ describe("ports", () => {
     ["ready", ID],
   ])("a port that first gets a lease while the switch is %s is linked to %s", (state, switchId) => {
     const before = discovered({ expected: { nvosMacs: [PRIMARY, SECOND] }, leases: { [SECOND]: "127.0.3.1" } }, state);
-    expect(writeBeforeLook(before)?.ports).toEqual([{ mac: SECOND, kind: "nvos", address: "127.0.3.1", switchId }]);
+    expect(writeBeforeProbe(before)?.ports).toEqual([{ mac: SECOND, kind: "nvos", address: "127.0.3.1", switchId }]);
   });
 
   test("a port with neither a fixed address nor a lease is dropped", () => {
-    expect(writeBeforeLook(discovered({ expected: { nvosIp: null } }))).toMatchObject({ lostPorts: [PRIMARY] });
+    expect(writeBeforeProbe(discovered({ expected: { nvosIp: null } }))).toMatchObject({ lostPorts: [PRIMARY] });
   });
 });
 
@@ -181,10 +198,10 @@ describe("schedule", () => {
   });
 
   test("X12: the first inventories of a large import are spaced, and a pause ends the queue", () => {
-    const nextTurn = inventoryTurns();
-    expect([NOW, NOW, NOW].map((now) => delayOf(nextTurn(now)))).toEqual([2_000, 2_250, 2_500]);
-    expect(delayOf(nextTurn(after(60_000)))).toBe(62_000);
-    const [last, next] = Array.from({ length: 500 }, () => delayOf(nextTurn(NOW))).slice(-2);
+    const nextSlot = inventorySlots();
+    expect([NOW, NOW, NOW].map((now) => delayOf(nextSlot(now)))).toEqual([2_000, 2_250, 2_500]);
+    expect(delayOf(nextSlot(after(60_000)))).toBe(62_000);
+    const [last, next] = Array.from({ length: 500 }, () => delayOf(nextSlot(NOW))).slice(-2);
     expect(next - last).toBe(1_000);
   });
 });

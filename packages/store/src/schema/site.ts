@@ -103,6 +103,8 @@ export const explorations = site.table(
     notBefore: time(),
     failures: integer().notNull().default(0),
     problem: text(),
+    /** Null with no problem, and for one that an earlier version recorded, until the BMC is next probed. */
+    problemCode: text().$type<ProblemCode>(),
     problemSince: time(),
     needsOperator: boolean().notNull().default(false),
     reachable: boolean(),

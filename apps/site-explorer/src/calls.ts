@@ -1,0 +1,62 @@
+import { addAbortListener } from "node:events";
+import { busClient, vaultClient } from "@signalbox/bus";
+import { bmcLoginPath, errorMessage } from "@signalbox/model";
+import { GatewayServiceService } from "@signalbox/proto/internal";
+import type { ServiceContext } from "@signalbox/service";
+import type { ExplorerCalls } from "./decide.ts";
+import { type ProbeResult, wantsInventory } from "./findings.ts";
+import type { ExplorationSnapshot } from "./load.ts";
+import { addressOf } from "./ports.ts";
+import { createProbes, GATEWAY_MARGIN_MS } from "./probes.ts";
+import { inventorySlots } from "./schedule.ts";
+
+/** How long a stop waits for a probe. One that it leaves behind holds up a suppression until its record lapses. */
+const STOP_GRACE_MS = 1_000;
+
+async function unlessStopped<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result | undefined> {
+  const aborted = Promise.withResolvers<undefined>();
+  using _ = addAbortListener(signal, () => setTimeout(aborted.resolve, STOP_GRACE_MS, undefined));
+  return await Promise.race([work, aborted.promise]);
+}
+
+function unanswered(error: unknown): ProbeResult {
+  return { kind: "none", problem: errorMessage(error), problemCode: "retrying", needsOperator: false };
+}
+
+export function explorerCalls(context: ServiceContext, stopping: AbortSignal): ExplorerCalls {
+  const { bus, settings } = context;
+  const timeoutMs = settings.signalbox.bmc.timeout + GATEWAY_MARGIN_MS;
+  const gateway = busClient(bus, GatewayServiceService, { name: "bmc-gateway", timeoutMs });
+  const vault = vaultClient(bus);
+  const nextInventorySlot = inventorySlots();
+  const asProbe = createProbes(context);
+
+  async function inspect(snapshot: ExplorationSnapshot): Promise<ProbeResult> {
+    const { bmcMac, bmcLoginPath: expectedPath } = snapshot.expected;
+    const managedPath = bmcLoginPath(bmcMac);
+    const withInventory = wantsInventory(snapshot);
+    const bmc = { mac: bmcMac, ip: addressOf(snapshot, bmcMac) ?? "", loginPaths: [managedPath, expectedPath] };
+    const setFirstPassword = !snapshot.record && !snapshot.expected.bmcRetainCredentials;
+    const { result } = await gateway.inspectBmc({ bmc, withInventory, setFirstPassword });
+    if (!result) throw new Error("bmc-gateway gave an empty answer");
+    if (result.$case === "failure") return { kind: "failure", failure: result.value };
+    // The login has just worked, so it is fit to be the managed one.
+    if (!snapshot.record || snapshot.exploration.problem)
+      await vault.seed({ path: managedPath, sourcePath: expectedPath });
+    return {
+      kind: "tray",
+      tray: result.value,
+      withInventory,
+      firstInventoryAt: snapshot.record ? undefined : nextInventorySlot(snapshot.now),
+    };
+  }
+
+  return {
+    async probe(snapshot) {
+      const startedAt = performance.now();
+      const probing = asProbe(snapshot.expected.bmcMac, () => inspect(snapshot)).catch(unanswered);
+      const result = await unlessStopped(probing, stopping);
+      return result && result !== "not begun" ? { result, tookMs: performance.now() - startedAt } : undefined;
+    },
+  };
+}

@@ -1,0 +1,1 @@
+ALTER TABLE "site"."explorations" ADD COLUMN "problem_code" text;
