@@ -35,7 +35,7 @@ const TABLE = [
     {
       Forge: `OnDemandRackMaintenance TerminateRackMaintenance ComponentPowerControl ComponentConfigureSwitchCertificate
         UpdateComponentFirmware`,
-      SwitchService: "ResumeSwitches RequestMaintenance PauseSwitch UnpauseSwitch ResolveSwitch",
+      SwitchService: "ResumeSwitches RequestMaintenance UpdateFirmware PauseSwitch UnpauseSwitch ResolveSwitch",
       RackService: "RequestRackMaintenance TerminateRack PauseRack UnpauseRack",
       RolloutService: "StartRollout CancelRollout",
       OperationService: "CancelOperation AbandonOperation",

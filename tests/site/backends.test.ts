@@ -84,6 +84,12 @@ test.concurrent("X02: the mock completes certificates, power and its own bundles
 
   const [{ versions }] = (await mock.api.forge.listComponentFirmwareVersions({ target: byId(one) })).devices;
   expect(versions).toEqual(["mock-1.0.0", "mock-2.0.0"]);
+  const { results } = await mock.api.switches.updateFirmware({
+    filter: mock.filter(one),
+    bundle: versions[0],
+    components: [],
+  });
+  await mock.succeeds(results[0].operation);
   await forge.update([one], versions[1]);
   await eventually(() => forge.status(one), { state: Firmware.FW_STATE_COMPLETED, targetVersion: "mock-2.0.0" });
   expect(await mock.device(one)).toMatchObject({ restarts: 0, flashes: 0, certificateImports: 0 });

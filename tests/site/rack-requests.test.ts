@@ -1,5 +1,7 @@
 // What may be asked of racks, through either API, and how the rest is refused.
+
 import { status } from "@grpc/grpc-js";
+import { connect } from "@signalbox/client";
 import { ListOperationsRequest, MaintenanceAction, RackWork, StartRolloutRequest } from "@signalbox/proto/api";
 import {
   ComponentManagerStatusCode as Code,
@@ -10,7 +12,7 @@ import {
   UpdateComponentFirmwareRequest,
 } from "@signalbox/proto/forge";
 import { FaultKind, JobKind } from "@signalbox/simulator";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { eventually } from "../site.fixture.ts";
 import { componentCalls } from "./components.fixture.ts";
 import { refusal } from "./operator.fixture.ts";
@@ -255,6 +257,64 @@ describe.concurrent("routed firmware", () => {
     expect(await fails(await start(rack, { activities: [FIRMWARE] }, { switches: [a.id] }))).toContain(redacted);
     await Promise.all([routed([b], ""), components.update([c], "")]);
     for (const one of [b, c]) await eventually(() => components.status(one), { result: { error: has(redacted) } });
+  });
+});
+
+describe.concurrent("UpdateFirmware", () => {
+  const update = async (switches, rest = {}) =>
+    (await api.switches.updateFirmware({ filter: site.filter(...switches), manifest, components: [], ...rest }))
+      .results;
+
+  test("a bad request is refused whole, and a dry run opens nothing", async () => {
+    const [one] = quiet.switches;
+    await refused(update([]), INVALID_ARGUMENT, "^filter:");
+    await refused(update([one], { manifest: "" }), INVALID_ARGUMENT, "^manifest:");
+    await refused(update([one], { bundle: "2.0.0" }), INVALID_ARGUMENT, "^bundle:");
+    await refused(update([one], { components: ["psu"] }), INVALID_ARGUMENT, "^components:");
+    await refused(update([one], { manifest: undefined, bundle: "2.0.0" }), status.UNIMPLEMENTED, "RMS cannot");
+    await refused(update([one, neighbour.switches[0]], { manifest: undefined }), FAILED_PRECONDITION, "in one rack");
+    const planned = (plan: string) => [{ operation: undefined, refusal: "", plan: has(plan) }];
+    expect(await update([one], { dryRun: true })).toMatchObject(planned(`in a cycle of the rack ${quiet.id}`));
+    expect(await update([one], { dryRun: true, direct: true, components: ["bmc"] })).toMatchObject(
+      planned("flash BMC from firmware_object_json:3, straight to the backend"),
+    );
+    expect(await operationsOf(quiet)).toMatchObject([{ kind: "rack-ingestion" }]);
+    expect(await site.operationsOf(one.id)).toEqual([]);
+  });
+
+  test("updates of one rack at the same time each get their own operation, and the audit record gets no token", async () => {
+    const rack = await ingestedRack();
+    const [a, b, c] = rack.switches;
+    const bmc = { components: ["BMC"], accessToken: "token-of-this-update" };
+    await site.holdJobs(a, JobKind.FIRMWARE);
+    const [[ofA], [ofB]] = await Promise.all([update([a], bmc), update([b], { ...bmc, direct: true })]);
+    expect([ofA, ofB]).toMatchObject([
+      { switchId: a.id, joined: false, operation: { kind: "rack-maintenance", rackId: rack.id } },
+      { switchId: b.id, joined: false, operation: { kind: "firmware", switchId: b.id } },
+    ]);
+    expect(await update([a], bmc)).toMatchObject([{ joined: true, operation: { id: ofA.operation.id } }]);
+    expect(await update([c], bmc)).toMatchObject([{ operation: undefined, refusal: expect.stringMatching(/./) }]);
+
+    await site.cure(a);
+    await Promise.all([succeeds(ofA.operation), succeeds(ofB.operation)]);
+    const flashed = (await devices(rack)).map(({ flashesByComponent }) => flashesByComponent);
+    expect(flashed).toEqual([{ bmc: 1 }, { bmc: 1 }, {}]);
+    const audited = JSON.stringify(await site.rows("select * from audit.entries where method like '%/UpdateFirmware'"));
+    expect(audited).toContain(ofA.operation.id);
+    expect(audited).not.toContain(bmc.accessToken);
+  });
+
+  test("of two callers who race to update one switch, each is given its own operation and not the newest", async () => {
+    const filter = site.filter((await ingestedRack()).switches[0]);
+    async function updateAs(requester: string) {
+      const client = connect({ address: site.address, requester });
+      const request = { filter, manifest: manifestOf(requester), components: ["BMC"], direct: true };
+      const accepted = async () => (await client.switches.updateFirmware(request)).results[0].operation;
+      return vi.waitUntil(accepted, { timeout: 60_000 }).finally(client.close);
+    }
+    const operations = await Promise.all(["ada", "bob"].map(updateAs));
+    expect(operations).toMatchObject([{ requester: has("ada") }, { requester: has("bob") }]);
+    for (const operation of operations) await succeeds(operation);
   });
 });
 

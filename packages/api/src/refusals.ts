@@ -30,6 +30,12 @@ export function refusalError({ message, ...details }: Refusal, code: status = st
   return new RpcError(code, message, trailers);
 }
 
+/** For a refusal of a whole rack that is reported for each of its switches. It reads what `refusalError` wrote. */
+export function refusalOf({ message, metadata }: RpcError): Refusal {
+  const [trailer] = metadata.get(REFUSAL_TRAILER);
+  return { code: "rejected", ...(trailer && RefusalMessage.decode(trailer as Buffer)), message } as Refusal;
+}
+
 export function failedPrecondition(message: string): RpcError {
   return new RpcError(status.FAILED_PRECONDITION, message);
 }

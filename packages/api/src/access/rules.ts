@@ -91,6 +91,7 @@ const RULES = new Map([
     getSiteStatus: read,
     resumeSwitches: operate,
     requestMaintenance: operate,
+    updateFirmware: operate,
     pauseSwitch: operate,
     unpauseSwitch: operate,
     resolveSwitch: operate,

@@ -1,30 +1,24 @@
 import { status } from "@grpc/grpc-js";
-import { cannot, errorMessage, foreignText } from "@signalbox/model";
+import { cannot, errorMessage, type FirmwareComponent, foreignText } from "@signalbox/model";
 import {
   NvSwitchComponent,
   type UpdateComponentFirmwareRequest,
   type UpdateSwitchFirmwareTarget,
 } from "@signalbox/proto/forge";
 import { RpcError } from "@signalbox/proto/grpc";
-import { profileOf } from "@signalbox/service/settings";
-import { storeManifest } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
-import type { DirectRequest, FirmwareComponent, Step } from "../hardware.ts";
 import { requireDevices, unimplemented } from "../hardware.ts";
-import { type Download, givenManifest, profileManifest, profileToken } from "../manifests.ts";
+import { readBundle } from "../intents/firmware.ts";
+import type { FirmwareIntent } from "../intents/intent.ts";
+import { siteRoute, submitIntent, targetsByRoute } from "../intents/submit.ts";
+import { givenManifest } from "../manifests.ts";
 import { readToken } from "../racks/work.ts";
 import { failedPrecondition, invalid, notFound } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
-import { type ForgeHandlers, isRouted } from "./component-maintenance.ts";
-import {
-  type Found,
-  loginOverrides,
-  namedSwitches,
-  type SwitchTarget,
-  sendDirect,
-  sortOut,
-} from "./component-targets.ts";
-import { routeRackUpdates, routeSwitchUpdates } from "./routed-firmware.ts";
+import type { ForgeHandlers } from "./component-maintenance.ts";
+import { componentReply } from "./component-results.ts";
+import { loginOverrides, namedSwitches, type SwitchTarget, selectSwitches } from "./component-targets.ts";
+import { updateRacks } from "./rack-firmware.ts";
 
 const COMPONENTS: Partial<Record<NvSwitchComponent, FirmwareComponent>> = {
   [NvSwitchComponent.BMC]: "BMC",
@@ -32,7 +26,6 @@ const COMPONENTS: Partial<Record<NvSwitchComponent, FirmwareComponent>> = {
   [NvSwitchComponent.BIOS]: "BIOS",
   [NvSwitchComponent.NVOS]: "NVOS",
 };
-const MAX_BUNDLE_NAME = 256;
 
 function switchTargetOf({ switchIds, bmcMacs }: UpdateSwitchFirmwareTarget): SwitchTarget {
   if (switchIds && !bmcMacs) return { $case: "switchIds", value: switchIds };
@@ -48,86 +41,58 @@ function componentsOf({ components }: UpdateSwitchFirmwareTarget): FirmwareCompo
   return known;
 }
 
-function manifestSteps(digest: string, wanted: FirmwareComponent[], force: boolean): Step[] {
-  const components = wanted.filter((component) => component !== "NVOS");
-  const isAll = wanted.length === 0;
-  const firmware: Step[] = isAll || components.length > 0 ? [{ kind: "firmware", digest, components, force }] : [];
-  return isAll || wanted.includes("NVOS") ? [...firmware, { kind: "image", digest }, { kind: "password" }] : firmware;
+/** NICo has one field for a bundle's name and for a manifest. */
+function sourceOf(
+  { targetVersion, accessToken }: UpdateComponentFirmwareRequest,
+  isBundle: boolean,
+): FirmwareIntent["source"] {
+  const field = "target_version";
+  if (isBundle) return readBundle(field, targetVersion, accessToken);
+  return {
+    field,
+    accessToken: readToken("access_token", accessToken),
+    manifest: targetVersion.trim() === "" ? undefined : givenManifest(field, targetVersion),
+  };
 }
 
 export function firmwareHandlers(context: ApiContext): ForgeHandlers {
-  const { hardware } = context;
-  const { db, vault, settings } = context;
-
-  async function downloadFor(request: UpdateComponentFirmwareRequest, found: Found[]): Promise<Download> {
-    const { targetVersion: given } = request;
-    const accessToken = readToken("access_token", request.accessToken);
-    if (given.trim() !== "") return { manifest: givenManifest("target_version", given), accessToken };
-    const racks = new Set(found.map(({ endpoint: { record, expected } }) => record?.rackId ?? expected.rackId));
-    if (racks.size !== 1 || racks.has(null)) {
-      throw failedPrecondition(
-        "without a target_version the switches must be in one rack, whose profile gives the manifest",
-      );
-    }
-    const profile = profileOf(settings, found[0]?.endpoint.rackProfileId ?? null);
-    return {
-      manifest: await profileManifest(profile),
-      accessToken: accessToken ?? (await profileToken(vault, profile)),
-    };
-  }
-
-  async function planDirect(
-    request: UpdateComponentFirmwareRequest,
-    components: FirmwareComponent[],
-    found: Found[],
-  ): Promise<Pick<DirectRequest, "steps" | "accessToken" | "targetVersion">> {
-    if (!cannot(requireDevices(hardware).backend.name, "firmware")) {
-      const { manifest, accessToken } = await downloadFor(request, found);
-      const steps = manifestSteps(await storeManifest(db, manifest.text), components, request.forceUpdate);
-      return { steps: steps as DirectRequest["steps"], accessToken, targetVersion: manifest.label };
-    }
-    const { targetVersion: version, accessToken } = request;
-    if (accessToken) throw invalid("access_token", "is only for a manifest, and this backend takes a bundle's name");
-    if (version.trim() === "" || version.length > MAX_BUNDLE_NAME || version.trim().startsWith("{")) {
-      throw invalid("target_version", "must be the name of one of the backend's bundles");
-    }
-    return { steps: [{ kind: "bundle", version, components }], targetVersion: version };
-  }
-
+  const { db, hardware } = context;
   return {
     async updateComponentFirmware(request, call) {
-      const { direct } = requireDevices(hardware);
+      const { backend } = requireDevices(hardware);
       const { target } = request;
       if (!target) throw invalid("target", "is required: switches or racks");
       const requester = requesterOf(call);
-      if (target.$case === "racks")
-        return { results: await routeRackUpdates(context, request, target.value, requester) };
-      const wanted = componentsOf(target.value);
-      const { found, results } = sortOut(await namedSwitches(db, switchTargetOf(target.value)));
-      const routes = isRouted(context, request);
-      const unknown = routes && results.find(({ componentId }) => componentId);
-      if (unknown) throw notFound(unknown.error);
+      if (target.$case === "racks") return { results: await updateRacks(context, request, target.value, requester) };
+      const components = componentsOf(target.value);
+      const selection = await selectSwitches(db, switchTargetOf(target.value));
+      const route = siteRoute(context, request.bypassStateController);
+      const unknownId = route === "routed" && selection.unknown.find(({ componentId }) => componentId);
+      if (unknownId) throw notFound(unknownId.error);
 
-      // A switch that has not been discovered has no controller to go through.
-      const routed = found.filter(({ endpoint }) => routes && endpoint.record);
-      const straight = found.filter(({ endpoint }) => !(routes && endpoint.record));
-      const sends = !routes || straight.length > 0;
-      const logins = sends ? loginOverrides(request.credentialOverrides) : {};
-      const plan = sends ? await planDirect(request, wanted, straight) : undefined;
-      if (routed.length > 0) {
-        const download = await downloadFor(request, routed);
-        results.push(...(await routeSwitchUpdates(context, request, { found: routed, wanted, download }, requester)));
-      }
-      const sent = plan && (await sendDirect(direct, straight, { ...plan, kind: "firmware", requester, logins }));
-      if (sent?.outright && routed.length === 0) throw sent.outright;
-      return { results: [...results, ...(sent?.results ?? [])] };
+      // NICo checks only the fields that the routes of these switches read.
+      const targets = [...selection.found.keys()];
+      const { routed, direct } = targetsByRoute(targets, route);
+      if (!routed && !direct) return { results: selection.unknown };
+      const logins = direct && loginOverrides(request.credentialOverrides);
+      const source = sourceOf(request, direct !== undefined && cannot(backend.name, "firmware") !== undefined);
+      if (routed && "bundle" in source)
+        throw invalid("target_version", "names a bundle, which needs bypass_state_controller");
+      const rackless = routed?.find((id) => !selection.found.get(id)?.endpoint?.record?.rackId);
+      if (rackless) throw failedPrecondition(`the switch ${rackless} is in no rack`);
+
+      const intent: FirmwareIntent = { kind: "firmware", source, components, force: request.forceUpdate };
+      return componentReply(
+        selection,
+        await submitIntent(context, { targets, intent, route, logins, requester, dryRun: false }),
+      );
     },
 
     async listComponentFirmwareVersions({ target }) {
       const { backend } = requireDevices(hardware);
       if (target?.$case === "rackIds") throw unimplemented("firmware versions are not listed for racks");
       const named = await namedSwitches(db, target);
-      if (isRouted(context, { bypassStateController: false })) {
+      if (siteRoute(context, false) === "routed") {
         throw unimplemented(
           "with nv_switch_use_state_controller, updates take a manifest and there are no versions to list",
         );

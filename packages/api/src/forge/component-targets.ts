@@ -1,5 +1,4 @@
-// The switches that a component request names, and the result that each one gets.
-import { status } from "@grpc/grpc-js";
+// The switches that a component request names, and the logins that it brings.
 import { isSwitchId, parseMac } from "@signalbox/model";
 import {
   ComponentManagerStatusCode as Code,
@@ -9,10 +8,9 @@ import {
   type SwitchIdList,
   type UsernamePassword,
 } from "@signalbox/proto/forge";
-import { RpcError } from "@signalbox/proto/grpc";
 import { type EndpointRecord, findEndpoints, type Queryable } from "@signalbox/store";
 import { readLoginPart } from "../fields.ts";
-import type { DirectOperations, DirectRequest, DirectResult, LoginOverrides } from "../hardware.ts";
+import type { LoginOverrides } from "../hardware.ts";
 import { invalid, quoted } from "../refusals.ts";
 import { checkLength } from "../switches/selection.ts";
 
@@ -24,8 +22,6 @@ export interface Named {
   result: ComponentResult;
   endpoint?: EndpointRecord;
 }
-
-export type Found = Required<Named>;
 
 export function failure({ result }: Named, code: Code, error: string): ComponentResult {
   return { ...result, status: code, error };
@@ -55,13 +51,21 @@ export async function namedSwitches(db: Queryable, target: SwitchTarget | undefi
   });
 }
 
-/** Splits off the names that lead nowhere. A switch that is named twice is acted on once. */
-export function sortOut(named: Named[]): { found: Found[]; results: ComponentResult[] } {
-  const found = named.filter((entry): entry is Found => entry.endpoint !== undefined);
-  return {
-    found: [...new Map(found.map((entry) => [entry.endpoint.expected.bmcMac, entry])).values()],
-    results: named.filter(({ endpoint }) => !endpoint).map(({ result }) => result),
-  };
+export interface Selection {
+  /** By target, as `submitIntent` takes it. A switch that is named twice is acted on once. */
+  found: Map<string, Named>;
+  /** The results of the names that lead nowhere. */
+  unknown: ComponentResult[];
+}
+
+export async function selectSwitches(db: Queryable, target: SwitchTarget | undefined): Promise<Selection> {
+  const selection: Selection = { found: new Map(), unknown: [] };
+  for (const named of await namedSwitches(db, target)) {
+    const { endpoint, result } = named;
+    if (endpoint) selection.found.set(endpoint.record?.id ?? endpoint.expected.bmcMac, named);
+    else selection.unknown.push(result);
+  }
+  return selection;
 }
 
 /** A login with neither part counts as absent, as clients that fill in both messages send it. */
@@ -81,54 +85,4 @@ export function loginOverrides(overrides: ComponentCredentialOverrides | undefin
   const nvos = loginOverride("nvos", overrides.nvos);
   if (!bmc && !nvos) throw invalid("credential_overrides", "needs at least one login");
   return { bmc, nvos };
-}
-
-/** The code of one switch's result, and the status of the whole call when every switch has failed in that way. */
-function codesOf(named: Found, { answer }: DirectResult): [Code, status?] {
-  switch ("refused" in answer ? answer.refused : answer.status) {
-    case "accepted":
-    case "in_flight":
-      return [Code.SUCCESS];
-    case "unreachable":
-    case "unknown":
-      return [Code.UNAVAILABLE, status.UNAVAILABLE];
-    case "unsupported":
-      return [Code.INTERNAL_ERROR, status.UNIMPLEMENTED];
-    case "incomplete":
-      return [named.result.macAddress ? Code.NOT_FOUND : Code.INTERNAL_ERROR];
-    case "held":
-    case "rejected":
-    case "invalid":
-    case "withdrawn":
-      return [Code.INVALID_ARGUMENT];
-    case "failed":
-      return [Code.INTERNAL_ERROR];
-  }
-}
-
-export interface DirectResults {
-  results: ComponentResult[];
-  /** Set when the backend call failed outright. */
-  outright?: RpcError;
-}
-
-export async function sendDirect(
-  direct: DirectOperations,
-  found: Found[],
-  request: DirectRequest,
-): Promise<DirectResults> {
-  const sent = await Promise.all(
-    found.map(async (named) => {
-      const outcome = await direct.start(named.endpoint, request);
-      const [code, whole] = codesOf(named, outcome);
-      const { answer, operationId } = outcome;
-      const isUnknown = !("refused" in answer) && answer.status === "unknown";
-      const error = isUnknown ? `the outcome is unknown (operation ${operationId}): ${answer.message}` : answer.message;
-      return { whole, result: code === Code.SUCCESS ? named.result : failure(named, code, error) };
-    }),
-  );
-  const [first] = sent;
-  const isOutright = first?.whole !== undefined && sent.every(({ whole }) => whole === first.whole);
-  const outright = isOutright ? new RpcError(first.whole as status, first.result.error) : undefined;
-  return { results: sent.map(({ result }) => result), outright };
 }

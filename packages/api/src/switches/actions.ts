@@ -1,22 +1,25 @@
-// Resume and maintenance for the switches that a filter selects.
-import { cannot, effectiveServices, isStuck, type MaintenanceKind } from "@signalbox/model";
+// Resume, maintenance and firmware updates for the switches that a filter selects.
+import { type FirmwareComponent, isStuck, type MaintenanceKind } from "@signalbox/model";
 import {
   MaintenanceAction,
   type RequestMaintenanceRequest,
   type RequestResult,
   type SwitchFilter,
+  type UpdateFirmwareRequest,
 } from "@signalbox/proto/api";
-import { findEndpoints, findOperations, findSwitchIds, type Queryable, readSwitches } from "@signalbox/store";
+import { findOperations, findSwitchIds, type Queryable, readSwitches } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
-import { readText } from "../fields.ts";
-import type { DirectRequest, Step } from "../hardware.ts";
-import { requireDevices, unimplemented } from "../hardware.ts";
+import { readBundle } from "../intents/firmware.ts";
+import type { FirmwareIntent, Intent, IntentRequest } from "../intents/intent.ts";
+import { requireAbility, siteRoute, submitIntent } from "../intents/submit.ts";
+import { givenManifest } from "../manifests.ts";
+import { readToken } from "../racks/work.ts";
 import { invalid } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
 import { operationMessages } from "./messages.ts";
 import type { SwitchHandlers } from "./reads.ts";
-import { type Asker, type Filed, requestMaintenance, requestResume } from "./requests.ts";
-import { criteriaOf } from "./selection.ts";
+import { type Filed, requestResume } from "./requests.ts";
+import { chosen, criteriaOf } from "./selection.ts";
 
 const KINDS: Partial<Record<MaintenanceAction, MaintenanceKind>> = {
   [MaintenanceAction.POWER_ON]: "power-on",
@@ -28,14 +31,7 @@ const KINDS: Partial<Record<MaintenanceAction, MaintenanceKind>> = {
   [MaintenanceAction.CERTIFICATE]: "certificate",
 };
 
-const MAX_DOMAIN_BYTES = 255;
-
-/** A direct certificate binds the whole configured list: the filter for non-primary switches is the controller's. */
-export function directStep({ settings }: ApiContext, kind: MaintenanceKind, domain = ""): Step {
-  if (kind !== "certificate") return { kind: "power", action: kind };
-  const services = effectiveServices(settings.switch_state_controller.switch_mtls_services);
-  return { kind, services, domain: readText("domain_name", domain, MAX_DOMAIN_BYTES) || undefined };
-}
+const COMPONENTS: readonly FirmwareComponent[] = ["BMC", "CPLD", "BIOS", "NVOS"];
 
 function kindOf({ action, direct, domainName, filter }: RequestMaintenanceRequest): MaintenanceKind {
   const kind = KINDS[action];
@@ -44,6 +40,21 @@ function kindOf({ action, direct, domainName, filter }: RequestMaintenanceReques
     throw invalid("domain_name", "is only for a direct certificate request");
   checkNarrowed(filter);
   return kind;
+}
+
+function firmwareIntentOf(request: UpdateFirmwareRequest): FirmwareIntent {
+  const { manifest, bundle, accessToken, force = false } = request;
+  if (manifest !== undefined && bundle !== undefined) throw invalid("bundle", "cannot be given together with manifest");
+  const components = [...new Set(chosen("components", request.components, COMPONENTS))] as FirmwareComponent[];
+  const source =
+    bundle === undefined
+      ? {
+          field: "manifest",
+          manifest: manifest === undefined ? undefined : givenManifest("manifest", manifest),
+          accessToken: readToken("access_token", accessToken),
+        }
+      : readBundle("bundle", bundle, accessToken);
+  return { kind: "firmware", source, components, force };
 }
 
 /** So that a forgotten filter cannot disrupt a whole site. */
@@ -69,23 +80,14 @@ export async function resultsOf(db: Queryable, filed: Filed[]): Promise<{ result
 }
 
 export function actionHandlers(context: ApiContext): SwitchHandlers {
-  const { hardware } = context;
   const { db } = context;
 
-  async function sendDirect(ids: string[], request: DirectRequest, { dryRun }: Asker): Promise<Filed[]> {
-    const { direct } = requireDevices(hardware);
-    const endpoints = await findEndpoints(db, ids);
-    const filed = ids.map(async (id): Promise<Filed | undefined> => {
-      const endpoint = endpoints.get(id);
-      if (!endpoint?.record) return undefined;
-      const { answer, operationId } = dryRun
-        ? { answer: await direct.check(endpoint, request), operationId: undefined }
-        : await direct.start(endpoint, request);
-      const refusal = operationId ? undefined : answer?.message;
-      const plan = refusal ? "" : `${request.kind}, straight to the backend`;
-      return { record: endpoint.record, plan, refusal, operationId, joined: false };
-    });
-    return (await Promise.all(filed)).filter((result) => result !== undefined);
+  async function submit(request: IntentRequest): Promise<{ results: RequestResult[] }> {
+    const submitted = request.targets.length > 0 ? await submitIntent(context, request) : [];
+    const filed = submitted.flatMap(({ record, plan, operationId, joined, problem }): Filed | [] =>
+      record ? { record, plan, operationId, joined, refusal: operationId ? undefined : problem?.message } : [],
+    );
+    return resultsOf(db, filed);
   }
 
   return {
@@ -99,19 +101,24 @@ export function actionHandlers(context: ApiContext): SwitchHandlers {
 
     async requestMaintenance(request, call) {
       const kind = kindOf(request);
-      const unsupported = cannot(requireDevices(hardware).backend.name, kind === "certificate" ? kind : "power");
-      if (unsupported) throw unimplemented(unsupported);
-      const asker = { requester: requesterOf(call), dryRun: request.dryRun };
-      const ids = await findSwitchIds(db, await criteriaOf(db, request.filter));
-      if (request.direct) {
-        const step = directStep(context, kind, request.domainName);
-        return resultsOf(
-          db,
-          await sendDirect(ids, { kind, requester: asker.requester, steps: [step], logins: {} }, asker),
-        );
-      }
-      if (kind === "power-cycle") throw invalid("action", "a power cycle can only be direct");
-      return resultsOf(db, await requestMaintenance(db, ids, kind, asker));
+      const intent: Intent =
+        kind === "certificate" ? { kind, domain: request.domainName } : { kind: "power", action: kind };
+      requireAbility(context, intent.kind);
+      const targets = await findSwitchIds(db, await criteriaOf(db, request.filter));
+      if (kind === "power-cycle" && !request.direct) throw invalid("action", "a power cycle can only be direct");
+      const route = request.direct ? "direct" : "routed";
+      return submit({ targets, intent, route, requester: requesterOf(call), dryRun: request.dryRun });
+    },
+
+    async updateFirmware(request, call) {
+      const { filter, direct = false, dryRun = false } = request;
+      checkNarrowed(filter);
+      const intent = firmwareIntentOf(request);
+      const isBundle = "bundle" in intent.source;
+      requireAbility(context, isBundle ? "bundle" : "firmware");
+      const targets = await findSwitchIds(db, await criteriaOf(db, filter));
+      const route = siteRoute(context, direct || isBundle);
+      return submit({ targets, intent, route, requester: requesterOf(call), dryRun });
     },
   };
 }
