@@ -1,6 +1,6 @@
 import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
-import { openTether, startPostgres } from "@signalbox/servers";
+import { startPostgres, startWatchdog } from "@signalbox/servers";
 import pg from "pg";
 
 /** Each file's bytes as Latin-1 text, by its path in the folder. */
@@ -28,8 +28,8 @@ export async function withDatabaseOf<Result>(
   work: (owner: pg.Client, url: string) => Promise<Result>,
 ): Promise<Result> {
   await using cleanUp = new AsyncDisposableStack();
-  const tether = cleanUp.adopt(await openTether(data), ({ close }) => close());
-  const { url } = cleanUp.adopt(await startPostgres(tether, { fsync: false }), ({ stop }) => stop());
+  const watchdog = cleanUp.adopt(await startWatchdog(data), ({ close }) => close());
+  const { url } = cleanUp.adopt(await startPostgres(watchdog, { fsync: false }), ({ stop }) => stop());
   const owner = cleanUp.adopt(new pg.Client(url), (client) => client.end());
   await owner.connect();
   return await work(owner, url);
