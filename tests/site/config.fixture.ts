@@ -36,8 +36,17 @@ export async function configureSite(options: Parameters<typeof operateSite>[0]) 
     }));
   }
 
+  async function wake(one: TestSwitch) {
+    await site.rows(
+      "insert into site.outbox (subject, message_id, payload) select 'signalbox.wake.resource.' || id, gen_random_uuid(), '' from site.resources where bmc_mac = $1",
+      one.mac,
+    );
+    await site.rows("notify site_outbox");
+  }
+
   return {
     ...site,
+    wake,
     config,
     resourceFilter: filter,
     documents,
@@ -61,15 +70,8 @@ export async function configureSite(options: Parameters<typeof operateSite>[0]) 
     contacts: async (one: TestSwitch) => (await site.device(one)).nvueConnections,
     /** Stands in for the wait until the next routine check. */
     async checkNow(one: TestSwitch) {
-      await site.rows(
-        "update site.resources set rest_until = null, due_at = now(), revision = revision + 1 where bmc_mac = $1",
-        one.mac,
-      );
-      await site.rows(
-        "insert into site.outbox (subject, message_id, payload) select 'signalbox.wake.resource.' || id, gen_random_uuid(), '' from site.resources where bmc_mac = $1",
-        one.mac,
-      );
-      await site.rows("notify site_outbox");
+      await site.rows("update site.resources set due_at = now(), revision = revision + 1 where bmc_mac = $1", one.mac);
+      await wake(one);
     },
   };
 }

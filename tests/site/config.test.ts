@@ -205,7 +205,7 @@ describe.concurrent("NvosSettings", () => {
     expect(await system(one)).toEqual(wanted);
   });
 
-  test("saves what is applied but would not waitForEarlierProcess a reboot", async () => {
+  test("saves what is applied but would not outlast a reboot", async () => {
     const one = await site.readySwitch();
     await byHand(one, NTP_TREE);
     await apply(one, NTP);
@@ -223,8 +223,7 @@ describe.concurrent("NvosSettings", () => {
       message: expect.stringContaining("no such VRF"),
       appliedGeneration: 0,
     });
-    const resting =
-      "select from site.resources where bmc_mac = $1 and least(due_at, rest_until) > now() + interval '55m'";
+    const resting = "select from site.resources where bmc_mac = $1 and due_at > now() + interval '55m'";
     expect(await site.rows(resting, one.mac)).toHaveLength(1);
     const listed = await config.listResources({
       filter: site.resourceFilter(one, { notReady: true }),
@@ -234,6 +233,33 @@ describe.concurrent("NvosSettings", () => {
     expect(listed.resources).toHaveLength(1);
     expect(await apply(one, NTP)).toMatchObject({ action: "unchanged" });
     await stands(one, APPLIED);
+  });
+
+  test("a slow write that fails is made by one of two replicas, once, and its result is kept", async () => {
+    const replica = await site.startService("config-controller");
+    const one = await site.readySwitch();
+    await sim.injectFault({ kind: FaultKind.NVUE_APPLY_STUCK, bmcMac: one.mac });
+    await sim.injectFault({ kind: FaultKind.NVUE_APPLY_FAILS, bmcMac: one.mac, message: "no such VRF" });
+    await apply(one, NTP);
+    const isStuck = ({ fault, hits }) => fault.bmcMac === one.spec.bmcMac && hits > 0;
+    await eventually(async () => (await sim.listFaults()).some(isStuck), true);
+
+    const query = "select revision, due_at, now() from site.resources where bmc_mac = $1";
+    const read = async () => (await site.rows(query, one.mac))[0];
+    const first = await read();
+    // Each wake-up reaches either replica. They go on until the lease that the write began with has run out.
+    await eventually(async () => {
+      await site.wake(one);
+      const { due_at, now } = await read();
+      return now > first.due_at && due_at > now;
+    }, true);
+    expect((await read()).revision).toBe(first.revision);
+
+    await sim.clearFaults({ kind: FaultKind.NVUE_APPLY_STUCK, bmcMac: one.mac });
+    await stands(one, { Ready: "False ApplyFailed" });
+    const { due_at, now } = await read();
+    expect(due_at - now).toBeGreaterThan(240_000);
+    await replica.stop();
   });
 
   test("waits for the job that holds its switch's lock, and holds the lock while it writes", async () => {

@@ -9,7 +9,7 @@ import { type NvueClient, openClient } from "./nvue/client.ts";
 import { createConnector, type Host } from "./nvue/connection.ts";
 import { SwitchFault } from "./nvue/fault.ts";
 import { applyAndSave, readTrees, WRITE_LIMITS } from "./nvue/revisions.ts";
-import type { Visits } from "./visits.ts";
+import type { Sessions } from "./sessions.ts";
 
 /** No request of a write is begun after this, so that none outlives the lock. */
 const WRITE_MS = WRITE_LIMITS.applyMs + WRITE_LIMITS.saveMs + 15_000;
@@ -20,7 +20,10 @@ function hostOf({ nvosIp, owner }: ResourceView): Host {
   return { ip: nvosIp, name: owner.name };
 }
 
-export async function resourceCalls({ bus, log, settings }: ServiceContext, visits: Visits): Promise<ResourceCalls> {
+export async function resourceCalls(
+  { bus, log, settings }: ServiceContext,
+  sessions: Sessions,
+): Promise<ResourceCalls> {
   const vault = vaultClient(bus);
   const locks = busClient(bus, LockServiceService, { name: "component-manager", timeoutMs: 5_000 });
   const connector = await createConnector(settings);
@@ -55,21 +58,21 @@ export async function resourceCalls({ bus, log, settings }: ServiceContext, visi
   }
 
   return {
-    readCertificate: ({ caller }) => visits.inTurn(caller, async (view) => connector.certificate(hostOf(view))),
+    readCertificate: ({ caller }) => sessions.inSession(caller, async (view) => connector.certificate(hostOf(view))),
 
     readConfig: ({ caller, paths, withStartup }) =>
-      visits.inTurn(caller, async (view) => {
+      sessions.inSession(caller, async (view) => {
         await using client = await logIn(view);
         const applied = await readTrees(client, paths, "applied");
         return { applied, startup: withStartup ? await readTrees(client, paths, "startup") : undefined };
       }),
 
     writeConfig: ({ caller, ...write }) =>
-      visits.inTurn(caller, async (view) => {
+      sessions.inSession(caller, async (view) => {
         await using client = await logIn(view, AbortSignal.timeout(WRITE_MS));
         return await locked(view, async () => {
           // A pause from here on finds the lock, and reports this write as under way.
-          if (!(await visits.current(caller))) return "superseded";
+          if (!(await sessions.current(caller))) return "superseded";
           const { applied, warnings } = await applyAndSave(client, write);
           const changed = [...new Set(write.edits.map(({ path }) => path))];
           log.info({ id: view.id, switchId: view.device?.id, changed, warnings }, "wrote a switch's configuration");

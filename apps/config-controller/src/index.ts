@@ -1,21 +1,22 @@
-import { startStateController } from "@signalbox/reconciler";
+import { consumeWakeUps } from "@signalbox/bus";
+import { startReconciler } from "@signalbox/reconciler";
 import type { ServiceMain } from "@signalbox/service";
 import { reportGauges } from "@signalbox/telemetry";
 import { resourceGauges } from "./gauges.ts";
-import { resourceMachine } from "./machine.ts";
+import { resourceReconciler } from "./reconciler.ts";
 
-const TIMING = {
-  // Every change sends a wake-up, so the timers that other replicas set can be looked at seldom.
-  iteration_time: 30_000,
-  processor_dispatch_interval: 30_000,
-  // A pass may wait long for its turn, and each call has a deadline of its own.
-  max_object_handling_time: 3_600_000,
-};
+const SWEEP_MS = 5_000;
 
 export const main: ServiceMain = async (context) => {
   const { db, bus, log, onStop } = context;
   onStop(reportGauges(() => resourceGauges(db)));
   const stopping = new AbortController();
-  onStop(startStateController(await resourceMachine(context, stopping.signal), { bus, log, timing: TIMING }).stop);
-  onStop(() => stopping.abort());
+  const resources = startReconciler(await resourceReconciler(context, stopping.signal), { log, sweepMs: SWEEP_MS });
+  onStop(() => {
+    stopping.abort();
+    return resources.stop();
+  });
+  // A write to a switch passes no ledger, so two replicas must not make it at once, and a repeated message must not cut
+  // short the wait after a fault. So a wake-up only has the timers read, and every pass holds its resource's lease.
+  onStop(consumeWakeUps(bus, "resource", async () => resources.sweepIn(0)));
 };

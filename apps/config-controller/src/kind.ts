@@ -21,7 +21,7 @@ export interface KindFacts<Spec, Details = never> {
   /** Something has been asked of the switch, and has not ended. */
   hasRequest: boolean;
   /** From 0 to 1, fixed for each switch and even over the fleet. */
-  place: number;
+  offset: number;
   /** Until this switch's next routine check. */
   nextCheckMs: number;
   now: Date;
@@ -45,14 +45,14 @@ interface Questions {
 
 type Asked<Name extends keyof Questions> = Parameters<Questions[Name]>[0];
 
-/** `superseded`: the resource changed or was paused while the call waited for its turn, and nothing was sent. */
+/** `superseded`: the resource changed or was paused while the call waited for a session, and nothing was sent. */
 export type ResourceCalls = {
   [Name in keyof Questions]: (
     request: Asked<Name> & { caller: Caller },
   ) => Promise<ReturnType<Questions[Name]> | SwitchFault | "superseded">;
 };
 
-export type ResourceDecision = Decision<string, Report, ResourceCalls>;
+export type ResourceDecision = Decision<never, Report, ResourceCalls>;
 export type Kind<Spec, Details = never> = (facts: KindFacts<Spec, Details>) => ResourceDecision;
 
 export function report<Details extends object>(found: Report<Details>, recheckMs: number): ResourceDecision {
@@ -61,7 +61,7 @@ export function report<Details extends object>(found: Report<Details>, recheckMs
 
 const MINUTE_MS = 60_000;
 /** Faults that a quick retry would not cure, or would make worse. The others are retried with backoff. */
-const REST_MS: Partial<Record<FaultReason, number>> = {
+const RETRY_AFTER_MS: Partial<Record<FaultReason, number>> = {
   Untrusted: 5 * MINUTE_MS,
   ApplyFailed: 5 * MINUTE_MS,
   LoginRefused: 15 * MINUTE_MS,
@@ -70,8 +70,8 @@ const REST_MS: Partial<Record<FaultReason, number>> = {
 
 export function faulted({ reason, message }: SwitchFault): ResourceDecision {
   const found: Report = { status: "False", reason, message };
-  const restMs = REST_MS[reason];
-  return restMs === undefined ? { kind: "retry", error: message, patch: found } : report(found, restMs);
+  const delayMs = RETRY_AFTER_MS[reason];
+  return delayMs === undefined ? { kind: "retry", error: message, patch: found } : report(found, delayMs);
 }
 
 /** Asks the switch, and goes on with its answer. A fault ends the pass, and shows in the condition Ready. */

@@ -12,5 +12,5 @@ export const main: ServiceMain = async (context) => {
   onStop(startRelay(db, siteOutbox, bus, log));
   const timing = settings.rack_state_controller.controller;
   onStop(startStateController(rackMachine(context), { bus, log, timing }).stop);
-  startRollouts(context);
+  onStop(startRollouts(context).stop);
 };

@@ -4,7 +4,7 @@ import type { Change } from "@signalbox/reconciler";
 import type { RackWrite } from "./commit.ts";
 import type { Patch, Policy, RackFacts } from "./decision.ts";
 
-/** X23. Only maintenance has deadlines: a rack may be short of switches, or in Error, for as long as it takes. */
+/** Only maintenance has deadlines: a rack may be short of switches, or in Error, for as long as it takes (X23). */
 export function deadlineMs(state: RackState, { deadlines }: Policy): number | null {
   if (state.state !== "maintenance") return null;
   const step = maintenanceLabel(state.maintenance_state);

@@ -17,8 +17,6 @@ export interface ResourceProgress {
   appliedGeneration: number;
   details: object | null;
   checkedAt: Date | null;
-  /** Until then a pass leaves the switch alone, so that a repeated wake-up costs it nothing. */
-  restUntil: Date | null;
   outcome: PassOutcome | null;
   retries: number;
 }

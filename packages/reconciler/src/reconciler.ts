@@ -30,8 +30,8 @@ export interface Reconciler<F, Patch, C extends Calls<C>, State = never> extends
   calls: C;
   /** The calls that wait for a device. One that hangs makes room for another object, up to a limit. */
   deviceCalls?: (keyof C)[];
-  /** Writes the changes and their timers in one transaction. A call or a handler that throws gives one with no patch. */
-  commit(changes: Change<F, State, Patch>[]): Promise<CommitResult<F>[]>;
+  /** Writes each change with its timer. A call or a handler that throws gives a change with no patch. */
+  commit(changes: Change<F, State, Patch>[]): Promise<(CommitResult<F> | Error)[]>;
   /** Runs after the commit that ends a pass, which took `ms` in all. */
   onCommitted?(end: PassEnd<F, State, Patch>, ms: number): void;
   /** Fields for the object's log lines and spans. */

@@ -116,7 +116,6 @@ export {
   type RolloutRack,
   type RolloutRecord,
   type RolloutTally,
-  rolloutTimers,
   saveRollout,
   saveRolloutRacks,
   skipWaitingRacks,

@@ -21,7 +21,7 @@ function sendWakeUps(tx: Queryable, woken: readonly { id: string }[]): Promise<v
 async function wake(tx: Queryable, which: SQL): Promise<void> {
   const woken = await tx
     .update(resources)
-    .set({ revision: sql`${resources.revision} + 1`, dueAt: sql`now()`, restUntil: null })
+    .set({ revision: sql`${resources.revision} + 1`, dueAt: sql`now()` })
     .where(which)
     .returning({ id: resources.id });
   await sendWakeUps(tx, woken);

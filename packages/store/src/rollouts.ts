@@ -4,15 +4,10 @@ import type { Queryable } from "./database.ts";
 import { enqueue, wakeUp } from "./outbox.ts";
 import { rolloutRacks, rollouts } from "./schema/racks.ts";
 import { siteOutbox } from "./schema/site.ts";
-import { type Timers, timersOf } from "./timers.ts";
 
 export type RolloutRecord = typeof rollouts.$inferSelect;
 export type RolloutRack = typeof rolloutRacks.$inferSelect;
 export type RolloutTally = Record<RolloutRack["state"], number>;
-
-export function rolloutTimers(db: Queryable): Timers {
-  return timersOf(db, rollouts, rollouts.id);
-}
 
 export async function openRollout(
   tx: Queryable,

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { NvueClient, Tree } from "./client.ts";
 import { SwitchFault } from "./fault.ts";
-import { type Standing, standingOf } from "./standing.ts";
+import { type RevisionStatus, revisionStatus } from "./revision-status.ts";
 
 /** Subtrees by their path. */
 export type Trees = Record<string, Tree>;
@@ -53,8 +53,8 @@ async function poll<Reading>(
   }
 }
 
-async function awaitRevision(client: NvueClient, id: string, deadline: number): Promise<Standing> {
-  const read = async (): Promise<Standing> => standingOf(await client.send("GET", revisionPath(id)), id);
+async function awaitRevision(client: NvueClient, id: string, deadline: number): Promise<RevisionStatus> {
+  const read = async (): Promise<RevisionStatus> => revisionStatus(await client.send("GET", revisionPath(id)), id);
   const last = await poll(deadline, read, ({ verdict }) => verdict !== "working");
   if (!(last instanceof SwitchFault) && last.verdict !== "working") return last;
   const why = last instanceof SwitchFault ? last.message : `it is still in the state ${last.state}`;
@@ -73,8 +73,8 @@ async function apply(client: NvueClient, id: string, limitMs: number): Promise<s
   );
   if (lost) {
     const body = await client.send("GET", revisionPath(id)).catch(() => undefined);
-    const standing = body && standingOf(body, id);
-    if (standing?.state === "pending" && standing.verdict === "working") throw lost;
+    const status = body && revisionStatus(body, id);
+    if (status?.state === "pending" && status.verdict === "working") throw lost;
   }
   const { verdict, state, issues, rollback } = await awaitRevision(client, id, deadline);
   if (verdict === "applied") return issues.map(client.clean);

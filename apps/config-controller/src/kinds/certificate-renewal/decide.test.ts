@@ -14,7 +14,7 @@ function pass(time, facts = {}, served = OLD) {
     spec: {},
     details: null,
     hasRequest: false,
-    place: 0,
+    offset: 0,
     nextCheckMs: 1000 * DAY,
     now: new Date(time),
     ...facts,
@@ -30,15 +30,15 @@ test("a certificate is due when a third of its life is left, or as the spec says
 });
 
 test("switches with the same certificate are due at different times, and none later than the spec says", () => {
-  expect([0, 0.5, 1].map((place) => pass(DAY, { place, spec: { renew_before: "20d" } }).next / DAY)).toEqual([
+  expect([0, 0.5, 1].map((offset) => pass(DAY, { offset, spec: { renew_before: "20d" } }).next / DAY)).toEqual([
     70, 65, 60,
   ]);
 });
 
 test("a renewal is requested when it is due, and not before", () => {
-  const { details, request, next } = pass(DAY, { place: 0.5 });
+  const { details, request, next } = pass(DAY, { offset: 0.5 });
   expect(request).toBeUndefined();
-  expect(pass(next, { place: 0.5, details })).toMatchObject({
+  expect(pass(next, { offset: 0.5, details })).toMatchObject({
     request: "certificate",
     reason: "Renewing",
     details: { renewals: 1 },
@@ -46,10 +46,10 @@ test("a renewal is requested when it is due, and not before", () => {
 });
 
 test("certificates that are already due are spread over an hour, unless they have expired", () => {
-  const first = pass(80 * DAY, { place: 0.5 });
+  const first = pass(80 * DAY, { offset: 0.5 });
   expect([first.request, first.next]).toEqual([undefined, 80 * DAY + HOUR / 2]);
-  expect(pass(first.next, { place: 0.5, details: first.details }).request).toBe("certificate");
-  expect(pass(91 * DAY, { place: 0.5 })).toMatchObject({ request: "certificate", status: "False", reason: "Expired" });
+  expect(pass(first.next, { offset: 0.5, details: first.details }).request).toBe("certificate");
+  expect(pass(91 * DAY, { offset: 0.5 })).toMatchObject({ request: "certificate", status: "False", reason: "Expired" });
 });
 
 test("nothing is requested while the switch has a request open", () => {

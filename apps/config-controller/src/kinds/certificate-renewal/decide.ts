@@ -17,7 +17,7 @@ interface Details {
 }
 
 function judge(facts: KindFacts<Spec, Details>, certificate: Certificate): ResourceDecision {
-  const { spec, details: earlier, place, nextCheckMs, now } = facts;
+  const { spec, details: earlier, offset, nextCheckMs, now } = facts;
   const { fingerprint, notAfter } = certificate;
   const expiresAt = notAfter.toISOString();
   const detailed = (renewAt: number | null, renewals: number): Details => ({
@@ -28,7 +28,7 @@ function judge(facts: KindFacts<Spec, Details>, certificate: Certificate): Resou
   });
   const until = (time: number): number => Math.min(nextCheckMs, time - now.getTime());
 
-  const due = Math.floor(dueAt(spec, certificate, place));
+  const due = Math.floor(dueAt(spec, certificate, offset));
   const isExpired = notAfter <= now;
   const message = `the certificate ${isExpired ? "expired" : "expires"} at ${expiresAt}`;
   if (now.getTime() < due)
@@ -42,7 +42,7 @@ function judge(facts: KindFacts<Spec, Details>, certificate: Certificate): Resou
   } as const;
   const isFirstSight = renewals === 0 && earlier?.fingerprint !== fingerprint;
   const renewAt = isFirstSight
-    ? now.getTime() + Math.floor(catchUpMs(certificate, place, now))
+    ? now.getTime() + Math.floor(catchUpMs(certificate, offset, now))
     : Date.parse(earlier?.renew_at ?? expiresAt);
 
   if (renewals >= MAX_RENEWALS && !facts.hasRequest) {

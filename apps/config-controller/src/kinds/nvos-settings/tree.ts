@@ -6,7 +6,7 @@ import type { Edit, Trees } from "../../nvue/revisions.ts";
 export type Spec = SpecOf<"NvosSettings">;
 export type Setting = keyof Spec;
 
-const PLACES: Record<Setting, [path: string, key: string]> = {
+const LOCATIONS: Record<Setting, [path: string, key: string]> = {
   hostname: ["/system", "hostname"],
   ntp_servers: ["/system/ntp", "server"],
   dns_servers: ["/system/dns", "server"],
@@ -14,19 +14,19 @@ const PLACES: Record<Setting, [path: string, key: string]> = {
   login_banner: ["/system/message", "pre-login"],
 };
 
-const managed = (spec: Spec): Setting[] => (Object.keys(PLACES) as Setting[]).filter((setting) => setting in spec);
+const managed = (spec: Spec): Setting[] => (Object.keys(LOCATIONS) as Setting[]).filter((setting) => setting in spec);
 
 export function pathsOf(spec: Spec): string[] {
-  return managed(spec).map((setting) => PLACES[setting][0]);
+  return managed(spec).map((setting) => LOCATIONS[setting][0]);
 }
 
 export function keysOf(spec: Spec): string[] {
-  return managed(spec).map((setting) => PLACES[setting][1]);
+  return managed(spec).map((setting) => LOCATIONS[setting][1]);
 }
 
 /** A server that stays keeps its own options. NVUE cannot remove and add members in one request. */
 export function editsFor(spec: Spec, setting: Setting, trees: Trees): Edit[] {
-  const [path, key] = PLACES[setting];
+  const [path, key] = LOCATIONS[setting];
   const [wanted, found] = [spec[setting], trees[path]?.[key]];
   if (!Array.isArray(wanted)) return wanted === found ? [] : [{ path, body: { [key]: wanted } }];
   const members = Object.keys(asTree(found));

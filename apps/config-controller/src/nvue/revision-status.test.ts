@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { standingOf } from "./standing.ts";
+import { revisionStatus } from "./revision-status.ts";
 
-const verdict = (state, ...issues) => standingOf({ state, transition: { issue: { ...issues } } }, "7").verdict;
+const verdict = (state, ...issues) => revisionStatus({ state, transition: { issue: { ...issues } } }, "7").verdict;
 
 test.each([
   ["working", ["pending", "apply", "reloading", "ays", "confirm", "a-new-state", undefined]],

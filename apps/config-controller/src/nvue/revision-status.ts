@@ -9,7 +9,7 @@ const FAILED = ["apply_fail", "apply_error", "confirm_fail", "failed", "error"];
 const ENDED = ["inactive", "detached"];
 const NO_DIFFERENCE = "config apply executed with no config diff";
 
-export interface Standing {
+export interface RevisionStatus {
   verdict: "working" | "applied" | "rejected" | "failed";
   state: string;
   /** The messages of its issues, in the switch's own words. */
@@ -26,7 +26,7 @@ function describe({ message, data }: Tree): string {
 }
 
 /** `body` is the revision, bare or under its id. */
-export function standingOf(body: Tree, id: string): Standing {
+export function revisionStatus(body: Tree, id: string): RevisionStatus {
   const revision = id in body ? asTree(body[id]) : body;
   const state = typeof revision.state === "string" ? revision.state : "";
   const found = Object.values(asTree(asTree(revision.transition).issue)).map(asTree);

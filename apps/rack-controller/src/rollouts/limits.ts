@@ -1,4 +1,4 @@
-// X27, as pure functions of a rollout's limits and how its racks stand.
+// When a rollout starts racks, stops and ends, as pure functions of its limits and its racks' states (X27).
 import type { RolloutRecord, RolloutTally } from "@signalbox/store";
 
 type Limits = Pick<RolloutRecord, "maxConcurrent" | "maxFailures" | "cancelledBy">;
@@ -15,12 +15,16 @@ export function roomForRacks(limits: Limits, tally: RolloutTally): number {
   return whyStopped(limits, tally) ? 0 : Math.min(tally.waiting, Math.max(0, limits.maxConcurrent - tally.running));
 }
 
-/** It ends only when the racks under way have, so that its result is the whole truth. */
-export function standingOf(limits: Limits, tally: RolloutTally): Pick<RolloutRecord, "state" | "message"> {
+export function hasOpenRacks({ running, waiting }: RolloutTally): boolean {
+  return running + waiting > 0;
+}
+
+/** A rollout ends only when the racks under way have, so that its result is the whole truth. */
+export function rolloutStatus(limits: Limits, tally: RolloutTally): Pick<RolloutRecord, "state" | "message"> {
   const counts = Object.entries(tally).flatMap(([state, count]) => (count > 0 ? `${count} ${state}` : []));
   const stopped = whyStopped(limits, tally);
   const message = `${stopped ? `${stopped}: ` : ""}${counts.join(", ")}`;
-  if (tally.running + tally.waiting > 0) return { state: "running", message };
+  if (hasOpenRacks(tally)) return { state: "running", message };
   if (limits.cancelledBy !== null) return { state: "cancelled", message };
   return { state: tally.failed > 0 ? "failed" : "succeeded", message };
 }

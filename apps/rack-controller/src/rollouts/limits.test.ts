@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { roomForRacks, standingOf } from "./verdict.ts";
+import { rolloutStatus, roomForRacks } from "./limits.ts";
 
 const LIMITS = { maxConcurrent: 3, maxFailures: 2, cancelledBy: null };
 const CANCELLED = { ...LIMITS, cancelledBy: "ada" };
@@ -24,5 +24,5 @@ test.each([
   [CANCELLED, { running: 1, skipped: 4 }, "running", "cancelled by ada: 1 running, 4 skipped"],
   [CANCELLED, { succeeded: 1, skipped: 4 }, "cancelled", "cancelled by ada: 1 succeeded, 4 skipped"],
 ])("X27 %j with %j is %s", (limits, counts, state, message) => {
-  expect(standingOf(limits, tally(counts))).toEqual({ state, message });
+  expect(rolloutStatus(limits, tally(counts))).toEqual({ state, message });
 });
