@@ -632,6 +632,9 @@ importers:
 
   apps/rack-controller:
     dependencies:
+      '@signalbox/batch':
+        specifier: workspace:*
+        version: link:../../packages/batch
       '@signalbox/bus':
         specifier: workspace:*
         version: link:../../packages/bus

@@ -1,7 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 
-execFileSync("buf", ["generate"], { stdio: "inherit" });
+// Cleaning removes what an earlier build made from a file that is gone.
+execFileSync("buf", ["generate", "--clean"], { stdio: "inherit" });
 
 // Reflection needs the descriptors at run time. As a module they travel inside the bundle.
 const descriptors = execFileSync("buf", ["build", "../..", "--as-file-descriptor-set", "-o", "-"], {

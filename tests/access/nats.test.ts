@@ -166,9 +166,8 @@ describe("a service", () => {
     ["VaultService.WriteLogins", ["bmc-gateway", "component-manager"]],
     ["VaultService.ListPaths", ["component-manager"]],
     ["GatewayService.ResetBmc", ["switch-controller"]],
-    ["ComponentService.Submit", ["switch-controller"]],
-    ["RackCallService.SubmitRack", ["rack-controller"]],
-    ["LockService.LockSwitch", ["config-controller"]],
+    ["ComponentService.Submit", ["rack-controller", "switch-controller"]],
+    ["ComponentService.GetPower", ["switch-controller"]],
   ])("may call %s only if it is one of %j", async ([method, callers]) => {
     expect(await whoMay(({ nats }) => nats.request(`signalbox.rpc.v1.${method}`))).toEqual(callers);
   });

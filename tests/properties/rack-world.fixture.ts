@@ -2,7 +2,6 @@
 // ledger are stood in for: a commit holds at the revision that was loaded, and a key is dispatched once.
 import { isDeepStrictEqual } from "node:util";
 import { applyRackEffects, isInCycle, newCycle, whyNoCycle } from "@signalbox/model";
-import { CallOutcome } from "@signalbox/proto/internal";
 import { expect } from "vitest";
 import { decide as decideRack } from "../../apps/rack-controller/src/decide.ts";
 import { writeFor as rackWriteFor } from "../../apps/rack-controller/src/progress.ts";
@@ -15,7 +14,7 @@ import {
   PROFILE,
   LOGIC as RACK,
   RUNNING,
-  switchCall,
+  resultOf,
 } from "../../apps/rack-controller/src/scenario.fixture.ts";
 import { decide as decideSwitch } from "../../apps/switch-controller/src/decide.ts";
 import { writeFor as switchWriteFor } from "../../apps/switch-controller/src/progress.ts";
@@ -25,6 +24,7 @@ import { checked, playPass, runPass, stateLogic } from "../../packages/reconcile
 export { IDS };
 export const REAL = { decideRack, decideSwitch, applyRackEffects };
 
+const UNCLAIMED = { byMac: new Map(), now: NOW };
 const HOUR_MS = 3_600_000;
 const DEADLINES = {
   start_deadline: HOUR_MS,
@@ -54,9 +54,9 @@ export function rackWorld({ hasTelemetry }, logic = REAL, seen: Record<string, n
     IDS.map((id) => [id, aSwitch({ record: { id, name: id, rackId: "r1", revision: 1 } }).record]),
   );
   const operations = new Map<string, string>();
-  /** One entry for each switch of each call. `word` is as `switchCall` takes it. */
+  /** One entry for each switch of each call. `word` is as `resultOf` takes it. */
   const ledger: { key: string; cycleId: string; kind: string; switchId: string; word: string }[] = [];
-  const hardware = { primary: "", nextPrimary: "a", unreadable: "", nextAnswer: "RUNNING" };
+  const hardware = { primary: "", nextPrimary: "a", unreadable: "", nextAnswer: "running" };
   /** Each worker's pass, which may have gone stale. */
   const passes = new Map();
 
@@ -69,14 +69,16 @@ export function rackWorld({ hasTelemetry }, logic = REAL, seen: Record<string, n
   const entriesOf = (cycleId, kind, switchId) =>
     ledger.filter((entry) => entry.cycleId === cycleId && entry.kind === kind && entry.switchId === switchId);
   const hasCompleted = (cycleId, activity, switchId) =>
-    JOBS_OF[activity].every((kind) => entriesOf(cycleId, kind, switchId).at(-1)?.word === "COMPLETED");
+    JOBS_OF[activity].every((kind) => entriesOf(cycleId, kind, switchId).at(-1)?.word === "completed");
   const recorded = (key) =>
-    ledger.filter((entry) => entry.key === key).map(({ switchId, word }) => switchCall(switchId, word));
+    ledger
+      .filter((entry) => entry.key === key)
+      .map(({ switchId, word }) => [switchId, resultOf(switchId, word, { batchId: key })]);
 
   /** The real ledger checks the interlock again. Here only a stale pass gets that net, so that the decisions alone are tried. */
-  function dispatch(facts, { key, cycleId, switchIds }, kind) {
+  function dispatch(facts, { key, cycle: { id: cycleId }, switchIds, action: { kind } }) {
     if (recorded(key).length > 0) return recorded(key);
-    const refused = switchIds.map((id) => switchCall(id, "REJECTED"));
+    const refused = switchIds.map((id) => [id, resultOf(id, "rejected")]);
     if (facts.record.revision !== rack.revision && !switchIds.every((id) => isInCycle(switches.get(id), cycleId)))
       return refused;
     for (const id of switchIds) {
@@ -89,8 +91,8 @@ export function rackWorld({ hasTelemetry }, logic = REAL, seen: Record<string, n
         expect(entriesOf(cycleId, kind, id), `flashed twice: ${key}`).toEqual([]);
     }
     const word = hardware.nextAnswer;
-    hardware.nextAnswer = "RUNNING";
-    if (word === "REJECTED") return refused;
+    hardware.nextAnswer = "running";
+    if (word === "rejected") return refused;
     ledger.push(...switchIds.map((switchId) => ({ key, cycleId, kind, switchId, word })));
     count(`${kind} sent`);
     return recorded(key);
@@ -98,17 +100,10 @@ export function rackWorld({ hasTelemetry }, logic = REAL, seen: Record<string, n
 
   const replies = {
     profileManifest: () => MANIFEST,
-    submitRack(request, facts) {
-      const calls = dispatch(facts, request, request.action.$case);
-      const { outcome } = calls[0];
-      return { outcome, message: "", batchId: outcome === CallOutcome.ACCEPTED ? request.key : "", switches: calls };
-    },
-    getRackCall: ({ key }) => ({ switches: recorded(key) }),
-    recoverPasswords: ({ cycleId, keys }, facts) => ({
-      switches: Object.entries(keys).flatMap(([id, key]) =>
-        dispatch(facts, { key, cycleId, switchIds: [id] }, "password"),
-      ),
-    }),
+    claim: ({ switchIds, whyNot }) => switchIds.flatMap((id) => whyNot(switches.get(id), UNCLAIMED) ?? []),
+    submit: (request, facts) => Object.fromEntries(dispatch(facts, request)),
+    getCall: ({ key }) => Object.fromEntries(recorded(key)),
+    submitEach: (requests, facts) => Object.fromEntries(requests.flatMap((request) => dispatch(facts, request))),
     readFabric: ({ switchIds }) => ({
       members: switchIds.map((id) => ({ enabled: id === hardware.primary, errorMessage: "" })),
     }),
@@ -180,7 +175,7 @@ export function rackWorld({ hasTelemetry }, logic = REAL, seen: Record<string, n
       const isOwn =
         step === "ConfigureNmxCluster"
           ? cause === `unreadable in ${cycleId}`
-          : words.some((word) => word !== "COMPLETED" && word !== "RUNNING");
+          : words.some((word) => word !== "completed" && word !== "running");
       expect(isOwn, foreign).toBe(true);
       return;
     }
@@ -217,9 +212,9 @@ export function rackWorld({ hasTelemetry }, logic = REAL, seen: Record<string, n
   function endJob(entry, word: string) {
     const isFabric = entry.kind === "fabric";
     for (const each of isFabric ? ledger.filter(({ key }) => key === entry.key) : [entry]) each.word = word;
-    if (isFabric && word === "COMPLETED") hardware.primary = hardware.nextPrimary;
+    if (isFabric && word === "completed") hardware.primary = hardware.nextPrimary;
   }
-  const running = () => ledger.filter(({ word }) => word === "RUNNING");
+  const running = () => ledger.filter(({ word }) => word === "running");
 
   const events = {
     step: ({ worker }) => step(worker),
@@ -227,7 +222,7 @@ export function rackWorld({ hasTelemetry }, logic = REAL, seen: Record<string, n
     crash: ({ worker }) => passes.delete(worker),
     /** Everything moves on by one turn, in good order. */
     turn() {
-      for (const entry of running()) endJob(entry, "COMPLETED");
+      for (const entry of running()) endJob(entry, "completed");
       for (const worker of ["rack/3", ...IDS]) run(worker);
     },
     endJob({ index, word }) {
@@ -236,7 +231,7 @@ export function rackWorld({ hasTelemetry }, logic = REAL, seen: Record<string, n
     hardware: ({ change }) => Object.assign(hardware, change),
     request({ activities, scope }) {
       const cycle = newCycle({ id: `cycle-${++ids}`, requestedAt: "", plan: aPlan(activities), scope });
-      if (whyNoCycle(rack, members(), cycle)) return;
+      if (whyNoCycle(rack, members(), UNCLAIMED, cycle)) return;
       operations.set(cycle.id, "pending");
       editRack({ maintenanceRequested: cycle });
     },

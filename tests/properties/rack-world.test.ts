@@ -26,8 +26,8 @@ const anyEvent = fc.oneof(
   event(30, "turn"),
   event(3, "crash", { worker }),
   event(12, "request", { activities: fc.subarray([...ACTIVITIES]), scope: fc.subarray(IDS, { minLength: 1 }) }),
-  event(12, "endJob", { index: fc.nat(8), word: fc.constantFrom("COMPLETED", "COMPLETED", "FAILED", "LOST") }),
-  event(2, "hardware", { change: fc.record({ nextAnswer: fc.constantFrom("REJECTED", "UNKNOWN", "UNSUPPORTED") }) }),
+  event(12, "endJob", { index: fc.nat(8), word: fc.constantFrom("completed", "completed", "failed", "lost") }),
+  event(2, "hardware", { change: fc.record({ nextAnswer: fc.constantFrom("rejected", "unknown", "unsupported") }) }),
   event(4, "hardware", { change: fc.record({ nextPrimary: id, unreadable: fc.constantFrom("", "", "", ...IDS) }) }),
   event(2, "terminate"),
   event(1, "pause", { id }),
@@ -46,7 +46,7 @@ function property(logic = REAL, seen = {}) {
 test("X20 X22 no switch is left in ReProvisioning or sent work outside it, no status crosses cycles, and there is one primary at most", async () => {
   const seen = {};
   await fc.assert(property(REAL, seen), OPTIONS);
-  const sent = ["firmware", "image", "password", "certificate", "fabric"].map((kind) => `${kind} sent`);
+  const sent = ["firmware", "image", "password", "rack-certificate", "fabric"].map((kind) => `${kind} sent`);
   const wanted = [...sent, "cycle succeeded", "cycle failed", "switch failed", "terminated", "stale rack pass"];
   expect(
     wanted.filter((what) => !(seen[what] > 50)),

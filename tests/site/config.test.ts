@@ -59,7 +59,7 @@ describe.concurrent("what holds a resource back", () => {
     await site.pause(one);
     await apply(one, NTP);
     await site.cure(one);
-    const ended = "select from ledger.calls where bmc_mac = $1 and job_status = 'completed'";
+    const ended = "select from ledger.calls where bmc_mac = $1 and status = 'completed' and job_id is not null";
     await eventually(async () => (await site.rows(ended, one.mac)).length, 1);
     await held(one, "the switch is paused by tester: recabling");
     expect(await site.show(one)).toMatchObject({ state: step, phase: "Provisioning" });
@@ -262,7 +262,7 @@ describe.concurrent("NvosSettings", () => {
     await replica.stop();
   });
 
-  test("waits for the job that holds its switch's lock, and holds the lock while it writes", async () => {
+  test("waits for the job that claims its switch, and claims the switch while it writes", async () => {
     const one = await site.readySwitch();
     await site.holdJobs(one, JobKind.CERTIFICATE);
     const job = await site.ask(one, MaintenanceAction.CERTIFICATE, { direct: true });
@@ -276,7 +276,7 @@ describe.concurrent("NvosSettings", () => {
     const isStuck = ({ fault, hits }) => fault.bmcMac === one.spec.bmcMac && hits > 0;
     await eventually(async () => (await sim.listFaults()).some(isStuck), true);
     const restart = () => site.ask(one, MaintenanceAction.RESTART, { direct: true });
-    expect((await restart()).refusal).toBe("the switch is locked by a write of NvosSettings/default");
+    expect((await restart()).refusal).toBe("the switch is claimed by a write of NvosSettings/default");
     await site.cure(one);
     await stands(one, APPLIED);
     await site.succeeds((await restart()).operation);

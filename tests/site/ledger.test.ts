@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { busClient } from "@signalbox/bus";
+import { callClient } from "@signalbox/bus";
 import { connect, listSwitches } from "@signalbox/client";
 import { MaintenanceAction as Action, OperationState as State } from "@signalbox/proto/api";
-import { CallOutcome, ComponentServiceService } from "@signalbox/proto/internal";
 import { FaultKind, JobKind } from "@signalbox/simulator";
 import { expect, test } from "vitest";
 import { eventually, type TestSwitch } from "../site.fixture.ts";
@@ -10,13 +9,10 @@ import { operateSite } from "./operator.fixture.ts";
 
 const site = await operateSite();
 const { api, sim, until, device, ask, rows } = site;
-const components = busClient(site.servers.bus, ComponentServiceService, {
-  name: "component-manager",
-  timeoutMs: 30_000,
-});
+const components = callClient(site.servers.bus);
 
-const restartUnder = (key: string, { id }: TestSwitch) =>
-  components.submit({ key, switchId: id, action: { $case: "power", value: "restart" } });
+const restartUnder = async (key: string, { id }: TestSwitch) =>
+  (await components.submit({ key, switchIds: [id], action: { kind: "power", action: "restart" } }))[id];
 
 async function announcedKey({ id }: TestSwitch): Promise<string> {
   const read = () => rows("select call_key as key from site.switches where id = $1", id);
@@ -64,15 +60,18 @@ test("a late answer is kept for its caller, and the same key never dispatches ag
   await sim.injectFault({ kind: FaultKind.REPLY_HANGS, bmcMac: one.mac });
   const { operation } = await ask(one, Action.RESTART);
   const key = await announcedKey(one);
-  expect(await restartUnder(key, one)).toMatchObject({ outcome: CallOutcome.IN_FLIGHT });
+  expect(await restartUnder(key, one)).toMatchObject({ outcome: "in_flight" });
   await until(one, { explanation: { summary: expect.stringContaining("has no answer yet") } });
   await expect(site.cancel(operation)).rejects.toThrow("too late");
-  expect((await ask(one, Action.RESTART, { direct: true })).refusal).toBe("the switch is locked by a restart call");
+  expect(await ask(one, Action.RESTART, { direct: true })).toMatchObject({
+    code: "claimed",
+    blocker: { operationId: operation.id },
+  });
 
   await site.cure(one);
   await site.succeeds(operation);
   const repeats = await Promise.all([1, 2, 3].map(() => restartUnder(key, one)));
-  expect(repeats).toMatchObject(Array(3).fill({ outcome: CallOutcome.ACCEPTED }));
+  expect(repeats).toMatchObject(Array(3).fill({ outcome: "completed" }));
   expect((await device(one)).restarts).toBe(1);
 });
 
@@ -90,13 +89,13 @@ test("a call that stalls between its intent and the backend is not sent under th
       when (new.node_id = '${one.id}') execute function public.stall()`);
   await site.succeeds((await ask(one, Action.RESTART)).operation);
   const statuses = (await rows("select status from public.intents")).map(({ status }) => status);
-  expect(statuses).toEqual(["in_flight", "rejected", "in_flight", "accepted"]);
+  expect(statuses).toEqual(["in_flight", "rejected", "in_flight", "completed"]);
   expect((await device(one)).restarts).toBe(1);
 });
 
 test("a key that the controller has not committed, as a stale replica's would be, sends nothing", async () => {
   const one = await site.readySwitch();
-  expect(await restartUnder(`${one.id}/stale`, one)).toMatchObject({ outcome: CallOutcome.REJECTED });
+  expect(await restartUnder(`${one.id}/stale`, one)).toMatchObject({ outcome: "rejected" });
   expect((await device(one)).restarts).toBe(0);
 });
 
@@ -109,7 +108,7 @@ test("an operator acts while a slow step is running: the pause stands, and the a
   await site.cure(one);
   await eventually(
     () => rows("select status from ledger.calls where node_id = $1 and action = 'restart'", one.id),
-    [{ status: "accepted" }],
+    [{ status: "completed" }],
   );
   expect(await site.show(one)).toMatchObject({ state: "Maintenance/Reset", pause: { by: "tester" } });
 
@@ -118,7 +117,7 @@ test("an operator acts while a slow step is running: the pause stands, and the a
   expect((await device(one)).restarts).toBe(1);
 });
 
-test("X08: an intent whose sender died is in flight until its deadline, and then an unknown outcome that frees the lock", async () => {
+test("X08: an intent whose sender died is in flight until its deadline, and then an unknown outcome that frees the switch", async () => {
   const one = await site.readySwitch();
   await site.stopService("switch-controller");
   const { operation } = await ask(one, Action.RESTART);
@@ -126,8 +125,8 @@ test("X08: an intent whose sender died is in flight until its deadline, and then
   await site.startService("switch-controller");
   const key = await announcedKey(one);
   await rows(
-    `insert into ledger.calls (key, bmc_mac, node_id, action, waiter_kind, waiter_id, status, deadline, holds_lock)
-     values ($1, $2, $3, 'restart', 'switch', $3, 'in_flight', now() + '1h', true)`,
+    `insert into ledger.calls (key, bmc_mac, node_id, action, waiter_kind, waiter_id, status, deadline)
+     values ($1, $2, $3, 'restart', 'switch', $3, 'in_flight', now() + '1h')`,
     key,
     one.mac,
     one.id,
@@ -146,13 +145,13 @@ test("a direct request whose sender died before the intent ends as not sent", as
   const id = randomUUID();
   const plan = { bmcMac: one.mac, steps: [{ kind: "power", action: "restart" }], at: 0, refusals: 0, secrets: [] };
   await rows(
-    `insert into site.operations (id, target, slot, kind, requester, state, plan, due_at)
-     values ($1, $2, 'direct', 'restart', 'tester', 'running', $3, now())`,
+    `insert into site.operations (id, target, slot, kind, requester, state, plan, due_at, requested_at)
+     values ($1, $2, 'direct', 'restart', 'tester', 'running', $3, now(), now() - interval '2 minutes')`,
     id,
     one.id,
     plan,
   );
-  expect(await site.fails({ id })).toMatch(/^restart was not sent/);
+  expect(await site.fails({ id })).toMatch(/^the restart call was not sent/);
   expect((await device(one)).restarts).toBe(0);
 });
 
@@ -181,7 +180,7 @@ test("X14: a call that is never answered ends at its deadline, as an unknown out
   await site.restartService("component-manager");
 });
 
-test("two replicas handle one switch: each step runs once, one request is joined, and one call gets the lock", async () => {
+test("two replicas handle one switch: each step runs once, one request is joined, and one call gets the claim", async () => {
   await site.startService("switch-controller");
   const other = connect({ address: (await site.startService("component-manager")).addresses.api });
   using _ = { [Symbol.dispose]: other.close };

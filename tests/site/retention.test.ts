@@ -35,7 +35,7 @@ async function rollout(requester: string, ended_at: Date | null, rack: object) {
 
 function call(action: string, row: object = {}) {
   const waiter = { waiter_kind: "switch", waiter_id: ready.id, node_id: "planted", bmc_mac: action };
-  const ended = { status: "accepted", holds_lock: false, deadline: LONG_AGO, created_at: LONG_AGO };
+  const ended = { status: "completed", deadline: LONG_AGO, created_at: LONG_AGO };
   return insert("ledger.calls", { key: action, action, ...waiter, ...ended, ...row });
 }
 
@@ -67,11 +67,11 @@ test("the services forget what is past its retention, and nothing that may still
   await call("of an ended cycle", { waiter_kind: "rack", key: `${ended}/firmware/1` });
   await call("of an open cycle", { waiter_kind: "rack", key: `${open}/firmware/1` });
   await call("of a busy switch", { waiter_id: busy.id });
-  await call("locking", { holds_lock: true });
+  await call("maybe flashing", { status: "unknown", settles_at: new Date(Date.now() + 3_600_000) });
   await call("polled", { poll_id: randomUUID() });
   await call("recent", { created_at: new Date() });
 
-  const reset = { kind: "RESTART_SYSTEM", outcome: "ACCEPTED", message: "", deadline: LONG_AGO };
+  const reset = { kind: "RESTART_SYSTEM", outcome: "completed", message: "", deadline: LONG_AGO };
   await insert("gateway.resets", { ...reset, key: "superseded", mac: "a", started_at: "2019-01-01" });
   await insert("gateway.resets", { ...reset, key: "newest", mac: "a", started_at: LONG_AGO });
   await insert("gateway.resets", { ...reset, key: "of another BMC", mac: "b", started_at: "2018-01-01" });
@@ -98,7 +98,7 @@ test("the services forget what is past its retention, and nothing that may still
     operations: ["just ended", "open", "unread by its rollout"],
     rollouts: ["just ended", "running", "waiting"],
     manifests: ["just-used", "of-open", "of-rollout"],
-    calls: ["locking", "of a busy switch", "of an open cycle", "polled", "recent"],
+    calls: ["maybe flashing", "of a busy switch", "of an open cycle", "polled", "recent"],
     resets: ["newest", "of another BMC"],
     audit: [false],
   });

@@ -1,14 +1,7 @@
 import { metrics } from "@opentelemetry/api";
 import type { BusService, Vault } from "@signalbox/bus";
 import { parseMac } from "@signalbox/model";
-import {
-  type Bmc,
-  BmcFailureKind,
-  CallOutcome,
-  type GatewayServiceService,
-  ResetKind,
-  type Tray,
-} from "@signalbox/proto/internal";
+import { type Bmc, BmcFailureKind, type GatewayServiceService, ResetKind, type Tray } from "@signalbox/proto/internal";
 import type { Logger } from "pino";
 import type { Deadlines } from "./deadlines.ts";
 import { BmcError } from "./failure.ts";
@@ -80,9 +73,9 @@ export function gatewayHandlers(parts: Parts): BusService<typeof GatewayServiceS
       if (!kind) throw new Error("a reset needs a kind");
       using deadline = deadlines.start();
       const result = await resetOnce(parts, { key, mac: bmc.mac, kind }, bmc, deadline);
-      calls.add(1, { call: kind.toLowerCase(), result: result.outcome.toLowerCase() });
+      calls.add(1, { call: kind.toLowerCase(), result: result.outcome === "completed" ? "accepted" : result.outcome });
       log.info({ bmcMac: bmc.mac, key, kind, ...result }, "answered a request for a reset");
-      return { ...result, outcome: CallOutcome[result.outcome] };
+      return result;
     },
 
     async forgetBmc({ mac }) {

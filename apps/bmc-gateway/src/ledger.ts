@@ -1,9 +1,10 @@
 // The record that keeps a reset from reaching a BMC twice. The intent is committed before the request leaves, and
 // whoever finds a row for a key sends nothing.
+import type { CallResult } from "@signalbox/model";
 import { type Database, fromNow, inTransaction } from "@signalbox/store";
 import { bmcs, resets } from "@signalbox/store/gateway";
 import { and, eq, lt, type SQL, sql } from "drizzle-orm";
-import type { Reset, ResetResult } from "./redfish/actions.ts";
+import type { Reset } from "./redfish/actions.ts";
 import { FORGOTTEN } from "./turns.ts";
 
 type Outcome = typeof resets.$inferSelect.outcome;
@@ -16,22 +17,22 @@ export interface Entry {
 
 export interface Ledger {
   /** The answer on record for the key. An intent that has outlived its deadline becomes an unknown outcome. */
-  recall(entry: Entry): Promise<ResetResult | undefined>;
+  recall(entry: Entry): Promise<CallResult | undefined>;
   /** False when the key is taken, or the BMC has another reset in flight. */
   intend(entry: Entry, deadlineMs: number): Promise<boolean>;
   /** A rejection frees the key. An outcome that has been given out stays as it is. */
-  settle(entry: Entry, result: ResetResult): Promise<void>;
+  settle(entry: Entry, result: CallResult): Promise<void>;
 }
 
 const ABANDONED = "the gateway stopped while it was sending the reset; it may have been carried out";
-const inFlight = eq(resets.outcome, "IN_FLIGHT");
+const inFlight = eq(resets.outcome, "in_flight");
 
 export function createLedger(db: Database): Ledger {
   function close(which: SQL | undefined, outcome: Outcome, message: string): Promise<void> {
     return inTransaction(db, async (tx) => {
       const [closed] = await tx.update(resets).set({ outcome, message }).where(and(inFlight, which)).returning();
       // A wiped BMC comes back with another certificate and another login.
-      if (closed?.kind === "FACTORY_RESET_BMC" && (outcome === "ACCEPTED" || outcome === "UNKNOWN")) {
+      if (closed?.kind === "FACTORY_RESET_BMC" && (outcome === "completed" || outcome === "unknown")) {
         await tx.update(bmcs).set(FORGOTTEN).where(eq(bmcs.mac, closed.mac));
       }
     });
@@ -39,13 +40,13 @@ export function createLedger(db: Database): Ledger {
 
   return {
     async recall({ key, mac, kind }) {
-      await close(and(eq(resets.mac, mac), lt(resets.deadline, sql`clock_timestamp()`)), "UNKNOWN", ABANDONED);
+      await close(and(eq(resets.mac, mac), lt(resets.deadline, sql`clock_timestamp()`)), "unknown", ABANDONED);
       const [row] = await db.select().from(resets).where(eq(resets.key, key));
       if (row && (row.mac !== mac || row.kind !== kind)) throw new Error(`the key ${key} belongs to another reset`);
       return row && { outcome: row.outcome, message: row.message };
     },
     async intend(entry, deadlineMs) {
-      const intent = { ...entry, outcome: "IN_FLIGHT", message: "the BMC has not answered yet" } as const;
+      const intent = { ...entry, outcome: "in_flight", message: "the BMC has not answered yet" } as const;
       const inserted = await db
         .insert(resets)
         .values({ ...intent, deadline: fromNow(deadlineMs) })
@@ -53,7 +54,7 @@ export function createLedger(db: Database): Ledger {
       return inserted.rowCount === 1;
     },
     async settle({ key }, { outcome, message }) {
-      if (outcome === "REJECTED") await db.delete(resets).where(and(inFlight, eq(resets.key, key)));
+      if (outcome === "rejected") await db.delete(resets).where(and(inFlight, eq(resets.key, key)));
       else await close(eq(resets.key, key), outcome as Outcome, message);
     },
   };

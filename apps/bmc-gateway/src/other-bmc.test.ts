@@ -1,7 +1,7 @@
 import { X509Certificate } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { SITE_BMC_LOGIN_PATH } from "@signalbox/model";
-import { BmcFailureKind as Kind, CallOutcome as Outcome } from "@signalbox/proto/internal";
+import { BmcFailureKind as Kind } from "@signalbox/proto/internal";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { FACTORY_RESET_BMC, RESTART_SYSTEM, startRig } from "./gateway.fixture.ts";
 import { certificate, LOGIN, redfishError, startOtherBmc } from "./other-bmc.fixture.ts";
@@ -126,7 +126,7 @@ describe("reading", () => {
       kind: Kind.UNREACHABLE,
       message: expect.stringMatching(/cannot connect/),
     });
-    expect((await rig.reset(bmc, RESTART_SYSTEM)).outcome).toBe(Outcome.REJECTED);
+    expect((await rig.reset(bmc, RESTART_SYSTEM)).outcome).toBe("rejected");
   });
 });
 
@@ -140,7 +140,7 @@ describe("logging in", () => {
       ended = true;
     });
     expect(await rig.inspect(bmc)).toMatchObject({ serialNumber: "ACME-42" });
-    expect((await rig.reset(bmc, RESTART_SYSTEM)).outcome).toBe(Outcome.ACCEPTED);
+    expect((await rig.reset(bmc, RESTART_SYSTEM)).outcome).toBe("completed");
     expect(device.done).toHaveLength(1);
     expect(device.sessions.size).toBe(0);
   });
@@ -210,7 +210,7 @@ describe("trust", () => {
     replaceCertificate(device, "second");
     device.requests.length = 0;
     expect(await rig.inspect(bmc)).toEqual({ kind: Kind.UNTRUSTED, message: expect.stringMatching(/is pinned/) });
-    expect((await rig.reset(bmc, RESTART_SYSTEM)).outcome).toBe(Outcome.REJECTED);
+    expect((await rig.reset(bmc, RESTART_SYSTEM)).outcome).toBe("rejected");
     expect(device.requests).toEqual([]);
     expect((await rig.gateway.forgetBmc(bmc)).pin).toBe(new X509Certificate(identity.cert).fingerprint256);
     expect(await rig.inspect(bmc)).toMatchObject({ isSwitch: true });
@@ -270,8 +270,8 @@ describe("resets", () => {
       "@Redfish.ActionInfo": "/redfish/v1/info",
     };
     device.resources.info = { Parameters: [{ Name: "ResetToDefaultsType", AllowableValues: ["ResetAll"] }] };
-    expect((await rig.reset(bmc, RESTART_SYSTEM)).outcome).toBe(Outcome.ACCEPTED);
-    expect((await rig.reset(bmc, FACTORY_RESET_BMC)).outcome).toBe(Outcome.ACCEPTED);
+    expect((await rig.reset(bmc, RESTART_SYSTEM)).outcome).toBe("completed");
+    expect((await rig.reset(bmc, FACTORY_RESET_BMC)).outcome).toBe("completed");
     expect(device.done).toEqual([
       { path: "do/restart", body: { ResetType: "ForceRestart" } },
       { path: "do/wipe", body: { ResetToDefaultsType: "ResetAll" } },
@@ -294,7 +294,7 @@ describe("resets", () => {
     const { device, bmc } = await setUp();
     bend(device.resources);
     expect(await rig.reset(bmc, kind)).toEqual({
-      outcome: Outcome.UNSUPPORTED,
+      outcome: "unsupported",
       message: expect.stringMatching(message),
     });
     expect(device.posts()).toEqual([]);
@@ -316,19 +316,19 @@ describe("resets", () => {
     return "handled";
   };
   test.each([
-    ["200 with its body cut", cutBody, Outcome.ACCEPTED, 1],
-    ["a web page", () => [200, "<html>"], Outcome.UNKNOWN, 1],
-    ["500", () => [500], Outcome.UNKNOWN, 1],
-    ["303", () => [303, "", { Location: "/redfish/v1/do/restart" }], Outcome.UNKNOWN, 1],
-    ["400", () => [400], Outcome.FAILED, 1],
-    ["400 for the type", () => [400, redfishError("ActionParameterNotSupported", "No.")], Outcome.UNSUPPORTED, 1],
-    ["405", () => [405], Outcome.UNSUPPORTED, 1],
-    ["409", () => [409], Outcome.REJECTED, 2],
-    ["403 with a web page", () => [403, "<html>"], Outcome.REJECTED, 2],
+    ["200 with its body cut", cutBody, "completed", 1],
+    ["a web page", () => [200, "<html>"], "unknown", 1],
+    ["500", () => [500], "unknown", 1],
+    ["303", () => [303, "", { Location: "/redfish/v1/do/restart" }], "unknown", 1],
+    ["400", () => [400], "failed", 1],
+    ["400 for the type", () => [400, redfishError("ActionParameterNotSupported", "No.")], "unsupported", 1],
+    ["405", () => [405], "unsupported", 1],
+    ["409", () => [409], "rejected", 2],
+    ["403 with a web page", () => [403, "<html>"], "rejected", 2],
     [
       "503 for an hour",
       () => [503, "", { "Retry-After": new Date(Date.now() + 3_600_000).toUTCString() }],
-      Outcome.REJECTED,
+      "rejected",
       2,
     ],
   ])("an answer of %s is sent again only if nothing was done", async (name, reply, outcome, sent) => {
@@ -345,13 +345,13 @@ describe("resets", () => {
       if (path === "logins") return response.destroy() && "handled";
       return method === "POST" ? [401] : undefined;
     };
-    expect((await rig.reset(bmc, RESTART_SYSTEM)).outcome).toBe(Outcome.REJECTED);
+    expect((await rig.reset(bmc, RESTART_SYSTEM)).outcome).toBe("rejected");
   });
 
   test("an action is not sent when the deadline is nearly spent", async () => {
     const { device, bmc, on } = await setUp({ timeout: "2s" });
     on("hosts/1", () => sleep(1550));
-    expect((await rig.reset(bmc, RESTART_SYSTEM)).outcome).toBe(Outcome.REJECTED);
+    expect((await rig.reset(bmc, RESTART_SYSTEM)).outcome).toBe("rejected");
     expect(device.posts()).toEqual([]);
   });
 
@@ -361,7 +361,7 @@ describe("resets", () => {
     device.resources["hosts/1"].Actions["#ComputerSystem.Reset"].target =
       `https://127.0.0.1:${elsewhere.port}/redfish/v1/do/restart`;
     expect(await rig.reset(bmc, RESTART_SYSTEM)).toEqual({
-      outcome: Outcome.REJECTED,
+      outcome: "rejected",
       message: expect.stringMatching(/another host/),
     });
     expect(elsewhere.requests).toEqual([]);
@@ -374,16 +374,16 @@ describe("resets", () => {
         [200, { TaskState: "Running" }],
         [200, { TaskState: "Completed" }],
       ],
-      Outcome.ACCEPTED,
+      "completed",
     ],
     [
       "is the task itself, and completes as Critical",
       [[200, { TaskState: "Completed", TaskStatus: "Critical" }]],
-      Outcome.FAILED,
+      "failed",
     ],
-    ["gives the action's own error", [[202], [400, redfishError("Odd", "No.")]], Outcome.FAILED],
-    ["asks for a long wait", [[202, "", { "Retry-After": "30" }]], Outcome.ACCEPTED],
-    ["no longer takes the login", [[401]], Outcome.ACCEPTED],
+    ["gives the action's own error", [[202], [400, redfishError("Odd", "No.")]], "failed"],
+    ["asks for a long wait", [[202, "", { "Retry-After": "30" }]], "completed"],
+    ["no longer takes the login", [[401]], "completed"],
   ])("202 with a monitor that %s", async (_, polls, outcome) => {
     const { device, bmc } = await setUp();
     device.intercept = ({ path }) => {
@@ -401,13 +401,12 @@ describe("resets", () => {
     const inFlight = [];
     on("do/restart", async () => {
       const { rows } = await rig.servers.db.$client.query(
-        "select key from gateway.resets where mac = $1 and outcome = 'IN_FLIGHT'",
+        "select key from gateway.resets where mac = $1 and outcome = 'in_flight'",
         [bmc.mac],
       );
       inFlight.push([rows.length, device.posts().length - device.done.length]);
     });
-    const ask = (key) =>
-      expect.poll(async () => (await rig.reset(bmc, RESTART_SYSTEM, key)).outcome).toBe(Outcome.ACCEPTED);
+    const ask = (key) => expect.poll(async () => (await rig.reset(bmc, RESTART_SYSTEM, key)).outcome).toBe("completed");
     await Promise.all(["a", "b", "c", "d"].map(ask));
     expect(inFlight).toEqual(Array(4).fill([1, 1]));
   });

@@ -1,6 +1,5 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
-import { CallOutcome as Outcome } from "@signalbox/proto/internal";
 import { FaultKind } from "@signalbox/simulator";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { FACTORY_RESET_BMC, RESTART_SYSTEM, startSimulatedRig } from "./gateway.fixture.ts";
@@ -24,8 +23,8 @@ describe.each([
   test("a key that is asked for many times at once reaches the tray once", async () => {
     const { bmc, state } = await rig.nextTray();
     const answers = await Promise.all(Array.from({ length: 8 }, () => rig.reset(bmc, kind, bmc.mac)));
-    for (const { outcome } of answers) expect([Outcome.ACCEPTED, Outcome.IN_FLIGHT]).toContain(outcome);
-    expect((await rig.reset(bmc, kind, bmc.mac)).outcome).toBe(Outcome.ACCEPTED);
+    for (const { outcome } of answers) expect(["completed", "in_flight"]).toContain(outcome);
+    expect((await rig.reset(bmc, kind, bmc.mac)).outcome).toBe("completed");
     expect(await state()).toMatchObject({ restarts: 0, bmcResets: 0, failedLogins: 0, [count]: 1 });
   });
 
@@ -33,20 +32,20 @@ describe.each([
     const { bmc, fault, state } = await rig.nextTray();
     await fault(FaultKind.BMC_REPLY_CUT, { times: 1 });
     const first = await rig.reset(bmc, kind, bmc.mac);
-    expect(first).toEqual({ outcome: Outcome.UNKNOWN, message: expect.stringMatching(/may have been carried out/) });
+    expect(first).toEqual({ outcome: "unknown", message: expect.stringMatching(/may have been carried out/) });
     expect(await rig.reset(bmc, kind, bmc.mac)).toEqual(first);
     expect((await state())[count]).toBe(1);
   });
 
   test("a rejection frees the key, and a busy answer or a stray 401 is waited out", async () => {
     const { bmc, fault, state } = await rig.nextTray();
-    expect((await rig.reset({ ...bmc, ip: "" }, kind, bmc.mac)).outcome).toBe(Outcome.INCOMPLETE);
-    expect((await rig.reset({ ...bmc, loginPaths: [] }, kind, bmc.mac)).outcome).toBe(Outcome.INCOMPLETE);
+    expect((await rig.reset({ ...bmc, ip: "" }, kind, bmc.mac)).outcome).toBe("incomplete");
+    expect((await rig.reset({ ...bmc, loginPaths: [] }, kind, bmc.mac)).outcome).toBe("incomplete");
     await fault(FaultKind.BMC_BUSY, { rpc, message: "3600", times: 1 });
-    expect((await rig.reset(bmc, kind, bmc.mac)).outcome).toBe(Outcome.REJECTED);
+    expect((await rig.reset(bmc, kind, bmc.mac)).outcome).toBe("rejected");
     await fault(FaultKind.BMC_BUSY, { rpc, message: "0", times: 1 });
     await fault(FaultKind.BMC_STRAY_401, { rpc });
-    expect((await rig.reset(bmc, kind, bmc.mac)).outcome).toBe(Outcome.ACCEPTED);
+    expect((await rig.reset(bmc, kind, bmc.mac)).outcome).toBe("completed");
     expect(await state()).toMatchObject({ [count]: 1, bmcSessions: 0 });
   });
 
@@ -55,8 +54,8 @@ describe.each([
     await good.fault(FaultKind.BMC_TASK);
     await bad.fault(FaultKind.BMC_TASK, { message: "The flash is worn out." });
     expect(await Promise.all([rig.reset(good.bmc, kind), rig.reset(bad.bmc, kind)])).toEqual([
-      { outcome: Outcome.ACCEPTED, message: "" },
-      { outcome: Outcome.FAILED, message: expect.stringMatching(/Exception: The flash is worn out/) },
+      { outcome: "completed", message: "" },
+      { outcome: "failed", message: expect.stringMatching(/Exception: The flash is worn out/) },
     ]);
   });
 
@@ -110,9 +109,9 @@ describe("a gateway process", () => {
     await exited;
     release();
     await using _ = await startAnother();
-    expect((await ask()).outcome).toBe(Outcome.IN_FLIGHT);
+    expect((await ask()).outcome).toBe("in_flight");
     await rig.servers.db.$client.query("update gateway.resets set deadline = now()");
-    expect((await ask()).outcome).toBe(Outcome.UNKNOWN);
+    expect((await ask()).outcome).toBe("unknown");
     expect(device.posts()).toHaveLength(1);
   });
 
@@ -122,7 +121,7 @@ describe("a gateway process", () => {
     await exited;
     release();
     await using _ = await startAnother();
-    expect((await ask()).outcome).toBe(Outcome.ACCEPTED);
+    expect((await ask()).outcome).toBe("completed");
     expect(device.posts()).toHaveLength(1);
   });
 
@@ -133,9 +132,9 @@ describe("a gateway process", () => {
     const unsent = rig.reset(await rig.enrol("02:AC:00:00:00:04", "127.0.0.1", LOGIN), RESTART_SYSTEM);
     await reading.promise;
     child.kill("SIGTERM");
-    expect(await unsent).toEqual({ outcome: Outcome.REJECTED, message: "the gateway is stopping" });
+    expect(await unsent).toEqual({ outcome: "rejected", message: "the gateway is stopping" });
     release();
-    expect((await answer).outcome).toBe(Outcome.ACCEPTED);
+    expect((await answer).outcome).toBe("completed");
     expect(await exited).toEqual([0, null]);
   });
 });

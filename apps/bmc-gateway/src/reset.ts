@@ -1,25 +1,24 @@
 // A reset from request to recorded outcome. All reading comes before the intent, so a crash leaves the outcome
 // unknown only if it falls in the moment of sending.
-import { setTimeout as sleep } from "node:timers/promises";
-import { foreignText } from "@signalbox/model";
+import { type CallResult, foreignText } from "@signalbox/model";
 import type { Bmc } from "@signalbox/proto/internal";
+import { keepTrying } from "@signalbox/service";
 import { type Deadline, Stopping } from "./deadlines.ts";
 import { BmcError, Unsupported } from "./failure.ts";
 import type { Entry, Ledger } from "./ledger.ts";
-import { performAction, planAction, type ResetResult } from "./redfish/actions.ts";
+import { performAction, planAction } from "./redfish/actions.ts";
 import type { RedfishClient } from "./redfish/client.ts";
 import type { Visit } from "./visit.ts";
 
 /** After the request's deadline: time to watch a task, log out and record the outcome. */
 const SETTLING_MS = 6_000;
-const SETTLE_RETRY_MS = 250;
 
-const rejected = (message: string): ResetResult => ({ outcome: "REJECTED", message });
+const rejected = (message: string): CallResult => ({ outcome: "rejected", message });
 
 /** For an error that leaves the BMC untouched. */
-function notDone(error: unknown): ResetResult {
-  if (error instanceof Unsupported) return { outcome: "UNSUPPORTED", message: error.message };
-  if (error instanceof BmcError && error.kind === "NO_LOGIN") return { outcome: "INCOMPLETE", message: error.message };
+function notDone(error: unknown): CallResult {
+  if (error instanceof Unsupported) return { outcome: "unsupported", message: error.message };
+  if (error instanceof BmcError && error.kind === "NO_LOGIN") return { outcome: "incomplete", message: error.message };
   if (error instanceof BmcError || error instanceof Stopping) return rejected(error.message);
   throw error;
 }
@@ -29,10 +28,10 @@ export async function resetOnce(
   entry: Entry,
   bmc: Bmc,
   deadline: Deadline,
-): Promise<ResetResult> {
+): Promise<CallResult> {
   const recorded = await ledger.recall(entry);
   if (recorded) return recorded;
-  if (!bmc.ip) return { outcome: "INCOMPLETE", message: "the BMC has no address" };
+  if (!bmc.ip) return { outcome: "incomplete", message: "the BMC has no address" };
 
   let intended = false;
   async function intend(): Promise<boolean> {
@@ -40,7 +39,7 @@ export async function resetOnce(
     return intended;
   }
 
-  async function dispatch(client: RedfishClient): Promise<ResetResult> {
+  async function dispatch(client: RedfishClient): Promise<CallResult> {
     // The turn may have been held by another call with this key, which has since wiped the login.
     const meanwhile = await ledger.recall(entry);
     if (meanwhile) return meanwhile;
@@ -51,25 +50,13 @@ export async function resetOnce(
     if (!(await intend())) return rejected("another reset of this BMC is in flight");
     // Not the deadline's signal: a stop waits for this answer.
     const { outcome, message } = await performAction(client, action, AbortSignal.timeout(deadline.remainingMs()));
-    if (entry.kind === "FACTORY_RESET_BMC" && ["ACCEPTED", "UNKNOWN"].includes(outcome)) client.abandonSession();
+    if (entry.kind === "FACTORY_RESET_BMC" && ["completed", "unknown"].includes(outcome)) client.abandonSession();
     return { outcome, message: foreignText(message, client.secrets) };
   }
 
   const result = await visit(bmc, deadline, dispatch).catch(notDone);
-  if (result.outcome === "UNSUPPORTED" && !intended) await intend();
-  if (intended) await settleFirmly(ledger, entry, result);
+  if (result.outcome === "unsupported" && !intended) await intend();
+  // An outcome that is not recorded becomes an unknown one, which needs a person, so a database hiccup is waited out.
+  if (intended) await keepTrying(performance.now() + SETTLING_MS, () => ledger.settle(entry, result));
   return (await ledger.recall(entry)) ?? result;
-}
-
-/** An outcome that is not recorded becomes an unknown one, which needs a person, so a database hiccup is waited out. */
-async function settleFirmly(ledger: Ledger, entry: Entry, result: ResetResult): Promise<void> {
-  const giveUpAt = performance.now() + SETTLING_MS;
-  for (;;) {
-    try {
-      return await ledger.settle(entry, result);
-    } catch (error) {
-      if (performance.now() > giveUpAt) throw error;
-      await sleep(SETTLE_RETRY_MS);
-    }
-  }
 }

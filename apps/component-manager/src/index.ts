@@ -1,22 +1,23 @@
 import { type Devices, type Hardware, startApi } from "@signalbox/api";
 import { serveRequests, type Vault, vaultClient } from "@signalbox/bus";
-import { ComponentServiceService, LockServiceService, RackCallServiceService } from "@signalbox/proto/internal";
+import { ComponentServiceService } from "@signalbox/proto/internal";
 import { type ServiceContext, type ServiceMain, startPruning } from "@signalbox/service";
+import { abandon } from "./abandon.ts";
 import { createBackend } from "./backends/index.ts";
 import { startDirectOperations } from "./direct/operations.ts";
+import { callHandlers } from "./jobs/call-handlers.ts";
 import { startJobs } from "./jobs/jobs.ts";
-import { describeHolder, findHolders, withdraw } from "./jobs/ledger.ts";
-import { lockHandlers } from "./jobs/locks.ts";
-import { rackCallHandlers } from "./jobs/rack-calls.ts";
-import { switchCallHandlers } from "./jobs/switch-calls.ts";
+import { readingHandlers } from "./jobs/reading-handlers.ts";
 
 async function startDevices(context: ServiceContext, vault: Vault): Promise<Devices | undefined> {
   const backend = createBackend(context.settings);
   if (!backend) return undefined;
   const jobs = startJobs(context, backend, vault);
-  context.onStop(await serveRequests(context.bus, ComponentServiceService, switchCallHandlers(jobs)));
-  context.onStop(await serveRequests(context.bus, RackCallServiceService, rackCallHandlers(jobs, vault)));
-  return { backend, direct: startDirectOperations(context, jobs, vault) };
+  const handlers = { ...callHandlers(jobs, vault), ...readingHandlers(jobs, context.log) };
+  context.onStop(await serveRequests(context.bus, ComponentServiceService, handlers));
+  const direct = startDirectOperations(context, jobs, vault);
+  context.onStop(jobs.stopSending);
+  return { backend, direct };
 }
 
 export const main: ServiceMain = async (context) => {
@@ -31,13 +32,9 @@ export const main: ServiceMain = async (context) => {
     audit: access.audit_retention_days,
   });
   const vault = vaultClient(context.bus);
-  context.onStop(await serveRequests(context.bus, LockServiceService, lockHandlers(context.db)));
   const hardware: Hardware = {
     devices: await startDevices(context, vault),
-    withdraw,
-    async describeHolders(db, bmcMacs) {
-      return new Map([...(await findHolders(db, bmcMacs))].map(([mac, holder]) => [mac, describeHolder(holder)]));
-    },
+    abandon: (request) => abandon(context.db, vault, request),
   };
   await startApi({ ...context, vault, hardware });
 };

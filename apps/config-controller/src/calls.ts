@@ -1,9 +1,8 @@
-import { randomUUID } from "node:crypto";
-import { busClient, vaultClient } from "@signalbox/bus";
+import { vaultClient } from "@signalbox/bus";
 import { nvosLoginPath } from "@signalbox/model";
-import { LockServiceService } from "@signalbox/proto/internal";
 import type { ServiceContext } from "@signalbox/service";
 import type { ResourceView } from "@signalbox/store";
+import { claimForWrite, releaseWrite } from "./claim.ts";
 import type { ResourceCalls } from "./kind.ts";
 import { type NvueClient, openClient } from "./nvue/client.ts";
 import { createConnector, type Host } from "./nvue/connection.ts";
@@ -11,7 +10,7 @@ import { SwitchFault } from "./nvue/fault.ts";
 import { applyAndSave, readTrees, WRITE_LIMITS } from "./nvue/revisions.ts";
 import type { Sessions } from "./sessions.ts";
 
-/** No request of a write is begun after this, so that none outlives the lock. */
+/** No request of a write is begun after this, so that none outlives the claim. */
 const WRITE_MS = WRITE_LIMITS.applyMs + WRITE_LIMITS.saveMs + 15_000;
 const LEASE_MS = WRITE_MS + 15_000;
 
@@ -21,11 +20,10 @@ function hostOf({ nvosIp, owner }: ResourceView): Host {
 }
 
 export async function resourceCalls(
-  { bus, log, settings }: ServiceContext,
+  { db, bus, log, settings }: ServiceContext,
   sessions: Sessions,
 ): Promise<ResourceCalls> {
   const vault = vaultClient(bus);
-  const locks = busClient(bus, LockServiceService, { name: "component-manager", timeoutMs: 5_000 });
   const connector = await createConnector(settings);
 
   async function logIn(view: ResourceView, signal?: AbortSignal): Promise<NvueClient> {
@@ -35,25 +33,20 @@ export async function resourceCalls(
     return openClient(connector, hostOf(view), login, signal);
   }
 
-  async function locked<Result>(
-    { id, kind, name, device }: ResourceView,
-    work: () => Promise<Result>,
-  ): Promise<Result> {
-    const key = randomUUID();
+  async function claimed<Result>(view: ResourceView, work: () => Promise<Result>): Promise<Result> {
+    const claimId = await claimForWrite(db, view, LEASE_MS);
+    if (typeof claimId !== "string") throw new SwitchFault("Locked", claimId.message);
     let mayBeApplying = false;
     try {
-      const asked = { key, switchId: device?.id ?? "", resourceId: id, action: `${kind}/${name}`, leaseMs: LEASE_MS };
-      const { refusal } = await locks.lockSwitch(asked);
-      if (refusal) throw new SwitchFault("Locked", refusal);
       return await work();
     } catch (error) {
       mayBeApplying = error instanceof SwitchFault && error.reason === "OutcomeUnknown";
       throw error;
     } finally {
       if (!mayBeApplying)
-        await locks
-          .unlockSwitch({ key })
-          .catch((error: unknown) => log.warn({ err: error, id }, "a lock is left to lapse"));
+        await releaseWrite(db, claimId).catch((error: unknown) =>
+          log.warn({ err: error, id: view.id }, "a claim is left to lapse"),
+        );
     }
   }
 
@@ -70,8 +63,8 @@ export async function resourceCalls(
     writeConfig: ({ caller, ...write }) =>
       sessions.inSession(caller, async (view) => {
         await using client = await logIn(view, AbortSignal.timeout(WRITE_MS));
-        return await locked(view, async () => {
-          // A pause from here on finds the lock, and reports this write as under way.
+        return await claimed(view, async () => {
+          // A pause from here on finds the claim, and reports this write as under way.
           if (!(await sessions.current(caller))) return "superseded";
           const { applied, warnings } = await applyAndSave(client, write);
           const changed = [...new Set(write.edits.map(({ path }) => path))];

@@ -1,20 +1,20 @@
-import { busClient } from "@signalbox/bus";
+import { createBatcher } from "@signalbox/batch";
+import { busClient, callClient } from "@signalbox/bus";
 import { fetchManifest, whyRmsRefuses } from "@signalbox/manifest";
 import { errorMessage, type ManifestRef } from "@signalbox/model";
-import { RackCallServiceService } from "@signalbox/proto/internal";
+import { ComponentServiceService } from "@signalbox/proto/internal";
 import type { ServiceContext } from "@signalbox/service";
-import { storeManifest } from "@signalbox/store";
+import { type ClaimRequest, storeManifest, takeClaims } from "@signalbox/store";
 import type { Questions, RackCalls } from "./decision.ts";
 
-/** Longer than the component manager takes to say that a call is still in flight. */
-const TIMEOUT_MS = 5_000;
+/** On top of the limit for the backend's own answer. */
+const MARGIN_MS = 5_000;
 
 export function rackCalls({ db, bus, settings }: ServiceContext): RackCalls {
-  const name = "component-manager";
-  const ledger = busClient(bus, RackCallServiceService, { name, timeoutMs: TIMEOUT_MS });
-  const backend = busClient(bus, RackCallServiceService, {
-    name,
-    timeoutMs: settings.signalbox.backend.call_timeout + TIMEOUT_MS,
+  const ledger = callClient(bus);
+  const backend = busClient(bus, ComponentServiceService, {
+    name: "component-manager",
+    timeoutMs: settings.signalbox.backend.call_timeout + MARGIN_MS,
   });
 
   async function download(profileId: string): Promise<ManifestRef> {
@@ -30,6 +30,8 @@ export function rackCalls({ db, bus, settings }: ServiceContext): RackCalls {
 
   const questions: Questions = {
     ...ledger,
+    submitEach: async (requests) => Object.assign({}, ...(await Promise.all(requests.map(ledger.submit)))),
+    claim: createBatcher({ maxSize: 50, run: (requests: ClaimRequest[]) => takeClaims(db, requests) }),
     readFabric: backend.readFabric,
     readFabricServices: backend.readFabricServices,
     profileManifest(profileId) {

@@ -1,10 +1,19 @@
 // The vocabulary of the state files: what they know, what they may ask, and how they can answer.
-import type { BusService } from "@signalbox/bus";
-import type { BackendName, ManifestRef, MtlsService, RackEffects, RackProgress, RackState } from "@signalbox/model";
-import type { RackCallServiceService } from "@signalbox/proto/internal";
+
+import type { BusService, CallClient, CallRequest, CallResults } from "@signalbox/bus";
+import type {
+  BackendName,
+  ManifestRef,
+  MtlsService,
+  RackEffects,
+  RackProgress,
+  RackState,
+  Refusal,
+} from "@signalbox/model";
+import type { ComponentServiceService } from "@signalbox/proto/internal";
 import type { Decision, Verdict } from "@signalbox/reconciler";
 import type { RackProfile, Settings } from "@signalbox/service/settings";
-import type { NewOperation, OperationProgress, RackSnapshot } from "@signalbox/store";
+import type { ClaimRequest, NewOperation, OperationProgress, RackSnapshot } from "@signalbox/store";
 
 /** The settings that decisions depend on. */
 export interface Policy {
@@ -21,7 +30,13 @@ export interface RackFacts extends RackSnapshot {
   freshId: string;
 }
 
-export interface Questions extends BusService<typeof RackCallServiceService> {
+export interface Questions
+  extends CallClient,
+    Pick<BusService<typeof ComponentServiceService>, "readFabric" | "readFabricServices"> {
+  /** Several calls at once, each with a key of its own. */
+  submitEach(requests: CallRequest[]): Promise<CallResults>;
+  /** Takes the claims of the rack's open operation, unless the gate refuses one. */
+  claim(request: ClaimRequest): Promise<Refusal[]>;
   /** Fetches and stores the manifest of the profile with this id. */
   profileManifest(profileId: string): Promise<ManifestRef>;
 }

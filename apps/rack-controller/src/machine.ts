@@ -62,7 +62,7 @@ export function rackMachine(context: ServiceContext): StateController<RackFacts,
     traceparents: (ids) => requestTraceparents(db, ids),
     decide,
     calls: rackCalls(context),
-    deviceCalls: ["submitRack", "recoverPasswords", "readFabric", "readFabricServices"],
+    deviceCalls: ["submit", "submitEach", "readFabric", "readFabricServices"],
     allows: isRackEdge,
     label: rackStateLabel,
     metrics: {

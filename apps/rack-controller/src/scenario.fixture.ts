@@ -8,7 +8,6 @@ import {
   planCycle,
   rackStateLabel,
 } from "@signalbox/model";
-import { CallOutcome, JobState } from "@signalbox/proto/internal";
 import { playPass, stateLogic } from "@signalbox/reconciler/testing";
 import { expect, test } from "vitest";
 import { decide } from "./decide.ts";
@@ -47,6 +46,7 @@ function aMember(id: string, columns) {
     id,
     name: `tray-${id}`,
     rackId: "r1",
+    bmcMac: `mac-${id}`,
     state: { state: "ready" },
     isPrimary: false,
     pause: null,
@@ -98,31 +98,37 @@ export function aRack({ record = {}, policy = {}, switches = {}, cycle: given = 
   };
 }
 
-/** One switch's part in a call. A job's state stands for a call that was accepted. */
-export function switchCall(switchId: string, word: string, message = "") {
-  const jobState = JobState[word === "QUEUED" ? "RUNNING" : word];
-  const outcome = jobState ? CallOutcome.ACCEPTED : CallOutcome[word];
-  return { switchId, outcome, jobId: jobState ? `job-${switchId}` : "", jobState, queued: word === "QUEUED", message };
+const JOB_STATES = ["queued", "running", "completed", "failed", "lost"];
+
+/** One switch's result. `lost` is a job whose outcome is unknown, and `held` a call that may still be flashing. */
+export function resultOf(id: string, word: string, { message = "", batchId = "batch-1" } = {}) {
+  return {
+    outcome: word === "lost" || word === "held" ? "unknown" : word,
+    message,
+    ...(JOB_STATES.includes(word) && { jobId: `job-${id}`, batchId }),
+    ...(word === "held" && { heldUntil: "2026-03-04T07:06:07Z" }),
+  };
 }
 
-/** The reply about each switch that was asked for: `usual`, unless `others` has a word for it. */
-function callsFor(ids: string[], usual: string, others) {
-  return ids.map((id) => switchCall(id, others[id] ?? usual, others[id] || usual !== "COMPLETED" ? "RMS said so" : ""));
+/** The result for each switch that was asked for: `usual`, unless `others` has a word for it. */
+function resultsFor(ids: string[], usual: string, others) {
+  const messageOf = (id: string) => (others[id] || usual !== "completed" ? "RMS said so" : "");
+  return Object.fromEntries(ids.map((id) => [id, resultOf(id, others[id] ?? usual, { message: messageOf(id) })]));
 }
 
-export const answer = (outcome: keyof typeof CallOutcome, others = {}) => ({
-  submitRack: ({ switchIds }) => ({
-    outcome: CallOutcome[outcome],
-    batchId: outcome === "ACCEPTED" ? "batch-1" : "",
-    message: "RMS said so",
-    switches: callsFor(switchIds, outcome === "ACCEPTED" ? "QUEUED" : outcome, others),
-  }),
+export const answer = (usual: string, others = {}) => ({
+  submit: ({ switchIds }) => resultsFor(switchIds, usual, others),
 });
 export const jobs = (usual: string, others = {}) => ({
-  getRackCall: () => ({ switches: callsFor(IDS, usual, others) }),
+  getCall: ({ switchIds }) => resultsFor(switchIds, usual, others),
 });
 export const passwords = (usual: string, others = {}) => ({
-  recoverPasswords: ({ keys }) => ({ switches: callsFor(Object.keys(keys), usual, others) }),
+  submitEach: (requests) =>
+    resultsFor(
+      requests.flatMap(({ switchIds }) => switchIds),
+      usual,
+      others,
+    ),
 });
 export const enabled = (...ids: string[]) => ({
   readFabric: ({ switchIds }) => ({
@@ -138,9 +144,9 @@ export const services = (others = {}) => ({
 
 /** Unless a scenario says otherwise, everything works, and the first switch becomes the primary. */
 const GOOD_REPLIES = {
-  ...answer("ACCEPTED"),
-  ...jobs("COMPLETED"),
-  ...passwords("COMPLETED"),
+  ...answer("queued"),
+  ...jobs("completed"),
+  ...passwords("completed"),
   ...enabled("a"),
   ...services(),
   profileManifest: MANIFEST,
@@ -150,7 +156,10 @@ export const LOGIC = { decide, allows: isRackEdge, label: rackStateLabel };
 
 /** One pass. A reply is a value or a function of the request. An Error stands for a service that does not answer. */
 export function pass(loaded, replies = {}) {
-  const reply = (name) => replies[name] ?? GOOD_REPLIES[name];
+  const claims = { byMac: loaded.claims ?? new Map(), now: NOW };
+  const claim = ({ switchIds, whyNot }) =>
+    loaded.members.filter(({ id }) => switchIds.includes(id)).flatMap((one) => whyNot(one, claims) ?? []);
+  const reply = (name) => replies[name] ?? { ...GOOD_REPLIES, claim }[name];
   const { verdict, change, requests } = playPass(stateLogic(LOGIC), loaded, reply);
   const { kind, to, error, reason } = verdict;
   if (to) expect(parseRackState(to)).toEqual(to);

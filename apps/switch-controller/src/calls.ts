@@ -1,14 +1,13 @@
 import { metrics } from "@opentelemetry/api";
 import { createBatcher } from "@signalbox/batch";
-import { busClient, vaultClient } from "@signalbox/bus";
+import { busClient, callClient, vaultClient } from "@signalbox/bus";
 import { errorMessage } from "@signalbox/model";
 import { ComponentServiceService, GatewayServiceService, type GetPlacementResponse } from "@signalbox/proto/internal";
 import type { ServiceContext } from "@signalbox/service";
-import { readSuppressionFacts, type SuppressionFacts } from "@signalbox/store";
+import { type ClaimRequest, readSuppressionFacts, type SuppressionFacts, takeClaims } from "@signalbox/store";
 import type { SwitchCalls } from "./decision.ts";
 
-/** Longer than the component manager takes to say that a call is still in flight. */
-const TIMEOUT_MS = 5_000;
+const READING_TIMEOUT_MS = 5_000;
 
 /** On top of the gateway's own limit for a BMC. */
 const GATEWAY_MARGIN_MS = 10_000;
@@ -17,7 +16,10 @@ export function switchCalls({ db, bus, log, settings }: ServiceContext): SwitchC
   const vault = vaultClient(bus);
   const timeoutMs = settings.signalbox.bmc.timeout + GATEWAY_MARGIN_MS;
   const gateway = busClient(bus, GatewayServiceService, { name: "bmc-gateway", timeoutMs });
-  const components = busClient(bus, ComponentServiceService, { name: "component-manager", timeoutMs: TIMEOUT_MS });
+  const components = busClient(bus, ComponentServiceService, {
+    name: "component-manager",
+    timeoutMs: READING_TIMEOUT_MS,
+  });
   const lookupFailures = metrics
     .getMeter("switch-controller")
     .createCounter("carbide_switch_slot_tray_enrichment_failures", { description: "Failed slot and tray lookups" });
@@ -25,8 +27,8 @@ export function switchCalls({ db, bus, log, settings }: ServiceContext): SwitchC
     lookupFailures.add(0, { failure_stage });
 
   return {
-    submit: components.submit,
-    getJob: components.getJob,
+    ...callClient(bus),
+    claim: createBatcher({ maxSize: 250, run: (requests: ClaimRequest[]) => takeClaims(db, requests) }),
     seedLogin: vault.seed,
     deleteLogins: (paths) => Promise.all(paths.map((path) => vault.delete(path))),
     inspectBmc: gateway.inspectBmc,
@@ -40,7 +42,11 @@ export function switchCalls({ db, bus, log, settings }: ServiceContext): SwitchC
       },
     }),
     // No answer is a reading too, so that the wait for one ends with the SLA.
-    getPower: (request) => components.getPower(request).catch(() => ({ powerState: "unknown" })),
+    getPower: (request) =>
+      components.getPower(request).catch((error: unknown) => {
+        log.warn({ id: request.switchId }, `cannot read the power state: ${errorMessage(error)}`);
+        return { powerState: "unknown" };
+      }),
     async getPlacement(request) {
       const placement = await components
         .getPlacement(request)

@@ -52,7 +52,7 @@ function stamped({ before, moved }: SwitchWrite, after: SwitchProgress, now: num
     slaEndsAt: switchSlaEnd(after.state, now),
   };
   const times = before.conditionTimes;
-  const conditionTimes = isUsable(before) === isUsable(after) ? times : { ...times, usable: now };
+  const conditionTimes = isUsable(before) === isUsable({ ...before, ...after }) ? times : { ...times, usable: now };
   return { ...before, ...after, ...entered, conditionTimes, revision: before.revision + 1 };
 }
 

@@ -46,26 +46,26 @@ test.each([
   ["ConfigureCertificate", 1],
   ["ConfigureCertificate", 3],
 ])("X04 a failing %s job runs %i times before Error, and as often again after Resume", (step, attempts) => {
-  const run = settle(at(BRING_UP[step], { attempts }), job("FAILED"));
+  const run = settle(at(BRING_UP[step], { attempts }), job("failed"));
   expect(run.record.state.state).toBe("error");
   expect(new Set(keys(run)).size).toBe(attempts);
 
-  const resumed = settle(edited(run.next, RESUME), job("FAILED"));
+  const resumed = settle(edited(run.next, RESUME), job("failed"));
   expect(new Set([...keys(run), ...keys(resumed)]).size).toBe(2 * attempts);
   expect(operations(resumed)).toEqual(["resume running", "resume failed"]);
   expect(resumed.record.resumeRequested).toBeNull();
 });
 
 test("X03 a lost certificate job runs twice more, and then waits for an operator", () => {
-  const run = settle(at(BRING_UP.ConfigureCertificate), job("LOST", "RMS restarted"));
+  const run = settle(at(BRING_UP.ConfigureCertificate), job("unknown", "RMS restarted"));
   expect(new Set(keys(run)).size).toBe(3);
   expect(run).toMatchObject({ ends: "manual", dueInMs: null, record: { failure: { jobId: "job-7" } } });
-  expect(settle(run.next, job("LOST")).path).toEqual(["manual"]);
+  expect(settle(run.next, job("unknown")).path).toEqual(["manual"]);
 });
 
 test("X05 Resume restarts the step of a manual wait, and ends when the switch is Ready or stuck again", () => {
-  const stuck = edited(settle(at(BRING_UP.ConfigureCertificate), job("LOST")).next, RESUME);
-  const lostAgain = settle(stuck, job("LOST"));
+  const stuck = edited(settle(at(BRING_UP.ConfigureCertificate), job("unknown")).next, RESUME);
+  const lostAgain = settle(stuck, job("unknown"));
   expect(keys(lostAgain)).toHaveLength(3);
   expect(operations(lostAgain)).toEqual(["resume running", "resume failed"]);
 
@@ -75,7 +75,7 @@ test("X05 Resume restarts the step of a manual wait, and ends when the switch is
 });
 
 test("X07 maintenance from a failed bring-up ends Ready but not usable, and Resume finishes the work", () => {
-  const failed = settle(at(BRING_UP.DisableMtls), job("FAILED", "NVUE refused"));
+  const failed = settle(at(BRING_UP.DisableMtls), job("failed", "NVUE refused"));
   const restarted = settle(edited(failed.next, { maintenanceRequested: requestFor("restart") }));
   expect(restarted.path).toEqual(["Maintenance/Reset", "Ready", "idle"]);
   expect(restarted.record).toMatchObject({ phase: "Pending", bringUpFailure: { backendMessage: "NVUE refused" } });

@@ -1,9 +1,8 @@
 // The vocabulary of the state files: what they know, what they may ask, and how they can answer.
-import type { Failure, MtlsService, SwitchProgress, SwitchState } from "@signalbox/model";
+import type { CallClient } from "@signalbox/bus";
+import type { Failure, MtlsService, Refusal, SwitchProgress, SwitchState } from "@signalbox/model";
 import type {
   ForgetBmcRequest,
-  GetJobRequest,
-  GetJobResponse,
   GetPlacementRequest,
   GetPlacementResponse,
   GetPowerRequest,
@@ -14,11 +13,9 @@ import type {
   ResetBmcResponse,
   Seed,
   SeedOutcome,
-  SubmitRequest,
-  SubmitResponse,
 } from "@signalbox/proto/internal";
 import type { Decision, Verdict } from "@signalbox/reconciler";
-import type { OperationProgress, SuppressionFacts, WantedSuppression } from "@signalbox/store";
+import type { ClaimRequest, OperationProgress, SuppressionFacts, WantedSuppression } from "@signalbox/store";
 import type { SwitchSnapshot } from "./load.ts";
 
 /** The settings that decisions depend on. */
@@ -39,8 +36,10 @@ export interface SwitchFacts extends SwitchSnapshot {
 
 /** A call that rejects ends the pass in a retry. */
 export interface SwitchCalls {
-  submit(request: SubmitRequest): Promise<SubmitResponse>;
-  getJob(request: GetJobRequest): Promise<GetJobResponse>;
+  submit: CallClient["submit"];
+  getCall: CallClient["getCall"];
+  /** Takes the switch's claim for the operation that is open in a slot, unless the gate refuses. */
+  claim(request: ClaimRequest): Promise<Refusal[]>;
   getPlacement(request: GetPlacementRequest): Promise<GetPlacementResponse>;
   getPower(request: GetPowerRequest): Promise<GetPowerResponse>;
   seedLogin(request: Seed): Promise<SeedOutcome>;

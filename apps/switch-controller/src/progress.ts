@@ -1,7 +1,7 @@
 // Turns a pass's change into what is stored. The bookkeeping that holds in every state is here, and in no state file.
 import {
+  isBroughtUp,
   isManualWait,
-  isUsable,
   NO_ATTEMPTS,
   phaseAfter,
   type SwitchProgress,
@@ -30,11 +30,11 @@ function entering(state: SwitchState, before: SwitchProgress): Partial<SwitchPro
   };
 }
 
-/** A resume lasts until the switch is usable, or is stuck again. */
+/** A resume lasts until the switch is Ready, or is stuck again. */
 function resumeProgress(before: SwitchProgress, after: SwitchProgress): OperationProgress | undefined {
   const slot = "resume";
   if (!after.resumeRequested) return undefined;
-  if (isUsable(after)) return { slot, state: "succeeded", message: "the switch is Ready" };
+  if (isBroughtUp(after)) return { slot, state: "succeeded", message: "the switch is Ready" };
   if (!after.resumeRequested.started) return undefined;
   if (after.state.state === "error" || isManualWait(after.outcome)) {
     return { slot, state: "failed", message: after.failure?.cause };

@@ -1,6 +1,6 @@
 // Plays passes of the switch controller with no I/O: scripted replies answer its calls, and what it would store is returned.
 import { isSwitchEdge, NO_ATTEMPTS, parseSwitchState, switchStateLabel } from "@signalbox/model";
-import { CallOutcome, JobState, SeedOutcome } from "@signalbox/proto/internal";
+import { SeedOutcome } from "@signalbox/proto/internal";
 import { playPass, stateLogic } from "@signalbox/reconciler/testing";
 import { expect, test } from "vitest";
 import { decide } from "./decide.ts";
@@ -66,15 +66,16 @@ export function aSwitch({ record = {}, policy = {}, ...facts } = {}) {
       fabricManagerStatus: null,
       decommissionRequested: false,
       resolution: null,
+      passwordOwed: null,
       ...record,
     },
   };
 }
 
-export const answer = (outcome: keyof typeof CallOutcome, message = "") => ({
-  submit: { outcome: CallOutcome[outcome], jobId: outcome === "ACCEPTED" ? "job-7" : "", message },
+export const answer = (outcome: string, message = "") => ({
+  submit: { "sw-1": { outcome, message, jobId: outcome === "queued" ? "job-7" : undefined } },
 });
-export const job = (state: keyof typeof JobState, message = "") => ({ getJob: { state: JobState[state], message } });
+export const job = (outcome: string, message = "") => ({ getCall: { "sw-1": { outcome, message, jobId: "job-7" } } });
 export const vault = (outcome: keyof typeof SeedOutcome) => ({ seedLogin: SeedOutcome[outcome] });
 export const TRAY = { serialNumber: "SERIAL-1", model: "N5110", partNumber: "920-1" };
 export const tray = (reading = {}) => ({
@@ -83,11 +84,12 @@ export const tray = (reading = {}) => ({
 
 /** Unless a scenario says otherwise, everything works. */
 const GOOD_REPLIES = {
-  ...answer("ACCEPTED"),
-  ...job("COMPLETED"),
+  ...answer("queued"),
+  ...job("completed"),
+  claim: [],
   ...vault("PRESENT"),
   ...tray(),
-  resetBmc: { outcome: CallOutcome.ACCEPTED, message: "" },
+  resetBmc: { outcome: "completed", message: "" },
   readSuppressions: { siteExplorer: { acknowledgedAt: NOW }, dhcp: { requestedAt: NOW, acknowledgedAt: NOW } },
   getPlacement: { slotNumber: 3, trayIndex: 0, problem: "" },
 };

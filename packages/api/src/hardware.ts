@@ -1,30 +1,9 @@
 // All that the API needs of the process that serves it, which alone knows the backends and the ledger.
 import { status } from "@grpc/grpc-js";
-import type { BackendName, MtlsService, ObjectKind, OperationKind, PowerAction } from "@signalbox/model";
+import type { Action, BackendName, CallResult, OperationKind, Refusal } from "@signalbox/model";
 import { RpcError } from "@signalbox/proto/grpc";
 import type { Login } from "@signalbox/proto/internal";
-import type { EndpointRecord, Queryable } from "@signalbox/store";
-import type { CallStatus, JobStatus } from "@signalbox/store/ledger";
-
-export type FirmwareComponent = "BMC" | "CPLD" | "BIOS" | "NVOS";
-
-/** One call of a direct operation. A manifest is named by its digest. */
-export type Step =
-  | { kind: "power"; action: PowerAction }
-  | { kind: "certificate"; services: MtlsService[]; domain?: string }
-  | { kind: "bundle"; version: string; components: FirmwareComponent[] }
-  | { kind: "password" }
-  | { kind: "firmware"; digest: string; components: string[]; force: boolean }
-  | { kind: "image"; digest: string };
-
-/** The part of a direct operation's stored plan that the API reports. */
-export interface DirectPlan {
-  steps: Step[];
-  at: number;
-  targetVersion?: string;
-  jobStatus?: JobStatus;
-  awaitsUnpause?: boolean;
-}
+import type { EndpointRecord } from "@signalbox/store";
 
 export interface LoginOverrides {
   bmc?: Login;
@@ -34,26 +13,27 @@ export interface LoginOverrides {
 export interface DirectRequest {
   kind: OperationKind;
   requester: string;
-  steps: [Step, ...Step[]];
+  steps: [Action, ...Action[]];
   logins: LoginOverrides;
   accessToken?: string;
   targetVersion?: string;
 }
 
-interface DirectRefusal {
-  refused: "unreachable" | "held" | "unsupported" | "incomplete";
-  message: string;
+/** A call's result, with the reason why a rejected one never got as far as the backend. */
+export interface Dispatched extends CallResult {
+  refusal?: Refusal;
+  isBackendDown?: boolean;
 }
 
 /** Without an operation, nothing was sent. */
 export interface DirectResult {
-  answer: { status: CallStatus; message: string } | DirectRefusal;
+  answer: Dispatched;
   operationId?: string;
 }
 
 export interface DirectOperations {
   /** Why `start` would refuse before it asks the backend. */
-  check(endpoint: EndpointRecord, request: DirectRequest): Promise<DirectRefusal | undefined>;
+  check(endpoint: EndpointRecord, request: DirectRequest): Promise<Dispatched | undefined>;
   /** Never rejects, so that trouble with one switch cannot hide what was sent to the others of a request. */
   start(endpoint: EndpointRecord, request: DirectRequest): Promise<DirectResult>;
 }
@@ -66,20 +46,18 @@ export interface Devices {
   direct: DirectOperations;
 }
 
-export interface UnsentCall {
-  key: string;
-  action: string;
-  waiter: { kind: ObjectKind; id: string };
-  nodes: { id: string; bmcMac: string }[];
+export interface Abandonment {
+  /** An operation's, or that of a claim of bring-up. */
+  id: string;
+  requester: string;
+  reason: string;
 }
 
 export interface Hardware {
   /** Absent where the site file has no [component_manager]. */
   devices: Devices | undefined;
-  /** Describes the call or job that holds each switch's lock, by BMC MAC. */
-  describeHolders(db: Queryable, bmcMacs: string[]): Promise<Map<string, string>>;
-  /** Uses up a call's key, so that nothing can be sent under it. False when something may have been. */
-  withdraw(db: Queryable, call: UnsentCall): Promise<boolean>;
+  /** Gives up an operation's jobs in the ledger, fails it and frees its switches, or says why it changed nothing. */
+  abandon(request: Abandonment): Promise<Refusal | undefined>;
 }
 
 export function unimplemented(message: string): RpcError {

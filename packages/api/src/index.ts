@@ -1,2 +1,10 @@
-export type { Devices, DirectOperations, DirectRequest, DirectResult, Hardware } from "./hardware.ts";
+export type {
+  Abandonment,
+  Devices,
+  DirectOperations,
+  DirectRequest,
+  DirectResult,
+  Dispatched,
+  Hardware,
+} from "./hardware.ts";
 export { startApi } from "./start.ts";

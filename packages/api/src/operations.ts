@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { createBatcher } from "@signalbox/batch";
-import { hasDispatched, isSwitchId, type SwitchRecord, switchCallKey } from "@signalbox/model";
+import { hasDispatched, isSwitchId } from "@signalbox/model";
 import type { Operation, OperationServiceService } from "@signalbox/proto/api";
 import type { RpcHandlers } from "@signalbox/proto/grpc";
 import {
@@ -13,16 +13,17 @@ import {
   lockSwitches,
   type OperationRecord,
   type Queryable,
+  readClaimsOf,
   readSwitches,
 } from "@signalbox/store";
 import type { ApiContext } from "./context.ts";
 import { readUuid } from "./fields.ts";
-import { unimplemented } from "./hardware.ts";
 import { pageOf, pageSize, readPageToken } from "./paging.ts";
 import { dropToken } from "./racks/requests.ts";
-import { failedPrecondition, invalid, notFound } from "./refusals.ts";
+import { failedPrecondition, invalid, notFound, refusalError } from "./refusals.ts";
 import { requesterOf } from "./requester.ts";
 import { operationMessages } from "./switches/messages.ts";
+import { checkedReason } from "./switches/pause.ts";
 import { checkLength, operationTargets, switchOrExpected } from "./switches/selection.ts";
 
 const MAX_IDS = 1_000;
@@ -34,19 +35,6 @@ const LOOK_EVERY_MS = { first: 20, last: 500 };
 async function targetsOf(db: Queryable, name: string): Promise<string[]> {
   const isRemoved = isSwitchId(name) && (await readSwitches(db, [name])).size === 0;
   return isRemoved ? [name] : operationTargets(await switchOrExpected(db, name));
-}
-
-/** Uses up the key of the call that the controller would make, which a stale replica might otherwise still send. */
-async function stopMaintenance({ hardware }: ApiContext, tx: Queryable, record: SwitchRecord): Promise<boolean> {
-  if (hasDispatched(record)) return false;
-  const { id, bmcMac } = record;
-  const waiter = { kind: "switch" as const, id };
-  return hardware.withdraw(tx, {
-    key: switchCallKey(record),
-    action: "maintenance",
-    waiter,
-    nodes: [{ id, bmcMac: bmcMac ?? "" }],
-  });
 }
 
 const WITHDRAWN = {
@@ -63,19 +51,14 @@ async function stillOpen(tx: Queryable, id: string): Promise<OperationRecord | u
   return operation;
 }
 
-async function cancel(
-  context: ApiContext,
-  tx: Queryable,
-  { id, target }: OperationRecord,
-  requester: string,
-): Promise<void> {
+async function cancel(tx: Queryable, { id, target }: OperationRecord, requester: string): Promise<void> {
   const [record] = await lockSwitches(tx, [target]);
   const operation = await stillOpen(tx, id);
   if (!operation) return;
   const { slot, state } = operation;
   const tooLate = failedPrecondition("it is too late to cancel: a call for this operation may have reached the switch");
   if (!record || slot === "direct" || slot === "rack") throw tooLate;
-  if (state === "running" && (slot !== "maintenance" || !(await stopMaintenance(context, tx, record)))) throw tooLate;
+  if (state === "running" && (slot !== "maintenance" || hasDispatched(record))) throw tooLate;
 
   await advanceOperations(tx, [{ target, slot, state: "cancelled", message: `cancelled by ${requester}` }]);
   await editSwitches(tx, [{ id: target, ...WITHDRAWN[slot] }]);
@@ -145,9 +128,15 @@ export function operationHandlers(
       }
     },
 
-    async abandonOperation({ id = "" }) {
-      await load(id);
-      throw unimplemented("an operation cannot be abandoned yet");
+    async abandonOperation({ id: given = "", reason = "" }, call) {
+      const request = { id: readUuid("id", given), reason: checkedReason(reason), requester: requesterOf(call) };
+      const { id, requester } = request;
+      // A job of bring-up has a claim, but no operation.
+      if ((await readClaimsOf(db, [id])).byMac.size === 0) await load(id);
+      const refusal = await context.hardware.abandon(request);
+      if (refusal) throw refusalError(refusal);
+      context.log.warn({ audit: true, operation: id, requester }, "an operation was abandoned");
+      return reply(await load(id));
     },
 
     async cancelOperation({ id }, call) {
@@ -155,7 +144,7 @@ export function operationHandlers(
       await inTransaction(db, (tx) =>
         operation.slot === "rack"
           ? cancelCycle(context, tx, operation, requesterOf(call))
-          : cancel(context, tx, operation, requesterOf(call)),
+          : cancel(tx, operation, requesterOf(call)),
       );
       return reply(await load(id));
     },

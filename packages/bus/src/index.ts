@@ -1,3 +1,4 @@
+export { type CallClient, type CallRequest, type CallResults, callClient } from "./call-client.ts";
 export { type Bus, type BusOptions, connectBus, serverOptions } from "./connection.ts";
 export { type BusService, busClient, ServiceUnavailable, serveRequests, Unanswered } from "./requests.ts";
 export {

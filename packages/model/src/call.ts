@@ -76,4 +76,6 @@ export interface CallResult {
   jobId?: string;
   /** The backend's id for all the jobs of the call. One poll reports on them together. */
   batchId?: string;
+  /** For a flash or a reset whose outcome is unknown: it may go on until then. Absent once that time has passed (X32). */
+  heldUntil?: string;
 }

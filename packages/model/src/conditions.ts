@@ -1,4 +1,4 @@
-import { isUsable, type Pause, type SwitchRecord } from "./switch-record.ts";
+import { isBroughtUp, isUsable, PASSWORD_OWED, type Pause, type SwitchRecord } from "./switch-record.ts";
 import { switchStateLabel } from "./switch-state.ts";
 import { formatMicros } from "./version.ts";
 
@@ -54,6 +54,7 @@ function readyCondition(record: SwitchRecord, paused: Condition, reachable: Cond
   const since = formatMicros(Math.max(...Object.values(record.conditionTimes)));
   const ready = { type: "Ready", last_transition_time: since } as const;
   if (isUsable(record)) return { ...ready, status: "True", reason: "Usable", message: "" };
+  if (isBroughtUp(record)) return { ...ready, status: "False", reason: "PasswordOwed", message: PASSWORD_OWED };
   if (record.state.state === "ready")
     return { ...ready, status: "False", reason: "BringUpUnfinished", message: record.bringUpFailure?.cause ?? "" };
   const label = switchStateLabel(record.state);

@@ -1,5 +1,7 @@
 // One run of a rack's maintenance: what was asked, and how far it has come. It is also its operation's plan.
+import { type CallResult, isUnsent } from "./call.ts";
 import { ACTIVITIES, type Activity } from "./reprovisioning.ts";
+import { judgeStep } from "./update.ts";
 
 /** A manifest is stored once, and only named everywhere else. */
 export interface ManifestRef {
@@ -21,6 +23,45 @@ export interface SwitchJob {
   status: "pending" | "in_progress" | "completed" | "failed";
   jobId: string;
   message: string;
+  /** It counts as failed for the cycle, but its outcome is unknown and the switch may still be flashing. */
+  isHeld?: boolean;
+  /** It failed before anything reached the switch. */
+  isUnsent?: boolean;
+  /** The operation that took the job over when the cycle ended. */
+  operationId?: string;
+}
+
+/** A call's result as a cycle keeps it. An unknown outcome counts as a failure, so that somebody looks at the switch (X24). */
+export function switchJobOf(name: string, result: CallResult): SwitchJob {
+  const { outcome, jobId = "" } = result;
+  const { status, message } = judgeStep(name, result);
+  if (status === "completed") return { status, jobId, message: result.message };
+  if (status === "running") {
+    const hasStarted = outcome === "running" || outcome === "verifying";
+    return { status: hasStarted ? "in_progress" : "pending", jobId, message: result.message };
+  }
+  return {
+    status: "failed",
+    jobId,
+    message,
+    ...(status === "held" && { isHeld: true }),
+    ...(isUnsent(outcome) && { isUnsent: true }),
+  };
+}
+
+/** Whether the job is that of an image after which the password job can go out now (X31). */
+export function isPasswordDue(image: SwitchJob): boolean {
+  return hasResult(image) && !image.isUnsent;
+}
+
+/** Whether nothing more will be learned of the job. */
+export function hasResult(job: SwitchJob | undefined): boolean {
+  return job?.status === "completed" || (job?.status === "failed" && !job.isHeld);
+}
+
+/** The key of one of a cycle's calls. It is the same in every pass, so the ledger sends the call once (X24). */
+export function cycleCallKey(cycleId: string, name: string, attempt = 1): string {
+  return `${cycleId}/${name}/${attempt}`;
 }
 
 export interface Cycle {
@@ -59,7 +100,7 @@ export function newCycle(fields: Pick<Cycle, "id" | "requestedAt" | "rolloutId" 
 
 /** A switch's NVOS update shows its image's result only once its password has been recovered. */
 export function nvosJobOf(image: SwitchJob, password: SwitchJob | undefined): SwitchJob {
-  if (password?.status === "completed" || image.status === "pending" || image.status === "in_progress") return image;
+  if (password?.status === "completed" || !isPasswordDue(image)) return image;
   if (password?.status !== "failed")
     return { status: "in_progress", jobId: image.jobId, message: password?.message ?? "" };
   const message = image.status === "failed" ? `${image.message}; then ${password.message}` : password.message;
@@ -73,6 +114,14 @@ export function runningActivities(plan: CyclePlan | null): Activity[] {
 /** The fabric is every switch's affair, however few the scope names. */
 export function activitiesOf({ plan, scope }: Pick<Cycle, "plan" | "scope">, switchId: string): Activity[] {
   return runningActivities(plan).filter((activity) => activity === "ConfigureNmxCluster" || scope?.includes(switchId));
+}
+
+/** Those of a rack's switches that the cycle has work for. */
+export function cycleMembers<Member extends { id: string }>(
+  cycle: Pick<Cycle, "plan" | "scope">,
+  members: Member[],
+): Member[] {
+  return members.filter(({ id }) => activitiesOf(cycle, id).length > 0);
 }
 
 export function describePlan(plan: CyclePlan): string {

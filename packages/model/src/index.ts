@@ -17,12 +17,29 @@ export {
   isUnsent,
   type Outcome,
 } from "./call.ts";
+export {
+  type Claim,
+  type ClaimedCall,
+  type Claims,
+  claimAfter,
+  claimInForce,
+  claimOn,
+  describeCall,
+  describeClaim,
+  type Holder,
+  openClaims,
+  unsettledCall,
+} from "./claim.ts";
 export { type Condition, describePause, pausedCondition, switchConditions, unreachability } from "./conditions.ts";
 export {
   activitiesOf,
   type Cycle,
   type CyclePlan,
+  cycleCallKey,
+  cycleMembers,
   describePlan,
+  hasResult,
+  isPasswordDue,
   type ManifestRef,
   NO_FIRMWARE_OBJECT,
   newCycle,
@@ -30,9 +47,23 @@ export {
   planCycle,
   runningActivities,
   type SwitchJob,
+  switchJobOf,
 } from "./cycle.ts";
+export { type CycleRefusal, whyNoCycle, whyNoMember } from "./cycle-request.ts";
 export { type DecommissioningStep, resolutionChoices } from "./decommissioning.ts";
 export { needsDhcpAcknowledgement } from "./dhcp.ts";
+export type { Successor } from "./direct-plan.ts";
+export {
+  currentStep,
+  type DirectPlan,
+  inheritedKey,
+  newPlan,
+  type PlanSecret,
+  passwordPlan,
+  remainingPlan,
+  stepKey,
+  withSuccessors,
+} from "./direct-plan.ts";
 export { type Edge, edgeChecker, edges, stateDiagram } from "./edges.ts";
 export {
   type SwitchConditionsEvent,
@@ -41,6 +72,7 @@ export {
   switchRemovedEvent,
   switchStateEvent,
 } from "./events.ts";
+export { type GateFacts, type GateRequest, gate, isEmergency } from "./gate.ts";
 export { parseMac } from "./mac.ts";
 export { rackMetricLabels, type StateLabels, switchMetricLabels } from "./metric-labels.ts";
 export { effectiveServices, MTLS_SERVICES, type MtlsService, rackServices, servicesForSwitch } from "./mtls.ts";
@@ -67,7 +99,6 @@ export { isRackEdge, RACK_EDGES } from "./rack-edges.ts";
 export { applyRackEffects, type RackColumns, type RackEffects } from "./rack-effects.ts";
 export { type RackStateEvent, rackRemovedEvent, rackStateEvent } from "./rack-events.ts";
 export {
-  type CycleRefusal,
   isFabricOutdated,
   isInCycle,
   isRackMember,
@@ -75,7 +106,6 @@ export {
   type RackProgress,
   type RackRecord,
   switchTitle,
-  whyNoCycle,
   whyUnavailable,
 } from "./rack-record.ts";
 export {
@@ -140,10 +170,12 @@ export {
   type ConditionTimes,
   type Failure,
   hasDispatched,
+  isBroughtUp,
   isStuck,
   isUsable,
   type Metadata,
   NO_ATTEMPTS,
+  PASSWORD_OWED,
   type Pause,
   type ResumeRequest,
   type SkippedStep,
@@ -166,6 +198,7 @@ export {
   switchStateLabel,
 } from "./switch-state.ts";
 export { errorMessage, foreignText, shellWord } from "./text.ts";
+export { judgeStep, nvosSteps, type StepStatus, updateSteps } from "./update.ts";
 export {
   bmcLoginPath,
   EXPECTED_LOGIN_PREFIX,

@@ -27,6 +27,7 @@ export function newSwitchRecord(identity: NewSwitch, now: number): SwitchRecord 
     isPrimary: false,
     deleted: null,
     pause: null,
+    passwordOwed: null,
     conditionTimes: { paused: now, reachable: now, usable: now },
     maintenanceRequested: null,
     resumeRequested: null,

@@ -13,7 +13,14 @@ export const POWER_ACTIONS = [
 export type PowerAction = (typeof POWER_ACTIONS)[number];
 export type MaintenanceKind = PowerAction | "certificate";
 export type OperationKind =
-  MaintenanceKind | "firmware" | "resume" | "decommission" | "rack-maintenance" | "rack-ingestion";
+  | MaintenanceKind
+  | "firmware"
+  | "password"
+  | "bring-up"
+  | "resume"
+  | "decommission"
+  | "rack-maintenance"
+  | "rack-ingestion";
 export type OperationState = "pending" | "running" | "succeeded" | "failed" | "cancelled";
 
 /** An object has at most one open operation in each slot that its controller serves. Direct ones have no such limit. */

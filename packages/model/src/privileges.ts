@@ -22,6 +22,8 @@ export interface Privileges {
 
 const vault = (...methods: string[]): string[] => methods.map((method) => `VaultService.${method}`);
 
+const components = (...methods: string[]): string[] => methods.map((method) => `ComponentService.${method}`);
+
 export const PRIVILEGES: Readonly<Record<string, Privileges>> = {
   "bmc-gateway": {
     schemas: ["gateway"],
@@ -31,7 +33,7 @@ export const PRIVILEGES: Readonly<Record<string, Privileges>> = {
   },
   "component-manager": {
     schemas: ["site", "ledger", "audit"],
-    serves: ["ComponentService", "RackCallService", "LockService"],
+    serves: ["ComponentService"],
     calls: [...vault("*"), "GatewayService.InspectBmc", "GatewayService.ForgetBmc"],
     wakes: ["operation"],
     overhears: ["exploration"],
@@ -41,14 +43,14 @@ export const PRIVILEGES: Readonly<Record<string, Privileges>> = {
   "config-controller": {
     schemas: ["site"],
     serves: [],
-    calls: [...vault("ReadLogins"), "LockService.*"],
+    calls: vault("ReadLogins"),
     wakes: ["resource"],
   },
   "credential-vault": { schemas: ["vault"], serves: ["VaultService"], calls: [], wakes: [] },
   "rack-controller": {
     schemas: ["site"],
     serves: [],
-    calls: [...vault("DeleteLogins"), "RackCallService.*"],
+    calls: [...vault("DeleteLogins"), ...components("Submit", "GetCall", "ReadFabric", "ReadFabricServices")],
     wakes: ["rack", "rollout"],
     relays: true,
     events: "publishes",

@@ -1,7 +1,7 @@
-import { activitiesOf, type Cycle } from "./cycle.ts";
-import { isManualWait, type PassOutcome } from "./outcome.ts";
-import { maintenanceLabel, type RackState, rackStateLabel } from "./rack-state.ts";
-import { isUsable, type Pause, type SwitchRecord } from "./switch-record.ts";
+import type { Cycle } from "./cycle.ts";
+import type { PassOutcome } from "./outcome.ts";
+import { maintenanceLabel, type RackState } from "./rack-state.ts";
+import { PASSWORD_OWED, type Pause, type SwitchRecord } from "./switch-record.ts";
 import { switchStateLabel } from "./switch-state.ts";
 import { rackTokenPath } from "./vault-paths.ts";
 
@@ -42,13 +42,13 @@ export function switchTitle({ id, name }: Pick<SwitchRecord, "id" | "name">): st
   return name === id ? id : `${name} (${id})`;
 }
 
-/** Why a switch cannot be taken into a cycle now. */
+/** Why a switch's own lifecycle keeps it out of a cycle. The gate has the other reasons. */
 export function whyUnavailable(record: SwitchRecord): string | undefined {
-  if (record.pause) return `is paused by ${record.pause.by}`;
   if (record.state.state !== "ready") return `is in ${switchStateLabel(record.state)}`;
-  if (!isUsable(record)) return "is not usable, since its bring-up is unfinished";
+  if (record.bringUpFailure) return "is not usable, since its bring-up is unfinished";
+  if (record.passwordOwed) return `is not usable: ${PASSWORD_OWED}`;
   if (record.decommissionRequested) return "is about to be decommissioned";
-  return record.maintenanceRequested || record.reprovisioningRequested ? "has a request waiting" : undefined;
+  return record.reprovisioningRequested ? "has a request waiting" : undefined;
 }
 
 /** In its cycle's hands: it has taken up the request, and that still stands. */
@@ -73,38 +73,4 @@ export function needsRackToken({ id, state, maintenanceRequested: request }: Rac
 /** X28. */
 export function isFabricOutdated({ fabricMembers }: RackRecord, members: SwitchRecord[]): boolean {
   return fabricMembers?.length !== members.length || members.some(({ id }) => !fabricMembers.includes(id));
-}
-
-export interface CycleRefusal {
-  reason: string;
-  /** The rack or its switches are at other work, which will end by itself. */
-  isBusy: boolean;
-}
-
-/** Such as a certificate renewal, which comes unasked and must not fail a rollout. */
-function isBrieflyBusy({ state, pause, outcome, maintenanceRequested }: SwitchRecord): boolean {
-  if (pause || isManualWait(outcome)) return false;
-  return state.state === "maintenance" || maintenanceRequested !== null;
-}
-
-/** Why a request for this cycle would not run. `members` are the rack's. */
-export function whyNoCycle(rack: RackRecord, members: SwitchRecord[], cycle: Cycle): CycleRefusal | undefined {
-  const { state } = rack.state;
-  if (rack.deleted) return { reason: "the rack is being deleted", isBusy: false };
-  if (state !== "ready" && state !== "error") {
-    const isBusy = state === "maintenance" || state === "validating";
-    return { reason: `the rack is busy: it is in ${rackStateLabel(rack.state)}, not Ready or Error`, isBusy };
-  }
-  if (rack.maintenanceRequested) {
-    return { reason: `the rack is busy: the request ${rack.maintenanceRequested.id} is already pending`, isBusy: true };
-  }
-  if (rack.pause) return { reason: `the rack is paused by ${rack.pause.by}`, isBusy: false };
-  const obstacles = members.flatMap((member) => {
-    if (activitiesOf(cycle, member.id).length === 0) return [];
-    // With no cycle running, such a switch is on its way out of the last one.
-    const reason = member.state.state === "reprovisioning" && !member.pause ? undefined : whyUnavailable(member);
-    return reason ? [{ reason: `the switch ${switchTitle(member)} ${reason}`, isBusy: isBrieflyBusy(member) }] : [];
-  });
-  if (obstacles.length === 0) return undefined;
-  return { reason: obstacles.map(({ reason }) => reason).join("; "), isBusy: obstacles.every(({ isBusy }) => isBusy) };
 }

@@ -91,6 +91,7 @@ export const SWITCH_EDGES: Readonly<Record<string, readonly Edge[]>> = {
   "resume-and-delete": [
     ...edges("Error", [...RESUMABLE, "Ready"], "X05"),
     ...edges("Ready", RESUMABLE, "X07"),
+    ...edges("Ready", "Ready", "X31"),
     ...edges("Ready", "Deleting", "S30"),
     ...edges("Error", "Deleting", "S37"),
     ...edges(INITIALIZING, "Deleting", "X10"),

@@ -100,10 +100,19 @@ export interface SwitchRecord extends Metadata, SwitchProgress, RackWritten {
   deleted: Date | null;
   pause: Pause | null;
   conditionTimes: ConditionTimes;
+  /** The key of an image call that may have reached the switch, until a password job completes after it (X31). */
+  passwordOwed: string | null;
 }
 
-export function isUsable({ state, bringUpFailure }: SwitchProgress): boolean {
+export const PASSWORD_OWED = "its NVOS password has not been set again since an image was sent";
+
+/** Ready, with no step of bring-up left undone. */
+export function isBroughtUp({ state, bringUpFailure }: SwitchProgress): boolean {
   return state.state === "ready" && bringUpFailure === null;
+}
+
+export function isUsable(record: SwitchProgress & Pick<SwitchRecord, "passwordOwed">): boolean {
+  return isBroughtUp(record) && !record.passwordOwed;
 }
 
 /** Stuck in a way that Resume undoes: in Error, in a manual wait, or Ready with bring-up unfinished. */
@@ -111,7 +120,7 @@ export function isStuck(record: SwitchProgress): boolean {
   const { state } = record.state;
   // Decommissioning has Resolve, since a resume of the whole site must never repeat a factory reset.
   if (state === "decommissioning") return false;
-  return state === "error" || isManualWait(record.outcome) || (state === "ready" && !isUsable(record));
+  return state === "error" || isManualWait(record.outcome) || (state === "ready" && !isBroughtUp(record));
 }
 
 /** Whether anything may have reached the switch for the present step. From then on it cannot be cancelled. */

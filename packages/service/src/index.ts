@@ -1,3 +1,4 @@
+export { keepTrying } from "./keep-trying.ts";
 export { createLogger } from "./log.ts";
 export { runService, type ServingMessage } from "./process.ts";
 export { startPruning } from "./pruning.ts";

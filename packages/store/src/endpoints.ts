@@ -6,7 +6,7 @@ import type { Queryable } from "./database.ts";
 import type { ExpectedSwitchRecord } from "./expected.ts";
 import { leasedAddress } from "./leases.ts";
 import { expectedRacks, expectedSwitches, switches } from "./schema/site.ts";
-import { toSwitchRecord } from "./switches.ts";
+import { toSwitchRecord } from "./switch-rows.ts";
 
 export interface EndpointRecord {
   expected: ExpectedSwitchRecord;

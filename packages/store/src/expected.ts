@@ -6,7 +6,8 @@ import { requestExplorations } from "./explorations.ts";
 import { leasedAddress } from "./leases.ts";
 import { ensureRacks } from "./racks.ts";
 import { expectedMacs, expectedRacks, expectedSwitches, explorations, switches } from "./schema/site.ts";
-import { editSwitches, lockSwitches } from "./switches.ts";
+import { lockSwitches } from "./switch-rows.ts";
+import { editSwitches } from "./switches.ts";
 
 export type ExpectedSwitchRecord = typeof expectedSwitches.$inferSelect;
 export type ExpectedRackRecord = typeof expectedRacks.$inferSelect;

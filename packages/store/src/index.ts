@@ -19,6 +19,7 @@ export {
   SWITCH_TROUBLES,
   switchCensus,
 } from "./census.ts";
+export { lockClaims, lockClaimsOf, readAllClaims, readClaims, readClaimsOf, saveClaims } from "./claims.ts";
 export { commitAtRevision, type LoadedRow, type LockedRows } from "./commit-at-revision.ts";
 export {
   type Database,
@@ -59,21 +60,25 @@ export { findLeases, type Lease, recordLeases } from "./leases.ts";
 export { readManifest, storeManifest } from "./manifests.ts";
 export { ensureMigrated, migrate, newestSchema, schemaOf } from "./migrate.ts";
 export {
+  abandonOperations,
   advanceDirectOperations,
   advanceOperations,
   type DirectProgress,
   deleteOperations,
   findOperations,
   latestOperations,
+  type NewDirectOperation,
   type NewOperation,
   type OperationProgress,
   type OperationQuery,
   type OperationRecord,
+  openDirectOperations,
   openOperations,
   operationTimers,
 } from "./operations.ts";
 export { enqueue, type Outbox, type OutboxMessage, outboxName, rackEvent, switchEvent, wakeUp } from "./outbox.ts";
 export { type OutboxRow, type OutboxSession, openOutboxSession } from "./outbox-session.ts";
+export { setPasswordOwed } from "./password-owed.ts";
 export { beginProbes, endProbes, forgetLapsedProbes, isLeftAlone, type Probe } from "./probes.ts";
 export { writeRackEffects } from "./rack-effects.ts";
 export {
@@ -85,7 +90,16 @@ export {
   tallyRacks,
 } from "./rack-queries.ts";
 export { loadRackSnapshots, type RackSnapshot } from "./rack-snapshots.ts";
-export { type CycleRequest, editRacks, lockRacks, removeRacks, requestCycles, wakeRacks } from "./racks.ts";
+export {
+  type CycleRequest,
+  editRacks,
+  lockCycleMembers,
+  lockRacks,
+  readRackPauses,
+  removeRacks,
+  requestCycles,
+  wakeRacks,
+} from "./racks.ts";
 export { refillStream } from "./refill.ts";
 export {
   findOwners,
@@ -155,16 +169,15 @@ export {
   siteTotals,
   tallySwitches,
 } from "./switch-queries.ts";
+export { lockSwitches, lockSwitchesAt, readSwitches, readSwitchesAt, toSwitchRecord } from "./switch-rows.ts";
 export {
   announceConditions,
   changeRacks,
   createSwitches,
   editSwitches,
-  lockSwitches,
-  readSwitches,
   removeSwitches,
   type SwitchEdit,
-  toSwitchRecord,
 } from "./switches.ts";
+export { type ClaimRequest, takeClaims } from "./take-claims.ts";
 export { type Timers, timersOf } from "./timers.ts";
 export { requestTraceparents } from "./traces.ts";

@@ -1,8 +1,21 @@
-import type { OperationSlot, OperationState, ProblemCode } from "@signalbox/model";
-import { and, desc, eq, isNull, lt, sql } from "drizzle-orm";
+// Operations from their start to their end. An operation's claims end in the transaction that ends it (X31).
+import { randomUUID } from "node:crypto";
+import {
+  type Claim,
+  type Cycle,
+  type DirectPlan,
+  type OperationSlot,
+  type OperationState,
+  type ProblemCode,
+  remainingPlan,
+} from "@signalbox/model";
+import { and, desc, eq, isNull, lt, type SQL, sql } from "drizzle-orm";
 import { anyOf, insertRows } from "./bulk.ts";
+import { lockClaimsOf, saveClaims } from "./claims.ts";
 import type { Queryable } from "./database.ts";
-import { operations } from "./schema/site.ts";
+import { enqueue, wakeUp } from "./outbox.ts";
+import { operations, siteOutbox } from "./schema/site.ts";
+import { readSwitchesAt } from "./switch-rows.ts";
 import { type Timers, timersOf } from "./timers.ts";
 import { inCurrentTrace } from "./traces.ts";
 
@@ -11,6 +24,64 @@ export type NewOperation = typeof operations.$inferInsert;
 
 export async function openOperations(tx: Queryable, opened: readonly NewOperation[]): Promise<void> {
   await insertRows(tx, operations, inCurrentTrace(opened));
+}
+
+export type NewDirectOperation = Pick<NewOperation, "id" | "target" | "kind" | "requester" | "parentId"> & {
+  plan: DirectPlan;
+};
+
+/** Opens operations that the component manager sees through by itself, and wakes it. */
+export async function openDirectOperations(
+  tx: Queryable,
+  opened: readonly NewDirectOperation[],
+  now: Date,
+): Promise<void> {
+  await openOperations(
+    tx,
+    opened.map((operation) => ({ parentId: null, ...operation, slot: "direct", state: "running", dueAt: now })),
+  );
+  await enqueue(
+    tx,
+    siteOutbox,
+    opened.map(({ id }) => wakeUp("operation", id)),
+  );
+}
+
+type Advanced = Pick<OperationRecord, "id" | "state" | "requester"> & { cycle: Cycle | null };
+
+const ADVANCED: SQL = sql`returning open.id, open.state, open.requester,
+  case when open.slot = 'rack' and open.state <> 'running' then open.plan end as cycle`;
+
+/**
+ * Frees the switches of operations that have ended. Where a rack's cycle leaves a flash running or a password owed,
+ * an operation for that switch alone takes over the claim, and finishes the work.
+ */
+async function releaseClaims(tx: Queryable, advanced: Advanced[]): Promise<void> {
+  const ended = new Map(advanced.filter(({ state }) => state !== "running").map((one) => [one.id, one]));
+  if (ended.size === 0) return;
+  const { byMac, now } = await lockClaimsOf(tx, [...ended.keys()]);
+  const after = new Map([...byMac].map(([mac, claim]): [string, Claim] => [mac, { ...claim, isOpen: false }]));
+
+  const cutShort = [...byMac].filter(([, { holder }]) => {
+    const { cycle, state } = ended.get(holder.id) as Advanced;
+    return cycle && state === "failed";
+  });
+  const records = await readSwitchesAt(
+    tx,
+    cutShort.map(([mac]) => mac),
+  );
+  const successors = [...records.values()].flatMap((record): NewDirectOperation[] => {
+    const claim = byMac.get(record.bmcMac as string) as Claim;
+    const { id: parentId, cycle, requester } = ended.get(claim.holder.id) as Advanced;
+    const plan = remainingPlan(cycle as Cycle, record, claim);
+    if (!plan) return [];
+    const id = randomUUID();
+    const holder = { id, kind: "firmware" as const, requester, owner: { kind: "operation" as const, id } };
+    after.set(plan.bmcMac, { ...claim, holder, isOpen: !plan.claimsPerCall });
+    return [{ id, target: record.id, kind: "firmware", requester, parentId, plan }];
+  });
+  await openDirectOperations(tx, successors, now);
+  await saveClaims(tx, after, now);
 }
 
 export interface OperationProgress {
@@ -27,11 +98,22 @@ export async function advanceOperations(
   updates: readonly (OperationProgress & { target: string })[],
 ): Promise<void> {
   if (updates.length === 0) return;
-  await tx.execute(sql`
+  const { rows } = await tx.execute<Advanced>(sql`
     update ${operations} as open set state = given.state, message = coalesce(given.message, ''), code = given.code,
       ended_at = case when given.state <> 'running' then clock_timestamp() end
     from json_to_recordset(${JSON.stringify(updates)}) as given(target text, slot text, state text, message text, code text)
-    where open.target = given.target and open.slot = given.slot and open.ended_at is null and open.slot <> 'direct'`);
+    where open.target = given.target and open.slot = given.slot and open.ended_at is null and open.slot <> 'direct'
+    ${ADVANCED}`);
+  await releaseClaims(tx, rows);
+}
+
+/** Fails operations of any slot without their controller. One that has ended is left as it is. */
+export async function abandonOperations(tx: Queryable, ids: readonly string[], message: string): Promise<void> {
+  const { rows } = await tx.execute<Advanced>(sql`
+    update ${operations} as open set state = 'failed', code = 'abandoned', message = ${message},
+      ended_at = clock_timestamp(), due_at = null
+    where ${anyOf(sql`open.id`, ids)} and open.ended_at is null ${ADVANCED}`);
+  await releaseClaims(tx, rows);
 }
 
 export function operationTimers(db: Queryable): Timers {
@@ -44,31 +126,41 @@ export interface DirectProgress {
   message: string;
   /** Given with the state failed. */
   code?: ProblemCode;
-  plan: unknown;
+  plan: DirectPlan;
+  /** The plan serves as the revision: nothing is written unless it is still this one. */
+  planBefore: DirectPlan;
   /** Ignored once the operation has ended. */
-  dueInMs: number;
+  dueInMs: number | null;
 }
 
-/** One that has ended is left as it is. */
-export async function advanceDirectOperations(db: Queryable, updates: readonly DirectProgress[]): Promise<void> {
+/** Gives the ids of those that were written. One that has ended is left as it is. */
+export async function advanceDirectOperations(tx: Queryable, updates: readonly DirectProgress[]): Promise<Set<string>> {
   const ids = updates.map(({ id }) => id);
-  await db.execute(sql`
+  const { rows } = await tx.execute<Advanced>(sql`
     update ${operations} as open set state = given.state, message = given.message, code = given.code, plan = given.plan,
       ended_at = case when given.state <> 'running' then clock_timestamp() end,
       due_at = case when given.state = 'running' then clock_timestamp() + given."dueInMs" * interval '1 millisecond' end
     from json_to_recordset(${JSON.stringify(updates)})
-      as given(id uuid, state text, message text, code text, plan jsonb, "dueInMs" int)
-    where open.id = given.id and ${anyOf(sql`open.id`, ids)} and open.ended_at is null`);
+      as given(id uuid, state text, message text, code text, plan jsonb, "planBefore" jsonb, "dueInMs" int)
+    where open.id = given.id and ${anyOf(sql`open.id`, ids)} and open.ended_at is null
+      and open.plan = given."planBefore" ${ADVANCED}`);
+  await releaseClaims(tx, rows);
+  return new Set(rows.map(({ id }) => id));
 }
 
 /** For requests that turned out to be refused, and so never were operations. */
-export async function deleteOperations(db: Queryable, ids: readonly string[]): Promise<void> {
-  if (ids.length > 0) await db.delete(operations).where(anyOf(operations.id, ids));
+export async function deleteOperations(tx: Queryable, ids: readonly string[]): Promise<void> {
+  const deleted = await tx.delete(operations).where(anyOf(operations.id, ids)).returning();
+  await releaseClaims(
+    tx,
+    deleted.map(({ id, requester }) => ({ id, requester, state: "cancelled", cycle: null })),
+  );
 }
 
 export interface OperationQuery {
   ids?: string[];
   targets?: string[];
+  parentIds?: string[];
   onlyOpen?: boolean;
   beforeSequence?: number;
   limit?: number;
@@ -76,7 +168,7 @@ export interface OperationQuery {
 
 /** Newest first. */
 export function findOperations(db: Queryable, query: OperationQuery): Promise<OperationRecord[]> {
-  const { ids, targets, onlyOpen, beforeSequence, limit = Number.MAX_SAFE_INTEGER } = query;
+  const { ids, targets, parentIds, onlyOpen, beforeSequence, limit = Number.MAX_SAFE_INTEGER } = query;
   return db
     .select()
     .from(operations)
@@ -84,6 +176,7 @@ export function findOperations(db: Queryable, query: OperationQuery): Promise<Op
       and(
         ids && anyOf(operations.id, ids),
         targets && anyOf(operations.target, targets),
+        parentIds && anyOf(operations.parentId, parentIds),
         onlyOpen ? isNull(operations.endedAt) : undefined,
         beforeSequence === undefined ? undefined : lt(operations.sequence, beforeSequence),
       ),

@@ -5,7 +5,8 @@ import { sql } from "drizzle-orm";
 import { anyOf, updateRows } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
 import { switches } from "./schema/site.ts";
-import { editSwitches, toSwitchRecord } from "./switches.ts";
+import { toSwitchRecord } from "./switch-rows.ts";
+import { editSwitches } from "./switches.ts";
 
 export interface RackEffectsOn {
   rack: RackRecord;

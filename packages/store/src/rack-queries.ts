@@ -1,5 +1,5 @@
 // Reads of racks for the API.
-import type { Cycle } from "@signalbox/model";
+import { type Cycle, type Successor, withSuccessors } from "@signalbox/model";
 import { and, count, eq, gt, isNotNull, isNull, type SQL, sql } from "drizzle-orm";
 import { anyOf } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
@@ -53,11 +53,26 @@ export async function findRackIds(
 }
 
 /** In the order of `ids`. Unknown ones are left out. */
+/** These cycles by id, each with the results of the operations that finished its work after it had ended. */
+async function withLaterResults(db: Queryable, cycles: Cycle[]): Promise<Map<string, Cycle>> {
+  const found = cycles.length === 0 ? [] : await findOperations(db, { parentIds: cycles.map(({ id }) => id) });
+  const byParent = Map.groupBy(found as (OperationRecord & Successor)[], ({ parentId }) => parentId);
+  return new Map(cycles.map((cycle) => [cycle.id, withSuccessors(cycle, byParent.get(cycle.id) ?? [])]));
+}
+
 export async function readRacks(db: Queryable, ids: string[]): Promise<RackSnapshot[]> {
-  return (await loadRackSnapshots(db, [...new Set(ids)])).flatMap((loaded) => {
+  const snapshots = (await loadRackSnapshots(db, [...new Set(ids)])).flatMap((loaded) => {
     if (loaded instanceof Error) throw loaded;
     return loaded ?? [];
   });
+  const cycles = await withLaterResults(
+    db,
+    snapshots.flatMap(({ record }) => record.cycle ?? []),
+  );
+  return snapshots.map((rack) => ({
+    ...rack,
+    record: { ...rack.record, cycle: cycles.get(rack.record.cycle?.id ?? "") ?? null },
+  }));
 }
 
 /** How many racks are in each top-level state. */
@@ -83,6 +98,12 @@ export async function latestUpdateCycles(
       select id from ${operations} where slot = 'rack' and plan->'plan' ?| array['firmware', 'nvos'] and ${covers}
       order by sequence desc limit 1) as newest`);
   const found = await findOperations(db, { ids: rows.map(({ id }) => id) });
-  const byId = new Map(found.map((operation) => [operation.id, operation as CycleOperation]));
+  const cycles = await withLaterResults(
+    db,
+    found.map(({ plan }) => plan as Cycle),
+  );
+  const byId = new Map(
+    found.map((operation) => [operation.id, { ...operation, plan: cycles.get(operation.id) as Cycle }]),
+  );
   return new Map(rows.flatMap(({ asked, id }) => (byId.has(id) ? [[asked, byId.get(id) as CycleOperation]] : [])));
 }

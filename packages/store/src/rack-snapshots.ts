@@ -6,7 +6,7 @@ import type { Queryable } from "./database.ts";
 import { toRackRecord } from "./racks.ts";
 import { racks } from "./schema/racks.ts";
 import { expectedRacks, expectedSwitches, switches } from "./schema/site.ts";
-import { toSwitchRecord } from "./switches.ts";
+import { toSwitchRecord } from "./switch-rows.ts";
 
 export interface RackSnapshot {
   record: RackRecord;

@@ -1,22 +1,28 @@
 // Writes to rack records from outside their controller. A rack's row is locked before those of its switches.
 import {
+  type Claims,
   type Cycle,
+  cycleMembers,
   newRackRecord,
   nextVersion,
   type OperationKind,
+  openClaims,
+  type Pause,
   parseRackState,
   type RackRecord,
   rackRemovedEvent,
   rackStateEvent,
+  type SwitchRecord,
 } from "@signalbox/model";
 import { sql } from "drizzle-orm";
 import { anyOf, EDITED, insertRows, later, nowMicros, updateRows } from "./bulk.ts";
+import { lockClaims, saveClaims } from "./claims.ts";
 import type { Queryable } from "./database.ts";
 import { appendRackHistory, closeHistories } from "./history.ts";
 import { advanceOperations, openOperations } from "./operations.ts";
 import { enqueue, rackEvent, wakeUp } from "./outbox.ts";
 import { rackHistory, racks } from "./schema/racks.ts";
-import { siteOutbox } from "./schema/site.ts";
+import { siteOutbox, switches } from "./schema/site.ts";
 
 export function toRackRecord({ dueAt: _, ...row }: typeof racks.$inferSelect): RackRecord {
   return { ...row, state: parseRackState(row.state) };
@@ -27,6 +33,13 @@ export async function lockRacks(tx: Queryable, ids: readonly string[]): Promise<
   if (ids.length === 0) return [];
   const rows = await tx.select().from(racks).where(anyOf(racks.id, ids)).orderBy(racks.id).for("no key update");
   return rows.map(toRackRecord);
+}
+
+/** The pauses of those of these racks that have one. */
+export async function readRackPauses(db: Queryable, ids: readonly string[]): Promise<Map<string, Pause>> {
+  if (ids.length === 0) return new Map();
+  const rows = await db.select({ id: racks.id, pause: racks.pause }).from(racks).where(anyOf(racks.id, ids));
+  return new Map(rows.flatMap(({ id, pause }) => (pause ? [[id, pause]] : [])));
 }
 
 /** For a change to what a rack reads. Its row is not touched, so that switches never wait for their rack's lock. */
@@ -72,14 +85,31 @@ export async function ensureRacks(tx: Queryable, named: Iterable<string | null>)
   await wakeRacks(tx, ids);
 }
 
+/** Locks what a request for a cycle is judged by: the racks, their switches and those switches' claims. */
+export async function lockCycleMembers(tx: Queryable, rackIds: readonly string[]): Promise<Claims> {
+  await lockRacks(tx, rackIds);
+  const members = await tx
+    .select({ bmcMac: switches.bmcMac })
+    .from(switches)
+    .where(anyOf(switches.rackId, rackIds))
+    .orderBy(switches.id)
+    .for("no key update");
+  return lockClaims(
+    tx,
+    members.map(({ bmcMac }) => bmcMac),
+  );
+}
+
 export interface CycleRequest {
   rackId: string;
   cycle: Cycle;
   requester: string;
+  /** The rack's. The cycle claims those that it has work for. */
+  members: SwitchRecord[];
 }
 
-/** Records requests on racks that the caller has locked and found free. */
-export async function requestCycles(tx: Queryable, requests: readonly CycleRequest[]): Promise<void> {
+/** Records requests on racks that the caller has locked with `lockCycleMembers`, and found free. */
+export async function requestCycles(tx: Queryable, requests: readonly CycleRequest[], now: Date): Promise<void> {
   const kind: OperationKind = "rack-maintenance";
   await openOperations(
     tx,
@@ -97,6 +127,10 @@ export async function requestCycles(tx: Queryable, requests: readonly CycleReque
     tx,
     requests.map(({ rackId, cycle }) => ({ id: rackId, maintenanceRequested: cycle })),
   );
+  const claimed = requests.flatMap(({ rackId, cycle, requester, members }) =>
+    openClaims({ id: cycle.id, kind, requester, owner: { kind: "rack", id: rackId } }, cycleMembers(cycle, members)),
+  );
+  await saveClaims(tx, claimed, now);
 }
 
 /** Removes records that the caller has locked, and whose switches it has released. Their history stays. */

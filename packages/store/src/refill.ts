@@ -14,7 +14,8 @@ import { enqueue, type OutboxMessage, rackEvent, switchEvent } from "./outbox.ts
 import { lockRacks } from "./racks.ts";
 import { rackHistory, racks } from "./schema/racks.ts";
 import { lifecycleStream, siteOutbox, switches, switchHistory } from "./schema/site.ts";
-import { conditionsEvents, lockSwitches } from "./switches.ts";
+import { lockSwitches } from "./switch-rows.ts";
+import { conditionsEvents } from "./switches.ts";
 
 const PAGE = 250;
 

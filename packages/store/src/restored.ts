@@ -8,7 +8,8 @@ import { cancelRollout } from "./rollouts.ts";
 import { calls } from "./schema/ledger.ts";
 import { racks, rollouts } from "./schema/racks.ts";
 import { lifecycleStream, operations, siteOutbox, switches } from "./schema/site.ts";
-import { announceConditions, editSwitches, lockSwitches } from "./switches.ts";
+import { lockSwitches } from "./switch-rows.ts";
+import { announceConditions, editSwitches } from "./switches.ts";
 
 const RESTORE = "restore";
 const REASON =
@@ -43,9 +44,9 @@ const idsOf = (rows: { id: string }[]): string[] => rows.map(({ id }) => id);
 /** A direct update cannot be cancelled, so its flashes to come go on record as unknown, under the keys that it will use. */
 async function doubtDirectFlashes(tx: Queryable): Promise<string[]> {
   const { rows } = await tx.execute<{ id: string }>(sql`
-    insert into ${calls} (key, bmc_mac, node_id, action, waiter_kind, waiter_id, status, message, deadline, holds_lock)
+    insert into ${calls} (key, bmc_mac, node_id, action, waiter_kind, waiter_id, status, message, deadline)
     select concat_ws('/', id, number, step->>'kind'), plan->>'bmcMac', target, step->>'kind', 'operation', id, 'unknown',
-      'the site was restored from a backup, after which it may have been sent', now(), false
+      'the site was restored from a backup, after which it may have been sent', now()
     from ${operations}, jsonb_array_elements(plan->'steps') with ordinality as steps(step, number)
     where ended_at is null and slot = 'direct' and step->>'kind' in ('bundle', 'firmware', 'image')
     on conflict (key, bmc_mac) do update set status = excluded.status, message = excluded.message

@@ -43,20 +43,22 @@ const RULES = {
       or exists (select from ${UNFINISHED_ROLLOUT_RACKS} and strpos(entry.plan::text, ${manifests.digest}) > 0)`,
     batch: 5,
   },
-  // A switch asks about no call in Ready or Error, and leaves them with new keys. Other keys begin with their operation's id.
+  // A switch asks about no call in Ready or Error, and leaves them with new keys. Other keys begin with the id of
+  // the operation that sent them.
   calls: {
     table: calls,
     since: calls.createdAt,
-    isNeeded: sql`${calls.holdsLock} or ${calls.pollId} is not null
+    isNeeded: sql`${calls.pollId} is not null or ${calls.settlesAt} > now() and ${calls.status} in ('in_flight', 'unknown')
       or ${calls.waiterKind} = 'switch' and (
         select own.state->>'state' not in ('ready', 'error') from ${switches} as own where own.id = ${calls.waiterId})
-      or split_part(${calls.key}, '/', 1) in (select id::text from ${operations} where ended_at is null)`,
+      or split_part(${calls.key}, '/', 1) in (
+        select unnest(array_remove(array[id::text, parent_id::text], null)) from ${operations} where ended_at is null)`,
   },
   // The gateway cannot see states, but a state only ever asks about its BMC's newest reset.
   resets: {
     table: resets,
     since: resets.startedAt,
-    isNeeded: sql`${resets.outcome} = 'IN_FLIGHT' or not exists (
+    isNeeded: sql`${resets.outcome} = 'in_flight' or not exists (
       select from ${resets} as newer where newer.mac = ${resets.mac} and newer.started_at > ${resets.startedAt})`,
   },
   audit: { table: auditEntries, since: auditEntries.at },

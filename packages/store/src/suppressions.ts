@@ -8,7 +8,8 @@ import { requestExplorations } from "./explorations.ts";
 import { enqueue, wakeUp } from "./outbox.ts";
 import { bmcSuppressions, dhcpFollowers, leases } from "./schema/dhcp.ts";
 import { expectedMacs, expectedSwitches, probes, siteOutbox, switches } from "./schema/site.ts";
-import { editSwitches, lockSwitches } from "./switches.ts";
+import { lockSwitches } from "./switch-rows.ts";
+import { editSwitches } from "./switches.ts";
 
 export type SuppressionRecord = typeof bmcSuppressions.$inferSelect;
 export type WantedSuppression = Pick<SuppressionRecord, "mac" | "subsystem" | "reason">;

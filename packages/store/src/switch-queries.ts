@@ -12,7 +12,7 @@ import {
   operations,
   switches,
 } from "./schema/site.ts";
-import { toSwitchRecord } from "./switches.ts";
+import { toSwitchRecord } from "./switch-rows.ts";
 
 export type InterfaceRecord = typeof interfaces.$inferSelect;
 

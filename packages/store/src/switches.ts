@@ -4,7 +4,6 @@ import {
   type NewSwitch,
   newSwitchRecord,
   nextVersion,
-  parseSwitchState,
   type SwitchRecord,
   switchConditionsEvent,
   switchRemovedEvent,
@@ -21,28 +20,6 @@ import { enqueue, type OutboxMessage, switchEvent, wakeUp } from "./outbox.ts";
 import { ensureRacks, wakeRacks } from "./racks.ts";
 import { deleteResources, wakeResourcesOf } from "./resources.ts";
 import { explorations, siteOutbox, switches, switchHistory } from "./schema/site.ts";
-
-export function toSwitchRecord({ dueAt: _, ...row }: typeof switches.$inferSelect): SwitchRecord {
-  return { ...row, state: parseSwitchState(row.state) };
-}
-
-/** In order of id, so that two callers cannot deadlock. Unknown ids are left out. */
-export async function lockSwitches(tx: Queryable, ids: readonly string[]): Promise<SwitchRecord[]> {
-  if (ids.length === 0) return [];
-  const rows = await tx
-    .select()
-    .from(switches)
-    .where(anyOf(switches.id, ids))
-    .orderBy(switches.id)
-    .for("no key update");
-  return rows.map(toSwitchRecord);
-}
-
-/** Unknown ids are left out. */
-export async function readSwitches(db: Queryable, ids: readonly string[]): Promise<Map<string, SwitchRecord>> {
-  const rows = await db.select().from(switches).where(anyOf(switches.id, ids));
-  return new Map(rows.map((row) => [row.id, toSwitchRecord(row)]));
-}
 
 export type SwitchEdit = Pick<SwitchRecord, "id"> & Partial<SwitchRecord>;
 

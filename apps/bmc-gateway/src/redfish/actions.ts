@@ -1,5 +1,5 @@
 // The two resets: where to send them, and what the answer means.
-import type { CallOutcome } from "@signalbox/proto/internal";
+import type { CallResult } from "@signalbox/model";
 import { NoReply, Unsupported } from "../failure.ts";
 import type { RedfishClient } from "./client.ts";
 import { type Found, findManager, findSystem } from "./discovery.ts";
@@ -17,11 +17,6 @@ const PARAMETERS = ["ResetType", "ResetToDefaultsType"];
 const NOT_OFFERED = ["ActionNotSupported", "ActionParameterNotSupported", "ActionParameterValueNotInList"];
 
 export type Reset = keyof typeof RESETS;
-
-export interface ResetResult {
-  outcome: keyof typeof CallOutcome;
-  message: string;
-}
 
 export interface Action {
   name: string;
@@ -61,25 +56,25 @@ export async function planAction(client: RedfishClient, reset: Reset): Promise<A
   return { name, owner, target, body: { [parameter]: type } };
 }
 
-const unknown = (why: string): ResetResult => ({
-  outcome: "UNKNOWN",
+const unknown = (why: string): CallResult => ({
+  outcome: "unknown",
   message: `${why}; it may have been carried out`,
 });
 
-export function outcomeOf(name: string, reply: Reply): ResetResult {
+export function outcomeOf(name: string, reply: Reply): CallResult {
   const { status } = reply;
   const message = describe(name, reply);
-  if (isSuccess(reply)) return isWebPage(reply) ? unknown(message) : { outcome: "ACCEPTED", message: "" };
-  if (status === 405 || status === 501) return { outcome: "UNSUPPORTED", message };
+  if (isSuccess(reply)) return isWebPage(reply) ? unknown(message) : { outcome: "completed", message: "" };
+  if (status === 405 || status === 501) return { outcome: "unsupported", message };
   if (status === 400)
-    return { outcome: NOT_OFFERED.some((id) => findMessage(reply, id)) ? "UNSUPPORTED" : "FAILED", message };
+    return { outcome: NOT_OFFERED.some((id) => findMessage(reply, id)) ? "unsupported" : "failed", message };
   if (isBusy(reply) || (status > 400 && status < 500))
-    return { outcome: "REJECTED", message: failureOf(name, reply).message };
+    return { outcome: "rejected", message: failureOf(name, reply).message };
   return unknown(message);
 }
 
 /** Throws a BmcError only when the action was certainly not carried out. */
-export async function performAction(client: RedfishClient, action: Action, signal: AbortSignal): Promise<ResetResult> {
+export async function performAction(client: RedfishClient, action: Action, signal: AbortSignal): Promise<CallResult> {
   const { name, owner, target, body } = action;
   let reply: Reply;
   try {
@@ -89,7 +84,7 @@ export async function performAction(client: RedfishClient, action: Action, signa
     throw error;
   }
   const failure = reply.status === 202 && (await taskFailure(client, reply));
-  if (failure) return { outcome: "FAILED", message: `the BMC accepted ${name}, but ${failure}` };
+  if (failure) return { outcome: "failed", message: `the BMC accepted ${name}, but ${failure}` };
   const result = outcomeOf(name, reply);
   const power = reply.status === 409 && valueAt(owner.body, "PowerState");
   return power ? { ...result, message: `${result.message} (its power state is ${power})` } : result;

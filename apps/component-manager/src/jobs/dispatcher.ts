@@ -1,59 +1,51 @@
 // Takes orders to the backend: like ones together, each through the ledger, and no more calls at once than allowed.
+import type { Dispatched } from "@signalbox/api";
 import { createBatcher } from "@signalbox/batch";
-import { type CallResult, errorMessage, foreignText, type SwitchRecord } from "@signalbox/model";
-import { type Database, inTransaction, readSwitches, requestExplorations } from "@signalbox/store";
+import {
+  type Action,
+  type ActionKind,
+  type CallResult,
+  errorMessage,
+  foreignText,
+  isEmergency,
+} from "@signalbox/model";
+import { keepTrying } from "@signalbox/service";
+import type { Settings } from "@signalbox/service/settings";
+import { type Database, inTransaction, readManifest, requestExplorations } from "@signalbox/store";
 import { currentTraceparent } from "@signalbox/telemetry";
 import type { LimitFunction } from "p-limit";
 import type { Logger } from "pino";
 import type { Backend, BackendAction } from "../backends/backend.ts";
-import {
-  admit,
-  describeHolder,
-  type Entry,
-  findCalls,
-  forgetRejected,
-  type Intent,
-  neverSent,
-  type Result,
-  record,
-  type Waiter,
-} from "./ledger.ts";
+import { admit, type Intent } from "./admission.ts";
+import { type Answer, findCalls, forgetRejected, freesKey, type RecordedCall, recordAnswers } from "./ledger.ts";
 import { countCalls } from "./metrics.ts";
 import type { Target } from "./nodes.ts";
-import { keepTrying } from "./patience.ts";
 import { printOf } from "./redaction.ts";
 
-export interface Order {
-  key: string;
-  waiter: Waiter;
-  action: BackendAction;
-  /** Several switches go in one call of their own, and are locked all or none. */
+export interface Order extends Intent {
   targets: Target[];
-  ignoresLock?: boolean;
-  traceparent?: string | null;
-  /** Asked just before the intent, since an order may have waited for its turn. Gives the reason not to send it. */
-  veto(records: ReadonlyMap<string, SwitchRecord>): string | undefined;
+  /** For an action that names a manifest. */
+  accessToken?: string;
   /** Whether its caller has stopped waiting for the answer. */
   isLate?(): boolean;
 }
 
-/** Nothing was sent, and nothing is on record. `unreachable` is about the backend, and `held` about the switch. */
-export interface Refusal {
-  refused: "unreachable" | "held" | "unsupported" | "incomplete";
-  message: string;
-}
+/** By switch id. */
+export type Results = Record<string, Dispatched>;
 
 export interface Dispatcher {
-  send(order: Order): Promise<Entry[] | Refusal>;
+  send(order: Order): Promise<Results>;
   /** What is on record for a key. A rejection is given once, and the key is then free again. */
-  recorded(key: string): Promise<Entry[] | undefined>;
+  recorded(key: string): Promise<Results | undefined>;
 }
 
 export interface DispatcherOptions {
   db: Database;
   log: Logger;
+  settings: Settings;
   backend: Backend;
   limit: LimitFunction;
+  stopping: AbortSignal;
   onJobsStarted(): void;
 }
 
@@ -64,49 +56,91 @@ const DEADLINE_MARGIN_MS = 5_000;
 /** Sent after a freeze, a call could land once its intent has been declared unknown and an operator has repeated it. */
 const STALLED: CallResult = { outcome: "rejected", message: "the component manager stalled before it could send" };
 
-function intentOf({ key, waiter, action, targets, ignoresLock, traceparent }: Order): Intent {
+export function sameForAll(switchIds: string[], result: Dispatched): Results {
+  return Object.fromEntries(switchIds.map((id) => [id, result]));
+}
+
+function resultsOf(recorded: RecordedCall[]): Results {
+  return Object.fromEntries(recorded.map(({ nodeId, result }) => [nodeId, result]));
+}
+
+/** How long each action may go on changing a switch when its outcome is unknown (X32). The others are over in seconds. */
+function settlingTimes({ signalbox: { rack } }: Settings): Record<ActionKind, number | undefined> {
   return {
-    key,
-    waiter,
-    action: action.kind === "power" ? action.action : action.kind,
-    nodes: targets,
-    ignoresLock,
-    traceparent,
+    bundle: rack.firmware_deadline,
+    firmware: rack.firmware_deadline,
+    image: rack.nvos_deadline,
+    "factory-reset": rack.nvos_deadline,
+    power: undefined,
+    "disable-mtls": undefined,
+    certificate: undefined,
+    password: undefined,
+    "rack-certificate": undefined,
+    fabric: undefined,
   };
 }
 
-export function createDispatcher({ db, log, backend, limit, onJobsStarted }: DispatcherOptions): Dispatcher {
-  const find = createBatcher({ maxSize: 250, run: (keys: string[]) => findCalls(db, keys) });
+export function createDispatcher({
+  db,
+  log,
+  settings,
+  backend,
+  limit,
+  stopping,
+  onJobsStarted,
+}: DispatcherOptions): Dispatcher {
+  const settleMs = settlingTimes(settings);
+  const find = createBatcher({ maxSize: 250, concurrency: 2, run: (keys: string[]) => findCalls(db, keys) });
+  // Switches that are updated together share one copy of their manifest.
+  const manifestOf = createBatcher({
+    maxSize: Number.MAX_SAFE_INTEGER,
+    async run(digests: string[]) {
+      const bodies = new Map<string, string>();
+      for (const digest of new Set(digests)) bodies.set(digest, await readManifest(db, digest));
+      return digests.map((digest) => bodies.get(digest) as string);
+    },
+  });
 
-  async function recorded(key: string): Promise<Entry[] | undefined> {
-    const entries = await find(key);
-    if (entries.length === 0) return undefined;
-    if (entries.every(neverSent)) await forgetRejected(db, [key]);
-    return entries;
+  async function recorded(key: string): Promise<Results | undefined> {
+    const found = await find(key);
+    if (found.length === 0) return undefined;
+    if (freesKey(found)) await forgetRejected(db, [key]);
+    return resultsOf(found);
+  }
+
+  /** An earlier call under the same key may have been sent, and then its result is the true answer. */
+  async function refuse({ key, targets }: Order, result: Dispatched): Promise<Results> {
+    return (
+      (await recorded(key)) ??
+      sameForAll(
+        targets.map(({ id }) => id),
+        result,
+      )
+    );
   }
 
   async function call(
     action: BackendAction,
     orders: Order[],
-    deadlineMs: number,
+    answerMs: number,
     admittedAt: number,
-  ): Promise<Entry[][]> {
+  ): Promise<Results[]> {
     const targets = orders.flatMap((order) => order.targets);
-    const giveUpAt = performance.now() + deadlineMs;
+    const giveUpAt = performance.now() + answerMs;
     const isStale = performance.now() - admittedAt > DEADLINE_MARGIN_MS;
-    const submissions = isStale ? targets.map(() => STALLED) : await backend.submit(action, targets);
-    const answers = orders.map((order) => submissions.splice(0, order.targets.length));
-    const results = (): Result[] =>
-      orders.map((order, index) => ({
-        intent: intentOf(order),
-        submissions: answers[index] ?? [],
+    const results = isStale ? targets.map(() => STALLED) : await backend.submit(action, targets);
+    const byTarget = new Map(targets.map((target, index) => [target, results[index] as CallResult]));
+    const answers = (): Answer[] =>
+      orders.map((order) => ({
+        key: order.key,
+        results: new Map(order.targets.map((target) => [target.bmcMac, byTarget.get(target) as CallResult])),
         isLate: order.isLate?.() ?? false,
       }));
     const tokenPrint = "accessToken" in action && action.accessToken ? printOf(action.accessToken) : null;
     // The answer exists nowhere else, so it must outlast a restart of the database.
-    const entries = await keepTrying(giveUpAt, () => record(db, results(), tokenPrint));
+    const saved = await keepTrying(giveUpAt, () => recordAnswers(db, answers(), tokenPrint));
 
-    countCalls(entries.flat());
+    countCalls(saved.flat());
     onJobsStarted();
     if (action.kind === "power") {
       const macs = targets.map(({ bmcMac }) => bmcMac);
@@ -114,64 +148,51 @@ export function createDispatcher({ db, log, backend, limit, onJobsStarted }: Dis
         log.warn({ err: error }, "cannot have the power state read again"),
       );
     }
-    return entries;
+    return saved.map(resultsOf);
   }
 
-  /** The orders are alike, so the first one's action stands for all. */
-  async function dispatch(action: BackendAction, orders: Order[]): Promise<(Entry[] | Refusal)[]> {
-    const answers = new Map<Order, Entry[] | Refusal>();
-    const open = (): Order[] => orders.filter((order) => !answers.has(order));
-    const refuse = async (order: Order, refusal: Refusal): Promise<void> => {
-      answers.set(order, (await recorded(order.key)) ?? refusal);
-    };
-
-    await backend.ready().catch((error: unknown) => {
-      const message = foreignText(errorMessage(error));
-      return Promise.all(orders.map((order) => refuse(order, { refused: "unreachable", message })));
-    });
-    const ids = open().flatMap(({ targets }) => targets.map(({ id }) => id));
-    if (ids.length > 0) {
-      const records = await readSwitches(db, ids);
-      const vetoes = orders.map((order) => ({ order, message: order.veto(records) }));
-      await Promise.all(vetoes.map(({ order, message }) => message && refuse(order, { refused: "held", message })));
+  /** The orders are alike, so one action stands for all. */
+  async function dispatch(action: BackendAction, orders: Order[]): Promise<Results[]> {
+    try {
+      // A stop waits for the calls that have been sent, and so must not begin those that were waiting for their turn.
+      stopping.throwIfAborted();
+      await backend.ready();
+    } catch (error) {
+      const down: Dispatched = { outcome: "rejected", message: foreignText(errorMessage(error)), isBackendDown: true };
+      return Promise.all(orders.map((order) => refuse(order, down)));
     }
-
-    const candidates = open();
-    const deadlineMs = backend.deadlineMs(action, ids.length) + DEADLINE_MARGIN_MS;
+    const count = orders.reduce((sum, { targets }) => sum + targets.length, 0);
+    const answerMs = backend.deadlineMs(action, count) + DEADLINE_MARGIN_MS;
     const admittedAt = performance.now();
-    const admissions = candidates.length > 0 ? await admit(db, candidates.map(intentOf), deadlineMs) : [];
-    for (const [index, admission] of admissions.entries()) {
-      const order = candidates[index] as Order;
-      if (admission.kind === "recorded") {
-        if (admission.entries.every(neverSent)) await forgetRejected(db, [order.key]);
-        answers.set(order, admission.entries);
-      } else if (admission.kind === "locked") {
-        const { holder } = admission;
-        const which = holder && order.targets.length > 1 ? `the switch ${holder.nodeId}` : "the switch";
-        const message = `${which} is locked by ${holder ? describeHolder(holder) : "another call"}`;
-        answers.set(order, { refused: "held", message });
-      }
-    }
+    const admissions = await admit(db, orders, { answerMs, settleMs: settleMs[action.kind] });
+    const admitted = orders.filter((_, index) => admissions[index] === "admitted");
+    const sent = admitted.length > 0 ? await call(action, admitted, answerMs, admittedAt) : [];
+    const byOrder = new Map(admitted.map((order, index) => [order, sent[index] as Results]));
 
-    const admitted = open();
-    const entries = admitted.length > 0 ? await call(action, admitted, deadlineMs, admittedAt) : [];
-    for (const [index, order] of admitted.entries()) answers.set(order, entries[index] ?? []);
-    return orders.map((order) => answers.get(order) ?? []);
+    const answers = orders.map((order, index) => {
+      const admission = admissions[index];
+      if (typeof admission === "object") {
+        const ids = order.targets.map(({ id }) => id);
+        return sameForAll(ids, { outcome: "rejected", message: admission.message, refusal: admission });
+      }
+      return byOrder.get(order) ?? refuse(order, { outcome: "rejected", message: "an earlier try was rejected" });
+    });
+    return Promise.all(answers);
   }
 
-  const lanes = new Map<string, { users: number; add(order: Order): Promise<Entry[] | Refusal> }>();
+  const lanes = new Map<string, { users: number; add(order: Order): Promise<Results> }>();
 
-  async function gather(order: Order, target: Target): Promise<Entry[] | Refusal> {
-    const { action, ignoresLock = false } = order;
+  async function gather(action: BackendAction, order: Order, target: Target): Promise<Results> {
     // An emergency has a lane of its own, and does not wait for a place among the calls in flight.
-    const name = `${ignoresLock} ${backend.batchKey(action, target)}`;
+    const isUrgent = isEmergency({ route: order.caller.route, action: order.action });
+    const name = `${isUrgent} ${backend.batchKey(action, target)}`;
     const lane = lanes.get(name) ?? {
       users: 0,
-      add: createBatcher<Order, Entry[] | Refusal>({
+      add: createBatcher<Order, Results>({
         maxSize: backend.batchLimit(action),
         concurrency: limit.concurrency,
         lingerMs: LINGER_MS,
-        run: (orders) => (ignoresLock ? dispatch(action, orders) : limit(dispatch, action, orders)),
+        run: (orders) => (isUrgent ? dispatch(action, orders) : limit(dispatch, action, orders)),
       }),
     };
     lanes.set(name, lane);
@@ -183,17 +204,22 @@ export function createDispatcher({ db, log, backend, limit, onJobsStarted }: Dis
     }
   }
 
-  async function route(order: Order): Promise<Entry[] | Refusal> {
-    const { action, targets } = order;
-    const message = backend.cannot(action.kind);
-    if (message) return (await recorded(order.key)) ?? { refused: "unsupported", message };
-    if (targets.length === 1 && action.kind !== "fabric" && action.kind !== "rack-certificate")
-      return gather(order, targets[0] as Target);
-    const [answer = []] = await limit(dispatch, action, [order]);
-    return answer;
+  async function withManifest(action: Action, accessToken: string | undefined): Promise<BackendAction> {
+    if (!("digest" in action)) return action;
+    const { digest, ...rest } = action;
+    return { ...rest, manifest: await manifestOf(digest), accessToken };
   }
 
-  const underWay = new Map<string, Promise<Entry[] | Refusal>>();
+  async function route(order: Order): Promise<Results> {
+    const action = await withManifest(order.action, order.accessToken);
+    const [target] = order.targets;
+    const isRackWide = action.kind === "fabric" || action.kind === "rack-certificate";
+    if (target && order.targets.length === 1 && !isRackWide) return gather(action, order, target);
+    const [results] = await limit(dispatch, action, [order]);
+    return results as Results;
+  }
+
+  const underWay = new Map<string, Promise<Results>>();
   return {
     recorded,
     send(order) {

@@ -6,11 +6,11 @@ import { ledgerOutbox } from "@signalbox/store/ledger";
 import { reportGauges } from "@signalbox/telemetry";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Backend } from "../backends/backend.ts";
+import { type Background, createBackground } from "./background.ts";
 import { createDispatcher, type Dispatcher } from "./dispatcher.ts";
 import { FIRST_POLL_MS } from "./ledger.ts";
 import { ledgerGauges } from "./metrics.ts";
 import { createNodes, type Nodes } from "./nodes.ts";
-import { type Background, createBackground } from "./patience.ts";
 import { startPoller } from "./poller.ts";
 import { createReadings, type Readings } from "./readings.ts";
 
@@ -24,18 +24,39 @@ export interface Jobs {
   background: Background;
   /** Every call to the backend goes through it. */
   limit: LimitFunction;
+  /** From now on, calls that have not been sent are rejected. */
+  stopSending(): void;
 }
 
 export function startJobs({ db, bus, log, settings, onStop }: ServiceContext, backend: Backend, vault: Vault): Jobs {
   const limit = pLimit(settings.switch_state_controller.controller.max_concurrency);
   const nodes = createNodes(db, vault, settings);
+  const stop = new AbortController();
+  const { signal: stopping } = stop;
   const background = createBackground();
   onStop(() => backend.close());
   onStop(reportGauges(() => ledgerGauges(db)));
   onStop(startRelay(db, ledgerOutbox, bus, log));
-  const poller = startPoller({ db, log, backend, nodes, limit });
+  const poller = startPoller({ db, log, backend, nodes, limit, stopping });
   onStop(poller.stop);
   onStop(background.drain);
-  const dispatcher = createDispatcher({ db, log, backend, limit, onJobsStarted: () => poller.sweepIn(FIRST_POLL_MS) });
-  return { db, backend, nodes, dispatcher, background, limit, readings: createReadings(bus, backend, nodes, limit) };
+  const dispatcher = createDispatcher({
+    db,
+    log,
+    settings,
+    backend,
+    limit,
+    stopping,
+    onJobsStarted: () => poller.sweepIn(FIRST_POLL_MS),
+  });
+  return {
+    db,
+    backend,
+    nodes,
+    dispatcher,
+    background,
+    limit,
+    stopSending: () => stop.abort(new Error("the component manager is stopping")),
+    readings: createReadings({ bus, log }, backend, nodes, limit),
+  };
 }

@@ -1,9 +1,19 @@
-// The record of calls that change a switch, and the lock that each holds on its switch.
+// The record of calls that change a switch.
 //
 // RMS has no request key, so only this record can keep a call from being sent twice. The intent is committed before
 // the call and the result after it. An intent that never gets a result ends as an unknown outcome, not as a retry.
 import { randomUUID } from "node:crypto";
-import { type CallResult, jobSubject, type ObjectKind } from "@signalbox/model";
+import {
+  type CallResult,
+  type Claim,
+  claimAfter,
+  type Holder,
+  isUnderWay,
+  isUnsent,
+  jobSubject,
+  type Outcome,
+  type SwitchRecord,
+} from "@signalbox/model";
 import {
   anyOf,
   type Database,
@@ -11,214 +21,216 @@ import {
   insertRows,
   inTransaction,
   later,
+  lockClaims,
+  lockSwitchesAt,
+  NOW_MICROS,
   nowMicros,
   type OutboxMessage,
   type Queryable,
+  saveClaims,
+  setPasswordOwed,
 } from "@signalbox/store";
 import { calls, ledgerOutbox, polls } from "@signalbox/store/ledger";
-import { and, eq, lt, type SQL, sql } from "drizzle-orm";
+import { and, sql } from "drizzle-orm";
 import { countCalls } from "./metrics.ts";
 import type { TokenPrint } from "./redaction.ts";
 
-export type Entry = typeof calls.$inferSelect;
+/** One switch's part of a call. */
+export type CallRow = typeof calls.$inferSelect;
 
-export interface Waiter {
-  kind: ObjectKind;
-  id: string;
+/** A row, with its result as it stood when the row was read. */
+export interface RecordedCall extends CallRow {
+  result: CallResult;
 }
-
-export interface Intent {
-  key: string;
-  /** For people: it names the holder of a lock. */
-  action: string;
-  waiter: Waiter;
-  nodes: { id: string; bmcMac: string }[];
-  ignoresLock?: boolean;
-  traceparent?: string | null;
-}
-
-export type Admission =
-  { kind: "admitted" } | { kind: "recorded"; entries: Entry[] } | { kind: "locked"; holder: Entry | undefined };
 
 /** The first poll. Jobs that take no time are done by then. */
 export const FIRST_POLL_MS = 25;
 
-export function neverSent({ status }: Pick<Entry, "status">): boolean {
-  return status === "rejected" || status === "invalid";
+/** After these the key may be used again. */
+const FREES_KEY: Outcome[] = ["rejected", "invalid"];
+
+export function freesKey(recorded: RecordedCall[]): boolean {
+  return recorded.every(({ status }) => FREES_KEY.includes(status));
 }
 
-export function jobEvent(entry: Entry): OutboxMessage {
-  const { key, nodeId, jobId, status, jobStatus } = entry;
-  return {
-    subject: jobSubject(entry.waiterKind, entry.waiterId),
-    messageId: randomUUID(),
-    traceparent: entry.traceparent,
-    payload: JSON.stringify({ key, switch_id: nodeId, job_id: jobId ?? "", status: jobStatus ?? status }),
-  };
+export function recordedCall(row: CallRow, now: Date): RecordedCall {
+  const { status: outcome, message, jobId, batchId, settlesAt } = row;
+  const isHeld = outcome === "unknown" && settlesAt !== null && settlesAt > now;
+  const heldUntil = isHeld ? settlesAt.toISOString() : undefined;
+  return { ...row, result: { outcome, message, jobId: jobId ?? undefined, batchId: batchId ?? undefined, heldUntil } };
 }
 
-/** Reads entries, after settling intents whose sender has died. */
-async function current(db: Queryable, which: SQL | undefined): Promise<Entry[]> {
-  const entries = await db.select().from(calls).where(which);
-  if (!entries.some(({ status }) => status === "in_flight")) return entries;
-  const abandoned = await db
-    .update(calls)
-    .set({ status: "unknown", holdsLock: false, message: "the component manager stopped before it had an answer" })
-    .where(and(which, eq(calls.status, "in_flight"), lt(calls.deadline, sql`now()`)))
-    .returning({ action: calls.action, status: calls.status });
-  countCalls(abandoned);
-  return abandoned.length > 0 ? db.select().from(calls).where(which) : entries;
+export async function readCalls(db: Queryable, keys: string[]): Promise<(RecordedCall & { isOverdue: boolean })[]> {
+  const rows = await db.select({ row: calls, now: NOW_MICROS }).from(calls).where(anyOf(calls.key, keys));
+  return rows.map(({ row, now }) => ({
+    ...recordedCall(row, later(now, 0)),
+    isOverdue: row.status === "in_flight" && row.deadline < later(now, 0),
+  }));
 }
 
-export async function findCalls(db: Queryable, keys: string[]): Promise<Entry[][]> {
-  const byKey = Map.groupBy(await current(db, anyOf(calls.key, keys)), ({ key }) => key);
+const SENDER_DIED: CallResult = {
+  outcome: "unknown",
+  message: "the component manager stopped before it had an answer",
+};
+
+/** What is on record for each key. An intent whose sender has died is settled as unknown first. */
+export async function findCalls(db: Database, keys: string[]): Promise<RecordedCall[][]> {
+  let found = await readCalls(db, keys);
+  const overdue = found.filter(({ isOverdue }) => isOverdue).map((call) => ({ ...call, result: SENDER_DIED }));
+  if (overdue.length > 0) {
+    countCalls(await inTransaction(db, (tx) => saveResults(tx, overdue, ["in_flight"])));
+    found = await readCalls(db, keys);
+  }
+  const byKey = Map.groupBy(found, ({ key }) => key);
   return keys.map((key) => byKey.get(key) ?? []);
 }
 
-/** The call that holds each switch's lock, by BMC MAC. */
-export async function findHolders(db: Queryable, bmcMacs: string[]): Promise<Map<string, Entry>> {
-  const entries = await current(db, and(anyOf(calls.bmcMac, bmcMacs), sql`${calls.holdsLock}`));
-  return new Map(entries.filter(({ holdsLock }) => holdsLock).map((entry) => [entry.bmcMac, entry]));
+export interface NewResult {
+  key: string;
+  bmcMac: string;
+  result: CallResult;
+  /** For a job that has just started. */
+  pollId?: string | null;
 }
 
-/** The newest entry for each job, since a backend may use an id again. */
-export async function findJobs(
-  db: Queryable,
-  jobs: { switchId: string; jobId: string }[],
-): Promise<(Entry | undefined)[]> {
-  const nodeIds = jobs.map(({ switchId }) => switchId);
-  const jobIds = jobs.map(({ jobId }) => jobId);
-  const entries = await db
-    .select()
-    .from(calls)
-    .where(and(anyOf(calls.nodeId, nodeIds), anyOf(calls.jobId, jobIds)))
-    .orderBy(calls.createdAt);
-  const newest = new Map(entries.map((entry) => [`${entry.nodeId} ${entry.jobId}`, entry]));
-  return jobs.map(({ switchId, jobId }) => newest.get(`${switchId} ${jobId}`));
+/** The change that a result makes to the password that its switch owes. Undefined when it makes none. */
+function passwordOwedAfter({ key, action, status }: CallRow, { passwordOwed }: SwitchRecord): null | undefined {
+  const isSet = action === "password" && status === "completed";
+  return isSet || (passwordOwed === key && isUnsent(status)) ? null : undefined;
 }
 
-function rowsOf(
-  { key, action, waiter, nodes, ignoresLock, traceparent }: Intent,
-  deadline: Date,
-): (typeof calls.$inferInsert)[] {
-  const call = { key, action, waiterKind: waiter.kind, waiterId: waiter.id, deadline, holdsLock: !ignoresLock };
-  return nodes.map(({ id, bmcMac }) => ({ ...call, nodeId: id, bmcMac, status: "in_flight", traceparent }));
-}
+/**
+ * The one way in which a call gets a result: its row, its switch's claim and the password that the switch owes change
+ * together. Only rows that have one of the outcomes `from` change. Each is given back with the object that now waits for it.
+ */
+export async function saveResults(tx: Queryable, results: NewResult[], from: Outcome[]): Promise<RecordedCall[]> {
+  if (results.length === 0) return [];
+  const given = results.map(({ key, bmcMac, pollId, result: { outcome, message, jobId, batchId } }) => ({
+    k: key,
+    mac: bmcMac,
+    outcome,
+    note: message,
+    job: jobId,
+    batch: batchId,
+    poll: pollId,
+    runs: isUnderWay(outcome),
+  }));
+  const keys = results.map(({ key }) => key);
+  const { rows: changed } = await tx.execute<{ key: string; mac: string }>(sql`
+    update ${calls} set status = outcome, message = note, job_id = coalesce(job_id, job),
+      batch_id = coalesce(batch_id, batch), poll_id = case when runs then coalesce(poll_id, poll) end
+    from json_to_recordset(${JSON.stringify(given)})
+      as given(k text, mac text, outcome text, note text, job text, batch text, poll uuid, runs boolean)
+    where key = k and bmc_mac = mac and ${anyOf(calls.key, keys)} and ${anyOf(calls.status, from)}
+    returning key, mac`);
+  const isChanged = new Set(changed.map(({ key, mac }) => `${mac} ${key}`));
+  const saved = (await readCalls(tx, keys)).filter(({ key, bmcMac }) => isChanged.has(`${bmcMac} ${key}`));
 
-/** Commits each intent for all of its switches or for none. Only an admitted one may be sent. */
-export function admit(db: Database, intents: Intent[], deadlineMs: number): Promise<Admission[]> {
-  return inTransaction(db, async (tx) => {
-    const keys = intents.map(({ key }) => key);
-    const macs = intents.flatMap(({ nodes }) => nodes.map(({ bmcMac }) => bmcMac));
-    const holdersKeys = sql`array(select own.key from ${calls} as own where ${anyOf(sql`own.bmc_mac`, macs)} and own.holds_lock)`;
-    const relevant = sql`${calls.key} = any(${sql.param(keys)}::text[] || ${holdersKeys})`;
-    let others = await current(tx, relevant);
-    const known = new Set(others.map(({ key }) => key));
+  const ofNvos = saved.filter(({ action }) => action === "image" || action === "password");
+  const records = await lockSwitchesAt(
+    tx,
+    ofNvos.map(({ bmcMac }) => bmcMac),
+  );
+  await setPasswordOwed(
+    tx,
+    ofNvos.flatMap((call): [SwitchRecord, null][] => {
+      const record = records.get(call.bmcMac);
+      return record && passwordOwedAfter(call, record) === null ? [[record, null]] : [];
+    }),
+  );
 
-    const deadline = later(await nowMicros(tx), deadlineMs);
-    // In order of MAC, so that two replicas cannot deadlock.
-    const rows = intents
-      .flatMap((intent) => (known.has(intent.key) ? [] : rowsOf(intent, deadline)))
-      .sort((a, b) => a.bmcMac.localeCompare(b.bmcMac));
-    const inserted = await insertRows<typeof calls, { key: string; bmc_mac: string }>(
-      tx,
-      calls,
-      rows,
-      sql`on conflict do nothing returning key, bmc_mac`,
-    );
-    const won = Map.groupBy(inserted, ({ key }) => key);
-    const isWhole = ({ key, nodes }: Intent): boolean => won.get(key)?.length === nodes.length;
-    if (inserted.length < rows.length) {
-      for (const { key } of intents.filter((intent) => won.has(intent.key) && !isWhole(intent))) {
-        const own = (won.get(key) ?? []).map((row) => row.bmc_mac);
-        await tx.delete(calls).where(and(eq(calls.key, key), anyOf(calls.bmcMac, own)));
-      }
-      others = await current(tx, relevant);
-    }
-
-    const byKey = Map.groupBy(others, ({ key }) => key);
-    const holders = new Map(others.filter(({ holdsLock }) => holdsLock).map((entry) => [entry.bmcMac, entry]));
-    return intents.map((intent): Admission => {
-      if (isWhole(intent)) return { kind: "admitted" };
-      const entries = byKey.get(intent.key);
-      if (entries) return { kind: "recorded", entries };
-      return { kind: "locked", holder: intent.nodes.map(({ bmcMac }) => holders.get(bmcMac)).find(Boolean) };
-    });
+  const { byMac, now } = await lockClaims(
+    tx,
+    saved.map(({ bmcMac }) => bmcMac),
+  );
+  const claims = new Map<string, Claim | null>();
+  const withWaiters = saved.map((call) => {
+    const claim = byMac.get(call.bmcMac);
+    if (claim?.call?.key !== call.key) return call;
+    claims.set(call.bmcMac, claimAfter(claim, call.result));
+    return { ...call, waiterKind: claim.holder.owner.kind, waiterId: claim.holder.owner.id };
   });
+  await saveClaims(tx, claims, now);
+  return withWaiters;
+}
+
+/** Wakes the objects that wait for these calls, each once for a call. */
+export function announceResults(tx: Queryable, ended: RecordedCall[]): Promise<void> {
+  const distinct = new Map(ended.map((call) => [`${call.waiterId} ${call.key}`, call]));
+  const events = [...distinct.values()].map(
+    ({ key, nodeId, jobId, status, waiterKind, waiterId, traceparent }): OutboxMessage => ({
+      subject: jobSubject(waiterKind, waiterId),
+      messageId: randomUUID(),
+      traceparent,
+      payload: JSON.stringify({ key, switch_id: nodeId, job_id: jobId ?? "", status }),
+    }),
+  );
+  return enqueue(tx, ledgerOutbox, events);
 }
 
 /** Frees keys whose call was rejected, for another try. */
 export async function forgetRejected(db: Queryable, keys: string[]): Promise<void> {
   if (keys.length === 0) return;
-  await db.delete(calls).where(and(anyOf(calls.key, keys), anyOf(calls.status, ["rejected", "invalid"])));
+  await db.delete(calls).where(and(anyOf(calls.key, keys), anyOf(calls.status, FREES_KEY)));
 }
 
-export interface Result {
-  intent: Intent;
-  /** One for each of its nodes. */
-  submissions: CallResult[];
+export interface Answer {
+  key: string;
+  /** By BMC MAC. */
+  results: Map<string, CallResult>;
   /** The caller has been told "in flight", so it is woken, and even a rejection is kept for it to read. */
   isLate: boolean;
 }
 
 /** Commits what the backend answered, and has each job that it started polled. */
-export function record(db: Database, results: Result[], tokenPrint: TokenPrint | null): Promise<Entry[][]> {
+export function recordAnswers(
+  db: Database,
+  answers: Answer[],
+  tokenPrint: TokenPrint | null,
+): Promise<RecordedCall[][]> {
   const pollIds = new Map<string, string>();
-  const rows = results.flatMap(({ intent, submissions }) =>
-    submissions.map((submission, index) => {
-      const { outcome, message: note, jobId: job, batchId: batch } = submission;
-      if (batch && !pollIds.has(batch)) pollIds.set(batch, randomUUID());
-      const status = outcome === "queued" || outcome === "completed" ? "accepted" : outcome;
-      const mac = intent.nodes[index]?.bmcMac;
-      return { k: intent.key, mac, outcome: status, note, job, poll: batch && pollIds.get(batch), batch };
+  const results = answers.flatMap(({ key, results: byMac }) =>
+    [...byMac].map(([bmcMac, result]): NewResult => {
+      const { outcome, batchId } = result;
+      if (!batchId || !isUnderWay(outcome)) return { key, bmcMac, result };
+      if (!pollIds.has(batchId)) pollIds.set(batchId, randomUUID());
+      return { key, bmcMac, result, pollId: pollIds.get(batchId) };
     }),
   );
-  const keys = results.map(({ intent }) => intent.key);
+  const keys = answers.map(({ key }) => key);
+  const lateKeys = new Set(answers.filter(({ isLate }) => isLate).map(({ key }) => key));
 
   return inTransaction(db, async (tx) => {
     // An intent that has been declared unknown stays so: its caller may have acted on that.
-    await tx.execute(sql`
-      update ${calls} set status = outcome, message = note, job_id = job, poll_id = poll, batch_id = batch,
-        job_status = case when job is not null then 'queued' end, holds_lock = holds_lock and job is not null
-      from json_to_recordset(${JSON.stringify(rows)})
-        as given(k text, mac text, outcome text, note text, job text, poll uuid, batch text)
-      where key = k and bmc_mac = mac and ${anyOf(calls.key, keys)} and status = 'in_flight'`);
-    const dueAt = later(await nowMicros(tx), FIRST_POLL_MS);
-    await insertRows(
-      tx,
-      polls,
-      [...pollIds].map(([backendId, id]) => ({ id, backendId, tokenPrint, dueAt })),
-    );
-
-    const recorded = await findCalls(tx, keys);
-    const isLate = (index: number): boolean => results[index]?.isLate === true;
+    const saved = await saveResults(tx, results, ["in_flight"]);
+    if (pollIds.size > 0) {
+      const dueAt = later(await nowMicros(tx), FIRST_POLL_MS);
+      await insertRows(
+        tx,
+        polls,
+        [...pollIds].map(([backendId, id]) => ({ id, backendId, tokenPrint, dueAt })),
+      );
+    }
+    const byKey = Map.groupBy(saved.length === results.length ? saved : await readCalls(tx, keys), ({ key }) => key);
     await forgetRejected(
       tx,
-      keys.filter((_, index) => !isLate(index) && recorded[index]?.every(neverSent)),
+      keys.filter((key) => !lateKeys.has(key) && freesKey(byKey.get(key) ?? [])),
     );
-    await enqueue(
+    await announceResults(
       tx,
-      ledgerOutbox,
-      recorded.flatMap((entries, index) => (isLate(index) ? entries.slice(0, 1).map(jobEvent) : [])),
+      saved.filter(({ key }) => lateKeys.has(key)),
     );
-    return recorded;
+    return keys.map((key) => byKey.get(key) ?? []);
   });
 }
 
-/** Uses up a key, so that nothing can be sent under it. False when something may have been. */
-export async function withdraw(db: Queryable, intent: Intent): Promise<boolean> {
-  await forgetRejected(db, [intent.key]);
-  const rows = rowsOf({ ...intent, ignoresLock: true }, new Date(0)).map((row) => ({
-    ...row,
-    status: "withdrawn" as const,
-    message: "the request was withdrawn before anything was sent",
-  }));
-  const inserted = await insertRows(db, calls, rows, sql`on conflict do nothing returning key`);
-  return inserted.length === rows.length;
-}
-
-export function describeHolder(holder: Entry): string {
-  const what = holder.jobId ? `the ${holder.action} job ${holder.jobId}` : `a ${holder.action} call`;
-  if (holder.waiterKind === "resource") return `a write of ${holder.action}`;
-  return holder.waiterKind === "switch" ? what : `${what} of the ${holder.waiterKind} ${holder.waiterId}`;
+/** Uses up a key, so that a sender that has stalled can send nothing under it. A call on record stays as it is. */
+export async function withdraw(
+  db: Queryable,
+  call: Pick<CallRow, "key" | "bmcMac" | "nodeId" | "action">,
+  waiter: Holder["owner"],
+): Promise<void> {
+  const message = "the request was withdrawn before anything was sent";
+  const row = { ...call, waiterKind: waiter.kind, waiterId: waiter.id, deadline: new Date(0), message };
+  await insertRows(db, calls, [{ ...row, status: "incomplete" }], sql`on conflict do nothing`);
 }

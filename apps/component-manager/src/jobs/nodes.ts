@@ -1,7 +1,7 @@
 // Finds a switch's addresses and logins, and says what is missing (X01).
 import { createBatcher } from "@signalbox/batch";
 import type { Vault } from "@signalbox/bus";
-import { bmcLoginPath, nvosLoginPath } from "@signalbox/model";
+import { type ActionKind, bmcLoginPath, type CallResult, nvosLoginPath } from "@signalbox/model";
 import type { Login } from "@signalbox/proto/internal";
 import { profileOf, type Settings } from "@signalbox/service/settings";
 import { type EndpointRecord, findEndpoints, type Queryable } from "@signalbox/store";
@@ -9,6 +9,29 @@ import type { Endpoint, Node } from "../backends/backend.ts";
 
 export type Need = "bmc-address" | "bmc-login" | "nvos-address" | "nvos-login";
 export const EVERYTHING: readonly Need[] = ["bmc-address", "bmc-login", "nvos-address", "nvos-login"];
+
+const NVOS: readonly Need[] = ["nvos-address", "nvos-login"];
+
+/**
+ * What each action needs when a controller sends it. A gap in `required` fails the step. One in `awaited` is waited out,
+ * since by then a rack has taken its switches out of service, or a password is owed.
+ */
+const NEEDS: Record<ActionKind, { required: readonly Need[]; awaited?: readonly Need[] }> = {
+  power: { required: ["bmc-address", "bmc-login", "nvos-address"] },
+  "disable-mtls": { required: ["bmc-address", ...NVOS] },
+  certificate: { required: ["bmc-address", ...NVOS] },
+  "factory-reset": { required: ["bmc-address", ...NVOS] },
+  "rack-certificate": { required: NVOS },
+  fabric: { required: NVOS, awaited: EVERYTHING },
+  bundle: { required: [], awaited: EVERYTHING },
+  firmware: { required: [], awaited: EVERYTHING },
+  image: { required: [], awaited: EVERYTHING },
+  password: { required: [], awaited: NVOS },
+};
+
+export function needsOf(kind: ActionKind): readonly Need[] {
+  return NEEDS[kind].awaited ?? NEEDS[kind].required;
+}
 
 /** A switch that a call can be sent to. */
 export interface Target extends Node {
@@ -30,6 +53,8 @@ export interface Nodes {
   target(endpoint: EndpointRecord, needs: readonly Need[], direct?: LoginOverrides): Promise<Target | string>;
   /** Both of the above, for a controller. */
   managed(switchId: string, needs: readonly Need[]): Promise<Target | string>;
+  /** The switches of a controller's call, or why it cannot be sent. `namesSwitch` is for a caller that is not the switch. */
+  targetsFor(kind: ActionKind, switchIds: string[], namesSwitch: boolean): Promise<Target[] | CallResult>;
 }
 
 function whole(mac: string | undefined, ip: string | null, login: Login | undefined): Endpoint | null {
@@ -75,12 +100,23 @@ export function createNodes(db: Queryable, vault: Vault, settings: Settings): No
     };
   };
 
+  const managed: Nodes["managed"] = async (switchId, needs) => {
+    const endpoint = await find(switchId);
+    return endpoint ? target(endpoint, needs) : "there is no such switch, or it has no expected switch";
+  };
+
   return {
     find,
     target,
-    async managed(switchId, needs) {
-      const endpoint = await find(switchId);
-      return endpoint ? target(endpoint, needs) : "there is no such switch, or it has no expected switch";
+    managed,
+    async targetsFor(kind, switchIds, namesSwitch) {
+      const found = await Promise.all(switchIds.map((id) => managed(id, needsOf(kind))));
+      const index = found.findIndex((one) => typeof one === "string");
+      if (index < 0) return found as Target[];
+      const id = switchIds[index] as string;
+      const isFinal = !NEEDS[kind].awaited || typeof (await managed(id, NEEDS[kind].required)) === "string";
+      const message = `${namesSwitch ? `the switch ${id}: ` : ""}${found[index]}`;
+      return { outcome: isFinal ? "incomplete" : "rejected", message };
     },
   };
 }

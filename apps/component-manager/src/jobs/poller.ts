@@ -1,11 +1,9 @@
 // Follows every job to its end, whoever still waits for it, and with one backend call for a whole batch.
-import { createBatcher } from "@signalbox/batch";
-import { type ActionKind, type CallResult, errorMessage, foreignText } from "@signalbox/model";
-import { startWorkLoop, type WorkLoop } from "@signalbox/reconciler";
+import { type ActionKind, type CallResult, errorMessage, foreignText, isUnderWay } from "@signalbox/model";
+import { type Change, type Decision, type ReconcilerHandle, startReconciler } from "@signalbox/reconciler";
 import {
   anyOf,
   type Database,
-  enqueue,
   inTransaction,
   later,
   NOW_MICROS,
@@ -14,14 +12,14 @@ import {
   timersOf,
   updateRows,
 } from "@signalbox/store";
-import { calls, type JobStatus, ledgerOutbox, polls } from "@signalbox/store/ledger";
+import { calls, polls } from "@signalbox/store/ledger";
 import { continuing } from "@signalbox/telemetry";
-import { eq, sql } from "drizzle-orm";
+import { eq } from "drizzle-orm";
 import type { LimitFunction } from "p-limit";
 import type { Logger } from "pino";
 import { secretsOf } from "../backends/answers.ts";
 import type { Backend } from "../backends/backend.ts";
-import { type Entry, FIRST_POLL_MS, jobEvent } from "./ledger.ts";
+import { announceResults, type CallRow, FIRST_POLL_MS, type NewResult, saveResults } from "./ledger.ts";
 import { countEndedJobs } from "./metrics.ts";
 import type { Nodes } from "./nodes.ts";
 import { redactReason, type TokenPrint } from "./redaction.ts";
@@ -35,29 +33,37 @@ interface Poll {
   tokenPrint: TokenPrint | null;
   ageMs: number;
   nowMicros: number;
-  running: Entry[];
+  running: CallRow[];
 }
 
-interface Findings {
-  id: string;
-  /** Entries whose job has a new status or message. */
-  changed: Entry[];
-  /** Null when every job has ended. */
-  dueAt: Date | null;
+interface PollCalls {
+  /** One result for each running job. Never rejects. */
+  poll(poll: Poll): Promise<CallResult[]>;
 }
 
-/** A job is seen to end at most a quarter of its own length late. */
-function pollIntervalMs(ageMs: number): number {
-  return Math.round(Math.min(MAX_INTERVAL_MS, Math.max(FIRST_POLL_MS, ageMs / 4)));
-}
-
-export function hasEnded(status: JobStatus | null): boolean {
-  return status === "completed" || status === "failed" || status === "lost";
+/** The patch is the results that differ from those on record. */
+function decide(poll: Poll): Decision<never, NewResult[], PollCalls> {
+  if (poll.running.length === 0) return { kind: "remove" };
+  return {
+    kind: "call",
+    name: "poll",
+    request: poll,
+    onReply(results) {
+      const patch = poll.running.flatMap(({ key, bmcMac, status, message }, index) => {
+        const result = results[index] as CallResult;
+        return result.outcome === status && result.message === message ? [] : { key, bmcMac, result };
+      });
+      if (!results.some(({ outcome }) => isUnderWay(outcome))) return { kind: "remove", patch };
+      // A job is seen to end at most a quarter of its own length late.
+      const recheckMs = Math.round(Math.min(MAX_INTERVAL_MS, Math.max(FIRST_POLL_MS, poll.ageMs / 4)));
+      return { kind: "wait", reason: "jobs are running", recheckMs, patch };
+    },
+  };
 }
 
 async function loadPolls(db: Queryable, ids: string[]): Promise<(Poll | undefined)[]> {
   const rows = await db
-    .select({ poll: polls, entry: calls, now: NOW_MICROS })
+    .select({ poll: polls, call: calls, now: NOW_MICROS })
     .from(polls)
     .leftJoin(calls, eq(calls.pollId, polls.id))
     .where(anyOf(polls.id, ids));
@@ -66,45 +72,30 @@ async function loadPolls(db: Queryable, ids: string[]): Promise<(Poll | undefine
     const found = byId.get(id);
     if (!found?.[0]) return undefined;
     const { poll, now } = found[0];
-    const running = found.flatMap(({ entry }) => entry ?? []);
+    const running = found.flatMap(({ call }) => call ?? []);
     return { ...poll, ageMs: now / 1000 - poll.createdAt.getTime(), nowMicros: now, running };
   });
 }
 
-function saveFindings(db: Database, findings: Findings[]): Promise<undefined[]> {
-  const changed = findings.flatMap((found) => found.changed);
-  const ended = changed.filter(({ jobStatus }) => hasEnded(jobStatus));
-  const rows = changed.map(({ key, bmcMac, jobStatus, message }) => ({
-    k: key,
-    mac: bmcMac,
-    state: jobStatus,
-    note: message,
-    ended: hasEnded(jobStatus),
-  }));
-  const ids = findings.map(({ id }) => id);
-  const finished = findings.filter(({ dueAt }) => dueAt === null).map(({ id }) => id);
-
-  return inTransaction(db, async (tx) => {
-    if (rows.length > 0) {
-      // A job that another replica has seen end has no poll any more, and stays as it is.
-      await tx.execute(sql`
-        update ${calls} set job_status = state, message = note, holds_lock = holds_lock and not ended,
-          poll_id = case when not ended then poll_id end
-        from json_to_recordset(${JSON.stringify(rows)}) as given(k text, mac text, state text, note text, ended boolean)
-        where key = k and bmc_mac = mac and ${anyOf(calls.pollId, ids)}`);
-    }
+/** A poll needs no revision: a job that has ended, for another replica or by being abandoned, stays as it is. */
+async function commitPolls(db: Database, changes: Change<Poll, never, NewResult[]>[]): Promise<"committed"[]> {
+  const results = changes.flatMap(({ patch = [] }) => patch);
+  const finished = changes.filter(({ to }) => to === "removed").map(({ facts }) => facts.id);
+  const timers = changes.flatMap(({ facts, dueInMs }) =>
+    dueInMs === null ? [] : { id: facts.id, dueAt: later(facts.nowMicros, dueInMs) },
+  );
+  const ended = await inTransaction(db, async (tx) => {
+    const saved = await saveResults(tx, results, ["queued", "running", "verifying"]);
+    const done = saved.filter(({ status }) => !isUnderWay(status));
     if (finished.length > 0) await tx.delete(polls).where(anyOf(polls.id, finished));
-    await updateRows(
-      tx,
-      polls,
-      "id",
-      findings.flatMap(({ id, dueAt }) => (dueAt ? { id, dueAt } : [])),
-    );
-    await enqueue(tx, ledgerOutbox, ended.map(jobEvent));
-    const flashed = ended.filter(({ action }) => FLASHES.includes(action)).map(({ bmcMac }) => bmcMac);
+    await updateRows(tx, polls, "id", timers);
+    await announceResults(tx, done);
+    const flashed = done.filter(({ action }) => FLASHES.includes(action)).map(({ bmcMac }) => bmcMac);
     await requestExplorations(tx, flashed, "firmware");
-    return findings.map(() => undefined);
+    return done;
   });
+  countEndedJobs(ended);
+  return changes.map(() => "committed");
 }
 
 export interface PollerOptions {
@@ -113,22 +104,35 @@ export interface PollerOptions {
   backend: Backend;
   nodes: Nodes;
   limit: LimitFunction;
+  stopping: AbortSignal;
 }
 
-export function startPoller({ db, log, backend, nodes, limit }: PollerOptions): WorkLoop {
-  const load = createBatcher({ maxSize: 100, run: (ids: string[]) => loadPolls(db, ids) });
-  const save = createBatcher({ maxSize: 100, run: (findings: Findings[]) => saveFindings(db, findings) });
-
-  async function withReport(entry: Entry, { outcome, message }: CallResult, token: TokenPrint | null): Promise<Entry> {
-    const state = outcome === "unknown" ? "lost" : (outcome as JobStatus);
-    if (state !== "failed" && state !== "lost") return { ...entry, jobStatus: state, message };
-    const endpoint = await nodes.find(entry.bmcMac);
-    const target = endpoint && (await nodes.target(endpoint, [], {}));
-    const passwords = secretsOf(typeof target === "object" ? [target] : []);
-    return { ...entry, jobStatus: state, message: redactReason(message, passwords, token) };
+export function startPoller({ db, log, backend, nodes, limit, stopping }: PollerOptions): ReconcilerHandle {
+  /** A job's end must be stored even when the secrets that its reason might quote cannot be read. The reason is then left out. */
+  async function redacted(
+    { bmcMac, nodeId }: CallRow,
+    result: CallResult,
+    token: TokenPrint | null,
+  ): Promise<CallResult> {
+    if (result.outcome !== "failed" && result.outcome !== "unknown") return result;
+    try {
+      const endpoint = await nodes.find(bmcMac);
+      const target = endpoint && (await nodes.target(endpoint, [], {}));
+      const passwords = secretsOf(typeof target === "object" ? [target] : []);
+      return { ...result, message: redactReason(result.message, passwords, token) };
+    } catch (error) {
+      log.warn({ err: error, id: nodeId }, "cannot read the logins to keep out of a job's reason");
+      return {
+        ...result,
+        message: "its reason is withheld, because the logins that it might quote cannot be read; the backend has it",
+      };
+    }
   }
 
-  async function ask({ backendId, tokenPrint, running }: Poll): Promise<Entry[]> {
+  async function ask({ backendId, tokenPrint, running }: Poll): Promise<CallResult[]> {
+    const unchanged = ({ status, message }: CallRow): CallResult => ({ outcome: status, message });
+    // A poll that has waited for its turn must not hold up a stop.
+    if (stopping.aborted) return running.map(unchanged);
     const jobs = running.map(({ nodeId, jobId, action }) => ({
       nodeId,
       jobId: jobId ?? "",
@@ -138,28 +142,24 @@ export function startPoller({ db, log, backend, nodes, limit }: PollerOptions): 
       const traceparents = running.map(({ traceparent }) => traceparent);
       const reports = await continuing(traceparents, () => backend.poll(backendId, jobs));
       return await Promise.all(
-        running.map((entry, index) => (reports[index] ? withReport(entry, reports[index], tokenPrint) : entry)),
+        running.map((call, index) => (reports[index] ? redacted(call, reports[index], tokenPrint) : unchanged(call))),
       );
     } catch (error) {
       const message = foreignText(`it cannot be polled: ${errorMessage(error)}`);
-      return running.map((entry) => ({ ...entry, message }));
+      return running.map(({ status }) => ({ outcome: status, message }));
     }
   }
 
-  async function work(id: string, { stopping }: { stopping: AbortSignal }): Promise<number | null> {
-    const poll = await load(id);
-    if (!poll) return null;
-    const { running } = poll;
-    const reported = running.length === 0 ? [] : await limit(() => (stopping.aborted ? running : ask(poll)));
-    const changed = reported.filter(
-      ({ jobStatus, message }, index) => jobStatus !== running[index]?.jobStatus || message !== running[index]?.message,
-    );
-    const intervalMs = reported.every(({ jobStatus }) => hasEnded(jobStatus)) ? null : pollIntervalMs(poll.ageMs);
-    await save({ id, changed, dueAt: intervalMs === null ? null : later(poll.nowMicros, intervalMs) });
-    countEndedJobs(changed.filter(({ jobStatus }) => hasEnded(jobStatus)));
-    return intervalMs;
-  }
-
-  const timers = timersOf(db, polls, polls.id);
-  return startWorkLoop({ log, timers, leaseMs: 5_000, capacity: 100, sweepMs: 2_000, work });
+  return startReconciler<Poll, NewResult[], PollCalls>(
+    {
+      kind: "poll",
+      atOnce: 100,
+      timers: timersOf(db, polls, polls.id),
+      load: (ids) => loadPolls(db, ids),
+      decide,
+      calls: { poll: (poll) => limit(ask, poll) },
+      commit: (changes) => commitPolls(db, changes),
+    },
+    { log, sweepMs: 2_000 },
+  );
 }

@@ -1,8 +1,9 @@
 // Questions about a switch that change nothing, and so need no ledger.
 import { createBatcher } from "@signalbox/batch";
-import { type Bus, busClient } from "@signalbox/bus";
-import { bmcLoginPath } from "@signalbox/model";
+import { busClient } from "@signalbox/bus";
+import { bmcLoginPath, errorMessage, foreignText } from "@signalbox/model";
 import { GatewayServiceService } from "@signalbox/proto/internal";
+import type { ServiceContext } from "@signalbox/service";
 import type { LimitFunction } from "p-limit";
 import type { Backend, Node, Placement } from "../backends/backend.ts";
 import type { Nodes } from "./nodes.ts";
@@ -18,7 +19,12 @@ export class NoEndpoint extends Error {}
 /** A controller has stopped waiting by then. */
 const WANTED_FOR_MS = 5_000;
 
-export function createReadings(bus: Bus, backend: Backend, nodes: Nodes, limit: LimitFunction): Readings {
+export function createReadings(
+  { bus, log }: Pick<ServiceContext, "bus" | "log">,
+  backend: Backend,
+  nodes: Nodes,
+  limit: LimitFunction,
+): Readings {
   const gateway = busClient(bus, GatewayServiceService, { name: "bmc-gateway", timeoutMs: WANTED_FOR_MS });
 
   /** Readings get a small share of the calls in flight, so that ones that hang hold up no change. */
@@ -51,7 +57,9 @@ export function createReadings(bus: Bus, backend: Backend, nodes: Nodes, limit: 
     async power(switchId) {
       const target = await nodes.managed(switchId, ["bmc-address", "bmc-login"]);
       if (typeof target === "string") throw new Error(target);
-      const state = await readPower(target).catch(() => undefined);
+      const state = await readPower(target).catch((error: unknown) =>
+        log.warn({ id: switchId }, `the backend cannot read the power state: ${foreignText(errorMessage(error))}`),
+      );
       if (state === "on" || state === "off") return state;
       // NSM cannot tell, and RMS may be the reason why the question is asked.
       const bmc = { mac: target.bmcMac, ip: target.bmc?.ip ?? "", loginPaths: [bmcLoginPath(target.bmcMac)] };

@@ -41,25 +41,25 @@ describe("Start", () => {
         ends: "Completed",
       },
       "R37 no component manager": { given: { policy: NO_MANAGER }, ...FAILS, calls: [] },
-      "R37 a switch lacks its NVOS address or login": { replies: answer("INCOMPLETE"), ...FAILS },
-      "R37 unsupported": { replies: answer("UNSUPPORTED"), ...FAILS },
-      "R38 rejected before dispatch": { replies: answer("REJECTED"), ends: "retry" },
+      "R37 a switch lacks its NVOS address or login": { replies: answer("incomplete"), ...FAILS },
+      "R37 unsupported": { replies: answer("unsupported"), ...FAILS },
+      "R38 rejected before dispatch": { replies: answer("rejected"), ends: "retry" },
       "R38 the database or the vault does not answer": {
-        replies: { submitRack: new Error("no vault") },
+        replies: { submit: new Error("no vault") },
         ends: "retry",
       },
       "R39 one batch for every switch, whatever the scope": {
         given: { cycle: { scope: ["b"] } },
         record: { state: CERTIFICATES },
-        requests: { submitRack: { switchIds: IDS } },
+        requests: { submit: { switchIds: IDS } },
       },
       "R39 partial acceptance keeps the job and the switch that was left out": {
-        replies: answer("ACCEPTED", { b: "REJECTED" }),
+        replies: answer("queued", { b: "rejected" }),
         ...certificateFailure("batch-1", { node_id: "b", job_id: null }),
         says: "(job batch-1) failed on 1/3 switches: tray-b (b)",
       },
       "R39 an unknown outcome is never sent again": {
-        replies: answer("UNKNOWN"),
+        replies: answer("unknown"),
         ...certificateFailure(null, ...IDS.map((node_id) => ({ node_id }))),
       },
     },
@@ -74,7 +74,7 @@ test.each([
 ])("R39 R46 with switch_mtls_services = %j, all get %j and the primary %j", (mtlsServices, all, primary) => {
   const at = (state) =>
     aRack({ record: { state }, cycle: { members: IDS, fabricJobId: "batch-1" }, policy: { mtlsServices } });
-  const asked = ({ requests }) => requests.submitRack?.action.value.services;
+  const asked = ({ requests }) => requests.submit?.action.services;
   expect(asked(pass(at(fabricState("Start"))))).toEqual(all);
   expect(asked(pass(pass(at(FABRIC)).next))).toEqual(primary);
 });
@@ -83,15 +83,15 @@ describe.each([CERTIFICATES, TELEMETRY])("%j", (state) => {
   scenarios(
     { record: { state }, cycle: { members: IDS, primary: "a" } },
     {
-      "R40 running": { replies: jobs("COMPLETED", { a: "RUNNING" }), ends: "wait", says: "tray-a" },
+      "R40 running": { replies: jobs("completed", { a: "running" }), ends: "wait", says: "tray-a" },
       "R40 lost, and not sent again": {
-        replies: jobs("LOST"),
+        replies: jobs("lost"),
         ...FAILS,
-        calls: ["getRackCall"],
+        calls: ["getCall"],
         says: "(job batch-1)",
       },
       "R40 failed": {
-        replies: jobs("COMPLETED", { a: "FAILED" }),
+        replies: jobs("completed", { a: "failed" }),
         ...certificateFailure("batch-1", {
           node_id: "a",
           job_id: "job-a",
@@ -108,18 +108,18 @@ describe("after the certificates", () => {
     {
       "R41 every switch and the topology are submitted": {
         record: { state: FABRIC },
-        requests: { submitRack: { key: "c2/fabric/1", switchIds: IDS, action: { $case: "fabric", value: "nvl72" } } },
+        requests: { submit: { key: "c2/fabric/1", switchIds: IDS, action: { kind: "fabric", topology: "nvl72" } } },
       },
       "R41 X20 not while a switch is paused": {
         given: { switches: { c: PAUSED } },
         ends: "wait",
-        calls: ["getRackCall"],
+        calls: ["getCall"],
       },
-      "R41 a missing BMC login is a retry": { replies: answer("REJECTED"), ends: "retry" },
-      "R41 a missing NVOS login fails": { replies: answer("INCOMPLETE"), ...FAILS },
+      "R41 a missing BMC login is a retry": { replies: answer("rejected"), ends: "retry" },
+      "R41 a missing NVOS login fails": { replies: answer("incomplete"), ...FAILS },
       "R41 so does a missing topology": { given: { profile: {} }, ...FAILS, says: "rack_hardware_topology" },
       "R41 after a lost reply it is sent again, as a new attempt": {
-        replies: answer("UNKNOWN"),
+        replies: answer("unknown"),
         ends: "retry",
         record: { callKey: null, cycle: { fabricAttempt: 2 } },
       },
@@ -133,11 +133,11 @@ describe("WaitForScaleUpFabricManagerJob", () => {
   const waits = (replies, says: string) => ({ replies, ends: "wait", says, switches: NOTHING_STORED });
   const fails = (replies) => ({ replies, ...FAILS, switches: NOTHING_STORED });
   scenarios(base, {
-    "R42 running": waits(jobs("RUNNING"), "has not ended"),
-    "R42 failed": { ...fails(jobs("FAILED")), says: "batch-1 for tray-a, tray-b, tray-c failed: RMS said so" },
+    "R42 running": waits(jobs("running"), "has not ended"),
+    "R42 failed": { ...fails(jobs("failed")), says: "batch-1 for tray-a, tray-b, tray-c failed: RMS said so" },
     "R42 X23 the fifth job that is lost is the last": {
       given: { cycle: { fabricAttempt: 5 } },
-      ...fails(jobs("LOST")),
+      ...fails(jobs("lost")),
     },
     "R43 a switch has lost its BMC login": waits({ readFabric: problem("UNANSWERED") }, "no luck"),
     "R43 or its NVOS login": fails({ readFabric: problem("IMPOSSIBLE") }),
@@ -147,10 +147,10 @@ describe("WaitForScaleUpFabricManagerJob", () => {
       { readFabric: { members: [{ enabled: true, errorMessage: "no quorum" }] } },
       "tray-a (a) reports no quorum",
     ),
-    "R44 RMS reports a failure": waits({ readFabric: problem("FAILED") }, "no luck"),
+    "R44 RMS reports a failure": waits({ readFabric: problem("failed") }, "no luck"),
     "R44 X23 until the deadline": { given: { record: OVERDUE }, ...fails(enabled()) },
     "R45 the services cannot be read": waits({ readFabricServices: problem("UNANSWERED") }, "no luck"),
-    "R45 RMS reports a failure, or leaves a switch out": fails({ readFabricServices: problem("FAILED") }),
+    "R45 RMS reports a failure, or leaves a switch out": fails({ readFabricServices: problem("failed") }),
     "R45 R46 statuses and the one primary are stored with the move, when no certificate is wanted": {
       given: { ...NO_TELEMETRY, switches: { a: { isPrimary: true } } },
       replies: { ...enabled("b"), ...services({ a: undefined, b: RUNNING }) },
@@ -181,12 +181,12 @@ describe("WaitForScaleUpFabricManagerJob", () => {
         record: { state: fabricState({ WaitForScaleUpFabricManagerJob: { job_id: "old" } }) },
         cycle: { members: IDS, fabricJobId: "old" },
       }),
-      jobs("LOST"),
+      jobs("lost"),
     );
     expect(lost.ends).toBe("retry");
     expect(pass(lost.next)).toMatchObject({
       record: { state: FABRIC },
-      requests: { submitRack: { key: "c2/fabric/2" } },
+      requests: { submit: { key: "c2/fabric/2" } },
     });
   });
 
@@ -194,11 +194,11 @@ describe("WaitForScaleUpFabricManagerJob", () => {
     const stored = pass(aRack(base));
     const kept = { isPrimary: true, fabricManagerStatus: { awaiting_certificate: true } };
     expect(stored).toMatchObject({ ends: "wait", dueInMs: 0, switches: { a: kept } });
-    expect(stored.calls).not.toContain("submitRack");
-    expect(pass(stored.next, answer("UNKNOWN"))).toMatchObject({ ...FAILS, switches: { a: { isPrimary: true } } });
+    expect(stored.calls).not.toContain("submit");
+    expect(pass(stored.next, answer("unknown"))).toMatchObject({ ...FAILS, switches: { a: { isPrimary: true } } });
 
     const sent = pass(stored.next);
-    expect(sent).toMatchObject({ record: { state: TELEMETRY }, requests: { submitRack: { switchIds: ["a"] } } });
+    expect(sent).toMatchObject({ record: { state: TELEMETRY }, requests: { submit: { switchIds: ["a"] } } });
     const done = pass(sent.next);
     expect(done.ends).toBe("Completed");
     expect(done.switches.a.fabricManagerStatus).not.toHaveProperty("awaiting_certificate");

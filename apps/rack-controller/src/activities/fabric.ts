@@ -1,6 +1,8 @@
 // ConfigureNmxCluster: certificates on every switch, the fabric itself, then the primary's telemetry certificate.
+
+import type { CallResults } from "@signalbox/bus";
+import type { CallResult } from "@signalbox/model";
 import { type FabricStep, fabricState, rackServices } from "@signalbox/model";
-import { JobState, type SwitchCall } from "@signalbox/proto/internal";
 import { moveTo, type Patch, proceed, type RackDecision, retry, wait } from "../decision.ts";
 import { awaitCertificates, submitCertificates } from "./certificates.ts";
 import { COMPLETED, type CycleFacts, failCycle, namesOf } from "./cycle.ts";
@@ -27,6 +29,11 @@ function whenUnsentAndHeld(facts: CycleFacts, call: RackCall, send: () => RackDe
   return facts.record.callKey === keyOf(facts, call) ? send() : whenHeld(facts, call.switchIds, send);
 }
 
+/** The fabric has one job for all of its switches, so each has the same result. */
+function fabricResult(results: CallResults): CallResult {
+  return Object.values(results)[0] as CallResult;
+}
+
 function nextAttempt({ cycle }: CycleFacts): Patch {
   return { callKey: null, cycle: { ...cycle, fabricAttempt: cycle.fabricAttempt + 1, fabricJobId: undefined } };
 }
@@ -38,18 +45,15 @@ function submitFabric(facts: CycleFacts): RackDecision {
     return failCycle(facts, "cannot configure the fabric: the rack has no profile with a rack_hardware_topology");
   const call = fabricCall(facts);
   return whenUnsentAndHeld(facts, call, () =>
-    submit(
-      facts,
-      call,
-      { $case: "fabric", value: topology },
-      {
-        accepted: ({ batchId }) =>
-          moveTo(fabricState({ WaitForScaleUpFabricManagerJob: { job_id: batchId } }), {
-            cycle: { ...facts.cycle, fabricJobId: batchId },
-          }),
-        unknown: ({ message }) => retry(`the fabric call will be sent again: ${message}`, nextAttempt(facts)),
-      },
-    ),
+    submit(facts, call, { kind: "fabric", topology }, (results) => {
+      const { batchId, outcome, message } = fabricResult(results);
+      if (batchId) {
+        const waiting = fabricState({ WaitForScaleUpFabricManagerJob: { job_id: batchId } });
+        return moveTo(waiting, { cycle: { ...facts.cycle, fabricJobId: batchId } });
+      }
+      if (outcome === "failed") return failCycle(facts, `the fabric call failed: ${message}`);
+      return retry(`the fabric call will be sent again: ${message}`, nextAttempt(facts));
+    }),
   );
 }
 
@@ -67,15 +71,16 @@ function awaitFabric(facts: CycleFacts, jobId: string): RackDecision {
   const { cycle, policy } = facts;
   if (cycle.primary) return submitTelemetryCertificate(facts);
   if (cycle.fabricJobId !== jobId) return submitFabric(facts);
-  return follow(facts, fabricCall(facts), (calls) => {
-    const { jobState, message } = calls[0] as SwitchCall;
+  return follow(facts, fabricCall(facts), (results) => {
+    const { outcome, message } = fabricResult(results);
     const job = `the fabric job ${jobId} for ${namesOf(facts, everySwitch(facts))}`;
-    if (jobState === JobState.FAILED) return failCycle(facts, `${job} failed: ${message}`);
-    if (jobState === JobState.LOST) {
+    if (outcome === "failed") return failCycle(facts, `${job} failed: ${message}`);
+    if (outcome === "abandoned") return failCycle(facts, `${job} was ${message}`);
+    if (outcome === "unknown") {
       const lost = `the outcome of ${job} is unknown: ${message}`;
       return cycle.fabricAttempt < MAX_FABRIC_JOBS ? retry(lost, nextAttempt(facts)) : failCycle(facts, lost);
     }
-    if (jobState !== JobState.COMPLETED) return wait(`${job} has not ended${message && ` (${message})`}`);
+    if (outcome !== "completed") return wait(`${job} has not ended${message && ` (${message})`}`);
     const wantsCertificate = rackServices(policy.mtlsServices).primary.length > 0;
     return recordPrimary(facts, everySwitch(facts), wantsCertificate, (patch, isKept) =>
       isKept ? proceed("the primary is recorded", patch) : moveTo(COMPLETED, patch),

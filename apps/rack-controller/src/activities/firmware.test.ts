@@ -79,40 +79,38 @@ describe("Start", () => {
         ends: "NVOSUpdate/Start",
       },
       "R19 no component manager": { given: { policy: NO_MANAGER }, ...FAILS, calls: [] },
-      "R19 the token is missing": { replies: answer("INCOMPLETE"), ...FAILS, says: "changed nothing: RMS said so" },
-      "R19 the backend cannot do it": { replies: answer("UNSUPPORTED"), ...FAILS },
+      "R19 the token is missing": { replies: answer("incomplete"), ...FAILS, says: "changed nothing: RMS said so" },
+      "R19 the backend cannot do it": { replies: answer("unsupported"), ...FAILS },
       "R20 a refusal for good names the switches, and leaves them unharmed": {
-        replies: answer("FAILED"),
+        replies: answer("invalid"),
         ...FAILS,
         says: "tray-a, tray-b, tray-c",
         switches: each({ firmwareUpgradeStatus: null }),
       },
       "R20 X24 an unknown outcome fails the cycle and its switches": {
-        replies: answer("UNKNOWN"),
+        replies: answer("unknown"),
         ...FAILS,
         switches: each(failed("the outcome of the firmware call is unknown")),
       },
       "R20 X24 a call that provably never left is tried again": {
-        replies: answer("REJECTED"),
+        replies: answer("rejected"),
         ends: "retry",
         record: { callKey: null },
       },
       "X24 a call that may have left is asked about under the same key, though a switch has been paused since": {
         given: { record: { callKey: "c2/firmware/1" }, switches: { b: PAUSED } },
-        replies: answer("IN_FLIGHT"),
+        replies: answer("in_flight"),
         ends: "wait",
-        requests: { submitRack: { key: "c2/firmware/1" } },
+        requests: { submit: { key: "c2/firmware/1" } },
       },
       "R21 accepted, for the switches in scope": {
         given: { cycle: { scope: ["a", "c"] } },
         ends: "FirmwareUpgrade/WaitForComplete",
         requests: {
-          submitRack: {
+          submit: {
             switchIds: ["a", "c"],
-            action: {
-              $case: "firmware",
-              value: { manifestDigest: "d1", components: ["BMC"], force: true, tokenPath: "t" },
-            },
+            action: { kind: "firmware", digest: "d1", components: ["BMC"], force: true },
+            tokenPath: "t",
           },
         },
         switches: {
@@ -121,9 +119,9 @@ describe("Start", () => {
         },
       },
       "R21 a switch that RMS did not admit starts as failed": {
-        replies: answer("ACCEPTED", { b: "REJECTED" }),
+        replies: answer("queued", { b: "rejected" }),
         ends: "FirmwareUpgrade/WaitForComplete",
-        switches: { a: shows("started"), b: failed("refused") },
+        switches: { a: shows("started"), b: failed("was not sent") },
       },
     },
   );
@@ -137,7 +135,7 @@ describe("WaitForComplete", () => {
     {
       "R22 each switch shows its own job": {
         given: { switches: { c: { firmwareUpgradeStatus: { cycle_id: "c2", started_at: earlier } } } },
-        replies: jobs("COMPLETED", { a: "QUEUED", b: "RUNNING" }),
+        replies: jobs("completed", { a: "queued", b: "running" }),
         ends: "wait",
         says: "2/3 switches: tray-a, tray-b",
         switches: {
@@ -148,7 +146,7 @@ describe("WaitForComplete", () => {
       },
       "R22 no component manager": { given: { policy: NO_MANAGER }, ...FAILS },
       "R23 a failure does not end the wait for the others": {
-        replies: jobs("RUNNING", { a: "FAILED" }),
+        replies: jobs("running", { a: "failed" }),
         ends: "wait",
         switches: { a: failed("RMS said so") },
       },
@@ -163,21 +161,21 @@ describe("WaitForComplete", () => {
       },
       "R24 the failed switches are counted and named": {
         given: { switches: { a: IN_ERROR, c: IN_ERROR } },
-        replies: jobs("COMPLETED", { c: "FAILED", a: "FAILED" }),
+        replies: jobs("completed", { c: "failed", a: "failed" }),
         ...FAILS,
         says: "failed on 2/3 switches: tray-a (a), tray-c (c): the firmware job failed: RMS said so",
       },
       "R25 all completed": { ends: "NVOSUpdate/Start", switches: each(shows("completed")) },
       "R25 with nothing more selected": { given: { cycle: { plan: aPlan(["FirmwareUpgrade"]) } }, ends: "Completed" },
       "X23 a lost job is an unknown outcome, and is not sent again": {
-        replies: jobs("COMPLETED", { b: "LOST" }),
+        replies: jobs("completed", { b: "lost" }),
         ...FAILS,
-        calls: ["getRackCall"],
+        calls: ["getCall"],
         says: "tray-b (b): the outcome of the firmware job is unknown",
       },
       "X23 the deadline names the switch that is not done": {
         given: { record: OVERDUE },
-        replies: jobs("COMPLETED", { b: "RUNNING" }),
+        replies: jobs("completed", { b: "running" }),
         ...FAILS,
         says: "1/3 switches: tray-b",
       },

@@ -1,6 +1,5 @@
 import { firmwareState, type UpdateStep } from "@signalbox/model";
-import type { SwitchCall } from "@signalbox/proto/internal";
-import { moveTo, type Patch, type RackDecision } from "../decision.ts";
+import { moveTo, type RackDecision } from "../decision.ts";
 import { type CycleFacts, failCycle } from "./cycle.ts";
 import { startActivity } from "./interlock.ts";
 import { follow, submit } from "./submit.ts";
@@ -14,32 +13,29 @@ const FIRMWARE: Update = {
   switchWait: "WaitingForRackFirmwareUpgrade",
 };
 
-/** R19 to R21. */
 function start(facts: CycleFacts, switchIds: string[]): RackDecision {
-  const { firmware, tokenPath = "" } = facts.plan;
+  const { firmware } = facts.plan;
   if (!firmware) return failCycle(facts, "the firmware upgrade has no manifest");
   const { manifest, components, force } = firmware;
-  const recorded = (calls: SwitchCall[]): Patch => {
-    const firmwareJobs = jobsOf(calls, name);
-    return { cycle: { ...facts.cycle, firmwareJobs }, writes: statusWrites(facts, FIRMWARE, firmwareJobs) };
-  };
   return submit(
     facts,
     { name, switchIds },
-    { $case: "firmware", value: { manifestDigest: manifest.digest, components, force, tokenPath } },
-    {
-      accepted: ({ switches }) => moveTo(firmwareState("WaitForComplete"), recorded(switches)),
-      unknown: ({ switches, message }) =>
-        failCycle(facts, describeFailedJobs(facts, FIRMWARE, jobsOf(switches, name)) ?? message, recorded(switches)),
+    { kind: "firmware", digest: manifest.digest, components, force },
+    (results) => {
+      const firmwareJobs = jobsOf(results, name);
+      const patch = { cycle: { ...facts.cycle, firmwareJobs }, writes: statusWrites(facts, FIRMWARE, firmwareJobs) };
+      const failure = describeFailedJobs(facts, FIRMWARE, firmwareJobs);
+      const hasJobs = Object.values(results).some(({ jobId }) => jobId);
+      return failure && !hasJobs ? failCycle(facts, failure, patch) : moveTo(firmwareState("WaitForComplete"), patch);
     },
   );
 }
 
-/** R17 to R25. */
+/** Installs the manifest's firmware on the switches in scope, in one call (R17 to R25). */
 export function upgradeFirmware(step: UpdateStep, facts: CycleFacts): RackDecision {
   if (step === "Start") return startActivity(facts, "FirmwareUpgrade", (ids) => start(facts, ids));
-  return follow(facts, { name, switchIds: Object.keys(facts.cycle.firmwareJobs) }, (calls) => {
-    const firmwareJobs = jobsOf(calls, name);
+  return follow(facts, { name, switchIds: Object.keys(facts.cycle.firmwareJobs) }, (results) => {
+    const firmwareJobs = jobsOf(results, name);
     return judgeUpdate(facts, FIRMWARE, firmwareJobs, { cycle: { ...facts.cycle, firmwareJobs } });
   });
 }

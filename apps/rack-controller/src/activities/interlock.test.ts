@@ -15,6 +15,7 @@ import {
   scenarios,
 } from "../scenario.fixture.ts";
 
+const UNCLAIMED = { byMac: new Map(), now: NOW };
 const UNTOUCHED = each({ reprovisioningRequested: null });
 const asks = (activities, goesOn = true) => ({
   reprovisioningRequested: { activities, continue_after_firmware_upgrade: goesOn },
@@ -23,7 +24,7 @@ const UNAVAILABLE = [
   ["is paused by ada", PAUSED],
   ["is in Error", IN_ERROR],
   ["is not usable", { bringUpFailure: { step: "FetchInfo", cause: "" } }],
-  ["has a request waiting", { maintenanceRequested: { operation: "poweron" } }],
+  ["is not usable: its NVOS password", { passwordOwed: "c1/image/1" }],
   ["is about to be decommissioned", { decommissionRequested: true }],
 ];
 
@@ -35,7 +36,7 @@ describe("posting the request", () => {
     {
       "X20 X21 every switch is asked, and nothing is submitted": {
         ends: "wait",
-        calls: [],
+        calls: ["claim"],
         record: { cycle: { members: IDS } },
         switches: each({
           reprovisioningRequested: {
@@ -82,19 +83,53 @@ describe.each(UNAVAILABLE)("a switch that %s", (reason, b) => {
   scenarios(
     { record: { state: firmwareState("Start") }, cycle: {}, switches: { b } },
     {
-      "X20 keeps the others in service": { ends: "wait", says, calls: [], switches: UNTOUCHED },
+      "X20 keeps the others in service": { ends: "wait", says, calls: ["claim"], switches: UNTOUCHED },
       "X20 is named when the deadline passes": { given: { record: OVERDUE }, ...FAILS, says },
     },
   );
 
   test("X20 is named when the request is refused", () => {
     const { record, members } = aRack({ switches: { b } });
-    const isBusy = reason === "has a request waiting";
-    expect(whyNoCycle(record, members, aCycle())).toEqual({ reason: expect.stringContaining(says), isBusy });
+    expect(whyNoCycle(record, members, UNCLAIMED, aCycle())).toMatchObject({
+      message: expect.stringContaining(says),
+      isBusy: false,
+    });
   });
 });
 
 const ASKED = { maintenanceRequested: { operation: "poweron" } };
+
+test("X27 a rollout waits for a switch's own maintenance", () => {
+  const { record, members } = aRack({ switches: { b: ASKED } });
+  expect(whyNoCycle(record, members, UNCLAIMED, aCycle())).toMatchObject({
+    message: expect.stringContaining("has a request waiting"),
+    isBusy: true,
+  });
+});
+
+describe("a switch that another operation claims", () => {
+  const holder = { id: "op-1", kind: "firmware", requester: "ada", owner: { kind: "operation", id: "op-1" } };
+  const claims = new Map([["mac-b", { holder, isOpen: true, call: null }]]);
+  scenarios(
+    { record: { state: firmwareState("Start") }, cycle: {}, claims },
+    { "X30 keeps the others in service": { ends: "wait", says: "operation op-1 of ada", switches: UNTOUCHED } },
+  );
+
+  test("X30 X27 has a request refused, and a rollout wait", () => {
+    const { record, members } = aRack();
+    const refusal = whyNoCycle(record, members, { byMac: claims, now: NOW }, aCycle());
+    expect(refusal).toMatchObject({ code: "claimed", blocker: { operationId: "op-1", person: "ada" }, isBusy: true });
+  });
+});
+
+scenarios(
+  { record: { state: firmwareState("Start") }, cycle: {}, switches: { b: ASKED } },
+  {
+    "X31 a request that waits behind the cycle's claim does not hold the cycle up": {
+      record: { cycle: { members: IDS } },
+    },
+  },
+);
 
 test.each([
   ["is paused", { b: { ...ASKED, ...PAUSED } }],
@@ -102,7 +137,7 @@ test.each([
   ["has a neighbour in Error", { a: IN_ERROR, b: ASKED }],
 ])("X27 a rollout does not wait for the maintenance of a switch that %s", (_, switches) => {
   const { record, members } = aRack({ switches });
-  expect(whyNoCycle(record, members, aCycle())).toMatchObject({ isBusy: false });
+  expect(whyNoCycle(record, members, UNCLAIMED, aCycle())).toMatchObject({ isBusy: false });
 });
 
 describe.each([
@@ -115,7 +150,7 @@ describe.each([
   scenarios(
     { record: { state }, cycle: { members: IDS } },
     {
-      "X20 once every switch is held": { calls: ["submitRack"], requests: { submitRack: { switchIds: IDS } } },
+      "X20 once every switch is held": { calls: ["submit"], requests: { submit: { switchIds: IDS } } },
       "X20 not while one is still Ready": waits(
         { state: { state: "ready" } },
         "tray-b (b) has not entered ReProvisioning",

@@ -1,16 +1,21 @@
-// X20: nothing is submitted until every switch of the cycle has left Ready for it.
+// Nothing is submitted until the cycle has claimed every one of its switches, and each has left Ready for it (X20).
 import {
   type Activity,
   activitiesOf,
+  cycleMembers,
   isInCycle,
   type RackWritten,
   runningActivities,
   switchStateLabel,
   switchTitle,
-  whyUnavailable,
+  whyNoMember,
 } from "@signalbox/model";
-import { moveTo, type RackDecision, wait } from "../decision.ts";
+import type { ClaimRequest } from "@signalbox/store";
+import { ask, moveTo, type RackDecision, wait } from "../decision.ts";
 import { type CycleFacts, failCycle, stateAfter } from "./cycle.ts";
+
+/** Nothing wakes a rack when somebody else's claim on one of its switches ends. */
+const CLAIM_RECHECK_MS = 1_000;
 
 function requestFor({ record, cycle, now }: CycleFacts, activities: Activity[]): Partial<RackWritten> {
   return {
@@ -39,15 +44,15 @@ function post(facts: CycleFacts): RackDecision {
   }
 
   // Only when all are free, so that a cycle that cannot start takes no switch out of service.
-  const targets = members.filter(({ id }) => activitiesOf(cycle, id).length > 0);
-  const obstacles = targets.flatMap((one) => {
-    const reason = whyUnavailable(one);
-    return reason ? `the switch ${switchTitle(one)} ${reason}` : [];
-  });
-  if (obstacles.length > 0) return wait(obstacles.join("; "));
-  return wait("waiting for the switches to enter ReProvisioning", {
-    cycle: { ...cycle, members: targets.map(({ id }) => id) },
-    writes: Object.fromEntries(targets.map(({ id }) => [id, requestFor(facts, activitiesOf(cycle, id))])),
+  const switchIds = cycleMembers(cycle, members).map(({ id }) => id);
+  const whyNot: ClaimRequest["whyNot"] = (one, claims) => whyNoMember(one, claims, cycle.id);
+  return ask("claim", { target: facts.record.id, slot: "rack", switchIds, whyNot }, (refusals) => {
+    if (refusals.length > 0)
+      return wait(refusals.map(({ message }) => message).join("; "), undefined, CLAIM_RECHECK_MS);
+    return wait("waiting for the switches to enter ReProvisioning", {
+      cycle: { ...cycle, members: switchIds },
+      writes: Object.fromEntries(switchIds.map((id) => [id, requestFor(facts, activitiesOf(cycle, id))])),
+    });
   });
 }
 

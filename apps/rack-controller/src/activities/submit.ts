@@ -1,10 +1,5 @@
-import {
-  CallOutcome,
-  JobState,
-  type SubmitRackRequest,
-  type SubmitRackResponse,
-  type SwitchCall,
-} from "@signalbox/proto/internal";
+import type { CallRequest, CallResults } from "@signalbox/bus";
+import { type Action, type CallResult, cycleCallKey, isUnsent } from "@signalbox/model";
 import { ask, type RackDecision, retry, wait } from "../decision.ts";
 import { type CycleFacts, failCycle, namesOf } from "./cycle.ts";
 
@@ -21,68 +16,50 @@ export interface RackCall {
   switchIds: string[];
 }
 
-export function keyOf({ cycle }: CycleFacts, { name, attempt = 1 }: Omit<RackCall, "switchIds">): string {
-  return `${cycle.id}/${name}/${attempt}`;
+export function keyOf({ cycle }: CycleFacts, { name, attempt }: Omit<RackCall, "switchIds">): string {
+  return cycleCallKey(cycle.id, name, attempt);
 }
 
-export interface Answers {
-  /** For one switch at least. */
-  accepted(reply: SubmitRackResponse): RackDecision;
-  unknown(reply: SubmitRackResponse): RackDecision;
+export function requestOf(facts: CycleFacts, call: RackCall, action: Action): CallRequest {
+  const cycle = { id: facts.cycle.id, rackId: facts.record.id };
+  const tokenPath = "digest" in action ? facts.plan.tokenPath : undefined;
+  return { key: keyOf(facts, call), switchIds: call.switchIds, action, cycle, tokenPath };
 }
 
-/** However often a pass comes here, the ledger sends the call once (X24). */
+/**
+ * However often a pass comes here, the ledger sends the call once (X24). `sent` gets the results once the call may
+ * have reached one switch at least.
+ */
 export function submit(
   facts: CycleFacts,
   call: RackCall,
-  action: SubmitRackRequest["action"],
-  answers: Answers,
+  action: Action,
+  sent: (results: CallResults) => RackDecision,
 ): RackDecision {
-  const key = keyOf(facts, call);
   const { name, switchIds } = call;
-  const request = { key, rackId: facts.record.id, cycleId: facts.cycle.id, switchIds, action };
-  const onAnswer = (reply: SubmitRackResponse): RackDecision => {
-    switch (reply.outcome) {
-      case CallOutcome.ACCEPTED:
-        return answers.accepted(reply);
-      case CallOutcome.IN_FLIGHT:
-        return wait(`the ${name} call is on its way, and has no answer yet`, undefined, IN_FLIGHT_RECHECK_MS);
-      case CallOutcome.REJECTED:
-        return retry(`the ${name} call was not sent: ${reply.message}`, { callKey: null });
-      case CallOutcome.INCOMPLETE:
-      case CallOutcome.UNSUPPORTED:
-      case CallOutcome.FAILED:
-        return failCycle(
-          facts,
-          `the ${name} call for ${namesOf(facts, switchIds)} was refused, and changed nothing: ${reply.message}`,
-        );
-      default:
-        return answers.unknown(reply);
-    }
-  };
   if (facts.policy.backend === undefined)
     return failCycle(facts, `cannot send the ${name} call: the site has no component manager`);
-  return ask("submitRack", request, onAnswer, key);
+  const request = requestOf(facts, call, action);
+  const onAnswer = (results: CallResults): RackDecision => {
+    const all = Object.values(results);
+    if (all.some(({ outcome }) => outcome === "in_flight"))
+      return wait(`the ${name} call is on its way, and has no answer yet`, undefined, IN_FLIGHT_RECHECK_MS);
+    if (!all.every(({ outcome }) => isUnsent(outcome))) return sent(results);
+    const final = all.find(({ outcome }) => outcome !== "rejected");
+    if (!final) return retry(`the ${name} call was not sent: ${(all[0] as CallResult).message}`, { callKey: null });
+    const refused = `the ${name} call for ${namesOf(facts, switchIds)} was refused, and changed nothing`;
+    return failCycle(facts, `${refused}: ${final.message}`);
+  };
+  return ask("submit", request, onAnswer, request.key);
 }
 
-/** What the ledger knows of each switch of a call that was sent. One that it does not know counts as lost. */
+/** What the ledger knows of each switch of a call that was sent. */
 export function follow(
   facts: CycleFacts,
   call: RackCall,
-  onAnswer: (switches: SwitchCall[]) => RackDecision,
+  onAnswer: (results: CallResults) => RackDecision,
 ): RackDecision {
   if (facts.policy.backend === undefined)
     return failCycle(facts, `cannot follow the ${call.name} jobs: the site has no component manager`);
-  const lost = {
-    outcome: CallOutcome.ACCEPTED,
-    jobState: JobState.LOST,
-    jobId: "",
-    queued: false,
-    message: "the ledger has no record of it",
-  };
-  return ask("getRackCall", { key: keyOf(facts, call) }, ({ switches }) =>
-    onAnswer(
-      call.switchIds.map((switchId) => switches.find((one) => one.switchId === switchId) ?? { switchId, ...lost }),
-    ),
-  );
+  return ask("getCall", { key: keyOf(facts, call), switchIds: call.switchIds }, onAnswer);
 }

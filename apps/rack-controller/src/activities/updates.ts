@@ -1,13 +1,15 @@
 // What the firmware upgrade and the NVOS update have in common: a job for each switch, shown on that switch.
+
+import type { CallResults } from "@signalbox/bus";
 import {
   type Activity,
   isInCycle,
   type StateOf,
   type SwitchJob,
+  switchJobOf,
   switchTitle,
   type UpdateStatus,
 } from "@signalbox/model";
-import { CallOutcome, JobState, type SwitchCall } from "@signalbox/proto/internal";
 import { moveTo, type Patch, type RackDecision, wait } from "../decision.ts";
 import { type CycleFacts, describeFailures, failCycle, namesOf, stateAfter } from "./cycle.ts";
 import { PROGRESS_MS } from "./submit.ts";
@@ -25,19 +27,8 @@ export function hasEnded({ status }: SwitchJob): boolean {
   return status === "completed" || status === "failed";
 }
 
-/** An unknown outcome counts as a failure, so that somebody looks at the switch (X23, X24). */
-export function jobOf({ outcome, jobId, jobState, queued, message }: SwitchCall, name: string): SwitchJob {
-  const failed = (cause: string): SwitchJob => ({ status: "failed", jobId, message: `${cause}: ${message}` });
-  if (outcome === CallOutcome.UNKNOWN) return failed(`the outcome of the ${name} call is unknown`);
-  if (outcome !== CallOutcome.ACCEPTED) return failed(`the ${name} call was refused`);
-  if (jobState === JobState.LOST) return failed(`the outcome of the ${name} job is unknown`);
-  if (jobState === JobState.FAILED) return failed(`the ${name} job failed`);
-  if (jobState === JobState.COMPLETED) return { status: "completed", jobId, message };
-  return { status: queued ? "pending" : "in_progress", jobId, message };
-}
-
-export function jobsOf(calls: SwitchCall[], name: string): Jobs {
-  return Object.fromEntries(calls.map((call) => [call.switchId, jobOf(call, name)]));
+export function jobsOf(results: CallResults, name: string): Jobs {
+  return Object.fromEntries(Object.entries(results).map(([id, result]) => [id, switchJobOf(name, result)]));
 }
 
 const STATUSES = { pending: "started", in_progress: "inprogress", completed: "completed" } as const;
@@ -87,7 +78,8 @@ export function judgeUpdate(facts: CycleFacts, update: Update, jobs: Jobs, progr
   const running = describeRunningJobs(facts, `the ${update.title}`, jobs);
   if (running) return wait(running, patch, PROGRESS_MS);
 
-  // So that a failed switch is in Error by the time that its rack is. A paused one will follow when it can.
+  // Wait for the switches to take up their results first. Otherwise the rack would report a failure that none of its
+  // switches shows yet (X22). A paused switch cannot move, so it is not waited for.
   const behind = facts.members.filter(
     (one) =>
       jobs[one.id] &&

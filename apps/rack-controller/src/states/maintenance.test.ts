@@ -33,8 +33,8 @@ const STEPS = [
 const RELEASED = each({ reprovisioningRequested: null });
 
 describe.each(STEPS)("%j", (state, deadline, more) => {
-  const slow = { ...answer("IN_FLIGHT"), ...jobs("RUNNING") };
-  const silent = { submitRack: new Error("no answer"), getRackCall: new Error("no answer") };
+  const slow = { ...answer("in_flight"), ...jobs("running") };
+  const silent = { submit: new Error("no answer"), getCall: new Error("no answer") };
   scenarios(
     { record: { state }, cycle: { ...CYCLE, ...more } },
     {

@@ -40,7 +40,7 @@ describe(`${DISABLE}/Start`, () => {
       "S07 no service": { given: { policy: ONLY_FABRIC_SERVICES }, calls: [], ...skips("switch_mtls_services") },
       "S08 no BMC MAC": { given: { record: { bmcMac: null } }, ends: "Error", says: "no BMC MAC", calls: [] },
       "S08 X01 a login that is missing after seeding is named": {
-        replies: { ...vault("NO_SOURCE"), ...answer("INCOMPLETE", "no NVOS login") },
+        replies: { ...vault("NO_SOURCE"), ...answer("incomplete", "no NVOS login") },
         ends: "Error",
         says: "no NVOS login",
         record: { bringUpFailure: { step: "DisableMtls" } },
@@ -50,62 +50,68 @@ describe(`${DISABLE}/Start`, () => {
         ends: "retry",
         calls: ["seedLogin"],
       },
-      "S09 an unsupported step is skipped": { replies: answer("UNSUPPORTED", "NSM cannot"), ...skips("NSM cannot") },
+      "S09 an unsupported step is skipped": { replies: answer("unsupported", "NSM cannot"), ...skips("NSM cannot") },
       "S10 an unknown outcome is an Error, however many attempts the site allows": {
         given: { policy: { attempts: 3 } },
-        replies: answer("UNKNOWN", "deadline exceeded"),
+        replies: answer("unknown", "deadline exceeded"),
         ends: "Error",
         record: { failure: { step: "DisableMtls", backendMessage: "deadline exceeded" } },
       },
       "S11 the login is seeded, and the job's id is kept": {
         ends: `${DISABLE}/WaitForComplete`,
         calls: ["seedLogin", "submit"],
-        requests: { seedLogin: SEED, submit: { action: { $case: "disableMtls", value: { services: SERVICES } } } },
-        record: { state: disableMtlsState(JOB), callKey: null },
+        requests: { seedLogin: SEED, submit: { action: { kind: "disable-mtls", services: SERVICES } } },
+        record: { state: disableMtlsState(JOB), callKey: "sw-1/V1-T1/Configuring/DisableMtls/Start/1" },
       },
-      "S11 a rejection is a retry": { replies: answer("REJECTED", "busy"), ends: "retry", says: "busy" },
-      "S11 a call in flight is waited for": { replies: answer("IN_FLIGHT"), ends: "wait" },
+      "S11 a rejection is a retry": { replies: answer("rejected", "busy"), ends: "retry", says: "busy" },
+      "S11 a call in flight is waited for": { replies: answer("in_flight"), ends: "wait" },
     },
   );
 
   test("S10 after no answer, or one that is not final, the ledger is asked again with the same key", () => {
     expect(keepsKey(BRING_UP.DisableMtls, { submit: SILENT })).toBe(true);
-    expect(keepsKey(BRING_UP.DisableMtls, answer("IN_FLIGHT"))).toBe(true);
+    expect(keepsKey(BRING_UP.DisableMtls, answer("in_flight"))).toBe(true);
   });
 
   test("S11 a failure that the ledger has recorded is retried under a new key", () => {
-    expect(keepsKey(BRING_UP.DisableMtls, answer("FAILED"))).toBe(false);
+    expect(keepsKey(BRING_UP.DisableMtls, answer("failed"))).toBe(false);
   });
 });
 
 describe(`${DISABLE}/WaitForComplete`, () => {
   scenarios(
-    { state: disableMtlsState(JOB) },
+    { state: disableMtlsState(JOB), callKey: "the-call" },
     {
       "S12 a completed job, with fresh attempts for the next step": {
         given: { record: { attempts: { failed: 1, lost: 0, unknown: 0 } } },
         ends: `${CERTIFICATE}/Start`,
-        requests: { getJob: { switchId: "sw-1", jobId: "job-7" } },
+        requests: { getCall: { key: "the-call", switchIds: ["sw-1"] } },
         record: { attempts: { failed: 0 } },
       },
       "S13 X05 a failed job is kept as data": {
-        replies: job("FAILED", "NVUE refused"),
+        replies: job("failed", "NVUE refused"),
         ends: "Error",
         says: "NVUE refused; no certificate install was attempted",
         record: { failure: { step: "DisableMtls", jobId: "job-7", backendMessage: "NVUE refused" } },
       },
       "S13 a lost job is never run again unasked": {
         given: { policy: { attempts: 3 } },
-        replies: job("LOST"),
+        replies: job("unknown"),
         ends: "Error",
         says: "job-7 is unknown",
       },
       "S13 no component manager": { given: { policy: NO_MANAGER }, ends: "Error", calls: [] },
-      "S14 a running job": { replies: job("RUNNING"), ends: "wait", says: "job-7" },
-      "S14 no answer": { replies: { getJob: SILENT }, ends: "retry", record: { state: disableMtlsState(JOB) } },
+      "S14 a running job": { replies: job("running"), ends: "wait", says: "job-7" },
+      "X32 an abandoned job is not run again": {
+        given: { policy: { attempts: 3 } },
+        replies: job("abandoned", "abandoned by ada"),
+        ends: "Error",
+        says: "abandoned by ada",
+      },
+      "S14 no answer": { replies: { getCall: SILENT }, ends: "retry", record: { state: disableMtlsState(JOB) } },
       "S14 requests stay pending meanwhile": {
         given: { record: { deleted: NOW } },
-        replies: job("RUNNING"),
+        replies: job("running"),
         ends: "wait",
       },
     },
@@ -122,7 +128,7 @@ describe(`${CERTIFICATE}/Start`, () => {
       "S15 no service": { given: { policy: ONLY_FABRIC_SERVICES }, calls: [], ...skips("switch_mtls_services") },
       "S16 no BMC MAC": { given: { record: { bmcMac: null } }, ends: "Error", says: "no BMC MAC", calls: [] },
       "S16 X01 a missing address is named": {
-        replies: answer("INCOMPLETE", "no NVOS address"),
+        replies: answer("incomplete", "no NVOS address"),
         ends: "Error",
         says: "no NVOS address",
         record: { bringUpFailure: { step: "ConfigureCertificate" } },
@@ -130,21 +136,21 @@ describe(`${CERTIFICATE}/Start`, () => {
       "S17 the login is seeded, and the job's id is kept": {
         ends: `${CERTIFICATE}/WaitForComplete`,
         calls: ["seedLogin", "submit"],
-        requests: { submit: { action: { $case: "configureCertificate", value: { services: SERVICES } } } },
+        requests: { submit: { action: { kind: "certificate", services: SERVICES } } },
         record: { state: configureCertificateState(JOB) },
       },
       "S17 a primary gets the fabric's services too": {
         given: { record: { isPrimary: true } },
-        requests: { submit: { action: { value: { services: MTLS_SERVICES } } } },
+        requests: { submit: { action: { services: MTLS_SERVICES } } },
       },
-      "S18 a rejection": { replies: answer("REJECTED", "busy"), ends: "retry", says: "busy" },
-      "S18 an unknown outcome": { replies: answer("UNKNOWN", "reset"), ends: "retry", says: "reset" },
-      "X02 a backend without certificates": { replies: answer("UNSUPPORTED", "NSM cannot"), ...skips("NSM cannot") },
+      "S18 a rejection": { replies: answer("rejected", "busy"), ends: "retry", says: "busy" },
+      "S18 an unknown outcome": { replies: answer("unknown", "reset"), ends: "retry", says: "reset" },
+      "X02 a backend without certificates": { replies: answer("unsupported", "NSM cannot"), ...skips("NSM cannot") },
     },
   );
 
   test("S18 only a final answer leads to a new key", () => {
-    const replies = [answer("UNKNOWN"), answer("FAILED"), answer("IN_FLIGHT"), { submit: SILENT }];
+    const replies = [answer("unknown"), answer("failed"), answer("in_flight"), { submit: SILENT }];
     expect(replies.map((reply) => keepsKey(BRING_UP.ConfigureCertificate, reply))).toEqual([false, false, true, true]);
   });
 });
@@ -154,15 +160,15 @@ describe(`${CERTIFICATE}/WaitForComplete`, () => {
     { state: configureCertificateState(JOB) },
     {
       "S19 a failed job": {
-        replies: job("FAILED", "store is full"),
+        replies: job("failed", "store is full"),
         ends: "Error",
         says: "store is full; mTLS is not restored",
         record: { bringUpFailure: { step: "ConfigureCertificate", jobId: "job-7", backendMessage: "store is full" } },
       },
       "S19 no component manager": { given: { policy: NO_MANAGER }, ends: "Error", calls: [] },
       "S20 a completed job": { ends: PASSWORD, record: { skippedSteps: [] } },
-      "S21 a running job": { replies: job("RUNNING", "RMS is down"), ends: "wait", says: "RMS is down" },
-      "S21 no answer": { replies: { getJob: SILENT }, ends: "retry" },
+      "S21 a running job": { replies: job("running", "RMS is down"), ends: "wait", says: "RMS is down" },
+      "S21 no answer": { replies: { getCall: SILENT }, ends: "retry" },
     },
   );
 });

@@ -1,4 +1,4 @@
-import { CallOutcome, ResetKind } from "@signalbox/proto/internal";
+import { ResetKind } from "@signalbox/proto/internal";
 import { describe, expect, test } from "vitest";
 import {
   answer,
@@ -20,7 +20,7 @@ const at = (step: string, rest = {}) => ({
 const to = (step: string) => ({ ends: `Decommissioning/${step}`, record: { resolution: null } });
 const resolved = (choice: string) => ({ record: { resolution: { choice, by: "ops" } } });
 const known = (facts) => ({ readSuppressions: { addresses: [], ...facts } });
-const bmcAnswer = (outcome: keyof typeof CallOutcome) => ({ resetBmc: { outcome: CallOutcome[outcome], message: "" } });
+const bmcAnswer = (outcome: string) => ({ resetBmc: { outcome: outcome, message: "" } });
 
 describe("SuppressingSiteExplorer", () => {
   const suppress = [{ mac: BMC_MAC, subsystem: "site_explorer" }];
@@ -35,28 +35,29 @@ describe("SuppressingSiteExplorer", () => {
 describe("FactoryResetNvos", () => {
   scenarios(at("FactoryResetNvos"), {
     "S59 the job's id is kept": {
-      requests: { submit: { action: { $case: "factoryReset" } } },
+      requests: { submit: { action: { kind: "factory-reset" } } },
       record: at("WaitingForNvosFactoryReset", { job_id: "job-7" }),
     },
     "S60 an unknown outcome": {
-      replies: answer("UNKNOWN", "timed out"),
+      replies: answer("unknown", "timed out"),
       record: at("NvosFactoryResetOutcomeUnknown", { error: "timed out" }),
     },
-    "S60 a rejection": { replies: answer("REJECTED"), ends: "retry" },
-    "S60 a missing login": { replies: answer("INCOMPLETE"), ends: "retry" },
+    "S60 a rejection": { replies: answer("rejected"), ends: "retry" },
+    "S60 a missing login": { replies: answer("incomplete"), ends: "retry" },
     "S60 no component manager": { given: { policy: NO_MANAGER }, ends: "retry", calls: [] },
   });
 });
 
 describe("WaitingForNvosFactoryReset", () => {
   scenarios(at("WaitingForNvosFactoryReset", { job_id: "job-7" }), {
-    "S61 a running job": { replies: job("RUNNING"), ends: "wait", says: "job-7" },
-    "S61 no answer": { replies: { getJob: new Error("no answer") }, ends: "retry" },
-    "S62 a failed job": { replies: job("FAILED"), ends: "manual", record: { failure: { jobId: "job-7" } } },
+    "S61 a running job": { replies: job("running"), ends: "wait", says: "job-7" },
+    "S61 no answer": { replies: { getCall: new Error("no answer") }, ends: "retry" },
+    "S62 a failed job": { replies: job("failed"), ends: "manual", record: { failure: { jobId: "job-7" } } },
     "S63 a completed job": to("SuppressingNvosDhcp"),
-    "X06 a lost job": { replies: job("LOST"), ends: "manual" },
-    "X06 it happened": { given: resolved("happened"), replies: job("FAILED"), ...to("SuppressingNvosDhcp") },
-    "X06 do it again": { given: resolved("again"), replies: job("LOST"), ...to("FactoryResetNvos") },
+    "X32 an abandoned job waits for an operator's word": { replies: job("abandoned"), ends: "manual" },
+    "X06 a lost job": { replies: job("unknown"), ends: "manual" },
+    "X06 it happened": { given: resolved("happened"), replies: job("failed"), ...to("SuppressingNvosDhcp") },
+    "X06 do it again": { given: resolved("again"), replies: job("unknown"), ...to("FactoryResetNvos") },
   });
 });
 
@@ -92,15 +93,24 @@ describe.each([
   { step: "FactoryResetBmc", kind: ResetKind.FACTORY_RESET_BMC, next: "WaitingForBmcDhcpAcknowledgement" },
 ])("$step", ({ step, kind, next }) => {
   scenarios(at(step), {
-    "S66 S70 acceptance by the BMC is enough": { ...to(next), calls: ["resetBmc"], requests: { resetBmc: { kind } } },
-    "S66 S70 a rejection": { replies: bmcAnswer("REJECTED"), ends: "retry" },
+    "S66 S70 acceptance by the BMC is enough": {
+      ...to(next),
+      calls: ["claim", "resetBmc"],
+      requests: { resetBmc: { kind } },
+    },
+    "X30 nothing is sent while the gate refuses": {
+      replies: { claim: [{ code: "claimed", message: "op-1" }] },
+      ends: "wait",
+      calls: ["claim"],
+    },
+    "S66 S70 a rejection": { replies: bmcAnswer("rejected"), ends: "retry" },
     "S66 S70 no address": { given: { bmcIp: null }, ends: "retry", calls: [] },
-    "X06 a failure": { replies: bmcAnswer("FAILED"), ends: "manual" },
+    "X06 a failure": { replies: bmcAnswer("failed"), ends: "manual" },
     "X06 it happened": { given: resolved("happened"), ...to(next), calls: [] },
   });
 
   test("X06 an unknown outcome keeps its key until an operator asks for it again, and then gets one new key", () => {
-    const unknown = (facts) => pass(facts, bmcAnswer("UNKNOWN"));
+    const unknown = (facts) => pass(facts, bmcAnswer("unknown"));
     const first = unknown(aSwitch({ record: at(step) }));
     const woken = unknown(first.next);
     const again = unknown(unknown(edited(woken.next, resolved("again").record)).next);
@@ -145,7 +155,7 @@ describe("the end", () => {
 test("from Ready to Decommissioned, each reset is sent once and the phase stays", () => {
   const { passes, path, record } = settle(aSwitch({ record: { decommissionRequested: true } }));
   expect(path.slice(-2)).toEqual(["Decommissioning/Decommissioned", "idle"]);
-  const sent = passes.flatMap(({ requests }) => requests.submit?.action.$case ?? requests.resetBmc?.kind ?? []);
-  expect(sent).toEqual(["factoryReset", ResetKind.RESTART_SYSTEM, ResetKind.FACTORY_RESET_BMC]);
+  const sent = passes.flatMap(({ requests }) => requests.submit?.action.kind ?? requests.resetBmc?.kind ?? []);
+  expect(sent).toEqual(["factory-reset", ResetKind.RESTART_SYSTEM, ResetKind.FACTORY_RESET_BMC]);
   expect(record.phase).toBe("Running");
 });

@@ -13,6 +13,7 @@ import {
   resetNvos,
   resetThroughBmc,
   unsettledNvosReset,
+  whileClaimed,
 } from "../steps/resets.ts";
 import { awaitDhcpRefusal, suppressDhcp, suppressExplorer } from "../steps/suppressions.ts";
 
@@ -23,11 +24,12 @@ function at(state: PlainStep): SwitchState {
 }
 
 /** S31. */
-export function startDecommissioning(): SwitchDecision {
-  return moveTo(at("suppressingsiteexplorer"), {
+export function startDecommissioning(facts: SwitchFacts): SwitchDecision {
+  const start = moveTo(at("suppressingsiteexplorer"), {
     decommissionRequested: false,
     operations: [{ slot: "decommission", state: "running" }],
   });
+  return whileClaimed(facts, start);
 }
 
 /** S73. The BMC's pinned certificate goes too, since a reset by hand leaves the gateway unaware of it. */

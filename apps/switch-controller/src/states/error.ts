@@ -3,10 +3,12 @@ import { resumeBringUp } from "../steps/bring-up.ts";
 import { startMaintenance } from "./maintenance.ts";
 
 /** S37, S38 and X05. Nothing leaves Error unasked (P10). */
-export function error({ record }: SwitchFacts): SwitchDecision {
+export function error(facts: SwitchFacts): SwitchDecision {
+  const { record } = facts;
   if (record.deleted) return moveTo({ state: "deleting" });
   // The failure is kept, so that a cancelled request can come back here.
-  if (record.maintenanceRequested) return startMaintenance(record.maintenanceRequested, { failure: record.failure });
+  if (record.maintenanceRequested)
+    return startMaintenance(facts, record.maintenanceRequested, { patch: { failure: record.failure } });
   if (!record.resumeRequested) return IDLE;
   return record.bringUpFailure ? resumeBringUp(record.bringUpFailure) : moveTo({ state: "ready" });
 }

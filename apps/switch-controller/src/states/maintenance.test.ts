@@ -20,25 +20,25 @@ const ending = (ends: string, state: string, record = {}) => ({
 });
 const SUCCEEDS = ending("Ready", "succeeded");
 const FAILS = ending("Error", "failed", { bringUpFailure: null });
-const lostReply = (powerState: string) => ({ ...answer("UNKNOWN", "connection reset"), getPower: { powerState } });
+const lostReply = (powerState: string) => ({ ...answer("unknown", "connection reset"), getPower: { powerState } });
 
 describe("power", () => {
   scenarios(running("power-off"), {
     "S39 no component manager": { given: { policy: NO_MANAGER }, ...FAILS, calls: [] },
     "S39 no rack": { given: { record: { rackId: null } }, ...FAILS, says: "no rack", calls: [] },
-    "S39 no endpoint": { replies: answer("INCOMPLETE", "no BMC login"), ...FAILS, says: "no BMC login" },
+    "S39 no endpoint": { replies: answer("incomplete", "no BMC login"), ...FAILS, says: "no BMC login" },
     "S40 a switch that was powered off is Ready": { ...SUCCEEDS, calls: ["submit"] },
-    "S41 a failure is not retried": { replies: answer("FAILED", "BMC said 500"), ...FAILS, says: "BMC said 500" },
-    "S41 a backend without power control": { replies: answer("UNSUPPORTED"), ...FAILS },
+    "S41 a failure is not retried": { replies: answer("failed", "BMC said 500"), ...FAILS, says: "BMC said 500" },
+    "S41 a backend without power control": { replies: answer("unsupported"), ...FAILS },
     "X08 a rejection is retried up to the end of the limit, and can be cancelled meanwhile": {
       given: { record: { slaEndsAt: NOW } },
-      replies: answer("REJECTED", "locked by a flash"),
+      replies: answer("rejected", "locked by a flash"),
       ends: "retry",
       record: { callKey: null, maintenanceRequested: requestFor("power-off") },
     },
     "X08 a rejection after the limit": {
       given: { record: OVERDUE },
-      replies: answer("REJECTED", "locked by a flash"),
+      replies: answer("rejected", "locked by a flash"),
       ...FAILS,
       says: "was not sent: locked by a flash",
     },
@@ -72,7 +72,7 @@ describe("power", () => {
     [{ operation: "reset", graceful: true }, "graceful-restart"],
   ])("X13 %j is sent as %s", (operation, value) => {
     const { requests } = pass(aSwitch({ record: { state: { state: "maintenance", operation } } }));
-    expect(requests.submit.action).toEqual({ $case: "power", value });
+    expect(requests.submit.action).toEqual({ kind: "power", action: value });
   });
 
   test("X14 retries are counted, come later each time, and keep their key", () => {
@@ -124,14 +124,14 @@ describe("ReconfigureCertificate/Start", () => {
     "S42 no component manager": { given: { policy: NO_MANAGER }, ...FAILS, calls: [] },
     "S43 no service": { given: { policy: ONLY_FABRIC_SERVICES }, ...SUCCEEDS, calls: [] },
     "S44 no BMC MAC": { given: { record: { bmcMac: null } }, ...FAILS, says: "no BMC MAC", calls: [] },
-    "S44 X01 a missing login is named": { replies: answer("INCOMPLETE", "no login"), ...FAILS, says: "no login" },
+    "S44 X01 a missing login is named": { replies: answer("incomplete", "no login"), ...FAILS, says: "no login" },
     "S45 the job's id is kept, and so is the request": {
       ends: "Maintenance/ReconfigureCertificate/WaitForComplete",
-      requests: { submit: { action: { $case: "configureCertificate" } } },
+      requests: { submit: { action: { kind: "certificate" } } },
       record: running("certificate", { configure_certificate: JOB }),
     },
-    "S45 a rejection": { replies: answer("REJECTED"), ends: "retry" },
-    "X02 success is not faked on a backend without certificates": { replies: answer("UNSUPPORTED"), ...FAILS },
+    "S45 a rejection": { replies: answer("rejected"), ends: "retry" },
+    "X02 success is not faked on a backend without certificates": { replies: answer("unsupported"), ...FAILS },
   });
 });
 
@@ -139,7 +139,7 @@ describe("ReconfigureCertificate/WaitForComplete", () => {
   const START = "Maintenance/ReconfigureCertificate/Start";
   scenarios(running("certificate", { configure_certificate: JOB }), {
     "S46 a failed job": {
-      replies: job("FAILED", "store is full"),
+      replies: job("failed", "store is full"),
       ...ending("Error", "failed", { failure: { step: "ReconfigureCertificate", jobId: "job-7" } }),
       says: "store is full",
     },
@@ -148,9 +148,9 @@ describe("ReconfigureCertificate/WaitForComplete", () => {
       given: { record: { skippedSteps: [{ step: "DisableMtls" }, { step: "ConfigureCertificate" }] } },
       ...ending("Ready", "succeeded", { skippedSteps: [{ step: "DisableMtls" }] }),
     },
-    "S48 a running job": { replies: job("RUNNING"), ends: "wait", says: "job-7", operations: [] },
-    "S48 no answer": { replies: { getJob: new Error("no answer") }, ends: "retry" },
-    "X03 a lost job starts again": { replies: job("LOST"), ends: START, operations: [] },
-    "X04 a failed job starts again": { given: { policy: { attempts: 2 } }, replies: job("FAILED"), ends: START },
+    "S48 a running job": { replies: job("running"), ends: "wait", says: "job-7", operations: [] },
+    "S48 no answer": { replies: { getCall: new Error("no answer") }, ends: "retry" },
+    "X03 a lost job starts again": { replies: job("unknown"), ends: START, operations: [] },
+    "X04 a failed job starts again": { given: { policy: { attempts: 2 } }, replies: job("failed"), ends: START },
   });
 });

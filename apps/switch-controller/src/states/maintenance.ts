@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import {
+  type Action,
   type Failure,
   hasDispatched,
   type MaintenanceRequest,
@@ -16,16 +17,25 @@ import {
   servicesOf,
   startCertificate,
 } from "../steps/certificate.ts";
+import { withClaim } from "../steps/claim.ts";
 import { switchPower } from "../steps/power.ts";
 
-/** S32, S33 and S38. */
-export function startMaintenance(request: MaintenanceRequest, patch?: Patch): SwitchDecision {
+/** The request waits its turn where it is, unless `refused` gives the switch something else to do (S32, S33 and S38). */
+export function startMaintenance(
+  facts: SwitchFacts,
+  request: MaintenanceRequest,
+  { patch, refused }: { patch?: Patch; refused?: SwitchDecision },
+): SwitchDecision {
   const { operation } = request;
-  const job = operation.operation === "reconfigurecertificate" ? { configure_certificate: "Start" as const } : {};
-  return moveTo(
+  const kind = maintenanceKind(operation);
+  const job = kind === "certificate" ? { configure_certificate: "Start" as const } : {};
+  const start = moveTo(
     { state: "maintenance", operation, request, ...job },
     { ...patch, operations: [{ slot: "maintenance", state: "running" }] },
   );
+  const action: Action =
+    kind === "certificate" ? { kind, services: servicesOf(facts) } : { kind: "power", action: kind };
+  return withClaim(facts, { slot: "maintenance", action, refused }, start);
 }
 
 /** S39 to S48. */

@@ -2,6 +2,7 @@ import { NOW, scenarios } from "../scenario.fixture.ts";
 import { requestFor, running } from "./maintenance.fixture.ts";
 
 const asked = (kind: string, record = {}) => ({ record: { maintenanceRequested: requestFor(kind), ...record } });
+const CLAIMED = { claim: [{ code: "claimed", message: "the switch is claimed by op-1" }] };
 const operations = [{ slot: "maintenance", state: "running" }];
 
 scenarios(
@@ -21,12 +22,30 @@ scenarios(
       given: asked("restart", { reprovisioningRequested: { initiator: "rack-1" } }),
       ends: "Maintenance/Reset",
     },
+    "X30 maintenance waits in Ready while another operation claims the switch": {
+      given: asked("restart"),
+      replies: CLAIMED,
+      ends: "wait",
+      says: "claimed by op-1",
+      operations: [],
+    },
+    "X31 the rack goes first when it has the claim": {
+      given: asked("restart", { reprovisioningRequested: { initiator: "rack-1" } }),
+      replies: CLAIMED,
+      ends: "ReProvisioning/WaitingForRackFirmwareUpgrade",
+    },
+    "X30 decommissioning waits for the claim too": {
+      given: { record: { decommissionRequested: true } },
+      replies: CLAIMED,
+      ends: "wait",
+      record: { decommissionRequested: true },
+    },
     "S32 power-on": { given: asked("power-on"), ends: "Maintenance/PowerOn", operations },
     "S32 power-off": { given: asked("power-off"), ends: "Maintenance/PowerOff", operations },
     "S32 the request is copied into the state, stays set, and leaves the phase alone": {
       given: asked("restart"),
       ends: "Maintenance/Reset",
-      calls: [],
+      calls: ["claim"],
       record: { ...running("restart"), phase: "Running" },
     },
     "S33 a certificate, without DisableMtls": {

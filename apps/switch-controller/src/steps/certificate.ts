@@ -33,7 +33,7 @@ export function startCertificate(facts: SwitchFacts, step: CertificateStep): Swi
   if (!bmcMac) return incomplete("the switch has no BMC MAC");
   return submit(
     facts,
-    { $case: "configureCertificate", value: { services: servicesOf(facts) } },
+    { kind: "certificate", services: servicesOf(facts) },
     {
       accepted: (job_id) => moveTo(step.stateAt({ WaitForComplete: { job_id } })),
       incomplete,
@@ -72,5 +72,6 @@ export function followCertificate(facts: SwitchFacts, step: CertificateStep, job
       runAgain(facts, step.stateAt("Start")) ??
       step.failed({ cause: `the certificate job ${jobId} failed: ${backendMessage}`, jobId, backendMessage }),
     lost: (message) => afterLostJob(facts, step, jobId, message),
+    abandoned: (message) => step.failed({ cause: `the certificate job ${jobId} was ${message}`, jobId }),
   });
 }

@@ -22,7 +22,7 @@ function start(facts: SwitchFacts): SwitchDecision {
 
   const call = submit(
     facts,
-    { $case: "disableMtls", value: { services } },
+    { kind: "disable-mtls", services },
     {
       accepted: (job_id) => moveTo(disableMtlsState({ WaitForComplete: { job_id } })),
       incomplete: (message) => stop(`cannot disable mTLS: ${message}`),
@@ -47,6 +47,7 @@ function follow(facts: SwitchFacts, jobId: string): SwitchDecision {
       runAgain(facts, BRING_UP.DisableMtls) ??
       stop(`the disable-mTLS job ${jobId} failed: ${backendMessage}`, { jobId, backendMessage }),
     lost: unknown,
+    abandoned: (message) => stop(`the disable-mTLS job ${jobId} was ${message}`, { jobId }),
   });
 }
 

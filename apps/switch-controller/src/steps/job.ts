@@ -1,24 +1,25 @@
-import type { SwitchState } from "@signalbox/model";
-import { JobState } from "@signalbox/proto/internal";
+import { type CallResult, isUnderWay, type SwitchState } from "@signalbox/model";
 import { moveTo, type SwitchDecision, type SwitchFacts, wait } from "../decision.ts";
 
 export interface JobEnds {
   completed(remark: string): SwitchDecision;
   failed(message: string): SwitchDecision;
   lost(message: string): SwitchDecision;
+  /** An operator gave the job up, so it is not run again unasked. */
+  abandoned(message: string): SwitchDecision;
 }
 
 /** Asks the ledger about a job. While it runs, its completion event is what wakes the switch. */
 export function awaitJob({ record }: SwitchFacts, name: string, jobId: string, ends: JobEnds): SwitchDecision {
   return {
     kind: "call",
-    name: "getJob",
-    request: { switchId: record.id, jobId },
-    onReply({ state, message }) {
-      if (state === JobState.COMPLETED) return ends.completed(message);
-      if (state === JobState.FAILED) return ends.failed(message);
-      if (state === JobState.LOST) return ends.lost(message);
-      return wait(`the ${name} job ${jobId} has not ended${message && ` (${message})`}`);
+    name: "getCall",
+    request: { key: record.callKey ?? "", switchIds: [record.id] },
+    onReply(results) {
+      const { outcome, message } = results[record.id] as CallResult;
+      if (isUnderWay(outcome)) return wait(`the ${name} job ${jobId} has not ended${message && ` (${message})`}`);
+      if (outcome === "completed" || outcome === "failed" || outcome === "abandoned") return ends[outcome](message);
+      return ends.lost(message);
     },
   };
 }

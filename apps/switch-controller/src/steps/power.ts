@@ -33,7 +33,7 @@ export function switchPower(facts: SwitchFacts, action: PowerAction, ends: Power
   const cannot = (message: string): SwitchDecision => ends.failed({ cause: `${action} was not sent: ${message}` });
   return submit(
     facts,
-    { $case: "power", value: action },
+    { kind: "power", action },
     {
       accepted: () => ends.succeeded(`the BMC accepted ${action}`),
       incomplete: cannot,

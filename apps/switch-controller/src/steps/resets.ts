@@ -1,8 +1,9 @@
 // The three steps of decommissioning that cannot be undone. None is ever repeated unless an operator says so (X06).
-import { type Failure, type SwitchState, switchCallKey } from "@signalbox/model";
+import { type CallResult, type Failure, type SwitchState, switchCallKey } from "@signalbox/model";
 import type { ResetKind } from "@signalbox/proto/internal";
 import { manual, moveTo, retry, type SwitchDecision, type SwitchFacts } from "../decision.ts";
 import { bmcOf } from "./bmc.ts";
+import { withClaim } from "./claim.ts";
 import { awaitJob } from "./job.ts";
 import { nextAttempt, readAnswer, retryRejected, submit } from "./submit.ts";
 
@@ -15,14 +16,20 @@ export function decommissioningState(
 const RESET_NVOS = decommissioningState({ state: "factoryresetnvos" });
 const AFTER_NVOS_RESET = decommissioningState({ state: "suppressingnvosdhcp" });
 
+/** A call that may have been sent is asked about whatever the gate says now. */
+export function whileClaimed(facts: SwitchFacts, onward: SwitchDecision): SwitchDecision {
+  if (facts.record.callKey !== null) return onward;
+  return withClaim(facts, { slot: "decommission", action: { kind: "factory-reset" } }, onward);
+}
+
 /** S59 and S60. */
 export function resetNvos(facts: SwitchFacts): SwitchDecision {
   if (!facts.policy.hasComponentManager) return retry("cannot reset NVOS: the site has no component manager");
   const unknown = (error: string): SwitchDecision =>
     moveTo(decommissioningState({ state: "nvosfactoryresetoutcomeunknown", error }));
-  return submit(
+  const call = submit(
     facts,
-    { $case: "factoryReset", value: {} },
+    { kind: "factory-reset" },
     {
       accepted: (job_id) => moveTo(decommissioningState({ state: "waitingfornvosfactoryreset", job_id })),
       incomplete: (message) => retryRejected(`cannot reset NVOS: ${message}`),
@@ -31,6 +38,7 @@ export function resetNvos(facts: SwitchFacts): SwitchDecision {
       unknown,
     },
   );
+  return whileClaimed(facts, call);
 }
 
 /** S62 and S64. */
@@ -48,6 +56,7 @@ export function followNvosReset(facts: SwitchFacts, jobId: string): SwitchDecisi
     failed: (message) =>
       unsettled(`the factory-reset job ${jobId} failed, which does not prove that the switch was not reset`, message),
     lost: (message) => unsettled(`the outcome of the factory-reset job ${jobId} is unknown`, message),
+    abandoned: (message) => unsettled(`the outcome of the factory-reset job ${jobId} is unknown`, message),
   });
 }
 
@@ -71,21 +80,18 @@ export function resetThroughBmc(facts: SwitchFacts, { step, what, kind, next }: 
   const unsettled = (how: string) => (backendMessage: string) =>
     manual({ step, cause: `${how}: ${backendMessage}`, backendMessage });
   const key = switchCallKey(record);
-  return {
+  return whileClaimed(facts, {
     kind: "call",
     name: "resetBmc",
     key,
     request: { key, bmc, kind },
     onReply: (reply) =>
-      readAnswer(
-        { ...reply, jobId: "" },
-        {
-          accepted: () => moveTo(next),
-          incomplete: retryRejected,
-          unsupported: unsettled(`the BMC does not offer ${what}`),
-          failed: unsettled(`${what} failed`),
-          unknown: unsettled(`the outcome of ${what} is unknown`),
-        },
-      ),
-  };
+      readAnswer(reply as CallResult, {
+        accepted: () => moveTo(next),
+        incomplete: retryRejected,
+        unsupported: unsettled(`the BMC does not offer ${what}`),
+        failed: unsettled(`${what} failed`),
+        unknown: unsettled(`the outcome of ${what} is unknown`),
+      }),
+  });
 }

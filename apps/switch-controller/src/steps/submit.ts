@@ -1,5 +1,5 @@
-import { switchCallKey } from "@signalbox/model";
-import { CallOutcome, type SubmitRequest, type SubmitResponse } from "@signalbox/proto/internal";
+import { type Action, type CallResult, switchCallKey } from "@signalbox/model";
+import { mapVerdict } from "@signalbox/reconciler";
 import { type Patch, retry, type SwitchDecision, type SwitchFacts, wait } from "../decision.ts";
 
 /** The backstop for the event that says that a call has its answer. */
@@ -7,6 +7,7 @@ const IN_FLIGHT_RECHECK_MS = 2_000;
 
 /** What a step does with each final answer of the ledger. */
 export interface Answers {
+  /** A job was started, or a call that has none has done its work. */
   accepted(jobId: string): SwitchDecision;
   /** An address or a login is missing (X01). */
   incomplete(message: string): SwitchDecision;
@@ -26,33 +27,47 @@ export function nextAttempt({ record: { attempts } }: SwitchFacts): Patch {
   return { callKey: null, attempts: { ...attempts, unknown: attempts.unknown + 1 } };
 }
 
-export function readAnswer({ outcome, jobId, message }: SubmitResponse, answers: Answers): SwitchDecision {
+export function readAnswer({ outcome, jobId, message }: CallResult, answers: Answers): SwitchDecision {
+  // A job may have ended by the time that its call is asked about again. Its end is the next state's business.
+  if (jobId) return answers.accepted(jobId);
   switch (outcome) {
-    case CallOutcome.ACCEPTED:
-      return answers.accepted(jobId);
-    case CallOutcome.REJECTED:
-      return (answers.rejected ?? retryRejected)(message);
-    case CallOutcome.INCOMPLETE:
-      return answers.incomplete(message);
-    case CallOutcome.UNSUPPORTED:
-      return answers.unsupported(message);
-    case CallOutcome.FAILED:
-      return answers.failed(message);
-    case CallOutcome.IN_FLIGHT:
+    case "in_flight":
       return wait("a call is on its way, and has no answer yet", IN_FLIGHT_RECHECK_MS);
-    default:
+    case "queued":
+    case "running":
+    case "verifying":
+    case "completed":
+      return answers.accepted("");
+    // Even a request that the backend calls invalid is tried again. The cause is usually a setting of the site's, and
+    // once that is mended a thousand switches should go on without being resumed.
+    case "invalid":
+    case "rejected":
+      return (answers.rejected ?? retryRejected)(message);
+    case "incomplete":
+    case "unsupported":
+    case "failed":
+    case "unknown":
+      return answers[outcome](message);
+    case "abandoned":
       return answers.unknown(message);
   }
 }
 
 /** A call that changes the switch. However often a pass comes here, the ledger sends it once. */
-export function submit({ record }: SwitchFacts, action: SubmitRequest["action"], answers: Answers): SwitchDecision {
+export function submit({ record }: SwitchFacts, action: Action, answers: Answers): SwitchDecision {
   const key = switchCallKey(record);
   return {
     kind: "call",
     name: "submit",
     key,
-    request: { key, switchId: record.id, action },
-    onReply: (reply) => readAnswer(reply, answers),
+    request: { key, switchIds: [record.id], action },
+    onReply(results) {
+      const result = results[record.id] as CallResult;
+      const decision = readAnswer(result, answers);
+      // A move forgets the key, but the state that waits for the job asks about it by that key.
+      return result.jobId
+        ? mapVerdict(decision, (verdict) => ({ ...verdict, patch: { ...verdict.patch, callKey: key } }))
+        : decision;
+    },
   };
 }

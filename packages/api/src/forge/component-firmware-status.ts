@@ -1,5 +1,6 @@
 // Status comes from the newest request for each switch, so it never describes an earlier one.
 
+import type { DirectPlan } from "@signalbox/model";
 import type { RackIdList } from "@signalbox/proto/forge";
 import {
   ComponentManagerStatusCode as Code,
@@ -15,7 +16,6 @@ import {
 } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { readRackId } from "../fields.ts";
-import type { DirectPlan } from "../hardware.ts";
 import { requireDevices } from "../hardware.ts";
 import { invalid } from "../refusals.ts";
 import { checkLength } from "../switches/selection.ts";
@@ -82,8 +82,9 @@ export function firmwareStatusHandlers({ db, hardware }: ApiContext): ForgeHandl
         const [operation] = candidates.sort((a, b) => b.sequence - a.sequence);
         const id = entry.endpoint?.record?.id ?? "";
         const cycle = cycles.get(id);
-        if (cycle && (!cycle.endedAt || cycle.sequence > (operation?.sequence ?? 0)))
-          return cycleStatus(entry.result, cycle, id);
+        const isCycles =
+          !cycle?.endedAt || cycle.sequence > (operation?.sequence ?? 0) || operation?.parentId === cycle.id;
+        if (cycle && isCycles) return cycleStatus(entry.result, cycle, id);
         return operation ? directStatus(entry, operation) : noStatus(entry);
       });
       return { statuses };

@@ -18,6 +18,9 @@ function stateOf(
   if (state === "cancelled") return FirmwareUpdateState.FW_STATE_CANCELLED;
   if (statuses.length > 0 && statuses.every((status) => status === "completed"))
     return FirmwareUpdateState.FW_STATE_COMPLETED;
+  // Another operation is seeing this switch's job to its end.
+  if (isOneSwitch && jobs.some((job) => job?.operationId && job.status === "in_progress"))
+    return FirmwareUpdateState.FW_STATE_IN_PROGRESS;
   if (endedAt || (isOneSwitch && statuses.includes("failed"))) return FirmwareUpdateState.FW_STATE_FAILED;
   return statuses.every((status) => status === "pending")
     ? FirmwareUpdateState.FW_STATE_QUEUED

@@ -1,23 +1,16 @@
 // Intents that go straight to the backend, as one direct operation for each switch.
 import { status } from "@grpc/grpc-js";
-import { effectiveServices, type FirmwareComponent, outcomeProblem } from "@signalbox/model";
+import { effectiveServices, isUnderWay, outcomeProblem, updateSteps } from "@signalbox/model";
 import { type EndpointRecord, findEndpoints, storeManifest } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { readText } from "../fields.ts";
-import { type DirectRequest, type DirectResult, requireDevices, type Step } from "../hardware.ts";
+import { type DirectRequest, type DirectResult, requireDevices } from "../hardware.ts";
 import { describeUpdate, downloadFor } from "./firmware.ts";
 import { type Intent, type IntentRequest, type IntentResult, removed } from "./intent.ts";
 
 const MAX_DOMAIN_BYTES = 255;
 
 type Calls = Omit<DirectRequest, "requester" | "logins">;
-
-function updateSteps(digest: string, wanted: FirmwareComponent[], force: boolean): Step[] {
-  const components = wanted.filter((component) => component !== "NVOS");
-  const isAll = wanted.length === 0;
-  const firmware: Step[] = isAll || components.length > 0 ? [{ kind: "firmware", digest, components, force }] : [];
-  return isAll || wanted.includes("NVOS") ? [...firmware, { kind: "image", digest }, { kind: "password" }] : firmware;
-}
 
 async function callsFor(context: ApiContext, intent: Intent, endpoints: EndpointRecord[]): Promise<Calls> {
   switch (intent.kind) {
@@ -43,12 +36,10 @@ async function callsFor(context: ApiContext, intent: Intent, endpoints: Endpoint
 
 /** The only place in the API that reads the answer to a direct call. */
 function readAnswer(answer: DirectResult["answer"]): Pick<IntentResult, "problem" | "status"> {
-  const { message } = answer;
-  const outcome = "refused" in answer ? answer.refused : answer.status;
-  if (outcome === "accepted" || outcome === "in_flight") return {};
-  if (outcome === "unreachable") return { problem: { code: "rejected", message }, status: status.UNAVAILABLE };
-  const code = outcome === "held" || outcome === "withdrawn" ? "rejected" : outcomeProblem(outcome);
-  return { problem: { code, message } };
+  const { outcome, message, refusal, isBackendDown } = answer;
+  if (outcome === "completed" || isUnderWay(outcome)) return {};
+  const problem = refusal ?? { code: outcomeProblem(outcome), message };
+  return isBackendDown ? { problem, status: status.UNAVAILABLE } : { problem };
 }
 
 /** Does all that could refuse the whole request, and returns the function that sends it. */

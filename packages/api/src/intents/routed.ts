@@ -77,7 +77,7 @@ async function throughSwitches({ db }: ApiContext, request: IntentRequest, kind:
     const result = byId.get(target);
     if (!result) return removed(target);
     const { refusal, ...rest } = result;
-    return refusal ? refused(target, { code: "rejected", message: refusal }, rest.record) : { target, ...rest };
+    return refusal ? refused(target, refusal, rest.record) : { target, ...rest };
   });
 }
 

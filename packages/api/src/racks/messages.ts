@@ -52,9 +52,9 @@ function progressOf(rack: RackSnapshot, cycle: Cycle, isOpen: boolean, one: Swit
       activity === "ConfigureNmxCluster" ? fabricJobOf(rack, cycle, one) : updateJobOf(cycle, activity, one.id);
     const progress = { activity: ACTIVITY_NAMES[activity], jobId: job?.jobId ?? "", message: job?.message ?? "" };
     if (!job) return { ...progress, status: isOpen ? "waiting" : "not-run" };
-    if (isOpen || job.status === "completed" || job.status === "failed")
+    if (isOpen || job.operationId || job.status === "completed" || job.status === "failed")
       return { ...progress, status: STATUSES[job.status] };
-    return { ...progress, status: "failed", message: "the cycle ended before this did" };
+    return { ...progress, status: "unknown", message: "the cycle ended before this did" };
   });
 }
 

@@ -1,21 +1,24 @@
 import { deadlineAfterPause, formatMicros, type Pause } from "@signalbox/model";
 import type { RackServiceService } from "@signalbox/proto/api";
 import type { RpcHandlers } from "@signalbox/proto/grpc";
-import { editRacks, inTransaction, later, lockRacks, nowMicros } from "@signalbox/store";
+import { editRacks, inTransaction, later, lockCycleMembers, lockRacks, nowMicros } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { readRackId } from "../fields.ts";
 import { requesterOf } from "../requester.ts";
 import { checkedReason } from "../switches/pause.ts";
+import { callsUnderWay } from "../under-way.ts";
 import { rackMessage } from "./messages.ts";
-import { callsUnderWay, readRack } from "./requests.ts";
+import { readRack } from "./requests.ts";
 
 type Handlers = Pick<RpcHandlers<typeof RackServiceService>, "pauseRack" | "unpauseRack">;
 
-export function rackPauseHandlers({ db, log, settings, hardware }: ApiContext): Handlers {
+export function rackPauseHandlers({ db, log, settings }: ApiContext): Handlers {
   function setPause(id: string, wanted: Omit<Pause, "at"> | null): Promise<void> {
     return inTransaction(db, async (tx) => {
       const [record] = await lockRacks(tx, [id]);
       if (!record) return;
+      // A call that is being admitted is either on its claims by now, or will find the pause.
+      await lockCycleMembers(tx, [id]);
       const now = await nowMicros(tx);
       if (wanted) await editRacks(tx, [{ id, pause: { ...wanted, at: record.pause?.at ?? formatMicros(now) } }]);
       else if (record.pause)
@@ -30,7 +33,7 @@ export function rackPauseHandlers({ db, log, settings, hardware }: ApiContext): 
       await setPause(id, pause);
       const rack = await readRack(db, id);
       log.info({ audit: true, id, requester: pause.by }, "paused a rack");
-      return { rack: rackMessage(settings, rack), inFlight: await callsUnderWay(hardware, db, rack.members) };
+      return { rack: rackMessage(settings, rack), inFlight: await callsUnderWay(db, rack.members) };
     },
 
     async unpauseRack(request, call) {

@@ -2,7 +2,6 @@
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import {
-  activitiesOf,
   type Cycle,
   needsRackToken,
   newCycle,
@@ -10,13 +9,13 @@ import {
   type RackRecord,
   rackStateLabel,
   rackTokenPath,
-  switchTitle,
   whyNoCycle,
 } from "@signalbox/model";
 import { profileOf, type RackProfile, type Settings } from "@signalbox/service/settings";
 import {
   editRacks,
   inTransaction,
+  lockCycleMembers,
   lockRacks,
   type Queryable,
   type RackSnapshot,
@@ -24,8 +23,7 @@ import {
   requestCycles,
 } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
-import type { Hardware } from "../hardware.ts";
-import { failedPrecondition, invalid, notFound, quoted } from "../refusals.ts";
+import { failedPrecondition, invalid, notFound, quoted, refusalError } from "../refusals.ts";
 import type { Asker } from "../switches/requests.ts";
 import type { Planner } from "./work.ts";
 
@@ -43,22 +41,6 @@ export async function lockRack(tx: Queryable, id: string): Promise<RackRecord> {
 
 export function rackProfile(settings: Settings, { expected }: RackSnapshot): RackProfile | null {
   return expected && profileOf(settings, expected.rackProfileId);
-}
-
-/** The calls and jobs that hold these switches' locks. */
-export async function callsUnderWay(
-  hardware: Hardware,
-  db: Queryable,
-  switches: RackSnapshot["members"],
-): Promise<string[]> {
-  const holders = await hardware.describeHolders(
-    db,
-    switches.flatMap(({ bmcMac }) => bmcMac ?? []),
-  );
-  return switches.flatMap((one) => {
-    const holder = holders.get(one.bmcMac ?? "");
-    return holder ? `the switch ${switchTitle(one)} is busy with ${holder}` : [];
-  });
 }
 
 export interface CycleWish {
@@ -80,7 +62,7 @@ function scopeOf({ record, members }: RackSnapshot, switchIds: string[] | null):
 
 /** Rejects with FAILED_PRECONDITION when the rack or a switch cannot take part. */
 export async function requestCycle(
-  { db, vault, settings, hardware }: ApiContext,
+  { db, vault, settings }: ApiContext,
   { rackId, switchIds, planner, accessToken, joins }: CycleWish,
   { requester, dryRun }: Asker,
 ): Promise<{ cycle: Cycle; joined: boolean }> {
@@ -92,12 +74,12 @@ export async function requestCycle(
     scope: scopeOf(first, switchIds),
   });
   // Before the plan, which may have to wait for a manifest.
-  const early = whyNoCycle(first.record, first.members, bare);
-  if (early && !(joins && first.record.maintenanceRequested)) throw failedPrecondition(early.reason);
+  const early = whyNoCycle(first.record, first.members, { byMac: new Map(), now: first.now }, bare);
+  if (early && !(joins && first.record.maintenanceRequested)) throw refusalError(early);
   const wanted = await planner(rackProfile(settings, first), rackTokenPath(rackId));
 
   return inTransaction(db, async (tx) => {
-    await lockRack(tx, rackId);
+    const claims = await lockCycleMembers(tx, [rackId]);
     const rack = await readRack(tx, rackId);
     const scope = scopeOf(rack, switchIds);
     const plan = scope.length > 0 ? wanted : planCycle({ ...wanted, impossible: "the scope holds no switch" });
@@ -109,17 +91,14 @@ export async function requestCycle(
       return { cycle: open, joined: true };
     }
 
-    const refusal = whyNoCycle(rack.record, rack.members, cycle);
-    if (refusal) throw failedPrecondition(refusal.reason);
-    const targets = rack.members.filter(({ id }) => activitiesOf(cycle, id).length > 0);
-    const busy = await callsUnderWay(hardware, tx, targets);
-    if (busy.length > 0) throw failedPrecondition(busy.join("; "));
+    const refusal = whyNoCycle(rack.record, rack.members, claims, cycle);
+    if (refusal) throw refusalError(refusal);
     if (dryRun) return { cycle, joined: false };
 
     // Under the rack's lock, so that a request that is refused cannot overwrite the token of one that is not.
     if (accessToken && plan.tokenPath)
       await vault.write(plan.tokenPath, { username: "access_token", password: accessToken });
-    await requestCycles(tx, [{ rackId, cycle, requester }]);
+    await requestCycles(tx, [{ rackId, cycle, requester, members: rack.members }], claims.now);
     return { cycle, joined: false };
   });
 }

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { status } from "@grpc/grpc-js";
+import type { Claims } from "@signalbox/model";
 import { describePlan, newCycle, planCycle, rolloutTokenPath, whyNoCycle } from "@signalbox/model";
 import type { Rollout, RolloutServiceService } from "@signalbox/proto/api";
 import { RpcError, type RpcHandlers } from "@signalbox/proto/grpc";
@@ -16,6 +17,7 @@ import {
   type RackSnapshot,
   type RolloutRack,
   type RolloutRecord,
+  readClaims,
   readRacks,
   tallyRollouts,
 } from "@signalbox/store";
@@ -50,13 +52,19 @@ async function selectedIds(db: Queryable, criteria: RackCriteria): Promise<strin
 }
 
 /** A rack that is only busy waits for its turn. */
-async function entryOf({ settings }: ApiContext, rack: RackSnapshot, planner: Planner, id: string): Promise<Entry> {
+async function entryOf(
+  { settings }: ApiContext,
+  rack: RackSnapshot,
+  claims: Claims,
+  planner: Planner,
+  id: string,
+): Promise<Entry> {
   const rackId = rack.record.id;
   try {
     const plan = await planner(rackProfile(settings, rack), rolloutTokenPath(id));
     const cycle = newCycle({ id, requestedAt: "", plan, scope: rack.members.map((member) => member.id) });
-    const refusal = whyNoCycle(rack.record, rack.members, cycle);
-    if (refusal && !refusal.isBusy) return { rackId, plan, state: "skipped", message: refusal.reason };
+    const refusal = whyNoCycle(rack.record, rack.members, claims, cycle);
+    if (refusal && !refusal.isBusy) return { rackId, plan, state: "skipped", message: refusal.message };
     return { rackId, plan, state: "waiting", message: describePlan(plan) };
   } catch (error) {
     if (!(error instanceof RpcError) || error.code !== status.FAILED_PRECONDITION) throw error;
@@ -114,8 +122,13 @@ export function rolloutHandlers(context: ApiContext): RpcHandlers<typeof Rollout
       const planner = plannerFor(context, work);
       const entries: Entry[] = [];
       for (let from = 0; from < ids.length; from += RACKS_PER_READ) {
-        for (const rack of await readRacks(db, ids.slice(from, from + RACKS_PER_READ))) {
-          entries.push(await entryOf(context, rack, planner, rollout.id));
+        const racks = await readRacks(db, ids.slice(from, from + RACKS_PER_READ));
+        const claims = await readClaims(
+          db,
+          racks.flatMap(({ members }) => members.map(({ bmcMac }) => bmcMac)),
+        );
+        for (const rack of racks) {
+          entries.push(await entryOf(context, rack, claims, planner, rollout.id));
         }
       }
       const unfit = entries.filter(({ state }) => state === "skipped");

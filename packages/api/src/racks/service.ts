@@ -19,11 +19,12 @@ import { notFound, quoted } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
 import { operationMessages } from "../switches/messages.ts";
 import { checkLength, chosen, parseLabelSelector, switchIdsOf } from "../switches/selection.ts";
+import { callsUnderWay } from "../under-way.ts";
 import { type Watched, watch } from "../watch.ts";
 import { explainRack, NO_ADVICE } from "./explain.ts";
 import { rackMessage } from "./messages.ts";
 import { rackPauseHandlers } from "./pause.ts";
-import { callsUnderWay, readRack, requestCycle, terminateCycle } from "./requests.ts";
+import { readRack, requestCycle, terminateCycle } from "./requests.ts";
 import { plannerFor, readWork } from "./work.ts";
 
 export function rackCriteria(filter: RackFilter | undefined): RackCriteria {
@@ -129,7 +130,7 @@ export function rackHandlers(context: ApiContext): RpcHandlers<typeof RackServic
       const { cycle } = await terminateCycle(context, readRackId("rack_id", rackId), requesterOf(call));
       const [operation] = await operations({ ids: cycle ? [cycle.id] : [] });
       const [rack] = await readRacks(db, [rackId]);
-      return { operation, inFlight: await callsUnderWay(context.hardware, db, rack?.members ?? []) };
+      return { operation, inFlight: await callsUnderWay(db, rack?.members ?? []) };
     },
   };
 }

@@ -14,7 +14,7 @@ import type { FirmwareIntent, Intent, IntentRequest } from "../intents/intent.ts
 import { requireAbility, siteRoute, submitIntent } from "../intents/submit.ts";
 import { givenManifest } from "../manifests.ts";
 import { readToken } from "../racks/work.ts";
-import { invalid } from "../refusals.ts";
+import { invalid, refusalFields } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
 import { operationMessages } from "./messages.ts";
 import type { SwitchHandlers } from "./reads.ts";
@@ -68,12 +68,12 @@ export async function resultsOf(db: Queryable, filed: Filed[]): Promise<{ result
   const ids = filed.flatMap(({ operationId }) => operationId ?? []);
   const operations = await operationMessages(db, await findOperations(db, { ids }));
   const byId = new Map(operations.map((operation) => [operation.id, operation]));
-  const results = filed.map(({ record, operationId = "", joined, refusal = "", plan }) => ({
+  const results = filed.map(({ record, operationId = "", joined, refusal, plan }) => ({
     switchId: record.id,
     switchName: record.name,
     operation: byId.get(operationId),
     joined,
-    refusal,
+    ...refusalFields(refusal),
     plan,
   }));
   return { results };
@@ -85,7 +85,7 @@ export function actionHandlers(context: ApiContext): SwitchHandlers {
   async function submit(request: IntentRequest): Promise<{ results: RequestResult[] }> {
     const submitted = request.targets.length > 0 ? await submitIntent(context, request) : [];
     const filed = submitted.flatMap(({ record, plan, operationId, joined, problem }): Filed | [] =>
-      record ? { record, plan, operationId, joined, refusal: operationId ? undefined : problem?.message } : [],
+      record ? { record, plan, operationId, joined, refusal: operationId ? undefined : problem } : [],
     );
     return resultsOf(db, filed);
   }
@@ -95,7 +95,10 @@ export function actionHandlers(context: ApiContext): SwitchHandlers {
       if (!filter) throw invalid("filter", "is required; an empty one means the whole site");
       const criteria = await criteriaOf(db, filter);
       let ids = await findSwitchIds(db, criteria);
-      if (!criteria.ids) ids = [...(await readSwitches(db, ids)).values()].filter(isStuck).map(({ id }) => id);
+      if (!criteria.ids)
+        ids = [...(await readSwitches(db, ids)).values()]
+          .filter((record) => isStuck(record) || record.passwordOwed)
+          .map(({ id }) => id);
       return resultsOf(db, await requestResume(db, ids, { requester: requesterOf(call), dryRun }));
     },
 

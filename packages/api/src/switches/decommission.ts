@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import {
   cannot,
   isOverdue,
@@ -15,11 +16,12 @@ import {
   later,
   lockSwitches,
   nowMicros,
+  openOperations,
 } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { readSwitchId } from "../fields.ts";
 import type { ForgeHandlers } from "../forge/component-maintenance.ts";
-import { failedPrecondition, invalid, notFound } from "../refusals.ts";
+import { failedPrecondition, invalid, notFound, refusalError } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
 import { checkNarrowed, resultsOf } from "./actions.ts";
 import { operationMessages } from "./messages.ts";
@@ -88,6 +90,11 @@ export function decommissionHandlers(context: ApiContext): SwitchHandlers {
           { audit: true, id, state: switchStateLabel(record.state), choice, requester: by },
           "a step of decommissioning was resolved",
         );
+        const found = await findOperations(tx, { targets: [id], onlyOpen: true });
+        if (found.some(({ slot }) => slot === "decommission")) return found;
+        // The operation was abandoned, so the rest of the decommissioning needs one of its own.
+        const slot = "decommission";
+        await openOperations(tx, [{ id: randomUUID(), target: id, slot, kind: slot, requester: by, state: "running" }]);
         return findOperations(tx, { targets: [id], onlyOpen: true });
       });
       const [operation] = await operationMessages(
@@ -105,7 +112,7 @@ export function forgeDecommissionHandlers(context: ApiContext): ForgeHandlers {
       const id = readSwitchId("switch_id", switchId?.id);
       const [filed] = await decommission(context, async () => [id], { requester: requesterOf(call), dryRun: false });
       if (!filed) throw notFound(`no switch has the id ${id}`);
-      if (filed.refusal) throw failedPrecondition(filed.refusal);
+      if (filed.refusal) throw refusalError(filed.refusal);
       // NICo refuses whatever is not Ready, a switch that is already being decommissioned included.
       if (filed.record.state.state !== "ready")
         throw failedPrecondition(`the switch is in ${switchStateLabel(filed.record.state)}, not Ready`);

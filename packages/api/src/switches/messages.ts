@@ -1,6 +1,9 @@
 // Stored records as the messages of signalbox.v1.
+
+import type { DirectPlan } from "@signalbox/model";
 import {
   type Condition,
+  commandFor,
   isManualWait,
   isUsable,
   switchConditions,
@@ -9,7 +12,6 @@ import {
 } from "@signalbox/model";
 import { type Condition as ConditionMessage, type Operation, OperationState, type Switch } from "@signalbox/proto/api";
 import { findSwitches, type OperationRecord, type Queryable, readRacks, type SwitchView } from "@signalbox/store";
-import type { DirectPlan } from "../hardware.ts";
 import { explainRack } from "../racks/explain.ts";
 import { explainSwitch } from "./explain.ts";
 
@@ -65,7 +67,12 @@ function waitsFor(operation: OperationRecord, view: SwitchView): Pick<Operation,
   const { state, slot, plan, message } = operation;
   const { summary, command } = explainSwitch(view);
   if (slot === "direct") {
-    const needsOperator = view.pause !== null && (plan as DirectPlan).awaitsUnpause === true;
+    const { blockedBy } = plan as DirectPlan;
+    if (blockedBy === "outcomeUnknown") {
+      const abandon = commandFor({ kind: "abandon-operation", operationId: operation.id });
+      return { message: `${message}. To free it sooner: ${abandon}`, needsOperator: true };
+    }
+    const needsOperator = view.pause !== null && blockedBy === "paused";
     return { message: needsOperator ? `${message}. To go on: ${command}` : message, needsOperator };
   }
   const needsOperator =

@@ -1,4 +1,4 @@
-import { deadlineAfterPause, formatMicros, type Pause, type SwitchRecord } from "@signalbox/model";
+import { awaitedJobId, deadlineAfterPause, formatMicros, type Pause, type SwitchRecord } from "@signalbox/model";
 import {
   announceConditions,
   editSwitches,
@@ -6,15 +6,17 @@ import {
   findOperations,
   inTransaction,
   later,
+  lockClaims,
   lockSwitches,
   nowMicros,
+  readClaims,
   siteOutbox,
   wakeUp,
 } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
-import type { DirectPlan } from "../hardware.ts";
 import { invalid } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
+import { callUnderWay } from "../under-way.ts";
 import { switchMessage } from "./messages.ts";
 import type { SwitchHandlers } from "./reads.ts";
 import { switchIdOf, viewOf } from "./selection.ts";
@@ -28,11 +30,13 @@ export function checkedReason(given: string): string {
   return reason;
 }
 
-export function pauseHandlers({ db, log, hardware }: ApiContext): SwitchHandlers {
+export function pauseHandlers({ db, log }: ApiContext): SwitchHandlers {
   function setPause(id: string, wanted: Omit<Pause, "at"> | null): Promise<void> {
     return inTransaction(db, async (tx) => {
       const [record] = await lockSwitches(tx, [id]);
       if (!record || (!wanted && !record.pause)) return;
+      // A call that is being admitted is either on the claim by now, or will find the pause.
+      await lockClaims(tx, [record.bmcMac]);
       const now = await nowMicros(tx);
       const pause = wanted && { ...wanted, at: record.pause?.at ?? formatMicros(now) };
       const slaEndsAt = pause ? record.slaEndsAt : deadlineAfterPause(record, later(now, 0));
@@ -40,7 +44,7 @@ export function pauseHandlers({ db, log, hardware }: ApiContext): SwitchHandlers
       await announceConditions(tx, [id], wanted && record.pause ? undefined : "paused");
       if (wanted) return;
       const held = (await findOperations(tx, { targets: [id], onlyOpen: true })).filter(
-        ({ plan }) => (plan as DirectPlan | null)?.awaitsUnpause,
+        ({ slot }) => slot === "direct",
       );
       await enqueue(
         tx,
@@ -50,10 +54,11 @@ export function pauseHandlers({ db, log, hardware }: ApiContext): SwitchHandlers
     });
   }
 
-  async function inFlight({ bmcMac, callKey }: SwitchRecord): Promise<string> {
-    const holder = bmcMac && (await hardware.describeHolders(db, [bmcMac])).get(bmcMac);
-    if (holder) return holder;
-    return callKey === null ? "" : "a call that the controller had already decided on";
+  async function inFlight(record: SwitchRecord): Promise<string> {
+    const call = callUnderWay(await readClaims(db, [record.bmcMac]), record);
+    // The resets of decommissioning go through the gateway, which has a ledger of its own.
+    const mayReset = record.state.state === "decommissioning" && record.callKey !== null && !awaitedJobId(record.state);
+    return call ?? (mayReset ? "a call that the controller had already decided on" : "");
   }
 
   return {

@@ -1,10 +1,18 @@
 // Records requests for the switch controller. Each becomes an operation, and none replaces another (X09).
 import { randomUUID } from "node:crypto";
 import {
+  type Action,
+  type Claim,
+  type Claims,
+  claimOn,
+  describeClaim,
+  gate,
   isStuck,
   maintenanceRequest,
   type OperationKind,
   type OperationSlot,
+  passwordPlan,
+  type Refusal,
   type RoutedKind,
   type SwitchRecord,
   switchStateLabel,
@@ -15,9 +23,12 @@ import {
   findOperations,
   inTransaction,
   lockSwitches,
+  type NewDirectOperation,
   nowMicros,
   type OperationRecord,
+  openDirectOperations,
   openOperations,
+  readClaims,
   type SwitchEdit,
 } from "@signalbox/store";
 import { resumePlan } from "./explain.ts";
@@ -31,7 +42,7 @@ export interface Asker {
 export interface Filed {
   record: SwitchRecord;
   plan: string;
-  refusal?: string;
+  refusal?: Refusal;
   operationId?: string;
   joined: boolean;
 }
@@ -39,7 +50,11 @@ export interface Filed {
 interface RequestKind {
   slot: OperationSlot;
   kind: OperationKind;
-  refusal(record: SwitchRecord): string | undefined;
+  /** What the gate is asked about. A resume sends nothing of its own. */
+  action?: Action;
+  /** The kinds of claim that the request queues behind. Any other gets it refused. */
+  waitsFor(claim: Claim): boolean;
+  refusal(record: SwitchRecord): Refusal | undefined;
   plan(record: SwitchRecord): string;
   edit(micros: number): Omit<SwitchEdit, "id">;
 }
@@ -47,20 +62,44 @@ interface RequestKind {
 /** Rows are locked this many at a time, so that a request for a whole site holds up no switch for long. */
 const PER_TRANSACTION = 1_000;
 
-function whyLeaving({ deleted, decommissionRequested, state }: SwitchRecord): string | undefined {
-  if (decommissionRequested) return "the switch is about to be decommissioned";
-  if (deleted || state.state === "deleting") return "the switch is being deleted";
-  return state.state === "decommissioning" ? `the switch is in ${switchStateLabel(state)}` : undefined;
+function whyLeaving({ deleted, decommissionRequested, state }: SwitchRecord): Refusal | undefined {
+  const leaving = (message: string): Refusal => ({ code: "leaving", message });
+  if (decommissionRequested) return leaving("the switch is about to be decommissioned");
+  if (deleted || state.state === "deleting") return leaving("the switch is being deleted");
+  return state.state === "decommissioning" ? leaving(`the switch is in ${switchStateLabel(state)}`) : undefined;
 }
 
-function judge(request: RequestKind, record: SwitchRecord, open: OperationRecord | undefined): Filed {
-  const refuse = (refusal: string): Filed => ({ record, plan: "", refusal, joined: false });
+const wrongState = (message: string): Refusal => ({ code: "wrongState", message });
+
+function judge(request: RequestKind, record: SwitchRecord, claims: Claims, open: OperationRecord | undefined): Filed {
+  const refuse = (refusal: Refusal): Filed => ({ record, plan: "", refusal, joined: false });
   if (open?.kind === request.kind)
     return { record, plan: `join the open ${open.kind}`, operationId: open.id, joined: true };
-  if (open) return refuse(`the ${open.kind} operation ${open.id} of ${open.requester} is still open`);
+  if (open) {
+    const { id: operationId, kind, requester: person } = open;
+    const message = `the ${kind} operation ${operationId} of ${person} is still open`;
+    return refuse({
+      code: "claimed",
+      message,
+      blocker: { operationId, person },
+      nextAction: { kind: "wait", operationId },
+    });
+  }
   const refusal = request.refusal(record);
   if (refusal) return refuse(refusal);
-  return { record, plan: `${request.plan(record)}${record.pause ? ", once it is unpaused" : ""}`, joined: false };
+
+  const { action } = request;
+  const facts = { record, rackPause: null, ...claimOn(claims, record.bmcMac) };
+  const held = action && gate({ route: "routed", action }, facts);
+  const behind = held?.code === "claimed" && facts.claim && request.waitsFor(facts.claim) ? facts.claim : undefined;
+  if (held && !behind && held.code !== "paused") return refuse(held);
+  const isAtRest = ["ready", "error"].includes(record.state.state);
+  const turn = behind && isAtRest ? `, after ${describeClaim(behind, facts.now)}` : "";
+  return {
+    record,
+    plan: `${request.plan(record)}${turn}${record.pause ? ", once it is unpaused" : ""}`,
+    joined: false,
+  };
 }
 
 /** Switches that do not exist are left out. */
@@ -71,7 +110,11 @@ async function file(db: Database, ids: string[], request: RequestKind, { request
       const records = await lockSwitches(tx, targets);
       const open = (await findOperations(tx, { targets, onlyOpen: true })).filter((found) => found.slot === slot);
       const byTarget = new Map(open.map((operation) => [operation.target, operation]));
-      const results = records.map((record) => judge(request, record, byTarget.get(record.id)));
+      const claims = await readClaims(
+        tx,
+        records.map(({ bmcMac }) => bmcMac),
+      );
+      const results = records.map((record) => judge(request, record, claims, byTarget.get(record.id)));
       if (dryRun) return results;
 
       const accepted = results.filter(({ refusal, joined }) => !refusal && !joined);
@@ -100,6 +143,9 @@ export function requestMaintenance(db: Database, ids: string[], kind: RoutedKind
   const request: RequestKind = {
     slot: "maintenance",
     kind,
+    action: kind === "certificate" ? { kind, services: [] } : { kind: "power", action: kind },
+    // A restart that went out by itself after an update of unknown length would surprise whoever asked for it.
+    waitsFor: ({ holder }) => holder.kind !== "firmware",
     refusal: whyLeaving,
     plan({ state, rackId }) {
       if (!rackId) return "fail and go to Error, since the switch is in no rack";
@@ -110,31 +156,72 @@ export function requestMaintenance(db: Database, ids: string[], kind: RoutedKind
   return file(db, ids, request, asker);
 }
 
-export function requestResume(db: Database, ids: string[], asker: Asker): Promise<Filed[]> {
+/** Sets a password that is owed, unless an operation that will set it is open already (X31). */
+function requestPasswords(db: Database, ids: string[], { requester, dryRun }: Asker): Promise<Filed[]> {
+  return inTransaction(db, async (tx) => {
+    const records = (await lockSwitches(tx, ids)).filter(({ passwordOwed }) => passwordOwed);
+    const claims = await readClaims(
+      tx,
+      records.map(({ bmcMac }) => bmcMac),
+    );
+    const open = await findOperations(tx, { targets: records.map(({ id }) => id), onlyOpen: true });
+    const setters = new Map(
+      open.filter(({ kind }) => kind === "password" || kind === "firmware").map(({ target, id }) => [target, id]),
+    );
+    const opened: NewDirectOperation[] = [];
+    const results = records.map((record): Filed => {
+      const holder = claimOn(claims, record.bmcMac).claim?.holder;
+      const setter = setters.get(record.id) ?? (holder?.owner.kind === "rack" ? holder.id : undefined);
+      if (setter)
+        return { record, plan: "join the operation that sets its password", operationId: setter, joined: true };
+      const plan = "set its NVOS password again";
+      if (dryRun) return { record, plan, joined: false };
+      const id = randomUUID();
+      opened.push({ id, target: record.id, kind: "password", requester, plan: passwordPlan(record.bmcMac as string) });
+      return { record, plan, operationId: id, joined: false };
+    });
+    await openDirectOperations(tx, opened, claims.now);
+    return results;
+  });
+}
+
+export async function requestResume(db: Database, ids: string[], asker: Asker): Promise<Filed[]> {
   const request: RequestKind = {
     slot: "resume",
     kind: "resume",
+    waitsFor: () => true,
     refusal(record) {
-      if (record.state.state === "decommissioning") return "a switch in Decommissioning is resolved, not resumed";
+      if (record.state.state === "decommissioning")
+        return wrongState("a switch in Decommissioning is resolved, not resumed");
       if (record.decommissionRequested) return whyLeaving(record);
-      return isStuck(record) ? undefined : `the switch is not stuck: it is in ${switchStateLabel(record.state)}`;
+      return isStuck(record)
+        ? undefined
+        : wrongState(`the switch is not stuck: it is in ${switchStateLabel(record.state)}`);
     },
     plan: resumePlan,
     edit: () => ({ resumeRequested: { started: false } }),
   };
-  return file(db, ids, request, asker);
+  const filed = await file(db, ids, request, asker);
+  const owing = filed.filter(({ record }) => record.passwordOwed && !whyLeaving(record)).map(({ record }) => record.id);
+  if (owing.length === 0) return filed;
+  // The switch is usable only once its password is set, so that is the operation for its caller to follow.
+  const passwords = new Map((await requestPasswords(db, owing, asker)).map((result) => [result.record.id, result]));
+  return filed.map((result) => passwords.get(result.record.id) ?? result);
 }
 
 export function requestDecommissioning(db: Database, ids: string[], asker: Asker): Promise<Filed[]> {
   const request: RequestKind = {
     slot: "decommission",
     kind: "decommission",
+    action: { kind: "factory-reset" },
+    waitsFor: ({ holder }) => holder.kind === "configuration",
     refusal(record) {
-      if (record.state.state !== "ready") return `the switch is in ${switchStateLabel(record.state)}, not Ready`;
+      if (record.state.state !== "ready")
+        return { code: "notReady", message: `the switch is in ${switchStateLabel(record.state)}, not Ready` };
       // Decommissioning would go first, and these would never run.
       if (record.maintenanceRequested || record.resumeRequested)
-        return "the switch has an operation open; wait for it, or cancel it";
-      return record.reprovisioningRequested ? "the switch's rack is starting maintenance" : whyLeaving(record);
+        return { code: "claimed", message: "the switch has an operation open; wait for it, or cancel it" };
+      return whyLeaving(record);
     },
     plan: () => "reset NVOS and the BMC to factory defaults, and delete the switch's credentials",
     edit: () => ({ decommissionRequested: true }),

@@ -1,36 +1,32 @@
 // The component manager's private record of every call that changes a switch.
-import type { ObjectKind } from "@signalbox/model";
+import type { ObjectKind, Outcome } from "@signalbox/model";
 import { sql } from "drizzle-orm";
-import { boolean, index, jsonb, pgSchema, primaryKey, text, uniqueIndex, uuid } from "drizzle-orm/pg-core";
+import { index, jsonb, pgSchema, primaryKey, text, uuid } from "drizzle-orm/pg-core";
 import { outboxIn, time } from "./columns.ts";
 
 export const ledger = pgSchema("ledger");
 
 export const ledgerOutbox = outboxIn(ledger);
 
-export type CallStatus =
-  "in_flight" | "accepted" | "rejected" | "invalid" | "unsupported" | "failed" | "unknown" | "withdrawn";
-export type JobStatus = "queued" | "running" | "verifying" | "completed" | "failed" | "lost";
-
 /** One row for each switch of a call. */
 export const calls = ledger.table(
   "calls",
   {
     key: text().notNull(),
-    /** What is locked. Unlike the id, a switch has it before it is discovered. */
+    /** Unlike the id, a switch has this before it is discovered. */
     bmcMac: text().notNull(),
     nodeId: text().notNull(),
     action: text().notNull(),
     /** Who is woken when the call or its job ends. */
     waiterKind: text().$type<ObjectKind>().notNull(),
     waiterId: text().notNull(),
-    status: text().$type<CallStatus>().notNull(),
+    status: text().$type<Outcome>().notNull(),
     message: text().notNull().default(""),
     /** An intent that has no result by then has an unknown outcome. */
     deadline: time().notNull(),
-    holdsLock: boolean().notNull(),
+    /** For a flash or a reset: should its outcome be unknown, it may go on until then (X32). */
+    settlesAt: time(),
     jobId: text(),
-    jobStatus: text().$type<JobStatus>(),
     /** The backend's id for all the jobs of the call. */
     batchId: text(),
     /** Set while the job runs. */
@@ -41,8 +37,6 @@ export const calls = ledger.table(
   },
   (table) => [
     primaryKey({ columns: [table.key, table.bmcMac] }),
-    uniqueIndex("calls_lock").on(table.bmcMac).where(sql`${table.holdsLock}`),
-    index().on(table.nodeId),
     index().on(table.createdAt),
     index("calls_running").on(table.pollId).where(sql`${table.pollId} is not null`),
   ],

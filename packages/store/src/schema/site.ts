@@ -159,6 +159,9 @@ export const switches = site.table(
     decommissionRequested: boolean().notNull().default(false),
     resolution: jsonb().$type<Resolution>(),
 
+    // The component manager.
+    passwordOwed: text(),
+
     // The switch controller.
     state: jsonb().$type<SwitchState>().notNull(),
     stateVersion: text().notNull(),
@@ -246,11 +249,14 @@ export const operations = site.table(
     /** A rack's cycle. For a direct operation, what the component manager needs to see it through, and its timer. */
     plan: jsonb(),
     dueAt: time(),
+    /** The operation that ended and left this work to be finished. */
+    parentId: uuid(),
   },
   (table) => [
     index().on(table.target, table.sequence),
     index().on(table.dueAt).where(sql`${table.dueAt} is not null`),
     index().on(table.endedAt).where(sql`${table.endedAt} is not null`),
+    index().on(table.parentId).where(sql`${table.parentId} is not null`),
     index("operations_open").on(table.sequence).where(sql`${table.endedAt} is null`),
     uniqueIndex("operations_one_per_slot")
       .on(table.target, table.slot)

@@ -1,29 +1,21 @@
-import { setTimeout as sleep } from "node:timers/promises";
-
-const PAUSE_MS = 250;
-
-/** Tries until it works, or until `giveUpAt` on the clock of `performance.now`. */
-export async function keepTrying<Result>(giveUpAt: number, work: () => Promise<Result>): Promise<Result> {
-  for (;;) {
-    try {
-      return await work();
-    } catch (error) {
-      if (performance.now() > giveUpAt) throw error;
-      await sleep(PAUSE_MS);
-    }
-  }
-}
-
 /** Work that may go on after its caller has had an answer, and that a stop waits for. */
 export interface Background {
   /** Undefined when the work has not ended in time. It then goes on, and `isLate` tells it so. */
   within<Result>(ms: number, work: (isLate: () => boolean) => Promise<Result>): Promise<Result | undefined>;
+  /** For work whose caller waits to the end. */
+  run<Result>(work: Promise<Result>): Promise<Result>;
   drain(): Promise<void>;
 }
 
 export function createBackground(): Background {
   const running = new Set<Promise<unknown>>();
+  function run<Result>(work: Promise<Result>): Promise<Result> {
+    const result = work.finally(() => running.delete(result));
+    running.add(result);
+    return result;
+  }
   return {
+    run,
     async within(ms, work) {
       let late = false;
       const timeout = Promise.withResolvers<undefined>();
@@ -31,8 +23,7 @@ export function createBackground(): Background {
         late = true;
         timeout.resolve(undefined);
       }, ms);
-      const result = work(() => late).finally(() => running.delete(result));
-      running.add(result);
+      const result = run(work(() => late));
       return Promise.race([result, timeout.promise]).finally(() => clearTimeout(timer));
     },
     async drain() {

@@ -1,0 +1,116 @@
+import { newPlan, passwordPlan, stepKey, updateSteps } from "@signalbox/model";
+import { expect, test } from "vitest";
+import { playPass } from "../../../../packages/reconciler/src/pass.fixture.ts";
+import { afterResult, decide } from "./decide.ts";
+
+const MAC = "02:00:00:01:00:01";
+const [FIRMWARE, IMAGE, PASSWORD] = [0, 1, 2];
+const update = (at: number, rest = {}) => newPlan(MAC, updateSteps("d", [], false), { at, ...rest });
+const restart = newPlan(MAC, [{ kind: "power", action: "restart" }]);
+const call = (outcome: string, rest = {}) => ({ outcome, message: "why", ...rest });
+const job = (outcome: string, message = "") => ({ outcome, jobId: "j1", message });
+const after = (plan, result) => afterResult(plan, result).patch;
+
+test.each([
+  ["in_flight", "running", "the restart call has no answer yet", undefined],
+  ["completed", "succeeded", "the backend accepted restart", undefined],
+  ["unknown", "failed", "the outcome of the restart call is unknown: why", "outcomeUnknown"],
+  ["failed", "failed", "the restart call failed: why", "callFailed"],
+  ["rejected", "failed", "the restart call was not sent: why", "rejected"],
+  ["invalid", "failed", "the restart call was not sent: why", "rejected"],
+  ["unsupported", "failed", "the restart call was not sent: why", "unsupported"],
+  ["incomplete", "failed", "the restart call was not sent: why", "incomplete"],
+])("a call that is %s leaves its operation %s", (outcome, state, message, code) => {
+  const progress = after(restart, call(outcome));
+  expect([progress.state, progress.message, progress.code]).toEqual([state, message, code]);
+});
+
+test.each(["queued", "running", "verifying"])("a job that is %s is looked at again later", (jobStatus) => {
+  expect(afterResult(update(FIRMWARE), job(jobStatus))).toMatchObject({
+    kind: "wait",
+    patch: { state: "running", plan: { at: FIRMWARE, jobStatus } },
+  });
+});
+
+test("each step follows at once, under a key of its own, and only the last one ends the update", () => {
+  const second = afterResult(update(FIRMWARE, { refusals: 3 }), job("completed"));
+  expect(second).toMatchObject({ kind: "continue", patch: { state: "running", plan: { at: IMAGE, refusals: 0 } } });
+  const third = after(second.patch.plan, job("completed"));
+  expect([update(FIRMWARE), second.patch.plan, third.plan].map((plan) => stepKey("op", plan))).toEqual([
+    "op/1/firmware",
+    "op/2/image",
+    "op/3/password",
+  ]);
+  expect(after(third.plan, job("completed"))).toMatchObject({ state: "succeeded", message: "the update is complete" });
+});
+
+const MISHAPS = [
+  ["fails", job("failed", "no space"), "callFailed"],
+  ["is forgotten", job("unknown", "not found"), "outcomeUnknown"],
+  ["has an unknown outcome", call("unknown"), "outcomeUnknown"],
+  ["is abandoned", job("abandoned", "abandoned by ada"), "abandoned"],
+] as const;
+
+test.each(MISHAPS)("firmware that %s ends the update, and is not sent again", (_, result, code) => {
+  expect(after(update(FIRMWARE), result)).toMatchObject({ state: "failed", code, plan: { at: FIRMWARE } });
+});
+
+test.each(MISHAPS)("X31 an image that %s is reported after the password step, however that ends", (_, result, code) => {
+  const { state, plan } = after(update(IMAGE), result);
+  expect([state, plan.at]).toEqual(["running", PASSWORD]);
+  expect(after(plan, job("completed"))).toMatchObject({
+    state: "failed",
+    code,
+    message: expect.stringContaining(result.message),
+  });
+  expect(after(plan, job("failed", "refused")).message).toContain(
+    `${result.message}; then the password job j1 failed: refused`,
+  );
+});
+
+test.each([FIRMWARE, IMAGE])(
+  "X32 flash %i, whose outcome is unknown, keeps its operation open until its deadline",
+  (at) => {
+    expect(after(update(at), call("unknown", { heldUntil: "2026-03-04T07:00:00.000Z" }))).toMatchObject({
+      state: "running",
+      plan: { at, blockedBy: "outcomeUnknown" },
+    });
+  },
+);
+
+test("X31 a password job that is lost is sent again under a new key", () => {
+  const { state, plan } = after(update(PASSWORD), job("unknown"));
+  expect([state, stepKey("op", plan)]).toEqual(["running", "op/3/password/2"]);
+});
+
+test("X14 a later step is tried again for 30 rejections, and fails at the next", () => {
+  const last = after(update(IMAGE, { refusals: 29 }), call("rejected"));
+  expect(last).toMatchObject({ state: "running", plan: { at: IMAGE } });
+  expect(after(last.plan, call("rejected"))).toMatchObject({ state: "failed", code: "rejected" });
+});
+
+test.each([update(PASSWORD, { refusals: 30 }), passwordPlan(MAC)])(
+  "X31 a password that is owed is never given up",
+  (plan) => {
+    expect(after(plan, call("rejected"))).toMatchObject({ state: "running", plan: { refusals: plan.refusals } });
+  },
+);
+
+test("P07 a pause uses up no tries, and is forgotten once the step is sent", () => {
+  const { state, plan } = after(update(IMAGE, { refusals: 30 }), call("rejected", { refusal: { code: "paused" } }));
+  expect({ state, plan }).toMatchObject({ state: "running", plan: { refusals: 30, blockedBy: "paused" } });
+  expect(after(plan, job("queued")).plan.blockedBy).toBeUndefined();
+});
+
+test.each([
+  ["a first step is left to the API for a while", update(FIRMWARE), 0, ["getCall"]],
+  ["and is then withdrawn, never sent", update(FIRMWARE), 120_000, ["getCall", "withdraw"]],
+  ["a later step is sent", update(IMAGE), 0, ["getCall", "send"]],
+  ["an owed password is sent", passwordPlan(MAC), 0, ["getCall", "send"]],
+  ["a flash that a rack began is never sent", update(FIRMWARE, { sentAs: ["c/firmware/1"] }), 120_000, ["getCall"]],
+])("with nothing in the ledger, %s", (_, plan, ageMs, calls) => {
+  const { requests } = playPass({ decide }, { id: "op", plan, ageMs }, (name) =>
+    name === "send" ? job("queued") : undefined,
+  );
+  expect(Object.keys(requests)).toEqual(calls);
+});

@@ -1,0 +1,144 @@
+// What a direct operation does next, given its plan and what the ledger says of its present step. Pure.
+import type { Dispatched } from "@signalbox/api";
+import {
+  actionName,
+  currentStep,
+  type DirectPlan,
+  inheritedKey,
+  judgeStep,
+  type OperationKind,
+  type ProblemCode,
+  type StepStatus,
+} from "@signalbox/model";
+import type { Decision, Verdict } from "@signalbox/reconciler";
+import type { DirectProgress } from "@signalbox/store";
+
+export interface DirectFacts {
+  id: string;
+  /** The switch's id, or its BMC MAC before it is discovered. */
+  target: string;
+  kind: OperationKind;
+  requester: string;
+  plan: DirectPlan;
+  /** The one that is stored, which a pass that learns nothing keeps. */
+  message: string;
+  /** Since the request. */
+  ageMs: number;
+}
+
+export interface DirectCalls {
+  /** Undefined when the ledger has nothing on the present step. */
+  getCall(facts: DirectFacts): Promise<Dispatched | undefined>;
+  send(facts: DirectFacts): Promise<Dispatched>;
+  withdraw(facts: DirectFacts): Promise<void>;
+  forgetSecrets(facts: DirectFacts): Promise<void>;
+}
+
+export type Progress = Pick<DirectProgress, "state" | "message" | "code" | "plan">;
+export type DirectVerdict = Verdict<never, Progress>;
+type DirectDecision = Decision<never, Progress, DirectCalls>;
+
+/** A first step that has not reached the ledger by then has lost its sender. */
+const UNSENT_AFTER_MS = 120_000;
+/** The backstop for a job's event. It also keeps the reported progress fresh. */
+export const RECHECK_MS = 5_000;
+const RETRY_MS = 10_000;
+const MAX_REFUSALS = 30;
+
+function running(plan: DirectPlan, message: string, recheckMs: number): DirectVerdict {
+  return { kind: "wait", reason: message, recheckMs, patch: { state: "running", message, plan } };
+}
+
+function nextStep(plan: DirectPlan): DirectVerdict {
+  const next = { ...plan, at: plan.at + 1, refusals: 0, repeats: undefined };
+  return {
+    kind: "continue",
+    patch: { state: "running", message: `the ${actionName(currentStep(next))} step is next`, plan: next },
+  };
+}
+
+function failed(plan: DirectPlan, cause: string, code: ProblemCode): DirectVerdict {
+  const message = plan.failure ? `${plan.failure}; then ${cause}` : cause;
+  return { kind: "idle", patch: { state: "failed", message, code, plan } };
+}
+
+function completed(plan: DirectPlan, message: string): DirectVerdict {
+  if (plan.at + 1 < plan.steps.length) return nextStep(plan);
+  if (plan.failure)
+    return { kind: "idle", patch: { state: "failed", message: plan.failure, code: plan.failureCode, plan } };
+  const isUpdate = plan.at > 0 && currentStep(plan).kind === "password";
+  return { kind: "idle", patch: { state: "succeeded", message: isUpdate ? "the update is complete" : message, plan } };
+}
+
+/** Its caller waits for the answer to a first step, so the API sends that itself. The plan holds no secret for it. */
+function isSentByApi(plan: DirectPlan): boolean {
+  return plan.at === 0 && currentStep(plan).kind !== "password" && !inheritedKey(plan);
+}
+
+/** Half an update is worse than a late one, so a later step is tried for a while. A password that is owed is never given up. */
+function afterRefusal(plan: DirectPlan, { message }: StepStatus, { refusal }: Dispatched): DirectVerdict {
+  const isPaused = refusal?.code === "paused";
+  const isPatient = isPaused || currentStep(plan).kind === "password";
+  const refusals = plan.refusals + (isPatient ? 0 : 1);
+  if (plan.at === 0 && currentStep(plan).kind !== "password") return failed(plan, message, refusal?.code ?? "rejected");
+  return refusals > MAX_REFUSALS
+    ? failed(plan, message, refusal?.code ?? "rejected")
+    : running({ ...plan, refusals, blockedBy: isPaused ? "paused" : undefined }, message, RETRY_MS);
+}
+
+export function afterResult(stored: DirectPlan, result: Dispatched): DirectVerdict {
+  const { outcome, jobId, heldUntil } = result;
+  const plan = { ...stored, blockedBy: undefined, ...(jobId && { jobId, jobStatus: outcome }) };
+  const name = actionName(currentStep(plan));
+  const step = judgeStep(name, result, `the ${name} job ${jobId}`);
+  switch (step.status) {
+    case "running":
+      return running(plan, step.message, RECHECK_MS);
+    case "held": {
+      const until = `the switch stays claimed until ${heldUntil}, since it may be flashing`;
+      return running({ ...plan, blockedBy: "outcomeUnknown" }, `${step.message}; ${until}`, RECHECK_MS);
+    }
+    case "completed":
+      return completed(plan, step.message);
+    case "retry":
+      return afterRefusal(plan, step, result);
+    case "repeat":
+      return running(
+        { ...plan, repeats: (plan.repeats ?? 0) + 1 },
+        `${step.message}; it will be sent again`,
+        RECHECK_MS,
+      );
+    case "failed":
+      return step.owesPassword
+        ? nextStep({ ...plan, failure: step.message, failureCode: step.code })
+        : failed(plan, step.message, step.code);
+  }
+}
+
+/** An operation's secrets go before its end is committed, so that a crash in between cannot leave them behind. */
+function concluding(facts: DirectFacts, verdict: DirectVerdict): DirectDecision {
+  if (verdict.patch?.state === "running" || facts.plan.secrets.length === 0) return verdict;
+  return { kind: "call", name: "forgetSecrets", request: facts, onReply: () => verdict };
+}
+
+function withoutRecord(facts: DirectFacts): DirectDecision {
+  const { plan, ageMs } = facts;
+  const onResult = (result: Dispatched): DirectDecision => concluding(facts, afterResult(plan, result));
+  if (isSentByApi(plan)) {
+    if (ageMs < UNSENT_AFTER_MS) return { kind: "wait", reason: "its first step is on its way", recheckMs: RECHECK_MS };
+    return { kind: "call", name: "withdraw", request: facts, onReply: () => ({ kind: "continue" }) };
+  }
+  // A flash that a rack's cycle began is only followed. That the ledger has forgotten it means that it was rejected.
+  if (inheritedKey(plan) && currentStep(plan).kind !== "password")
+    return onResult({ outcome: "rejected", message: "the rack's cycle ended first" });
+  return { kind: "call", name: "send", request: facts, onReply: onResult };
+}
+
+export function decide(facts: DirectFacts): DirectDecision {
+  return {
+    kind: "call",
+    name: "getCall",
+    request: facts,
+    onReply: (result) => (result ? concluding(facts, afterResult(facts.plan, result)) : withoutRecord(facts)),
+  };
+}

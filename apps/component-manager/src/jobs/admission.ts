@@ -1,0 +1,164 @@
+// The last step before a call is sent. One transaction asks the gate, records the intent and notes the call on each
+// switch's claim, so that nothing can change between the answer and the record (X30).
+import { randomUUID } from "node:crypto";
+import {
+  type Action,
+  actionName,
+  type Claim,
+  claimOn,
+  type GateFacts,
+  type GateRequest,
+  gate,
+  type Holder,
+  isEmergency,
+  type Refusal,
+  type SwitchRecord,
+} from "@signalbox/model";
+import {
+  type Database,
+  insertRows,
+  inTransaction,
+  lockClaims,
+  lockSwitchesAt,
+  type Queryable,
+  readRackPauses,
+  readSwitchesAt,
+  saveClaims,
+  setPasswordOwed,
+} from "@signalbox/store";
+import { calls } from "@signalbox/store/ledger";
+import { sql } from "drizzle-orm";
+import { readCalls } from "./ledger.ts";
+
+/** Whose call it is. */
+export type Caller =
+  /** A switch's own controller. */
+  | { route: "routed"; switchId: string }
+  | { route: "rack"; rackId: string; cycleId: string }
+  | { route: "direct"; holder: Holder; hasClaim: boolean };
+
+export interface Intent {
+  key: string;
+  action: Action;
+  caller: Caller;
+  /** They are admitted all or none. */
+  targets: { id: string; bmcMac: string }[];
+  traceparent?: string | null;
+}
+
+/** `recorded`: the key has been used, so the ledger has the answer. */
+export type Admission = "admitted" | "recorded" | Refusal;
+
+export interface Deadlines {
+  /** For the backend's answer. */
+  answerMs: number;
+  /** For a flash or a reset to end, should its outcome be unknown. */
+  settleMs: number | undefined;
+}
+
+function ownerOf(caller: Caller): Holder["owner"] {
+  if (caller.route === "direct") return caller.holder.owner;
+  return caller.route === "rack" ? { kind: "rack", id: caller.rackId } : { kind: "switch", id: caller.switchId };
+}
+
+function operationOf(caller: Caller, claim: Claim | null): GateRequest["operation"] {
+  if (caller.route === "direct") return { id: caller.holder.id, hasClaim: caller.hasClaim };
+  if (caller.route === "rack") return { id: caller.cycleId, hasClaim: true };
+  // A switch's controller does one thing at a time, so an open claim of that switch is for this call.
+  return claim?.isOpen && claim.holder.owner.id === caller.switchId
+    ? { id: claim.holder.id, hasClaim: true }
+    : undefined;
+}
+
+function refusalOf({ key, action, caller }: Intent, facts: GateFacts): Refusal | undefined {
+  if (caller.route === "routed" && facts.record?.callKey !== key)
+    return { code: "tooLate", message: "the switch has moved on since this call was decided" };
+  return gate({ route: caller.route, action, operation: operationOf(caller, facts.claim) }, facts);
+}
+
+/** The claim that an admitted call goes under. Undefined for an emergency power-off, which leaves claims as they are. */
+function claimFor({ caller, action }: Intent, claim: Claim | null): Omit<Claim, "call"> | undefined {
+  if (isEmergency({ route: caller.route, action })) return undefined;
+  // The gate has let the call through, so a claim that is in force is the caller's own.
+  if (claim) return claim;
+  if (caller.route === "direct") return { holder: caller.holder, isOpen: false };
+  const holder: Holder = { id: randomUUID(), kind: "bring-up", requester: "switch-controller", owner: ownerOf(caller) };
+  return { holder, isOpen: false };
+}
+
+async function admitIn(tx: Queryable, intents: Intent[], { answerMs, settleMs }: Deadlines): Promise<Admission[]> {
+  const macs = intents.flatMap(({ targets }) => targets.map(({ bmcMac }) => bmcMac));
+  // An image changes its switch's record, and switches are locked before claims.
+  const locked = intents.some(({ action }) => action.kind === "image") && (await lockSwitchesAt(tx, macs));
+  const claims = await lockClaims(tx, macs);
+  const { now } = claims;
+  const records = locked || (await readSwitchesAt(tx, macs));
+  const rackPauses = await readRackPauses(
+    tx,
+    intents.flatMap(({ caller }) => (caller.route === "rack" ? caller.rackId : [])),
+  );
+  const used = new Set(
+    (
+      await readCalls(
+        tx,
+        intents.map(({ key }) => key),
+      )
+    ).map(({ key }) => key),
+  );
+
+  const deadline = new Date(now.getTime() + answerMs);
+  const settlesAt = settleMs === undefined ? null : new Date(now.getTime() + Math.max(settleMs, answerMs));
+  const taken = new Map<string, Claim>();
+  const rows: (typeof calls.$inferInsert)[] = [];
+  const owed: [SwitchRecord, string][] = [];
+  const admissions = intents.map((intent): Admission => {
+    const { key, action, caller, targets, traceparent } = intent;
+    if (used.has(key)) return "recorded";
+    const rackPause = (caller.route === "rack" && rackPauses.get(caller.rackId)) || null;
+    const asked = targets.map((target) => {
+      const claim = taken.get(target.bmcMac) ?? claimOn(claims, target.bmcMac).claim;
+      return { ...target, claim, record: records.get(target.bmcMac) ?? null, rackPause, now };
+    });
+    for (const facts of asked) {
+      const refusal = refusalOf(intent, facts);
+      if (refusal) return refusal;
+    }
+
+    const name = actionName(action);
+    const { kind: waiterKind, id: waiterId } = ownerOf(caller);
+    const heldUntil = (settlesAt ?? deadline).toISOString();
+    for (const { id: nodeId, bmcMac, claim, record } of asked) {
+      rows.push({
+        key,
+        bmcMac,
+        nodeId,
+        action: name,
+        waiterKind,
+        waiterId,
+        status: "in_flight",
+        deadline,
+        settlesAt,
+        traceparent,
+      });
+      const own = claimFor(intent, claim);
+      if (own)
+        taken.set(bmcMac, {
+          ...own,
+          call: { key, action: name, outcome: "in_flight", sentAt: now.toISOString(), heldUntil },
+        });
+      if (action.kind === "image" && record) owed.push([record, record.passwordOwed ?? key]);
+    }
+    return "admitted";
+  });
+
+  const inserted = await insertRows(tx, calls, rows, sql`on conflict do nothing returning key`);
+  if (inserted.length < rows.length) throw new Error("a call's key was withdrawn while the call was being admitted");
+  await saveClaims(tx, taken, now);
+  await setPasswordOwed(tx, owed);
+  return admissions;
+}
+
+/** Commits each intent for all of its switches or for none. Only an admitted one may be sent. */
+export function admit(db: Database, intents: Intent[], deadlines: Deadlines): Promise<Admission[]> {
+  return inTransaction(db, (tx) => admitIn(tx, intents, deadlines));
+}

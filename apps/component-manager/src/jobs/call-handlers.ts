@@ -1,0 +1,47 @@
+// The calls that the switch and rack controllers make over the bus to change switches.
+import type { BusService, Vault } from "@signalbox/bus";
+import type { Action } from "@signalbox/model";
+import type { ComponentServiceService, SubmitRequest } from "@signalbox/proto/internal";
+import type { Caller } from "./admission.ts";
+import { type Results, sameForAll } from "./dispatcher.ts";
+import type { Jobs } from "./jobs.ts";
+
+/** How long a controller waits for the backend before it is told "in flight". */
+const ANSWER_WITHIN_MS = 3_000;
+
+type Handlers = Pick<BusService<typeof ComponentServiceService>, "submit" | "getCall">;
+
+export function callHandlers({ backend, nodes, dispatcher, background }: Jobs, vault: Vault): Handlers {
+  async function send(
+    { key, switchIds, cycle, tokenPath, ...request }: SubmitRequest,
+    isLate: () => boolean,
+  ): Promise<Results> {
+    const unsent = async (result: Results[string]): Promise<Results> =>
+      (await dispatcher.recorded(key)) ?? sameForAll(switchIds, result);
+    // A rack asks again while its jobs run, and should not cost a reading of every login each time.
+    const recorded = cycle && (await dispatcher.recorded(key));
+    if (recorded) return recorded;
+
+    const action = JSON.parse(request.action) as Action;
+    const unsupported = backend.cannot(action.kind);
+    if (unsupported) return unsent({ outcome: "unsupported", message: unsupported });
+    const accessToken = tokenPath ? (await vault.read(tokenPath))?.password : undefined;
+    if (tokenPath && !accessToken)
+      return unsent({ outcome: "incomplete", message: `the vault has no access token at ${tokenPath}` });
+    const targets = await nodes.targetsFor(action.kind, switchIds, cycle !== undefined);
+    if ("outcome" in targets) return unsent(targets);
+
+    const caller: Caller = cycle
+      ? { route: "rack", rackId: cycle.rackId, cycleId: cycle.id }
+      : { route: "routed", switchId: switchIds[0] as string };
+    return dispatcher.send({ key, action, caller, targets, accessToken, isLate });
+  }
+
+  return {
+    async submit(request) {
+      const results = await background.within(ANSWER_WITHIN_MS, (isLate) => send(request, isLate));
+      return { results: results ?? sameForAll(request.switchIds, { outcome: "in_flight", message: "" }) };
+    },
+    getCall: async ({ key }) => ({ results: (await dispatcher.recorded(key)) ?? {} }),
+  };
+}

@@ -1,0 +1,75 @@
+// What the controllers ask over the bus that changes nothing.
+import type { BusService } from "@signalbox/bus";
+import { errorMessage, foreignText } from "@signalbox/model";
+import { type ComponentServiceService, type FabricProblem, FabricProblemKind } from "@signalbox/proto/internal";
+import type { Logger } from "pino";
+import type { FabricReading, Node } from "../backends/backend.ts";
+import type { Jobs } from "./jobs.ts";
+import { NoEndpoint } from "./readings.ts";
+
+type Handlers = Omit<BusService<typeof ComponentServiceService>, "submit" | "getCall">;
+
+export function readingHandlers({ backend, nodes, readings, limit }: Jobs, log: Logger): Handlers {
+  async function readFabric<Result>(
+    switchIds: string[],
+    ask: (targets: Node[]) => Promise<FabricReading<Result>>,
+  ): Promise<{ problem?: FabricProblem; found: Result[] }> {
+    const problem = (kind: FabricProblemKind, message: string): { problem: FabricProblem; found: [] } => ({
+      problem: { kind, message },
+      found: [],
+    });
+    try {
+      const targets = await nodes.targetsFor("fabric", switchIds, true);
+      if ("outcome" in targets) {
+        const isFinal = targets.outcome === "incomplete";
+        return problem(isFinal ? FabricProblemKind.IMPOSSIBLE : FabricProblemKind.UNANSWERED, targets.message);
+      }
+      const reading = await limit(ask, targets);
+      if (reading.outcome === "read") return { found: reading.nodes };
+      return problem(
+        reading.outcome === "failed" ? FabricProblemKind.FAILED : FabricProblemKind.IMPOSSIBLE,
+        reading.message,
+      );
+    } catch (error) {
+      return problem(FabricProblemKind.UNANSWERED, foreignText(errorMessage(error)));
+    }
+  }
+
+  return {
+    getPlacement: ({ switchId }) =>
+      readings.placement(switchId).then(
+        (placement) => ({ ...placement, problem: "", failureStage: "" }),
+        (error: unknown) => ({
+          problem: foreignText(errorMessage(error)),
+          failureStage: error instanceof NoEndpoint ? "endpoint_resolution" : "backend_response",
+        }),
+      ),
+
+    async getPower({ switchId }) {
+      const powerState = await readings.power(switchId).catch((error: unknown) => {
+        log.warn({ id: switchId }, `cannot read the power state: ${foreignText(errorMessage(error))}`);
+        return "unknown";
+      });
+      return { powerState };
+    },
+
+    async readFabric({ switchIds }) {
+      const { problem, found } = await readFabric(switchIds, (targets) => backend.readFabric(targets));
+      return {
+        problem,
+        members: found.map(({ enabled, errorMessage }) => ({ enabled, errorMessage: errorMessage ?? "" })),
+      };
+    },
+
+    async readFabricServices({ switchIds }) {
+      const { problem, found } = await readFabric(switchIds, (targets) => backend.readFabricServices(targets));
+      const services = found.map((status) => ({
+        state: status.fabric_manager_state,
+        additionInfo: status.addition_info ?? undefined,
+        reason: status.reason ?? undefined,
+        errorMessage: status.error_message ?? undefined,
+      }));
+      return { problem, services };
+    },
+  };
+}

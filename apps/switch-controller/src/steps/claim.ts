@@ -1,0 +1,33 @@
+import { type Action, claimOn, gate } from "@signalbox/model";
+import type { ClaimRequest } from "@signalbox/store";
+import { type SwitchDecision, type SwitchFacts, wait } from "../decision.ts";
+
+/** Nothing wakes a switch when somebody else's claim on it ends. */
+const RECHECK_MS = 1_000;
+
+export interface Claiming {
+  slot: "maintenance" | "decommission";
+  action: Action;
+  /** What to do when the gate refuses. By default the operation waits its turn. */
+  refused?: SwitchDecision;
+}
+
+/** Goes on once the operation in a slot has the switch's claim, and the gate has nothing against its action (X30, X31). */
+export function withClaim(
+  { record }: SwitchFacts,
+  { slot, action, refused }: Claiming,
+  onward: SwitchDecision,
+): SwitchDecision {
+  const whyNot: ClaimRequest["whyNot"] = (current, claims, id) =>
+    gate(
+      { route: "routed", action, operation: id ? { id, hasClaim: false } : undefined },
+      { record: current, rackPause: null, ...claimOn(claims, current.bmcMac) },
+    );
+  return {
+    kind: "call",
+    name: "claim",
+    request: { target: record.id, slot, switchIds: [record.id], whyNot },
+    onReply: ([refusal]) =>
+      refusal ? (refused ?? wait(`a request is waiting: ${refusal.message}`, RECHECK_MS)) : onward,
+  };
+}

@@ -1,0 +1,90 @@
+// Who is at work on a switch. A switch has at most one claim, and the gate refuses everybody else (X31).
+//
+// A claim lasts while its operation is open, and also while its latest call is unsettled. The second part covers a job
+// that outlives its operation, and work that has no operation: a step of bring-up, or a write of configuration.
+import { type CallResult, isUnderWay, isUnsent, type Outcome } from "./call.ts";
+import type { OperationKind } from "./operation.ts";
+import type { ObjectKind } from "./subjects.ts";
+
+export interface Holder {
+  /** The operation's id. Work without an operation has an id of its own, by which it can be abandoned. */
+  id: string;
+  kind: OperationKind | "configuration";
+  requester: string;
+  /** The object whose controller does the work. It is woken when a call ends. */
+  owner: { kind: ObjectKind; id: string };
+}
+
+export interface ClaimedCall {
+  key: string;
+  /** The action's name. */
+  action: string;
+  outcome: Outcome;
+  jobId?: string;
+  sentAt: string;
+  /** While the backend has not answered, or the outcome is unknown, the call counts as unsettled until this time. */
+  heldUntil?: string;
+}
+
+export interface Claim {
+  holder: Holder;
+  /** Whether the holder's operation keeps the switch between its calls. */
+  isOpen: boolean;
+  /** The holder's latest call that may have reached the switch. */
+  call: ClaimedCall | null;
+}
+
+/** The claims on some switches, as they stood at one moment. */
+export interface Claims {
+  byMac: ReadonlyMap<string, Claim>;
+  now: Date;
+}
+
+/** The part of the gate's facts that is about one switch's claim. */
+export function claimOn({ byMac, now }: Claims, bmcMac: string | null): { claim: Claim | null; now: Date } {
+  return { claim: claimInForce(byMac.get(bmcMac ?? "") ?? null, now), now };
+}
+
+/** The call that may still be changing the switch. */
+export function unsettledCall(claim: Claim | null, now: Date): ClaimedCall | undefined {
+  const call = claim?.call;
+  if (!call) return undefined;
+  const isUnsettled = call.heldUntil ? new Date(call.heldUntil) > now : isUnderWay(call.outcome);
+  return isUnsettled ? call : undefined;
+}
+
+/** Null for a claim that has run out. */
+export function claimInForce(claim: Claim | null, now: Date): Claim | null {
+  return claim?.isOpen || unsettledCall(claim, now) ? claim : null;
+}
+
+/** The claims that an operation takes when it starts, by BMC MAC. */
+export function openClaims(holder: Holder, switches: readonly { bmcMac: string | null }[]): [string, Claim][] {
+  return switches.flatMap(({ bmcMac }): [string, Claim][] =>
+    bmcMac ? [[bmcMac, { holder, isOpen: true, call: null }]] : [],
+  );
+}
+
+/** The claim once its latest call has a new result. */
+export function claimAfter(claim: Claim, { outcome, jobId, heldUntil }: CallResult): Claim {
+  return { ...claim, call: claim.call && !isUnsent(outcome) ? { ...claim.call, outcome, jobId, heldUntil } : null };
+}
+
+export function describeCall({ action, jobId }: Pick<ClaimedCall, "action" | "jobId">): string {
+  return jobId ? `the ${action} job ${jobId}` : `a ${action} call`;
+}
+
+export function describeHolder({ id, kind, requester, owner }: Holder): string {
+  if (kind === "configuration") return `a write of ${requester}`;
+  if (kind === "bring-up") return `its bring-up (claim ${id})`;
+  return `the ${kind} operation ${id} of ${requester}${owner.kind === "rack" ? ` on the rack ${owner.id}` : ""}`;
+}
+
+/** What is at work on the switch, for messages. */
+export function describeClaim(claim: Claim, now: Date): string {
+  const holder = describeHolder(claim.holder);
+  const call = unsettledCall(claim, now);
+  if (!call || claim.holder.kind === "configuration") return holder;
+  if (call.outcome !== "unknown") return `${holder}, with ${describeCall(call)}`;
+  return `${holder}, with ${describeCall(call)} whose outcome is unknown, until ${call.heldUntil}`;
+}

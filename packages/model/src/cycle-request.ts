@@ -1,0 +1,75 @@
+// Whether a rack can run a cycle now. The API, rollouts and the rack controller all ask here.
+import { type Claims, claimOn } from "./claim.ts";
+import { type Cycle, cycleMembers } from "./cycle.ts";
+import { gate } from "./gate.ts";
+import { isManualWait } from "./outcome.ts";
+import type { Refusal } from "./problem.ts";
+import { type RackRecord, switchTitle, whyUnavailable } from "./rack-record.ts";
+import { rackStateLabel } from "./rack-state.ts";
+import type { SwitchRecord } from "./switch-record.ts";
+
+export interface CycleRefusal extends Refusal {
+  /** The rack or its switches are at other work, which will end by itself. */
+  isBusy: boolean;
+}
+
+function notReady(record: SwitchRecord, reason: string): Refusal {
+  return { code: "notReady", message: `the switch ${switchTitle(record)} ${reason}` };
+}
+
+/** Why a cycle that has been accepted cannot take this switch out of service now. */
+export function whyNoMember(record: SwitchRecord, claims: Claims, cycleId: string): Refusal | undefined {
+  const facts = { record, rackPause: null, ...claimOn(claims, record.bmcMac) };
+  const refusal = gate({ route: "rack", operation: { id: cycleId, hasClaim: false } }, facts);
+  const reason = whyUnavailable(record);
+  return refusal ?? (reason ? notReady(record, reason) : undefined);
+}
+
+function obstacleOf(record: SwitchRecord, claims: Claims, cycleId: string): CycleRefusal | undefined {
+  const { state, pause, outcome, maintenanceRequested } = record;
+  const refusal =
+    whyNoMember(record, claims, cycleId) ?? (maintenanceRequested && notReady(record, "has a request waiting"));
+  // With no cycle running, a switch in ReProvisioning is on its way out of the last one.
+  if (!refusal || (refusal.code === "notReady" && state.state === "reprovisioning")) return undefined;
+  // Such as a certificate renewal, which comes unasked and must not fail a rollout.
+  const isAtWork =
+    claimOn(claims, record.bmcMac).claim !== null || state.state === "maintenance" || maintenanceRequested !== null;
+  return { ...refusal, isBusy: isAtWork && !pause && !isManualWait(outcome) && state.state !== "decommissioning" };
+}
+
+/** Why a request for this cycle would not run. `members` are the rack's. */
+export function whyNoCycle(
+  rack: RackRecord,
+  members: SwitchRecord[],
+  claims: Claims,
+  cycle: Cycle,
+): CycleRefusal | undefined {
+  const { id: rackId, state, maintenanceRequested: open, pause } = rack;
+  if (rack.deleted) return { code: "leaving", message: "the rack is being deleted", isBusy: false };
+  const blocker = open ? { operationId: open.id, rackId } : undefined;
+  if (state.state !== "ready" && state.state !== "error") {
+    const isBusy = state.state === "maintenance" || state.state === "validating";
+    const message = `the rack is busy: it is in ${rackStateLabel(state)}, not Ready or Error`;
+    return { code: isBusy ? "claimed" : "notReady", message, blocker, isBusy };
+  }
+  if (open)
+    return {
+      code: "claimed",
+      message: `the rack is busy: the request ${open.id} is already pending`,
+      blocker,
+      isBusy: true,
+    };
+  if (pause) {
+    const nextAction = { kind: "unpause-rack", rackId } as const;
+    return {
+      code: "rackPaused",
+      message: `the rack is paused by ${pause.by}`,
+      blocker: { rackId, person: pause.by },
+      nextAction,
+      isBusy: false,
+    };
+  }
+  const obstacles = cycleMembers(cycle, members).flatMap((member) => obstacleOf(member, claims, cycle.id) ?? []);
+  const telling = obstacles.find(({ isBusy }) => !isBusy) ?? obstacles[0];
+  return telling && { ...telling, message: obstacles.map(({ message }) => message).join("; ") };
+}

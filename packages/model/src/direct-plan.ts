@@ -1,0 +1,112 @@
+// The stored plan of an operation that the component manager runs itself, one step after another.
+import { type Action, actionName, type Outcome } from "./call.ts";
+import type { Claim } from "./claim.ts";
+import { type Cycle, cycleCallKey, hasResult, type SwitchJob } from "./cycle.ts";
+import type { OperationState } from "./operation.ts";
+import type { ProblemCode } from "./problem.ts";
+import type { SwitchRecord } from "./switch-record.ts";
+import { nvosSteps } from "./update.ts";
+
+export type PlanSecret = "token" | "bmc" | "nvos";
+
+export interface DirectPlan {
+  bmcMac: string;
+  steps: Action[];
+  /** The step that is under way. */
+  at: number;
+  /** How often this step has been refused. */
+  refusals: number;
+  /** How often this step has been sent again under a new key. */
+  repeats?: number;
+  /** The keys of the first steps, where a rack's cycle sent them. */
+  sentAs?: string[];
+  /** Those that the later steps need, and that are in the vault until the operation ends. */
+  secrets: PlanSecret[];
+  /** For a firmware update: what it installs, and how far its present job is. */
+  targetVersion?: string;
+  jobStatus?: Outcome;
+  jobId?: string;
+  /** An image failed or was lost, which is reported once the password has been set again. */
+  failure?: string;
+  failureCode?: ProblemCode;
+  /** What keeps the step from going on, where only a person or a deadline can end that. */
+  blockedBy?: "paused" | "outcomeUnknown";
+  /** The operation claims the switch only during its calls, so that it cannot keep a freed switch busy. */
+  claimsPerCall?: boolean;
+}
+
+export function newPlan(bmcMac: string, steps: Action[], more?: Partial<DirectPlan>): DirectPlan {
+  return { bmcMac, steps, at: 0, refusals: 0, secrets: [], ...more };
+}
+
+export function currentStep(plan: DirectPlan): Action {
+  return plan.steps[plan.at] as Action;
+}
+
+/** The key under which the present step has been sent by another, if it has. */
+export function inheritedKey(plan: DirectPlan): string | undefined {
+  return plan.repeats ? undefined : plan.sentAs?.[plan.at];
+}
+
+export function stepKey(operationId: string, plan: DirectPlan): string {
+  const own = `${operationId}/${plan.at + 1}/${actionName(currentStep(plan))}`;
+  return inheritedKey(plan) ?? (plan.repeats ? `${own}/${plan.repeats + 1}` : own);
+}
+
+/** For a password that is owed, and that no update is about to set. */
+export function passwordPlan(bmcMac: string): DirectPlan {
+  return newPlan(bmcMac, [{ kind: "password" }], { claimsPerCall: true });
+}
+
+/**
+ * What a cycle that has ended leaves to do on one switch: a flash to see to its end, and a password that is owed.
+ * The cycle's own record can lag behind what was sent, so the claim and the switch's record are asked too.
+ */
+export function remainingPlan(
+  cycle: Cycle,
+  { id, bmcMac, passwordOwed }: SwitchRecord,
+  { call }: Claim,
+): DirectPlan | undefined {
+  const { firmware, nvos } = cycle.plan ?? {};
+  if (!bmcMac) return undefined;
+  const claimsPerCall = call?.outcome === "abandoned";
+  if (firmware && call?.action === "firmware" && !hasResult(cycle.firmwareJobs[id])) {
+    const { manifest, components, force } = firmware;
+    const steps: Action[] = [{ kind: "firmware", digest: manifest.digest, components, force }];
+    return newPlan(bmcMac, steps, { sentAs: [call.key], targetVersion: manifest.label, claimsPerCall });
+  }
+  const imageKey = cycleCallKey(cycle.id, "image");
+  const mayHaveImage = passwordOwed === imageKey || call?.action === "password";
+  if (!nvos || !mayHaveImage || hasResult(cycle.passwordJobs[id])) return undefined;
+  const sentAs = call?.action === "password" ? [imageKey, call.key] : [imageKey];
+  return newPlan(bmcMac, nvosSteps(nvos.manifest.digest), {
+    sentAs,
+    targetVersion: nvos.manifest.label,
+    claimsPerCall,
+  });
+}
+
+export interface Successor {
+  id: string;
+  target: string;
+  state: OperationState;
+  message: string;
+  plan: DirectPlan;
+}
+
+/** An ended cycle with each switch's true result, where another operation has finished that switch's update. */
+export function withSuccessors(cycle: Cycle, successors: Successor[]): Cycle {
+  if (successors.length === 0) return cycle;
+  const after = structuredClone(cycle);
+  for (const { id, target, state, message, plan } of successors) {
+    const status = state === "succeeded" ? "completed" : state === "failed" ? "failed" : "in_progress";
+    const job: SwitchJob = { status, jobId: plan.jobId ?? "", message, operationId: id };
+    if (plan.steps[0]?.kind === "firmware") after.firmwareJobs[target] = job;
+    else {
+      // The operation's state covers its password job, so that must not be counted a second time.
+      after.imageJobs[target] = job;
+      after.passwordJobs[target] = { status: "completed", jobId: "", message: "", attempt: 1 };
+    }
+  }
+  return after;
+}

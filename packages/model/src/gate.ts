@@ -1,0 +1,128 @@
+// The one answer to "may this touch the switch now?" (X30).
+//
+// Every route asks it when a request is accepted, in a dry run, and again in the transaction that records a call's
+// intent. A new reason to refuse is one more check in CHECKS, with its facts added to GateFacts.
+import type { Action, ActionKind } from "./call.ts";
+import { type Claim, claimInForce, describeClaim, unsettledCall } from "./claim.ts";
+import { describePause } from "./conditions.ts";
+import type { Refusal } from "./problem.ts";
+import { switchTitle } from "./rack-record.ts";
+import { PASSWORD_OWED, type Pause, type SwitchRecord } from "./switch-record.ts";
+import { switchStateLabel } from "./switch-state.ts";
+
+export interface GateFacts {
+  /** Null for a switch that has not been discovered. */
+  record: SwitchRecord | null;
+  claim: Claim | null;
+  /** The pause of the switch's rack. */
+  rackPause: Pause | null;
+  now: Date;
+}
+
+export interface GateRequest {
+  /** `routed` is whatever the switch's own controller sends. */
+  route: "routed" | "direct" | "rack" | "configuration";
+  /** Absent for work that is more than one kind of call: a rack's cycle, or a write of configuration. */
+  action?: Action;
+  /** The operation that asks, once it has been accepted. `hasClaim` says that it took the switch's claim then. */
+  operation?: { id: string; hasClaim: boolean };
+}
+
+/** `name` is how a message names the switch. */
+type Check = (request: GateRequest, facts: GateFacts, name: string) => Refusal | undefined;
+
+/** A rack's request is about many switches, so its refusals say which. */
+function subject({ route }: GateRequest, { record }: GateFacts): string {
+  return route === "rack" && record ? `the switch ${switchTitle(record)}` : "the switch";
+}
+
+/** A coolant leak cannot wait for a claim, a pause or an upgrade. */
+export function isEmergency({ route, action }: GateRequest): boolean {
+  return route === "direct" && action?.kind === "power" && action.action === "power-off";
+}
+
+const lostClaim: Check = ({ operation }, { claim }, name) =>
+  operation?.hasClaim && !(claim?.isOpen && claim.holder.id === operation.id)
+    ? { code: "tooLate", message: `the operation ${operation.id} no longer claims ${name}` }
+    : undefined;
+
+const claimed: Check = ({ operation }, facts, name) => {
+  const claim = claimInForce(facts.claim, facts.now);
+  if (!claim || claim.holder.id === operation?.id) return undefined;
+  const { id, kind, requester, owner } = claim.holder;
+  const isUnknown = unsettledCall(claim, facts.now)?.outcome === "unknown";
+  const message = `${name} is claimed by ${describeClaim(claim, facts.now)}`;
+  if (kind === "configuration") return { code: "claimed", message };
+  const blocker = { operationId: id, rackId: owner.kind === "rack" ? owner.id : undefined, person: requester };
+  if (isUnknown)
+    return { code: "outcomeUnknown", message, blocker, nextAction: { kind: "abandon-operation", operationId: id } };
+  return {
+    code: "claimed",
+    message,
+    blocker,
+    nextAction: claim.isOpen ? { kind: "wait", operationId: id } : undefined,
+  };
+};
+
+const paused: Check = (_, { record }, name) =>
+  record?.pause
+    ? {
+        code: "paused",
+        message: `${name} is ${describePause(record.pause)}`,
+        blocker: { person: record.pause.by },
+        nextAction: { kind: "unpause", switchId: record.id },
+      }
+    : undefined;
+
+/** A rack's pause stops the rack's own work, and no request for one of its switches (P08). */
+const rackPaused: Check = ({ route }, { record, rackPause }) =>
+  route === "rack" && rackPause && record?.rackId
+    ? {
+        code: "rackPaused",
+        message: `the rack is ${describePause(rackPause)}`,
+        blocker: { rackId: record.rackId, person: rackPause.by },
+        nextAction: { kind: "unpause-rack", rackId: record.rackId },
+      }
+    : undefined;
+
+/** Once decommissioning has begun, the switch is its controller's alone, also after the operation has ended. */
+const retired: Check = ({ route }, { record }, name) =>
+  route !== "routed" && record?.state.state === "decommissioning"
+    ? { code: "leaving", message: `${name} is in ${switchStateLabel(record.state)}` }
+    : undefined;
+
+/** Power goes through the BMC, and a further update may be the only cure for an NVOS that takes no password. */
+const NEEDS_NVOS_PASSWORD: Record<ActionKind, boolean> = {
+  power: false,
+  bundle: false,
+  firmware: false,
+  image: false,
+  password: false,
+  "disable-mtls": true,
+  certificate: true,
+  "factory-reset": true,
+  "rack-certificate": true,
+  fabric: true,
+};
+
+/** Logins with the stored password would be refused, and could lock the account. */
+const passwordOwed: Check = ({ action }, { record }, name) =>
+  record?.passwordOwed && (!action || NEEDS_NVOS_PASSWORD[action.kind])
+    ? {
+        code: "passwordOwed",
+        message: `${name} is not usable: ${PASSWORD_OWED}`,
+        nextAction: { kind: "resume", switchId: record.id },
+      }
+    : undefined;
+
+const CHECKS: readonly Check[] = [lostClaim, claimed, paused, rackPaused, retired, passwordOwed];
+
+/** Undefined when the request may go ahead. */
+export function gate(request: GateRequest, facts: GateFacts): Refusal | undefined {
+  if (isEmergency(request)) return undefined;
+  for (const check of CHECKS) {
+    const refusal = check(request, facts, subject(request, facts));
+    if (refusal) return refusal;
+  }
+  return undefined;
+}
