@@ -27,7 +27,6 @@ async function update(one, ...wanted: NvSwitchComponent[]) {
 }
 const abandon = async ({ id }) => (await api.operations.abandonOperation({ id, reason: "RMS is stuck" })).operation;
 const restart = (one, options = {}) => ask(one, Action.RESTART, options);
-const submitted = (one, jobsSubmitted) => eventually(() => device(one), { jobsSubmitted });
 const loseReply = ({ mac }, jobKind: JobKind) =>
   sim.injectFault({ kind: FaultKind.REPLY_LOST, bmcMac: mac, jobKind, times: 1 });
 const results = (...statuses: string[]) => ({ switches: statuses.map((word) => ({ progress: [{ status: word }] })) });

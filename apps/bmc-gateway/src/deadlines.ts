@@ -19,7 +19,10 @@ export interface Deadlines {
   stop(): void;
 }
 
-/** Keeps a set, because signals derived from one that lives as long as the process cost more and are collected late. */
+/**
+ * Running deadlines are kept in a set. Deriving each from one process-wide signal would cost more, and free memory
+ * late.
+ */
 export function createDeadlines(timeoutMs: number): Deadlines {
   const running = new Set<AbortController>();
   return {

@@ -1,6 +1,6 @@
 // A BMC in its factory state refuses everything until its password is changed. It is given the site-wide one.
 // The new login is put aside in the vault before the BMC hears of it, and becomes the managed one only once it has
-// worked. Wherever this is cut short, one of the two logins works, and the next look finds out which.
+// worked. Wherever this is cut short, one of the two logins works, and the next probe finds out which.
 import type { Vault } from "@signalbox/bus";
 import { SITE_BMC_LOGIN_PATH } from "@signalbox/model";
 import type { Bmc } from "@signalbox/proto/internal";
@@ -9,21 +9,21 @@ import { BmcError } from "./failure.ts";
 import { changePassword } from "./redfish/account.ts";
 import { LoginRefused } from "./redfish/client.ts";
 import { describe, isSuccess, PasswordChangeRequired } from "./redfish/replies.ts";
-import type { Visit } from "./visit.ts";
+import type { WithClient } from "./with-client.ts";
 
 export async function withFirstPassword<Result>(
-  { vault, visit }: { vault: Vault; visit: Visit },
+  { vault, withClient }: { vault: Vault; withClient: WithClient },
   bmc: Bmc,
   deadline: Deadline,
-  look: (as: Bmc) => Promise<Result>,
+  probe: (as: Bmc) => Promise<Result>,
 ): Promise<Result> {
   const asidePath = `signalbox/gateway/new-login/${bmc.mac}`;
 
-  async function meet(demand: PasswordChangeRequired): Promise<void> {
+  async function changeFirstPassword(demand: PasswordChangeRequired): Promise<void> {
     const { account } = demand;
     const password = (await vault.read(SITE_BMC_LOGIN_PATH))?.password;
     if (!password || !account) throw demand;
-    await visit(bmc, deadline, async (client) => {
+    await withClient(bmc, deadline, async (client) => {
       await vault.write(asidePath, { username: client.username, password });
       const reply = await changePassword(client, account, password);
       if (isSuccess(reply)) return;
@@ -33,15 +33,15 @@ export async function withFirstPassword<Result>(
   }
 
   try {
-    return await look(bmc);
+    return await probe(bmc);
   } catch (error) {
-    if (error instanceof PasswordChangeRequired) await meet(error);
+    if (error instanceof PasswordChangeRequired) await changeFirstPassword(error);
     else if (!(error instanceof LoginRefused)) throw error;
 
     const [managedPath] = bmc.loginPaths;
     const aside = await vault.read(asidePath);
     if (!aside || !managedPath) throw error;
-    const result = await look({ ...bmc, loginPaths: [asidePath] });
+    const result = await probe({ ...bmc, loginPaths: [asidePath] });
     await vault.write(managedPath, aside);
     await vault.delete(asidePath);
     return result;

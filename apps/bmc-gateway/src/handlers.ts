@@ -7,25 +7,28 @@ import type { Deadlines } from "./deadlines.ts";
 import { BmcError } from "./failure.ts";
 import { withFirstPassword } from "./first-password.ts";
 import { createInspector } from "./inspect.ts";
+import type { Leases } from "./leases.ts";
 import type { Ledger } from "./ledger.ts";
 import { resetOnce } from "./reset.ts";
 import { createThrottle } from "./throttle.ts";
-import type { Turns } from "./turns.ts";
-import type { Visit } from "./visit.ts";
+import type { WithClient } from "./with-client.ts";
 
 const MAX_KEY_LENGTH = 512;
 const RESETS = ["RESTART_SYSTEM", "FACTORY_RESET_BMC"] as const;
 
 interface Parts {
   vault: Vault;
-  visit: Visit;
+  withClient: WithClient;
   ledger: Ledger;
-  turns: Turns;
+  leases: Leases;
   deadlines: Deadlines;
   log: Logger;
 }
 
-/** One spelling, or one BMC could have two holds. It also keeps a bad value out of statements that others share. */
+/**
+ * Normalises a MAC, because two spellings would give one BMC two leases. A bad one is refused here, where it cannot
+ * fail a batch that other calls share.
+ */
 function checkedMac(text: string | undefined): string {
   const mac = parseMac(text ?? "");
   if (!mac) throw new Error(`${JSON.stringify(text ?? "")} is not a MAC address`);
@@ -35,7 +38,7 @@ function checkedMac(text: string | undefined): string {
 const checkedBmc = (bmc: Bmc | undefined): Bmc => ({ ip: "", loginPaths: [], ...bmc, mac: checkedMac(bmc?.mac) });
 
 export function gatewayHandlers(parts: Parts): BusService<typeof GatewayServiceService> {
-  const { visit, turns, deadlines, log } = parts;
+  const { withClient, leases, deadlines, log } = parts;
   const inspect = createInspector();
   const throttle = createThrottle();
   const calls = metrics.getMeter("bmc-gateway").createCounter("signalbox_bmc_calls", {
@@ -47,14 +50,15 @@ export function gatewayHandlers(parts: Parts): BusService<typeof GatewayServiceS
       const bmc = checkedBmc(request.bmc);
       using deadline = deadlines.start();
       try {
-        const look = (as: Bmc): Promise<Tray> =>
-          visit(as, deadline, (client, { isSuppressed }) => {
-            // A request can outlive its caller's patience in the queue of a replica that was frozen (S58).
+        const probe = (as: Bmc): Promise<Tray> =>
+          withClient(as, deadline, (client, { isSuppressed }) => {
+            // A replica that was frozen may handle a request long after its caller gave up, when the BMC has been
+            // suppressed for a wipe (S58).
             if (isSuppressed) throw new BmcError("BUSY", "the BMC is suppressed, and is not read");
             return inspect(client, bmc.mac, request.withInventory);
           });
         const tray = await throttle(deadline, () =>
-          request.setFirstPassword ? withFirstPassword(parts, bmc, deadline, look) : look(bmc),
+          request.setFirstPassword ? withFirstPassword(parts, bmc, deadline, probe) : probe(bmc),
         );
         calls.add(1, { call: "inspect", result: "ok" });
         return { result: { $case: "tray", value: tray } };
@@ -80,8 +84,9 @@ export function gatewayHandlers(parts: Parts): BusService<typeof GatewayServiceS
 
     async forgetBmc({ mac }) {
       const bmcMac = checkedMac(mac);
-      const forgotten = await turns.forget(bmcMac);
-      if (forgotten.pin || forgotten.hadHold) log.info({ bmcMac, ...forgotten }, "forgot a BMC's pin and hold");
+      const forgotten = await leases.forget(bmcMac);
+      if (forgotten.pin || forgotten.hadHold)
+        log.info({ bmcMac, ...forgotten }, "forgot a BMC's pin and login backoff");
       return forgotten;
     },
   };

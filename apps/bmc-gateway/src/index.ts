@@ -5,10 +5,10 @@ import { type ServiceMain, startPruning } from "@signalbox/service";
 import { SettingsError } from "@signalbox/service/settings";
 import { createDeadlines } from "./deadlines.ts";
 import { gatewayHandlers } from "./handlers.ts";
+import { createLeases } from "./leases.ts";
 import { createLedger } from "./ledger.ts";
 import { createTransport } from "./redfish/transport.ts";
-import { createTurns } from "./turns.ts";
-import { createVisit } from "./visit.ts";
+import { createWithClient } from "./with-client.ts";
 
 /** How long a stop waits for calls that have changed nothing. A reset that has been sent is always waited for. */
 const STOP_GRACE_MS = 2_000;
@@ -31,11 +31,11 @@ export const main: ServiceMain = async (context) => {
   onStop(() => transport.close());
 
   startPruning(context, { resets: signalbox.retention.ledger_days });
-  const turns = createTurns(db, log);
+  const leases = createLeases(db, log);
   const deadlines = createDeadlines(settings.timeout);
   const vault = vaultClient(bus);
-  const visit = createVisit({ settings, vault, turns, transport });
-  const handlers = gatewayHandlers({ vault, visit, ledger: createLedger(db), turns, deadlines, log });
+  const withClient = createWithClient({ settings, vault, leases, transport });
+  const handlers = gatewayHandlers({ vault, withClient, ledger: createLedger(db), leases, deadlines, log });
   const stopServing = await serveRequests(bus, GatewayServiceService, handlers);
   onStop(async () => {
     const grace = setTimeout(deadlines.stop, STOP_GRACE_MS);

@@ -60,7 +60,7 @@ describe("with two replicas", () => {
     ["BMC_ENDLESS_PAGES", Kind.BAD_ANSWER, /do not end/, 65],
     ["BMC_FOREIGN_LINK", Kind.BAD_ANSWER, /another host, https:\/\/127.255.255.254/, 1],
     ["BMC_DROPS_CONNECTION", Kind.UNREACHABLE, /did not answer GET/, 2],
-  ])("%s costs one bounded failure, and the next look works", async (name, kind, message, requests) => {
+  ])("%s costs one bounded failure, and the next probe works", async (name, kind, message, requests) => {
     const { bmc, fault, state } = await rig.nextTray();
     await fault(FaultKind[name]);
     expect(await rig.inspect(bmc)).toEqual({ kind, message: expect.stringMatching(message) });
@@ -108,7 +108,7 @@ describe("with two replicas", () => {
     expect(await rig.inspect({ ...bmc, loginPaths: ["nowhere", ...bmc.loginPaths] })).toMatchObject({ isSwitch: true });
   });
 
-  test("a refused password is held by all replicas before the account locks, and a new one lifts the hold", async () => {
+  test("a refused password is backed off by all replicas before the account locks, and a new one ends the backoff", async () => {
     const { bmc, login, state } = await rig.nextTray();
     await rig.vault.write(bmc.loginPaths[0], { ...login, password: "not-the-password" });
     const refusals = await Promise.all(Array.from({ length: 20 }, () => rig.inspect(bmc)));
@@ -126,7 +126,7 @@ describe("with two replicas", () => {
     expect(await rig.gateway.forgetBmc({ mac: bmc.mac })).toMatchObject({ hadHold: false });
   });
 
-  test("a password that is put right on the BMC works after the pause, or at once when the hold is forgotten", async () => {
+  test("a password that is put right on the BMC works after the pause, or at once when the backoff is forgotten", async () => {
     for (const lift of [rig.endHold, ({ mac }) => rig.gateway.forgetBmc({ mac: mac.toLowerCase() })]) {
       const { bmc, login } = await rig.nextTray();
       await rig.control.changeSwitch({ bmcMac: bmc.mac, bmcPassword: "changed-by-someone" });
@@ -145,7 +145,7 @@ describe("with two replicas", () => {
     expect(await rig.gateway.forgetBmc({ mac: bmc.mac })).toMatchObject({ hadHold: false });
   });
 
-  test("S58 a look that arrives after its BMC's suppression was acknowledged sends nothing", async () => {
+  test("S58 a probe that arrives after its BMC's suppression was acknowledged sends nothing", async () => {
     const { bmc, state } = await rig.nextTray();
     await suppress(rig.servers.db, [{ mac: bmc.mac, subsystem: "site_explorer", reason: "test" }]);
     expect(await rig.inspect(bmc)).toMatchObject({ isSwitch: true });
@@ -163,7 +163,7 @@ describe("with two replicas", () => {
   });
 });
 
-test("the first look takes five requests, and later ones two", async () => {
+test("the first probe takes five requests, and later ones two", async () => {
   await using _ = await rig.startGateway();
   const { bmc, state } = await rig.nextTray();
   await rig.inspect(bmc);
@@ -186,8 +186,8 @@ test("a stop does not wait for a BMC that hangs, and does not blame it", async (
   const gateway = await rig.startGateway({ timeout: "1h" });
   const { bmc, fault, state } = await rig.nextTray();
   await fault(FaultKind.BMC_HANGS);
-  const look = expect(rig.inspect(bmc)).rejects.toThrow("the gateway is stopping");
+  const probe = expect(rig.inspect(bmc)).rejects.toThrow("the gateway is stopping");
   await expect.poll(async () => (await state()).bmcRequests).toBe(1);
   await gateway.stop();
-  await look;
+  await probe;
 });

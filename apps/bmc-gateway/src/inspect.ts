@@ -1,4 +1,4 @@
-// Reading a tray. The first look takes five requests; later ones go straight to the two resources that matter.
+// Reads a tray. The first probe takes five requests, and later ones go straight to the two resources that matter.
 import type { Tray } from "@signalbox/proto/internal";
 import type { RedfishClient } from "./redfish/client.ts";
 import { memberLinks, readMembers } from "./redfish/collections.ts";
@@ -6,7 +6,7 @@ import { type Found, findSwitchChassis, findSystem, listed } from "./redfish/dis
 import { linkAt, linksAt, valueAt } from "./redfish/json.ts";
 import { type Readings, trayOf } from "./tray.ts";
 
-/** Twice the largest site. */
+/** The cache holds twice as many BMCs as the largest site has. */
 const MAX_LAYOUTS = 100_000;
 
 interface Layout {
@@ -28,7 +28,7 @@ async function discover(client: RedfishClient): Promise<Readings> {
   return { vendor, system, linkedChassis };
 }
 
-/** Nothing when a resource has moved. */
+/** Returns undefined when a resource has moved. */
 async function reread(client: RedfishClient, layout: Layout): Promise<Readings | undefined> {
   const [switchChassis] = await readAll(client, [layout.chassis]);
   const [system] = switchChassis ? await readAll(client, [layout.system]) : [];
@@ -51,7 +51,7 @@ export function createInspector(): Inspect {
 
   return async (client, mac, withInventory) => {
     const known = layouts.get(mac);
-    // Put back only after a look that works, so that one that fails is followed by a fresh discovery.
+    // The layout is stored again only after a probe that works, so that a failed one is followed by a fresh discovery.
     layouts.delete(mac);
     const readings = (known && (await reread(client, known))) ?? (await discover(client));
     const { vendor, switchChassis, system } = readings;

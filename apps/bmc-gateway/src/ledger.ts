@@ -4,8 +4,8 @@ import type { CallResult } from "@signalbox/model";
 import { type Database, fromNow, inTransaction } from "@signalbox/store";
 import { bmcs, resets } from "@signalbox/store/gateway";
 import { and, eq, lt, type SQL, sql } from "drizzle-orm";
+import { FORGOTTEN } from "./leases.ts";
 import type { Reset } from "./redfish/actions.ts";
-import { FORGOTTEN } from "./turns.ts";
 
 type Outcome = typeof resets.$inferSelect.outcome;
 

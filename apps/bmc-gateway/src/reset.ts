@@ -8,7 +8,7 @@ import { BmcError, Unsupported } from "./failure.ts";
 import type { Entry, Ledger } from "./ledger.ts";
 import { performAction, planAction } from "./redfish/actions.ts";
 import type { RedfishClient } from "./redfish/client.ts";
-import type { Visit } from "./visit.ts";
+import type { WithClient } from "./with-client.ts";
 
 /** After the request's deadline: time to watch a task, log out and record the outcome. */
 const SETTLING_MS = 6_000;
@@ -24,7 +24,7 @@ function notDone(error: unknown): CallResult {
 }
 
 export async function resetOnce(
-  { ledger, visit }: { ledger: Ledger; visit: Visit },
+  { ledger, withClient }: { ledger: Ledger; withClient: WithClient },
   entry: Entry,
   bmc: Bmc,
   deadline: Deadline,
@@ -40,7 +40,7 @@ export async function resetOnce(
   }
 
   async function dispatch(client: RedfishClient): Promise<CallResult> {
-    // The turn may have been held by another call with this key, which has since wiped the login.
+    // The lease may have been held by another call with this key, which has since wiped the login.
     const meanwhile = await ledger.recall(entry);
     if (meanwhile) return meanwhile;
     const action = await planAction(client, entry.kind);
@@ -54,7 +54,7 @@ export async function resetOnce(
     return { outcome, message: foreignText(message, client.secrets) };
   }
 
-  const result = await visit(bmc, deadline, dispatch).catch(notDone);
+  const result = await withClient(bmc, deadline, dispatch).catch(notDone);
   if (result.outcome === "unsupported" && !intended) await intend();
   // An outcome that is not recorded becomes an unknown one, which needs a person, so a database hiccup is waited out.
   if (intended) await keepTrying(performance.now() + SETTLING_MS, () => ledger.settle(entry, result));

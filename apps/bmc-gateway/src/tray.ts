@@ -9,7 +9,10 @@ export interface Readings {
   vendor: string | undefined;
   switchChassis?: Found;
   system?: Found;
-  /** The system's own, read only where there is no switch chassis: on a tray it is the BMC's board. */
+  /**
+   * The chassis that the system links to. On a tray that is the BMC's board, so it is read only if there is no switch
+   * chassis.
+   */
   linkedChassis?: Found;
   otherChassis?: Found[];
   firmware?: Found[];

@@ -10,15 +10,15 @@ import type { Trust } from "./trust.ts";
 const MAX_REDIRECTS = 3;
 const MAX_BUSY_WAITS = 4;
 const BUSY_BACKOFF = { firstMs: 500, maxMs: 4_000 };
-const PASSING_FAULTS = [500, 502, 504];
+const TRANSIENT_STATUSES = [500, 502, 504];
 
 export interface Call extends Pick<Request, "method" | "headers" | "body"> {
   link: string;
-  /** In place of the deadline's. */
+  /** This replaces the deadline's signal. */
   signal?: AbortSignal;
 }
 
-/** Any status is a reply. */
+/** Resolves with any HTTP status, and rejects only if there is no usable answer. */
 export type Channel = (call: Call) => Promise<Reply>;
 
 function resolveLink(link: string, base: URL): URL {
@@ -39,14 +39,14 @@ export function openChannel(transport: Transport, origin: URL, trust: Trust, dea
     try {
       const reply = await transport.send(request, trust);
       if (reply.text instanceof NoReply) throw reply.text;
-      if (!PASSING_FAULTS.includes(reply.status)) return reply;
+      if (!TRANSIENT_STATUSES.includes(reply.status)) return reply;
     } catch (error) {
       if (!(error instanceof NoReply) || request.signal.aborted) throw error;
     }
     return transport.send({ ...request, fresh: true }, trust);
   }
 
-  async function sendPatiently(request: Request): Promise<Reply> {
+  async function sendUntilNotBusy(request: Request): Promise<Reply> {
     for (let waits = 1; ; waits++) {
       const reply = await sendOnce(request);
       if (!isBusy(reply) || waits > MAX_BUSY_WAITS || findMessage(reply, "SessionLimitExceeded")) return reply;
@@ -60,7 +60,7 @@ export function openChannel(transport: Transport, origin: URL, trust: Trust, dea
   return async ({ link, signal = deadline.signal, ...call }) => {
     let url = resolveLink(link, origin);
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-      const reply = await sendPatiently({ ...call, url, signal });
+      const reply = await sendUntilNotBusy({ ...call, url, signal });
       const location = redirectOf(call.method, reply);
       if (!location) return reply;
       url = resolveLink(location, url);

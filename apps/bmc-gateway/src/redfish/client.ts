@@ -1,4 +1,4 @@
-// A logged-in view of one BMC, for one visit. Basic comes first, since it leaves nothing to clean up. A 401 is followed
+// A logged-in view of one BMC, for one call. Basic comes first, since it leaves nothing to clean up. A 401 is followed
 // by one session login, which gets past both a stray refusal and a BMC that has Basic switched off.
 import type { Login } from "@signalbox/proto/internal";
 import { BmcError, NoReply } from "../failure.ts";
@@ -10,8 +10,8 @@ import type { Reply } from "./transport.ts";
 const ROOT = "/redfish/v1";
 const LOGOUT_TIMEOUT_MS = 2_000;
 
-/** How many refusals this visit may cause, and the way to log in first. */
-export interface Allowance {
+/** How many refusals this client may cause, and the way to log in first. */
+export interface LoginBudget {
   tries: number;
   first: "basic" | "session";
 }
@@ -28,25 +28,25 @@ export class LoginRefused extends BmcError {
 }
 
 export class RedfishClient {
-  /** Whether the BMC has accepted the login during this visit. */
+  /** Whether the BMC has accepted this client's login. */
   accepted = false;
-  /** Since it last did. */
+  /** The number of refusals since the BMC last accepted the login. */
   refusals = 0;
   /** Whatever a BMC might echo that must not be passed on. */
   readonly secrets: string[];
   readonly #channel: Channel;
   readonly #login: Login;
-  readonly #allowance: Allowance;
+  readonly #budget: LoginBudget;
   readonly #basic: string;
   #root: Promise<Resource> | undefined;
   #session: Session | undefined;
   /** The newest attempt to log in. Requests that are refused together share the next one. */
   #attempt: Promise<void> | undefined;
 
-  constructor(channel: Channel, login: Login, allowance: Allowance) {
+  constructor(channel: Channel, login: Login, budget: LoginBudget) {
     this.#channel = channel;
     this.#login = login;
-    this.#allowance = allowance;
+    this.#budget = budget;
     this.#basic = Buffer.from(`${login.username}:${login.password}`).toString("base64");
     this.secrets = [this.#basic, login.password];
   }
@@ -65,7 +65,7 @@ export class RedfishClient {
     return resourceOf(`GET ${link}`, await this.send({ method: "GET", link }));
   }
 
-  /** For a resource that a BMC may lack. */
+  /** Like `get`, but returns undefined for a resource that the BMC lacks. */
   async find(link: string | undefined): Promise<Resource | undefined> {
     if (link === undefined) return undefined;
     const reply = await this.send({ method: "GET", link });
@@ -74,7 +74,7 @@ export class RedfishClient {
 
   /** A request that gets 401 was not carried out, so even an action is sent again. */
   async send(call: Call): Promise<Reply> {
-    this.#attempt ??= this.#allowance.first === "session" ? this.#logIn() : Promise.resolve();
+    this.#attempt ??= this.#budget.first === "session" ? this.#logIn() : Promise.resolve();
     for (let repeats = 0; ; repeats++) {
       const attempt: Promise<void> = this.#attempt;
       await attempt.catch((error: unknown) => {
@@ -94,7 +94,10 @@ export class RedfishClient {
     }
   }
 
-  /** With the login as it stands. A 401 is not held against it, as befits a BMC that has just been wiped. */
+  /**
+   * Sends once, without logging in again. A 401 is not counted as a refusal, because a BMC that has just been wiped
+   * gives one.
+   */
   sendAsIs(call: Call): Promise<Reply> {
     const proof: Call["headers"] = this.#session
       ? { "X-Auth-Token": this.#session.token }
@@ -102,7 +105,7 @@ export class RedfishClient {
     return this.#channel({ ...call, headers: { ...call.headers, ...proof } });
   }
 
-  /** For a BMC that has dropped its sessions and may be gone. */
+  /** Skips the logout, because a BMC that is being wiped has dropped its sessions and may not answer. */
   abandonSession(): void {
     this.#session = undefined;
   }
@@ -121,7 +124,7 @@ export class RedfishClient {
 
   /** Leaves Basic in use when the BMC has no session to give. */
   async #logIn(): Promise<void> {
-    if (this.refusals >= (this.accepted ? 2 : this.#allowance.tries)) throw new LoginRefused();
+    if (this.refusals >= (this.accepted ? 2 : this.#budget.tries)) throw new LoginRefused();
     await this.close();
     this.#session = undefined;
     const link = linkAt(await this.root(), "Links", "Sessions");

@@ -4,7 +4,7 @@ import { linksAt, type Resource, stringAt } from "./json.ts";
 
 const MAX_PAGES = 64;
 const MAX_MEMBERS = 256;
-/** Members read at once. A BMC is a small computer. */
+/** A BMC is a small computer, so only this many members are read at once. */
 const WIDTH = 3;
 
 /** The links to a collection's members, over all its pages. A collection that is absent has none. */
@@ -25,7 +25,10 @@ export async function memberLinks(client: RedfishClient, link: string | undefine
   return [...members];
 }
 
-/** By link, in order, without those that have vanished. No request is still under way when this fails. */
+/**
+ * Returns the members by link and in order, without those that have vanished. If it fails, no request is still under
+ * way.
+ */
 export async function readMembers(client: RedfishClient, links: string[]): Promise<Map<string, Resource>> {
   const members = new Map<string, Resource>();
   for (let start = 0; start < links.length; start += WIDTH) {

@@ -22,7 +22,7 @@ function messagesOf(reply: Reply): unknown[] {
   return [...listed, { MessageId: at(body, "error", "code"), Message: at(body, "error", "message") }];
 }
 
-/** By the last part of its id, since the registry's version varies. */
+/** Finds a message by the last part of its id, because the registry's version in the id varies. */
 export function findMessage(reply: Reply, name: string): unknown {
   return messagesOf(reply).find((message) => stringAt(message, "MessageId")?.split(".").at(-1) === name);
 }

@@ -10,11 +10,11 @@ import type { Reply } from "./transport.ts";
 const WATCH_MS = 3_000;
 const POLL_MS = 250;
 /** A monitor's answer that may be about the monitor or the login, and not about the action. */
-const NO_VERDICT = [401, 403, 404, 405, 410, 429, 502, 503, 504];
+const INCONCLUSIVE = [401, 403, 404, 405, 410, 429, 502, 503, 504];
 
-type Verdict = "running" | "done" | { failure: string };
+type TaskStatus = "running" | "done" | { failure: string };
 
-function verdictOf(task: Resource | undefined): Verdict | undefined {
+function taskStatus(task: Resource | undefined): TaskStatus | undefined {
   const state = stringAt(task, "TaskState");
   if (!state) return undefined;
   const completed = state === "Completed";
@@ -23,7 +23,7 @@ function verdictOf(task: Resource | undefined): Verdict | undefined {
   return { failure: `its task ended as ${state}: ${wordsOf(listAt(task, "Messages")) || "no reason given"}` };
 }
 
-/** Why the task failed. Nothing when it succeeded, is still running, or can no longer be read. */
+/** Says why the task failed. Returns undefined if it succeeded, is still running, or can no longer be read. */
 export async function taskFailure(client: RedfishClient, accepted: Reply): Promise<string | undefined> {
   const signal = AbortSignal.timeout(WATCH_MS);
   const endsAt = performance.now() + WATCH_MS;
@@ -32,27 +32,27 @@ export async function taskFailure(client: RedfishClient, accepted: Reply): Promi
   let task = linkAt(bodyOf(accepted));
   const monitor = accepted.headers.location ?? task;
 
-  async function poll(link: string): Promise<Verdict> {
+  async function poll(link: string): Promise<TaskStatus> {
     reply = await read(link);
-    const own = verdictOf(bodyOf(reply));
+    const own = taskStatus(bodyOf(reply));
     if (own) task = linkAt(bodyOf(reply)) ?? task;
     if (own || reply.status === 202) return own ?? "running";
-    if (reply.status >= 400 && !NO_VERDICT.includes(reply.status))
+    if (reply.status >= 400 && !INCONCLUSIVE.includes(reply.status))
       return { failure: describe("its task monitor", reply) };
     // bmcweb's monitor answers 204 however the task ended, and 404 from then on.
     const ended = isSuccess(reply) || reply.status === 404;
-    return (ended && task ? verdictOf(bodyOf(await read(task))) : undefined) ?? "done";
+    return (ended && task ? taskStatus(bodyOf(await read(task))) : undefined) ?? "done";
   }
 
   try {
-    let verdict = verdictOf(bodyOf(accepted)) ?? "running";
-    while (verdict === "running" && monitor) {
+    let status = taskStatus(bodyOf(accepted)) ?? "running";
+    while (status === "running" && monitor) {
       const waitMs = Math.max(POLL_MS, retryAfterMs(reply) ?? 0);
       if (performance.now() + waitMs >= endsAt) break;
       await sleep(waitMs);
-      verdict = await poll(monitor);
+      status = await poll(monitor);
     }
-    return typeof verdict === "object" ? verdict.failure : undefined;
+    return typeof status === "object" ? status.failure : undefined;
   } catch (error) {
     if (error instanceof BmcError) return undefined;
     throw error;

@@ -12,7 +12,7 @@ import { BmcError, badAnswer, NoReply } from "../failure.ts";
 import type { Trust } from "./trust.ts";
 
 const CONNECT_TIMEOUT_MS = 10_000;
-/** Long enough to span the requests of a visit, and short enough that a large site holds few sockets. */
+/** An idle connection lasts long enough to span the requests of one call, yet a large site holds few sockets. */
 const IDLE_TIMEOUT_MS = 2_000;
 const MAX_BODY_MIB = 2;
 
@@ -77,7 +77,7 @@ function whenSecure(outgoing: ClientRequest, proceed: (socket: TLSSocket) => voi
 }
 
 export function createTransport({ connectTo, ca }: TransportOptions): Transport {
-  // `Trust` judges certificates. A resumed TLS session would show it none.
+  // `Trust` checks certificates, and a resumed TLS session presents none. So sessions are not resumed.
   const tls = {
     secureContext: createSecureContext({ ca }),
     rejectUnauthorized: false,

@@ -1,4 +1,5 @@
-// What surrounds every call to a BMC: the login, the turn, the hold, the certificate, and keeping secrets out of errors.
+// Gives a call a logged-in client for one BMC. It reads the login, takes the lease, applies the login backoff, checks
+// the certificate, and keeps secrets out of errors.
 import { isIP } from "node:net";
 import type { Vault } from "@signalbox/bus";
 import { foreignText } from "@signalbox/model";
@@ -6,26 +7,26 @@ import type { Bmc, Login } from "@signalbox/proto/internal";
 import { formatAddress, type Settings } from "@signalbox/service/settings";
 import { type Deadline, Stopping } from "./deadlines.ts";
 import { BmcError, Unsupported } from "./failure.ts";
-import { allowanceFor, holdMessage } from "./hold.ts";
+import type { AuthResult, AuthState, Leases } from "./leases.ts";
+import { loginBudget, refusedLoginMessage } from "./login-backoff.ts";
 import { loginIds } from "./login-ids.ts";
 import { openChannel } from "./redfish/channel.ts";
 import { LoginRefused, RedfishClient } from "./redfish/client.ts";
 import type { Transport } from "./redfish/transport.ts";
 import { anyCertificate, pinnedCertificate, signedCertificate, type Trust } from "./redfish/trust.ts";
-import type { Known, Lesson, Turns } from "./turns.ts";
 
 type BmcSettings = Settings["signalbox"]["bmc"];
 
-export type Visit = <Result>(
+export type WithClient = <Result>(
   bmc: Bmc,
   deadline: Deadline,
-  work: (client: RedfishClient, known: Known) => Promise<Result>,
+  work: (client: RedfishClient, state: AuthState) => Promise<Result>,
 ) => Promise<Result>;
 
-export interface VisitParts {
+export interface Dependencies {
   settings: BmcSettings;
   vault: Vault;
-  turns: Turns;
+  leases: Leases;
   transport: Transport;
 }
 
@@ -35,7 +36,7 @@ function originOf({ ip }: Bmc, { port }: BmcSettings): URL {
   return origin;
 }
 
-function trustFor({ ip }: Bmc, { pin }: Known, { tls, connect_to }: BmcSettings): Trust {
+function trustFor({ ip }: Bmc, { pin }: AuthState, { tls, connect_to }: BmcSettings): Trust {
   if (tls === "ca") return signedCertificate(connect_to ? [ip, connect_to.host] : [ip]);
   return tls === "pinned" ? pinnedCertificate(pin) : anyCertificate;
 }
@@ -50,44 +51,50 @@ async function firstLogin(vault: Vault, { loginPaths }: Bmc): Promise<{ path: st
 }
 
 /** A certificate is pinned once its owner has accepted the login, so a stranger at the address leaves no pin behind. */
-function lessonOf(known: Known, loginId: string, { accepted, refusals }: RedfishClient, trust: Trust): Lesson {
+function authResult(
+  state: AuthState,
+  loginId: string,
+  { accepted, refusals }: RedfishClient,
+  trust: Trust,
+): AuthResult {
   const pin = accepted ? trust.learned : undefined;
-  const before = accepted ? { refusals: 0, refusedLogins: [] } : known;
-  if (refusals === 0) return { pin, hold: accepted && known.refusals > 0 ? before : undefined };
+  const before = accepted ? { refusals: 0, refusedLogins: [] } : state;
+  if (refusals === 0) return { pin, backoff: accepted && state.refusals > 0 ? before : undefined };
   const refusedLogins = [...new Set([...before.refusedLogins, loginId])];
-  return { pin, hold: { refusals: before.refusals + refusals, refusedLogins } };
+  return { pin, backoff: { refusals: before.refusals + refusals, refusedLogins } };
 }
 
-export function createVisit({ settings, vault, turns, transport }: VisitParts): Visit {
+export function createWithClient({ settings, vault, leases, transport }: Dependencies): WithClient {
   const idOf = loginIds(vault);
 
-  const visit: Visit = async (bmc, deadline, work) => {
+  const withClient: WithClient = async (bmc, deadline, work) => {
     const origin = originOf(bmc, settings);
     const { path, login } = await firstLogin(vault, bmc);
     const loginId = await idOf(bmc.mac, login);
-    const { known, end } = await turns.take(bmc.mac, deadline.signal);
-    const allowance = allowanceFor(known, loginId);
-    const trust = trustFor(bmc, known, settings);
-    const client = new RedfishClient(openChannel(transport, origin, trust, deadline), login, allowance);
-    const lesson = (): Lesson => lessonOf(known, loginId, client, trust);
+    const { state, release } = await leases.take(bmc.mac, deadline.signal);
+    const budget = loginBudget(state, loginId);
+    const trust = trustFor(bmc, state, settings);
+    const client = new RedfishClient(openChannel(transport, origin, trust, deadline), login, budget);
+    const result = (): AuthResult => authResult(state, loginId, client, trust);
     try {
-      if (allowance.tries === 0) throw new LoginRefused();
-      return await work(client, known);
+      if (budget.tries === 0) throw new LoginRefused();
+      return await work(client, state);
     } catch (error) {
-      if (error instanceof LoginRefused) error.message = holdMessage(path, (lesson().hold ?? known).refusals);
+      if (error instanceof LoginRefused)
+        error.message = refusedLoginMessage(path, (result().backoff ?? state).refusals);
       else if (error instanceof BmcError || error instanceof Unsupported) {
         error.message = foreignText(error.message, client.secrets);
       }
       throw error;
     } finally {
       await client.close();
-      await end(lesson());
+      await release(result());
     }
   };
 
   return (bmc, deadline, work) =>
-    visit(bmc, deadline, work).catch((error: unknown) => {
-      // A visit that was cut short by a stop says nothing about the BMC.
+    withClient(bmc, deadline, work).catch((error: unknown) => {
+      // A call that was cut short by a stop says nothing about the BMC.
       throw error instanceof BmcError && deadline.signal.reason instanceof Stopping ? deadline.signal.reason : error;
     });
 }

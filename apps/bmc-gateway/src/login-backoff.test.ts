@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { allowanceFor, holdMs } from "./hold.ts";
+import { loginBudget, waitAfterMs } from "./login-backoff.ts";
 
 test.each([
   ["a BMC that has refused nothing", 0, "new", 0, { tries: 2, first: "basic" }],
@@ -11,16 +11,16 @@ test.each([
   ["a new login with one failure to spare", 8, "new", 1, { tries: 1 }],
   ["a new login with none to spare", 9, "new", 1, { tries: 0 }],
   ["the same after the pause", 9, "new", 0, { tries: 1 }],
-])("%s", (_, refusals, loginId, heldMs, allowance) => {
-  expect(allowanceFor({ refusals, refusedLogins: ["old"], heldMs }, loginId)).toMatchObject(allowance);
+])("%s", (_, refusals, loginId, waitMs, budget) => {
+  expect(loginBudget({ refusals, refusedLogins: ["old"], waitMs }, loginId)).toMatchObject(budget);
 });
 
 test("wrong logins in quick succession never reach the tenth failure", () => {
-  const hold = { refusals: 0, refusedLogins: [], heldMs: 0 };
+  const backoff = { refusals: 0, refusedLogins: [], waitMs: 0 };
   for (let login = 0; login < 20; login++) {
-    hold.refusals += allowanceFor(hold, `login ${login}`).tries;
-    hold.heldMs = holdMs(hold.refusals);
+    backoff.refusals += loginBudget(backoff, `login ${login}`).tries;
+    backoff.waitMs = waitAfterMs(backoff.refusals);
   }
-  expect(hold.refusals).toBe(9);
-  expect(hold.heldMs).toBeGreaterThan(600_000);
+  expect(backoff.refusals).toBe(9);
+  expect(backoff.waitMs).toBeGreaterThan(600_000);
 });

@@ -1,5 +1,5 @@
-// One visit at a time to a BMC, among all replicas. Otherwise many calls could each try a bad login before any of them
-// had recorded a refusal. A turn is a short lease that its holder renews, so a crash delays that BMC by seconds.
+// A lease lets one call at a time use a BMC, among all replicas. Otherwise many calls could each try a bad login before
+// any of them had recorded a refusal. A lease is short and its holder renews it, so a crash delays that BMC by seconds.
 import { setTimeout as sleep } from "node:timers/promises";
 import { createBatcher } from "@signalbox/batch";
 import { backoffMs } from "@signalbox/model";
@@ -9,7 +9,7 @@ import { bmcs } from "@signalbox/store/gateway";
 import { eq, type SQL, sql } from "drizzle-orm";
 import type { Logger } from "pino";
 import { BmcError } from "./failure.ts";
-import { type Hold, holdMs } from "./hold.ts";
+import { type LoginBackoff, waitAfterMs } from "./login-backoff.ts";
 
 const LEASE_MS = 5_000;
 const RENEWAL_MS = 1_500;
@@ -17,25 +17,26 @@ const POLL = { firstMs: 20, maxMs: 250 };
 const BATCH = { maxSize: 500 };
 const REMEMBERED_LOGINS = 16;
 
-export interface Known extends Hold {
+/** What is stored about a BMC when its lease is taken. */
+export interface AuthState extends LoginBackoff {
   pin: string | null;
   isSuppressed: boolean;
 }
 
-/** What a visit found out. */
-export interface Lesson {
-  hold?: Omit<Hold, "heldMs">;
+/** What a call has learned, to be stored when its lease ends. An absent field leaves the stored one as it is. */
+export interface AuthResult {
+  backoff?: Omit<LoginBackoff, "waitMs">;
   pin?: string;
 }
 
-export interface Turn {
-  known: Known;
-  /** Never fails: the lease of a turn that cannot be ended runs out. */
-  end(lesson: Lesson): Promise<void>;
+export interface Lease {
+  state: AuthState;
+  /** This never fails, because a lease that cannot be released expires by itself. */
+  release(result: AuthResult): Promise<void>;
 }
 
-export interface Turns {
-  take(mac: string, signal: AbortSignal): Promise<Turn>;
+export interface Leases {
+  take(mac: string, signal: AbortSignal): Promise<Lease>;
   forget(mac: string): Promise<ForgetBmcResponse>;
 }
 
@@ -44,30 +45,30 @@ function lockedInOrder(macs: string[]): SQL {
   return sql`(select mac from ${bmcs} where ${anyOf(bmcs.mac, macs)} order by mac for update)`;
 }
 
-async function claim(db: Database, macs: string[]): Promise<(Known | undefined)[]> {
-  const { rows } = await db.execute<Known & { mac: string; [column: string]: unknown }>(sql`
+async function claimAll(db: Database, macs: string[]): Promise<(AuthState | undefined)[]> {
+  const { rows } = await db.execute<AuthState & { mac: string; [column: string]: unknown }>(sql`
     insert into ${bmcs} as bmc (mac, trying_until)
     select mac, ${fromNow(LEASE_MS)} from unnest(${sql.param([...new Set(macs)])}::text[]) as mac order by mac
     on conflict (mac) do update set trying_until = excluded.trying_until
       where bmc.trying_until is null or bmc.trying_until < clock_timestamp()
     returning mac, pin, refusals, refused_logins as "refusedLogins", ${isLeftAlone(sql`bmc.mac`)} as "isSuppressed",
-      greatest(0, extract(epoch from held_until - clock_timestamp()) * 1000)::float8 as "heldMs"`);
+      greatest(0, extract(epoch from held_until - clock_timestamp()) * 1000)::float8 as "waitMs"`);
   const won = new Map(rows.map((row) => [row.mac, row]));
   return macs.map((mac) => {
-    const known = won.get(mac);
+    const state = won.get(mac);
     // Of two callers in one batch, the first wins.
     won.delete(mac);
-    return known;
+    return state;
   });
 }
 
-async function release(db: Database, lessons: (Lesson & { mac: string })[]): Promise<undefined[]> {
-  const given = lessons.map(({ mac, pin, hold }) => ({
+async function releaseAll(db: Database, results: (AuthResult & { mac: string })[]): Promise<undefined[]> {
+  const given = results.map(({ mac, pin, backoff }) => ({
     mac,
     pin,
-    refusals: hold?.refusals,
-    refused_logins: hold?.refusedLogins.slice(-REMEMBERED_LOGINS),
-    held_ms: hold && holdMs(hold.refusals),
+    refusals: backoff?.refusals,
+    refused_logins: backoff?.refusedLogins.slice(-REMEMBERED_LOGINS),
+    held_ms: backoff && waitAfterMs(backoff.refusals),
   }));
   await db.execute(sql`
     update ${bmcs} as bmc set
@@ -80,10 +81,10 @@ async function release(db: Database, lessons: (Lesson & { mac: string })[]): Pro
     join json_to_recordset(${JSON.stringify(given)})
       as given (mac text, pin text, refusals integer, refused_logins text[], held_ms integer) using (mac)
     where bmc.mac = locked.mac`);
-  return lessons.map(() => undefined);
+  return results.map(() => undefined);
 }
 
-async function renew(db: Database, macs: string[]): Promise<undefined[]> {
+async function renewAll(db: Database, macs: string[]): Promise<undefined[]> {
   await db.execute(sql`
     update ${bmcs} set trying_until = ${fromNow(LEASE_MS)}
     where mac in ${lockedInOrder(macs)} and trying_until is not null`);
@@ -92,19 +93,23 @@ async function renew(db: Database, macs: string[]): Promise<undefined[]> {
 
 export const FORGOTTEN = { pin: null, refusals: 0, refusedLogins: [], heldUntil: null };
 
-export function createTurns(db: Database, log: Logger): Turns {
-  const claimOne = createBatcher({ ...BATCH, run: (macs: string[]) => claim(db, macs) });
-  const renewOne = createBatcher({ ...BATCH, lingerMs: 100, run: (macs: string[]) => renew(db, macs) });
-  const releaseOne = createBatcher({ ...BATCH, run: (lessons: (Lesson & { mac: string })[]) => release(db, lessons) });
+export function createLeases(db: Database, log: Logger): Leases {
+  const claimOne = createBatcher({ ...BATCH, run: (macs: string[]) => claimAll(db, macs) });
+  const renewOne = createBatcher({ ...BATCH, lingerMs: 100, run: (macs: string[]) => renewAll(db, macs) });
+  const releaseOne = createBatcher({
+    ...BATCH,
+    run: (results: (AuthResult & { mac: string })[]) => releaseAll(db, results),
+  });
 
-  function begin(mac: string, known: Known): Turn {
-    const warn = (error: unknown): void => log.warn({ err: error, bmcMac: mac }, "cannot record a visit to a BMC");
+  function begin(mac: string, state: AuthState): Lease {
+    const warn = (error: unknown): void =>
+      log.warn({ err: error, bmcMac: mac }, "cannot renew or release the lease of a BMC");
     const renewal = setInterval(() => renewOne(mac).catch(warn), RENEWAL_MS);
     return {
-      known,
-      async end(lesson) {
+      state,
+      async release(result) {
         clearInterval(renewal);
-        await releaseOne({ mac, ...lesson }).catch(warn);
+        await releaseOne({ mac, ...result }).catch(warn);
       },
     };
   }
@@ -112,8 +117,8 @@ export function createTurns(db: Database, log: Logger): Turns {
   return {
     async take(mac, signal) {
       for (let polls = 1; ; polls++) {
-        const known = await claimOne(mac);
-        if (known) return begin(mac, known);
+        const state = await claimOne(mac);
+        if (state) return begin(mac, state);
         if (signal.aborted) throw new BmcError("BUSY", "the BMC has not finished answering an earlier call");
         await sleep(backoffMs(polls, POLL));
       }

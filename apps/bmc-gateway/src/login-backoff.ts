@@ -1,0 +1,41 @@
+// When a login may be tried on a BMC that has refused some. Pure. A tray locks its account at the tenth failure in a
+// row, so retries of one login stop at six, which leaves room for an operator's corrections.
+import type { LoginBudget } from "./redfish/client.ts";
+
+const MINUTE_MS = 60_000;
+const RETRY_LIMIT = 6;
+const LAST_SAFE_REFUSAL = 9;
+/** The index is the number of refusals so far. */
+const WAITS_MS = [0, 0, 10_000, 2 * MINUTE_MS, 15 * MINUTE_MS, 120 * MINUTE_MS];
+/** This is longer than a tray's ten-minute lockout. */
+const LONG_WAIT_MS = 15 * MINUTE_MS;
+
+export interface LoginBackoff {
+  /** The number of refusals since a login last worked. */
+  refusals: number;
+  refusedLogins: string[];
+  /** What is left of the wait after the last refusal. */
+  waitMs: number;
+}
+
+export function waitAfterMs(refusals: number): number {
+  return WAITS_MS[refusals] ?? LONG_WAIT_MS;
+}
+
+function triesFor({ refusals, refusedLogins, waitMs }: LoginBackoff, loginId: string): number {
+  const afterWait = waitMs > 0 ? 0 : 1;
+  if (refusedLogins.includes(loginId)) return refusals < RETRY_LIMIT ? afterWait : 0;
+  return refusals < LAST_SAFE_REFUSAL ? Math.min(2, LAST_SAFE_REFUSAL - refusals) : afterWait;
+}
+
+/** Single tries alternate between the two ways to log in, since a BMC may have either switched off. */
+export function loginBudget(backoff: LoginBackoff, loginId: string): LoginBudget {
+  const tries = triesFor(backoff, loginId);
+  return { tries, first: tries === 1 && backoff.refusals % 2 === 1 ? "session" : "basic" };
+}
+
+/** The words stay the same while the backoff lasts, so that callers see one problem and not a stream of new ones. */
+export function refusedLoginMessage(path: string, refusals: number): string {
+  const next = refusals < RETRY_LIMIT ? "it is tried again after a pause" : "no more tries are made";
+  return `the BMC refused the login at ${path}; to keep the account from locking, ${next}. Store the right login with "signalbox credential set bmc"`;
+}
