@@ -1,15 +1,7 @@
 import { note, print, printJson } from "@signalbox/cli/kit/output";
 import { createLogger } from "@signalbox/service";
 import { databaseUrlOf, loadSettings, type Settings } from "@signalbox/service/settings";
-import {
-  type Database,
-  type HeldWork,
-  markRestored,
-  migrate,
-  newestSchema,
-  openDatabase,
-  schemaOf,
-} from "@signalbox/store";
+import { type Database, type HeldWork, markRestored, migrate, openDatabase } from "@signalbox/store";
 
 export interface MigrateOptions {
   config?: string;
@@ -55,8 +47,6 @@ export async function migrateCommand(options: MigrateOptions): Promise<void> {
   if (restored) {
     await using cleanUp = new AsyncDisposableStack();
     const db = cleanUp.adopt(openAsOwner(databaseUrlOf(settings), settings), ({ $client }) => $client.end());
-    if ((await schemaOf(db)) > newestSchema())
-      throw new Error("the database is from a newer Signalbox; use that version or a later one");
     reportHeldWork(await markRestored(db, { nothingRanSince }), options.json);
   }
   note("The database is up to date.");

@@ -27,7 +27,9 @@ test("replicas that start together on an empty database apply each migration onc
   await Promise.all(replicas.map(ensureMigrated));
 
   const journal = JSON.parse(readFileSync(new URL("../migrations/meta/_journal.json", import.meta.url), "utf8"));
-  expect((await replicas[0].execute(sql`select from signalbox.migrations`)).rowCount).toBe(journal.entries.length);
+  expect((await replicas[0].execute(sql`select from signalbox.applied_migrations`)).rowCount).toBe(
+    journal.entries.length,
+  );
   expect((await replicas[4].execute(sql`select from site.switches`)).rowCount).toBe(0);
 });
 

@@ -1,22 +1,32 @@
+// Only one version of Signalbox runs on a database at a time, because a migration may drop what the last one uses.
+// So a migration runs only when the services are gone, and a service starts only on the schema of its own version.
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { databaseRole, errorMessage, SCHEMAS } from "@signalbox/model";
+import { databaseRole, errorMessage, PRIVILEGES, SCHEMAS } from "@signalbox/model";
 import { readMigrationFiles } from "drizzle-orm/migrator";
 import { drizzle } from "drizzle-orm/node-postgres";
 import { migrate as applyMigrations } from "drizzle-orm/node-postgres/migrator";
 import type pg from "pg";
 import { type Database, type Queryable, sqlState } from "./database.ts";
 
-const MIGRATIONS = {
-  migrationsFolder: fileURLToPath(new URL("../migrations", import.meta.url)),
-  migrationsSchema: "signalbox",
-  migrationsTable: "migrations",
-};
+const migrationsFolder = fileURLToPath(new URL("../migrations", import.meta.url));
+
+/**
+ * The list of applied migrations. Version 0.1.0 would run on any later schema, but it cannot start without the list
+ * under its first name. So the list is renamed once a migration has succeeded.
+ */
+const LIST = "applied_migrations";
+const FIRST_LIST = "migrations";
+
+/** A service's connections carry its name. One that is starting renames its own before it waits to migrate. */
+const SERVICE_CONNECTIONS = Object.keys(PRIVILEGES).map((service) => `signalbox ${service}`);
+const LEAVING_MS = 2_000;
+const LEAVING_POLL_MS = 100;
 
 /** Tables that a schema's role may read outside its schema. */
 const ALSO_READS: Record<string, string[]> = { gateway: ["site.bmc_suppressions"] };
 
 const NOT_ALLOWED = "42501";
-const NO_SUCH_TABLE = "42P01";
 
 function connectTo(db: Database): Promise<pg.PoolClient> {
   return db.$client.connect().catch((error: unknown) => {
@@ -36,7 +46,7 @@ async function grantToRoles(client: pg.PoolClient): Promise<void> {
       grant usage on schema ${schema}, signalbox to ${role};
       grant select, insert, update, delete on all tables in schema ${schema} to ${role};
       grant usage on all sequences in schema ${schema} to ${role};
-      grant select on signalbox.migrations to ${role}`);
+      grant select on signalbox.${LIST} to ${role}`);
     for (const table of ALSO_READS[schema] ?? []) {
       await client.query(
         `grant usage on schema ${table.split(".")[0]} to ${role}; grant select on ${table} to ${role}`,
@@ -45,12 +55,68 @@ async function grantToRoles(client: pg.PoolClient): Promise<void> {
   }
 }
 
+/** The time of this version's newest migration. */
+export function newestSchema(): number {
+  return readMigrationFiles({ migrationsFolder }).at(-1)?.folderMillis ?? 0;
+}
+
+/** Undefined for a database that has never been migrated. Anyone may read the catalogue. */
+async function listIn(db: Queryable): Promise<string | undefined> {
+  const { rows } = await db.execute<{ name: string }>(
+    "select tablename as name from pg_tables where schemaname = 'signalbox'",
+  );
+  return [LIST, FIRST_LIST].find((list) => rows.some(({ name }) => name === list));
+}
+
+/** The time of the newest migration that the database has had, or 0. */
+export async function schemaOf(db: Queryable): Promise<number> {
+  const list = await listIn(db);
+  return list
+    ? Number((await db.execute(`select max(created_at) as newest from signalbox.${list}`)).rows[0]?.newest)
+    : 0;
+}
+
+function refuseNewer(schema: number): void {
+  if (schema <= newestSchema()) return;
+  throw new Error(
+    "the database was migrated by a newer Signalbox, and this one cannot run on it; " +
+      "use that version or a later one, or restore a backup from before the upgrade",
+  );
+}
+
+/** The last defence, since a service that is idle may have no connection. A deployment stops its services first. */
+async function refuseWhileServing(client: pg.PoolClient): Promise<void> {
+  const giveUpAt = performance.now() + LEAVING_MS;
+  for (;;) {
+    const { rows } = await client.query<{ name: string }>(
+      `select distinct split_part(application_name, ' ', 2) as name from pg_stat_activity
+       where datname = current_database() and application_name = any($1) order by name`,
+      [SERVICE_CONNECTIONS],
+    );
+    if (rows.length === 0) return;
+    if (performance.now() > giveUpAt) {
+      throw new Error(
+        `the database needs a migration, but an earlier Signalbox is still connected (${rows.map(({ name }) => name).join(", ")}); ` +
+          "stop all of its services, and try again",
+      );
+    }
+    await sleep(LEAVING_POLL_MS);
+  }
+}
+
 /** Applies what is missing, as the database's owner. Those who start together take turns. */
 export async function migrate(db: Database): Promise<void> {
   const client = await connectTo(db);
+  const session = drizzle({ client });
   try {
-    await client.query("set statement_timeout = 0; select pg_advisory_lock(hashtext('signalbox migrations'))");
-    await applyMigrations(drizzle({ client }), MIGRATIONS);
+    await client.query(`set application_name = 'signalbox migrate'; set statement_timeout = 0`);
+    await client.query("select pg_advisory_lock(hashtext('signalbox migrations'))");
+    const schema = await schemaOf(session);
+    refuseNewer(schema);
+    if (schema > 0 && schema < newestSchema()) await refuseWhileServing(client);
+    const migrationsTable = (await listIn(session)) ?? LIST;
+    await applyMigrations(session, { migrationsFolder, migrationsSchema: "signalbox", migrationsTable });
+    if (migrationsTable === FIRST_LIST) await client.query(`alter table signalbox.${FIRST_LIST} rename to ${LIST}`);
     await grantToRoles(client);
   } catch (error) {
     if (sqlState(error) !== NOT_ALLOWED) throw error;
@@ -61,23 +127,14 @@ export async function migrate(db: Database): Promise<void> {
   }
 }
 
-/** The time of this version's newest migration. */
-export function newestSchema(): number {
-  return readMigrationFiles(MIGRATIONS).at(-1)?.folderMillis ?? 0;
-}
-
-/** The time of the newest migration that the database has had. */
-export async function schemaOf(db: Queryable): Promise<number> {
-  return Number((await db.execute("select max(created_at) as newest from signalbox.migrations")).rows[0]?.newest);
-}
-
 async function isMigrated(db: Database): Promise<boolean> {
   const client = await connectTo(db);
   try {
-    const newest = newestSchema();
-    return (await client.query("select from signalbox.migrations where created_at >= $1", [newest])).rowCount !== 0;
+    const schema = await schemaOf(drizzle({ client }));
+    refuseNewer(schema);
+    return schema === newestSchema();
   } catch (error) {
-    if ([NOT_ALLOWED, NO_SUCH_TABLE].includes(sqlState(error))) return false;
+    if (sqlState(error) === NOT_ALLOWED) return false;
     throw error;
   } finally {
     client.release();

@@ -1,0 +1,60 @@
+// Two versions never share a database.
+import { randomUUID } from "node:crypto";
+import { createLogger } from "@signalbox/service";
+import { ensureMigrated, migrate, newestSchema, openDatabase, schemaOf } from "@signalbox/store";
+import { startServers } from "@signalbox/testing";
+import pg from "pg";
+import { afterAll, expect, onTestFinished, test, vi } from "vitest";
+import { readRecorded } from "./releases.fixture.ts";
+
+const servers = await startServers();
+afterAll(() => servers.stop());
+
+/** The first release's database. `open` connects to it as a service of that name would. */
+async function releasedDatabase() {
+  const database = `release_${randomUUID().slice(0, 8)}`;
+  await servers.db.$client.query(`create database ${database}`);
+  onTestFinished(async () => void (await servers.db.$client.query(`drop database ${database} with (force)`)));
+  const url = new URL(database, servers.settings().database_url).href;
+  const loader = new pg.Client(url);
+  await loader.connect();
+  await loader.query(readRecorded("0.1.0", "site.json.gz").cluster.database).finally(() => loader.end());
+
+  return (name: string) => {
+    const db = openDatabase({ url, poolSize: 1, name, log: createLogger(name, "silent") });
+    onTestFinished(async () => void (db.$client.ended || (await db.$client.end())));
+    return db;
+  };
+}
+
+/** What version 0.1.0 asks before it starts. */
+const startsFirstRelease = (db) => db.$client.query("select from signalbox.migrations").then(Boolean, () => false);
+
+test("a migration is refused until the earlier version has gone, which then cannot come back", async () => {
+  const open = await releasedDatabase();
+  const [old, owner] = [open("rack-controller"), open("migrate")];
+  const released = await schemaOf(old);
+
+  await expect(migrate(owner)).rejects.toThrow("an earlier Signalbox is still connected (rack-controller)");
+  expect(await schemaOf(owner)).toBe(released);
+  expect(await startsFirstRelease(owner)).toBe(true);
+
+  await old.$client.end();
+  // Services that have the owner's rights migrate by themselves, and must not take each other for the earlier version.
+  await Promise.all(["switch-controller", "rack-controller", "bmc-gateway"].map(open).map(ensureMigrated));
+  expect(await schemaOf(owner)).toBe(newestSchema());
+  expect(await startsFirstRelease(owner)).toBe(false);
+
+  // With nothing to apply, it may run beside the services, as it does when only the site file has changed.
+  await migrate(owner);
+});
+
+test("neither a service nor a migration runs on a schema that is newer than it knows", async () => {
+  const later = [newestSchema() + 1];
+  await servers.db.$client.query("insert into signalbox.applied_migrations (hash, created_at) values ('', $1)", later);
+  const main = vi.fn();
+
+  await expect(servers.start("switch-controller", main)).rejects.toThrow("migrated by a newer Signalbox");
+  expect(main).not.toHaveBeenCalled();
+  await expect(migrate(servers.db)).rejects.toThrow("migrated by a newer Signalbox");
+});
