@@ -80,6 +80,18 @@ test("NICo's gauges name the state, the substate and the error, and follow a swi
   ]);
 });
 
+test.each([
+  ["overdue", "time_in_state_above_sla"],
+  ["timeout", "timeout"],
+  ["unstorable", "db_error"],
+  ["noEdge", "invalid_state"],
+  [undefined, "generic_error"],
+])("a pass that failed with the kind %s is counted as %s, whatever its sentence says", async (kind, label) => {
+  expect(await report({ outcome: { outcome: "error", err: "overdue: reworded", kind } })).toContain(
+    `carbide_switches_with_state_handling_errors_per_state ready ${label}`,
+  );
+});
+
 describe("a resource", () => {
   beforeAll(async () => {
     await query(
@@ -100,7 +112,7 @@ describe("a resource", () => {
   ])("%s is counted, and is trouble or not", async (_, { observed = 1, rackPause, ...ready }, counted, isTrouble) => {
     await query(
       "update site.resources set conditions = $1, observed_generation = $2",
-      JSON.stringify([{}, ready]),
+      JSON.stringify([{ type: "Paused" }, { type: "Ready", ...ready }]),
       observed,
     );
     expect((await report({ rackPause })).filter((line) => line.startsWith("signalbox_resources"))).toEqual([

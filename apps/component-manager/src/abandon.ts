@@ -129,7 +129,7 @@ async function abandonIn(
   if (!operation) {
     // Bring-up has no operation. This one lets the caller, and the switch's history, show what was done.
     const { kind, owner } = ([...claims.byMac.values()][0] as Claim).holder;
-    const ended = { state: "failed" as const, message, endedAt: claims.now };
+    const ended = { state: "failed" as const, code: "abandoned" as const, message, endedAt: claims.now };
     await openOperations(tx, [{ id, target: owner.id, slot: "direct", kind: kind as "bring-up", requester, ...ended }]);
   }
   return open;

@@ -25,6 +25,13 @@ export function writeFor(change: Change<RackFacts, RackState, Patch>): RackWrite
     operation: operation && { ...operation, slot: "rack" as const },
   };
   if (to === "removed") return { ...write, after: "removed" };
-  const after = { ...facts.record, outcome, retries, callKey, ...(to && { state: to, callKey: null }), ...patch };
+  const after = {
+    ...facts.record,
+    outcome,
+    retries,
+    callKey,
+    ...(to && { state: to, callKey: null, failureCode: null }),
+    ...patch,
+  };
   return { ...write, after, moved: to && { deadlineMs: deadlineMs(to, facts.policy) } };
 }

@@ -37,7 +37,7 @@ function resumeProgress(before: SwitchProgress, after: SwitchProgress): Operatio
   if (isBroughtUp(after)) return { slot, state: "succeeded", message: "the switch is Ready" };
   if (!after.resumeRequested.started) return undefined;
   if (after.state.state === "error" || isManualWait(after.outcome)) {
-    return { slot, state: "failed", message: after.failure?.cause };
+    return { slot, state: "failed", code: after.failure?.code, message: after.failure?.cause };
   }
   return before.resumeRequested?.started ? undefined : { slot, state: "running" };
 }

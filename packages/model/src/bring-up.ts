@@ -20,6 +20,3 @@ export const BRING_UP = {
 } as const satisfies Record<string, SwitchState>;
 
 export type BringUpStep = keyof typeof BRING_UP;
-
-/** Why the steps that need a backend are skipped (S07, S15). */
-export const IN_NO_RACK = "the switch is in no rack";

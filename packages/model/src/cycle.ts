@@ -1,5 +1,7 @@
 // One run of a rack's maintenance: what was asked, and how far it has come. It is also its operation's plan.
+
 import { type CallResult, isUnsent } from "./call.ts";
+import { outcomeProblem, type ProblemCode } from "./problem.ts";
 import { ACTIVITIES, type Activity } from "./reprovisioning.ts";
 import { judgeStep } from "./update.ts";
 
@@ -23,6 +25,8 @@ export interface SwitchJob {
   status: "pending" | "in_progress" | "completed" | "failed";
   jobId: string;
   message: string;
+  /** Why it failed. */
+  code?: ProblemCode;
   /** It counts as failed for the cycle, but its outcome is unknown and the switch may still be flashing. */
   isHeld?: boolean;
   /** It failed before anything reached the switch. */
@@ -44,6 +48,7 @@ export function switchJobOf(name: string, result: CallResult): SwitchJob {
     status: "failed",
     jobId,
     message,
+    code: outcomeProblem(outcome),
     ...(status === "held" && { isHeld: true }),
     ...(isUnsent(outcome) && { isUnsent: true }),
   };
@@ -104,7 +109,7 @@ export function nvosJobOf(image: SwitchJob, password: SwitchJob | undefined): Sw
   if (password?.status !== "failed")
     return { status: "in_progress", jobId: image.jobId, message: password?.message ?? "" };
   const message = image.status === "failed" ? `${image.message}; then ${password.message}` : password.message;
-  return { status: "failed", jobId: password.jobId, message };
+  return { status: "failed", jobId: password.jobId, message, code: password.code };
 }
 
 export function runningActivities(plan: CyclePlan | null): Activity[] {

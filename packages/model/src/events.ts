@@ -1,7 +1,9 @@
 // The JSON of proto/signalbox/v1/events.proto.
+
 import { type Condition, pausedAndReachable, type Unreachability } from "./conditions.ts";
 import type { Phase } from "./phase.ts";
-import { isUsable, type SwitchRecord } from "./switch-record.ts";
+import type { ProblemCode } from "./problem.ts";
+import { isUsable, type SwitchRecord, whyUnusable } from "./switch-record.ts";
 import type { SwitchState } from "./switch-state.ts";
 import { formatMicros, parseVersion } from "./version.ts";
 
@@ -17,6 +19,7 @@ export interface SwitchStateEvent extends SwitchEventHeader {
   previous_state: SwitchState | null;
   phase: Phase;
   usable: boolean;
+  code?: ProblemCode;
   removed?: true;
 }
 
@@ -30,7 +33,9 @@ function header({ id, rackId }: Pick<SwitchRecord, "id" | "rackId">, version: st
 
 export function switchStateEvent(record: SwitchRecord, previous: SwitchState | null): SwitchStateEvent {
   const { state, phase, stateVersion } = record;
-  return { ...header(record, stateVersion), state, previous_state: previous, phase, usable: isUsable(record) };
+  const code = whyUnusable(record);
+  const status = { phase, usable: isUsable(record), ...(code && { code }) };
+  return { ...header(record, stateVersion), state, previous_state: previous, ...status };
 }
 
 export function switchRemovedEvent(record: SwitchRecord, version: string): SwitchStateEvent {

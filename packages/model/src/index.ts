@@ -5,7 +5,6 @@ export {
   type BringUpStep,
   configureCertificateState,
   disableMtlsState,
-  IN_NO_RACK,
 } from "./bring-up.ts";
 export {
   type Action,
@@ -91,7 +90,7 @@ export {
   powerStateAfter,
   type RoutedKind,
 } from "./operation.ts";
-export { deadlineAfterPause, isManualWait, isOverdue, type PassOutcome } from "./outcome.ts";
+export { deadlineAfterPause, isManualWait, isOverdue, type PassErrorKind, type PassOutcome } from "./outcome.ts";
 export { PHASES, type Phase, type PhaseFacts, phaseAfter } from "./phase.ts";
 export { databaseRole, PRIVILEGES, type Privileges, SCHEMAS } from "./privileges.ts";
 export { type Blocker, outcomeProblem, PROBLEM_CODES, type ProblemCode, type Refusal } from "./problem.ts";
@@ -182,6 +181,7 @@ export {
   type SwitchProgress,
   type SwitchRecord,
   switchCallKey,
+  whyUnusable,
 } from "./switch-record.ts";
 export {
   awaitedJobId,

@@ -71,6 +71,7 @@ export function newRackRecord(id: string, now: number): RackRecord {
     slaEndsAt: null,
     retries: 0,
     callKey: null,
+    failureCode: null,
     cycle: null,
     fabricMembers: null,
     revision: 1,

@@ -1,9 +1,12 @@
-/** The result of a controller's last pass over an object, in NICo's stored form. `manual` is ours. */
+/** The errors that the reconciler itself finds in a pass. An error that a controller reports has no kind. */
+export type PassErrorKind = "overdue" | "timeout" | "unstorable" | "noEdge";
+
+/** The result of a controller's last pass over an object, in NICo's stored form. `manual` and `kind` are ours. */
 export type PassOutcome =
   | { outcome: "transition" }
   | { outcome: "donothing" }
   | { outcome: "wait"; reason: string }
-  | { outcome: "error"; err: string; manual?: true };
+  | { outcome: "error"; err: string; manual?: true; kind?: PassErrorKind };
 
 export function isManualWait(outcome: PassOutcome | null): boolean {
   return outcome?.outcome === "error" && outcome.manual === true;

@@ -1,4 +1,5 @@
 // The JSON of RackStateEvent in proto/signalbox/v1/events.proto.
+import type { ProblemCode } from "./problem.ts";
 import type { RackRecord } from "./rack-record.ts";
 import type { RackState } from "./rack-state.ts";
 import { formatMicros, parseVersion } from "./version.ts";
@@ -9,12 +10,14 @@ export interface RackStateEvent {
   version: string;
   state: RackState;
   previous_state: RackState | null;
+  code?: ProblemCode;
   removed?: true;
 }
 
-export function rackStateEvent({ id, state, stateVersion }: RackRecord, previous: RackState | null): RackStateEvent {
+export function rackStateEvent(record: RackRecord, previous: RackState | null): RackStateEvent {
+  const { id, state, stateVersion, failureCode: code } = record;
   const timestamp = formatMicros(parseVersion(stateVersion).micros);
-  return { rack_id: id, timestamp, version: stateVersion, state, previous_state: previous };
+  return { rack_id: id, timestamp, version: stateVersion, state, previous_state: previous, ...(code && { code }) };
 }
 
 export function rackRemovedEvent(record: RackRecord, version: string): RackStateEvent {

@@ -1,5 +1,6 @@
 import type { Cycle } from "./cycle.ts";
 import type { PassOutcome } from "./outcome.ts";
+import type { ProblemCode } from "./problem.ts";
 import { maintenanceLabel, type RackState } from "./rack-state.ts";
 import { PASSWORD_OWED, type Pause, type SwitchRecord } from "./switch-record.ts";
 import { switchStateLabel } from "./switch-state.ts";
@@ -11,6 +12,8 @@ export interface RackProgress {
   outcome: PassOutcome | null;
   retries: number;
   callKey: string | null;
+  /** Why the rack is in Error. It is kept beside the state, because that has NICo's shape. */
+  failureCode: ProblemCode | null;
   /** The cycle that is running, or else the last one. */
   cycle: Cycle | null;
   /** The switches that the fabric was last configured with (X28). */
@@ -70,7 +73,7 @@ export function needsRackToken({ id, state, maintenanceRequested: request }: Rac
   return step === "FirmwareUpgrade/Start" || (beforeImage && request.plan.nvos !== undefined);
 }
 
-/** X28. */
+/** The fabric is configured for a fixed set of switches, so any change of members outdates it (X28). */
 export function isFabricOutdated({ fabricMembers }: RackRecord, members: SwitchRecord[]): boolean {
   return fabricMembers?.length !== members.length || members.some(({ id }) => !fabricMembers.includes(id));
 }

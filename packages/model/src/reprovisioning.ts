@@ -1,4 +1,5 @@
-// What a rack writes on its switches during a cycle. The spellings are NICo's; `cycle_id` is ours.
+// What a rack writes on its switches during a cycle. The spellings are NICo's; `cycle_id` and `code` are ours.
+import type { ProblemCode } from "./problem.ts";
 
 /** In the order in which they run. */
 export const ACTIVITIES = ["FirmwareUpgrade", "NvosUpdate", "ConfigureNmxCluster"] as const;
@@ -18,6 +19,8 @@ export interface UpdateStatus {
   status: "started" | "inprogress" | "completed" | { failed: { cause: string } };
   started_at: string | null;
   ended_at: string | null;
+  /** Why it failed. */
+  code?: ProblemCode;
   cycle_id?: string;
 }
 

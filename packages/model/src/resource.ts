@@ -59,7 +59,13 @@ export function resourceConditions(
       ? { ...condition, last_transition_time: earlier.last_transition_time }
       : condition;
   return [
-    dated(pausedCondition(pausedBecause, time), record.conditions?.[0]),
-    dated({ ...readiness, type: "Ready", last_transition_time: time }, record.conditions?.[1]),
+    dated(
+      pausedCondition(pausedBecause, time),
+      record.conditions?.find(({ type }) => type === "Paused"),
+    ),
+    dated(
+      { ...readiness, type: "Ready", last_transition_time: time },
+      record.conditions?.find(({ type }) => type === "Ready"),
+    ),
   ];
 }

@@ -1,6 +1,7 @@
 import type { BringUpStep } from "./bring-up.ts";
 import { isManualWait, type PassOutcome } from "./outcome.ts";
 import type { Phase } from "./phase.ts";
+import type { ProblemCode } from "./problem.ts";
 import type { RackWritten, ReprovisionRequest } from "./reprovisioning.ts";
 import type { Resolution } from "./resolution.ts";
 import { awaitedJobId, type MaintenanceRequest, type SwitchState, switchStateLabel } from "./switch-state.ts";
@@ -14,6 +15,7 @@ export interface Metadata {
 /** A failure as data, so that Resume knows where to go on and Explain what to show (X05). */
 export interface Failure<Step extends string = string> {
   step: Step;
+  code: ProblemCode;
   cause: string;
   jobId?: string;
   backendMessage?: string;
@@ -22,6 +24,8 @@ export interface Failure<Step extends string = string> {
 export interface SkippedStep {
   step: BringUpStep;
   reason: string;
+  /** It was skipped only because the switch was in no rack, so it can be made up for once the switch is in one. */
+  wasInNoRack?: true;
 }
 
 /** How the present step's earlier tries ended. */
@@ -113,6 +117,14 @@ export function isBroughtUp({ state, bringUpFailure }: SwitchProgress): boolean 
 
 export function isUsable(record: SwitchProgress & Pick<SwitchRecord, "passwordOwed">): boolean {
   return isBroughtUp(record) && !record.passwordOwed;
+}
+
+/** Why a switch that is at rest is not usable. Undefined for one that is usable, or is in any other state. */
+export function whyUnusable(record: SwitchProgress & Pick<SwitchRecord, "passwordOwed">): ProblemCode | undefined {
+  const { state, failure, bringUpFailure, passwordOwed } = record;
+  if (state.state === "error") return failure?.code ?? "unclassified";
+  if (state.state !== "ready") return undefined;
+  return bringUpFailure?.code ?? (passwordOwed ? "passwordOwed" : undefined);
 }
 
 /** Stuck in a way that Resume undoes: in Error, in a manual wait, or Ready with bring-up unfinished. */

@@ -52,7 +52,13 @@ export function changeFor<F, State, Patch>(
     case "retry": {
       const retries = (context.retries ?? 0) + 1;
       const dueInMs = context.retries === undefined ? LEASE_MS : backoffMs(retries, BACKOFF);
-      return { ...change, outcome: { outcome: "error", err: foreignText(verdict.error) }, retries, dueInMs };
+      const { error, errorKind: kind } = verdict;
+      return {
+        ...change,
+        outcome: { outcome: "error", err: foreignText(error), ...(kind && { kind }) },
+        retries,
+        dueInMs,
+      };
     }
     case "manual":
       return { ...change, outcome: { outcome: "error", err: verdict.error, manual: true }, dueInMs: null };

@@ -1,4 +1,5 @@
 // What a controller's pure `decide` can answer. Nothing here does I/O: a call is described, and the loop makes it.
+import type { PassErrorKind } from "@signalbox/model";
 
 /** The ways that a pass can end. `patch` is the controller's own, and is committed with the verdict or not at all. */
 export type Verdict<State, Patch> = { patch?: Patch } & (
@@ -6,7 +7,7 @@ export type Verdict<State, Patch> = { patch?: Patch } & (
   /** Without `recheckMs`, an event is expected and the timer is only a backstop. */
   | { kind: "wait"; reason: string; recheckMs?: number }
   /** Something failed that may work later. The loop backs off. */
-  | { kind: "retry"; error: string }
+  | { kind: "retry"; error: string; errorKind?: PassErrorKind }
   /** Nothing more will happen until an operator acts. */
   | { kind: "manual"; error: string }
   /** The patch is committed, and the object is loaded and decided on again at once. */

@@ -24,6 +24,9 @@ export type Effect<F, State, Patch, C> =
 /** The answer to a commit that the database refused for the sake of a value in it. */
 export class Unstorable extends Error {}
 
+/** The answer to a call that is still under way when the pass has used up its time. */
+export class PassTimeout extends Error {}
+
 export interface PassEnd<F, State, Patch> {
   verdict: Verdict<State, Patch>;
   change: Change<F, State, Patch>;
@@ -66,7 +69,11 @@ export function* runPass<F extends object, State, Patch, C extends Calls<C>>(
     }
   } catch (error) {
     thrown = error;
-    decision = { kind: "retry", error: errorMessage(error) };
+    decision = {
+      kind: "retry",
+      error: errorMessage(error),
+      ...(error instanceof PassTimeout && { errorKind: "timeout" }),
+    };
   }
 
   try {
@@ -74,6 +81,10 @@ export function* runPass<F extends object, State, Patch, C extends Calls<C>>(
   } catch (error) {
     if (!(error instanceof Unstorable)) throw error;
     // Left to its timer, the object would fail in the same way again and again, and never say why.
-    return yield* conclude({ kind: "retry", error: `the result cannot be stored: ${error.message}` });
+    return yield* conclude({
+      kind: "retry",
+      error: `the result cannot be stored: ${error.message}`,
+      errorKind: "unstorable",
+    });
   }
 }

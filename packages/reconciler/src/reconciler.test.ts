@@ -70,7 +70,7 @@ test("X14 a call that fails is tried again after a growing delay, until it works
 test("P09 a move along no edge is refused, says so, and is not published", async () => {
   const stop = ladder.startReplica({ decide: () => ({ kind: "move", to: 2 }) });
   await ladder.write("leaper");
-  await becomes("leaper", { state: 0, outcome: { err: "no edge leads from rung 0 to rung 2" } });
+  await becomes("leaper", { state: 0, outcome: { kind: "noEdge", err: "no edge leads from rung 0 to rung 2" } });
   await stop();
   expect(await published(servers, "leaper")).toEqual([]);
 });
@@ -84,7 +84,9 @@ test("an object whose decision throws, or cannot be stored, says why and holds u
   ladder.startReplica({ decide });
   await restsAt("sound", 2);
   await becomes("throws", { outcome: { err: "no such rung" } });
-  await becomes("unstorable", { outcome: { err: expect.stringContaining("the result cannot be stored") } });
+  await becomes("unstorable", {
+    outcome: { kind: "unstorable", err: expect.stringContaining("the result cannot be stored") },
+  });
 });
 
 test("a call that hangs delays no other object, and a stop waits for its result", async () => {
@@ -107,7 +109,11 @@ test("X14 a pass that outlasts its deadline ends in a retry", async () => {
   const calls = { act: () => new Promise(() => {}) };
   ladder.startReplica({ decide: afterCall, calls, timing: { max_object_handling_time: 50 } });
   await ladder.write("slow");
-  await becomes("slow", { state: 0, callKey: "slow/0", outcome: { err: "the pass took longer than 0.05 s" } });
+  await becomes("slow", {
+    state: 0,
+    callKey: "slow/0",
+    outcome: { kind: "timeout", err: "the pass took longer than 0.05 s" },
+  });
 });
 
 test("P07 a paused object keeps its state and gets no call, until it is unpaused", async () => {
@@ -133,7 +139,7 @@ test("a wait becomes an error when the state's time is up, and the state stays",
   ladder.startReplica({ decide: () => ({ kind: "wait", reason: "no address" }) });
   await ladder.write("in-time", { slaEndsAt: fromNow(600_000) });
   await ladder.write("late", { slaEndsAt: fromNow(500) });
-  await becomes("late", { state: 0, outcome: { outcome: "error", err: "overdue: no address" } });
+  await becomes("late", { state: 0, outcome: { outcome: "error", kind: "overdue", err: "overdue: no address" } });
   await becomes("in-time", { outcome: { outcome: "wait", reason: "no address" } });
 });
 

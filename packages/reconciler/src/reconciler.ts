@@ -15,7 +15,7 @@ import type { Logger } from "pino";
 import { type Change, type CommitResult, LEASE_MS } from "./change.ts";
 import type { Calls } from "./decision.ts";
 import { loopMetrics } from "./loop-metrics.ts";
-import { type Effect, type PassEnd, type PassLogic, runPass, Unstorable } from "./pass.ts";
+import { type Effect, type PassEnd, type PassLogic, PassTimeout, runPass, Unstorable } from "./pass.ts";
 import { startWorkLoop, type Task } from "./work-loop.ts";
 
 /** A kind of object. `load` and `commit` take many objects at a time, and answer in the order in which they were asked. */
@@ -79,7 +79,7 @@ function timeLimit(ms: number | undefined): <Result>(work: Promise<Result>) => P
   const deadline = performance.now() + ms;
   return (work) => {
     const late = Promise.withResolvers<never>();
-    const giveUp = (): void => late.reject(new Error(`the pass took longer than ${ms / 1000} s`));
+    const giveUp = (): void => late.reject(new PassTimeout(`the pass took longer than ${ms / 1000} s`));
     const timer = setTimeout(giveUp, Math.max(0, deadline - performance.now()));
     return Promise.race([work, late.promise]).finally(() => clearTimeout(timer));
   };

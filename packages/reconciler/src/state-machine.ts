@@ -30,7 +30,9 @@ export interface StateMachine<F extends StateFacts<State>, State, Patch, C exten
 
 /** An overrun never changes the state. It turns a wait into an error outcome, because alerts look for those. */
 function waitOutcome({ record, now }: StateFacts<unknown>, reason: string): PassOutcome {
-  return isOverdue(record, now) ? { outcome: "error", err: `overdue: ${reason}` } : { outcome: "wait", reason };
+  return isOverdue(record, now)
+    ? { outcome: "error", err: `overdue: ${reason}`, kind: "overdue" }
+    : { outcome: "wait", reason };
 }
 
 /** Some decisions and every wait's outcome change when the SLA ends, so no timer may sleep through that moment. */
@@ -60,7 +62,11 @@ export function stateLogic<F extends StateFacts<State>, State, Patch, C extends 
 ): Required<PassLogic<F, State, Patch, C>> {
   function alongEdge(from: State, verdict: Verdict<State, Patch>): Verdict<State, Patch> {
     if (verdict.kind !== "move" || machine.allows(from, verdict.to)) return verdict;
-    return { kind: "retry", error: `no edge leads from ${machine.label(from)} to ${machine.label(verdict.to)}` };
+    return {
+      kind: "retry",
+      error: `no edge leads from ${machine.label(from)} to ${machine.label(verdict.to)}`,
+      errorKind: "noEdge",
+    };
   }
 
   return {

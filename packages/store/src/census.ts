@@ -27,10 +27,10 @@ const OWN_COLUMNS = sql`own.state - '{cause,request,certificate_failure}'::text[
   coalesce(own.pause is null and own.sla_ends_at < now(), false) as "aboveSla",
   case when own.outcome->>'outcome' <> 'error' or own.outcome is null or own.pause is not null then null
     when own.outcome ? 'manual' then 'manual_intervention_required'
-    when own.outcome->>'err' like 'overdue: %' then 'time_in_state_above_sla'
-    when own.outcome->>'err' like 'the pass took longer %' then 'timeout'
-    when own.outcome->>'err' like 'the result cannot be stored%' then 'db_error'
-    when own.outcome->>'err' like 'no edge leads %' then 'invalid_state'
+    when own.outcome->>'kind' = 'overdue' then 'time_in_state_above_sla'
+    when own.outcome->>'kind' = 'timeout' then 'timeout'
+    when own.outcome->>'kind' = 'unstorable' then 'db_error'
+    when own.outcome->>'kind' = 'noEdge' then 'invalid_state'
     else 'generic_error' end as error`;
 
 async function rowsOf<Row>(db: Queryable, query: SQL): Promise<Row[]> {
@@ -88,7 +88,7 @@ export function resourceCensus(db: Queryable): Promise<ResourceCohort[]> {
         where bmc_mac is not null and rack_id in (select id from ${racks} where pause is not null)
       ) as "inTrouble", count(*)::int as count
     from (
-      select kind, bmc_mac, case when observed_generation = generation then conditions->1 end as ready from ${resources}
+      select kind, bmc_mac, case when observed_generation = generation then jsonb_path_query_first(conditions, '$[*] ? (@.type == "Ready")') end as ready from ${resources}
     ) as own group by 1, 2, 3`,
   );
 }

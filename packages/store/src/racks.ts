@@ -143,7 +143,7 @@ export async function removeRacks(tx: Queryable, records: readonly RackRecord[])
   const message = "the rack was removed; jobs that had been submitted may still be running";
   await advanceOperations(
     tx,
-    ids.map((target) => ({ target, slot: "rack", state: "failed", message })),
+    ids.map((target) => ({ target, slot: "rack", state: "failed", code: "removed", message })),
   );
   await enqueue(
     tx,

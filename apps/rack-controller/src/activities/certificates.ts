@@ -3,7 +3,7 @@
 import type { CallResults } from "@signalbox/bus";
 import type { MtlsService, RackState } from "@signalbox/model";
 import { moveTo, type RackDecision, wait } from "../decision.ts";
-import { type CycleFacts, describeFailures, failCycle } from "./cycle.ts";
+import { type CycleFacts, codeOfFailures, describeFailures, failCycle } from "./cycle.ts";
 import { follow, type RackCall, submit } from "./submit.ts";
 import { describeRunningJobs, jobsOf } from "./updates.ts";
 
@@ -18,7 +18,7 @@ function failOn(facts: CycleFacts, { name }: RackCall, batchId: string, results:
     error_code: null,
     message,
   }));
-  return failCycle(facts, cause, undefined, { job_id: batchId || null, node_failures });
+  return failCycle(facts, codeOfFailures(failures), cause, undefined, { job_id: batchId || null, node_failures });
 }
 
 export function submitCertificates(

@@ -8,7 +8,9 @@ import {
   fabricState,
   firmwareState,
   nvosState,
+  type ProblemCode,
   type RackState,
+  type SwitchJob,
   switchTitle,
 } from "@signalbox/model";
 import { moveTo, type Patch, type RackFacts, type RackVerdict } from "../decision.ts";
@@ -41,6 +43,7 @@ export function beginCycle(cycle: Cycle): RackVerdict {
 /** Clears the request, or R10 would start it again, and releases the switches in the same commit (X22). */
 export function failCycle(
   { record }: RackFacts,
+  code: ProblemCode,
   cause: string,
   patch?: Patch,
   failure?: CertificateFailure,
@@ -54,12 +57,19 @@ export function failCycle(
     },
     {
       ...patch,
+      failureCode: code,
       maintenanceRequested: null,
       terminationRequested: null,
       release: record.cycle?.id,
-      operation: { state: "failed", message: cause },
+      operation: { state: "failed", code, message: cause },
     },
   );
+}
+
+/** One code for jobs that failed in several ways. An unknown outcome goes first, because its switch may still be busy. */
+export function codeOfFailures(jobs: SwitchJob[]): ProblemCode {
+  const codes = jobs.flatMap(({ status, code }) => (status === "failed" && code) || []);
+  return codes.find((code) => code === "outcomeUnknown") ?? codes[0] ?? "unclassified";
 }
 
 export function titleOf({ members }: RackFacts, id: string): string {

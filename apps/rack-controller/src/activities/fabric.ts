@@ -42,7 +42,11 @@ function nextAttempt({ cycle }: CycleFacts): Patch {
 function submitFabric(facts: CycleFacts): RackDecision {
   const topology = facts.profile?.rack_hardware_topology;
   if (!topology)
-    return failCycle(facts, "cannot configure the fabric: the rack has no profile with a rack_hardware_topology");
+    return failCycle(
+      facts,
+      "incomplete",
+      "cannot configure the fabric: the rack has no profile with a rack_hardware_topology",
+    );
   const call = fabricCall(facts);
   return whenUnsentAndHeld(facts, call, () =>
     submit(facts, call, { kind: "fabric", topology }, (results) => {
@@ -51,7 +55,7 @@ function submitFabric(facts: CycleFacts): RackDecision {
         const waiting = fabricState({ WaitForScaleUpFabricManagerJob: { job_id: batchId } });
         return moveTo(waiting, { cycle: { ...facts.cycle, fabricJobId: batchId } });
       }
-      if (outcome === "failed") return failCycle(facts, `the fabric call failed: ${message}`);
+      if (outcome === "failed") return failCycle(facts, "callFailed", `the fabric call failed: ${message}`);
       return retry(`the fabric call will be sent again: ${message}`, nextAttempt(facts));
     }),
   );
@@ -74,11 +78,13 @@ function awaitFabric(facts: CycleFacts, jobId: string): RackDecision {
   return follow(facts, fabricCall(facts), (results) => {
     const { outcome, message } = fabricResult(results);
     const job = `the fabric job ${jobId} for ${namesOf(facts, everySwitch(facts))}`;
-    if (outcome === "failed") return failCycle(facts, `${job} failed: ${message}`);
-    if (outcome === "abandoned") return failCycle(facts, `${job} was ${message}`);
+    if (outcome === "failed") return failCycle(facts, "callFailed", `${job} failed: ${message}`);
+    if (outcome === "abandoned") return failCycle(facts, "abandoned", `${job} was ${message}`);
     if (outcome === "unknown") {
       const lost = `the outcome of ${job} is unknown: ${message}`;
-      return cycle.fabricAttempt < MAX_FABRIC_JOBS ? retry(lost, nextAttempt(facts)) : failCycle(facts, lost);
+      return cycle.fabricAttempt < MAX_FABRIC_JOBS
+        ? retry(lost, nextAttempt(facts))
+        : failCycle(facts, "outcomeUnknown", lost);
     }
     if (outcome !== "completed") return wait(`${job} has not ended${message && ` (${message})`}`);
     const wantsCertificate = rackServices(policy.mtlsServices).primary.length > 0;

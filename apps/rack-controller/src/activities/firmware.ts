@@ -1,6 +1,6 @@
 import { firmwareState, type UpdateStep } from "@signalbox/model";
 import { moveTo, type RackDecision } from "../decision.ts";
-import { type CycleFacts, failCycle } from "./cycle.ts";
+import { type CycleFacts, codeOfFailures, failCycle } from "./cycle.ts";
 import { startActivity } from "./interlock.ts";
 import { follow, submit } from "./submit.ts";
 import { describeFailedJobs, jobsOf, judgeUpdate, statusWrites, type Update } from "./updates.ts";
@@ -15,7 +15,7 @@ const FIRMWARE: Update = {
 
 function start(facts: CycleFacts, switchIds: string[]): RackDecision {
   const { firmware } = facts.plan;
-  if (!firmware) return failCycle(facts, "the firmware upgrade has no manifest");
+  if (!firmware) return failCycle(facts, "incomplete", "the firmware upgrade has no manifest");
   const { manifest, components, force } = firmware;
   return submit(
     facts,
@@ -26,7 +26,8 @@ function start(facts: CycleFacts, switchIds: string[]): RackDecision {
       const patch = { cycle: { ...facts.cycle, firmwareJobs }, writes: statusWrites(facts, FIRMWARE, firmwareJobs) };
       const failure = describeFailedJobs(facts, FIRMWARE, firmwareJobs);
       const hasJobs = Object.values(results).some(({ jobId }) => jobId);
-      return failure && !hasJobs ? failCycle(facts, failure, patch) : moveTo(firmwareState("WaitForComplete"), patch);
+      if (!failure || hasJobs) return moveTo(firmwareState("WaitForComplete"), patch);
+      return failCycle(facts, codeOfFailures(Object.values(firmwareJobs)), failure, patch);
     },
   );
 }

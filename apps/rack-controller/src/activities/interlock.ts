@@ -37,10 +37,14 @@ function post(facts: CycleFacts): RackDecision {
   const scope = facts.cycle.scope ?? members.map(({ id }) => id);
   const cycle = { ...facts.cycle, scope };
   const gone = scope.find((id) => !members.some((member) => member.id === id));
-  if (gone) return failCycle(facts, `the switch ${gone} is no longer in the rack`);
-  if (!profile) return failCycle(facts, "the rack has no profile");
+  if (gone) return failCycle(facts, "removed", `the switch ${gone} is no longer in the rack`);
+  if (!profile) return failCycle(facts, "incomplete", "the rack has no profile");
   if (runningActivities(plan).includes("ConfigureNmxCluster") && !profile.rack_hardware_topology) {
-    return failCycle(facts, "cannot configure the fabric: the rack's profile has no rack_hardware_topology");
+    return failCycle(
+      facts,
+      "incomplete",
+      "cannot configure the fabric: the rack's profile has no rack_hardware_topology",
+    );
   }
 
   // Only when all are free, so that a cycle that cannot start takes no switch out of service.
@@ -61,7 +65,7 @@ export function whenHeld(facts: CycleFacts, ids: string[], onward: () => RackDec
   const obstacles: string[] = [];
   for (const id of ids) {
     const one = facts.members.find((member) => member.id === id);
-    if (!one) return failCycle(facts, `the switch ${id} is no longer in the rack`);
+    if (!one) return failCycle(facts, "removed", `the switch ${id} is no longer in the rack`);
     if (one.pause) obstacles.push(`the switch ${switchTitle(one)} is paused by ${one.pause.by}`);
     else if (!isInCycle(one, facts.cycle.id)) {
       obstacles.push(

@@ -37,7 +37,7 @@ function judge(facts: CycleFacts, cycle: Cycle): RackDecision {
 
 function start(facts: CycleFacts, switchIds: string[]): RackDecision {
   const { nvos } = facts.plan;
-  if (!nvos) return failCycle(facts, "the NVOS update has no manifest");
+  if (!nvos) return failCycle(facts, "incomplete", "the NVOS update has no manifest");
   const [image] = nvosSteps(nvos.manifest.digest);
   return submit(facts, { name, switchIds }, image, (results) => {
     const cycle = { ...facts.cycle, imageJobs: jobsOf(results, name) };
@@ -63,6 +63,7 @@ const LEFT_THE_RACK: PasswordJob = {
   status: "failed",
   jobId: "",
   message: "the switch is no longer in the rack",
+  code: "removed",
   isHeld: true,
   attempt: 1,
 };

@@ -41,7 +41,8 @@ export function recordPrimary(
 ): RackDecision {
   const later = (why: string): RackDecision =>
     wait(`waiting for the fabric's status: ${why}`, undefined, READ_AGAIN_MS);
-  const impossible = (why: string): RackDecision => failCycle(facts, `cannot read the fabric's status: ${why}`);
+  const impossible = (why: string): RackDecision =>
+    failCycle(facts, "callFailed", `cannot read the fabric's status: ${why}`);
 
   const record = (primary: string, services: FabricService[]): RackDecision => {
     const statuses = switchIds.map((id, index) => ({ id, status: statusOf(facts, services[index] as FabricService) }));

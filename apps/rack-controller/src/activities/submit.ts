@@ -1,5 +1,5 @@
 import type { CallRequest, CallResults } from "@signalbox/bus";
-import { type Action, type CallResult, cycleCallKey, isUnsent } from "@signalbox/model";
+import { type Action, type CallResult, cycleCallKey, isUnsent, outcomeProblem } from "@signalbox/model";
 import { ask, type RackDecision, retry, wait } from "../decision.ts";
 import { type CycleFacts, failCycle, namesOf } from "./cycle.ts";
 
@@ -38,7 +38,7 @@ export function submit(
 ): RackDecision {
   const { name, switchIds } = call;
   if (facts.policy.backend === undefined)
-    return failCycle(facts, `cannot send the ${name} call: the site has no component manager`);
+    return failCycle(facts, "unsupported", `cannot send the ${name} call: the site has no component manager`);
   const request = requestOf(facts, call, action);
   const onAnswer = (results: CallResults): RackDecision => {
     const all = Object.values(results);
@@ -48,7 +48,7 @@ export function submit(
     const final = all.find(({ outcome }) => outcome !== "rejected");
     if (!final) return retry(`the ${name} call was not sent: ${(all[0] as CallResult).message}`, { callKey: null });
     const refused = `the ${name} call for ${namesOf(facts, switchIds)} was refused, and changed nothing`;
-    return failCycle(facts, `${refused}: ${final.message}`);
+    return failCycle(facts, outcomeProblem(final.outcome), `${refused}: ${final.message}`);
   };
   return ask("submit", request, onAnswer, request.key);
 }
@@ -60,6 +60,6 @@ export function follow(
   onAnswer: (results: CallResults) => RackDecision,
 ): RackDecision {
   if (facts.policy.backend === undefined)
-    return failCycle(facts, `cannot follow the ${call.name} jobs: the site has no component manager`);
+    return failCycle(facts, "outcomeUnknown", `cannot follow the ${call.name} jobs: the site has no component manager`);
   return ask("getCall", { key: keyOf(facts, call), switchIds: call.switchIds }, onAnswer);
 }

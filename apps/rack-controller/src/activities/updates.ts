@@ -11,7 +11,7 @@ import {
   type UpdateStatus,
 } from "@signalbox/model";
 import { moveTo, type Patch, type RackDecision, wait } from "../decision.ts";
-import { type CycleFacts, describeFailures, failCycle, namesOf, stateAfter } from "./cycle.ts";
+import { type CycleFacts, codeOfFailures, describeFailures, failCycle, namesOf, stateAfter } from "./cycle.ts";
 import { PROGRESS_MS } from "./submit.ts";
 
 export type Jobs = Record<string, SwitchJob>;
@@ -44,6 +44,7 @@ export function statusWrites({ members, cycle, now }: CycleFacts, { column }: Up
       status: job.status === "failed" ? { failed: { cause: job.message } } : STATUSES[job.status],
       started_at: earlier?.started_at ?? now.toISOString(),
       ended_at: hasEnded(job) ? (earlier?.ended_at ?? now.toISOString()) : null,
+      ...(job.code && { code: job.code }),
       cycle_id: cycle.id,
     };
     return [[one.id, { [column]: status }]];
@@ -90,5 +91,7 @@ export function judgeUpdate(facts: CycleFacts, update: Update, jobs: Jobs, progr
   );
   if (behind.length > 0) return wait(`waiting for ${behind.map(switchTitle).join(", ")} to take up the result`, patch);
   const failure = describeFailedJobs(facts, update, jobs);
-  return failure ? failCycle(facts, failure, patch) : moveTo(stateAfter(facts.plan, update.activity), patch);
+  return failure
+    ? failCycle(facts, codeOfFailures(Object.values(jobs)), failure, patch)
+    : moveTo(stateAfter(facts.plan, update.activity), patch);
 }

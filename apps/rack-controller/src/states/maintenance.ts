@@ -31,16 +31,22 @@ function work(step: RackMaintenanceState, facts: RackFacts, cycle: Cycle): RackD
   if ("FirmwareUpgrade" in step) return upgradeFirmware(step.FirmwareUpgrade.rack_firmware_upgrade, known);
   if ("NVOSUpdate" in step) return updateNvos(step.NVOSUpdate.nvos_update, known);
   const fabricStep = step.ConfigureNmxCluster.configure_nmx_cluster;
-  return isFabricStep(fabricStep) ? configureFabric(fabricStep, known) : failCycle(facts, "this step has been retired");
+  return isFabricStep(fabricStep)
+    ? configureFabric(fabricStep, known)
+    : failCycle(facts, "unsupported", "this step has been retired");
 }
 
 /** R13 to R47. */
 export function maintenance({ maintenance_state: step }: RackStateOf<"maintenance">, facts: RackFacts): RackDecision {
   const { record, now } = facts;
   const { cycle, terminationRequested: by } = record;
-  if (!cycle) return failCycle(facts, "the rack has no record of what was requested");
+  if (!cycle) return failCycle(facts, "incomplete", "the rack has no record of what was requested");
   if (by !== null)
-    return failCycle(facts, `maintenance was terminated by ${by} in ${maintenanceLabel(step)}${stillRunning(cycle)}`);
+    return failCycle(
+      facts,
+      "terminated",
+      `maintenance was terminated by ${by} in ${maintenanceLabel(step)}${stillRunning(cycle)}`,
+    );
 
   // X23. The step is looked at first, since it may have ended while the controller was down.
   return mapVerdict(work(step, facts, cycle), (verdict) => {
@@ -49,6 +55,7 @@ export function maintenance({ maintenance_state: step }: RackStateOf<"maintenanc
     if (!reason || !isOverdue(record, now)) return verdict;
     return failCycle(
       facts,
+      "deadlineExceeded",
       `${maintenanceLabel(step)} passed its deadline: ${reason}${stillRunning(cycle)}`,
       verdict.patch,
     );

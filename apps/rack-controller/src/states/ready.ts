@@ -8,5 +8,5 @@ export function ready({ record, members }: RackFacts): RackDecision {
   const failed = members.filter(({ state }) => state.state === "error");
   if (failed.length === 0) return rest("nothing is requested");
   const cause = `switches are in Error: ${failed.map(switchTitle).join(", ")}`;
-  return moveTo({ state: "error", cause, recovery_policy: "components_ready" });
+  return moveTo({ state: "error", cause, recovery_policy: "components_ready" }, { failureCode: "switchUnusable" });
 }

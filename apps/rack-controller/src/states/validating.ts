@@ -6,7 +6,7 @@ export function validating({ record: { cycle } }: RackFacts): RackDecision {
   if (!cycle?.plan) return moveTo({ state: "ready" });
   const operation =
     cycle.findings.length > 0
-      ? { state: "failed" as const, message: cycle.findings.join("; ") }
+      ? { state: "failed" as const, code: "checkFailed" as const, message: cycle.findings.join("; ") }
       : { state: "succeeded" as const, message: `completed: ${describePlan(cycle.plan)}` };
   return moveTo({ state: "ready" }, { operation });
 }

@@ -34,7 +34,8 @@ function configureCertificate(job: JobStep, facts: SwitchFacts): SwitchDecision 
 /** S22 to S26. Despite its name it changes nothing on the switch. */
 function rotateOsPassword(facts: SwitchFacts): SwitchDecision {
   const { bmcMac } = facts.record;
-  const refuse = (cause: string): SwitchDecision => failBringUp({ step: "RotateOsPassword", cause });
+  const refuse = (cause: string): SwitchDecision =>
+    failBringUp({ step: "RotateOsPassword", code: "incomplete", cause });
   if (!bmcMac) return refuse("the switch has no BMC MAC");
   return seedNvosLogin(facts, bmcMac, (outcome) => {
     if (outcome === SeedOutcome.PRESENT) return moveTo(BRING_UP.FetchInfo);

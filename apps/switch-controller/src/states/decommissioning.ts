@@ -63,6 +63,7 @@ export function decommissioning(
       return followNvosReset(facts, step.job_id);
     case "nvosfactoryresetoutcomeunknown":
       return unsettledNvosReset(facts, {
+        code: "outcomeUnknown",
         cause: `the outcome of the request to reset NVOS is unknown: ${step.error}`,
         backendMessage: step.error,
       });

@@ -1,10 +1,11 @@
-import { BRING_UP } from "@signalbox/model";
+import { BRING_UP, type ProblemCode } from "@signalbox/model";
 import { moveTo, type SwitchDecision, type SwitchFacts } from "../decision.ts";
 import { failBringUp } from "../steps/bring-up.ts";
 
 /** S03 to S06, and X10. */
 export function initializing({ record, expected, ports }: SwitchFacts): SwitchDecision {
-  const refuse = (cause: string): SwitchDecision => failBringUp({ step: "Initializing", cause });
+  const refuse = (cause: string, code: ProblemCode = "incomplete"): SwitchDecision =>
+    failBringUp({ step: "Initializing", code, cause });
   if (record.deleted) return moveTo({ state: "deleting" });
   if (!record.bmcMac) return refuse("the switch has no BMC MAC");
   if (!expected) return refuse(`no expected switch has the BMC MAC ${record.bmcMac}`);
@@ -12,7 +13,7 @@ export function initializing({ record, expected, ports }: SwitchFacts): SwitchDe
   const [primary] = expected.nvosMacs;
   if (!primary) return refuse("the expected switch declares no NVOS port");
   const foreign = ports.find(({ switchId }) => switchId !== null && switchId !== record.id);
-  if (foreign) return refuse(`the NVOS port ${foreign.mac} belongs to the switch ${foreign.switchId}`);
+  if (foreign) return refuse(`the NVOS port ${foreign.mac} belongs to the switch ${foreign.switchId}`, "inUse");
 
   const patch = { linkPorts: ports.filter(({ switchId }) => switchId === null).map(({ mac }) => mac) };
   if (ports.some(({ mac }) => mac === primary)) return moveTo(BRING_UP.DisableMtls, patch);

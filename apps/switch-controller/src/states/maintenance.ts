@@ -6,6 +6,7 @@ import {
   type MaintenanceRequest,
   maintenanceKind,
   maintenanceStepName,
+  type ProblemCode,
   type StateOf,
 } from "@signalbox/model";
 import { fail, moveTo, type Patch, type SwitchDecision, type SwitchFacts } from "../decision.ts";
@@ -47,21 +48,23 @@ export function maintenance(state: StateOf<"maintenance">, facts: SwitchFacts): 
   if (wasCancelled) return record.failure ? fail(record.failure) : moveTo({ state: "ready" });
 
   const name = maintenanceStepName(state.operation);
-  const finish = (result: "succeeded" | "failed", message: string): Patch =>
-    ownsSlot ? { maintenanceRequested: null, operations: [{ slot: "maintenance", state: result, message }] } : {};
+  const finish = (result: "succeeded" | "failed", message: string, code?: ProblemCode): Patch =>
+    ownsSlot ? { maintenanceRequested: null, operations: [{ slot: "maintenance", state: result, message, code }] } : {};
   const succeeded = (message: string, patch?: Patch): SwitchDecision =>
     moveTo({ state: "ready" }, { ...finish("succeeded", message), ...patch });
   const failed = (failure: Omit<Failure, "step">): SwitchDecision =>
-    fail({ step: name, ...failure }, finish("failed", failure.cause));
+    fail({ step: name, ...failure }, finish("failed", failure.cause, failure.code));
 
   const kind = maintenanceKind(state.operation);
   const unmanaged = whyUnmanaged(facts);
+  const unmanagedCode = facts.policy.hasComponentManager ? "incomplete" : "unsupported";
   if (kind !== "certificate") {
-    if (unmanaged) return failed({ cause: `${kind} was not sent: ${unmanaged}` });
+    if (unmanaged) return failed({ code: unmanagedCode, cause: `${kind} was not sent: ${unmanaged}` });
     return switchPower(facts, kind, { succeeded, failed });
   }
 
-  const cannot = (reason: string): SwitchDecision => failed({ cause: `cannot configure the certificate: ${reason}` });
+  const cannot = (code: ProblemCode, reason: string): SwitchDecision =>
+    failed({ code, cause: `cannot configure the certificate: ${reason}` });
   const skippedSteps = record.skippedSteps.filter(({ step }) => step !== "ConfigureCertificate");
   const step: CertificateStep = {
     name,
@@ -69,11 +72,11 @@ export function maintenance(state: StateOf<"maintenance">, facts: SwitchFacts): 
     completed: () => succeeded("the certificate was installed", { skippedSteps }),
     installedNothing: (reason) =>
       succeeded(reason, { skippedSteps: [...skippedSteps, { step: "ConfigureCertificate", reason }] }),
-    unsupported: cannot,
+    unsupported: (reason) => cannot("unsupported", reason),
     failed,
   };
   const job = state.configure_certificate ?? "Start";
   if (job !== "Start") return followCertificate(facts, step, job.WaitForComplete.job_id);
-  if (unmanaged) return cannot(unmanaged);
+  if (unmanaged) return cannot(unmanagedCode, unmanaged);
   return servicesOf(facts).length === 0 ? succeeded(`nothing was done: ${NO_SERVICES}`) : startCertificate(facts, step);
 }

@@ -23,7 +23,7 @@ export function startReprovisioning(request: ReprovisionRequest): SwitchDecision
   if (request.initiator.startsWith("rack-"))
     return waitingFor("WaitingForRackFirmwareUpgrade", { reprovisioning: request });
   const cause = `only a rack may ask for reprovisioning, and this request is from ${request.initiator}`;
-  return fail({ step: "ReProvisioning", cause }, { reprovisioningRequested: null });
+  return fail({ step: "ReProvisioning", code: "unsupported", cause }, { reprovisioningRequested: null });
 }
 
 /** The statuses of this request. Those of any other cycle count as absent (X22). */
@@ -47,7 +47,8 @@ function ownStatuses(
 
 function updateFailure(step: Activity, status: UpdateStatus | null): Failure | undefined {
   const cause = failureCause(status);
-  return cause === undefined ? undefined : { step, cause, jobId: status?.task_id, backendMessage: cause };
+  if (cause === undefined) return undefined;
+  return { step, code: status?.code ?? "unclassified", cause, jobId: status?.task_id, backendMessage: cause };
 }
 
 /** S49 to S57, X21 and X22. */
@@ -69,10 +70,12 @@ export function reprovisioning(
     fabricManagerStatus: fabric,
   } = ownStatuses(record, request);
   const fabricError = isFabricRunning(fabric) ? null : fabric?.error_message;
-  const failure =
+  const failure: Failure | undefined =
     updateFailure("FirmwareUpgrade", firmware) ??
     updateFailure("NvosUpdate", nvos) ??
-    (fabricError ? { step: "ConfigureNmxCluster", cause: fabricError, backendMessage: fabricError } : undefined);
+    (fabricError
+      ? { step: "ConfigureNmxCluster", code: "checkFailed", cause: fabricError, backendMessage: fabricError }
+      : undefined);
   if (failure) return fail(failure, leaving);
   if (facts.rack.isInError && request.initiator.startsWith("rack-")) return done;
 

@@ -1,11 +1,11 @@
 // What the steps of bring-up have in common.
-import { BRING_UP, type BringUpStep, type Failure, IN_NO_RACK, type SwitchState } from "@signalbox/model";
+import { BRING_UP, type BringUpStep, type Failure, type SwitchState } from "@signalbox/model";
 import { fail, moveTo, type SwitchFacts, type SwitchVerdict } from "../decision.ts";
 
 /** Why no backend can be asked about this switch; undefined when one can. */
 export function whyUnmanaged({ record, policy }: SwitchFacts): string | undefined {
   if (!policy.hasComponentManager) return "the site has no component manager";
-  return record.rackId ? undefined : IN_NO_RACK;
+  return record.rackId ? undefined : "the switch is in no rack";
 }
 
 export function failBringUp(failure: Failure<BringUpStep>): SwitchVerdict {
@@ -17,6 +17,14 @@ export function resumeBringUp({ step }: Failure<BringUpStep>): SwitchVerdict {
 }
 
 /** Goes on, and records that the step did nothing (X02). */
-export function skip({ record }: SwitchFacts, step: BringUpStep, reason: string, next: SwitchState): SwitchVerdict {
-  return moveTo(next, { skippedSteps: [...record.skippedSteps, { step, reason }] });
+export function skip(
+  { record, policy }: SwitchFacts,
+  step: BringUpStep,
+  reason: string,
+  next: SwitchState,
+): SwitchVerdict {
+  const wasInNoRack = policy.hasComponentManager && !record.rackId;
+  return moveTo(next, {
+    skippedSteps: [...record.skippedSteps, { step, reason, ...(wasInNoRack && { wasInNoRack }) }],
+  });
 }

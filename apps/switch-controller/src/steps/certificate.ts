@@ -27,7 +27,7 @@ export function servicesOf({ record, policy }: SwitchFacts): MtlsService[] {
 export function startCertificate(facts: SwitchFacts, step: CertificateStep): SwitchDecision {
   const { bmcMac } = facts.record;
   const incomplete = (message: string): SwitchDecision =>
-    step.failed({ cause: `cannot configure the certificate: ${message}` });
+    step.failed({ code: "incomplete", cause: `cannot configure the certificate: ${message}` });
   const submitAfresh = (message: string): SwitchDecision =>
     retry(`the certificate request will be sent again: ${message}`, nextAttempt(facts));
   if (!bmcMac) return incomplete("the switch has no BMC MAC");
@@ -55,13 +55,14 @@ function afterLostJob({ record }: SwitchFacts, step: CertificateStep, jobId: str
     return moveTo(start, { attempts: afresh, resumeRequested: { started: true } });
   }
   const cause = `the outcome of the certificate job ${jobId} is unknown, as was that of the two before it: ${message}`;
-  return manual({ step: step.name, cause, jobId, backendMessage: message });
+  return manual({ step: step.name, code: "outcomeUnknown", cause, jobId, backendMessage: message });
 }
 
 /** S19 to S21, S46 to S48, X03 and X04. */
 export function followCertificate(facts: SwitchFacts, step: CertificateStep, jobId: string): SwitchDecision {
   if (!facts.policy.hasComponentManager) {
     return step.failed({
+      code: "outcomeUnknown",
       cause: `cannot follow the certificate job ${jobId}: the site has no component manager`,
       jobId,
     });
@@ -70,8 +71,14 @@ export function followCertificate(facts: SwitchFacts, step: CertificateStep, job
     completed: (remark) => (remark ? step.installedNothing(remark) : step.completed()),
     failed: (backendMessage) =>
       runAgain(facts, step.stateAt("Start")) ??
-      step.failed({ cause: `the certificate job ${jobId} failed: ${backendMessage}`, jobId, backendMessage }),
+      step.failed({
+        code: "callFailed",
+        cause: `the certificate job ${jobId} failed: ${backendMessage}`,
+        jobId,
+        backendMessage,
+      }),
     lost: (message) => afterLostJob(facts, step, jobId, message),
-    abandoned: (message) => step.failed({ cause: `the certificate job ${jobId} was ${message}`, jobId }),
+    abandoned: (message) =>
+      step.failed({ code: "abandoned", cause: `the certificate job ${jobId} was ${message}`, jobId }),
   });
 }

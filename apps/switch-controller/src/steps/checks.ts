@@ -13,6 +13,7 @@ export function concludeChecks(
   const recorded = { ...patch, findings: [...earlier, ...messages.map((message) => ({ step, message }))] };
   if (messages.length === 0 || !policy.enforcesChecks) return moveTo(next, recorded);
   const cause = `${step} failed: ${messages.join("; ")}`;
+  const failure = { step, code: "checkFailed", cause } as const;
   // Both checks judge what Validating reads, so a resume starts there.
-  return fail({ step, cause }, { ...recorded, bringUpFailure: { step: "Validating", cause } });
+  return fail(failure, { ...recorded, bringUpFailure: { ...failure, step: "Validating" } });
 }

@@ -1,4 +1,4 @@
-import { BRING_UP, disableMtlsState, type Failure, type JobStep } from "@signalbox/model";
+import { BRING_UP, disableMtlsState, type Failure, type JobStep, type ProblemCode } from "@signalbox/model";
 import { moveTo, retry, type SwitchDecision, type SwitchFacts } from "../decision.ts";
 import { failBringUp, skip, whyUnmanaged } from "./bring-up.ts";
 import { NO_SERVICES, servicesOf } from "./certificate.ts";
@@ -8,8 +8,8 @@ import { nextAttempt, submit } from "./submit.ts";
 
 const step = "DisableMtls";
 
-function stop(cause: string, details?: Pick<Failure, "jobId" | "backendMessage">): SwitchDecision {
-  return failBringUp({ step, cause: `${cause}; no certificate install was attempted`, ...details });
+function stop(code: ProblemCode, cause: string, details?: Pick<Failure, "jobId" | "backendMessage">): SwitchDecision {
+  return failBringUp({ step, code, cause: `${cause}; no certificate install was attempted`, ...details });
 }
 
 /** S07 to S11. */
@@ -18,19 +18,21 @@ function start(facts: SwitchFacts): SwitchDecision {
   const services = servicesOf(facts);
   const unmanaged = whyUnmanaged(facts);
   if (unmanaged || services.length === 0) return skipBecause(unmanaged ?? NO_SERVICES);
-  if (!facts.record.bmcMac) return stop("cannot disable mTLS: the switch has no BMC MAC");
+  if (!facts.record.bmcMac) return stop("incomplete", "cannot disable mTLS: the switch has no BMC MAC");
 
   const call = submit(
     facts,
     { kind: "disable-mtls", services },
     {
       accepted: (job_id) => moveTo(disableMtlsState({ WaitForComplete: { job_id } })),
-      incomplete: (message) => stop(`cannot disable mTLS: ${message}`),
+      incomplete: (message) => stop("incomplete", `cannot disable mTLS: ${message}`),
       unsupported: skipBecause,
       failed: (message) => retry(message, nextAttempt(facts)),
       // A second run that overtook the certificate job would undo it.
       unknown: (backendMessage) =>
-        stop(`the outcome of the request to disable mTLS is unknown: ${backendMessage}`, { backendMessage }),
+        stop("outcomeUnknown", `the outcome of the request to disable mTLS is unknown: ${backendMessage}`, {
+          backendMessage,
+        }),
     },
   );
   return withNvosLogin(facts, call);
@@ -39,15 +41,18 @@ function start(facts: SwitchFacts): SwitchDecision {
 /** S12 to S14, and X04. */
 function follow(facts: SwitchFacts, jobId: string): SwitchDecision {
   const unknown = (backendMessage: string): SwitchDecision =>
-    stop(`the outcome of the disable-mTLS job ${jobId} is unknown: ${backendMessage}`, { jobId, backendMessage });
+    stop("outcomeUnknown", `the outcome of the disable-mTLS job ${jobId} is unknown: ${backendMessage}`, {
+      jobId,
+      backendMessage,
+    });
   if (!facts.policy.hasComponentManager) return unknown("the site has no component manager");
   return awaitJob(facts, "disable-mTLS", jobId, {
     completed: () => moveTo(BRING_UP.ConfigureCertificate),
     failed: (backendMessage) =>
       runAgain(facts, BRING_UP.DisableMtls) ??
-      stop(`the disable-mTLS job ${jobId} failed: ${backendMessage}`, { jobId, backendMessage }),
+      stop("callFailed", `the disable-mTLS job ${jobId} failed: ${backendMessage}`, { jobId, backendMessage }),
     lost: unknown,
-    abandoned: (message) => stop(`the disable-mTLS job ${jobId} was ${message}`, { jobId }),
+    abandoned: (message) => stop("abandoned", `the disable-mTLS job ${jobId} was ${message}`, { jobId }),
   });
 }
 

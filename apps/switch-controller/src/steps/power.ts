@@ -1,4 +1,4 @@
-import { type Failure, isOverdue, type PowerAction, powerStateAfter } from "@signalbox/model";
+import { type Failure, isOverdue, type PowerAction, type ProblemCode, powerStateAfter } from "@signalbox/model";
 import { type SwitchDecision, type SwitchFacts, wait } from "../decision.ts";
 import { retryRejected, submit } from "./submit.ts";
 
@@ -13,7 +13,11 @@ export interface PowerEnds {
 function settleUnknown(facts: SwitchFacts, action: PowerAction, message: string, ends: PowerEnds): SwitchDecision {
   const wanted = powerStateAfter(action);
   const unknown = (finding: string): SwitchDecision =>
-    ends.failed({ cause: `the outcome of ${action} is unknown, and ${finding}: ${message}`, backendMessage: message });
+    ends.failed({
+      code: "outcomeUnknown",
+      cause: `the outcome of ${action} is unknown, and ${finding}: ${message}`,
+      backendMessage: message,
+    });
   if (!wanted) return unknown("it is not repeated unasked");
   return {
     kind: "call",
@@ -30,16 +34,19 @@ function settleUnknown(facts: SwitchFacts, action: PowerAction, message: string,
 
 /** S40, S41 and X08. */
 export function switchPower(facts: SwitchFacts, action: PowerAction, ends: PowerEnds): SwitchDecision {
-  const cannot = (message: string): SwitchDecision => ends.failed({ cause: `${action} was not sent: ${message}` });
+  const cannot = (code: ProblemCode, message: string): SwitchDecision =>
+    ends.failed({ code, cause: `${action} was not sent: ${message}` });
   return submit(
     facts,
     { kind: "power", action },
     {
       accepted: () => ends.succeeded(`the BMC accepted ${action}`),
-      incomplete: cannot,
-      unsupported: cannot,
-      rejected: (message) => (isOverdue(facts.record, facts.now) ? cannot(message) : retryRejected(message)),
-      failed: (backendMessage) => ends.failed({ cause: `${action} failed: ${backendMessage}`, backendMessage }),
+      incomplete: (message) => cannot("incomplete", message),
+      unsupported: (message) => cannot("unsupported", message),
+      rejected: (message) =>
+        isOverdue(facts.record, facts.now) ? cannot("rejected", message) : retryRejected(message),
+      failed: (backendMessage) =>
+        ends.failed({ code: "callFailed", cause: `${action} failed: ${backendMessage}`, backendMessage }),
       unknown: (message) => settleUnknown(facts, action, message, ends),
     },
   );

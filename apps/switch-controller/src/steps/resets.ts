@@ -1,5 +1,5 @@
 // The three steps of decommissioning that cannot be undone. None is ever repeated unless an operator says so (X06).
-import { type CallResult, type Failure, type SwitchState, switchCallKey } from "@signalbox/model";
+import { type CallResult, type Failure, type ProblemCode, type SwitchState, switchCallKey } from "@signalbox/model";
 import type { ResetKind } from "@signalbox/proto/internal";
 import { manual, moveTo, retry, type SwitchDecision, type SwitchFacts } from "../decision.ts";
 import { bmcOf } from "./bmc.ts";
@@ -49,14 +49,18 @@ export function unsettledNvosReset({ record }: SwitchFacts, failure: Omit<Failur
 
 /** S61 to S63. */
 export function followNvosReset(facts: SwitchFacts, jobId: string): SwitchDecision {
-  const unsettled = (cause: string, backendMessage: string): SwitchDecision =>
-    unsettledNvosReset(facts, { cause: `${cause}: ${backendMessage}`, jobId, backendMessage });
+  const unsettled = (code: ProblemCode, cause: string, backendMessage: string): SwitchDecision =>
+    unsettledNvosReset(facts, { code, cause: `${cause}: ${backendMessage}`, jobId, backendMessage });
   return awaitJob(facts, "factory-reset", jobId, {
     completed: () => moveTo(AFTER_NVOS_RESET),
     failed: (message) =>
-      unsettled(`the factory-reset job ${jobId} failed, which does not prove that the switch was not reset`, message),
-    lost: (message) => unsettled(`the outcome of the factory-reset job ${jobId} is unknown`, message),
-    abandoned: (message) => unsettled(`the outcome of the factory-reset job ${jobId} is unknown`, message),
+      unsettled(
+        "callFailed",
+        `the factory-reset job ${jobId} failed, which does not prove that the switch was not reset`,
+        message,
+      ),
+    lost: (message) => unsettled("outcomeUnknown", `the outcome of the factory-reset job ${jobId} is unknown`, message),
+    abandoned: (message) => unsettled("abandoned", `the outcome of the factory-reset job ${jobId} is unknown`, message),
   });
 }
 
@@ -77,8 +81,8 @@ export function resetThroughBmc(facts: SwitchFacts, { step, what, kind, next }: 
   }
   const bmc = bmcOf(facts);
   if (!bmc) return retry(`cannot send ${what}: the BMC has no address`);
-  const unsettled = (how: string) => (backendMessage: string) =>
-    manual({ step, cause: `${how}: ${backendMessage}`, backendMessage });
+  const unsettled = (code: ProblemCode, how: string) => (backendMessage: string) =>
+    manual({ step, code, cause: `${how}: ${backendMessage}`, backendMessage });
   const key = switchCallKey(record);
   return whileClaimed(facts, {
     kind: "call",
@@ -89,9 +93,9 @@ export function resetThroughBmc(facts: SwitchFacts, { step, what, kind, next }: 
       readAnswer(reply as CallResult, {
         accepted: () => moveTo(next),
         incomplete: retryRejected,
-        unsupported: unsettled(`the BMC does not offer ${what}`),
-        failed: unsettled(`${what} failed`),
-        unknown: unsettled(`the outcome of ${what} is unknown`),
+        unsupported: unsettled("unsupported", `the BMC does not offer ${what}`),
+        failed: unsettled("callFailed", `${what} failed`),
+        unknown: unsettled("outcomeUnknown", `the outcome of ${what} is unknown`),
       }),
   });
 }

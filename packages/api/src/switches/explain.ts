@@ -4,7 +4,6 @@ import {
   BRING_UP,
   type BringUpStep,
   type DecommissioningStep,
-  IN_NO_RACK,
   isManualWait,
   isOverdue,
   resolutionChoices,
@@ -64,7 +63,7 @@ function atRest(view: SwitchView): Account {
   }
   if (
     view.rackId &&
-    view.skippedSteps.some(({ step, reason }) => step === "ConfigureCertificate" && reason === IN_NO_RACK)
+    view.skippedSteps.some(({ step, wasInNoRack }) => step === "ConfigureCertificate" && wasInNoRack)
   ) {
     return {
       summary: "Ready, but bring-up installed no certificate, because the switch was in no rack then",

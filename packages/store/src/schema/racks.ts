@@ -1,5 +1,5 @@
 // Racks and rollouts, in the schema `site`. Comments name each column's writer.
-import type { Cycle, CyclePlan, PassOutcome, Pause, RackState } from "@signalbox/model";
+import type { Cycle, CyclePlan, PassOutcome, Pause, ProblemCode, RackState } from "@signalbox/model";
 import { sql } from "drizzle-orm";
 import { bigint, bigserial, index, integer, jsonb, primaryKey, text, uuid } from "drizzle-orm/pg-core";
 import { time } from "./columns.ts";
@@ -26,6 +26,7 @@ export const racks = site.table(
     slaEndsAt: time(),
     retries: integer().notNull(),
     callKey: text(),
+    failureCode: text().$type<ProblemCode>(),
     cycle: jsonb().$type<Cycle>(),
     fabricMembers: jsonb().$type<string[]>(),
 
