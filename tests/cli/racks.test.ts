@@ -1,6 +1,9 @@
 // The CLI's rack and rollout commands. Each test has racks of its own, of three switches.
+import { watchSwitches } from "@signalbox/client";
+import { SystemPowerControl } from "@signalbox/proto/common";
 import { FaultKind, firmwareManifest, JobKind } from "@signalbox/simulator";
 import { describe, expect, test } from "vitest";
+import { byId, componentCalls } from "../site/components.fixture.ts";
 import { operateRacks } from "../site/racks.fixture.ts";
 import { operatorOf } from "./operator.fixture.ts";
 
@@ -111,6 +114,86 @@ describe("racks", async () => {
     expect(await ok(`rack delete ${rack.id} -y`)).toContain("marked for deletion");
     await expect.poll(() => site.showRack(rack).catch(({ details }) => details)).toContain("there is no rack");
     expect(await json(`switch list --rack ${rack.id}`)).toHaveLength(3);
+  });
+
+  /** Leaves an object as a later version might, and waits for a pass of its controller. Gives a reader of its progress. */
+  async function storeState(table: string, id: string, state: object) {
+    const read = async (columns: string) => (await site.rows(`select ${columns} from ${table} where id = $1`, id))[0];
+    const [{ revision }] = await site.rows(
+      `update ${table} set state = $2, outcome = '{"outcome":"later"}', call_key = 'later', due_at = now(),
+         revision = revision + 1 where id = $1 returning revision`,
+      id,
+      state,
+    );
+    const progress = () => read("state, state_version, outcome, call_key");
+    const stored = await progress();
+    await expect.poll(() => read(`revision > ${revision} and due_at > now() as passed`)).toEqual({ passed: true });
+    return { stored, progress };
+  }
+
+  test("a switch in a state that this version does not know says so, hurts no other, and is removed by force", async () => {
+    const rack = await site.ingestedRack();
+    const [odd, second, third] = rack.switches;
+    const state = { state: "maintenance", operation: { operation: "rotatepassword" } };
+    const { stored, progress } = await storeState("site.switches", odd.id, state);
+    const { forge } = site.api;
+
+    expect(await ok(`switch list --rack ${rack.id}`)).toMatch(/Unrecognized.*Ready.*Ready/s);
+    expect(await ok(`rack show ${rack.id}`)).toContain("Unrecognized");
+    expect(await ok(`switch show ${odd.name}`)).toContain("rotatepassword");
+    const { explanation } = await json(`explain ${odd.name}`);
+    expect(explanation).toMatchObject({ code: "unknownState", needs_operator: true });
+    expect((await forge.findSwitches({})).switches.find(({ id }) => id.id === odd.id)).toMatchObject({
+      controllerState: JSON.stringify(stored.state),
+      status: { stateReason: { outcome: "ERROR", outcomeMsg: expect.stringContaining("does not know") } },
+    });
+    for await (const { switches } of watchSwitches(site.api, { rackId: rack.id })) {
+      expect(switches.map((one) => one.state).sort()).toEqual(["Ready", "Ready", "Unrecognized"]);
+      break;
+    }
+
+    for (const route of ["reset", "power-cycle"]) {
+      const results = JSON.parse((await run(`switch ${route} ${odd.name} ${second.name} -y -w --json`)).stdout);
+      const resultOf = ({ id }) => results.find((result) => result.switch_id === id);
+      expect(resultOf(odd)).toMatchObject({ code: "unknownState" });
+      expect(resultOf(second)).toMatchObject({ operation: { state: "OPERATION_STATE_SUCCEEDED" } });
+    }
+    const upgrade = `rack upgrade ${rack.id} --manifest manifest.json -y`;
+    for (const words of [upgrade, `switch resume ${odd.name} -y`, `switch delete ${odd.name} -y`])
+      expect(await refused(words)).toContain("does not know");
+    await ok(`switch firmware update ${third.name} --manifest manifest.json --component bmc -y -w`);
+
+    // The explorer still reads it, and the emergency power-off still goes through.
+    await componentCalls(site.api).power(byId(odd), SystemPowerControl.FORCE_OFF, { bypassStateController: true });
+    await site.until(odd, { powerState: "off" });
+    expect(await site.device(odd)).toMatchObject({ restarts: 0 });
+    expect(await progress()).toEqual(stored);
+
+    await ok(`${explanation.command.replace("signalbox ", "")} -y`);
+    expect(await json(`switch list --rack ${rack.id}`)).toHaveLength(2);
+    expect(await ok(`events ${odd.id} --json`)).toContain("rotatepassword");
+  });
+
+  test("a rack in such a state says so, starts nothing, and comes back after a forced removal and an import", async () => {
+    const rack = await site.ingestedRack();
+    const { stored, progress } = await storeState("site.racks", rack.id, {
+      state: "maintenance",
+      maintenance_state: "Drain",
+    });
+
+    expect(await ok("rack list")).toMatch(new RegExp(`${rack.id} .* Unrecognized .* needs-operator`));
+    const { rack: found } = await site.api.forge.getRack({});
+    expect(found.find(({ id }) => id.id === rack.id).status.lifecycle.state).toBe(JSON.stringify(stored.state));
+    const { explanation } = await json(`rack explain ${rack.id}`);
+    expect(explanation).toMatchObject({ code: "unknownState", needs_operator: true });
+    for (const verb of ["configure-fabric", "terminate", "delete"])
+      expect(await refused(`rack ${verb} ${rack.id} -y`)).toContain("does not know");
+    await ok(`switch reset ${rack.switches[0].name} -y -w`);
+    expect(await progress()).toEqual(stored);
+
+    await ok(`${explanation.command.replace("signalbox ", "")} -y`);
+    await site.importRacks(rack);
+    await site.untilAtRest(rack);
   });
 });
 

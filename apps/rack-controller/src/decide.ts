@@ -1,3 +1,4 @@
+import { describeUnrecognized } from "@signalbox/model";
 import { moveTo, type RackDecision, type RackFacts } from "./decision.ts";
 import { created } from "./states/created.ts";
 import { discovering } from "./states/discovering.ts";
@@ -8,6 +9,7 @@ import { validating } from "./states/validating.ts";
 
 export function decide(facts: RackFacts): RackDecision {
   const { state, deleted, cycle } = facts.record;
+  if (state.state === "unrecognized") return { kind: "manual", error: `the rack is in ${describeUnrecognized(state)}` };
   // R01.
   if (state.state === "deleting") return { kind: "remove" };
   if (deleted) return moveTo({ state: "deleting" }, { release: cycle?.id });

@@ -72,7 +72,7 @@ export function rackMachine(context: ServiceContext): StateController<RackFacts,
     },
     async load(ids) {
       const snapshots = await loadRackSnapshots(db, ids);
-      return snapshots.map((loaded) => (loaded === undefined || loaded instanceof Error ? loaded : factsOf(loaded)));
+      return snapshots.map((loaded) => loaded && factsOf(loaded));
     },
     async commit(changes) {
       const results = await commitRackWrites(db, changes.map(writeFor));

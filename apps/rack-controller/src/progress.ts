@@ -1,5 +1,5 @@
 // Turns a pass's change into what is stored.
-import { maintenanceLabel, type RackState } from "@signalbox/model";
+import { maintenanceLabel, type RackState, UNRECOGNIZED_RECHECK_MS } from "@signalbox/model";
 import type { Change } from "@signalbox/reconciler";
 import type { RackWrite } from "./commit.ts";
 import type { Patch, Policy, RackFacts } from "./decision.ts";
@@ -24,6 +24,8 @@ export function writeFor(change: Change<RackFacts, RackState, Patch>): RackWrite
     traceparent: change.traceparent,
     operation: operation && { ...operation, slot: "rack" as const },
   };
+  if (facts.record.state.state === "unrecognized")
+    return { ...write, after: facts.record, dueInMs: UNRECOGNIZED_RECHECK_MS };
   if (to === "removed") return { ...write, after: "removed" };
   const after = {
     ...facts.record,

@@ -120,11 +120,11 @@ test.each([
   expect(events.map(({ length }) => length)).toEqual([2, 1, 2]);
 });
 
-test("a state that cannot be read spoils only its own place in a load", async () => {
+test("a state that this version does not know is loaded with the others", async () => {
   await Promise.all([create(db, "garbled"), create(db, "legible")]);
   await db.execute(sql`update site.switches set state = '{"state":"rotatingbmc"}' where id = 'garbled'`);
   const [garbled, absent, legible] = await loadSwitchSnapshots(db, ["garbled", "absent", "legible"]);
-  expect(garbled).toBeInstanceOf(Error);
+  expect(garbled).toMatchObject({ record: { state: { state: "unrecognized" } } });
   expect(absent).toBeUndefined();
   expect(legible).toMatchObject({ record: { id: "legible" }, expected: null, ports: [] });
 });

@@ -1,3 +1,4 @@
+import { describeUnrecognized } from "@signalbox/model";
 import type { SwitchDecision, SwitchFacts } from "./decision.ts";
 import { bomValidating } from "./states/bom-validating.ts";
 import { configuring } from "./states/configuring.ts";
@@ -39,5 +40,7 @@ export function decide(facts: SwitchFacts): SwitchDecision {
       return reprovisioning(state, facts);
     case "decommissioning":
       return decommissioning(state, facts);
+    case "unrecognized":
+      return { kind: "manual", error: `the switch is in ${describeUnrecognized(state)}` };
   }
 }

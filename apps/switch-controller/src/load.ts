@@ -14,11 +14,8 @@ export interface SwitchSnapshot {
   now: Date;
 }
 
-/** In the order of `ids`. A record that cannot be read is an Error in its place. */
-export async function loadSwitchSnapshots(
-  db: Queryable,
-  ids: string[],
-): Promise<(SwitchSnapshot | undefined | Error)[]> {
+/** In the order of `ids`. */
+export async function loadSwitchSnapshots(db: Queryable, ids: string[]): Promise<(SwitchSnapshot | undefined)[]> {
   const { serialNumber, nvosMacs, nvosLoginPath } = expectedSwitches;
   const rows = await db
     .select({
@@ -43,17 +40,13 @@ export async function loadSwitchSnapshots(
   return ids.map((id) => {
     const loaded = byId.get(id);
     if (!loaded) return undefined;
-    try {
-      return {
-        record: toSwitchRecord(loaded.row),
-        expected: loaded.expected,
-        bmcIp: loaded.bmcIp,
-        rack: { profileId: loaded.profileId, isInError: loaded.rackState === "error" },
-        ports: loaded.ports ?? [],
-        now: later(loaded.now, 0),
-      };
-    } catch (error) {
-      return error as Error;
-    }
+    return {
+      record: toSwitchRecord(loaded.row),
+      expected: loaded.expected,
+      bmcIp: loaded.bmcIp,
+      rack: { profileId: loaded.profileId, isInError: loaded.rackState === "error" },
+      ports: loaded.ports ?? [],
+      now: later(loaded.now, 0),
+    };
   });
 }

@@ -37,9 +37,7 @@ export function switchMachine(context: ServiceContext): StateController<SwitchFa
     },
     async load(ids) {
       const snapshots = await loadSwitchSnapshots(db, ids);
-      return snapshots.map((loaded) =>
-        loaded === undefined || loaded instanceof Error ? loaded : { ...loaded, policy },
-      );
+      return snapshots.map((loaded) => loaded && { ...loaded, policy });
     },
     async commit(changes) {
       const results = await commitSwitchWrites(db, changes.map(writeFor));

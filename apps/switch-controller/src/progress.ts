@@ -7,6 +7,7 @@ import {
   type SwitchProgress,
   type SwitchState,
   switchStateLabel,
+  UNRECOGNIZED_RECHECK_MS,
 } from "@signalbox/model";
 import type { Change } from "@signalbox/reconciler";
 import type { OperationProgress } from "@signalbox/store";
@@ -55,6 +56,7 @@ export function writeFor(change: Change<SwitchFacts, SwitchState, Patch>): Switc
     operations,
     traceparent: change.traceparent,
   };
+  if (before.state.state === "unrecognized") return { ...write, after: before, dueInMs: UNRECOGNIZED_RECHECK_MS };
   if (to === "removed") return { ...write, after: "removed" };
 
   const after = { ...before, outcome, retries, callKey, ...(to && entering(to, before)), ...patch };

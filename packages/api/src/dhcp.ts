@@ -25,7 +25,7 @@ import {
 import type { ApiContext } from "./context.ts";
 import { readAddress, readMac, readText } from "./fields.ts";
 import { pageOf, pageSize, readPageToken } from "./paging.ts";
-import { failedPrecondition, invalid, notFound, quoted } from "./refusals.ts";
+import { failedPrecondition, invalid, notFound, quoted, requireKnownState } from "./refusals.ts";
 import { requesterOf } from "./requester.ts";
 
 const MAX_REPORTED = 10_000;
@@ -170,6 +170,7 @@ export function dhcpHandlers(context: ApiContext): RpcHandlers<typeof DhcpServic
         if ((await findSuppressions(tx, { macs }, 1)).length === 0) return 0;
         await requestExplorations(tx, owner ? [owner.bmcMac] : []);
         const [record] = await lockSwitches(tx, owner?.switchId ? [owner.switchId] : []);
+        if (record) requireKnownState(record, `the switch ${quoted(record.name)}`);
         if (record?.state.state === "decommissioning") {
           throw failedPrecondition(`the switch ${quoted(record.name)} is in Decommissioning; delete it first`);
         }

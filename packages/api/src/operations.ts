@@ -20,7 +20,7 @@ import type { ApiContext } from "./context.ts";
 import { readUuid } from "./fields.ts";
 import { pageOf, pageSize, readPageToken } from "./paging.ts";
 import { dropToken } from "./racks/requests.ts";
-import { failedPrecondition, invalid, notFound, refusalError } from "./refusals.ts";
+import { failedPrecondition, invalid, notFound, refusalError, requireKnownState } from "./refusals.ts";
 import { requesterOf } from "./requester.ts";
 import { operationMessages } from "./switches/messages.ts";
 import { checkedReason } from "./switches/pause.ts";
@@ -58,6 +58,7 @@ async function cancel(tx: Queryable, { id, target }: OperationRecord, requester:
   const { slot, state } = operation;
   const tooLate = failedPrecondition("it is too late to cancel: a call for this operation may have reached the switch");
   if (!record || slot === "direct" || slot === "rack") throw tooLate;
+  if (state === "running") requireKnownState(record, "the switch");
   if (state === "running" && (slot !== "maintenance" || hasDispatched(record))) throw tooLate;
 
   await advanceOperations(tx, [{ target, slot, state: "cancelled", message: `cancelled by ${requester}` }]);

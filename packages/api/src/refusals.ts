@@ -1,5 +1,5 @@
 import { Metadata, status } from "@grpc/grpc-js";
-import type { Refusal } from "@signalbox/model";
+import { type RackState, type Refusal, type SwitchState, whyUnrecognized } from "@signalbox/model";
 import { Refusal as RefusalMessage, type RequestResult } from "@signalbox/proto/api";
 import { REFUSAL_TRAILER, RpcError } from "@signalbox/proto/grpc";
 
@@ -34,6 +34,12 @@ export function refusalError({ message, ...details }: Refusal, code: status = st
 export function refusalOf({ message, metadata }: RpcError): Refusal {
   const [trailer] = metadata.get(REFUSAL_TRAILER);
   return { code: "rejected", ...(trailer && RefusalMessage.decode(trailer as Buffer)), message } as Refusal;
+}
+
+/** For a request whose effect depends on the state. `name` is how the refusal names the switch or rack. */
+export function requireKnownState({ state }: { state: SwitchState | RackState }, name: string): void {
+  const refusal = whyUnrecognized(state, name);
+  if (refusal) throw refusalError(refusal);
 }
 
 export function failedPrecondition(message: string): RpcError {

@@ -1,7 +1,8 @@
 // Whether a rack can run a cycle now. The API, rollouts and the rack controller all ask here.
+
 import { type Claims, claimOn } from "./claim.ts";
 import { type Cycle, cycleMembers } from "./cycle.ts";
-import { gate } from "./gate.ts";
+import { gate, whyUnrecognized } from "./gate.ts";
 import { isManualWait } from "./outcome.ts";
 import type { Refusal } from "./problem.ts";
 import { type RackRecord, switchTitle, whyUnavailable } from "./rack-record.ts";
@@ -34,7 +35,8 @@ function obstacleOf(record: SwitchRecord, claims: Claims, cycleId: string): Cycl
   // Such as a certificate renewal, which comes unasked and must not fail a rollout.
   const isAtWork =
     claimOn(claims, record.bmcMac).claim !== null || state.state === "maintenance" || maintenanceRequested !== null;
-  return { ...refusal, isBusy: isAtWork && !pause && !isManualWait(outcome) && state.state !== "decommissioning" };
+  const willReturn = state.state !== "decommissioning" && state.state !== "unrecognized";
+  return { ...refusal, isBusy: isAtWork && !pause && !isManualWait(outcome) && willReturn };
 }
 
 /** Why a request for this cycle would not run. `members` are the rack's. */
@@ -45,6 +47,8 @@ export function whyNoCycle(
   cycle: Cycle,
 ): CycleRefusal | undefined {
   const { id: rackId, state, maintenanceRequested: open, pause } = rack;
+  const unrecognized = whyUnrecognized(state, "the rack");
+  if (unrecognized) return { ...unrecognized, isBusy: false };
   if (rack.deleted) return { code: "leaving", message: "the rack is being deleted", isBusy: false };
   const blocker = open ? { operationId: open.id, rackId } : undefined;
   if (state.state !== "ready" && state.state !== "error") {

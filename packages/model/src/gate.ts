@@ -2,13 +2,16 @@
 //
 // Every route asks it when a request is accepted, in a dry run, and again in the transaction that records a call's
 // intent. A new reason to refuse is one more check in CHECKS, with its facts added to GateFacts.
+
 import type { Action, ActionKind } from "./call.ts";
 import { type Claim, claimInForce, describeClaim, unsettledCall } from "./claim.ts";
 import { describePause } from "./conditions.ts";
 import type { Refusal } from "./problem.ts";
 import { switchTitle } from "./rack-record.ts";
+import type { RackState } from "./rack-state.ts";
 import { PASSWORD_OWED, type Pause, type SwitchRecord } from "./switch-record.ts";
-import { switchStateLabel } from "./switch-state.ts";
+import { type SwitchState, switchStateLabel } from "./switch-state.ts";
+import { describeUnrecognized } from "./unrecognized.ts";
 
 export interface GateFacts {
   /** Null for a switch that has not been discovered. */
@@ -45,6 +48,14 @@ const lostClaim: Check = ({ operation }, { claim }, name) =>
   operation?.hasClaim && !(claim?.isOpen && claim.holder.id === operation.id)
     ? { code: "tooLate", message: `the operation ${operation.id} no longer claims ${name}` }
     : undefined;
+
+/** Nobody can tell what work a request would disturb. `name` is how the message names the switch or rack. */
+export function whyUnrecognized(state: SwitchState | RackState, name: string): Refusal | undefined {
+  if (state.state !== "unrecognized") return undefined;
+  return { code: "unknownState", message: `${name} is in ${describeUnrecognized(state)}` };
+}
+
+const unrecognized: Check = (_, { record }, name) => (record ? whyUnrecognized(record.state, name) : undefined);
 
 const claimed: Check = ({ operation }, facts, name) => {
   const claim = claimInForce(facts.claim, facts.now);
@@ -115,7 +126,7 @@ const passwordOwed: Check = ({ action }, { record }, name) =>
       }
     : undefined;
 
-const CHECKS: readonly Check[] = [lostClaim, claimed, paused, rackPaused, retired, passwordOwed];
+const CHECKS: readonly Check[] = [lostClaim, unrecognized, claimed, paused, rackPaused, retired, passwordOwed];
 
 /** Undefined when the request may go ahead. */
 export function gate(request: GateRequest, facts: GateFacts): Refusal | undefined {

@@ -71,7 +71,7 @@ export {
   switchRemovedEvent,
   switchStateEvent,
 } from "./events.ts";
-export { type GateFacts, type GateRequest, gate, isEmergency } from "./gate.ts";
+export { type GateFacts, type GateRequest, gate, isEmergency, whyUnrecognized } from "./gate.ts";
 export { parseMac } from "./mac.ts";
 export { rackMetricLabels, type StateLabels, switchMetricLabels } from "./metric-labels.ts";
 export { effectiveServices, MTLS_SERVICES, type MtlsService, rackServices, servicesForSwitch } from "./mtls.ts";
@@ -198,6 +198,7 @@ export {
   switchStateLabel,
 } from "./switch-state.ts";
 export { errorMessage, foreignText, shellWord } from "./text.ts";
+export { describeUnrecognized, UNRECOGNIZED_RECHECK_MS } from "./unrecognized.ts";
 export { judgeStep, nvosSteps, type StepStatus, updateSteps } from "./update.ts";
 export {
   bmcLoginPath,

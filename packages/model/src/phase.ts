@@ -29,6 +29,7 @@ export function phaseOf(state: SwitchState, { previous, provisions, broughtUp }:
     case "reprovisioning":
     case "decommissioning":
     case "deleting":
+    case "unrecognized":
       return previous;
   }
 }

@@ -1,5 +1,7 @@
 // Like a switch's, a rack's state is held in the shape that NICo stores and its clients parse.
+
 import { z } from "zod";
+import { type UnrecognizedState, unrecognizedState } from "./unrecognized.ts";
 
 const updateStep = z.enum(["Start", "WaitForComplete"]);
 const job = z.object({ job_id: z.string() });
@@ -52,7 +54,7 @@ export type UpdateStep = z.output<typeof updateStep>;
 export type FabricStep = z.output<typeof fabricStep>;
 export type CertificateFailure = z.output<typeof certificateFailure>;
 export type RackMaintenanceState = z.output<typeof maintenanceState>;
-export type RackState = z.output<typeof rackState>;
+export type RackState = z.output<typeof rackState> | UnrecognizedState;
 export type RackStateOf<Tag extends RackState["state"]> = Extract<RackState, { state: Tag }>;
 
 export const RACK_STATE_TAGS: readonly RackState["state"][] = rackState.options.map(({ shape }) => shape.state.value);
@@ -68,8 +70,7 @@ export function parseRackState(json: unknown): RackState {
     ...stored,
     state: OLDER_TAGS[stored.state ?? ""] ?? stored.state,
   });
-  if (!state) throw new Error(`not a rack state: ${JSON.stringify(json)}`);
-  return state;
+  return state ?? unrecognizedState(json);
 }
 
 export function isFabricStep(step: unknown): step is FabricStep {

@@ -30,8 +30,9 @@ test.each([
   '{"state":"configuring","config_state":{"DisableMtls":{"disable_mtls":{"WaitForComplete":{}}}}}',
   '{"state":"maintenance","operation":{"operation":"PowerOn"}}',
   '{"state":"decommissioning","decommissioning_state":{"state":"waitingfornvosfactoryreset"}}',
-])("%s is refused", (json) => {
-  expect(() => read(json)).toThrow("not a switch state");
+])("%s is not recognized, and is given back as it is stored", (json) => {
+  expect(switchStateLabel(read(json))).toBe("Unrecognized");
+  expect(JSON.stringify(read(json))).toBe(json);
 });
 
 test.each(STORED_STATES)("%s shows the job that it waits for, if any", (_, json) => {

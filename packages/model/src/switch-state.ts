@@ -1,5 +1,7 @@
 // States are held in the very shape that NICo stores and its clients parse, odd capitals included.
+
 import { z } from "zod";
+import { type UnrecognizedState, unrecognizedState } from "./unrecognized.ts";
 
 const job = z.union([z.literal("Start"), z.object({ WaitForComplete: z.object({ job_id: z.string() }) })]);
 
@@ -68,7 +70,7 @@ const switchState = z.discriminatedUnion("state", [
 export type JobStep = z.output<typeof job>;
 export type MaintenanceOperation = z.output<typeof operation>;
 export type MaintenanceRequest = z.output<typeof maintenanceRequest>;
-export type SwitchState = z.output<typeof switchState>;
+export type SwitchState = z.output<typeof switchState> | UnrecognizedState;
 export type SwitchStateTag = SwitchState["state"];
 export type StateOf<Tag extends SwitchStateTag> = Extract<SwitchState, { state: Tag }>;
 
@@ -77,7 +79,7 @@ export const SWITCH_STATE_TAGS: readonly SwitchStateTag[] = switchState.options.
 /** Reads stored JSON, older spellings included. The result serialises to today's spelling and key order. */
 export function parseSwitchState(json: unknown): SwitchState {
   const { data: state } = switchState.safeParse(json);
-  if (!state) throw new Error(`not a switch state: ${JSON.stringify(json)}`);
+  if (!state) return unrecognizedState(json);
   if (state.state === "maintenance" && state.operation.operation === "reconfigurecertificate") {
     state.configure_certificate ??= "Start";
   }
@@ -133,6 +135,8 @@ export function switchStateLabel(state: SwitchState): string {
       return "Error";
     case "deleting":
       return "Deleting";
+    case "unrecognized":
+      return "Unrecognized";
   }
 }
 
@@ -153,7 +157,7 @@ const MINUTE_MS = 60_000;
 
 /** How long a switch may stay in a state before it is overdue. States of rest have no limit. */
 export function switchSlaMs(state: SwitchState): number | undefined {
-  if (state.state === "ready" || state.state === "error") return undefined;
+  if (state.state === "ready" || state.state === "error" || state.state === "unrecognized") return undefined;
   if (state.state !== "decommissioning") return 5 * MINUTE_MS;
   const step = state.decommissioning_state.state;
   if (step === "decommissioned") return undefined;

@@ -52,7 +52,6 @@ export async function findRackIds(
   return rows.map(({ id }) => id);
 }
 
-/** In the order of `ids`. Unknown ones are left out. */
 /** These cycles by id, each with the results of the operations that finished its work after it had ended. */
 async function withLaterResults(db: Queryable, cycles: Cycle[]): Promise<Map<string, Cycle>> {
   const found = cycles.length === 0 ? [] : await findOperations(db, { parentIds: cycles.map(({ id }) => id) });
@@ -60,11 +59,9 @@ async function withLaterResults(db: Queryable, cycles: Cycle[]): Promise<Map<str
   return new Map(cycles.map((cycle) => [cycle.id, withSuccessors(cycle, byParent.get(cycle.id) ?? [])]));
 }
 
+/** In the order of `ids`. Unknown ones are left out. */
 export async function readRacks(db: Queryable, ids: string[]): Promise<RackSnapshot[]> {
-  const snapshots = (await loadRackSnapshots(db, [...new Set(ids)])).flatMap((loaded) => {
-    if (loaded instanceof Error) throw loaded;
-    return loaded ?? [];
-  });
+  const snapshots = (await loadRackSnapshots(db, [...new Set(ids)])).flatMap((loaded) => loaded ?? []);
   const cycles = await withLaterResults(
     db,
     snapshots.flatMap(({ record }) => record.cycle ?? []),

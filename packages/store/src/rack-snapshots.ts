@@ -18,8 +18,8 @@ export interface RackSnapshot {
   now: Date;
 }
 
-/** In the order of `ids`. A record that cannot be read is an Error in its place. */
-export async function loadRackSnapshots(db: Queryable, ids: string[]): Promise<(RackSnapshot | undefined | Error)[]> {
+/** In the order of `ids`. */
+export async function loadRackSnapshots(db: Queryable, ids: string[]): Promise<(RackSnapshot | undefined)[]> {
   const rows = await db
     .select({
       row: racks,
@@ -40,12 +40,8 @@ export async function loadRackSnapshots(db: Queryable, ids: string[]): Promise<(
   return ids.map((id) => {
     const loaded = byId.get(id);
     if (!loaded) return undefined;
-    try {
-      const members = (byRack.get(id) ?? []).map(toSwitchRecord).filter(isRackMember);
-      const { row, expected, missing, now } = loaded;
-      return { record: toRackRecord(row), expected, members, missing: missing ?? [], now: later(now, 0) };
-    } catch (error) {
-      return error as Error;
-    }
+    const members = (byRack.get(id) ?? []).map(toSwitchRecord).filter(isRackMember);
+    const { row, expected, missing, now } = loaded;
+    return { record: toRackRecord(row), expected, members, missing: missing ?? [], now: later(now, 0) };
   });
 }

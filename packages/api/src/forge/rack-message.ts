@@ -11,7 +11,7 @@ function displayText(state: RackState): string {
 }
 
 export function rackMessage({ record, expected }: RackSnapshot): Rack {
-  const { id, state, stateVersion, outcome, createdAt } = record;
+  const { id, state, stateVersion, createdAt } = record;
   return {
     id: { id },
     rackState: displayText(state),
@@ -26,7 +26,7 @@ export function rackMessage({ record, expected }: RackSnapshot): Rack {
       lifecycle: {
         state: JSON.stringify(state),
         version: stateVersion,
-        stateReason: outcome ? stateReason(outcome) : undefined,
+        stateReason: stateReason(record),
         // No rack state has an SLA. A cycle's deadlines end it instead.
         sla: { timeInStateAboveSla: false },
       },

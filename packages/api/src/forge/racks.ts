@@ -15,7 +15,7 @@ import {
 import type { ApiContext } from "../context.ts";
 import { readRackId } from "../fields.ts";
 import { dropToken, lockRack } from "../racks/requests.ts";
-import { invalid } from "../refusals.ts";
+import { invalid, requireKnownState } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
 import type { ForgeHandlers } from "./component-maintenance.ts";
 import { rackMessage } from "./rack-message.ts";
@@ -64,7 +64,9 @@ export function forgeRackHandlers(context: ApiContext): ForgeHandlers {
     async deleteRack(request, call) {
       const id = readRackId("id", request.id);
       await inTransaction(db, async (tx) => {
-        if (!(await lockRack(tx, id)).deleted) await editRacks(tx, [{ id, deleted: later(await nowMicros(tx), 0) }]);
+        const record = await lockRack(tx, id);
+        requireKnownState(record, "the rack");
+        if (!record.deleted) await editRacks(tx, [{ id, deleted: later(await nowMicros(tx), 0) }]);
       });
       log.info({ rackId: id, requester: requesterOf(call) }, "a rack was marked for deletion");
       return {};

@@ -1,6 +1,14 @@
 // A switch as NICo's clients read it. Several facts appear twice, in the fields of older and of newer clients.
 import { isIPv6 } from "node:net";
-import { isFabricRunning, isOverdue, type PassOutcome, switchSlaMs, versionTime } from "@signalbox/model";
+import {
+  describeUnrecognized,
+  isFabricRunning,
+  isOverdue,
+  type RackRecord,
+  type SwitchRecord,
+  switchSlaMs,
+  versionTime,
+} from "@signalbox/model";
 import {
   AddressFamily,
   type ControllerStateReason,
@@ -35,7 +43,9 @@ function fabricStatus({
   };
 }
 
-export function stateReason(outcome: PassOutcome): ControllerStateReason {
+export function stateReason({ state, outcome }: SwitchRecord | RackRecord): ControllerStateReason | undefined {
+  if (state.state === "unrecognized") return { outcome: "ERROR", outcomeMsg: describeUnrecognized(state) };
+  if (!outcome) return undefined;
   switch (outcome.outcome) {
     case "wait":
       return { outcome: "WAIT", outcomeMsg: outcome.reason };
@@ -69,7 +79,7 @@ function nvosPorts({ interfaces, expected }: SwitchView): SwitchNvosPortInfo[] {
 
 export function switchMessage(view: SwitchView): Switch {
   const state = JSON.stringify(view.state);
-  const reason = view.outcome ? stateReason(view.outcome) : undefined;
+  const reason = stateReason(view);
   const sla = stateSla(view);
   const name = view.expected?.name || view.expected?.serialNumber || view.serialNumber;
   const bmc = view.interfaces.find(({ kind }) => kind === "bmc");

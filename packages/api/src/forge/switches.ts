@@ -21,7 +21,7 @@ import {
 } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { readRackId, readSwitchId } from "../fields.ts";
-import { invalid, notFound } from "../refusals.ts";
+import { invalid, notFound, requireKnownState } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
 import { historyMessage, switchMessage } from "./switch-message.ts";
 
@@ -88,8 +88,9 @@ export function switchHandlers({ settings, db, log }: ApiContext): Partial<RpcHa
     async deleteSwitch(request, call) {
       const id = readSwitchId("id", request.id?.id);
       await inTransaction(db, async (tx) => {
-        const { deleted } = await lockSwitch(tx, id);
-        if (!deleted) await editSwitches(tx, [{ id, deleted: later(await nowMicros(tx), 0) }]);
+        const record = await lockSwitch(tx, id);
+        requireKnownState(record, "the switch");
+        if (!record.deleted) await editSwitches(tx, [{ id, deleted: later(await nowMicros(tx), 0) }]);
       });
       log.info({ audit: true, id, requester: requesterOf(call) }, "a switch was marked for deletion");
       return {};

@@ -1,5 +1,6 @@
 // What a rack waits for, since when, and what an operator can do. Pure.
 import {
+  describeUnrecognized,
   isFabricOutdated,
   isOverdue,
   isUsable,
@@ -79,6 +80,16 @@ function account(rack: RackSnapshot): Account {
   const { record, members, expected, missing, now } = rack;
   const { state, outcome, pause } = record;
   const label = rackStateLabel(state);
+  if (state.state === "unrecognized") {
+    return {
+      summary: `In ${describeUnrecognized(state)}`,
+      code: "unknownState",
+      needsOperator: true,
+      advice:
+        "Run the version that stored this state. Or remove the rack by force and import it again, which ingests it anew.",
+      command: rackCommand("delete --force", record.id),
+    };
+  }
   if (pause) {
     const advice = "It starts nothing until it is unpaused. It then goes on at the same step.";
     return {

@@ -23,7 +23,7 @@ import {
   requestCycles,
 } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
-import { failedPrecondition, invalid, notFound, quoted, refusalError } from "../refusals.ts";
+import { failedPrecondition, invalid, notFound, quoted, refusalError, requireKnownState } from "../refusals.ts";
 import type { Asker } from "../switches/requests.ts";
 import type { Planner } from "./work.ts";
 
@@ -115,6 +115,7 @@ export async function dropToken({ vault, log }: ApiContext, record: RackRecord):
 export function terminateCycle({ db, log }: ApiContext, rackId: string, requester: string): Promise<RackRecord> {
   return inTransaction(db, async (tx) => {
     const record = await lockRack(tx, rackId);
+    requireKnownState(record, "the rack");
     if (record.state.state !== "maintenance") {
       const hint = record.maintenanceRequested
         ? `; cancel its pending operation ${record.maintenanceRequested.id} instead`

@@ -21,7 +21,7 @@ import {
 import type { ApiContext } from "../context.ts";
 import { readSwitchId } from "../fields.ts";
 import type { ForgeHandlers } from "../forge/component-maintenance.ts";
-import { failedPrecondition, invalid, notFound, refusalError } from "../refusals.ts";
+import { failedPrecondition, invalid, notFound, refusalError, requireKnownState } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
 import { checkNarrowed, resultsOf } from "./actions.ts";
 import { operationMessages } from "./messages.ts";
@@ -79,6 +79,7 @@ export function decommissionHandlers(context: ApiContext): SwitchHandlers {
       const open = await inTransaction(db, async (tx) => {
         const [record] = await lockSwitches(tx, [id]);
         if (!record) throw notFound(`the switch ${id} has been removed`);
+        requireKnownState(record, "the switch");
         const refusal = whyNotResolvable(
           record,
           choice,

@@ -4,6 +4,7 @@ import {
   BRING_UP,
   type BringUpStep,
   type DecommissioningStep,
+  describeUnrecognized,
   isManualWait,
   isOverdue,
   resolutionChoices,
@@ -144,6 +145,15 @@ function followingRack(view: SwitchView): Account {
 
 function account(view: SwitchView): Account {
   const { state, outcome, pause } = view;
+  if (state.state === "unrecognized") {
+    return {
+      summary: `In ${describeUnrecognized(state)}`,
+      code: "unknownState",
+      needsOperator: true,
+      advice: "Run the version that stored this state. Or remove the switch by force, and it is discovered again.",
+      command: `signalbox switch delete ${view.id} --force`,
+    };
+  }
   if (pause) {
     return {
       summary: `${switchStateLabel(state)}, ${whyPaused(view)}`,

@@ -16,6 +16,7 @@ import {
   type RoutedKind,
   type SwitchRecord,
   switchStateLabel,
+  whyUnrecognized,
 } from "@signalbox/model";
 import {
   type Database,
@@ -73,6 +74,8 @@ const wrongState = (message: string): Refusal => ({ code: "wrongState", message 
 
 function judge(request: RequestKind, record: SwitchRecord, claims: Claims, open: OperationRecord | undefined): Filed {
   const refuse = (refusal: Refusal): Filed => ({ record, plan: "", refusal, joined: false });
+  const unrecognized = whyUnrecognized(record.state, "the switch");
+  if (unrecognized) return refuse(unrecognized);
   if (open?.kind === request.kind)
     return { record, plan: `join the open ${open.kind}`, operationId: open.id, joined: true };
   if (open) {
@@ -202,7 +205,9 @@ export async function requestResume(db: Database, ids: string[], asker: Asker): 
     edit: () => ({ resumeRequested: { started: false } }),
   };
   const filed = await file(db, ids, request, asker);
-  const owing = filed.filter(({ record }) => record.passwordOwed && !whyLeaving(record)).map(({ record }) => record.id);
+  const owing = filed
+    .filter(({ record, refusal }) => record.passwordOwed && !whyLeaving(record) && refusal?.code !== "unknownState")
+    .map(({ record }) => record.id);
   if (owing.length === 0) return filed;
   // The switch is usable only once its password is set, so that is the operation for its caller to follow.
   const passwords = new Map((await requestPasswords(db, owing, asker)).map((result) => [result.record.id, result]));
