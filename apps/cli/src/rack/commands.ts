@@ -54,7 +54,7 @@ export function addRackCommands(program: Command): void {
   one("terminate", "end a rack's maintenance, and release its switches").action(
     action(async () => (await import("./maintenance.ts")).terminate),
   );
-  one("delete", "remove a rack's record; its switches stay").action(
-    action(async () => (await import("./maintenance.ts")).deleteRack),
-  );
+  one("delete", "remove a rack's record; its switches stay")
+    .option("--force", "remove it at once, without its controller")
+    .action(action(async () => (await import("./maintenance.ts")).deleteRack));
 }

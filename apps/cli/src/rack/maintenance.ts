@@ -83,11 +83,14 @@ export async function terminate({ args: [rackId = ""], options, api }: Session):
   print([`${rackId}: its maintenance is being terminated`, ...answer.inFlight.map((call) => `Not stopped: ${call}`)]);
 }
 
-export async function deleteRack({ args: [rackId = ""], options, api }: Session): Promise<void> {
+export async function deleteRack({ args: [rackId = ""], options, api }: Session<{ force?: boolean }>): Promise<void> {
   const client = await api();
   await client.racks.getRack({ rackId });
   await confirm(options, `remove the record of the rack ${rackId}, and end any maintenance of it`);
-  await client.forge.deleteRack({ id: rackId });
+  if (options.force) await client.forge.adminForceDeleteRack({ rackId: { id: rackId } });
+  else await client.forge.deleteRack({ id: rackId });
   if (options.json) return printJson({ rackId });
-  print(`${rackId}: marked for deletion. Importing it again brings it back, and ingests it afresh`);
+  print(
+    `${rackId}: ${options.force ? "deleted" : "marked for deletion"}. Importing it again brings it back, and ingests it afresh`,
+  );
 }
