@@ -209,7 +209,10 @@ describe("trust", () => {
     await rig.inspect(bmc);
     replaceCertificate(device, "second");
     device.requests.length = 0;
-    expect(await rig.inspect(bmc)).toEqual({ kind: Kind.UNTRUSTED, message: expect.stringMatching(/is pinned/) });
+    expect(await rig.inspect(bmc)).toEqual({
+      kind: Kind.CERTIFICATE_CHANGED,
+      message: expect.stringMatching(/is pinned/),
+    });
     expect((await rig.reset(bmc, RESTART_SYSTEM)).outcome).toBe("rejected");
     expect(device.requests).toEqual([]);
     expect((await rig.gateway.forgetBmc(bmc)).pin).toBe(new X509Certificate(identity.cert).fingerprint256);
@@ -220,7 +223,7 @@ describe("trust", () => {
     const { bmc } = await setUp();
     await rig.inspect(bmc);
     await rig.servers.db.$client.query("update gateway.bmcs set pin = 'AA:BB' where mac = $1", [bmc.mac]);
-    expect(await rig.inspect(bmc)).toMatchObject({ kind: Kind.UNTRUSTED });
+    expect(await rig.inspect(bmc)).toMatchObject({ kind: Kind.CERTIFICATE_CHANGED });
   });
 
   test("pinned: a device that refuses the login is not pinned, and a factory reset drops the pin", async () => {

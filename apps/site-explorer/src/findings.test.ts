@@ -97,6 +97,7 @@ describe("findings", () => {
   test.each([
     ["UNREACHABLE", "bmcUnreachable", false],
     ["UNTRUSTED", "bmcUntrusted", true],
+    ["CERTIFICATE_CHANGED", "bmcCertificateChanged", true],
     ["LOGIN_REFUSED", "bmcLoginRefused", true],
     ["BAD_ANSWER", "bmcBadAnswer", false],
   ])("the gateway's failure %s is stored as the code %s", (kind, problemCode, needsOperator) => {

@@ -70,6 +70,11 @@ export function claimAfter(claim: Claim, { outcome, jobId, heldUntil }: CallResu
   return { ...claim, call: claim.call && !isUnsent(outcome) ? { ...claim.call, outcome, jobId, heldUntil } : null };
 }
 
+/** Whether a password that the switch is owed will be set by its holder, so that nobody needs to ask for that. */
+export function willSetPassword({ holder, isOpen, call }: Claim): boolean {
+  return call?.action === "password" || (isOpen && (holder.kind === "firmware" || holder.owner.kind === "rack"));
+}
+
 export function describeCall({ action, jobId }: Pick<ClaimedCall, "action" | "jobId">): string {
   return jobId ? `the ${action} job ${jobId}` : `a ${action} call`;
 }

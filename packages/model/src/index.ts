@@ -28,6 +28,7 @@ export {
   type Holder,
   openClaims,
   unsettledCall,
+  willSetPassword,
 } from "./claim.ts";
 export { type Condition, describePause, pausedCondition, switchConditions, unreachability } from "./conditions.ts";
 export {
@@ -136,6 +137,7 @@ export {
 } from "./reprovisioning.ts";
 export type { Resolution } from "./resolution.ts";
 export {
+  findCondition,
   type Readiness,
   type ResourceConditions,
   type ResourceProgress,

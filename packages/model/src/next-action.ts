@@ -7,7 +7,7 @@ export type NextAction =
   | { kind: "delete" | "force-delete"; switchId: string }
   | { kind: "resolve"; switchId: string; choice: Resolution["choice"] }
   | { kind: "resume-switches" | "unpause-rack" | "explain-rack"; rackId: string }
-  | { kind: "upgrade-rack" | "configure-fabric" | "terminate-rack"; rackId: string }
+  | { kind: "upgrade-rack" | "configure-fabric" | "terminate-rack" | "force-delete-rack"; rackId: string }
   | { kind: "wait" | "cancel-operation" | "abandon-operation"; operationId: string }
   | { kind: "import-inventory" };
 
@@ -44,6 +44,8 @@ export function commandFor(action: NextAction): string {
       return `signalbox rack configure-fabric ${rackArgument(action.rackId)}`;
     case "terminate-rack":
       return `signalbox rack terminate ${rackArgument(action.rackId)}`;
+    case "force-delete-rack":
+      return `signalbox rack delete --force ${rackArgument(action.rackId)}`;
     case "wait":
       return `signalbox operation wait ${action.operationId}`;
     case "cancel-operation":

@@ -37,6 +37,7 @@ export const PROBLEM_CODES = [
   // What the site explorer found.
   "bmcUnreachable",
   "bmcUntrusted",
+  "bmcCertificateChanged",
   "bmcLoginRefused",
   "bmcBadAnswer",
   "wrongDevice",

@@ -39,9 +39,14 @@ export interface ResourceRecord extends ResourceProgress {
 
 const UNCHECKED: Readiness = { status: "Unknown", reason: "Pending", message: "waiting for the config controller" };
 
+export function findCondition(conditions: ResourceConditions | null, type: Condition["type"]): Condition | undefined {
+  return conditions?.find((condition) => condition.type === type);
+}
+
 /** The last finding, unless a pause or a new spec has outdated it. */
 function knownReadiness({ conditions, generation, observedGeneration }: ResourceRecord): Readiness {
-  return conditions?.[0].status === "False" && observedGeneration === generation ? conditions[1] : UNCHECKED;
+  const isCurrent = findCondition(conditions, "Paused")?.status === "False" && observedGeneration === generation;
+  return (isCurrent && findCondition(conditions, "Ready")) || UNCHECKED;
 }
 
 /** The conditions as they stand now, given the cause of any pause and anything that has just been found. */
@@ -59,13 +64,7 @@ export function resourceConditions(
       ? { ...condition, last_transition_time: earlier.last_transition_time }
       : condition;
   return [
-    dated(
-      pausedCondition(pausedBecause, time),
-      record.conditions?.find(({ type }) => type === "Paused"),
-    ),
-    dated(
-      { ...readiness, type: "Ready", last_transition_time: time },
-      record.conditions?.find(({ type }) => type === "Ready"),
-    ),
+    dated(pausedCondition(pausedBecause, time), findCondition(record.conditions, "Paused")),
+    dated({ ...readiness, type: "Ready", last_transition_time: time }, findCondition(record.conditions, "Ready")),
   ];
 }

@@ -14,5 +14,5 @@ UPDATE "site"."switches" SET "skipped_steps" = (
   FROM jsonb_array_elements("skipped_steps") WITH ORDINALITY AS skipped(step, place))
 WHERE "skipped_steps" @> '[{"reason": "the switch is in no rack"}]';--> statement-breakpoint
 UPDATE "site"."explorations" SET "problem_code" =
-  CASE WHEN "problem" LIKE '%certificate%pinned%' THEN 'bmcUntrusted' ELSE 'unclassified' END
+  CASE WHEN "problem" LIKE '%certificate%pinned%' THEN 'bmcCertificateChanged' ELSE 'unclassified' END
 WHERE "problem" IS NOT NULL AND "problem_code" IS NULL;

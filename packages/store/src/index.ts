@@ -86,6 +86,7 @@ export {
   findRackIds,
   latestUpdateCycles,
   type RackCriteria,
+  type RackView,
   readRacks,
   tallyRacks,
 } from "./rack-queries.ts";

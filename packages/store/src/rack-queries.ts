@@ -1,7 +1,9 @@
 // Reads of racks for the API.
-import { type Cycle, type Successor, withSuccessors } from "@signalbox/model";
+
+import { type Claims, type Cycle, type Successor, withSuccessors } from "@signalbox/model";
 import { and, count, eq, gt, isNotNull, isNull, type SQL, sql } from "drizzle-orm";
 import { anyOf } from "./bulk.ts";
+import { readClaims } from "./claims.ts";
 import type { Queryable } from "./database.ts";
 import { findOperations, type OperationRecord } from "./operations.ts";
 import { loadRackSnapshots, type RackSnapshot } from "./rack-snapshots.ts";
@@ -59,15 +61,25 @@ async function withLaterResults(db: Queryable, cycles: Cycle[]): Promise<Map<str
   return new Map(cycles.map((cycle) => [cycle.id, withSuccessors(cycle, byParent.get(cycle.id) ?? [])]));
 }
 
+export interface RackView extends RackSnapshot {
+  /** They include those of its members. */
+  claims: Claims;
+}
+
 /** In the order of `ids`. Unknown ones are left out. */
-export async function readRacks(db: Queryable, ids: string[]): Promise<RackSnapshot[]> {
+export async function readRacks(db: Queryable, ids: string[]): Promise<RackView[]> {
   const snapshots = (await loadRackSnapshots(db, [...new Set(ids)])).flatMap((loaded) => loaded ?? []);
   const cycles = await withLaterResults(
     db,
     snapshots.flatMap(({ record }) => record.cycle ?? []),
   );
+  const claims = await readClaims(
+    db,
+    snapshots.flatMap(({ members }) => members.map(({ bmcMac }) => bmcMac)),
+  );
   return snapshots.map((rack) => ({
     ...rack,
+    claims,
     record: { ...rack.record, cycle: cycles.get(rack.record.cycle?.id ?? "") ?? null },
   }));
 }

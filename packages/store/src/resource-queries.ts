@@ -92,7 +92,7 @@ export interface ResourceCriteria extends OwnerCriteria {
 
 const HAS_REQUEST = sql<boolean>`(${switches.decommissionRequested} or ${switches.deleted} is not null
   or coalesce(${switches.maintenanceRequested}, ${switches.resumeRequested}, ${switches.reprovisioningRequested}) is not null)`;
-const NOT_READY = sql`(${resources.conditions}->1->>'status' is distinct from 'True'
+const NOT_READY = sql`(not coalesce(${resources.conditions} @> '[{"type": "Ready", "status": "True"}]', false)
   or ${resources.observedGeneration} <> ${resources.generation})`;
 
 /** In order of BMC MAC, kind and name. */

@@ -1,7 +1,9 @@
 // Reads for the API.
-import { parseMac, type SwitchRecord } from "@signalbox/model";
+
+import { type Claim, claimOn, parseMac, type SwitchRecord } from "@signalbox/model";
 import { and, count, eq, getTableColumns, gt, isNotNull, isNull, not, type SQL, sql } from "drizzle-orm";
 import { anyOf, later, NOW_MICROS } from "./bulk.ts";
+import { readClaims } from "./claims.ts";
 import type { Queryable } from "./database.ts";
 import {
   expectedMacs,
@@ -21,6 +23,8 @@ export interface SwitchView extends SwitchRecord {
   expected: { name: string; serialNumber: string; nvosMacs: string[] } | null;
   reading: Omit<typeof explorations.$inferSelect, "report"> | null;
   interfaces: InterfaceRecord[];
+  /** Null unless it is in force. */
+  claim: Claim | null;
   now: Date;
 }
 
@@ -113,10 +117,15 @@ export async function findSwitches(
     .where(matching(criteria))
     .orderBy(switches.id)
     .limit(limit);
+  const claims = await readClaims(
+    db,
+    rows.map(({ row }) => row.bmcMac),
+  );
   return rows.map(({ row, linked, now, ...rest }) => ({
     ...toSwitchRecord(row),
     ...rest,
     interfaces: linked ?? [],
+    claim: claimOn(claims, row.bmcMac).claim,
     now: later(now, 0),
   }));
 }

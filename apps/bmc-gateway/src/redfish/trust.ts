@@ -17,7 +17,9 @@ function fingerprintOf(socket: TLSSocket): string {
   return fingerprint;
 }
 
-const untrusted = (why: string): BmcError => new BmcError("UNTRUSTED", `the BMC's certificate is not trusted: ${why}`);
+function untrusted(why: string, kind: BmcError["kind"] = "UNTRUSTED"): BmcError {
+  return new BmcError(kind, `the BMC's certificate is not trusted: ${why}`);
+}
 
 export const anyCertificate: Trust = { objection: () => undefined };
 
@@ -31,6 +33,7 @@ export function pinnedCertificate(pin: string | null): Trust {
       if (seen === expected) return undefined;
       return untrusted(
         `it is ${seen}, but ${expected} is pinned; if it was replaced on purpose, run "signalbox switch trust-bmc"`,
+        "CERTIFICATE_CHANGED",
       );
     },
   };

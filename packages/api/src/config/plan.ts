@@ -1,7 +1,7 @@
 // How the stored resources must change to be the wanted ones. Pure.
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import { formatMicros, type ResourceRecord } from "@signalbox/model";
+import { findCondition, formatMicros, type ResourceRecord } from "@signalbox/model";
 import type { ResourceProblem } from "@signalbox/proto/api";
 import { KINDS, type KindName } from "@signalbox/resources";
 import type { DeclaredResource } from "@signalbox/store";
@@ -96,7 +96,7 @@ export function planApply(wanted: Wanted[], stored: ResourceRecord[], requester:
     });
     // Applying a resource that has failed is how an operator has it tried again at once.
     if (!before) plan.create.push(after);
-    else if (fields.length > 0 || before.conditions?.[1].status === "False") plan.edit.push(after);
+    else if (fields.length > 0 || findCondition(before.conditions, "Ready")?.status === "False") plan.edit.push(after);
   }
   return plan;
 }

@@ -46,6 +46,7 @@ export function expectedStatusMessage({ exploration, ...view }: ExpectedSwitchVi
     bmcIp: view.bmcAddress ?? "",
     switchId: view.switchId ?? "",
     problem: exploration.problem ?? "",
+    code: exploration.problemCode ?? undefined,
     problemSince: exploration.problemSince ?? undefined,
     needsOperator: exploration.needsOperator,
     nextAttemptAt: exploration.dueAt ?? undefined,

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { explainRack } from "./explain.ts";
 
+const now = new Date("2026-12-25T10:00:00Z");
 const record = {
   id: "rack-01",
   state: { state: "error", cause: "a switch failed", recovery_policy: "components_ready" },
@@ -13,5 +14,36 @@ test.for([
   ["ready", { needsOperator: false, advice: expect.stringMatching(/^Wait/), command: "" }],
 ])("a rack in Error says what to do while its switch is in %s", ([state, expected]) => {
   const members = [{ id: "a", name: "a", state: { state }, bringUpFailure: null }];
-  expect(explainRack({ record, members })).toMatchObject(expected);
+  expect(explainRack({ record, members, claims: { byMac: new Map(), now } })).toMatchObject({
+    code: "switchUnusable",
+    ...expected,
+  });
+});
+
+const READY = { state: { state: "ready" }, fabricMembers: ["a"] };
+const FAILED = {
+  state: { ...record.state, recovery_policy: "maintenance_request_required" },
+  failureCode: "terminated",
+};
+const RUNNING = { outcome: "running" };
+const UNKNOWN = { outcome: "unknown", heldUntil: "2026-12-25T11:00:00Z" };
+
+test.for([
+  ["Ready", "is sound", READY, null, null, undefined, undefined],
+  ["Ready", "is owed a password", READY, "key", null, "switchUnusable", "resume-switches"],
+  ["Ready", "is taking an image", READY, "key", RUNNING, "switchUnusable", "explain"],
+  ["Ready", "has lost a flash's reply", READY, null, UNKNOWN, "outcomeUnknown", "abandon-operation"],
+  ["terminated", "is sound", FAILED, null, null, "terminated", "upgrade-rack"],
+  ["terminated", "is owed a password", FAILED, "key", null, "terminated", "resume-switches"],
+  ["terminated", "is taking an image", FAILED, "key", RUNNING, "terminated", "explain"],
+  ["terminated", "has lost a flash's reply", FAILED, "key", UNKNOWN, "terminated", "abandon-operation"],
+])("a rack that is %s, and whose switch %s, advises what would work", ([, , own, passwordOwed, call, code, kind]) => {
+  const members = [
+    { id: "a", name: "a", bmcMac: "MAC", state: { state: "ready" }, bringUpFailure: null, passwordOwed },
+  ];
+  const holder = { id: "op1", kind: "firmware", requester: "ana", owner: { kind: "operation", id: "op1" } };
+  const claim = { holder, isOpen: true, call: { action: "image", sentAt: now.toISOString(), ...call } };
+  const claims = { byMac: new Map(call ? [["MAC", claim]] : []), now };
+  const explanation = explainRack({ record: { ...record, ...own }, members, claims });
+  expect([explanation.code, explanation.nextAction?.kind]).toEqual([code, kind]);
 });

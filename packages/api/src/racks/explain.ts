@@ -1,84 +1,128 @@
 // What a rack waits for, since when, and what an operator can do. Pure.
-import {
-  describeUnrecognized,
-  isFabricOutdated,
-  isOverdue,
-  isUsable,
-  rackStateLabel,
-  shellWord,
-  switchTitle,
-  versionTime,
-  whyUnavailable,
-} from "@signalbox/model";
+import { type Cycle, claimOn, commandFor, describeClaim, isFabricOutdated, isOverdue, isUsable, type NextAction, rackStateLabel, type SwitchRecord, switchTitle, versionTime, whyUnavailable, whyUnusable, willSetPassword, describeUnrecognized } from "@signalbox/model";
 import { whyPaused } from "@signalbox/paused";
-import type { Explanation } from "@signalbox/proto/api";
-import type { RackSnapshot } from "@signalbox/store";
+import type { Explanation as ExplanationMessage, Failure } from "@signalbox/proto/api";
+import type { RackView } from "@signalbox/store";
+import {
+  type Advice,
+  abandonAdvice,
+  type Explanation,
+  explanationMessage,
+  IMPORT_INVENTORY,
+  outcomeText,
+} from "../explanation.ts";
 
-type Account = Pick<Explanation, "summary"> & Partial<Explanation>;
-
-export const NO_ADVICE = { overdue: false, needsOperator: false, advice: "", command: "" };
-
-export function rackCommand(verb: string, id: string): string {
-  return `signalbox rack ${verb} ${id.startsWith("-") ? "-- " : ""}${shellWord(id)}`;
+/** For the first switch that is held by a call whose outcome is unknown, or by a job that does not seem to end. */
+function heldSwitch({ members, claims }: RackView): (Advice & { holds: string }) | undefined {
+  for (const one of members) {
+    const { claim, now } = claimOn(claims, one.bmcMac);
+    const abandon = abandonAdvice(claim, now);
+    if (claim && abandon) {
+      const holds = `the switch ${switchTitle(one)} is claimed by ${describeClaim(claim, now)}`;
+      return { ...abandon, holds, advice: `First free ${switchTitle(one)}. ${abandon.advice}` };
+    }
+  }
+  return undefined;
 }
 
-function resumeAdvice({ record, members }: RackSnapshot): Partial<Explanation> | undefined {
-  const stuck = members.filter((one) => one.state.state === "error" || (one.state.state === "ready" && !isUsable(one)));
+function needsResume({ claims }: RackView, one: SwitchRecord): boolean {
+  const { claim } = claimOn(claims, one.bmcMac);
+  if (one.state.state === "ready" && !one.bringUpFailure && claim && willSetPassword(claim)) return false;
+  return whyUnusable(one) !== undefined;
+}
+
+/** What an operator must do for the rack's switches before the rack can go on. */
+function memberAdvice(rack: RackView): Advice | undefined {
+  const stuck = rack.members.filter((one) => needsResume(rack, one));
+  const held = heldSwitch(rack);
+  if (held) return { needsOperator: stuck.length > 0, advice: held.advice, nextAction: held.nextAction };
   if (stuck.length === 0) return undefined;
   return {
     needsOperator: true,
     advice: `Cure the cause, and resume ${stuck.map(switchTitle).join(", ")}.`,
-    command: `signalbox switch resume --rack=${shellWord(record.id)}`,
+    nextAction: { kind: "resume-switches", rackId: rack.record.id },
   };
 }
 
-/** For a rack that waits for switches that need no resume: they are busy, or have only just recovered. */
-function waitAdvice({ members }: RackSnapshot): Partial<Explanation> {
-  const awaited = members.find((one) => !isUsable(one));
-  if (!awaited) return { advice: "Wait: the rack is about to notice that its switches are usable." };
-  return { advice: `See what ${switchTitle(awaited)} waits for.`, command: `signalbox explain ${awaited.id}` };
+/** For a switch that needs no operator, because it is at work. */
+function waitAdvice(awaited: SwitchRecord): Advice {
+  return {
+    advice: `See what ${switchTitle(awaited)} waits for.`,
+    nextAction: { kind: "explain", switchId: awaited.id },
+  };
 }
 
-function failedCycle(rack: RackSnapshot, cause: string): Account {
-  const { id, cycle } = rack.record;
+function describeUnusable(members: SwitchRecord[]): string {
+  return members.map((one) => `the switch ${switchTitle(one)} ${whyUnavailable(one)}`).join("; ");
+}
+
+function firstFailedJob(cycle: Cycle | null): Failure | undefined {
   const jobs = [cycle?.firmwareJobs, cycle?.imageJobs, cycle?.passwordJobs].map((all) => Object.values(all ?? {}));
   const step = jobs.findIndex((all) => all.some(({ status }) => status === "failed"));
   const job = jobs[step]?.find(({ status }) => status === "failed");
-  const failure = job && {
-    step: step === 0 ? "FirmwareUpgrade" : "NvosUpdate",
-    jobId: job.jobId,
-    backendMessage: job.message,
-  };
+  if (!job) return undefined;
+  const { jobId, message: backendMessage, code = "unclassified" } = job;
+  return { step: step === 0 ? "FirmwareUpgrade" : "NvosUpdate", code, jobId, backendMessage };
+}
+
+function failedCycle(rack: RackView, cause: string): Explanation {
+  const { id: rackId, cycle, failureCode } = rack.record;
   // Ingestion has no plan until it has its manifest.
   const isUpgrade = !cycle?.plan || cycle.plan.firmware || cycle.plan.nvos;
-  const again = rackCommand(isUpgrade ? "upgrade" : "configure-fabric", id);
-  const resume = resumeAdvice(rack);
-  const advice = resume
-    ? { ...resume, advice: `${resume.advice} Then request the maintenance again: ${again}` }
-    : { advice: "Cure the cause, and request the maintenance again.", command: again };
-  return { summary: `Error: ${cause}`, failure, ...advice, needsOperator: true };
+  const again: NextAction = { kind: isUpgrade ? "upgrade-rack" : "configure-fabric", rackId };
+  // The request would be refused while a job that the cycle left running still claims its switch.
+  const busy = rack.members.find((one) => claimOn(rack.claims, one.bmcMac).claim?.holder.kind === "firmware");
+  const first = memberAdvice(rack) ?? (busy && waitAdvice(busy));
+  const advice = first
+    ? { ...first, advice: `${first.advice} Then request the maintenance again: ${commandFor(again)}` }
+    : { advice: "Cure the cause, and request the maintenance again.", nextAction: again };
+  const code = failureCode ?? "unclassified";
+  return { summary: `Error: ${cause}`, code, failure: firstFailedJob(cycle), ...advice, needsOperator: true };
 }
 
-function atRest(rack: RackSnapshot): Account {
+function awaitingSwitches(rack: RackView, cause: string): Explanation {
+  const unusable = rack.members.filter((one) => !isUsable(one));
+  const [awaited] = unusable;
+  const summary = `Error: ${describeUnusable(unusable) || cause}. It is Ready again once every switch is usable`;
+  const advice = awaited
+    ? (memberAdvice(rack) ?? waitAdvice(awaited))
+    : { advice: "Wait: the rack is about to notice that its switches are usable." };
+  return { summary, code: "switchUnusable", ...advice };
+}
+
+function ready(rack: RackView): Explanation {
   const { record, members } = rack;
-  const reconfigure = { advice: "Configure its fabric again.", command: rackCommand("configure-fabric", record.id) };
+  const unusable = members.filter((one) => one.state.state === "ready" && !isUsable(one));
+  const [awaited] = unusable;
+  if (awaited) {
+    const advice = memberAdvice(rack) ?? waitAdvice(awaited);
+    return { summary: `Ready, but ${describeUnusable(unusable)}`, code: "switchUnusable", ...advice };
+  }
+  const held = heldSwitch(rack);
+  if (held)
+    return { summary: `Ready, but ${held.holds}`, code: held.code, advice: held.advice, nextAction: held.nextAction };
+
+  const reconfigure: Advice = {
+    advice: "Configure its fabric again.",
+    nextAction: { kind: "configure-fabric", rackId: record.id },
+  };
   const skipped = record.cycle?.plan?.skipped.ConfigureNmxCluster;
   if (record.fabricMembers === null) {
-    return {
-      summary: `Ready, but its fabric has not been configured${skipped ? `: ${skipped}` : ""}`,
-      ...(!skipped && reconfigure),
-    };
+    const summary = "Ready, but its fabric has not been configured";
+    return skipped ? { summary: `${summary}: ${skipped}` } : { summary, code: "fabricOutdated", ...reconfigure };
   }
   if (isFabricOutdated(record, members)) {
-    return { summary: "Ready, but its switches have changed since its fabric was configured", ...reconfigure };
+    const summary = "Ready, but its switches have changed since its fabric was configured";
+    return { summary, code: "fabricOutdated", ...reconfigure };
   }
   const findings = record.cycle?.findings ?? [];
-  return findings.length > 0 ? { summary: `Ready, but ${findings.join("; ")}`, ...reconfigure } : { summary: "Ready" };
+  if (findings.length === 0) return { summary: "Ready" };
+  return { summary: `Ready, but ${findings.join("; ")}`, code: "checkFailed", ...reconfigure };
 }
 
-function account(rack: RackSnapshot): Account {
-  const { record, members, expected, missing, now } = rack;
-  const { state, outcome, pause } = record;
+function explain(rack: RackView): Explanation {
+  const { record, expected, missing, now } = rack;
+  const { id: rackId, state, outcome, pause } = record;
   const label = rackStateLabel(state);
   if (state.state === "unrecognized") {
     return {
@@ -87,49 +131,62 @@ function account(rack: RackSnapshot): Account {
       needsOperator: true,
       advice:
         "Run the version that stored this state. Or remove the rack by force and import it again, which ingests it anew.",
-      command: rackCommand("delete --force", record.id),
+      nextAction: { kind: "force-delete-rack", rackId },
     };
   }
   if (pause) {
-    const advice = "It starts nothing until it is unpaused. It then goes on at the same step.";
     return {
       summary: `${label}, ${whyPaused(record)}`,
+      code: "rackPaused",
       since: new Date(pause.at),
-      advice,
-      command: rackCommand("unpause", record.id),
+      advice: "It starts nothing until it is unpaused. It then goes on at the same step.",
+      nextAction: { kind: "unpause-rack", rackId },
     };
   }
-  if (state.state === "ready") return atRest(rack);
+  if (state.state === "ready") return ready(rack);
   if (state.state === "error") {
-    if (state.recovery_policy === "maintenance_request_required") return failedCycle(rack, state.cause);
-    const held = members
-      .filter((one) => !isUsable(one))
-      .map((one) => `the switch ${switchTitle(one)} ${whyUnavailable(one)}`);
-    const summary = `Error: ${held.join("; ") || state.cause}. It is Ready again once every switch is usable`;
-    return { summary, ...(resumeAdvice(rack) ?? waitAdvice(rack)) };
+    const needsRequest = state.recovery_policy === "maintenance_request_required";
+    return (needsRequest ? failedCycle : awaitingSwitches)(rack, state.cause);
   }
 
-  const detail = outcome?.outcome === "wait" ? outcome.reason : outcome?.outcome === "error" ? outcome.err : undefined;
-  const summary = `${label}: ${detail ?? "waiting for the rack controller"}`;
+  const summary = `${label}: ${outcomeText(outcome) ?? "waiting for the rack controller"}`;
   if (state.state === "maintenance") {
-    const advice = `It fails by itself if this step has not ended by ${record.slaEndsAt?.toISOString()}. It can be ended sooner.`;
-    return { summary, overdue: isOverdue(record, now), advice, command: rackCommand("terminate", record.id) };
-  }
-  if (!expected)
     return {
       summary,
-      needsOperator: true,
-      advice: "Import the rack with its profile.",
-      command: "signalbox import FILE",
+      code: record.retries > 0 ? "retrying" : undefined,
+      overdue: isOverdue(record, now),
+      advice: `It fails by itself if this step has not ended by ${record.slaEndsAt?.toISOString()}. It can be ended sooner.`,
+      nextAction: { kind: "terminate-rack", rackId },
     };
+  }
+  if (!expected) {
+    const advice = "Import the rack with its profile.";
+    return { summary, code: "incomplete", needsOperator: true, advice, nextAction: IMPORT_INVENTORY };
+  }
+  const forMembers = memberAdvice(rack);
+  if (forMembers) return { summary, code: "switchUnusable", ...forMembers };
   const [absent] = missing;
-  const findOut = absent && {
-    advice: "Find out why a switch is missing.",
-    command: `signalbox explain ${absent.bmcMac}`,
-  };
-  return { summary, ...(resumeAdvice(rack) ?? findOut) };
+  if (!absent) return { summary };
+  const advice = "Find out why a switch is missing.";
+  return { summary, code: "switchMissing", advice, nextAction: { kind: "explain", switchId: absent.bmcMac } };
 }
 
-export function explainRack(rack: RackSnapshot): Explanation {
-  return { ...NO_ADVICE, since: versionTime(rack.record.stateVersion), ...account(rack) };
+export function explainRack(rack: RackView): ExplanationMessage {
+  return explanationMessage({ since: versionTime(rack.record.stateVersion), ...explain(rack) });
+}
+
+/** For an expected rack that has no record. `first` is one of its expected switches, if it has any. */
+export function explainMissingRack(first: { bmcMac: string; switchId: string | null } | undefined): ExplanationMessage {
+  if (first && !first.switchId) {
+    return explanationMessage({
+      summary: "Expected, but none of its switches has appeared",
+      code: "switchMissing",
+      advice: "Find out why.",
+      nextAction: { kind: "explain", switchId: first.bmcMac },
+    });
+  }
+  const why: Explanation = first
+    ? { summary: "Expected, but it has been deleted", code: "removed", advice: "Import it again." }
+    : { summary: "Expected, but it has no expected switch", code: "incomplete", advice: "Import its switches." };
+  return explanationMessage({ ...why, needsOperator: true, nextAction: IMPORT_INVENTORY });
 }

@@ -14,7 +14,7 @@ import {
 } from "@signalbox/model";
 import type { ActivityProgress, Cycle as CycleMessage, Rack, RackSwitch } from "@signalbox/proto/api";
 import type { Settings } from "@signalbox/service/settings";
-import type { RackSnapshot } from "@signalbox/store";
+import type { RackSnapshot, RackView } from "@signalbox/store";
 import { explainRack } from "./explain.ts";
 import { rackProfile } from "./requests.ts";
 import { ACTIVITY_NAMES } from "./work.ts";
@@ -74,7 +74,7 @@ function cycleMessage(cycle: Cycle, open: boolean): CycleMessage {
   };
 }
 
-export function rackMessage(settings: Settings, rack: RackSnapshot): Rack {
+export function rackMessage(settings: Settings, rack: RackView): Rack {
   const { record, expected, members, missing } = rack;
   const { state, pause } = record;
   const isRunning = state.state === "maintenance" || state.state === "validating";

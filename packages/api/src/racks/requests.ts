@@ -19,6 +19,7 @@ import {
   lockRacks,
   type Queryable,
   type RackSnapshot,
+  type RackView,
   readRacks,
   requestCycles,
 } from "@signalbox/store";
@@ -27,7 +28,7 @@ import { failedPrecondition, invalid, notFound, quoted, refusalError, requireKno
 import type { Asker } from "../switches/requests.ts";
 import type { Planner } from "./work.ts";
 
-export async function readRack(db: Queryable, id: string): Promise<RackSnapshot> {
+export async function readRack(db: Queryable, id: string): Promise<RackView> {
   const [rack] = await readRacks(db, [id]);
   if (!rack) throw notFound(`there is no rack ${quoted(id)}`);
   return rack;

@@ -21,7 +21,7 @@ import { operationMessages } from "../switches/messages.ts";
 import { checkLength, chosen, parseLabelSelector, switchIdsOf } from "../switches/selection.ts";
 import { callsUnderWay } from "../under-way.ts";
 import { type Watched, watch } from "../watch.ts";
-import { explainRack, NO_ADVICE } from "./explain.ts";
+import { explainMissingRack, explainRack } from "./explain.ts";
 import { rackMessage } from "./messages.ts";
 import { rackPauseHandlers } from "./pause.ts";
 import { readRack, requestCycle, terminateCycle } from "./requests.ts";
@@ -40,20 +40,8 @@ export function rackCriteria(filter: RackFilter | undefined): RackCriteria {
 async function explainAbsent(db: Queryable, rackId: string): Promise<Explanation> {
   const [expected] = await findExpectedRacks(db, [rackId]);
   if (!expected) throw notFound(`there is no rack ${quoted(rackId)}`);
-  const [one] = await findExpectedSwitches(db, { rackId }, 1);
-  const summary = "Expected, but none of its switches has appeared";
-  if (one && !one.switchId)
-    return { ...NO_ADVICE, summary, advice: "Find out why.", command: `signalbox explain ${one.bmcMac}` };
-  const [why, advice] = one
-    ? ["it has been deleted", "Import it again."]
-    : ["it has no expected switch", "Import its switches."];
-  return {
-    ...NO_ADVICE,
-    summary: `Expected, but ${why}`,
-    needsOperator: true,
-    advice,
-    command: "signalbox import FILE",
-  };
+  const [first] = await findExpectedSwitches(db, { rackId }, 1);
+  return explainMissingRack(first);
 }
 
 export function rackHandlers(context: ApiContext): RpcHandlers<typeof RackServiceService> {

@@ -6,8 +6,7 @@ const ENTERED = new Date("2026-12-25T10:00:00Z");
 const LATER = new Date("2026-12-25T10:01:00Z");
 const SLA_END = new Date("2026-12-25T10:05:00Z");
 const PAST_SLA = new Date(SLA_END.getTime() + 1);
-const PINNED = "the BMC's certificate is not trusted: it is AB, but CD is pinned";
-const FAILURE = { step: "FetchInfo", cause: "it broke", jobId: "j1", backendMessage: "no space" };
+const FAILURE = { step: "FetchInfo", code: "callFailed", cause: "it broke", jobId: "j1", backendMessage: "no space" };
 
 const explain = (...parts: object[]) =>
   explainSwitch(
@@ -25,6 +24,7 @@ const explain = (...parts: object[]) =>
         failure: null,
         bringUpFailure: null,
         reading: null,
+        claim: null,
         findings: [],
         skippedSteps: [],
       },
@@ -37,15 +37,34 @@ const waiting = (state: object, reason?: string) => ({
   outcome: reason ? { outcome: "wait", reason } : null,
 });
 const onJob = waiting(configureCertificateState({ WaitForComplete: { job_id: "j1" } }), "the job has not ended");
-const troubled = (problem: string, needsOperator: boolean) => ({ problem, needsOperator, problemSince: LATER });
+const troubled = (problemCode: string, needsOperator: boolean) => ({
+  problem: "it is silent",
+  problemCode,
+  needsOperator,
+  problemSince: LATER,
+});
+const held = (call: object, kind = "firmware") => ({
+  claim: {
+    holder: { id: "op1", kind, requester: "ana", owner: { kind: "operation", id: "op1" } },
+    isOpen: kind === "firmware",
+    call: { action: "image", outcome: "running", jobId: "j1", sentAt: ENTERED.toISOString(), ...call },
+  },
+});
+const UNKNOWN = { outcome: "unknown", heldUntil: SLA_END.toISOString() };
+const HOURS_LATER = new Date("2026-12-25T12:00:01Z");
+const OWED = { passwordOwed: "key" };
+const ABANDON = {
+  nextAction: { kind: "abandon-operation", operationId: "op1" },
+  command: "signalbox operation abandon op1 --reason TEXT",
+};
 const saying = (text: string) => expect.stringContaining(text);
 
 test.each([
-  ["Ready", {}, { summary: "Ready", advice: "", failure: undefined }],
+  ["Ready", {}, { summary: "Ready", advice: "", failure: undefined, code: undefined }],
   ["powered off", { reading: { powerState: "off" } }, { summary: "Ready, and powered off" }],
   [
     "out of reach",
-    { reading: troubled("it is silent", false) },
+    { reading: troubled("bmcUnreachable", false) },
     { summary: "Ready, but it is silent", since: LATER, advice: saying("by itself") },
   ],
   ["new", waiting({ state: "created" }), { summary: "Created: waiting for the switch controller" }],
@@ -62,7 +81,7 @@ test.each([
   [
     "X14: backing off",
     { ...waiting(BRING_UP.DisableMtls), outcome: { outcome: "error", err: "RMS is down" }, retries: 2 },
-    { summary: "Configuring/DisableMtls/Start: RMS is down", advice: saying("by itself") },
+    { summary: "Configuring/DisableMtls/Start: RMS is down", code: "retrying", advice: saying("by itself") },
   ],
   ["marked for deletion, but busy", { ...onJob, deleted: LATER }, { command: "signalbox switch delete sw1 --force" }],
 ])("a switch that is %s needs nobody", (_, view, wanted) => {
@@ -75,8 +94,10 @@ test.each([
     { state: { state: "error", cause: "it broke" }, failure: FAILURE, bringUpFailure: FAILURE },
     {
       summary: "Error: it broke",
+      code: "callFailed",
+      nextAction: { kind: "resume", switchId: "sw1" },
       advice: saying("from FetchInfo"),
-      failure: { step: "FetchInfo", jobId: "j1", backendMessage: "no space" },
+      failure: { step: "FetchInfo", code: "callFailed", jobId: "j1", backendMessage: "no space" },
     },
   ],
   [
@@ -98,19 +119,65 @@ test.each([
     { bringUpFailure: FAILURE },
     { summary: saying("Not done: FetchInfo, Validating, BomValidating") },
   ],
-  ["behind a new BMC certificate", { reading: troubled(PINNED, true) }, { command: "signalbox switch trust-bmc sw1" }],
-  ["behind a refused login", { reading: troubled("it refused the login", true) }, { command: "signalbox import FILE" }],
+  [
+    "behind a new BMC certificate",
+    { reading: troubled("bmcCertificateChanged", true) },
+    { command: "signalbox switch trust-bmc sw1" },
+  ],
+  [
+    "behind a certificate that no CA signed",
+    { reading: troubled("bmcUntrusted", true) },
+    { command: "signalbox import FILE" },
+  ],
+  ["owed a password that nobody will set", OWED, { code: "passwordOwed", summary: saying("not usable") }],
+  ["behind a refused login", { reading: troubled("bmcLoginRefused", true) }, { command: "signalbox import FILE" }],
 ])("a switch that is %s needs an operator, and names the command", (_, view, wanted) => {
   expect(explain(view)).toMatchObject({ needsOperator: true, command: "signalbox switch resume sw1", ...wanted });
 });
 
 test.each([
-  ["a job", onJob, "the job j1"],
+  ["a job", { ...onJob, ...held({}, "bring-up") }, "the job j1"],
   ["the controller", waiting({ state: "created" }), "are running"],
   ["a port", waiting(BRING_UP.Initializing, "no address"), "cable"],
 ])("a wait for %s is overdue just after its limit, and not before", (_, view, advice) => {
   expect(explain(view, { now: SLA_END }).overdue).toBe(false);
-  expect(explain(view, { now: PAST_SLA })).toMatchObject({ overdue: true, advice: saying(advice) });
+  expect(explain(view, { now: PAST_SLA })).toMatchObject({ overdue: true, code: "overdue", advice: saying(advice) });
+});
+
+const wiping = waiting({
+  state: "decommissioning",
+  decommissioning_state: { state: "waitingfornvosfactoryreset", job_id: "j1" },
+});
+
+test.each([
+  ["an overdue job of its bring-up", [onJob, held({}, "bring-up"), { now: PAST_SLA }], "overdue"],
+  [
+    "an overdue job that delays its deletion",
+    [onJob, held({}, "bring-up"), { now: PAST_SLA, deleted: LATER }],
+    "overdue",
+  ],
+  ["an overdue factory reset", [wiping, held({}, "decommission"), { now: PAST_SLA }], "overdue"],
+  ["a direct update that has run for hours", [held({}), OWED, { now: HOURS_LATER }], "overdue"],
+  ["a flash whose outcome is unknown", [held(UNKNOWN), OWED], "outcomeUnknown"],
+  ["such a flash, in Error", [held(UNKNOWN), { state: { state: "error", cause: "" }, failure: FAILURE }], "callFailed"],
+])("a switch that is held by %s advises abandoning its holder", (_, parts, code) => {
+  expect(explain(...parts)).toMatchObject({ code, ...ABANDON });
+});
+
+test.each([
+  ["a job within its time", [onJob, held({}, "bring-up")]],
+  ["a call that has no answer yet", [onJob, held({ outcome: "in_flight" }, "bring-up"), { now: PAST_SLA }]],
+  ["a write of configuration", [held(UNKNOWN, "configuration")]],
+])("nobody is advised to abandon %s", (_, parts) => {
+  expect(explain(...parts).nextAction).toBeUndefined();
+});
+
+test("a password that a running update is about to set needs nobody", () => {
+  expect(explain(OWED, held({}))).toMatchObject({
+    code: "passwordOwed",
+    needsOperator: false,
+    nextAction: { kind: "wait", operationId: "op1" },
+  });
 });
 
 test.each([
@@ -128,8 +195,8 @@ test.each([
 
 test.each([
   [{ problem: null }, { summary: saying("about to be asked"), needsOperator: false }],
-  [troubled("it is silent", false), { summary: saying("has not appeared: it is silent"), since: LATER, command: "" }],
-  [troubled(PINNED, true), { needsOperator: true, command: "signalbox switch trust-bmc MAC" }],
+  [troubled("bmcUnreachable", false), { summary: saying("has not appeared: it is silent"), since: LATER, command: "" }],
+  [troubled("bmcCertificateChanged", true), { needsOperator: true, command: "signalbox switch trust-bmc MAC" }],
 ])("an expected switch that has not appeared says why: $problem", (exploration, wanted) => {
   expect(explainMissing({ bmcMac: "MAC", exploration })).toMatchObject(wanted);
 });

@@ -1,28 +1,22 @@
 // What a switch waits for, since when, and what an operator can do. Pure.
-import {
-  awaitedJobId,
-  BRING_UP,
-  type BringUpStep,
-  type DecommissioningStep,
-  describeUnrecognized,
-  isManualWait,
-  isOverdue,
-  resolutionChoices,
-  switchStateLabel,
-  versionTime,
-} from "@signalbox/model";
+import { BRING_UP, type BringUpStep, type DecommissioningStep, describeClaim, isManualWait, isOverdue, PASSWORD_OWED, type ProblemCode, resolutionChoices, switchStateLabel, versionTime, willSetPassword, describeUnrecognized } from "@signalbox/model";
 import { whyPaused } from "@signalbox/paused";
-import type { Explanation, Failure } from "@signalbox/proto/api";
+import type { Explanation as ExplanationMessage, Failure } from "@signalbox/proto/api";
 import type { ExpectedSwitchView, SwitchView } from "@signalbox/store";
-import { rackCommand } from "../racks/explain.ts";
+import {
+  type Advice,
+  abandonAdvice,
+  type Explanation,
+  explanationMessage,
+  IMPORT_INVENTORY,
+  outcomeText,
+} from "../explanation.ts";
 
-type Account = Pick<Explanation, "summary"> & Partial<Explanation>;
-
-const NOTHING = { overdue: false, needsOperator: false, advice: "", command: "" };
-
-function failureOf({ failure, bringUpFailure }: SwitchView): Failure | undefined {
+function failureMessage({ failure, bringUpFailure }: SwitchView): Failure | undefined {
   const known = failure ?? bringUpFailure;
-  return known ? { step: known.step, jobId: known.jobId ?? "", backendMessage: known.backendMessage ?? "" } : undefined;
+  if (!known) return undefined;
+  const { step, code, jobId = "", backendMessage = "" } = known;
+  return { step, code, jobId, backendMessage };
 }
 
 function stepsFrom(first: BringUpStep): string {
@@ -36,31 +30,54 @@ export function resumePlan(view: Pick<SwitchView, "outcome" | "failure" | "bring
   return view.bringUpFailure ? `go on with bring-up from ${view.bringUpFailure.step}` : "return to Ready";
 }
 
-function stuck(view: SwitchView, summary: string): Account {
+function stuck(view: SwitchView, summary: string): Explanation {
+  const failed = { summary, code: (view.failure ?? view.bringUpFailure)?.code ?? "unclassified", needsOperator: true };
+  // A resume does not end a claim, so the switch would still refuse all work afterwards.
+  const abandon = abandonAdvice(view.claim, view.now);
+  if (abandon) return { ...abandon, ...failed, advice: `${abandon.advice} Then resume the switch.` };
   const advice = `Once the cause is cured, resume the switch. It will ${resumePlan(view)}.`;
-  return { summary, needsOperator: true, advice, command: `signalbox switch resume ${view.id}` };
+  return { ...failed, advice, nextAction: { kind: "resume", switchId: view.id } };
 }
 
-function bmcAdvice(name: string, problem: string, needsOperator: boolean): Omit<Account, "summary"> {
-  if (!needsOperator) return { advice: "Check the tray's power and its BMC's cable. It is asked again by itself." };
-  if (/certificate.*pinned/.test(problem)) {
+function bmcAdvice(switchId: string, exploration: { problemCode: ProblemCode | null; needsOperator: boolean }): Advice {
+  const { problemCode, needsOperator } = exploration;
+  const code = problemCode ?? "unclassified";
+  if (!needsOperator)
+    return { code, advice: "Check the tray's power and its BMC's cable. It is asked again by itself." };
+  if (code === "bmcCertificateChanged") {
     const advice = "If the BMC was replaced or reset, have its new certificate trusted.";
-    return { needsOperator, advice, command: `signalbox switch trust-bmc ${name}` };
+    return { code, needsOperator, advice, nextAction: { kind: "trust-certificate", switchId } };
   }
   const advice = "Cure the cause. If it is in the inventory, import that again.";
-  return { needsOperator, advice, command: "signalbox import FILE" };
+  return { code, needsOperator, advice, nextAction: IMPORT_INVENTORY };
 }
 
-function atRest(view: SwitchView): Account {
-  const { bringUpFailure: unfinished, reading } = view;
+function owingPassword({ id, claim }: SwitchView): Explanation {
+  const owed = { summary: `Ready but not usable: ${PASSWORD_OWED}`, code: "passwordOwed" } as const;
+  if (claim && willSetPassword(claim)) {
+    const advice = "The operation that holds the switch sets the password once the image's job has ended.";
+    return { ...owed, advice, nextAction: { kind: "wait", operationId: claim.holder.id } };
+  }
+  const advice = "Once the cause is cured, resume the switch. It will have its NVOS password set again.";
+  return { ...owed, needsOperator: true, advice, nextAction: { kind: "resume", switchId: id } };
+}
+
+function ready(view: SwitchView): Explanation {
+  const { id, bringUpFailure: unfinished, reading, claim, now } = view;
   if (unfinished) {
     const summary = `Ready but not usable: bring-up stopped because ${unfinished.cause}. Not done: ${stepsFrom(unfinished.step)}`;
     return stuck(view, summary);
   }
+  const abandon = abandonAdvice(claim, now);
+  if (claim && abandon) {
+    const state = view.passwordOwed ? "Ready but not usable, and" : "Ready, but";
+    const since = claim.call ? new Date(claim.call.sentAt) : undefined;
+    return { summary: `${state} claimed by ${describeClaim(claim, now)}`, since, ...abandon };
+  }
+  if (view.passwordOwed) return owingPassword(view);
   if (reading?.problem) {
-    const { problem, problemSince, needsOperator } = reading;
-    const since = problemSince ?? versionTime(view.stateVersion);
-    return { summary: `Ready, but ${problem}`, since, ...bmcAdvice(view.id, problem, needsOperator) };
+    const since = reading.problemSince ?? versionTime(view.stateVersion);
+    return { summary: `Ready, but ${reading.problem}`, since, ...bmcAdvice(id, reading) };
   }
   if (
     view.rackId &&
@@ -68,82 +85,79 @@ function atRest(view: SwitchView): Account {
   ) {
     return {
       summary: "Ready, but bring-up installed no certificate, because the switch was in no rack then",
+      code: "certificateMissing",
       advice: "Install one now. RMS cannot update the switch without it.",
-      command: `signalbox switch renew-certificate ${view.id}`,
+      nextAction: { kind: "renew-certificate", switchId: id },
     };
   }
-  if (view.findings.length > 0)
-    return { summary: `Ready, but bring-up found that ${view.findings.map(({ message }) => message).join("; ")}` };
+  if (view.findings.length > 0) {
+    const findings = view.findings.map(({ message }) => message).join("; ");
+    return { summary: `Ready, but bring-up found that ${findings}`, code: "checkFailed" };
+  }
   return { summary: reading?.powerState === "off" ? "Ready, and powered off" : "Ready" };
 }
 
-function underWay(view: SwitchView): Account {
-  const { state, outcome, id } = view;
-  const label = switchStateLabel(state);
-  const detail = outcome?.outcome === "wait" ? outcome.reason : outcome?.outcome === "error" ? outcome.err : undefined;
-  const summary = `${label}: ${detail ?? "waiting for the switch controller"}`;
-  const overdue = isOverdue(view, view.now);
-  if (state.state === "initializing" && detail) {
-    const advice = "Check the port's cable and DHCP, or give it an nvos_ip_address in the inventory.";
-    return { summary, overdue, advice, command: "signalbox import FILE" };
-  }
-  if (view.deleted) {
-    const advice = "It is marked for deletion, which waits until it is Ready or in Error. A forced removal does not.";
-    return { summary, overdue, advice, command: `signalbox switch delete ${id} --force` };
-  }
-  if (view.retries > 0) return { summary, overdue, advice: "It is tried again by itself, with growing pauses." };
-  const jobId = awaitedJobId(state);
-  if (!overdue) return { summary };
-  if (!jobId)
-    return { summary, overdue, advice: "Check that the switch controller and the component manager are running." };
-  return {
-    summary,
-    overdue,
-    advice: `Look at the job ${jobId} in the backend, which cannot be cancelled from here. A switch that is dead can be removed.`,
-    command: `signalbox switch delete ${id} --force`,
-  };
+function progress(view: SwitchView): Explanation {
+  const detail = outcomeText(view.outcome) ?? "waiting for the switch controller";
+  return { summary: `${switchStateLabel(view.state)}: ${detail}`, overdue: isOverdue(view, view.now) };
 }
 
-function retiring(view: SwitchView, step: DecommissioningStep): Account {
-  const { id } = view;
+function underWay(view: SwitchView): Explanation {
+  const { state, outcome, id } = view;
+  const { summary, overdue } = progress(view);
+  if (state.state === "initializing" && outcomeText(outcome)) {
+    const advice = "Check the port's cable and DHCP, or give it an nvos_ip_address in the inventory.";
+    return { summary, overdue, advice, nextAction: IMPORT_INVENTORY };
+  }
+  const abandon = abandonAdvice(view.claim, view.now, overdue);
+  if (abandon) return { summary, overdue, ...abandon };
+  if (view.deleted) {
+    const advice = "It is marked for deletion, which waits until it is Ready or in Error. A forced removal does not.";
+    return { summary, overdue, code: "leaving", advice, nextAction: { kind: "force-delete", switchId: id } };
+  }
+  if (view.retries > 0)
+    return { summary, overdue, code: "retrying", advice: "It is tried again by itself, with growing pauses." };
+  if (!overdue) return { summary };
+  return { summary, overdue, advice: "Check that the switch controller and the component manager are running." };
+}
+
+function decommissioning(view: SwitchView, step: DecommissioningStep): Explanation {
+  const switchId = view.id;
   if (step === "decommissioned") {
     return {
       summary: "Decommissioned",
       advice: "It can be unracked, and its record deleted.",
-      command: `signalbox switch delete ${id}`,
+      nextAction: { kind: "delete", switchId },
     };
   }
-  const standing = underWay({ ...view, deleted: null });
+  const usual = underWay({ ...view, deleted: null });
   const choices = view.resolution ? [] : resolutionChoices(view);
+  const happened = { kind: "resolve", switchId, choice: "happened" } as const;
   if (choices.includes("again")) {
     const advice = "Look at the switch. If the step did happen, say so; if not, have it sent again with --again.";
-    return {
-      summary: standing.summary,
-      needsOperator: true,
-      advice,
-      command: `signalbox switch resolve ${id} --happened`,
-    };
+    const code = view.failure?.code ?? "unclassified";
+    return { summary: usual.summary, code, needsOperator: true, advice, nextAction: happened };
   }
-  if (!standing.overdue) return standing;
+  if (!usual.overdue) return usual;
   if (choices.includes("waive")) {
     const advice = "Check the site explorer and the DHCP adapter, or go on without the acknowledgement.";
-    return { ...standing, advice, command: `signalbox switch resolve ${id} --waive` };
+    return { ...usual, advice, nextAction: { kind: "resolve", switchId, choice: "waive" } };
   }
+  if (usual.nextAction?.kind === "abandon-operation") return usual;
   if (choices.includes("happened")) {
-    const advice = `${standing.advice} If the BMC cannot be cured, do this step by hand and say so.`;
-    return { ...standing, advice, command: `signalbox switch resolve ${id} --happened` };
+    const advice = `${usual.advice} If the BMC cannot be cured, do this step by hand and say so.`;
+    return { ...usual, advice, nextAction: happened };
   }
-  const advice = `${standing.advice} A forced removal gives up, and leaves the switch as it is.`;
-  return { ...standing, advice, command: `signalbox switch delete ${id} --force` };
+  const advice = `${usual.advice} A forced removal gives up, and leaves the switch as it is.`;
+  return { ...usual, advice, nextAction: { kind: "force-delete", switchId } };
 }
 
-function followingRack(view: SwitchView): Account {
-  const { summary, overdue } = underWay(view);
+function followingRack(view: SwitchView): Explanation {
   const advice = "It follows its rack's maintenance, which has deadlines of its own and can be terminated.";
-  return { summary, overdue, advice, command: rackCommand("explain", view.rackId ?? "") };
+  return { ...progress(view), advice, nextAction: { kind: "explain-rack", rackId: view.rackId ?? "" } };
 }
 
-function account(view: SwitchView): Account {
+function explain(view: SwitchView): Explanation {
   const { state, outcome, pause } = view;
   if (state.state === "unrecognized") {
     return {
@@ -151,35 +165,35 @@ function account(view: SwitchView): Account {
       code: "unknownState",
       needsOperator: true,
       advice: "Run the version that stored this state. Or remove the switch by force, and it is discovered again.",
-      command: `signalbox switch delete ${view.id} --force`,
+      nextAction: { kind: "force-delete", switchId: view.id },
     };
   }
   if (pause) {
     return {
       summary: `${switchStateLabel(state)}, ${whyPaused(view)}`,
+      code: "paused",
       since: new Date(pause.at),
       advice: "Nothing is sent to it until it is unpaused. It then goes on at the same step.",
-      command: `signalbox switch unpause ${view.id}`,
+      nextAction: { kind: "unpause", switchId: view.id },
     };
   }
   if (state.state === "error") return stuck(view, `Error: ${state.cause}`);
-  if (state.state === "decommissioning") return retiring(view, state.decommissioning_state.state);
+  if (state.state === "decommissioning") return decommissioning(view, state.decommissioning_state.state);
   if (state.state === "reprovisioning") return followingRack(view);
-  if (outcome?.outcome === "error" && outcome.manual) return stuck(view, `${switchStateLabel(state)}: ${outcome.err}`);
-  return state.state === "ready" ? atRest(view) : underWay(view);
+  if (isManualWait(outcome)) return stuck(view, progress(view).summary);
+  return state.state === "ready" ? ready(view) : underWay(view);
 }
 
-export function explainSwitch(view: SwitchView): Explanation {
-  return { ...NOTHING, since: versionTime(view.stateVersion), failure: failureOf(view), ...account(view) };
+export function explainSwitch(view: SwitchView): ExplanationMessage {
+  return explanationMessage({ since: versionTime(view.stateVersion), failure: failureMessage(view), ...explain(view) });
 }
 
-export function explainMissing({ bmcMac, exploration }: ExpectedSwitchView): Explanation {
-  const { problem, problemSince, needsOperator } = exploration;
-  if (!problem) return { ...NOTHING, summary: "Expected, and its BMC is about to be asked" };
-  return {
-    ...NOTHING,
+export function explainMissing({ bmcMac, exploration }: ExpectedSwitchView): ExplanationMessage {
+  const { problem, problemSince } = exploration;
+  if (!problem) return explanationMessage({ summary: "Expected, and its BMC is about to be asked" });
+  return explanationMessage({
     summary: `Expected, but it has not appeared: ${problem}`,
     since: problemSince ?? undefined,
-    ...bmcAdvice(bmcMac, problem, needsOperator),
-  };
+    ...bmcAdvice(bmcMac, exploration),
+  });
 }

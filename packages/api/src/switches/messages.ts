@@ -62,23 +62,31 @@ export function switchMessage(view: SwitchView): Switch {
   };
 }
 
-/** An operation that the controller serves waits for whatever its switch does. A direct one keeps its own account. */
-function waitsFor(operation: OperationRecord, view: SwitchView): Pick<Operation, "message" | "needsOperator"> {
+type Wait = Pick<Operation, "message" | "needsOperator" | "code" | "nextAction">;
+
+/** An operation that a controller serves waits for whatever its switch does. A direct one stores its own message. */
+function waitsFor(operation: OperationRecord, view: SwitchView): Wait {
   const { state, slot, plan, message } = operation;
-  const { summary, command } = explainSwitch(view);
+  const { summary, command, code, nextAction } = explainSwitch(view);
+  const blocked = (text: string): Wait => ({
+    message: `${text}. To go on: ${command}`,
+    needsOperator: true,
+    code,
+    nextAction,
+  });
   if (slot === "direct") {
     const { blockedBy } = plan as DirectPlan;
     if (blockedBy === "outcomeUnknown") {
-      const abandon = commandFor({ kind: "abandon-operation", operationId: operation.id });
-      return { message: `${message}. To free it sooner: ${abandon}`, needsOperator: true };
+      const abandon = { kind: "abandon-operation", operationId: operation.id } as const;
+      const text = `${message}. To free it sooner: ${commandFor(abandon)}`;
+      return { message: text, needsOperator: true, code: blockedBy, nextAction: abandon };
     }
-    const needsOperator = view.pause !== null && blockedBy === "paused";
-    return { message: needsOperator ? `${message}. To go on: ${command}` : message, needsOperator };
+    return view.pause && blockedBy === "paused" ? blocked(message) : { message, needsOperator: false };
   }
   const needsOperator =
     view.pause !== null || (isManualWait(view.outcome) && !view.resumeRequested && !view.resolution);
-  const standing = state === "pending" ? `not started; the switch is in ${summary}` : summary;
-  return { message: needsOperator ? `${standing}. To go on: ${command}` : standing, needsOperator };
+  const text = state === "pending" ? `not started; the switch is in ${summary}` : summary;
+  return needsOperator ? blocked(text) : { message: text, needsOperator };
 }
 
 export function operationMessage(operation: OperationRecord, view: SwitchView | undefined): Operation {
@@ -110,11 +118,8 @@ export async function operationMessages(db: Queryable, operations: OperationReco
     const rack = operation.endedAt ? undefined : racks.get(operation.target);
     const message = operationMessage(operation, undefined);
     if (!rack) return message;
-    const needsOperator = rack.record.pause !== null;
-    return {
-      ...message,
-      needsOperator,
-      message: operation.state === "pending" && !needsOperator ? "not started" : explainRack(rack).summary,
-    };
+    const { summary, code, nextAction } = explainRack(rack);
+    if (rack.record.pause) return { ...message, message: summary, needsOperator: true, code, nextAction };
+    return { ...message, message: operation.state === "pending" ? "not started" : summary };
   });
 }
