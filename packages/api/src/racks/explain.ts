@@ -1,5 +1,22 @@
 // What a rack waits for, since when, and what an operator can do. Pure.
-import { type Cycle, claimOn, commandFor, describeClaim, isFabricOutdated, isOverdue, isUsable, type NextAction, rackStateLabel, type SwitchRecord, switchTitle, versionTime, whyUnavailable, whyUnusable, willSetPassword, describeUnrecognized } from "@signalbox/model";
+import {
+  type Cycle,
+  claimOn,
+  commandFor,
+  describeClaim,
+  describeUnrecognized,
+  isFabricOutdated,
+  isOverdue,
+  isUsable,
+  type NextAction,
+  rackStateLabel,
+  type SwitchRecord,
+  switchTitle,
+  versionTime,
+  whyUnavailable,
+  whyUnusable,
+  willSetPassword,
+} from "@signalbox/model";
 import { whyPaused } from "@signalbox/paused";
 import type { Explanation as ExplanationMessage, Failure } from "@signalbox/proto/api";
 import type { RackView } from "@signalbox/store";

@@ -1,5 +1,19 @@
 // What a switch waits for, since when, and what an operator can do. Pure.
-import { BRING_UP, type BringUpStep, type DecommissioningStep, describeClaim, isManualWait, isOverdue, PASSWORD_OWED, type ProblemCode, resolutionChoices, switchStateLabel, versionTime, willSetPassword, describeUnrecognized } from "@signalbox/model";
+import {
+  BRING_UP,
+  type BringUpStep,
+  type DecommissioningStep,
+  describeClaim,
+  describeUnrecognized,
+  isManualWait,
+  isOverdue,
+  PASSWORD_OWED,
+  type ProblemCode,
+  resolutionChoices,
+  switchStateLabel,
+  versionTime,
+  willSetPassword,
+} from "@signalbox/model";
 import { whyPaused } from "@signalbox/paused";
 import type { Explanation as ExplanationMessage, Failure } from "@signalbox/proto/api";
 import type { ExpectedSwitchView, SwitchView } from "@signalbox/store";
