@@ -1,12 +1,15 @@
 import { status } from "@grpc/grpc-js";
+import { busClient } from "@signalbox/bus";
 import { connect } from "@signalbox/client";
 import { MaintenanceAction as Action, ListOperationsRequest, OperationState as State } from "@signalbox/proto/api";
+import { ComponentServiceService } from "@signalbox/proto/internal";
 import { FaultKind, JobKind } from "@signalbox/simulator";
 import { describe, expect, test } from "vitest";
 import { eventually } from "../site.fixture.ts";
 import { operateSite, refusal } from "./operator.fixture.ts";
 
-const site = await operateSite();
+const logged = [];
+const site = await operateSite({ logTo: { write: (line) => logged.push(JSON.parse(line)) } });
 const { api, sim, until, device, ask, succeeds, fails, readySwitch } = site;
 const RENEW_WAIT = "Maintenance/ReconfigureCertificate/WaitForComplete";
 const TOO_LATE = refusal(status.FAILED_PRECONDITION, "too late to cancel");
@@ -365,6 +368,17 @@ describe("lost calls", () => {
     expect(await site.ended(operation)).toMatchObject({ state, message: expect.stringContaining(text) });
     expect(await site.show(one)).toMatchObject({ state: state === State.FAILED ? "Error" : "Ready" });
     expect(await device(one)).toMatchObject(after);
+  });
+
+  test("a power state that cannot be read is logged with the cause, and the BMC is asked in place of RMS", async () => {
+    const { id } = await readySwitch();
+    const { getPower } = busClient(site.servers.bus, ComponentServiceService, { name: "test", timeoutMs: 30_000 });
+    const warning = (id: string, text: RegExp) => expect.objectContaining({ id, msg: expect.stringMatching(text) });
+    expect(await getPower({ switchId: "absent" })).toEqual({ powerState: "unknown" });
+    expect(logged).toContainEqual(warning("absent", /^cannot read the power state: \w/));
+    const failure = { kind: FaultKind.REQUEST_LOST, rpc: "BatchGetPowerState" };
+    expect(await site.during(failure, () => getPower({ switchId: id }))).toEqual({ powerState: "on" });
+    expect(logged).toContainEqual(warning(id, /^the backend cannot read the power state: \w/));
   });
 
   test("X08: RMS is down, and a restart is sent once when it is back", async () => {

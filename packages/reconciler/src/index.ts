@@ -4,4 +4,3 @@ export { type Reconciler, type ReconcilerHandle, startReconciler } from "./recon
 export { startRelay } from "./relay/relay.ts";
 export { type StateController, startStateController } from "./state-controller.ts";
 export { countsBy, objectGauges, type Population, stateGauges, total } from "./state-gauges.ts";
-export { startWorkLoop, type WorkLoop } from "./work-loop.ts";

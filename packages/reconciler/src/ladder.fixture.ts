@@ -2,9 +2,18 @@
 import { jetstream } from "@nats-io/jetstream";
 import { connect } from "@nats-io/transport-node";
 import { LIFECYCLE_STREAM, lifecycleSubject } from "@signalbox/model";
-import { anyOf, enqueue, fromNow, inTransaction, siteOutbox, timersOf, wakeUp } from "@signalbox/store";
+import {
+  anyOf,
+  commitAtRevision,
+  enqueue,
+  fromNow,
+  inTransaction,
+  siteOutbox,
+  timersOf,
+  wakeUp,
+} from "@signalbox/store";
 import type { TestServers } from "@signalbox/testing";
-import { and, eq, getTableColumns, sql } from "drizzle-orm";
+import { eq, getTableColumns, sql } from "drizzle-orm";
 import { integer, jsonb, pgTable, text, timestamp } from "drizzle-orm/pg-core";
 import { onTestFinished } from "vitest";
 import { startRelay } from "./relay/relay.ts";
@@ -39,24 +48,24 @@ export const rungEvent = (id: string, rung: number) => ({
 });
 
 async function commitOne(tx, { facts, to, outcome, retries, dueInMs, callKey = facts.record.callKey }) {
-  const { id, revision, state } = facts.record;
-  const unchanged = and(eq(climbers.id, id), eq(climbers.revision, revision));
-  if (to === "removed") return (await tx.delete(climbers).where(unchanged)).rowCount ? "removed" : "stale";
+  const { id, state } = facts.record;
+  if (to === "removed") {
+    await tx.delete(climbers).where(eq(climbers.id, id));
+    return "removed";
+  }
   const dueAt = dueInMs === null ? null : fromNow(dueInMs);
   const [after] = await tx
     .update(climbers)
     .set({ state: to ?? state, revision: nextRevision, outcome, retries, callKey, dueAt })
-    .where(unchanged)
+    .where(eq(climbers.id, id))
     .returning(FACTS);
-  if (after && to !== undefined) await enqueue(tx, siteOutbox, [rungEvent(id, to)]);
-  return after ?? "stale";
+  if (to !== undefined) await enqueue(tx, siteOutbox, [rungEvent(id, to)]);
+  return after;
 }
 
-async function commitAll(tx, changes) {
-  const ids = changes.map(({ facts }) => facts.record.id);
-  // In order of id, so that two replicas cannot deadlock.
-  await tx.select().from(climbers).where(anyOf(climbers.id, ids)).orderBy(climbers.id).for("update");
-  return Array.fromAsync(changes, (change) => commitOne(tx, change));
+function commitAll(db, changes) {
+  const rowsOf = ({ facts: { record } }) => [{ key: climbers.id, id: record.id, revision: record.revision }];
+  return commitAtRevision(db, changes, rowsOf, (tx, current) => Array.fromAsync(current, (one) => commitOne(tx, one)));
 }
 
 /** Every message on the lifecycle stream for one object, as an outside subscriber reads it. */
@@ -80,10 +89,10 @@ export async function published({ subscriber }: TestServers, id: string) {
 /** What `published` gives for an object that has climbed to this rung. */
 export const climb = (id: string, top: number) => Array.from({ length: top }, (_, index) => rungEvent(id, index + 1));
 
-/** A ladder for one test. */
-export async function startLadder({ db, bus }: TestServers) {
+/** A ladder for one test. A concurrent test must pass the `onTestFinished` of its own context. */
+export async function startLadder({ db, bus }: TestServers, atEnd = onTestFinished) {
   await db.$client.query(CREATE_TABLE);
-  onTestFinished(async () => void (await db.$client.query("drop table climbers")));
+  atEnd(async () => void (await db.$client.query("drop table climbers")));
   const load = async (ids: string[]) => {
     const rows = await db.select(FACTS).from(climbers).where(anyOf(climbers.id, ids));
     return ids.map((id) => rows.find(({ record }) => record.id === id));
@@ -101,8 +110,8 @@ export async function startLadder({ db, bus }: TestServers) {
           .onConflictDoUpdate({ target: climbers.id, set: { ...values, revision: nextRevision } });
         await enqueue(tx, siteOutbox, [wakeUp("switch", id)]);
       }),
-    /** Starts a relay and a reconciler, and returns the function that stops them. */
-    startReplica({ decide, calls = {}, timing = {}, relays = true }) {
+    /** Starts a relay and a reconciler, and returns the function that stops them. `rest` amends the machine. */
+    startReplica({ decide, calls = {}, timing = {}, relays = true, log = bus.log, onCommit = () => {}, ...rest }) {
       const machine = {
         kind: "switch",
         timers: timersOf(db, climbers, climbers.id),
@@ -112,7 +121,11 @@ export async function startLadder({ db, bus }: TestServers) {
         allows: (from, to) => to === from + 1,
         label: (rung) => `rung ${rung}`,
         metrics: { prefix: "ladder", labels: () => ({}), enteredAt: ({ now }) => now },
-        commit: (changes) => inTransaction(db, (tx) => commitAll(tx, changes)),
+        commit(changes) {
+          onCommit();
+          return commitAll(db, changes);
+        },
+        ...rest,
       };
       const slow = {
         iteration_time: NEVER_MS,
@@ -120,9 +133,9 @@ export async function startLadder({ db, bus }: TestServers) {
         max_object_handling_time: NEVER_MS,
       };
       const stopRelay = relays ? startRelay(db, siteOutbox, bus, bus.log) : undefined;
-      const loop = startStateController(machine, { bus, log: bus.log, timing: { ...slow, ...timing } });
+      const loop = startStateController(machine, { bus, log, timing: { ...slow, ...timing } });
       const stop = () => loop.stop().then(stopRelay);
-      onTestFinished(stop);
+      atEnd(stop);
       return stop;
     },
   };

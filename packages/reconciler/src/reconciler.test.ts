@@ -1,12 +1,13 @@
-import { fromNow } from "@signalbox/store";
+import { fromNow, inTransaction } from "@signalbox/store";
 import { startServers, type TestServers } from "@signalbox/testing";
 import { afterAll, beforeAll, beforeEach, expect, test, vi } from "vitest";
 import { climb, published, startLadder } from "./ladder.fixture.ts";
 
 let servers: TestServers;
 let ladder: Awaited<ReturnType<typeof startLadder>>;
+const logged = [];
 beforeAll(async () => {
-  servers = await startServers();
+  servers = await startServers({ write: (line) => logged.push(JSON.parse(line)) });
 });
 beforeEach(async () => {
   ladder = await startLadder(servers);
@@ -87,6 +88,32 @@ test("an object whose decision throws, or cannot be stored, says why and holds u
   await becomes("unstorable", {
     outcome: { kind: "unstorable", err: expect.stringContaining("the result cannot be stored") },
   });
+});
+
+test("a handler's TypeError is logged with its stack", async () => {
+  const readsNothing = ({ record }) => record.missing.rung;
+  const log = await new Promise((resolve) => servers.start("ladder", async (context) => resolve(context.log)));
+  ladder.startReplica({ decide: readsNothing, log });
+  await ladder.write("buggy");
+  await expect
+    .poll(() => logged.find(({ id }) => id === "buggy"))
+    .toMatchObject({ level: "error", err: { stack: expect.stringContaining("readsNothing") } });
+});
+
+test("a change is offered to a locked row less and less often, and the call before it is not repeated", async () => {
+  const act = vi.fn(async () => {});
+  const decide = (facts) => ({ ...afterCall(facts), key: undefined });
+  const offers = [];
+  await ladder.write("locked");
+  await inTransaction(servers.db, async (tx) => {
+    await tx.execute("select from climbers for update");
+    ladder.startReplica({ decide, calls: { act }, onCommit: () => offers.push(performance.now()) });
+    await expect.poll(() => offers.length).toBeGreaterThanOrEqual(7);
+  });
+  await restsAt("locked", 1);
+  expect(act).toHaveBeenCalledOnce();
+  // The sixth delay is 320 ms, of which the jitter may take half.
+  expect(offers[6] - offers[5]).toBeGreaterThanOrEqual(150);
 });
 
 test("a call that hangs delays no other object, and a stop waits for its result", async () => {

@@ -1,6 +1,6 @@
 import { newPlan, passwordPlan, stepKey, updateSteps } from "@signalbox/model";
+import { playPass } from "@signalbox/reconciler/testing";
 import { expect, test } from "vitest";
-import { playPass } from "../../../../packages/reconciler/src/pass.fixture.ts";
 import { afterResult, decide } from "./decide.ts";
 
 const MAC = "02:00:00:01:00:01";
