@@ -4,7 +4,8 @@ import { subscribe } from "@signalbox/client";
 import { rackTokenPath } from "@signalbox/model";
 import { ListOperationsRequest } from "@signalbox/proto/api";
 import { FaultKind, JobKind } from "@signalbox/simulator";
-import { describe, expect, test } from "vitest";
+import { inTransaction, lockCycleMembers, wakeRacks } from "@signalbox/store";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { eventually } from "../site.fixture.ts";
 import { refusal } from "./operator.fixture.ts";
 import { FABRIC, FIRMWARE, has, manifestOf, NEWER, NVOS, operateRacks } from "./racks.fixture.ts";
@@ -325,6 +326,84 @@ describe.concurrent("ending a cycle", () => {
     await site.importRacks(rack);
     await untilAtRest(rack);
   });
+});
+
+describe("a slow vault", () => {
+  /** Keeps the vault from changing the rack's token. Once the call that `begin` leads to waits, `meanwhile` runs. */
+  async function stallingToken(rack, begin: () => unknown, meanwhile: () => Promise<unknown> = async () => {}) {
+    const holder = await site.servers.db.$client.connect();
+    try {
+      await holder.query("begin");
+      await holder.query("select from vault.secrets where path = $1 for update", [rackTokenPath(rack.id)]);
+      begin();
+      const blocked = "select from pg_locks where not granted and $1 = any(pg_blocking_pids(pid))";
+      await eventually(async () => (await site.rows(blocked, holder.processID)).length, 1);
+      // This would time out if the vault's caller held the row of the rack, of a switch or of a claim.
+      await inTransaction(site.servers.db, async (tx) => {
+        await tx.execute("set local lock_timeout = '2s'");
+        await lockCycleMembers(tx, [rack.id]);
+      });
+      await meanwhile();
+    } finally {
+      await holder.query("rollback").finally(() => holder.release());
+    }
+  }
+  const tokenOf = async ({ id }) => (await site.vault.read(rackTokenPath(id)))?.password;
+
+  test("holds no row while a request writes its token, and a request that is then refused leaves none", async () => {
+    const rack = await ingestedRack();
+    await site.vault.write(rackTokenPath(rack.id), { username: "access_token", password: "left-over" });
+    let asked: Promise<unknown>;
+    await stallingToken(
+      rack,
+      () => (asked = site.request(rack, { ...EVERYTHING, accessToken: "a-token" }).catch((error) => error)),
+      () => api.racks.pauseRack({ rackId: rack.id, reason: "recabling" }),
+    );
+    expect(await asked).toMatchObject(refusal(status.FAILED_PRECONDITION, "paused"));
+    expect(await tokenOf(rack)).toBeUndefined();
+  });
+
+  test("holds no row while the controller deletes a token", async () => {
+    const { rack, operation } = await stuckRack({ accessToken: "a-token" });
+    // The same request is joined, and must leave the token of the open one alone.
+    expect(await site.request(rack, { ...EVERYTHING, accessToken: "another" })).toMatchObject({ joined: true });
+    expect(await tokenOf(rack)).toBe("a-token");
+    await stallingToken(rack, () => api.racks.terminateRack({ rackId: rack.id }));
+    await fails(operation);
+    await eventually(() => tokenOf(rack), undefined);
+  });
+
+  test("holds no row while a cancel deletes a token, and that deletion spares the next request's", async () => {
+    const rack = await ingestedRack();
+    await site.stopService("rack-controller");
+    onTestFinished(async () => void (await site.startService("rack-controller")));
+    const operation = await start(rack, { ...EVERYTHING, accessToken: "first" });
+    const calls = [];
+    await stallingToken(
+      rack,
+      () => calls.push(site.cancel(operation)),
+      async () => calls.push(start(rack, { ...EVERYTHING, accessToken: "second" })),
+    );
+    const [, next] = await Promise.all(calls);
+    expect(await tokenOf(rack)).toBe("second");
+    await site.cancel(next);
+    expect(await tokenOf(rack)).toBeUndefined();
+  });
+});
+
+test("a rack whose wake-up is lost sees the change by a timer, and the timers of wake-ups do not pile up", async () => {
+  const rack = await ingestedRack();
+  const timers = () => site.rows("select from site.rack_wake_ups where rack_id in ($1, 'removed')", rack.id);
+  await eventually(async () => (await timers()).length, 0);
+  await inTransaction(site.servers.db, async (tx) => {
+    await tx.execute(
+      `update site.switches set state = '{"state":"error","cause":"it broke"}' where rack_id = '${rack.id}'`,
+    );
+    await wakeRacks(tx, [rack.id, "removed"]);
+    await tx.execute("delete from site.outbox where xmin = pg_current_xact_id()::xid");
+  });
+  await untilRack(rack, "Error");
+  await eventually(async () => (await timers()).length, 0);
 });
 
 describe("RMS", () => {

@@ -28,6 +28,7 @@ import {
   writeRackEffects,
 } from "@signalbox/store";
 import { racks } from "@signalbox/store/site";
+import { deleteWakeUps } from "./timers.ts";
 
 export interface RackWrite {
   /** The record as it was loaded. Nothing is written unless its revision still holds. */
@@ -36,6 +37,7 @@ export interface RackWrite {
   /** Present for a transition: how long the rack may stay in the new state. */
   moved?: { deadlineMs: number | null };
   dueInMs: number | null;
+  wakeUpIds: number[];
   effects: RackEffects;
   /** The operation of a cycle that nobody asked for. */
   opens?: NewOperation;
@@ -72,6 +74,10 @@ export function commitRackWrites(db: Database, writes: RackWrite[]): Promise<Rac
         id: record.id,
         dueAt: dueInMs === null ? null : later(now, dueInMs),
       })),
+    );
+    await deleteWakeUps(
+      tx,
+      current.flatMap(({ wakeUpIds }) => wakeUpIds),
     );
     const changed = await writeRackEffects(
       tx,

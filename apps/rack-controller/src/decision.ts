@@ -24,6 +24,8 @@ export interface Policy {
 }
 
 export interface RackFacts extends RackSnapshot {
+  /** The wake-ups that this pass answers. */
+  wakeUpIds: number[];
   policy: Policy;
   profile: RackProfile | null;
   /** For the cycle of first ingestion, should this pass begin it. */
@@ -56,7 +58,7 @@ export interface Patch extends Partial<Omit<RackProgress, "state" | "outcome" | 
 export type RackVerdict = Verdict<RackState, Patch>;
 export type RackDecision = Decision<RackState, Patch, RackCalls>;
 
-/** Switches wake their rack, so the timer of one at rest is only for a wake-up that NATS has lost. */
+/** Every change in the database wakes the rack. Its profile comes from the settings, so only this timer notices a new one. */
 const RESTING_MS = 300_000;
 
 export function moveTo(to: RackState, patch?: Patch): RackVerdict {

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { createBatcher } from "@signalbox/batch";
 import { vaultClient } from "@signalbox/bus";
 import {
   isRackEdge,
@@ -7,26 +8,18 @@ import {
   type RackState,
   rackMetricLabels,
   rackStateLabel,
-  rackTokenPath,
   versionTime,
 } from "@signalbox/model";
 import type { Change, StateController } from "@signalbox/reconciler";
 import type { ServiceContext } from "@signalbox/service";
 import { profileOf } from "@signalbox/service/settings";
-import {
-  inTransaction,
-  loadRackSnapshots,
-  lockRacks,
-  type RackSnapshot,
-  requestTraceparents,
-  timersOf,
-} from "@signalbox/store";
-import { racks } from "@signalbox/store/site";
+import { deleteUnneededRackTokens, loadRackSnapshots, type RackSnapshot, requestTraceparents } from "@signalbox/store";
 import { rackCalls } from "./calls.ts";
 import { commitRackWrites } from "./commit.ts";
 import { decide } from "./decide.ts";
 import type { Patch, Policy, RackCalls, RackFacts } from "./decision.ts";
 import { writeFor } from "./progress.ts";
+import { deleteWakeUps, rackTimers, readWakeUps } from "./timers.ts";
 
 export function rackMachine(context: ServiceContext): StateController<RackFacts, RackState, Patch, RackCalls> {
   const { db, bus, log, settings, onStop } = context;
@@ -37,28 +30,30 @@ export function rackMachine(context: ServiceContext): StateController<RackFacts,
     deadlines: settings.signalbox.rack,
   };
 
+  // Tokens are deleted one batch at a time and after the commit, so a slow vault takes one connection and delays no pass.
+  const deleteToken = createBatcher<string, void>({
+    maxSize: 50,
+    run: (rackIds) => deleteUnneededRackTokens(db, vault, rackIds).then(() => rackIds.map(() => undefined)),
+  });
   const deletions = new Set<Promise<unknown>>();
   onStop(async () => void (await Promise.all(deletions)));
-  /** Under the rack's lock, since the next request writes its token to the same path. */
   function forgetToken(rackId: string): void {
-    const deletion = inTransaction(db, async (tx) => {
-      if (!(await lockRacks(tx, [rackId])).some(needsRackToken)) await vault.delete(rackTokenPath(rackId));
-    })
+    const deletion = deleteToken(rackId)
       .catch((error: unknown) => log.warn({ err: error, rackId }, "cannot delete an access token"))
       .finally(() => deletions.delete(deletion));
     deletions.add(deletion);
   }
 
-  function factsOf(snapshot: RackSnapshot): RackFacts {
+  function factsOf(snapshot: RackSnapshot, wakeUpIds: number[]): RackFacts {
     const profile = snapshot.expected && profileOf(settings, snapshot.expected.rackProfileId);
-    return { ...snapshot, policy, profile, freshId: randomUUID() };
+    return { ...snapshot, policy, profile, wakeUpIds, freshId: randomUUID() };
   }
 
   return {
     kind: "rack",
     // A rack's calls cannot share a batch with another's.
     atOnce: 50,
-    timers: timersOf(db, racks, racks.id),
+    timers: rackTimers(db),
     traceparents: (ids) => requestTraceparents(db, ids),
     decide,
     calls: rackCalls(context),
@@ -71,8 +66,11 @@ export function rackMachine(context: ServiceContext): StateController<RackFacts,
       enteredAt: ({ record }) => versionTime(record.stateVersion),
     },
     async load(ids) {
+      const wakeUpsOf = await readWakeUps(db, ids);
       const snapshots = await loadRackSnapshots(db, ids);
-      return snapshots.map((loaded) => loaded && factsOf(loaded));
+      // A rack that has been removed gets no pass, so no commit would delete its wake-ups.
+      await deleteWakeUps(db, ids.filter((_, index) => !snapshots[index]).flatMap(wakeUpsOf));
+      return snapshots.map((loaded) => loaded && factsOf(loaded, wakeUpsOf(loaded.record.id)));
     },
     async commit(changes) {
       const results = await commitRackWrites(db, changes.map(writeFor));
@@ -82,7 +80,7 @@ export function rackMachine(context: ServiceContext): StateController<RackFacts,
         const { record, changed, now } = result;
         if (needsRackToken(facts.record) && !needsRackToken(record)) forgetToken(record.id);
         const members = facts.members.map((one) => changed.get(one.id) ?? one).filter(isRackMember);
-        return { ...facts, record, members, now };
+        return { ...facts, record, members, now, wakeUpIds: [] };
       });
     },
   };

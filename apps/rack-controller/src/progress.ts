@@ -19,6 +19,7 @@ export function writeFor(change: Change<RackFacts, RackState, Patch>): RackWrite
   const write = {
     before: facts.record,
     dueInMs,
+    wakeUpIds: facts.wakeUpIds,
     effects: { writes, primary, release },
     opens,
     traceparent: change.traceparent,

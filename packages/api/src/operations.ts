@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { createBatcher } from "@signalbox/batch";
-import { hasDispatched, isSwitchId } from "@signalbox/model";
+import { hasDispatched, isSwitchId, needsRackToken } from "@signalbox/model";
 import type { Operation, OperationServiceService } from "@signalbox/proto/api";
 import type { RpcHandlers } from "@signalbox/proto/grpc";
 import {
@@ -19,7 +19,7 @@ import {
 import type { ApiContext } from "./context.ts";
 import { readUuid } from "./fields.ts";
 import { pageOf, pageSize, readPageToken } from "./paging.ts";
-import { dropToken } from "./racks/requests.ts";
+import { dropToken } from "./racks/tokens.ts";
 import { failedPrecondition, invalid, notFound, refusalError, requireKnownState } from "./refusals.ts";
 import { requesterOf } from "./requester.ts";
 import { operationMessages } from "./switches/messages.ts";
@@ -65,20 +65,20 @@ async function cancel(tx: Queryable, { id, target }: OperationRecord, requester:
   await editSwitches(tx, [{ id: target, ...WITHDRAWN[slot] }]);
 }
 
-async function cancelCycle(
-  context: ApiContext,
-  tx: Queryable,
-  { id, target }: OperationRecord,
-  requester: string,
-): Promise<void> {
-  const [rack] = await lockRacks(tx, [target]);
-  const operation = await stillOpen(tx, id);
-  if (!operation || !rack) return;
-  if (operation.state === "running")
-    throw failedPrecondition("it is too late to cancel: the cycle has begun; terminate the rack's maintenance instead");
-  await advanceOperations(tx, [{ target, slot: "rack", state: "cancelled", message: `cancelled by ${requester}` }]);
-  await editRacks(tx, [{ id: target, maintenanceRequested: null }]);
-  await dropToken(context, rack);
+async function cancelCycle(context: ApiContext, { id, target }: OperationRecord, requester: string): Promise<void> {
+  const hadToken = await inTransaction(context.db, async (tx) => {
+    const [rack] = await lockRacks(tx, [target]);
+    const operation = await stillOpen(tx, id);
+    if (!operation || !rack) return false;
+    if (operation.state === "running")
+      throw failedPrecondition(
+        "it is too late to cancel: the cycle has begun; terminate the rack's maintenance instead",
+      );
+    await advanceOperations(tx, [{ target, slot: "rack", state: "cancelled", message: `cancelled by ${requester}` }]);
+    await editRacks(tx, [{ id: target, maintenanceRequested: null }]);
+    return needsRackToken(rack);
+  });
+  if (hadToken) await dropToken(context, target);
 }
 
 export function operationHandlers(
@@ -142,11 +142,8 @@ export function operationHandlers(
 
     async cancelOperation({ id }, call) {
       const operation = await load(id);
-      await inTransaction(db, (tx) =>
-        operation.slot === "rack"
-          ? cancelCycle(context, tx, operation, requesterOf(call))
-          : cancel(tx, operation, requesterOf(call)),
-      );
+      if (operation.slot === "rack") await cancelCycle(context, operation, requesterOf(call));
+      else await inTransaction(db, (tx) => cancel(tx, operation, requesterOf(call)));
       return reply(await load(id));
     },
   };

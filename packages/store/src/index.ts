@@ -91,6 +91,7 @@ export {
   tallyRacks,
 } from "./rack-queries.ts";
 export { loadRackSnapshots, type RackSnapshot } from "./rack-snapshots.ts";
+export { deleteUnneededRackTokens, lockRackTokens } from "./rack-tokens.ts";
 export {
   type CycleRequest,
   editRacks,

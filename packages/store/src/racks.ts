@@ -21,7 +21,7 @@ import type { Queryable } from "./database.ts";
 import { appendRackHistory, closeHistories } from "./history.ts";
 import { advanceOperations, openOperations } from "./operations.ts";
 import { enqueue, rackEvent, wakeUp } from "./outbox.ts";
-import { rackHistory, racks } from "./schema/racks.ts";
+import { rackHistory, racks, rackWakeUps } from "./schema/racks.ts";
 import { siteOutbox, switches } from "./schema/site.ts";
 
 export function toRackRecord({ dueAt: _, ...row }: typeof racks.$inferSelect): RackRecord {
@@ -42,10 +42,23 @@ export async function readRackPauses(db: Queryable, ids: readonly string[]): Pro
   return new Map(rows.flatMap(({ id, pause }) => (pause ? [[id, pause]] : [])));
 }
 
+function sendWakeUps(tx: Queryable, ids: string[]): Promise<void> {
+  return enqueue(
+    tx,
+    siteOutbox,
+    ids.map((id) => wakeUp("rack", id)),
+  );
+}
+
 /** For a change to what a rack reads. Its row is not touched, so that switches never wait for their rack's lock. */
-export function wakeRacks(tx: Queryable, ids: Iterable<string | null>): Promise<void> {
-  const wakeUps = [...new Set(ids)].flatMap((id) => (id === null ? [] : wakeUp("rack", id)));
-  return enqueue(tx, siteOutbox, wakeUps);
+export async function wakeRacks(tx: Queryable, named: Iterable<string | null>): Promise<void> {
+  const ids = [...new Set(named)].filter((id) => id !== null);
+  await insertRows(
+    tx,
+    rackWakeUps,
+    ids.map((rackId) => ({ rackId })),
+  );
+  await sendWakeUps(tx, ids);
 }
 
 export type RackEdit = Pick<RackRecord, "id"> & Partial<RackRecord>;
@@ -55,7 +68,7 @@ export async function editRacks(tx: Queryable, edits: readonly RackEdit[]): Prom
   if (edits.length === 0) return;
   const ids = edits.map(({ id }) => id);
   await updateRows(tx, racks, "id", edits, EDITED);
-  await wakeRacks(tx, ids);
+  await sendWakeUps(tx, ids);
 }
 
 /** Creates the records that are missing, and wakes all of these racks. */

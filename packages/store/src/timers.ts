@@ -16,10 +16,16 @@ export interface Timers {
   renew(ids: string[], leaseMs: number): Promise<void>;
 }
 
-export function timersOf(db: Queryable, table: PgTable & { dueAt: PgColumn }, id: PgColumn): Timers {
+/** `id` names the object. `key` names the row, in a table where an object may have several. */
+export function timersOf(
+  db: Queryable,
+  table: PgTable & { dueAt: PgColumn },
+  id: PgColumn,
+  key: PgColumn = id,
+): Timers {
   const lease = (leaseMs: number, which: SQL): SQL => sql`
     update ${table} set due_at = date_trunc('milliseconds', ${fromNow(leaseMs)})
-    where ${id} = any(array(select ${id} from ${table} where ${which} for no key update skip locked))`;
+    where ${key} = any(array(select ${key} from ${table} where ${which} for no key update skip locked))`;
   return {
     async claim(limit, leaseMs) {
       const { rows } = await db.execute<{ ids: string[]; next: number | null }>(sql`

@@ -1,3 +1,4 @@
+import { needsRackToken } from "@signalbox/model";
 import type { RackId } from "@signalbox/proto/common";
 import { DeletedFilter, type Rack, type RackSearchFilter } from "@signalbox/proto/forge";
 import {
@@ -14,7 +15,8 @@ import {
 } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { readRackId } from "../fields.ts";
-import { dropToken, lockRack } from "../racks/requests.ts";
+import { lockRack } from "../racks/requests.ts";
+import { dropToken } from "../racks/tokens.ts";
 import { invalid, requireKnownState } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
 import type { ForgeHandlers } from "./component-maintenance.ts";
@@ -74,12 +76,13 @@ export function forgeRackHandlers(context: ApiContext): ForgeHandlers {
 
     async adminForceDeleteRack(request, call) {
       const rackId = readRackId("rack_id", request.rackId?.id);
-      await inTransaction(db, async (tx) => {
+      const removed = await inTransaction(db, async (tx) => {
         const rack = await lockRack(tx, rackId);
         await writeRackEffects(tx, [{ rack, effects: { release: rack.cycle?.id } }]);
         await removeRacks(tx, [rack]);
-        await dropToken(context, rack);
+        return rack;
       });
+      if (needsRackToken(removed)) await dropToken(context, rackId);
       log.warn({ rackId, requester: requesterOf(call) }, "a rack was removed by force");
       return { rackId };
     },

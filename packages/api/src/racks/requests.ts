@@ -2,8 +2,8 @@
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import {
+  type Claims,
   type Cycle,
-  needsRackToken,
   newCycle,
   planCycle,
   type RackRecord,
@@ -20,12 +20,14 @@ import {
   type Queryable,
   type RackSnapshot,
   type RackView,
+  readClaims,
   readRacks,
   requestCycles,
 } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { failedPrecondition, invalid, notFound, quoted, refusalError, requireKnownState } from "../refusals.ts";
 import type { Asker } from "../switches/requests.ts";
+import { dropToken, withTokenLock } from "./tokens.ts";
 import type { Planner } from "./work.ts";
 
 export async function readRack(db: Queryable, id: string): Promise<RackView> {
@@ -61,12 +63,18 @@ function scopeOf({ record, members }: RackSnapshot, switchIds: string[] | null):
   return ids.filter((id) => switchIds?.includes(id) ?? true);
 }
 
+export interface AcceptedCycle {
+  cycle: Cycle;
+  joined: boolean;
+}
+
 /** Rejects with FAILED_PRECONDITION when the rack or a switch cannot take part. */
 export async function requestCycle(
-  { db, vault, settings }: ApiContext,
+  context: ApiContext,
   { rackId, switchIds, planner, accessToken, joins }: CycleWish,
   { requester, dryRun }: Asker,
-): Promise<{ cycle: Cycle; joined: boolean }> {
+): Promise<AcceptedCycle> {
+  const { db, vault, settings } = context;
   const first = await readRack(db, rackId);
   const bare = newCycle({
     id: randomUUID(),
@@ -74,42 +82,56 @@ export async function requestCycle(
     plan: null,
     scope: scopeOf(first, switchIds),
   });
-  // Before the plan, which may have to wait for a manifest.
+  // Planning may have to wait for a manifest, so a request that cannot succeed is refused first.
   const early = whyNoCycle(first.record, first.members, { byMac: new Map(), now: first.now }, bare);
   if (early && !(joins && first.record.maintenanceRequested)) throw refusalError(early);
   const wanted = await planner(rackProfile(settings, first), rackTokenPath(rackId));
 
-  return inTransaction(db, async (tx) => {
-    const claims = await lockCycleMembers(tx, [rackId]);
-    const rack = await readRack(tx, rackId);
+  /** Gives the cycle to open or to join, or throws the refusal. */
+  function check(rack: RackSnapshot, claims: Claims): AcceptedCycle {
     const scope = scopeOf(rack, switchIds);
     const plan = scope.length > 0 ? wanted : planCycle({ ...wanted, impossible: "the scope holds no switch" });
-    const cycle = { ...bare, plan, scope };
-    // One that is being terminated will not do what is asked.
+    // A cycle that is being terminated will not do what is asked, so it cannot be joined.
     const open = rack.record.terminationRequested === null && rack.record.maintenanceRequested;
-    // Compared as stored, where a key that is undefined is absent.
+    // The plans are compared as stored, where a key that is undefined is absent.
     if (joins && open && isDeepStrictEqual([open.plan, open.scope], JSON.parse(JSON.stringify([plan, scope])))) {
       return { cycle: open, joined: true };
     }
-
+    const cycle = { ...bare, plan, scope };
     const refusal = whyNoCycle(rack.record, rack.members, claims, cycle);
     if (refusal) throw refusalError(refusal);
-    if (dryRun) return { cycle, joined: false };
-
-    // Under the rack's lock, so that a request that is refused cannot overwrite the token of one that is not.
-    if (accessToken && plan.tokenPath)
-      await vault.write(plan.tokenPath, { username: "access_token", password: accessToken });
-    await requestCycles(tx, [{ rackId, cycle, requester, members: rack.members }], claims.now);
     return { cycle, joined: false };
-  });
-}
+  }
 
-/** For a request that ends without the controller. The caller holds the rack's lock. */
-export async function dropToken({ vault, log }: ApiContext, record: RackRecord): Promise<void> {
-  if (!needsRackToken(record)) return;
-  await vault
-    .delete(rackTokenPath(record.id))
-    .catch((error: unknown) => log.warn({ err: error, rackId: record.id }, "cannot delete an access token"));
+  async function accept(tx: Queryable): Promise<AcceptedCycle> {
+    const claims = await lockCycleMembers(tx, [rackId]);
+    const rack = await readRack(tx, rackId);
+    const { cycle, joined } = check(rack, claims);
+    if (!joined && !dryRun) await requestCycles(tx, [{ rackId, cycle, requester, members: rack.members }], claims.now);
+    return { cycle, joined };
+  }
+
+  const { tokenPath } = wanted;
+  if (dryRun || !accessToken || !tokenPath) return inTransaction(db, accept);
+
+  // The token is written before the rows are locked. The request is checked both before and after that, since one that
+  // is refused or joined must not overwrite the token of the open one, and the rack may change during the write.
+  let mayHaveWritten = false;
+  let accepted: AcceptedCycle | undefined;
+  try {
+    accepted = await withTokenLock(db, rackId, async (tx) => {
+      const rack = await readRack(tx, rackId);
+      const macs = rack.members.map(({ bmcMac }) => bmcMac);
+      const unlocked = check(rack, await readClaims(tx, macs));
+      if (unlocked.joined) return unlocked;
+      mayHaveWritten = true;
+      await vault.write(tokenPath, { username: "access_token", password: accessToken });
+      return accept(tx);
+    });
+    return accepted;
+  } finally {
+    if (mayHaveWritten && !accepted?.cycle.plan?.tokenPath) await dropToken(context, rackId);
+  }
 }
 
 /** R13. Returns the rack as it stood. Rejects with FAILED_PRECONDITION outside maintenance. */

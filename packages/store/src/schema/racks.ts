@@ -37,6 +37,21 @@ export const racks = site.table(
   (table) => [index().on(table.dueAt)],
 );
 
+/**
+ * The timer of a wake-up, in case its message is lost. Added by whoever changes what a rack reads, and deleted by the
+ * pass that has seen the change. The rack's own timer would not do: its row may be locked, and a pass that was loaded
+ * before the change would overwrite it.
+ */
+export const rackWakeUps = site.table(
+  "rack_wake_ups",
+  {
+    id: bigserial({ mode: "number" }).primaryKey(),
+    rackId: text().notNull(),
+    dueAt: time().notNull().default(sql`now() + interval '5 seconds'`),
+  },
+  (table) => [index().on(table.rackId), index().on(table.dueAt)],
+);
+
 /** Written with each transition. It outlives the rack. */
 export const rackHistory = site.table(
   "rack_history",
