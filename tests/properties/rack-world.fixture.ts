@@ -159,7 +159,7 @@ export function rackWorld({ hasTelemetry }, logic = REAL, seen: Record<string, n
     const answer = change ? (commitRack(change) ?? "stale") : replies[name](request, facts);
     const step = steps.next(answer);
     if (!step.done) return { facts: change ? answer : facts, steps, step };
-    return step.value !== "stale" && checked(step.value).verdict.kind === "move" ? rackPass(answer) : undefined;
+    return step.value !== "stale" && checked(step.value).decision.kind === "move" ? rackPass(answer) : undefined;
   }
 
   /** A switch may leave a wait of its own, or fail, only on what has happened to it in its own cycle. */

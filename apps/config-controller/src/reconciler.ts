@@ -29,11 +29,11 @@ export async function resourceReconciler(
     retries: (view) => view.retries,
     calls: await resourceCalls(context, createSessions(context, stopping)),
     commit: (changes) => commitResourceWrites(db, changes.map(writeFor)),
-    onCommitted({ change, verdict }) {
+    onCommitted({ change, decision }) {
       // The reconciler logs retries, but a fault that is waited out would otherwise reach no log.
       const { facts, patch } = change;
       const earlier = facts.conditions?.find(({ type }) => type === "Ready");
-      if (verdict.kind === "wait" && patch?.status === "False" && patch.reason !== earlier?.reason)
+      if (decision.kind === "wait" && patch?.status === "False" && patch.reason !== earlier?.reason)
         log.warn({ id: facts.id, ...describe(facts), reason: patch.reason }, patch.message);
     },
     describe,

@@ -11,7 +11,7 @@ import type {
   Refusal,
 } from "@signalbox/model";
 import type { ComponentServiceService } from "@signalbox/proto/internal";
-import type { Decision, Verdict } from "@signalbox/reconciler";
+import type { Decision, FinalDecision } from "@signalbox/reconciler";
 import type { RackProfile, Settings } from "@signalbox/service/settings";
 import type { ClaimRequest, NewOperation, OperationProgress, RackSnapshot } from "@signalbox/store";
 
@@ -55,30 +55,30 @@ export interface Patch extends Partial<Omit<RackProgress, "state" | "outcome" | 
   operation?: Omit<OperationProgress, "slot">;
 }
 
-export type RackVerdict = Verdict<RackState, Patch>;
+export type FinalRackDecision = FinalDecision<RackState, Patch>;
 export type RackDecision = Decision<RackState, Patch, RackCalls>;
 
 /** Every change in the database wakes the rack. Its profile comes from the settings, so only this timer notices a new one. */
-const RESTING_MS = 300_000;
+const IDLE_RECHECK_MS = 300_000;
 
-export function moveTo(to: RackState, patch?: Patch): RackVerdict {
+export function moveTo(to: RackState, patch?: Patch): FinalRackDecision {
   return { kind: "move", to, patch };
 }
 
-export function wait(reason: string, patch?: Patch, recheckMs?: number): RackVerdict {
+export function wait(reason: string, patch?: Patch, recheckMs?: number): FinalRackDecision {
   return { kind: "wait", reason, patch, recheckMs };
 }
 
-export function rest(reason: string): RackVerdict {
-  return wait(reason, undefined, RESTING_MS);
+export function waitForChange(reason: string): FinalRackDecision {
+  return wait(reason, undefined, IDLE_RECHECK_MS);
 }
 
 /** Commits the patch, and looks again at once. */
-export function proceed(reason: string, patch: Patch): RackVerdict {
+export function proceed(reason: string, patch: Patch): FinalRackDecision {
   return wait(reason, patch, 0);
 }
 
-export function retry(error: string, patch?: Patch): RackVerdict {
+export function retry(error: string, patch?: Patch): FinalRackDecision {
   return { kind: "retry", error, patch };
 }
 

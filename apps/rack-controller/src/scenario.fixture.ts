@@ -160,8 +160,8 @@ export function pass(loaded, replies = {}) {
   const claim = ({ switchIds, whyNot }) =>
     loaded.members.filter(({ id }) => switchIds.includes(id)).flatMap((one) => whyNot(one, claims) ?? []);
   const reply = (name) => replies[name] ?? { ...GOOD_REPLIES, claim }[name];
-  const { verdict, change, requests } = playPass(stateLogic(LOGIC), loaded, reply);
-  const { kind, to, error, reason } = verdict;
+  const { decision, change, requests } = playPass(stateLogic(LOGIC), loaded, reply);
+  const { kind, to, error, reason } = decision;
   if (to) expect(parseRackState(to)).toEqual(to);
   const { facts } = change;
   const { after: record, ...write } = writeFor(change);
@@ -170,7 +170,7 @@ export function pass(loaded, replies = {}) {
     ...write,
     record,
     switches: Object.fromEntries(members.map((one) => [one.id, one])),
-    /** The state that it moves to, less "Maintenance/", or else the kind of verdict. */
+    /** The state that it moves to, less "Maintenance/", or else the kind of decision. */
     ends: to ? rackStateLabel(to).replace("Maintenance/", "") : kind,
     says: error ?? reason ?? to?.cause,
     calls: Object.keys(requests),

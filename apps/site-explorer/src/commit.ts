@@ -2,7 +2,6 @@
 import { type NewSwitch, nextVersion, type SwitchRecord } from "@signalbox/model";
 import { whyDown } from "@signalbox/paused";
 import {
-  announceConditions,
   anyOf,
   changeRacks,
   commitAtRevision,
@@ -12,6 +11,7 @@ import {
   editSwitches,
   insertRows,
   type LoadedRow,
+  publishConditions,
   type Queryable,
   updateRows,
   wakeResourcesOf,
@@ -68,7 +68,7 @@ async function updateSwitches(tx: Queryable, writes: ExplorationWrite[], now: nu
     ),
   );
   await editSwitches(tx, edits);
-  await announceConditions(
+  await publishConditions(
     tx,
     writes.filter(changesReachability).flatMap(({ before }) => before.record?.id ?? []),
     "reachable",

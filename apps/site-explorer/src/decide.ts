@@ -1,5 +1,5 @@
 // What to do about one BMC: wait, write what the inventory has changed, or probe it.
-import type { Decision, Verdict } from "@signalbox/reconciler";
+import type { Decision, FinalDecision } from "@signalbox/reconciler";
 import type { ExplorationWrite } from "./commit.ts";
 import { type Policy, type ProbeResult, reasonNotToProbe, writeBeforeProbe, writeFor } from "./findings.ts";
 import type { ExplorationSnapshot } from "./load.ts";
@@ -9,7 +9,11 @@ export interface ExplorerCalls {
   probe(snapshot: ExplorationSnapshot): Promise<{ result: ProbeResult; tookMs: number } | undefined>;
 }
 
-function record(snapshot: ExplorationSnapshot, result: ProbeResult, policy: Policy): Verdict<never, ExplorationWrite> {
+function record(
+  snapshot: ExplorationSnapshot,
+  result: ProbeResult,
+  policy: Policy,
+): FinalDecision<never, ExplorationWrite> {
   const patch = writeFor(snapshot, result, policy);
   const { dueAt } = patch.exploration;
   if (dueAt === null) return { kind: "idle", patch };

@@ -14,7 +14,7 @@ import type {
   Seed,
   SeedOutcome,
 } from "@signalbox/proto/internal";
-import type { Decision, Verdict } from "@signalbox/reconciler";
+import type { Decision, FinalDecision } from "@signalbox/reconciler";
 import type { ClaimRequest, OperationProgress, SuppressionFacts, WantedSuppression } from "@signalbox/store";
 import type { SwitchSnapshot } from "./load.ts";
 
@@ -56,27 +56,27 @@ export interface Patch extends Partial<Omit<SwitchProgress, "state" | "outcome" 
   operations?: OperationProgress[];
 }
 
-export type SwitchVerdict = Verdict<SwitchState, Patch>;
+export type FinalSwitchDecision = FinalDecision<SwitchState, Patch>;
 export type SwitchDecision = Decision<SwitchState, Patch, SwitchCalls>;
 
-export const IDLE: SwitchVerdict = { kind: "idle" };
+export const IDLE: FinalSwitchDecision = { kind: "idle" };
 
-export function moveTo(to: SwitchState, patch?: Patch): SwitchVerdict {
+export function moveTo(to: SwitchState, patch?: Patch): FinalSwitchDecision {
   return { kind: "move", to, patch };
 }
 
-export function wait(reason: string, recheckMs?: number): SwitchVerdict {
+export function wait(reason: string, recheckMs?: number): FinalSwitchDecision {
   return { kind: "wait", reason, recheckMs };
 }
 
-export function retry(error: string, patch?: Patch): SwitchVerdict {
+export function retry(error: string, patch?: Patch): FinalSwitchDecision {
   return { kind: "retry", error, patch };
 }
 
-export function fail(failure: Failure, patch?: Patch): SwitchVerdict {
+export function fail(failure: Failure, patch?: Patch): FinalSwitchDecision {
   return moveTo({ state: "error", cause: failure.cause }, { failure, ...patch });
 }
 
-export function manual(failure: Failure): SwitchVerdict {
+export function manual(failure: Failure): FinalSwitchDecision {
   return { kind: "manual", error: failure.cause, patch: { failure } };
 }

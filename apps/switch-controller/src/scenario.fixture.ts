@@ -102,15 +102,15 @@ export function pass(loaded, replies = {}) {
     if (replies[name] instanceof Error) throw replies[name];
     return replies[name] ?? GOOD_REPLIES[name];
   };
-  const { verdict, change, requests } = playPass(stateLogic(LOGIC), loaded, reply);
-  const { kind, to, error, reason } = verdict;
+  const { decision, change, requests } = playPass(stateLogic(LOGIC), loaded, reply);
+  const { kind, to, error, reason } = decision;
   if (to) expect(parseSwitchState(to)).toEqual(to);
   const { facts } = change;
   const { after: record, ...write } = writeFor(change);
   return {
     ...write,
     record,
-    /** The state that it moves to, or else the kind of verdict. */
+    /** The state that it moves to, or else the kind of decision. */
     ends: to ? switchStateLabel(to) : kind,
     says: error ?? reason ?? to?.cause,
     calls: Object.keys(requests),
@@ -119,7 +119,7 @@ export function pass(loaded, replies = {}) {
   };
 }
 
-/** Passes until one makes no move. `path` has the states on the way, and last the verdict. */
+/** Passes until one makes no move. `path` has the states on the way, and last the kind of the final decision. */
 export function settle(facts, replies = {}) {
   const passes = [pass(facts, replies)];
   while (passes.at(-1).moved && passes.length < 50) passes.push(pass(passes.at(-1).next, replies));

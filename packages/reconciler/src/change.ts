@@ -1,6 +1,6 @@
-// What a verdict means for the stored object and its timer.
+// What a final decision means for the stored object and its timer.
 import { backoffMs, foreignText, type PassOutcome } from "@signalbox/model";
-import type { Verdict } from "./decision.ts";
+import type { FinalDecision } from "./decision.ts";
 
 /** How soon an object is due again if the replica that is working on it dies. */
 export const LEASE_MS = 5_000;
@@ -38,21 +38,21 @@ export interface ChangeContext {
 
 export function changeFor<F, State, Patch>(
   facts: F,
-  verdict: Verdict<State, Patch>,
+  decision: FinalDecision<State, Patch>,
   context: ChangeContext,
 ): Change<F, State, Patch> {
-  const change = { facts, patch: verdict.patch, retries: 0 };
-  switch (verdict.kind) {
+  const change = { facts, patch: decision.patch, retries: 0 };
+  switch (decision.kind) {
     case "idle":
       return { ...change, outcome: { outcome: "donothing" }, dueInMs: null };
     case "wait": {
-      const dueInMs = verdict.recheckMs ?? context.backstopMs;
-      return { ...change, outcome: { outcome: "wait", reason: verdict.reason }, dueInMs };
+      const dueInMs = decision.recheckMs ?? context.backstopMs;
+      return { ...change, outcome: { outcome: "wait", reason: decision.reason }, dueInMs };
     }
     case "retry": {
       const retries = (context.retries ?? 0) + 1;
       const dueInMs = context.retries === undefined ? LEASE_MS : backoffMs(retries, BACKOFF);
-      const { error, errorKind: kind } = verdict;
+      const { error, errorKind: kind } = decision;
       return {
         ...change,
         outcome: { outcome: "error", err: foreignText(error), ...(kind && { kind }) },
@@ -61,11 +61,11 @@ export function changeFor<F, State, Patch>(
       };
     }
     case "manual":
-      return { ...change, outcome: { outcome: "error", err: verdict.error, manual: true }, dueInMs: null };
+      return { ...change, outcome: { outcome: "error", err: decision.error, manual: true }, dueInMs: null };
     case "continue":
       return { ...change, outcome: { outcome: "donothing" }, dueInMs: LEASE_MS };
     case "move":
-      return { ...change, outcome: { outcome: "transition" }, to: verdict.to, dueInMs: LEASE_MS };
+      return { ...change, outcome: { outcome: "transition" }, to: decision.to, dueInMs: LEASE_MS };
     case "remove":
       return { ...change, outcome: { outcome: "transition" }, to: "removed", dueInMs: null };
   }

@@ -1,8 +1,8 @@
 // What a controller's pure `decide` can answer. Nothing here does I/O: a call is described, and the loop makes it.
 import type { PassErrorKind } from "@signalbox/model";
 
-/** The ways that a pass can end. `patch` is the controller's own, and is committed with the verdict or not at all. */
-export type Verdict<State, Patch> = { patch?: Patch } & (
+/** A decision that ends the pass, which any but a call does. `patch` is the controller's own, and is committed with it or not at all. */
+export type FinalDecision<State, Patch> = { patch?: Patch } & (
   | { kind: "idle" }
   /** Without `recheckMs`, an event is expected and the timer is only a backstop. */
   | { kind: "wait"; reason: string; recheckMs?: number }
@@ -30,7 +30,7 @@ export type Call<State, Patch, C extends Calls<C>> = {
   };
 }[keyof C];
 
-export type Decision<State, Patch, C extends Calls<C>> = Verdict<State, Patch> | Call<State, Patch, C>;
+export type Decision<State, Patch, C extends Calls<C>> = FinalDecision<State, Patch> | Call<State, Patch, C>;
 
 /** A call with its name forgotten, for code that handles all calls alike. */
 export interface AnyCall<State, Patch, C extends Calls<C>> {
@@ -47,12 +47,16 @@ export function asCall<State, Patch, C extends Calls<C>>(
   return decision.kind === "call" ? (decision as AnyCall<State, Patch, C>) : undefined;
 }
 
-/** Amends the verdict that a decision comes to, however many calls lie before it. */
-export function mapVerdict<State, Patch, C extends Calls<C>>(
+/** Amends the final decision, however many calls lie before it. */
+export function mapFinalDecision<State, Patch, C extends Calls<C>>(
   decision: Decision<State, Patch, C>,
-  amend: (verdict: Verdict<State, Patch>) => Verdict<State, Patch>,
+  amend: (decision: FinalDecision<State, Patch>) => FinalDecision<State, Patch>,
 ): Decision<State, Patch, C> {
   const call = asCall(decision);
-  if (!call) return amend(decision as Verdict<State, Patch>);
-  return { ...call, onReply: (reply: unknown) => mapVerdict(call.onReply(reply), amend) } as Call<State, Patch, C>;
+  if (!call) return amend(decision as FinalDecision<State, Patch>);
+  return { ...call, onReply: (reply: unknown) => mapFinalDecision(call.onReply(reply), amend) } as Call<
+    State,
+    Patch,
+    C
+  >;
 }

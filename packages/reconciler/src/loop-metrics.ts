@@ -49,9 +49,9 @@ export interface LoopMetrics {
 export function loopMetrics(prefix: string): LoopMetrics {
   const taskLatency = histogram(
     `${prefix}_iteration_latency_milliseconds`,
-    "One task: the passes from a wake-up to a rest",
+    "One task: the passes from a wake-up until the object waits or is idle",
   );
-  const claimLatency = histogram(`${prefix}_enqueuer_iteration_latency_milliseconds`, "One look at the timers");
+  const claimLatency = histogram(`${prefix}_enqueuer_iteration_latency_milliseconds`, "One reading of the timers");
   const running = metrics
     .getMeter("reconciler")
     .createUpDownCounter(`${prefix}_object_tasks_running`, { description: "Tasks under way" });

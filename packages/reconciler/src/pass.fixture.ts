@@ -9,7 +9,7 @@ export const BACKSTOP_MS = 30_000;
 /** The pass turns a handler's bug, or a move along no edge, into a retry. A test must fail on either. */
 export function checked(end, scriptedError = undefined) {
   if (end.thrown !== scriptedError) throw end.thrown;
-  if (end.verdict.error?.startsWith("no edge")) throw new Error(end.verdict.error);
+  if (end.decision.error?.startsWith("no edge")) throw new Error(end.decision.error);
   return end;
 }
 

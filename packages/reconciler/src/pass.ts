@@ -4,15 +4,15 @@
 // that script replies, or interleave two passes step by step, all run this same code.
 import { errorMessage } from "@signalbox/model";
 import { type Change, type ChangeContext, type CommitResult, changeFor } from "./change.ts";
-import { asCall, type Calls, type Decision, type Verdict } from "./decision.ts";
+import { asCall, type Calls, type Decision, type FinalDecision } from "./decision.ts";
 
 /** The pure part of a reconciler. */
 export interface PassLogic<F, State, Patch, C extends Calls<C>> {
   decide(facts: F): Decision<State, Patch, C>;
   /** How many passes in a row have failed, for an object that stores the count. Its retries then back off. */
   retries?(facts: F): number;
-  /** Takes the place of the usual meaning of a verdict. */
-  changeFor?(facts: F, verdict: Verdict<State, Patch>, context: ChangeContext): Change<F, State, Patch>;
+  /** Replaces the usual way in which a final decision becomes a change. */
+  changeFor?(facts: F, decision: FinalDecision<State, Patch>, context: ChangeContext): Change<F, State, Patch>;
   /** A change that must be committed before a call with this key is made. Its commit must give the new facts. */
   beforeCall?(facts: F, key: string): Change<F, State, Patch> | undefined;
 }
@@ -28,10 +28,10 @@ export class Unstorable extends Error {}
 export class PassTimeout extends Error {}
 
 export interface PassEnd<F, State, Patch> {
-  verdict: Verdict<State, Patch>;
+  decision: FinalDecision<State, Patch>;
   change: Change<F, State, Patch>;
   result: Exclude<CommitResult<F>, "stale" | "locked">;
-  /** What a handler or a call threw, if that is why the verdict is a retry. */
+  /** What a handler or a call threw, if that is why the decision is a retry. */
   thrown?: unknown;
 }
 
@@ -48,10 +48,10 @@ export function* runPass<F extends object, State, Patch, C extends Calls<C>>(
 ): Pass<F, State, Patch, C> {
   let facts = loaded;
 
-  function* conclude(verdict: Verdict<State, Patch>, thrown?: unknown): Pass<F, State, Patch, C> {
-    const change = (logic.changeFor ?? changeFor)(facts, verdict, { backstopMs, retries: logic.retries?.(facts) });
+  function* conclude(decision: FinalDecision<State, Patch>, thrown?: unknown): Pass<F, State, Patch, C> {
+    const change = (logic.changeFor ?? changeFor)(facts, decision, { backstopMs, retries: logic.retries?.(facts) });
     const result = (yield { kind: "commit", change }) as CommitResult<F>;
-    return result === "stale" || result === "locked" ? "stale" : { verdict, change, result, thrown };
+    return result === "stale" || result === "locked" ? "stale" : { decision, change, result, thrown };
   }
 
   let decision: Decision<State, Patch, C>;
@@ -77,7 +77,7 @@ export function* runPass<F extends object, State, Patch, C extends Calls<C>>(
   }
 
   try {
-    return yield* conclude(decision as Verdict<State, Patch>, thrown);
+    return yield* conclude(decision as FinalDecision<State, Patch>, thrown);
   } catch (error) {
     if (!(error instanceof Unstorable)) throw error;
     // Left to its timer, the object would fail in the same way again and again, and never say why.

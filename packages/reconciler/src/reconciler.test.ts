@@ -27,13 +27,13 @@ const afterCall = ({ record: { id, state } }) =>
     : { kind: "call", name: "act", request: id, key: `${id}/0`, onReply: () => ({ kind: "move", to: 1 }) };
 
 const becomes = (id: string, expected) => expect.poll(() => ladder.read(id)).toMatchObject(expected);
-const restsAt = (id: string, state: number) => becomes(id, { state, outcome: { outcome: "donothing" }, dueAt: null });
+const idlesAt = (id: string, state: number) => becomes(id, { state, outcome: { outcome: "donothing" }, dueAt: null });
 
 test("a wake-up takes an object straight on until it is idle, and an idle one has no timer", async () => {
   ladder.startReplica({ decide: upTo(3) });
   for (const id of ["first", "second"]) {
     await ladder.write(id);
-    await restsAt(id, 3);
+    await idlesAt(id, 3);
     await expect.poll(() => published(servers, id)).toEqual(climb(id, 3));
   }
 });
@@ -42,17 +42,17 @@ test("the sweep finds an object whose wake-up never comes", async () => {
   ladder.startReplica({ decide: upTo(1), relays: false, timing: { processor_dispatch_interval: 100 } });
   for (const id of ["unwoken-1", "unwoken-2"]) {
     await ladder.write(id);
-    await restsAt(id, 1);
+    await idlesAt(id, 1);
   }
 });
 
-test("a wait is looked at again when its timer is due, and not before", async () => {
-  const looks = [];
-  const decide = ({ now }) => (looks.push(now) < 3 ? { kind: "wait", reason: "warming up", recheckMs: 100 } : IDLE);
+test("a wait gets its next pass when its timer is due, and not before", async () => {
+  const passes = [];
+  const decide = ({ now }) => (passes.push(now) < 3 ? { kind: "wait", reason: "warming up", recheckMs: 100 } : IDLE);
   await ladder.write("timed");
   ladder.startReplica({ decide, relays: false });
-  await restsAt("timed", 0);
-  expect(Math.min(looks[1] - looks[0], looks[2] - looks[1])).toBeGreaterThanOrEqual(100);
+  await idlesAt("timed", 0);
+  expect(Math.min(passes[1] - passes[0], passes[2] - passes[1])).toBeGreaterThanOrEqual(100);
 });
 
 test("X14 a call that fails is tried again after a growing delay, until it works", async () => {
@@ -83,7 +83,7 @@ test("an object whose decision throws, or cannot be stored, says why and holds u
   };
   for (const id of ["throws", "unstorable", "sound"]) await ladder.write(id);
   ladder.startReplica({ decide });
-  await restsAt("sound", 2);
+  await idlesAt("sound", 2);
   await becomes("throws", { outcome: { err: "no such rung" } });
   await becomes("unstorable", {
     outcome: { kind: "unstorable", err: expect.stringContaining("the result cannot be stored") },
@@ -110,7 +110,7 @@ test("a change is offered to a locked row less and less often, and the call befo
     ladder.startReplica({ decide, calls: { act }, onCommit: () => offers.push(performance.now()) });
     await expect.poll(() => offers.length).toBeGreaterThanOrEqual(7);
   });
-  await restsAt("locked", 1);
+  await idlesAt("locked", 1);
   expect(act).toHaveBeenCalledOnce();
   // The sixth delay is 320 ms, of which the jitter may take half.
   expect(offers[6] - offers[5]).toBeGreaterThanOrEqual(150);
@@ -121,9 +121,9 @@ test("a call that hangs delays no other object, and a stop waits for its result"
   const act = vi.fn(async (id) => id === "hung" && gate.promise);
   for (const id of ["hung", "beside"]) await ladder.write(id);
   const stop = ladder.startReplica({ decide: afterCall, calls: { act } });
-  await restsAt("beside", 1);
+  await idlesAt("beside", 1);
   await ladder.write("after");
-  await restsAt("after", 1);
+  await idlesAt("after", 1);
   expect(await ladder.read("hung")).toMatchObject({ state: 0, callKey: "hung/0" });
 
   const stopping = stop();
@@ -150,12 +150,12 @@ test("P07 a paused object keeps its state and gets no call, until it is unpaused
   await becomes("paused", { state: 0, dueAt: null, outcome: { outcome: "wait", reason: "paused by ops: leak check" } });
   expect(act).not.toHaveBeenCalled();
   await ladder.write("paused", { pause: null });
-  await restsAt("paused", 1);
+  await idlesAt("paused", 1);
 });
 
 test("P07 a pause that lands in the middle of a pass stops the call that would change the device", async () => {
-  const calls = { look: (id) => ladder.write(id, { pause: PAUSE }), act: vi.fn(async () => {}) };
-  const decide = (facts) => ({ kind: "call", name: "look", request: facts.record.id, onReply: () => afterCall(facts) });
+  const calls = { read: (id) => ladder.write(id, { pause: PAUSE }), act: vi.fn(async () => {}) };
+  const decide = (facts) => ({ kind: "call", name: "read", request: facts.record.id, onReply: () => afterCall(facts) });
   ladder.startReplica({ decide, calls });
   await ladder.write("overtaken");
   await becomes("overtaken", { state: 0, callKey: null, outcome: { reason: "paused by ops: leak check" } });
@@ -170,7 +170,7 @@ test("a wait becomes an error when the state's time is up, and the state stays",
   await becomes("in-time", { outcome: { outcome: "wait", reason: "no address" } });
 });
 
-test("an object that is removed is not looked at again", async () => {
+test("an object that is removed gets no further pass", async () => {
   const decide = vi.fn(() => ({ kind: "remove" }));
   await ladder.write("removed");
   const stop = ladder.startReplica({ decide });
@@ -188,7 +188,7 @@ test("two replicas that race for the same objects commit each transition once", 
     return replicas.every(({ mock }) => mock.calls.length > 0);
   };
   await expect.poll(haveAllWorked).toBe(true);
-  for (const id of ids) await restsAt(id, 10);
+  for (const id of ids) await idlesAt(id, 10);
 
   // The stream would hide a second commit, since it drops a repeated message id.
   const { rows } = await servers.db.$client.query("select from site.outbox where message_id like 'raced-%'");

@@ -145,7 +145,7 @@ export function startReconciler<F extends object, Patch, C extends Calls<C>, Sta
     return traced(`${kind} pass`, { attributes }, async () => {
       const startedAt = performance.now();
       const end = await perform(facts, task);
-      const result = end === "stale" ? end : end.verdict.kind;
+      const result = end === "stale" ? end : end.decision.kind;
       annotate({ "signalbox.verdict": result });
       passes.add(1, { kind, result });
       if (end === "stale") return end;
@@ -165,8 +165,8 @@ export function startReconciler<F extends object, Patch, C extends Calls<C>, Sta
     for (let facts = loaded; !task.stopping.aborted; ) {
       const end = await observedPass(id, facts, task);
       if (end === "stale") return end;
-      const { verdict, change, result } = end;
-      if (verdict.kind !== "move" && verdict.kind !== "continue") return change.dueInMs;
+      const { decision, change, result } = end;
+      if (decision.kind !== "move" && decision.kind !== "continue") return change.dueInMs;
       if (typeof result === "string") return "reload";
       facts = result;
     }

@@ -8,7 +8,7 @@ const facts = (record = {}) => ({
   record: { pause: null, outcome: null, retries: 0, slaEndsAt: null, ...record },
 });
 const withTimeLeft = (ms: number) => facts({ slaEndsAt: new Date(now.getTime() + ms) });
-const changeFor = (given, verdict) => playPass(stateLogic({ decide: () => verdict }), given).change;
+const changeFor = (given, decision) => playPass(stateLogic({ decide: () => decision }), given).change;
 const WAIT = { kind: "wait", reason: "no address" };
 
 test.each([

@@ -3,7 +3,7 @@
 import { isManualWait, isOverdue, type PassOutcome } from "@signalbox/model";
 import { type Pausable, whyPaused } from "@signalbox/paused";
 import { type Change, type ChangeContext, changeFor, LEASE_MS } from "./change.ts";
-import { type Calls, type Decision, mapVerdict, type Verdict } from "./decision.ts";
+import { type Calls, type Decision, type FinalDecision, mapFinalDecision } from "./decision.ts";
 import type { PassLogic } from "./pass.ts";
 
 /** The columns that every object with states has. */
@@ -43,28 +43,28 @@ function withinSla({ record, now }: StateFacts<unknown>, ms: number): number {
 
 function stateChangeFor<F extends StateFacts<State>, State, Patch>(
   facts: F,
-  verdict: Verdict<State, Patch>,
+  decision: FinalDecision<State, Patch>,
   context: ChangeContext,
 ): Change<F, State, Patch> {
-  const change = changeFor(facts, verdict, context);
+  const change = changeFor(facts, decision, context);
   if (whyPaused(facts.record) !== undefined) {
     // Unpausing wakes the object, so it needs no timer. One that was waiting for an operator still is.
     const { outcome } = facts.record;
     return { ...change, outcome: outcome && isManualWait(outcome) ? outcome : change.outcome, dueInMs: null };
   }
   if (change.dueInMs === null || change.to !== undefined) return change;
-  const outcome = verdict.kind === "wait" ? waitOutcome(facts, verdict.reason) : change.outcome;
+  const outcome = decision.kind === "wait" ? waitOutcome(facts, decision.reason) : change.outcome;
   return { ...change, outcome, dueInMs: withinSla(facts, change.dueInMs) };
 }
 
 export function stateLogic<F extends StateFacts<State>, State, Patch, C extends Calls<C>>(
   machine: StateMachine<F, State, Patch, C>,
 ): Required<PassLogic<F, State, Patch, C>> {
-  function alongEdge(from: State, verdict: Verdict<State, Patch>): Verdict<State, Patch> {
-    if (verdict.kind !== "move" || machine.allows(from, verdict.to)) return verdict;
+  function alongEdge(from: State, decision: FinalDecision<State, Patch>): FinalDecision<State, Patch> {
+    if (decision.kind !== "move" || machine.allows(from, decision.to)) return decision;
     return {
       kind: "retry",
-      error: `no edge leads from ${machine.label(from)} to ${machine.label(verdict.to)}`,
+      error: `no edge leads from ${machine.label(from)} to ${machine.label(decision.to)}`,
       errorKind: "noEdge",
     };
   }
@@ -73,7 +73,7 @@ export function stateLogic<F extends StateFacts<State>, State, Patch, C extends 
     decide(facts) {
       const reason = whyPaused(facts.record);
       if (reason !== undefined) return { kind: "wait", reason };
-      return mapVerdict(machine.decide(facts), (verdict) => alongEdge(facts.record.state, verdict));
+      return mapFinalDecision(machine.decide(facts), (decision) => alongEdge(facts.record.state, decision));
     },
     retries: ({ record }) => record.retries,
     changeFor: stateChangeFor,

@@ -173,10 +173,10 @@ export {
 } from "./switch-queries.ts";
 export { lockSwitches, lockSwitchesAt, readSwitches, readSwitchesAt, toSwitchRecord } from "./switch-rows.ts";
 export {
-  announceConditions,
   changeRacks,
   createSwitches,
   editSwitches,
+  publishConditions,
   removeSwitches,
   type SwitchEdit,
 } from "./switches.ts";

@@ -9,7 +9,7 @@ import { calls } from "./schema/ledger.ts";
 import { racks, rollouts } from "./schema/racks.ts";
 import { lifecycleStream, operations, siteOutbox, switches } from "./schema/site.ts";
 import { lockSwitches } from "./switch-rows.ts";
-import { announceConditions, editSwitches } from "./switches.ts";
+import { editSwitches, publishConditions } from "./switches.ts";
 
 const RESTORE = "restore";
 const REASON =
@@ -70,7 +70,7 @@ async function holdWork(tx: Queryable, micros: number): Promise<HeldWork> {
   const switchIds = idsOf(await tx.select({ id: switches.id }).from(switches).where(SWITCHES_IN_DOUBT));
   const heldSwitches = await lockSwitches(tx, switchIds);
   await editSwitches(tx, heldSwitches.map(paused));
-  await announceConditions(tx, idsOf(heldSwitches.filter(({ pause }) => !pause)), "paused");
+  await publishConditions(tx, idsOf(heldSwitches.filter(({ pause }) => !pause)), "paused");
 
   const cancelledRollouts = idsOf(await tx.select({ id: rollouts.id }).from(rollouts).where(isNull(rollouts.endedAt)));
   for (const id of cancelledRollouts) await cancelRollout(tx, id, RESTORE);

@@ -142,7 +142,7 @@ async function readConditions(
  * Publishes the conditions as they stand in this transaction, which must have edited these switches. `flipped` is
  * what has just become true or false.
  */
-export async function announceConditions(
+export async function publishConditions(
   tx: Queryable,
   ids: readonly string[],
   flipped?: "paused" | "reachable",

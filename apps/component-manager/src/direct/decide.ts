@@ -10,7 +10,7 @@ import {
   type ProblemCode,
   type StepStatus,
 } from "@signalbox/model";
-import type { Decision, Verdict } from "@signalbox/reconciler";
+import type { Decision, FinalDecision } from "@signalbox/reconciler";
 import type { DirectProgress } from "@signalbox/store";
 
 export interface DirectFacts {
@@ -35,7 +35,7 @@ export interface DirectCalls {
 }
 
 export type Progress = Pick<DirectProgress, "state" | "message" | "code" | "plan">;
-export type DirectVerdict = Verdict<never, Progress>;
+export type FinalDirectDecision = FinalDecision<never, Progress>;
 type DirectDecision = Decision<never, Progress, DirectCalls>;
 
 /** A first step that has not reached the ledger by then has lost its sender. */
@@ -45,11 +45,11 @@ export const RECHECK_MS = 5_000;
 const RETRY_MS = 10_000;
 const MAX_REFUSALS = 30;
 
-function running(plan: DirectPlan, message: string, recheckMs: number): DirectVerdict {
+function running(plan: DirectPlan, message: string, recheckMs: number): FinalDirectDecision {
   return { kind: "wait", reason: message, recheckMs, patch: { state: "running", message, plan } };
 }
 
-function nextStep(plan: DirectPlan): DirectVerdict {
+function nextStep(plan: DirectPlan): FinalDirectDecision {
   const next = { ...plan, at: plan.at + 1, refusals: 0, repeats: undefined };
   return {
     kind: "continue",
@@ -57,12 +57,12 @@ function nextStep(plan: DirectPlan): DirectVerdict {
   };
 }
 
-function failed(plan: DirectPlan, cause: string, code: ProblemCode): DirectVerdict {
+function failed(plan: DirectPlan, cause: string, code: ProblemCode): FinalDirectDecision {
   const message = plan.failure ? `${plan.failure}; then ${cause}` : cause;
   return { kind: "idle", patch: { state: "failed", message, code, plan } };
 }
 
-function completed(plan: DirectPlan, message: string): DirectVerdict {
+function completed(plan: DirectPlan, message: string): FinalDirectDecision {
   if (plan.at + 1 < plan.steps.length) return nextStep(plan);
   if (plan.failure)
     return { kind: "idle", patch: { state: "failed", message: plan.failure, code: plan.failureCode, plan } };
@@ -76,7 +76,7 @@ function isSentByApi(plan: DirectPlan): boolean {
 }
 
 /** Half an update is worse than a late one, so a later step is tried for a while. A password that is owed is never given up. */
-function afterRefusal(plan: DirectPlan, { message }: StepStatus, { refusal }: Dispatched): DirectVerdict {
+function afterRefusal(plan: DirectPlan, { message }: StepStatus, { refusal }: Dispatched): FinalDirectDecision {
   const isPaused = refusal?.code === "paused";
   const isPatient = isPaused || currentStep(plan).kind === "password";
   const refusals = plan.refusals + (isPatient ? 0 : 1);
@@ -86,7 +86,7 @@ function afterRefusal(plan: DirectPlan, { message }: StepStatus, { refusal }: Di
     : running({ ...plan, refusals, blockedBy: isPaused ? "paused" : undefined }, message, RETRY_MS);
 }
 
-export function afterResult(stored: DirectPlan, result: Dispatched): DirectVerdict {
+export function afterResult(stored: DirectPlan, result: Dispatched): FinalDirectDecision {
   const { outcome, jobId, heldUntil } = result;
   const plan = { ...stored, blockedBy: undefined, ...(jobId && { jobId, jobStatus: outcome }) };
   const name = actionName(currentStep(plan));
@@ -116,9 +116,9 @@ export function afterResult(stored: DirectPlan, result: Dispatched): DirectVerdi
 }
 
 /** An operation's secrets go before its end is committed, so that a crash in between cannot leave them behind. */
-function concluding(facts: DirectFacts, verdict: DirectVerdict): DirectDecision {
-  if (verdict.patch?.state === "running" || facts.plan.secrets.length === 0) return verdict;
-  return { kind: "call", name: "forgetSecrets", request: facts, onReply: () => verdict };
+function concluding(facts: DirectFacts, decision: FinalDirectDecision): DirectDecision {
+  if (decision.patch?.state === "running" || facts.plan.secrets.length === 0) return decision;
+  return { kind: "call", name: "forgetSecrets", request: facts, onReply: () => decision };
 }
 
 function withoutRecord(facts: DirectFacts): DirectDecision {

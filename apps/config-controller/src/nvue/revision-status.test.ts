@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { revisionStatus } from "./revision-status.ts";
 
-const verdict = (state, ...issues) => revisionStatus({ state, transition: { issue: { ...issues } } }, "7").verdict;
+const outcome = (state, ...issues) => revisionStatus({ state, transition: { issue: { ...issues } } }, "7").outcome;
 
 test.each([
   ["working", ["pending", "apply", "reloading", "ays", "confirm", "a-new-state", undefined]],
@@ -9,13 +9,13 @@ test.each([
   ["rejected", ["invalid", "ays_fail", "verify_error", "ready_error"]],
   ["failed", ["apply_fail", "apply_error", "confirm_fail", "failed", "error"]],
 ])("a revision is %s in the states %j", (wanted, states) => {
-  expect(states.map((state) => verdict(state))).toEqual(states.map(() => wanted));
+  expect(states.map((state) => outcome(state))).toEqual(states.map(() => wanted));
 });
 
 test("no difference is success in any state, and otherwise an error is failure in any state", () => {
   const same = { severity: "error", message: "Config apply executed with no config diff" };
-  expect([verdict("pending", same), verdict("apply_fail", same)]).toEqual(["applied", "applied"]);
-  expect([verdict("applied", { severity: "error" }), verdict("applied", { severity: "warning" })]).toEqual([
+  expect([outcome("pending", same), outcome("apply_fail", same)]).toEqual(["applied", "applied"]);
+  expect([outcome("applied", { severity: "error" }), outcome("applied", { severity: "warning" })]).toEqual([
     "failed",
     "applied",
   ]);

@@ -10,7 +10,7 @@ const ENDED = ["inactive", "detached"];
 const NO_DIFFERENCE = "config apply executed with no config diff";
 
 export interface RevisionStatus {
-  verdict: "working" | "applied" | "rejected" | "failed";
+  outcome: "working" | "applied" | "rejected" | "failed";
   state: string;
   /** The messages of its issues, in the switch's own words. */
   issues: string[];
@@ -32,11 +32,11 @@ export function revisionStatus(body: Tree, id: string): RevisionStatus {
   const found = Object.values(asTree(asTree(revision.transition).issue)).map(asTree);
   const issues = found.map(describe).filter(Boolean);
   if (issues.some((issue) => issue.toLowerCase().includes(NO_DIFFERENCE)))
-    return { verdict: "applied", state, issues: [] };
-  if (REJECTED.includes(state)) return { verdict: "rejected", state, issues };
+    return { outcome: "applied", state, issues: [] };
+  if (REJECTED.includes(state)) return { outcome: "rejected", state, issues };
   if (FAILED.includes(state) || found.some(({ severity }) => severity === "error")) {
     const target = asTree(found.find(({ code }) => code === "rollback")?.data).rollback_target;
-    return { verdict: "failed", state, issues, rollback: typeof target === "string" ? target : undefined };
+    return { outcome: "failed", state, issues, rollback: typeof target === "string" ? target : undefined };
   }
-  return { verdict: APPLIED.includes(state) || ENDED.includes(state) ? "applied" : "working", state, issues };
+  return { outcome: APPLIED.includes(state) || ENDED.includes(state) ? "applied" : "working", state, issues };
 }

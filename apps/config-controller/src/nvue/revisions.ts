@@ -55,8 +55,8 @@ async function poll<Reading>(
 
 async function awaitRevision(client: NvueClient, id: string, deadline: number): Promise<RevisionStatus> {
   const read = async (): Promise<RevisionStatus> => revisionStatus(await client.send("GET", revisionPath(id)), id);
-  const last = await poll(deadline, read, ({ verdict }) => verdict !== "working");
-  if (!(last instanceof SwitchFault) && last.verdict !== "working") return last;
+  const last = await poll(deadline, read, ({ outcome }) => outcome !== "working");
+  if (!(last instanceof SwitchFault) && last.outcome !== "working") return last;
   const why = last instanceof SwitchFault ? last.message : `it is still in the state ${last.state}`;
   throw new SwitchFault("OutcomeUnknown", client.clean(`the revision ${id} was not seen to end: ${why}`));
 }
@@ -74,15 +74,15 @@ async function apply(client: NvueClient, id: string, limitMs: number): Promise<s
   if (lost) {
     const body = await client.send("GET", revisionPath(id)).catch(() => undefined);
     const status = body && revisionStatus(body, id);
-    if (status?.state === "pending" && status.verdict === "working") throw lost;
+    if (status?.state === "pending" && status.outcome === "working") throw lost;
   }
-  const { verdict, state, issues, rollback } = await awaitRevision(client, id, deadline);
-  if (verdict === "applied") return issues.map(client.clean);
+  const { outcome, state, issues, rollback } = await awaitRevision(client, id, deadline);
+  if (outcome === "applied") return issues.map(client.clean);
   if (rollback) await awaitRevision(client, rollback, deadline);
   const message = client.clean(
     `the switch ended the revision as ${state}${issues.length ? `: ${issues.join("; ")}` : ""}`,
   );
-  throw new SwitchFault(verdict === "rejected" ? "Rejected" : "ApplyFailed", message);
+  throw new SwitchFault(outcome === "rejected" ? "Rejected" : "ApplyFailed", message);
 }
 
 async function newRevision(client: NvueClient): Promise<string> {

@@ -13,7 +13,7 @@ import {
   type SwitchJob,
   switchTitle,
 } from "@signalbox/model";
-import { moveTo, type Patch, type RackFacts, type RackVerdict } from "../decision.ts";
+import { type FinalRackDecision, moveTo, type Patch, type RackFacts } from "../decision.ts";
 
 export interface CycleFacts extends RackFacts {
   cycle: Cycle;
@@ -36,7 +36,7 @@ export function stateAfter(plan: CyclePlan | null, finished?: Activity): RackSta
 }
 
 /** R07 and R10. */
-export function beginCycle(cycle: Cycle): RackVerdict {
+export function beginCycle(cycle: Cycle): FinalRackDecision {
   return moveTo(stateAfter(cycle.plan), { cycle, operation: { state: "running" } });
 }
 
@@ -47,7 +47,7 @@ export function failCycle(
   cause: string,
   patch?: Patch,
   failure?: CertificateFailure,
-): RackVerdict {
+): FinalRackDecision {
   return moveTo(
     {
       state: "error",

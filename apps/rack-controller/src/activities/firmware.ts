@@ -3,7 +3,7 @@ import { moveTo, type RackDecision } from "../decision.ts";
 import { type CycleFacts, codeOfFailures, failCycle } from "./cycle.ts";
 import { startActivity } from "./interlock.ts";
 import { follow, submit } from "./submit.ts";
-import { describeFailedJobs, jobsOf, judgeUpdate, statusWrites, type Update } from "./updates.ts";
+import { concludeUpdate, describeFailedJobs, jobsOf, statusWrites, type Update } from "./updates.ts";
 
 const name = "firmware";
 const FIRMWARE: Update = {
@@ -37,6 +37,6 @@ export function upgradeFirmware(step: UpdateStep, facts: CycleFacts): RackDecisi
   if (step === "Start") return startActivity(facts, "FirmwareUpgrade", (ids) => start(facts, ids));
   return follow(facts, { name, switchIds: Object.keys(facts.cycle.firmwareJobs) }, (results) => {
     const firmwareJobs = jobsOf(results, name);
-    return judgeUpdate(facts, FIRMWARE, firmwareJobs, { cycle: { ...facts.cycle, firmwareJobs } });
+    return concludeUpdate(facts, FIRMWARE, firmwareJobs, { cycle: { ...facts.cycle, firmwareJobs } });
   });
 }

@@ -10,12 +10,12 @@ import {
   switchJobOf,
   type UpdateStep,
 } from "@signalbox/model";
-import { mapVerdict } from "@signalbox/reconciler";
+import { mapFinalDecision } from "@signalbox/reconciler";
 import { ask, moveTo, type RackDecision, retry } from "../decision.ts";
 import { type CycleFacts, failCycle, titleOf } from "./cycle.ts";
 import { startActivity } from "./interlock.ts";
 import { follow, keyOf, requestOf, submit } from "./submit.ts";
-import { hasEnded, type Jobs, jobsOf, judgeUpdate, statusWrites, type Update } from "./updates.ts";
+import { concludeUpdate, hasEnded, type Jobs, jobsOf, statusWrites, type Update } from "./updates.ts";
 
 const name = "image";
 const NVOS: Update = {
@@ -32,7 +32,7 @@ function overall(cycle: Cycle): Jobs {
 }
 
 function judge(facts: CycleFacts, cycle: Cycle): RackDecision {
-  return judgeUpdate(facts, NVOS, overall(cycle), { cycle });
+  return concludeUpdate(facts, NVOS, overall(cycle), { cycle });
 }
 
 function start(facts: CycleFacts, switchIds: string[]): RackDecision {
@@ -93,7 +93,7 @@ function setPasswords(facts: CycleFacts, cycle: Cycle): RackDecision {
     if (!again) return decision;
     const [id, { message }] = again;
     const error = `the password job of ${titleOf(facts, id)} will be sent again: ${message}`;
-    return mapVerdict(decision, ({ patch }) => retry(error, patch));
+    return mapFinalDecision(decision, ({ patch }) => retry(error, patch));
   };
   return ask("submitEach", requests, onAnswer, keyOf(facts, { name: "passwords" }));
 }

@@ -74,7 +74,7 @@ export function describeFailedJobs(facts: CycleFacts, { title }: Update, jobs: J
 }
 
 /** R22 to R25, and R31 to R35. */
-export function judgeUpdate(facts: CycleFacts, update: Update, jobs: Jobs, progress: Patch): RackDecision {
+export function concludeUpdate(facts: CycleFacts, update: Update, jobs: Jobs, progress: Patch): RackDecision {
   const patch = { ...progress, writes: statusWrites(facts, update, jobs) };
   const running = describeRunningJobs(facts, `the ${update.title}`, jobs);
   if (running) return wait(running, patch, PROGRESS_MS);

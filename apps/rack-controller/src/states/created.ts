@@ -1,8 +1,8 @@
-import { moveTo, type RackDecision, type RackFacts, rest } from "../decision.ts";
+import { moveTo, type RackDecision, type RackFacts, waitForChange } from "../decision.ts";
 
 /** R02. */
 export function withoutProfile({ expected }: RackFacts): RackDecision {
-  return rest(
+  return waitForChange(
     expected
       ? `the site file has no rack profile ${expected.rackProfileId}`
       : "the rack has no profile: it is not among the expected racks",
@@ -22,5 +22,5 @@ export function created(facts: RackFacts): RackDecision {
   const found = facts.members.length;
   if (found >= count) return moveTo({ state: "discovering" });
   const [missing = "the inventory expects no more"] = describeMissing(facts);
-  return rest(`the rack has ${found} of its ${count} switches; ${missing}`);
+  return waitForChange(`the rack has ${found} of its ${count} switches; ${missing}`);
 }

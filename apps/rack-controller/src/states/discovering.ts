@@ -1,5 +1,5 @@
 import { firmwareState, isUsable, newCycle, switchTitle, whyUnavailable } from "@signalbox/model";
-import { moveTo, type RackDecision, type RackFacts, rest } from "../decision.ts";
+import { moveTo, type RackDecision, type RackFacts, waitForChange } from "../decision.ts";
 import { describeMissing, withoutProfile } from "./created.ts";
 
 /** R04 and X26. */
@@ -10,7 +10,9 @@ export function discovering(facts: RackFacts): RackDecision {
   const usable = members.filter(isUsable).length;
   if (usable < count) {
     const others = members.filter((one) => !isUsable(one)).map((one) => `${switchTitle(one)} ${whyUnavailable(one)}`);
-    return rest([`${usable} of its ${count} switches are usable`, ...others, ...describeMissing(facts)].join("; "));
+    return waitForChange(
+      [`${usable} of its ${count} switches are usable`, ...others, ...describeMissing(facts)].join("; "),
+    );
   }
 
   const cycle = newCycle({ id: freshId, requestedAt: now.toISOString(), plan: null, scope: null });

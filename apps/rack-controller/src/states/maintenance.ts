@@ -6,7 +6,7 @@ import {
   type RackMaintenanceState,
   type RackStateOf,
 } from "@signalbox/model";
-import { mapVerdict } from "@signalbox/reconciler";
+import { mapFinalDecision } from "@signalbox/reconciler";
 import { type CycleFacts, failCycle } from "../activities/cycle.ts";
 import { configureFabric } from "../activities/fabric.ts";
 import { upgradeFirmware } from "../activities/firmware.ts";
@@ -27,12 +27,12 @@ function work(step: RackMaintenanceState, facts: RackFacts, cycle: Cycle): RackD
     );
   }
   if (!cycle.plan) return planIngestion(facts, cycle);
-  const known: CycleFacts = { ...facts, cycle, plan: cycle.plan };
-  if ("FirmwareUpgrade" in step) return upgradeFirmware(step.FirmwareUpgrade.rack_firmware_upgrade, known);
-  if ("NVOSUpdate" in step) return updateNvos(step.NVOSUpdate.nvos_update, known);
+  const cycleFacts: CycleFacts = { ...facts, cycle, plan: cycle.plan };
+  if ("FirmwareUpgrade" in step) return upgradeFirmware(step.FirmwareUpgrade.rack_firmware_upgrade, cycleFacts);
+  if ("NVOSUpdate" in step) return updateNvos(step.NVOSUpdate.nvos_update, cycleFacts);
   const fabricStep = step.ConfigureNmxCluster.configure_nmx_cluster;
   return isFabricStep(fabricStep)
-    ? configureFabric(fabricStep, known)
+    ? configureFabric(fabricStep, cycleFacts)
     : failCycle(facts, "unsupported", "this step has been retired");
 }
 
@@ -49,15 +49,17 @@ export function maintenance({ maintenance_state: step }: RackStateOf<"maintenanc
     );
 
   // X23. The step is looked at first, since it may have ended while the controller was down.
-  return mapVerdict(work(step, facts, cycle), (verdict) => {
+  return mapFinalDecision(work(step, facts, cycle), (decision) => {
     const reason =
-      verdict.kind === "retry" ? verdict.error : verdict.kind === "wait" && verdict.recheckMs !== 0 && verdict.reason;
-    if (!reason || !isOverdue(record, now)) return verdict;
+      decision.kind === "retry"
+        ? decision.error
+        : decision.kind === "wait" && decision.recheckMs !== 0 && decision.reason;
+    if (!reason || !isOverdue(record, now)) return decision;
     return failCycle(
       facts,
       "deadlineExceeded",
       `${maintenanceLabel(step)} passed its deadline: ${reason}${stillRunning(cycle)}`,
-      verdict.patch,
+      decision.patch,
     );
   });
 }

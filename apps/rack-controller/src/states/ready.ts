@@ -1,12 +1,12 @@
 import { switchTitle } from "@signalbox/model";
 import { beginCycle } from "../activities/cycle.ts";
-import { moveTo, type RackDecision, type RackFacts, rest } from "../decision.ts";
+import { moveTo, type RackDecision, type RackFacts, waitForChange } from "../decision.ts";
 
 /** R07 to R09. */
 export function ready({ record, members }: RackFacts): RackDecision {
   if (record.maintenanceRequested) return beginCycle(record.maintenanceRequested);
   const failed = members.filter(({ state }) => state.state === "error");
-  if (failed.length === 0) return rest("nothing is requested");
+  if (failed.length === 0) return waitForChange("nothing is requested");
   const cause = `switches are in Error: ${failed.map(switchTitle).join(", ")}`;
   return moveTo({ state: "error", cause, recovery_policy: "components_ready" }, { failureCode: "switchUnusable" });
 }

@@ -1,6 +1,6 @@
 // What the steps of bring-up have in common.
 import { BRING_UP, type BringUpStep, type Failure, type SwitchState } from "@signalbox/model";
-import { fail, moveTo, type SwitchFacts, type SwitchVerdict } from "../decision.ts";
+import { type FinalSwitchDecision, fail, moveTo, type SwitchFacts } from "../decision.ts";
 
 /** Why no backend can be asked about this switch; undefined when one can. */
 export function whyUnmanaged({ record, policy }: SwitchFacts): string | undefined {
@@ -8,11 +8,11 @@ export function whyUnmanaged({ record, policy }: SwitchFacts): string | undefine
   return record.rackId ? undefined : "the switch is in no rack";
 }
 
-export function failBringUp(failure: Failure<BringUpStep>): SwitchVerdict {
+export function failBringUp(failure: Failure<BringUpStep>): FinalSwitchDecision {
   return fail(failure, { bringUpFailure: failure });
 }
 
-export function resumeBringUp({ step }: Failure<BringUpStep>): SwitchVerdict {
+export function resumeBringUp({ step }: Failure<BringUpStep>): FinalSwitchDecision {
   return moveTo(BRING_UP[step], { bringUpFailure: null, resumeRequested: { started: true } });
 }
 
@@ -22,7 +22,7 @@ export function skip(
   step: BringUpStep,
   reason: string,
   next: SwitchState,
-): SwitchVerdict {
+): FinalSwitchDecision {
   const wasInNoRack = policy.hasComponentManager && !record.rackId;
   return moveTo(next, {
     skippedSteps: [...record.skippedSteps, { step, reason, ...(wasInNoRack && { wasInNoRack }) }],

@@ -1,5 +1,5 @@
 import { type Action, type CallResult, switchCallKey } from "@signalbox/model";
-import { mapVerdict } from "@signalbox/reconciler";
+import { mapFinalDecision } from "@signalbox/reconciler";
 import { type Patch, retry, type SwitchDecision, type SwitchFacts, wait } from "../decision.ts";
 
 /** The backstop for the event that says that a call has its answer. */
@@ -66,7 +66,7 @@ export function submit({ record }: SwitchFacts, action: Action, answers: Answers
       const decision = readAnswer(result, answers);
       // A move forgets the key, but the state that waits for the job asks about it by that key.
       return result.jobId
-        ? mapVerdict(decision, (verdict) => ({ ...verdict, patch: { ...verdict.patch, callKey: key } }))
+        ? mapFinalDecision(decision, (final) => ({ ...final, patch: { ...final.patch, callKey: key } }))
         : decision;
     },
   };

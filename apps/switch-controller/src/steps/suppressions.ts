@@ -6,7 +6,7 @@ import { moveTo, type Patch, type SwitchDecision, type SwitchFacts, wait } from 
 /** How long a DHCP server is given to load a suppression, so that the restart cannot win a fresh lease. */
 const LOAD_WAIT_MS = 10_000;
 
-function withFacts(mac: string, onReply: (known: SuppressionFacts) => SwitchDecision): SwitchDecision {
+function withFacts(mac: string, onReply: (facts: SuppressionFacts) => SwitchDecision): SwitchDecision {
   return { kind: "call", name: "readSuppressions", request: mac, onReply };
 }
 

@@ -1,6 +1,5 @@
 import { awaitedJobId, deadlineAfterPause, formatMicros, type Pause, type SwitchRecord } from "@signalbox/model";
 import {
-  announceConditions,
   editSwitches,
   enqueue,
   findOperations,
@@ -9,6 +8,7 @@ import {
   lockClaims,
   lockSwitches,
   nowMicros,
+  publishConditions,
   readClaims,
   siteOutbox,
   wakeUp,
@@ -41,7 +41,7 @@ export function pauseHandlers({ db, log }: ApiContext): SwitchHandlers {
       const pause = wanted && { ...wanted, at: record.pause?.at ?? formatMicros(now) };
       const slaEndsAt = pause ? record.slaEndsAt : deadlineAfterPause(record, later(now, 0));
       await editSwitches(tx, [{ id, pause, slaEndsAt }]);
-      await announceConditions(tx, [id], wanted && record.pause ? undefined : "paused");
+      await publishConditions(tx, [id], wanted && record.pause ? undefined : "paused");
       if (wanted) return;
       const held = (await findOperations(tx, { targets: [id], onlyOpen: true })).filter(
         ({ slot }) => slot === "direct",
