@@ -109,6 +109,17 @@ describe("racks", async () => {
     expect(await json(update)).toMatchObject([{ operation: { kind: "rack-maintenance", state } }]);
   });
 
+  test("a flash whose reply is lost fails the command at once, and the advised command frees the switch", async () => {
+    const [{ name, mac }] = (await site.ingestedRack()).switches;
+    await site.sim.injectFault({ kind: FaultKind.REPLY_LOST, bmcMac: mac, jobKind: JobKind.FIRMWARE });
+    const { status, stdout } = await run(
+      `switch firmware update ${name} --manifest manifest.json --component bmc --direct -y`,
+    );
+    expect([status, stdout]).toEqual([1, expect.stringMatching(/needs-operator.*is unknown/)]);
+    await ok(`${stdout.match(/operation abandon \S+ --reason TEXT/)} -y`);
+    await ok(`switch restart ${name} -y -w`);
+  });
+
   test("a rack is deleted, and its switches stay", async () => {
     const rack = await site.ingestedRack();
     expect(await ok(`rack delete ${rack.id} -y`)).toContain("marked for deletion");

@@ -45,7 +45,7 @@ describe.concurrent("NSM", () => {
     expect(await nsm.succeeds((await nsm.ask(one, Action.POWER_OFF)).operation)).toContain("the reply was lost");
   });
 
-  test("a bundle is installed by name, under the lock, and a failure has NSM's words", async () => {
+  test("a bundle is installed by name, under a claim, and a failure has NSM's words", async () => {
     const one = await nsm.readySwitch();
     await nsm.failJob(one, JobKind.NSM_UPDATE);
     await forge.update([one], "2.0.0", { components: [Component.BMC] });
@@ -56,7 +56,7 @@ describe.concurrent("NSM", () => {
 
     await nsm.holdJobs(one, JobKind.NSM_UPDATE);
     expect(await forge.update([one], "2.0.0")).toMatchObject([{ status: Code.SUCCESS }]);
-    expect((await nsm.ask(one, Action.RESTART, { direct: true })).refusal).toContain("locked by the bundle job");
+    expect((await nsm.ask(one, Action.RESTART, { direct: true })).refusal).toContain("with the bundle job");
     await nsm.cure(one);
     await eventually(() => forge.status(one), { state: Firmware.FW_STATE_COMPLETED, targetVersion: "2.0.0" });
     expect((await nsm.device(one)).versions).toEqual(BUNDLES.get("2.0.0"));

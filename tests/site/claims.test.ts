@@ -38,13 +38,6 @@ async function expectStoredPassword(one) {
   expect(nvosPassword).toBe(spec.nvosPassword);
 }
 
-/** Stands in for the hours that a flash is allowed. */
-async function outlastFlash({ mac }) {
-  await rows("update ledger.calls set settles_at = now() where bmc_mac = $1 and settles_at is not null", mac);
-  await rows("update site.claims set call = jsonb_set(call, '{heldUntil}', to_jsonb(now())) where bmc_mac = $1", mac);
-  await rows("update site.operations set due_at = now() where plan->>'bmcMac' = $1 and ended_at is null", mac);
-}
-
 describe.concurrent("a direct update", () => {
   test("X30 X31 keeps its switch from its first step to its last, on every route, and a rollout waits for it", async () => {
     const rack = await ingestedRack();
@@ -94,7 +87,7 @@ describe.concurrent("a direct update", () => {
 
     await site.cure(one);
     await eventually(() => device(one), { versions: { nvos: "3" } });
-    await outlastFlash(one);
+    await site.outlastFlash(one);
     await eventually(() => site.operation(operation), { state: State.FAILED, code: "outcomeUnknown" });
     await expectStoredPassword(one);
     await succeeds((await restart(one)).operation);

@@ -166,9 +166,9 @@ describe.concurrent("direct firmware on RMS", () => {
     expect(await keptSecrets(one)).toHaveLength(1);
     expect(JSON.stringify(await site.rows("select * from site.operations"))).not.toContain(accessToken);
     expect(await unrouted.power(byId(one), Power.FORCE_RESTART)).toMatchObject([
-      failed(Code.INVALID_ARGUMENT, "locked by"),
+      failed(Code.INVALID_ARGUMENT, "claimed by"),
     ]);
-    expect(await routed.update([one], manifest("summer"))).toMatchObject([failed(Code.INVALID_ARGUMENT, "locked by")]);
+    expect(await routed.update([one], manifest("summer"))).toMatchObject([failed(Code.INVALID_ARGUMENT, "claimed by")]);
 
     await site.cure(one);
     await eventually(() => routed.status(one), {
@@ -372,7 +372,10 @@ describe("faults of the whole site", () => {
       await sim.advanceClock(60_000);
       await sim.injectFault({ kind: FaultKind.RMS_RESTART });
     });
-    expect(await site.fails(await newest(one))).toMatch(/^the outcome of the image job .* is unknown/);
+    const operation = await newest(one);
+    await eventually(() => site.operation(operation), { needsOperator: true });
+    await site.outlastFlash(one);
+    expect(await site.fails(operation)).toMatch(/^the outcome of the image job .* is unknown/);
     expect(await device(one)).toMatchObject({
       flashes: 1,
       jobsSubmitted: { image: 1 },
@@ -389,7 +392,7 @@ describe("faults of the whole site", () => {
       targetVersion: "firmware_object_json:handed-over",
       result: accepted,
     });
-    expect((await site.ask(one, Action.RESTART, { direct: true })).refusal).toContain("locked by");
+    expect((await site.ask(one, Action.RESTART, { direct: true })).refusal).toContain("claimed by");
     await site.cure(one);
     await eventually(() => routed.status(one), { state: Firmware.FW_STATE_COMPLETED });
     expect(await device(one)).toMatchObject({ versions: NEWER, jobsSubmitted: { firmware: 1, image: 1, password: 1 } });

@@ -26,12 +26,16 @@ const GUARDED = [
 const waitsFor = (operation, text: string) =>
   eventually(async () => (await site.operation(operation))?.message, expect.stringMatching(text));
 
-/** A Ready switch whose lock is held by a direct certificate job, until it is cured. */
-async function lockedSwitch() {
+/** A Ready switch that is claimed by a direct certificate job, until it is cured. */
+async function claimedSwitch() {
   const one = await readySwitch();
   await site.holdJobs(one, JobKind.CERTIFICATE);
   const { operation: holder } = await ask(one, Action.CERTIFICATE, DIRECT);
-  return { one, holder, naming: `locked by the certificate job [0-9a-f-]{36} of the operation ${holder?.id}` };
+  return {
+    one,
+    holder,
+    naming: `claimed by the certificate operation ${holder?.id} of tester, with the certificate job`,
+  };
 }
 
 describe.concurrent("through the controller", () => {
@@ -190,16 +194,15 @@ describe.concurrent("operations", () => {
     expect(await device(one)).toMatchObject({ restarts: 0, jobsSubmitted: { certificate: 1 } });
   });
 
-  test("X09: a request that has only been rejected so far is cancelled, and the switch goes back to its Error", async () => {
+  test("X09: a request that waits for a claim is cancelled, and the switch stays in its Error", async () => {
     const one = await site.failedSwitch(JobKind.CERTIFICATE);
     const before = await site.show(one);
     await site.holdJobs(one, JobKind.CERTIFICATE);
     await ask(one, Action.CERTIFICATE, DIRECT);
     const { operation } = await ask(one, Action.RESTART);
-    await waitsFor(operation, "locked by");
-    // A cancel is refused for the moment that each try takes.
-    await eventually(() => site.cancel(operation), { state: State.CANCELLED });
-    await until(one, { stateJson: before?.stateJson, explanation: { failure: before?.explanation?.failure } });
+    await waitsFor(operation, "^not started; the switch is claimed by");
+    expect(await site.cancel(operation)).toMatchObject({ state: State.CANCELLED });
+    expect(await site.show(one)).toMatchObject({ stateJson: before?.stateJson });
     expect((await device(one)).restarts).toBe(0);
   });
 
@@ -217,7 +220,7 @@ describe.concurrent("operations", () => {
   });
 
   test("a wait that runs out gives the operation as it stands, and a direct one cannot be cancelled", async () => {
-    const { one, holder } = await lockedSwitch();
+    const { one, holder } = await claimedSwitch();
     const waited = await api.operations.waitOperation({ id: holder?.id ?? "", timeout: { seconds: 0n, nanos: 5e7 } });
     expect(waited.operation).toMatchObject({
       state: State.RUNNING,
@@ -256,9 +259,9 @@ describe.concurrent("operations", () => {
   });
 });
 
-describe.concurrent("the interlock", () => {
-  test("every direct call to a locked switch is refused, in a dry run too, and names the holder", async () => {
-    const { one, holder, naming } = await lockedSwitch();
+describe.concurrent("the gate", () => {
+  test("every direct call to a claimed switch is refused, in a dry run too, and names the holder", async () => {
+    const { one, holder, naming } = await claimedSwitch();
     for (const action of GUARDED) {
       for (const dryRun of [true, false])
         expect((await ask(one, action, { ...DIRECT, dryRun })).refusal).toMatch(new RegExp(naming));
@@ -267,23 +270,14 @@ describe.concurrent("the interlock", () => {
     expect(await device(one)).toMatchObject({ lastResetType: "", jobsSubmitted: { certificate: 2 } });
   });
 
-  test("X08: the controller's power call waits for the lock, even a forced power-off, and is then sent", async () => {
-    const { one, naming } = await lockedSwitch();
+  test("X08: the controller's power call waits for a claim, even a forced power-off, and is then sent", async () => {
+    const { one, naming } = await claimedSwitch();
     const { operation } = await ask(one, Action.POWER_OFF);
     await waitsFor(operation, naming);
     expect((await device(one)).powerOn).toBe(true);
     await site.cure(one);
     await succeeds(operation);
     expect((await device(one)).powerOn).toBe(false);
-  });
-
-  test("X08: a power call that is still rejected when the SLA ends is an Error", async () => {
-    const { one, naming } = await lockedSwitch();
-    const { operation } = await ask(one, Action.RESTART);
-    await waitsFor(operation, naming);
-    await site.outlastSla(one);
-    expect(await fails(operation)).toMatch(new RegExp(`^restart was not sent: .*${naming}`));
-    expect((await device(one)).restarts).toBe(0);
   });
 
   test("P07: a paused switch refuses direct calls, and keeps the controller's until it is unpaused", async () => {
@@ -307,8 +301,8 @@ describe.concurrent("the interlock", () => {
     await succeeds(operation);
   });
 
-  test("P07: a direct forced power-off passes a lock and a pause, and leaves the lock in place", async () => {
-    const { one, holder } = await lockedSwitch();
+  test("P07: a direct forced power-off passes a claim and a pause, and leaves the claim in place", async () => {
+    const { one, holder } = await claimedSwitch();
     await site.pause(one);
     expect((await ask(one, Action.POWER_OFF, DIRECT)).operation).toMatchObject({
       state: State.SUCCEEDED,
@@ -381,20 +375,35 @@ describe("lost calls", () => {
     expect(logged).toContainEqual(warning(id, /^the backend cannot read the power state: \w/));
   });
 
-  test("X08: RMS is down, and a restart is sent once when it is back", async () => {
-    const one = await readySwitch();
+  test("X08 X09: while RMS is down a restart waits, can be cancelled, and is an Error when its SLA ends", async () => {
+    const [one, late, failed] = await Promise.all([
+      readySwitch(),
+      readySwitch(),
+      site.failedSwitch(JobKind.CERTIFICATE),
+    ]);
+    const before = await site.show(failed);
     const operation = await site.during({ kind: FaultKind.RMS_DOWN }, async () => {
       // A call on the connection that has just been cut would have an unknown outcome.
       await eventually(
         async () => (await ask(one, Action.POWER_ON, DIRECT)).refusal,
         expect.stringMatching(/cannot connect to RMS/),
       );
-      const asked = await ask(one, Action.RESTART);
-      await waitsFor(asked.operation, "cannot connect to RMS");
-      return asked.operation;
+      const asked = await Promise.all(
+        [one, late, failed].map(async (each) => (await ask(each, Action.RESTART)).operation),
+      );
+      for (const each of asked) await waitsFor(each, "cannot connect to RMS");
+
+      await site.outlastSla(late);
+      expect(await fails(asked[1])).toMatch(/^restart was not sent: .*cannot connect to RMS/);
+      // A cancel is refused for the moment that each try takes.
+      await eventually(() => site.cancel(asked[2]), { state: State.CANCELLED });
+      await until(failed, { stateJson: before?.stateJson, explanation: { failure: before?.explanation?.failure } });
+      return asked[0];
     });
     await succeeds(operation);
-    expect((await device(one)).restarts).toBe(1);
+    expect(await Promise.all([one, late, failed].map(device))).toMatchObject(
+      [1, 0, 0].map((restarts) => ({ restarts })),
+    );
   });
 
   test("X03 X09: a renewal whose job RMS keeps forgetting asks for an operator, and a resume finishes it", async () => {

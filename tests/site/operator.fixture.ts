@@ -99,6 +99,15 @@ export async function operateSite({ settings = {}, ...options }: Parameters<type
         "update site.switches set sla_ends_at = now() - interval '1s', due_at = now(), revision = revision + 1 where id = $1",
         id,
       ),
+    /** Stands in for the hours that a flash is allowed. */
+    async outlastFlash({ mac }: TestSwitch) {
+      await rows("update ledger.calls set settles_at = now() where bmc_mac = $1 and settles_at is not null", mac);
+      await rows(
+        "update site.claims set call = jsonb_set(call, '{heldUntil}', to_jsonb(now())) where bmc_mac = $1",
+        mac,
+      );
+      await rows("update site.operations set due_at = now() where plan->>'bmcMac' = $1 and ended_at is null", mac);
+    },
     /** Runs `work` while a fault lasts that would also strike other tests' switches. */
     async during<Result>(fault: Parameters<typeof sim.injectFault>[0], work: () => Promise<Result>) {
       await sim.injectFault(fault);

@@ -136,7 +136,7 @@ describe.concurrent("requests", () => {
     await refused(request(rack, { manifest: manifestOf("4") }), FAILED_PRECONDITION, "busy: it is in Maintenance");
     await refused(onDemand(rack), INVALID_ARGUMENT, "busy");
     expect(await routed([other], manifest)).toMatchObject([{ status: Code.INVALID_ARGUMENT, error: has("busy") }]);
-    expect(await components.update([other], manifest)).toMatchObject([{ error: has("ReProvisioning") }]);
+    expect(await components.update([other], manifest)).toMatchObject([{ error: has(operation.id) }]);
     expect(await forge.findRacksByIds(rackIds(rack))).toMatchObject({
       racks: [{ rackState: "Maintenance(FirmwareUpgrade/WaitForComplete)" }],
     });
@@ -355,7 +355,7 @@ describe.concurrent("rollouts", () => {
     await site.holdJobs(one, JobKind.CERTIFICATE);
     await site.ask(one, MaintenanceAction.CERTIFICATE);
     const rollout = await rollOut([rack]);
-    await reaches(rollout, { racks: [{ state: "waiting", message: has("is in Maintenance") }] });
+    await reaches(rollout, { racks: [{ state: "waiting", message: has("claimed by the certificate operation") }] });
     await site.cure(one);
     await reaches(rollout, { state: "succeeded" });
   });

@@ -29,7 +29,7 @@ async function stuckRack(work = {}) {
   return { rack, operation, stuck: rack.switches[1] };
 }
 
-/** Resumes whatever is stuck, and upgrades again, once the switches' locks are free. */
+/** Resumes whatever is stuck, and upgrades again, once the switches are free. */
 async function recovers(rack) {
   for (const one of rack.switches) await site.cure(one);
   await site.resumeAll({ rackId: rack.id });
@@ -219,15 +219,14 @@ describe.concurrent("a failure names the switch, and the rack recovers through t
     await recovers(rack);
   });
 
-  test("R33 a password, which the next NVOS update puts right", async () => {
+  test("R33 X31 a password, which a resume sets again", async () => {
     const rack = await ingestedRack();
     const [, one] = rack.switches;
     await site.failJob(one, JobKind.PASSWORD);
     expect(await fails(await start(rack, EVERYTHING))).toContain(`${one.name} (${one.id}): the password job failed`);
     expect((await device(one)).nvosPassword).not.toBe(one.spec.nvosPassword);
     await succeeds((await site.resume(one)).operation);
-    // Its image job cannot log in, and the password job after it can.
-    await fails(await start(rack, { ...EVERYTHING, activities: [NVOS] }, { switches: [one.id] }));
+    await site.until(one, { usable: true });
     expect((await device(one)).nvosPassword).toBe(one.spec.nvosPassword);
     await recovers(rack);
   });
@@ -267,6 +266,11 @@ describe.concurrent("a failure names the switch, and the rack recovers through t
     expect(await fails(await start(rack, EVERYTHING))).toContain(`the outcome of the ${kind} call is unknown`);
     expect(await counts(rack, kind)).toEqual([1, 1, 1]);
     await untilRack(rack, { switches: rack.switches.map(() => ({ state: "Error" })) });
+    await eventually(
+      () => devices(rack),
+      rack.switches.map(() => ({ versions: kind === "image" ? { nvos: "3" } : { bmc: "3" } })),
+    );
+    for (const one of rack.switches) await site.outlastFlash(one);
     await recovers(rack);
   });
 
@@ -290,7 +294,7 @@ describe.concurrent("ending a cycle", () => {
     await eventually(() => site.vault.read(rackTokenPath(rack.id)), undefined);
 
     await expect(start(rack, EVERYTHING)).rejects.toMatchObject(
-      refusal(status.FAILED_PRECONDITION, `${stuck.name}.*busy`),
+      refusal(status.FAILED_PRECONDITION, `${stuck.name}.*is claimed by`),
     );
     const again = api.racks.terminateRack({ rackId: rack.id });
     await expect(again).rejects.toMatchObject(refusal(status.FAILED_PRECONDITION, "not in maintenance"));

@@ -1,8 +1,7 @@
 // What became of a request for many switches: shown at once, or after waiting for its operations.
 
 import type { Client } from "@signalbox/client";
-import type { RequestResult } from "@signalbox/proto/api";
-import { SwitchFilter } from "@signalbox/proto/api";
+import { OperationState, type RequestResult, SwitchFilter } from "@signalbox/proto/api";
 import { CliError, EXIT_FAILED } from "./errors.ts";
 import { PROGRAM } from "./invocation.ts";
 import type { GlobalOptions, SelectionOptions, WaitingOptions } from "./options.ts";
@@ -24,28 +23,34 @@ function inNameOrder(results: readonly RequestResult[]): RequestResult[] {
   return results.toSorted((a, b) => compare(resultName(a), resultName(b)));
 }
 
+/** A direct call is answered before its request is, so it may have failed, or lost its reply, already. */
+function hasGoneWrong({ operation }: RequestResult): boolean {
+  return operation?.direct === true && (operation.state === OperationState.FAILED || operation.needsOperator);
+}
+
 function columns(hasWaited: boolean): Columns<RequestResult> {
   return {
     SWITCH: resultName,
     OPERATION: ({ operation }) => operation?.id,
-    RESULT: ({ refusal, operation, joined }) => {
+    RESULT: (result) => {
+      const { refusal, operation, joined } = result;
       if (refusal) return "refused";
       if (!operation) return "dry-run";
-      if (hasWaited) return operationState(operation);
+      if (hasWaited || hasGoneWrong(result)) return operationState(operation);
       return joined ? "joined" : "accepted";
     },
-    DETAIL: ({ refusal, operation, plan }) => refusal || (hasWaited ? operation?.message : plan),
+    DETAIL: (result) => result.refusal || (hasWaited || hasGoneWrong(result) ? result.operation?.message : result.plan),
   };
 }
 
-/** Prints the result for each switch. The command fails if any switch was refused. */
+/** Prints the result for each switch. The command fails if any switch was refused, or its call has gone wrong. */
 export async function reportRequests(
   client: Client,
   { json, wait = false, timeout }: GlobalOptions & RequestOptions,
   answers: readonly RequestResult[],
 ): Promise<void> {
   let results = inNameOrder(answers);
-  if (results.some(({ refusal }) => refusal)) process.exitCode = EXIT_FAILED;
+  if (results.some((result) => result.refusal || (!wait && hasGoneWrong(result)))) process.exitCode = EXIT_FAILED;
   const ids = results.flatMap(({ operation }) => operation?.id ?? []);
   if (wait && ids.length > 0) {
     const latest = new Map((await awaitOperations(client, ids, timeout)).map((each) => [each.id, each]));

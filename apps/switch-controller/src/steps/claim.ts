@@ -27,7 +27,6 @@ export function withClaim(
     kind: "call",
     name: "claim",
     request: { target: record.id, slot, switchIds: [record.id], whyNot },
-    onReply: ([refusal]) =>
-      refusal ? (refused ?? wait(`a request is waiting: ${refusal.message}`, RECHECK_MS)) : onward,
+    onReply: ([refusal]) => (refusal ? (refused ?? wait(refusal.message, RECHECK_MS)) : onward),
   };
 }

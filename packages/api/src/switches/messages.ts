@@ -85,7 +85,10 @@ function waitsFor(operation: OperationRecord, view: SwitchView): Wait {
   }
   const needsOperator =
     view.pause !== null || (isManualWait(view.outcome) && !view.resumeRequested && !view.resolution);
-  const text = state === "pending" ? `not started; the switch is in ${summary}` : summary;
+  // A switch at rest waits only when the gate has turned its request away for now.
+  const isAtRest = !view.pause && (view.state.state === "ready" || view.state.state === "error");
+  const whyPending = isAtRest && view.outcome?.outcome === "wait" ? view.outcome.reason : `the switch is in ${summary}`;
+  const text = state === "pending" ? `not started; ${whyPending}` : summary;
   return needsOperator ? blocked(text) : { message: text, needsOperator };
 }
 
