@@ -21,7 +21,7 @@ export async function resourceReconciler(
   const { check_interval, max_concurrency } = settings.signalbox.config;
   return {
     kind: "resource",
-    // As many again wait for a session, so that none stands idle. The others stay in the database until there is room.
+    // Half of these have a session, and half wait for one so that no session is idle. The others stay in the database.
     atOnce: 2 * max_concurrency,
     timers: timersOf(db, resources, resources.id),
     load: (ids) => loadResources(db, ids),

@@ -7,7 +7,7 @@ import type { ServiceContext } from "@signalbox/service";
 import { type ClaimRequest, storeManifest, takeClaims } from "@signalbox/store";
 import type { Questions, RackCalls } from "./decision.ts";
 
-/** On top of the limit for the backend's own answer. */
+/** Added to the time limit for the backend's own answer, so that it arrives before this caller gives up. */
 const MARGIN_MS = 5_000;
 
 export function rackCalls({ db, bus, settings }: ServiceContext): RackCalls {

@@ -56,7 +56,7 @@ function stamped({ before, moved }: RackWrite, after: RackProgress, now: number)
   return { ...before, ...after, ...entered, revision: before.revision + 1 };
 }
 
-/** The racks, their switches, their operations, history and events, in one transaction. */
+/** Commits the racks, their switches, operations, history and events in one transaction. */
 export function commitRackWrites(db: Database, writes: RackWrite[]): Promise<RackCommit[]> {
   const rowsOf = ({ before }: RackWrite): LoadedRow[] => [{ key: racks.id, id: before.id, revision: before.revision }];
   return commitAtRevision(db, writes, rowsOf, async (tx, current, { now }) => {

@@ -10,7 +10,7 @@ import { validating } from "./states/validating.ts";
 export function decide(facts: RackFacts): RackDecision {
   const { state, deleted, cycle } = facts.record;
   if (state.state === "unrecognized") return { kind: "manual", error: `the rack is in ${describeUnrecognized(state)}` };
-  // R01.
+  // A rack that is marked for deletion leaves whatever state it is in, and is then removed (R01).
   if (state.state === "deleting") return { kind: "remove" };
   if (deleted) return moveTo({ state: "deleting" }, { release: cycle?.id });
 

@@ -28,7 +28,7 @@ export interface RackFacts extends RackSnapshot {
   wakeUpIds: number[];
   policy: Policy;
   profile: RackProfile | null;
-  /** For the cycle of first ingestion, should this pass begin it. */
+  /** The id for the cycle of first ingestion, in case this pass begins it. A pure decision cannot make one up. */
   freshId: string;
 }
 
@@ -58,7 +58,10 @@ export interface Patch extends Partial<Omit<RackProgress, "state" | "outcome" | 
 export type FinalRackDecision = FinalDecision<RackState, Patch>;
 export type RackDecision = Decision<RackState, Patch, RackCalls>;
 
-/** Every change in the database wakes the rack. Its profile comes from the settings, so only this timer notices a new one. */
+/**
+ * A change to a rack or its switches wakes it. Its profile comes from the settings, so only this timer notices a new
+ * one.
+ */
 const IDLE_RECHECK_MS = 300_000;
 
 export function moveTo(to: RackState, patch?: Patch): FinalRackDecision {
@@ -73,7 +76,7 @@ export function waitForChange(reason: string): FinalRackDecision {
   return wait(reason, undefined, IDLE_RECHECK_MS);
 }
 
-/** Commits the patch, and looks again at once. */
+/** Commits the patch, and has the next pass made at once. */
 export function proceed(reason: string, patch: Patch): FinalRackDecision {
   return wait(reason, patch, 0);
 }

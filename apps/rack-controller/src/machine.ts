@@ -51,7 +51,7 @@ export function rackMachine(context: ServiceContext): StateController<RackFacts,
 
   return {
     kind: "rack",
-    // A rack's calls cannot share a batch with another's.
+    // Each rack's calls go to the backend on their own, never in a batch, so fewer racks than switches run at once.
     atOnce: 50,
     timers: rackTimers(db),
     traceparents: (ids) => requestTraceparents(db, ids),

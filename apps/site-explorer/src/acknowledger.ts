@@ -1,7 +1,7 @@
 import type { Reconciler } from "@signalbox/reconciler";
 import { acknowledgeUnprobed, type Database, forgetLapsedProbes, SUPPRESSIONS_WAKE_ID } from "@signalbox/store";
 
-/** A probe may be another replica's, and nothing announces its end. So a suppression that waits for one is polled. */
+/** A probe may be another replica's, and no event marks its end. So a suppression that waits for one is polled. */
 const RECHECK_MS = 200;
 
 interface AcknowledgerCalls {

@@ -127,7 +127,7 @@ describe("findings", () => {
     expect(idsAfter(true)).toEqual(["new"]);
   });
 
-  test("a switch changes rack only while at rest", () => {
+  test("a switch changes rack only while no work is under way on it", () => {
     const moved = { expected: { rackId: "rack-02" } };
     expect(writeBeforeProbe(discovered(moved))?.describe?.rackId).toBe("rack-02");
     expect(writeBeforeProbe(discovered(moved, "configuring"))).toBeUndefined();

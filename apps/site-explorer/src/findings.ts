@@ -72,16 +72,19 @@ function troubled(
   };
 }
 
-/** What the inventory says of the switch, where its record differs. A switch changes rack only while at rest. */
+/**
+ * What the inventory says of the switch, where its record differs. Work under way may depend on the switch's rack, so
+ * the rack changes only in a state that has none.
+ */
 function described({ expected, record }: ExplorationSnapshot): ExplorationWrite["describe"] {
   if (!record) return undefined;
-  const atRest = ["created", "initializing", "ready", "error"].includes(record.state.state);
+  const mayChangeRack = ["created", "initializing", "ready", "error"].includes(record.state.state);
   const { name, description, labels, rackId } = record;
   const wanted = {
     name: expected.name || record.id,
     description: expected.description,
     labels: expected.labels,
-    rackId: atRest ? expected.rackId : rackId,
+    rackId: mayChangeRack ? expected.rackId : rackId,
   };
   return isDeepStrictEqual(wanted, { name, description, labels, rackId }) ? undefined : wanted;
 }

@@ -5,7 +5,7 @@ import type { ServiceContext } from "@signalbox/service";
 import { beginProbes, endProbes, type Probe } from "@signalbox/store";
 
 const BATCH = { maxSize: 250, concurrency: 2 };
-/** On top of the gateway's own limit for a BMC. */
+/** Added to the gateway's own time limit for a BMC, so that its answer arrives before this caller gives up. */
 export const GATEWAY_MARGIN_MS = 5_000;
 
 /** Runs `work` unless the BMC is suppressed, and keeps a suppression from being acknowledged while it may be running. */

@@ -9,7 +9,7 @@ import type { SwitchCalls } from "./decision.ts";
 
 const READING_TIMEOUT_MS = 5_000;
 
-/** On top of the gateway's own limit for a BMC. */
+/** Added to the gateway's own time limit for a BMC, so that its answer arrives before this caller gives up. */
 const GATEWAY_MARGIN_MS = 10_000;
 
 export function switchCalls({ db, bus, log, settings }: ServiceContext): SwitchCalls {
@@ -41,7 +41,7 @@ export function switchCalls({ db, bus, log, settings }: ServiceContext): SwitchC
         return macs.map((mac) => facts.get(mac) as SuppressionFacts);
       },
     }),
-    // No answer is a reading too, so that the wait for one ends with the SLA.
+    // A failed call would be retried without end. Reported as "unknown", it becomes a wait, which ends with the SLA.
     getPower: (request) =>
       components.getPower(request).catch((error: unknown) => {
         log.warn({ id: request.switchId }, `cannot read the power state: ${errorMessage(error)}`);

@@ -112,7 +112,7 @@ test.each([
   ["nul", "\0"],
   ["surrogate", "\uD83D"],
 ])("a row that PostgreSQL refuses (%s) fails alone", async (name, cause) => {
-  const [first, bad, last] = await Promise.all([1, 2, 3].map((place) => create(db, `${name}-${place}`)));
+  const [first, bad, last] = await Promise.all([1, 2, 3].map((index) => create(db, `${name}-${index}`)));
   const commit = isolatingFailures((writes) => commitSwitchWrites(db, writes), isRowError);
   const results = await commit([move(first, FETCH_INFO), move(bad, { state: "error", cause }), move(last, FETCH_INFO)]);
   expect(results.map((result) => result instanceof Error)).toEqual([false, true, false]);

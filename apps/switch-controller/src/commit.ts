@@ -81,13 +81,13 @@ function timerFor({ dueInMs, moved }: SwitchWrite, held: Date | null, now: numbe
   return moved && held && held <= wanted && held > later(now, dueInMs / 4) ? held : wanted;
 }
 
-/** A rack takes no interest in the steps of bring-up or maintenance, only in how they begin and end. */
+/** A rack's decisions depend on how bring-up or maintenance begins and ends, so the steps in between do not wake it. */
 function concernsRack({ record, previous }: { record: SwitchRecord; previous: SwitchState }): boolean {
   const watched = ["ready", "error", "reprovisioning", "deleting"];
   return watched.includes(record.state.state) || watched.includes(previous.state) || !isRackMember(record);
 }
 
-/** State, history, effects and events of every write, in one transaction. */
+/** Commits the state, history, effects and events of every write in one transaction. */
 export function commitSwitchWrites(db: Database, writes: SwitchWrite[]): Promise<SwitchCommit[]> {
   const rowsOf = ({ before }: SwitchWrite): LoadedRow[] => [
     { key: switches.id, id: before.id, revision: before.revision },

@@ -5,12 +5,12 @@ import { currentTraces, type Traces, within } from "@signalbox/telemetry";
 type Run<Item, Result> = (items: Item[]) => Promise<(Result | Error)[]>;
 
 export interface BatcherOptions<Item, Result> {
-  /** Gives one result for each item, in order. An Error in a place fails that item alone. */
+  /** Gives one result for each item, in order. A result that is an Error fails that item alone. */
   run: Run<Item, Result>;
   maxSize: number;
   /** Batches in flight at once. */
   concurrency?: number;
-  /** How long the first item waits for company, where a call costs more than the wait. */
+  /** How long the first item waits for more to arrive. Set it where a call costs more than the wait. */
   lingerMs?: number;
 }
 

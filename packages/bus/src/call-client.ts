@@ -8,7 +8,7 @@ const TIMEOUT_MS = 5_000;
 
 export type CallRequest = Omit<SubmitRequest, "action"> & { action: Action };
 
-/** By switch id. */
+/** The result for each switch, by its id. */
 export type CallResults = Record<string, CallResult>;
 
 /** The calls that change switches, for the controllers. Both give a result for each switch that is named. */

@@ -38,7 +38,7 @@ async function open(
 ): Promise<ConsumerMessages> {
   await ensureWakeStreams(bus);
   const { consumers } = await jetstreamManager(bus.internal, { checkAPI: false });
-  // One that exists is used as it is: from 2.10 on, NATS refuses to add it again with other settings.
+  // A consumer that exists is used as it is: from 2.10 on, NATS refuses to add it again with other settings.
   const info = await consumers.info(stream, kind).catch((error: unknown) => {
     if (!(error instanceof JetStreamApiError && error.code === JetStreamApiCodes.ConsumerNotFound)) throw error;
     return consumers.add(stream, {
@@ -59,7 +59,8 @@ async function open(
         const id = unescapeToken(message.subject.slice(message.subject.lastIndexOf(".") + 1));
         const reportProgress = (): unknown => stopping.aborted || bus.internal.isClosed() || message.working();
         const progress = setInterval(reportProgress, PROGRESS_MS).unref();
-        // Unacknowledged, it is delivered again; and the object is due in the database in any case.
+        // A failure is ignored here, because NATS delivers the message again, and the object also has a timer in the
+        // database.
         inTracesOf(message, () => wake(id))
           .then(() => message.ack())
           .catch(() => {})

@@ -66,7 +66,9 @@ export interface ReconcilerHandle {
 }
 
 const BATCH = { maxSize: 250, concurrency: 2 };
-/** Enough to fill batches. More would only wait in the services that they call, until they timed out and were repeated. */
+/**
+ * This many objects at once fill the batches. More would only wait in the services that they call, and time out there.
+ */
 const AT_ONCE = 500;
 const BACKSTOP_MS = 30_000;
 const CONFLICT_BACKOFF = { firstMs: 10, maxMs: 1_000 };

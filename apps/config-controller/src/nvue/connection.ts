@@ -62,7 +62,8 @@ export async function createConnector({ signalbox: { nvue, backend } }: Settings
         socket: socket.setNoDelay(),
         secureContext,
         servername: nvue.server_name && !isIP(nvue.server_name) ? nvue.server_name : undefined,
-        // `objection` judges the certificate.
+        // `objection` checks the certificate afterwards. Node must not, since an expired or untrusted one has to be
+        // readable too.
         rejectUnauthorized: false,
         checkServerIdentity: () => undefined,
       });

@@ -1,4 +1,4 @@
-// What a revision's state and issues mean. Pure.
+// Pure functions that say what a revision's state and issues mean.
 import { asTree, type Tree } from "./client.ts";
 
 /** `applied` is transient: a save may replace it before the first poll. */

@@ -91,7 +91,7 @@ async function newRevision(client: NvueClient): Promise<string> {
   return id;
 }
 
-/** Some builds save only by a revision's own id. */
+/** Some builds of NVOS refuse to save `applied`, and save only a revision that is named by its own id. */
 async function save(client: NvueClient, appliedId: string | undefined): Promise<void> {
   const body = { state: "save", ...PROMPTS };
   await client.send("PATCH", revisionPath("applied"), body).catch(async (error: unknown) => {

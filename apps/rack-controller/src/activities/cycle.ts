@@ -35,12 +35,15 @@ export function stateAfter(plan: CyclePlan | null, finished?: Activity): RackSta
   return next ? STARTS[next] : COMPLETED;
 }
 
-/** R07 and R10. */
+/** Starts a requested cycle at its first selected activity (R07, R10). */
 export function beginCycle(cycle: Cycle): FinalRackDecision {
   return moveTo(stateAfter(cycle.plan), { cycle, operation: { state: "running" } });
 }
 
-/** Clears the request, or R10 would start it again, and releases the switches in the same commit (X22). */
+/**
+ * Moves the rack to Error, and releases its switches in the same commit (X22). The request is cleared, because a rack
+ * in Error would otherwise start it again (R10).
+ */
 export function failCycle(
   { record }: RackFacts,
   code: ProblemCode,
@@ -76,7 +79,7 @@ export function titleOf({ members }: RackFacts, id: string): string {
   return switchTitle(members.find((member) => member.id === id) ?? { id, name: id });
 }
 
-/** For a wait, which is read often and may be about every switch. */
+/** Names switches briefly, for the reason of a wait, which is read often and may be about every switch. */
 export function namesOf({ members }: RackFacts, ids: string[]): string {
   return ids.map((id) => members.find((member) => member.id === id)?.name ?? id).join(", ");
 }

@@ -38,7 +38,7 @@ function nextAttempt({ cycle }: CycleFacts): Patch {
   return { callKey: null, cycle: { ...cycle, fabricAttempt: cycle.fabricAttempt + 1, fabricJobId: undefined } };
 }
 
-/** R41. It changes only what differs, so one whose reply is lost is sent again. */
+/** Submits the fabric job. It changes only what differs, so one whose reply is lost is sent again (R41). */
 function submitFabric(facts: CycleFacts): RackDecision {
   const topology = facts.profile?.rack_hardware_topology;
   if (!topology)
@@ -61,7 +61,7 @@ function submitFabric(facts: CycleFacts): RackDecision {
   );
 }
 
-/** R46. */
+/** Submits the certificate job for the services that only the primary runs (R46). */
 function submitTelemetryCertificate(facts: CycleFacts): RackDecision {
   const call = telemetryCall(facts);
   const { primary: services } = rackServices(facts.policy.mtlsServices);
@@ -70,7 +70,10 @@ function submitTelemetryCertificate(facts: CycleFacts): RackDecision {
   );
 }
 
-/** R42 to R46. */
+/**
+ * Waits for the fabric job, records the primary, and then submits the primary's certificate if it needs one (R42 to
+ * R46).
+ */
 function awaitFabric(facts: CycleFacts, jobId: string): RackDecision {
   const { cycle, policy } = facts;
   if (cycle.primary) return submitTelemetryCertificate(facts);
@@ -94,7 +97,7 @@ function awaitFabric(facts: CycleFacts, jobId: string): RackDecision {
   });
 }
 
-/** R47. */
+/** Lets the primary leave ReProvisioning, now that it has its certificate (R47). */
 function releasePrimary({ cycle, members }: CycleFacts): RackDecision {
   const primary = members.find(({ id }) => id === cycle.primary);
   if (!primary?.fabricManagerStatus) return moveTo(COMPLETED);
@@ -102,7 +105,7 @@ function releasePrimary({ cycle, members }: CycleFacts): RackDecision {
   return moveTo(COMPLETED, { writes: { [primary.id]: { fabricManagerStatus } } });
 }
 
-/** R36 to R47. */
+/** Takes the next step of ConfigureNmxCluster (R36 to R47). */
 export function configureFabric(step: FabricStep, facts: CycleFacts): RackDecision {
   if (step === "Start") {
     const { everySwitch: services } = rackServices(facts.policy.mtlsServices);

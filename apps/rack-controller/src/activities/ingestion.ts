@@ -8,7 +8,7 @@ import {
 } from "@signalbox/model";
 import { ask, proceed, type RackDecision, type RackFacts } from "../decision.ts";
 
-/** R17, R18 and X25. Nobody asked for this cycle, so its plan comes from the rack's profile. */
+/** Nobody asked for this cycle, so its plan comes from the rack's profile (R17, R18, X25). */
 export function planIngestion({ expected, profile, policy }: RackFacts, cycle: Cycle): RackDecision {
   const impossible = whyNoRackWork(policy.backend);
   const source = profile?.firmware_object;

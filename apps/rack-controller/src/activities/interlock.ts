@@ -47,7 +47,8 @@ function post(facts: CycleFacts): RackDecision {
     );
   }
 
-  // Only when all are free, so that a cycle that cannot start takes no switch out of service.
+  // The switches are asked to leave Ready only when all are claimed. Otherwise a cycle that cannot start would take
+  // some out of service.
   const switchIds = cycleMembers(cycle, members).map(({ id }) => id);
   const whyNot: ClaimRequest["whyNot"] = (one, claims) => whyNoMember(one, claims, cycle.id);
   return ask("claim", { target: facts.record.id, slot: "rack", switchIds, whyNot }, (refusals) => {
@@ -88,6 +89,6 @@ export function startActivity(
   if (cycle.members === null) return members.length === 0 && !cycle.scope?.length ? skip : post(facts);
   const ids = cycle.members.filter((id) => activitiesOf(cycle, id).includes(activity));
   if (ids.length === 0) return skip;
-  // A call that may have been sent is asked about whatever has happened since.
+  // If a call may have been sent already, its outcome must be read even if a switch has since been paused or has left.
   return record.callKey === null ? whenHeld(facts, ids, () => submit(ids)) : submit(ids);
 }

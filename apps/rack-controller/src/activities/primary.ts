@@ -32,7 +32,10 @@ function findingOf(title: string, status: FabricManagerStatus, isPrimary: boolea
   ];
 }
 
-/** R43 to R45. `onward` is told whether the primary is kept in ReProvisioning for its telemetry certificate. */
+/**
+ * Records the primary and each switch's fabric status. `onward` is told whether the primary is kept in ReProvisioning
+ * for its telemetry certificate (R43 to R45).
+ */
 export function recordPrimary(
   facts: CycleFacts,
   switchIds: string[],

@@ -3,10 +3,10 @@ import { type Action, type CallResult, cycleCallKey, isUnsent, outcomeProblem } 
 import { ask, type RackDecision, retry, wait } from "../decision.ts";
 import { type CycleFacts, failCycle, namesOf } from "./cycle.ts";
 
-/** The backstop for the event that says that a call has its answer. */
+/** An event says when a call has its answer. This timer is for the case that the event is lost. */
 const IN_FLIGHT_RECHECK_MS = 2_000;
 
-/** The end of a job wakes the rack. Looking in between only keeps its progress fresh. */
+/** The end of a job wakes the rack. A pass in between only keeps the job's progress fresh. */
 export const PROGRESS_MS = 10_000;
 
 export interface RackCall {

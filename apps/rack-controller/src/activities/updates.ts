@@ -73,7 +73,10 @@ export function describeFailedJobs(facts: CycleFacts, { title }: Update, jobs: J
   return `the ${title} failed on ${failures.length}/${all.length} switches: ${describeFailures(facts, failures)}`;
 }
 
-/** R22 to R25, and R31 to R35. */
+/**
+ * Shows each job on its switch. When all have ended, the cycle goes on, or fails if any job did (R22 to R25, R31 to
+ * R35).
+ */
 export function concludeUpdate(facts: CycleFacts, update: Update, jobs: Jobs, progress: Patch): RackDecision {
   const patch = { ...progress, writes: statusWrites(facts, update, jobs) };
   const running = describeRunningJobs(facts, `the ${update.title}`, jobs);

@@ -38,7 +38,9 @@ import {
 import { rollouts } from "@signalbox/store/site";
 import { hasOpenRacks, rolloutStatus, roomForRacks, whyStopped } from "./limits.ts";
 
-/** The end of its own cycles wakes a rollout. This is for racks that are busy with somebody else's. */
+/**
+ * A rollout is woken when one of its own cycles ends. Nothing wakes it when other work frees a rack, so it also polls.
+ */
 const RECHECK_MS = 2_000;
 
 interface RolloutFacts {

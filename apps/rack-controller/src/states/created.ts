@@ -1,6 +1,6 @@
 import { moveTo, type RackDecision, type RackFacts, waitForChange } from "../decision.ts";
 
-/** R02. */
+/** A rack without a profile waits, because only the profile says how many switches it has (R02). */
 export function withoutProfile({ expected }: RackFacts): RackDecision {
   return waitForChange(
     expected
@@ -9,13 +9,13 @@ export function withoutProfile({ expected }: RackFacts): RackDecision {
   );
 }
 
-/** X26. */
+/** Names the expected switches that have not appeared, for the reason of a wait (X26). */
 export function describeMissing({ missing }: RackFacts): string[] {
   const names = missing.map(({ name, bmcMac }) => (name ? `${name} (${bmcMac})` : bmcMac));
   return names.length > 0 ? [`expected but missing: ${names.join(", ")}`] : [];
 }
 
-/** R03. */
+/** Waits until the rack has as many switches as its profile says (R03). */
 export function created(facts: RackFacts): RackDecision {
   if (!facts.profile) return withoutProfile(facts);
   const { count } = facts.profile.rack_capabilities.switch;

@@ -2,7 +2,7 @@ import { firmwareState, isUsable, newCycle, switchTitle, whyUnavailable } from "
 import { moveTo, type RackDecision, type RackFacts, waitForChange } from "../decision.ts";
 import { describeMissing, withoutProfile } from "./created.ts";
 
-/** R04 and X26. */
+/** Waits until enough switches are usable, and then begins the cycle of first ingestion (R04, X26). */
 export function discovering(facts: RackFacts): RackDecision {
   const { record, profile, members, now, freshId } = facts;
   if (!profile) return withoutProfile(facts);

@@ -19,7 +19,7 @@ function stillRunning({ members }: Cycle): string {
 }
 
 function work(step: RackMaintenanceState, facts: RackFacts, cycle: Cycle): RackDecision {
-  // R15.
+  // The cycle's work is done, so its switches are released (R15).
   if (step === "Completed") {
     return moveTo(
       { state: "validating", validating_state: "Pending" },
@@ -36,7 +36,7 @@ function work(step: RackMaintenanceState, facts: RackFacts, cycle: Cycle): RackD
     : failCycle(facts, "unsupported", "this step has been retired");
 }
 
-/** R13 to R47. */
+/** Takes the cycle's next step, unless it has been terminated or the step is past its deadline (R13 to R47). */
 export function maintenance({ maintenance_state: step }: RackStateOf<"maintenance">, facts: RackFacts): RackDecision {
   const { record, now } = facts;
   const { cycle, terminationRequested: by } = record;
@@ -48,7 +48,7 @@ export function maintenance({ maintenance_state: step }: RackStateOf<"maintenanc
       `maintenance was terminated by ${by} in ${maintenanceLabel(step)}${stillRunning(cycle)}`,
     );
 
-  // X23. The step is looked at first, since it may have ended while the controller was down.
+  // The step is decided before its deadline is checked, since it may have ended while the controller was down (X23).
   return mapFinalDecision(work(step, facts, cycle), (decision) => {
     const reason =
       decision.kind === "retry"

@@ -2,7 +2,7 @@ import { switchTitle } from "@signalbox/model";
 import { beginCycle } from "../activities/cycle.ts";
 import { moveTo, type RackDecision, type RackFacts, waitForChange } from "../decision.ts";
 
-/** R07 to R09. */
+/** Begins a requested cycle, or moves to Error when one of the rack's switches has (R07 to R09). */
 export function ready({ record, members }: RackFacts): RackDecision {
   if (record.maintenanceRequested) return beginCycle(record.maintenanceRequested);
   const failed = members.filter(({ state }) => state.state === "error");

@@ -1,7 +1,7 @@
 import { describePlan } from "@signalbox/model";
 import { moveTo, type RackDecision, type RackFacts } from "../decision.ts";
 
-/** R16. The cycle's operation ends only here, so that whoever waited for it finds the rack free. */
+/** The cycle's operation ends only here, so that whoever waited for it finds the rack free (R16). */
 export function validating({ record: { cycle } }: RackFacts): RackDecision {
   if (!cycle?.plan) return moveTo({ state: "ready" });
   const operation =

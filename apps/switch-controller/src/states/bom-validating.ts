@@ -10,7 +10,10 @@ function notAllowed(what: string, value: string | undefined, allowed: string[] =
   return [`the tray's ${what} is ${value || "not known"}, and the rack's profile allows only ${allowed.join(", ")}`];
 }
 
-/** S29 and X11. */
+/**
+ * Checks the tray's serial number against the inventory, and its model and part number against the rack's profile (S29,
+ * X11).
+ */
 export function bomValidating(facts: SwitchFacts): SwitchDecision {
   const { record, expected, rack, policy } = facts;
   const allowed = policy.allowedHardware(rack.profileId);

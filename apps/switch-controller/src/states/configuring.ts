@@ -12,7 +12,7 @@ import {
 import { disableMtls } from "../steps/disable-mtls.ts";
 import { seedNvosLogin, withNvosLogin } from "../steps/nvos-login.ts";
 
-/** S15 to S21, and X02. */
+/** Installs the switch's certificate, or records why that was skipped (S15 to S21, X02). */
 function configureCertificate(job: JobStep, facts: SwitchFacts): SwitchDecision {
   const name = "ConfigureCertificate";
   const skipBecause = (reason: string): SwitchDecision => skip(facts, name, reason, BRING_UP.RotateOsPassword);
@@ -31,7 +31,10 @@ function configureCertificate(job: JobStep, facts: SwitchFacts): SwitchDecision 
   return withNvosLogin(facts, startCertificate(facts, step));
 }
 
-/** S22 to S26. Despite its name it changes nothing on the switch. */
+/**
+ * Has the vault copy the imported NVOS login to its managed path. Despite the step's name, nothing changes on the
+ * switch (S22 to S26).
+ */
 function rotateOsPassword(facts: SwitchFacts): SwitchDecision {
   const { bmcMac } = facts.record;
   const refuse = (cause: string): SwitchDecision =>

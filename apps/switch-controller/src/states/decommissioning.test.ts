@@ -147,7 +147,7 @@ describe("the end", () => {
       operations: [{ slot: "decommission", state: "succeeded" }],
     },
     "S73 a vault that does not answer": { replies: { deleteLogins: new Error("no answer") }, ends: "retry" },
-    "S74 Decommissioned is at rest": { given: { record: at("Decommissioned") }, ends: "idle", calls: [] },
+    "S74 Decommissioned is idle": { given: { record: at("Decommissioned") }, ends: "idle", calls: [] },
     "X10 it can be deleted": { given: { record: { ...at("Decommissioned"), deleted: NOW } }, ends: "Deleting" },
   });
 });

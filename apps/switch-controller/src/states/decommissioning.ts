@@ -23,7 +23,7 @@ function at(state: PlainStep): SwitchState {
   return decommissioningState({ state });
 }
 
-/** S31. */
+/** Begins decommissioning once the operation has the switch's claim (S31). */
 export function startDecommissioning(facts: SwitchFacts): SwitchDecision {
   const start = moveTo(at("suppressingsiteexplorer"), {
     decommissionRequested: false,
@@ -32,7 +32,10 @@ export function startDecommissioning(facts: SwitchFacts): SwitchDecision {
   return whileClaimed(facts, start);
 }
 
-/** S73. The BMC's pinned certificate goes too, since a reset by hand leaves the gateway unaware of it. */
+/**
+ * Deletes the managed logins. The BMC's pinned certificate goes too: a reset replaces it, and the gateway does not
+ * learn of one that was made by hand (S73).
+ */
 function deleteCredentials(bmcMac: string): SwitchDecision {
   const message = "the switch is at factory defaults, and its managed credentials are gone";
   const done = moveTo(at("decommissioned"), { operations: [{ slot: "decommission", state: "succeeded", message }] });
@@ -44,7 +47,10 @@ function deleteCredentials(bmcMac: string): SwitchDecision {
   };
 }
 
-/** S58 to S74. It never leads to Error: what is missing is retried, and what is in doubt waits for Resolve. */
+/**
+ * Takes the switch back to factory defaults. No step leads to Error: one that lacks something is retried, and one whose
+ * outcome is in doubt waits for an operator to resolve it (S58 to S74).
+ */
 export function decommissioning(
   { decommissioning_state: step }: StateOf<"decommissioning">,
   facts: SwitchFacts,

@@ -1,6 +1,6 @@
 import type { SwitchDecision } from "../decision.ts";
 
-/** S75. The device is left as it is. */
+/** Removes the record, and leaves the device as it is (S75). */
 export function deleting(): SwitchDecision {
   return { kind: "remove" };
 }

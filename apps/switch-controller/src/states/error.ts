@@ -2,7 +2,7 @@ import { IDLE, moveTo, type SwitchDecision, type SwitchFacts } from "../decision
 import { resumeBringUp } from "../steps/bring-up.ts";
 import { startMaintenance } from "./maintenance.ts";
 
-/** S37, S38 and X05. Nothing leaves Error unasked (P10). */
+/** A switch leaves Error only when it is deleted, resumed or asked for maintenance (S37, S38, X05, P10). */
 export function error(facts: SwitchFacts): SwitchDecision {
   const { record } = facts;
   if (record.deleted) return moveTo({ state: "deleting" });

@@ -2,7 +2,7 @@ import { BRING_UP } from "@signalbox/model";
 import { moveTo, type SwitchDecision, type SwitchFacts } from "../decision.ts";
 import { whyUnmanaged } from "../steps/bring-up.ts";
 
-/** S27. A failed lookup leaves what was known before. */
+/** Reads the switch's slot and tray. A failed lookup keeps the values from before (S27). */
 export function fetchInfo(facts: SwitchFacts): SwitchDecision {
   if (whyUnmanaged(facts)) return moveTo(BRING_UP.Validating);
   return {

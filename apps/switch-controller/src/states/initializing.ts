@@ -2,7 +2,7 @@ import { BRING_UP, type ProblemCode } from "@signalbox/model";
 import { moveTo, type SwitchDecision, type SwitchFacts } from "../decision.ts";
 import { failBringUp } from "../steps/bring-up.ts";
 
-/** S03 to S06, and X10. */
+/** Links the switch's NVOS ports, and waits until the primary one has an address (S03 to S06, X10). */
 export function initializing({ record, expected, ports }: SwitchFacts): SwitchDecision {
   const refuse = (cause: string, code: ProblemCode = "incomplete"): SwitchDecision =>
     failBringUp({ step: "Initializing", code, cause });

@@ -21,7 +21,10 @@ import {
 import { withClaim } from "../steps/claim.ts";
 import { switchPower } from "../steps/power.ts";
 
-/** The request waits its turn where it is, unless `refused` gives the switch something else to do (S32, S33 and S38). */
+/**
+ * Enters Maintenance once the request has the switch's claim. Until then the switch stays in its state, unless
+ * `refused` gives it something else to do (S32, S33, S38).
+ */
 export function startMaintenance(
   facts: SwitchFacts,
   request: MaintenanceRequest,
@@ -39,10 +42,10 @@ export function startMaintenance(
   return withClaim(facts, { slot: "maintenance", action, refused }, start);
 }
 
-/** S39 to S48. */
+/** Carries out a power action or a certificate renewal, and ends in Ready or Error (S39 to S48). */
 export function maintenance(state: StateOf<"maintenance">, facts: SwitchFacts): SwitchDecision {
   const { record } = facts;
-  // A newer request in the slot is not this one's to clear.
+  // The request may have been cancelled and replaced since this state began. The newer one must not be cleared.
   const ownsSlot = state.request !== undefined && isDeepStrictEqual(state.request, record.maintenanceRequested);
   const wasCancelled = state.request !== undefined && !ownsSlot && !hasDispatched(record);
   if (wasCancelled) return record.failure ? fail(record.failure) : moveTo({ state: "ready" });

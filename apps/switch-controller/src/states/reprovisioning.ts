@@ -18,7 +18,7 @@ function waitingFor(reprovisioning_state: Wait, patch?: Patch): SwitchDecision {
   return moveTo({ state: "reprovisioning", reprovisioning_state }, patch);
 }
 
-/** S34 and S35. */
+/** Enters ReProvisioning for a rack's request, and fails anybody else's (S34, S35). */
 export function startReprovisioning(request: ReprovisionRequest): SwitchDecision {
   if (request.initiator.startsWith("rack-"))
     return waitingFor("WaitingForRackFirmwareUpgrade", { reprovisioning: request });
@@ -51,7 +51,10 @@ function updateFailure(step: Activity, status: UpdateStatus | null): Failure | u
   return { step, code: status?.code ?? "unclassified", cause, jobId: status?.task_id, backendMessage: cause };
 }
 
-/** S49 to S57, X21 and X22. */
+/**
+ * Follows the statuses that the rack writes, until one fails or the cycle is done with the switch (S49 to S57, X21,
+ * X22).
+ */
 export function reprovisioning(
   { reprovisioning_state: at }: StateOf<"reprovisioning">,
   facts: SwitchFacts,
@@ -63,7 +66,8 @@ export function reprovisioning(
   const leaving: Patch = { reprovisioning: null, ...(stands && { reprovisioningRequested: null }) };
   const done = moveTo({ state: "ready" }, leaving);
 
-  // Its own failure comes first, so that the rack's Error cannot hide it.
+  // A rack in Error sends its switches back to Ready. So the switch's own failure is checked first, or it would be
+  // lost.
   const {
     firmwareUpgradeStatus: firmware,
     nvosUpdateStatus: nvos,

@@ -11,7 +11,7 @@ function faultsOf({ powerState, health }: Tray): string[] {
   ];
 }
 
-/** S28 and X11. */
+/** Checks that the BMC answers, and that the tray is on and its health is not Critical (S28, X11). */
 export function validating(facts: SwitchFacts): SwitchDecision {
   const unanswered = (why: string): SwitchDecision =>
     concludeChecks(facts, "Validating", [`the BMC does not answer: ${why}`], BRING_UP.BomValidating, { tray: null });

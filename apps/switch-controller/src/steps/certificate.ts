@@ -4,7 +4,7 @@ import { manual, moveTo, retry, type SwitchDecision, type SwitchFacts } from "..
 import { awaitJob, runAgain } from "./job.ts";
 import { nextAttempt, submit } from "./submit.ts";
 
-/** The job converges, but each run takes one of the 25 places in the switch's certificate store (X03). */
+/** The job is safe to repeat, but each run takes one of the 25 slots in the switch's certificate store (X03). */
 const MAX_RERUNS_OF_LOST_JOB = 2;
 
 export const NO_SERVICES = "none of switch_mtls_services applies to a switch that is not its rack's primary";
@@ -23,7 +23,7 @@ export function servicesOf({ record, policy }: SwitchFacts): MtlsService[] {
   return servicesForSwitch(policy.mtlsServices, record.isPrimary);
 }
 
-/** S16 to S18, S44 and S45. */
+/** Submits the job. It is safe to repeat, so a request that fails or is lost is sent again (S16 to S18, S44, S45). */
 export function startCertificate(facts: SwitchFacts, step: CertificateStep): SwitchDecision {
   const { bmcMac } = facts.record;
   const incomplete = (message: string): SwitchDecision =>
@@ -58,7 +58,7 @@ function afterLostJob({ record }: SwitchFacts, step: CertificateStep, jobId: str
   return manual({ step: step.name, code: "outcomeUnknown", cause, jobId, backendMessage: message });
 }
 
-/** S19 to S21, S46 to S48, X03 and X04. */
+/** Waits for the job, and runs one that failed or was lost again, up to a limit (S19 to S21, S46 to S48, X03, X04). */
 export function followCertificate(facts: SwitchFacts, step: CertificateStep, jobId: string): SwitchDecision {
   if (!facts.policy.hasComponentManager) {
     return step.failed({

@@ -1,7 +1,7 @@
 import type { BringUpStep, SwitchState } from "@signalbox/model";
 import { fail, moveTo, type Patch, type SwitchDecision, type SwitchFacts } from "../decision.ts";
 
-/** X11: findings are always recorded, and stop the switch only where the site enforces them. */
+/** Findings are always recorded, and stop the switch only where the site enforces them (X11). */
 export function concludeChecks(
   { record, policy }: SwitchFacts,
   step: BringUpStep,

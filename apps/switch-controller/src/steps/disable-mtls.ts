@@ -12,7 +12,7 @@ function stop(code: ProblemCode, cause: string, details?: Pick<Failure, "jobId" 
   return failBringUp({ step, code, cause: `${cause}; no certificate install was attempted`, ...details });
 }
 
-/** S07 to S11. */
+/** Submits the job that disables mTLS, or records why that was skipped (S07 to S11). */
 function start(facts: SwitchFacts): SwitchDecision {
   const skipBecause = (reason: string): SwitchDecision => skip(facts, step, reason, BRING_UP.ConfigureCertificate);
   const services = servicesOf(facts);
@@ -28,7 +28,7 @@ function start(facts: SwitchFacts): SwitchDecision {
       incomplete: (message) => stop("incomplete", `cannot disable mTLS: ${message}`),
       unsupported: skipBecause,
       failed: (message) => retry(message, nextAttempt(facts)),
-      // A second run that overtook the certificate job would undo it.
+      // The lost request may still run. If bring-up went on, it could run after the certificate job and undo it.
       unknown: (backendMessage) =>
         stop("outcomeUnknown", `the outcome of the request to disable mTLS is unknown: ${backendMessage}`, {
           backendMessage,
@@ -38,7 +38,7 @@ function start(facts: SwitchFacts): SwitchDecision {
   return withNvosLogin(facts, call);
 }
 
-/** S12 to S14, and X04. */
+/** Waits for the job, and runs one that failed again as often as the site allows (S12 to S14, X04). */
 function follow(facts: SwitchFacts, jobId: string): SwitchDecision {
   const unknown = (backendMessage: string): SwitchDecision =>
     stop("outcomeUnknown", `the outcome of the disable-mTLS job ${jobId} is unknown: ${backendMessage}`, {

@@ -24,7 +24,7 @@ export function awaitJob({ record }: SwitchFacts, name: string, jobId: string, e
   };
 }
 
-/** X04. Undefined when the failed job was the last that the site allows. */
+/** Goes back to the step's start, or gives undefined when the failed job was the last that the site allows (X04). */
 export function runAgain(
   { record: { attempts }, policy }: SwitchFacts,
   start: SwitchState,

@@ -9,7 +9,10 @@ export interface PowerEnds {
   failed(failure: Omit<Failure, "step">): SwitchDecision;
 }
 
-/** X08: the power state shows whether on or off has worked. A restart leaves no such trace. */
+/**
+ * After a lost reply, the power state shows whether a power-on or power-off has worked. A restart leaves no such trace
+ * (X08).
+ */
 function settleUnknown(facts: SwitchFacts, action: PowerAction, message: string, ends: PowerEnds): SwitchDecision {
   const wanted = powerStateAfter(action);
   const unknown = (finding: string): SwitchDecision =>
@@ -32,7 +35,7 @@ function settleUnknown(facts: SwitchFacts, action: PowerAction, message: string,
   };
 }
 
-/** S40, S41 and X08. */
+/** Sends a power action once, and ends when the BMC has accepted it or its outcome is settled (S40, S41, X08). */
 export function switchPower(facts: SwitchFacts, action: PowerAction, ends: PowerEnds): SwitchDecision {
   const cannot = (code: ProblemCode, message: string): SwitchDecision =>
     ends.failed({ code, cause: `${action} was not sent: ${message}` });

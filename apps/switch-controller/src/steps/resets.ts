@@ -16,13 +16,19 @@ export function decommissioningState(
 const RESET_NVOS = decommissioningState({ state: "factoryresetnvos" });
 const AFTER_NVOS_RESET = decommissioningState({ state: "suppressingnvosdhcp" });
 
-/** A call that may have been sent is asked about whatever the gate says now. */
+/**
+ * Goes on once the decommissioning has the claim. If a call may have been sent already, its outcome must be read
+ * whatever the gate says now, so the gate is not asked.
+ */
 export function whileClaimed(facts: SwitchFacts, onward: SwitchDecision): SwitchDecision {
   if (facts.record.callKey !== null) return onward;
   return withClaim(facts, { slot: "decommission", action: { kind: "factory-reset" } }, onward);
 }
 
-/** S59 and S60. */
+/**
+ * Submits the factory reset of NVOS. A request that fails may still have reset it, so its outcome counts as unknown
+ * (S59, S60).
+ */
 export function resetNvos(facts: SwitchFacts): SwitchDecision {
   if (!facts.policy.hasComponentManager) return retry("cannot reset NVOS: the site has no component manager");
   const unknown = (error: string): SwitchDecision =>
@@ -41,13 +47,13 @@ export function resetNvos(facts: SwitchFacts): SwitchDecision {
   return whileClaimed(facts, call);
 }
 
-/** S62 and S64. */
+/** Waits for an operator to say that the reset happened, or to have it sent again (S62, S64). */
 export function unsettledNvosReset({ record }: SwitchFacts, failure: Omit<Failure, "step">): SwitchDecision {
   if (record.resolution?.choice === "happened") return moveTo(AFTER_NVOS_RESET);
   return record.resolution?.choice === "again" ? moveTo(RESET_NVOS) : manual({ step: "FactoryResetNvos", ...failure });
 }
 
-/** S61 to S63. */
+/** Waits for the reset job. Any end but completion is left to an operator (S61 to S63). */
 export function followNvosReset(facts: SwitchFacts, jobId: string): SwitchDecision {
   const unsettled = (code: ProblemCode, cause: string, backendMessage: string): SwitchDecision =>
     unsettledNvosReset(facts, { code, cause: `${cause}: ${backendMessage}`, jobId, backendMessage });
@@ -71,7 +77,7 @@ export interface BmcReset {
   next: SwitchState;
 }
 
-/** S66 and S70. */
+/** Has the gateway restart the switch or reset its BMC. An outcome in doubt is left to an operator (S66, S70). */
 export function resetThroughBmc(facts: SwitchFacts, { step, what, kind, next }: BmcReset): SwitchDecision {
   const { record } = facts;
   if (record.resolution?.choice === "happened") return moveTo(next);

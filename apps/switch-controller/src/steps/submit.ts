@@ -2,7 +2,7 @@ import { type Action, type CallResult, switchCallKey } from "@signalbox/model";
 import { mapFinalDecision } from "@signalbox/reconciler";
 import { type Patch, retry, type SwitchDecision, type SwitchFacts, wait } from "../decision.ts";
 
-/** The backstop for the event that says that a call has its answer. */
+/** An event says when a call has its answer. This timer is for the case that the event is lost. */
 const IN_FLIGHT_RECHECK_MS = 2_000;
 
 /** What a step does with each final answer of the ledger. */

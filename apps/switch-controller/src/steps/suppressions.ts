@@ -18,7 +18,7 @@ function isWaived({ record }: SwitchFacts): boolean {
   return record.resolution?.choice === "waive";
 }
 
-/** S58. */
+/** Waits until the explorer leaves the BMC alone, so that no probe runs during the resets (S58). */
 export function suppressExplorer(facts: SwitchFacts, mac: string, next: SwitchState): SwitchDecision {
   const patch = suppressing(facts, mac, "site_explorer");
   return withFacts(mac, ({ siteExplorer }) => {
@@ -32,7 +32,7 @@ export function suppressExplorer(facts: SwitchFacts, mac: string, next: SwitchSt
   });
 }
 
-/** S65 and S69. */
+/** Has DHCP refuse the MAC, and gives the DHCP server a limited time to load that (S65, S69). */
 export function suppressDhcp(facts: SwitchFacts, mac: string, next: SwitchState): SwitchDecision {
   const patch = suppressing(facts, mac, "dhcp");
   return withFacts(mac, ({ dhcp, hasFollower }) => {
@@ -47,7 +47,10 @@ export function suppressDhcp(facts: SwitchFacts, mac: string, next: SwitchState)
   });
 }
 
-/** S67, S68, S71 and S72. */
+/**
+ * Waits for DHCP to refuse the MAC. That shows that the device has restarted and given up its address (S67, S68, S71,
+ * S72).
+ */
 export function awaitDhcpRefusal(facts: SwitchFacts, mac: string, next: SwitchState): SwitchDecision {
   if (isWaived(facts)) return moveTo(next);
   return withFacts(mac, ({ dhcp, addresses }) => {

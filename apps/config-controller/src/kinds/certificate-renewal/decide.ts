@@ -4,15 +4,17 @@ import type { Certificate } from "../../nvue/connection.ts";
 import { betweenTriesMs, catchUpMs, dueAt, type Spec } from "./schedule.ts";
 
 const MAX_RENEWALS = 3;
-/** The end of a request wakes the resource. A cancelled one does not. */
+/**
+ * A request that succeeds or fails wakes the resource. One that is cancelled does not, so an open request is polled.
+ */
 const OPEN_REQUEST_MS = 30_000;
 
 interface Details {
   fingerprint: string;
   expires_at: string;
-  /** Null once it has stopped. */
+  /** When the next renewal is due. It is null once renewals have stopped. */
   renew_at: string | null;
-  /** Requested since the switch last served a certificate that was not due. */
+  /** How many renewals have been requested since the switch last served a certificate that was not due. */
   renewals: number;
 }
 
