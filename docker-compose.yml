@@ -19,7 +19,7 @@ x-service: &service
   <<: *image
   restart: unless-stopped
   # Longer than the longest call to a device, so that a stop leaves no unknown outcome.
-  stop_grace_period: 90s
+  stop_grace_period: 300s
   environment: &environment
     CARBIDE_API_METRICS_ENDPOINT: 0.0.0.0:1080
   healthcheck:

@@ -65,6 +65,7 @@ provide docker-compose from_conda docker-compose=5.5.1
 # For ./run test-deploy.
 if [ "${2-}" = deploy ]; then
   provide kube-apiserver from_conda kubernetes-server=1.34.3
+  provide kube-controller-manager from_conda kubernetes-server=1.34.3
   provide kubectl from_conda kubernetes-client=1.34.3
   provide etcd from_conda etcd=3.4.16
   [ "$(uname)" != Linux ] || provide bwrap from_apt bubblewrap

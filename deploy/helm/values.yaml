@@ -35,8 +35,9 @@ vault:
 # For every service and the migration. Each key may also be given under services.NAME.
 defaults:
   replicas: 2
-  # Keep it above `timeout` of [signalbox.bmc] and `call_timeout` of [signalbox.backend], so that calls in flight end.
-  terminationGracePeriodSeconds: 90
+  # Calls in flight must end in this time. Keep it above `timeout` of [signalbox.bmc], and at 15 times `call_timeout`
+  # of [signalbox.backend] or more.
+  terminationGracePeriodSeconds: 300
   resources:
     requests: { cpu: 100m, memory: 256Mi }
     limits: { cpu: "2", memory: 1Gi }

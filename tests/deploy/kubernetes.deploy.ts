@@ -1,4 +1,4 @@
-// A real kube-apiserver and etcd on loopback. There is no node, so objects are admitted and stored, but no pod runs.
+// A real control plane on loopback. There is no node, so pods are made and deleted, but none runs.
 import { generateKeyPairSync, randomUUID } from "node:crypto";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
@@ -13,6 +13,8 @@ const kubeconfig = `--kubeconfig=${dir}/kubeconfig`;
 const kubectl = (args, input?: string) => run(["kubectl", kubeconfig, `--cache-dir=${dir}/cache`, ...args], { input });
 const dryRun = (text) =>
   kubectl(["apply", "--dry-run=server", "--validate=strict", "--warnings-as-errors", "-f", "-"], text);
+// Without the migration's hook, since no job would ever end.
+const helm = (values) => run(["helm", kubeconfig, "upgrade", "--install", "--no-hooks", "signalbox", CHART, ...values]);
 const servers = [];
 
 /** Stands in for another project's definition, and so checks an object's metadata but not its spec. */
@@ -58,6 +60,8 @@ beforeAll(async () => {
     --cert-dir=tls --token-auth-file=tokens.csv --service-account-issuer=https://localhost
     --service-account-key-file=accounts.key --service-account-signing-key-file=accounts.key`);
   await vi.waitFor(() => kubectl(["get", "--raw=/readyz"]), { timeout: 180_000, interval: 1000 });
+  serve(`kube-controller-manager ${kubeconfig} --secure-port=0 --leader-elect=false
+    --controllers=deployment-controller,replicaset-controller,garbage-collector-controller`);
 
   await kubectl(["label", "namespace", "default", "pod-security.kubernetes.io/warn=restricted"]);
   const items = [
@@ -91,10 +95,26 @@ test("the same dry run refuses a misspelt field, and a pod that may gain privile
 });
 
 test("a release upgrades from the least values to every option", async () => {
-  // Without the migration's hook, since no job would ever end.
-  const helm = (values) =>
-    run(["helm", kubeconfig, "upgrade", "--install", "--no-hooks", "signalbox", CHART, ...values]);
   await helm(LEAST);
-  expect(await helm(EVERYTHING)).toContain("REVISION: 2");
+  expect(await helm([...EVERYTHING, "--set=image.repository=signalbox,image.tag="])).toContain("REVISION: 2");
   expect(await kubectl(["get", "deployment/signalbox-component-manager", "-o=jsonpath={.spec.replicas}"])).toBe("3");
+});
+
+test("a new image is refused with nothing changed, and is installed after the commands that the refusal gives", async () => {
+  const images = async (kind, path) =>
+    new Set((await kubectl(["get", kind, `-o=jsonpath={.items[*].${path}}`])).split(" "));
+  const podImages = () => images("pods", "spec.containers[0].image");
+  const NEXT = [...LEAST, "--set=image.tag=next"];
+  await helm(LEAST);
+  await expect.poll(podImages).toEqual(new Set([expect.stringMatching(/^signalbox:\d/)]));
+  const before = await podImages();
+
+  const refusal = await helm(NEXT).catch(String);
+  expect(refusal).toContain("another version of Signalbox is running");
+  expect(await images("deployments", "spec.template.spec.containers[0].image")).toEqual(before);
+
+  for (const command of refusal.match(/kubectl .*/g))
+    await run(["sh", "-c", `${command} ${kubeconfig} --cache-dir=${dir}/cache`]);
+  await helm(NEXT);
+  await expect.poll(podImages).toEqual(new Set(["signalbox:next"]));
 });

@@ -1,16 +1,36 @@
-import { readFile } from "node:fs/promises";
+import { cp, mkdtempDisposable, readFile, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { STOP_LIMIT_MS } from "@signalbox/servers";
 import { loadSettings } from "@signalbox/service/settings";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
-import { SERVICE_NAMES } from "../../apps/launcher/src/services.ts";
+import { createBackend } from "../../apps/component-manager/src/backends/index.ts";
+import { DEADLINE_MARGIN_MS } from "../../apps/component-manager/src/jobs/dispatcher.ts";
+import { SERVICE_NAMES, serviceTiers } from "../../apps/launcher/src/services.ts";
+import { BACKENDS } from "../../packages/model/src/backends.ts";
 import { CHART, chartObjects, composeServices, EVERYTHING, LEAST, ofKind, renderChart } from "./manifests.fixture.ts";
 import { onPath, ROOT, run } from "./shell.fixture.ts";
 
 const SITE_FILE = join(ROOT, "deploy/compose/site.toml");
 const SERVICES = [...new Set([...SERVICE_NAMES, "console"])].sort();
-const { bmc, backend } = loadSettings(SITE_FILE, {}).settings.signalbox;
-const LONGEST_CALL_SECONDS = Math.max(bmc.timeout, backend.call_timeout) / 1000;
+const LONGEST_CALL_SECONDS = longestCallMs() / 1000;
+
+/** With the default settings, on any backend, for as many switches as a call can take from a full rack. */
+function longestCallMs() {
+  const { signalbox, rack_profiles } = loadSettings(SITE_FILE, {}).settings;
+  const rack = rack_profiles.NVL72.rack_capabilities.switch.count;
+  const deadlines = Object.entries(BACKENDS).flatMap(([name, { actions }]) => {
+    const { settings } = loadSettings(SITE_FILE, {
+      CARBIDE_API_COMPONENT_MANAGER__NV_SWITCH_BACKEND: name,
+      CARBIDE_API_COMPONENT_MANAGER__NV_SWITCH_USE_STATE_CONTROLLER: "false",
+      CARBIDE_API_COMPONENT_MANAGER__NSM__URL: "http://127.0.0.1:1",
+    });
+    const backend = createBackend(settings);
+    return actions.map((kind) => backend.deadlineMs({ kind }, Math.min(rack, backend.batchLimit({ kind }))));
+  });
+  return Math.max(signalbox.bmc.timeout, Math.max(...deadlines) + DEADLINE_MARGIN_MS);
+}
 
 const read = async (path) => parse(await readFile(join(ROOT, path), "utf8"), { merge: true });
 
@@ -37,7 +57,7 @@ test("the package, the CLI, the chart and the image have one version", async () 
 
 test("the package depends on the versions that the workspace is tested with", async () => {
   const { catalog } = await read("pnpm-workspace.yaml");
-  const tested = { ...(await read("apps/component-manager/package.json")).dependencies, ...catalog };
+  const tested = { ...(await read("packages/api/package.json")).dependencies, ...catalog };
   expect(tested).toMatchObject((await read("package.json")).dependencies);
 });
 
@@ -47,6 +67,10 @@ test("an alert notices when any service is gone", async () => {
   const watched = [...expr.matchAll(/"component", "(.+?)"/g)].map(([, name]) => name);
   // A site may do without the console.
   expect([...watched, "console"].sort()).toEqual(SERVICES);
+});
+
+test("`up` lets the longest call end before it kills a service", () => {
+  expect(STOP_LIMIT_MS / 1000).toBeGreaterThan(LONGEST_CALL_SECONDS);
 });
 
 describe.skipIf(!onPath("docker-compose"))("the Compose file", () => {
@@ -60,6 +84,15 @@ describe.skipIf(!onPath("docker-compose"))("the Compose file", () => {
       expect(60 * Number(minutes) + Number(seconds)).toBeGreaterThan(LONGEST_CALL_SECONDS);
       expectSettings(environment);
     }
+  });
+
+  test("starts no service before the migration has succeeded", async () => {
+    const services = await composeServices();
+    const waitsForMigration = (name) =>
+      Object.entries(services[name].depends_on ?? {}).some(([other, { condition }]) =>
+        other === "migrate" ? condition === "service_completed_successfully" : waitsForMigration(other),
+      );
+    expect(SERVICES.filter(waitsForMigration)).toEqual(SERVICES);
   });
 
   test("publishes ports on loopback unless told otherwise, and plain HTTP always", async () => {
@@ -153,6 +186,59 @@ describe.skipIf(!onPath("helm")).concurrent("the chart", () => {
   test("can leave the console out", async () => {
     const objects = await chartObjects([...EVERYTHING, "--set", "console.enabled=false"]);
     expect(objects.map(({ metadata }) => metadata.name)).not.toContain("signalbox-console");
+  });
+
+  describe("on an upgrade", () => {
+    const deployed = async () => ofKind(await chartObjects(LEAST), "Deployment");
+
+    /** `helm template` sees no cluster, so a copy of the chart hands these objects to the check. */
+    async function renderBeside(deployments, pods, ...values) {
+      await using folder = await mkdtempDisposable(join(tmpdir(), "signalbox-chart-"));
+      await cp(join(ROOT, CHART), folder.path, { recursive: true });
+      await writeFile(join(folder.path, "found.json"), JSON.stringify({ deployments, pods }));
+      await writeFile(
+        join(folder.path, "templates/found.yaml"),
+        `{{ $found := .Files.Get "found.json" | fromJson }}
+         {{ include "signalbox.refuseOtherVersions" (list $ $found.deployments $found.pods) }}`,
+      );
+      return await run(["helm", "template", "signalbox", folder.path, ...LEAST, ...values]);
+    }
+    const firstChartsPod = (component, { instance = "signalbox", phase = "Running" } = {}) => ({
+      metadata: {
+        labels: {
+          "app.kubernetes.io/name": "signalbox",
+          "app.kubernetes.io/instance": instance,
+          "app.kubernetes.io/component": component,
+        },
+      },
+      status: { phase },
+    });
+
+    test("refuses a new image while the old one is deployed, and says how to stop callers first", async () => {
+      const refusal = await renderBeside(await deployed(), [], "--set=image.tag=next").catch(String);
+      expect(refusal).toContain(`another version of Signalbox is running (${SERVICES.join(", ")})`);
+      const [vault, gateways] = serviceTiers();
+      const spared = [...refusal.matchAll(/kubectl -n default delete deployment .*?(?:notin \((.*)\))?'$/gm)];
+      const tiers = [[...gateways, ...vault].sort(), vault, undefined];
+      expect(spared.map(([, names]) => names?.split(",").sort())).toEqual(tiers);
+    });
+
+    test("refuses while a pod of the first chart is still stopping, though its image has the same name", async () => {
+      await expect(renderBeside([], [firstChartsPod("rack-controller")])).rejects.toThrow("running (rack-controller)");
+    });
+
+    test("goes on beside its own image, and beside what runs no service of this release", async () => {
+      const own = await deployed();
+      const harmless = [
+        firstChartsPod("migrate"),
+        firstChartsPod("console", { phase: "Failed" }),
+        firstChartsPod("console", { instance: "other" }),
+        { metadata: {} },
+      ];
+      const scaledDown = { spec: { replicas: 0, template: firstChartsPod("console") } };
+      const pods = [...harmless, ...own.map(({ spec }) => spec.template)];
+      expect(await renderBeside([...own, scaledDown], pods)).toContain("kind: Deployment");
+    });
   });
 
   test.for([

@@ -95,6 +95,40 @@ labels: {{- include "signalbox.labels" . | nindent 2 }}
 {{- without (keys .Values.services) (ternary "" "console" .Values.console.enabled) | sortAlpha | join " " }}
 {{- end }}
 
+{{- define "signalbox.image" -}}
+{{ required "image.repository is required: the registry that you pushed the image to" .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}
+{{- end }}
+
+{{/*
+Takes (list $ DEPLOYMENTS PODS), and fails if one of them runs a service of this release from another image. It reads the
+annotation signalbox/image, because a cluster may rewrite a container's image. The first chart's pods have none.
+*/}}
+{{- define "signalbox.refuseOtherVersions" -}}
+{{- $ := first . }}
+{{- $pods := list }}
+{{- range index . 1 }}{{ if .spec.replicas }}{{ $pods = append $pods .spec.template }}{{ end }}{{ end }}
+{{- range last . }}{{ if not (has (dig "status" "phase" "" .) (list "Succeeded" "Failed")) }}{{ $pods = append $pods . }}{{ end }}{{ end }}
+{{- $others := list }}
+{{- range $pod := $pods }}
+  {{- $component := dig "metadata" "labels" "app.kubernetes.io/component" "" $pod }}
+  {{- $selector := include "signalbox.selector" (list $ (quote $component)) | fromYaml }}
+  {{- $labels := pick (dig "metadata" "labels" dict $pod) "app.kubernetes.io/name" "app.kubernetes.io/instance" "app.kubernetes.io/component" }}
+  {{- $image := dig "metadata" "annotations" "signalbox/image" "" $pod }}
+  {{- if and (deepEqual $labels $selector) (ne $component "migrate") (ne $image (include "signalbox.image" $)) }}
+    {{- $others = append $others $component }}
+  {{- end }}
+{{- end }}
+{{- if $others }}
+  {{- $delete := printf "kubectl -n %s delete deployment --cascade=foreground -l 'app.kubernetes.io/name=signalbox,app.kubernetes.io/instance=%s" $.Release.Namespace $.Release.Name }}
+  {{- $lines := list (printf "another version of Signalbox is running (%s), and two versions cannot run together. Nothing was changed." ($others | uniq | sortAlpha | join ", "))
+    "Stop it with these commands, which let callers stop before the services that they call. Then run this command again."
+    (print "  " $delete ",app.kubernetes.io/component notin (component-manager,bmc-gateway,credential-vault)'")
+    (print "  " $delete ",app.kubernetes.io/component notin (credential-vault)'")
+    (print "  " $delete "'") }}
+  {{- fail (join "\n" $lines) }}
+{{- end }}
+{{- end }}
+
 {{/* What all pods share. Takes (list $ WORKLOAD), as does the next. */}}
 {{- define "signalbox.pod" -}}
 {{- $ := first . }}
@@ -128,7 +162,7 @@ volumes:
 {{- define "signalbox.container" -}}
 {{- $ := first . }}
 {{- $workload := last . -}}
-image: "{{ required "image.repository is required: the registry that you pushed the image to" $.Values.image.repository }}:{{ $.Values.image.tag | default $.Chart.AppVersion }}"
+image: {{ include "signalbox.image" $ | quote }}
 imagePullPolicy: {{ $.Values.image.pullPolicy }}
 securityContext:
   allowPrivilegeEscalation: false

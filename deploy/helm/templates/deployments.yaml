@@ -19,7 +19,7 @@ spec:
   template:
     metadata:
       labels: {{- include "signalbox.labels" $component | nindent 8 }}
-      annotations: {{ merge (dict "checksum/site-file" (sha256sum $.Values.siteFile)) $workload.podAnnotations | toJson }}
+      annotations: {{ merge (dict "checksum/site-file" (sha256sum $.Values.siteFile) "signalbox/image" (include "signalbox.image" $)) $workload.podAnnotations | toJson }}
     spec:
       serviceAccountName: {{ include "signalbox.name" $ }}-{{ $name }}
       # Only the login to Vault needs the token.

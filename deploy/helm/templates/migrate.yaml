@@ -1,6 +1,6 @@
 {{- $component := list $ "migrate" }}
 {{- $workload := include "signalbox.workload" $component | fromYaml }}
-# Runs before any service is created or replaced. If it fails, the old version keeps serving.
+# Runs before any service is created or replaced. It refuses to change the schema while a service is connected.
 apiVersion: batch/v1
 kind: Job
 metadata:

@@ -4,6 +4,6 @@ export { NATS_ADMIN, NATS_SUBSCRIBER, NATS_USERS, type NatsLogin, natsAccounts, 
 export { freePort } from "./ports.ts";
 export { type PostgresServer, startPostgres } from "./postgres.ts";
 export { loginSql, rolesSql } from "./postgres-roles.ts";
-export { type Child, locate, waitForEarlierProcess, watchChild } from "./processes.ts";
+export { type Child, locate, STOP_LIMIT_MS, waitForEarlierProcess, watchChild } from "./processes.ts";
 export { launch, type Server } from "./server.ts";
 export { startWatchdog, type Watchdog } from "./watchdog.ts";

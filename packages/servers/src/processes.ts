@@ -8,13 +8,14 @@ import { promisify } from "node:util";
 import { readIfPresent } from "./files.ts";
 
 export const POLL_MS = 20;
-const STOP_LIMIT_MS = 60_000;
+/** Longer than the longest call to a device with the default settings, so that a stop leaves no unknown outcome. */
+export const STOP_LIMIT_MS = 300_000;
 
 export interface Child {
   pid: number;
   /** Resolves with how it ended, such as `status 1` or `SIGKILL`. */
   exited: Promise<string>;
-  /** Asks it to end and waits. One that ignores the request for a minute is killed. */
+  /** Asks it to end and waits. One that ignores the request for `STOP_LIMIT_MS` is killed. */
   stop(): Promise<void>;
 }
 

@@ -52,7 +52,7 @@ export interface DispatcherOptions {
 /** An RMS batch leaves one record more than it has nodes, and costs polls of its own, so a short wait pays. */
 const LINGER_MS = 10;
 /** Time to record an answer that came at the last moment. */
-const DEADLINE_MARGIN_MS = 5_000;
+export const DEADLINE_MARGIN_MS = 5_000;
 /** Sent after a freeze, a call could land once its intent has been declared unknown and an operator has repeated it. */
 const STALLED: CallResult = { outcome: "rejected", message: "the component manager stalled before it could send" };
 
