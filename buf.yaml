@@ -15,4 +15,4 @@ lint:
     - proto/site_explorer
 breaking:
   use:
-    - WIRE_JSON
+    - PACKAGE

@@ -1,4 +1,5 @@
 // A site of real processes, set up from what `signalbox init` writes as docs/security.md says, with TLS throughout.
+// Its folder starts as the first release wrote it, and is upgraded as docs/deployment.md says.
 import { execFile } from "node:child_process";
 import { chmod, mkdtempDisposable, readFile, realpath, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
@@ -12,6 +13,9 @@ import { launchCli, runCli, simulatedSite } from "@signalbox/testing/site";
 import pg from "pg";
 import { parse } from "smol-toml";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { packFolder, unpackFolder } from "../release/folders.fixture.ts";
+import { readRecorded } from "../release/releases.fixture.ts";
+import { VAULT_KEY } from "../release/scenario.fixture.ts";
 import { identityIn } from "./identity.fixture.ts";
 
 const exec = promisify(execFile);
@@ -54,7 +58,18 @@ async function startNats(watchdog, port) {
     --jetstream --store_dir ${watchdog.dir} -a 127.0.0.1 -p ${port}`.split(/\s+/);
   const server = await launch("nats", { program: "nats-server", args }, "Server is ready", watchdog);
   cleanUp.defer(() => server.stop());
+  site.restartNats = () => server.stop().then(() => startNats(watchdog, port));
 }
+
+/** The recording has no keys or certificates, so `init` adds those. It keeps every file that is there. */
+async function unpackReleasedSecrets() {
+  const moved = (text) => text.replace("localhost:5432", site.postgres).replace("localhost:4222", site.nats);
+  const files = Object.entries(readRecorded("0.1.0", "secrets.json")).map(([name, text]) => [name, moved(text)]);
+  await unpackFolder(site.secrets, { ...Object.fromEntries(files), "credential-vault/vault.key": VAULT_KEY });
+  await init(site.secrets);
+}
+
+const init = (dir, ...more) => succeed(["init", dir, "--postgres", site.postgres, "--nats", site.nats, ...more]);
 
 const serveArgs = (name) => ["serve", name, "--config", site.simulated.config, "--secrets", secret(name)];
 
@@ -66,7 +81,8 @@ beforeAll(async () => {
   // No listen_mode, so that the default is what runs.
   const overrides = { listen_mode: undefined, listen: `127.0.0.1:${api}` };
   site.simulated = cleanUp.use(await simulatedSite({ racks: 1, overrides }));
-  await succeed(["init", site.secrets, "--postgres", `localhost:${postgres}`, "--nats", site.nats]);
+  site.postgres = `localhost:${postgres}`;
+  await unpackReleasedSecrets();
 
   const watchdog = cleanUp.adopt(await startWatchdog(dir), ({ close }) => close());
   [site.psql] = await Promise.all([startPostgres(watchdog, postgres), startNats(watchdog, nats)]);
@@ -81,8 +97,26 @@ test("a service may not migrate, and says who can", async () => {
   });
 });
 
-test("after the migration, each service starts with its own folder", async () => {
+test("a service that the release's NATS permissions would hinder does not start, and says what to do", async () => {
   await succeed(["migrate", "--secrets", secret("migrate")]);
+  expect(await runCli(serveArgs("rack-controller"))).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/does not let this service call .*ComponentService.Submit.*init --renew/),
+  });
+});
+
+test("a renewal makes the release's folder what a new one with its passwords would be", async () => {
+  await init(site.secrets, "--renew");
+  await site.restartNats();
+
+  const fresh = join(site.dir, "fresh");
+  await unpackFolder(fresh, await packFolder(site.secrets, /^(?!authority\/)/));
+  await init(fresh);
+  const random = /\.(key|crt)$|init\.sql$|logins\.json$|(postgres\/|console-)password$/;
+  expect(await packFolder(site.secrets, random)).toEqual(await packFolder(fresh, random));
+});
+
+test("after the migration and the renewal, each service starts with its own folder", async () => {
   site.services = Object.keys(PRIVILEGES).map((name) => launchCli(serveArgs(name)));
   cleanUp.defer(() => Promise.all(site.services.map(({ stop }) => stop())));
   for (const { output } of site.services) await expect.poll(() => output.stdout + output.stderr).toContain('"serving"');

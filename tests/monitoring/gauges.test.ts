@@ -4,6 +4,7 @@ import { main as switchController } from "@signalbox/switch-controller";
 import { gaugeReaders } from "@signalbox/telemetry";
 import { startServers } from "@signalbox/testing";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { RELEASES, readRecorded } from "../release/releases.fixture.ts";
 
 const servers = await startServers();
 afterAll(() => servers.stop());
@@ -90,6 +91,17 @@ test.each([
   expect(await report({ outcome: { outcome: "error", err: "overdue: reworded", kind } })).toContain(
     `carbide_switches_with_state_handling_errors_per_state ready ${label}`,
   );
+});
+
+test.for(RELEASES)("the series for each object have the names and labels of %s", async (release) => {
+  await report({ state: decommissioning("rebootingswitch"), outcome: MANUAL, isLate: true });
+  const gauges = (await Promise.all(gaugeReaders().map((read) => read()))).flat();
+  const facts = gauges.flatMap(({ name, samples }) =>
+    samples.flatMap(([, labels = {}]) => [name, ...Object.keys(labels).map((key) => `${name} has the label ${key}`)]),
+  );
+  const promised = readRecorded(release, "metrics.json").filter((fact) => fact.startsWith("carbide_object_"));
+  expect(promised).not.toEqual([]);
+  expect(facts).toEqual(expect.arrayContaining(promised));
 });
 
 describe("a resource", () => {

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { readFile } from "node:fs/promises";
+import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { Metadata } from "@grpc/grpc-js";
 import { jetstreamManager } from "@nats-io/jetstream";
@@ -9,6 +9,8 @@ import { FaultKind } from "@signalbox/simulator";
 import { simulatedSite } from "@signalbox/testing/site";
 import { afterAll, describe, expect, test, vi } from "vitest";
 import { alerts, panelQueries, read } from "../monitoring/monitoring.fixture.ts";
+import { RELEASES, readRecorded } from "../release/releases.fixture.ts";
+import { metricFacts } from "../release/surface.fixture.ts";
 import { startCollector } from "./collector.fixture.ts";
 import { switchesOf } from "./site.fixture.ts";
 
@@ -151,6 +153,16 @@ describe("metrics", () => {
     // The console is optional.
     const ready = lines.flatMap((line) => line.match(/^signalbox_ready\{component="(?!console")(.+)"\} 1$/)?.[1] ?? []);
     expect(watched.sort()).toEqual(ready.sort());
+  });
+
+  test.for(RELEASES)("every metric and label of %s is still exported", async (release) => {
+    const resource = { kind: "NvosSettings", switch: switches[0].name, spec: { hostname: "one" } };
+    await writeFile(join(site.dir, "resource.json"), JSON.stringify(resource));
+    await site.cli("apply", "-f", join(site.dir, "resource.json"));
+    // This site has no series for each object. tests/monitoring/gauges.test.ts compares those.
+    const promised = readRecorded(release, "metrics.json").filter((fact) => !fact.startsWith("carbide_object_"));
+    const missing = async () => [...new Set(promised).difference(new Set(metricFacts(await scrape())))];
+    await expect.poll(missing, { interval: 250 }).toEqual([]);
   });
 
   test("docs/monitoring.md lists every metric that is exported", async () => {

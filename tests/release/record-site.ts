@@ -32,7 +32,7 @@ import {
 
 const run = promisify(execFile);
 
-async function until(what: string, isSo: () => Promise<unknown>): Promise<void> {
+export async function until(what: string, isSo: () => Promise<unknown>): Promise<void> {
   console.error(`Waiting until ${what}`);
   while (!(await isSo().catch(() => false))) await sleep(200);
 }

@@ -1,4 +1,5 @@
-import { type Bus, connectBus } from "@signalbox/bus";
+import { type Bus, checkPermissions, connectBus } from "@signalbox/bus";
+import { PRIVILEGES } from "@signalbox/model";
 import { type Database, ensureMigrated, openDatabase } from "@signalbox/store";
 import type { Logger } from "pino";
 import { createLogger } from "./log.ts";
@@ -46,6 +47,7 @@ export async function startService(
     await ensureMigrated(db);
     const bus = await connectBus({ ...nats, url: natsUrl, eventsPerSubject: retention.events_per_subject }, name, log);
     steps.defer(() => bus.close());
+    await checkPermissions(bus, PRIVILEGES[name]?.calls ?? []);
 
     await main({
       settings,
