@@ -428,6 +428,9 @@ importers:
       '@signalbox/telemetry':
         specifier: workspace:*
         version: link:../../packages/telemetry
+      drizzle-orm:
+        specifier: 'catalog:'
+        version: 0.45.4(@opentelemetry/api@1.10.0)(@types/pg@8.23.1)(pg@8.23.1)
       p-limit:
         specifier: 7.3.3
         version: 7.3.3
@@ -613,6 +616,9 @@ importers:
       commander:
         specifier: 15.1.0
         version: 15.1.0
+      drizzle-orm:
+        specifier: 'catalog:'
+        version: 0.45.4(@opentelemetry/api@1.10.0)(@types/pg@8.23.1)(pg@8.23.1)
       pg:
         specifier: 'catalog:'
         version: 8.23.1

@@ -83,7 +83,7 @@ groups:
           summary: "Ready switches whose BMC does not answer: {{ $value }}"
           runbook_url: docs/runbook.md#signalboxswitchesunreachable
       - alert: SignalboxSwitchesNeedOperator
-        expr: sum(max by (reason) (signalbox_switches_in_trouble{reason=~"manual|bmc|bring_up_unfinished"})) > 0
+        expr: sum(max by (reason) (signalbox_switches_in_trouble{reason=~"manual|bmc|bring_up_unfinished|password_owed|unknown_state"})) > 0
         for: 15m
         labels: { severity: warning }
         annotations:
@@ -97,7 +97,7 @@ groups:
           summary: "Switches that have been in one state for too long: {{ $value }}"
           runbook_url: docs/runbook.md#signalboxswitchesoverdue
       - alert: SignalboxRacksInTrouble
-        expr: sum(max by (reason) (signalbox_racks_in_trouble{reason=~"error|overdue"})) > 0
+        expr: sum(max by (reason) (signalbox_racks_in_trouble{reason=~"error|overdue|unknown_state"})) > 0
         for: 5m
         labels: { severity: critical }
         annotations:

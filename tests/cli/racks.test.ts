@@ -80,6 +80,8 @@ describe("racks", async () => {
       new RegExp(`${broken.name} +- +Error +completed +failed +not-run +the image job failed: .*403 \\(job `),
     );
 
+    const troubled = (await json("explain")).map(({ name }) => name);
+    expect([troubled.includes(rack.id), troubled.includes(idle.id)]).toEqual([true, false]);
     const { explanation } = await json(`rack explain ${rack.id}`);
     await ok(`${/^signalbox (.*)/.exec(explanation.command)[1]} -w`);
     await ok(upgrade);
@@ -127,6 +129,30 @@ describe("racks", async () => {
     expect(await json(`switch list --rack ${rack.id}`)).toHaveLength(3);
   });
 
+  test("a long flash needs no attention, and a BMC that has fallen silent does", async () => {
+    const rack = await site.ingestedRack();
+    const [flashed, silent] = rack.switches;
+    await site.holdJobs(flashed, JobKind.FIRMWARE);
+    await ok(`switch firmware update ${flashed.name} --manifest manifest.json --component bmc -y`);
+    await site.until(flashed, { explanation: { summary: expect.stringContaining("the rack's firmware upgrade") } });
+    await site.rows("update site.switches set outcome = null where id = $1", flashed.id);
+    await site.outlastSla(flashed);
+    // The controller logs a warning for an outcome that is an error.
+    const outcome = async () =>
+      (await site.rows("select outcome from site.switches where id = $1", flashed.id))[0].outcome;
+    await expect.poll(outcome).toMatchObject({ outcome: "wait" });
+    expect(await site.show(flashed)).toMatchObject({ explanation: { overdue: false } });
+
+    await sim.injectFault({ kind: FaultKind.BMC_DROPS_CONNECTION, bmcMac: silent.mac });
+    await site.rows("update site.explorations set due_at = now() where bmc_mac = $1", silent.mac);
+    await site.until(silent, { reachable: false });
+    expect(await json(`switch list --rack ${rack.id} --attention`)).toMatchObject([
+      { id: silent.id, attention: "unreachable" },
+    ]);
+    await Promise.all([flashed, silent].map(site.cure));
+    await site.untilAtRest(rack);
+  });
+
   /** Leaves an object as a later version might, and waits for a pass of its controller. Gives a reader of its progress. */
   async function storeState(table: string, id: string, state: object) {
     const read = async (columns: string) => (await site.rows(`select ${columns} from ${table} where id = $1`, id))[0];
@@ -152,6 +178,7 @@ describe("racks", async () => {
     expect(await ok(`switch list --rack ${rack.id}`)).toMatch(/Unrecognized.*Ready.*Ready/s);
     expect(await ok(`rack show ${rack.id}`)).toContain("Unrecognized");
     expect(await ok(`switch show ${odd.name}`)).toContain("rotatepassword");
+    expect(await json(`switch list --rack ${rack.id} --attention`)).toMatchObject([{ id: odd.id }]);
     const { explanation } = await json(`explain ${odd.name}`);
     expect(explanation).toMatchObject({ code: "unknownState", needs_operator: true });
     expect((await forge.findSwitches({})).switches.find(({ id }) => id.id === odd.id)).toMatchObject({

@@ -25,16 +25,18 @@ await servers.start("switch-controller", switchController, { signalbox: { metric
 
 const PAUSE = { by: "ops", reason: "spare", at: "2026-01-01T00:00:00Z" };
 const MANUAL = { outcome: "error", err: "unknown", manual: true };
+const FLASHING = { state: "reprovisioning", reprovisioning_state: "WaitingForNVOSUpgrade" };
 const decommissioning = (state: string) => ({ state: "decommissioning", decommissioning_state: { state } });
 
 /** Every sample that is not zero. */
-async function report({ state = { state: "ready" }, outcome, pause, rackPause, isLate, reachable = true }) {
+async function report({ state = { state: "ready" }, outcome, pause, rackPause, isLate, reachable = true, owed }) {
   await query(
-    "update site.switches set state = $1, outcome = $2, pause = $3, sla_ends_at = $4",
+    "update site.switches set state = $1, outcome = $2, pause = $3, sla_ends_at = $4, password_owed = $5",
     state,
     outcome,
     pause,
     isLate && new Date(0),
+    owed,
   );
   await query("update site.racks set pause = $1", rackPause);
   await query("update site.explorations set reachable = $1", reachable);
@@ -55,7 +57,9 @@ test.each([
   ["decommissioned and unplugged", { state: decommissioning("decommissioned"), reachable: false }, undefined],
   ["waiting for an operator", { state: decommissioning("rebootingswitch"), outcome: MANUAL, isLate: true }, "manual"],
   ["overdue", { state: { state: "fetchinfo" }, isLate: true }, "overdue"],
-  ["in a long flash", { state: { state: "reprovisioning" }, isLate: true, reachable: false }, undefined],
+  ["in a long flash", { state: FLASHING, isLate: true, reachable: false }, undefined],
+  ["left without its password", { owed: "key" }, "password_owed"],
+  ["in an unknown state", { state: { state: "maintenance", operation: "later" } }, "unknown_state"],
 ])("the trouble of a switch that is %s", async (_, facts, reason) => {
   const troubles = (await report(facts)).filter((line) => line.startsWith("signalbox_switches_in_trouble"));
   expect(troubles).toEqual(reason ? [`signalbox_switches_in_trouble ${reason}`] : []);

@@ -126,7 +126,11 @@ describe.concurrent("a direct update", () => {
     await abandon(operation);
     const [password] = await site.operationsOf(one.id);
     expect([password.kind, await fails(password)]).toEqual(["password", has("the switch said no")]);
-    await until(one, { usable: false, explanation: { code: "passwordOwed", nextAction: { kind: "resume" } } });
+    await until(one, {
+      usable: false,
+      attention: "password_owed",
+      explanation: { code: "passwordOwed", nextAction: { kind: "resume" } },
+    });
     expect(await ask(one, Action.CERTIFICATE)).toMatchObject({ code: "passwordOwed" });
 
     await succeeds((await site.resume(one)).operation);
@@ -145,7 +149,7 @@ describe.concurrent("a rack's cycle", () => {
     await api.racks.terminateRack({ rackId: rack.id });
     await fails(operation);
     for (const one of rack.switches)
-      await until(one, { state: "Ready", usable: false, explanation: { code: "passwordOwed" } });
+      await until(one, { state: "Ready", usable: false, attention: undefined, explanation: { code: "passwordOwed" } });
     expect(await site.showRack(rack)).toMatchObject(results("running", "running", "running"));
 
     await site.cure(quick);

@@ -1,20 +1,45 @@
-import { RACK_STATE_TAGS, type RackState, rackMetricLabels } from "@signalbox/model";
-import { objectGauges, type Population, stateGauges } from "@signalbox/reconciler";
+import {
+  parseRackState,
+  RACK_ATTENTION,
+  RACK_STATE_TAGS,
+  type RackState,
+  rackAttention,
+  rackMetricLabels,
+} from "@signalbox/model";
+import { objectGauges, type Population, passError, stateGauges } from "@signalbox/reconciler";
 import type { ServiceContext } from "@signalbox/service";
-import { RACK_TROUBLES, rackCensus } from "@signalbox/store";
+import { RACK_FACTS, toRackFacts } from "@signalbox/store";
+import { racks } from "@signalbox/store/site";
 import type { Gauge } from "@signalbox/telemetry";
+import { count, sql } from "drizzle-orm";
 
 const RACKS: Population<RackState> = {
   kind: "rack",
   plural: "racks",
+  table: racks,
+  parse: parseRackState,
   labels: rackMetricLabels,
   tags: RACK_STATE_TAGS,
-  troubles: RACK_TROUBLES,
+  attentions: RACK_ATTENTION,
 };
 
 export async function rackGauges({ db, settings }: ServiceContext): Promise<Gauge[]> {
+  const rows = await db
+    .select({ stored: RACK_FACTS, error: passError(racks), count: count() })
+    .from(racks)
+    .groupBy(sql`1, 2`);
+  const cohorts = rows.map(({ stored, ...rest }) => {
+    const facts = toRackFacts(stored);
+    return {
+      ...rest,
+      state: facts.state,
+      aboveSla: facts.isPastSla && !facts.isPaused,
+      outOfService: facts.isPaused ? ("paused" as const) : undefined,
+      attention: rackAttention(facts),
+    };
+  });
   return [
-    ...stateGauges(RACKS, await rackCensus(db)),
+    ...stateGauges(RACKS, cohorts),
     ...(settings.signalbox.metrics.per_object ? await objectGauges(db, RACKS) : []),
   ];
 }

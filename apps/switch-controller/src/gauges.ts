@@ -1,19 +1,47 @@
-import { PHASES, SWITCH_STATE_TAGS, type SwitchState, switchMetricLabels } from "@signalbox/model";
-import { countsBy, objectGauges, type Population, stateGauges, total } from "@signalbox/reconciler";
+import {
+  areUsable,
+  PHASES,
+  parseSwitchState,
+  SWITCH_ATTENTION,
+  SWITCH_STATE_TAGS,
+  type SwitchState,
+  switchAbsence,
+  switchAttention,
+  switchMetricLabels,
+} from "@signalbox/model";
+import { countsBy, objectGauges, type Population, passError, stateGauges, total } from "@signalbox/reconciler";
 import type { ServiceContext } from "@signalbox/service";
-import { SWITCH_TROUBLES, siteTotals, switchCensus } from "@signalbox/store";
+import { SWITCH_FACTS, siteTotals, toSwitchFacts } from "@signalbox/store";
+import { switches } from "@signalbox/store/site";
 import { type Gauge, gauge } from "@signalbox/telemetry";
+import { count, sql } from "drizzle-orm";
 
 const SWITCHES: Population<SwitchState> = {
   kind: "switch",
   plural: "switches",
+  table: switches,
+  parse: parseSwitchState,
   labels: switchMetricLabels,
   tags: SWITCH_STATE_TAGS,
-  troubles: SWITCH_TROUBLES,
+  attentions: SWITCH_ATTENTION,
 };
 
 export async function switchGauges({ db, settings }: ServiceContext): Promise<Gauge[]> {
-  const cohorts = await switchCensus(db);
+  const rows = await db
+    .select({ stored: SWITCH_FACTS, error: passError(switches), phase: switches.phase, count: count() })
+    .from(switches)
+    .groupBy(sql`1, 2, 3`);
+  const cohorts = rows.map(({ stored, ...rest }) => {
+    const facts = toSwitchFacts(stored);
+    return {
+      ...rest,
+      state: facts.state,
+      aboveSla: facts.isPastSla && !facts.isPaused,
+      outOfService: switchAbsence(facts),
+      attention: switchAttention(facts),
+      usable: areUsable(facts),
+    };
+  });
   const { missingSwitches, openOperations } = await siteTotals(db);
   return [
     ...stateGauges(SWITCHES, cohorts),
@@ -22,7 +50,11 @@ export async function switchGauges({ db, settings }: ServiceContext): Promise<Ga
       "By phase",
       countsBy(cohorts, "phase", PHASES, ({ phase }) => phase),
     ),
-    gauge("signalbox_switches_usable", "Ready, with bring-up finished", total(cohorts.filter(({ usable }) => usable))),
+    gauge(
+      "signalbox_switches_usable",
+      "Ready, with bring-up finished and the NVOS password set",
+      total(cohorts.filter(({ usable }) => usable)),
+    ),
     gauge("signalbox_switches_undiscovered", "Expected, and not found yet", missingSwitches),
     gauge("signalbox_operations_open", "Accepted requests that have not ended", openOperations),
     ...(settings.signalbox.metrics.per_object ? await objectGauges(db, SWITCHES) : []),

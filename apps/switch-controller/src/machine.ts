@@ -1,4 +1,11 @@
-import { isSwitchEdge, type SwitchState, switchMetricLabels, switchStateLabel, versionTime } from "@signalbox/model";
+import {
+  isHeldToSla,
+  isSwitchEdge,
+  type SwitchState,
+  switchMetricLabels,
+  switchStateLabel,
+  versionTime,
+} from "@signalbox/model";
 import type { Change, StateController } from "@signalbox/reconciler";
 import type { ServiceContext } from "@signalbox/service";
 import { profileOf } from "@signalbox/service/settings";
@@ -28,6 +35,7 @@ export function switchMachine(context: ServiceContext): StateController<SwitchFa
     decide,
     calls: switchCalls(context),
     deviceCalls: ["submit", "resetBmc", "inspectBmc", "getPlacement"],
+    isHeldToSla,
     allows: isSwitchEdge,
     label: switchStateLabel,
     metrics: {

@@ -1,3 +1,15 @@
+export {
+  areUsable,
+  isHeldToSla,
+  RACK_ATTENTION,
+  type RackAttentionFacts,
+  rackAttention,
+  SWITCH_ATTENTION,
+  type SwitchAttention,
+  type SwitchAttentionFacts,
+  switchAbsence,
+  switchAttention,
+} from "./attention.ts";
 export { BACKEND_NAMES, type BackendName, cannot, inability, whyNoRackWork } from "./backends.ts";
 export { type BackoffLimits, backoffMs } from "./backoff.ts";
 export {

@@ -3,4 +3,4 @@ export { asCall, type Decision, type FinalDecision, mapFinalDecision } from "./d
 export { type Reconciler, type ReconcilerHandle, startReconciler } from "./reconciler.ts";
 export { startRelay } from "./relay/relay.ts";
 export { type StateController, startStateController } from "./state-controller.ts";
-export { countsBy, objectGauges, type Population, stateGauges, total } from "./state-gauges.ts";
+export { countsBy, objectGauges, type Population, passError, stateGauges, total } from "./state-gauges.ts";

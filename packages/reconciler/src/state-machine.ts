@@ -26,35 +26,14 @@ export interface StateMachine<F extends StateFacts<State>, State, Patch, C exten
   decide(facts: F): Decision<State, Patch, C>;
   allows(from: State, to: State): boolean;
   label(state: State): string;
-}
-
-/** An overrun never changes the state. It turns a wait into an error outcome, because alerts look for those. */
-function waitOutcome({ record, now }: StateFacts<unknown>, reason: string): PassOutcome {
-  return isOverdue(record, now)
-    ? { outcome: "error", err: `overdue: ${reason}`, kind: "overdue" }
-    : { outcome: "wait", reason };
+  /** False for a state in which a wait past the SLA is no fault. Without this, every state is held to its SLA. */
+  isHeldToSla?(state: State): boolean;
 }
 
 /** Some decisions and every wait's outcome change when the SLA ends, so no timer may sleep through that moment. */
 function withinSla({ record, now }: StateFacts<unknown>, ms: number): number {
   const leftMs = record.slaEndsAt === null ? -1 : record.slaEndsAt.getTime() - now.getTime();
   return leftMs < 0 ? ms : Math.min(ms, leftMs + 1);
-}
-
-function stateChangeFor<F extends StateFacts<State>, State, Patch>(
-  facts: F,
-  decision: FinalDecision<State, Patch>,
-  context: ChangeContext,
-): Change<F, State, Patch> {
-  const change = changeFor(facts, decision, context);
-  if (whyPaused(facts.record) !== undefined) {
-    // Unpausing wakes the object, so it needs no timer. One that was waiting for an operator still is.
-    const { outcome } = facts.record;
-    return { ...change, outcome: outcome && isManualWait(outcome) ? outcome : change.outcome, dueInMs: null };
-  }
-  if (change.dueInMs === null || change.to !== undefined) return change;
-  const outcome = decision.kind === "wait" ? waitOutcome(facts, decision.reason) : change.outcome;
-  return { ...change, outcome, dueInMs: withinSla(facts, change.dueInMs) };
 }
 
 export function stateLogic<F extends StateFacts<State>, State, Patch, C extends Calls<C>>(
@@ -67,6 +46,29 @@ export function stateLogic<F extends StateFacts<State>, State, Patch, C extends 
       error: `no edge leads from ${machine.label(from)} to ${machine.label(decision.to)}`,
       errorKind: "noEdge",
     };
+  }
+
+  /** An overrun never changes the state. It turns a wait into an error outcome, which is logged and counted. */
+  function waitOutcome({ record, now }: F, reason: string): PassOutcome {
+    return isOverdue(record, now) && (machine.isHeldToSla?.(record.state) ?? true)
+      ? { outcome: "error", err: `overdue: ${reason}`, kind: "overdue" }
+      : { outcome: "wait", reason };
+  }
+
+  function stateChangeFor(
+    facts: F,
+    decision: FinalDecision<State, Patch>,
+    context: ChangeContext,
+  ): Change<F, State, Patch> {
+    const change = changeFor(facts, decision, context);
+    if (whyPaused(facts.record) !== undefined) {
+      // Unpausing wakes the object, so it needs no timer. One that was waiting for an operator still is.
+      const { outcome } = facts.record;
+      return { ...change, outcome: outcome && isManualWait(outcome) ? outcome : change.outcome, dueInMs: null };
+    }
+    if (change.dueInMs === null || change.to !== undefined) return change;
+    const outcome = decision.kind === "wait" ? waitOutcome(facts, decision.reason) : change.outcome;
+    return { ...change, outcome, dueInMs: withinSla(facts, change.dueInMs) };
   }
 
   return {

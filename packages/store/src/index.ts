@@ -1,3 +1,4 @@
+export { RACK_FACTS, SWITCH_FACTS, toRackFacts, toSwitchFacts } from "./attention-facts.ts";
 export {
   anyOf,
   changesFrom,
@@ -9,16 +10,6 @@ export {
   updateRows,
   upsertRows,
 } from "./bulk.ts";
-export {
-  type Cohort,
-  objectStandings,
-  outboxBacklog,
-  RACK_TROUBLES,
-  rackCensus,
-  resourceCensus,
-  SWITCH_TROUBLES,
-  switchCensus,
-} from "./census.ts";
 export { lockClaims, lockClaimsOf, readAllClaims, readClaims, readClaimsOf, saveClaims } from "./claims.ts";
 export { commitAtRevision, type LoadedRow, type LockedRows } from "./commit-at-revision.ts";
 export {
@@ -76,7 +67,16 @@ export {
   openOperations,
   operationTimers,
 } from "./operations.ts";
-export { enqueue, type Outbox, type OutboxMessage, outboxName, rackEvent, switchEvent, wakeUp } from "./outbox.ts";
+export {
+  enqueue,
+  type Outbox,
+  type OutboxMessage,
+  outboxBacklog,
+  outboxName,
+  rackEvent,
+  switchEvent,
+  wakeUp,
+} from "./outbox.ts";
 export { type OutboxRow, type OutboxSession, openOutboxSession } from "./outbox-session.ts";
 export { setPasswordOwed } from "./password-owed.ts";
 export { beginProbes, endProbes, forgetLapsedProbes, isLeftAlone, type Probe } from "./probes.ts";
@@ -166,7 +166,6 @@ export {
   matchSwitchNames,
   type SiteTotals,
   type SwitchCriteria,
-  type SwitchTally,
   type SwitchView,
   siteTotals,
   tallySwitches,

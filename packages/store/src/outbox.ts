@@ -54,3 +54,10 @@ export function rackEvent(event: RackStateEvent): OutboxMessage {
   const subject = lifecycleSubject("rack", event.rack_id, "state");
   return { subject, messageId: `${subject}.${event.version}`, payload: JSON.stringify(event) };
 }
+
+export async function outboxBacklog(db: Queryable, outbox: Outbox): Promise<{ pending: number; lagSeconds: number }> {
+  const { rows } = await db.execute<{ pending: number; lagSeconds: number }>(sql`
+    select count(*)::int as pending, coalesce(extract(epoch from now() - min(created_at)), 0)::float8 as "lagSeconds"
+    from ${outbox} where published_at is null`);
+  return rows[0] ?? { pending: 0, lagSeconds: 0 };
+}

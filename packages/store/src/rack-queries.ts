@@ -1,7 +1,15 @@
 // Reads of racks for the API.
 
-import { type Claims, type Cycle, type Successor, withSuccessors } from "@signalbox/model";
+import {
+  type Claims,
+  type Cycle,
+  type RackAttentionFacts,
+  rackAttention,
+  type Successor,
+  withSuccessors,
+} from "@signalbox/model";
 import { and, count, eq, gt, isNotNull, isNull, type SQL, sql } from "drizzle-orm";
+import { RACK_FACTS, toRackFacts } from "./attention-facts.ts";
 import { anyOf } from "./bulk.ts";
 import { readClaims } from "./claims.ts";
 import type { Queryable } from "./database.ts";
@@ -19,6 +27,7 @@ export interface RackCriteria {
   /** A label with this value, under any key. */
   labelValue?: string;
   deleted?: boolean;
+  needsAttention?: boolean;
   afterId?: string;
 }
 
@@ -44,13 +53,15 @@ export async function findRackIds(
   criteria: RackCriteria,
   limit: number = Number.MAX_SAFE_INTEGER,
 ): Promise<string[]> {
-  const rows = await db
-    .select({ id: racks.id })
+  const query = db
+    .select({ id: racks.id, facts: RACK_FACTS })
     .from(racks)
     .leftJoin(expectedRacks, eq(expectedRacks.rackId, racks.id))
     .where(matching(criteria))
-    .orderBy(racks.id)
-    .limit(limit);
+    .orderBy(racks.id);
+  const rows = criteria.needsAttention
+    ? (await query).filter(({ facts }) => rackAttention(toRackFacts(facts))).slice(0, limit)
+    : await query.limit(limit);
   return rows.map(({ id }) => id);
 }
 
@@ -84,10 +95,10 @@ export async function readRacks(db: Queryable, ids: string[]): Promise<RackView[
   }));
 }
 
-/** How many racks are in each top-level state. */
-export async function tallyRacks(db: Queryable): Promise<Record<string, number>> {
-  const rows = await db.select({ state: STATE_TAG, total: count() }).from(racks).groupBy(STATE_TAG);
-  return Object.fromEntries(rows.map(({ state, total }) => [state, total]));
+/** One row for each kind of rack that occurs. */
+export async function tallyRacks(db: Queryable): Promise<(RackAttentionFacts & { total: number })[]> {
+  const rows = await db.select({ facts: RACK_FACTS, total: count() }).from(racks).groupBy(sql`1`);
+  return rows.map(({ facts, total }) => ({ ...toRackFacts(facts), total }));
 }
 
 export type CycleOperation = OperationRecord & { plan: Cycle };

@@ -1,7 +1,16 @@
 // Reads for the API.
 
-import { type Claim, claimOn, parseMac, type SwitchRecord } from "@signalbox/model";
+import {
+  type Claim,
+  claimOn,
+  parseMac,
+  type SwitchAttention,
+  type SwitchAttentionFacts,
+  type SwitchRecord,
+  switchAttention,
+} from "@signalbox/model";
 import { and, count, eq, getTableColumns, gt, isNotNull, isNull, not, type SQL, sql } from "drizzle-orm";
+import { SWITCH_FACTS, toSwitchFacts } from "./attention-facts.ts";
 import { anyOf, later, NOW_MICROS } from "./bulk.ts";
 import { readClaims } from "./claims.ts";
 import type { Queryable } from "./database.ts";
@@ -25,6 +34,7 @@ export interface SwitchView extends SwitchRecord {
   interfaces: InterfaceRecord[];
   /** Null unless it is in force. */
   claim: Claim | null;
+  attention: SwitchAttention | undefined;
   now: Date;
 }
 
@@ -52,12 +62,6 @@ export interface SwitchCriteria {
 }
 
 const STATE_TAG = sql<string>`${switches.state}->>'state'`;
-const USABLE = sql`${STATE_TAG} = 'ready' and ${switches.bringUpFailure} is null`;
-/** `isStuck` of the model, overdue, or with a BMC that needs a person. A paused switch is out of service on purpose. */
-const NEEDS_ATTENTION = sql`(${switches.pause} is null and (
-  ${STATE_TAG} = 'error' or ${switches.outcome} ? 'manual' or ${switches.slaEndsAt} < now()
-  or (${STATE_TAG} = 'ready' and (${switches.bringUpFailure} is not null
-    or ${switches.bmcMac} in (select bmc_mac from ${explorations} where needs_operator)))))`;
 
 export function matchesLabels(labels: SQL, terms: readonly LabelTerm[]): SQL | undefined {
   const has = ({ key, value }: LabelTerm): SQL =>
@@ -65,10 +69,10 @@ export function matchesLabels(labels: SQL, terms: readonly LabelTerm[]): SQL | u
   return and(...terms.map((term) => (term.negated ? not(has(term)) : has(term))));
 }
 
-function matching(criteria: SwitchCriteria): SQL | undefined {
+async function matching(db: Queryable, criteria: SwitchCriteria): Promise<SQL | undefined> {
   const when = <Value>(value: Value | undefined, condition: (value: Value) => SQL): SQL | undefined =>
     value === undefined ? undefined : condition(value);
-  return and(
+  const where = and(
     when(criteria.ids, (ids) => anyOf(switches.id, ids)),
     when(criteria.name, (name) => sql`lower(${switches.name}) = lower(${name}) and ${switches.name} = ${name}`),
     when(criteria.rackId, (rackId) => eq(switches.rackId, rackId)),
@@ -83,13 +87,24 @@ function matching(criteria: SwitchCriteria): SQL | undefined {
     matchesLabels(sql`${switches.labels}`, criteria.labels ?? []),
     when(criteria.deleted, (deleted) => (deleted ? isNotNull : isNull)(switches.deleted)),
     when(criteria.paused, (paused) => (paused ? isNotNull : isNull)(switches.pause)),
-    criteria.needsAttention ? NEEDS_ATTENTION : undefined,
     when(criteria.afterId, (id) => gt(switches.id, id)),
+  );
+  if (!criteria.needsAttention) return where;
+  // The model judges each kind of switch once, and the database then finds the switches of the kinds that it picked.
+  const kinds = await db.select({ facts: SWITCH_FACTS }).from(switches).where(where).groupBy(sql`1`);
+  const picked = kinds.flatMap(({ facts }) => (switchAttention(toSwitchFacts(facts)) ? facts : []));
+  return and(
+    where,
+    picked.length > 0 ? sql`${SWITCH_FACTS} in (select jsonb_array_elements(${JSON.stringify(picked)}))` : sql`false`,
   );
 }
 
 export async function findSwitchIds(db: Queryable, criteria: SwitchCriteria): Promise<string[]> {
-  const rows = await db.select({ id: switches.id }).from(switches).where(matching(criteria)).orderBy(switches.id);
+  const rows = await db
+    .select({ id: switches.id })
+    .from(switches)
+    .where(await matching(db, criteria))
+    .orderBy(switches.id);
   return rows.map(({ id }) => id);
 }
 
@@ -109,23 +124,25 @@ export async function findSwitches(
       linked: sql<InterfaceRecord[] | null>`(
         select json_agg(json_build_object('mac', mac, 'id', port.id, 'kind', kind, 'address', address, 'switchId', switch_id))
         from ${interfaces} as port where switch_id = ${switches.id})`,
+      facts: SWITCH_FACTS,
       now: NOW_MICROS,
     })
     .from(switches)
     .leftJoin(expectedSwitches, eq(expectedSwitches.bmcMac, switches.bmcMac))
     .leftJoin(explorations, eq(explorations.bmcMac, switches.bmcMac))
-    .where(matching(criteria))
+    .where(await matching(db, criteria))
     .orderBy(switches.id)
     .limit(limit);
   const claims = await readClaims(
     db,
     rows.map(({ row }) => row.bmcMac),
   );
-  return rows.map(({ row, linked, now, ...rest }) => ({
+  return rows.map(({ row, linked, facts, now, ...rest }) => ({
     ...toSwitchRecord(row),
     ...rest,
     interfaces: linked ?? [],
     claim: claimOn(claims, row.bmcMac).claim,
+    attention: switchAttention(toSwitchFacts(facts)),
     now: later(now, 0),
   }));
 }
@@ -152,31 +169,18 @@ export async function matchSwitchNames(db: Queryable, names: readonly string[]):
   return rows.map(({ ids }) => ids);
 }
 
-export interface SwitchTally {
-  state: string;
+export interface SwitchTally extends SwitchAttentionFacts {
   phase: string;
   total: number;
-  usable: number;
-  paused: number;
-  overdue: number;
-  needsAttention: number;
 }
 
-/** One row for each pair of top-level state and phase that occurs. */
-export function tallySwitches(db: Queryable): Promise<SwitchTally[]> {
-  const those = (condition: SQL): SQL<number> => sql`count(*) filter (where ${condition})`.mapWith(Number);
-  return db
-    .select({
-      state: STATE_TAG,
-      phase: switches.phase,
-      total: count(),
-      usable: those(USABLE),
-      paused: those(isNotNull(switches.pause)),
-      overdue: those(sql`${switches.pause} is null and ${switches.slaEndsAt} < now()`),
-      needsAttention: those(NEEDS_ATTENTION),
-    })
+/** One row for each kind of switch that occurs. */
+export async function tallySwitches(db: Queryable): Promise<SwitchTally[]> {
+  const rows = await db
+    .select({ facts: SWITCH_FACTS, phase: switches.phase, total: count() })
     .from(switches)
-    .groupBy(STATE_TAG, switches.phase);
+    .groupBy(sql`1, 2`);
+  return rows.map(({ facts, ...rest }) => ({ ...toSwitchFacts(facts), ...rest }));
 }
 
 export type SiteTotals = Record<"expectedRacks" | "expectedSwitches" | "missingSwitches" | "openOperations", number>;

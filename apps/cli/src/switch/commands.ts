@@ -9,7 +9,7 @@ function filtering(command: Command): Command {
   return selecting(command)
     .option("--phase <phases>", "only those in these phases, such as Running,Failed", list)
     .option("--paused", "only paused switches")
-    .option("--attention", "only those that need an operator or are overdue");
+    .option("--attention", "only those that need a person to look at them");
 }
 
 export function addExplain(parent: Command): void {

@@ -30,12 +30,8 @@ async function inTrouble(client: Client): Promise<string[]> {
   return [...stuck.map(({ id }) => id), ...missing.filter(({ problem }) => problem).map(({ bmcMac }) => bmcMac)];
 }
 
-/** Finds the racks whose maintenance has failed. Any other rack in Error recovers when its switches do. */
-async function failedRacks(client: Client): Promise<string[]> {
-  const racks = await Array.fromAsync(listRacks(client, { states: ["error"] }));
-  return racks
-    .filter(({ stateJson }) => JSON.parse(stateJson).recovery_policy !== "components_ready")
-    .map(({ id }) => id);
+function racksInTrouble(client: Client): Promise<string[]> {
+  return Array.fromAsync(listRacks(client, { needsAttention: true }), ({ id }) => id);
 }
 
 export async function explain({ args, options, api }: Session): Promise<void> {
@@ -45,7 +41,7 @@ export async function explain({ args, options, api }: Session): Promise<void> {
   const answers: Explained[] = [];
   for (const name of names) answers.push({ name, ...(await client.switches.explainSwitch({ switch: name })) });
 
-  const allRacks = args.length > 0 ? [] : await failedRacks(client);
+  const allRacks = args.length > 0 ? [] : await racksInTrouble(client);
   const racks: (ExplainRackResponse & { name: string })[] = [];
   for (const name of options.json ? allRacks : allRacks.slice(0, MAX_UNNAMED)) {
     racks.push({ name, ...(await client.racks.explainRack({ rackId: name })) });

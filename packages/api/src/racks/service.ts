@@ -28,12 +28,13 @@ import { readRack, requestCycle, terminateCycle } from "./requests.ts";
 import { plannerFor, readWork } from "./work.ts";
 
 export function rackCriteria(filter: RackFilter | undefined): RackCriteria {
-  const { rackIds = [], labelSelector = "", states = [] } = filter ?? {};
+  const { rackIds = [], labelSelector = "", states = [], needsAttention } = filter ?? {};
   checkLength("filter.rack_ids", rackIds);
   return {
     ids: rackIds.length > 0 ? rackIds : undefined,
     labels: parseLabelSelector(labelSelector),
     states: chosen("filter.states", states, RACK_STATE_TAGS),
+    needsAttention,
   };
 }
 

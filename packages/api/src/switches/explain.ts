@@ -5,6 +5,7 @@ import {
   type DecommissioningStep,
   describeClaim,
   describeUnrecognized,
+  isHeldToSla,
   isManualWait,
   isOverdue,
   PASSWORD_OWED,
@@ -113,7 +114,10 @@ function ready(view: SwitchView): Explanation {
 
 function progress(view: SwitchView): Explanation {
   const detail = outcomeText(view.outcome) ?? "waiting for the switch controller";
-  return { summary: `${switchStateLabel(view.state)}: ${detail}`, overdue: isOverdue(view, view.now) };
+  return {
+    summary: `${switchStateLabel(view.state)}: ${detail}`,
+    overdue: isOverdue(view, view.now) && isHeldToSla(view.state),
+  };
 }
 
 function underWay(view: SwitchView): Explanation {

@@ -53,6 +53,7 @@ export function switchMessage(view: SwitchView): Switch {
     markedForDeletion: view.deleted !== null,
     pause: pause ? { ...pause, at: new Date(pause.at) } : undefined,
     explanation: explainSwitch(view),
+    attention: view.attention,
     skippedSteps: view.skippedSteps,
     findings: view.findings,
     conditions: switchConditions(view, unreachability(reading)).map(conditionMessage),

@@ -1,15 +1,7 @@
-import { isSwitchId, switchStateLabel, versionTime } from "@signalbox/model";
+import { areUsable, isSwitchId, switchAttention, switchStateLabel, versionTime } from "@signalbox/model";
 import type { SwitchServiceService } from "@signalbox/proto/api";
 import type { RpcHandlers } from "@signalbox/proto/grpc";
-import {
-  findOperations,
-  findSwitches,
-  readHistories,
-  type SwitchTally,
-  siteTotals,
-  tallyRacks,
-  tallySwitches,
-} from "@signalbox/store";
+import { findOperations, findSwitches, readHistories, siteTotals, tallyRacks, tallySwitches } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { pageOf, pageSize, readPageToken } from "../paging.ts";
 import { notFound } from "../refusals.ts";
@@ -19,13 +11,15 @@ import { criteriaOf, operationTargets, switchIdOf, switchOrExpected, viewOf } fr
 
 export type SwitchHandlers = Partial<RpcHandlers<typeof SwitchServiceService>>;
 
-function sum(tallies: SwitchTally[], field: "total" | "usable" | "paused" | "needsAttention"): number {
-  return tallies.reduce((total, tally) => total + tally[field], 0);
+function sum(tallies: { total: number }[]): number {
+  return tallies.reduce((all, { total }) => all + total, 0);
 }
 
-function totalsBy(tallies: SwitchTally[], field: "state" | "phase"): Record<string, number> {
-  const groups = [...Map.groupBy(tallies, (tally) => tally[field])];
-  return Object.fromEntries(groups.map(([name, group]) => [name, sum(group, "total")]));
+function totalsBy<Tally extends { total: number }>(
+  tallies: Tally[],
+  nameOf: (tally: Tally) => string,
+): Record<string, number> {
+  return Object.fromEntries([...Map.groupBy(tallies, nameOf)].map(([name, group]) => [name, sum(group)]));
 }
 
 export function readHandlers({ db, settings }: ApiContext): SwitchHandlers {
@@ -69,19 +63,19 @@ export function readHandlers({ db, settings }: ApiContext): SwitchHandlers {
 
     async getSiteStatus() {
       // Racks first: a rack that is Ready has finished with its switches, so "all Ready" is never read too early.
-      const rackStates = await tallyRacks(db);
+      const rackTallies = await tallyRacks(db);
       const [tallies, totals] = await Promise.all([tallySwitches(db), siteTotals(db)]);
       return {
-        rackStates,
+        rackStates: totalsBy(rackTallies, ({ state }) => state.state),
         ...totals,
         sitename: settings.sitename ?? "",
         backend: settings.component_manager?.nv_switch_backend ?? "",
-        switches: sum(tallies, "total"),
-        states: totalsBy(tallies, "state"),
-        phases: totalsBy(tallies, "phase"),
-        usable: sum(tallies, "usable"),
-        paused: sum(tallies, "paused"),
-        needsAttention: sum(tallies, "needsAttention"),
+        switches: sum(tallies),
+        states: totalsBy(tallies, ({ state }) => state.state),
+        phases: totalsBy(tallies, ({ phase }) => phase),
+        usable: sum(tallies.filter(areUsable)),
+        paused: sum(tallies.filter(({ isPaused }) => isPaused)),
+        needsAttention: sum(tallies.filter(switchAttention)),
       };
     },
   };
