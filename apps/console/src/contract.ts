@@ -7,9 +7,14 @@ export type Person = Pick<Login, "name" | "role">;
 /** A switch's phase, unless it is absent or out of service. */
 export type Status = Phase | "Missing" | "Maintenance" | "Paused" | "Retired";
 
-/** Why a person is needed. Objects with the same trouble have the same `cause`. */
+/** Why a person is needed. */
 export interface Trouble {
-  cause: string;
+  /** Objects with the same key are shown together. It is made from the code, the step and the next action. */
+  key: string;
+  /** A heading that fits every object with this key. */
+  title: string;
+  /** This and the advice are the object's own. */
+  summary: string;
   advice: string;
   since?: string;
   resumable: boolean;

@@ -1,14 +1,31 @@
-import { Resource, Switch } from "@signalbox/proto/api";
+import { Rack, Resource, Switch } from "@signalbox/proto/api";
 import { expect, test } from "vitest";
-import { causeOf, resourceTrouble, switchRow } from "./rows.ts";
+import { rackRow, resourceTrouble, switchRow } from "./rows.ts";
+
+test("troubles share a key when their code, step and next action are the same, whatever their sentences say", () => {
+  const failed = {
+    needsOperator: true,
+    code: "callFailed",
+    failure: { step: "Reset" },
+    nextAction: { kind: "resume" },
+  };
+  const keyOf = (more: object) => switchRow(Switch.create({ explanation: { ...failed, ...more } })).trouble.key;
+  expect(keyOf({ summary: "job 1 failed on leaf" })).toBe(keyOf({ summary: "it broke" }));
+  const others = [
+    {},
+    { code: "abandoned" },
+    { failure: { step: "PowerOn" } },
+    { nextAction: { kind: "abandon-operation" } },
+  ];
+  expect(new Set(others.map(keyOf)).size).toBe(others.length);
+});
 
 test.each([
-  ["Error: job 3f2a9c1e-77 failed on leaf: disk full", "job failed on …: disk full"],
-  ["the BMC at 10.0.0.7:443 answered 503", "the BMC at … answered 503"],
-  ["waiting for rack-01-switch-1, rack-01-switch-2", "waiting for …"],
-  ["a leaflet is not the switch", "a leaflet is not the switch"],
-])("the cause of %j leaves out what is particular", (summary, cause) => {
-  expect(causeOf(summary, ["leaf"])).toBe(cause);
+  ["switchUnusable", false],
+  ["terminated", true],
+])("a rack with the code %s is listed beside its switches: %s", (code, isListed) => {
+  const explanation = { needsOperator: true, code, nextAction: { kind: "resume-switches" } };
+  expect(rackRow(Rack.create({ explanation })).trouble?.resumable).toBe(isListed ? false : undefined);
 });
 
 test.each([
@@ -23,9 +40,12 @@ test.each([
 test("a switch is in trouble when it needs an operator or is overdue, and not while it merely waits", () => {
   const troubleOf = (explanation: object) => switchRow(Switch.create({ state: "FetchInfo", explanation })).trouble;
   expect(troubleOf({ summary: "waiting" })).toBeUndefined();
-  expect(troubleOf({ summary: "waiting", overdue: true })).toMatchObject({ cause: "Overdue in FetchInfo" });
-  const stuck = { summary: "it broke", needsOperator: true, command: "signalbox switch resume leaf" };
-  expect(troubleOf(stuck)).toMatchObject({ cause: "it broke", resumable: true });
+  expect(troubleOf({ summary: "waiting", overdue: true, code: "overdue" })).toMatchObject({
+    title: "FetchInfo: a step is overdue",
+    resumable: false,
+  });
+  const stuck = { summary: "it broke", needsOperator: true, nextAction: { kind: "resume" } };
+  expect(troubleOf(stuck)).toMatchObject({ summary: "it broke", resumable: true });
 });
 
 test.each([
@@ -35,5 +55,5 @@ test.each([
   ["Paused", undefined],
 ])("a resource that is %s has the trouble %j", (reason, cause) => {
   const status = { conditions: [{ type: "Ready", reason, message: "why" }] };
-  expect(resourceTrouble(Resource.create({ kind: "NvosSettings", status }))?.cause).toBe(cause);
+  expect(resourceTrouble(Resource.create({ kind: "NvosSettings", status }))?.summary).toBe(cause);
 });

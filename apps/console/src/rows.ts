@@ -2,31 +2,19 @@
 import type { Phase } from "@signalbox/model";
 import type { ExpectedSwitchStatus, Explanation, Rack, Resource, Switch } from "@signalbox/proto/api";
 import type { RackRow, Status, SwitchRow, Trouble } from "./contract.ts";
+import { problemTitle } from "./problem-titles.ts";
 
-/** Ids, addresses, serial numbers and times: long words with a digit, which differ where the cause does not. */
-const PARTICULAR = /[\w.:/-]{5,}\w/g;
-
-export function causeOf(summary: string, ownWords: string[]): string {
-  const own = new Set(ownWords);
-  const general = summary.replace(/[\w.:/-]*\w/g, (word) => (own.has(word) ? "…" : word));
-  return general
-    .replace(PARTICULAR, (word) => (/\d/.test(word) ? "…" : word))
-    .replace(/^Error: /, "")
-    .replace(/\bjob … /g, "job ")
-    .replace(/…(, …)+/g, "…");
-}
-
-const resumes = ({ command }: Explanation): boolean => command.startsWith("signalbox switch resume");
-
-function troubleOf(explanation: Explanation | undefined, state: string, ownWords: string[]): Trouble | undefined {
+function troubleOf(explanation: Explanation | undefined, state: string): Trouble | undefined {
   if (!explanation?.needsOperator && !explanation?.overdue) return undefined;
-  const { summary, needsOperator, advice, since, failure } = explanation;
-  const own = [...ownWords, failure?.jobId ?? ""];
+  const { summary, needsOperator, advice, since, failure, code = "unclassified", nextAction } = explanation;
+  const step = needsOperator ? failure?.step : state;
   return {
-    cause: needsOperator ? causeOf(summary, own) : `Overdue in ${state}`,
-    advice: causeOf(advice, own),
+    key: [code, step, nextAction?.kind].filter(Boolean).join(" "),
+    title: step ? `${step}: ${problemTitle(code)}` : problemTitle(code),
+    summary,
+    advice,
     since: since?.toISOString(),
-    resumable: resumes(explanation),
+    resumable: nextAction?.kind === "resume",
   };
 }
 
@@ -52,11 +40,12 @@ export function switchRow(one: Switch): SwitchRow {
     state: one.state,
     since: one.explanation?.since?.toISOString(),
     status: statusOf(one),
-    trouble: troubleOf(one.explanation, one.state, [one.name, one.rackId]),
+    trouble: troubleOf(one.explanation, one.state),
   };
 }
 
 export function missingRow(one: ExpectedSwitchStatus): SwitchRow {
+  const { problem: summary, code = "unclassified" } = one;
   const since = one.problemSince?.toISOString();
   const advice = one.needsOperator
     ? "Trying again will not help until the cause is cured."
@@ -72,8 +61,8 @@ export function missingRow(one: ExpectedSwitchStatus): SwitchRow {
     state: "Expected",
     since,
     status: "Missing",
-    trouble: one.problem
-      ? { cause: `Not found: ${causeOf(one.problem, [one.name])}`, advice, since, resumable: false }
+    trouble: summary
+      ? { key: `missing ${code}`, title: `Not found: ${problemTitle(code)}`, summary, advice, since, resumable: false }
       : undefined,
   };
 }
@@ -81,22 +70,22 @@ export function missingRow(one: ExpectedSwitchStatus): SwitchRow {
 /** The reasons for which a resource is not Ready, and which time alone will not cure. */
 const LASTING = new Set(["Untrusted", "ApplyFailed", "LoginRefused", "Rejected", "Expired", "RenewalStopped"]);
 
-export function resourceTrouble({ kind, status, switchName }: Resource): Trouble | undefined {
+export function resourceTrouble({ kind, status }: Resource): Trouble | undefined {
   const ready = status?.conditions.find(({ type }) => type === "Ready");
   if (!ready || !LASTING.has(ready.reason)) return undefined;
   return {
-    cause: `${kind} does not hold: ${causeOf(ready.message || ready.reason, [switchName])}`,
+    key: `${kind} ${ready.reason}`,
+    title: `${kind} does not hold: ${ready.reason}`,
+    summary: `${kind} does not hold: ${ready.message || ready.reason}`,
     advice: "Cure the cause, and apply the resource's file again.",
     since: ready.lastTransitionTime?.toISOString(),
     resumable: false,
   };
 }
 
-export function rackRow({ id, name, labels, state, stateJson, explanation, switches, pause }: Rack): RackRow {
+export function rackRow({ id, name, labels, state, explanation, pause }: Rack): RackRow {
   // Such a rack heals with its switches, which are listed themselves.
-  const waitsForSwitches =
-    explanation && resumes(explanation) && JSON.parse(stateJson).recovery_policy !== "maintenance_request_required";
-  const trouble = troubleOf(explanation, state, [id, ...switches.map((one) => one.name)]);
+  const waitsForSwitches = explanation?.code === "switchUnusable";
   return {
     id,
     name,
@@ -104,6 +93,6 @@ export function rackRow({ id, name, labels, state, stateJson, explanation, switc
     state,
     paused: pause && true,
     since: explanation?.since?.toISOString(),
-    trouble: trouble && !waitsForSwitches ? { ...trouble, resumable: false } : undefined,
+    trouble: waitsForSwitches ? undefined : troubleOf(explanation, state),
   };
 }

@@ -172,7 +172,8 @@ export function dhcpHandlers(context: ApiContext): RpcHandlers<typeof DhcpServic
         const [record] = await lockSwitches(tx, owner?.switchId ? [owner.switchId] : []);
         if (record) requireKnownState(record, `the switch ${quoted(record.name)}`);
         if (record?.state.state === "decommissioning") {
-          throw failedPrecondition(`the switch ${quoted(record.name)} is in Decommissioning; delete it first`);
+          const message = `the switch ${quoted(record.name)} is in Decommissioning; delete it first`;
+          throw failedPrecondition("leaving", message, { kind: "delete", switchId: record.id });
         }
         return liftSuppressions(tx, macs);
       });

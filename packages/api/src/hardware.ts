@@ -1,9 +1,11 @@
 // All that the API needs of the process that serves it, which alone knows the backends and the ledger.
+
 import { status } from "@grpc/grpc-js";
 import type { Action, BackendName, CallResult, OperationKind, Refusal } from "@signalbox/model";
-import { RpcError } from "@signalbox/proto/grpc";
+import type { RpcError } from "@signalbox/proto/grpc";
 import type { Login } from "@signalbox/proto/internal";
 import type { EndpointRecord } from "@signalbox/store";
+import { refusalError } from "./refusals.ts";
 
 export interface LoginOverrides {
   bmc?: Login;
@@ -61,7 +63,7 @@ export interface Hardware {
 }
 
 export function unimplemented(message: string): RpcError {
-  return new RpcError(status.UNIMPLEMENTED, message);
+  return refusalError({ code: "unsupported", message }, status.UNIMPLEMENTED);
 }
 
 export function requireDevices({ devices }: Hardware): Devices {

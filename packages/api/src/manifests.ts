@@ -27,16 +27,19 @@ export async function profileToken(vault: Vault, profile: RackProfile | null): P
   if (!name) return undefined;
   const token = (await vault.read(firmwareTokenPath(name)))?.password;
   if (token) return token;
-  throw failedPrecondition(`the rack's profile names the firmware token ${quoted(name)}, which has not been stored`);
+  throw failedPrecondition(
+    "incomplete",
+    `the rack's profile names the firmware token ${quoted(name)}, which has not been stored`,
+  );
 }
 
 export async function profileManifest(profile: RackProfile | null): Promise<Manifest> {
   if (!profile?.firmware_object)
-    throw failedPrecondition("no manifest was given, and the rack's profile has no firmware_object");
+    throw failedPrecondition("incomplete", "no manifest was given, and the rack's profile has no firmware_object");
   try {
     return await fetchManifest(profile.firmware_object);
   } catch (error) {
     if (error instanceof ManifestUnavailable) throw new RpcError(status.UNAVAILABLE, error.message);
-    throw error instanceof BadManifest ? failedPrecondition(error.message) : error;
+    throw error instanceof BadManifest ? failedPrecondition("badManifest", error.message) : error;
   }
 }

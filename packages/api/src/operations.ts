@@ -47,7 +47,7 @@ const WITHDRAWN = {
 async function stillOpen(tx: Queryable, id: string): Promise<OperationRecord | undefined> {
   const [operation] = await findOperations(tx, { ids: [id] });
   if (!operation || operation.state === "cancelled") return undefined;
-  if (operation.endedAt) throw failedPrecondition(`the operation has already ${operation.state}`);
+  if (operation.endedAt) throw failedPrecondition("tooLate", `the operation has already ${operation.state}`);
   return operation;
 }
 
@@ -56,7 +56,10 @@ async function cancel(tx: Queryable, { id, target }: OperationRecord, requester:
   const operation = await stillOpen(tx, id);
   if (!operation) return;
   const { slot, state } = operation;
-  const tooLate = failedPrecondition("it is too late to cancel: a call for this operation may have reached the switch");
+  const tooLate = failedPrecondition(
+    "tooLate",
+    "it is too late to cancel: a call for this operation may have reached the switch",
+  );
   if (!record || slot === "direct" || slot === "rack") throw tooLate;
   if (state === "running") requireKnownState(record, "the switch");
   if (state === "running" && (slot !== "maintenance" || hasDispatched(record))) throw tooLate;
@@ -72,7 +75,8 @@ async function cancelCycle(context: ApiContext, { id, target }: OperationRecord,
     if (!operation || !rack) return false;
     if (operation.state === "running")
       throw failedPrecondition(
-        "it is too late to cancel: the cycle has begun; terminate the rack's maintenance instead",
+"tooLate", "it is too late to cancel: the cycle has begun; terminate the rack's maintenance instead",
+{ kind: "terminate-rack", rackId: target },
       );
     await advanceOperations(tx, [{ target, slot: "rack", state: "cancelled", message: `cancelled by ${requester}` }]);
     await editRacks(tx, [{ id: target, maintenanceRequested: null }]);

@@ -1,5 +1,12 @@
 import { Metadata, status } from "@grpc/grpc-js";
-import { type RackState, type Refusal, type SwitchState, whyUnrecognized } from "@signalbox/model";
+import {
+  type NextAction,
+  type ProblemCode,
+  type RackState,
+  type Refusal,
+  type SwitchState,
+  whyUnrecognized,
+} from "@signalbox/model";
 import { Refusal as RefusalMessage, type RequestResult } from "@signalbox/proto/api";
 import { REFUSAL_TRAILER, RpcError } from "@signalbox/proto/grpc";
 
@@ -20,7 +27,7 @@ export function notFound(message: string): RpcError {
 }
 
 export function alreadyExists(message: string): RpcError {
-  return new RpcError(status.ALREADY_EXISTS, message);
+  return refusalError({ code: "inUse", message }, status.ALREADY_EXISTS);
 }
 
 /** Refuses a whole call. The status is given where NICo, or an earlier release, answers with another. */
@@ -42,8 +49,9 @@ export function requireKnownState({ state }: { state: SwitchState | RackState },
   if (refusal) throw refusalError(refusal);
 }
 
-export function failedPrecondition(message: string): RpcError {
-  return new RpcError(status.FAILED_PRECONDITION, message);
+/** The request is well formed, but the state of the site does not allow it. */
+export function failedPrecondition(code: ProblemCode, message: string, nextAction?: NextAction): RpcError {
+  return refusalError({ code, message, nextAction });
 }
 
 /** A refusal as the fields of one switch's RequestResult. */

@@ -14,6 +14,7 @@ export const PROBLEM_CODES = [
   "wrongState",
   "tooLate",
   "inUse",
+  "badManifest",
   "unknownState",
   // Why a call or a step failed.
   "unsupported",

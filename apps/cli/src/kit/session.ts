@@ -1,7 +1,7 @@
 import { type Client, connect, rpcFailure } from "@signalbox/client";
 import { CliError } from "./errors.ts";
 import type { GlobalOptions } from "./options.ts";
-import { endOnClosedPipe } from "./output.ts";
+import { endOnClosedPipe, printJson } from "./output.ts";
 import { connectOptions } from "./target.ts";
 
 const OPENSSL_REASON = /:SSL routines:[^:]*:([^:]+)/;
@@ -48,6 +48,8 @@ export async function runInSession<Options>(
   try {
     await run({ options, args, api });
   } catch (error) {
+    const { refusal, message } = rpcFailure(error) ?? {};
+    if (refusal && options.json) printJson({ error: message, ...refusal });
     const problem = client && callProblem(error, client.address);
     throw problem ? new CliError(problem) : error;
   } finally {

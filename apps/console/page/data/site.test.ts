@@ -56,7 +56,7 @@ describe("tiles", () => {
 });
 
 test("troubles are grouped by cause, the largest first, with the time of the oldest", () => {
-  const of = (cause: string, since?: string) => ({ trouble: { cause, since } });
+  const of = (key: string, since?: string) => ({ trouble: { key, title: key, since } });
   const switches = [
     aSwitch("a", of("cable")),
     aSwitch("b", of("disk", "2026-02-01")),
@@ -65,7 +65,7 @@ test("troubles are grouped by cause, the largest first, with the time of the old
     aSwitch("e"),
   ];
   const groups = groupTroubles(change(EMPTY_SITE, switches, { racks: [aRack("rack-2", of("disk"))] }));
-  expect(groups.map(({ kind, cause, since, members }) => [kind, cause, since, members.length])).toEqual([
+  expect(groups.map(({ kind, key, since, members }) => [kind, key, since, members.length])).toEqual([
     ["switch", "disk", "2026-01-01", 3],
     ["switch", "cable", undefined, 1],
     ["rack", "disk", undefined, 1],

@@ -70,13 +70,13 @@ export interface TroubleGroup extends Trouble {
   members: (SwitchRow | RackRow)[];
 }
 
-/** The largest first. Each has the time of its oldest member. */
+/** The largest first. Each has the summary of its first member, and the time of its oldest. */
 export function groupTroubles({ tiles }: Site): TroubleGroup[] {
   const groups = new Map<string, TroubleGroup>();
   function add(kind: TroubleGroup["kind"], member: SwitchRow | RackRow | undefined): void {
     if (!member?.trouble) return;
     const { trouble } = member;
-    const key = `${kind} ${trouble.cause}`;
+    const key = `${kind} ${trouble.key}`;
     const group = groups.get(key) ?? { ...trouble, kind, members: [] };
     groups.set(key, group);
     group.members.push(member);
@@ -86,7 +86,7 @@ export function groupTroubles({ tiles }: Site): TroubleGroup[] {
     add("rack", rack);
     for (const one of switches) add("switch", one);
   }
-  return [...groups.values()].sort((a, b) => b.members.length - a.members.length || natural(a.cause, b.cause));
+  return [...groups.values()].sort((a, b) => b.members.length - a.members.length || natural(a.title, b.title));
 }
 
 const texts = new WeakMap<SwitchRow | RackRow, string>();

@@ -11,7 +11,8 @@ const GROUPS_AT_FIRST = 4;
 const MAX_GROUPS = 200;
 const NAMES_SHOWN = 4;
 
-function Group({ group: { kind, cause, advice, since, members, resumable } }: { group: TroubleGroup }): VNode {
+function Group({ group }: { group: TroubleGroup }): VNode {
+  const { kind, key, title, summary, advice, since, members, resumable } = group;
   const more = members.length - NAMES_SHOWN;
   return (
     <li>
@@ -20,14 +21,15 @@ function Group({ group: { kind, cause, advice, since, members, resumable } }: { 
         {count(members.length, kind).replace(/^\S+ /, "")}
       </span>
       <div>
-        <h3 title={advice}>{sentence(cause)}</h3>
+        <h3 title={advice}>{sentence(title)}</h3>
+        <p class="quiet">{members.length > 1 ? `For example, ${members[0]?.name}: ${summary}` : sentence(summary)}</p>
         <p class="names">
           {members.slice(0, NAMES_SHOWN).map(({ id, name }) => (
             <a key={id} href={href(`/${kind}`, { id })}>
               {name}
             </a>
           ))}
-          {more > 0 && <a href={href("/switches", { cause })}>and {figure(more)} more</a>}
+          {more > 0 && <a href={href("/switches", { cause: key })}>and {figure(more)} more</a>}
         </p>
       </div>
       <span class="quiet">
@@ -76,7 +78,7 @@ export function Attention(): VNode {
     <Card title="Needs a person" aside={aside}>
       <ul class="troubles">
         {groups.slice(0, showsAll ? MAX_GROUPS : GROUPS_AT_FIRST).map((group) => (
-          <Group key={`${group.kind} ${group.cause}`} group={group} />
+          <Group key={`${group.kind} ${group.key}`} group={group} />
         ))}
       </ul>
       {showsAll && groups.length > MAX_GROUPS && <p class="empty">These are the {MAX_GROUPS} most common.</p>}

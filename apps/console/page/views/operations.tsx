@@ -1,6 +1,7 @@
 import type { Operation } from "@signalbox/proto/api";
 import type { VNode } from "preact";
 import { ActionButton } from "../actions/dialog.tsx";
+import { abandon } from "../actions/operations.tsx";
 import { plainly } from "../actions/plain.tsx";
 import { call, type Json, type RequestOf, usePoll } from "../data/api.ts";
 import { hrefWith, param } from "../data/route.ts";
@@ -20,6 +21,9 @@ function Result({ of }: { of: Json<Operation> }): VNode {
         <small>{sentence(of.message)}</small>
       </span>
       {of.state === "OPERATION_STATE_PENDING" && <ActionButton label="Cancel…" action={cancel} />}
+      {of.state === "OPERATION_STATE_RUNNING" && (
+        <ActionButton label="Abandon…" action={() => abandon(of.id, `Abandon the ${kindOf(of)} of ${of.requester}`)} />
+      )}
     </div>
   );
 }

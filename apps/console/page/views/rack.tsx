@@ -99,7 +99,7 @@ function Trays({ rack, switches }: { rack: Json<Rack> | undefined; switches: Swi
           State: ({ state, trouble }) => (
             <>
               <StateName label={state} />
-              {trouble && <small class="bad">{sentence(trouble.cause)}</small>}
+              {trouble && <small class="bad">{sentence(trouble.summary)}</small>}
             </>
           ),
           For: ({ since }) => <Age of={since} />,

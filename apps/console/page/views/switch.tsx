@@ -1,6 +1,7 @@
 import type { Switch } from "@signalbox/proto/api";
 import type { VNode } from "preact";
 import { ActionButton } from "../actions/dialog.tsx";
+import { abandon } from "../actions/operations.tsx";
 import { pause, unpause } from "../actions/plain.tsx";
 import { upgrade } from "../actions/racks.tsx";
 import { decommission, power, renewCertificate, resume } from "../actions/switches.tsx";
@@ -18,6 +19,7 @@ type Shown = Json<Switch>;
 
 function SwitchActions({ of }: { of: Shown }): VNode {
   const { id, name, rackId, pause: paused } = of;
+  const next = of.explanation?.nextAction;
   const pauseSwitch = () =>
     pause(
       name,
@@ -26,9 +28,14 @@ function SwitchActions({ of }: { of: Shown }): VNode {
     );
   return (
     <>
-      {of.explanation?.command.startsWith("signalbox switch resume") && (
-        <ActionButton label="Resume…" action={() => resume([of])} primary />
+      {next?.kind === "abandon-operation" && (
+        <ActionButton
+          label="Abandon the job…"
+          action={() => abandon(next.operationId ?? "", `Abandon the job of ${name}`)}
+          primary
+        />
       )}
+      {next?.kind === "resume" && <ActionButton label="Resume…" action={() => resume([of])} primary />}
       {paused ? (
         <ActionButton
           label="Unpause…"

@@ -16,14 +16,15 @@ export function SwitchesView(): VNode {
   const tiles = [...site.value.tiles.values()].filter(({ id }) => !rack || id === "");
   const racks = tiles
     .flatMap((tile) => tile.rack ?? [])
-    .filter((one) => (cause ? one.trouble?.cause === cause : query.trim()) && matches(one));
+    .filter((one) => (cause ? one.trouble?.key === cause : query.trim()) && matches(one));
   const found = tiles
     .flatMap(({ switches }) => switches)
-    .filter((one) => (!status || one.status === status) && (!cause || one.trouble?.cause === cause) && matches(one));
+    .filter((one) => (!status || one.status === status) && (!cause || one.trouble?.key === cause) && matches(one));
   const { rows, pager } = paged(found);
   const narrowing = [query.trim() && `matching “${query.trim()}”`, status, rack && "in no rack"]
     .filter(Boolean)
     .join(", ");
+  const shared = (found[0] ?? racks[0])?.trouble;
   const shownRacks = cause ? racks : racks.slice(0, RACKS_SHOWN);
   return (
     <>
@@ -33,8 +34,8 @@ export function SwitchesView(): VNode {
       {cause ? (
         <section class="explained bad">
           <p class="flag">Needs a person</p>
-          <p class="summary">{sentence(cause)}</p>
-          <p>{(found[0] ?? racks[0])?.trouble?.advice}</p>
+          <p class="summary">{sentence(shared?.title ?? "nothing has this cause any more")}</p>
+          <p>{shared?.advice}</p>
         </section>
       ) : (
         <StatusFilter />
@@ -65,7 +66,7 @@ export function SwitchesView(): VNode {
               State: ({ state, trouble }) => (
                 <>
                   <StateName label={state} />
-                  {trouble && !cause && <small class="bad">{sentence(trouble.cause)}</small>}
+                  {trouble && <small class="bad">{sentence(trouble.summary)}</small>}
                 </>
               ),
               For: ({ since }) => <Age of={since} />,

@@ -79,7 +79,7 @@ export function firmwareHandlers(context: ApiContext): ForgeHandlers {
       if (routed && "bundle" in source)
         throw invalid("target_version", "names a bundle, which needs bypass_state_controller");
       const rackless = routed?.find((id) => !selection.found.get(id)?.endpoint?.record?.rackId);
-      if (rackless) throw failedPrecondition(`the switch ${rackless} is in no rack`);
+      if (rackless) throw failedPrecondition("incomplete", `the switch ${rackless} is in no rack`);
 
       const intent: FirmwareIntent = { kind: "firmware", source, components, force: request.forceUpdate };
       return componentReply(

@@ -17,7 +17,7 @@ const MAX_COMPONENT_BYTES = 64;
 /** NICo's clients know a refusal about a rack's state by this code. */
 function asInvalid(error: unknown): never {
   const isAboutState = error instanceof RpcError && error.code === status.FAILED_PRECONDITION;
-  throw isAboutState ? new RpcError(status.INVALID_ARGUMENT, error.message) : error;
+  throw isAboutState ? new RpcError(status.INVALID_ARGUMENT, error.message, error.metadata) : error;
 }
 
 function workOf(activities: MaintenanceActivityConfig[]): Work {

@@ -25,7 +25,10 @@ export async function downloadFor(
   if (manifest) return { manifest, accessToken };
   const racks = new Set(endpoints.map(({ record, expected }) => record?.rackId ?? expected.rackId));
   if (racks.size !== 1 || racks.has(null)) {
-    throw failedPrecondition(`without a ${field} the switches must be in one rack, whose profile gives the manifest`);
+    throw failedPrecondition(
+      "incomplete",
+      `without a ${field} the switches must be in one rack, whose profile gives the manifest`,
+    );
   }
   const profile = profileOf(settings, endpoints[0]?.rackProfileId ?? null);
   return { manifest: await profileManifest(profile), accessToken: accessToken ?? (await profileToken(vault, profile)) };

@@ -15,7 +15,7 @@ import {
   restoreRacks,
 } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
-import { failedPrecondition } from "../refusals.ts";
+import { refusalError } from "../refusals.ts";
 import { type Change, rackChange, switchChange } from "./changes.ts";
 import { checkClaims, describeExpected } from "./claims.ts";
 import type { RackDeclaration, SwitchDeclaration } from "./declarations.ts";
@@ -62,9 +62,13 @@ async function remove(
   const [inUse, ...others] = await deleteExpectedSwitches(tx, removedBmcMacs);
   if (inUse) {
     const more = others.length > 0 ? `, and ${others.length} more are in use` : "";
-    throw failedPrecondition(
-      `${describeExpected(inUse)} cannot be removed while the switch ${inUse.switchId} exists${more}; delete the switch first`,
-    );
+    const switchId = inUse.switchId as string;
+    throw refusalError({
+      code: "inUse",
+      message: `${describeExpected(inUse)} cannot be removed while the switch ${switchId} exists${more}; delete the switch first`,
+      blocker: { switchId },
+      nextAction: { kind: "delete", switchId },
+    });
   }
   if (removedRackIds.length > 0) await deleteExpectedRacks(tx, removedRackIds);
   await deleteManagedCopies(vault, records);

@@ -13,7 +13,7 @@ const MAX_ORIGIN = 300;
 export type Entry<Declaration> = Declaration & { origin?: string };
 
 export function refusalOf({ origin }: { origin?: string }, refusal: RpcError): RpcError {
-  return origin ? new RpcError(refusal.code, `${origin}: ${refusal.message}`) : refusal;
+  return origin ? new RpcError(refusal.code, `${origin}: ${refusal.message}`, refusal.metadata) : refusal;
 }
 
 /** Every MAC of a switch, with the field that declares it. */

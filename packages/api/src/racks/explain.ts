@@ -125,8 +125,8 @@ function ready(rack: RackView): Explanation {
   };
   const skipped = record.cycle?.plan?.skipped.ConfigureNmxCluster;
   if (record.fabricMembers === null) {
-    const summary = "Ready, but its fabric has not been configured";
-    return skipped ? { summary: `${summary}: ${skipped}` } : { summary, code: "fabricOutdated", ...reconfigure };
+    const summary = `Ready, but its fabric has not been configured${skipped ? `: ${skipped}` : ""}`;
+    return { summary, code: "fabricOutdated", ...(!skipped && reconfigure) };
   }
   if (isFabricOutdated(record, members)) {
     const summary = "Ready, but its switches have changed since its fabric was configured";

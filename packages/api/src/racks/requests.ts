@@ -140,10 +140,11 @@ export function terminateCycle({ db, log }: ApiContext, rackId: string, requeste
     const record = await lockRack(tx, rackId);
     requireKnownState(record, "the rack");
     if (record.state.state !== "maintenance") {
-      const hint = record.maintenanceRequested
-        ? `; cancel its pending operation ${record.maintenanceRequested.id} instead`
-        : "";
-      throw failedPrecondition(`the rack is not in maintenance: it is in ${rackStateLabel(record.state)}${hint}`);
+      const message = `the rack is not in maintenance: it is in ${rackStateLabel(record.state)}`;
+      const operationId = record.maintenanceRequested?.id;
+      if (!operationId) throw failedPrecondition("wrongState", message);
+      const instead = `${message}; cancel its pending operation ${operationId} instead`;
+      throw failedPrecondition("wrongState", instead, { kind: "cancel-operation", operationId });
     }
     if (record.terminationRequested === null) await editRacks(tx, [{ id: rackId, terminationRequested: requester }]);
     log.warn({ audit: true, rackId, requester }, "a rack's maintenance is being terminated");

@@ -1,7 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { status } from "@grpc/grpc-js";
-import type { Claims } from "@signalbox/model";
-import { describePlan, newCycle, planCycle, rolloutTokenPath, whyNoCycle } from "@signalbox/model";
+import {
+  type Claims,
+  describePlan,
+  newCycle,
+  planCycle,
+  type Refusal,
+  rolloutTokenPath,
+  whyNoCycle,
+} from "@signalbox/model";
 import type { Rollout, RolloutServiceService } from "@signalbox/proto/api";
 import { RpcError, type RpcHandlers } from "@signalbox/proto/grpc";
 import {
@@ -24,13 +31,14 @@ import {
 import type { ApiContext } from "../context.ts";
 import { readUuid } from "../fields.ts";
 import { pageOf, pageSize, readPageToken } from "../paging.ts";
-import { failedPrecondition, invalid, notFound, quoted } from "../refusals.ts";
+import { failedPrecondition, invalid, notFound, quoted, refusalError, refusalOf } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
 import { rackProfile } from "./requests.ts";
 import { rackCriteria } from "./service.ts";
 import { type Planner, plannerFor, readWork } from "./work.ts";
 
-type Entry = Pick<RolloutRack, "rackId" | "plan" | "state" | "message">;
+/** `refusal` is why the rack is skipped. */
+type PlannedRack = Pick<RolloutRack, "rackId" | "plan" | "state" | "message"> & { refusal?: Refusal };
 
 const MAX_LIMIT = 100_000;
 const RACKS_PER_READ = 500;
@@ -52,30 +60,36 @@ async function selectedIds(db: Queryable, criteria: RackCriteria): Promise<strin
 }
 
 /** A rack that is only busy waits for its turn. */
-async function entryOf(
+async function planRack(
   { settings }: ApiContext,
   rack: RackSnapshot,
   claims: Claims,
   planner: Planner,
   id: string,
-): Promise<Entry> {
+): Promise<PlannedRack> {
   const rackId = rack.record.id;
   try {
     const plan = await planner(rackProfile(settings, rack), rolloutTokenPath(id));
     const cycle = newCycle({ id, requestedAt: "", plan, scope: rack.members.map((member) => member.id) });
     const refusal = whyNoCycle(rack.record, rack.members, claims, cycle);
-    if (refusal && !refusal.isBusy) return { rackId, plan, state: "skipped", message: refusal.message };
+    if (refusal && !refusal.isBusy) return { rackId, plan, state: "skipped", message: refusal.message, refusal };
     return { rackId, plan, state: "waiting", message: describePlan(plan) };
   } catch (error) {
     if (!(error instanceof RpcError) || error.code !== status.FAILED_PRECONDITION) throw error;
-    return { rackId, plan: planCycle({ selected: [] }), state: "skipped", message: error.message };
+    return {
+      rackId,
+      plan: planCycle({ selected: [] }),
+      state: "skipped",
+      message: error.message,
+      refusal: refusalOf(error),
+    };
   }
 }
 
 function rolloutMessage(
   record: RolloutRecord,
   counts: Record<string, number>,
-  racks: (Entry & Partial<RolloutRack>)[],
+  racks: (PlannedRack & Partial<RolloutRack>)[],
 ): Rollout {
   const { id, requester, state, message, maxConcurrent, maxFailures, requestedAt, endedAt } = record;
   return {
@@ -90,7 +104,7 @@ function rolloutMessage(
   };
 }
 
-function countsOf(racks: Entry[]): Record<string, number> {
+function countsOf(racks: PlannedRack[]): Record<string, number> {
   const counts = { waiting: 0, running: 0, succeeded: 0, failed: 0, skipped: 0 };
   for (const { state } of racks) counts[state]++;
   return counts;
@@ -117,10 +131,10 @@ export function rolloutHandlers(context: ApiContext): RpcHandlers<typeof Rollout
         maxFailures: limitOf("max_failures", request.maxFailures),
       };
       const ids = await selectedIds(db, rackCriteria(request.filter));
-      if (ids.length === 0) throw failedPrecondition("the filter selects no rack");
+      if (ids.length === 0) throw failedPrecondition("incomplete", "the filter selects no rack");
 
       const planner = plannerFor(context, work);
-      const entries: Entry[] = [];
+      const planned: PlannedRack[] = [];
       for (let from = 0; from < ids.length; from += RACKS_PER_READ) {
         const racks = await readRacks(db, ids.slice(from, from + RACKS_PER_READ));
         const claims = await readClaims(
@@ -128,13 +142,17 @@ export function rolloutHandlers(context: ApiContext): RpcHandlers<typeof Rollout
           racks.flatMap(({ members }) => members.map(({ bmcMac }) => bmcMac)),
         );
         for (const rack of racks) {
-          entries.push(await entryOf(context, rack, claims, planner, rollout.id));
+          planned.push(await planRack(context, rack, claims, planner, rollout.id));
         }
       }
-      const unfit = entries.filter(({ state }) => state === "skipped");
-      if (unfit.length > 0 && (!request.skipUnavailable || unfit.length === entries.length)) {
+      const unfit = planned.filter(({ state }) => state === "skipped");
+      const first = unfit[0]?.refusal;
+      if (first && (!request.skipUnavailable || unfit.length === planned.length)) {
         const shown = unfit.slice(0, OBSTACLES_SHOWN).map(({ rackId, message }) => `${quoted(rackId)}: ${message}`);
-        throw failedPrecondition(`${unfit.length} of ${entries.length} racks cannot take part: ${shown.join("; ")}`);
+        throw refusalError({
+          ...first,
+          message: `${unfit.length} of ${planned.length} racks cannot take part: ${shown.join("; ")}`,
+        });
       }
       if (request.dryRun) {
         const unsaved = {
@@ -146,15 +164,19 @@ export function rolloutHandlers(context: ApiContext): RpcHandlers<typeof Rollout
           endedAt: null,
           dueAt: null,
         };
-        return { rollout: rolloutMessage({ ...rollout, ...unsaved, state: "running" }, countsOf(entries), entries) };
+        return { rollout: rolloutMessage({ ...rollout, ...unsaved, state: "running" }, countsOf(planned), planned) };
       }
 
       await inTransaction(db, async (tx) => {
-        await openRollout(tx, rollout, entries);
+        await openRollout(
+          tx,
+          rollout,
+          planned.map(({ refusal: _, ...stored }) => stored),
+        );
         if (work.accessToken)
           await vault.write(rolloutTokenPath(rollout.id), { username: "access_token", password: work.accessToken });
       });
-      log.info({ audit: true, ...rollout, racks: entries.length }, "a rollout was started");
+      log.info({ audit: true, ...rollout, racks: planned.length }, "a rollout was started");
       return reply(rollout.id);
     },
 
@@ -177,7 +199,8 @@ export function rolloutHandlers(context: ApiContext): RpcHandlers<typeof Rollout
       await inTransaction(db, async (tx) => {
         const rollout = await lockRollout(tx, id);
         if (!rollout || rollout.cancelledBy !== null) return;
-        if (rollout.state !== "running") throw failedPrecondition(`the rollout has already ${rollout.state}`);
+        if (rollout.state !== "running")
+          throw failedPrecondition("tooLate", `the rollout has already ${rollout.state}`);
         await cancelRollout(tx, id, requesterOf(call));
       });
       return reply(id);

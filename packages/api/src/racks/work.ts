@@ -78,7 +78,7 @@ export function plannerFor({ db, vault, settings }: ApiContext, work: Work): Pla
   async function store(source: Manifest | RackProfile): Promise<ManifestRef> {
     const { text, label } = "text" in source ? source : await profileManifest(source);
     const tooLarge = whyRmsRefuses(text);
-    if (tooLarge) throw failedPrecondition(tooLarge);
+    if (tooLarge) throw failedPrecondition("badManifest", tooLarge);
     // Read only so that a token that is missing refuses the request, and does not fail its cycle.
     if (!("text" in source) && !work.accessToken) await profileToken(vault, source);
     return { digest: await storeManifest(db, text), label };
@@ -91,18 +91,25 @@ export function plannerFor({ db, vault, settings }: ApiContext, work: Work): Pla
   ): Promise<ManifestRef | undefined> {
     if (!selected.includes(activity)) return undefined;
     const source = given ?? (profile.firmware_object && profile);
-    if (!source && work.named) throw failedPrecondition(`${activity} cannot run: ${NO_FIRMWARE_OBJECT}`);
+    if (!source && work.named) throw failedPrecondition("incomplete", `${activity} cannot run: ${NO_FIRMWARE_OBJECT}`);
     if (source && !refs.has(source)) refs.set(source, store(source));
     return source && refs.get(source);
   }
 
   return async (profile, tokenPath) => {
     const isExplicit = work.named ? work.named.length > 0 : work.firmwareManifest !== undefined;
-    if (impossible && isExplicit) throw failedPrecondition(`${selected.join(", ")} cannot run: ${impossible}`);
+    if (impossible && isExplicit)
+      throw failedPrecondition("unsupported", `${selected.join(", ")} cannot run: ${impossible}`);
     if (impossible) return planCycle({ selected, impossible });
-    if (!profile) throw failedPrecondition("the rack has no profile: import it as an expected rack");
+    if (!profile)
+      throw failedPrecondition("incomplete", "the rack has no profile: import it as an expected rack", {
+        kind: "import-inventory",
+      });
     if (selected.includes("ConfigureNmxCluster") && !profile.rack_hardware_topology) {
-      throw failedPrecondition("ConfigureNmxCluster cannot run: the rack's profile has no rack_hardware_topology");
+      throw failedPrecondition(
+        "incomplete",
+        "ConfigureNmxCluster cannot run: the rack's profile has no rack_hardware_topology",
+      );
     }
     const firmware = await manifestOf("FirmwareUpgrade", work.firmwareManifest, profile);
     const nvos = await manifestOf("NvosUpdate", work.nvosManifest, profile);

@@ -41,7 +41,7 @@ async function decommission(
   asker: Asker,
 ): Promise<Filed[]> {
   const unable = cannot(settings.component_manager?.nv_switch_backend, "factory-reset");
-  if (unable) throw failedPrecondition(`decommissioning is not possible: ${unable}`);
+  if (unable) throw failedPrecondition("unsupported", `decommissioning is not possible: ${unable}`);
   const filed = await requestDecommissioning(db, await findIds(), asker);
   for (const { record, operationId, joined } of filed) {
     if (operationId && !joined)
@@ -85,7 +85,7 @@ export function decommissionHandlers(context: ApiContext): SwitchHandlers {
           choice,
           request.early || isOverdue(record, later(await nowMicros(tx), 0)),
         );
-        if (refusal) throw failedPrecondition(refusal);
+        if (refusal) throw failedPrecondition("wrongState", refusal);
         await editSwitches(tx, [{ id, resolution: { choice, by } }]);
         log.warn(
           { audit: true, id, state: switchStateLabel(record.state), choice, requester: by },
@@ -116,7 +116,7 @@ export function forgeDecommissionHandlers(context: ApiContext): ForgeHandlers {
       if (filed.refusal) throw refusalError(filed.refusal);
       // NICo refuses whatever is not Ready, a switch that is already being decommissioned included.
       if (filed.record.state.state !== "ready")
-        throw failedPrecondition(`the switch is in ${switchStateLabel(filed.record.state)}, not Ready`);
+        throw failedPrecondition("notReady", `the switch is in ${switchStateLabel(filed.record.state)}, not Ready`);
       return {};
     },
   };

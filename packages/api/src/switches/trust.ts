@@ -12,7 +12,7 @@ export function trustHandlers({ db, bus, log }: ApiContext): SwitchHandlers {
   return {
     async trustBmc(request, call) {
       const { bmcMac } = await switchOrExpected(db, request.switch);
-      if (!bmcMac) throw failedPrecondition("the switch has no BMC MAC");
+      if (!bmcMac) throw failedPrecondition("incomplete", "the switch has no BMC MAC");
       const { pin } = await gateway.forgetBmc({ mac: bmcMac });
       log.info({ audit: true, bmcMac, pin, requester: requesterOf(call) }, "dropped a BMC's pinned certificate");
       await inTransaction(db, (tx) => requestExplorations(tx, [bmcMac]));
