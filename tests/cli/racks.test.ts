@@ -100,6 +100,12 @@ describe("racks", async () => {
     expect(await ok(`rack terminate ${rack.id} -y`)).toContain(`Not stopped: the switch ${primary.name}`);
     await site.untilAtRest(rack, "Error");
     expect(await ok("rack list --state error")).toMatch(new RegExp(`\n${rack.id} .* Error .*needs-operator`));
+    expect((await json(`rack explain ${rack.id}`)).explanation).toMatchObject({
+      code: "terminated",
+      next_action: { kind: "configure-fabric", rack_id: rack.id },
+    });
+    const again = await run(`rack terminate ${rack.id} -y --json`);
+    expect([again.status, JSON.parse(again.stdout)]).toMatchObject([1, { code: "wrongState" }]);
     await site.cure(primary);
   });
 

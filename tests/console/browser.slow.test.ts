@@ -57,6 +57,19 @@ describe.skipIf(!hasChromium)("the console in Chromium", async () => {
     expect(await site.operationsOf(failed[1].id)).toMatchObject([{ requester: "otto" }]);
   });
 
+  test("abandons a job that never ends, when the switch's explanation advises that", async () => {
+    const one = await site.newSwitch((fresh) => site.holdJobs(fresh, JobKind.CERTIFICATE));
+    await site.until(one, "Configuring/ConfigureCertificate/WaitForComplete");
+    await site.outlastSla(one);
+    const { card, button, dialog } = await visit("otto", `/switch?id=${one.name}`);
+    await button("Abandon the job…").click();
+    await dialog.getByLabel("Reason").fill("RMS is stuck");
+    await button("Abandon").click();
+    await textOf(card("Explanation")).toContain("abandoned by otto: RMS is stuck");
+    await site.cure(one);
+    await site.resume(one);
+  });
+
   test("is refused by the server when a viewer's page is made to offer an action", async () => {
     const one = await site.failedSwitch(JobKind.CERTIFICATE);
     const { button, dialog } = await visit("vera", `/switch?id=${one.name}`);

@@ -160,6 +160,13 @@ export async function expectWorkFinishes(site: StoredSite, client: Client) {
   const stateThen = (name: string) => (recorded.api.switches[name] ?? recorded.api.racks[name]).state;
   expect(await statesOf(client)).toMatchObject(Object.fromEntries(waiting.map((name) => [name, stateThen(name)])));
 
+  const explained = await Promise.all([
+    client.switches.explainSwitch({ switch: SWITCHES.inError }),
+    client.racks.explainRack({ rackId: RACKS.inError }),
+  ]);
+  const old = { code: "unclassified" };
+  expect(explained).toMatchObject([{ explanation: { ...old, failure: old } }, { explanation: old }]);
+
   await simulator.clearFaults();
   await client.racks.unpauseRack({ rackId: RACKS.paused });
   const resolution = { switch: SWITCHES.unknownReset, resolution: Resolution.HAPPENED, early: false };

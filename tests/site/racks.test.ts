@@ -454,6 +454,11 @@ test("a subscriber that joins late gets every transition of every rack, in order
       expect(own.map(({ event }) => event)).toMatchObject(stored);
       expect(own.slice(0, 2).map(({ event }) => event.previous_state)).toEqual([null, { state: "created" }]);
     }
+    const coded = events.filter(({ event }) => event.code);
+    expect(coded).toEqual(events.filter(({ event }) => event.state.state === "error"));
+    expect(coded.map(({ event }) => event.code)).toContain("terminated");
+    const failed = messages.filter(({ kind, event }) => kind === "switch.state" && event.state.state === "error");
+    expect(failed.map(({ event }) => event.code)).toContain("callFailed");
     return events.filter(({ event }) => event.removed).length;
   }, 2);
 });

@@ -190,6 +190,12 @@ export const FAILS = {
   operation: { state: "failed" },
 };
 
+export const failsWith = (code: string) => ({
+  ...FAILS,
+  record: { ...FAILS.record, failureCode: code },
+  operation: { state: "failed", code },
+});
+
 /**
  * A test for each named scenario. `given` amends `base`, and both are as for `aRack`.
  * The other keys are what the pass must come to, and `says` is a part of its reason or cause.

@@ -75,8 +75,9 @@ async function cancelCycle(context: ApiContext, { id, target }: OperationRecord,
     if (!operation || !rack) return false;
     if (operation.state === "running")
       throw failedPrecondition(
-"tooLate", "it is too late to cancel: the cycle has begun; terminate the rack's maintenance instead",
-{ kind: "terminate-rack", rackId: target },
+        "tooLate",
+        "it is too late to cancel: the cycle has begun; terminate the rack's maintenance instead",
+        { kind: "terminate-rack", rackId: target },
       );
     await advanceOperations(tx, [{ target, slot: "rack", state: "cancelled", message: `cancelled by ${requester}` }]);
     await editRacks(tx, [{ id: target, maintenanceRequested: null }]);

@@ -6,6 +6,7 @@ import {
   aRack,
   each,
   FAILS,
+  failsWith,
   held,
   IDS,
   IN_ERROR,
@@ -79,11 +80,15 @@ describe("Start", () => {
         ends: "NVOSUpdate/Start",
       },
       "R19 no component manager": { given: { policy: NO_MANAGER }, ...FAILS, calls: [] },
-      "R19 the token is missing": { replies: answer("incomplete"), ...FAILS, says: "changed nothing: RMS said so" },
-      "R19 the backend cannot do it": { replies: answer("unsupported"), ...FAILS },
+      "R19 the token is missing": {
+        replies: answer("incomplete"),
+        ...failsWith("incomplete"),
+        says: "changed nothing: RMS said so",
+      },
+      "R19 the backend cannot do it": { replies: answer("unsupported"), ...failsWith("unsupported") },
       "R20 a refusal for good names the switches, and leaves them unharmed": {
         replies: answer("invalid"),
-        ...FAILS,
+        ...failsWith("rejected"),
         says: "tray-a, tray-b, tray-c",
         switches: each({ firmwareUpgradeStatus: null }),
       },
@@ -162,7 +167,8 @@ describe("WaitForComplete", () => {
       "R24 the failed switches are counted and named": {
         given: { switches: { a: IN_ERROR, c: IN_ERROR } },
         replies: jobs("completed", { c: "failed", a: "failed" }),
-        ...FAILS,
+        ...failsWith("callFailed"),
+        switches: { a: { firmwareUpgradeStatus: { code: "callFailed" } } },
         says: "failed on 2/3 switches: tray-a (a), tray-c (c): the firmware job failed: RMS said so",
       },
       "R25 all completed": { ends: "NVOSUpdate/Start", switches: each(shows("completed")) },
@@ -172,6 +178,10 @@ describe("WaitForComplete", () => {
         ...FAILS,
         calls: ["getCall"],
         says: "tray-b (b): the outcome of the firmware job is unknown",
+      },
+      "an unknown outcome beside a failure gives the cycle its code": {
+        replies: jobs("completed", { a: "failed", b: "lost" }),
+        ...failsWith("outcomeUnknown"),
       },
       "X23 the deadline names the switch that is not done": {
         given: { record: OVERDUE },

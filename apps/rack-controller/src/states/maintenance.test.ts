@@ -10,6 +10,7 @@ import {
   DEADLINES,
   each,
   FAILS,
+  failsWith,
   IDS,
   jobs,
   OVERDUE,
@@ -41,7 +42,7 @@ describe.each(STEPS)("%j", (state, deadline, more) => {
       "R13 termination sends nothing, and releases every switch": {
         given: { record: { terminationRequested: "ada" } },
         ...FAILS,
-        record: { ...FAILS.record, terminationRequested: null },
+        record: { ...FAILS.record, terminationRequested: null, failureCode: "terminated" },
         calls: [],
         switches: RELEASED,
         says: "already submitted may still be running",
@@ -50,7 +51,7 @@ describe.each(STEPS)("%j", (state, deadline, more) => {
       "X23 just past it, the cycle fails": {
         given: { record: OVERDUE },
         replies: slow,
-        ...FAILS,
+        ...failsWith("deadlineExceeded"),
         says: "its deadline",
       },
       "X23 a component manager that does not answer is a retry": { replies: silent, ends: "retry" },

@@ -65,6 +65,17 @@ describe("power", () => {
   });
 
   test.each([
+    ["incomplete", "incomplete"],
+    ["unsupported", "unsupported"],
+    ["rejected", "rejected"],
+    ["failed", "callFailed"],
+    ["unknown", "outcomeUnknown"],
+  ])("a restart whose call is %s fails the switch and its operation with the code %s", (outcome, code) => {
+    const result = pass(aSwitch({ record: { ...running("restart"), ...OVERDUE } }), answer(outcome));
+    expect(result).toMatchObject({ ends: "Error", record: { failure: { code } }, operations: [{ code }] });
+  });
+
+  test.each([
     [{ operation: "poweron" }, "power-on"],
     [{ operation: "poweroff", graceful: false }, "power-off"],
     [{ operation: "poweroff", graceful: true }, "graceful-shutdown"],
