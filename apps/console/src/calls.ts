@@ -79,7 +79,7 @@ function refusalFor({ code, message }: RpcFailure): Refusal {
 }
 
 export function addCalls(server: FastifyInstance, sessions: Sessions, apiAs: (person: Person) => Client): void {
-  // Before the body is read, so that only people who are logged in can send a large one.
+  // The session is checked before the body is read, so that only people who are logged in can send a large one.
   const options = { bodyLimit: MAX_BODY_BYTES, onRequest: sessions.require };
   for (const [name, call] of Object.entries(CALLS)) {
     server.post(`/api/call/${name}`, options, async (request) =>

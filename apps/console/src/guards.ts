@@ -23,7 +23,7 @@ export async function addGuards(server: FastifyInstance): Promise<void> {
         requireTrustedTypesFor: ["'script'"],
       },
     },
-    // It would bind every other service of the same host name to HTTPS.
+    // HSTS is left off, because it would bind every other service of the same host name to HTTPS.
     strictTransportSecurity: false,
   });
 

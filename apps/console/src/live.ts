@@ -56,7 +56,7 @@ export function addLive(server: FastifyInstance, sessions: Sessions, api: () => 
       readers--;
       idle.refresh();
     });
-    // Unbuffered, also in a proxy such as nginx.
+    // A proxy such as nginx would hold the events back in its buffer unless it is told not to.
     reply.headers({ "content-type": "text/event-stream", "x-accel-buffering": "no" });
     if (!request.headers["accept-encoding"]?.includes("gzip")) return text;
     reply.header("content-encoding", "gzip");

@@ -36,7 +36,7 @@ export async function readLogins(path: string): Promise<Logins> {
   try {
     return loginsFile.parse(JSON.parse(text));
   } catch (error) {
-    // The parser's own message quotes the file, which holds a key.
+    // The parser's own message is left out, because it quotes the file, which holds a key.
     const fault = error instanceof z.ZodError ? `${error.issues[0]?.path.join(".")} is wrong` : "it is not valid JSON";
     throw new Error(`${path} is not a file of console logins: ${fault}`);
   }

@@ -148,7 +148,7 @@ export class Mirror implements Disposable {
   async #pollTroubled(): Promise<void> {
     const { revision } = this.switches;
     const rows = await Array.fromAsync(listSwitches(this.#api(), { needsAttention: true }), switchRow);
-    // What the watch has brought meanwhile may be newer.
+    // The watch may have brought a newer row during the poll, and that must not be overwritten.
     const newer = new Set(this.switches.since(revision).rows.map(({ id }) => id));
     const troubled = new Set(rows.map(({ id }) => id));
     const others = this.switches

@@ -84,7 +84,7 @@ export function resourceTrouble({ kind, status }: Resource): Trouble | undefined
 }
 
 export function rackRow({ id, name, labels, state, explanation, pause }: Rack): RackRow {
-  // Such a rack heals with its switches, which are listed themselves.
+  // A rack that only waits for its switches recovers when they do. They are listed themselves, so it is left out.
   const waitsForSwitches = explanation?.code === "switchUnusable";
   return {
     id,

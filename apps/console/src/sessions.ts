@@ -18,7 +18,7 @@ import {
 import { Refusal } from "./refusal.ts";
 
 const ATTEMPTS_A_MINUTE = 10;
-/** Hashing shares Node's four worker threads with the reading of files. */
+/** Hashing shares Node's four worker threads with the reading of files, so only a few logins are checked at once. */
 const MAX_CHECKS_AT_ONCE = 3;
 
 const attempt = z.object({ name: z.string().max(256), password: z.string().max(MAX_PASSWORD_LENGTH) });
@@ -74,7 +74,7 @@ export function addSessions(server: FastifyInstance, loginsFile: string, lifeMs:
     if (checking >= MAX_CHECKS_AT_ONCE) throw new Refusal(429, "Too many people are logging in. Try again.");
     checking++;
     const isRight = await checkPassword(login, given.password).finally(() => checking--);
-    // A name that is no login's may be a password in the wrong field.
+    // An unknown name is not logged, because it may be a password that was typed in the wrong field.
     log.info({ audit: true, requester: login?.name, from: request.ip }, isRight ? "logged in" : "refused a login");
     if (!login || !isRight) throw new Refusal(403, "The name or the password is wrong.");
 
@@ -82,7 +82,7 @@ export function addSessions(server: FastifyInstance, loginsFile: string, lifeMs:
       path: "/",
       httpOnly: true,
       sameSite: "strict",
-      // The browser's view, which is also right behind a proxy that ends TLS.
+      // The origin says whether the browser uses TLS, even behind a proxy that ends it.
       secure: request.headers.origin?.startsWith("https:") ?? request.protocol === "https",
       maxAge: Math.ceil(lifeMs / 1000),
     });

@@ -3,7 +3,7 @@ import type { Metadata as MetadataMessage } from "@signalbox/proto/forge";
 import { readText } from "./fields.ts";
 import { invalid, quoted } from "./refusals.ts";
 
-// NICo's limits.
+// Checks names, descriptions and labels against the limits that NICo has.
 const MAX_NAME = 256;
 const MAX_DESCRIPTION = 1024;
 const MAX_LABELS = 16;

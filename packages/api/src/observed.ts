@@ -23,7 +23,7 @@ export function observed(service: Service, handlers: Handlers, unexpected: Unexp
       try {
         return await handler?.(request, call);
       } catch (error) {
-        // Here, so that it is logged within the trace.
+        // An unexpected error is turned into a status inside the span, so that its log line has the trace's id.
         const refusal = error instanceof RpcError ? error : unexpected(error, name);
         code = refusal.code;
         throw refusal;

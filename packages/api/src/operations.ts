@@ -91,7 +91,7 @@ export function operationHandlers(
   stopping: AbortSignal,
 ): RpcHandlers<typeof OperationServiceService> {
   const { db } = context;
-  // Callers that wait share their looks.
+  // Every waiting caller polls its operation, so their reads are batched into one query.
   const find = createBatcher({
     maxSize: MAX_IDS,
     async run(ids: string[]) {

@@ -37,8 +37,8 @@ export function refusalError({ message, ...details }: Refusal, code: status = st
   return new RpcError(code, message, trailers);
 }
 
-/** For a refusal of a whole rack that is reported for each of its switches. It reads what `refusalError` wrote. */
-export function refusalOf({ message, metadata }: RpcError): Refusal {
+/** Reads back what `refusalError` wrote, for a rack's refusal that is passed on as part of another answer. */
+export function readRefusal({ message, metadata }: RpcError): Refusal {
   const [trailer] = metadata.get(REFUSAL_TRAILER);
   return { code: "rejected", ...(trailer && RefusalMessage.decode(trailer as Buffer)), message } as Refusal;
 }

@@ -38,7 +38,7 @@ interface ActionButtonProps {
   action(): Action;
   label: string;
   primary?: boolean;
-  /** Only a courtesy: the API decides. */
+  /** The role without which the button is disabled. That is only a courtesy, because the API checks the role itself. */
   needs?: "operator" | "admin";
 }
 

@@ -8,14 +8,14 @@ import type { ApiContext } from "../context.ts";
 import type { Caller } from "./caller.ts";
 import { summarise } from "./summary.ts";
 
-export interface OpenEntry {
+export interface AuditedCall {
   succeeded(response: unknown): Promise<void>;
   failed(error: RpcError): Promise<void>;
 }
 
 export interface Auditor {
   /** Rejects if the entry cannot be written, and the call must then not be made. */
-  begin(path: string, caller: Caller, request: unknown): Promise<OpenEntry>;
+  begin(path: string, caller: Caller, request: unknown): Promise<AuditedCall>;
   refused(path: string, caller: Caller, refusal: RpcError): Promise<void>;
 }
 

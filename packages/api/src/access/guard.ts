@@ -15,7 +15,7 @@ export function callerOf(call: RpcCall): Caller {
   return callers.get(call.metadata) as Caller;
 }
 
-function refusalOf(path: string, { name, role, refusal }: Caller): RpcError | undefined {
+function whyDenied(path: string, { name, role, refusal }: Caller): RpcError | undefined {
   const rule = ruleFor(path);
   if (!rule) return denied(`${path} has no rule in the component manager's api/access/rules.ts`);
   if (!rule.needs || (role && includesRole(role, rule.needs))) return undefined;
@@ -30,9 +30,9 @@ export function guard(settings: Settings, listener: Listener, auditor: Auditor):
           async onReceiveMetadata(metadata, next): Promise<void> {
             const caller = identify(call.getAuthContext().sslPeerCertificate, metadata, settings, listener);
             callers.set(metadata, caller);
-            const refusal = refusalOf(path, caller);
+            const refusal = whyDenied(path, caller);
             if (!refusal) return next(metadata);
-            // Whoever can reach the port must not be able to fill the database.
+            // A stranger is not audited, or anyone who can reach the port could fill the database.
             if (refusal.code !== status.UNAUTHENTICATED && ruleFor(path)?.audited) {
               await auditor.refused(path, caller, refusal);
             }

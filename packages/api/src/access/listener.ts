@@ -17,7 +17,7 @@ export interface Listener {
   close(): void;
 }
 
-interface Loaded {
+interface TlsFiles {
   context: SecureContextOptions;
   adminCas: X509Certificate[];
 }
@@ -30,7 +30,7 @@ function readAuthorities(path: string | undefined): X509Certificate[] {
 }
 
 /** Throws unless the files are whole and belong together, which they do not in the middle of a renewal. */
-function load(tls: Settings["tls"]): Loaded {
+function load(tls: Settings["tls"]): TlsFiles {
   const [roots, admins] = [readAuthorities(tls.root_cafile_path), readAuthorities(tls.admin_root_cafile_path)];
   const context = {
     cert: readAuthorities(tls.identity_pemfile_path).join(""),
@@ -61,7 +61,7 @@ export function openListener({ listen_mode, tls }: Settings, log: Logger): Liste
   if (listen_mode !== "tls")
     return { credentials: ServerCredentials.createInsecure(), isFromAdminCa: () => false, close() {} };
 
-  let loaded: Loaded;
+  let loaded: TlsFiles;
   try {
     loaded = load(tls);
   } catch (error) {

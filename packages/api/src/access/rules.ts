@@ -144,7 +144,7 @@ const RULES = new Map([
   ...rulesOf(AuditServiceService, { listAuditEntries: oversee }),
 ]);
 
-/** These say nothing about the site. */
+/** These reveal nothing about the site, so anybody may call them. */
 const OPEN_SERVICES = /^\/grpc\.(health|reflection)\./;
 
 export function ruleFor(methodPath: string): Rule | undefined {

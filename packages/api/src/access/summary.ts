@@ -38,7 +38,7 @@ export function summarise(message: unknown): object {
         left--;
         // A wrapped id has its text in `value`.
         const summary = visit(inner, name === "value" && field.endsWith("Id") ? field : name, depth + 1);
-        // Which of several was chosen can be all that a request says.
+        // The chosen case of a oneof is kept even when it is empty, because it can be all that a request says.
         const said = summary ?? (inner === value ? undefined : {});
         return said === undefined ? [] : [[snakeCase(shortened(name)), said]];
       });

@@ -3,7 +3,7 @@ import type { FieldChange, ResourceChange } from "@signalbox/proto/api";
 import type { DeclaredResource, ResourceOwner } from "@signalbox/store";
 import { ownerTitle } from "./documents.ts";
 
-export interface Deed {
+export interface SingleChange {
   owner: ResourceOwner;
   kind: string;
   name: string;
@@ -19,7 +19,7 @@ function jsonFields(declared: Declared | undefined): Map<string, string> {
   return new Map(entries.map(([path, value]) => [path, JSON.stringify(value, sortedKeys)]));
 }
 
-/** PostgreSQL does not keep the order of keys. */
+/** PostgreSQL does not keep the order of keys, so they are sorted before two values are compared as text. */
 function sortedKeys(_key: string, value: unknown): unknown {
   if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
   return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
@@ -32,10 +32,10 @@ export function fieldChanges(before: Declared | undefined, after: Declared): Fie
     .filter(({ beforeJson, afterJson }) => beforeJson !== afterJson);
 }
 
-export function gathered(deeds: Deed[]): ResourceChange[] {
-  const groups = Map.groupBy(deeds, ({ kind, name, action, fields }) => JSON.stringify([kind, name, action, fields]));
+export function groupChanges(changes: SingleChange[]): ResourceChange[] {
+  const groups = Map.groupBy(changes, ({ kind, name, action, fields }) => JSON.stringify([kind, name, action, fields]));
   return [...groups.values()].map((group) => {
-    const { kind, name, action, fields = [] } = group[0] as Deed;
+    const { kind, name, action, fields = [] } = group[0] as SingleChange;
     return { kind, name, action, fields, switches: group.map(({ owner }) => ownerTitle(owner)) };
   });
 }

@@ -17,12 +17,12 @@ import { checkLength, parseLabelSelector } from "../switches/selection.ts";
 
 const MAX_DOCUMENT_BYTES = 64 * 1024;
 const MAX_RESOURCES = 200_000;
-/** Each of these reads every switch. */
+/** A label selector reads every switch, so a request may have only so many. */
 const MAX_SITE_WIDE_SELECTORS = 256;
 export const MAX_PROBLEMS = 100;
 const SPECS_PER_TURN = 500;
 
-export interface Wanted {
+export interface WantedResource {
   /** Its place in the request. */
   document: number;
   origin: string;
@@ -115,7 +115,7 @@ function specReader({ kind, spec: given }: ResourceDocument): (owner: ResourceOw
 export async function readDocuments(
   db: Queryable,
   given: GivenDocument[],
-): Promise<{ wanted: Wanted[]; problems: ResourceProblem[] }> {
+): Promise<{ wanted: WantedResource[]; problems: ResourceProblem[] }> {
   if (given.length === 0) throw invalid("documents", "is required");
   checkLength("documents", given);
   const parsed: (ResourceDocument | Problem[])[] = [];
@@ -125,7 +125,7 @@ export async function readDocuments(
     parsed.filter((one): one is ResourceDocument => !Array.isArray(one)),
   );
 
-  const wanted: Wanted[] = [];
+  const wanted: WantedResource[] = [];
   async function fanOut(read: ResourceDocument, document: number): Promise<Problem[]> {
     const owners = await ownersOf(read);
     if (!Array.isArray(owners)) return [owners];

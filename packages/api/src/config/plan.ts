@@ -5,11 +5,11 @@ import { findCondition, formatMicros, type ResourceRecord } from "@signalbox/mod
 import type { ResourceProblem } from "@signalbox/proto/api";
 import { KINDS, type KindName } from "@signalbox/resources";
 import type { DeclaredResource } from "@signalbox/store";
-import { type Deed, fieldChanges } from "./changes.ts";
-import { MAX_PROBLEMS, ownerTitle, type Wanted } from "./documents.ts";
+import { fieldChanges, type SingleChange } from "./changes.ts";
+import { MAX_PROBLEMS, ownerTitle, type WantedResource } from "./documents.ts";
 
 export interface Plan {
-  deeds: Deed[];
+  changes: SingleChange[];
   create: DeclaredResource[];
   edit: DeclaredResource[];
 }
@@ -18,13 +18,13 @@ export const identity = (bmcMac: string, { kind, name }: { kind: string; name: s
   `${bmcMac} ${kind} ${name}`;
 
 /** Two resources that manage the same thing would undo each other's work for ever. One problem for each document. */
-export function conflicts(wanted: Wanted[], stored: ResourceRecord[]): ResourceProblem[] {
+export function conflicts(wanted: WantedResource[], stored: ResourceRecord[]): ResourceProblem[] {
   const problems = new Map<number, ResourceProblem>();
-  const report = ({ document }: Wanted, path: string[], message: string): void => {
+  const report = ({ document }: WantedResource, path: string[], message: string): void => {
     if (!problems.has(document)) problems.set(document, { document, path, message });
   };
 
-  const declared = new Map<string, Wanted>();
+  const declared = new Map<string, WantedResource>();
   for (const one of wanted) {
     const earlier = declared.get(identity(one.owner.bmcMac, one));
     if (!earlier) declared.set(identity(one.owner.bmcMac, one), one);
@@ -54,7 +54,7 @@ export function conflicts(wanted: Wanted[], stored: ResourceRecord[]): ResourceP
 
 /** A pause that an operator made outlasts every document. */
 function pauseFor(
-  { paused }: Wanted,
+  { paused }: WantedResource,
   before: ResourceRecord | undefined,
   by: string,
   now: Date,
@@ -65,9 +65,9 @@ function pauseFor(
   return { pause: { by, reason: paused, at: formatMicros(now.getTime() * 1000) }, isAnnotated: true };
 }
 
-export function planApply(wanted: Wanted[], stored: ResourceRecord[], requester: string, now: Date): Plan {
+export function planApply(wanted: WantedResource[], stored: ResourceRecord[], requester: string, now: Date): Plan {
   const byIdentity = new Map(stored.map((one) => [identity(one.bmcMac, one), one]));
-  const plan: Plan = { deeds: [], create: [], edit: [] };
+  const plan: Plan = { changes: [], create: [], edit: [] };
   for (const one of wanted) {
     const { owner, kind, name, spec } = one;
     const before = byIdentity.get(identity(owner.bmcMac, one));
@@ -87,7 +87,7 @@ export function planApply(wanted: Wanted[], stored: ResourceRecord[], requester:
       ...pauseFor(one, before, requester, now),
     };
     const fields = fieldChanges(before, after);
-    plan.deeds.push({
+    plan.changes.push({
       owner,
       kind,
       name,

@@ -31,8 +31,8 @@ import { requesterOf } from "../requester.ts";
 import { conditionMessage } from "../switches/messages.ts";
 import { checkedReason } from "../switches/pause.ts";
 import { checkLength, chosen, parseLabelSelector } from "../switches/selection.ts";
-import { type Deed, gathered } from "./changes.ts";
-import { MAX_PROBLEMS, readDocuments, type Wanted, whyNoOwner } from "./documents.ts";
+import { groupChanges, type SingleChange } from "./changes.ts";
+import { MAX_PROBLEMS, readDocuments, type WantedResource, whyNoOwner } from "./documents.ts";
 import { conflicts, identity, planApply } from "./plan.ts";
 
 const MAX_NAME_BYTES = 1024;
@@ -82,7 +82,7 @@ async function criteriaOf(db: Queryable, filter: ResourceFilter | undefined): Pr
   };
 }
 
-/** For a change, so that a forgotten filter does not reach the whole site. */
+/** An empty filter selects every resource, so a change must set some part of it. */
 async function selected(db: Queryable, filter: ResourceFilter | undefined): Promise<ResourceView[]> {
   const criteria = await criteriaOf(db, filter);
   if (Object.values(criteria).every((part) => part === undefined))
@@ -90,7 +90,7 @@ async function selected(db: Queryable, filter: ResourceFilter | undefined): Prom
   return findResources(db, criteria);
 }
 
-function storedBeside(db: Queryable, wanted: Wanted[]): Promise<ResourceView[]> {
+function storedBeside(db: Queryable, wanted: WantedResource[]): Promise<ResourceView[]> {
   return findResources(db, { bmcMacs: [...new Set(wanted.map(({ owner }) => owner.bmcMac))] });
 }
 
@@ -100,7 +100,7 @@ export function configHandlers({ db, log, settings, hardware }: ApiContext): Rpc
     cannot(hardware.devices?.backend.name, "certificate") ??
     (bindsNvue ? undefined : "switch_mtls_services leaves out nvue_api");
 
-  function unsupported(wanted: Wanted[]): ResourceProblem[] {
+  function unsupported(wanted: WantedResource[]): ResourceProblem[] {
     if (!noCertificates) return [];
     const documents = new Set(wanted.filter(({ kind }) => KINDS[kind].needsCertificates).map((one) => one.document));
     const message = `cannot work at this site: ${noCertificates}`;
@@ -110,16 +110,16 @@ export function configHandlers({ db, log, settings, hardware }: ApiContext): Rpc
   /** Makes one change in turn with all others, and audits it. */
   async function change(
     { requester, dryRun = false }: { requester: string; dryRun?: boolean },
-    work: (tx: Queryable) => Promise<Deed[]>,
+    work: (tx: Queryable) => Promise<SingleChange[]>,
   ): Promise<ResourceChange[]> {
-    const deeds = await inTransaction(db, async (tx) => {
+    const changes = await inTransaction(db, async (tx) => {
       if (!dryRun) await lockDeclarations(tx);
       return work(tx);
     });
-    const done = dryRun ? [] : deeds.filter(({ action }) => action !== "unchanged");
+    const done = dryRun ? [] : changes.filter(({ action }) => action !== "unchanged");
     for (const [what, group] of Map.groupBy(done, ({ action, kind }) => `${action} resources of the kind ${kind}`))
       log.info({ audit: true, requester, resources: group.length }, what);
-    return gathered(deeds);
+    return groupChanges(changes);
   }
 
   function setPause(filter: ResourceFilter | undefined, requester: string, reason?: string): Promise<ResourceChange[]> {
@@ -148,11 +148,11 @@ export function configHandlers({ db, log, settings, hardware }: ApiContext): Rpc
         const stored = await storedBeside(tx, wanted);
         problems = conflicts(wanted, stored);
         if (problems.length > 0) return [];
-        const { deeds, create, edit } = planApply(wanted, stored, requester, later(await nowMicros(tx), 0));
-        if (dryRun) return deeds;
+        const { changes, create, edit } = planApply(wanted, stored, requester, later(await nowMicros(tx), 0));
+        if (dryRun) return changes;
         await createResources(tx, create);
         await editResources(tx, edit);
-        return deeds;
+        return changes;
       });
       return { changes, problems };
     },

@@ -20,7 +20,7 @@ import { requireDevices } from "../hardware.ts";
 import { invalid } from "../refusals.ts";
 import { checkLength } from "../switches/selection.ts";
 import type { ForgeHandlers } from "./component-maintenance.ts";
-import { failure, type Named, namedSwitches } from "./component-targets.ts";
+import { failure, type NamedSwitch, namedSwitches } from "./component-targets.ts";
 import { cycleStatus } from "./cycle-status.ts";
 
 function stateOf({ state }: OperationRecord, { at, jobStatus = "queued" }: DirectPlan): FirmwareUpdateState {
@@ -32,7 +32,7 @@ function stateOf({ state }: OperationRecord, { at, jobStatus = "queued" }: Direc
     : FirmwareUpdateState.FW_STATE_IN_PROGRESS;
 }
 
-function directStatus(named: Named, operation: OperationRecord): FirmwareUpdateStatus {
+function directStatus(named: NamedSwitch, operation: OperationRecord): FirmwareUpdateStatus {
   const plan = operation.plan as DirectPlan;
   return {
     result: operation.state === "failed" ? failure(named, Code.INTERNAL_ERROR, operation.message) : named.result,
@@ -42,7 +42,7 @@ function directStatus(named: Named, operation: OperationRecord): FirmwareUpdateS
   };
 }
 
-function noStatus(named: Named): FirmwareUpdateStatus {
+function noStatus(named: NamedSwitch): FirmwareUpdateStatus {
   const result = named.endpoint ? failure(named, Code.INTERNAL_ERROR, "no firmware update is on record") : named.result;
   return { result, state: FirmwareUpdateState.FW_STATE_UNKNOWN, targetVersion: "" };
 }
@@ -70,8 +70,8 @@ export function firmwareStatusHandlers({ db, hardware }: ApiContext): ForgeHandl
       requireDevices(hardware);
       if (target?.$case === "rackIds") return { statuses: await rackStatuses(db, target.value) };
       const named = await namedSwitches(db, target);
-      // An update that was made before the switch was discovered is filed under its BMC MAC.
-      const keysOf = ({ endpoint }: Named): string[] =>
+      // An update that was made before the switch was discovered is stored under its BMC MAC.
+      const keysOf = ({ endpoint }: NamedSwitch): string[] =>
         endpoint ? [endpoint.record?.id ?? "", endpoint.expected.bmcMac] : [];
       const latest = await latestOperations(db, named.flatMap(keysOf), "firmware");
       const byTarget = new Map(latest.map((operation) => [operation.target, operation]));

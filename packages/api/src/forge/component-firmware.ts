@@ -36,7 +36,7 @@ function switchTargetOf({ switchIds, bmcMacs }: UpdateSwitchFirmwareTarget): Swi
 /** None means all. */
 function componentsOf({ components }: UpdateSwitchFirmwareTarget): FirmwareComponent[] {
   const known = [...new Set(components.flatMap((component) => COMPONENTS[component] ?? []))];
-  // Skipping them all must not turn a request for one component into a request for every one.
+  // An empty list means every component. So a request whose components are all skipped must not be left with one.
   if (components.length > 0 && known.length === 0) throw invalid("switches.components", "names no known component");
   return known;
 }

@@ -3,7 +3,7 @@ import { status } from "@grpc/grpc-js";
 import { ComponentManagerStatusCode as Code, type ComponentResult } from "@signalbox/proto/forge";
 import { RpcError } from "@signalbox/proto/grpc";
 import type { SubmittedResult } from "../intents/submit.ts";
-import { failure, type Named, type Selection } from "./component-targets.ts";
+import { failure, type NamedSwitch, type Selection } from "./component-targets.ts";
 
 type Reported = Pick<SubmittedResult, "route" | "record" | "operationId" | "problem" | "status">;
 
@@ -14,7 +14,7 @@ const CODES: Partial<Record<status, Code>> = {
   [status.UNAVAILABLE]: Code.UNAVAILABLE,
 };
 
-function codeOf(named: Named, { record, problem, route, status: shared }: Reported): Code {
+function codeOf(named: NamedSwitch, { record, problem, route, status: shared }: Reported): Code {
   if (shared !== undefined) return CODES[shared] ?? Code.INTERNAL_ERROR;
   switch (problem?.code) {
     case "outcomeUnknown":
@@ -31,7 +31,7 @@ function codeOf(named: Named, { record, problem, route, status: shared }: Report
   }
 }
 
-export function componentResult(named: Named, result: Reported): ComponentResult {
+export function componentResult(named: NamedSwitch, result: Reported): ComponentResult {
   const { problem, operationId } = result;
   if (!problem) return named.result;
   const preamble = problem.code === "outcomeUnknown" ? `the outcome is unknown (operation ${operationId}): ` : "";
@@ -39,7 +39,7 @@ export function componentResult(named: Named, result: Reported): ComponentResult
 }
 
 export function componentResults({ found }: Selection, results: SubmittedResult[]): ComponentResult[] {
-  return results.map((result) => componentResult(found.get(result.target) as Named, result));
+  return results.map((result) => componentResult(found.get(result.target) as NamedSwitch, result));
 }
 
 function backendStatus({ route, problem, status: shared }: SubmittedResult): status | undefined {

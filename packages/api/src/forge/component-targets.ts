@@ -17,18 +17,18 @@ import { checkLength } from "../switches/selection.ts";
 export type SwitchTarget =
   { $case: "switchIds"; value: SwitchIdList } | { $case: "switchBmcMacs"; value: MacAddressList };
 
-export interface Named {
+export interface NamedSwitch {
   /** Says which switch it is. Without an endpoint, it also says what is wrong with the name. */
   result: ComponentResult;
   endpoint?: EndpointRecord;
 }
 
-export function failure({ result }: Named, code: Code, error: string): ComponentResult {
+export function failure({ result }: NamedSwitch, code: Code, error: string): ComponentResult {
   return { ...result, status: code, error };
 }
 
 /** In the order of the request. */
-export async function namedSwitches(db: Queryable, target: SwitchTarget | undefined): Promise<Named[]> {
+export async function namedSwitches(db: Queryable, target: SwitchTarget | undefined): Promise<NamedSwitch[]> {
   if (!target) throw invalid("target", "is required: switch_ids or switch_bmc_macs");
   const byId = target.$case === "switchIds";
   const field = byId ? "switch_ids" : "switch_bmc_macs";
@@ -53,7 +53,7 @@ export async function namedSwitches(db: Queryable, target: SwitchTarget | undefi
 
 export interface Selection {
   /** By target, as `submitIntent` takes it. A switch that is named twice is acted on once. */
-  found: Map<string, Named>;
+  found: Map<string, NamedSwitch>;
   /** The results of the names that lead nowhere. */
   unknown: ComponentResult[];
 }

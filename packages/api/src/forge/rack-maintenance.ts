@@ -67,14 +67,14 @@ export function rackMaintenanceHandlers(context: ApiContext): ForgeHandlers {
       const rackId = readRackId("rack_id", given?.id);
       const work = workOf(scope?.activities ?? []);
       const switchIds = scope ? switchIdsOf(scope) : null;
-      const wish = {
+      const cycleRequest = {
         rackId,
         switchIds,
         planner: plannerFor(context, work),
         accessToken: work.accessToken,
         joins: false,
       };
-      await requestCycle(context, wish, { requester: requesterOf(call), dryRun: false }).catch(asInvalid);
+      await requestCycle(context, cycleRequest, { requester: requesterOf(call), dryRun: false }).catch(asInvalid);
       return {};
     },
 

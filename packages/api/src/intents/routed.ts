@@ -4,9 +4,9 @@ import { RpcError } from "@signalbox/proto/grpc";
 import { findEndpoints } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import type { Download } from "../manifests.ts";
-import { type CycleWish, requestCycle } from "../racks/requests.ts";
+import { type CycleRequest, requestCycle } from "../racks/requests.ts";
 import { plannerFor, type Work } from "../racks/work.ts";
-import { invalid, refusalOf } from "../refusals.ts";
+import { invalid, readRefusal } from "../refusals.ts";
 import { requestMaintenance } from "../switches/requests.ts";
 import { describeUpdate, downloadFor } from "./firmware.ts";
 import { type FirmwareIntent, type IntentRequest, type IntentResult, refused, removed } from "./intent.ts";
@@ -21,7 +21,7 @@ export function rackUpdater(
   context: ApiContext,
   { manifest, ...update }: Download & Pick<Work, "named" | "components" | "force">,
   caller: Pick<IntentRequest, "requester" | "dryRun">,
-): (rackId: string, switchIds: CycleWish["switchIds"]) => Promise<RackResult> {
+): (rackId: string, switchIds: CycleRequest["switchIds"]) => Promise<RackResult> {
   const { accessToken } = update;
   const planner = plannerFor(context, { ...update, firmwareManifest: manifest, nvosManifest: manifest });
 
@@ -35,7 +35,7 @@ export function rackUpdater(
       return { operationId: caller.dryRun && !joined ? undefined : cycle.id, joined };
     } catch (error) {
       if (!(error instanceof RpcError)) throw error;
-      return { joined: false, problem: refusalOf(error), status: error.code };
+      return { joined: false, problem: readRefusal(error), status: error.code };
     }
   };
 }
@@ -71,8 +71,8 @@ async function throughRacks(
 }
 
 async function throughSwitches({ db }: ApiContext, request: IntentRequest, kind: RoutedKind): Promise<IntentResult[]> {
-  const filed = await requestMaintenance(db, request.targets, kind, request);
-  const byId = new Map(filed.map((result) => [result.record.id, result]));
+  const outcomes = await requestMaintenance(db, request.targets, kind, request);
+  const byId = new Map(outcomes.map((result) => [result.record.id, result]));
   return request.targets.map((target) => {
     const result = byId.get(target);
     if (!result) return removed(target);

@@ -7,7 +7,7 @@ import type { Login } from "@signalbox/proto/internal";
 import type { ExpectedRackRecord, ExpectedSwitchRecord } from "@signalbox/store";
 import { invalid } from "../refusals.ts";
 import type { Logins, RackDeclaration, SwitchDeclaration } from "./declarations.ts";
-import { type Entry, refusalOf } from "./entries.ts";
+import { type WithOrigin, withOrigin } from "./entries.ts";
 
 export type StoredSwitch = ExpectedSwitchRecord & Logins;
 
@@ -65,10 +65,13 @@ export function isSameLogin(a: Login | undefined, b: Login | undefined): boolean
   return a?.username === b?.username && a?.password === b?.password;
 }
 
-export function rackChange(entry: Entry<RackDeclaration>, stored?: ExpectedRackRecord): Change<ExpectedRackRecord> {
+export function rackChange(
+  entry: WithOrigin<RackDeclaration>,
+  stored?: ExpectedRackRecord,
+): Change<ExpectedRackRecord> {
   const { origin: _, rackProfileId = stored?.rackProfileId, ...declared } = entry;
   if (rackProfileId === undefined) {
-    throw refusalOf(
+    throw withOrigin(
       entry,
       invalid("rack_profile_id", "is required for a new rack; name one of the site's [rack_profiles]"),
     );
@@ -78,7 +81,7 @@ export function rackChange(entry: Entry<RackDeclaration>, stored?: ExpectedRackR
 }
 
 export function switchChange(
-  entry: Entry<SwitchDeclaration>,
+  entry: WithOrigin<SwitchDeclaration>,
   stored?: StoredSwitch,
 ): Change<ExpectedSwitchRecord> & { logins: LoginChange[] } {
   const { origin: _origin, portsField: _field, bmcLogin, nvosLogin, ...declared } = entry;

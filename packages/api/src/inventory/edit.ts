@@ -17,16 +17,16 @@ import {
 import type { ApiContext } from "../context.ts";
 import { refusalError } from "../refusals.ts";
 import { type Change, rackChange, switchChange } from "./changes.ts";
-import { checkClaims, describeExpected } from "./claims.ts";
 import type { RackDeclaration, SwitchDeclaration } from "./declarations.ts";
-import type { Entry } from "./entries.ts";
+import type { WithOrigin } from "./entries.ts";
 import { withInventoryLock } from "./lock.ts";
 import { deleteManagedCopies, storeLogins, updateManagedCopies, withLogins } from "./logins.ts";
+import { checkUnique, describeExpected } from "./uniqueness.ts";
 
 export interface InventoryEdit {
   /** To add or replace, by rack id and by BMC MAC. */
-  racks?: Entry<RackDeclaration>[];
-  switches?: Entry<SwitchDeclaration>[];
+  racks?: WithOrigin<RackDeclaration>[];
+  switches?: WithOrigin<SwitchDeclaration>[];
   removedRackIds?: string[];
   removedBmcMacs?: string[];
 }
@@ -34,7 +34,10 @@ export interface InventoryEdit {
 /** Says what to change. It runs under the lock, so what it reads stays true; it may throw a refusal. */
 export type Planner = (tx: Queryable) => InventoryEdit | Promise<InventoryEdit>;
 
-async function compareRacks(tx: Queryable, entries: Entry<RackDeclaration>[]): Promise<Change<ExpectedRackRecord>[]> {
+async function compareRacks(
+  tx: Queryable,
+  entries: WithOrigin<RackDeclaration>[],
+): Promise<Change<ExpectedRackRecord>[]> {
   if (entries.length === 0) return [];
   const rackIds = entries.map(({ rackId }) => rackId);
   const stored = new Map((await findExpectedRacks(tx, rackIds)).map((record) => [record.rackId, record]));
@@ -47,7 +50,7 @@ async function compareSwitches(
   { switches: entries = [], removedBmcMacs = [] }: InventoryEdit,
 ): Promise<ReturnType<typeof switchChange>[]> {
   if (entries.length === 0) return [];
-  await checkClaims(tx, entries, removedBmcMacs);
+  await checkUnique(tx, entries, removedBmcMacs);
   const records = await findExpectedSwitches(tx, { bmcMacs: entries.map(({ bmcMac }) => bmcMac) });
   const stored = new Map((await withLogins(vault, records)).map((record) => [record.bmcMac, record]));
   return entries.map((entry) => switchChange(entry, stored.get(entry.bmcMac)));
@@ -92,7 +95,7 @@ export async function editInventory(
     await remove(tx, vault, edit);
     const logins = switches.flatMap((change) => change.logins);
     await storeLogins(vault, logins);
-    // Before the commit: after it, a second attempt would no longer know the previous login.
+    // This comes before the commit, because afterwards a second attempt would no longer know the previous login.
     const uncopied = await updateManagedCopies(vault, logins);
     await putExpectedSwitches(tx, changedRecords(switches));
     await putExpectedRacks(tx, changedRecords(racks));

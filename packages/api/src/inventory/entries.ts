@@ -10,9 +10,9 @@ const MAX_ENTRIES = 100_000;
 const MAX_ORIGIN = 300;
 
 /** A request about a single record gives it no origin. */
-export type Entry<Declaration> = Declaration & { origin?: string };
+export type WithOrigin<Declaration> = Declaration & { origin?: string };
 
-export function refusalOf({ origin }: { origin?: string }, refusal: RpcError): RpcError {
+export function withOrigin({ origin }: { origin?: string }, refusal: RpcError): RpcError {
   return origin ? new RpcError(refusal.code, `${origin}: ${refusal.message}`, refusal.metadata) : refusal;
 }
 
@@ -27,36 +27,36 @@ interface Given<Message> {
 }
 
 /** Takes a value that only one entry of the list may have. */
-type Claim = (field: string, value: string, owner?: string) => void;
+type RequireUnique = (field: string, value: string, owner?: string) => void;
 
 function readEntries<Message, Declaration>(
   listField: string,
   list: Given<Message>[],
-  read: (message: Message, claim: Claim) => Declaration,
-): Entry<Declaration>[] {
+  read: (message: Message, requireUnique: RequireUnique) => Declaration,
+): WithOrigin<Declaration>[] {
   if (list.length > MAX_ENTRIES) throw invalid(listField, `has ${list.length} entries; the limit is ${MAX_ENTRIES}`);
-  const claimants = new Map<string, string>();
+  const declaredBy = new Map<string, string>();
   return list.map(({ origin: given, message }, index) => {
     const origin = given ? foreignText(given.slice(-MAX_ORIGIN)) : `${listField}[${index}]`;
-    const claim: Claim = (field, value, owner) => {
-      const claimant = claimants.get(value);
-      if (claimant) throw invalid(field, `${value} is already declared by ${claimant}`);
-      claimants.set(value, owner ? `the switch ${owner} (${origin})` : origin);
+    const requireUnique: RequireUnique = (field, value, owner) => {
+      const earlier = declaredBy.get(value);
+      if (earlier) throw invalid(field, `${value} is already declared by ${earlier}`);
+      declaredBy.set(value, owner ? `the switch ${owner} (${origin})` : origin);
     };
     if (!message) throw invalid(origin, "the entry is empty");
     try {
-      return { ...read(message, claim), origin };
+      return { ...read(message, requireUnique), origin };
     } catch (error) {
-      throw error instanceof RpcError ? refusalOf({ origin }, error) : error;
+      throw error instanceof RpcError ? withOrigin({ origin }, error) : error;
     }
   });
 }
 
-export function readSwitches(listField: string, list: Given<ExpectedSwitch>[]): Entry<SwitchDeclaration>[] {
-  return readEntries(listField, list, (message, claim) => {
+export function readSwitches(listField: string, list: Given<ExpectedSwitch>[]): WithOrigin<SwitchDeclaration>[] {
+  return readEntries(listField, list, (message, requireUnique) => {
     const declared = readSwitch(message);
-    for (const { field, mac } of declaredMacs(declared)) claim(field, mac, declared.bmcMac);
-    if (declared.id) claim("expected_switch_id", declared.id, declared.bmcMac);
+    for (const { field, mac } of declaredMacs(declared)) requireUnique(field, mac, declared.bmcMac);
+    if (declared.id) requireUnique("expected_switch_id", declared.id, declared.bmcMac);
     return declared;
   });
 }
@@ -65,10 +65,10 @@ export function readRacks(
   listField: string,
   list: Given<ExpectedRack>[],
   settings: Settings,
-): Entry<RackDeclaration>[] {
-  return readEntries(listField, list, (message, claim) => {
+): WithOrigin<RackDeclaration>[] {
+  return readEntries(listField, list, (message, requireUnique) => {
     const declared = readRack(message, settings);
-    claim("rack_id", JSON.stringify(declared.rackId));
+    requireUnique("rack_id", JSON.stringify(declared.rackId));
     return declared;
   });
 }

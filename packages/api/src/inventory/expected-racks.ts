@@ -6,7 +6,7 @@ import { readRackId } from "../fields.ts";
 import { alreadyExists, notFound, quoted } from "../refusals.ts";
 import { type RackDeclaration, readRack } from "./declarations.ts";
 import { editInventory, type InventoryEdit, type Planner } from "./edit.ts";
-import { type Entry, readRacks } from "./entries.ts";
+import { readRacks, type WithOrigin } from "./entries.ts";
 import { expectedRackMessage } from "./messages.ts";
 
 async function select(db: Queryable, rackId: string): Promise<ExpectedRackRecord> {
@@ -15,7 +15,7 @@ async function select(db: Queryable, rackId: string): Promise<ExpectedRackRecord
   return record;
 }
 
-async function replacingAll(tx: Queryable, racks: Entry<RackDeclaration>[]): Promise<InventoryEdit> {
+async function replacingAll(tx: Queryable, racks: WithOrigin<RackDeclaration>[]): Promise<InventoryEdit> {
   const kept = new Set(racks.map(({ rackId }) => rackId));
   const storedIds = (await findExpectedRacks(tx)).map(({ rackId }) => rackId);
   return { racks, removedRackIds: storedIds.filter((rackId) => !kept.has(rackId)) };

@@ -5,12 +5,12 @@ import { callerOf } from "../access/guard.ts";
 import type { ApiContext } from "../context.ts";
 import { readMac, readUuid } from "../fields.ts";
 import { alreadyExists, invalid, notFound } from "../refusals.ts";
-import { describeExpected } from "./claims.ts";
 import { readSwitch, type SwitchDeclaration } from "./declarations.ts";
 import { editInventory, type InventoryEdit, type Planner } from "./edit.ts";
-import { type Entry, readSwitches } from "./entries.ts";
+import { readSwitches, type WithOrigin } from "./entries.ts";
 import { withLogins } from "./logins.ts";
 import { expectedSwitchMessage, linkedSwitchMessage } from "./messages.ts";
+import { describeExpected } from "./uniqueness.ts";
 import { headerMerge, type Merge, patchMerge } from "./update-mask.ts";
 
 /** By id if there is one, else by BMC MAC. */
@@ -25,11 +25,11 @@ async function select(db: Queryable, request: ExpectedSwitchRequest): Promise<Ex
 }
 
 /** For a declaration that is the whole record, where an absent flag clears the stored one. */
-function keepingNothing(entry: Entry<SwitchDeclaration>): Entry<SwitchDeclaration> {
+function keepingNothing(entry: WithOrigin<SwitchDeclaration>): WithOrigin<SwitchDeclaration> {
   return { ...entry, bmcRetainCredentials: entry.bmcRetainCredentials ?? null };
 }
 
-async function replacingAll(tx: Queryable, entries: Entry<SwitchDeclaration>[]): Promise<InventoryEdit> {
+async function replacingAll(tx: Queryable, entries: WithOrigin<SwitchDeclaration>[]): Promise<InventoryEdit> {
   const kept = new Set(entries.map(({ bmcMac }) => bmcMac));
   const storedMacs = (await findExpectedSwitches(tx, {})).map(({ bmcMac }) => bmcMac);
   return {

@@ -1,7 +1,7 @@
 import { type Database, inTransaction, lockInventory, type Queryable } from "@signalbox/store";
 import pLimit, { type LimitFunction } from "p-limit";
 
-/** Writers queue here first. Waiting in PostgreSQL, a few of them would hold all of the pool's connections. */
+/** Writers queue here first, because each one that waited in PostgreSQL would hold one of the pool's few connections. */
 const queues = new WeakMap<Database, LimitFunction>();
 
 /** Runs `work` in a transaction, while no other replica or call changes the inventory. */

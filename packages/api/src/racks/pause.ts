@@ -17,7 +17,7 @@ export function rackPauseHandlers({ db, log, settings }: ApiContext): Handlers {
     return inTransaction(db, async (tx) => {
       const [record] = await lockRacks(tx, [id]);
       if (!record) return;
-      // A call that is being admitted is either on its claims by now, or will find the pause.
+      // Admitting a call locks the same claims. So a call is either recorded on them by now, or will see the pause.
       await lockCycleMembers(tx, [id]);
       const now = await nowMicros(tx);
       if (wanted) await editRacks(tx, [{ id, pause: { ...wanted, at: record.pause?.at ?? formatMicros(now) } }]);

@@ -26,7 +26,7 @@ import {
 } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { failedPrecondition, invalid, notFound, quoted, refusalError, requireKnownState } from "../refusals.ts";
-import type { Asker } from "../switches/requests.ts";
+import type { CallerOptions } from "../switches/requests.ts";
 import { dropToken, withTokenLock } from "./tokens.ts";
 import type { Planner } from "./work.ts";
 
@@ -46,7 +46,7 @@ export function rackProfile(settings: Settings, { expected }: RackSnapshot): Rac
   return expected && profileOf(settings, expected.rackProfileId);
 }
 
-export interface CycleWish {
+export interface CycleRequest {
   rackId: string;
   /** Null for the whole rack. */
   switchIds: string[] | null;
@@ -71,8 +71,8 @@ export interface AcceptedCycle {
 /** Rejects with FAILED_PRECONDITION when the rack or a switch cannot take part. */
 export async function requestCycle(
   context: ApiContext,
-  { rackId, switchIds, planner, accessToken, joins }: CycleWish,
-  { requester, dryRun }: Asker,
+  { rackId, switchIds, planner, accessToken, joins }: CycleRequest,
+  { requester, dryRun }: CallerOptions,
 ): Promise<AcceptedCycle> {
   const { db, vault, settings } = context;
   const first = await readRack(db, rackId);
@@ -134,7 +134,7 @@ export async function requestCycle(
   }
 }
 
-/** R13. Returns the rack as it stood. Rejects with FAILED_PRECONDITION outside maintenance. */
+/** Asks the controller to end the cycle (R13), and returns the rack as it stood. It is refused outside maintenance. */
 export function terminateCycle({ db, log }: ApiContext, rackId: string, requester: string): Promise<RackRecord> {
   return inTransaction(db, async (tx) => {
     const record = await lockRack(tx, rackId);

@@ -31,7 +31,7 @@ import {
 import type { ApiContext } from "../context.ts";
 import { readUuid } from "../fields.ts";
 import { pageOf, pageSize, readPageToken } from "../paging.ts";
-import { failedPrecondition, invalid, notFound, quoted, refusalError, refusalOf } from "../refusals.ts";
+import { failedPrecondition, invalid, notFound, quoted, readRefusal, refusalError } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
 import { rackProfile } from "./requests.ts";
 import { rackCriteria } from "./service.ts";
@@ -81,7 +81,7 @@ async function planRack(
       plan: planCycle({ selected: [] }),
       state: "skipped",
       message: error.message,
-      refusal: refusalOf(error),
+      refusal: readRefusal(error),
     };
   }
 }

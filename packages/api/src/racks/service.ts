@@ -100,14 +100,14 @@ export function rackHandlers(context: ApiContext): RpcHandlers<typeof RackServic
       const rackId = readRackId("rack_id", request.rackId);
       const work = readWork(request.work);
       const switchIds = request.switches.length > 0 ? await switchIdsOf(db, "switches", request.switches) : null;
-      const wish = {
+      const cycleRequest = {
         rackId,
         switchIds,
         planner: plannerFor(context, work),
         accessToken: work.accessToken,
         joins: true,
       };
-      const { cycle, joined } = await requestCycle(context, wish, {
+      const { cycle, joined } = await requestCycle(context, cycleRequest, {
         requester: requesterOf(call),
         dryRun: request.dryRun,
       });

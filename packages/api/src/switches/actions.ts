@@ -18,7 +18,7 @@ import { invalid, refusalFields } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
 import { operationMessages } from "./messages.ts";
 import type { SwitchHandlers } from "./reads.ts";
-import { type Filed, requestResume } from "./requests.ts";
+import { type RequestOutcome, requestResume } from "./requests.ts";
 import { chosen, criteriaOf } from "./selection.ts";
 
 const KINDS: Partial<Record<MaintenanceAction, MaintenanceKind>> = {
@@ -57,18 +57,18 @@ function firmwareIntentOf(request: UpdateFirmwareRequest): FirmwareIntent {
   return { kind: "firmware", source, components, force };
 }
 
-/** So that a forgotten filter cannot disrupt a whole site. */
+/** An empty filter selects every switch, so a disruptive request must have one. A forgotten filter then does no harm. */
 export function checkNarrowed(filter: SwitchFilter | undefined): void {
   if (!filter?.switches.length && !filter?.rackId && !filter?.labelSelector.trim()) {
     throw invalid("filter", "must name switches, a rack or labels");
   }
 }
 
-export async function resultsOf(db: Queryable, filed: Filed[]): Promise<{ results: RequestResult[] }> {
-  const ids = filed.flatMap(({ operationId }) => operationId ?? []);
+export async function resultsOf(db: Queryable, outcomes: RequestOutcome[]): Promise<{ results: RequestResult[] }> {
+  const ids = outcomes.flatMap(({ operationId }) => operationId ?? []);
   const operations = await operationMessages(db, await findOperations(db, { ids }));
   const byId = new Map(operations.map((operation) => [operation.id, operation]));
-  const results = filed.map(({ record, operationId = "", joined, refusal, plan }) => ({
+  const results = outcomes.map(({ record, operationId = "", joined, refusal, plan }) => ({
     switchId: record.id,
     switchName: record.name,
     operation: byId.get(operationId),
@@ -84,10 +84,10 @@ export function actionHandlers(context: ApiContext): SwitchHandlers {
 
   async function submit(request: IntentRequest): Promise<{ results: RequestResult[] }> {
     const submitted = request.targets.length > 0 ? await submitIntent(context, request) : [];
-    const filed = submitted.flatMap(({ record, plan, operationId, joined, problem }): Filed | [] =>
+    const outcomes = submitted.flatMap(({ record, plan, operationId, joined, problem }): RequestOutcome | [] =>
       record ? { record, plan, operationId, joined, refusal: operationId ? undefined : problem } : [],
     );
-    return resultsOf(db, filed);
+    return resultsOf(db, outcomes);
   }
 
   return {

@@ -26,7 +26,7 @@ import { requesterOf } from "../requester.ts";
 import { checkNarrowed, resultsOf } from "./actions.ts";
 import { operationMessages } from "./messages.ts";
 import type { SwitchHandlers } from "./reads.ts";
-import { type Asker, type Filed, requestDecommissioning } from "./requests.ts";
+import { type CallerOptions, type RequestOutcome, requestDecommissioning } from "./requests.ts";
 import { criteriaOf, switchIdOf } from "./selection.ts";
 
 const CHOICES: Partial<Record<ResolutionName, Resolution["choice"]>> = {
@@ -38,16 +38,16 @@ const CHOICES: Partial<Record<ResolutionName, Resolution["choice"]>> = {
 async function decommission(
   { db, settings, log }: ApiContext,
   findIds: () => Promise<string[]>,
-  asker: Asker,
-): Promise<Filed[]> {
+  caller: CallerOptions,
+): Promise<RequestOutcome[]> {
   const unable = cannot(settings.component_manager?.nv_switch_backend, "factory-reset");
   if (unable) throw failedPrecondition("unsupported", `decommissioning is not possible: ${unable}`);
-  const filed = await requestDecommissioning(db, await findIds(), asker);
-  for (const { record, operationId, joined } of filed) {
+  const outcomes = await requestDecommissioning(db, await findIds(), caller);
+  for (const { record, operationId, joined } of outcomes) {
     if (operationId && !joined)
-      log.warn({ audit: true, id: record.id, requester: asker.requester }, "a switch is to be decommissioned");
+      log.warn({ audit: true, id: record.id, requester: caller.requester }, "a switch is to be decommissioned");
   }
-  return filed;
+  return outcomes;
 }
 
 function whyNotResolvable(record: SwitchRecord, choice: Resolution["choice"], mayWaive: boolean): string | undefined {
@@ -111,12 +111,12 @@ export function forgeDecommissionHandlers(context: ApiContext): ForgeHandlers {
   return {
     async decommissionSwitch({ switchId }, call) {
       const id = readSwitchId("switch_id", switchId?.id);
-      const [filed] = await decommission(context, async () => [id], { requester: requesterOf(call), dryRun: false });
-      if (!filed) throw notFound(`no switch has the id ${id}`);
-      if (filed.refusal) throw refusalError(filed.refusal);
+      const [outcome] = await decommission(context, async () => [id], { requester: requesterOf(call), dryRun: false });
+      if (!outcome) throw notFound(`no switch has the id ${id}`);
+      if (outcome.refusal) throw refusalError(outcome.refusal);
       // NICo refuses whatever is not Ready, a switch that is already being decommissioned included.
-      if (filed.record.state.state !== "ready")
-        throw failedPrecondition("notReady", `the switch is in ${switchStateLabel(filed.record.state)}, not Ready`);
+      if (outcome.record.state.state !== "ready")
+        throw failedPrecondition("notReady", `the switch is in ${switchStateLabel(outcome.record.state)}, not Ready`);
       return {};
     },
   };

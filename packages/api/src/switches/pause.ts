@@ -35,7 +35,7 @@ export function pauseHandlers({ db, log }: ApiContext): SwitchHandlers {
     return inTransaction(db, async (tx) => {
       const [record] = await lockSwitches(tx, [id]);
       if (!record || (!wanted && !record.pause)) return;
-      // A call that is being admitted is either on the claim by now, or will find the pause.
+      // Admitting a call locks the same claim. So a call is either recorded on it by now, or will see the pause.
       await lockClaims(tx, [record.bmcMac]);
       const now = await nowMicros(tx);
       const pause = wanted && { ...wanted, at: record.pause?.at ?? formatMicros(now) };

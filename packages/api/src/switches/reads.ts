@@ -62,7 +62,8 @@ export function readHandlers({ db, settings }: ApiContext): SwitchHandlers {
     },
 
     async getSiteStatus() {
-      // Racks first: a rack that is Ready has finished with its switches, so "all Ready" is never read too early.
+      // A rack that is Ready has finished with its switches. So the racks are counted first, and "all Ready" is never
+      // reported too early.
       const rackTallies = await tallyRacks(db);
       const [tallies, totals] = await Promise.all([tallySwitches(db), siteTotals(db)]);
       return {

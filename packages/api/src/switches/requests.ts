@@ -34,13 +34,14 @@ import {
 } from "@signalbox/store";
 import { resumePlan } from "./explain.ts";
 
-export interface Asker {
+/** Who makes a request, and whether it is only a dry run. */
+export interface CallerOptions {
   requester: string;
   dryRun: boolean;
 }
 
 /** What became of a request for one switch. Without a refusal it was accepted, or in a dry run would be. */
-export interface Filed {
+export interface RequestOutcome {
   record: SwitchRecord;
   plan: string;
   refusal?: Refusal;
@@ -72,8 +73,13 @@ function whyLeaving({ deleted, decommissionRequested, state }: SwitchRecord): Re
 
 const wrongState = (message: string): Refusal => ({ code: "wrongState", message });
 
-function judge(request: RequestKind, record: SwitchRecord, claims: Claims, open: OperationRecord | undefined): Filed {
-  const refuse = (refusal: Refusal): Filed => ({ record, plan: "", refusal, joined: false });
+function judge(
+  request: RequestKind,
+  record: SwitchRecord,
+  claims: Claims,
+  open: OperationRecord | undefined,
+): RequestOutcome {
+  const refuse = (refusal: Refusal): RequestOutcome => ({ record, plan: "", refusal, joined: false });
   const unrecognized = whyUnrecognized(record.state, "the switch");
   if (unrecognized) return refuse(unrecognized);
   if (open?.kind === request.kind)
@@ -105,10 +111,15 @@ function judge(request: RequestKind, record: SwitchRecord, claims: Claims, open:
   };
 }
 
-/** Switches that do not exist are left out. */
-async function file(db: Database, ids: string[], request: RequestKind, { requester, dryRun }: Asker): Promise<Filed[]> {
+/** Judges the request for each switch, and opens an operation for those that accept it. Unknown ids are left out. */
+async function recordRequests(
+  db: Database,
+  ids: string[],
+  request: RequestKind,
+  { requester, dryRun }: CallerOptions,
+): Promise<RequestOutcome[]> {
   const { slot, kind } = request;
-  const fileSome = (targets: string[]): Promise<Filed[]> =>
+  const recordBatch = (targets: string[]): Promise<RequestOutcome[]> =>
     inTransaction(db, async (tx) => {
       const records = await lockSwitches(tx, targets);
       const open = (await findOperations(tx, { targets, onlyOpen: true })).filter((found) => found.slot === slot);
@@ -135,14 +146,19 @@ async function file(db: Database, ids: string[], request: RequestKind, { request
     });
 
   const distinct = [...new Set(ids)];
-  const results: Filed[] = [];
+  const results: RequestOutcome[] = [];
   for (let from = 0; from < distinct.length; from += PER_TRANSACTION) {
-    results.push(...(await fileSome(distinct.slice(from, from + PER_TRANSACTION))));
+    results.push(...(await recordBatch(distinct.slice(from, from + PER_TRANSACTION))));
   }
   return results;
 }
 
-export function requestMaintenance(db: Database, ids: string[], kind: RoutedKind, asker: Asker): Promise<Filed[]> {
+export function requestMaintenance(
+  db: Database,
+  ids: string[],
+  kind: RoutedKind,
+  caller: CallerOptions,
+): Promise<RequestOutcome[]> {
   const request: RequestKind = {
     slot: "maintenance",
     kind,
@@ -156,11 +172,15 @@ export function requestMaintenance(db: Database, ids: string[], kind: RoutedKind
     },
     edit: (micros) => ({ maintenanceRequested: maintenanceRequest(kind, micros) }),
   };
-  return file(db, ids, request, asker);
+  return recordRequests(db, ids, request, caller);
 }
 
 /** Sets a password that is owed, unless an operation that will set it is open already (X31). */
-function requestPasswords(db: Database, ids: string[], { requester, dryRun }: Asker): Promise<Filed[]> {
+function requestPasswords(
+  db: Database,
+  ids: string[],
+  { requester, dryRun }: CallerOptions,
+): Promise<RequestOutcome[]> {
   return inTransaction(db, async (tx) => {
     const records = (await lockSwitches(tx, ids)).filter(({ passwordOwed }) => passwordOwed);
     const claims = await readClaims(
@@ -172,7 +192,7 @@ function requestPasswords(db: Database, ids: string[], { requester, dryRun }: As
       open.filter(({ kind }) => kind === "password" || kind === "firmware").map(({ target, id }) => [target, id]),
     );
     const opened: NewDirectOperation[] = [];
-    const results = records.map((record): Filed => {
+    const results = records.map((record): RequestOutcome => {
       const holder = claimOn(claims, record.bmcMac).claim?.holder;
       const setter = setters.get(record.id) ?? (holder?.owner.kind === "rack" ? holder.id : undefined);
       if (setter)
@@ -188,7 +208,7 @@ function requestPasswords(db: Database, ids: string[], { requester, dryRun }: As
   });
 }
 
-export async function requestResume(db: Database, ids: string[], asker: Asker): Promise<Filed[]> {
+export async function requestResume(db: Database, ids: string[], caller: CallerOptions): Promise<RequestOutcome[]> {
   const request: RequestKind = {
     slot: "resume",
     kind: "resume",
@@ -204,17 +224,17 @@ export async function requestResume(db: Database, ids: string[], asker: Asker): 
     plan: resumePlan,
     edit: () => ({ resumeRequested: { started: false } }),
   };
-  const filed = await file(db, ids, request, asker);
-  const owing = filed
+  const outcomes = await recordRequests(db, ids, request, caller);
+  const owing = outcomes
     .filter(({ record, refusal }) => record.passwordOwed && !whyLeaving(record) && refusal?.code !== "unknownState")
     .map(({ record }) => record.id);
-  if (owing.length === 0) return filed;
+  if (owing.length === 0) return outcomes;
   // The switch is usable only once its password is set, so that is the operation for its caller to follow.
-  const passwords = new Map((await requestPasswords(db, owing, asker)).map((result) => [result.record.id, result]));
-  return filed.map((result) => passwords.get(result.record.id) ?? result);
+  const passwords = new Map((await requestPasswords(db, owing, caller)).map((result) => [result.record.id, result]));
+  return outcomes.map((result) => passwords.get(result.record.id) ?? result);
 }
 
-export function requestDecommissioning(db: Database, ids: string[], asker: Asker): Promise<Filed[]> {
+export function requestDecommissioning(db: Database, ids: string[], caller: CallerOptions): Promise<RequestOutcome[]> {
   const request: RequestKind = {
     slot: "decommission",
     kind: "decommission",
@@ -223,7 +243,7 @@ export function requestDecommissioning(db: Database, ids: string[], asker: Asker
     refusal(record) {
       if (record.state.state !== "ready")
         return { code: "notReady", message: `the switch is in ${switchStateLabel(record.state)}, not Ready` };
-      // Decommissioning would go first, and these would never run.
+      // The controller takes decommissioning before other requests, so an open maintenance or resume would never run.
       if (record.maintenanceRequested || record.resumeRequested)
         return { code: "claimed", message: "the switch has an operation open; wait for it, or cancel it" };
       return whyLeaving(record);
@@ -231,5 +251,5 @@ export function requestDecommissioning(db: Database, ids: string[], asker: Asker
     plan: () => "reset NVOS and the BMC to factory defaults, and delete the switch's credentials",
     edit: () => ({ decommissionRequested: true }),
   };
-  return file(db, ids, request, asker);
+  return recordRequests(db, ids, request, caller);
 }

@@ -61,7 +61,7 @@ export async function switchOrExpected(db: Queryable, name: string): Promise<Swi
   return found.switchId ? viewOf(db, found.switchId) : found;
 }
 
-/** What a switch's operations are filed under. Those from before it was discovered are under its BMC MAC. */
+/** The targets of a switch's operations: its id, and its BMC MAC for those from before it was discovered. */
 export function operationTargets(found: SwitchView | ExpectedSwitchView): string[] {
   return "exploration" in found ? [found.bmcMac] : [found.id, found.bmcMac ?? found.id];
 }
