@@ -5,7 +5,7 @@ import { type RunningSite, simulatedSite } from "@signalbox/testing/site";
 import { type Report, rounded } from "../benchmark.ts";
 import { historiesOf, readStream, startRecording } from "./events.ts";
 import { type Fault, startInjector } from "./faults.ts";
-import { harmed, repeatedCalls, stranded, unpublished, withoutResult } from "./guarantees.ts";
+import { harmed, lockedOut, repeatedCalls, stranded, unpublished, withoutResult } from "./guarantees.ts";
 import { seededRandom } from "./random.ts";
 import { readSnapshot, settle } from "./settle.ts";
 import { startWorkload } from "./workload.ts";
@@ -97,8 +97,10 @@ export async function runFaults({ seed, racks, count, faults, ...options }: Faul
     await sleep(CATCH_UP.everyMs);
   }
 
+  const devices = await simulator.listSwitches();
   const violations = [
-    ...repeatedCalls(snapshot, await simulator.listSwitches(), repairs),
+    ...repeatedCalls(snapshot, devices, repairs),
+    ...lockedOut(snapshot, devices),
     ...unpublished(histories, await readStream(login), "the stream"),
     ...unpublished(histories, recording.events, "the live subscriber"),
     ...withoutResult(snapshot, workload.accepted),

@@ -1,7 +1,7 @@
 import { Operation, OperationState, Rack, Switch } from "@signalbox/proto/api";
 import { SwitchState } from "@signalbox/proto/simulator";
 import { expect, test } from "vitest";
-import { harmed, repeatedCalls, stranded, unexplained, unpublished, withoutResult } from "./guarantees.ts";
+import { harmed, lockedOut, repeatedCalls, stranded, unexplained, unpublished, withoutResult } from "./guarantees.ts";
 
 const MAC = "02:00:00:01:00:0a";
 const since = new Date(0);
@@ -33,6 +33,13 @@ test.for([
 ])("A: %s", ([, operations, counts, violation]) => {
   const found = repeatedCalls(snapshot({ operations }), [device(counts)], new Set());
   expect(found).toEqual(violation ? [expect.stringContaining(violation)] : []);
+});
+
+test("X31: only a switch that is shown as usable must have the stored password", () => {
+  const holding = (nvosPassword) => [device({ spec: { bmcMac: MAC, nvosPassword: "stored" }, nvosPassword })];
+  expect(lockedOut(snapshot(), holding("stored"))).toEqual([]);
+  expect(lockedOut(snapshot(), holding("factory"))).toHaveLength(1);
+  expect(lockedOut(snapshot({ switches: [aSwitch({ usable: false })] }), holding("factory"))).toEqual([]);
 });
 
 test("A: a repair of the fabric is no reason for a flash", () => {

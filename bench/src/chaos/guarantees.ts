@@ -27,13 +27,16 @@ export function isRackAtRest({ state, switches, wantedSwitches, missingSwitches,
   return state === "Ready" || (missingSwitches.length === 0 && inService < wantedSwitches);
 }
 
+const devicesByMac = (devices: Device[]): Map<string | undefined, Device> =>
+  new Map(devices.map((device) => [device.spec?.bmcMac.toUpperCase(), device]));
+
 /**
  * Devices got no more resets, flashes and restarts than were asked for, and no fewer than were reported as done
  * (guarantee A).
  */
 export function repeatedCalls({ switches, operations }: Snapshot, devices: Device[], repairs: Set<string>): string[] {
   const byTarget = Map.groupBy(operations, ({ switchId, rackId }) => switchId || rackId);
-  const byMac = new Map(devices.map((device) => [device.spec?.bmcMac.toUpperCase(), device]));
+  const byMac = devicesByMac(devices);
   return switches.flatMap(({ id, name, rackId, bmcMac }) => {
     const device = byMac.get(bmcMac.toUpperCase());
     const own = (...kinds: string[]): Operation[] =>
@@ -115,6 +118,17 @@ export function stranded(snapshot: Snapshot, expectedSwitches: number): string[]
       ({ name, state, explanation }) => `E: ${name} stays in ${state}: ${explanation?.summary}`,
     ),
   ];
+}
+
+/** A switch that is shown as usable takes its stored NVOS password, whatever became of its images (X31). */
+export function lockedOut({ switches }: Snapshot, devices: Device[]): string[] {
+  const byMac = devicesByMac(devices);
+  return switches.flatMap(({ name, usable, bmcMac }) => {
+    const device = byMac.get(bmcMac.toUpperCase());
+    return usable && device?.nvosPassword !== device?.spec?.nvosPassword
+      ? `X31: ${name} is usable, but has another password`
+      : [];
+  });
 }
 
 /** Graceful stops alone cause no Error, no unknown outcome and no work for an operator (guarantee F). */

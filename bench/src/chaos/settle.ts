@@ -1,4 +1,4 @@
-// Acts as an operator after the faults, who does only what the API advises: Resume, Resolve, and new rack requests.
+// Acts as an operator after the faults, who does only what the API advises: Abandon, Resume, Resolve, and new rack requests.
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Client, listOperations, listRacks, listSwitches } from "@signalbox/client";
 import {
@@ -65,7 +65,15 @@ export async function settle(client: Client, simulator: SimulatorClient, switche
     count("request a rack again", Number(!joined));
   }
 
+  async function abandon(id: string): Promise<void> {
+    await client.operations.abandonOperation({ id, reason: "the flash has had time to end" });
+    count("abandon", 1);
+  }
+
   async function intervene({ switches, racks, operations }: Snapshot): Promise<void> {
+    const advised = [...switches, ...racks].flatMap(({ explanation }) => explanation?.nextAction ?? []);
+    const lost = advised.flatMap(({ kind, operationId }) => (kind === "abandon-operation" && operationId) || []);
+    for (const id of new Set(lost)) await abandon(id).catch(ignoreRefusal);
     const stuck = switches.filter(({ explanation }) => explanation?.needsOperator);
     const { toResolve = [], toResume = [] } = Object.groupBy(stuck, ({ state }) =>
       state.startsWith("Decommissioning") ? "toResolve" : "toResume",
