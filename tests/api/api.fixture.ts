@@ -1,4 +1,5 @@
 // The API over real gRPC with the real vault, but no controller or explorer, so that records stay as a test leaves them.
+
 import { status } from "@grpc/grpc-js";
 import { vaultClient } from "@signalbox/bus";
 import { connect } from "@signalbox/client";
@@ -7,7 +8,8 @@ import { main as vaultMain } from "@signalbox/credential-vault";
 import { deriveSwitchId, EXPECTED_LOGIN_PREFIX } from "@signalbox/model";
 import { ImportInventoryRequest } from "@signalbox/proto/api";
 import { ExpectedRack, ExpectedSwitch } from "@signalbox/proto/forge";
-import { createSwitches, findExpectedSwitches, inTransaction } from "@signalbox/store";
+import { anyOf, createSwitches, inTransaction } from "@signalbox/store";
+import { expectedSwitches } from "@signalbox/store/site";
 import { startServers } from "@signalbox/testing";
 
 const profile = { rack_capabilities: { switch: { count: 9 } } };
@@ -47,7 +49,10 @@ export async function startApi() {
 
     /** Does what the explorer does when the BMC of `aSwitch(n)` answers, and returns the switch's id. */
     async discover(n: number) {
-      const [expected] = await findExpectedSwitches(db, { bmcMacs: [bmcMac(n)] });
+      const [expected] = await db
+        .select()
+        .from(expectedSwitches)
+        .where(anyOf(expectedSwitches.bmcMac, [bmcMac(n)]));
       if (!expected) throw new Error(`switch ${n} is not expected`);
       const { name, description, labels, rackId } = expected;
       const serialNumber = `TRAY${n}`;

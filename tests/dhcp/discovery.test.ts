@@ -1,7 +1,7 @@
 import { listExpectedSwitches, subscribe } from "@signalbox/client";
 import { CredentialCreationRequest, CredentialType } from "@signalbox/proto/forge";
 import { FaultKind } from "@signalbox/simulator";
-import { findEndpoints, findInterfaces } from "@signalbox/store";
+import { findEndpoints } from "@signalbox/store";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { startSite, type TestSite, type TestSwitch } from "../site.fixture.ts";
 import {
@@ -196,16 +196,16 @@ describe("addresses from DHCP", () => {
     }
     await lease(site, [cabled.spec.nvosMac, cabled.spec.nvosIp], [spare(miscabled), "127.202.3.1"]);
     await site.importRacks(rack);
-    const portAt = async (address: string) => (await findInterfaces(site.servers.db, { address }))[0];
+    const portAt = async (ip: string) => (await site.api.forge.findInterfaces({ ip })).interfaces[0];
 
     await site.until(cabled, { usable: true, nvosMac: nvosMacOf(cabled), nvosIp: cabled.spec.nvosIp });
-    const linked = { mac: spare(miscabled), switchId: miscabled.id, isPrimary: false };
+    const linked = { macAddress: spare(miscabled), switchId: { id: miscabled.id }, primaryInterface: false };
     await expect.poll(() => portAt("127.202.3.1")).toMatchObject(linked);
     expect(await site.show(miscabled)).toMatchObject({ state: "Initializing/WaitForOsMachineInterface", nvosIp: "" });
 
     await lease(site, [miscabled.spec.nvosMac, miscabled.spec.nvosIp], [spare(cabled), "127.202.3.2"]);
     await site.until(miscabled, { usable: true, nvosIp: miscabled.spec.nvosIp });
-    await expect.poll(() => portAt("127.202.3.2")).toMatchObject({ switchId: cabled.id });
+    await expect.poll(() => portAt("127.202.3.2")).toMatchObject({ switchId: { id: cabled.id } });
     expect(await site.show(cabled)).toMatchObject({ nvosIp: cabled.spec.nvosIp });
   });
 });

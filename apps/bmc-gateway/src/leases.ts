@@ -4,12 +4,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { createBatcher } from "@signalbox/batch";
 import { backoffMs } from "@signalbox/model";
 import type { ForgetBmcResponse } from "@signalbox/proto/internal";
-import { anyOf, type Database, fromNow, isLeftAlone } from "@signalbox/store";
+import { anyOf, type Database, fromNow } from "@signalbox/store";
 import { bmcs } from "@signalbox/store/gateway";
 import { eq, type SQL, sql } from "drizzle-orm";
 import type { Logger } from "pino";
 import { BmcError } from "./failure.ts";
 import { type LoginBackoff, waitAfterMs } from "./login-backoff.ts";
+import { isLeftAlone } from "./suppression.ts";
 
 const LEASE_MS = 5_000;
 const RENEWAL_MS = 1_500;

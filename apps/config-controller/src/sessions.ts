@@ -1,8 +1,10 @@
 // Only so many switches are talked to at once. A call that has waited for a session is judged again before anything is sent.
+
 import { createBatcher } from "@signalbox/batch";
 import { whyPaused } from "@signalbox/paused";
 import type { ServiceContext } from "@signalbox/service";
-import { findResources, type Queryable, type ResourceView } from "@signalbox/store";
+import { anyOf, type Queryable, type ResourceView, readResourceViews } from "@signalbox/store";
+import { resources } from "@signalbox/store/site";
 import pLimit from "p-limit";
 import type { Caller } from "./kind.ts";
 import { SwitchFault } from "./nvue/fault.ts";
@@ -18,7 +20,7 @@ export interface Sessions {
 
 /** In the order of `ids`. */
 export async function loadResources(db: Queryable, ids: string[]): Promise<(ResourceView | undefined)[]> {
-  const byId = new Map((await findResources(db, { ids })).map((view) => [view.id, view]));
+  const byId = new Map((await readResourceViews(db, anyOf(resources.id, ids))).map((view) => [view.id, view]));
   return ids.map((id) => byId.get(id));
 }
 

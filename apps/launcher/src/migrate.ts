@@ -1,7 +1,8 @@
 import { note, print, printJson } from "@signalbox/cli/kit/output";
 import { createLogger } from "@signalbox/service";
 import { databaseUrlOf, loadSettings, type Settings } from "@signalbox/service/settings";
-import { type Database, type HeldWork, markRestored, migrate, openDatabase } from "@signalbox/store";
+import { type Database, migrate, openDatabase } from "@signalbox/store";
+import { type HeldWork, markRestored } from "./backup/restored.ts";
 
 export interface MigrateOptions {
   config?: string;

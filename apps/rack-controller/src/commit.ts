@@ -19,7 +19,6 @@ import {
   type NewOperation,
   type OperationProgress,
   openOperations,
-  operations,
   rackEvent,
   removeRacks,
   siteOutbox,
@@ -27,7 +26,7 @@ import {
   wakeUp,
   writeRackEffects,
 } from "@signalbox/store";
-import { racks } from "@signalbox/store/site";
+import { operations, racks } from "@signalbox/store/site";
 import { deleteWakeUps } from "./timers.ts";
 
 export interface RackWrite {

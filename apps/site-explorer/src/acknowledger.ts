@@ -1,5 +1,6 @@
 import type { Reconciler } from "@signalbox/reconciler";
-import { acknowledgeUnprobed, type Database, forgetLapsedProbes, SUPPRESSIONS_WAKE_ID } from "@signalbox/store";
+import { acknowledgeUnprobed, type Database, SUPPRESSIONS_WAKE_ID } from "@signalbox/store";
+import { forgetLapsedProbes } from "./probe-records.ts";
 
 /** A probe may be another replica's, and no event marks its end. So a suppression that waits for one is polled. */
 const RECHECK_MS = 200;

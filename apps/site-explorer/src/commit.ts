@@ -3,7 +3,6 @@ import { type NewSwitch, nextVersion, type SwitchRecord } from "@signalbox/model
 import { whyDown } from "@signalbox/paused";
 import {
   anyOf,
-  changeRacks,
   commitAtRevision,
   createSwitches,
   type Database,
@@ -18,6 +17,7 @@ import {
 } from "@signalbox/store";
 import { explorations, interfaces, switches } from "@signalbox/store/site";
 import { sql } from "drizzle-orm";
+import { changeRacks } from "./change-racks.ts";
 import type { ExplorationSnapshot, Port } from "./load.ts";
 
 export interface ExplorationWrite {

@@ -4,7 +4,6 @@ import {
   anyOf,
   type ExpectedSwitchRecord,
   type ExplorationRecord,
-  type InterfaceRecord,
   later,
   NOW_MICROS,
   type Queryable,
@@ -14,7 +13,7 @@ import {
 import { dhcpFollowers, expectedSwitches, explorations, interfaces, leases, switches } from "@signalbox/store/site";
 import { eq, sql } from "drizzle-orm";
 
-export type Port = Omit<InterfaceRecord, "id">;
+export type Port = Omit<typeof interfaces.$inferSelect, "id">;
 
 export interface ExplorationSnapshot {
   expected: ExpectedSwitchRecord;

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { createBatcher } from "@signalbox/batch";
 import { Unanswered } from "@signalbox/bus";
 import type { ServiceContext } from "@signalbox/service";
-import { beginProbes, endProbes, type Probe } from "@signalbox/store";
+import { beginProbes, endProbes, type Probe } from "./probe-records.ts";
 
 const BATCH = { maxSize: 250, concurrency: 2 };
 /** Added to the gateway's own time limit for a BMC, so that its answer arrives before this caller gives up. */

@@ -9,7 +9,6 @@ import {
   isRowError,
   lockSwitches,
   openOperations,
-  readHistories,
   timersOf,
 } from "@signalbox/store";
 import { switches } from "@signalbox/store/site";
@@ -30,7 +29,9 @@ afterAll(() => servers.stop());
 
 const CREATED = { state: "created" };
 const FETCH_INFO = { state: "fetchinfo" };
-const historyOf = async (id: string) => (await readHistories(db, [id])).get(id);
+const historyOf = async (id: string) =>
+  (await db.execute(sql`select state, version, phase from site.switch_history where switch_id = ${id} order by id`))
+    .rows;
 const operationOf = async (id: string) => (await findOperations(db, { targets: [id] }))[0];
 const request = (target: string) =>
   openOperations(db, [
@@ -151,7 +152,8 @@ test("the history keeps the newest 250 states, those of an earlier life of the s
 
   await commitSwitchWrites(db, [move(record, CREATED, { after: "removed" })]);
   await commitSwitchWrites(db, [move(await create(db, "busy"), FETCH_INFO)]);
-  expect(await counters()).toEqual([...kept.slice(2), 1, 2]);
+  // The rows are trimmed when the new life begins, and the API reads only the newest 250.
+  expect(await counters()).toEqual([...kept.slice(1), 1, 2]);
 });
 
 test("a due timer is claimed by one replica, and comes due again when the claim has run out", async () => {

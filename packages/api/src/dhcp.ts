@@ -6,18 +6,13 @@ import {
   acknowledgeRefusals,
   confirmLoaded,
   dhcpSuppressionsDigest,
-  type ExpectedSwitchView,
-  findExpectedSwitches,
-  findLeases,
   findSuppressions,
   inTransaction,
-  type Lease as LeaseRecord,
   liftSuppressions,
   liveFollowers,
   lockSwitches,
   type Queryable,
   readDhcpSuppressions,
-  recordLeases,
   renewFollower,
   requestExplorations,
   SUPPRESSIONS_SUBJECT,
@@ -27,6 +22,8 @@ import { readAddress, readMac, readText } from "./fields.ts";
 import { pageOf, pageSize, readPageToken } from "./paging.ts";
 import { failedPrecondition, invalid, notFound, quoted, requireKnownState } from "./refusals.ts";
 import { requesterOf } from "./requester.ts";
+import { type ExpectedSwitchView, findExpectedSwitches } from "./storage/inventory.ts";
+import { findLeases, type Lease as LeaseRecord, recordLeases } from "./storage/leases.ts";
 
 const MAX_REPORTED = 10_000;
 const MAX_NAME_BYTES = 255;

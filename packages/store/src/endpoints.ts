@@ -1,12 +1,14 @@
 // What the component manager needs to know of a switch in order to reach it.
+
 import type { SwitchRecord } from "@signalbox/model";
-import { eq, sql } from "drizzle-orm";
+import { eq, type SQL, sql } from "drizzle-orm";
 import { anyOf } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
-import type { ExpectedSwitchRecord } from "./expected.ts";
-import { leasedAddress } from "./leases.ts";
+import { leases } from "./schema/dhcp.ts";
 import { expectedRacks, expectedSwitches, switches } from "./schema/site.ts";
 import { toSwitchRecord } from "./switch-rows.ts";
+
+export type ExpectedSwitchRecord = typeof expectedSwitches.$inferSelect;
 
 export interface EndpointRecord {
   expected: ExpectedSwitchRecord;
@@ -42,4 +44,8 @@ export async function findEndpoints(db: Queryable, targets: readonly string[]): 
     if (row) found.set(row.id, endpoint);
   }
   return found;
+}
+
+export function leasedAddress(mac: SQL): SQL<string | null> {
+  return sql`(select lease.address from ${leases} as lease where lease.mac = ${mac})`;
 }

@@ -1,11 +1,11 @@
 import { REDISCOVERY_MS } from "@signalbox/model";
-import { eq, type SQL, sql } from "drizzle-orm";
+import { type SQL, sql } from "drizzle-orm";
 import { anyOf, fromNow } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
 import { enqueue, wakeUp } from "./outbox.ts";
 import { wakeResourcesOf } from "./resources.ts";
 import { bmcSuppressions } from "./schema/dhcp.ts";
-import { explorations, siteOutbox, switches } from "./schema/site.ts";
+import { explorations, siteOutbox } from "./schema/site.ts";
 
 export type ExplorationRecord = typeof explorations.$inferSelect;
 
@@ -51,16 +51,4 @@ export async function scheduleRediscovery(tx: Queryable, bmcMacs: readonly strin
     .update(explorations)
     .set({ revision: sql`${explorations.revision} + 1`, dueAt, notBefore: at })
     .where(anyOf(explorations.bmcMac, bmcMacs));
-}
-
-export async function findExplorations(
-  db: Queryable,
-  by: { bmcMacs: string[] } | { switchIds: string[] },
-): Promise<(ExplorationRecord & { switchId: string | null })[]> {
-  const rows = await db
-    .select({ exploration: explorations, switchId: switches.id })
-    .from(explorations)
-    .leftJoin(switches, eq(switches.bmcMac, explorations.bmcMac))
-    .where("bmcMacs" in by ? anyOf(explorations.bmcMac, by.bmcMacs) : anyOf(switches.id, by.switchIds));
-  return rows.map(({ exploration, switchId }) => ({ ...exploration, switchId }));
 }

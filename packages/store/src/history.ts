@@ -1,13 +1,4 @@
-import {
-  type Phase,
-  parseRackState,
-  parseSwitchState,
-  parseVersion,
-  type RackRecord,
-  type RackState,
-  type SwitchRecord,
-  type SwitchState,
-} from "@signalbox/model";
+import { parseVersion, type RackRecord, type SwitchRecord } from "@signalbox/model";
 import { sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
 import { anyOf, insertRows } from "./bulk.ts";
@@ -15,18 +6,7 @@ import type { Queryable } from "./database.ts";
 import { rackHistory } from "./schema/racks.ts";
 import { switchHistory } from "./schema/site.ts";
 
-const HISTORY_LIMIT = 250;
-
-export interface HistoryRecord {
-  state: SwitchState;
-  version: string;
-  phase: Phase;
-}
-
-export interface RackHistoryRecord {
-  state: RackState;
-  version: string;
-}
+export const HISTORY_LIMIT = 250;
 
 async function trim(
   tx: Queryable,
@@ -44,14 +24,6 @@ async function trim(
     delete from ${table} where id = any(array(
       select old.id from unnest(${sql.param(mayOverflow.map(({ id }) => id))}::text[]) as asked,
         lateral (select id from ${table} where ${owner} = asked order by id desc offset ${HISTORY_LIMIT}) as old))`);
-}
-
-function byOwner<Row, Entry>(
-  rows: Row[],
-  ownerOf: (row: Row) => string,
-  read: (row: Row) => Entry,
-): Map<string, Entry[]> {
-  return new Map([...Map.groupBy(rows, ownerOf)].map(([id, own]) => [id, own.slice(-HISTORY_LIMIT).map(read)]));
 }
 
 export async function appendHistory(tx: Queryable, records: readonly SwitchRecord[]): Promise<void> {
@@ -75,21 +47,4 @@ export async function appendRackHistory(tx: Queryable, records: readonly RackRec
 /** Starts the time for which the history of removed objects is kept. */
 export async function closeHistories(tx: Queryable, owner: PgColumn, ids: string[]): Promise<void> {
   await tx.execute(sql`update ${owner.table} set removed_at = now() where ${anyOf(owner, ids)} and removed_at is null`);
-}
-
-/** Oldest first. A switch with no history is left out. */
-export async function readHistories(db: Queryable, switchIds: string[]): Promise<Map<string, HistoryRecord[]>> {
-  return byOwner(
-    await db.select().from(switchHistory).where(anyOf(switchHistory.switchId, switchIds)).orderBy(switchHistory.id),
-    ({ switchId }) => switchId,
-    ({ state, version, phase }) => ({ state: parseSwitchState(state), version, phase }),
-  );
-}
-
-export async function readRackHistories(db: Queryable, rackIds: string[]): Promise<Map<string, RackHistoryRecord[]>> {
-  return byOwner(
-    await db.select().from(rackHistory).where(anyOf(rackHistory.rackId, rackIds)).orderBy(rackHistory.id),
-    ({ rackId }) => rackId,
-    ({ state, version }) => ({ state: parseRackState(state), version }),
-  );
 }

@@ -2,6 +2,7 @@ export { RACK_FACTS, SWITCH_FACTS, toRackFacts, toSwitchFacts } from "./attentio
 export {
   anyOf,
   changesFrom,
+  EDITED,
   fromNow,
   insertRows,
   later,
@@ -11,43 +12,11 @@ export {
   upsertRows,
 } from "./bulk.ts";
 export { lockClaims, lockClaimsOf, readAllClaims, readClaims, readClaimsOf, saveClaims } from "./claims.ts";
-export { commitAtRevision, type LoadedRow, type LockedRows } from "./commit-at-revision.ts";
-export {
-  type Database,
-  type DatabaseOptions,
-  inTransaction,
-  isRowError,
-  openDatabase,
-  type Queryable,
-} from "./database.ts";
-export { type EndpointRecord, findEndpoints } from "./endpoints.ts";
-export {
-  deleteExpectedRacks,
-  deleteExpectedSwitches,
-  type ExpectedCriteria,
-  type ExpectedRackRecord,
-  type ExpectedSwitchRecord,
-  type ExpectedSwitchView,
-  findExpectedRacks,
-  findExpectedSwitches,
-  lockInventory,
-  macOwners,
-  putExpectedRacks,
-  putExpectedSwitches,
-  referencedLoginPaths,
-  restoreRacks,
-} from "./expected.ts";
-export { type ExplorationRecord, findExplorations, requestExplorations, SUPPRESSION_REASON } from "./explorations.ts";
-export {
-  appendHistory,
-  appendRackHistory,
-  type HistoryRecord,
-  type RackHistoryRecord,
-  readHistories,
-  readRackHistories,
-} from "./history.ts";
-export { deleteInterfacesOf, findInterfaces } from "./interfaces.ts";
-export { findLeases, type Lease, recordLeases } from "./leases.ts";
+export { commitAtRevision, type LoadedRow } from "./commit-at-revision.ts";
+export { type Database, inTransaction, isRowError, openDatabase, type Queryable } from "./database.ts";
+export { type EndpointRecord, type ExpectedSwitchRecord, findEndpoints, leasedAddress } from "./endpoints.ts";
+export { type ExplorationRecord, requestExplorations, SUPPRESSION_REASON } from "./explorations.ts";
+export { appendHistory, appendRackHistory, HISTORY_LIMIT } from "./history.ts";
 export { readManifest, storeManifest } from "./manifests.ts";
 export { ensureMigrated, migrate, newestSchema, schemaOf } from "./migrate.ts";
 export {
@@ -79,22 +48,13 @@ export {
 } from "./outbox.ts";
 export { type OutboxRow, type OutboxSession, openOutboxSession } from "./outbox-session.ts";
 export { setPasswordOwed } from "./password-owed.ts";
-export { beginProbes, endProbes, forgetLapsedProbes, isLeftAlone, type Probe } from "./probes.ts";
 export { writeRackEffects } from "./rack-effects.ts";
-export {
-  type CycleOperation,
-  findRackIds,
-  latestUpdateCycles,
-  type RackCriteria,
-  type RackView,
-  readRacks,
-  tallyRacks,
-} from "./rack-queries.ts";
-export { loadRackSnapshots, type RackSnapshot } from "./rack-snapshots.ts";
+export { loadRackSnapshots, type RackSnapshot, type RackView, readRacks, withLaterResults } from "./rack-snapshots.ts";
 export { deleteUnneededRackTokens, lockRackTokens } from "./rack-tokens.ts";
 export {
   type CycleRequest,
   editRacks,
+  ensureRacks,
   lockCycleMembers,
   lockRacks,
   readRackPauses,
@@ -102,42 +62,21 @@ export {
   requestCycles,
   wakeRacks,
 } from "./racks.ts";
-export { refillStream } from "./refill.ts";
-export {
-  findOwners,
-  findResources,
-  matchOwnerNames,
-  type OwnerCriteria,
-  type ResourceCriteria,
-  type ResourceOwner,
-  type ResourceView,
-} from "./resource-queries.ts";
-export {
-  createResources,
-  type DeclaredResource,
-  deleteResources,
-  editResources,
-  lockDeclarations,
-  type ResourceEdit,
-  wakeResourcesOf,
-} from "./resources.ts";
-export { type HeldWork, markRestored } from "./restored.ts";
+export { RESOURCE_OWNER, type ResourceOwner, type ResourceView, readResourceViews } from "./resource-views.ts";
+export { deleteResources, wakeResourcesOf } from "./resources.ts";
 export { pruneBatch, type RecordKind } from "./retention.ts";
 export {
   cancelRollout,
   findRolloutRacks,
   findRollouts,
   lockRollout,
-  openRollout,
   type RolloutRack,
   type RolloutRecord,
   type RolloutTally,
-  saveRollout,
-  saveRolloutRacks,
-  skipWaitingRacks,
   tallyRollouts,
 } from "./rollouts.ts";
-export { operations, siteOutbox } from "./schema/site.ts";
+export { siteOutbox } from "./schema/site.ts";
+export { siteTotals } from "./site-totals.ts";
 export {
   acknowledgeRefusals,
   acknowledgeUnprobed,
@@ -152,27 +91,13 @@ export {
   renewFollower,
   SUPPRESSIONS_SUBJECT,
   SUPPRESSIONS_WAKE_ID,
-  type Suppression,
   type SuppressionFacts,
-  type SuppressionView,
   suppress,
   type WantedSuppression,
 } from "./suppressions.ts";
-export {
-  findSwitches,
-  findSwitchIds,
-  type InterfaceRecord,
-  type LabelTerm,
-  matchSwitchNames,
-  type SiteTotals,
-  type SwitchCriteria,
-  type SwitchView,
-  siteTotals,
-  tallySwitches,
-} from "./switch-queries.ts";
 export { lockSwitches, lockSwitchesAt, readSwitches, readSwitchesAt, toSwitchRecord } from "./switch-rows.ts";
 export {
-  changeRacks,
+  conditionsEvents,
   createSwitches,
   editSwitches,
   publishConditions,

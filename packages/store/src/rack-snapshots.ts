@@ -1,8 +1,18 @@
 // A rack with its members, as the rack controller and the API both read it.
-import { isRackMember, type RackRecord, type SwitchRecord } from "@signalbox/model";
+import {
+  type Claims,
+  type Cycle,
+  isRackMember,
+  type RackRecord,
+  type Successor,
+  type SwitchRecord,
+  withSuccessors,
+} from "@signalbox/model";
 import { eq, sql } from "drizzle-orm";
 import { anyOf, later, NOW_MICROS } from "./bulk.ts";
+import { readClaims } from "./claims.ts";
 import type { Queryable } from "./database.ts";
+import { findOperations, type OperationRecord } from "./operations.ts";
 import { toRackRecord } from "./racks.ts";
 import { racks } from "./schema/racks.ts";
 import { expectedRacks, expectedSwitches, switches } from "./schema/site.ts";
@@ -44,4 +54,34 @@ export async function loadRackSnapshots(db: Queryable, ids: string[]): Promise<(
     const { row, expected, missing, now } = loaded;
     return { record: toRackRecord(row), expected, members, missing: missing ?? [], now: later(now, 0) };
   });
+}
+
+/** These cycles by id, each with the results of the operations that finished its work after it had ended. */
+export async function withLaterResults(db: Queryable, cycles: Cycle[]): Promise<Map<string, Cycle>> {
+  const found = cycles.length === 0 ? [] : await findOperations(db, { parentIds: cycles.map(({ id }) => id) });
+  const byParent = Map.groupBy(found as (OperationRecord & Successor)[], ({ parentId }) => parentId);
+  return new Map(cycles.map((cycle) => [cycle.id, withSuccessors(cycle, byParent.get(cycle.id) ?? [])]));
+}
+
+export interface RackView extends RackSnapshot {
+  /** They include those of its members. */
+  claims: Claims;
+}
+
+/** In the order of `ids`. Unknown ones are left out. */
+export async function readRacks(db: Queryable, ids: string[]): Promise<RackView[]> {
+  const snapshots = (await loadRackSnapshots(db, [...new Set(ids)])).flatMap((loaded) => loaded ?? []);
+  const cycles = await withLaterResults(
+    db,
+    snapshots.flatMap(({ record }) => record.cycle ?? []),
+  );
+  const claims = await readClaims(
+    db,
+    snapshots.flatMap(({ members }) => members.map(({ bmcMac }) => bmcMac)),
+  );
+  return snapshots.map((rack) => ({
+    ...rack,
+    claims,
+    record: { ...rack.record, cycle: cycles.get(rack.record.cycle?.id ?? "") ?? null },
+  }));
 }

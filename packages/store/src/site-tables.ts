@@ -1,5 +1,16 @@
 // The tables of the schema `site`, for the apps' own loads and commits.
-export { dhcpFollowers, leases } from "./schema/dhcp.ts";
-export { racks, rackWakeUps, rollouts } from "./schema/racks.ts";
+export { bmcSuppressions, dhcpFollowers, leases } from "./schema/dhcp.ts";
+export { rackHistory, racks, rackWakeUps, rolloutRacks, rollouts } from "./schema/racks.ts";
 export { resources } from "./schema/resources.ts";
-export { expectedRacks, expectedSwitches, explorations, interfaces, switches } from "./schema/site.ts";
+export {
+  expectedMacs,
+  expectedRacks,
+  expectedSwitches,
+  explorations,
+  interfaces,
+  lifecycleStream,
+  operations,
+  probes,
+  switches,
+  switchHistory,
+} from "./schema/site.ts";

@@ -35,27 +35,6 @@ export async function editSwitches(tx: Queryable, edits: readonly SwitchEdit[]):
   );
 }
 
-/** For switches whose rack is about to change. What was true of them in the old rack's fabric no longer is. */
-export async function changeRacks(
-  tx: Queryable,
-  moves: { id: string; from: string | null; to: string | null }[],
-): Promise<void> {
-  await updateRows(
-    tx,
-    switches,
-    "id",
-    moves.map(({ id }) => ({ id, isPrimary: false, fabricManagerStatus: null })),
-  );
-  await wakeRacks(
-    tx,
-    moves.map(({ from }) => from),
-  );
-  await ensureRacks(
-    tx,
-    moves.map(({ to }) => to),
-  );
-}
-
 /** Returns the ids that were created: one that is taken is left alone (S01). */
 export async function createSwitches(tx: Queryable, found: readonly NewSwitch[]): Promise<Set<string>> {
   if (found.length === 0) return new Set();

@@ -6,12 +6,13 @@ import { note } from "@signalbox/cli/kit/output";
 import { errorMessage, formatMicros } from "@signalbox/model";
 import { writeFileAtomically } from "@signalbox/servers";
 import { databaseUrlOf, loadSettings, type Settings } from "@signalbox/service/settings";
-import { type HeldWork, markRestored, migrate, newestSchema } from "@signalbox/store";
+import { migrate, newestSchema } from "@signalbox/store";
 import { openAsOwner, reportHeldWork } from "../migrate.ts";
 import { claimDataFolder, consoleLoginsIn, type DataFolder, setKind, vaultKeyIn } from "../supervisor/data-folder.ts";
 import { type Archive, readArchive } from "./archive.ts";
 import { databaseOf, loadDump, OWN_SCHEMAS } from "./database.ts";
 import { checkKeys, type KeyFile, readKeyFile } from "./keys.ts";
+import { type HeldWork, markRestored } from "./restored.ts";
 
 export interface RestoreOptions {
   config: string;

@@ -27,16 +27,14 @@ import {
   type RolloutTally,
   readRacks,
   requestCycles,
-  saveRollout,
-  saveRolloutRacks,
   siteOutbox,
-  skipWaitingRacks,
   tallyRollouts,
   timersOf,
   wakeUp,
 } from "@signalbox/store";
 import { rollouts } from "@signalbox/store/site";
 import { hasOpenRacks, rolloutStatus, roomForRacks, whyStopped } from "./limits.ts";
+import { saveRollout, saveRolloutRacks, skipWaitingRacks } from "./writes.ts";
 
 /**
  * A rollout is woken when one of its own cycles ends. Nothing wakes it when other work frees a rack, so it also polls.

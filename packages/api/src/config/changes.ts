@@ -1,6 +1,7 @@
 // What a request does to resources, told as the few changes that many switches share. Pure.
 import type { FieldChange, ResourceChange } from "@signalbox/proto/api";
-import type { DeclaredResource, ResourceOwner } from "@signalbox/store";
+import type { ResourceOwner } from "@signalbox/store";
+import type { DeclaredResource } from "../storage/resources.ts";
 import { ownerTitle } from "./documents.ts";
 
 export interface SingleChange {

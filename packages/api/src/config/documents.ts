@@ -11,8 +11,9 @@ import {
   parseSpec,
   type ResourceDocument,
 } from "@signalbox/resources";
-import { findOwners, matchOwnerNames, type Queryable, type ResourceOwner } from "@signalbox/store";
+import type { Queryable, ResourceOwner } from "@signalbox/store";
 import { invalid, quoted } from "../refusals.ts";
+import { findOwners, matchOwnerNames } from "../storage/resources.ts";
 import { checkLength, parseLabelSelector } from "../switches/selection.ts";
 
 const MAX_DOCUMENT_BYTES = 64 * 1024;

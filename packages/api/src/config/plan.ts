@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import { findCondition, formatMicros, type ResourceRecord } from "@signalbox/model";
 import type { ResourceProblem } from "@signalbox/proto/api";
 import { KINDS, type KindName } from "@signalbox/resources";
-import type { DeclaredResource } from "@signalbox/store";
+import type { DeclaredResource } from "../storage/resources.ts";
 import { fieldChanges, type SingleChange } from "./changes.ts";
 import { MAX_PROBLEMS, ownerTitle, type WantedResource } from "./documents.ts";
 

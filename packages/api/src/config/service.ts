@@ -9,25 +9,20 @@ import type {
 } from "@signalbox/proto/api";
 import type { RpcHandlers } from "@signalbox/proto/grpc";
 import { KIND_NAMES, KINDS } from "@signalbox/resources";
-import {
-  createResources,
-  deleteResources,
-  editResources,
-  findResources,
-  inTransaction,
-  later,
-  lockDeclarations,
-  matchOwnerNames,
-  nowMicros,
-  type Queryable,
-  type ResourceCriteria,
-  type ResourceView,
-} from "@signalbox/store";
+import { deleteResources, inTransaction, later, nowMicros, type Queryable, type ResourceView } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { readText } from "../fields.ts";
 import { pageOf, pageSize, readPageToken } from "../paging.ts";
 import { invalid, notFound } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
+import {
+  createResources,
+  editResources,
+  findResources,
+  lockDeclarations,
+  matchOwnerNames,
+  type ResourceCriteria,
+} from "../storage/resources.ts";
 import { conditionMessage } from "../switches/messages.ts";
 import { checkedReason } from "../switches/pause.ts";
 import { checkLength, chosen, parseLabelSelector } from "../switches/selection.ts";

@@ -1,23 +1,18 @@
 // Status comes from the newest request for each switch, so it never describes an earlier one.
 
 import type { DirectPlan } from "@signalbox/model";
-import type { RackIdList } from "@signalbox/proto/forge";
 import {
   ComponentManagerStatusCode as Code,
   FirmwareUpdateState,
   type FirmwareUpdateStatus,
+  type RackIdList,
 } from "@signalbox/proto/forge";
-import {
-  findRackIds,
-  latestOperations,
-  latestUpdateCycles,
-  type OperationRecord,
-  type Queryable,
-} from "@signalbox/store";
+import { latestOperations, type OperationRecord, type Queryable } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { readRackId } from "../fields.ts";
 import { requireDevices } from "../hardware.ts";
 import { invalid } from "../refusals.ts";
+import { findRackIds, latestUpdateCycles } from "../storage/racks.ts";
 import { checkLength } from "../switches/selection.ts";
 import type { ForgeHandlers } from "./component-maintenance.ts";
 import { failure, type NamedSwitch, namedSwitches } from "./component-targets.ts";

@@ -1,7 +1,8 @@
 import { ComponentManagerStatusCode as Code } from "@signalbox/proto/forge";
 import { EndpointExplorationReport, PowerState } from "@signalbox/proto/site-explorer";
-import { type ExplorationRecord, findExplorations } from "@signalbox/store";
+import type { ExplorationRecord } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
+import { findExplorations } from "../storage/explorations.ts";
 import type { ForgeHandlers } from "./component-maintenance.ts";
 import { failure, namedSwitches } from "./component-targets.ts";
 

@@ -6,8 +6,8 @@ import {
   FirmwareUpdateState,
   type FirmwareUpdateStatus,
 } from "@signalbox/proto/forge";
-import type { CycleOperation } from "@signalbox/store";
 import { targetVersionOf, updateJobOf } from "../racks/messages.ts";
+import type { CycleOperation } from "../storage/racks.ts";
 
 function stateOf(
   { state, endedAt }: CycleOperation,

@@ -1,24 +1,15 @@
 import { needsRackToken } from "@signalbox/model";
 import type { RackId } from "@signalbox/proto/common";
 import { DeletedFilter, type Rack, type RackSearchFilter } from "@signalbox/proto/forge";
-import {
-  editRacks,
-  findRackIds,
-  inTransaction,
-  later,
-  nowMicros,
-  type RackCriteria,
-  readRackHistories,
-  readRacks,
-  removeRacks,
-  writeRackEffects,
-} from "@signalbox/store";
+import { editRacks, inTransaction, later, nowMicros, readRacks, removeRacks, writeRackEffects } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { readRackId } from "../fields.ts";
 import { lockRack } from "../racks/requests.ts";
 import { dropToken } from "../racks/tokens.ts";
 import { invalid, requireKnownState } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
+import { readRackHistories } from "../storage/history.ts";
+import { findRackIds, type RackCriteria } from "../storage/racks.ts";
 import type { ForgeHandlers } from "./component-maintenance.ts";
 import { rackMessage } from "./rack-message.ts";
 import { historyMessage } from "./switch-message.ts";

@@ -2,11 +2,11 @@
 import { BuildInfo, type ForgeService, InterfaceType, type RuntimeConfig } from "@signalbox/proto/forge";
 import type { RpcCall, RpcHandlers } from "@signalbox/proto/grpc";
 import { formatAddress } from "@signalbox/service/settings";
-import { findInterfaces } from "@signalbox/store";
 import manifest from "../../../../package.json" with { type: "json" };
 import type { ApiContext } from "../context.ts";
 import { readAddress, readUuid } from "../fields.ts";
 import { listenAddress } from "../server.ts";
+import { findInterfaces } from "../storage/interfaces.ts";
 
 export function siteHandlers({ settings, db }: ApiContext): Partial<RpcHandlers<typeof ForgeService>> {
   const listen = listenAddress(settings);

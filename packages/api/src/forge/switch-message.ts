@@ -19,8 +19,9 @@ import {
   type SwitchNvosPortInfo,
   type SwitchStatus,
 } from "@signalbox/proto/forge";
-import type { HistoryRecord, RackHistoryRecord, SwitchView } from "@signalbox/store";
 import { metadataMessage } from "../metadata.ts";
+import type { HistoryRecord, RackHistoryRecord } from "../storage/history.ts";
+import type { SwitchView } from "../storage/switches.ts";
 
 const FABRIC_STATES = {
   ok: FabricManagerState.OK,

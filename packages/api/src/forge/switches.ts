@@ -3,26 +3,23 @@ import type { SwitchId } from "@signalbox/proto/common";
 import { DeletedFilter, type ForgeService, type SwitchSearchFilter } from "@signalbox/proto/forge";
 import type { RpcHandlers } from "@signalbox/proto/grpc";
 import {
-  deleteInterfacesOf,
   deleteSuppressionsOf,
   editSwitches,
-  findExpectedSwitches,
-  findSwitches,
-  findSwitchIds,
   inTransaction,
   later,
   lockSwitches,
   nowMicros,
   type Queryable,
-  readHistories,
   removeSwitches,
-  type SwitchCriteria,
-  type SwitchView,
 } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { readRackId, readSwitchId } from "../fields.ts";
 import { invalid, notFound, requireKnownState } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
+import { readHistories } from "../storage/history.ts";
+import { deleteInterfacesOf } from "../storage/interfaces.ts";
+import { findExpectedSwitches } from "../storage/inventory.ts";
+import { findSwitches, findSwitchIds, type SwitchCriteria, type SwitchView } from "../storage/switches.ts";
 import { historyMessage, switchMessage } from "./switch-message.ts";
 
 function criteriaOf({ rackId, deleted, controllerState, bmcMac, nvosMac }: SwitchSearchFilter): SwitchCriteria {

@@ -4,8 +4,9 @@ import { isDeepStrictEqual } from "node:util";
 import { bmcLoginPath, EXPECTED_LOGIN_PREFIX, nvosLoginPath } from "@signalbox/model";
 import type { InventoryChange } from "@signalbox/proto/api";
 import type { Login } from "@signalbox/proto/internal";
-import type { ExpectedRackRecord, ExpectedSwitchRecord } from "@signalbox/store";
+import type { ExpectedSwitchRecord } from "@signalbox/store";
 import { invalid } from "../refusals.ts";
+import type { ExpectedRackRecord } from "../storage/inventory.ts";
 import type { Logins, RackDeclaration, SwitchDeclaration } from "./declarations.ts";
 import { type WithOrigin, withOrigin } from "./entries.ts";
 

@@ -3,6 +3,9 @@
 // leaves only orphans in the vault, and asking again finishes it.
 import type { Vault } from "@signalbox/bus";
 import type { ImportInventoryResponse } from "@signalbox/proto/api";
+import type { Queryable } from "@signalbox/store";
+import type { ApiContext } from "../context.ts";
+import { refusalError } from "../refusals.ts";
 import {
   deleteExpectedRacks,
   deleteExpectedSwitches,
@@ -11,11 +14,8 @@ import {
   findExpectedSwitches,
   putExpectedRacks,
   putExpectedSwitches,
-  type Queryable,
   restoreRacks,
-} from "@signalbox/store";
-import type { ApiContext } from "../context.ts";
-import { refusalError } from "../refusals.ts";
+} from "../storage/inventory.ts";
 import { type Change, rackChange, switchChange } from "./changes.ts";
 import type { RackDeclaration, SwitchDeclaration } from "./declarations.ts";
 import type { WithOrigin } from "./entries.ts";

@@ -1,9 +1,10 @@
 import type { ForgeService } from "@signalbox/proto/forge";
 import type { RpcHandlers } from "@signalbox/proto/grpc";
-import { type ExpectedRackRecord, findExpectedRacks, type Queryable } from "@signalbox/store";
+import type { Queryable } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { readRackId } from "../fields.ts";
 import { alreadyExists, notFound, quoted } from "../refusals.ts";
+import { type ExpectedRackRecord, findExpectedRacks } from "../storage/inventory.ts";
 import { type RackDeclaration, readRack } from "./declarations.ts";
 import { editInventory, type InventoryEdit, type Planner } from "./edit.ts";
 import { readRacks, type WithOrigin } from "./entries.ts";

@@ -1,10 +1,11 @@
 import type { ExpectedSwitch, ExpectedSwitchRequest, ForgeService } from "@signalbox/proto/forge";
 import type { RpcCall, RpcHandlers } from "@signalbox/proto/grpc";
-import { type ExpectedSwitchRecord, findExpectedSwitches, type Queryable } from "@signalbox/store";
+import type { ExpectedSwitchRecord, Queryable } from "@signalbox/store";
 import { callerOf } from "../access/guard.ts";
 import type { ApiContext } from "../context.ts";
 import { readMac, readUuid } from "../fields.ts";
 import { alreadyExists, invalid, notFound } from "../refusals.ts";
+import { findExpectedSwitches } from "../storage/inventory.ts";
 import { readSwitch, type SwitchDeclaration } from "./declarations.ts";
 import { editInventory, type InventoryEdit, type Planner } from "./edit.ts";
 import { readSwitches, type WithOrigin } from "./entries.ts";

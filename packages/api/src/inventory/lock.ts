@@ -1,5 +1,6 @@
-import { type Database, inTransaction, lockInventory, type Queryable } from "@signalbox/store";
+import { type Database, inTransaction, type Queryable } from "@signalbox/store";
 import pLimit, { type LimitFunction } from "p-limit";
+import { lockInventory } from "../storage/inventory.ts";
 
 /** Writers queue here first, because each one that waited in PostgreSQL would hold one of the pool's few connections. */
 const queues = new WeakMap<Database, LimitFunction>();

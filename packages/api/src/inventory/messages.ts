@@ -1,8 +1,8 @@
 // Stored records as the API shows them.
 import type { ExpectedSwitchStatus } from "@signalbox/proto/api";
 import type { ExpectedRack, ExpectedSwitch, LinkedExpectedSwitch } from "@signalbox/proto/forge";
-import type { ExpectedRackRecord, ExpectedSwitchView } from "@signalbox/store";
 import { metadataMessage } from "../metadata.ts";
+import type { ExpectedRackRecord, ExpectedSwitchView } from "../storage/inventory.ts";
 import type { StoredSwitch } from "./changes.ts";
 
 /** With the passwords, and with the ports in the fields of both generations of clients. */

@@ -1,8 +1,8 @@
 // Logins that no expected switch refers to: replaced, removed, or left by an edit that did not commit.
 import { setTimeout as sleep } from "node:timers/promises";
 import { EXPECTED_LOGIN_PREFIX } from "@signalbox/model";
-import { referencedLoginPaths } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
+import { referencedLoginPaths } from "../storage/inventory.ts";
 import { withInventoryLock } from "./lock.ts";
 
 const SWEEP_INTERVAL_MS = 10 * 60_000;

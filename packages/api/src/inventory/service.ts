@@ -1,9 +1,9 @@
 import { parseMac } from "@signalbox/model";
 import type { InventoryServiceService } from "@signalbox/proto/api";
 import type { RpcHandlers } from "@signalbox/proto/grpc";
-import { findExpectedSwitches } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { pageOf, pageSize, readPageToken } from "../paging.ts";
+import { findExpectedSwitches } from "../storage/inventory.ts";
 import { editInventory } from "./edit.ts";
 import { readRacks, readSwitches } from "./entries.ts";
 import { expectedStatusMessage } from "./messages.ts";

@@ -1,6 +1,7 @@
 // A MAC or an id has one owner. These checks hold only under the inventory's lock.
-import { type ExpectedSwitchRecord, findExpectedSwitches, macOwners, type Queryable } from "@signalbox/store";
+import type { ExpectedSwitchRecord, Queryable } from "@signalbox/store";
 import { alreadyExists, quoted } from "../refusals.ts";
+import { findExpectedSwitches, macOwners } from "../storage/inventory.ts";
 import type { SwitchDeclaration } from "./declarations.ts";
 import { declaredMacs, type WithOrigin, withOrigin } from "./entries.ts";
 

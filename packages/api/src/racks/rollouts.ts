@@ -13,14 +13,11 @@ import type { Rollout, RolloutServiceService } from "@signalbox/proto/api";
 import { RpcError, type RpcHandlers } from "@signalbox/proto/grpc";
 import {
   cancelRollout,
-  findRackIds,
   findRolloutRacks,
   findRollouts,
   inTransaction,
   lockRollout,
-  openRollout,
   type Queryable,
-  type RackCriteria,
   type RackSnapshot,
   type RolloutRack,
   type RolloutRecord,
@@ -33,6 +30,8 @@ import { readUuid } from "../fields.ts";
 import { pageOf, pageSize, readPageToken } from "../paging.ts";
 import { failedPrecondition, invalid, notFound, quoted, readRefusal, refusalError } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
+import { findRackIds, type RackCriteria } from "../storage/racks.ts";
+import { openRollout } from "../storage/rollouts.ts";
 import { rackProfile } from "./requests.ts";
 import { rackCriteria } from "./service.ts";
 import { type Planner, plannerFor, readWork } from "./work.ts";

@@ -1,22 +1,15 @@
 import { describePlan, RACK_STATE_TAGS, rackStateLabel, versionTime } from "@signalbox/model";
 import type { Explanation, Operation, Rack, RackFilter, RackServiceService } from "@signalbox/proto/api";
 import type { RpcHandlers } from "@signalbox/proto/grpc";
-import {
-  findExpectedRacks,
-  findExpectedSwitches,
-  findOperations,
-  findRackIds,
-  type OperationQuery,
-  type Queryable,
-  type RackCriteria,
-  readRackHistories,
-  readRacks,
-} from "@signalbox/store";
+import { findOperations, type OperationQuery, type Queryable, readRacks } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { readRackId } from "../fields.ts";
 import { pageOf, pageSize, readPageToken } from "../paging.ts";
 import { notFound, quoted } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
+import { readRackHistories } from "../storage/history.ts";
+import { findExpectedRacks, findExpectedSwitches } from "../storage/inventory.ts";
+import { findRackIds, type RackCriteria } from "../storage/racks.ts";
 import { operationMessages } from "../switches/messages.ts";
 import { checkLength, chosen, parseLabelSelector, switchIdsOf } from "../switches/selection.ts";
 import { callsUnderWay } from "../under-way.ts";

@@ -7,7 +7,7 @@ import {
   type SwitchFilter,
   type UpdateFirmwareRequest,
 } from "@signalbox/proto/api";
-import { findOperations, findSwitchIds, type Queryable, readSwitches } from "@signalbox/store";
+import { findOperations, type Queryable, readSwitches } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { readBundle } from "../intents/firmware.ts";
 import type { FirmwareIntent, Intent, IntentRequest } from "../intents/intent.ts";
@@ -16,6 +16,7 @@ import { givenManifest } from "../manifests.ts";
 import { readToken } from "../racks/work.ts";
 import { invalid, refusalFields } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
+import { findSwitchIds } from "../storage/switches.ts";
 import { operationMessages } from "./messages.ts";
 import type { SwitchHandlers } from "./reads.ts";
 import { type RequestOutcome, requestResume } from "./requests.ts";

@@ -11,7 +11,6 @@ import { Resolution as ResolutionName } from "@signalbox/proto/api";
 import {
   editSwitches,
   findOperations,
-  findSwitchIds,
   inTransaction,
   later,
   lockSwitches,
@@ -23,6 +22,7 @@ import { readSwitchId } from "../fields.ts";
 import type { ForgeHandlers } from "../forge/component-maintenance.ts";
 import { failedPrecondition, invalid, notFound, refusalError, requireKnownState } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
+import { findSwitchIds } from "../storage/switches.ts";
 import { checkNarrowed, resultsOf } from "./actions.ts";
 import { operationMessages } from "./messages.ts";
 import type { SwitchHandlers } from "./reads.ts";

@@ -17,7 +17,6 @@ import {
 } from "@signalbox/model";
 import { whyPaused } from "@signalbox/paused";
 import type { Explanation as ExplanationMessage, Failure } from "@signalbox/proto/api";
-import type { ExpectedSwitchView, SwitchView } from "@signalbox/store";
 import {
   type Advice,
   abandonAdvice,
@@ -26,6 +25,8 @@ import {
   IMPORT_INVENTORY,
   outcomeText,
 } from "../explanation.ts";
+import type { ExpectedSwitchView } from "../storage/inventory.ts";
+import type { SwitchView } from "../storage/switches.ts";
 
 function failureMessage({ failure, bringUpFailure }: SwitchView): Failure | undefined {
   const known = failure ?? bringUpFailure;

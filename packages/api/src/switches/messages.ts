@@ -1,9 +1,9 @@
 // Stored records as the messages of signalbox.v1.
 
-import type { DirectPlan } from "@signalbox/model";
 import {
   type Condition,
   commandFor,
+  type DirectPlan,
   isManualWait,
   isUsable,
   switchConditions,
@@ -11,8 +11,9 @@ import {
   unreachability,
 } from "@signalbox/model";
 import { type Condition as ConditionMessage, type Operation, OperationState, type Switch } from "@signalbox/proto/api";
-import { findSwitches, type OperationRecord, type Queryable, readRacks, type SwitchView } from "@signalbox/store";
+import { type OperationRecord, type Queryable, readRacks } from "@signalbox/store";
 import { explainRack } from "../racks/explain.ts";
+import { findSwitches, type SwitchView } from "../storage/switches.ts";
 import { explainSwitch } from "./explain.ts";
 
 const OPERATION_STATES: Record<OperationRecord["state"], OperationState> = {

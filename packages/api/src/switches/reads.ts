@@ -1,10 +1,13 @@
 import { areUsable, isSwitchId, switchAttention, switchStateLabel, versionTime } from "@signalbox/model";
 import type { SwitchServiceService } from "@signalbox/proto/api";
 import type { RpcHandlers } from "@signalbox/proto/grpc";
-import { findOperations, findSwitches, readHistories, siteTotals, tallyRacks, tallySwitches } from "@signalbox/store";
+import { findOperations, siteTotals } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { pageOf, pageSize, readPageToken } from "../paging.ts";
 import { notFound } from "../refusals.ts";
+import { readHistories } from "../storage/history.ts";
+import { tallyRacks } from "../storage/racks.ts";
+import { findSwitches, tallySwitches } from "../storage/switches.ts";
 import { explainMissing, explainSwitch } from "./explain.ts";
 import { operationMessage, switchMessage } from "./messages.ts";
 import { criteriaOf, operationTargets, switchIdOf, switchOrExpected, viewOf } from "./selection.ts";

@@ -1,18 +1,17 @@
 // From the names and filters of a request to switches.
 import { PHASES, parseMac, SWITCH_STATE_TAGS } from "@signalbox/model";
 import type { SwitchFilter } from "@signalbox/proto/api";
+import type { Queryable } from "@signalbox/store";
+import { readText } from "../fields.ts";
+import { invalid, notFound, quoted } from "../refusals.ts";
+import { type ExpectedSwitchView, findExpectedSwitches } from "../storage/inventory.ts";
 import {
-  type ExpectedSwitchView,
-  findExpectedSwitches,
   findSwitches,
   type LabelTerm,
   matchSwitchNames,
-  type Queryable,
   type SwitchCriteria,
   type SwitchView,
-} from "@signalbox/store";
-import { readText } from "../fields.ts";
-import { invalid, notFound, quoted } from "../refusals.ts";
+} from "../storage/switches.ts";
 
 const MAX_TARGETS = 100_000;
 const MAX_TERMS = 64;

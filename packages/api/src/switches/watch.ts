@@ -1,6 +1,6 @@
 import type { Switch } from "@signalbox/proto/api";
-import { findSwitches, findSwitchIds } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
+import { findSwitches, findSwitchIds } from "../storage/switches.ts";
 import { type Watched, watch } from "../watch.ts";
 import { switchMessage } from "./messages.ts";
 import type { SwitchHandlers } from "./reads.ts";

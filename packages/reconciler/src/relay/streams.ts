@@ -1,5 +1,6 @@
 import { type Bus, ensureLifecycleStream, ensureWakeStreams, lifecycleStreamCreated } from "@signalbox/bus";
-import { type Database, type Outbox, refillStream, siteOutbox } from "@signalbox/store";
+import { type Database, type Outbox, siteOutbox } from "@signalbox/store";
+import { refillStream } from "./refill.ts";
 
 /** What a relay does for the lifecycle stream besides publishing to it. */
 export interface StreamKeeper {

@@ -1,23 +1,18 @@
-// Reads of racks for the API.
+// Finds and counts racks.
 
+import { type Cycle, type RackAttentionFacts, rackAttention } from "@signalbox/model";
 import {
-  type Claims,
-  type Cycle,
-  type RackAttentionFacts,
-  rackAttention,
-  type Successor,
-  withSuccessors,
-} from "@signalbox/model";
+  anyOf,
+  findOperations,
+  type OperationRecord,
+  type Queryable,
+  RACK_FACTS,
+  toRackFacts,
+  withLaterResults,
+} from "@signalbox/store";
+import { expectedRacks, operations, racks, switches } from "@signalbox/store/site";
 import { and, count, eq, gt, isNotNull, isNull, type SQL, sql } from "drizzle-orm";
-import { RACK_FACTS, toRackFacts } from "./attention-facts.ts";
-import { anyOf } from "./bulk.ts";
-import { readClaims } from "./claims.ts";
-import type { Queryable } from "./database.ts";
-import { findOperations, type OperationRecord } from "./operations.ts";
-import { loadRackSnapshots, type RackSnapshot } from "./rack-snapshots.ts";
-import { racks } from "./schema/racks.ts";
-import { expectedRacks, operations, switches } from "./schema/site.ts";
-import { type LabelTerm, matchesLabels } from "./switch-queries.ts";
+import { type LabelTerm, matchesLabels } from "./switches.ts";
 
 /** Every part that is given must match. */
 export interface RackCriteria {
@@ -63,36 +58,6 @@ export async function findRackIds(
     ? (await query).filter(({ facts }) => rackAttention(toRackFacts(facts))).slice(0, limit)
     : await query.limit(limit);
   return rows.map(({ id }) => id);
-}
-
-/** These cycles by id, each with the results of the operations that finished its work after it had ended. */
-async function withLaterResults(db: Queryable, cycles: Cycle[]): Promise<Map<string, Cycle>> {
-  const found = cycles.length === 0 ? [] : await findOperations(db, { parentIds: cycles.map(({ id }) => id) });
-  const byParent = Map.groupBy(found as (OperationRecord & Successor)[], ({ parentId }) => parentId);
-  return new Map(cycles.map((cycle) => [cycle.id, withSuccessors(cycle, byParent.get(cycle.id) ?? [])]));
-}
-
-export interface RackView extends RackSnapshot {
-  /** They include those of its members. */
-  claims: Claims;
-}
-
-/** In the order of `ids`. Unknown ones are left out. */
-export async function readRacks(db: Queryable, ids: string[]): Promise<RackView[]> {
-  const snapshots = (await loadRackSnapshots(db, [...new Set(ids)])).flatMap((loaded) => loaded ?? []);
-  const cycles = await withLaterResults(
-    db,
-    snapshots.flatMap(({ record }) => record.cycle ?? []),
-  );
-  const claims = await readClaims(
-    db,
-    snapshots.flatMap(({ members }) => members.map(({ bmcMac }) => bmcMac)),
-  );
-  return snapshots.map((rack) => ({
-    ...rack,
-    claims,
-    record: { ...rack.record, cycle: cycles.get(rack.record.cycle?.id ?? "") ?? null },
-  }));
 }
 
 /** One row for each kind of rack that occurs. */

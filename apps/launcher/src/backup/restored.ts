@@ -1,15 +1,21 @@
 // A restored database does not know what the site did after the backup. This makes it safe to run all the same.
 import { formatMicros, type Pause } from "@signalbox/model";
+import {
+  cancelRollout,
+  type Database,
+  editRacks,
+  editSwitches,
+  inTransaction,
+  lockRacks,
+  lockSwitches,
+  nowMicros,
+  publishConditions,
+  type Queryable,
+  siteOutbox,
+} from "@signalbox/store";
+import { calls } from "@signalbox/store/ledger";
+import { lifecycleStream, operations, racks, rollouts, switches } from "@signalbox/store/site";
 import { isNotNull, isNull, sql } from "drizzle-orm";
-import { nowMicros } from "./bulk.ts";
-import { type Database, inTransaction, type Queryable } from "./database.ts";
-import { editRacks, lockRacks } from "./racks.ts";
-import { cancelRollout } from "./rollouts.ts";
-import { calls } from "./schema/ledger.ts";
-import { racks, rollouts } from "./schema/racks.ts";
-import { lifecycleStream, operations, siteOutbox, switches } from "./schema/site.ts";
-import { lockSwitches } from "./switch-rows.ts";
-import { editSwitches, publishConditions } from "./switches.ts";
 
 const RESTORE = "restore";
 const REASON =

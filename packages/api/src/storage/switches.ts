@@ -1,4 +1,4 @@
-// Reads for the API.
+// Finds and counts switches.
 
 import {
   type Claim,
@@ -9,21 +9,18 @@ import {
   type SwitchRecord,
   switchAttention,
 } from "@signalbox/model";
-import { and, count, eq, getTableColumns, gt, isNotNull, isNull, not, type SQL, sql } from "drizzle-orm";
-import { SWITCH_FACTS, toSwitchFacts } from "./attention-facts.ts";
-import { anyOf, later, NOW_MICROS } from "./bulk.ts";
-import { readClaims } from "./claims.ts";
-import type { Queryable } from "./database.ts";
 import {
-  expectedMacs,
-  expectedRacks,
-  expectedSwitches,
-  explorations,
-  interfaces,
-  operations,
-  switches,
-} from "./schema/site.ts";
-import { toSwitchRecord } from "./switch-rows.ts";
+  anyOf,
+  later,
+  NOW_MICROS,
+  type Queryable,
+  readClaims,
+  SWITCH_FACTS,
+  toSwitchFacts,
+  toSwitchRecord,
+} from "@signalbox/store";
+import { expectedMacs, expectedSwitches, explorations, interfaces, switches } from "@signalbox/store/site";
+import { and, count, eq, getTableColumns, gt, isNotNull, isNull, not, type SQL, sql } from "drizzle-orm";
 
 export type InterfaceRecord = typeof interfaces.$inferSelect;
 
@@ -181,16 +178,4 @@ export async function tallySwitches(db: Queryable): Promise<SwitchTally[]> {
     .from(switches)
     .groupBy(sql`1, 2`);
   return rows.map(({ facts, ...rest }) => ({ ...toSwitchFacts(facts), ...rest }));
-}
-
-export type SiteTotals = Record<"expectedRacks" | "expectedSwitches" | "missingSwitches" | "openOperations", number>;
-
-export async function siteTotals(db: Queryable): Promise<SiteTotals> {
-  const { rows } = await db.execute<SiteTotals>(sql`
-    select (select count(*)::int from ${expectedRacks}) as "expectedRacks",
-      (select count(*)::int from ${expectedSwitches}) as "expectedSwitches",
-      (select count(*)::int from ${expectedSwitches} as expected
-        where not exists (select from ${switches} where bmc_mac = expected.bmc_mac)) as "missingSwitches",
-      (select count(*)::int from ${operations} where ended_at is null) as "openOperations"`);
-  return rows[0] as SiteTotals;
 }

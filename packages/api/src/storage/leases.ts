@@ -1,9 +1,6 @@
-import { and, eq, getTableColumns, gt, type SQL, sql } from "drizzle-orm";
-import { anyOf, insertRows } from "./bulk.ts";
-import type { Queryable } from "./database.ts";
-import { requestExplorations } from "./explorations.ts";
-import { leases } from "./schema/dhcp.ts";
-import { expectedMacs, expectedSwitches } from "./schema/site.ts";
+import { anyOf, insertRows, type Queryable, requestExplorations } from "@signalbox/store";
+import { expectedMacs, expectedSwitches, leases } from "@signalbox/store/site";
+import { and, eq, getTableColumns, gt, sql } from "drizzle-orm";
 
 export type Lease = Omit<typeof leases.$inferSelect, "reportedAt">;
 
@@ -12,10 +9,6 @@ export type LeaseView = typeof leases.$inferSelect & {
   bmcMac: string | null;
   switchName: string | null;
 };
-
-export function leasedAddress(mac: SQL): SQL<string | null> {
-  return sql`(select lease.address from ${leases} as lease where lease.mac = ${mac})`;
-}
 
 /**
  * Of two leases for one MAC or one address, the later holds, so that no switch's login goes to the device that has

@@ -1,15 +1,19 @@
 // The inventory. Every write holds `lockInventory`, so what a writer has checked still holds when it commits.
+import {
+  anyOf,
+  type ExpectedSwitchRecord,
+  editSwitches,
+  ensureRacks,
+  insertRows,
+  leasedAddress,
+  lockSwitches,
+  type Queryable,
+  requestExplorations,
+  upsertRows,
+} from "@signalbox/store";
+import { expectedMacs, expectedRacks, expectedSwitches, explorations, switches } from "@signalbox/store/site";
 import { and, eq, getTableColumns, gt, isNull, or, type SQL, sql } from "drizzle-orm";
-import { anyOf, insertRows, upsertRows } from "./bulk.ts";
-import type { Queryable } from "./database.ts";
-import { requestExplorations } from "./explorations.ts";
-import { leasedAddress } from "./leases.ts";
-import { ensureRacks } from "./racks.ts";
-import { expectedMacs, expectedRacks, expectedSwitches, explorations, switches } from "./schema/site.ts";
-import { lockSwitches } from "./switch-rows.ts";
-import { editSwitches } from "./switches.ts";
 
-export type ExpectedSwitchRecord = typeof expectedSwitches.$inferSelect;
 export type ExpectedRackRecord = typeof expectedRacks.$inferSelect;
 
 export interface ExpectedSwitchView extends ExpectedSwitchRecord {

@@ -7,15 +7,22 @@ import {
   rackStateEvent,
   switchStateEvent,
 } from "@signalbox/model";
+import {
+  conditionsEvents,
+  type Database,
+  enqueue,
+  inTransaction,
+  lockRacks,
+  lockSwitches,
+  type OutboxMessage,
+  type Queryable,
+  rackEvent,
+  siteOutbox,
+  switchEvent,
+} from "@signalbox/store";
+import { lifecycleStream, rackHistory, racks, switches, switchHistory } from "@signalbox/store/site";
 import { gt, sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
-import { type Database, inTransaction, type Queryable } from "./database.ts";
-import { enqueue, type OutboxMessage, rackEvent, switchEvent } from "./outbox.ts";
-import { lockRacks } from "./racks.ts";
-import { rackHistory, racks } from "./schema/racks.ts";
-import { lifecycleStream, siteOutbox, switches, switchHistory } from "./schema/site.ts";
-import { lockSwitches } from "./switch-rows.ts";
-import { conditionsEvents } from "./switches.ts";
 
 const PAGE = 250;
 

@@ -1,10 +1,9 @@
 // The explorer's side of the suppression handshake. A probe is committed before its look for a suppression, and a
 // suppression before the look for probes that acknowledges it. So of the two, at least one sees the other.
-import { and, eq, type SQL, sql } from "drizzle-orm";
-import { anyOf, fromNow } from "./bulk.ts";
-import type { Database, Queryable } from "./database.ts";
-import { bmcSuppressions } from "./schema/dhcp.ts";
-import { probes } from "./schema/site.ts";
+
+import { anyOf, type Database, fromNow, type Queryable } from "@signalbox/store";
+import { bmcSuppressions, probes } from "@signalbox/store/site";
+import { and, eq, sql } from "drizzle-orm";
 
 export type Probe = Omit<typeof probes.$inferSelect, "endsBy">;
 
@@ -21,12 +20,6 @@ export async function beginProbes(db: Database, wanted: readonly Probe[], forMs:
     .where(and(anyOf(bmcSuppressions.mac, macs), eq(bmcSuppressions.subsystem, "site_explorer")));
   const suppressed = new Set(rows.map(({ mac }) => mac));
   return macs.map((mac) => !suppressed.has(mac));
-}
-
-/** Whether the explorer has promised to leave this BMC alone. */
-export function isLeftAlone(bmcMac: SQL): SQL {
-  return sql`exists (select from ${bmcSuppressions} as promised
-    where promised.mac = ${bmcMac} and promised.subsystem = 'site_explorer' and promised.acknowledged_at is not null)`;
 }
 
 export async function endProbes(db: Queryable, ids: readonly string[]): Promise<void> {

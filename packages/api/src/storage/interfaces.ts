@@ -1,8 +1,7 @@
+import { anyOf, type Queryable } from "@signalbox/store";
+import { expectedMacs, expectedSwitches, interfaces } from "@signalbox/store/site";
 import { and, eq, sql } from "drizzle-orm";
-import { anyOf } from "./bulk.ts";
-import type { Queryable } from "./database.ts";
-import { expectedMacs, expectedSwitches, interfaces } from "./schema/site.ts";
-import type { InterfaceRecord } from "./switch-queries.ts";
+import type { InterfaceRecord } from "./switches.ts";
 
 export function findInterfaces(
   db: Queryable,

@@ -1,0 +1,77 @@
+// A resource with its switch, as the config controller and the API both read it. The switch may be only expected.
+import { parseSwitchState, type ResourceRecord } from "@signalbox/model";
+import type { Device } from "@signalbox/paused";
+import { eq, type SQL, sql } from "drizzle-orm";
+import { later, NOW_MICROS } from "./bulk.ts";
+import type { Queryable } from "./database.ts";
+import { leasedAddress } from "./endpoints.ts";
+import { resources } from "./schema/resources.ts";
+import { expectedSwitches, explorations, switches } from "./schema/site.ts";
+
+export interface ResourceOwner {
+  bmcMac: string;
+  /** Empty for an expected switch that has none. */
+  name: string;
+  serialNumber: string;
+  rackId: string | null;
+}
+
+export const RESOURCE_OWNER = {
+  bmcMac: expectedSwitches.bmcMac,
+  name: sql<string>`coalesce(${switches.name}, ${expectedSwitches.name})`,
+  serialNumber: expectedSwitches.serialNumber,
+  rackId: expectedSwitches.rackId,
+};
+
+export interface ResourceDevice extends Device {
+  id: string;
+  revision: number;
+  /** Something has been asked of the switch, and has not ended. */
+  hasRequest: boolean;
+}
+
+export interface ResourceView extends ResourceRecord {
+  owner: ResourceOwner;
+  device: ResourceDevice | null;
+  nvosIp: string | null;
+  now: Date;
+}
+
+const HAS_REQUEST = sql<boolean>`(${switches.decommissionRequested} or ${switches.deleted} is not null
+  or coalesce(${switches.maintenanceRequested}, ${switches.resumeRequested}, ${switches.reprovisioningRequested}) is not null)`;
+
+/** In order of BMC MAC, kind and name. `where` may name columns of the resource, its switch and its expected switch. */
+export async function readResourceViews(
+  db: Queryable,
+  where: SQL | undefined,
+  limit: number = Number.MAX_SAFE_INTEGER,
+): Promise<ResourceView[]> {
+  const { id, revision, pause, phase, state } = switches;
+  const rows = await db
+    .select({
+      row: resources,
+      owner: RESOURCE_OWNER,
+      own: { id, revision, pause, phase, state },
+      hasRequest: HAS_REQUEST,
+      reachable: explorations.reachable,
+      powerState: explorations.powerState,
+      nvosIp: sql<
+        string | null
+      >`coalesce(${expectedSwitches.nvosIp}, ${leasedAddress(sql`${expectedSwitches.nvosMacs}[1]`)})`,
+      now: NOW_MICROS,
+    })
+    .from(resources)
+    .innerJoin(expectedSwitches, eq(expectedSwitches.bmcMac, resources.bmcMac))
+    .leftJoin(switches, eq(switches.bmcMac, resources.bmcMac))
+    .leftJoin(explorations, eq(explorations.bmcMac, resources.bmcMac))
+    .where(where)
+    .orderBy(resources.bmcMac, resources.kind, resources.name)
+    .limit(limit);
+  return rows.map(({ row: { dueAt: _, ...record }, owner, own, hasRequest, nvosIp, now, ...reading }) => ({
+    ...record,
+    owner,
+    device: own && { ...own, state: parseSwitchState(own.state), hasRequest, reading },
+    nvosIp,
+    now: later(now, 0),
+  }));
+}
