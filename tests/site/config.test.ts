@@ -3,7 +3,7 @@ import { status } from "@grpc/grpc-js";
 import { MaintenanceAction, RequestRackMaintenanceRequest, ResourceFilter } from "@signalbox/proto/api";
 import { AdminForceDeleteSwitchRequest } from "@signalbox/proto/forge";
 import { BUNDLES, FaultKind, firmwareManifest, JobKind } from "@signalbox/simulator";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { eventually, PROFILE } from "../site.fixture.ts";
 import { APPLIED, configureSite, heldBy } from "./config.fixture.ts";
 import { refusal } from "./operator.fixture.ts";
@@ -247,6 +247,15 @@ describe.concurrent("NvosSettings", () => {
     const query = "select revision, due_at, now() from site.resources where bmc_mac = $1";
     const read = async () => (await site.rows(query, one.mac))[0];
     const first = await read();
+    // A lease that ran out would be claimed again by either replica, so it must be seen to be renewed before that.
+    const renewed = await vi.waitUntil(
+      async () => {
+        const row = await read();
+        return row.due_at > first.due_at && row;
+      },
+      { timeout: 60_000 },
+    );
+    expect(renewed.now.getTime()).toBeLessThan(first.due_at.getTime());
     // Each wake-up reaches either replica. They go on until the lease that the write began with has run out.
     await eventually(async () => {
       await site.wake(one);

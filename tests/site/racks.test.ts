@@ -386,7 +386,12 @@ describe("a slow vault", () => {
     await stallingToken(
       rack,
       () => calls.push(site.cancel(operation)),
-      async () => calls.push(start(rack, { ...EVERYTHING, accessToken: "second" })),
+      async () => {
+        calls.push(start(rack, { ...EVERYTHING, accessToken: "second" }));
+        // Only the lock keeps the write behind the deletion, since a vault may take its calls in any order.
+        const waiting = "select from pg_stat_activity where datname = current_database() and wait_event = 'advisory'";
+        await eventually(async () => (await site.rows(waiting)).length, 1);
+      },
     );
     const [, next] = await Promise.all(calls);
     expect(await tokenOf(rack)).toBe("second");
