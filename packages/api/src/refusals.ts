@@ -18,8 +18,18 @@ export function quoted(text: string): string {
   return JSON.stringify(text.length > MAX_QUOTED ? `${text.slice(0, MAX_QUOTED)}…` : text);
 }
 
-export function invalid(field: string, cause: string): RpcError {
-  return new RpcError(status.INVALID_ARGUMENT, `${field}: ${cause}`);
+export class InvalidField extends RpcError {
+  /** What is wrong, without the field's name. */
+  readonly reason: string;
+
+  constructor(field: string, reason: string) {
+    super(status.INVALID_ARGUMENT, `${field}: ${reason}`);
+    this.reason = reason;
+  }
+}
+
+export function invalid(field: string, reason: string): RpcError {
+  return new InvalidField(field, reason);
 }
 
 export function notFound(message: string): RpcError {

@@ -74,7 +74,7 @@ function Trays({ rack, switches }: { rack: Json<Rack> | undefined; switches: Swi
       );
     };
   const slotOf = ({ slot }: SwitchRow): number => slot ?? Number.MAX_SAFE_INTEGER;
-  // What is left is the manifest's `Id`, if it has one.
+  // The target version is NICo's prefix, followed by the manifest's `Id` if it has one.
   const version = cycle?.targetVersion.replace(/^firmware_object_json:?/, "");
   const aside = cycle && (
     <span class="quiet">

@@ -2,7 +2,6 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import type { ResourceSpec } from "@signalbox/model";
 import type { ResourceDocument as GivenDocument, ResourceProblem } from "@signalbox/proto/api";
-import { RpcError } from "@signalbox/proto/grpc";
 import {
   KINDS,
   type KindName,
@@ -12,7 +11,7 @@ import {
   type ResourceDocument,
 } from "@signalbox/resources";
 import type { Queryable, ResourceOwner } from "@signalbox/store";
-import { invalid, quoted } from "../refusals.ts";
+import { InvalidField, invalid, quoted } from "../refusals.ts";
 import { findOwners, matchOwnerNames } from "../storage/resources.ts";
 import { checkLength, parseLabelSelector } from "../switches/selection.ts";
 
@@ -81,8 +80,8 @@ async function ownerFinder(db: Queryable, documents: ResourceDocument[]): Promis
       });
       return owners.length > 0 ? owners : { path: ["selector"], message: "matches no switch" };
     } catch (error) {
-      if (!(error instanceof RpcError)) throw error;
-      return { path: ["selector", "labels"], message: error.message.replace(/^\S+: /, "") };
+      if (!(error instanceof InvalidField)) throw error;
+      return { path: ["selector", "labels"], message: error.reason };
     }
   };
 }
