@@ -9,7 +9,8 @@ test("troubles share a key when their code, step and next action are the same, w
     failure: { step: "Reset" },
     nextAction: { kind: "resume" },
   };
-  const keyOf = (more: object) => switchRow(Switch.create({ explanation: { ...failed, ...more } })).trouble.key;
+  const keyOf = (more: object) =>
+    switchRow(Switch.create({ attention: "error", explanation: { ...failed, ...more } })).trouble.key;
   expect(keyOf({ summary: "job 1 failed on leaf" })).toBe(keyOf({ summary: "it broke" }));
   const others = [
     {},
@@ -21,11 +22,12 @@ test("troubles share a key when their code, step and next action are the same, w
 });
 
 test.each([
-  ["switchUnusable", false],
-  ["terminated", true],
-])("a rack with the code %s is listed beside its switches: %s", (code, isListed) => {
-  const explanation = { needsOperator: true, code, nextAction: { kind: "resume-switches" } };
-  expect(rackRow(Rack.create({ explanation })).trouble?.resumable).toBe(isListed ? false : undefined);
+  ["whose maintenance has failed", "error", "resume-switches", true],
+  ["that only waits for its switches", undefined, "resume-switches", false],
+  ["that has no profile", undefined, "import-inventory", true],
+])("whether a rack %s is listed beside its switches", (_, attention, kind, isListed) => {
+  const explanation = { needsOperator: true, nextAction: { kind } };
+  expect(rackRow(Rack.create({ attention, explanation })).trouble?.resumable).toBe(isListed ? false : undefined);
 });
 
 test.each([
@@ -37,15 +39,17 @@ test.each([
   expect(switchRow(Switch.create(fields)).status).toBe(status);
 });
 
-test("a switch is in trouble when it needs an operator or is overdue, and not while it merely waits", () => {
-  const troubleOf = (explanation: object) => switchRow(Switch.create({ state: "FetchInfo", explanation })).trouble;
-  expect(troubleOf({ summary: "waiting" })).toBeUndefined();
-  expect(troubleOf({ summary: "waiting", overdue: true, code: "overdue" })).toMatchObject({
+test("a switch is in trouble when the API says that it needs attention, and only then", () => {
+  const troubleOf = (explanation: object, attention?: string) =>
+    switchRow(Switch.create({ state: "FetchInfo", explanation, attention })).trouble;
+  expect(troubleOf({ summary: "in a paused rack", needsOperator: true })).toBeUndefined();
+  expect(troubleOf({ summary: "silent", code: "bmcUnreachable" }, "unreachable")).toMatchObject({ summary: "silent" });
+  expect(troubleOf({ summary: "waiting", overdue: true, code: "overdue" }, "overdue")).toMatchObject({
     title: "FetchInfo: a step is overdue",
     resumable: false,
   });
   const stuck = { summary: "it broke", needsOperator: true, nextAction: { kind: "resume" } };
-  expect(troubleOf(stuck)).toMatchObject({ summary: "it broke", resumable: true });
+  expect(troubleOf(stuck, "error")).toMatchObject({ summary: "it broke", resumable: true });
 });
 
 test.each([

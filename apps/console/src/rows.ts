@@ -5,9 +5,9 @@ import type { RackRow, Status, SwitchRow, Trouble } from "./contract.ts";
 import { problemTitle } from "./problem-titles.ts";
 
 function troubleOf(explanation: Explanation | undefined, state: string): Trouble | undefined {
-  if (!explanation?.needsOperator && !explanation?.overdue) return undefined;
-  const { summary, needsOperator, advice, since, failure, code = "unclassified", nextAction } = explanation;
-  const step = needsOperator ? failure?.step : state;
+  if (!explanation) return undefined;
+  const { summary, overdue, advice, since, failure, code = "unclassified", nextAction } = explanation;
+  const step = overdue ? state : failure?.step;
   return {
     key: [code, step, nextAction?.kind].filter(Boolean).join(" "),
     title: step ? `${step}: ${problemTitle(code)}` : problemTitle(code),
@@ -40,7 +40,7 @@ export function switchRow(one: Switch): SwitchRow {
     state: one.state,
     since: one.explanation?.since?.toISOString(),
     status: statusOf(one),
-    trouble: troubleOf(one.explanation, one.state),
+    trouble: one.attention ? troubleOf(one.explanation, one.state) : undefined,
   };
 }
 
@@ -83,9 +83,9 @@ export function resourceTrouble({ kind, status }: Resource): Trouble | undefined
   };
 }
 
-export function rackRow({ id, name, labels, state, explanation, pause }: Rack): RackRow {
-  // A rack that only waits for its switches recovers when they do. They are listed themselves, so it is left out.
-  const waitsForSwitches = explanation?.code === "switchUnusable";
+export function rackRow({ id, name, labels, state, explanation, attention, pause }: Rack): RackRow {
+  // The site page also lists what the inventory lacks, as it does switches that are missing.
+  const lacksProfile = explanation?.nextAction?.kind === "import-inventory";
   return {
     id,
     name,
@@ -93,6 +93,6 @@ export function rackRow({ id, name, labels, state, explanation, pause }: Rack): 
     state,
     paused: pause && true,
     since: explanation?.since?.toISOString(),
-    trouble: waitsForSwitches ? undefined : troubleOf(explanation, state),
+    trouble: attention || lacksProfile ? troubleOf(explanation, state) : undefined,
   };
 }
