@@ -25,6 +25,7 @@ export function decide(
   policy: Policy,
 ): Decision<never, ExplorationWrite, ExplorerCalls> {
   const { exploration, suppression, now } = snapshot;
+  // A suppressed BMC's switch does not come back, so there is no reason to delay saying so.
   const recheckMs = (exploration.notBefore?.getTime() ?? 0) - now.getTime();
   if (recheckMs > 0 && suppression === null) return { kind: "wait", reason: "its switch was just removed", recheckMs };
 

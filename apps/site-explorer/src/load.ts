@@ -7,11 +7,18 @@ import {
   later,
   NOW_MICROS,
   type Queryable,
-  SUPPRESSION_REASON,
   toSwitchRecord,
 } from "@signalbox/store";
-import { dhcpFollowers, expectedSwitches, explorations, interfaces, leases, switches } from "@signalbox/store/site";
-import { eq, sql } from "drizzle-orm";
+import {
+  bmcSuppressions,
+  dhcpFollowers,
+  expectedSwitches,
+  explorations,
+  interfaces,
+  leases,
+  switches,
+} from "@signalbox/store/site";
+import { eq, type SQL, sql } from "drizzle-orm";
 
 export type Port = Omit<typeof interfaces.$inferSelect, "id">;
 
@@ -27,6 +34,10 @@ export interface ExplorationSnapshot {
   suppression: string | null;
   now: Date;
 }
+
+/** Why an exploration's BMC is left out; null when it is not. */
+const SUPPRESSION_REASON: SQL<string | null> = sql`(
+  select min(reason) from ${bmcSuppressions} where mac = ${explorations.bmcMac} and subsystem = 'site_explorer')`;
 
 export async function loadExplorationSnapshots(
   db: Queryable,

@@ -1,10 +1,9 @@
 import { REDISCOVERY_MS } from "@signalbox/model";
-import { type SQL, sql } from "drizzle-orm";
+import { sql } from "drizzle-orm";
 import { anyOf, fromNow } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
 import { enqueue, wakeUp } from "./outbox.ts";
 import { wakeResourcesOf } from "./resources.ts";
-import { bmcSuppressions } from "./schema/dhcp.ts";
 import { explorations, siteOutbox } from "./schema/site.ts";
 
 export type ExplorationRecord = typeof explorations.$inferSelect;
@@ -38,17 +37,10 @@ export async function requestExplorations(
   if (because === "firmware") await wakeResourcesOf(tx, bmcMacs);
 }
 
-/** Why an exploration's BMC is left out; null when it is not. */
-export const SUPPRESSION_REASON: SQL<string | null> = sql`(
-  select min(reason) from ${bmcSuppressions} where mac = ${explorations.bmcMac} and subsystem = 'site_explorer')`;
-
-/** For BMCs whose switch has been removed. Unless its expected record goes too, each is discovered again. */
+/** For BMCs whose switch has been removed. The explorer decides what follows, and discovers none of them before `notBefore`. */
 export async function scheduleRediscovery(tx: Queryable, bmcMacs: readonly string[]): Promise<void> {
-  const at = sql`now() + ${REDISCOVERY_MS} * interval '1 millisecond'`;
-  // One that is suppressed does not come back, and says so at once.
-  const dueAt = sql`case when ${SUPPRESSION_REASON} is null then ${at} else now() end`;
   await tx
     .update(explorations)
-    .set({ revision: sql`${explorations.revision} + 1`, dueAt, notBefore: at })
+    .set({ revision: sql`${explorations.revision} + 1`, dueAt: sql`now()`, notBefore: fromNow(REDISCOVERY_MS) })
     .where(anyOf(explorations.bmcMac, bmcMacs));
 }

@@ -15,7 +15,7 @@ export { lockClaims, lockClaimsOf, readAllClaims, readClaims, readClaimsOf, save
 export { commitAtRevision, type LoadedRow } from "./commit-at-revision.ts";
 export { type Database, inTransaction, isRowError, openDatabase, type Queryable } from "./database.ts";
 export { type EndpointRecord, type ExpectedSwitchRecord, findEndpoints, leasedAddress } from "./endpoints.ts";
-export { type ExplorationRecord, requestExplorations, SUPPRESSION_REASON } from "./explorations.ts";
+export { type ExplorationRecord, requestExplorations } from "./explorations.ts";
 export { appendHistory, appendRackHistory, HISTORY_LIMIT } from "./history.ts";
 export { readManifest, storeManifest } from "./manifests.ts";
 export { ensureMigrated, migrate, newestSchema, schemaOf } from "./migrate.ts";

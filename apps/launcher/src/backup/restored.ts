@@ -1,21 +1,34 @@
 // A restored database does not know what the site did after the backup. This makes it safe to run all the same.
-import { formatMicros, type Pause } from "@signalbox/model";
+
+import {
+  type Cycle,
+  type DirectPlan,
+  formatMicros,
+  type Pause,
+  parseRackState,
+  parseSwitchState,
+} from "@signalbox/model";
 import {
   cancelRollout,
   type Database,
   editRacks,
   editSwitches,
+  findOperations,
+  insertRows,
   inTransaction,
+  later,
   lockRacks,
   lockSwitches,
   nowMicros,
+  type OperationRecord,
   publishConditions,
   type Queryable,
   siteOutbox,
 } from "@signalbox/store";
 import { calls } from "@signalbox/store/ledger";
-import { lifecycleStream, operations, racks, rollouts, switches } from "@signalbox/store/site";
+import { lifecycleStream, racks, rollouts, switches } from "@signalbox/store/site";
 import { isNotNull, isNull, sql } from "drizzle-orm";
+import { flashesOf, isRackInDoubt, isSwitchInDoubt } from "./in-doubt.ts";
 
 const RESTORE = "restore";
 const REASON =
@@ -36,29 +49,50 @@ export interface HeldWork {
   stoppedUpdates: string[];
 }
 
-const SWITCHES_IN_DOUBT = sql`decommission_requested
-  or state->'decommissioning_state'->>'state' <> 'decommissioned'
-  or maintenance_requested->'operation'->>'operation' <> 'reconfigurecertificate'`;
-
-/** A rack that has no plan yet will take one from its profile, which may name firmware. */
-const RACKS_IN_DOUBT = sql`state->>'state' in ('created', 'discovering')
-  or id in (select target from ${operations} where ended_at is null and slot = 'rack'
-    and (jsonb_typeof(plan->'plan') is distinct from 'object' or plan->'plan' ?| array['firmware', 'nvos']))`;
-
 const idsOf = (rows: { id: string }[]): string[] => rows.map(({ id }) => id);
 
-/** A direct update cannot be cancelled, so its flashes to come go on record as unknown, under the keys that it will use. */
-async function doubtDirectFlashes(tx: Queryable): Promise<string[]> {
-  const { rows } = await tx.execute<{ id: string }>(sql`
-    insert into ${calls} (key, bmc_mac, node_id, action, waiter_kind, waiter_id, status, message, deadline)
-    select concat_ws('/', id, number, step->>'kind'), plan->>'bmcMac', target, step->>'kind', 'operation', id, 'unknown',
-      'the site was restored from a backup, after which it may have been sent', now()
-    from ${operations}, jsonb_array_elements(plan->'steps') with ordinality as steps(step, number)
-    where ended_at is null and slot = 'direct' and step->>'kind' in ('bundle', 'firmware', 'image')
-    on conflict (key, bmc_mac) do update set status = excluded.status, message = excluded.message
+async function switchesInDoubt(tx: Queryable): Promise<string[]> {
+  const { id, state, decommissionRequested, maintenanceRequested } = switches;
+  const rows = await tx.select({ id, state, decommissionRequested, maintenanceRequested }).from(switches);
+  return idsOf(rows.filter((row) => isSwitchInDoubt({ ...row, state: parseSwitchState(row.state) })));
+}
+
+async function racksInDoubt(tx: Queryable, open: OperationRecord[]): Promise<string[]> {
+  const cycles = new Map(
+    open.filter(({ slot }) => slot === "rack").map(({ target, plan }) => [target, { cycle: plan as Cycle | null }]),
+  );
+  const rows = await tx.select({ id: racks.id, state: racks.state }).from(racks);
+  return idsOf(rows.filter(({ id, state }) => isRackInDoubt(parseRackState(state), cycles.get(id))));
+}
+
+/**
+ * A direct update cannot be cancelled, so its flashes to come go on record as unknown, under the keys that it will use.
+ * It then ends as after any lost flash, and gives up its own claim.
+ */
+async function doubtDirectFlashes(tx: Queryable, open: OperationRecord[], now: Date): Promise<string[]> {
+  const rows = open
+    .filter(({ slot }) => slot === "direct")
+    .flatMap(({ id, target, plan }) =>
+      flashesOf(id, plan as DirectPlan).map((flash) => ({
+        ...flash,
+        bmcMac: (plan as DirectPlan).bmcMac,
+        nodeId: target,
+        waiterKind: "operation" as const,
+        waiterId: id,
+        status: "unknown" as const,
+        message: "the site was restored from a backup, after which it may have been sent",
+        deadline: now,
+      })),
+    );
+  const doubted = await insertRows<typeof calls, { id: string }>(
+    tx,
+    calls,
+    rows,
+    sql`on conflict (key, bmc_mac) do update set status = excluded.status, message = excluded.message
       where calls.status in ('rejected', 'invalid')
-    returning waiter_id as id`);
-  return [...new Set(idsOf(rows))];
+    returning waiter_id as id`,
+  );
+  return [...new Set(idsOf(doubted))];
 }
 
 /** Guarantee A: the ledgers lack the calls made after the backup, so only an operator may let such work go on. */
@@ -70,11 +104,11 @@ async function holdWork(tx: Queryable, micros: number): Promise<HeldWork> {
       ? { ...pause, reason: pause.reason.endsWith(REASON) ? pause.reason : `${pause.reason}; ${REASON}` }
       : { by: RESTORE, reason: REASON, at: formatMicros(micros) },
   });
-  const heldRacks = await lockRacks(tx, idsOf(await tx.select({ id: racks.id }).from(racks).where(RACKS_IN_DOUBT)));
+  const open = await findOperations(tx, { onlyOpen: true });
+  const heldRacks = await lockRacks(tx, await racksInDoubt(tx, open));
   await editRacks(tx, heldRacks.map(paused));
 
-  const switchIds = idsOf(await tx.select({ id: switches.id }).from(switches).where(SWITCHES_IN_DOUBT));
-  const heldSwitches = await lockSwitches(tx, switchIds);
+  const heldSwitches = await lockSwitches(tx, await switchesInDoubt(tx));
   await editSwitches(tx, heldSwitches.map(paused));
   await publishConditions(tx, idsOf(heldSwitches.filter(({ pause }) => !pause)), "paused");
 
@@ -84,7 +118,7 @@ async function holdWork(tx: Queryable, micros: number): Promise<HeldWork> {
     pausedSwitches: heldSwitches.map(({ name }) => name).sort(),
     pausedRacks: idsOf(heldRacks),
     cancelledRollouts,
-    stoppedUpdates: await doubtDirectFlashes(tx),
+    stoppedUpdates: await doubtDirectFlashes(tx, open, later(await nowMicros(tx), 0)),
   };
 }
 
