@@ -50,7 +50,7 @@ const TABLE = [
         DeleteAllExpectedSwitches AddExpectedRack UpdateExpectedRack DeleteExpectedRack ReplaceAllExpectedRacks
         DeleteAllExpectedRacks DeleteSwitch AdminForceDeleteSwitch DecommissionSwitch DeleteRack AdminForceDeleteRack
         CreateCredential DeleteCredential`,
-      SwitchService: "TrustBmc DecommissionSwitches",
+      SwitchService: "TrustBmc DecommissionSwitches DeleteSwitch",
       InventoryService: "ImportInventory",
       DhcpService: "LiftSuppressions",
     },

@@ -1,5 +1,7 @@
 // The CLI's commands that add and remove switches. Each test has a rack of its own.
-import { listSwitches } from "@signalbox/client";
+
+import { listSwitches, rpcFailure } from "@signalbox/client";
+import { JobKind } from "@signalbox/simulator";
 import { expect, test } from "vitest";
 import { operateSite } from "../site/operator.fixture.ts";
 import { eventually } from "../site.fixture.ts";
@@ -84,6 +86,32 @@ test("X10: delete says that discovery will bring the switch back, unless the exp
     [{ id: other.id, state: "Ready" }],
   );
   expect(await expectedIn(rack.id)).toHaveLength(1);
+});
+
+test("X10: a switch and its expected record are deleted together, or not at all", async () => {
+  const one = await site.readySwitch();
+  const request = { switch: one.name, force: false, deleteExpected: true };
+  await site.holdJobs(one, JobKind.CERTIFICATE);
+  await ok(`switch renew-certificate ${one.name} --yes`);
+  await site.until(one, "Maintenance/ReconfigureCertificate/WaitForComplete");
+  expect(await site.api.switches.deleteSwitch(request).catch(rpcFailure)).toMatchObject({
+    refusal: { code: "notReady" },
+  });
+  expect(await site.show(one)).toMatchObject({ markedForDeletion: false });
+  expect(await expectedIn(one.spec.rackId)).toHaveLength(1);
+
+  const deleting = ok(`switch delete ${one.name} --expected --yes`);
+  await site.cure(one);
+  expect(await deleting).toContain("is deleted, and no longer expected");
+  expect(await expectedIn(one.spec.rackId)).toEqual([]);
+  const history = await site.api.switches.getSwitchHistory({ switch: one.id });
+  expect(history.entries.slice(-2).map(({ state }) => state)).toEqual(["Ready", "Deleting"]);
+
+  const paused = await site.readySwitch();
+  await site.pause(paused);
+  expect(await refused(`switch delete ${paused.name} --expected --yes`)).toContain("unpause it first");
+  await ok(`switch delete ${paused.name} --expected --force --yes`);
+  expect(await expectedIn(paused.spec.rackId)).toEqual([]);
 });
 
 terminalTest("X10: on a terminal, delete offers to remove the expected record", async () => {

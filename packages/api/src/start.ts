@@ -31,6 +31,7 @@ import { rackHandlers } from "./racks/service.ts";
 import { serveApi } from "./server.ts";
 import { actionHandlers } from "./switches/actions.ts";
 import { decommissionHandlers, forgeDecommissionHandlers } from "./switches/decommission.ts";
+import { deleteHandlers, forgeDeleteHandlers } from "./switches/delete.ts";
 import { pauseHandlers } from "./switches/pause.ts";
 import { readHandlers } from "./switches/reads.ts";
 import { trustHandlers } from "./switches/trust.ts";
@@ -50,6 +51,7 @@ export async function startApi(context: ApiContext & ServiceContext): Promise<vo
       ...firmwareHandlers(context),
       ...firmwareStatusHandlers(context),
       ...forgeDecommissionHandlers(context),
+      ...forgeDeleteHandlers(context),
       ...forgeRackHandlers(context),
       ...rackMaintenanceHandlers(context),
     });
@@ -63,6 +65,7 @@ export async function startApi(context: ApiContext & ServiceContext): Promise<vo
       ...pauseHandlers(context),
       ...trustHandlers(context),
       ...decommissionHandlers(context),
+      ...deleteHandlers(context),
     });
     add(AuditServiceService, auditHandlers(context));
     add(ConfigServiceService, configHandlers(context));

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Client, rpcFailure } from "@signalbox/client";
-import type { Switch } from "@signalbox/proto/api";
+import type { DeleteSwitchRequest, Switch } from "@signalbox/proto/api";
 import { forEachObject } from "../kit/each.ts";
 import { CliError } from "../kit/errors.ts";
 import { PROGRAM } from "../kit/invocation.ts";
@@ -10,9 +10,9 @@ import { ask, confirm } from "../kit/prompt.ts";
 import { narrowFilterOf, selectedSwitches, switchesPhrase } from "../kit/selection.ts";
 import type { Session } from "../kit/session.ts";
 
-/** Discovery brings a removed switch back after 30 s, so its expected record must be deleted sooner than that. */
-const REMOVAL_WAIT_MS = 20_000;
-const POLL_MS = 100;
+/** Long enough for a restart or a certificate that was requested just before. */
+const REST_WAIT_MS = 20_000;
+const POLL_MS = 1_000;
 const DECOMMISSIONED = "Decommissioning/Decommissioned";
 
 interface DeleteOptions extends SelectionOptions {
@@ -21,17 +21,17 @@ interface DeleteOptions extends SelectionOptions {
   keepExpected?: boolean;
 }
 
-/** The expected record is in use until the controller has removed the switch. */
-async function removeExpected(client: Client, bmcMacAddress: string): Promise<void> {
-  for (const deadline = Date.now() + REMOVAL_WAIT_MS; ; await sleep(POLL_MS)) {
+/** Says whether the switch is gone. A refusal has changed nothing, so the request can be sent again. */
+async function deleteAtRest(client: Client, request: DeleteSwitchRequest): Promise<boolean> {
+  for (const deadline = Date.now() + REST_WAIT_MS; ; await sleep(POLL_MS)) {
     try {
-      await client.forge.deleteExpectedSwitch({ bmcMacAddress });
-      return;
+      return (await client.switches.deleteSwitch(request)).removed;
     } catch (error) {
-      if (rpcFailure(error)?.code !== "FAILED_PRECONDITION") throw error;
-    }
-    if (Date.now() > deadline) {
-      throw new CliError("it is marked for deletion but not gone yet, so it is still expected; --force does not wait");
+      const { refusal, message } = rpcFailure(error) ?? {};
+      if (refusal?.code === "paused")
+        throw new CliError("it is paused, and would stay; unpause it first, or add --force");
+      if (refusal?.code !== "notReady") throw error;
+      if (Date.now() > deadline) throw new CliError(`${message}; nothing was changed, and --force does not wait`);
     }
   }
 }
@@ -59,7 +59,7 @@ function noteWhatFollows(returning: Switch[], suppressed: Switch[]): void {
 
 export async function deleteSwitches(session: Session<DeleteOptions>): Promise<void> {
   const { options } = session;
-  const { force, expected, keepExpected, yes } = options;
+  const { force = false, expected, keepExpected, yes } = options;
   const filter = narrowFilterOf(session);
   const client = await session.api();
   const switches = await selectedSwitches(client, filter);
@@ -72,17 +72,8 @@ export async function deleteSwitches(session: Session<DeleteOptions>): Promise<v
   const offer = `Remove ${them} from the inventory too?${otherwise}`;
   const alsoExpected = expected ?? (!keepExpected && !yes && (await ask(offer)));
 
-  await forEachObject(options, switches, async ({ id, name, bmcMac, pause }) => {
-    if (pause && !force) throw new CliError("it is paused, and would stay; unpause it first, or add --force");
-    if (force) {
-      await client.forge.adminForceDeleteSwitch({
-        switchId: { id },
-        deleteInterfaces: true,
-        deleteBmcSuppressions: false,
-      });
-    } else await client.forge.deleteSwitch({ id: { id } });
-    if (alsoExpected) await removeExpected(client, bmcMac);
-    const removed = Boolean(force || alsoExpected);
+  await forEachObject(options, switches, async ({ id, name, bmcMac }) => {
+    const removed = await deleteAtRest(client, { switch: id, force, deleteExpected: alsoExpected });
     const text = `${name} is ${removed ? "deleted" : "marked for deletion"}${alsoExpected ? ", and no longer expected" : ""}`;
     return { text, data: { id, name, bmcMac, removed, stillExpected: !alsoExpected } };
   });

@@ -97,6 +97,7 @@ const RULES = new Map([
     resolveSwitch: operate,
     trustBmc: administer,
     decommissionSwitches: administer,
+    deleteSwitch: administer,
   }),
   ...rulesOf(RackServiceService, {
     getRack: read,

@@ -1,23 +1,12 @@
-import { parseMac, type SwitchRecord } from "@signalbox/model";
+import { parseMac } from "@signalbox/model";
 import type { SwitchId } from "@signalbox/proto/common";
 import { DeletedFilter, type ForgeService, type SwitchSearchFilter } from "@signalbox/proto/forge";
 import type { RpcHandlers } from "@signalbox/proto/grpc";
-import {
-  deleteSuppressionsOf,
-  editSwitches,
-  inTransaction,
-  later,
-  lockSwitches,
-  nowMicros,
-  type Queryable,
-  removeSwitches,
-} from "@signalbox/store";
+import type { Queryable } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { readRackId, readSwitchId } from "../fields.ts";
-import { invalid, notFound, requireKnownState } from "../refusals.ts";
-import { requesterOf } from "../requester.ts";
+import { invalid } from "../refusals.ts";
 import { readHistories } from "../storage/history.ts";
-import { deleteInterfacesOf } from "../storage/interfaces.ts";
 import { findExpectedSwitches } from "../storage/inventory.ts";
 import { findSwitches, findSwitchIds, type SwitchCriteria, type SwitchView } from "../storage/switches.ts";
 import { historyMessage, switchMessage } from "./switch-message.ts";
@@ -43,13 +32,7 @@ async function findNamed(db: Queryable, name: string): Promise<SwitchView[]> {
   return findSwitches(db, { ids: matches.flatMap(({ switchId }) => switchId ?? []) });
 }
 
-async function lockSwitch(tx: Queryable, id: string): Promise<SwitchRecord> {
-  const [record] = await lockSwitches(tx, [id]);
-  if (!record) throw notFound(`no switch has the id ${id}`);
-  return record;
-}
-
-export function switchHandlers({ settings, db, log }: ApiContext): Partial<RpcHandlers<typeof ForgeService>> {
+export function switchHandlers({ settings, db }: ApiContext): Partial<RpcHandlers<typeof ForgeService>> {
   function readIds(switchIds: SwitchId[]): string[] {
     if (switchIds.length < 1 || switchIds.length > settings.max_find_by_ids) {
       const limit = `${settings.max_find_by_ids} (max_find_by_ids)`;
@@ -80,29 +63,6 @@ export function switchHandlers({ settings, db, log }: ApiContext): Partial<RpcHa
       const histories = await readHistories(db, readIds(switchIds));
       const entries = [...histories].map(([id, records]) => [id, { records: records.map(historyMessage) }]);
       return { histories: Object.fromEntries(entries) };
-    },
-
-    async deleteSwitch(request, call) {
-      const id = readSwitchId("id", request.id?.id);
-      await inTransaction(db, async (tx) => {
-        const record = await lockSwitch(tx, id);
-        requireKnownState(record, "the switch");
-        if (!record.deleted) await editSwitches(tx, [{ id, deleted: later(await nowMicros(tx), 0) }]);
-      });
-      log.info({ audit: true, id, requester: requesterOf(call) }, "a switch was marked for deletion");
-      return {};
-    },
-
-    async adminForceDeleteSwitch({ switchId, deleteInterfaces, deleteBmcSuppressions }, call) {
-      const id = readSwitchId("switch_id", switchId?.id);
-      const interfacesDeleted = await inTransaction(db, async (tx) => {
-        const record = await lockSwitch(tx, id);
-        await removeSwitches(tx, [record]);
-        if (deleteBmcSuppressions && record.bmcMac) await deleteSuppressionsOf(tx, record.bmcMac);
-        return deleteInterfaces && record.bmcMac ? deleteInterfacesOf(tx, record.bmcMac) : 0;
-      });
-      log.warn({ audit: true, id, requester: requesterOf(call) }, "a switch was removed by force");
-      return { switchId: id, interfacesDeleted };
     },
   };
 }

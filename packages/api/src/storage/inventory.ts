@@ -89,7 +89,7 @@ async function wakeSwitches(tx: Queryable, where: SQL | undefined): Promise<void
 }
 
 /** The explorer takes these locks first, in this order, and holds them while it creates a switch. */
-async function lockExplorations(tx: Queryable, bmcMacs: string[]): Promise<void> {
+export async function lockExplorations(tx: Queryable, bmcMacs: string[]): Promise<void> {
   const { bmcMac } = explorations;
   await tx.select({ bmcMac }).from(explorations).where(anyOf(bmcMac, bmcMacs)).orderBy(bmcMac).for("update");
 }
