@@ -33,6 +33,14 @@ const results = (...statuses: string[]) => ({ switches: statuses.map((word) => (
 const inSlotOrder = async (rack) =>
   (await site.showRack(rack)).switches.map(({ id }) => rack.switches.find((one) => one.id === id));
 
+const forceDelete = ({ id }) => api.forge.adminForceDeleteSwitch({ switchId: { id }, deleteInterfaces: false });
+/** Stands in for the pause before a removed switch is looked for. */
+async function rediscover(one) {
+  await rows("update site.explorations set due_at = now(), not_before = now() where bmc_mac = $1", one.mac);
+  await until(one, { state: has("Configuring") });
+}
+const releaseJobs = ({ mac }) => sim.clearFaults({ kind: FaultKind.JOB_STUCK, bmcMac: mac });
+
 async function expectStoredPassword(one) {
   const { nvosPassword, spec } = await device(one);
   expect(nvosPassword).toBe(spec.nvosPassword);
@@ -133,8 +141,47 @@ describe.concurrent("a direct update", () => {
     });
     expect(await ask(one, Action.CERTIFICATE)).toMatchObject({ code: "passwordOwed" });
 
-    await succeeds((await site.resume(one)).operation);
+    // An update without an image sets no password, so the resume must not be left to it.
+    await site.holdJobs(one, JobKind.FIRMWARE);
+    await update(one, NvSwitchComponent.BMC);
+    const resumed = await site.resume(one);
+    expect(resumed).toMatchObject({ joined: false, operation: { kind: "password" } });
+    await releaseJobs(one);
+    await succeeds(resumed.operation);
     expect(await site.show(one)).toMatchObject({ usable: true });
+    await expectStoredPassword(one);
+  });
+
+  test("X31 that is abandoned between its image and its password job still gets that job", async () => {
+    const [one] = (await ingestedRack()).switches;
+    await site.holdJobs(one, JobKind.IMAGE);
+    const operation = await update(one, NvSwitchComponent.NVOS);
+    await site.pause(one);
+    await releaseJobs(one);
+    await eventually(() => site.operation(operation), { message: has("paused") });
+    await abandon(operation);
+    await site.unpause(one);
+    const [password] = await site.operationsOf(one.id);
+    expect(password.kind).toBe("password");
+    await succeeds(password);
+    await expectStoredPassword(one);
+  });
+
+  test("X31 leaves the password owed by a switch that was discovered after the image was sent", async () => {
+    const one = await site.readySwitch();
+    await site.holdJobs(one, JobKind.IMAGE);
+    await site.failJob(one, JobKind.PASSWORD);
+    await eventually(async () => (await restart(one, { direct: true, dryRun: true })).refusal, "");
+    const operation = await update(one, NvSwitchComponent.NVOS);
+    await forceDelete(one);
+    await rediscover(one);
+    await releaseJobs(one);
+    await fails(operation);
+    expect(await site.show(one)).toMatchObject({
+      attention: "password_owed",
+      explanation: { code: "passwordOwed", nextAction: { kind: "resume" } },
+    });
+    await succeeds((await site.resume(one)).operation);
     await expectStoredPassword(one);
   });
 });
@@ -154,7 +201,7 @@ describe.concurrent("a rack's cycle", () => {
 
     await site.cure(quick);
     await site.failJob(broken, JobKind.PASSWORD);
-    await sim.clearFaults({ kind: FaultKind.JOB_STUCK, bmcMac: broken.mac });
+    await releaseJobs(broken);
     await untilRack(rack, results("completed", "running", "failed"));
     const { FW_STATE_COMPLETED, FW_STATE_IN_PROGRESS, FW_STATE_FAILED } = FirmwareUpdateState;
     const statuses = await Promise.all([quick, stuck, broken].map(components.status));
@@ -167,6 +214,40 @@ describe.concurrent("a rack's cycle", () => {
     await untilAtRest(rack, "Error");
     await Promise.all(rack.switches.map(expectStoredPassword));
     await succeeds(await start(rack, { activities: [NVOS], manifest: manifestOf("4") }));
+  });
+
+  test("X31 that is terminated sets the password of a switch that was removed, whether or not it is back", async () => {
+    const rack = await ingestedRack();
+    const [gone, back] = rack.switches;
+    for (const one of [gone, back]) await site.holdJobs(one, JobKind.IMAGE);
+    const operation = await start(rack, { activities: [NVOS], manifest });
+    await untilRack(rack, "Maintenance/NVOSUpdate/WaitForComplete");
+    await sim.injectFault({ kind: FaultKind.BMC_SERIAL_NA, bmcMac: gone.mac });
+    for (const one of [gone, back]) await forceDelete(one);
+    await rediscover(back);
+    await api.racks.terminateRack({ rackId: rack.id });
+    await fails(operation);
+    for (const one of [gone, back]) {
+      const [successor] = await site.operationsOf(one.id);
+      expect(successor).toMatchObject({ kind: "firmware", state: State.RUNNING });
+      await releaseJobs(one);
+      await succeeds(successor);
+      await expectStoredPassword(one);
+    }
+  });
+
+  test("X31 does not send a failed password job again, so a resume while it runs gets a job of its own", async () => {
+    const rack = await ingestedRack();
+    const [broken, slow] = rack.switches;
+    await site.failJob(broken, JobKind.PASSWORD);
+    await site.holdJobs(slow, JobKind.IMAGE);
+    await start(rack, { activities: [NVOS], manifest });
+    await until(broken, "Error");
+    const resumed = await site.resume(broken);
+    expect(resumed).toMatchObject({ joined: false, operation: { kind: "password" } });
+    await releaseJobs(slow);
+    await succeeds(resumed.operation);
+    await expectStoredPassword(broken);
   });
 
   test("X31 that passes its deadline names the one switch that is stuck, whose password still follows", async () => {
@@ -235,7 +316,7 @@ describe.concurrent("a switch's own job that never ends", () => {
     await sim.injectFault({ kind: FaultKind.JOB_UNKNOWN_STATE, bmcMac: one.mac, jobKind: JobKind.CERTIFICATE });
     const { operation } = await ask(one, Action.CERTIFICATE);
     await until(one, "Maintenance/ReconfigureCertificate/WaitForComplete");
-    await api.forge.adminForceDeleteSwitch({ switchId: { id: one.id }, deleteInterfaces: false });
+    await forceDelete(one);
     await fails(operation);
     const claims = () => rows("select holder_id from site.claims where bmc_mac = $1", one.mac);
     expect(await claims()).toEqual([{ holder_id: operation.id }]);
@@ -251,7 +332,7 @@ test("a job's end is stored, and its batch goes on, when the logins that its rea
   await components.update([failing, sound], manifest, { components: [NvSwitchComponent.BMC] });
   await site.stopService("credential-vault");
   await using _ = { [Symbol.asyncDispose]: async () => void (await site.startService("credential-vault")) };
-  for (const { mac } of [failing, sound]) await sim.clearFaults({ kind: FaultKind.JOB_STUCK, bmcMac: mac });
+  for (const one of [failing, sound]) await releaseJobs(one);
   expect(await fails((await site.operationsOf(failing.id))[0])).toContain("its reason is withheld");
   await succeeds((await site.operationsOf(sound.id))[0]);
 });

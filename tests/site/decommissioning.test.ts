@@ -108,6 +108,9 @@ describe.concurrent("Resolve", () => {
     expect((await resolve(one, resolution)).operation.id).toBe(operation.id);
     await site.succeeds(operation);
     expect(await device(one)).toMatchObject(ONCE);
+    expect(await site.rows("select holder_id from site.claims where bmc_mac = $1", one.mac)).toEqual([
+      { holder_id: null },
+    ]);
   });
 
   test("X06: a second answer does not replace the first, and an empty one is refused", async () => {

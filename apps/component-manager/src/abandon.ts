@@ -6,10 +6,10 @@ import type { Vault } from "@signalbox/bus";
 import {
   type Claim,
   type Claims,
-  currentStep,
   type DirectPlan,
   describeCall,
   isManualWait,
+  leavesPasswordUnsent,
   passwordPlan,
   type Refusal,
   type SwitchRecord,
@@ -67,8 +67,7 @@ async function stopController(tx: Queryable, { slot, target }: OperationRecord, 
 async function owePasswords(tx: Queryable, ended: OperationRecord[], { byMac, now }: Claims): Promise<void> {
   const opened = ended.flatMap(({ id: parentId, slot, target, requester, plan: stored }) => {
     const plan = stored as DirectPlan;
-    if (slot !== "direct" || currentStep(plan).kind !== "image" || byMac.get(plan.bmcMac)?.call?.action !== "image")
-      return [];
+    if (slot !== "direct" || !leavesPasswordUnsent(plan, byMac.get(plan.bmcMac)?.call)) return [];
     return {
       id: randomUUID(),
       target,

@@ -61,6 +61,8 @@ export function switchAttention(facts: SwitchAttentionFacts): SwitchAttention | 
   if (state === "error") return "error";
   if (facts.isManualWait) return "manual";
   if (facts.isPastSla && isHeldToSla(facts.state)) return "overdue";
+  // These steps of bring-up log in to NVOS, so they cannot go on.
+  if (state === "configuring" && facts.nvosPassword === "owed") return "password_owed";
   // Work that is under way may restart the BMC or replace the password.
   if (state !== "ready") return undefined;
   if (facts.bmc === "unreachable") return "unreachable";

@@ -17,6 +17,8 @@ export interface Holder {
 
 export interface ClaimedCall {
   key: string;
+  /** The name under which the ledger has the switch, whose record may have been removed since. */
+  nodeId?: string;
   /** The action's name. */
   action: string;
   outcome: Outcome;
@@ -72,7 +74,11 @@ export function claimAfter(claim: Claim, { outcome, jobId, heldUntil }: CallResu
 
 /** Whether a password that the switch is owed will be set by its holder, so that nobody needs to ask for that. */
 export function willSetPassword({ holder, isOpen, call }: Claim): boolean {
-  return call?.action === "password" || (isOpen && (holder.kind === "firmware" || holder.owner.kind === "rack"));
+  // A password job that was lost is sent again, but one that failed is not.
+  if (call?.action === "password") return isUnderWay(call.outcome) || call.outcome === "unknown";
+  // A firmware call may be the whole of its update.
+  if (call && call.action !== "image") return false;
+  return isOpen && (holder.kind === "firmware" || holder.owner.kind === "rack");
 }
 
 export function describeCall({ action, jobId }: Pick<ClaimedCall, "action" | "jobId">): string {

@@ -58,13 +58,27 @@ export function passwordPlan(bmcMac: string): DirectPlan {
   return newPlan(bmcMac, [{ kind: "password" }], { claimsPerCall: true });
 }
 
+export function setsPassword({ steps }: DirectPlan): boolean {
+  return steps.some(({ kind }) => kind === "password");
+}
+
+/**
+ * Whether an update that is cut short now has sent its image, and has no password job on its way. `call` is the latest
+ * on its claim, and may be ahead of the plan.
+ */
+export function leavesPasswordUnsent(plan: DirectPlan, call: Claim["call"] | undefined): boolean {
+  const image = plan.steps.findIndex(({ kind }) => kind === "image");
+  if (image < 0 || call?.action === "password") return false;
+  return call?.action === "image" || plan.at > image || plan.sentAs !== undefined;
+}
+
 /**
  * What a cycle that has ended leaves to do on one switch: a flash to see to its end, and a password that is owed.
  * The cycle's own record can lag behind what was sent, so the claim and the switch's record are asked too.
  */
 export function remainingPlan(
   cycle: Cycle,
-  { id, bmcMac, passwordOwed }: SwitchRecord,
+  { id, bmcMac, passwordOwed }: Pick<SwitchRecord, "id" | "bmcMac" | "passwordOwed">,
   { call }: Claim,
 ): DirectPlan | undefined {
   const { firmware, nvos } = cycle.plan ?? {};
@@ -76,7 +90,7 @@ export function remainingPlan(
     return newPlan(bmcMac, steps, { sentAs: [call.key], targetVersion: manifest.label, claimsPerCall });
   }
   const imageKey = cycleCallKey(cycle.id, "image");
-  const mayHaveImage = passwordOwed === imageKey || call?.action === "password";
+  const mayHaveImage = passwordOwed === imageKey || call?.action === "image" || call?.action === "password";
   if (!nvos || !mayHaveImage || hasResult(cycle.passwordJobs[id])) return undefined;
   const sentAs = call?.action === "password" ? [imageKey, call.key] : [imageKey];
   return newPlan(bmcMac, nvosSteps(nvos.manifest.digest), {

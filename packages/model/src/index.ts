@@ -69,10 +69,12 @@ export {
   currentStep,
   type DirectPlan,
   inheritedKey,
+  leavesPasswordUnsent,
   newPlan,
   type PlanSecret,
   passwordPlan,
   remainingPlan,
+  setsPassword,
   stepKey,
   withSuccessors,
 } from "./direct-plan.ts";

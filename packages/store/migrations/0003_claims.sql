@@ -57,7 +57,7 @@ WITH started AS (
   WHERE open.state = 'running' AND claimed.bmc_mac IS NOT NULL
 ), sent AS (
   SELECT calls.*, jsonb_strip_nulls(jsonb_build_object(
-    'key', key, 'action', action, 'outcome', status, 'jobId', job_id, 'sentAt', created_at,
+    'key', key, 'nodeId', node_id, 'action', action, 'outcome', status, 'jobId', job_id, 'sentAt', created_at,
     'heldUntil', CASE status WHEN 'in_flight' THEN coalesce(settles_at, deadline) WHEN 'unknown' THEN settles_at END)) AS call
   FROM "ledger"."calls"
   WHERE status NOT IN ('rejected', 'invalid', 'incomplete', 'unsupported')

@@ -21,7 +21,7 @@ export const SWITCH_FACTS: SQL<Stored<SwitchAttentionFacts>> = sql`jsonb_build_o
   'isBringUpUnfinished', ${switches.bringUpFailure} is not null,
   'nvosPassword', case when ${switches.passwordOwed} is null then 'set'
     when exists (select from ${operations} as open where open.ended_at is null
-      and open.target = ${switches}.id and open.kind in ('password', 'firmware')) then 'setting'
+      and open.target in (${switches}.id, ${switches}.bmc_mac) and open.plan->'steps' @> '[{"kind": "password"}]') then 'setting'
     else 'owed' end,
   'bmc', coalesce((
     select case when not reading.reachable then 'unreachable' when reading.needs_operator then 'faulty' end

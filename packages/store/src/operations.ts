@@ -70,15 +70,22 @@ async function releaseClaims(tx: Queryable, advanced: Advanced[]): Promise<void>
     tx,
     cutShort.map(([mac]) => mac),
   );
-  const successors = [...records.values()].flatMap((record): NewDirectOperation[] => {
-    const claim = byMac.get(record.bmcMac as string) as Claim;
+  const successors = cutShort.flatMap(([bmcMac, claim]): NewDirectOperation[] => {
+    // Removing a switch's record does not stop its flash, so the claim's call names the switch where there is one.
+    const record = records.get(bmcMac);
+    const target = claim.call?.nodeId ?? record?.id;
+    if (!target) return [];
     const { id: parentId, cycle, requester } = ended.get(claim.holder.id) as Advanced;
-    const plan = remainingPlan(cycle as Cycle, record, claim);
+    const plan = remainingPlan(
+      cycle as Cycle,
+      { id: target, bmcMac, passwordOwed: record?.passwordOwed ?? null },
+      claim,
+    );
     if (!plan) return [];
     const id = randomUUID();
     const holder = { id, kind: "firmware" as const, requester, owner: { kind: "operation" as const, id } };
-    after.set(plan.bmcMac, { ...claim, holder, isOpen: !plan.claimsPerCall });
-    return [{ id, target: record.id, kind: "firmware", requester, parentId, plan }];
+    after.set(bmcMac, { ...claim, holder, isOpen: !plan.claimsPerCall });
+    return [{ id, target, kind: "firmware", requester, parentId, plan }];
   });
   await openDirectOperations(tx, successors, now);
   await saveClaims(tx, after, now);

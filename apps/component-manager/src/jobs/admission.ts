@@ -144,7 +144,7 @@ async function admitIn(tx: Queryable, intents: Intent[], { answerMs, settleMs }:
       if (own)
         taken.set(bmcMac, {
           ...own,
-          call: { key, action: name, outcome: "in_flight", sentAt: now.toISOString(), heldUntil },
+          call: { key, nodeId, action: name, outcome: "in_flight", sentAt: now.toISOString(), heldUntil },
         });
       if (action.kind === "image" && record) owed.push([record, record.passwordOwed ?? key]);
     }

@@ -93,10 +93,11 @@ export interface NewResult {
   pollId?: string | null;
 }
 
-/** The change that a result makes to the password that its switch owes. Undefined when it makes none. */
-function passwordOwedAfter({ key, action, status }: CallRow, { passwordOwed }: SwitchRecord): null | undefined {
-  const isSet = action === "password" && status === "completed";
-  return isSet || (passwordOwed === key && isUnsent(status)) ? null : undefined;
+/** What a switch owes after a result of an image or a password job. One that was discovered since the image learns it here. */
+function passwordOwedAfter({ key, action, status }: CallRow, { passwordOwed }: SwitchRecord): string | null {
+  if (action === "password" && status === "completed") return null;
+  if (isUnsent(status)) return passwordOwed === key ? null : passwordOwed;
+  return passwordOwed ?? key;
 }
 
 /**
@@ -133,9 +134,9 @@ export async function saveResults(tx: Queryable, results: NewResult[], from: Out
   );
   await setPasswordOwed(
     tx,
-    ofNvos.flatMap((call): [SwitchRecord, null][] => {
+    ofNvos.flatMap((call): [SwitchRecord, string | null][] => {
       const record = records.get(call.bmcMac);
-      return record && passwordOwedAfter(call, record) === null ? [[record, null]] : [];
+      return record ? [[record, passwordOwedAfter(call, record)]] : [];
     }),
   );
 

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import {
   cannot,
+  claimOn,
   isOverdue,
   type Resolution,
   resolutionChoices,
@@ -13,9 +14,12 @@ import {
   findOperations,
   inTransaction,
   later,
+  lockClaims,
   lockSwitches,
   nowMicros,
   openOperations,
+  type Queryable,
+  saveClaims,
 } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { readSwitchId } from "../fields.ts";
@@ -62,6 +66,13 @@ function whyNotResolvable(record: SwitchRecord, choice: Resolution["choice"], ma
   return `the acknowledgement is not overdue until ${record.slaEndsAt?.toISOString()}; set early to waive it now`;
 }
 
+/** The operator has seen that the reset is over, so it need not hold the switch until its deadline (X32). */
+async function settleReset(tx: Queryable, { bmcMac }: SwitchRecord): Promise<void> {
+  const { claim, now } = claimOn(await lockClaims(tx, [bmcMac]), bmcMac);
+  if (bmcMac && claim?.call?.action === "factory-reset" && claim.call.outcome === "unknown")
+    await saveClaims(tx, [[bmcMac, { ...claim, call: null }]], now);
+}
+
 export function decommissionHandlers(context: ApiContext): SwitchHandlers {
   const { db, log } = context;
   return {
@@ -87,6 +98,7 @@ export function decommissionHandlers(context: ApiContext): SwitchHandlers {
         );
         if (refusal) throw failedPrecondition("wrongState", refusal);
         await editSwitches(tx, [{ id, resolution: { choice, by } }]);
+        if (choice === "happened") await settleReset(tx, record);
         log.warn(
           { audit: true, id, state: switchStateLabel(record.state), choice, requester: by },
           "a step of decommissioning was resolved",

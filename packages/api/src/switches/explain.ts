@@ -134,6 +134,7 @@ function underWay(view: SwitchView): Explanation {
     const advice = "It is marked for deletion, which waits until it is Ready or in Error. A forced removal does not.";
     return { summary, overdue, code: "leaving", advice, nextAction: { kind: "force-delete", switchId: id } };
   }
+  if (view.passwordOwed && state.state === "configuring") return { ...owingPassword(view), summary, overdue };
   if (view.retries > 0)
     return { summary, overdue, code: "retrying", advice: "It is tried again by itself, with growing pauses." };
   if (!overdue) return { summary };

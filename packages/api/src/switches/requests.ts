@@ -5,6 +5,7 @@ import {
   type Claim,
   type Claims,
   claimOn,
+  type DirectPlan,
   describeClaim,
   gate,
   isStuck,
@@ -15,8 +16,10 @@ import {
   type Refusal,
   type RoutedKind,
   type SwitchRecord,
+  setsPassword,
   switchStateLabel,
   whyUnrecognized,
+  willSetPassword,
 } from "@signalbox/model";
 import {
   type Database,
@@ -187,14 +190,18 @@ function requestPasswords(
       tx,
       records.map(({ bmcMac }) => bmcMac),
     );
-    const open = await findOperations(tx, { targets: records.map(({ id }) => id), onlyOpen: true });
+    // An update that began before the switch was discovered is stored under its BMC MAC.
+    const targets = records.flatMap(({ id, bmcMac }) => [id, bmcMac as string]);
     const setters = new Map(
-      open.filter(({ kind }) => kind === "password" || kind === "firmware").map(({ target, id }) => [target, id]),
+      (await findOperations(tx, { targets, onlyOpen: true })).flatMap(({ id, slot, plan }) =>
+        slot === "direct" && setsPassword(plan as DirectPlan) ? [[(plan as DirectPlan).bmcMac, id]] : [],
+      ),
     );
     const opened: NewDirectOperation[] = [];
     const results = records.map((record): RequestOutcome => {
-      const holder = claimOn(claims, record.bmcMac).claim?.holder;
-      const setter = setters.get(record.id) ?? (holder?.owner.kind === "rack" ? holder.id : undefined);
+      const { claim } = claimOn(claims, record.bmcMac);
+      const isLeftToRack = claim?.holder.owner.kind === "rack" && willSetPassword(claim);
+      const setter = setters.get(record.bmcMac as string) ?? (isLeftToRack ? claim.holder.id : undefined);
       if (setter)
         return { record, plan: "join the operation that sets its password", operationId: setter, joined: true };
       const plan = "set its NVOS password again";
