@@ -6,7 +6,7 @@
 name: signalbox
 
 x-image: &image
-  image: signalbox:0.1.0
+  image: signalbox:0.2.0
   # `init` builds it.
   pull_policy: never
   read_only: true

@@ -21,7 +21,7 @@ export default defineConfig({
     ],
     globalSetup: "packages/testing/src/global-setup.ts",
     // Limits for a test that hangs, not measures of speed.
-    testTimeout: 120_000,
+    testTimeout: 300_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 60_000, interval: 25 } },
     maxWorkers: 2,

@@ -1,5 +1,6 @@
 // A whole site in the test's own process: every service, real PostgreSQL and NATS, and the simulator.
 // Tests of one file share a site, and each takes racks of its own.
+import { setTimeout as sleep } from "node:timers/promises";
 import { main as bmcGateway } from "@signalbox/bmc-gateway";
 import { connect } from "@signalbox/client";
 import { main as componentManager } from "@signalbox/component-manager";
@@ -31,10 +32,22 @@ export const PROFILE = {
   rack_capabilities: { switch: { vendor: "NVIDIA", count: 9 } },
 };
 
-/** Waits until what is read matches, as in `toMatchObject`. Unlike `expect.poll`, it works in concurrent tests. */
-export function eventually(read: () => Promise<unknown>, wanted: unknown) {
-  const check = async () => expect({ value: await read() }).toMatchObject({ value: wanted });
-  return vi.waitFor(check, { timeout: 60_000, interval: 100 });
+const TRIES = 600;
+
+/**
+ * Waits until what is read matches, as in `toMatchObject`. Unlike `expect.poll`, it works in concurrent tests.
+ * The limit is in tries and not in seconds. The services run on this same thread, so a busy machine that delays them
+ * delays the tries alike.
+ */
+export async function eventually(read: () => Promise<unknown>, wanted: unknown) {
+  for (let tries = 1; ; tries++) {
+    try {
+      return expect({ value: await read() }).toMatchObject({ value: wanted });
+    } catch (error) {
+      if (tries === TRIES) throw error;
+      await sleep(100);
+    }
+  }
 }
 
 export type TestSite = Awaited<ReturnType<typeof startSite>>;

@@ -26,7 +26,10 @@ beforeAll(async () => {
   freshRacks = site.inventory.expectedRacks.expected_racks.map(({ rack_id }) => rack_id);
   running = await site.up();
 });
-afterEach(() => site.simulator.clearFaults());
+afterEach(async () => {
+  await site.simulator.clearFaults();
+  await expectEveryTransitionPublished(running);
+});
 afterAll(() => site?.[Symbol.asyncDispose]());
 
 async function importFreshRack() {
@@ -102,5 +105,3 @@ test("S10 a kill of component-manager puts in Error only the switches whose subm
     expect((await historyOf(running, each)).at(-2).state).toBe("Configuring/DisableMtls/Start");
   }
 });
-
-test("through all the kills, every transition was published in order", () => expectEveryTransitionPublished(running));

@@ -71,7 +71,6 @@ const db = new pg.Client(database);
 afterAll(() => db.end());
 
 let unused = [];
-const caught = [];
 
 beforeAll(async () => {
   await db.connect();
@@ -118,47 +117,17 @@ function release(some) {
   );
 }
 
-test.for(VICTIMS)("S31 S58 to S73: %s is killed before and after every step, and inside every call", async (victim) => {
-  const all = POINTS.map((point) => {
-    const { id, bmcMac } = unused.pop();
-    const name = `${victim} killed ${point.when} ${point.step}${point.fault ? ", inside the call" : ""}`;
-    return { ...point, id, bmcMac, name, victim };
-  });
-  caught.push(...all);
-  const [between, inside] = [all.filter(({ fault }) => !fault), all.filter(({ fault }) => fault)];
-
-  // Calls time out, so those that are to be caught wait before their step, and are all sent at the last moment.
-  const parked = all.map((one) => (one.fault ? { ...one, when: "before" } : one));
-  for (const { id, step, when, fault, bmcMac } of parked) {
-    await db.query("insert into public.holds values ($1, lower($2), $3)", [id, step, when === "before"]);
-    if (fault) await simulator.injectFault({ ...fault, bmcMac });
-  }
-  await api.decommissionSwitches({ filter: SwitchFilter.create({ switches: idsOf(all) }), dryRun: false });
-  await untilEach(parked, isAtItsPoint);
-  await release(inside);
-  await expect.poll(async () => (await simulator.listFaults()).filter(({ hits }) => hits === 0)).toEqual([]);
-
-  const replaced = running.replace(victim, "SIGKILL");
-  await expect.poll(async () => (await running.describe()).pids[victim]).toEqual([]);
-  await simulator.clearFaults();
-  await replaced;
-  await release(between);
-  await untilEach(
-    all.filter(({ sender }) => !sender),
-    ({ state }) => state === DONE,
-  );
-});
-
-test("X06: only a switch whose call was cut short waits for Resolve, and none was reset or restarted twice", async () => {
+async function expectOnlyCutCallsToWait(caught) {
   await untilEach(caught, ({ state, explanation }) => state === DONE || explanation.needsOperator);
   for (const { name, state, device, sender, victim, explanation } of await observe(caught)) {
     expect(Math.max(device.nvosResets, device.restarts, device.bmcResets), name).toBeLessThanOrEqual(1);
     if (sender === victim) expect(explanation.summary, name).toMatch(/outcome of .* is unknown/);
     if (!sender) expect(state, name).toBe(DONE);
   }
-});
+}
 
-test("X06 S73: resolved by what the switch shows, each ends Decommissioned, with every deed done once", async () => {
+/** Resolves each by what its switch shows. Every reset and restart must then have happened exactly once. */
+async function resolveAndFinish(caught) {
   await expect
     .poll(
       async () => {
@@ -185,4 +154,39 @@ test("X06 S73: resolved by what the switch shows, each ends Decommissioned, with
   // So a step that is added to the machine must be added here.
   const path = (await historyOf(running, caught[0])).map(({ state }) => state);
   expect(path.slice(path.indexOf("Ready") + 1)).toEqual([...Object.keys(STEPS).map(labelOf), DONE]);
-});
+}
+
+test.for(VICTIMS)(
+  "S31 S58 to S73 X06: %s is killed before and after every step, and inside every call",
+  async (victim) => {
+    const all = POINTS.map((point) => {
+      const { id, bmcMac } = unused.pop();
+      const name = `${victim} killed ${point.when} ${point.step}${point.fault ? ", inside the call" : ""}`;
+      return { ...point, id, bmcMac, name, victim };
+    });
+    const [between, inside] = [all.filter(({ fault }) => !fault), all.filter(({ fault }) => fault)];
+
+    // Calls time out, so those that are to be caught wait before their step, and are all sent at the last moment.
+    const parked = all.map((one) => (one.fault ? { ...one, when: "before" } : one));
+    for (const { id, step, when, fault, bmcMac } of parked) {
+      await db.query("insert into public.holds values ($1, lower($2), $3)", [id, step, when === "before"]);
+      if (fault) await simulator.injectFault({ ...fault, bmcMac });
+    }
+    await api.decommissionSwitches({ filter: SwitchFilter.create({ switches: idsOf(all) }), dryRun: false });
+    await untilEach(parked, isAtItsPoint);
+    await release(inside);
+    await expect.poll(async () => (await simulator.listFaults()).filter(({ hits }) => hits === 0)).toEqual([]);
+
+    const replaced = running.replace(victim, "SIGKILL");
+    await expect.poll(async () => (await running.describe()).pids[victim]).toEqual([]);
+    await simulator.clearFaults();
+    await replaced;
+    await release(between);
+    await untilEach(
+      all.filter(({ sender }) => !sender),
+      ({ state }) => state === DONE,
+    );
+    await expectOnlyCutCallsToWait(all);
+    await resolveAndFinish(all);
+  },
+);

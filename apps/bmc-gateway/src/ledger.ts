@@ -9,7 +9,7 @@ import type { Reset } from "./redfish/actions.ts";
 
 type Outcome = typeof resets.$inferSelect.outcome;
 
-export interface Entry {
+export interface ResetCall {
   key: string;
   mac: string;
   kind: Reset;
@@ -17,11 +17,11 @@ export interface Entry {
 
 export interface Ledger {
   /** The answer on record for the key. An intent that has outlived its deadline becomes an unknown outcome. */
-  recall(entry: Entry): Promise<CallResult | undefined>;
+  recall(call: ResetCall): Promise<CallResult | undefined>;
   /** False when the key is taken, or the BMC has another reset in flight. */
-  intend(entry: Entry, deadlineMs: number): Promise<boolean>;
+  intend(call: ResetCall, deadlineMs: number): Promise<boolean>;
   /** A rejection frees the key. An outcome that has been given out stays as it is. */
-  settle(entry: Entry, result: CallResult): Promise<void>;
+  settle(call: ResetCall, result: CallResult): Promise<void>;
 }
 
 const ABANDONED = "the gateway stopped while it was sending the reset; it may have been carried out";
@@ -45,8 +45,8 @@ export function createLedger(db: Database): Ledger {
       if (row && (row.mac !== mac || row.kind !== kind)) throw new Error(`the key ${key} belongs to another reset`);
       return row && { outcome: row.outcome, message: row.message };
     },
-    async intend(entry, deadlineMs) {
-      const intent = { ...entry, outcome: "in_flight", message: "the BMC has not answered yet" } as const;
+    async intend(call, deadlineMs) {
+      const intent = { ...call, outcome: "in_flight", message: "the BMC has not answered yet" } as const;
       const inserted = await db
         .insert(resets)
         .values({ ...intent, deadline: fromNow(deadlineMs) })

@@ -5,7 +5,7 @@ import type { Bmc } from "@signalbox/proto/internal";
 import { keepTrying } from "@signalbox/service";
 import { type Deadline, Stopping } from "./deadlines.ts";
 import { BmcError, Unsupported } from "./failure.ts";
-import type { Entry, Ledger } from "./ledger.ts";
+import type { Ledger, ResetCall } from "./ledger.ts";
 import { performAction, planAction } from "./redfish/actions.ts";
 import type { RedfishClient } from "./redfish/client.ts";
 import type { WithClient } from "./with-client.ts";
@@ -25,38 +25,38 @@ function notDone(error: unknown): CallResult {
 
 export async function resetOnce(
   { ledger, withClient }: { ledger: Ledger; withClient: WithClient },
-  entry: Entry,
+  call: ResetCall,
   bmc: Bmc,
   deadline: Deadline,
 ): Promise<CallResult> {
-  const recorded = await ledger.recall(entry);
+  const recorded = await ledger.recall(call);
   if (recorded) return recorded;
   if (!bmc.ip) return { outcome: "incomplete", message: "the BMC has no address" };
 
   let intended = false;
   async function intend(): Promise<boolean> {
-    intended = await ledger.intend(entry, deadline.remainingMs() + SETTLING_MS);
+    intended = await ledger.intend(call, deadline.remainingMs() + SETTLING_MS);
     return intended;
   }
 
   async function dispatch(client: RedfishClient): Promise<CallResult> {
     // The lease may have been held by another call with this key, which has since wiped the login.
-    const meanwhile = await ledger.recall(entry);
+    const meanwhile = await ledger.recall(call);
     if (meanwhile) return meanwhile;
-    const action = await planAction(client, entry.kind);
+    const action = await planAction(client, call.kind);
     // An answer that is cut off by the deadline would be an unknown outcome, which needs a person.
     if (deadline.remainingMs() < deadline.totalMs / 4)
       return rejected("too little time was left to wait for the BMC's answer");
     if (!(await intend())) return rejected("another reset of this BMC is in flight");
     // Not the deadline's signal: a stop waits for this answer.
     const { outcome, message } = await performAction(client, action, AbortSignal.timeout(deadline.remainingMs()));
-    if (entry.kind === "FACTORY_RESET_BMC" && ["completed", "unknown"].includes(outcome)) client.abandonSession();
+    if (call.kind === "FACTORY_RESET_BMC" && ["completed", "unknown"].includes(outcome)) client.abandonSession();
     return { outcome, message: foreignText(message, client.secrets) };
   }
 
   const result = await withClient(bmc, deadline, dispatch).catch(notDone);
   if (result.outcome === "unsupported" && !intended) await intend();
   // An outcome that is not recorded becomes an unknown one, which needs a person, so a database hiccup is waited out.
-  if (intended) await keepTrying(performance.now() + SETTLING_MS, () => ledger.settle(entry, result));
-  return (await ledger.recall(entry)) ?? result;
+  if (intended) await keepTrying(performance.now() + SETTLING_MS, () => ledger.settle(call, result));
+  return (await ledger.recall(call)) ?? result;
 }

@@ -6,7 +6,7 @@ afterEach(() => void vi.useRealTimers());
 
 const inTime = { totalMs: 60_000, remainingMs: () => 30_000 };
 
-test("a look waits for a place, which one that ends gives up at once and one that hangs after a second", async () => {
+test("a probe waits for a slot, which one that ends gives up at once and one that hangs after a second", async () => {
   const throttle = createThrottle(1, () => () => false);
   const begun = [];
   const first = Promise.withResolvers();
@@ -21,7 +21,7 @@ test("a look waits for a place, which one that ends gives up at once and one tha
   expect(begun).toEqual(["first", "hangs", "last"]);
 });
 
-test("a look that is slow because the gateway is busy keeps its place, so that more are not piled on", async () => {
+test("a probe that is slow because the gateway is busy keeps its slot, so that more are not piled on", async () => {
   let isBusy = true;
   const throttle = createThrottle(1, () => () => isBusy);
   const next = vi.fn();
@@ -34,8 +34,8 @@ test("a look that is slow because the gateway is busy keeps its place, so that m
   expect(next).toHaveBeenCalled();
 });
 
-test("a look that spent most of its time in the queue is not made, and its BMC is not blamed", async () => {
-  const look = vi.fn();
-  await expect(createThrottle()({ ...inTime, remainingMs: () => 29_999 }, look)).rejects.toThrow("too many BMCs");
-  expect(look).not.toHaveBeenCalled();
+test("a probe that spent most of its time in the queue is not made, and its BMC is not blamed", async () => {
+  const probe = vi.fn();
+  await expect(createThrottle()({ ...inTime, remainingMs: () => 29_999 }, probe)).rejects.toThrow("too many BMCs");
+  expect(probe).not.toHaveBeenCalled();
 });

@@ -4,13 +4,13 @@ import pLimit from "p-limit";
 import type { Deadline } from "./deadlines.ts";
 
 const AT_ONCE = 128;
-/** A look that lasts through such a time in which the gateway was not busy is waiting for its BMC, and gives up its place. */
-const PLACE_MS = 1_000;
+/** If the gateway was not busy for this long and a probe still runs, it is waiting for its BMC. It then gives up its slot. */
+const SLOT_MS = 1_000;
 const BUSY_SHARE = 0.75;
 
 export type Throttle = <Result>(
   deadline: Pick<Deadline, "totalMs" | "remainingMs">,
-  look: () => Promise<Result>,
+  probe: () => Promise<Result>,
 ) => Promise<Result>;
 
 /** Returns the function that tells whether the process has been busy since it was last asked. */
@@ -25,7 +25,7 @@ function busyMeter(): () => boolean {
 
 export function createThrottle(atOnce = AT_ONCE, meter = busyMeter): Throttle {
   const limit = pLimit(atOnce);
-  return async (deadline, look) => {
+  return async (deadline, probe) => {
     const admitted = Promise.withResolvers<void>();
     const left = Promise.withResolvers<void>();
     void limit(() => {
@@ -34,10 +34,10 @@ export function createThrottle(atOnce = AT_ONCE, meter = busyMeter): Throttle {
     });
     await admitted.promise;
     const wasBusy = meter();
-    const timer = setInterval(() => wasBusy() || left.resolve(), PLACE_MS);
+    const timer = setInterval(() => wasBusy() || left.resolve(), SLOT_MS);
     try {
       if (deadline.remainingMs() < deadline.totalMs / 2) throw new Error("too many BMCs are waiting to be read");
-      return await look();
+      return await probe();
     } finally {
       clearInterval(timer);
       left.resolve();
