@@ -104,7 +104,7 @@ test("a resource file is compared, applied, held and deleted, and a bad one name
   expect(await ok("apply -f -", { input: await ok("get --yaml") })).toContain("unchanged");
 
   await ok("pause nvossettings --reason audit");
-  expect(await ok("get --not-ready")).toMatch(/Unknown +Paused .*: audit/);
+  await expect.poll(() => ok("get --not-ready")).toMatch(/Unknown +Paused .*: audit/);
   expect(await ok("unpause nvossettings")).toContain("unpaused");
   expect(await refused("delete -f good.yaml")).toContain("--yes");
   expect(await ok("delete -f good.yaml --yes")).toContain("deleted");

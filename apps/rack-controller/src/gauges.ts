@@ -8,10 +8,10 @@ import {
 } from "@signalbox/model";
 import { objectGauges, type Population, passError, stateGauges } from "@signalbox/reconciler";
 import type { ServiceContext } from "@signalbox/service";
-import { RACK_FACTS, toRackFacts } from "@signalbox/store";
+import { byFacts, RACK_FACTS, toRackFacts } from "@signalbox/store";
 import { racks } from "@signalbox/store/site";
 import type { Gauge } from "@signalbox/telemetry";
-import { count, sql } from "drizzle-orm";
+import { count } from "drizzle-orm";
 
 const RACKS: Population<RackState> = {
   kind: "rack",
@@ -27,7 +27,7 @@ export async function rackGauges({ db, settings }: ServiceContext): Promise<Gaug
   const rows = await db
     .select({ stored: RACK_FACTS, error: passError(racks), count: count() })
     .from(racks)
-    .groupBy(sql`1, 2`);
+    .groupBy(byFacts(RACK_FACTS, 1));
   const cohorts = rows.map(({ stored, ...rest }) => {
     const facts = toRackFacts(stored);
     return {

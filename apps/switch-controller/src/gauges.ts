@@ -11,10 +11,10 @@ import {
 } from "@signalbox/model";
 import { countsBy, objectGauges, type Population, passError, stateGauges, total } from "@signalbox/reconciler";
 import type { ServiceContext } from "@signalbox/service";
-import { SWITCH_FACTS, siteTotals, toSwitchFacts } from "@signalbox/store";
+import { byFacts, siteTotals, switchFacts, toSwitchFacts } from "@signalbox/store";
 import { switches } from "@signalbox/store/site";
 import { type Gauge, gauge } from "@signalbox/telemetry";
-import { count, sql } from "drizzle-orm";
+import { count } from "drizzle-orm";
 
 const SWITCHES: Population<SwitchState> = {
   kind: "switch",
@@ -27,10 +27,11 @@ const SWITCHES: Population<SwitchState> = {
 };
 
 export async function switchGauges({ db, settings }: ServiceContext): Promise<Gauge[]> {
+  const columns = switchFacts("all");
   const rows = await db
-    .select({ stored: SWITCH_FACTS, error: passError(switches), phase: switches.phase, count: count() })
+    .select({ stored: columns, error: passError(switches), phase: switches.phase, count: count() })
     .from(switches)
-    .groupBy(sql`1, 2, 3`);
+    .groupBy(byFacts(columns, 2));
   const cohorts = rows.map(({ stored, ...rest }) => {
     const facts = toSwitchFacts(stored);
     return {

@@ -1,4 +1,4 @@
-export { RACK_FACTS, SWITCH_FACTS, toRackFacts, toSwitchFacts } from "./attention-facts.ts";
+export { byFacts, RACK_FACTS, switchFacts, toRackFacts, toSwitchFacts } from "./attention-facts.ts";
 export {
   anyOf,
   changesFrom,

@@ -3,6 +3,7 @@
 import { type Cycle, type RackAttentionFacts, rackAttention } from "@signalbox/model";
 import {
   anyOf,
+  byFacts,
   findOperations,
   type OperationRecord,
   type Queryable,
@@ -62,7 +63,7 @@ export async function findRackIds(
 
 /** One row for each kind of rack that occurs. */
 export async function tallyRacks(db: Queryable): Promise<(RackAttentionFacts & { total: number })[]> {
-  const rows = await db.select({ facts: RACK_FACTS, total: count() }).from(racks).groupBy(sql`1`);
+  const rows = await db.select({ facts: RACK_FACTS, total: count() }).from(racks).groupBy(byFacts(RACK_FACTS));
   return rows.map(({ facts, total }) => ({ ...toRackFacts(facts), total }));
 }
 

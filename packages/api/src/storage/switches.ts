@@ -11,11 +11,12 @@ import {
 } from "@signalbox/model";
 import {
   anyOf,
+  byFacts,
   later,
   NOW_MICROS,
   type Queryable,
   readClaims,
-  SWITCH_FACTS,
+  switchFacts,
   toSwitchFacts,
   toSwitchRecord,
 } from "@signalbox/store";
@@ -88,12 +89,13 @@ async function matching(db: Queryable, criteria: SwitchCriteria): Promise<SQL | 
   );
   if (!criteria.needsAttention) return where;
   // The model judges each kind of switch once, and the database then finds the switches of the kinds that it picked.
-  const kinds = await db.select({ facts: SWITCH_FACTS }).from(switches).where(where).groupBy(sql`1`);
-  const picked = kinds.flatMap(({ facts }) => (switchAttention(toSwitchFacts(facts)) ? facts : []));
-  return and(
-    where,
-    picked.length > 0 ? sql`${SWITCH_FACTS} in (select jsonb_array_elements(${JSON.stringify(picked)}))` : sql`false`,
-  );
+  const columns = switchFacts(criteria.ids || criteria.rackId ? "few" : "all");
+  const kinds = await db.select({ facts: columns }).from(switches).where(where).groupBy(byFacts(columns));
+  const picked = kinds.filter(({ facts }) => switchAttention(toSwitchFacts(facts)));
+  if (picked.length === 0) return sql`false`;
+  const own = sql`jsonb_build_array(${sql.join(Object.values(columns), sql`, `)})`;
+  const wanted = JSON.stringify(picked.map(({ facts }) => Object.values(facts)));
+  return and(where, sql`${own} in (select jsonb_array_elements(${wanted}))`);
 }
 
 export async function findSwitchIds(db: Queryable, criteria: SwitchCriteria): Promise<string[]> {
@@ -121,7 +123,7 @@ export async function findSwitches(
       linked: sql<InterfaceRecord[] | null>`(
         select json_agg(json_build_object('mac', mac, 'id', port.id, 'kind', kind, 'address', address, 'switchId', switch_id))
         from ${interfaces} as port where switch_id = ${switches.id})`,
-      facts: SWITCH_FACTS,
+      facts: switchFacts("few"),
       now: NOW_MICROS,
     })
     .from(switches)
@@ -173,9 +175,10 @@ export interface SwitchTally extends SwitchAttentionFacts {
 
 /** One row for each kind of switch that occurs. */
 export async function tallySwitches(db: Queryable): Promise<SwitchTally[]> {
+  const columns = switchFacts("all");
   const rows = await db
-    .select({ facts: SWITCH_FACTS, phase: switches.phase, total: count() })
+    .select({ facts: columns, phase: switches.phase, total: count() })
     .from(switches)
-    .groupBy(sql`1, 2`);
+    .groupBy(byFacts(columns, 1));
   return rows.map(({ facts, ...rest }) => ({ ...toSwitchFacts(facts), ...rest }));
 }
