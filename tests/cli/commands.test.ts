@@ -75,9 +75,9 @@ describe("looking", () => {
   });
 
   test("inventory shows what the BMC reported", async () => {
-    expect(await ok("switch inventory rack-01-switch-1")).toMatch(
-      /Serial: +SIMSW0000001\n.*MGX_FW_BMC_0 +88\.0002\.1950/s,
-    );
+    await expect
+      .poll(() => ok("switch inventory rack-01-switch-1"))
+      .toMatch(/Serial: +SIMSW0000001\n.*MGX_FW_BMC_0 +88\.0002\.1950/s);
   });
 
   test("a closed pipe ends a command quietly", async () => {
