@@ -89,6 +89,8 @@ describe.concurrent("a direct update", () => {
     await expect(update(one, NvSwitchComponent.NVOS)).rejects.toThrow("the outcome is unknown");
     const [operation] = await site.operationsOf(one.id);
     expect(operation).toMatchObject({ state: State.RUNNING, needsOperator: true, message: has("operation abandon") });
+    expect((await components.status(one)).state).toBe(FirmwareUpdateState.FW_STATE_IN_PROGRESS);
+    expect((await restart(one)).refusal).toContain("with an image call whose outcome is unknown");
     const unknown = { code: "outcomeUnknown", nextAction: { kind: "abandon-operation", operationId: operation.id } };
     for (const direct of [true, false]) expect(await restart(one, { direct })).toMatchObject(unknown);
     expect(await device(one)).toMatchObject({ restarts: 0, jobsSubmitted: { image: 1, password: 0 } });
@@ -100,6 +102,14 @@ describe.concurrent("a direct update", () => {
     await expectStoredPassword(one);
     await succeeds((await restart(one)).operation);
     expect(await device(one)).toMatchObject({ restarts: 1, jobsSubmitted: { image: 1 } });
+  });
+
+  test("X32 of an undiscovered switch says that it needs an operator when its flash has lost its reply", async () => {
+    const one = await site.undiscoveredSwitch();
+    await loseReply(one, JobKind.FIRMWARE);
+    await expect(components.update(one.mac, manifest)).rejects.toThrow("the outcome is unknown");
+    const [operation] = await site.operationsOf(one.mac);
+    expect(operation).toMatchObject({ needsOperator: true, nextAction: { kind: "abandon-operation" } });
   });
 
   test("X32 whose job never ends is abandoned, which is audited, fails it and frees the switch", async () => {
@@ -272,6 +282,7 @@ describe.concurrent("a rack's cycle", () => {
     await fails(operation);
     for (const each of rack.switches)
       expect(await restart(each, { direct: true })).toMatchObject({ code: "outcomeUnknown" });
+    await untilRack(rack, results("unknown", "unknown", "unknown"));
     await abandon(operation);
     await eventually(() => device(one), { versions: { bmc: "3" } });
     await succeeds((await restart(one)).operation);

@@ -82,7 +82,7 @@ export function willSetPassword({ holder, isOpen, call }: Claim): boolean {
 }
 
 export function describeCall({ action, jobId }: Pick<ClaimedCall, "action" | "jobId">): string {
-  return jobId ? `the ${action} job ${jobId}` : `a ${action} call`;
+  return jobId ? `the ${action} job ${jobId}` : `${/^[aeiou]/.test(action) ? "an" : "a"} ${action} call`;
 }
 
 export function describeHolder({ id, kind, requester, owner }: Holder): string {

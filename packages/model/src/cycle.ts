@@ -27,7 +27,7 @@ export interface SwitchJob {
   message: string;
   /** Why it failed. */
   code?: ProblemCode;
-  /** It counts as failed for the cycle, but its outcome is unknown and the switch may still be flashing. */
+  /** Its outcome is unknown, and the switch may still be flashing. The cycle itself counts it as failed. */
   isHeld?: boolean;
   /** It failed before anything reached the switch. */
   isUnsent?: boolean;

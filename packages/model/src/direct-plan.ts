@@ -115,6 +115,7 @@ export function withSuccessors(cycle: Cycle, successors: Successor[]): Cycle {
   for (const { id, target, state, message, plan } of successors) {
     const status = state === "succeeded" ? "completed" : state === "failed" ? "failed" : "in_progress";
     const job: SwitchJob = { status, jobId: plan.jobId ?? "", message, operationId: id };
+    if (status === "in_progress" && plan.blockedBy === "outcomeUnknown") job.isHeld = true;
     if (plan.steps[0]?.kind === "firmware") after.firmwareJobs[target] = job;
     else {
       // The operation's state covers its password job, so that must not be counted a second time.

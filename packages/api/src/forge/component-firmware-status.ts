@@ -18,9 +18,11 @@ import type { ForgeHandlers } from "./component-maintenance.ts";
 import { failure, type NamedSwitch, namedSwitches } from "./component-targets.ts";
 import { cycleStatus } from "./cycle-status.ts";
 
-function stateOf({ state }: OperationRecord, { at, jobStatus = "queued" }: DirectPlan): FirmwareUpdateState {
+function stateOf({ state }: OperationRecord, { at, jobStatus = "queued", blockedBy }: DirectPlan): FirmwareUpdateState {
   if (state === "succeeded") return FirmwareUpdateState.FW_STATE_COMPLETED;
   if (state === "failed") return FirmwareUpdateState.FW_STATE_FAILED;
+  // A flash whose outcome is unknown may be running, whatever was last heard of its job.
+  if (blockedBy === "outcomeUnknown") return FirmwareUpdateState.FW_STATE_IN_PROGRESS;
   if (jobStatus === "verifying") return FirmwareUpdateState.FW_STATE_VERIFYING;
   return at === 0 && jobStatus === "queued"
     ? FirmwareUpdateState.FW_STATE_QUEUED

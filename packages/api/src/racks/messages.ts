@@ -54,6 +54,7 @@ function progressOf(rack: RackSnapshot, cycle: Cycle, isOpen: boolean, one: Swit
       activity === "ConfigureNmxCluster" ? fabricJobOf(rack, cycle, one) : updateJobOf(cycle, activity, one.id);
     const progress = { activity: ACTIVITY_NAMES[activity], jobId: job?.jobId ?? "", message: job?.message ?? "" };
     if (!job) return { ...progress, status: isOpen ? "waiting" : "not-run" };
+    if (job.operationId && job.isHeld) return { ...progress, status: "unknown" };
     if (isOpen || job.operationId || job.status === "completed" || job.status === "failed")
       return { ...progress, status: STATUSES[job.status] };
     return { ...progress, status: "unknown", message: "the cycle ended before this did" };

@@ -66,9 +66,19 @@ export function switchMessage(view: SwitchView): Switch {
 
 type Wait = Pick<Operation, "message" | "needsOperator" | "code" | "nextAction">;
 
-/** An operation that a controller serves waits for whatever its switch does. A direct one stores its own message. */
-function waitsFor(operation: OperationRecord, view: SwitchView): Wait {
+/**
+ * An operation that a controller serves waits for whatever its switch does. A direct one stores its own message, and its
+ * switch may have no record.
+ */
+function waitsFor(operation: OperationRecord, view: SwitchView | undefined): Wait {
   const { state, slot, plan, message } = operation;
+  const blockedBy = slot === "direct" ? (plan as DirectPlan).blockedBy : undefined;
+  if (blockedBy === "outcomeUnknown") {
+    const abandon = { kind: "abandon-operation", operationId: operation.id } as const;
+    const text = `${message}. To free it sooner: ${commandFor(abandon)}`;
+    return { message: text, needsOperator: true, code: blockedBy, nextAction: abandon };
+  }
+  if (!view) return { message, needsOperator: false };
   const { summary, command, code, nextAction } = explainSwitch(view);
   const blocked = (text: string): Wait => ({
     message: `${text}. To go on: ${command}`,
@@ -76,15 +86,8 @@ function waitsFor(operation: OperationRecord, view: SwitchView): Wait {
     code,
     nextAction,
   });
-  if (slot === "direct") {
-    const { blockedBy } = plan as DirectPlan;
-    if (blockedBy === "outcomeUnknown") {
-      const abandon = { kind: "abandon-operation", operationId: operation.id } as const;
-      const text = `${message}. To free it sooner: ${commandFor(abandon)}`;
-      return { message: text, needsOperator: true, code: blockedBy, nextAction: abandon };
-    }
+  if (slot === "direct")
     return view.pause && blockedBy === "paused" ? blocked(message) : { message, needsOperator: false };
-  }
   const needsOperator =
     view.pause !== null || (isManualWait(view.outcome) && !view.resumeRequested && !view.resolution);
   // A switch at rest waits only when the gate has turned its request away for now.
@@ -108,7 +111,7 @@ export function operationMessage(operation: OperationRecord, view: SwitchView | 
     code: state === "failed" ? (operation.code ?? "unclassified") : undefined,
     requestedAt,
     endedAt: endedAt ?? undefined,
-    ...(view && !endedAt ? waitsFor(operation, view) : { message, needsOperator: false }),
+    ...(endedAt ? { message, needsOperator: false } : waitsFor(operation, view)),
   };
 }
 
