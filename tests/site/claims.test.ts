@@ -170,6 +170,8 @@ describe.concurrent("a direct update", () => {
     await releaseJobs(one);
     await eventually(() => site.operation(operation), { message: has("paused") });
     await abandon(operation);
+    const wipe = await api.switches.decommissionSwitches({ filter: site.filter(one), dryRun: true });
+    expect(wipe.results).toMatchObject([{ code: "passwordOwed" }]);
     await site.unpause(one);
     const [password] = await site.operationsOf(one.id);
     expect(password.kind).toBe("password");

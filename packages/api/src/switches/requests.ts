@@ -101,10 +101,11 @@ function judge(
   if (refusal) return refuse(refusal);
 
   const { action } = request;
-  const facts = { record, rackPause: null, ...claimOn(claims, record.bmcMac) };
+  // The request waits out a pause, which must not hide a reason to refuse it.
+  const facts = { record: { ...record, pause: null }, rackPause: null, ...claimOn(claims, record.bmcMac) };
   const held = action && gate({ route: "routed", action }, facts);
   const behind = held?.code === "claimed" && facts.claim && request.waitsFor(facts.claim) ? facts.claim : undefined;
-  if (held && !behind && held.code !== "paused") return refuse(held);
+  if (held && !behind) return refuse(held);
   const isAtRest = ["ready", "error"].includes(record.state.state);
   const turn = behind && isAtRest ? `, after ${describeClaim(behind, facts.now)}` : "";
   return {
