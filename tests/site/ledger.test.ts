@@ -49,7 +49,7 @@ describe("a hundred switches", async () => {
     for (const one of late) expect((await device(one)).jobsSubmitted).toMatchObject({ disableMtls: 1, certificate: 2 });
 
     const before = (await sim.getStats()).calls;
-    const request = { filter: site.filter(...switches), action: Action.CERTIFICATE, direct: false, dryRun: false };
+    const request = { filter: site.filter(...all), action: Action.CERTIFICATE, direct: false, dryRun: false };
     expect((await api.switches.requestMaintenance(request)).results).toHaveLength(100);
     await eventually(() => api.switches.getSiteStatus({}), { usable: 100, openOperations: 0 });
     const { calls } = await sim.getStats();
