@@ -3,7 +3,7 @@ import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 const FOLDERS = "{apps,packages,bench,tests}";
 
-/** Files that start processes are small and slow. Left to the end, they would keep one worker waiting for the other. */
+/** Files that start processes are small and slow. Left to the end, they would keep the other workers waiting for one. */
 class ProcessesFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
     const rank = ({ moduleId }: TestSpecification): number => Number(!/\/(bench|tests\/process)\//.test(moduleId));
@@ -24,7 +24,8 @@ export default defineConfig({
     testTimeout: 300_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 60_000, interval: 25 } },
-    maxWorkers: 2,
+    // A worker spends a third of its time waiting for servers and timers, so three keep two cores busy.
+    maxWorkers: 3,
     sequence: { sequencer: ProcessesFirst },
     // Loading the sources afresh for each file would take a fifth of the run. So a file undoes what it stubs.
     isolate: false,

@@ -364,7 +364,7 @@ test("F: a stop waits for a direct call whose caller has gone, and records its a
   await succeeds(operation);
 });
 
-test("X30 a rack's pause stops a flash that is waiting for its turn", async () => {
+test("X30 a rack's pause stops a flash that is waiting for its turn, and an abandonment stops a direct call", async () => {
   const [rack, other] = await Promise.all([ingestedRack(), ingestedRack()]);
   const [hung] = other.switches;
   await site.restartService("component-manager", { switch_state_controller: { controller: { max_concurrency: 1 } } });
@@ -376,7 +376,15 @@ test("X30 a rack's pause stops a flash that is waiting for its turn", async () =
   await untilRack(rack, { explanation: { summary: has("the firmware call is on its way") } });
   expect((await api.racks.pauseRack({ rackId: rack.id, reason: "a job starts" })).inFlight).toEqual([]);
 
+  const queued = other.switches[2];
+  const asked = restart(queued, { direct: true });
+  await eventually(() => site.operationsOf(queued.id), [{ state: State.RUNNING }]);
+  const abandoned = await abandon((await site.operationsOf(queued.id))[0]);
+
   await site.cure(hung);
+  expect(await asked).toMatchObject({ code: "tooLate" });
+  expect(await site.operation(abandoned)).toMatchObject({ code: "abandoned" });
+  expect(await device(queued)).toMatchObject({ restarts: 0 });
   // Calls take their turns in order, so the flash has had its own once a later call is through.
   await succeeds((await ask(other.switches[1], Action.POWER_ON, { direct: true })).operation);
   expect((await devices(rack)).map(({ jobsSubmitted }) => jobsSubmitted.firmware)).toEqual([0, 0, 0]);

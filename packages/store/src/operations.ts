@@ -155,9 +155,12 @@ export async function advanceDirectOperations(tx: Queryable, updates: readonly D
   return new Set(rows.map(({ id }) => id));
 }
 
-/** For requests that turned out to be refused, and so never were operations. */
+/** For requests that turned out to be refused, and so never were operations. One that was abandoned meanwhile stays. */
 export async function deleteOperations(tx: Queryable, ids: readonly string[]): Promise<void> {
-  const deleted = await tx.delete(operations).where(anyOf(operations.id, ids)).returning();
+  const deleted = await tx
+    .delete(operations)
+    .where(and(anyOf(operations.id, ids), isNull(operations.endedAt)))
+    .returning();
   await releaseClaims(
     tx,
     deleted.map(({ id, requester }) => ({ id, requester, state: "cancelled", cycle: null })),

@@ -43,6 +43,8 @@ const UNSENT_AFTER_MS = 120_000;
 /** The backstop for a job's event. It also keeps the reported progress fresh. */
 export const RECHECK_MS = 5_000;
 const RETRY_MS = 10_000;
+/** Nothing wakes an operation when somebody else's claim on its switch ends. */
+const CLAIM_RECHECK_MS = 2_000;
 const MAX_REFUSALS = 30;
 
 function running(plan: DirectPlan, message: string, recheckMs: number): FinalDirectDecision {
@@ -83,7 +85,11 @@ function afterRefusal(plan: DirectPlan, { message }: StepStatus, { refusal }: Di
   if (plan.at === 0 && currentStep(plan).kind !== "password") return failed(plan, message, refusal?.code ?? "rejected");
   return refusals > MAX_REFUSALS
     ? failed(plan, message, refusal?.code ?? "rejected")
-    : running({ ...plan, refusals, blockedBy: isPaused ? "paused" : undefined }, message, RETRY_MS);
+    : running(
+        { ...plan, refusals, blockedBy: isPaused ? "paused" : undefined },
+        message,
+        refusal?.code === "claimed" ? CLAIM_RECHECK_MS : RETRY_MS,
+      );
 }
 
 export function afterResult(stored: DirectPlan, result: Dispatched): FinalDirectDecision {
