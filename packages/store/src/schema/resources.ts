@@ -34,9 +34,6 @@ export const resources = site.table(
     // Every writer, and whoever changes what holds the resource back.
     revision: bigint({ mode: "number" }).notNull().default(1),
     dueAt: time().defaultNow(),
-
-    /** Unused. It stays because the pods of version 0.1 still select it during an upgrade. */
-    restUntil: time(),
   },
   (table) => [
     uniqueIndex("resources_identity").on(table.bmcMac, table.kind, table.name),

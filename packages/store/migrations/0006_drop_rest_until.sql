@@ -1,0 +1,1 @@
+ALTER TABLE "site"."resources" DROP COLUMN "rest_until";
