@@ -32,7 +32,7 @@ export function listenAddress({ listen }: Settings): Address {
 }
 
 /** Refuses bad text, and keeps in `streams` a way to end each open stream. */
-function gate(streams: Set<() => void>): ServerInterceptor {
+function screenCalls(streams: Set<() => void>): ServerInterceptor {
   return (method, call) => {
     const end = (): void => call.sendStatus({ code: status.UNAVAILABLE, details: "the server is stopping" });
     return new ServerInterceptingCall(call, {
@@ -66,7 +66,7 @@ export async function serveApi(
     "grpc.max_receive_message_length": MAX_REQUEST_BYTES,
     // A watch has no deadline, so only a ping finds that its client has vanished.
     "grpc.keepalive_time_ms": 60_000,
-    interceptors: [guard(settings, listener, auditor), gate(streams)],
+    interceptors: [guard(settings, listener, auditor), screenCalls(streams)],
   });
 
   function unexpected(error: unknown, method: string): RpcError {

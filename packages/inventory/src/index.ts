@@ -1,3 +1,2 @@
 export type { Inventory } from "./entries.ts";
-export { InventoryError } from "./problem.ts";
-export { parseInventory, type ReadFile, readInventory } from "./read.ts";
+export { type ReadFile, readInventory } from "./read.ts";

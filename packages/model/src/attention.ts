@@ -1,4 +1,4 @@
-// The one answer to "does this need a person?" (X37). Lists, explanations, the console and the gauges all show it.
+// The one answer to "does this need a person?" (X37). Lists, the console and the gauges all show it.
 //
 // The facts are few and coarse, so that the database can count a large site by them and this runs once for each kind of
 // switch. The answer is not stored: it changes with the clock and with the version that reads the state, and it has to

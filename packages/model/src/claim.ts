@@ -85,7 +85,7 @@ export function describeCall({ action, jobId }: Pick<ClaimedCall, "action" | "jo
   return jobId ? `the ${action} job ${jobId}` : `${/^[aeiou]/.test(action) ? "an" : "a"} ${action} call`;
 }
 
-export function describeHolder({ id, kind, requester, owner }: Holder): string {
+function describeHolder({ id, kind, requester, owner }: Holder): string {
   if (kind === "configuration") return `a write of ${requester}`;
   if (kind === "bring-up") return `its bring-up (claim ${id})`;
   return `the ${kind} operation ${id} of ${requester}${owner.kind === "rack" ? ` on the rack ${owner.id}` : ""}`;

@@ -24,6 +24,7 @@ export {
   actionName,
   type CallResult,
   type FirmwareComponent,
+  isFlash,
   isUnderWay,
   isUnsent,
   type Outcome,
@@ -42,7 +43,7 @@ export {
   unsettledCall,
   willSetPassword,
 } from "./claim.ts";
-export { type Condition, describePause, pausedCondition, switchConditions, unreachability } from "./conditions.ts";
+export { type Condition, describePause, switchConditions, unreachability } from "./conditions.ts";
 export {
   activitiesOf,
   type Cycle,
@@ -50,7 +51,6 @@ export {
   cycleCallKey,
   cycleMembers,
   describePlan,
-  hasResult,
   isPasswordDue,
   type ManifestRef,
   NO_FIRMWARE_OBJECT,
@@ -78,7 +78,7 @@ export {
   stepKey,
   withSuccessors,
 } from "./direct-plan.ts";
-export { type Edge, edgeChecker, edges, stateDiagram } from "./edges.ts";
+export { type Edge, edges, stateDiagram } from "./edges.ts";
 export {
   type SwitchConditionsEvent,
   type SwitchStateEvent,
@@ -144,7 +144,6 @@ export {
   type FabricManagerStatus,
   failureCause,
   isFabricRunning,
-  isFinished,
   type RackWritten,
   type ReprovisionRequest,
   type UpdateStatus,
@@ -215,7 +214,7 @@ export {
 } from "./switch-state.ts";
 export { errorMessage, foreignText, shellWord } from "./text.ts";
 export { describeUnrecognized, UNRECOGNIZED_RECHECK_MS } from "./unrecognized.ts";
-export { judgeStep, nvosSteps, type StepStatus, updateSteps } from "./update.ts";
+export { judgeStep, nvosSteps, type StepStatus, updateParts, updateSteps } from "./update.ts";
 export {
   bmcLoginPath,
   EXPECTED_LOGIN_PREFIX,

@@ -9,13 +9,25 @@ export function nvosSteps(digest: string): [image: UpdateAction, password: Updat
   return [{ kind: "image", digest }, { kind: "password" }];
 }
 
+interface UpdateParts {
+  hasFirmware: boolean;
+  /** Those of the firmware step. */
+  components: FirmwareComponent[];
+  hasNvos: boolean;
+}
+
 /** No components means all of them. */
-export function updateSteps(digest: string, wanted: FirmwareComponent[], force: boolean): UpdateAction[] {
+export function updateParts(wanted: FirmwareComponent[]): UpdateParts {
   const components = wanted.filter((component) => component !== "NVOS");
   const isAll = wanted.length === 0;
+  return { hasFirmware: isAll || components.length > 0, components, hasNvos: isAll || wanted.includes("NVOS") };
+}
+
+export function updateSteps(digest: string, wanted: FirmwareComponent[], force: boolean): UpdateAction[] {
+  const { hasFirmware, components, hasNvos } = updateParts(wanted);
   return [
-    ...(isAll || components.length > 0 ? [{ kind: "firmware" as const, digest, components, force }] : []),
-    ...(isAll || wanted.includes("NVOS") ? nvosSteps(digest) : []),
+    ...(hasFirmware ? [{ kind: "firmware" as const, digest, components, force }] : []),
+    ...(hasNvos ? nvosSteps(digest) : []),
   ];
 }
 

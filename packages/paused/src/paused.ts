@@ -1,5 +1,5 @@
-// The one check that holds an object back (P06). The reconciler makes it before any decision, so no controller and no
-// kind of resource looks at a phase, and a new phase changes only this file.
+// The one check that keeps a controller from deciding about an object (P06). It comes before any decision, so no state's
+// handler and no kind of resource looks at a phase, and a new phase changes only this file.
 import { describePause, type Pause, type Phase, type SwitchState, switchStateLabel } from "@signalbox/model";
 
 /** What the BMC last said. Nothing is held for want of a reading. */

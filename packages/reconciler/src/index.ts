@@ -1,5 +1,5 @@
-export type { Change, CommitResult } from "./change.ts";
-export { asCall, type Decision, type FinalDecision, mapFinalDecision } from "./decision.ts";
+export type { Change } from "./change.ts";
+export { type Decision, type FinalDecision, mapFinalDecision } from "./decision.ts";
 export { type Reconciler, type ReconcilerHandle, startReconciler } from "./reconciler.ts";
 export { startRelay } from "./relay/relay.ts";
 export { type StateController, startStateController } from "./state-controller.ts";

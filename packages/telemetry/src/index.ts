@@ -1,6 +1,6 @@
 export { LATENCY_BUCKETS } from "./buckets.ts";
 export { type Gauge, gauge, gaugeReaders, reportGauges, type Sample, summed } from "./gauges.ts";
-export { formatTraceparent, parseTraceparents, TRACEPARENT } from "./traceparent.ts";
+export { formatTraceparent, TRACEPARENT } from "./traceparent.ts";
 export {
   annotate,
   continuing,

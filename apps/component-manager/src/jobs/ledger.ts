@@ -53,7 +53,7 @@ export function freesKey(recorded: RecordedCall[]): boolean {
   return recorded.every(({ status }) => FREES_KEY.includes(status));
 }
 
-export function recordedCall(row: CallRow, now: Date): RecordedCall {
+function recordedCall(row: CallRow, now: Date): RecordedCall {
   const { status: outcome, message, jobId, batchId, settlesAt } = row;
   const isHeld = outcome === "unknown" && settlesAt !== null && settlesAt > now;
   const heldUntil = isHeld ? settlesAt.toISOString() : undefined;

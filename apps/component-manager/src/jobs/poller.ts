@@ -1,5 +1,5 @@
 // Follows every job to its end, whoever still waits for it, and with one backend call for a whole batch.
-import { type ActionKind, type CallResult, errorMessage, foreignText, isUnderWay } from "@signalbox/model";
+import { type ActionKind, type CallResult, errorMessage, foreignText, isFlash, isUnderWay } from "@signalbox/model";
 import { type Change, type Decision, type ReconcilerHandle, startReconciler } from "@signalbox/reconciler";
 import {
   anyOf,
@@ -25,7 +25,6 @@ import type { Nodes } from "./nodes.ts";
 import { redactReason, type TokenPrint } from "./redaction.ts";
 
 const MAX_INTERVAL_MS = 10_000;
-const FLASHES: readonly string[] = ["bundle", "firmware", "image"] satisfies ActionKind[];
 
 interface Poll {
   id: string;
@@ -90,7 +89,7 @@ async function commitPolls(db: Database, changes: Change<Poll, never, NewResult[
     if (finished.length > 0) await tx.delete(polls).where(anyOf(polls.id, finished));
     await updateRows(tx, polls, "id", timers);
     await announceResults(tx, done);
-    const flashed = done.filter(({ action }) => FLASHES.includes(action)).map(({ bmcMac }) => bmcMac);
+    const flashed = done.filter(({ action }) => isFlash(action)).map(({ bmcMac }) => bmcMac);
     await requestExplorations(tx, flashed, "firmware");
     return done;
   });

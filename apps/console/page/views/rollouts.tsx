@@ -28,9 +28,9 @@ const LIST_ORDER = ["failed", "running", "waiting", "skipped", "succeeded"];
 
 const titleOf = ({ id }: { id: string }): string => `Rollout ${id.slice(0, 8)}`;
 
-export const rolloutLink = (id: string): VNode => <a href={href("/rollout", { id })}>{titleOf({ id })}</a>;
+const rolloutLink = (id: string): VNode => <a href={href("/rollout", { id })}>{titleOf({ id })}</a>;
 
-export function RolloutProgress({ counts }: { counts: Record<string, number> }): VNode {
+function RolloutProgress({ counts }: { counts: Record<string, number> }): VNode {
   const present = PROGRESS_ORDER.filter((state) => counts[state]);
   return (
     <div class="progress">

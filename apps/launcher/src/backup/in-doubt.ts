@@ -4,6 +4,7 @@ import {
   type Cycle,
   type DirectPlan,
   inheritedKey,
+  isFlash,
   type MaintenanceOperation,
   type RackState,
   type SwitchRecord,
@@ -69,12 +70,10 @@ export function isRackInDoubt(state: RackState, open: { cycle: Pick<Cycle, "plan
   }
 }
 
-const FLASHES: readonly Action["kind"][] = ["bundle", "firmware", "image"];
-
 /** The flashes that a direct operation sends, each with its key in the ledger. It only follows those of a rack's cycle. */
 export function flashesOf(operationId: string, plan: DirectPlan): { key: string; action: Action["kind"] }[] {
   return plan.steps.flatMap(({ kind }, at) => {
     const atStep = { ...plan, at, repeats: undefined };
-    return FLASHES.includes(kind) && !inheritedKey(atStep) ? { key: stepKey(operationId, atStep), action: kind } : [];
+    return isFlash(kind) && !inheritedKey(atStep) ? { key: stepKey(operationId, atStep), action: kind } : [];
   });
 }

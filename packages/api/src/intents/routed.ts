@@ -1,5 +1,5 @@
 // Intents that go through a controller: power and certificates through each switch's, and firmware through each rack's.
-import type { Activity, Refusal, RoutedKind } from "@signalbox/model";
+import { type Activity, type Refusal, type RoutedKind, updateParts } from "@signalbox/model";
 import { RpcError } from "@signalbox/proto/grpc";
 import { findEndpoints } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
@@ -41,10 +41,10 @@ export function rackUpdater(
 }
 
 function workOf({ components: wanted, force }: FirmwareIntent): Pick<Work, "named" | "components" | "force"> {
-  const components = wanted.filter((component) => component !== "NVOS");
+  const { hasFirmware, components, hasNvos } = updateParts(wanted);
   const named: Activity[] = [];
-  if (wanted.length === 0 || components.length > 0) named.push("FirmwareUpgrade");
-  if (wanted.length === 0 || wanted.includes("NVOS")) named.push("NvosUpdate");
+  if (hasFirmware) named.push("FirmwareUpgrade");
+  if (hasNvos) named.push("NvosUpdate");
   return { named, components, force };
 }
 
