@@ -156,6 +156,10 @@ describe.concurrent("a direct update", () => {
     await update(one, NvSwitchComponent.BMC);
     const resumed = await site.resume(one);
     expect(resumed).toMatchObject({ joined: false, operation: { kind: "password" } });
+    expect(await site.show(one)).toMatchObject({
+      attention: undefined,
+      explanation: { needsOperator: false, nextAction: { kind: "wait", operationId: resumed.operation.id } },
+    });
     await releaseJobs(one);
     await succeeds(resumed.operation);
     expect(await site.show(one)).toMatchObject({ usable: true });

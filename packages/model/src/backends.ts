@@ -1,5 +1,6 @@
 // What each backend can do. Code asks here and never compares a backend's name, so that a new backend is given every
 // feature whose actions it declares.
+import { ACTIONS } from "./actions.ts";
 import type { ActionKind } from "./call.ts";
 
 interface Declaration {
@@ -31,24 +32,11 @@ export type BackendName = keyof typeof BACKENDS;
 
 export const BACKEND_NAMES = Object.keys(BACKENDS) as BackendName[];
 
-const VERBS: Record<ActionKind, string> = {
-  power: "control power",
-  certificate: "install certificates",
-  bundle: "install firmware by the name of a bundle",
-  "disable-mtls": "disable mTLS",
-  firmware: "install firmware from a manifest",
-  image: "install an NVOS image from a manifest",
-  password: "set NVOS passwords",
-  "factory-reset": "reset NVOS to factory defaults",
-  "rack-certificate": "install certificates on a whole rack",
-  fabric: "configure the NVLink fabric",
-};
-
 const NO_BACKEND = "the site has no component manager";
 
 /** Such as "NSM cannot install certificates". */
 export function inability(backend: BackendName, kind: ActionKind): string {
-  return `${BACKENDS[backend].title} cannot ${VERBS[kind]}`;
+  return `${BACKENDS[backend].title} cannot ${ACTIONS[kind].verb}`;
 }
 
 /** Why the site's backend can never do that, or undefined when it can. A site may have no backend. */

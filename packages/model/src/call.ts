@@ -29,11 +29,6 @@ export function actionName(action: Action): string {
   return action.kind === "power" ? action.action : action.kind;
 }
 
-/** Takes an action's kind, or its name in the ledger. */
-export function isFlash(action: string): boolean {
-  return action === "bundle" || action === "firmware" || action === "image";
-}
-
 const UNSENT = [
   /** It may work later: the backend is down, full or busy, or the gate refused. */
   "rejected",

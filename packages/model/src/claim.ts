@@ -72,13 +72,13 @@ export function claimAfter(claim: Claim, { outcome, jobId, heldUntil }: CallResu
   return { ...claim, call: claim.call && !isUnsent(outcome) ? { ...claim.call, outcome, jobId, heldUntil } : null };
 }
 
-/** Whether a password that the switch is owed will be set by its holder, so that nobody needs to ask for that. */
-export function willSetPassword({ holder, isOpen, call }: Claim): boolean {
+/** Whether the switch's claim is a rack's cycle that has yet to send its password job, or to see it end. */
+export function cycleWillSetPassword({ holder, isOpen, call }: Claim): boolean {
+  if (holder.owner.kind !== "rack") return false;
   // A password job that was lost is sent again, but one that failed is not.
   if (call?.action === "password") return isUnderWay(call.outcome) || call.outcome === "unknown";
   // A firmware call may be the whole of its update.
-  if (call && call.action !== "image") return false;
-  return isOpen && (holder.kind === "firmware" || holder.owner.kind === "rack");
+  return isOpen && (!call || call.action === "image");
 }
 
 export function describeCall({ action, jobId }: Pick<ClaimedCall, "action" | "jobId">): string {

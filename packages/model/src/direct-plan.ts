@@ -58,10 +58,6 @@ export function passwordPlan(bmcMac: string): DirectPlan {
   return newPlan(bmcMac, [{ kind: "password" }], { claimsPerCall: true });
 }
 
-export function setsPassword({ steps }: DirectPlan): boolean {
-  return steps.some(({ kind }) => kind === "password");
-}
-
 /**
  * Whether an update that is cut short now has sent its image, and has no password job on its way. `call` is the latest
  * on its claim, and may be ahead of the plan.

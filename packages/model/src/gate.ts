@@ -3,7 +3,8 @@
 // Every route asks it when a request is accepted, in a dry run, and again in the transaction that records a call's
 // intent. A new reason to refuse is one more check in CHECKS, with its facts added to GateFacts.
 
-import type { Action, ActionKind } from "./call.ts";
+import { ACTIONS } from "./actions.ts";
+import type { Action } from "./call.ts";
 import { type Claim, claimInForce, describeClaim, unsettledCall } from "./claim.ts";
 import { describePause } from "./conditions.ts";
 import type { Refusal } from "./problem.ts";
@@ -102,23 +103,9 @@ const retired: Check = ({ route }, { record }, name) =>
     ? { code: "leaving", message: `${name} is in ${switchStateLabel(record.state)}` }
     : undefined;
 
-/** Power goes through the BMC, and a further update may be the only cure for an NVOS that takes no password. */
-const NEEDS_NVOS_PASSWORD: Record<ActionKind, boolean> = {
-  power: false,
-  bundle: false,
-  firmware: false,
-  image: false,
-  password: false,
-  "disable-mtls": true,
-  certificate: true,
-  "factory-reset": true,
-  "rack-certificate": true,
-  fabric: true,
-};
-
 /** Logins with the stored password would be refused, and could lock the account. */
 const passwordOwed: Check = ({ action }, { record }, name) =>
-  record?.passwordOwed && (!action || NEEDS_NVOS_PASSWORD[action.kind])
+  record?.passwordOwed && !(action && ACTIONS[action.kind].passesOwedPassword)
     ? {
         code: "passwordOwed",
         message: `${name} is not usable: ${PASSWORD_OWED}`,

@@ -1,3 +1,4 @@
+export { ACTIONS, ALL_NEEDS, isFlash, type Need, needsOf } from "./actions.ts";
 export {
   areUsable,
   isHeldToSla,
@@ -24,7 +25,6 @@ export {
   actionName,
   type CallResult,
   type FirmwareComponent,
-  isFlash,
   isUnderWay,
   isUnsent,
   type Outcome,
@@ -36,12 +36,12 @@ export {
   claimAfter,
   claimInForce,
   claimOn,
+  cycleWillSetPassword,
   describeCall,
   describeClaim,
   type Holder,
   openClaims,
   unsettledCall,
-  willSetPassword,
 } from "./claim.ts";
 export { type Condition, describePause, switchConditions, unreachability } from "./conditions.ts";
 export {
@@ -74,7 +74,6 @@ export {
   type PlanSecret,
   passwordPlan,
   remainingPlan,
-  setsPassword,
   stepKey,
   withSuccessors,
 } from "./direct-plan.ts";

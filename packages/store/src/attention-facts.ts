@@ -1,6 +1,7 @@
 // What the model's attention functions are given, as columns that a query can select and group by.
 import { parseRackState, parseSwitchState, type RackAttentionFacts, type SwitchAttentionFacts } from "@signalbox/model";
 import { type Column, type SQL, sql } from "drizzle-orm";
+import { SETS_PASSWORD } from "./password-setters.ts";
 import { racks } from "./schema/racks.ts";
 import { explorations, operations, switches } from "./schema/site.ts";
 
@@ -19,7 +20,6 @@ export function switchFacts(rows: "all" | "few"): Columns<SwitchAttentionFacts> 
     rows === "all"
       ? sql`coalesce(${switches}.${sql.raw(own)} in (select ${key} from ${key.table} where ${where}), false)`
       : sql`exists (select from ${key.table} where ${key} = ${switches}.${sql.raw(own)} and ${where})`;
-  const setsPassword = sql`${operations.endedAt} is null and ${operations.plan}->'steps' @> '[{"kind": "password"}]'`;
   return {
     state: withoutCause(switches.state),
     isPaused: sql`${switches.pause} is not null`,
@@ -28,7 +28,7 @@ export function switchFacts(rows: "all" | "few"): Columns<SwitchAttentionFacts> 
     isManualWait: sql`coalesce(${switches.outcome} ? 'manual', false)`,
     isBringUpUnfinished: sql`${switches.bringUpFailure} is not null`,
     nvosPassword: sql`case when ${switches.passwordOwed} is null then 'set'
-      when ${has("id", operations.target, setsPassword)} or ${has("bmc_mac", operations.target, setsPassword)} then 'setting'
+      when ${has("id", operations.target, SETS_PASSWORD)} or ${has("bmc_mac", operations.target, SETS_PASSWORD)} then 'setting'
       else 'owed' end`,
     bmc: sql`case when ${has("bmc_mac", explorations.bmcMac, sql`not ${explorations.reachable}`)} then 'unreachable'
       when ${has("bmc_mac", explorations.bmcMac, sql`${explorations.needsOperator}`)} then 'faulty' else 'fine' end`,

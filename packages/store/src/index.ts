@@ -48,6 +48,7 @@ export {
 } from "./outbox.ts";
 export { type OutboxRow, type OutboxSession, openOutboxSession } from "./outbox-session.ts";
 export { setPasswordOwed } from "./password-owed.ts";
+export { findPasswordSetters } from "./password-setters.ts";
 export { writeRackEffects } from "./rack-effects.ts";
 export { loadRackSnapshots, type RackSnapshot, type RackView, readRacks, withLaterResults } from "./rack-snapshots.ts";
 export { deleteUnneededRackTokens, lockRackTokens } from "./rack-tokens.ts";

@@ -13,6 +13,7 @@ import { anyOf, later, NOW_MICROS } from "./bulk.ts";
 import { readClaims } from "./claims.ts";
 import type { Queryable } from "./database.ts";
 import { findOperations, type OperationRecord } from "./operations.ts";
+import { findPasswordSetters } from "./password-setters.ts";
 import { toRackRecord } from "./racks.ts";
 import { racks } from "./schema/racks.ts";
 import { expectedRacks, expectedSwitches, switches } from "./schema/site.ts";
@@ -66,6 +67,8 @@ export async function withLaterResults(db: Queryable, cycles: Cycle[]): Promise<
 export interface RackView extends RackSnapshot {
   /** They include those of its members. */
   claims: Claims;
+  /** By switch id, the operation that will set a password that is owed. */
+  passwordSetters: ReadonlyMap<string, string>;
 }
 
 /** In the order of `ids`. Unknown ones are left out. */
@@ -75,13 +78,16 @@ export async function readRacks(db: Queryable, ids: string[]): Promise<RackView[
     db,
     snapshots.flatMap(({ record }) => record.cycle ?? []),
   );
+  const members = snapshots.flatMap((rack) => rack.members);
   const claims = await readClaims(
     db,
-    snapshots.flatMap(({ members }) => members.map(({ bmcMac }) => bmcMac)),
+    members.map(({ bmcMac }) => bmcMac),
   );
+  const passwordSetters = await findPasswordSetters(db, members);
   return snapshots.map((rack) => ({
     ...rack,
     claims,
+    passwordSetters,
     record: { ...rack.record, cycle: cycles.get(rack.record.cycle?.id ?? "") ?? null },
   }));
 }

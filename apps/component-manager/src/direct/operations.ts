@@ -5,6 +5,7 @@ import type { DirectOperations, DirectRequest, DirectResult, Dispatched } from "
 import { createBatcher } from "@signalbox/batch";
 import { ServiceUnavailable, type Vault } from "@signalbox/bus";
 import {
+  ALL_NEEDS,
   type Claim,
   claimOn,
   currentStep,
@@ -30,7 +31,7 @@ import {
 } from "@signalbox/store";
 import { currentTraceparent } from "@signalbox/telemetry";
 import type { Jobs } from "../jobs/jobs.ts";
-import { EVERYTHING, type Target } from "../jobs/nodes.ts";
+import type { Target } from "../jobs/nodes.ts";
 import { type DirectFacts, RECHECK_MS } from "./decide.ts";
 import { holderOf, sendStep, startDirectReconciler, withdrawStep } from "./reconciler.ts";
 import { forgetSecrets, keepSecrets, type Secrets } from "./secrets.ts";
@@ -95,7 +96,7 @@ export function startDirectOperations(context: ServiceContext, jobs: Jobs, vault
       !isUrgent &&
       gate(request, { record: endpoint.record, rackPause: null, ...(await claimOf(endpoint.expected.bmcMac)) });
     if (refusal) return refused(refusal);
-    const target = await nodes.target(endpoint, isUrgent ? ["bmc-address", "bmc-login"] : EVERYTHING, logins);
+    const target = await nodes.target(endpoint, isUrgent ? ["bmc-address", "bmc-login"] : ALL_NEEDS, logins);
     return typeof target === "string" ? { outcome: "incomplete", message: target } : target;
   }
 

@@ -1,7 +1,7 @@
 // Sees direct operations through, in any replica. An operation's plan is its whole state.
 import type { Dispatched } from "@signalbox/api";
 import type { Vault } from "@signalbox/bus";
-import { actionName, currentStep, type DirectPlan, type Holder, stepKey } from "@signalbox/model";
+import { actionName, currentStep, type DirectPlan, type Holder, needsOf, stepKey } from "@signalbox/model";
 import { type ReconcilerHandle, startReconciler } from "@signalbox/reconciler";
 import type { ServiceContext } from "@signalbox/service";
 import {
@@ -14,7 +14,7 @@ import {
 } from "@signalbox/store";
 import type { Jobs } from "../jobs/jobs.ts";
 import { withdraw } from "../jobs/ledger.ts";
-import { needsOf, type Target } from "../jobs/nodes.ts";
+import type { Target } from "../jobs/nodes.ts";
 import { type DirectCalls, type DirectFacts, decide, type Progress } from "./decide.ts";
 import { forgetSecrets, readSecrets } from "./secrets.ts";
 

@@ -1,14 +1,7 @@
 // Takes orders to the backend: like ones together, each through the ledger, and no more calls at once than allowed.
 import type { Dispatched } from "@signalbox/api";
 import { createBatcher } from "@signalbox/batch";
-import {
-  type Action,
-  type ActionKind,
-  type CallResult,
-  errorMessage,
-  foreignText,
-  isEmergency,
-} from "@signalbox/model";
+import { ACTIONS, type Action, type CallResult, errorMessage, foreignText, isEmergency } from "@signalbox/model";
 import { keepTrying } from "@signalbox/service";
 import type { Settings } from "@signalbox/service/settings";
 import { type Database, inTransaction, readManifest, requestExplorations } from "@signalbox/store";
@@ -64,22 +57,6 @@ function resultsOf(recorded: RecordedCall[]): Results {
   return Object.fromEntries(recorded.map(({ nodeId, result }) => [nodeId, result]));
 }
 
-/** How long each action may go on changing a switch when its outcome is unknown (X32). The others are over in seconds. */
-function settlingTimes({ signalbox: { rack } }: Settings): Record<ActionKind, number | undefined> {
-  return {
-    bundle: rack.firmware_deadline,
-    firmware: rack.firmware_deadline,
-    image: rack.nvos_deadline,
-    "factory-reset": rack.nvos_deadline,
-    power: undefined,
-    "disable-mtls": undefined,
-    certificate: undefined,
-    password: undefined,
-    "rack-certificate": undefined,
-    fabric: undefined,
-  };
-}
-
 export function createDispatcher({
   db,
   log,
@@ -89,7 +66,6 @@ export function createDispatcher({
   stopping,
   onJobsStarted,
 }: DispatcherOptions): Dispatcher {
-  const settleMs = settlingTimes(settings);
   const find = createBatcher({ maxSize: 250, concurrency: 2, run: (keys: string[]) => findCalls(db, keys) });
   // Switches that are updated together share one copy of their manifest.
   const manifestOf = createBatcher({
@@ -164,7 +140,8 @@ export function createDispatcher({
     const count = orders.reduce((sum, { targets }) => sum + targets.length, 0);
     const answerMs = backend.deadlineMs(action, count) + DEADLINE_MARGIN_MS;
     const admittedAt = performance.now();
-    const admissions = await admit(db, orders, { answerMs, settleMs: settleMs[action.kind] });
+    const { heldFor } = ACTIONS[action.kind];
+    const admissions = await admit(db, orders, { answerMs, settleMs: heldFor && settings.signalbox.rack[heldFor] });
     const admitted = orders.filter((_, index) => admissions[index] === "admitted");
     const sent = admitted.length > 0 ? await call(action, admitted, answerMs, admittedAt) : [];
     const byOrder = new Map(admitted.map((order, index) => [order, sent[index] as Results]));

@@ -1,37 +1,19 @@
 // Finds a switch's addresses and logins, and says what is missing (X01).
 import { createBatcher } from "@signalbox/batch";
 import type { Vault } from "@signalbox/bus";
-import { type ActionKind, bmcLoginPath, type CallResult, nvosLoginPath } from "@signalbox/model";
+import {
+  ACTIONS,
+  type ActionKind,
+  bmcLoginPath,
+  type CallResult,
+  type Need,
+  needsOf,
+  nvosLoginPath,
+} from "@signalbox/model";
 import type { Login } from "@signalbox/proto/internal";
 import { profileOf, type Settings } from "@signalbox/service/settings";
 import { type EndpointRecord, findEndpoints, type Queryable } from "@signalbox/store";
 import type { Endpoint, Node } from "../backends/backend.ts";
-
-export type Need = "bmc-address" | "bmc-login" | "nvos-address" | "nvos-login";
-export const EVERYTHING: readonly Need[] = ["bmc-address", "bmc-login", "nvos-address", "nvos-login"];
-
-const NVOS: readonly Need[] = ["nvos-address", "nvos-login"];
-
-/**
- * What each action needs when a controller sends it. A gap in `required` fails the step. One in `awaited` is waited out,
- * since by then a rack has taken its switches out of service, or a password is owed.
- */
-const NEEDS: Record<ActionKind, { required: readonly Need[]; awaited?: readonly Need[] }> = {
-  power: { required: ["bmc-address", "bmc-login", "nvos-address"] },
-  "disable-mtls": { required: ["bmc-address", ...NVOS] },
-  certificate: { required: ["bmc-address", ...NVOS] },
-  "factory-reset": { required: ["bmc-address", ...NVOS] },
-  "rack-certificate": { required: NVOS },
-  fabric: { required: NVOS, awaited: EVERYTHING },
-  bundle: { required: [], awaited: EVERYTHING },
-  firmware: { required: [], awaited: EVERYTHING },
-  image: { required: [], awaited: EVERYTHING },
-  password: { required: [], awaited: NVOS },
-};
-
-export function needsOf(kind: ActionKind): readonly Need[] {
-  return NEEDS[kind].awaited ?? NEEDS[kind].required;
-}
 
 /** A switch that a call can be sent to. */
 export interface Target extends Node {
@@ -114,7 +96,7 @@ export function createNodes(db: Queryable, vault: Vault, settings: Settings): No
       const index = found.findIndex((one) => typeof one === "string");
       if (index < 0) return found as Target[];
       const id = switchIds[index] as string;
-      const isFinal = !NEEDS[kind].awaited || typeof (await managed(id, NEEDS[kind].required)) === "string";
+      const isFinal = !ACTIONS[kind].awaited || typeof (await managed(id, ACTIONS[kind].required)) === "string";
       const message = `${namesSwitch ? `the switch ${id}: ` : ""}${found[index]}`;
       return { outcome: isFinal ? "incomplete" : "rejected", message };
     },

@@ -44,6 +44,7 @@ test.for([
   const holder = { id: "op1", kind: "firmware", requester: "ana", owner: { kind: "operation", id: "op1" } };
   const claim = { holder, isOpen: true, call: { action: "image", sentAt: now.toISOString(), ...call } };
   const claims = { byMac: new Map(call ? [["MAC", claim]] : []), now };
-  const explanation = explainRack({ record: { ...record, ...own }, members, claims });
+  const passwordSetters = new Map(call ? [["a", "op1"]] : []);
+  const explanation = explainRack({ record: { ...record, ...own }, members, claims, passwordSetters });
   expect([explanation.code, explanation.nextAction?.kind]).toEqual([code, kind]);
 });

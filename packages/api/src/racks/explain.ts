@@ -15,7 +15,6 @@ import {
   versionTime,
   whyUnavailable,
   whyUnusable,
-  willSetPassword,
 } from "@signalbox/model";
 import { whyPaused } from "@signalbox/paused";
 import type { Explanation as ExplanationMessage, Failure } from "@signalbox/proto/api";
@@ -42,9 +41,8 @@ function heldSwitch({ members, claims }: RackView): (Advice & { holds: string })
   return undefined;
 }
 
-function needsResume({ claims }: RackView, one: SwitchRecord): boolean {
-  const { claim } = claimOn(claims, one.bmcMac);
-  if (one.state.state === "ready" && !one.bringUpFailure && claim && willSetPassword(claim)) return false;
+function needsResume({ passwordSetters }: RackView, one: SwitchRecord): boolean {
+  if (one.state.state === "ready" && !one.bringUpFailure && passwordSetters.has(one.id)) return false;
   return whyUnusable(one) !== undefined;
 }
 

@@ -12,6 +12,7 @@ import {
 import {
   anyOf,
   byFacts,
+  findPasswordSetters,
   later,
   NOW_MICROS,
   type Queryable,
@@ -32,6 +33,8 @@ export interface SwitchView extends SwitchRecord {
   interfaces: InterfaceRecord[];
   /** Null unless it is in force. */
   claim: Claim | null;
+  /** The operation that will set a password that is owed. */
+  passwordSetter: string | undefined;
   attention: SwitchAttention | undefined;
   now: Date;
 }
@@ -136,11 +139,16 @@ export async function findSwitches(
     db,
     rows.map(({ row }) => row.bmcMac),
   );
+  const setters = await findPasswordSetters(
+    db,
+    rows.map(({ row }) => row),
+  );
   return rows.map(({ row, linked, facts, now, ...rest }) => ({
     ...toSwitchRecord(row),
     ...rest,
     interfaces: linked ?? [],
     claim: claimOn(claims, row.bmcMac).claim,
+    passwordSetter: setters.get(row.id),
     attention: switchAttention(toSwitchFacts(facts)),
     now: later(now, 0),
   }));

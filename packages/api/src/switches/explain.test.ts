@@ -173,7 +173,7 @@ test.each([
 });
 
 test("a password that a running update is about to set needs nobody", () => {
-  expect(explain(OWED, held({}))).toMatchObject({
+  expect(explain(OWED, { passwordSetter: "op1" })).toMatchObject({
     code: "passwordOwed",
     needsOperator: false,
     nextAction: { kind: "wait", operationId: "op1" },

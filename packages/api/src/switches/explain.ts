@@ -13,7 +13,6 @@ import {
   resolutionChoices,
   switchStateLabel,
   versionTime,
-  willSetPassword,
 } from "@signalbox/model";
 import { whyPaused } from "@signalbox/paused";
 import type { Explanation as ExplanationMessage, Failure } from "@signalbox/proto/api";
@@ -68,11 +67,11 @@ function bmcAdvice(switchId: string, exploration: { problemCode: ProblemCode | n
   return { code, needsOperator, advice, nextAction: IMPORT_INVENTORY };
 }
 
-function owingPassword({ id, claim }: SwitchView): Explanation {
+function owingPassword({ id, passwordSetter }: SwitchView): Explanation {
   const owed = { summary: `Ready but not usable: ${PASSWORD_OWED}`, code: "passwordOwed" } as const;
-  if (claim && willSetPassword(claim)) {
-    const advice = "The operation that holds the switch sets the password once the image's job has ended.";
-    return { ...owed, advice, nextAction: { kind: "wait", operationId: claim.holder.id } };
+  if (passwordSetter) {
+    const advice = "An open operation sets the password, once the switch is free and any image's job has ended.";
+    return { ...owed, advice, nextAction: { kind: "wait", operationId: passwordSetter } };
   }
   const advice = "Once the cause is cured, resume the switch. It will have its NVOS password set again.";
   return { ...owed, needsOperator: true, advice, nextAction: { kind: "resume", switchId: id } };

@@ -5,7 +5,7 @@ import {
   type Claim,
   type Claims,
   claimOn,
-  type DirectPlan,
+  cycleWillSetPassword,
   describeClaim,
   gate,
   isStuck,
@@ -16,15 +16,14 @@ import {
   type Refusal,
   type RoutedKind,
   type SwitchRecord,
-  setsPassword,
   switchStateLabel,
   whyUnrecognized,
-  willSetPassword,
 } from "@signalbox/model";
 import {
   type Database,
   editSwitches,
   findOperations,
+  findPasswordSetters,
   inTransaction,
   lockSwitches,
   type NewDirectOperation,
@@ -191,18 +190,12 @@ function requestPasswords(
       tx,
       records.map(({ bmcMac }) => bmcMac),
     );
-    // An update that began before the switch was discovered is stored under its BMC MAC.
-    const targets = records.flatMap(({ id, bmcMac }) => [id, bmcMac as string]);
-    const setters = new Map(
-      (await findOperations(tx, { targets, onlyOpen: true })).flatMap(({ id, slot, plan }) =>
-        slot === "direct" && setsPassword(plan as DirectPlan) ? [[(plan as DirectPlan).bmcMac, id]] : [],
-      ),
-    );
+    const setters = await findPasswordSetters(tx, records);
     const opened: NewDirectOperation[] = [];
     const results = records.map((record): RequestOutcome => {
       const { claim } = claimOn(claims, record.bmcMac);
-      const isLeftToRack = claim?.holder.owner.kind === "rack" && willSetPassword(claim);
-      const setter = setters.get(record.bmcMac as string) ?? (isLeftToRack ? claim.holder.id : undefined);
+      const isLeftToRack = claim && cycleWillSetPassword(claim);
+      const setter = setters.get(record.id) ?? (isLeftToRack ? claim.holder.id : undefined);
       if (setter)
         return { record, plan: "join the operation that sets its password", operationId: setter, joined: true };
       const plan = "set its NVOS password again";

@@ -1,0 +1,52 @@
+// What the rest of the product must know about each kind of call. A new kind does not compile without its row here.
+import type { ActionKind } from "./call.ts";
+
+export type Need = "bmc-address" | "bmc-login" | "nvos-address" | "nvos-login";
+
+export const ALL_NEEDS: readonly Need[] = ["bmc-address", "bmc-login", "nvos-address", "nvos-login"];
+const NVOS: readonly Need[] = ["nvos-address", "nvos-login"];
+
+export interface ActionTraits {
+  /** Completes "the backend cannot …". */
+  verb: string;
+  /** When a controller sends the call, a gap in these fails its step. */
+  required: readonly Need[];
+  /** A gap in these is waited out, since by then a rack has taken its switches out of service, or a password is owed. */
+  awaited?: readonly Need[];
+  /**
+   * The setting for how long the call may go on changing the switch when its outcome is unknown (X32). A call without
+   * one is over in seconds.
+   */
+  heldFor?: "firmware_deadline" | "nvos_deadline";
+  isFlash?: true;
+  /** Power goes through the BMC, and a further update may be the only cure for an NVOS that takes no password. */
+  passesOwedPassword?: true;
+}
+
+const FLASH = { required: [], awaited: ALL_NEEDS, isFlash: true, passesOwedPassword: true } as const;
+
+export const ACTIONS: Record<ActionKind, ActionTraits> = {
+  power: { verb: "control power", required: ["bmc-address", "bmc-login", "nvos-address"], passesOwedPassword: true },
+  "disable-mtls": { verb: "disable mTLS", required: ["bmc-address", ...NVOS] },
+  certificate: { verb: "install certificates", required: ["bmc-address", ...NVOS] },
+  bundle: { ...FLASH, verb: "install firmware by the name of a bundle", heldFor: "firmware_deadline" },
+  firmware: { ...FLASH, verb: "install firmware from a manifest", heldFor: "firmware_deadline" },
+  image: { ...FLASH, verb: "install an NVOS image from a manifest", heldFor: "nvos_deadline" },
+  password: { verb: "set NVOS passwords", required: [], awaited: NVOS, passesOwedPassword: true },
+  "factory-reset": {
+    verb: "reset NVOS to factory defaults",
+    required: ["bmc-address", ...NVOS],
+    heldFor: "nvos_deadline",
+  },
+  "rack-certificate": { verb: "install certificates on a whole rack", required: NVOS },
+  fabric: { verb: "configure the NVLink fabric", required: NVOS, awaited: ALL_NEEDS },
+};
+
+/** Takes an action's kind, or its name in the ledger. */
+export function isFlash(action: string): boolean {
+  return ACTIONS[action as ActionKind]?.isFlash === true;
+}
+
+export function needsOf(kind: ActionKind): readonly Need[] {
+  return ACTIONS[kind].awaited ?? ACTIONS[kind].required;
+}
