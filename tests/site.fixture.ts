@@ -14,7 +14,7 @@ import { connectSimulator, generateSite, startSimulator } from "@signalbox/simul
 import { main as siteExplorer } from "@signalbox/site-explorer";
 import { main as switchController } from "@signalbox/switch-controller";
 import { startServers } from "@signalbox/testing";
-import { expect, vi } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
 
 const SERVICES = {
   "credential-vault": credentialVault,
@@ -83,9 +83,11 @@ export async function startSite({
   };
 
   const running = new Map();
-  /** Also starts a second replica; `stopService` stops the newest. */
+  /** One more beside the site's own, for the caller to stop. `stopService` and `restartService` do not touch it. */
+  const startReplica = (name: keyof typeof SERVICES, ...overrides: object[]) =>
+    servers.start(name, SERVICES[name], usual, settings, ...overrides);
   async function startService(name: keyof typeof SERVICES, ...overrides: object[]) {
-    const service = await servers.start(name, SERVICES[name], usual, settings, ...overrides);
+    const service = await startReplica(name, ...overrides);
     running.set(name, service);
     return service;
   }
@@ -97,6 +99,12 @@ export async function startSite({
     await sim.configure({ dhcpApi: address });
     const isFollowed = async () => (await api.dhcp.listSuppressions(ListSuppressionsRequest.create())).followers.length;
     await vi.waitUntil(isFollowed, { timeout: 60_000 });
+  }
+
+  /** With the API on the address that it had. */
+  async function restartService(name: keyof typeof SERVICES, overrides: object = {}) {
+    await running.get(name).stop();
+    await startService(name, { listen: address }, overrides);
   }
 
   let racksTaken = 0;
@@ -157,10 +165,15 @@ export async function startSite({
     until,
     startService,
     stopService: (name: keyof typeof SERVICES): Promise<void> => running.get(name).stop(),
-    /** With the API on the address that it had. */
-    async restartService(name: keyof typeof SERVICES, overrides: object = {}) {
-      await running.get(name).stop();
-      await startService(name, { listen: address }, overrides);
+    startReplica,
+    restartService,
+    /** Runs the service with other settings until the end of the test, which must not be a concurrent one. */
+    async reconfigure(name: keyof typeof SERVICES, overrides: object) {
+      onTestFinished(async () => {
+        await restartService(name);
+        await eventually(() => api.switches.getSiteStatus({}), {});
+      });
+      await restartService(name, overrides);
     },
     /** A rack whose switches have all been brought up. */
     async readyRack(size = 9, profile = "NVL72") {

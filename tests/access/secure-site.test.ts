@@ -90,22 +90,23 @@ beforeAll(async () => {
 });
 afterAll(() => cleanUp.disposeAsync());
 
-test("a service may not migrate, and says who can", async () => {
+async function expectServiceMayNotMigrate() {
   expect(await runCli(serveArgs("switch-controller"))).toMatchObject({
     status: 1,
     stderr: expect.stringContaining("run `signalbox migrate` as its owner"),
   });
-});
+}
 
-test("a service that the release's NATS permissions would hinder does not start, and says what to do", async () => {
-  await succeed(["migrate", "--secrets", secret("migrate")]);
+/** A service that the release's NATS permissions would hinder does not start, and says what to do. */
+async function expectOldPermissionsRefused() {
   expect(await runCli(serveArgs("rack-controller"))).toMatchObject({
     status: 1,
     stderr: expect.stringMatching(/does not let this service call .*ComponentService.Submit.*init --renew/),
   });
-});
+}
 
-test("a renewal makes the release's folder what a new one with its passwords would be", async () => {
+/** A renewal makes the release's folder what a new one with its passwords would be. */
+async function renewSecrets() {
   await init(site.secrets, "--renew");
   await site.restartNats();
 
@@ -114,15 +115,16 @@ test("a renewal makes the release's folder what a new one with its passwords wou
   await init(fresh);
   const random = /\.(key|crt)$|init\.sql$|logins\.json$|(postgres\/|console-)password$/;
   expect(await packFolder(site.secrets, random)).toEqual(await packFolder(fresh, random));
-});
+}
 
-test("after the migration and the renewal, each service starts with its own folder", async () => {
+async function startEachWithItsFolder() {
   site.services = Object.keys(PRIVILEGES).map((name) => launchCli(serveArgs(name)));
-  cleanUp.defer(() => Promise.all(site.services.map(({ stop }) => stop())));
+  onTestFinished(async () => void (await Promise.all(site.services.map(({ stop }) => stop()))));
   for (const { output } of site.services) await expect.poll(() => output.stdout + output.stderr).toContain('"serving"');
-});
+}
 
-test("an admin's import brings a rack to Ready, and the subscriber sees it", async () => {
+/** An admin's import brings a rack to Ready, and the subscriber sees it. */
+async function importRack() {
   const { expectedRacks, expectedSwitches } = site.simulated.inventory;
   await writeFile(join(site.dir, "racks.json"), JSON.stringify(expectedRacks));
   await writeFile(join(site.dir, "switches.json"), JSON.stringify(expectedSwitches));
@@ -136,6 +138,25 @@ test("an admin's import brings a rack to Ready, and the subscriber sees it", asy
   expect(events).toContain('"usable":true');
   expect(await asAdmin("audit --by admin")).toMatch(/admin .*ImportInventory +OK/);
   for (const { output } of site.services) expect(output.stdout).not.toMatch(/Violation|permission denied/);
+}
+
+async function expectOtherCaRefused(table, server) {
+  const environment = { [`SIGNALBOX_${table}__CA_FILE`]: join(site.simulated.dir, "tls/ca.crt") };
+  expect(await runCli(serveArgs("site-explorer"), environment)).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(`cannot connect to ${server}: .*certificate`),
+  });
+}
+
+test("the release's site is refused until it is migrated and renewed, and then serves and trusts only its own CA", async () => {
+  await expectServiceMayNotMigrate();
+  await succeed(["migrate", "--secrets", secret("migrate")]);
+  await expectOldPermissionsRefused();
+  await renewSecrets();
+  await startEachWithItsFolder();
+  await importRack();
+  await expectOtherCaRefused("DATABASE", "PostgreSQL");
+  await expectOtherCaRefused("NATS", "NATS");
 });
 
 test("neither server takes a connection without TLS", async () => {
@@ -143,15 +164,4 @@ test("neither server takes a connection without TLS", async () => {
   await expect(new pg.Client(database_url).connect()).rejects.toThrow("no encryption");
   const { user, password: pass } = signalbox.nats;
   await expect(connect({ servers: site.nats, user, pass, tls: null })).rejects.toThrow(/tls/i);
-});
-
-test.for([
-  ["DATABASE", "PostgreSQL"],
-  ["NATS", "NATS"],
-])("a service refuses a %s whose certificate is from another CA", async ([table, server]) => {
-  const environment = { [`SIGNALBOX_${table}__CA_FILE`]: join(site.simulated.dir, "tls/ca.crt") };
-  expect(await runCli(serveArgs("site-explorer"), environment)).toMatchObject({
-    status: 1,
-    stderr: expect.stringMatching(`cannot connect to ${server}: .*certificate`),
-  });
 });

@@ -67,7 +67,7 @@ test("a switch that has not appeared says why, and appears once its login is sto
   expect(await ok("expected list --missing")).toMatch(new RegExp(`${spec.name} .* needs an operator: .*login`));
   expect(await ok(`explain ${spec.serial}`)).toContain("expected, but not found yet");
   const stored = await sh(`echo ${spec.bmcPassword} | signalbox credential set bmc ${spec.bmcMac}`);
-  expect(stored).toEqual({ status: 0, stdout: `The password of BMC ${spec.bmcMac} is stored.\n`, stderr: "" });
+  expect(stored).toEqual({ status: 0, stdout: `The password of BMC ${spec.mac} is stored.\n`, stderr: "" });
   await expect.poll(async () => (await expectedIn("spares"))[0].switchId).not.toBe("");
   expect(await ok(`switch trust-bmc ${spec.name}`)).toMatch(/will be explored again; its certificate \S+ is forgotten/);
 });

@@ -2,10 +2,12 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { jetstreamManager } from "@nats-io/jetstream";
 import { ensureLifecycleStream, streamPublisher } from "@signalbox/bus";
 import { subscribe } from "@signalbox/client";
+import { LIFECYCLE_STREAM } from "@signalbox/model";
 import { startServers, type TestServers } from "@signalbox/testing";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 
 let servers: TestServers;
 let sent = 0;
@@ -14,6 +16,7 @@ beforeAll(async () => {
   servers = await startServers();
   await ensureLifecycleStream(servers.bus);
 });
+beforeEach(async () => void (await (await jetstreamManager(servers.bus.events)).streams.purge(LIFECYCLE_STREAM)));
 afterAll(() => servers?.stop());
 
 /** Each has a message id of its own, so that the stream keeps a repeat. */

@@ -1,5 +1,6 @@
+import { listRacks, listSwitches } from "@signalbox/client";
 import { FaultKind, JobKind } from "@signalbox/simulator";
-import { describe, expect, test } from "vitest";
+import { afterEach, describe, expect, test } from "vitest";
 import { configureSite } from "../site/config.fixture.ts";
 import { PROFILE } from "../site.fixture.ts";
 import { hasChromium, openBrowser, textOf } from "./browser.fixture.ts";
@@ -12,6 +13,15 @@ describe.skipIf(!hasChromium)("the console in Chromium", async () => {
   const site = await configureSite({ racks: true, settings: { rack_profiles: { NVL72: PROFILE, PAIR } } });
   const served = await serveConsole(site);
   const visit = await openBrowser(served.url);
+
+  // The overview shows the whole site, so each test leaves it empty.
+  afterEach(async () => {
+    const { api } = site;
+    for await (const { id } of listSwitches(api, {}))
+      await api.switches.deleteSwitch({ switch: id, force: true, deleteExpected: true });
+    await api.forge.deleteAllExpectedRacks({});
+    for await (const { id } of listRacks(api)) await api.forge.adminForceDeleteRack({ rackId: { id } });
+  });
 
   test("shows a bring-up as it happens, and then the rack, which can be paused", async () => {
     const { page, card, button, dialog } = await visit("otto");
@@ -128,6 +138,8 @@ describe.skipIf(!hasChromium)("the console in Chromium", async () => {
   });
 
   test("finds a switch and restarts it, by keyboard alone", async () => {
+    // With a rack before it, the End key has somewhere to go.
+    await site.readySwitch();
     const one = await site.readySwitch();
     const { page, dialog, card } = await visit("otto", "/?size=small");
     const focused = page.locator(":focus");
@@ -171,11 +183,12 @@ describe.skipIf(!hasChromium)("the console in Chromium", async () => {
   });
 
   test("gives each view a URL, and loads only its own files for all of them", async () => {
+    const { name, spec } = await site.readySwitch();
     const { page, requests } = await visit("vera");
     for (const [path, title] of [
       ["/switches?status=Running", "Switches"],
-      ["/rack?id=rack-01", "rack-01"],
-      ["/switch?id=rack-01-switch-1", "rack-01-switch-1"],
+      [`/rack?id=${spec.rackId}`, spec.rackId],
+      [`/switch?id=${name}`, name],
       ["/rollouts", "Rollouts"],
       ["/operations", "Operations"],
     ]) {

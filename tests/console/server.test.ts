@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { removeLogin, saveLogin } from "@signalbox/console/logins";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { operateSite } from "../site/operator.fixture.ts";
 import { PASSWORD, serveConsole } from "./console.fixture.ts";
 
@@ -32,11 +32,22 @@ describe("logging in", () => {
   });
 
   test("answers a wrong password and an unknown name alike, and keeps no password", async () => {
+    // The log is in order, so every earlier refusal is in it once this login is.
+    await saveLogin(served.loginsFile, "lena", "viewer", PASSWORD);
+    await logIn("lena");
+    await expect.poll(served.log).toContain('"lena"');
     for (const response of [await logIn("ada", "not the password"), await logIn(PASSWORD)]) {
       expect(await answer(response)).toEqual([403, "The name or the password is wrong."]);
       expect(response.headers.getSetCookie()).toEqual([]);
     }
-    await expect.poll(() => served.log().match(/refused a login/g)).toHaveLength(2);
+    await expect
+      .poll(() =>
+        served
+          .log()
+          .split('"lena"')[1]
+          .match(/refused a login/g),
+      )
+      .toHaveLength(2);
     expect(served.log() + (await readFile(served.loginsFile, "utf8"))).not.toMatch(/of some length|not the password/);
   });
 
@@ -84,11 +95,13 @@ describe("a session", () => {
 
 describe("a call", () => {
   test("has only the person's role, whatever headers come with it", async () => {
+    const earlier = (await served.audited("SwitchService")).length;
     const claims = { ...AS_THE_PAGE, "x-signalbox-role": "admin", "x-signalbox-requester": "ada" };
     expect((await post("call/pauseSwitch", PAUSE, viewer, claims)).status).toBe(403);
     const wipe = { filter: { switches: [one.id] } };
     expect((await post("call/decommissionSwitches", wipe, operator, claims)).status).toBe(403);
-    expect(await served.audited("SwitchService")).toMatchObject([
+    const entries = await served.audited("SwitchService");
+    expect(entries.slice(0, entries.length - earlier)).toMatchObject([
       { requester: "otto", role: "operator", result: "PERMISSION_DENIED" },
       { requester: "vera", role: "viewer", result: "PERMISSION_DENIED" },
     ]);
@@ -118,6 +131,7 @@ describe("a call", () => {
 
     expect((await post("call/pauseSwitch", PAUSE, operator)).status).toBe(200);
     expect((await site.show(one)).pause).toMatchObject({ by: "otto" });
+    await site.unpause(one);
   });
 
   test.each([
@@ -138,6 +152,7 @@ test("the page may load only its own files, and may not be framed", async () => 
 });
 
 test("a session outlives a restart, but not its time", async () => {
+  onTestFinished(() => served.stop().then(() => served.start()));
   await served.stop();
   await served.start({ SIGNALBOX_CONSOLE__SESSION_TIME: "1s" });
   const brief = await cookieOf("ada");

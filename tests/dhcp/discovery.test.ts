@@ -1,8 +1,8 @@
 import { listExpectedSwitches, subscribe } from "@signalbox/client";
-import { CredentialCreationRequest, CredentialType } from "@signalbox/proto/forge";
+import { CredentialCreationRequest, CredentialDeletionRequest, CredentialType } from "@signalbox/proto/forge";
 import { FaultKind } from "@signalbox/simulator";
 import { findEndpoints } from "@signalbox/store";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { startSite, type TestSite, type TestSwitch } from "../site.fixture.ts";
 import {
   expectedStatus,
@@ -23,6 +23,14 @@ afterAll(() => site.stop());
 async function oneSwitch() {
   const rack = await site.newRack(1);
   return { rack, one: rack.switches[0] as TestSwitch };
+}
+
+/** Until the end of the test. */
+async function storeSiteWidePassword(password: string) {
+  const { forge } = site.api;
+  const kind = { credentialType: CredentialType.SiteWideBmcRoot };
+  onTestFinished(async () => void (await forge.deleteCredential(CredentialDeletionRequest.create(kind))));
+  await forge.createCredential(CredentialCreationRequest.create({ ...kind, password }));
 }
 
 describe("an expected switch that does not appear says why", () => {
@@ -68,21 +76,14 @@ describe("an expected switch that does not appear says why", () => {
     await untilProblem(site, one, "password", { switchId: "", needsOperator: true });
 
     const password = "example-site-wide";
-    await site.api.forge.createCredential(
-      CredentialCreationRequest.create({ credentialType: CredentialType.SiteWideBmcRoot, password }),
-    );
+    await storeSiteWidePassword(password);
     await site.until(one, { usable: true });
     expect(await site.sim.getSwitch(one.mac)).toMatchObject({ bmcPassword: password });
   });
 
   test("its BMC demands a new password, and the inventory says to keep the factory's", async () => {
     const { rack, one } = await oneSwitch();
-    await site.api.forge.createCredential(
-      CredentialCreationRequest.create({
-        credentialType: CredentialType.SiteWideBmcRoot,
-        password: "example-site-wide",
-      }),
-    );
+    await storeSiteWidePassword("example-site-wide");
     await site.sim.injectFault({ kind: FaultKind.BMC_PASSWORD_CHANGE_REQUIRED, bmcMac: one.mac });
     Object.assign(one.entry, { bmc_retain_credentials: true });
     await site.importRacks(rack);

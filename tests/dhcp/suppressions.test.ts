@@ -4,7 +4,7 @@ import { CredentialCreationRequest, CredentialType } from "@signalbox/proto/forg
 import { messagesOf } from "@signalbox/proto/grpc";
 import { FaultKind, generateSite } from "@signalbox/simulator";
 import { inTransaction, readSwitches, renewFollower, suppress } from "@signalbox/store";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { startSite, type TestSite, type TestSwitch } from "../site.fixture.ts";
 import {
   factsOf,
@@ -40,12 +40,12 @@ describe("the explorer's handshake", () => {
   test("S58: no replica acknowledges while one is probing, and none probes afterwards", async () => {
     const [busy, idle, witness] = (await site.readyRack(3)).switches as [TestSwitch, TestSwitch, TestSwitch];
     await hangProbe(site, busy);
-    const second = await site.startService("site-explorer");
+    const second = await site.startReplica("site-explorer");
     await suppressMacs(site, "site_explorer", busy.mac, idle.mac);
     await expect.poll(() => acknowledgedAt(site, idle.mac)).toEqual(A_TIME);
     // A replica begins by acknowledging what it can, and its stop waits for that.
     await second.stop();
-    await site.startService("site-explorer");
+    onTestFinished((await site.startReplica("site-explorer")).stop);
     await suppressMacs(site, "site_explorer", "02:FF:00:00:00:01");
     await expect.poll(() => acknowledgedAt(site, "02:FF:00:00:00:01")).toEqual(A_TIME);
     expect(await acknowledgedAt(site, busy.mac)).toBeNull();

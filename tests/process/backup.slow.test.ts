@@ -8,11 +8,8 @@ import { FaultKind, firmwareManifest, JobKind } from "@signalbox/simulator";
 import { startServers } from "@signalbox/testing";
 import { runCli, simulatedSite } from "@signalbox/testing/site";
 import { parse, stringify } from "smol-toml";
-import { afterAll, expect, onTestFinished, test, vi } from "vitest";
+import { afterAll, expect, onTestFinished, test } from "vitest";
 import { historyOf, switchesOf, untilAllIn } from "./site.fixture.ts";
-
-// Each test starts a whole site once or twice.
-vi.setConfig({ testTimeout: 300_000 });
 
 const DECOMMISSIONED = "Decommissioning/Decommissioned";
 const overrides = { rack_profiles: { NVL72: { rack_capabilities: { switch: { count: 4 } } } } };
@@ -52,7 +49,8 @@ const newest = async () =>
   Array.fromAsync(await subscribe({ ...(await running.describe()).events, from: "newest", follow: false }));
 const microsOf = ({ version }) => Number(version.split("-T")[1]);
 
-test("a stopped site moves whole, and its upgrade and decommissioning go on", async () => {
+/** A stopped site moves whole, and its upgrade and decommissioning go on. */
+async function moveStoppedSite() {
   await site.importRacks();
   await untilAllIn(running, ["Ready"], 8);
   for (const rack of ["rack-01", "rack-02"]) await expect.poll(() => rackState(rack)).toBe("Ready");
@@ -91,9 +89,10 @@ test("a stopped site moves whole, and its upgrade and decommissioning go on", as
   await untilAllIn(running, ["Ready"], 4, "rack-02");
   expect(await simulator.getSwitch(macOf(1, 1))).toMatchObject({ nvosResets: 1, restarts: 1, bmcResets: 1 });
   expect((await simulator.getSwitch(macOf(2, 1))).jobsSubmitted.firmware).toBe(1);
-});
+}
 
-test("an older backup repeats no reset or flash, and its states are news to subscribers", async () => {
+/** An older backup repeats no reset or flash, and its states are news to subscribers. */
+async function restoreOlderBackup() {
   // Each of these has a call still to come when the backup is taken.
   await stick(macOf(1, 2), JobKind.FACTORY_RESET);
   await stick(macOf(1, 3), JobKind.CERTIFICATE);
@@ -169,7 +168,7 @@ test("an older backup repeats no reset or flash, and its states are news to subs
   await cli("rack", "unpause", "rack-02");
   await expect.poll(() => rackState("rack-02")).toBe("Ready");
   expect(await switchesOf(running, "rack-02")).toHaveLength(4);
-});
+}
 
 /** The first backup, changed, with a checksum that fits. */
 async function resealed(change: (text: string) => string) {
@@ -189,13 +188,16 @@ async function expectRefusal(message: string, ...words: string[]) {
   expect(await runCli(words)).toMatchObject({ status: 1, stderr: expect.stringContaining(message) });
 }
 
-test.for(Object.keys(BAD_FILES))("a file that %s is refused, and nothing is created", async (message) => {
-  await writeFile(path("bad"), await BAD_FILES[message]());
-  await expectRefusal(message, "restore", path("bad"), "--config", site.config, "--data", path("new"));
-  expect(existsSync(path("new"))).toBe(false);
-});
+async function expectBadFilesRefused() {
+  for (const [message, content] of Object.entries(BAD_FILES)) {
+    await writeFile(path("bad"), await content());
+    await expectRefusal(message, "restore", path("bad"), "--config", site.config, "--data", path("new"));
+    expect(existsSync(path("new")), message).toBe(false);
+  }
+}
 
-test("a wrong key, a folder in use and a file that exists are refused, and a failed restore leaves nothing", async () => {
+/** A wrong key, a folder in use and a file that exists are refused, and a failed restore leaves nothing. */
+async function expectBadRequestsRefused() {
   const restore = (file: string, data: string) => ["restore", path(file), "--config", site.config, "--data", data];
   await writeFile(path("wrong-key"), randomBytes(32).toString("base64"));
   await expectRefusal("holds the wrong key", ...restore("older", path("new")), "--key", path("wrong-key"));
@@ -210,9 +212,10 @@ test("a wrong key, a folder in use and a file that exists are refused, and a fai
   await expectRefusal("nothing was restored: pg_restore failed", ...restore("bad", path("new")));
   expect(await readdir(path("new"))).toEqual([]);
   expect(await stateOf("rack-01-switch-3")).toBe("Ready");
-});
+}
 
-test("a site's own database and key file are filled only when they are empty, and are backed up in turn", async () => {
+/** A site's own database and key file are filled only when they are empty, and are backed up in turn. */
+async function restoreIntoOwnDatabase() {
   await loseSite();
   const servers = await startServers();
   onTestFinished(servers.stop);
@@ -232,4 +235,13 @@ test("a site's own database and key file are filled only when they are empty, an
   await cli("backup", path("own"));
   await running.stop();
   expect((await readFile(path("own"))).includes((await readFile(path("own.key"), "utf8")).trim())).toBe(true);
-});
+}
+
+// Each step works on the site and the backups that the steps before it made.
+test("a site is moved, set back to an older backup and restored into its own database, and bad restores are refused", async () => {
+  await moveStoppedSite();
+  await restoreOlderBackup();
+  await expectBadFilesRefused();
+  await expectBadRequestsRefused();
+  await restoreIntoOwnDatabase();
+}, 900_000);

@@ -12,6 +12,7 @@ import {
   isAlive,
   jobsOf,
   SERVICES,
+  switchesOf,
   untilAllIn,
 } from "./site.fixture.ts";
 
@@ -56,6 +57,7 @@ test("SIGTERM to every service at once causes no Error", async () => {
 
 test("SIGTERM to the site stops everything, and a new start on its folder finishes the bring-up", async () => {
   const { pids, events } = await running.describe();
+  const earlier = (await switchesOf(running)).length;
   const { status, stdout } = await stopInMidCall("rack-03", "switch-controller", () => running.stop());
   expect(status).toBe(0);
   expect(stdout.slice(stdout.indexOf("stopping the site"))).not.toContain('"level":"error"');
@@ -64,7 +66,7 @@ test("SIGTERM to the site stops everything, and a new start on its folder finish
 
   running = await site.up();
   await expectUndisturbed("rack-03");
-  await untilAllIn(running, ["Ready"], 27);
+  await untilAllIn(running, ["Ready"], earlier + 9);
   expect((await running.describe()).events).toEqual(events);
   await expectEveryTransitionPublished(running);
 });

@@ -1,6 +1,6 @@
 // Twenty racks of two switches, on two replicas of every service.
 import { subscribe } from "@signalbox/client";
-import { Activity, RackWork, StartRolloutRequest } from "@signalbox/proto/api";
+import { Activity, RackWork, StartRolloutRequest, SwitchFilter } from "@signalbox/proto/api";
 import { FaultKind, firmwareManifest, JobKind } from "@signalbox/simulator";
 import { simulatedSite } from "@signalbox/testing/site";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
@@ -18,17 +18,21 @@ const { simulator, inventory } = site;
 const rackIds = inventory.expectedRacks.expected_racks.map(({ rack_id }) => rack_id);
 const specs = inventory.switches.filter(({ tray }) => tray < 2);
 
+async function untilAllReady() {
+  const ready = { filter: { rackIds: [], labelSelector: "", states: ["ready"] }, pageSize: RACKS, pageToken: "" };
+  const isUp = async () =>
+    (await client.racks.listRacks(ready)).racks.length === RACKS &&
+    (await client.switches.getSiteStatus({})).usable === specs.length;
+  await vi.waitUntil(isUp, SLOWLY);
+}
+
 beforeAll(async () => {
   const { expectedSwitches } = inventory;
   expectedSwitches.expected_switches = expectedSwitches.expected_switches.filter((_, index) =>
     specs.includes(inventory.switches[index]),
   );
   await site.importRacks();
-  const ready = { filter: { rackIds: [], labelSelector: "", states: ["ready"] }, pageSize: RACKS, pageToken: "" };
-  const isUp = async () =>
-    (await client.racks.listRacks(ready)).racks.length === RACKS &&
-    (await client.switches.getSiteStatus({})).usable === specs.length;
-  await vi.waitUntil(isUp, SLOWLY);
+  await untilAllReady();
 });
 
 async function rollOut(version: string, maxFailures: number) {
@@ -70,6 +74,7 @@ async function mostAtOnce(since: string) {
 }
 
 test("X27 a rollout keeps to its limit, and flashes each switch once, through kills of both rack controllers", async () => {
+  const before = await flashes();
   const since = new Date().toISOString();
   // The first kill comes while a call has no answer yet, and the second while jobs are running.
   await firmwareFault(FaultKind.REPLY_HANGS, 2);
@@ -83,7 +88,7 @@ test("X27 a rollout keeps to its limit, and flashes each switch once, through ki
   await Promise.all([killBoth(), simulator.clearFaults()]);
 
   await expect.poll(read, SLOWLY).toMatchObject({ state: "succeeded", counts: { succeeded: RACKS } });
-  expect(await flashes()).toEqual(specs.map(() => [1, 1]));
+  expect(await flashes()).toEqual(before.map(([jobs, flashed]) => [jobs + 1, flashed + 1]));
   expect(await mostAtOnce(since)).toBe(LIMIT);
 }, 240_000);
 
@@ -104,4 +109,7 @@ test("X27 a rollout starts no more racks at its limit of failures, and lets thos
     rackIds.map((rackId, index) => ({ rackId, state: ends[index] ?? "skipped" })),
   );
   expect((await flashes()).slice(8)).toEqual(before.slice(8));
+
+  await client.switches.resumeSwitches({ filter: SwitchFilter.create(), dryRun: false });
+  await untilAllReady();
 });

@@ -2,7 +2,7 @@ import { readdir, readFile, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { switchStateLabel } from "@signalbox/model";
 import { type RunningSite, runCli, type SimulatedSite, simulatedSite } from "@signalbox/testing/site";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import {
   BRING_UP_ONLY,
   BRING_UP_PATH,
@@ -18,7 +18,10 @@ let running: RunningSite;
 
 beforeAll(async () => {
   site = await simulatedSite({ racks: 3, jobMs: 100, overrides: BRING_UP_ONLY });
-  running = await site.up("--replicas", "2");
+});
+// One test ends by killing the site.
+beforeEach(async () => {
+  if (!running || !isAlive(running.supervisor.pid)) running = await site.up("--replicas", "2");
 });
 afterAll(() => site?.[Symbol.asyncDispose]());
 
@@ -35,19 +38,6 @@ test("site.json is private, and names two live processes of each service", async
   expect([api, database, events.url]).toEqual(Array(3).fill(expect.stringContaining("127.0.0.1:")));
 });
 
-test("with two replicas each job is sent once, and a plain NATS client gets every transition in order", async () => {
-  await using subscriber = await plainSubscriber(running);
-  await site.importRacks();
-  for (const each of await untilAllIn(running, ["Ready"], 27)) {
-    const events = () => subscriber.events.filter(({ subject }) => subject === `NICO.v1.switch.${each.id}.state`);
-    await expect.poll(() => events().map(({ state }) => switchStateLabel(state))).toEqual(BRING_UP_PATH);
-    const states = events().map(({ state }) => state);
-    expect(events().map(({ previous_state }) => previous_state)).toEqual([null, ...states.slice(0, -1)]);
-    expect(events().at(-1)).toMatchObject({ rack_id: each.rackId, phase: "Running", usable: true });
-    expect(await jobsOf(site, each)).toEqual({ disableMtls: 1, certificate: 1 });
-  }
-});
-
 test("every replica answers /healthz, /readyz and /metrics", async () => {
   const { metrics } = await running.describe();
   for (const address of SERVICES.flatMap((name) => [metrics[name][0], metrics[name][1]])) {
@@ -55,8 +45,6 @@ test("every replica answers /healthz, /readyz and /metrics", async () => {
     expect(await probe(address, "/readyz")).toEqual({ status: 200, text: "ok\n" });
     expect((await probe(address, "/metrics")).status).toBe(200);
   }
-  const pages = await Promise.all(metrics["switch-controller"].map((address) => probe(address, "/metrics")));
-  expect(pages.map(({ text }) => text).join("\n")).toMatch(/^signalbox_passes_total\{.*\} [1-9]/m);
 });
 
 test("without NATS a service is alive but not ready, until the supervisor has started another", async () => {
@@ -70,7 +58,8 @@ test("without NATS a service is alive but not ready, until the supervisor has st
   } finally {
     process.kill(running.supervisor.pid, "SIGCONT");
   }
-  await expect.poll(async () => (await probe(address, "/readyz")).status).toBe(200);
+  for (const each of SERVICES.flatMap((name) => metrics[name]))
+    await expect.poll(async () => (await probe(each, "/readyz")).status).toBe(200);
   await expect.poll(async () => (await running.describe()).pids.nats).toEqual([expect.not.toBeOneOf(pids.nats)]);
 });
 
@@ -105,7 +94,25 @@ test("a wrong site file gets one message with the file, the key and the cause, a
   expect((await readdir(site.dir)).sort()).toEqual(before);
 });
 
-test("no password reaches the log, and a killed supervisor leaves no process behind", async () => {
+/** Each job is sent once, a plain NATS client gets every transition in order, and the passes are counted. */
+async function bringUp() {
+  await using subscriber = await plainSubscriber(running);
+  await site.importRacks();
+  for (const each of await untilAllIn(running, ["Ready"], 27)) {
+    const events = () => subscriber.events.filter(({ subject }) => subject === `NICO.v1.switch.${each.id}.state`);
+    await expect.poll(() => events().map(({ state }) => switchStateLabel(state))).toEqual(BRING_UP_PATH);
+    const states = events().map(({ state }) => state);
+    expect(events().map(({ previous_state }) => previous_state)).toEqual([null, ...states.slice(0, -1)]);
+    expect(events().at(-1)).toMatchObject({ rack_id: each.rackId, phase: "Running", usable: true });
+    expect(await jobsOf(site, each)).toEqual({ disableMtls: 1, certificate: 1 });
+  }
+  const { metrics } = await running.describe();
+  const pages = await Promise.all(metrics["switch-controller"].map((address) => probe(address, "/metrics")));
+  expect(pages.map(({ text }) => text).join("\n")).toMatch(/^signalbox_passes_total\{.*\} [1-9]/m);
+}
+
+/** The log has no password, and no process is left behind. */
+async function killSupervisor() {
   const { pids, database, events } = await running.describe();
   const { stdout, stderr } = await running.stop("SIGKILL");
   expect(stdout).toContain('"service":"switch-controller"');
@@ -113,4 +120,9 @@ test("no password reaches the log, and a killed supervisor leaves no process beh
     expect(stdout + stderr).not.toContain(secret);
   }
   await expect.poll(() => Object.values(pids).flat().filter(isAlive)).toEqual([]);
+}
+
+test("two replicas bring each switch up once and log no password, and a killed supervisor leaves no process", async () => {
+  await bringUp();
+  await killSupervisor();
 });

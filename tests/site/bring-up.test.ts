@@ -406,7 +406,7 @@ describe("faults of the whole site", () => {
   });
 
   test("X04: with more attempts allowed, each step's job runs that often before Error", async () => {
-    await site.restartService("switch-controller", { signalbox: { switch: { attempts: 2 } } });
+    await site.reconfigure("switch-controller", { signalbox: { switch: { attempts: 2 } } });
     const healed = await site.readySwitch(async (fresh) => {
       await site.failJob(fresh, JobKind.DISABLE_MTLS);
       await site.failJob(fresh, JobKind.CERTIFICATE);

@@ -1,5 +1,5 @@
 import { FaultKind } from "@signalbox/simulator";
-import { beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { PROFILE } from "../site.fixture.ts";
 import { operateSite } from "./operator.fixture.ts";
 
@@ -43,6 +43,7 @@ describe.concurrent("warn", () => {
 
 describe("enforce", () => {
   beforeAll(() => site.restartService("switch-controller", { signalbox: { validation: { mode: "enforce" } } }));
+  afterAll(() => site.restartService("switch-controller"));
 
   test.concurrent("X11: a sound tray has no finding", async () => {
     expect((await site.show(await site.readySwitch())).findings).toEqual([]);

@@ -13,7 +13,7 @@ import {
 } from "@signalbox/proto/forge";
 import { PowerState } from "@signalbox/proto/site-explorer";
 import { BUNDLES, FaultKind, firmwareManifest, JobKind } from "@signalbox/simulator";
-import { afterAll, describe, expect, test } from "vitest";
+import { afterAll, describe, expect, onTestFinished, test } from "vitest";
 import { eventually } from "../site.fixture.ts";
 import { byId, byMac, componentCalls } from "./components.fixture.ts";
 import { operateSite, refusal } from "./operator.fixture.ts";
@@ -21,10 +21,9 @@ import { operateSite, refusal } from "./operator.fixture.ts";
 const site = await operateSite();
 const { sim, device, readySwitch } = site;
 const routed = componentCalls(site.api);
-const replica = await site.startService("component-manager", {
-  component_manager: { nv_switch_use_state_controller: false },
-});
-const unroutedApi = connect({ address: replica.addresses.api });
+const startUnrouted = () =>
+  site.startReplica("component-manager", { component_manager: { nv_switch_use_state_controller: false } });
+const unroutedApi = connect({ address: (await startUnrouted()).addresses.api });
 afterAll(unroutedApi.close);
 const unrouted = componentCalls(unroutedApi);
 
@@ -386,7 +385,10 @@ describe("faults of the whole site", () => {
   test("status is read after a service restart: another replica describes the request, and sees it through", async () => {
     const one = await readySwitch();
     await site.holdJobs(one, JobKind.FIRMWARE);
-    await unrouted.update([one], manifest("handed-over"), { accessToken: "a-secret-token" });
+    const replica = await startUnrouted();
+    const client = connect({ address: replica.addresses.api });
+    onTestFinished(client.close);
+    await componentCalls(client).update([one], manifest("handed-over"), { accessToken: "a-secret-token" });
     await replica.stop();
     expect(await routed.status(one)).toMatchObject({
       targetVersion: "firmware_object_json:handed-over",

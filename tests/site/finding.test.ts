@@ -149,6 +149,10 @@ describe("bad requests", () => {
 });
 
 describe("watching", () => {
+  /** The other tests count the site's switches, expected ones included. */
+  const remove = ({ id }: { id: string }) =>
+    api.switches.deleteSwitch({ switch: id, force: false, deleteExpected: true });
+
   /** Gives what a watcher knows, as a state for each id, from when its first listing is complete. */
   async function watch(filter: Partial<SwitchFilter>) {
     const known = new Map<string, Switch>();
@@ -185,15 +189,18 @@ describe("watching", () => {
     await site.unpause(one);
     await site.resume(one);
     await eventually(async () => [errors.has(one.id), all.get(one.id)?.state], [false, "Ready"]);
-    await api.forge.deleteSwitch({ id: { id: one.id } });
+    await remove(one);
     await eventually(async () => all.has(one.id), false);
     expect(nothing.size).toBe(0);
   });
 
   test("NATS is down for a moment: a request is still carried out, and the watch misses nothing", async () => {
-    const known = await watch({ switches: [failed.name] });
-    const [, { operation }] = await Promise.all([site.servers.restartNats(), site.resume(failed)]);
+    const one = await site.failedSwitch(JobKind.CERTIFICATE);
+    const known = await watch({ switches: [one.name] });
+    const [, { operation }] = await Promise.all([site.servers.restartNats(), site.resume(one)]);
     await site.succeeds(operation);
-    await eventually(async () => [...known.values()], [{ id: failed.id, usable: true }]);
+    await eventually(async () => [...known.values()], [{ id: one.id, usable: true }]);
+    await remove(one);
+    await eventually(async () => known.size, 0);
   });
 });

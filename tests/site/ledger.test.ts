@@ -3,7 +3,7 @@ import { callClient } from "@signalbox/bus";
 import { connect } from "@signalbox/client";
 import { MaintenanceAction as Action, OperationState as State } from "@signalbox/proto/api";
 import { FaultKind, JobKind } from "@signalbox/simulator";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { eventually, type TestSwitch } from "../site.fixture.ts";
 import { operateSite } from "./operator.fixture.ts";
 
@@ -161,7 +161,7 @@ test("a direct request whose sender died before the intent ends as not sent", as
 
 test("a direct forced power-off does not queue behind calls that hang", async () => {
   const [hung, leaking] = (await site.readyRack(2)).switches;
-  await site.restartService("component-manager", {
+  await site.reconfigure("component-manager", {
     switch_state_controller: { controller: { max_concurrency: 1 } },
     signalbox: { backend: { call_timeout: "10m" } },
   });
@@ -175,18 +175,18 @@ test("a direct forced power-off does not queue behind calls that hang", async ()
 
 test("X14: a call that is never answered ends at its deadline, as an unknown outcome", async () => {
   const one = await site.readySwitch();
-  await site.restartService("component-manager", { signalbox: { backend: { call_timeout: "1s" } } });
+  await site.reconfigure("component-manager", { signalbox: { backend: { call_timeout: "1s" } } });
   await site.during({ kind: FaultKind.CALL_HANGS, bmcMac: one.mac }, async () => {
     await eventually(() => ask(one, Action.RESTART), { refusal: "" });
     const [operation] = await site.operationsOf(one.id);
     expect(await site.fails(operation)).toMatch(/outcome of restart is unknown.*RMS did not answer in time/);
   });
-  await site.restartService("component-manager");
 });
 
 test("two replicas handle one switch: each step runs once, one request is joined, and one call gets the claim", async () => {
-  await site.startService("switch-controller");
-  const other = connect({ address: (await site.startService("component-manager")).addresses.api });
+  const replicas = [await site.startReplica("component-manager"), await site.startReplica("switch-controller")];
+  for (const { stop } of replicas) onTestFinished(stop);
+  const other = connect({ address: replicas[0].addresses.api });
   using _ = { [Symbol.dispose]: other.close };
   const { switches } = await site.readyRack(8);
   const throughBoth = async (action: Action, direct: boolean) => {

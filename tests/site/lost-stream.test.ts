@@ -41,10 +41,24 @@ const LOSSES = {
   },
 };
 
+/** The controllers' own streams and consumers are back too, and carry a bring-up. */
+async function expectControllersWork() {
+  const { consumers } = await jetstreamManager(servers.bus.internal);
+  for (const stream of ["SIGNALBOX_WAKE", "SIGNALBOX_JOBS"]) {
+    const names = async () => (await consumers.list(stream).next()).map(({ name }) => name).sort();
+    await expect.poll(names).toEqual(["exploration", "operation", "rack", "resource", "rollout", "switch"]);
+  }
+  await site.readyRack(1);
+}
+
 test.for(Object.keys(LOSSES))("a stream that %s gets every object's state again, and readers go on", async (loss) => {
   await forgetRecentEvents();
   const before = await newest();
-  expect(Object.keys(before).filter((subject) => subject.endsWith(".state"))).toHaveLength(3);
+  const [switches, racks] = [
+    (await query("select from site.switches")).length,
+    (await query("select from site.racks")).length,
+  ];
+  expect(Object.keys(before).filter((subject) => subject.endsWith(".state"))).toHaveLength(switches + racks);
   const readers = [];
   for (const durable of [undefined, `reader-${Object.keys(LOSSES).indexOf(loss)}`]) {
     const subscription = await subscribe({ ...servers.subscriber, durable, switchId: one.id });
@@ -57,7 +71,8 @@ test.for(Object.keys(LOSSES))("a stream that %s gets every object's state again,
 
   await LOSSES[loss]();
   await expect.poll(newest).toMatchObject(before);
-  expect(Object.keys(await newest())).toHaveLength(5);
+  // A switch has a subject for its conditions too.
+  await expect.poll(async () => Object.keys(await newest())).toHaveLength(2 * switches + racks);
 
   await api.switches.pauseSwitch({ switch: one.id, reason: `${loss}.` });
   for (const heard of readers) {
@@ -65,15 +80,7 @@ test.for(Object.keys(LOSSES))("a stream that %s gets every object's state again,
     expect(new Set(heard).size).toBe(heard.length);
   }
   await api.switches.unpauseSwitch({ switch: one.id });
-});
-
-test("the controllers' own streams and consumers are back too", async () => {
-  const { consumers } = await jetstreamManager(servers.bus.internal);
-  for (const stream of ["SIGNALBOX_WAKE", "SIGNALBOX_JOBS"]) {
-    const names = async () => (await consumers.list(stream).next()).map(({ name }) => name).sort();
-    await expect.poll(names).toEqual(["exploration", "operation", "rack", "resource", "rollout", "switch"]);
-  }
-  await site.readyRack(1);
+  await expectControllersWork();
 });
 
 test("a stream that survives a restart of NATS is not filled again", async () => {
@@ -82,11 +89,13 @@ test("a stream that survives a restart of NATS is not filled again", async () =>
   await api.switches.pauseSwitch({ switch: one.id, reason: "after a restart" });
   await expect.poll(async () => JSON.stringify(await newest())).toContain("after a restart");
   expect((await streams.info(LIFECYCLE_STREAM)).created).toBe(fed[0].created_at);
+  await api.switches.unpauseSwitch({ switch: one.id });
 });
 
 test("a change to events_per_subject reaches a stream that exists", async () => {
-  for (const name of RELAYS) await site.stopService(name);
-  await site.startService("switch-controller", { signalbox: { retention: { events_per_subject: 1 } } });
+  await site.stopService("rack-controller");
+  onTestFinished(async () => void (await site.startService("rack-controller")));
+  await site.reconfigure("switch-controller", { signalbox: { retention: { events_per_subject: 1 } } });
   const surplus = async () => {
     const { state } = await streams.info(LIFECYCLE_STREAM);
     return state.messages - state.num_subjects;

@@ -12,7 +12,7 @@ import {
   UpdateComponentFirmwareRequest,
 } from "@signalbox/proto/forge";
 import { FaultKind, JobKind } from "@signalbox/simulator";
-import { describe, expect, test, vi } from "vitest";
+import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { eventually } from "../site.fixture.ts";
 import { componentCalls } from "./components.fixture.ts";
 import { refusal } from "./operator.fixture.ts";
@@ -45,6 +45,14 @@ const rackStatus = async (rack) =>
   (await forge.getComponentFirmwareStatus({ target: { $case: "rackIds", value: rackIds(rack) } })).statuses[0];
 
 describe("bad input", () => {
+  // None of it may open an operation, or take a switch out of Ready.
+  afterEach(async () => {
+    expect(await operationsOf(quiet)).toMatchObject([{ kind: "rack-ingestion" }]);
+    for (const history of await site.histories(quiet)) {
+      expect(history.filter((state) => state.endsWith("WaitingForRackFirmwareUpgrade"))).toHaveLength(1);
+    }
+  });
+
   test.for([
     ["text", "version 2", "is not JSON"],
     ["a list", "[]", "is not a JSON object"],
@@ -79,6 +87,7 @@ describe("bad input", () => {
     ["NO_TOPOLOGY", FAILED_PRECONDITION, "no rack_hardware_topology"],
     ["PLAIN", FAILED_PRECONDITION, "no firmware_object"],
   ])("an upgrade from the profile %s", async ([profile, code, cause]) => {
+    onTestFinished(async () => void (await site.importRacks(quiet)));
     await site.importRacks({ ...quiet, profile });
     await refused(request(quiet, { activities: [FIRMWARE, FABRIC] }), code, cause);
     if (profile !== "NO_TOPOLOGY") await refused(routed(quiet.switches, ""), code, cause);
@@ -96,9 +105,9 @@ describe("bad input", () => {
   test("X20 a switch that cannot take part", async () => {
     const [one] = quiet.switches;
     await site.pause(one);
+    onTestFinished(async () => void (await site.unpause(one)));
     await refused(request(quiet, { activities: [FABRIC] }), FAILED_PRECONDITION, `${one.name}.*is paused by tester`);
     await refused(onDemand(quiet), INVALID_ARGUMENT, "is paused by tester");
-    await site.unpause(one);
   });
 
   test("requests that contradict themselves", async () => {
@@ -114,13 +123,6 @@ describe("bad input", () => {
     ];
     await refused(onDemand(quiet, { activities }), INVALID_ARGUMENT, "another access token");
     await refused(forge.terminateRackMaintenance({ rackId: quiet }), INVALID_ARGUMENT, "not in maintenance");
-  });
-
-  test("none of it has opened an operation, or taken a switch out of Ready", async () => {
-    expect(await operationsOf(quiet)).toMatchObject([{ kind: "rack-ingestion" }]);
-    for (const history of await site.histories(quiet)) {
-      expect(history.filter((state) => state.endsWith("WaitingForRackFirmwareUpgrade"))).toHaveLength(1);
-    }
   });
 });
 

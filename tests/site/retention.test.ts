@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { inTransaction, lockSwitches, pruneBatch, removeSwitches } from "@signalbox/store";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, onTestFinished, test } from "vitest";
 import { startSite } from "../site.fixture.ts";
 
 const site = await startSite();
@@ -81,7 +81,8 @@ test("the services forget what is past its retention, and nothing that may still
   );
 
   // Second replicas, which prune as they start.
-  for (const name of ["component-manager", "bmc-gateway"] as const) await site.startService(name);
+  for (const name of ["component-manager", "bmc-gateway"] as const)
+    onTestFinished((await site.startReplica(name)).stop);
   const remains = async () => ({
     switchHistory: await left("switch_id", "site.switch_history"),
     rackHistory: await left("rack_id", "site.rack_history"),
@@ -105,7 +106,6 @@ test("the services forget what is past its retention, and nothing that may still
 });
 
 test("a batch is bounded, and does not wait for the rows that another replica has in hand", async () => {
-  await site.stopService("component-manager");
   await query(
     `insert into audit.entries (at, requester, via, role, method) select $1, 'old', '', '', '' from generate_series(1, 1500)`,
     LONG_AGO,
