@@ -109,12 +109,10 @@ function isAtItsPoint({ state, step, when, device }) {
 }
 
 /** Also ends the pause that refused commits have made the controller take. */
-function release(some) {
-  return db.query(
-    `with released as (delete from public.holds where id = any($1))
-    update site.switches set due_at = now(), revision = revision + 1 where id = any($1)`,
-    [idsOf(some)],
-  );
+async function release(some) {
+  // Within one statement, the trigger would still see the holds.
+  await db.query("delete from public.holds where id = any($1)", [idsOf(some)]);
+  await db.query("update site.switches set due_at = now(), revision = revision + 1 where id = any($1)", [idsOf(some)]);
 }
 
 async function expectOnlyCutCallsToWait(caught) {
