@@ -35,14 +35,14 @@ beforeAll(async () => {
   await untilAllReady();
 });
 
-async function rollOut(version: string, maxFailures: number) {
+async function rollOut(version: string, maxFailures: number, filter = {}) {
   // With `force`, a job that was sent twice would flash twice.
   const work = RackWork.create({
     activities: [Activity.FIRMWARE],
     manifest: firmwareManifest(version, { bmc: version }),
     force: true,
   });
-  const request = StartRolloutRequest.create({ filter: {}, work, maxConcurrent: LIMIT, maxFailures });
+  const request = StartRolloutRequest.create({ filter, work, maxConcurrent: LIMIT, maxFailures });
   const { id } = (await client.rollouts.startRollout(request)).rollout;
   return async () => (await client.rollouts.getRollout({ id })).rollout;
 }
@@ -110,6 +110,9 @@ test("X27 a rollout starts no more racks at its limit of failures, and lets thos
   );
   expect((await flashes()).slice(8)).toEqual(before.slice(8));
 
+  // A failed rack stays in Error until its switches are resumed and its upgrade is repeated.
   await client.switches.resumeSwitches({ filter: SwitchFilter.create(), dryRun: false });
+  await expect.poll(() => client.switches.getSiteStatus({})).toMatchObject({ usable: specs.length });
+  await rollOut("b", 1, { rackIds: [rackIds[0], rackIds[3]] });
   await untilAllReady();
 });
