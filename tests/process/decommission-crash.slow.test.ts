@@ -5,7 +5,7 @@ import { Resolution, SwitchFilter } from "@signalbox/proto/api";
 import { FaultKind, JobKind } from "@signalbox/simulator";
 import { simulatedSite } from "@signalbox/testing/site";
 import pg from "pg";
-import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { afterAll, afterEach, beforeAll, expect, test, vi } from "vitest";
 import { BRING_UP_ONLY, historyOf, switchesOf } from "./site.fixture.ts";
 
 /** Each step, with the simulator's count of what it does to the switch. */
@@ -46,13 +46,14 @@ const INSIDE_CALLS = [
 const POINTS = [...BETWEEN_CALLS, ...INSIDE_CALLS];
 const VICTIMS = ["component-manager", "bmc-gateway", "switch-controller"];
 
+// Only a new state or a new key is refused. Timers are claimed in one statement, which one refused row would fail.
 const HOLDING = `
   create table public.holds (id text primary key, step text, is_before boolean);
   create function public.hold() returns trigger language plpgsql security definer as $$ begin
     if exists (
       select from public.holds
       where id = old.id and step = coalesce(old.state #>> '{decommissioning_state,state}', old.state ->> 'state')
-        and (new.state::text <> old.state::text or is_before and new.call_key is not null)
+        and (new.state::text <> old.state::text or is_before and new.call_key <> coalesce(old.call_key, ''))
     ) then raise check_violation; end if;
     return new;
   end $$;
@@ -69,6 +70,7 @@ const { switches: api } = running.client;
 const { api: dhcpApi, database } = await running.describe();
 const db = new pg.Client(database);
 afterAll(() => db.end());
+afterEach(() => simulator.clearFaults());
 
 let unused = [];
 
@@ -109,10 +111,12 @@ function isAtItsPoint({ state, step, when, device }) {
 }
 
 /** Also ends the pause that refused commits have made the controller take. */
-async function release(some) {
-  // Within one statement, the trigger would still see the holds.
-  await db.query("delete from public.holds where id = any($1)", [idsOf(some)]);
-  await db.query("update site.switches set due_at = now(), revision = revision + 1 where id = any($1)", [idsOf(some)]);
+function release(some) {
+  return db.query(
+    `with released as (delete from public.holds where id = any($1))
+    update site.switches set due_at = now(), revision = revision + 1 where id = any($1)`,
+    [idsOf(some)],
+  );
 }
 
 async function expectOnlyCutCallsToWait(caught) {
