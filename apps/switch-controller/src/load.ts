@@ -1,6 +1,6 @@
 // What the switch controller reads, for many passes at a time.
 import type { SwitchRecord } from "@signalbox/model";
-import { anyOf, later, NOW_MICROS, type Queryable, toSwitchRecord } from "@signalbox/store";
+import { anyOf, later, NOW_MICROS, type Queryable, selectByKeys, toSwitchRecord } from "@signalbox/store";
 import { expectedRacks, expectedSwitches, interfaces, racks, switches } from "@signalbox/store/site";
 import { eq, sql } from "drizzle-orm";
 
@@ -14,10 +14,9 @@ export interface SwitchSnapshot {
   now: Date;
 }
 
-/** In the order of `ids`. */
-export async function loadSwitchSnapshots(db: Queryable, ids: string[]): Promise<(SwitchSnapshot | undefined)[]> {
-  const { serialNumber, nvosMacs, nvosLoginPath } = expectedSwitches;
-  const rows = await db
+const { serialNumber, nvosMacs, nvosLoginPath } = expectedSwitches;
+const selectSnapshots = selectByKeys((db, keys) =>
+  db
     .select({
       row: switches,
       expected: { serialNumber, nvosMacs, nvosLoginPath },
@@ -35,7 +34,12 @@ export async function loadSwitchSnapshots(db: Queryable, ids: string[]): Promise
     })
     .from(switches)
     .leftJoin(expectedSwitches, eq(expectedSwitches.bmcMac, switches.bmcMac))
-    .where(anyOf(switches.id, ids));
+    .where(anyOf(switches.id, keys)),
+);
+
+/** In the order of `ids`. */
+export async function loadSwitchSnapshots(db: Queryable, ids: string[]): Promise<(SwitchSnapshot | undefined)[]> {
+  const rows = await selectSnapshots(db, ids);
   const byId = new Map(rows.map((loaded) => [loaded.row.id, loaded]));
   return ids.map((id) => {
     const loaded = byId.get(id);

@@ -1,12 +1,20 @@
 // Many rows in one statement with one parameter, whatever their number.
-import { type Column, getTableColumns, type InferInsertModel, type InferSelectModel, type SQL, sql } from "drizzle-orm";
+import {
+  type Column,
+  getTableColumns,
+  type InferInsertModel,
+  type InferSelectModel,
+  type Placeholder,
+  type SQL,
+  sql,
+} from "drizzle-orm";
 import { toSnakeCase } from "drizzle-orm/casing";
 import type { PgTable } from "drizzle-orm/pg-core";
 import type { Queryable } from "./database.ts";
 
 type Key<Table extends PgTable> = keyof InferSelectModel<Table> & string;
 
-export function anyOf(column: Column | SQL, values: readonly (string | number)[]): SQL {
+export function anyOf(column: Column | SQL, values: readonly (string | number)[] | Placeholder): SQL {
   return sql`${column} = any(${sql.param(values)})`;
 }
 

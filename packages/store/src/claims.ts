@@ -1,15 +1,17 @@
 // The table of claims. A transaction locks racks, then switches, then operations, then claims.
 import { type Claim, type Claims, claimInForce } from "@signalbox/model";
-import { isNotNull, type SQL, sql } from "drizzle-orm";
+import { isNotNull, sql } from "drizzle-orm";
 import { anyOf, insertRows, later, NOW_MICROS, updateRows } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
 import { claims } from "./schema/claims.ts";
+import { selectByKeys } from "./select-by-keys.ts";
 
 type Macs = readonly (string | null)[];
 
-async function select(db: Queryable, which: SQL, locks = false): Promise<Claims> {
-  const query = db.select({ row: claims, now: NOW_MICROS }).from(claims).where(which);
-  const rows = await (locks ? query.orderBy(claims.bmcMac).for("update") : query);
+const FIELDS = { row: claims, now: NOW_MICROS };
+const selectByMac = selectByKeys((db, keys) => db.select(FIELDS).from(claims).where(anyOf(claims.bmcMac, keys)));
+
+function toClaims(rows: { row: typeof claims.$inferSelect; now: number }[]): Claims {
   const held = rows.flatMap(({ row: { bmcMac, holderId, holder, isOpen, call } }): [string, Claim][] =>
     holderId && holder ? [[bmcMac, { holder: { ...holder, id: holderId }, isOpen, call }]] : [],
   );
@@ -20,12 +22,12 @@ async function select(db: Queryable, which: SQL, locks = false): Promise<Claims>
 const distinct = (macs: Macs): string[] => [...new Set(macs)].filter((mac) => mac !== null).sort();
 
 /** For a dry run or an explanation. */
-export function readClaims(db: Queryable, bmcMacs: Macs): Promise<Claims> {
-  return select(db, anyOf(claims.bmcMac, distinct(bmcMacs)));
+export async function readClaims(db: Queryable, bmcMacs: Macs): Promise<Claims> {
+  return toClaims(await selectByMac(db, distinct(bmcMacs)));
 }
 
-export function readAllClaims(db: Queryable): Promise<Claims> {
-  return select(db, isNotNull(claims.holderId));
+export async function readAllClaims(db: Queryable): Promise<Claims> {
+  return toClaims(await db.select(FIELDS).from(claims).where(isNotNull(claims.holderId)));
 }
 
 /** Until the transaction ends, nobody else can claim these switches or send them a call. */
@@ -40,12 +42,13 @@ export async function lockClaims(tx: Queryable, bmcMacs: Macs): Promise<Claims> 
   return readClaims(tx, bmcMacs);
 }
 
-export function readClaimsOf(db: Queryable, holderIds: readonly string[]): Promise<Claims> {
-  return select(db, anyOf(claims.holderId, holderIds));
+export async function readClaimsOf(db: Queryable, holderIds: readonly string[]): Promise<Claims> {
+  return toClaims(await db.select(FIELDS).from(claims).where(anyOf(claims.holderId, holderIds)));
 }
 
-export function lockClaimsOf(tx: Queryable, holderIds: readonly string[]): Promise<Claims> {
-  return select(tx, anyOf(claims.holderId, holderIds), true);
+export async function lockClaimsOf(tx: Queryable, holderIds: readonly string[]): Promise<Claims> {
+  const held = tx.select(FIELDS).from(claims).where(anyOf(claims.holderId, holderIds));
+  return toClaims(await held.orderBy(claims.bmcMac).for("update"));
 }
 
 /** For rows that the caller has locked at `now`. A claim that is no longer in force frees its switch. */

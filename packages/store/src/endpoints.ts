@@ -1,11 +1,11 @@
 // What the component manager needs to know of a switch in order to reach it.
-
 import type { SwitchRecord } from "@signalbox/model";
 import { eq, type SQL, sql } from "drizzle-orm";
 import { anyOf } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
 import { leases } from "./schema/dhcp.ts";
 import { expectedRacks, expectedSwitches, switches } from "./schema/site.ts";
+import { selectByKeys } from "./select-by-keys.ts";
 import { toSwitchRecord } from "./switch-rows.ts";
 
 export type ExpectedSwitchRecord = typeof expectedSwitches.$inferSelect;
@@ -20,11 +20,10 @@ export interface EndpointRecord {
   nvosIp: string | null;
 }
 
-/** Keyed by each switch id or BMC MAC that was asked for and found. */
-export async function findEndpoints(db: Queryable, targets: readonly string[]): Promise<Map<string, EndpointRecord>> {
+const selectEndpoints = selectByKeys((db, keys) => {
   const { bmcMac, bmcIp, nvosMacs, nvosIp } = expectedSwitches;
-  const macsOfIds = sql`array(select known.bmc_mac from ${switches} as known where ${anyOf(sql`known.id`, targets)})`;
-  const rows = await db
+  const macsOfIds = sql`array(select known.bmc_mac from ${switches} as known where ${anyOf(sql`known.id`, keys)})`;
+  return db
     .select({
       expected: expectedSwitches,
       row: switches,
@@ -35,7 +34,12 @@ export async function findEndpoints(db: Queryable, targets: readonly string[]): 
     .from(expectedSwitches)
     .leftJoin(switches, eq(switches.bmcMac, expectedSwitches.bmcMac))
     .leftJoin(expectedRacks, eq(expectedRacks.rackId, sql`coalesce(${switches.rackId}, ${expectedSwitches.rackId})`))
-    .where(sql`${expectedSwitches.bmcMac} = any(${sql.param(targets)}::text[] || ${macsOfIds})`);
+    .where(sql`${expectedSwitches.bmcMac} = any(${keys}::text[] || ${macsOfIds})`);
+});
+
+/** Keyed by each switch id or BMC MAC that was asked for and found. */
+export async function findEndpoints(db: Queryable, targets: readonly string[]): Promise<Map<string, EndpointRecord>> {
+  const rows = await selectEndpoints(db, targets);
 
   const found = new Map<string, EndpointRecord>();
   for (const { row, ...rest } of rows) {

@@ -77,6 +77,7 @@ export {
   tallyRollouts,
 } from "./rollouts.ts";
 export { siteOutbox } from "./schema/site.ts";
+export { selectByKeys } from "./select-by-keys.ts";
 export { siteTotals } from "./site-totals.ts";
 export {
   acknowledgeRefusals,

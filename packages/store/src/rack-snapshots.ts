@@ -17,6 +17,7 @@ import { findPasswordSetters } from "./password-setters.ts";
 import { toRackRecord } from "./racks.ts";
 import { racks } from "./schema/racks.ts";
 import { expectedRacks, expectedSwitches, switches } from "./schema/site.ts";
+import { selectByKeys } from "./select-by-keys.ts";
 import { toSwitchRecord } from "./switch-rows.ts";
 
 export interface RackSnapshot {
@@ -29,9 +30,8 @@ export interface RackSnapshot {
   now: Date;
 }
 
-/** In the order of `ids`. */
-export async function loadRackSnapshots(db: Queryable, ids: string[]): Promise<(RackSnapshot | undefined)[]> {
-  const rows = await db
+const selectRacks = selectByKeys((db, keys) =>
+  db
     .select({
       row: racks,
       expected: expectedRacks,
@@ -43,9 +43,18 @@ export async function loadRackSnapshots(db: Queryable, ids: string[]): Promise<(
     })
     .from(racks)
     .leftJoin(expectedRacks, eq(expectedRacks.rackId, racks.id))
-    .where(anyOf(racks.id, ids));
+    .where(anyOf(racks.id, keys)),
+);
+
+const selectSwitches = selectByKeys((db, keys) =>
+  db.select().from(switches).where(anyOf(switches.rackId, keys)).orderBy(switches.id),
+);
+
+/** In the order of `ids`. */
+export async function loadRackSnapshots(db: Queryable, ids: string[]): Promise<(RackSnapshot | undefined)[]> {
+  const rows = await selectRacks(db, ids);
   // Read after the racks, so that they show at least what a rack's last pass wrote on them.
-  const switchRows = await db.select().from(switches).where(anyOf(switches.rackId, ids)).orderBy(switches.id);
+  const switchRows = await selectSwitches(db, ids);
   const byRack = Map.groupBy(switchRows, ({ rackId }) => rackId);
   const byId = new Map(rows.map((loaded) => [loaded.row.id, loaded]));
   return ids.map((id) => {

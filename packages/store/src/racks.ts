@@ -23,15 +23,20 @@ import { advanceOperations, openOperations } from "./operations.ts";
 import { enqueue, rackEvent, wakeUp } from "./outbox.ts";
 import { rackHistory, racks, rackWakeUps } from "./schema/racks.ts";
 import { siteOutbox, switches } from "./schema/site.ts";
+import { selectByKeys } from "./select-by-keys.ts";
 
 export function toRackRecord({ dueAt: _, ...row }: typeof racks.$inferSelect): RackRecord {
   return { ...row, state: parseRackState(row.state) };
 }
 
+const selectLocking = selectByKeys((tx, keys) =>
+  tx.select().from(racks).where(anyOf(racks.id, keys)).orderBy(racks.id).for("no key update"),
+);
+
 /** Unknown ids are left out. */
 export async function lockRacks(tx: Queryable, ids: readonly string[]): Promise<RackRecord[]> {
   if (ids.length === 0) return [];
-  const rows = await tx.select().from(racks).where(anyOf(racks.id, ids)).orderBy(racks.id).for("no key update");
+  const rows = await selectLocking(tx, ids);
   return rows.map(toRackRecord);
 }
 

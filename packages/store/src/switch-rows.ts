@@ -4,33 +4,40 @@ import type { Column } from "drizzle-orm";
 import { anyOf } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
 import { switches } from "./schema/site.ts";
+import { selectByKeys } from "./select-by-keys.ts";
 
 export function toSwitchRecord({ dueAt: _, ...row }: typeof switches.$inferSelect): SwitchRecord {
   return { ...row, state: parseSwitchState(row.state) };
 }
 
+type Select = (db: Queryable, keys: readonly string[]) => Promise<SwitchRecord[]>;
+
 /** Rows are locked in order of id, so that two callers cannot deadlock. */
-async function select(db: Queryable, by: Column, values: readonly string[], locks: boolean): Promise<SwitchRecord[]> {
-  if (values.length === 0) return [];
-  const query = db.select().from(switches).where(anyOf(by, values));
-  return (await (locks ? query.orderBy(switches.id).for("no key update") : query)).map(toSwitchRecord);
+function selectBy(column: Column, { locks }: { locks: boolean }): Select {
+  const select = selectByKeys((db, keys) => {
+    const query = db.select().from(switches).where(anyOf(column, keys));
+    return locks ? query.orderBy(switches.id).for("no key update") : query;
+  });
+  return async (db, keys) => (keys.length === 0 ? [] : (await select(db, keys)).map(toSwitchRecord));
 }
+
+const readById = selectBy(switches.id, { locks: false });
+const readByMac = selectBy(switches.bmcMac, { locks: false });
+const lockByMac = selectBy(switches.bmcMac, { locks: true });
 
 const byMac = (records: SwitchRecord[]): Map<string, SwitchRecord> =>
   new Map(records.map((record) => [record.bmcMac as string, record]));
 
-export function lockSwitches(tx: Queryable, ids: readonly string[]): Promise<SwitchRecord[]> {
-  return select(tx, switches.id, ids, true);
-}
+export const lockSwitches: Select = selectBy(switches.id, { locks: true });
 
 export async function readSwitches(db: Queryable, ids: readonly string[]): Promise<Map<string, SwitchRecord>> {
-  return new Map((await select(db, switches.id, ids, false)).map((record) => [record.id, record]));
+  return new Map((await readById(db, ids)).map((record) => [record.id, record]));
 }
 
 export async function lockSwitchesAt(tx: Queryable, bmcMacs: readonly string[]): Promise<Map<string, SwitchRecord>> {
-  return byMac(await select(tx, switches.bmcMac, bmcMacs, true));
+  return byMac(await lockByMac(tx, bmcMacs));
 }
 
 export async function readSwitchesAt(db: Queryable, bmcMacs: readonly string[]): Promise<Map<string, SwitchRecord>> {
-  return byMac(await select(db, switches.bmcMac, bmcMacs, false));
+  return byMac(await readByMac(db, bmcMacs));
 }

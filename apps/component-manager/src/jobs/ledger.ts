@@ -28,6 +28,7 @@ import {
   type OutboxMessage,
   type Queryable,
   saveClaims,
+  selectByKeys,
   setPasswordOwed,
 } from "@signalbox/store";
 import { calls, ledgerOutbox, polls } from "@signalbox/store/ledger";
@@ -60,8 +61,12 @@ function recordedCall(row: CallRow, now: Date): RecordedCall {
   return { ...row, result: { outcome, message, jobId: jobId ?? undefined, batchId: batchId ?? undefined, heldUntil } };
 }
 
+const selectCalls = selectByKeys((db, keys) =>
+  db.select({ row: calls, now: NOW_MICROS }).from(calls).where(anyOf(calls.key, keys)),
+);
+
 export async function readCalls(db: Queryable, keys: string[]): Promise<(RecordedCall & { isOverdue: boolean })[]> {
-  const rows = await db.select({ row: calls, now: NOW_MICROS }).from(calls).where(anyOf(calls.key, keys));
+  const rows = await selectCalls(db, keys);
   return rows.map(({ row, now }) => ({
     ...recordedCall(row, later(now, 0)),
     isOverdue: row.status === "in_flight" && row.deadline < later(now, 0),

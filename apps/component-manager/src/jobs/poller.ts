@@ -9,6 +9,7 @@ import {
   NOW_MICROS,
   type Queryable,
   requestExplorations,
+  selectByKeys,
   timersOf,
   updateRows,
 } from "@signalbox/store";
@@ -60,12 +61,16 @@ function decide(poll: Poll): Decision<never, NewResult[], PollCalls> {
   };
 }
 
-async function loadPolls(db: Queryable, ids: string[]): Promise<(Poll | undefined)[]> {
-  const rows = await db
+const selectPolls = selectByKeys((db, keys) =>
+  db
     .select({ poll: polls, call: calls, now: NOW_MICROS })
     .from(polls)
     .leftJoin(calls, eq(calls.pollId, polls.id))
-    .where(anyOf(polls.id, ids));
+    .where(anyOf(polls.id, keys)),
+);
+
+async function loadPolls(db: Queryable, ids: string[]): Promise<(Poll | undefined)[]> {
+  const rows = await selectPolls(db, ids);
   const byId = Map.groupBy(rows, ({ poll }) => poll.id);
   return ids.map((id) => {
     const found = byId.get(id);
