@@ -3,8 +3,11 @@ import { jetstream } from "@nats-io/jetstream";
 import { connect } from "@nats-io/transport-node";
 import { type Client, type EventsLogin, subscribe } from "@signalbox/client";
 import { LIFECYCLE_STREAM, lifecycleSubject } from "@signalbox/model";
+import { keepTrying } from "@signalbox/service";
 import pLimit from "p-limit";
 import type { SeenEvent, Snapshot } from "./guarantees.ts";
+
+const PLACEMENT_MS = 90_000;
 
 export interface Recording extends AsyncDisposable {
   events: SeenEvent[];
@@ -32,7 +35,9 @@ export async function startRecording(login: EventsLogin): Promise<Recording> {
 export async function readStream({ url, user, password }: EventsLogin): Promise<SeenEvent[]> {
   const connection = await connect({ servers: url.split(","), user, pass: password });
   try {
-    const consumer = await jetstream(connection).consumers.get(LIFECYCLE_STREAM);
+    // A cluster may place the consumer on a server that it has lost.
+    const giveUpAt = performance.now() + PLACEMENT_MS;
+    const consumer = await keepTrying(giveUpAt, () => jetstream(connection).consumers.get(LIFECYCLE_STREAM));
     const events: SeenEvent[] = [];
     if ((await consumer.info(true)).num_pending === 0) return events;
     for await (const message of await consumer.consume()) {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Consumer, type ConsumerMessages, type JsMsg, jetstream, jetstreamManager } from "@nats-io/jetstream";
-import { connect, type NatsConnection } from "@nats-io/transport-node";
+import { connect, type NatsConnection, TimeoutError } from "@nats-io/transport-node";
 import { errorMessage, escapeToken, LIFECYCLE_PREFIX, LIFECYCLE_STREAM } from "@signalbox/model";
 import { newVersionTest } from "./seen-versions.ts";
 import type { LifecycleMessage, SubscribeOptions, Subscription } from "./subscription.ts";
@@ -8,6 +8,7 @@ import type { LifecycleMessage, SubscribeOptions, Subscription } from "./subscri
 const DELIVER_POLICIES = { start: "all", newest: "last_per_subject", now: "new" } as const;
 const ACK_WAIT_NANOS = 5e9;
 const CHECK_STREAM_EVERY_MS = 2_000;
+const PLACEMENT_TRIES = 12;
 
 const KINDS: readonly string[] = [
   "rack.state",
@@ -48,6 +49,17 @@ async function openConsumer(connection: NatsConnection, options: SubscribeOption
   });
 }
 
+/** For some minutes after losing a server, a cluster still places new consumers on it, and then gives no answer. */
+async function placeConsumer(connection: NatsConnection, options: SubscribeOptions): Promise<Consumer> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await openConsumer(connection, options);
+    } catch (error) {
+      if (!(error instanceof TimeoutError) || tries === PLACEMENT_TRIES) throw error;
+    }
+  }
+}
+
 /** It tells a stream from an earlier one of the same name. */
 async function streamCreated(connection: NatsConnection): Promise<string> {
   const { streams } = await jetstreamManager(connection, { checkAPI: false });
@@ -70,7 +82,7 @@ export async function openSubscription(options: SubscribeOptions): Promise<Subsc
   });
   const open = async (from: SubscribeOptions["from"]): Promise<{ created: string; consumer: Consumer }> => ({
     created: await streamCreated(connection),
-    consumer: await openConsumer(connection, { ...options, from }),
+    consumer: await placeConsumer(connection, { ...options, from }),
   });
   let { created, consumer } = await open(options.from).catch(async (error: unknown) => {
     await connection.close();
