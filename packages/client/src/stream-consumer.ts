@@ -1,0 +1,86 @@
+// Makes the JetStream consumer behind a subscription, and tells when it has to be made again.
+import { type Consumer, jetstream, jetstreamManager } from "@nats-io/jetstream";
+import { type NatsConnection, TimeoutError } from "@nats-io/transport-node";
+import { escapeToken, LIFECYCLE_PREFIX, LIFECYCLE_STREAM } from "@signalbox/model";
+import type { SubscribeOptions } from "./subscription.ts";
+
+const ACK_WAIT_NANOS = 5e9;
+const PLACEMENT_TRIES = 12;
+
+export interface Cursor {
+  consumer: Consumer;
+  /** When the stream was created, which tells it from an earlier one of the same name. */
+  streamCreated: string;
+  /** The sequence to go on from. A reader from `newest` has none until its first event. */
+  next: number | undefined;
+}
+
+async function openConsumer(
+  connection: NatsConnection,
+  { switchId, durable }: SubscribeOptions,
+  next: Cursor["next"],
+): Promise<Consumer> {
+  const subject = switchId ? `${LIFECYCLE_PREFIX}.switch.${escapeToken(switchId)}.*` : `${LIFECYCLE_PREFIX}.>`;
+  const start =
+    next === undefined
+      ? ({ deliver_policy: "last_per_subject" } as const)
+      : ({ deliver_policy: "by_start_sequence", opt_start_seq: next } as const);
+  const { consumers } = jetstream(connection);
+  if (!durable) return consumers.get(LIFECYCLE_STREAM, { filter_subjects: subject, ...start });
+
+  return consumers.get(LIFECYCLE_STREAM, durable).catch(async (error: Error) => {
+    if (error.name !== "ConsumerNotFoundError") throw error;
+    const manager = await jetstreamManager(connection, { checkAPI: false });
+    await manager.consumers.add(LIFECYCLE_STREAM, {
+      durable_name: durable,
+      filter_subject: subject,
+      ...start,
+      ack_policy: "explicit",
+      ack_wait: ACK_WAIT_NANOS,
+      // With more in flight, those left over from a crash would come after newer ones, and be taken for repeats.
+      max_ack_pending: 1,
+    });
+    return consumers.get(LIFECYCLE_STREAM, durable);
+  });
+}
+
+/** Starts where the options say, or goes on from an earlier cursor. */
+export async function openCursor(
+  connection: NatsConnection,
+  options: SubscribeOptions,
+  earlier?: Cursor,
+): Promise<Cursor> {
+  const { streams } = await jetstreamManager(connection, { checkAPI: false });
+  const { created, state } = await streams.info(LIFECYCLE_STREAM);
+  let next = { start: 1, newest: undefined, now: state.last_seq + 1 }[options.from ?? "start"];
+  // A position means nothing in a stream that was lost and made again, so that one is read from its start.
+  if (earlier) next = earlier.streamCreated === created ? earlier.next : 1;
+
+  for (let tries = 1; ; tries++) {
+    try {
+      return { consumer: await openConsumer(connection, options, next), streamCreated: created, next };
+    } catch (error) {
+      // For some minutes after losing a server, a cluster still places new consumers on it, and then gives no answer.
+      if (!(error instanceof TimeoutError) || tries === PLACEMENT_TRIES) throw error;
+    }
+  }
+}
+
+/**
+ * True if the stream answers but the consumer cannot serve it. A consumer that is not durable lives on one server, and
+ * when a cluster loses that server the NATS client waits for it for ever. Rejects while the stream does not answer.
+ */
+export async function isLost(
+  connection: NatsConnection,
+  { durable }: SubscribeOptions,
+  { consumer, streamCreated }: Cursor,
+): Promise<boolean> {
+  const { streams, consumers } = await jetstreamManager(connection, { checkAPI: false });
+  if ((await streams.info(LIFECYCLE_STREAM)).created !== streamCreated) return true;
+  if (durable) return false;
+  const { name } = await consumer.info(true);
+  return consumers.info(LIFECYCLE_STREAM, name).then(
+    () => false,
+    () => true,
+  );
+}
