@@ -27,9 +27,9 @@ async function clusterWithStream() {
 }
 
 /** The subjects that each reader has had so far. */
-function follow(options) {
-  async function reader() {
-    const subscription = await subscribe(options);
+function follow(optionsOf) {
+  async function reader(_, index) {
+    const subscription = await subscribe(optionsOf(index));
     onTestFinished(subscription.close);
     const subjects = [];
     void Array.fromAsync(subscription, ({ subject }) => subjects.push(subject));
@@ -56,12 +56,13 @@ test("every new reader gets the stream while one of its three servers is lost", 
 test("every reader goes on from where it was when one of the three servers is lost", async () => {
   const { subscriber, publish, loseLeader } = await clusterWithStream();
   await publish("before");
-  const fromStart = await follow(subscriber);
-  const fromNow = await follow({ ...subscriber, from: "now" });
-  await expectEach(fromStart, ["before"]);
+  const fromStart = await follow(() => subscriber);
+  const fromNow = await follow(() => ({ ...subscriber, from: "now" }));
+  const durable = await follow((index) => ({ ...subscriber, durable: `reader-${index}` }));
+  await expectEach([...fromStart, ...durable], ["before"]);
 
   await loseLeader();
   await publish("after");
-  await expectEach(fromStart, ["before", "after"]);
+  await expectEach([...fromStart, ...durable], ["before", "after"]);
   await expectEach(fromNow, ["after"]);
 });
