@@ -63,6 +63,7 @@ export {
 } from "./cycle.ts";
 export { type CycleRefusal, whyNoCycle, whyNoMember } from "./cycle-request.ts";
 export { type DecommissioningStep, resolutionChoices } from "./decommissioning.ts";
+export { DEPENDENCIES, type Dependency, describeOutage, OUTAGES, Outage, type OutageCode } from "./dependencies.ts";
 export { needsDhcpAcknowledgement } from "./dhcp.ts";
 export type { Successor } from "./direct-plan.ts";
 export {
