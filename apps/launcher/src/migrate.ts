@@ -17,6 +17,7 @@ export function openAsOwner(url: string, settings: Settings): Database {
     url,
     poolSize: 1,
     name: "migrate",
+    hasNoTimeLimit: true,
     log: createLogger("migrate", settings.signalbox.log_level),
   });
 }

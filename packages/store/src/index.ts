@@ -13,7 +13,9 @@ export {
 } from "./bulk.ts";
 export { lockClaims, lockClaimsOf, readAllClaims, readClaims, readClaimsOf, saveClaims } from "./claims.ts";
 export { commitAtRevision, type LoadedRow } from "./commit-at-revision.ts";
-export { type Database, inTransaction, isRowError, openDatabase, type Queryable } from "./database.ts";
+export { type Database, inTransaction, openDatabase, type Queryable } from "./database.ts";
+export { cannotConnect, checkAnswers, checkRoutes, checkWrites } from "./database-checks.ts";
+export { databaseOutage, isRowError } from "./database-errors.ts";
 export { type EndpointRecord, type ExpectedSwitchRecord, findEndpoints, leasedAddress } from "./endpoints.ts";
 export { type ExplorationRecord, requestExplorations } from "./explorations.ts";
 export { appendHistory, appendRackHistory, HISTORY_LIMIT } from "./history.ts";

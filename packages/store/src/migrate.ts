@@ -2,12 +2,14 @@
 // So a migration runs only when the services are gone, and a service starts only on the schema of its own version.
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { databaseRole, errorMessage, PRIVILEGES, SCHEMAS } from "@signalbox/model";
+import { databaseRole, PRIVILEGES, SCHEMAS } from "@signalbox/model";
 import { readMigrationFiles } from "drizzle-orm/migrator";
 import { drizzle } from "drizzle-orm/node-postgres";
 import { migrate as applyMigrations } from "drizzle-orm/node-postgres/migrator";
 import type pg from "pg";
-import { type Database, type Queryable, sqlState } from "./database.ts";
+import type { Database, Queryable } from "./database.ts";
+import { cannotConnect } from "./database-checks.ts";
+import { NOT_ALLOWED, sqlState } from "./database-errors.ts";
 
 const migrationsFolder = fileURLToPath(new URL("../migrations", import.meta.url));
 
@@ -18,7 +20,7 @@ const migrationsFolder = fileURLToPath(new URL("../migrations", import.meta.url)
 const LIST = "applied_migrations";
 const FIRST_LIST = "migrations";
 
-/** A service's connections carry its name. One that is starting renames its own before it waits to migrate. */
+/** A service's connections carry its name. One that is starting has only a session named `migrate`. */
 const SERVICE_CONNECTIONS = Object.keys(PRIVILEGES).map((service) => `signalbox ${service}`);
 const LEAVING_MS = 2_000;
 const LEAVING_POLL_MS = 100;
@@ -26,16 +28,17 @@ const LEAVING_POLL_MS = 100;
 /** Tables that a schema's role may read outside its schema. */
 const ALSO_READS: Record<string, string[]> = { gateway: ["site.bmc_suppressions"] };
 
-const NOT_ALLOWED = "42501";
+/** Takes the lock from a migration whose host has vanished. */
+const IDLE_LIMIT = "30s";
 
-function connectTo(db: Database): Promise<pg.PoolClient> {
-  return db.$client.connect().catch((error: unknown) => {
-    throw new Error(`cannot connect to PostgreSQL: ${errorMessage(error)}`);
-  });
+/** Ending the session frees its lock, however the work ended. */
+async function inSession<Result>(db: Database, work: (client: pg.Client) => Promise<Result>): Promise<Result> {
+  const client = await db.$client.session({ name: "migrate", hasNoTimeLimit: true }).catch(cannotConnect);
+  return work(client).finally(() => client.end());
 }
 
 /** Rows only: no role may change a table. A site that runs every service as the owner has no such roles. */
-async function grantToRoles(client: pg.PoolClient): Promise<void> {
+async function grantToRoles(client: pg.Client): Promise<void> {
   const { rows } = await client.query(
     `select nspname as schema, rolname as role from unnest($1::text[], $2::text[]) as wanted(nspname, rolname)
      join pg_namespace using (nspname) join pg_roles using (rolname)`,
@@ -85,7 +88,7 @@ function refuseNewer(schema: number): void {
 }
 
 /** The last defence, since a service that is idle may have no connection. A deployment stops its services first. */
-async function refuseWhileServing(client: pg.PoolClient): Promise<void> {
+async function refuseWhileServing(client: pg.Client): Promise<void> {
   const giveUpAt = performance.now() + LEAVING_MS;
   for (;;) {
     const { rows } = await client.query<{ name: string }>(
@@ -104,12 +107,10 @@ async function refuseWhileServing(client: pg.PoolClient): Promise<void> {
   }
 }
 
-/** Applies what is missing, as the database's owner. Those who start together take turns. */
-export async function migrate(db: Database): Promise<void> {
-  const client = await connectTo(db);
+async function migrateOn(client: pg.Client): Promise<void> {
   const session = drizzle({ client });
   try {
-    await client.query(`set application_name = 'signalbox migrate'; set statement_timeout = 0`);
+    await client.query(`set idle_session_timeout = '${IDLE_LIMIT}'`);
     await client.query("select pg_advisory_lock(hashtext('signalbox migrations'))");
     const schema = await schemaOf(session);
     refuseNewer(schema);
@@ -121,14 +122,10 @@ export async function migrate(db: Database): Promise<void> {
   } catch (error) {
     if (sqlState(error) !== NOT_ALLOWED) throw error;
     throw new Error(`${client.user} may not migrate the database; run \`signalbox migrate\` as its owner`);
-  } finally {
-    // Ending the session frees the lock, however the work ended.
-    client.release(true);
   }
 }
 
-async function isMigrated(db: Database): Promise<boolean> {
-  const client = await connectTo(db);
+async function isMigrated(client: pg.Client): Promise<boolean> {
   try {
     const schema = await schemaOf(drizzle({ client }));
     refuseNewer(schema);
@@ -136,12 +133,17 @@ async function isMigrated(db: Database): Promise<boolean> {
   } catch (error) {
     if (sqlState(error) === NOT_ALLOWED) return false;
     throw error;
-  } finally {
-    client.release();
   }
 }
 
+/** Applies what is missing, as the database's owner. Those who start together take turns. */
+export function migrate(db: Database): Promise<void> {
+  return inSession(db, migrateOn);
+}
+
 /** For a service, which needs the owner's rights only if nobody has migrated before it starts. */
-export async function ensureMigrated(db: Database): Promise<void> {
-  if (!(await isMigrated(db))) await migrate(db);
+export function ensureMigrated(db: Database): Promise<void> {
+  return inSession(db, async (client) => {
+    if (!(await isMigrated(client))) await migrateOn(client);
+  });
 }

@@ -2,11 +2,9 @@
 import { LIFECYCLE_PREFIX } from "@signalbox/model";
 import { and, gt, isNotNull, isNull, lt, lte, type SQL, sql } from "drizzle-orm";
 import { drizzle } from "drizzle-orm/node-postgres";
-import type pg from "pg";
 import { anyOf, fromNow } from "./bulk.ts";
 import type { Database } from "./database.ts";
 import { type Outbox, type OutboxMessage, outboxName } from "./outbox.ts";
-import { PreparingClient } from "./preparing-client.ts";
 
 export type OutboxRow = OutboxMessage & { id: number; publishedAt: Date | null };
 
@@ -24,10 +22,9 @@ export interface OutboxSession {
 }
 
 export async function openOutboxSession(db: Database, outbox: Outbox, onMessage: () => void): Promise<OutboxSession> {
-  const client: pg.Client = new PreparingClient(db.$client.options);
+  const client = await db.$client.session();
   // The next query reports a lost connection.
   client.on("error", onMessage).on("notification", onMessage);
-  await client.connect();
   const session = drizzle({ client, casing: "snake_case" });
   const isPublished = isNotNull(outbox.publishedAt);
   const read = (where: SQL | undefined, limit: number): Promise<OutboxRow[]> =>

@@ -1,6 +1,6 @@
 export { backendSettings, nsmTlsFiles, rmsTlsFiles, type TlsFiles } from "./backends.ts";
 export { componentManagerProblems, consoleProblems } from "./checks.ts";
-export { databaseUrlOf } from "./database-url.ts";
+export { databaseUrlOf, poolerUrlOf } from "./database-url.ts";
 export { type LoadedSettings, loadSettings, required, SettingsError, settingsFrom } from "./load.ts";
 export { profileOf } from "./profiles.ts";
 export type { RackProfile, Settings } from "./schema.ts";

@@ -1,7 +1,7 @@
 // Settings keep the names that they have in the site file, so one search finds the key, its docs and its uses.
 import { BACKEND_NAMES, MTLS_SERVICES, PERSON_ROLES, ROLES } from "@signalbox/model";
 import { z } from "zod";
-import { address, duration, oneOf, positiveDuration, prefix, url } from "./values.ts";
+import { address, databaseUrl, duration, oneOf, positiveDuration, prefix, url } from "./values.ts";
 
 const path = z.string().optional();
 const count = z.int().min(1);
@@ -93,6 +93,7 @@ const days = count.max(36_500);
 
 const signalbox = z.object({
   log_level: oneOf("trace", "debug", "info", "warn", "error", "silent").default("info"),
+  wait_for_servers: z.boolean().default(false),
   access: z
     .object({
       clients: z.record(z.string(), oneOf(...ROLES)).default({}),
@@ -108,7 +109,7 @@ const signalbox = z.object({
       events_per_subject: count.max(1_000_000).default(250),
     })
     .prefault({}),
-  database: z.object({ ca_file: path }).prefault({}),
+  database: z.object({ ca_file: path, direct_url: databaseUrl.optional() }).prefault({}),
   nats: z
     .object({
       url: natsUrl.optional(),
@@ -205,7 +206,7 @@ export const settingsSchema = z.object({
   listen: address.optional(),
   listen_mode: oneOf("tls", "plaintext_http2", "plaintext_http1").default("tls"),
   metrics_endpoint: address.optional(),
-  database_url: url("postgres", "postgresql").optional(),
+  database_url: databaseUrl.optional(),
   max_database_connections: count.default(1000),
   max_find_by_ids: count.default(100),
   deny_unknown_fields: z.boolean().default(false),

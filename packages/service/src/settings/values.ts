@@ -1,4 +1,5 @@
 // The kinds of value that a site file holds, read the way NICo reads them.
+import { parseDatabaseUrl } from "@signalbox/store/url";
 import { z } from "zod";
 
 const DAY_MS = 86_400_000;
@@ -90,7 +91,7 @@ export const prefix = z
   );
 
 /** The value is kept out of the message, since a URL can hold a password. */
-export function url(...schemes: string[]): z.ZodString {
+function urlThat(isValid: (text: string) => unknown, schemes: string[]): z.ZodString {
   const starts = schemes.map((scheme) => `${scheme}://`);
   return z
     .string()
@@ -99,8 +100,19 @@ export function url(...schemes: string[]): z.ZodString {
       (text) => starts.some((start) => text.toLowerCase().startsWith(start)),
       `must be a URL that starts with ${starts.join(" or ")}`,
     )
-    .refine(URL.canParse, "is not a valid URL; check its host and port, and percent-encode any / ? or # in a password");
+    .refine(isValid, "is not a valid URL; check its host and port, and percent-encode any / ? or # in a password");
 }
+
+export function url(...schemes: string[]): z.ZodString {
+  return urlThat(URL.canParse, schemes);
+}
+
+const STANDBY_TARGETS = ["read-only", "standby", "prefer-standby"];
+
+export const databaseUrl = urlThat(parseDatabaseUrl, ["postgres", "postgresql"]).refine(
+  (text) => !STANDBY_TARGETS.includes(parseDatabaseUrl(text)?.url.searchParams.get("target_session_attrs") ?? ""),
+  "asks for a standby in target_session_attrs, but Signalbox needs the primary; use read-write",
+);
 
 /** One of these words, in any letter case. */
 export function oneOf<const Word extends string>(...words: Word[]): z.ZodType<Word, string> {
