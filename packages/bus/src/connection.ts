@@ -1,5 +1,12 @@
-import { connect, type NatsConnection, type NodeConnectionOptions } from "@nats-io/transport-node";
-import { inboxOf } from "@signalbox/model";
+import { setTimeout as sleep } from "node:timers/promises";
+import {
+  ConnectionError,
+  connect,
+  type NatsConnection,
+  type NodeConnectionOptions,
+  TimeoutError,
+} from "@nats-io/transport-node";
+import { inboxOf, Outage } from "@signalbox/model";
 import type { Logger } from "pino";
 
 interface NatsLogin {
@@ -29,8 +36,13 @@ export function serverOptions({ url, ca_file, cert_file, key_file }: BusOptions)
 }
 
 export interface Bus {
-  /** The services' private account. */
+  /** The services' private account, for their calls. */
   internal: NatsConnection;
+  /**
+   * The same account, for JetStream. A server works on a stream while it reads the connection that asked, so a stream
+   * that hangs, as one does in 2.9 after a full disk, would stop every call that shared the connection.
+   */
+  streams: NatsConnection;
   /** The account that outside subscribers share. */
   events: NatsConnection;
   /** How many servers of a cluster hold a stream that we create. */
@@ -41,6 +53,13 @@ export interface Bus {
   /** Rises with every lost connection, after which the server may lack messages that it had acknowledged. */
   interruptions(): number;
   close(): Promise<void>;
+}
+
+const GOODBYE_MS = 2_000;
+
+/** For what is worth sending before a stop, but not worth waiting for a server that hangs. */
+export async function briefly(goodbyes: Promise<unknown>[]): Promise<void> {
+  await Promise.race([Promise.allSettled(goodbyes), sleep(GOODBYE_MS, undefined, { ref: false })]);
 }
 
 export async function connectBus(options: BusOptions, name: string, log: Logger): Promise<Bus> {
@@ -75,24 +94,26 @@ export async function connectBus(options: BusOptions, name: string, log: Logger)
       pingInterval: 10_000,
       noAsyncTraces: true,
     }).catch((error: Error) => {
-      throw new Error(`cannot connect to NATS: ${error.message}`);
+      const message = `cannot connect to NATS: ${error.message}`;
+      const isLookUp = (error as NodeJS.ErrnoException).syscall === "getaddrinfo";
+      const isOutage = error instanceof ConnectionError || error instanceof TimeoutError || isLookUp;
+      throw isOutage ? new Outage("natsUnreachable", message) : new Error(message);
     });
     void follow(connection);
     return connection;
   }
 
-  const internal = await open(options);
-  let events = internal;
-  try {
-    if (options.events?.user) events = await open(options.events);
-  } catch (error) {
-    await internal.close();
-    throw error;
-  }
-  const connections = [...new Set([internal, events])];
+  await using opened = new AsyncDisposableStack();
+  const keep = (connection: NatsConnection): NatsConnection => opened.adopt(connection, () => connection.close());
+  const internal = keep(await open(options));
+  const streams = keep(await open(options));
+  const events = options.events?.user ? keep(await open(options.events)) : streams;
+  opened.move();
+  const connections = [...new Set([internal, streams, events])];
   const isConnected = (): boolean => down.size === 0 && !connections.some((connection) => connection.isClosed());
   return {
     internal,
+    streams,
     events,
     streamReplicas: options.stream_replicas ?? 1,
     eventsPerSubject: options.eventsPerSubject ?? 250,
@@ -101,7 +122,7 @@ export async function connectBus(options: BusOptions, name: string, log: Logger)
     interruptions: () => interruptions,
     async close(): Promise<void> {
       // The last replies may still be in the client's buffer.
-      if (isConnected()) await Promise.allSettled(connections.map((connection) => connection.flush()));
+      if (isConnected()) await briefly(connections.map((connection) => connection.flush()));
       await Promise.all(connections.map((connection) => connection.close()));
     },
   };

@@ -4,7 +4,7 @@ import { SpanKind } from "@opentelemetry/api";
 import { errorMessage, foreignText, INBOX_PREFIX, RPC_PREFIX } from "@signalbox/model";
 import type { RequestOf, ResponseOf, Service } from "@signalbox/proto/grpc";
 import { inSpan } from "@signalbox/telemetry";
-import type { Bus } from "./connection.ts";
+import { type Bus, briefly } from "./connection.ts";
 import { inTracesOf, traceHeaders } from "./trace-headers.ts";
 
 const ERROR_HEADER = "Signalbox-Error";
@@ -91,7 +91,7 @@ export async function serveRequests<S extends Service>(
   await bus.internal.flush();
 
   return async () => {
-    if (bus.isConnected()) await Promise.allSettled(subscriptions.map((subscription) => subscription.drain()));
+    if (bus.isConnected()) await briefly(subscriptions.map((subscription) => subscription.drain()));
     else for (const subscription of subscriptions) subscription.unsubscribe();
     await Promise.all(underWay);
   };

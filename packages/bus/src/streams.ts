@@ -26,7 +26,7 @@ import { traceHeaders } from "./trace-headers.ts";
 const MINUTE_MS = 60_000;
 const STREAM_WAIT_MS = 10_000;
 
-async function findStream(connection: NatsConnection, name: string): Promise<StreamInfo | undefined> {
+export async function findStream(connection: NatsConnection, name: string): Promise<StreamInfo | undefined> {
   const { streams } = await jetstreamManager(connection, { checkAPI: false });
   try {
     return await streams.info(name);
@@ -78,14 +78,14 @@ export async function awaitLifecycleStream(bus: Bus): Promise<void> {
 
 export async function ensureWakeStreams(bus: Bus): Promise<void> {
   // Messages in these two streams may expire unread, because the database's timers wake the object in any case.
-  await ensureStream(bus.internal, {
+  await ensureStream(bus.streams, {
     name: WAKE_STREAM,
     subjects: [`${WAKE_PREFIX}.>`],
     num_replicas: bus.streamReplicas,
     retention: RetentionPolicy.Workqueue,
     max_age: nanos(60 * MINUTE_MS),
   });
-  await ensureStream(bus.internal, {
+  await ensureStream(bus.streams, {
     name: JOBS_STREAM,
     subjects: [`${JOBS_PREFIX}.>`],
     num_replicas: bus.streamReplicas,
@@ -103,7 +103,7 @@ export interface StreamMessage {
 /** Resolves once the stream has acknowledged the message. A duplicate is one whose id the stream already had. */
 export function streamPublisher(bus: Bus): (message: StreamMessage) => Promise<{ duplicate: boolean }> {
   const lifecycle = jetstream(bus.events);
-  const internal = jetstream(bus.internal);
+  const internal = jetstream(bus.streams);
   return async ({ subject, messageId, payload, traceparent }) => {
     const account = subject.startsWith(LIFECYCLE_PREFIX) ? lifecycle : internal;
     const publish = (): Promise<PubAck> =>

@@ -37,7 +37,7 @@ async function open(
   { kind, wake, atOnce, stopping }: Consumer,
 ): Promise<ConsumerMessages> {
   await ensureWakeStreams(bus);
-  const { consumers } = await jetstreamManager(bus.internal, { checkAPI: false });
+  const { consumers } = await jetstreamManager(bus.streams, { checkAPI: false });
   // A consumer that exists is used as it is: from 2.10 on, NATS refuses to add it again with other settings.
   const info = await consumers.info(stream, kind).catch((error: unknown) => {
     if (!(error instanceof JetStreamApiError && error.code === JetStreamApiCodes.ConsumerNotFound)) throw error;
@@ -49,7 +49,7 @@ async function open(
       max_ack_pending: atOnce,
     });
   });
-  return jetstream(bus.internal)
+  return jetstream(bus.streams)
     .consumers.getConsumerFromInfo(info)
     .consume({
       max_messages: 500,
@@ -57,7 +57,7 @@ async function open(
       abort_on_missing_resource: true,
       callback(message: JsMsg): void {
         const id = unescapeToken(message.subject.slice(message.subject.lastIndexOf(".") + 1));
-        const reportProgress = (): unknown => stopping.aborted || bus.internal.isClosed() || message.working();
+        const reportProgress = (): unknown => stopping.aborted || bus.streams.isClosed() || message.working();
         const progress = setInterval(reportProgress, PROGRESS_MS).unref();
         // A failure is ignored here, because NATS delivers the message again, and the object also has a timer in the
         // database.
