@@ -17,6 +17,9 @@ secretPrefix: signalbox-
 # For a server whose certificate is not the one from `signalbox init`: a Secret with its ca.crt.
 postgres:
   caSecret: ""
+  # When the services' database_url is a pooler such as PgBouncer: PostgreSQL's own address, without a login, such as
+  # postgres://db.example.com:5432. networkPolicy.egress.postgres must then allow both ports.
+  directUrl: ""
 nats:
   caSecret: ""
 

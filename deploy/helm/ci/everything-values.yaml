@@ -2,7 +2,7 @@
 image: { repository: registry.example.com/signalbox, tag: "1.0", pullSecrets: [registry] }
 siteFile: |
   sitename = "hall-1"
-postgres: { caSecret: postgres-ca }
+postgres: { caSecret: postgres-ca, directUrl: "postgres://db-1.example.com:5432,db-2.example.com:5432" }
 nats: { caSecret: nats-ca }
 vault: { address: "https://vault.example.com:8200", caSecret: vault-ca }
 defaults:

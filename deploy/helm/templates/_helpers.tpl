@@ -34,10 +34,14 @@ labels: {{- include "signalbox.labels" . | nindent 2 }}
 {{- if ne $name "migrate" }}
   {{- $_ := set $mounts "/etc/signalbox" (printf "%s-site" (include "signalbox.name" $)) }}
   {{- $_ = set $env "CARBIDE_API_METRICS_ENDPOINT" "[::]:1080" }}
+  {{- $_ = set $env "SIGNALBOX_WAIT_FOR_SERVERS" "true" }}
 {{- end }}
 {{- if and $values.postgres.caSecret (ne $name "console") }}
   {{- $_ := set $mounts "/tls/postgres" $values.postgres.caSecret }}
   {{- $_ = set $env "SIGNALBOX_DATABASE__CA_FILE" "/tls/postgres/ca.crt" }}
+{{- end }}
+{{- if and $values.postgres.directUrl (ne $name "console") }}
+  {{- $_ := set $env "SIGNALBOX_DATABASE__DIRECT_URL" $values.postgres.directUrl }}
 {{- end }}
 {{- if and $values.nats.caSecret (not (has $name (list "console" "migrate"))) }}
   {{- $_ := set $mounts "/tls/nats" $values.nats.caSecret }}

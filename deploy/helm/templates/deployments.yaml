@@ -40,16 +40,12 @@ spec:
             {{- with $port }}
             - { name: {{ first . }}, containerPort: {{ last . }} }
             {{- end }}
-          startupProbe:
-            httpGet: { path: /readyz, port: metrics }
-            periodSeconds: 2
-            timeoutSeconds: 5
-            failureThreshold: 90
+          # The API stays in its Service through an outage of PostgreSQL or NATS, because it is what explains one.
           readinessProbe:
-            httpGet: { path: /readyz, port: metrics }
+            httpGet: { path: {{ eq $name "component-manager" | ternary "/servingz" "/readyz" }}, port: metrics }
             periodSeconds: 5
             timeoutSeconds: 5
-          # Not /readyz: an outage of PostgreSQL or NATS is waited out, and is no reason to restart.
+          # Not /readyz: an outage of PostgreSQL or NATS is waited out, also at the start, and is no reason to restart.
           livenessProbe:
             httpGet: { path: /healthz, port: metrics }
             timeoutSeconds: 10

@@ -191,6 +191,7 @@ export function startReconciler<F extends object, Patch, C extends Calls<C>, Sta
 
   const measured = reconciler.metricsPrefix === undefined ? undefined : loopMetrics(reconciler.metricsPrefix);
   const loop = startWorkLoop({
+    name: `the ${kind} loop`,
     log,
     timers: { ...timers, claim: measured?.claiming(timers.claim) ?? timers.claim },
     leaseMs: LEASE_MS,

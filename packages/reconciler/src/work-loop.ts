@@ -5,7 +5,7 @@
 // device that hangs: a limited number of those are parked, and stop counting, so that dead devices cannot starve the rest.
 import { setMaxListeners } from "node:events";
 import type { Timers } from "@signalbox/store";
-import { currentTraces, NO_TRACES, type Traces, within } from "@signalbox/telemetry";
+import { currentTraces, NO_TRACES, type Traces, watchProgress, within } from "@signalbox/telemetry";
 import type { Logger } from "pino";
 
 export interface Task {
@@ -18,6 +18,8 @@ export interface Task {
 export type Work = (id: string, task: Task) => Promise<number | null>;
 
 export interface WorkLoopOptions {
+  /** What a probe calls the loop when it has stalled. */
+  name: string;
   log: Logger;
   timers: Timers;
   leaseMs: number;
@@ -57,8 +59,11 @@ const MIN_SWEEP_GAP_MS = 10;
 const RENEWALS_PER_LEASE = 4;
 /** How many tasks may be parked for each one that the capacity allows. */
 const PARKED_PER_SLOT = 3;
+/** A loop has stalled when it is this late in reading its timers. */
+const STALLED_MS = 60_000;
 
-export function startWorkLoop({ log, timers, leaseMs, capacity, sweepMs, work }: WorkLoopOptions): WorkLoop {
+export function startWorkLoop({ name, log, timers, leaseMs, capacity, sweepMs, work }: WorkLoopOptions): WorkLoop {
+  const progress = watchProgress(name, sweepMs + STALLED_MS);
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
   const active = new Map<string, Run>();
@@ -86,6 +91,8 @@ export function startWorkLoop({ log, timers, leaseMs, capacity, sweepMs, work }:
     try {
       const room = freeSlots();
       const { ids, nextInMs } = room > 0 ? await timers.claim(room, leaseMs) : { ids: [], nextInMs: null };
+      // A full loop reads no timers, but it is at work while it waits for calls, which have limits of their own.
+      if (room > 0 || calls.size > 0) progress.made();
       // A task that is under way will notice for itself if its object has changed.
       for (const id of ids) if (!active.has(id)) void wake(id);
       backlog = ids.length >= room;
@@ -154,6 +161,7 @@ export function startWorkLoop({ log, timers, leaseMs, capacity, sweepMs, work }:
       run.again = undefined;
       try {
         const dueInMs = await within(traces, () => work(id, taskFor(id)));
+        progress.made();
         if (dueInMs !== null) sweepIn(dueInMs);
       } catch (error) {
         log.error({ err: error, id }, "work failed, and is left to its timer");
@@ -182,6 +190,7 @@ export function startWorkLoop({ log, timers, leaseMs, capacity, sweepMs, work }:
     sweepIn,
     async stop(): Promise<void> {
       stopping.abort();
+      progress.end();
       clearTimeout(timer);
       await sweeping;
       await Promise.all([...active.values()].map(({ done }) => done));

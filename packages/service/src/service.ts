@@ -1,9 +1,10 @@
 import { type Bus, checkPermissions, connectBus } from "@signalbox/bus";
-import { PRIVILEGES } from "@signalbox/model";
-import { type Database, ensureMigrated, openDatabase } from "@signalbox/store";
+import { Outage, PRIVILEGES } from "@signalbox/model";
+import { cannotConnect, checkRoutes, type Database, ensureMigrated, openDatabase } from "@signalbox/store";
 import type { Logger } from "pino";
 import { createLogger } from "./log.ts";
-import { databaseUrlOf, required, type Settings } from "./settings/index.ts";
+import { type ServerChecks, serverChecks } from "./server-checks.ts";
+import { databaseUrlOf, poolerUrlOf, required, type Settings } from "./settings/index.ts";
 
 /** Statements are batched, so more connections than this would only contend. */
 const MAX_POOL_SIZE = 8;
@@ -13,6 +14,7 @@ export interface ServiceContext {
   log: Logger;
   db: Database;
   bus: Bus;
+  checks: ServerChecks;
   /** Registers a step of shutdown. Steps run last first, each after the one before it has ended. */
   onStop(step: () => Promise<void> | void): void;
   /** Reports an address that the service listens on. */
@@ -24,7 +26,7 @@ export type ServiceMain = (context: ServiceContext) => Promise<void>;
 
 export interface RunningService {
   addresses: Record<string, string>;
-  /** Rejects, with the cause, while the database or the bus does not answer. */
+  /** Rejects, with the cause, while a server that it needs does not do its work. It answers within five seconds. */
   checkReady(): Promise<void>;
   stop(): Promise<void>;
 }
@@ -42,26 +44,30 @@ export async function startService(
   const addresses: Record<string, string> = {};
   try {
     const poolSize = Math.min(settings.max_database_connections, MAX_POOL_SIZE);
-    const db = openDatabase({ url: databaseUrl, poolSize, name, log });
+    const db = openDatabase({ url: databaseUrl, poolerUrl: poolerUrlOf(settings), poolSize, name, log });
     steps.defer(() => db.$client.end());
+    // Before a migration can go to the wrong database.
+    if (db.$client.hasPooler) await checkRoutes(db).catch(cannotConnect);
     await ensureMigrated(db);
     const bus = await connectBus({ ...nats, url: natsUrl, eventsPerSubject: retention.events_per_subject }, name, log);
     steps.defer(() => bus.close());
     await checkPermissions(bus, PRIVILEGES[name]?.calls ?? []);
+    const checks = serverChecks(name, db, bus, log);
 
     await main({
       settings,
       log,
       db,
       bus,
+      checks,
       onStop: (step) => steps.defer(step),
       listensOn: (listener, address) => Object.assign(addresses, { [listener]: address }),
     });
     return {
       addresses,
       async checkReady(): Promise<void> {
-        if (!bus.isConnected()) throw new Error("NATS is not connected");
-        await db.$client.query("select");
+        const code = (await Promise.all([checks.nats(), checks.postgres(), checks.jetstream()])).find(Boolean);
+        if (code) throw new Outage(code);
       },
       stop: () => steps.disposeAsync(),
     };

@@ -8,7 +8,7 @@ import {
   outboxBacklog,
   outboxName,
 } from "@signalbox/store";
-import { type Gauge, gauge, reportGauges } from "@signalbox/telemetry";
+import { type Gauge, gauge, reportGauges, watchProgress } from "@signalbox/telemetry";
 import type { Logger } from "pino";
 import { createPublisher, type Publisher } from "./publisher.ts";
 import { pruneSynced, replay } from "./replay.ts";
@@ -19,6 +19,8 @@ const POLL_MS = 500;
 const PRUNE_EVERY_MS = 30_000;
 /** An idle site publishes nothing, and so would not notice that its stream is gone. */
 const CHECK_STREAM_EVERY_MS = 5_000;
+/** Longer than it takes to give up on a silent connection and open another. */
+const STALLED_MS = 60_000;
 
 async function backlogGauges(db: Database, outbox: Outbox): Promise<Gauge[]> {
   const { pending, lagSeconds } = await outboxBacklog(db, outbox);
@@ -51,6 +53,7 @@ async function publishPending(session: OutboxSession, publisher: Publisher): Pro
 /** Returns the function that stops it, after it has sent what is waiting. */
 export function startRelay(db: Database, outbox: Outbox, bus: Bus, log: Logger): () => Promise<void> {
   const stopGauges = reportGauges(() => backlogGauges(db, outbox));
+  const progress = watchProgress(`the relay of ${outboxName(outbox)}`, STALLED_MS);
   let stopping = false;
   let woken = Promise.withResolvers<void>();
 
@@ -77,6 +80,7 @@ export function startRelay(db: Database, outbox: Outbox, bus: Bus, log: Logger):
       await prune();
       const isRefilling = !isLastRound && (await stream?.refillPage());
       const hasMore = await publishPending(session, publisher);
+      progress.made();
       if (hasMore || isRefilling) continue;
       if (isLastRound) return;
       if (!stopping) await waitForWork();
@@ -89,7 +93,11 @@ export function startRelay(db: Database, outbox: Outbox, bus: Bus, log: Logger):
       try {
         session = await openOutboxSession(db, outbox, () => woken.resolve());
         let hasLock = await session.tryLock();
-        while (!hasLock && !stopping) hasLock = await waitForWork().then(session.tryLock);
+        while (!hasLock && !stopping) {
+          // Standing by is this relay's whole work while another has the lock.
+          progress.made();
+          hasLock = await waitForWork().then(session.tryLock);
+        }
         if (hasLock) await relay(session);
       } catch (error) {
         log.warn({ err: error }, "cannot relay the outbox");
@@ -103,6 +111,7 @@ export function startRelay(db: Database, outbox: Outbox, bus: Bus, log: Logger):
   const running = run();
   return () => {
     stopGauges();
+    progress.end();
     stopping = true;
     woken.resolve();
     return running;
