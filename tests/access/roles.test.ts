@@ -26,6 +26,7 @@ const TABLE = [
       ConfigService: "ListResources",
       InventoryService: "ListExpectedSwitches",
       DhcpService: "ListLeases ListSuppressions",
+      DependencyService: "CheckDependencies",
     },
   ],
   [["viewer", "operator", "admin"], true, { Forge: "GetExpectedSwitch GetAllExpectedSwitches" }],

@@ -1,6 +1,7 @@
 import {
   AuditServiceService,
   ConfigServiceService,
+  DependencyServiceService,
   DhcpServiceService,
   InventoryServiceService,
   OperationServiceService,
@@ -14,6 +15,7 @@ import type { ServiceContext } from "@signalbox/service";
 import { auditHandlers } from "./access/audit-record.ts";
 import { configHandlers } from "./config/service.ts";
 import type { ApiContext } from "./context.ts";
+import { dependencyHandlers } from "./dependencies.ts";
 import { dhcpHandlers } from "./dhcp.ts";
 import { firmwareHandlers } from "./forge/component-firmware.ts";
 import { firmwareStatusHandlers } from "./forge/component-firmware-status.ts";
@@ -70,6 +72,7 @@ export async function startApi(context: ApiContext & ServiceContext): Promise<vo
     add(AuditServiceService, auditHandlers(context));
     add(ConfigServiceService, configHandlers(context));
     add(VaultServiceService, vaultHandlers(context));
+    add(DependencyServiceService, dependencyHandlers(context));
     add(DhcpServiceService, dhcpHandlers(context));
     add(OperationServiceService, operationHandlers(context, stopping.signal));
   });

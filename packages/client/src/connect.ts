@@ -3,6 +3,7 @@ import type { PersonRole } from "@signalbox/model";
 import {
   AuditServiceService,
   ConfigServiceService,
+  DependencyServiceService,
   DhcpServiceService,
   InventoryServiceService,
   OperationServiceService,
@@ -50,6 +51,7 @@ export interface Client {
   readonly config: RpcClient<typeof ConfigServiceService>;
   readonly vault: RpcClient<typeof VaultServiceService>;
   readonly dhcp: RpcClient<typeof DhcpServiceService>;
+  readonly dependencies: RpcClient<typeof DependencyServiceService>;
   readonly forge: RpcClient<typeof ForgeService>;
   close(): void;
 }
@@ -86,6 +88,7 @@ export function connect({ address, tls, requester, role, timeoutMs = DEFAULT_TIM
     config: rpcClient(ConfigServiceService, channel, defaults),
     vault: rpcClient(VaultServiceService, channel, defaults),
     dhcp: rpcClient(DhcpServiceService, channel, defaults),
+    dependencies: rpcClient(DependencyServiceService, channel, defaults),
     forge: rpcClient(ForgeService, channel, defaults),
     close: () => channel.close(),
   };

@@ -3,6 +3,7 @@ import type { Role } from "@signalbox/model";
 import {
   AuditServiceService,
   ConfigServiceService,
+  DependencyServiceService,
   DhcpServiceService,
   InventoryServiceService,
   OperationServiceService,
@@ -141,6 +142,7 @@ const RULES = new Map([
     listSuppressions: read,
     liftSuppressions: administer,
   }),
+  ...rulesOf(DependencyServiceService, { checkDependencies: read }),
   ...rulesOf(VaultServiceService, { listVaultKeys: oversee, listVaultAccesses: oversee }),
   ...rulesOf(AuditServiceService, { listAuditEntries: oversee }),
 ]);
