@@ -15,7 +15,7 @@ import { certifyAuthority, type Holder, hostsIn, issue, newKey } from "./certifi
 import { SecretsFolder } from "./secrets-folder.ts";
 
 export interface InitOptions {
-  /** HOST:PORT, as the services reach each server. */
+  /** HOST:PORT, as the services reach each server. PostgreSQL may have several, separated by commas. */
   postgres: string;
   nats: string;
   apiHost?: string[];
@@ -100,15 +100,18 @@ async function keepConsoleLogin(folder: SecretsFolder, dir: string): Promise<voi
 /** The script needs psql, because CREATE DATABASE has no IF NOT EXISTS. */
 function databaseScript(passwords: Record<string, string>): string {
   const owner = databaseRole(OWNER);
-  return `${loginSql(owner, passwords[OWNER] as string)}
+  return `\\set ON_ERROR_STOP on
+${loginSql(owner, passwords[OWNER] as string)}
 ${rolesSql(passwords)}
+-- An administrator who is no superuser can give a database only to a role that it is a member of.
+grant ${owner} to current_user;
 select 'create database ${DATABASE} owner ${owner}' where not exists (select from pg_database where datname = '${DATABASE}') \\gexec
 `;
 }
 
 /** Returns the files that it wrote, and those that `renew` would change. */
 export async function initSite(dir: string, options: InitOptions): Promise<{ written: string[]; outdated: string[] }> {
-  const postgres = readAddress("--postgres", options.postgres);
+  const postgres = options.postgres.split(",").map((address) => readAddress("--postgres", address));
   const nats = readAddress("--nats", options.nats);
   checkNames(options);
   checkNothingIsLost(dir);
@@ -133,7 +136,7 @@ export async function initSite(dir: string, options: InitOptions): Promise<{ wri
   }
 
   async function settings(at: string, login: string, signalbox: object = {}, rest: object = {}): Promise<void> {
-    const database_url = `postgres://${databaseRole(login)}:${databasePasswords[login]}@${formatAddress(postgres)}/${DATABASE}`;
+    const database_url = `postgres://${databaseRole(login)}:${databasePasswords[login]}@${postgres.map(formatAddress).join(",")}/${DATABASE}`;
     const table = { database_url, ...rest, signalbox: { database: { ca_file: "ca.crt" }, ...signalbox } };
     await folder.keep(`${at}/secrets.toml`, `${stringify(table)}\n`);
     await folder.keep(`${at}/ca.crt`, ca.cert);
@@ -148,7 +151,7 @@ export async function initSite(dir: string, options: InitOptions): Promise<{ wri
   }
   await settings("migrate", OWNER);
 
-  await identity("postgres", { name: "postgres", hosts: [postgres.host] });
+  await identity("postgres", { name: "postgres", hosts: postgres.map(({ host }) => host) });
   await folder.keep("postgres/password", newPassword);
   await folder.keep("postgres/pg_hba.conf", PG_HBA);
   await derive("postgres/init.sql", () => databaseScript(databasePasswords));
