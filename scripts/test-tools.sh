@@ -58,6 +58,7 @@ if [ "$(uname)" = Linux ]; then
   # For its DHCP client, and its `ip`.
   provide busybox from_apt busybox
   provide chromium from_apt chromium
+  provide pgbouncer from_apt pgbouncer
 fi
 provide helm from_conda kubernetes-helm=4.2.0
 provide docker-compose from_conda docker-compose=5.5.1

@@ -47,15 +47,23 @@ from_conda() {
   return 1
 }
 
-# Unpacks a Debian package. Its own copy of the package lists is what makes root unnecessary.
+# from_apt PACKAGE [RELEASE]: unpacks a Debian package. Its own copy of the package lists is what makes root unnecessary.
+# With a release, the package is that release's, from the mirror that this machine has for Debian.
 from_apt() (
   have apt-get || exit 1
-  echo "Unpacking $1 from apt"
+  echo "Unpacking $1 from apt${2:+ ($2)}"
   work=$(mktemp -d)
   trap 'rm -rf "$work"' EXIT
   mkdir -p "$work/lists/partial" "$work/cache"
   cd "$work"
-  apt() { apt-get -qq -o "Dir::State::lists=$work/lists" -o "Dir::Cache=$work/cache" -o "APT::Sandbox::User=$(id -un)" "$@"; }
+  sources=
+  apt() { apt-get -qq -o "Dir::State::lists=$work/lists" -o "Dir::Cache=$work/cache" -o "APT::Sandbox::User=$(id -un)" $sources "$@"; }
+  if [ -n "${2-}" ]; then
+    mirror=$(apt indextargets --no-release-info --format '$(REPO_URI)' | grep '/debian/$' | head -n 1)
+    [ -n "$mirror" ] || exit 1
+    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $2 main" >sources.list
+    sources="-o Dir::Etc::sourcelist=$work/sources.list -o Dir::Etc::sourceparts=-"
+  fi
   apt update 2>/dev/null || true
   apt download "$1" && dpkg-deb -x ./*.deb "$tools/apt"
 )
@@ -113,15 +121,21 @@ provide_postgres() {
     missing "the PostgreSQL server, 15 or newer" "apt-get install postgresql, or install micromamba"
 }
 
+# nats_found MINOR
 nats_found() {
-  adopt nats-server 2 9 "$(command -v nats-server || true)" /usr/sbin/nats-server "$tools"/apt/usr/*bin/nats-server \
+  adopt nats-server 2 "$1" "$(command -v nats-server || true)" /usr/sbin/nats-server "$tools"/apt/usr/*bin/nats-server \
     "$tools/nats/bin/nats-server" "$brewed/bin/nats-server"
 }
+# A full disk can hang 2.9 until it is restarted, so it is the last choice. Debian 12 has no other, but Debian 13's runs there.
+# The search for a newer one is made once, since the installed command comes here at every start.
 provide_nats_server() {
-  nats_found ||
-    { from_conda nats nats-server 2>/dev/null && nats_found; } ||
-    { from_apt nats-server && nats_found; } ||
-    { from_brew nats-server && nats_found; } ||
+  nats_found 10 ||
+    { [ -e "$tools/nats-searched" ] && nats_found 9; } ||
+    { from_conda nats nats-server 2>/dev/null && nats_found 10; } ||
+    { grep -qs '^12\.' /etc/debian_version && from_apt nats-server trixie && nats_found 10; } ||
+    { from_apt nats-server && nats_found 10; } ||
+    { from_brew nats-server && nats_found 10; } ||
+    { nats_found 9 && touch "$tools/nats-searched"; } ||
     missing "nats-server 2.9 or newer" "apt-get install nats-server, or see nats.io"
 }
 

@@ -13,8 +13,13 @@ import { locate, waitForEarlierProcess } from "./processes.ts";
 import { keepAccess, launch, restartable, type Server, STOP_SIGNAL } from "./server.ts";
 import type { Watchdog } from "./watchdog.ts";
 
+/** A server whose stream hangs never ends by itself. A kill loses nothing, since the relay sends recent events again. */
+const STOP_MS = 5_000;
+
 export interface NatsServer extends Server {
   url: string;
+  /** The folder of its streams. */
+  data: string;
   /** Returns the logins of a service, or of `NATS_ADMIN`. */
   loginsOf(name: string): NatsLogins;
   /** To the account of the lifecycle stream, for reading only. */
@@ -36,7 +41,8 @@ export async function startNats(watchdog: Watchdog): Promise<NatsServer> {
   const config = join(data, "nats.conf");
   await writeFileAtomically(config, JSON.stringify({ listen: `127.0.0.1:${port}`, accounts }, null, 2));
   const args = ["--config", config, "--jetstream", "--store_dir", data, "--pid", pidFile];
-  return restartable({ url: `nats://127.0.0.1:${port}`, ...logins }, () =>
-    launch("nats", { program, args }, "Server is ready", watchdog),
-  );
+  return restartable({ url: `nats://127.0.0.1:${port}`, data, ...logins }, async () => {
+    const child = await launch("nats", { program, args }, "Server is ready", watchdog);
+    return { ...child, stop: () => child.stop(STOP_MS) };
+  });
 }

@@ -15,8 +15,8 @@ export interface Child {
   pid: number;
   /** Resolves with how it ended, such as `status 1` or `SIGKILL`. */
   exited: Promise<string>;
-  /** Asks it to end and waits. One that ignores the request for `STOP_LIMIT_MS` is killed. */
-  stop(): Promise<void>;
+  /** Asks it to end and waits. One that ignores the request for `limitMs` is killed. */
+  stop(limitMs?: number): Promise<void>;
 }
 
 export async function watchChild(child: ChildProcess, stopSignal: NodeJS.Signals): Promise<Child> {
@@ -27,9 +27,9 @@ export async function watchChild(child: ChildProcess, stopSignal: NodeJS.Signals
   return {
     pid: child.pid as number,
     exited,
-    async stop(): Promise<void> {
+    async stop(limitMs = STOP_LIMIT_MS): Promise<void> {
       child.kill(stopSignal);
-      const limit = setTimeout(() => child.kill("SIGKILL"), STOP_LIMIT_MS);
+      const limit = setTimeout(() => child.kill("SIGKILL"), limitMs);
       await exited;
       clearTimeout(limit);
     },
