@@ -619,9 +619,6 @@ importers:
       drizzle-orm:
         specifier: 'catalog:'
         version: 0.45.4(@opentelemetry/api@1.10.0)(@types/pg@8.23.1)(pg@8.23.1)
-      pg:
-        specifier: 'catalog:'
-        version: 8.23.1
       pino:
         specifier: 'catalog:'
         version: 10.4.0
@@ -631,10 +628,6 @@ importers:
       smol-toml:
         specifier: 'catalog:'
         version: 1.9.1
-    devDependencies:
-      '@types/pg':
-        specifier: 'catalog:'
-        version: 8.23.1
 
   apps/rack-controller:
     dependencies:

@@ -53,7 +53,9 @@ test("without NATS a service is alive but not ready, until the supervisor has st
   process.kill(running.supervisor.pid, "SIGSTOP");
   try {
     process.kill(pids.nats[0], "SIGKILL");
-    await expect.poll(() => probe(address, "/readyz")).toEqual({ status: 503, text: "NATS is not connected\n" });
+    await expect
+      .poll(() => probe(address, "/readyz"))
+      .toEqual({ status: 503, text: expect.stringMatching(/^natsUnreachable: NATS is not connected; start NATS/) });
     expect((await probe(address, "/healthz")).status).toBe(200);
   } finally {
     process.kill(running.supervisor.pid, "SIGCONT");

@@ -3,6 +3,7 @@ import { access, constants, readFile } from "node:fs/promises";
 import { connect } from "@nats-io/transport-node";
 import { type BusOptions, serverOptions } from "@signalbox/bus";
 import { errorMessage } from "@signalbox/model";
+import { createLogger } from "@signalbox/service";
 import {
   type Address,
   componentManagerProblems,
@@ -10,10 +11,11 @@ import {
   databaseUrlOf,
   formatAddress,
   loadSettings,
+  poolerUrlOf,
   type Settings,
   SettingsError,
 } from "@signalbox/service/settings";
-import pg from "pg";
+import { checkRoutes, openDatabase } from "@signalbox/store";
 import { openProxy, type TcpProxy } from "./proxy.ts";
 
 const CONNECT_TIMEOUT_MS = 10_000;
@@ -29,9 +31,10 @@ export interface SitePlan extends AsyncDisposable {
   console: TcpProxy;
 }
 
-async function reachPostgres(connectionString: string): Promise<void> {
-  const client = new pg.Client({ connectionString, connectionTimeoutMillis: CONNECT_TIMEOUT_MS });
-  await client.connect().finally(() => client.end());
+async function reachPostgres(settings: Settings): Promise<void> {
+  const urls = { url: databaseUrlOf(settings), poolerUrl: poolerUrlOf(settings) };
+  const db = openDatabase({ ...urls, poolSize: 1, name: "check", log: createLogger("check", "silent") });
+  await checkRoutes(db).finally(() => db.$client.end());
 }
 
 async function reachNats(server: BusOptions, { user, password }: { user?: string; password?: string }): Promise<void> {
@@ -62,7 +65,9 @@ export async function planSite(file: string): Promise<SitePlan> {
   const console = proxies.use(await listen("signalbox.console.listen", settings.signalbox.console.listen));
 
   const unreachable = (key: string) => (error: unknown) => refuse(key, `cannot connect: ${errorMessage(error)}`);
-  if (settings.database_url) await reachPostgres(databaseUrlOf(settings)).catch(unreachable("database_url"));
+  if (settings.database_url) await reachPostgres(settings).catch(unreachable("database_url"));
+  else if (settings.signalbox.database.direct_url)
+    refuse("signalbox.database.direct_url", "goes with a database_url that names the pooler");
   if (nats.url) {
     const server = { ...nats, url: nats.url };
     await reachNats(server, nats).catch(unreachable("signalbox.nats.url"));

@@ -6,6 +6,7 @@ import { type Address, formatAddress, parseAddress } from "@signalbox/service/se
 import { migrateDatabase } from "../migrate.ts";
 import { SERVICE_NAMES, serviceTiers } from "../services.ts";
 import { vaultKeyIn } from "./data-folder.ts";
+import { reviveJetStream } from "./revive-jetstream.ts";
 import type { SitePlan } from "./site-plan.ts";
 import { startConsole } from "./start-console.ts";
 import type { Supervisor } from "./supervisor.ts";
@@ -44,6 +45,7 @@ export async function startSite(
   const database = postgres?.url ?? (database_url as string);
   await migrateDatabase({ ...plan.settings, database_url: database });
   const nats = signalbox.nats.url ? undefined : supervisor.addServer("nats", await startNats(watchdog));
+  if (nats) supervisor.onStop(await reviveJetStream(nats, supervisor.log));
 
   const addressesOf = (service: string, listener: string): string[] =>
     (supervisor.running()[service] ?? []).flatMap(({ addresses }) => addresses?.[listener] ?? []);

@@ -71,6 +71,11 @@ export class Supervisor implements AsyncDisposable {
     return server;
   }
 
+  /** The step runs before those that were started earlier are stopped. */
+  onStop(step: () => Promise<void>): void {
+    this.#stops.defer(step);
+  }
+
   /** Starts a process for each name. They start together, and will stop together. */
   async addServices(
     names: string[],
