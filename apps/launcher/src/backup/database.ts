@@ -7,10 +7,14 @@ import { text } from "node:stream/consumers";
 import { SCHEMAS } from "@signalbox/model";
 import { locate, startPostgres, startWatchdog } from "@signalbox/servers";
 import { databaseUrlOf, type Settings } from "@signalbox/service/settings";
+import { formatDatabaseUrl, readDatabaseUrl } from "@signalbox/store/url";
 import type { DataFolder } from "../supervisor/data-folder.ts";
 
 /** The schema `signalbox` holds the list of applied migrations. */
 export const OWN_SCHEMAS = [...SCHEMAS, "signalbox"];
+
+/** So that a program gives up on a host that has vanished. */
+const LIBPQ_LIMITS = { connect_timeout: "10", keepalives_idle: "10", keepalives_interval: "5", keepalives_count: "4" };
 
 /** The address of the site file's database, or of the private one, which runs until `cleanUp` is disposed of. */
 export async function databaseOf(
@@ -26,12 +30,15 @@ export async function databaseOf(
 
 async function* run(program: string, url: string, args: string[], input?: Readable): AsyncGenerator<Buffer> {
   // Anyone on the host can read a command line, so the password goes in the environment.
-  const address = new URL(url);
+  const { url: address, hosts } = readDatabaseUrl(url);
+  for (const [name, value] of Object.entries(LIBPQ_LIMITS))
+    if (!address.searchParams.has(name)) address.searchParams.set(name, value);
+  if (hosts.length > 1) address.searchParams.set("target_session_attrs", "read-write");
   const password = address.searchParams.get("password") ?? decodeURIComponent(address.password);
   address.password = "";
   if (address.searchParams.has("password")) address.searchParams.delete("password");
   const path = join(dirname(await locate("postgres")), program);
-  const child = spawn(path, [...args, "--no-password", `--dbname=${address.href}`], {
+  const child = spawn(path, [...args, "--no-password", `--dbname=${formatDatabaseUrl({ url: address, hosts })}`], {
     env: { ...process.env, ...(password && { PGPASSWORD: password }) },
   });
   await once(child, "spawn").catch(({ code }: NodeJS.ErrnoException) => {
