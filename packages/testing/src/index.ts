@@ -1,2 +1,5 @@
+export { hasPgBouncer, type PgBouncer, startPgBouncer } from "./pgbouncer.ts";
 export { startServers, type TestServers } from "./servers.ts";
+export { type SilentProxy, silentProxy } from "./silent-proxy.ts";
+export { canMakeSmallDisk, moveToSmallDisk, type SmallDisk } from "./small-disk.ts";
 export type { SiteTable } from "./tables.ts";
