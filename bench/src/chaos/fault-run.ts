@@ -27,8 +27,8 @@ export interface FaultRun {
   nats?: { settings: SiteTable; subscriber: { url: string; user: string; password: string } };
   /** Operators ask for nothing but the import. */
   isQuiet?: boolean;
-  /** Runs before the import. */
-  prepare?(running: RunningSite): Promise<void>;
+  /** Runs before the import. `data` is the site's folder. */
+  prepare?(running: RunningSite, data: string): Promise<void>;
   /** Runs before each fault, with the number of those that came before. */
   before?(injected: number): Promise<void>;
 }
@@ -58,7 +58,7 @@ export async function runFaults({ seed, racks, count, faults, ...options }: Faul
   await simulator.configure({ dhcpApi: api, maxJobRecords: 1_000_000 });
   await using recording = await startRecording(login);
 
-  await options.prepare?.(running);
+  await options.prepare?.(running, site.data);
 
   const startedAt = performance.now();
   let struck = 0;
