@@ -4,7 +4,7 @@ import { copyFile, mkdtempDisposable, readFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
-import { PRIVILEGES } from "@signalbox/model";
+import { databaseRole, PRIVILEGES, SCHEMAS } from "@signalbox/model";
 import { ListSwitchesRequest } from "@signalbox/proto/api";
 import { freePort, locate, startPostgres, startWatchdog } from "@signalbox/servers";
 import { createLogger } from "@signalbox/service";
@@ -101,7 +101,9 @@ describe.concurrent("PostgreSQL", () => {
 
   test("needs no superuser for init.sql, which may be run again, and stops at an error", async ({ expect }) => {
     const { path, url, host } = await privatePostgres();
+    // A private server comes with the services' roles, which a new one would lack.
     await open(url).execute(`
+      drop role ${[...SCHEMAS, ...Object.keys(PRIVILEGES)].map(databaseRole).join(", ")};
       create role managed login password 'x' createrole createdb;
       create role weak login password 'x' createdb`);
     await runCli(["init", join(path, "secrets"), "--postgres", `127.0.0.1:${await freePort()},${host}`]);
