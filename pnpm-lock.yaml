@@ -407,6 +407,9 @@ importers:
       '@signalbox/model':
         specifier: workspace:*
         version: link:../../packages/model
+      '@signalbox/nvue':
+        specifier: workspace:*
+        version: link:../../packages/nvue
       '@signalbox/paused':
         specifier: workspace:*
         version: link:../../packages/paused
@@ -434,9 +437,6 @@ importers:
       p-limit:
         specifier: 7.3.3
         version: 7.3.3
-      undici:
-        specifier: 'catalog:'
-        version: 8.14.1
     devDependencies:
       '@grpc/grpc-js':
         specifier: 'catalog:'
@@ -952,6 +952,21 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+
+  packages/nvue:
+    dependencies:
+      '@signalbox/model':
+        specifier: workspace:*
+        version: link:../model
+      '@signalbox/proto':
+        specifier: workspace:*
+        version: link:../proto
+      '@signalbox/service':
+        specifier: workspace:*
+        version: link:../service
+      undici:
+        specifier: 'catalog:'
+        version: 8.14.1
 
   packages/paused:
     dependencies:

@@ -1,12 +1,10 @@
 import { vaultClient } from "@signalbox/bus";
 import { nvosLoginPath } from "@signalbox/model";
+import { createConnector, type Host, type NvueClient, openClient, SwitchFault } from "@signalbox/nvue";
 import type { ServiceContext } from "@signalbox/service";
 import type { ResourceView } from "@signalbox/store";
 import { claimForWrite, releaseWrite } from "./claim.ts";
 import type { ResourceCalls } from "./kind.ts";
-import { type NvueClient, openClient } from "./nvue/client.ts";
-import { createConnector, type Host } from "./nvue/connection.ts";
-import { SwitchFault } from "./nvue/fault.ts";
 import { applyAndSave, readTrees, WRITE_LIMITS } from "./nvue/revisions.ts";
 import type { Sessions } from "./sessions.ts";
 

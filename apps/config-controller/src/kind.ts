@@ -1,8 +1,7 @@
 // What a kind is given, and what it can answer. It is never told its switch's phase, and never runs while paused.
 import type { Readiness, RoutedKind } from "@signalbox/model";
+import { type Certificate, type FaultReason, SwitchFault } from "@signalbox/nvue";
 import type { Decision } from "@signalbox/reconciler";
-import type { Certificate } from "./nvue/connection.ts";
-import { type FaultReason, SwitchFault } from "./nvue/fault.ts";
 import type { Trees, Write } from "./nvue/revisions.ts";
 
 /** The resource that a call is made for. */

@@ -1,13 +1,13 @@
 // Only so many switches are talked to at once. A call that has waited for a session is judged again before anything is sent.
 
 import { createBatcher } from "@signalbox/batch";
+import { SwitchFault } from "@signalbox/nvue";
 import { whyPaused } from "@signalbox/paused";
 import type { ServiceContext } from "@signalbox/service";
 import { anyOf, type Queryable, type ResourceView, readResourceViews } from "@signalbox/store";
 import { resources } from "@signalbox/store/site";
 import pLimit from "p-limit";
 import type { Caller } from "./kind.ts";
-import { SwitchFault } from "./nvue/fault.ts";
 
 export interface Sessions {
   /** The resource, if it is still as the caller knew it and nothing holds it back. */

@@ -2,12 +2,11 @@
 import { mkdtempDisposable } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { createConnector, openClient, refusal } from "@signalbox/nvue";
 import { parseAddress } from "@signalbox/service/settings";
 import { connectSimulator, FaultKind, generateSite, JobKind, startSimulator } from "@signalbox/simulator";
 import { afterAll, describe, expect, test } from "vitest";
 import { installCertificates } from "./certificates.fixture.ts";
-import { openClient, refusal } from "./client.ts";
-import { createConnector } from "./connection.ts";
 import { agreeOn, applyAndSave, readTrees } from "./revisions.ts";
 
 const folder = await mkdtempDisposable(join(tmpdir(), "signalbox-nvue-"));

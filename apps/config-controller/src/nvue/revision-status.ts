@@ -1,5 +1,5 @@
 // Pure functions that say what a revision's state and issues mean.
-import { asTree, type Tree } from "./client.ts";
+import { asTree, type Tree } from "@signalbox/nvue";
 
 /** `applied` is transient: a save may replace it before the first poll. */
 const APPLIED = ["applied", "applied_and_saved", "auto_save", "auto_saving", "save", "saving", "saved"];

@@ -1,8 +1,7 @@
 // NVUE's way of changing a switch: stage a revision, apply it, wait for it, and save.
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
-import type { NvueClient, Tree } from "./client.ts";
-import { SwitchFault } from "./fault.ts";
+import { type NvueClient, SwitchFault, type Tree } from "@signalbox/nvue";
 import { type RevisionStatus, revisionStatus } from "./revision-status.ts";
 
 /** Subtrees by their path. */

@@ -1,6 +1,6 @@
 // The certificate that the switch serves is the only evidence. A renewal that succeeded may have installed the old one.
+import type { Certificate } from "@signalbox/nvue";
 import { ask, type KindFacts, type ResourceDecision, report } from "../../kind.ts";
-import type { Certificate } from "../../nvue/connection.ts";
 import { betweenTriesMs, catchUpMs, dueAt, type Spec } from "./schedule.ts";
 
 const MAX_RENEWALS = 3;

@@ -1,6 +1,6 @@
 // When a certificate is renewed. A fleet's certificates tend to expire together, so each switch has its own offset.
+import type { Certificate } from "@signalbox/nvue";
 import { durationMs, type SpecOf } from "@signalbox/resources";
-import type { Certificate } from "../../nvue/connection.ts";
 
 export type Spec = SpecOf<"CertificateRenewal">;
 

@@ -1,6 +1,6 @@
 // A first application, drift and a reimage are all one case: the switch differs from the spec.
+import { SwitchFault } from "@signalbox/nvue";
 import { ask, faulted, type KindFacts, type ResourceDecision, report } from "../../kind.ts";
-import { SwitchFault } from "../../nvue/fault.ts";
 import { differing, editsFor, keysOf, pathsOf, type Setting, type Spec } from "./tree.ts";
 
 interface Details {

@@ -1,6 +1,6 @@
 // Where each setting lives in NVUE's tree. A setting that the spec leaves out is neither read nor written.
+import { asTree } from "@signalbox/nvue";
 import type { SpecOf } from "@signalbox/resources";
-import { asTree } from "../../nvue/client.ts";
 import type { Edit, Trees } from "../../nvue/revisions.ts";
 
 export type Spec = SpecOf<"NvosSettings">;
