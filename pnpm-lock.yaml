@@ -358,12 +358,18 @@ importers:
       '@signalbox/bus':
         specifier: workspace:*
         version: link:../../packages/bus
+      '@signalbox/identity':
+        specifier: workspace:*
+        version: link:../../packages/identity
       '@signalbox/manifest':
         specifier: workspace:*
         version: link:../../packages/manifest
       '@signalbox/model':
         specifier: workspace:*
         version: link:../../packages/model
+      '@signalbox/nvue':
+        specifier: workspace:*
+        version: link:../../packages/nvue
       '@signalbox/paused':
         specifier: workspace:*
         version: link:../../packages/paused
@@ -404,6 +410,9 @@ importers:
       '@signalbox/bus':
         specifier: workspace:*
         version: link:../../packages/bus
+      '@signalbox/identity':
+        specifier: workspace:*
+        version: link:../../packages/identity
       '@signalbox/model':
         specifier: workspace:*
         version: link:../../packages/model
@@ -695,6 +704,9 @@ importers:
       '@signalbox/bus':
         specifier: workspace:*
         version: link:../../packages/bus
+      '@signalbox/identity':
+        specifier: workspace:*
+        version: link:../../packages/identity
       '@signalbox/model':
         specifier: workspace:*
         version: link:../../packages/model
@@ -922,6 +934,21 @@ importers:
       '@signalbox/proto':
         specifier: workspace:*
         version: link:../proto
+
+  packages/identity:
+    dependencies:
+      '@signalbox/model':
+        specifier: workspace:*
+        version: link:../model
+      '@signalbox/nvue':
+        specifier: workspace:*
+        version: link:../nvue
+      '@signalbox/proto':
+        specifier: workspace:*
+        version: link:../proto
+      '@signalbox/store':
+        specifier: workspace:*
+        version: link:../store
 
   packages/inventory:
     dependencies:

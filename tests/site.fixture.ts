@@ -64,10 +64,11 @@ export async function startSite({
   settings = {} as object,
   dhcp = false,
   racks = false,
+  bmcsAtOwnAddresses = false,
   logTo = undefined as Parameters<typeof startServers>[0],
 } = {}) {
   await using cleanUp = new AsyncDisposableStack();
-  const simulator = cleanUp.adopt(await startSimulator(), ({ stop }) => stop());
+  const simulator = cleanUp.adopt(await startSimulator({ bmcsAtOwnAddresses }), ({ stop }) => stop());
   const sim = cleanUp.adopt(connectSimulator(simulator.addresses.control), ({ close }) => close());
   const servers = cleanUp.adopt(await startServers(logTo), ({ stop }) => stop());
   const nsm = { url: `http://${simulator.addresses.nsm}` };
@@ -76,7 +77,9 @@ export async function startSite({
     rms: { api_url: `http://${simulator.addresses.rms}`, enforce_tls: false },
     rack_profiles: { NVL72: PROFILE },
     signalbox: {
-      bmc: { connect_to: simulator.addresses.bmc },
+      bmc: bmcsAtOwnAddresses
+        ? { port: Number(simulator.addresses.bmc.split(":")[1]) }
+        : { connect_to: simulator.addresses.bmc },
       nvue: { proxy: simulator.addresses.nvue, tls: "unverified" },
       dhcp: { prefixes: dhcp ? ["127.0.0.0/8"] : [] },
     },

@@ -6,7 +6,6 @@ import type { Logger } from "pino";
 import type { Deadlines } from "./deadlines.ts";
 import { BmcError } from "./failure.ts";
 import { withFirstPassword } from "./first-password.ts";
-import { createInspector } from "./inspect.ts";
 import type { Leases } from "./leases.ts";
 import type { Ledger } from "./ledger.ts";
 import { resetOnce } from "./reset.ts";
@@ -39,7 +38,6 @@ const checkedBmc = (bmc: Bmc | undefined): Bmc => ({ ip: "", loginPaths: [], ...
 
 export function gatewayHandlers(parts: Parts): BusService<typeof GatewayServiceService> {
   const { withClient, leases, deadlines, log } = parts;
-  const inspect = createInspector();
   const throttle = createThrottle();
   const calls = metrics.getMeter("bmc-gateway").createCounter("signalbox_bmc_calls", {
     description: "Calls answered by the BMC gateway, by call and result",
@@ -51,15 +49,16 @@ export function gatewayHandlers(parts: Parts): BusService<typeof GatewayServiceS
       using deadline = deadlines.start();
       try {
         const probe = (as: Bmc): Promise<Tray> =>
-          withClient(as, deadline, (client, { isSuppressed }) => {
+          withClient(as, deadline, (_, { isSuppressed, inspect }) => {
             // A replica that was frozen may handle a request long after its caller gave up, when the BMC has been
             // suppressed for a wipe (S58).
-            if (isSuppressed) throw new BmcError("BUSY", "the BMC is suppressed, and is not read");
-            return inspect(client, bmc.mac, request.withInventory);
+            if (isSuppressed && !request.beforeCall)
+              throw new BmcError("BUSY", "the BMC is suppressed, and is not read");
+            return inspect(request.withInventory);
           });
-        const tray = await throttle(deadline, () =>
-          request.setFirstPassword ? withFirstPassword(parts, bmc, deadline, probe) : probe(bmc),
-        );
+        const read = (): Promise<Tray> =>
+          request.setFirstPassword ? withFirstPassword(parts, bmc, deadline, probe) : probe(bmc);
+        const tray = await (request.beforeCall ? read() : throttle(deadline, read));
         calls.add(1, { call: "inspect", result: "ok" });
         return { result: { $case: "tray", value: tray } };
       } catch (error) {

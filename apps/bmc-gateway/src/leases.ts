@@ -21,6 +21,7 @@ const REMEMBERED_LOGINS = 16;
 /** What is stored about a BMC when its lease is taken. */
 export interface AuthState extends LoginBackoff {
   pin: string | null;
+  spentFlash: string | null;
   isSuppressed: boolean;
 }
 
@@ -28,6 +29,8 @@ export interface AuthState extends LoginBackoff {
 export interface AuthResult {
   backoff?: Omit<LoginBackoff, "waitMs">;
   pin?: string;
+  /** With this, `pin` replaces the stored one. */
+  spentFlash?: string;
 }
 
 export interface Lease {
@@ -52,7 +55,7 @@ async function claimAll(db: Database, macs: string[]): Promise<(AuthState | unde
     select mac, ${fromNow(LEASE_MS)} from unnest(${sql.param([...new Set(macs)])}::text[]) as mac order by mac
     on conflict (mac) do update set trying_until = excluded.trying_until
       where bmc.trying_until is null or bmc.trying_until < clock_timestamp()
-    returning mac, pin, refusals, refused_logins as "refusedLogins", ${isLeftAlone(sql`bmc.mac`)} as "isSuppressed",
+    returning mac, pin, spent_flash as "spentFlash", refusals, refused_logins as "refusedLogins", ${isLeftAlone(sql`bmc.mac`)} as "isSuppressed",
       greatest(0, extract(epoch from held_until - clock_timestamp()) * 1000)::float8 as "waitMs"`);
   const won = new Map(rows.map((row) => [row.mac, row]));
   return macs.map((mac) => {
@@ -64,9 +67,10 @@ async function claimAll(db: Database, macs: string[]): Promise<(AuthState | unde
 }
 
 async function releaseAll(db: Database, results: (AuthResult & { mac: string })[]): Promise<undefined[]> {
-  const given = results.map(({ mac, pin, backoff }) => ({
+  const given = results.map(({ mac, pin, spentFlash, backoff }) => ({
     mac,
     pin,
+    spent_flash: spentFlash,
     refusals: backoff?.refusals,
     refused_logins: backoff?.refusedLogins.slice(-REMEMBERED_LOGINS),
     held_ms: backoff && waitAfterMs(backoff.refusals),
@@ -74,13 +78,14 @@ async function releaseAll(db: Database, results: (AuthResult & { mac: string })[
   await db.execute(sql`
     update ${bmcs} as bmc set
       trying_until = null,
-      pin = coalesce(bmc.pin, given.pin),
+      pin = case when given.spent_flash is null then coalesce(bmc.pin, given.pin) else coalesce(given.pin, bmc.pin) end,
+      spent_flash = coalesce(given.spent_flash, bmc.spent_flash),
       refusals = coalesce(given.refusals, bmc.refusals),
       refused_logins = coalesce(given.refused_logins, bmc.refused_logins),
       held_until = coalesce(clock_timestamp() + given.held_ms * interval '1 millisecond', bmc.held_until)
     from ${lockedInOrder(given.map(({ mac }) => mac))} as locked
     join json_to_recordset(${JSON.stringify(given)})
-      as given (mac text, pin text, refusals integer, refused_logins text[], held_ms integer) using (mac)
+      as given (mac text, pin text, spent_flash text, refusals integer, refused_logins text[], held_ms integer) using (mac)
     where bmc.mac = locked.mac`);
   return results.map(() => undefined);
 }

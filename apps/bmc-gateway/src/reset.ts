@@ -8,12 +8,18 @@ import { BmcError, Unsupported } from "./failure.ts";
 import type { Ledger, ResetCall } from "./ledger.ts";
 import { performAction, planAction } from "./redfish/actions.ts";
 import type { RedfishClient } from "./redfish/client.ts";
-import type { WithClient } from "./with-client.ts";
+import type { Visit, WithClient } from "./with-client.ts";
 
 /** After the request's deadline: time to watch a task, log out and record the outcome. */
 const SETTLING_MS = 6_000;
 
 const rejected = (message: string): CallResult => ({ outcome: "rejected", message });
+
+/** Only the recorded tray is reset (X34). */
+function unconfirmed({ ip, serialNumber }: Bmc, reported: string): string {
+  const said = reported ? `the serial number ${reported}` : "no serial number";
+  return `the BMC at ${ip} reports ${said}, and the switch's is ${serialNumber}; correct its address, or have an admin run "signalbox switch override-identity"`;
+}
 
 /** For an error that leaves the BMC untouched. */
 function notDone(error: unknown): CallResult {
@@ -39,10 +45,14 @@ export async function resetOnce(
     return intended;
   }
 
-  async function dispatch(client: RedfishClient): Promise<CallResult> {
+  async function dispatch(client: RedfishClient, { inspect }: Visit): Promise<CallResult> {
     // The lease may have been held by another call with this key, which has since wiped the login.
     const meanwhile = await ledger.recall(call);
     if (meanwhile) return meanwhile;
+    if (bmc.serialNumber) {
+      const { serialNumber } = await inspect(false);
+      if (serialNumber !== bmc.serialNumber) return rejected(unconfirmed(bmc, serialNumber));
+    }
     const action = await planAction(client, call.kind);
     // An answer that is cut off by the deadline would be an unknown outcome, which needs a person.
     if (deadline.remainingMs() < deadline.totalMs / 4)

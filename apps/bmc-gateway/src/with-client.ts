@@ -3,13 +3,15 @@
 import { isIP } from "node:net";
 import type { Vault } from "@signalbox/bus";
 import { foreignText } from "@signalbox/model";
-import type { Bmc, Login } from "@signalbox/proto/internal";
+import type { Bmc, Login, Tray } from "@signalbox/proto/internal";
 import { formatAddress, type Settings } from "@signalbox/service/settings";
 import { type Deadline, Stopping } from "./deadlines.ts";
 import { BmcError, Unsupported } from "./failure.ts";
+import { createInspector } from "./inspect.ts";
 import type { AuthResult, AuthState, Leases } from "./leases.ts";
 import { loginBudget, refusedLoginMessage } from "./login-backoff.ts";
 import { loginIds } from "./login-ids.ts";
+import { mayRepin, pinAfter } from "./pin.ts";
 import { openChannel } from "./redfish/channel.ts";
 import { LoginRefused, RedfishClient } from "./redfish/client.ts";
 import type { Transport } from "./redfish/transport.ts";
@@ -20,8 +22,14 @@ type BmcSettings = Settings["signalbox"]["bmc"];
 export type WithClient = <Result>(
   bmc: Bmc,
   deadline: Deadline,
-  work: (client: RedfishClient, state: AuthState) => Promise<Result>,
+  work: (client: RedfishClient, visit: Visit) => Promise<Result>,
 ) => Promise<Result>;
+
+export interface Visit {
+  isSuppressed: boolean;
+  /** Reads the tray. Its serial number decides whether a certificate that is new gets pinned. */
+  inspect(withInventory: boolean): Promise<Tray>;
+}
 
 export interface Dependencies {
   settings: BmcSettings;
@@ -36,9 +44,9 @@ function originOf({ ip }: Bmc, { port }: BmcSettings): URL {
   return origin;
 }
 
-function trustFor({ ip }: Bmc, { pin }: AuthState, { tls, connect_to }: BmcSettings): Trust {
-  if (tls === "ca") return signedCertificate(connect_to ? [ip, connect_to.host] : [ip]);
-  return tls === "pinned" ? pinnedCertificate(pin) : anyCertificate;
+function trustFor(bmc: Bmc, state: AuthState, { tls, connect_to }: BmcSettings): Trust {
+  if (tls === "ca") return signedCertificate(connect_to ? [bmc.ip, connect_to.host] : [bmc.ip]);
+  return tls === "pinned" ? pinnedCertificate(mayRepin(bmc, state) ? null : state.pin) : anyCertificate;
 }
 
 async function firstLogin(vault: Vault, { loginPaths }: Bmc): Promise<{ path: string; login: Login }> {
@@ -50,22 +58,15 @@ async function firstLogin(vault: Vault, { loginPaths }: Bmc): Promise<{ path: st
   throw new BmcError("NO_LOGIN", `the vault holds no login for the BMC at ${paths.join(" or ") || "any path"}`);
 }
 
-/** A certificate is pinned once its owner has accepted the login, so a stranger at the address leaves no pin behind. */
-function authResult(
-  state: AuthState,
-  loginId: string,
-  { accepted, refusals }: RedfishClient,
-  trust: Trust,
-): AuthResult {
-  const pin = accepted ? trust.learned : undefined;
+function backoffAfter(state: AuthState, loginId: string, { accepted, refusals }: RedfishClient): AuthResult["backoff"] {
   const before = accepted ? { refusals: 0, refusedLogins: [] } : state;
-  if (refusals === 0) return { pin, backoff: accepted && state.refusals > 0 ? before : undefined };
-  const refusedLogins = [...new Set([...before.refusedLogins, loginId])];
-  return { pin, backoff: { refusals: before.refusals + refusals, refusedLogins } };
+  if (refusals === 0) return accepted && state.refusals > 0 ? before : undefined;
+  return { refusals: before.refusals + refusals, refusedLogins: [...new Set([...before.refusedLogins, loginId])] };
 }
 
 export function createWithClient({ settings, vault, leases, transport }: Dependencies): WithClient {
   const idOf = loginIds(vault);
+  const readTray = createInspector();
 
   const withClient: WithClient = async (bmc, deadline, work) => {
     const origin = originOf(bmc, settings);
@@ -75,10 +76,24 @@ export function createWithClient({ settings, vault, leases, transport }: Depende
     const budget = loginBudget(state, loginId);
     const trust = trustFor(bmc, state, settings);
     const client = new RedfishClient(openChannel(transport, origin, trust, deadline), login, budget);
-    const result = (): AuthResult => authResult(state, loginId, client, trust);
+    let serialNumber = "";
+    async function inspect(withInventory: boolean): Promise<Tray> {
+      const tray = await readTray(client, bmc.mac, withInventory);
+      serialNumber = tray.serialNumber;
+      return tray;
+    }
+    const result = (): AuthResult => ({
+      ...pinAfter(bmc, state, {
+        certificate: trust.learned,
+        serialNumber,
+        accepted: client.accepted,
+        refusals: client.refusals,
+      }),
+      backoff: backoffAfter(state, loginId, client),
+    });
     try {
       if (budget.tries === 0) throw new LoginRefused();
-      return await work(client, state);
+      return await work(client, { isSuppressed: state.isSuppressed, inspect });
     } catch (error) {
       if (error instanceof LoginRefused)
         error.message = refusedLoginMessage(path, (result().backoff ?? state).refusals);

@@ -5,6 +5,7 @@ import { type ServiceContext, type ServiceMain, startPruning } from "@signalbox/
 import { abandon } from "./abandon.ts";
 import { createBackend } from "./backends/index.ts";
 import { startDirectOperations } from "./direct/operations.ts";
+import { identify } from "./identity/identify.ts";
 import { callHandlers } from "./jobs/call-handlers.ts";
 import { startJobs } from "./jobs/jobs.ts";
 import { readingHandlers } from "./jobs/reading-handlers.ts";
@@ -12,12 +13,12 @@ import { readingHandlers } from "./jobs/reading-handlers.ts";
 async function startDevices(context: ServiceContext, vault: Vault): Promise<Devices | undefined> {
   const backend = createBackend(context.settings);
   if (!backend) return undefined;
-  const jobs = startJobs(context, backend, vault);
+  const jobs = await startJobs(context, backend, vault);
   const handlers = { ...callHandlers(jobs, vault), ...readingHandlers(jobs, context.log) };
   context.onStop(await serveRequests(context.bus, ComponentServiceService, handlers));
   const direct = startDirectOperations(context, jobs, vault);
   context.onStop(jobs.stopSending);
-  return { backend, direct };
+  return { backend, direct, identify: (switchIds) => identify(jobs, switchIds) };
 }
 
 export const main: ServiceMain = async (context) => {

@@ -1,8 +1,9 @@
 import { vaultClient } from "@signalbox/bus";
+import { identifyNvos } from "@signalbox/identity";
 import { nvosLoginPath } from "@signalbox/model";
 import { createConnector, type Host, type NvueClient, openClient, SwitchFault } from "@signalbox/nvue";
 import type { ServiceContext } from "@signalbox/service";
-import type { ResourceView } from "@signalbox/store";
+import { type ResourceView, readIdentities, readSwitchesAt } from "@signalbox/store";
 import { claimForWrite, releaseWrite } from "./claim.ts";
 import type { ResourceCalls } from "./kind.ts";
 import { applyAndSave, readTrees, WRITE_LIMITS } from "./nvue/revisions.ts";
@@ -29,6 +30,17 @@ export async function resourceCalls(
     const login = await vault.read(path);
     if (!login?.password) throw new SwitchFault("LoginRefused", `the vault has no NVOS credentials at ${path}`);
     return openClient(connector, hostOf(view), login, signal);
+  }
+
+  /** The connection that the write will use is asked which tray it leads to. The gate then refuses on any doubt (X34). */
+  async function identify(client: NvueClient, { bmcMac, nvosIp }: ResourceView): Promise<void> {
+    const [identities, records] = await Promise.all([readIdentities(db, [bmcMac]), readSwitchesAt(db, [bmcMac])]);
+    const identity = identities.get(bmcMac);
+    if (identity?.nvosIp !== nvosIp) throw new SwitchFault("Unreachable", "the switch's address has just changed");
+    await identifyNvos(db, client, identity, records.get(bmcMac) ?? null).catch((error: unknown) => {
+      // A build without that resource cannot be identified, which is no reason to leave it unconfigured.
+      if (!(error instanceof SwitchFault && error.reason === "Rejected")) throw error;
+    });
   }
 
   async function claimed<Result>(view: ResourceView, work: () => Promise<Result>): Promise<Result> {
@@ -61,6 +73,7 @@ export async function resourceCalls(
     writeConfig: ({ caller, ...write }) =>
       sessions.inSession(caller, async (view) => {
         await using client = await logIn(view, AbortSignal.timeout(WRITE_MS));
+        await identify(client, view);
         return await claimed(view, async () => {
           // A pause from here on finds the claim, and reports this write as under way.
           if (!(await sessions.current(caller))) return "superseded";

@@ -1,11 +1,11 @@
 // A write claims its switch like any other call. It is safe to repeat, so the ledger keeps no record of it.
 import { randomUUID } from "node:crypto";
-import { type Claim, claimOn, gate, type Refusal } from "@signalbox/model";
+import { type Claim, gate, obstaclesOn, type Refusal } from "@signalbox/model";
 import {
   type Database,
   inTransaction,
-  lockClaims,
   lockClaimsOf,
+  lockObstacles,
   type ResourceView,
   readSwitchesAt,
   saveClaims,
@@ -18,7 +18,7 @@ export function claimForWrite(
   leaseMs: number,
 ): Promise<string | Refusal> {
   return inTransaction(db, async (tx) => {
-    const facts = claimOn(await lockClaims(tx, [bmcMac]), bmcMac);
+    const facts = obstaclesOn(await lockObstacles(tx, [bmcMac]), bmcMac);
     const record = (await readSwitchesAt(tx, [bmcMac])).get(bmcMac);
     if (!record) return { code: "notReady", message: "the switch has been removed" };
     const refusal = gate({ route: "configuration" }, { ...facts, record, rackPause: null });

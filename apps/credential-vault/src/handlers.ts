@@ -1,7 +1,10 @@
 // The vault's requests, for any backend. An access is recorded before a secret leaves or changes, so none goes
 // unrecorded.
+import { setTimeout as sleep } from "node:timers/promises";
 import type { BusService } from "@signalbox/bus";
+import { EMERGENCY_WAIT_MS } from "@signalbox/model";
 import { type Login, type Seed, SeedOutcome, type VaultServiceService } from "@signalbox/proto/internal";
+import type { Logger } from "pino";
 import type { AccessRecord } from "./accesses.ts";
 import { type Backend, Denied, type Stored, Unreadable } from "./backend.ts";
 import { isPath, isPrefix, pathProblem } from "./paths.ts";
@@ -19,16 +22,30 @@ function planSeed({ path, sourcePath }: Seed, stored: Map<string, Stored>): Logi
   return source instanceof Unreadable || !source.username || !source.password ? SeedOutcome.BAD_SOURCE : source;
 }
 
-export function vaultHandlers(backend: Backend, record: AccessRecord): BusService<typeof VaultServiceService> {
+export function vaultHandlers(
+  backend: Backend,
+  record: AccessRecord,
+  log: Logger,
+): BusService<typeof VaultServiceService> {
   async function read(paths: string[]): Promise<Map<string, Stored>> {
     const stored = await backend.read(paths);
     return new Map(paths.map((path, index) => [path, stored[index]]));
   }
 
+  /** A leak cannot wait for a database that takes no writes, so the log stands in for the record (X36). */
+  async function recordEmergency(caller: string, paths: string[]): Promise<void> {
+    log.warn({ audit: true, caller, paths }, "logins are read for an emergency power-off");
+    const adding = record
+      .add(caller, "read", paths)
+      .catch((err: unknown) => log.error({ err }, "cannot record an access"));
+    await Promise.race([adding, sleep(EMERGENCY_WAIT_MS, undefined, { ref: false })]);
+  }
+
   return {
-    async readLogins({ paths, caller }) {
+    async readLogins({ paths, caller, isEmergency }) {
       const wanted = distinctPaths(paths);
-      const [stored] = await Promise.all([read(wanted), record.add(caller, "read", wanted)]);
+      const recording = isEmergency ? recordEmergency(caller, wanted) : record.add(caller, "read", wanted);
+      const [stored] = await Promise.all([read(wanted), recording]);
       return {
         logins: paths.map((path) => {
           const found = stored.get(path);

@@ -9,10 +9,10 @@ import { startHashiCorpBackend } from "./hashicorp/backend.ts";
 const BACKENDS = { "built-in": startBuiltInBackend, hashicorp: startHashiCorpBackend };
 
 export const main: ServiceMain = async (context) => {
-  const { settings, db, bus, onStop } = context;
+  const { settings, db, bus, log, onStop } = context;
   const { vault } = settings.signalbox;
   const backend = await BACKENDS[vault.backend](context);
   const record = accessRecord(db);
   startPruning(context, { vaultAccesses: vault.access_retention_days });
-  onStop(await serveRequests(bus, VaultServiceService, vaultHandlers(backend, record)));
+  onStop(await serveRequests(bus, VaultServiceService, vaultHandlers(backend, record, log)));
 };

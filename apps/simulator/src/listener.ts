@@ -19,6 +19,10 @@ export class Listener {
     });
   }
 
+  get port(): number {
+    return this.#port;
+  }
+
   get address(): string {
     return `${this.#host}:${this.#port}`;
   }

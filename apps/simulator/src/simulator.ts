@@ -1,4 +1,5 @@
 import { FaultKind } from "@signalbox/proto/simulator";
+import { ownAddresses } from "./bmc/own-addresses.ts";
 import { bmcServer } from "./bmc/server.ts";
 import { authority, bmcIdentity, mutualTls } from "./certificates.ts";
 import { CONTROL_CHANNEL } from "./control/client.ts";
@@ -22,6 +23,8 @@ export interface SimulatorOptions {
   ports?: Partial<Record<Port, number>>;
   /** Makes RMS, NSM and NVUE require mTLS. Clients use ca.crt, tls.crt and tls.key from here, which are made if missing. */
   tlsDir?: string;
+  /** Each BMC also listens at its own address, on the shared port's number, with a certificate of its own. Linux only. */
+  bmcsAtOwnAddresses?: boolean;
 }
 
 export interface Simulator {
@@ -31,7 +34,12 @@ export interface Simulator {
 }
 
 /** Starts a simulator that has no switches yet. */
-export async function startSimulator({ host, ports = {}, tlsDir }: SimulatorOptions = {}): Promise<Simulator> {
+export async function startSimulator({
+  host,
+  ports = {},
+  tlsDir,
+  bmcsAtOwnAddresses,
+}: SimulatorOptions = {}): Promise<Simulator> {
   const world = new World();
   const jobs = new Jobs(world);
   const dhcp = new DhcpClients(world);
@@ -41,18 +49,23 @@ export async function startSimulator({ host, ports = {}, tlsDir }: SimulatorOpti
 
   const rms = grpcListener((server) => addRms(server, world, jobs), { port: ports.rms, tls });
   const nsm = grpcListener((server) => addNsm(server, world, nsmState), { port: ports.nsm, tls });
-  const bmc = new Listener(bmcServer(world, await bmcIdentity(tlsDir)), ports.bmc);
+  const sharedIdentity = await bmcIdentity(tlsDir);
+  const bmc = new Listener(bmcServer(world, sharedIdentity), ports.bmc);
+  const own = bmcsAtOwnAddresses ? ownAddresses(world, bmc, sharedIdentity) : undefined;
   const nvue = new Listener(nvueServer(world, tlsDir === undefined ? undefined : await authority(tlsDir)), ports.nvue);
   const closable = { [FaultKind.RMS_DOWN]: rms, [FaultKind.NSM_DOWN]: nsm, [FaultKind.BMC_DOWN]: bmc };
-  const control = grpcListener((server) => addControl(server, { world, jobs, nsm: nsmState, dhcp, ports: closable }), {
-    port: ports.control,
-    options: CONTROL_CHANNEL,
-  });
+  const control = grpcListener(
+    (server) => addControl(server, { world, jobs, nsm: nsmState, dhcp, own, ports: closable }),
+    {
+      port: ports.control,
+      options: CONTROL_CHANNEL,
+    },
+  );
 
   const listeners = [rms, nsm, bmc, nvue, control];
   const stop = async (): Promise<void> => {
     dhcp.disconnect();
-    await Promise.all(listeners.map((listener) => listener.close()));
+    await Promise.all([...listeners, own].map((listener) => listener?.close()));
   };
   try {
     for (const listener of listeners) await listener.open(host);

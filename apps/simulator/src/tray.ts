@@ -41,11 +41,15 @@ export class Tray {
   nvosLogin: Login;
   /** The factory login opens nothing but a password change or another reset. */
   nvosLoginExpired = false;
+  /** What NVOS reports, where that is not the serial number that the BMC reports. */
+  nvosSerial: string | undefined;
   powerOn = true;
   clusterEnabled = false;
   fabric: Fabric | undefined;
   systemResetAt: number;
   bmcResetAt: number;
+  /** Stands for the BMC's self-signed certificate, which new firmware or a factory reset replaces. */
+  bmcCertificate: object = {};
 
   readonly record = {
     jobsSubmitted: JobCounts.create(),
@@ -62,6 +66,7 @@ export class Tray {
     lastDomain: undefined as string | undefined,
     lastServices: [] as string[],
     lastResetType: "",
+    lastAllowedSsh: false,
     lastJobAdmittedAt: 0n,
     lastJobEndReportedAt: 0n,
   };
@@ -115,6 +120,7 @@ export class Tray {
     for (const [component, version] of versions) {
       this.versions[component] = version;
       if (component === "nvos") this.nvos.erase();
+      if (component === "bmc") this.bmcCertificate = {};
       this.record.flashesByComponent[component] = (this.record.flashesByComponent[component] ?? 0) + 1;
     }
     this.#bootSystem(now);
@@ -150,6 +156,7 @@ export class Tray {
   resetBmc(now: number): void {
     this.record.bmcResets++;
     this.bmc.restoreFactoryLogin();
+    this.bmcCertificate = {};
     this.rebootBmc(now);
   }
 

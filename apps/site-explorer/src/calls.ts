@@ -1,12 +1,12 @@
 import { addAbortListener } from "node:events";
 import { busClient, vaultClient } from "@signalbox/bus";
+import { bmcRequest } from "@signalbox/identity";
 import { bmcLoginPath, errorMessage } from "@signalbox/model";
 import { GatewayServiceService } from "@signalbox/proto/internal";
 import type { ServiceContext } from "@signalbox/service";
 import type { ExplorerCalls } from "./decide.ts";
 import { type ProbeResult, wantsInventory } from "./findings.ts";
 import type { ExplorationSnapshot } from "./load.ts";
-import { addressOf } from "./ports.ts";
 import { createProbes, GATEWAY_MARGIN_MS } from "./probes.ts";
 import { inventorySlots } from "./schedule.ts";
 
@@ -35,7 +35,7 @@ export function explorerCalls(context: ServiceContext, stopping: AbortSignal): E
     const { bmcMac, bmcLoginPath: expectedPath } = snapshot.expected;
     const managedPath = bmcLoginPath(bmcMac);
     const withInventory = wantsInventory(snapshot);
-    const bmc = { mac: bmcMac, ip: addressOf(snapshot, bmcMac) ?? "", loginPaths: [managedPath, expectedPath] };
+    const bmc = bmcRequest(snapshot, snapshot.identity);
     const setFirstPassword = !snapshot.record && !snapshot.expected.bmcRetainCredentials;
     const { result } = await gateway.inspectBmc({ bmc, withInventory, setFirstPassword });
     if (!result) throw new Error("bmc-gateway gave an empty answer");

@@ -12,6 +12,8 @@ import {
   type LoadedRow,
   publishConditions,
   type Queryable,
+  recordSightings,
+  type Sighting,
   updateRows,
   wakeResourcesOf,
 } from "@signalbox/store";
@@ -23,6 +25,7 @@ import type { ExplorationSnapshot, Port } from "./load.ts";
 export interface ExplorationWrite {
   before: ExplorationSnapshot;
   exploration: ExplorationRecord;
+  sighting?: Sighting;
   create?: NewSwitch;
   /** What is written instead, if the id to be created belongs to the switch with this BMC MAC. */
   ifTaken?(bmcMac: string): ExplorationWrite;
@@ -131,6 +134,10 @@ export function commitExplorationWrites(db: Database, writes: ExplorationWrite[]
     const lostPorts = committed.flatMap((write) => write.lostPorts);
     if (lostPorts.length > 0) await tx.delete(interfaces).where(anyOf(interfaces.mac, lostPorts));
     await updateSwitches(tx, committed, now);
+    await recordSightings(
+      tx,
+      committed.flatMap(({ sighting }) => sighting ?? []),
+    );
     return results;
   });
 }

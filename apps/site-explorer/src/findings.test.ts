@@ -36,6 +36,7 @@ function expectedOnly({ expected = {}, ...changes }: Record<string, unknown> = {
     expected: { bmcMac: BMC, ...METADATA, ...addresses, ...(expected as object) },
     exploration: anExploration(),
     record: null,
+    identity: { bmcMac: BMC, bmcIp: addresses.bmcIp, bmcDoubt: null },
     ports: [],
     leases: {},
     hasDhcpServer: false,
@@ -56,6 +57,43 @@ function seeing(changes: Partial<Tray> = {}, withInventory = false): ProbeResult
 }
 
 const failing = (kind: BmcFailureKind): ProbeResult => ({ kind: "failure", failure: { kind, message: "it failed" } });
+
+describe("X34 what a probe says of a switch's identity", () => {
+  const doubted = () =>
+    discovered({ identity: { bmcMac: BMC, bmcIp: "127.0.1.1", bmcDoubt: { code: "wrongDevice" } } });
+
+  test.each([
+    ["another serial number", seeing({ serialNumber: "SN2" }), "wrongDevice"],
+    ["a device that is no switch", seeing({ isSwitch: false }), "wrongDevice"],
+    ["a new certificate", failing(BmcFailureKind.CERTIFICATE_CHANGED), "bmcCertificateChanged"],
+    ["a certificate that the CA did not sign", failing(BmcFailureKind.UNTRUSTED), "bmcUntrusted"],
+  ])("%s raises a doubt", (_, probe, code) => {
+    expect(writeFor(discovered(), probe, POLICY).sighting).toMatchObject({ address: "127.0.1.1", doubt: { code } });
+  });
+
+  test.each([
+    ["silence", failing(BmcFailureKind.UNREACHABLE)],
+    ["a refused login", failing(BmcFailureKind.LOGIN_REFUSED)],
+    ["an empty serial number", seeing({ serialNumber: "" })],
+  ])("%s neither raises a doubt nor lifts one", (_, probe) => {
+    expect([discovered(), doubted()].map((before) => writeFor(before, probe, POLICY).sighting)).toEqual([
+      undefined,
+      undefined,
+    ]);
+  });
+
+  test("the right serial number lifts a doubt, and otherwise writes nothing", () => {
+    expect(writeFor(doubted(), seeing(), POLICY).sighting).toMatchObject({ doubt: null });
+    expect(writeFor(discovered(), seeing(), POLICY).sighting).toBeUndefined();
+  });
+
+  test("another tray's power is not taken for this switch's", () => {
+    const before = discovered({ exploration: anExploration({ powerState: "on" }) });
+    expect(writeFor(before, seeing({ serialNumber: "SN2", powerState: "off" }), POLICY).exploration.powerState).toBe(
+      "on",
+    );
+  });
+});
 
 describe("findings", () => {
   test("S01: a tray that answers becomes a switch, whose NVOS port is left for the controller to link", () => {

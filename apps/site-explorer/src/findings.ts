@@ -1,9 +1,10 @@
 // What one probe of a BMC means for the site. Pure: the probe has been made, and the result is written elsewhere.
 import { isDeepStrictEqual } from "node:util";
-import { backoffMs, deriveSwitchId, type NewSwitch, type ProblemCode, type SwitchRecord } from "@signalbox/model";
-import { type BmcFailure, BmcFailureKind, type Tray } from "@signalbox/proto/internal";
+import { bmcProblem, doubtOf, type Problem } from "@signalbox/identity";
+import { backoffMs, deriveSwitchId, type NewSwitch } from "@signalbox/model";
+import type { BmcFailure, Tray } from "@signalbox/proto/internal";
 import { EndpointExplorationReport } from "@signalbox/proto/site-explorer";
-import type { ExplorationRecord } from "@signalbox/store";
+import { type ExplorationRecord, isNews, type Sighting } from "@signalbox/store";
 import type { ExplorationWrite } from "./commit.ts";
 import type { ExplorationSnapshot } from "./load.ts";
 import { addressOf, portChanges } from "./ports.ts";
@@ -14,8 +15,6 @@ export interface Policy extends Schedule {
   creationOff?: string;
 }
 
-export type Problem = { problem: string; problemCode: ProblemCode; needsOperator: boolean };
-
 export type ProbeResult =
   | { kind: "tray"; tray: Tray; withInventory: boolean; firstInventoryAt?: Date }
   | { kind: "failure"; failure: BmcFailure }
@@ -23,17 +22,6 @@ export type ProbeResult =
   | ({ kind: "none" } & Problem);
 
 const FIRST_RETRY_MS = 1_000;
-const BAD_ANSWER = { problemCode: "bmcBadAnswer", needsOperator: false } as const;
-/** Any other kind of failure is a bad answer. */
-const FAILURES: Partial<Record<BmcFailureKind, Omit<Problem, "problem">>> = {
-  [BmcFailureKind.UNREACHABLE]: { problemCode: "bmcUnreachable", needsOperator: false },
-  [BmcFailureKind.BUSY]: { problemCode: "bmcUnreachable", needsOperator: false },
-  [BmcFailureKind.UNTRUSTED]: { problemCode: "bmcUntrusted", needsOperator: true },
-  [BmcFailureKind.CERTIFICATE_CHANGED]: { problemCode: "bmcCertificateChanged", needsOperator: true },
-  [BmcFailureKind.NO_LOGIN]: { problemCode: "bmcLoginRefused", needsOperator: true },
-  [BmcFailureKind.LOGIN_REFUSED]: { problemCode: "bmcLoginRefused", needsOperator: true },
-  [BmcFailureKind.PASSWORD_CHANGE_REQUIRED]: { problemCode: "bmcLoginRefused", needsOperator: true },
-};
 
 /** A probe that must not be made, or is not worth making, with the reason. */
 export function reasonNotToProbe(snapshot: ExplorationSnapshot, policy: Policy): ProbeResult | undefined {
@@ -89,23 +77,12 @@ function described({ expected, record }: ExplorationSnapshot): ExplorationWrite[
   return isDeepStrictEqual(wanted, { name, description, labels, rackId }) ? undefined : wanted;
 }
 
-function whyNotOurs(tray: Tray, record: SwitchRecord | null): Problem | undefined {
-  if (!tray.isSwitch) {
-    return {
-      problem: "the BMC is not an NVLink switch's: it has no chassis MGX_NVSwitch_0",
-      problemCode: "wrongDevice",
-      needsOperator: true,
-    };
-  }
-  if (!tray.serialNumber)
-    return {
-      problem: "the BMC reports no serial number for its tray yet",
-      problemCode: "bmcBadAnswer",
-      needsOperator: false,
-    };
-  if (!record || record.serialNumber === tray.serialNumber) return undefined;
-  const problem = `the BMC now reports the serial number ${tray.serialNumber}, not ${record.serialNumber}; if the tray was replaced, delete the switch and it is discovered again`;
-  return { problem, problemCode: "wrongDevice", needsOperator: true };
+/** What the probe adds to what is known of the switch's identity, if anything (X34). */
+function sightingOf({ identity }: ExplorationSnapshot, problem: Problem | undefined): Sighting | undefined {
+  const { bmcMac, bmcIp } = identity;
+  const doubt = doubtOf(problem);
+  const sighting = doubt !== undefined && bmcIp && { bmcMac, port: "bmc" as const, address: bmcIp, doubt };
+  return sighting && isNews(sighting, identity) ? sighting : undefined;
 }
 
 function reading(
@@ -159,20 +136,20 @@ export function writeFor(before: ExplorationSnapshot, probe: ProbeResult, policy
     // Lifting the suppression makes it due again.
     if (before.suppression !== null) exploration.dueAt = null;
     else if (before.record && !addressOf(before, exploration.bmcMac)) exploration.reachable = false;
-    return { ...write, exploration };
+    return { ...write, exploration, sighting: sightingOf(before, probe) };
   }
   if (probe.kind === "failure") {
-    const { kind, message } = probe.failure;
-    const exploration = troubled(before, { problem: message, ...(FAILURES[kind] ?? BAD_ANSWER) }, policy);
-    return { ...write, exploration: { ...exploration, reachable: false } };
+    const failure = bmcProblem({ $case: "failure", value: probe.failure }, before.record) as Problem;
+    const exploration = { ...troubled(before, failure, policy), reachable: false };
+    return { ...write, exploration, sighting: sightingOf(before, failure) };
   }
 
-  const read = reading(before, probe);
-  const trouble = whyNotOurs(probe.tray, before.record);
-  if (trouble) {
-    const exploration = troubled({ ...before, exploration: read }, trouble, policy);
-    return { ...write, exploration };
-  }
+  const trouble = bmcProblem({ $case: "tray", value: probe.tray }, before.record);
+  const sighting = sightingOf(before, trouble);
+  // Another tray's power and firmware must not be shown as this switch's.
+  const isAnother = before.record && doubtOf(trouble);
+  const read = isAnother ? { ...before.exploration, reachable: true } : reading(before, probe);
+  if (trouble) return { ...write, exploration: troubled({ ...before, exploration: read }, trouble, policy), sighting };
   const dueAt = nextReading(read, before.now, policy);
   const exploration = {
     ...read,
@@ -183,11 +160,11 @@ export function writeFor(before: ExplorationSnapshot, probe: ProbeResult, policy
     needsOperator: false,
     dueAt,
   };
-  if (before.record) return { ...write, exploration };
+  if (before.record) return { ...write, exploration, sighting };
   const create = newSwitch(before, probe.tray);
   const ifTaken = (bmcMac: string): ExplorationWrite => {
     const problem = `the BMC reports the serial number of the switch with the BMC MAC ${bmcMac}`;
     return writeFor(before, { kind: "none", problem, problemCode: "wrongDevice", needsOperator: true }, policy);
   };
-  return { before, exploration, create, ifTaken, ...portChanges(before, create.id) };
+  return { before, exploration, sighting, create, ifTaken, ...portChanges(before, create.id) };
 }

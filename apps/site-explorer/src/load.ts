@@ -4,9 +4,12 @@ import {
   anyOf,
   type ExpectedSwitchRecord,
   type ExplorationRecord,
+  IDENTITY,
+  type IdentityRecord,
   later,
   NOW_MICROS,
   type Queryable,
+  toIdentity,
   toSwitchRecord,
 } from "@signalbox/store";
 import {
@@ -14,6 +17,7 @@ import {
   dhcpFollowers,
   expectedSwitches,
   explorations,
+  identities,
   interfaces,
   leases,
   switches,
@@ -26,6 +30,7 @@ export interface ExplorationSnapshot {
   expected: ExpectedSwitchRecord;
   exploration: ExplorationRecord;
   record: SwitchRecord | null;
+  identity: IdentityRecord;
   ports: Port[];
   /** The address last leased to each of the switch's MACs that has had one. */
   leases: Record<string, string>;
@@ -49,6 +54,7 @@ export async function loadExplorationSnapshots(
       expected: expectedSwitches,
       exploration: explorations,
       row: switches,
+      ...IDENTITY,
       ports: sql<Port[] | null>`(
         select json_agg(json_build_object('mac', mac, 'kind', kind, 'address', address, 'switchId', switch_id))
         from ${interfaces} where mac = any(${macs}))`,
@@ -60,13 +66,15 @@ export async function loadExplorationSnapshots(
     })
     .from(expectedSwitches)
     .innerJoin(explorations, eq(explorations.bmcMac, expectedSwitches.bmcMac))
+    .innerJoin(identities, eq(identities.bmcMac, expectedSwitches.bmcMac))
     .leftJoin(switches, eq(switches.bmcMac, expectedSwitches.bmcMac))
     .where(anyOf(expectedSwitches.bmcMac, bmcMacs));
   const byMac = new Map(
-    rows.map(({ row, ports, now, ...rest }) => [
-      rest.expected.bmcMac,
-      { ...rest, record: row && toSwitchRecord(row), ports: ports ?? [], now: later(now, 0) },
-    ]),
+    rows.map(({ row, ports, now: micros, stored, bmcIp, nvosIp, ...rest }) => {
+      const now = later(micros, 0);
+      const identity = toIdentity({ stored, bmcIp, nvosIp }, now);
+      return [rest.expected.bmcMac, { ...rest, record: row && toSwitchRecord(row), identity, ports: ports ?? [], now }];
+    }),
   );
   return bmcMacs.map((mac) => byMac.get(mac));
 }

@@ -21,6 +21,7 @@ import {
   later,
   type OperationProgress,
   removeSwitches,
+  requestEnrolment,
   siteOutbox,
   suppress,
   switchEvent,
@@ -151,6 +152,12 @@ export function commitSwitchWrites(db: Database, writes: SwitchWrite[]): Promise
       tx,
       updated
         .filter(({ write, record }) => !whyOutOfService(write.before) !== !whyOutOfService(record))
+        .map(({ record }) => record.bmcMac),
+    );
+    await requestEnrolment(
+      tx,
+      moved
+        .filter(({ record, previous }) => record.state.state === "ready" && previous.state !== "maintenance")
         .map(({ record }) => record.bmcMac),
     );
     await removeSwitches(tx, removed);

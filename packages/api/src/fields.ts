@@ -1,6 +1,6 @@
 // The kinds of value that requests hold. Each reader gives the one spelling that is stored, or refuses by field name.
 import { BlockList, isIP, SocketAddress } from "node:net";
-import { isSwitchId, parseMac } from "@signalbox/model";
+import { isSwitchId, parseMac, unmapped } from "@signalbox/model";
 import { invalid, quoted } from "./refusals.ts";
 
 const MAX_LOGIN_BYTES = 1024;
@@ -38,7 +38,7 @@ export function readAddress(field: string, text = ""): string | null {
   if (version === 0) throw invalid(field, `${quoted(text)} is not an IP address (without a port, prefix or zone)`);
   const parsed = new SocketAddress({ address, family: version === 4 ? "ipv4" : "ipv6" });
   if (NOT_A_HOST.check(parsed)) throw invalid(field, `${address} is an unspecified, multicast or broadcast address`);
-  return parsed.address;
+  return unmapped(parsed.address);
 }
 
 export function readUuid(field: string, text: string): string {

@@ -19,6 +19,8 @@ export interface DirectRequest {
   logins: LoginOverrides;
   accessToken?: string;
   targetVersion?: string;
+  /** Only for an emergency power-off, and only from an admin. */
+  overridesIdentity?: boolean;
 }
 
 /** A call's result, with the reason why a rejected one never got as far as the backend. */
@@ -27,7 +29,7 @@ export interface Dispatched extends CallResult {
   isBackendDown?: boolean;
 }
 
-/** Without an operation, nothing was sent. */
+/** Without an operation nothing was sent, unless it is an emergency power-off that could not be recorded. */
 export interface DirectResult {
   answer: Dispatched;
   operationId?: string;
@@ -46,6 +48,8 @@ export interface Devices {
     listBundles(): Promise<string[]>;
   };
   direct: DirectOperations;
+  /** Reads these switches' identities afresh, and records any doubt. By id, gives why a BMC did not confirm its tray. */
+  identify(switchIds: string[]): Promise<Map<string, string>>;
 }
 
 export interface Abandonment {

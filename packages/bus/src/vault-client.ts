@@ -18,7 +18,7 @@ export interface Vault {
   list(prefix: string, after: string, limit: number): Promise<string[]>;
 }
 
-export function vaultClient(bus: Bus): Vault {
+export function vaultClient(bus: Bus, { isEmergency = false } = {}): Vault {
   const vault = busClient(bus, VaultServiceService, { name: "credential-vault", timeoutMs: 5_000 });
   // The vault's record of accesses uses the same name for a service as its log does.
   const caller = String(bus.log.bindings().service ?? "");
@@ -26,7 +26,7 @@ export function vaultClient(bus: Bus): Vault {
   const read = createBatcher<string, Login | undefined>({
     ...BATCH,
     run: async (paths) =>
-      (await vault.readLogins({ paths, caller })).logins.map(({ path, login, problem }) =>
+      (await vault.readLogins({ paths, caller, isEmergency })).logins.map(({ path, login, problem }) =>
         problem ? new ServiceUnavailable(`credential-vault: ${path}: ${problem}`) : login,
       ),
   });

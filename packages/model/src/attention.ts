@@ -16,6 +16,7 @@ export const SWITCH_ATTENTION = [
   "bring_up_unfinished",
   "password_owed",
   "unknown_state",
+  "doubt",
 ] as const;
 export const RACK_ATTENTION = ["error", "overdue", "unknown_state"] as const;
 
@@ -35,6 +36,7 @@ export interface SwitchAttentionFacts {
   isPastSla: boolean;
   isManualWait: boolean;
   isBringUpUnfinished: boolean;
+  isInDoubt: boolean;
   /** `setting` while an open operation will set the password that is owed. */
   nvosPassword: "set" | "setting" | "owed";
   /** `faulty` when asking again cannot cure what the explorer found. */
@@ -59,6 +61,7 @@ export function switchAttention(facts: SwitchAttentionFacts): SwitchAttention | 
   if (switchAbsence(facts)) return undefined;
   if (state === "unrecognized") return "unknown_state";
   if (state === "error") return "error";
+  if (facts.isInDoubt) return "doubt";
   if (facts.isManualWait) return "manual";
   if (facts.isPastSla && isHeldToSla(facts.state)) return "overdue";
   // These steps of bring-up log in to NVOS, so they cannot go on.

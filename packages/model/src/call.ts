@@ -2,6 +2,7 @@
 // use these words, so that an outcome is never translated on its way.
 import type { MtlsService } from "./mtls.ts";
 import type { PowerAction } from "./operation.ts";
+import type { ProblemCode } from "./problem.ts";
 
 export type FirmwareComponent = "BMC" | "CPLD" | "BIOS" | "NVOS";
 
@@ -78,4 +79,29 @@ export interface CallResult {
   batchId?: string;
   /** For a flash or a reset whose outcome is unknown: it may go on until then. Absent once that time has passed (X32). */
   heldUntil?: string;
+  /** For a call that the gate rejected, the code of its refusal. */
+  refusalCode?: ProblemCode;
+}
+
+/** The code of a step that fails because its call came to this outcome. */
+export function outcomeProblem(outcome: Outcome): ProblemCode {
+  switch (outcome) {
+    case "rejected":
+    case "invalid":
+      return "rejected";
+    case "incomplete":
+    case "unsupported":
+    case "abandoned":
+      return outcome;
+    case "unknown":
+      return "outcomeUnknown";
+    case "in_flight":
+    case "queued":
+    case "running":
+    case "verifying":
+      return "deadlineExceeded";
+    case "completed":
+    case "failed":
+      return "callFailed";
+  }
 }

@@ -1,8 +1,8 @@
 // Whether a rack can run a cycle now. The API, rollouts and the rack controller all ask here.
 
-import { type Claims, claimOn } from "./claim.ts";
+import { claimOn } from "./claim.ts";
 import { type Cycle, cycleMembers } from "./cycle.ts";
-import { gate, whyUnrecognized } from "./gate.ts";
+import { gate, type Obstacles, obstaclesOn, whyUnrecognized } from "./gate.ts";
 import { isManualWait } from "./outcome.ts";
 import type { Refusal } from "./problem.ts";
 import { type RackRecord, switchTitle, whyUnavailable } from "./rack-record.ts";
@@ -19,22 +19,22 @@ function notReady(record: SwitchRecord, reason: string): Refusal {
 }
 
 /** Why a cycle that has been accepted cannot take this switch out of service now. */
-export function whyNoMember(record: SwitchRecord, claims: Claims, cycleId: string): Refusal | undefined {
-  const facts = { record, rackPause: null, ...claimOn(claims, record.bmcMac) };
+export function whyNoMember(record: SwitchRecord, obstacles: Obstacles, cycleId: string): Refusal | undefined {
+  const facts = { record, rackPause: null, ...obstaclesOn(obstacles, record.bmcMac) };
   const refusal = gate({ route: "rack", operation: { id: cycleId, hasClaim: false } }, facts);
   const reason = whyUnavailable(record);
   return refusal ?? (reason ? notReady(record, reason) : undefined);
 }
 
-function obstacleOf(record: SwitchRecord, claims: Claims, cycleId: string): CycleRefusal | undefined {
+function obstacleOf(record: SwitchRecord, obstacles: Obstacles, cycleId: string): CycleRefusal | undefined {
   const { state, pause, outcome, maintenanceRequested } = record;
   const refusal =
-    whyNoMember(record, claims, cycleId) ?? (maintenanceRequested && notReady(record, "has a request waiting"));
+    whyNoMember(record, obstacles, cycleId) ?? (maintenanceRequested && notReady(record, "has a request waiting"));
   // With no cycle running, a switch in ReProvisioning is on its way out of the last one.
   if (!refusal || (refusal.code === "notReady" && state.state === "reprovisioning")) return undefined;
   // Such as a certificate renewal, which comes unasked and must not fail a rollout.
   const isAtWork =
-    claimOn(claims, record.bmcMac).claim !== null || state.state === "maintenance" || maintenanceRequested !== null;
+    claimOn(obstacles, record.bmcMac).claim !== null || state.state === "maintenance" || maintenanceRequested !== null;
   const willReturn = state.state !== "decommissioning" && state.state !== "unrecognized";
   return { ...refusal, isBusy: isAtWork && !pause && !isManualWait(outcome) && willReturn };
 }
@@ -43,7 +43,7 @@ function obstacleOf(record: SwitchRecord, claims: Claims, cycleId: string): Cycl
 export function whyNoCycle(
   rack: RackRecord,
   members: SwitchRecord[],
-  claims: Claims,
+  obstacles: Obstacles,
   cycle: Cycle,
 ): CycleRefusal | undefined {
   const { id: rackId, state, maintenanceRequested: open, pause } = rack;
@@ -73,7 +73,7 @@ export function whyNoCycle(
       isBusy: false,
     };
   }
-  const obstacles = cycleMembers(cycle, members).flatMap((member) => obstacleOf(member, claims, cycle.id) ?? []);
-  const telling = obstacles.find(({ isBusy }) => !isBusy) ?? obstacles[0];
-  return telling && { ...telling, message: obstacles.map(({ message }) => message).join("; ") };
+  const refusals = cycleMembers(cycle, members).flatMap((member) => obstacleOf(member, obstacles, cycle.id) ?? []);
+  const telling = refusals.find(({ isBusy }) => !isBusy) ?? refusals[0];
+  return telling && { ...telling, message: refusals.map(({ message }) => message).join("; ") };
 }

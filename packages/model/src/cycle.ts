@@ -1,7 +1,7 @@
 // One run of a rack's maintenance: what was asked, and how far it has come. It is also its operation's plan.
 
-import { type CallResult, isUnsent } from "./call.ts";
-import { outcomeProblem, type ProblemCode } from "./problem.ts";
+import { type CallResult, isUnsent, outcomeProblem } from "./call.ts";
+import type { ProblemCode } from "./problem.ts";
 import { ACTIVITIES, type Activity } from "./reprovisioning.ts";
 import { judgeStep } from "./update.ts";
 

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { claimAfter, claimInForce } from "./claim.ts";
 import { newCycle, planCycle } from "./cycle.ts";
 import { remainingPlan } from "./direct-plan.ts";
-import { gate } from "./gate.ts";
+import { gate, UNDOUBTED } from "./gate.ts";
 
 const NOW = new Date("2026-03-04T05:00:00Z");
 const [EARLIER, LATER] = ["2026-03-04T04:59:59Z", "2026-03-04T05:00:01Z"];
@@ -26,14 +26,39 @@ const aRecord = (rest = {}) => ({
   passwordOwed: null,
   ...rest,
 });
-const ask = (request, { record = {}, claim = null, rackPause = null } = {}) =>
-  gate(request, { record: record && aRecord(record), claim, rackPause, now: NOW });
+const ask = (request, { record = {}, claim = null, rackPause = null, identity = UNDOUBTED, unconfirmed = "" } = {}) =>
+  gate(request, { record: record && aRecord(record), claim, rackPause, identity, unconfirmed, now: NOW });
+
+const aDoubt = (code = "wrongDevice", port = "bmc") => ({
+  code,
+  port,
+  address: "127.0.1.1",
+  message: "it is not ours",
+});
+const overridden = (...covers) => ({ by: "ada", reason: "I looked", until: LATER, covers });
 
 describe.each(ROUTES)("X30 on the %s route", (route) => {
   const request = { route, action: RESTART };
 
   test("a free switch may be touched, discovered or not", () => {
     expect([ask(request), ask(request, { record: null })]).toEqual([undefined, undefined]);
+  });
+
+  test("X34 a doubt refuses, discovered or not, and even a request that would wait behind a claim", () => {
+    const identity = { doubts: [aDoubt()], override: null };
+    for (const facts of [{}, { record: null }, { claim: aClaim(true) }])
+      expect(ask(request, { identity, ...facts })).toMatchObject({
+        code: "inDoubt",
+        message: expect.stringContaining("it is not ours"),
+      });
+  });
+
+  test("X34 an override covers the doubts that its admin saw, and never a write of configuration", () => {
+    const override = overridden(aDoubt());
+    const codeWith = (...doubts) => ask(request, { identity: { doubts, override } })?.code;
+    expect(codeWith(aDoubt())).toBe(route === "configuration" ? "inDoubt" : undefined);
+    expect(codeWith(aDoubt(), aDoubt("wrongDevice", "nvos"))).toBe("inDoubt");
+    expect(codeWith(aDoubt("bmcCertificateChanged"))).toBe("inDoubt");
   });
 
   test("a pause refuses, and names who made it", () => {
@@ -149,4 +174,23 @@ describe("X31 what a cycle that is cut short leaves to do", () => {
     const cycle = { ...newCycle({ id: "c", plan, scope: ["sw-1"] }), ...jobs };
     expect(remainingPlan(cycle, aRecord({ passwordOwed }), aClaim(true, call))?.sentAs).toEqual(sentAs);
   });
+});
+
+test("X34 only a factory reset needs its BMC's confirmation, or an admin's override", () => {
+  const codeOf = (kind: string, override = null) =>
+    ask({ route: "routed", action: { kind } }, { unconfirmed: "it is silent", identity: { doubts: [], override } })
+      ?.code;
+  expect([codeOf("factory-reset"), codeOf("factory-reset", overridden()), codeOf("firmware")]).toEqual([
+    "unconfirmed",
+    undefined,
+    undefined,
+  ]);
+});
+
+test("X36 an emergency power-off stops at a doubt, and only it can bring its own override", () => {
+  const powerOff = { route: "direct", action: { kind: "power", action: "power-off" } };
+  const facts = { identity: { doubts: [aDoubt()], override: null }, claim: aClaim(true), record: { pause: PAUSE } };
+  expect(ask(powerOff, facts)?.code).toBe("inDoubt");
+  expect(ask({ ...powerOff, overridesIdentity: true }, facts)).toBeUndefined();
+  expect(ask({ ...powerOff, action: RESTART, overridesIdentity: true }, facts)?.code).toBe("inDoubt");
 });

@@ -5,8 +5,9 @@
 
 import { ACTIONS } from "./actions.ts";
 import type { Action } from "./call.ts";
-import { type Claim, claimInForce, describeClaim, unsettledCall } from "./claim.ts";
+import { type Claim, type Claims, claimInForce, claimOn, describeClaim, unsettledCall } from "./claim.ts";
 import { describePause } from "./conditions.ts";
+import { cureFor, type Identity, openDoubt } from "./identity.ts";
 import type { Refusal } from "./problem.ts";
 import { switchTitle } from "./rack-record.ts";
 import type { RackState } from "./rack-state.ts";
@@ -20,7 +21,26 @@ export interface GateFacts {
   claim: Claim | null;
   /** The pause of the switch's rack. */
   rackPause: Pause | null;
+  identity: Pick<Identity, "doubts" | "override">;
+  /** Why the BMC, when it was asked just now, did not confirm which tray it is. */
+  unconfirmed?: string;
   now: Date;
+}
+
+/** What may stand in the way on some switches, as it was at one moment. */
+export interface Obstacles extends Claims {
+  /** By BMC MAC. */
+  identities: ReadonlyMap<string, Identity>;
+}
+
+export const UNDOUBTED: GateFacts["identity"] = { doubts: [], override: null };
+
+/** The part of the gate's facts that is kept under one switch's BMC MAC. */
+export function obstaclesOn(
+  obstacles: Obstacles,
+  bmcMac: string | null,
+): Pick<GateFacts, "claim" | "identity" | "now"> {
+  return { ...claimOn(obstacles, bmcMac), identity: obstacles.identities.get(bmcMac ?? "") ?? UNDOUBTED };
 }
 
 export interface GateRequest {
@@ -30,6 +50,8 @@ export interface GateRequest {
   action?: Action;
   /** The operation that asks, once it has been accepted. `hasClaim` says that it took the switch's claim then. */
   operation?: { id: string; hasClaim: boolean };
+  /** An admin's word that comes with an emergency power-off, which cannot wait for an override to be stored. */
+  overridesIdentity?: boolean;
 }
 
 /** `name` is how a message names the switch. */
@@ -45,6 +67,9 @@ export function isEmergency({ route, action }: GateRequest): boolean {
   return route === "direct" && action?.kind === "power" && action.action === "power-off";
 }
 
+/** The longest that an emergency power-off waits for any one record of it to be written. */
+export const EMERGENCY_WAIT_MS = 1_000;
+
 const lostClaim: Check = ({ operation }, { claim }, name) =>
   operation?.hasClaim && !(claim?.isOpen && claim.holder.id === operation.id)
     ? { code: "tooLate", message: `the operation ${operation.id} no longer claims ${name}` }
@@ -57,6 +82,26 @@ export function whyUnrecognized(state: SwitchState | RackState, name: string): R
 }
 
 const unrecognized: Check = (_, { record }, name) => (record ? whyUnrecognized(record.state, name) : undefined);
+
+const OVERRIDE = 'an admin who is sure can run "signalbox switch override-identity"';
+const URGENT_OVERRIDE = "an admin who is sure can repeat the power-off with --override-identity";
+
+const inDoubt: Check = (request, { identity, record }, name) => {
+  // Configuration is written unasked, and an override is for what its admin is about to do.
+  const doubt = openDoubt(request.route === "configuration" ? { ...identity, override: null } : identity);
+  if (!doubt || (request.overridesIdentity && isEmergency(request))) return undefined;
+  const wayOut = request.route === "configuration" ? "" : `; ${isEmergency(request) ? URGENT_OVERRIDE : OVERRIDE}`;
+  const message = `the identity of ${name} is in doubt: ${doubt.message}${wayOut}`;
+  return { code: "inDoubt", message, nextAction: record ? cureFor(doubt, record.id) : undefined };
+};
+
+const unconfirmed: Check = ({ action }, facts, name) =>
+  action?.kind === "factory-reset" && facts.unconfirmed && !facts.identity.override
+    ? {
+        code: "unconfirmed",
+        message: `${name} is not reset until its BMC confirms which tray it is: ${facts.unconfirmed}; ${OVERRIDE}`,
+      }
+    : undefined;
 
 const claimed: Check = ({ operation }, facts, name) => {
   const claim = claimInForce(facts.claim, facts.now);
@@ -113,12 +158,25 @@ const passwordOwed: Check = ({ action }, { record }, name) =>
       }
     : undefined;
 
-const CHECKS: readonly Check[] = [lostClaim, unrecognized, claimed, paused, rackPaused, retired, passwordOwed];
+/** Doubt comes before a claim, because a request may be left to wait behind a claim. */
+const CHECKS: readonly Check[] = [
+  lostClaim,
+  unrecognized,
+  inDoubt,
+  claimed,
+  paused,
+  rackPaused,
+  retired,
+  passwordOwed,
+  unconfirmed,
+];
+
+/** Cutting the wrong tray's power would idle another rack, and leave the leaking one on (X36). */
+const EMERGENCY_CHECKS: readonly Check[] = [inDoubt];
 
 /** Undefined when the request may go ahead. */
 export function gate(request: GateRequest, facts: GateFacts): Refusal | undefined {
-  if (isEmergency(request)) return undefined;
-  for (const check of CHECKS) {
+  for (const check of isEmergency(request) ? EMERGENCY_CHECKS : CHECKS) {
     const refusal = check(request, facts, subject(request, facts));
     if (refusal) return refusal;
   }

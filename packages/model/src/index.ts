@@ -28,6 +28,7 @@ export {
   isUnderWay,
   isUnsent,
   type Outcome,
+  outcomeProblem,
 } from "./call.ts";
 export {
   type Claim,
@@ -85,7 +86,29 @@ export {
   switchRemovedEvent,
   switchStateEvent,
 } from "./events.ts";
-export { type GateFacts, type GateRequest, gate, isEmergency, whyUnrecognized } from "./gate.ts";
+export {
+  EMERGENCY_WAIT_MS,
+  type GateFacts,
+  type GateRequest,
+  gate,
+  isEmergency,
+  type Obstacles,
+  obstaclesOn,
+  UNDOUBTED,
+  whyUnrecognized,
+} from "./gate.ts";
+export {
+  type Addresses,
+  cureFor,
+  DOUBT_CODES,
+  type Doubt,
+  describeOverride,
+  type Identity,
+  type IdentityOverride,
+  openDoubt,
+  type PortKind,
+  unmapped,
+} from "./identity.ts";
 export { parseMac } from "./mac.ts";
 export { rackMetricLabels, type StateLabels, switchMetricLabels } from "./metric-labels.ts";
 export { effectiveServices, MTLS_SERVICES, type MtlsService, rackServices, servicesForSwitch } from "./mtls.ts";
@@ -107,7 +130,7 @@ export {
 export { deadlineAfterPause, isManualWait, isOverdue, type PassErrorKind, type PassOutcome } from "./outcome.ts";
 export { PHASES, type Phase, type PhaseFacts, phaseAfter } from "./phase.ts";
 export { databaseRole, PRIVILEGES, type Privileges, SCHEMAS } from "./privileges.ts";
-export { type Blocker, outcomeProblem, PROBLEM_CODES, type ProblemCode, type Refusal } from "./problem.ts";
+export { type Blocker, PROBLEM_CODES, type ProblemCode, type Refusal } from "./problem.ts";
 export { isRackEdge, RACK_EDGES } from "./rack-edges.ts";
 export { applyRackEffects, type RackColumns, type RackEffects } from "./rack-effects.ts";
 export { type RackStateEvent, rackRemovedEvent, rackStateEvent } from "./rack-events.ts";

@@ -1,5 +1,4 @@
 // What went wrong, as data. Programs read the code, and the sentence beside it is only for people.
-import type { Outcome } from "./call.ts";
 import type { NextAction } from "./next-action.ts";
 
 /** The codes are part of the public API, so one is never renamed. docs/api.md says what each means. */
@@ -16,6 +15,8 @@ export const PROBLEM_CODES = [
   "inUse",
   "badManifest",
   "unknownState",
+  "inDoubt",
+  "unconfirmed",
   // Why a call or a step failed.
   "unsupported",
   "incomplete",
@@ -42,6 +43,7 @@ export const PROBLEM_CODES = [
   "bmcLoginRefused",
   "bmcBadAnswer",
   "wrongDevice",
+  "addressShared",
 ] as const;
 
 export type ProblemCode = (typeof PROBLEM_CODES)[number];
@@ -61,27 +63,4 @@ export interface Refusal {
   message: string;
   blocker?: Blocker;
   nextAction?: NextAction;
-}
-
-/** The code of a step that fails because its call came to this outcome. */
-export function outcomeProblem(outcome: Outcome): ProblemCode {
-  switch (outcome) {
-    case "rejected":
-    case "invalid":
-      return "rejected";
-    case "incomplete":
-    case "unsupported":
-    case "abandoned":
-      return outcome;
-    case "unknown":
-      return "outcomeUnknown";
-    case "in_flight":
-    case "queued":
-    case "running":
-    case "verifying":
-      return "deadlineExceeded";
-    case "completed":
-    case "failed":
-      return "callFailed";
-  }
 }

@@ -1,6 +1,6 @@
 // The steps of an update, and what each result of a step means. Racks and direct operations both follow this.
-import { type Action, type CallResult, type FirmwareComponent, isUnderWay } from "./call.ts";
-import { outcomeProblem, type ProblemCode } from "./problem.ts";
+import { type Action, type CallResult, type FirmwareComponent, isUnderWay, outcomeProblem } from "./call.ts";
+import type { ProblemCode } from "./problem.ts";
 
 export type UpdateAction = Extract<Action, { kind: "firmware" | "image" | "password" }>;
 

@@ -1,7 +1,9 @@
 // What the model's attention functions are given, as columns that a query can select and group by.
 import { parseRackState, parseSwitchState, type RackAttentionFacts, type SwitchAttentionFacts } from "@signalbox/model";
 import { type Column, type SQL, sql } from "drizzle-orm";
+import { IS_IN_DOUBT } from "./identities.ts";
 import { SETS_PASSWORD } from "./password-setters.ts";
+import { identities } from "./schema/identities.ts";
 import { racks } from "./schema/racks.ts";
 import { explorations, operations, switches } from "./schema/site.ts";
 
@@ -27,6 +29,7 @@ export function switchFacts(rows: "all" | "few"): Columns<SwitchAttentionFacts> 
     isPastSla: sql`coalesce(${switches.slaEndsAt} < now(), false)`,
     isManualWait: sql`coalesce(${switches.outcome} ? 'manual', false)`,
     isBringUpUnfinished: sql`${switches.bringUpFailure} is not null`,
+    isInDoubt: has("bmc_mac", identities.bmcMac, IS_IN_DOUBT),
     nvosPassword: sql`case when ${switches.passwordOwed} is null then 'set'
       when ${has("id", operations.target, SETS_PASSWORD)} or ${has("bmc_mac", operations.target, SETS_PASSWORD)} then 'setting'
       else 'owed' end`,

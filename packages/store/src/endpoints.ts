@@ -1,5 +1,5 @@
 // What the component manager needs to know of a switch in order to reach it.
-import type { SwitchRecord } from "@signalbox/model";
+import type { Addresses, SwitchRecord } from "@signalbox/model";
 import { eq, type SQL, sql } from "drizzle-orm";
 import { anyOf } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
@@ -10,26 +10,27 @@ import { toSwitchRecord } from "./switch-rows.ts";
 
 export type ExpectedSwitchRecord = typeof expectedSwitches.$inferSelect;
 
-export interface EndpointRecord {
+export interface EndpointRecord extends Addresses {
   expected: ExpectedSwitchRecord;
   /** Null for a switch that is expected but has not been discovered. */
   record: SwitchRecord | null;
   rackProfileId: string | null;
-  /** Of the BMC and of the primary NVOS port: the fixed address, or else the last one leased. */
-  bmcIp: string | null;
-  nvosIp: string | null;
 }
 
+/** For a query that joins the expected switches. */
+export const ADDRESSES: Record<keyof Addresses, SQL<string | null>> = {
+  bmcIp: sql`coalesce(${expectedSwitches.bmcIp}, ${leasedAddress(sql`${expectedSwitches.bmcMac}`)})`,
+  nvosIp: sql`coalesce(${expectedSwitches.nvosIp}, ${leasedAddress(sql`${expectedSwitches.nvosMacs}[1]`)})`,
+};
+
 const selectEndpoints = selectByKeys((db, keys) => {
-  const { bmcMac, bmcIp, nvosMacs, nvosIp } = expectedSwitches;
   const macsOfIds = sql`array(select known.bmc_mac from ${switches} as known where ${anyOf(sql`known.id`, keys)})`;
   return db
     .select({
       expected: expectedSwitches,
       row: switches,
       rackProfileId: expectedRacks.rackProfileId,
-      bmcIp: sql<string | null>`coalesce(${bmcIp}, ${leasedAddress(sql`${bmcMac}`)})`,
-      nvosIp: sql<string | null>`coalesce(${nvosIp}, ${leasedAddress(sql`${nvosMacs}[1]`)})`,
+      ...ADDRESSES,
     })
     .from(expectedSwitches)
     .leftJoin(switches, eq(switches.bmcMac, expectedSwitches.bmcMac))
@@ -50,6 +51,6 @@ export async function findEndpoints(db: Queryable, targets: readonly string[]): 
   return found;
 }
 
-export function leasedAddress(mac: SQL): SQL<string | null> {
+function leasedAddress(mac: SQL): SQL<string | null> {
   return sql`(select lease.address from ${leases} as lease where lease.mac = ${mac})`;
 }

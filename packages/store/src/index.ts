@@ -1,3 +1,4 @@
+export { addressesChanged, findPorts, judgeSharing, lockAddresses, type PortAddress } from "./addresses.ts";
 export { byFacts, RACK_FACTS, switchFacts, toRackFacts, toSwitchFacts } from "./attention-facts.ts";
 export {
   anyOf,
@@ -14,13 +15,28 @@ export {
 export { lockClaims, lockClaimsOf, readAllClaims, readClaims, readClaimsOf, saveClaims } from "./claims.ts";
 export { commitAtRevision, type LoadedRow } from "./commit-at-revision.ts";
 export { type Database, inTransaction, isRowError, openDatabase, type Queryable } from "./database.ts";
-export { type EndpointRecord, type ExpectedSwitchRecord, findEndpoints, leasedAddress } from "./endpoints.ts";
+export { ADDRESSES, type EndpointRecord, type ExpectedSwitchRecord, findEndpoints } from "./endpoints.ts";
 export { type ExplorationRecord, requestExplorations } from "./explorations.ts";
 export { appendHistory, appendRackHistory, HISTORY_LIMIT } from "./history.ts";
+export {
+  findSerialOwner,
+  IDENTITY,
+  type IdentityRecord,
+  isNews,
+  lockObstacles,
+  NVOS_FORGOTTEN,
+  readIdentities,
+  readObstacles,
+  recordSightings,
+  requestEnrolment,
+  type Sighting,
+  toIdentity,
+} from "./identities.ts";
 export { readManifest, storeManifest } from "./manifests.ts";
 export { ensureMigrated, migrate, newestSchema, schemaOf } from "./migrate.ts";
 export {
   abandonOperations,
+  addNotes,
   advanceDirectOperations,
   advanceOperations,
   type DirectProgress,

@@ -14,6 +14,7 @@ import { anyOf, insertRows } from "./bulk.ts";
 import { lockClaimsOf, saveClaims } from "./claims.ts";
 import type { Queryable } from "./database.ts";
 import { enqueue, wakeUp } from "./outbox.ts";
+import { claims } from "./schema/claims.ts";
 import { operations, siteOutbox } from "./schema/site.ts";
 import { readSwitchesAt } from "./switch-rows.ts";
 import { type Timers, timersOf } from "./timers.ts";
@@ -206,4 +207,12 @@ export function latestOperations(
     .from(operations)
     .where(and(anyOf(operations.target, targets), eq(operations.kind, kind)))
     .orderBy(operations.target, desc(operations.sequence));
+}
+
+/** Adds each note, unless it is there already, to the operation that claims that switch. */
+export async function addNotes(db: Queryable, bmcMac: string, notes: readonly string[]): Promise<void> {
+  await db.execute(sql`
+    update ${operations} set notes = notes || array(
+      select note from unnest(${sql.param(notes)}::text[]) as note where note <> all(notes))
+    where id = (select holder_id from ${claims} where bmc_mac = ${bmcMac})`);
 }

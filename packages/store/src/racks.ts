@@ -1,10 +1,10 @@
 // Writes to rack records from outside their controller. A rack's row is locked before those of its switches.
 import {
-  type Claims,
   type Cycle,
   cycleMembers,
   newRackRecord,
   nextVersion,
+  type Obstacles,
   type OperationKind,
   openClaims,
   type Pause,
@@ -16,9 +16,10 @@ import {
 } from "@signalbox/model";
 import { sql } from "drizzle-orm";
 import { anyOf, EDITED, insertRows, later, nowMicros, updateRows } from "./bulk.ts";
-import { lockClaims, saveClaims } from "./claims.ts";
+import { saveClaims } from "./claims.ts";
 import type { Queryable } from "./database.ts";
 import { appendRackHistory, closeHistories } from "./history.ts";
+import { lockObstacles } from "./identities.ts";
 import { advanceOperations, openOperations } from "./operations.ts";
 import { enqueue, rackEvent, wakeUp } from "./outbox.ts";
 import { rackHistory, racks, rackWakeUps } from "./schema/racks.ts";
@@ -104,7 +105,7 @@ export async function ensureRacks(tx: Queryable, named: Iterable<string | null>)
 }
 
 /** Locks what a request for a cycle is judged by: the racks, their switches and those switches' claims. */
-export async function lockCycleMembers(tx: Queryable, rackIds: readonly string[]): Promise<Claims> {
+export async function lockCycleMembers(tx: Queryable, rackIds: readonly string[]): Promise<Obstacles> {
   await lockRacks(tx, rackIds);
   const members = await tx
     .select({ bmcMac: switches.bmcMac })
@@ -112,7 +113,7 @@ export async function lockCycleMembers(tx: Queryable, rackIds: readonly string[]
     .where(anyOf(switches.rackId, rackIds))
     .orderBy(switches.id)
     .for("no key update");
-  return lockClaims(
+  return lockObstacles(
     tx,
     members.map(({ bmcMac }) => bmcMac),
   );

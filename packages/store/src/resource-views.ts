@@ -4,7 +4,7 @@ import type { Device } from "@signalbox/paused";
 import { eq, type SQL, sql } from "drizzle-orm";
 import { later, NOW_MICROS } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
-import { leasedAddress } from "./endpoints.ts";
+import { ADDRESSES } from "./endpoints.ts";
 import { resources } from "./schema/resources.ts";
 import { expectedSwitches, explorations, switches } from "./schema/site.ts";
 
@@ -55,9 +55,7 @@ export async function readResourceViews(
       hasRequest: HAS_REQUEST,
       reachable: explorations.reachable,
       powerState: explorations.powerState,
-      nvosIp: sql<
-        string | null
-      >`coalesce(${expectedSwitches.nvosIp}, ${leasedAddress(sql`${expectedSwitches.nvosMacs}[1]`)})`,
+      nvosIp: ADDRESSES.nvosIp,
       now: NOW_MICROS,
     })
     .from(resources)

@@ -15,6 +15,7 @@ import { anyOf, EDITED, insertRows, later, nowMicros, updateRows } from "./bulk.
 import type { Queryable } from "./database.ts";
 import { scheduleRediscovery } from "./explorations.ts";
 import { appendHistory, closeHistories } from "./history.ts";
+import { forgetIdentities } from "./identities.ts";
 import { advanceOperations } from "./operations.ts";
 import { enqueue, type OutboxMessage, switchEvent, wakeUp } from "./outbox.ts";
 import { ensureRacks, wakeRacks } from "./racks.ts";
@@ -74,6 +75,7 @@ export async function removeSwitches(tx: Queryable, records: readonly SwitchReco
   );
   const bmcMacs = records.flatMap(({ bmcMac }) => bmcMac ?? []);
   await scheduleRediscovery(tx, bmcMacs);
+  await forgetIdentities(tx, bmcMacs);
   await deleteResources(tx, { bmcMacs });
   await advanceOperations(
     tx,

@@ -1,8 +1,8 @@
 // For operations that wait their turn, and so take their claims when their controller starts them.
 import {
   type Claim,
-  type Claims,
   claimOn,
+  type Obstacles,
   type OperationSlot,
   openClaims,
   type Refusal,
@@ -10,8 +10,9 @@ import {
 } from "@signalbox/model";
 import { and, isNull } from "drizzle-orm";
 import { anyOf } from "./bulk.ts";
-import { lockClaims, saveClaims } from "./claims.ts";
+import { saveClaims } from "./claims.ts";
 import { type Database, inTransaction } from "./database.ts";
+import { lockObstacles } from "./identities.ts";
 import { operations } from "./schema/site.ts";
 import { lockSwitches } from "./switch-rows.ts";
 
@@ -21,7 +22,7 @@ export interface ClaimRequest {
   slot: Exclude<OperationSlot, "direct">;
   switchIds: string[];
   /** Asked under lock. Without an operation, as after one was abandoned, nothing is claimed. */
-  whyNot(record: SwitchRecord, claims: Claims, operationId: string | undefined): Refusal | undefined;
+  whyNot(record: SwitchRecord, obstacles: Obstacles, operationId: string | undefined): Refusal | undefined;
 }
 
 /** Each request gets all of its switches, or else the refusals. One that has them already changes nothing. */
@@ -48,11 +49,11 @@ export function takeClaims(db: Database, requests: ClaimRequest[]): Promise<Refu
       )
       .for("share");
     const bySlot = new Map(open.map((operation) => [`${operation.slot} ${operation.target}`, operation]));
-    const found = await lockClaims(
+    const found = await lockObstacles(
       tx,
       locked.map(({ bmcMac }) => bmcMac),
     );
-    const claims = { byMac: new Map(found.byMac), now: found.now };
+    const claims = { ...found, byMac: new Map(found.byMac) };
 
     const taken: [string, Claim][] = [];
     const results = requests.map((request) => {

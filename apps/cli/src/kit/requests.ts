@@ -35,11 +35,13 @@ function columns(hasWaited: boolean): Columns<RequestResult> {
     RESULT: (result) => {
       const { refusal, operation, joined } = result;
       if (refusal) return "refused";
-      if (!operation) return "dry-run";
+      if (!operation) return result.unrecorded ? "succeeded" : "dry-run";
       if (hasWaited || hasGoneWrong(result)) return operationState(operation);
       return joined ? "joined" : "accepted";
     },
-    DETAIL: (result) => result.refusal || (hasWaited || hasGoneWrong(result) ? result.operation?.message : result.plan),
+    DETAIL: (result) =>
+      result.refusal ||
+      (result.operation && (hasWaited || hasGoneWrong(result)) ? result.operation.message : result.plan),
   };
 }
 

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { action } from "../kit/action.ts";
-import { list, oneValue, selecting, waiting } from "../kit/options.ts";
+import { list, milliseconds, oneValue, selecting, waiting } from "../kit/options.ts";
 import type { MaintenanceVerb } from "./maintenance.ts";
 
 const ONE_SWITCH = "an id or a unique prefix of one, a name, a serial number or a MAC";
@@ -52,9 +52,12 @@ function addMaintenance(switches: Command): void {
   const graceful = ["--graceful", "let the operating system shut down first"] as const;
 
   add("power-on", "power switches on").option(...direct);
-  add("power-off", "cut the power of switches")
+  add("power-off", "cut the power of switches; with --direct it is the emergency power-off, which waits for nothing")
     .option(...graceful)
-    .option(...direct);
+    .option(...direct)
+    .option("--bmc-username <name>", "with --direct: the BMC's user, so that the vault is not needed", oneValue)
+    .option("--bmc-password-file <file>", "holds that user's password; - is standard input", oneValue)
+    .option("--override-identity", "with --direct, for an admin: even if the switch's identity is in doubt");
   add("reset", "restart switches")
     .alias("restart")
     .option(...graceful)
@@ -102,7 +105,20 @@ function addRecovery(switches: Command): void {
     .command("trust-bmc")
     .description("accept a BMC's new certificate, and try its logins again")
     .argument("<switch...>", "expected ones too")
-    .action(action(async () => (await import("./trust-bmc.ts")).trustBmc));
+    .action(action(async () => (await import("./identity.ts")).trustBmc));
+  switches
+    .command("trust-nvos")
+    .description("forget the serial number on record from NVOS, and read it again")
+    .argument("<switch...>", ONE_SWITCH)
+    .action(action(async () => (await import("./identity.ts")).trustNvos));
+  switches
+    .command("override-identity")
+    .description("let calls through to a switch whose identity is in doubt, or whose BMC cannot confirm it")
+    .argument("<switch>", "an expected one too")
+    .option("--reason <text>", "how you know that its addresses are right", oneValue)
+    .option("--for <duration>", "how long, such as 30m; at most 24h (default: 1h)", milliseconds)
+    .addOption(new Option("--lift", "end the override now").conflicts(["reason", "for"]))
+    .action(action(async () => (await import("./identity.ts")).overrideIdentity));
   selecting(switches.command("delete").description("remove switch records; the hardware is left as it is"))
     .option("--force", "remove them at once, whatever is under way")
     .option("--expected", "remove them from the inventory too, so that they stay away")

@@ -1,6 +1,7 @@
-import { MaintenanceAction } from "@signalbox/proto/api";
+import { MaintenanceAction, type RequestMaintenanceRequest } from "@signalbox/proto/api";
 import { CliError } from "../kit/errors.ts";
 import type { SelectionOptions } from "../kit/options.ts";
+import { readSecret } from "../kit/prompt.ts";
 import { confirmAndRequest, type RequestOptions } from "../kit/requests.ts";
 import type { Run } from "../kit/session.ts";
 
@@ -8,6 +9,9 @@ interface MaintenanceOptions extends SelectionOptions, RequestOptions {
   graceful?: boolean;
   direct?: boolean;
   domain?: string;
+  bmcUsername?: string;
+  bmcPasswordFile?: string;
+  overrideIdentity?: boolean;
 }
 
 interface MaintenanceCommand {
@@ -35,14 +39,29 @@ const COMMANDS = {
 
 export type MaintenanceVerb = keyof typeof COMMANDS;
 
+async function emergencyFields({
+  bmcUsername: username,
+  bmcPasswordFile,
+  overrideIdentity,
+  direct,
+  graceful,
+}: MaintenanceOptions): Promise<Pick<RequestMaintenanceRequest, "bmcLogin" | "overrideIdentity">> {
+  if ((username || overrideIdentity) && (graceful || !direct))
+    throw new CliError(`--${username ? "bmc-username" : "override-identity"} needs --direct, without --graceful`);
+  if (bmcPasswordFile && !username) throw new CliError("--bmc-password-file needs --bmc-username");
+  const bmcLogin = username ? { username, password: await readSecret("BMC's password", bmcPasswordFile) } : undefined;
+  return { bmcLogin, overrideIdentity };
+}
+
 export function maintain(verb: MaintenanceVerb): Run<MaintenanceOptions> {
   return async (session) => {
     const { graceful, domain, direct = verb === "power-cycle" } = session.options;
     if (domain !== undefined && !direct) throw new CliError("--domain needs --direct");
     const forced: MaintenanceCommand = COMMANDS[verb];
     const { action, warning } = (graceful && forced.graceful) || forced;
+    const emergency = await emergencyFields(session.options);
     await confirmAndRequest(session, warning, (client, filter, dryRun) =>
-      client.switches.requestMaintenance({ filter, action, direct, domainName: domain, dryRun }),
+      client.switches.requestMaintenance({ filter, action, direct, domainName: domain, dryRun, ...emergency }),
     );
   };
 }

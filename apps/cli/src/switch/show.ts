@@ -1,4 +1,4 @@
-import type { Condition, HistoryEntry } from "@signalbox/proto/api";
+import type { Condition, HistoryEntry, SwitchIdentity } from "@signalbox/proto/api";
 import { type Columns, details, print, printJson, table } from "../kit/output.ts";
 import type { Session } from "../kit/session.ts";
 import { duration, timeAndAge } from "../kit/text.ts";
@@ -11,6 +11,16 @@ const CONDITION_COLUMNS: Columns<Condition> = {
   SINCE: ({ lastTransitionTime }) => timeAndAge(lastTransitionTime),
   MESSAGE: ({ message }) => message,
 };
+
+function identityText({ nvosSerialNumber, nvosProblem, doubts, override }: SwitchIdentity): string {
+  const parts = [
+    ...doubts.map(({ message }) => `in doubt: ${message}`),
+    override && `overridden by ${override.by} until ${override.until?.toISOString()}: ${override.reason}`,
+    nvosSerialNumber && `NVOS's serial number is on record as ${nvosSerialNumber}`,
+    nvosProblem && `NVOS cannot be read: ${nvosProblem}`,
+  ];
+  return parts.filter(Boolean).join("; ");
+}
 
 export async function show({ args: [name = ""], options, api }: Session): Promise<void> {
   const { switch: found } = await (await api()).switches.getSwitch({ switch: name });
@@ -29,6 +39,7 @@ export async function show({ args: [name = ""], options, api }: Session): Promis
       Serial: found.serialNumber,
       BMC: `${found.bmcMac} ${found.bmcIp}`.trim(),
       NVOS: `${found.nvosMac} ${found.nvosIp}`.trim(),
+      Identity: found.identity && identityText(found.identity),
       Power: powerState && `${powerState}, read at ${timeAndAge(observedAt)}`,
       State: found.state,
       Phase: found.phase,

@@ -8,6 +8,7 @@ import {
   judgeStep,
   type OperationKind,
   type ProblemCode,
+  type Refusal,
   type StepStatus,
 } from "@signalbox/model";
 import type { Decision, FinalDecision } from "@signalbox/reconciler";
@@ -46,6 +47,10 @@ const RETRY_MS = 10_000;
 /** Nothing wakes an operation when somebody else's claim on its switch ends. */
 const CLAIM_RECHECK_MS = 2_000;
 const MAX_REFUSALS = 30;
+
+export function refused(refusal: Refusal): Dispatched {
+  return { outcome: "rejected", message: refusal.message, refusal };
+}
 
 function running(plan: DirectPlan, message: string, recheckMs: number): FinalDirectDecision {
   return { kind: "wait", reason: message, recheckMs, patch: { state: "running", message, plan } };

@@ -7,12 +7,12 @@ import { ServiceUnavailable, type Vault } from "@signalbox/bus";
 import {
   ALL_NEEDS,
   type Claim,
-  claimOn,
   currentStep,
   type GateFacts,
   gate,
   isEmergency,
   newPlan,
+  obstaclesOn,
   openClaims,
   type PlanSecret,
   type Refusal,
@@ -22,17 +22,18 @@ import {
   deleteOperations,
   type EndpointRecord,
   inTransaction,
-  lockClaims,
+  lockObstacles,
   openOperations,
   type Queryable,
-  readClaims,
+  readObstacles,
   readSwitchesAt,
   saveClaims,
 } from "@signalbox/store";
 import { currentTraceparent } from "@signalbox/telemetry";
 import type { Jobs } from "../jobs/jobs.ts";
 import type { Target } from "../jobs/nodes.ts";
-import { type DirectFacts, RECHECK_MS } from "./decide.ts";
+import { type DirectFacts, RECHECK_MS, refused } from "./decide.ts";
+import { emergencyPowerOff } from "./emergency.ts";
 import { holderOf, sendStep, startDirectReconciler, withdrawStep } from "./reconciler.ts";
 import { forgetSecrets, keepSecrets, type Secrets } from "./secrets.ts";
 
@@ -40,31 +41,30 @@ type Accepting = DirectFacts & { traceparent: string | null };
 
 const BATCH = { maxSize: 500 };
 
-const refused = (refusal: Refusal): Dispatched => ({ outcome: "rejected", message: refusal.message, refusal });
-
 /** Opens each operation that the gate lets through, together with its claim. */
 async function accept(tx: Queryable, wanted: Accepting[]): Promise<(Refusal | undefined)[]> {
   const macs = wanted.map(({ plan }) => plan.bmcMac);
-  const claims = await lockClaims(tx, macs);
+  const obstacles = await lockObstacles(tx, macs);
   const records = await readSwitchesAt(tx, macs);
   const taken = new Map<string, Claim>();
   const refusals = wanted.map((operation) => {
     const { bmcMac } = operation.plan;
     const request = { route: "direct" as const, action: currentStep(operation.plan) };
-    const claim = taken.get(bmcMac) ?? claimOn(claims, bmcMac).claim;
-    const refusal = gate(request, { record: records.get(bmcMac) ?? null, claim, rackPause: null, now: claims.now });
-    if (refusal || isEmergency(request)) return refusal;
+    const found = obstaclesOn(obstacles, bmcMac);
+    const claim = taken.get(bmcMac) ?? found.claim;
+    const refusal = gate(request, { ...found, claim, record: records.get(bmcMac) ?? null, rackPause: null });
+    if (refusal) return refusal;
     for (const [mac, own] of openClaims(holderOf(operation), [{ bmcMac }])) taken.set(mac, own);
     return undefined;
   });
-  const dueAt = new Date(claims.now.getTime() + RECHECK_MS);
+  const dueAt = new Date(obstacles.now.getTime() + RECHECK_MS);
   await openOperations(
     tx,
     wanted.flatMap((operation, index) =>
       refusals[index] ? [] : { ...operation, slot: "direct" as const, state: "running" as const, dueAt },
     ),
   );
-  await saveClaims(tx, taken, claims.now);
+  await saveClaims(tx, taken, obstacles.now);
   return refusals;
 }
 
@@ -79,9 +79,9 @@ export function startDirectOperations(context: ServiceContext, jobs: Jobs, vault
     ...BATCH,
     run: (ids) => inTransaction(db, (tx) => deleteOperations(tx, ids)).then(() => ids.map(() => undefined)),
   });
-  const claimOf = createBatcher<string, Pick<GateFacts, "claim" | "now">>({
+  const obstaclesOf = createBatcher<string, Pick<GateFacts, "claim" | "identity" | "now">>({
     ...BATCH,
-    run: (macs) => readClaims(db, macs).then((claims) => macs.map((mac) => claimOn(claims, mac))),
+    run: (macs) => readObstacles(db, macs).then((found) => macs.map((mac) => obstaclesOn(found, mac))),
   });
 
   async function prepare(
@@ -90,13 +90,10 @@ export function startDirectOperations(context: ServiceContext, jobs: Jobs, vault
   ): Promise<Target | Dispatched> {
     const unsupported = backend.cannot(action.kind);
     if (unsupported) return { outcome: "unsupported", message: unsupported };
-    const request = { route: "direct" as const, action };
-    const isUrgent = isEmergency(request);
-    const refusal =
-      !isUrgent &&
-      gate(request, { record: endpoint.record, rackPause: null, ...(await claimOf(endpoint.expected.bmcMac)) });
+    const facts = { record: endpoint.record, rackPause: null, ...(await obstaclesOf(endpoint.expected.bmcMac)) };
+    const refusal = gate({ route: "direct", action }, facts);
     if (refusal) return refused(refusal);
-    const target = await nodes.target(endpoint, isUrgent ? ["bmc-address", "bmc-login"] : ALL_NEEDS, logins);
+    const target = await nodes.target(endpoint, ALL_NEEDS, logins);
     return typeof target === "string" ? { outcome: "incomplete", message: target } : target;
   }
 
@@ -107,13 +104,10 @@ export function startDirectOperations(context: ServiceContext, jobs: Jobs, vault
   }
 
   async function sendFirstStep(operation: DirectFacts, target: Target, secrets: Secrets): Promise<DirectResult> {
-    const { id, plan, requester } = operation;
+    const { id, plan } = operation;
     const refusal = await open({ ...operation, traceparent: currentTraceparent() });
     if (refusal) return { answer: refused(refusal) };
     await keepSecrets(vault, id, plan, secrets);
-    if (isEmergency({ route: "direct", action: currentStep(plan) }))
-      log.warn({ audit: true, id: target.id, operation: id, requester }, "a forced power-off passes every interlock");
-
     const answer = await sendStep(jobs, operation, target, secrets.token?.password);
     if (answer.outcome === "rejected" || answer.outcome === "invalid") {
       await forgetSecrets(vault, id, plan);
@@ -150,12 +144,21 @@ export function startDirectOperations(context: ServiceContext, jobs: Jobs, vault
     }
   }
 
+  const emergency = emergencyPowerOff(context, backend);
+  const isUrgent = ({ steps: [action] }: DirectRequest): boolean => isEmergency({ route: "direct", action });
+
   return {
     async check(endpoint, request) {
+      if (isUrgent(request)) return emergency.check(endpoint, request);
       const target = await prepare(endpoint, request);
       return "outcome" in target ? target : undefined;
     },
     // The API stops waiting for its callers sooner than a backend may take to answer.
-    start: (endpoint, request) => background.run(start(endpoint, request)),
+    start: (endpoint, request) =>
+      background.run(
+        isUrgent(request)
+          ? emergency.start(endpoint, request).catch((error: unknown) => ({ answer: outage(error) }))
+          : start(endpoint, request),
+      ),
   };
 }

@@ -3,14 +3,14 @@
 import { randomUUID } from "node:crypto";
 import {
   type Action,
+  type Addresses,
   actionName,
   type Claim,
-  claimOn,
   type GateFacts,
   type GateRequest,
   gate,
   type Holder,
-  isEmergency,
+  obstaclesOn,
   type Refusal,
   type SwitchRecord,
 } from "@signalbox/model";
@@ -18,16 +18,20 @@ import {
   type Database,
   insertRows,
   inTransaction,
-  lockClaims,
+  lockObstacles,
   lockSwitchesAt,
   type Queryable,
   readRackPauses,
   readSwitchesAt,
   saveClaims,
   setPasswordOwed,
+  updateRows,
 } from "@signalbox/store";
 import { calls } from "@signalbox/store/ledger";
+import { identities } from "@signalbox/store/site";
 import { sql } from "drizzle-orm";
+import type { Node } from "../backends/backend.ts";
+import { mayRenewBmcCertificate } from "../identity/policy.ts";
 import { readCalls } from "./ledger.ts";
 
 /** Whose call it is. */
@@ -37,12 +41,16 @@ export type Caller =
   | { route: "rack"; rackId: string; cycleId: string }
   | { route: "direct"; holder: Holder; hasClaim: boolean };
 
+export interface IntentTarget extends Pick<Node, "id" | "bmc" | "nvos">, Pick<GateFacts, "unconfirmed"> {
+  bmcMac: string;
+}
+
 export interface Intent {
   key: string;
   action: Action;
   caller: Caller;
   /** They are admitted all or none. */
-  targets: { id: string; bmcMac: string }[];
+  targets: IntentTarget[];
   traceparent?: string | null;
 }
 
@@ -70,15 +78,25 @@ function operationOf(caller: Caller, claim: Claim | null): GateRequest["operatio
     : undefined;
 }
 
-function refusalOf({ key, action, caller }: Intent, facts: GateFacts): Refusal | undefined {
+/** The gate judges the addresses that the switch has now, so the call must be going to those. */
+function hasMoved({ bmc, nvos }: IntentTarget, now: Addresses | undefined): boolean {
+  return (bmc !== null && bmc.ip !== now?.bmcIp) || (nvos !== null && nvos.ip !== now?.nvosIp);
+}
+
+function refusalOf(
+  { key, action, caller }: Intent,
+  facts: GateFacts & IntentTarget,
+  now?: Addresses,
+): Refusal | undefined {
+  if (hasMoved(facts, now))
+    return { code: "tooLate", message: "the switch's address changed while the call was being prepared" };
   if (caller.route === "routed" && facts.record?.callKey !== key)
     return { code: "tooLate", message: "the switch has moved on since this call was decided" };
   return gate({ route: caller.route, action, operation: operationOf(caller, facts.claim) }, facts);
 }
 
-/** The claim that an admitted call goes under. Undefined for an emergency power-off, which leaves claims as they are. */
-function claimFor({ caller, action }: Intent, claim: Claim | null): Omit<Claim, "call"> | undefined {
-  if (isEmergency({ route: caller.route, action })) return undefined;
+/** The claim that an admitted call goes under. */
+function claimFor({ caller }: Intent, claim: Claim | null): Omit<Claim, "call"> {
   // The gate has let the call through, so a claim that is in force is the caller's own.
   if (claim) return claim;
   if (caller.route === "direct") return { holder: caller.holder, isOpen: false };
@@ -90,8 +108,8 @@ async function admitIn(tx: Queryable, intents: Intent[], { answerMs, settleMs }:
   const macs = intents.flatMap(({ targets }) => targets.map(({ bmcMac }) => bmcMac));
   // An image changes its switch's record, and switches are locked before claims.
   const locked = intents.some(({ action }) => action.kind === "image") && (await lockSwitchesAt(tx, macs));
-  const claims = await lockClaims(tx, macs);
-  const { now } = claims;
+  const obstacles = await lockObstacles(tx, macs);
+  const { now } = obstacles;
   const records = locked || (await readSwitchesAt(tx, macs));
   const rackPauses = await readRackPauses(
     tx,
@@ -111,16 +129,18 @@ async function admitIn(tx: Queryable, intents: Intent[], { answerMs, settleMs }:
   const taken = new Map<string, Claim>();
   const rows: (typeof calls.$inferInsert)[] = [];
   const owed: [SwitchRecord, string][] = [];
+  const flashed: Partial<typeof identities.$inferSelect>[] = [];
   const admissions = intents.map((intent): Admission => {
     const { key, action, caller, targets, traceparent } = intent;
     if (used.has(key)) return "recorded";
     const rackPause = (caller.route === "rack" && rackPauses.get(caller.rackId)) || null;
     const asked = targets.map((target) => {
-      const claim = taken.get(target.bmcMac) ?? claimOn(claims, target.bmcMac).claim;
-      return { ...target, claim, record: records.get(target.bmcMac) ?? null, rackPause, now };
+      const found = obstaclesOn(obstacles, target.bmcMac);
+      const claim = taken.get(target.bmcMac) ?? found.claim;
+      return { ...target, ...found, claim, record: records.get(target.bmcMac) ?? null, rackPause };
     });
     for (const facts of asked) {
-      const refusal = refusalOf(intent, facts);
+      const refusal = refusalOf(intent, facts, obstacles.identities.get(facts.bmcMac));
       if (refusal) return refusal;
     }
 
@@ -140,12 +160,11 @@ async function admitIn(tx: Queryable, intents: Intent[], { answerMs, settleMs }:
         settlesAt,
         traceparent,
       });
-      const own = claimFor(intent, claim);
-      if (own)
-        taken.set(bmcMac, {
-          ...own,
-          call: { key, nodeId, action: name, outcome: "in_flight", sentAt: now.toISOString(), heldUntil },
-        });
+      if (mayRenewBmcCertificate(action)) flashed.push({ bmcMac, bmcFlash: { key, until: heldUntil } });
+      taken.set(bmcMac, {
+        ...claimFor(intent, claim),
+        call: { key, nodeId, action: name, outcome: "in_flight", sentAt: now.toISOString(), heldUntil },
+      });
       if (action.kind === "image" && record) owed.push([record, record.passwordOwed ?? key]);
     }
     return "admitted";
@@ -155,6 +174,7 @@ async function admitIn(tx: Queryable, intents: Intent[], { answerMs, settleMs }:
   if (inserted.length < rows.length) throw new Error("a call's key was withdrawn while the call was being admitted");
   await saveClaims(tx, taken, now);
   await setPasswordOwed(tx, owed);
+  await updateRows(tx, identities, "bmcMac", flashed);
   return admissions;
 }
 

@@ -1,14 +1,16 @@
 // Takes orders to the backend: like ones together, each through the ledger, and no more calls at once than allowed.
 import type { Dispatched } from "@signalbox/api";
 import { createBatcher } from "@signalbox/batch";
-import { ACTIONS, type Action, type CallResult, errorMessage, foreignText, isEmergency } from "@signalbox/model";
+import { ACTIONS, type Action, type CallResult, errorMessage, foreignText } from "@signalbox/model";
 import { keepTrying } from "@signalbox/service";
 import type { Settings } from "@signalbox/service/settings";
-import { type Database, inTransaction, readManifest, requestExplorations } from "@signalbox/store";
+import { addNotes, type Database, inTransaction, readManifest, requestExplorations } from "@signalbox/store";
 import { currentTraceparent } from "@signalbox/telemetry";
 import type { LimitFunction } from "p-limit";
 import type { Logger } from "pino";
 import type { Backend, BackendAction } from "../backends/backend.ts";
+import { type Confirm, whyUnconfirmed } from "../identity/confirmer.ts";
+import { allowsSsh, type Check, checkBefore, notesFor } from "../identity/policy.ts";
 import { admit, type Intent } from "./admission.ts";
 import { type Answer, findCalls, forgetRejected, freesKey, type RecordedCall, recordAnswers } from "./ledger.ts";
 import { countCalls } from "./metrics.ts";
@@ -21,6 +23,8 @@ export interface Order extends Intent {
   accessToken?: string;
   /** Whether its caller has stopped waiting for the answer. */
   isLate?(): boolean;
+  /** For its operation, once it has been admitted. */
+  notes?: string[];
 }
 
 /** By switch id. */
@@ -38,6 +42,7 @@ export interface DispatcherOptions {
   settings: Settings;
   backend: Backend;
   limit: LimitFunction;
+  confirm: Confirm;
   stopping: AbortSignal;
   onJobsStarted(): void;
 }
@@ -63,6 +68,7 @@ export function createDispatcher({
   settings,
   backend,
   limit,
+  confirm,
   stopping,
   onJobsStarted,
 }: DispatcherOptions): Dispatcher {
@@ -95,6 +101,14 @@ export function createDispatcher({
     );
   }
 
+  async function note({ notes = [], targets: [first] }: Order): Promise<void> {
+    if (!first || notes.length === 0) return;
+    log.warn({ id: first.id, notes }, "a call is sent although an identity was not confirmed");
+    await addNotes(db, first.bmcMac, notes).catch((err: unknown) =>
+      log.error({ err }, "cannot store an operation's notes"),
+    );
+  }
+
   async function call(
     action: BackendAction,
     orders: Order[],
@@ -104,7 +118,10 @@ export function createDispatcher({
     const targets = orders.flatMap((order) => order.targets);
     const giveUpAt = performance.now() + answerMs;
     const isStale = performance.now() - admittedAt > DEADLINE_MARGIN_MS;
-    const results = isStale ? targets.map(() => STALLED) : await backend.submit(action, targets);
+    const [results] = await Promise.all([
+      isStale ? targets.map(() => STALLED) : backend.submit(action, targets),
+      ...orders.map(note),
+    ]);
     const byTarget = new Map(targets.map((target, index) => [target, results[index] as CallResult]));
     const answers = (): Answer[] =>
       orders.map((order) => ({
@@ -150,7 +167,12 @@ export function createDispatcher({
       const admission = admissions[index];
       if (typeof admission === "object") {
         const ids = order.targets.map(({ id }) => id);
-        return sameForAll(ids, { outcome: "rejected", message: admission.message, refusal: admission });
+        return sameForAll(ids, {
+          outcome: "rejected",
+          message: admission.message,
+          refusal: admission,
+          refusalCode: admission.code,
+        });
       }
       return byOrder.get(order) ?? refuse(order, { outcome: "rejected", message: "an earlier try was rejected" });
     });
@@ -160,16 +182,14 @@ export function createDispatcher({
   const lanes = new Map<string, { users: number; add(order: Order): Promise<Results> }>();
 
   async function gather(action: BackendAction, order: Order, target: Target): Promise<Results> {
-    // An emergency has a lane of its own, and does not wait for a place among the calls in flight.
-    const isUrgent = isEmergency({ route: order.caller.route, action: order.action });
-    const name = `${isUrgent} ${backend.batchKey(action, target)}`;
+    const name = backend.batchKey(action, target);
     const lane = lanes.get(name) ?? {
       users: 0,
       add: createBatcher<Order, Results>({
         maxSize: backend.batchLimit(action),
         concurrency: limit.concurrency,
         lingerMs: LINGER_MS,
-        run: (orders) => (isUrgent ? dispatch(action, orders) : limit(dispatch, action, orders)),
+        run: (orders) => limit(dispatch, action, orders),
       }),
     };
     lanes.set(name, lane);
@@ -187,7 +207,29 @@ export function createDispatcher({
     return { ...rest, manifest: await manifestOf(digest), accessToken };
   }
 
-  async function route(order: Order): Promise<Results> {
+  /** Any doubt that the readings raise is stored, where the gate finds it when the call is admitted. */
+  async function confirmed(order: Order, check: Check): Promise<Order> {
+    const read = await Promise.all(order.targets.map(({ bmcMac, nvos }) => confirm(bmcMac, nvos?.login, check)));
+    const targets = order.targets.map((target, index) => {
+      const own = read[index];
+      return { ...target, unconfirmed: whyUnconfirmed(own), allowsSsh: own && allowsSsh(own) };
+    });
+    return {
+      ...order,
+      targets,
+      notes: notesFor(
+        order.action,
+        read.filter((own) => own !== undefined),
+      ),
+    };
+  }
+
+  async function route(given: Order): Promise<Results> {
+    const check = checkBefore(given.action);
+    // A caller asks again until it has the answer, and by then the switch may be in the middle of its reset.
+    const answered = check && (await recorded(given.key));
+    if (answered) return answered;
+    const order = check ? await confirmed(given, check) : given;
     const action = await withManifest(order.action, order.accessToken);
     const [target] = order.targets;
     const isRackWide = action.kind === "fabric" || action.kind === "rack-certificate";

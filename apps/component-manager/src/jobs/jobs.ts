@@ -1,4 +1,6 @@
+import { setMaxListeners } from "node:events";
 import type { Vault } from "@signalbox/bus";
+import { createConnector } from "@signalbox/nvue";
 import { startRelay } from "@signalbox/reconciler";
 import type { ServiceContext } from "@signalbox/service";
 import type { Database } from "@signalbox/store";
@@ -6,6 +8,9 @@ import { ledgerOutbox } from "@signalbox/store/ledger";
 import { reportGauges } from "@signalbox/telemetry";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Backend } from "../backends/backend.ts";
+import { type Confirm, createConfirmer } from "../identity/confirmer.ts";
+import { createIdentityReader } from "../identity/reader.ts";
+import { startIdentityWatcher } from "../identity/watcher.ts";
 import { type Background, createBackground } from "./background.ts";
 import { createDispatcher, type Dispatcher } from "./dispatcher.ts";
 import { FIRST_POLL_MS } from "./ledger.ts";
@@ -20,6 +25,7 @@ export interface Jobs {
   backend: Backend;
   nodes: Nodes;
   dispatcher: Dispatcher;
+  confirm: Confirm;
   readings: Readings;
   background: Background;
   /** Every call to the backend goes through it. */
@@ -28,7 +34,8 @@ export interface Jobs {
   stopSending(): void;
 }
 
-export function startJobs({ db, bus, log, settings, onStop }: ServiceContext, backend: Backend, vault: Vault): Jobs {
+export async function startJobs(context: ServiceContext, backend: Backend, vault: Vault): Promise<Jobs> {
+  const { db, bus, log, settings, onStop } = context;
   const limit = pLimit(settings.switch_state_controller.controller.max_concurrency);
   const nodes = createNodes(db, vault, settings);
   const stop = new AbortController();
@@ -40,12 +47,17 @@ export function startJobs({ db, bus, log, settings, onStop }: ServiceContext, ba
   const poller = startPoller({ db, log, backend, nodes, limit, stopping });
   onStop(poller.stop);
   onStop(background.drain);
+  setMaxListeners(0, stopping);
+  const reader = createIdentityReader(db, bus, await createConnector(settings), stopping);
+  onStop(startIdentityWatcher(context, vault, reader).stop);
+  const confirm = createConfirmer(db, settings, nodes, reader);
   const dispatcher = createDispatcher({
     db,
     log,
     settings,
     backend,
     limit,
+    confirm,
     stopping,
     onJobsStarted: () => poller.sweepIn(FIRST_POLL_MS),
   });
@@ -54,6 +66,7 @@ export function startJobs({ db, bus, log, settings, onStop }: ServiceContext, ba
     backend,
     nodes,
     dispatcher,
+    confirm,
     background,
     limit,
     stopSending: () => stop.abort(new Error("the component manager is stopping")),

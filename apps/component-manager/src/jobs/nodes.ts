@@ -33,7 +33,9 @@ export interface Nodes {
    * go before those, and the expected switch's after.
    */
   target(endpoint: EndpointRecord, needs: readonly Need[], direct?: LoginOverrides): Promise<Target | string>;
-  /** Both of the above, for a controller. */
+  /** For a call that goes through the BMC alone. With a login, the vault is not asked. */
+  bmcTarget(endpoint: EndpointRecord, login: Login | undefined): Promise<Target | string>;
+  /** `find` and `target` together, for a controller. */
   managed(switchId: string, needs: readonly Need[]): Promise<Target | string>;
   /** The switches of a controller's call, or why it cannot be sent. `namesSwitch` is for a caller that is not the switch. */
   targetsFor(kind: ActionKind, switchIds: string[], namesSwitch: boolean): Promise<Target[] | CallResult>;
@@ -53,15 +55,12 @@ export function createNodes(db: Queryable, vault: Vault, settings: Settings): No
     },
   });
 
-  const target: Nodes["target"] = async ({ expected, record, ...endpoint }, needs, direct) => {
+  function targetOf(
+    { expected, record, bmcIp, nvosIp, rackProfileId }: EndpointRecord,
+    needs: readonly Need[],
+    { bmc: bmcLogin, nvos: nvosLogin }: LoginOverrides,
+  ): Target | string {
     const { bmcMac, nvosMacs } = expected;
-    const [bmcLogin, nvosLogin] = await Promise.all([
-      direct?.bmc ?? vault.readFirst([bmcLoginPath(bmcMac), direct ? expected.bmcLoginPath : null]),
-      direct?.nvos ?? vault.readFirst([nvosLoginPath(bmcMac), direct ? expected.nvosLoginPath : null]),
-    ]);
-    const bmcIp = endpoint.bmcIp ?? expected.bmcIp;
-    const nvosIp = endpoint.nvosIp ?? expected.nvosIp;
-
     const gaps: Record<Need, string | false> = {
       "bmc-address": !bmcIp && "its BMC has no address",
       "bmc-login": !bmcLogin?.password && `the vault has no BMC credentials at ${bmcLoginPath(bmcMac)}`,
@@ -76,10 +75,19 @@ export function createNodes(db: Queryable, vault: Vault, settings: Settings): No
       id: record?.id ?? bmcMac,
       bmcMac,
       rackId: record ? record.rackId : expected.rackId,
-      profile: profileOf(settings, endpoint.rackProfileId),
+      profile: profileOf(settings, rackProfileId),
       bmc: whole(bmcMac, bmcIp, bmcLogin),
       nvos: whole(nvosMacs[0], nvosIp, nvosLogin),
     };
+  }
+
+  const target: Nodes["target"] = async (endpoint, needs, direct) => {
+    const { expected } = endpoint;
+    const [bmc, nvos] = await Promise.all([
+      direct?.bmc ?? vault.readFirst([bmcLoginPath(expected.bmcMac), direct ? expected.bmcLoginPath : null]),
+      direct?.nvos ?? vault.readFirst([nvosLoginPath(expected.bmcMac), direct ? expected.nvosLoginPath : null]),
+    ]);
+    return targetOf(endpoint, needs, { bmc, nvos });
   };
 
   const managed: Nodes["managed"] = async (switchId, needs) => {
@@ -90,6 +98,11 @@ export function createNodes(db: Queryable, vault: Vault, settings: Settings): No
   return {
     find,
     target,
+    async bmcTarget(endpoint, login) {
+      const { expected } = endpoint;
+      const bmc = login ?? (await vault.readFirst([bmcLoginPath(expected.bmcMac), expected.bmcLoginPath]));
+      return targetOf(endpoint, ["bmc-address", "bmc-login"], { bmc });
+    },
     managed,
     async targetsFor(kind, switchIds, namesSwitch) {
       const found = await Promise.all(switchIds.map((id) => managed(id, needsOf(kind))));

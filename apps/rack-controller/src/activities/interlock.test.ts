@@ -15,7 +15,7 @@ import {
   scenarios,
 } from "../scenario.fixture.ts";
 
-const UNCLAIMED = { byMac: new Map(), now: NOW };
+const UNCLAIMED = { byMac: new Map(), identities: new Map(), now: NOW };
 const UNTOUCHED = each({ reprovisioningRequested: null });
 const asks = (activities, goesOn = true) => ({
   reprovisioningRequested: { activities, continue_after_firmware_upgrade: goesOn },
@@ -117,7 +117,7 @@ describe("a switch that another operation claims", () => {
 
   test("X30 X27 has a request refused, and a rollout wait", () => {
     const { record, members } = aRack();
-    const refusal = whyNoCycle(record, members, { byMac: claims, now: NOW }, aCycle());
+    const refusal = whyNoCycle(record, members, { byMac: claims, identities: new Map(), now: NOW }, aCycle());
     expect(refusal).toMatchObject({ code: "claimed", blocker: { operationId: "op-1", person: "ada" }, isBusy: true });
   });
 });

@@ -50,7 +50,7 @@ function post(facts: CycleFacts): RackDecision {
   // The switches are asked to leave Ready only when all are claimed. Otherwise a cycle that cannot start would take
   // some out of service.
   const switchIds = cycleMembers(cycle, members).map(({ id }) => id);
-  const whyNot: ClaimRequest["whyNot"] = (one, claims) => whyNoMember(one, claims, cycle.id);
+  const whyNot: ClaimRequest["whyNot"] = (one, obstacles) => whyNoMember(one, obstacles, cycle.id);
   return ask("claim", { target: facts.record.id, slot: "rack", switchIds, whyNot }, (refusals) => {
     if (refusals.length > 0)
       return wait(refusals.map(({ message }) => message).join("; "), undefined, CLAIM_RECHECK_MS);

@@ -2,7 +2,7 @@
 // lock and theirs, so a crash or a second replica can neither pass its limit nor request a rack twice.
 import { randomUUID } from "node:crypto";
 import { vaultClient } from "@signalbox/bus";
-import { type Claims, newCycle, rolloutTokenPath, whyNoCycle } from "@signalbox/model";
+import { newCycle, type Obstacles, rolloutTokenPath, whyNoCycle } from "@signalbox/model";
 import {
   type Change,
   type Decision,
@@ -71,7 +71,7 @@ function requestFor(
   rollout: RolloutRecord,
   row: RolloutRack,
   rack: RackSnapshot | undefined,
-  claims: Claims,
+  obstacles: Obstacles,
 ): [RolloutRack, CycleRequest?] {
   if (!rack) return [{ ...row, state: "failed", message: "the rack has been removed" }];
   const scope = rack.members.map(({ id }) => id);
@@ -82,7 +82,7 @@ function requestFor(
     plan: row.plan,
     scope,
   });
-  const refusal = whyNoCycle(rack.record, rack.members, claims, cycle);
+  const refusal = whyNoCycle(rack.record, rack.members, obstacles, cycle);
   if (refusal) return [{ ...row, state: refusal.isBusy ? "waiting" : "failed", message: refusal.message }];
   return [
     { ...row, state: "running", operationId: cycle.id, message: "" },
@@ -102,13 +102,13 @@ async function startRacks(tx: Queryable, rollout: RolloutRecord, tally: RolloutT
     );
     if (rows.length === 0) return;
     const ids = rows.map(({ rackId }) => rackId);
-    const claims = await lockCycleMembers(tx, ids);
+    const obstacles = await lockCycleMembers(tx, ids);
     const racks = new Map((await readRacks(tx, ids)).map((rack) => [rack.record.id, rack]));
 
     const results: [RolloutRack, CycleRequest?][] = [];
     for (const row of rows) {
       if (whyStopped(rollout, tally)) break;
-      const result = requestFor(rollout, row, racks.get(row.rackId), claims);
+      const result = requestFor(rollout, row, racks.get(row.rackId), obstacles);
       tally.waiting--;
       tally[result[0].state]++;
       results.push(result);
@@ -117,7 +117,7 @@ async function startRacks(tx: Queryable, rollout: RolloutRecord, tally: RolloutT
     await requestCycles(
       tx,
       results.flatMap(([, request]) => request ?? []),
-      claims.now,
+      obstacles.now,
     );
     await saveRolloutRacks(
       tx,

@@ -29,6 +29,7 @@ export function bmcServer(world: World, identity: { cert: string; key: string })
 async function serve(world: World, request: IncomingMessage, response: ServerResponse): Promise<void> {
   const { method = "GET", headers } = request;
   const url = new URL(request.url ?? "/", `https://${headers.host}`);
+  if (request.socket.destroyed) return;
   const body = method === "GET" ? "" : await text(request);
   const cut = (): void => void response.destroy();
 

@@ -1,6 +1,7 @@
 import type { Server } from "@grpc/grpc-js";
 import { type RpcHandlers, rpcImplementation } from "@signalbox/proto/grpc";
 import { FaultKind, JobKind, NsmStorage, SimulatorServiceService } from "@signalbox/proto/simulator";
+import type { OwnAddresses } from "../bmc/own-addresses.ts";
 import type { DhcpClients } from "../dhcp/clients.ts";
 import { COMPONENTS } from "../firmware.ts";
 import type { Listener } from "../listener.ts";
@@ -24,11 +25,12 @@ export interface Controlled {
   jobs: Jobs;
   nsm: Nsm;
   dhcp: DhcpClients;
+  own: OwnAddresses | undefined;
   /** The listener that each fault of this kind closes. */
   ports: Partial<Record<FaultKind, Listener>>;
 }
 
-function handlers({ world, jobs, nsm, dhcp, ports }: Controlled): RpcHandlers<SimulatorServiceService> {
+function handlers({ world, jobs, nsm, dhcp, own, ports }: Controlled): RpcHandlers<SimulatorServiceService> {
   const { clock, faults, settings } = world;
 
   /** Faults that happen once, and leave nothing to clear. */
@@ -47,13 +49,15 @@ function handlers({ world, jobs, nsm, dhcp, ports }: Controlled): RpcHandlers<Si
   };
 
   return {
-    addSwitches({ switches }) {
+    async addSwitches({ switches }) {
       const before = world.byBmcMac.size;
       for (const spec of switches.map(checkedSpec)) world.add(spec);
-      return { added: world.byBmcMac.size - before };
+      const added = world.byBmcMac.size - before;
+      await own?.follow();
+      return { added };
     },
 
-    changeSwitch({ bmcMac, bmcPassword, nvosPassword, serial, powerOn, versions, bmcIp, nvosIp, ...nvos }) {
+    async changeSwitch({ bmcMac, bmcPassword, nvosPassword, serial, powerOn, versions, bmcIp, nvosIp, ...nvos }) {
       const tray = findTray(world, bmcMac);
       if (nvos.configJson !== undefined) tray.nvos.applied = merged(tray.nvos.applied, checkedPatch(nvos.configJson));
       if (nvos.certificateLifeSeconds) tray.nvos.certificateLifeMs = nvos.certificateLifeSeconds * 1000;
@@ -62,8 +66,10 @@ function handlers({ world, jobs, nsm, dhcp, ports }: Controlled): RpcHandlers<Si
       if (bmcPassword !== undefined) tray.bmc.changePassword(bmcPassword);
       if (nvosPassword !== undefined) tray.setNvosPassword(nvosPassword);
       tray.spec.serial = serial ?? tray.spec.serial;
+      tray.nvosSerial = nvos.nvosSerial ?? tray.nvosSerial;
       tray.powerOn = powerOn ?? tray.powerOn;
       for (const component of COMPONENTS) tray.versions[component] = versions?.[component] || tray.versions[component];
+      await own?.follow();
       return {};
     },
 

@@ -91,5 +91,10 @@ function answerTree({ tray, method, path, query, body }: Request): Reply {
 }
 
 export function answer(request: Request): Reply {
-  return request.path[0] === "revision" ? answerRevision(request) : answerTree(request);
+  const { method, path, tray } = request;
+  if (method === "GET" && path.join("/") === "platform") {
+    const { serial, nvosMac } = tray.spec;
+    return { status: 200, body: { "serial-number": tray.nvosSerial ?? serial, "system-mac": nvosMac.toUpperCase() } };
+  }
+  return path[0] === "revision" ? answerRevision(request) : answerTree(request);
 }

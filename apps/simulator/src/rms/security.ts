@@ -138,7 +138,8 @@ export function securityHandlers(
         nodes,
         admittedIn: "results",
         work: (node) => factoryReset(node, request.allowSshFallback),
-        onAdmitted: ({ tray }) => tray && Object.assign(tray.record, { lastDomain: request.domain }),
+        onAdmitted: ({ tray }) =>
+          tray && Object.assign(tray.record, { lastDomain: request.domain, lastAllowedSsh: request.allowSshFallback }),
       });
     },
   };

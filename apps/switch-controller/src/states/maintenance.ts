@@ -48,7 +48,9 @@ export function maintenance(state: StateOf<"maintenance">, facts: SwitchFacts): 
   // The request may have been cancelled and replaced since this state began. The newer one must not be cleared.
   const ownsSlot = state.request !== undefined && isDeepStrictEqual(state.request, record.maintenanceRequested);
   const wasCancelled = state.request !== undefined && !ownsSlot && !hasDispatched(record);
-  if (wasCancelled) return record.failure ? fail(record.failure) : moveTo({ state: "ready" });
+  const goBack = (patch?: Patch): SwitchDecision =>
+    record.failure ? fail(record.failure, patch) : moveTo({ state: "ready" }, patch);
+  if (wasCancelled) return goBack();
 
   const name = maintenanceStepName(state.operation);
   const finish = (result: "succeeded" | "failed", message: string, code?: ProblemCode): Patch =>
@@ -63,7 +65,9 @@ export function maintenance(state: StateOf<"maintenance">, facts: SwitchFacts): 
   const unmanagedCode = facts.policy.hasComponentManager ? "incomplete" : "unsupported";
   if (kind !== "certificate") {
     if (unmanaged) return failed({ code: unmanagedCode, cause: `${kind} was not sent: ${unmanaged}` });
-    return switchPower(facts, kind, { succeeded, failed });
+    // The switch itself has not failed, and a restart must not go out by itself once the doubt has been cleared up.
+    const doubted = (message: string): SwitchDecision => goBack(finish("failed", message, "inDoubt"));
+    return switchPower(facts, kind, { succeeded, failed, doubted });
   }
 
   const cannot = (code: ProblemCode, reason: string): SwitchDecision =>

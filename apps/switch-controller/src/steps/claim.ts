@@ -1,4 +1,4 @@
-import { type Action, claimOn, gate } from "@signalbox/model";
+import { type Action, type GateFacts, gate, type Obstacles, obstaclesOn, type SwitchRecord } from "@signalbox/model";
 import type { ClaimRequest } from "@signalbox/store";
 import { type SwitchDecision, type SwitchFacts, wait } from "../decision.ts";
 
@@ -12,17 +12,26 @@ export interface Claiming {
   refused?: SwitchDecision;
 }
 
+/**
+ * Nothing probes a switch that is being decommissioned, so a doubt about one of its ports would never be lifted. Each
+ * of its resets reads the port afresh instead, and is refused on what that shows.
+ */
+function factsOf(record: SwitchRecord, obstacles: Obstacles): GateFacts {
+  const { identity, ...facts } = obstaclesOn(obstacles, record.bmcMac);
+  const doubts = identity.doubts.filter(
+    ({ code }) => code === "addressShared" || record.state.state !== "decommissioning",
+  );
+  return { ...facts, record, rackPause: null, identity: { ...identity, doubts } };
+}
+
 /** Goes on once the operation in a slot has the switch's claim, and the gate has nothing against its action (X30, X31). */
 export function withClaim(
   { record }: SwitchFacts,
   { slot, action, refused }: Claiming,
   onward: SwitchDecision,
 ): SwitchDecision {
-  const whyNot: ClaimRequest["whyNot"] = (current, claims, id) =>
-    gate(
-      { route: "routed", action, operation: id ? { id, hasClaim: false } : undefined },
-      { record: current, rackPause: null, ...claimOn(claims, current.bmcMac) },
-    );
+  const whyNot: ClaimRequest["whyNot"] = (current, obstacles, id) =>
+    gate({ route: "routed", action, operation: id ? { id, hasClaim: false } : undefined }, factsOf(current, obstacles));
   return {
     kind: "call",
     name: "claim",

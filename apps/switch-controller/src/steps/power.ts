@@ -7,6 +7,8 @@ const READ_AGAIN_MS = 2_000;
 export interface PowerEnds {
   succeeded(message: string): SwitchDecision;
   failed(failure: Omit<Failure, "step">): SwitchDecision;
+  /** The switch's identity has come into doubt, and nothing was sent. */
+  doubted(message: string): SwitchDecision;
 }
 
 /**
@@ -46,8 +48,10 @@ export function switchPower(facts: SwitchFacts, action: PowerAction, ends: Power
       accepted: () => ends.succeeded(`the BMC accepted ${action}`),
       incomplete: (message) => cannot("incomplete", message),
       unsupported: (message) => cannot("unsupported", message),
-      rejected: (message) =>
-        isOverdue(facts.record, facts.now) ? cannot("rejected", message) : retryRejected(message),
+      rejected(message, refusalCode) {
+        if (refusalCode === "inDoubt") return ends.doubted(`${action} was not sent: ${message}`);
+        return isOverdue(facts.record, facts.now) ? cannot("rejected", message) : retryRejected(message);
+      },
       failed: (backendMessage) =>
         ends.failed({ code: "callFailed", cause: `${action} failed: ${backendMessage}`, backendMessage }),
       unknown: (message) => settleUnknown(facts, action, message, ends),

@@ -1,4 +1,4 @@
-import { type Action, type CallResult, switchCallKey } from "@signalbox/model";
+import { type Action, type CallResult, type ProblemCode, switchCallKey } from "@signalbox/model";
 import { mapFinalDecision } from "@signalbox/reconciler";
 import { type Patch, retry, type SwitchDecision, type SwitchFacts, wait } from "../decision.ts";
 
@@ -14,7 +14,7 @@ export interface Answers {
   unsupported(message: string): SwitchDecision;
   failed(message: string): SwitchDecision;
   unknown(message: string): SwitchDecision;
-  rejected?(message: string): SwitchDecision;
+  rejected?(message: string, refusalCode?: ProblemCode): SwitchDecision;
 }
 
 /** Nothing was sent, so the key is given up, and until the next try the request can be cancelled. */
@@ -27,7 +27,7 @@ export function nextAttempt({ record: { attempts } }: SwitchFacts): Patch {
   return { callKey: null, attempts: { ...attempts, unknown: attempts.unknown + 1 } };
 }
 
-export function readAnswer({ outcome, jobId, message }: CallResult, answers: Answers): SwitchDecision {
+export function readAnswer({ outcome, jobId, message, refusalCode }: CallResult, answers: Answers): SwitchDecision {
   // A job may have ended by the time that its call is asked about again. Its end is the next state's business.
   if (jobId) return answers.accepted(jobId);
   switch (outcome) {
@@ -42,7 +42,7 @@ export function readAnswer({ outcome, jobId, message }: CallResult, answers: Ans
     // once that is mended a thousand switches should go on without being resumed.
     case "invalid":
     case "rejected":
-      return (answers.rejected ?? retryRejected)(message);
+      return answers.rejected?.(message, refusalCode) ?? retryRejected(message);
     case "incomplete":
     case "unsupported":
     case "failed":

@@ -96,6 +96,8 @@ const RULES = new Map([
     unpauseSwitch: operate,
     resolveSwitch: operate,
     trustBmc: administer,
+    trustNvos: administer,
+    overrideIdentity: administer,
     decommissionSwitches: administer,
     deleteSwitch: administer,
   }),

@@ -6,11 +6,10 @@ import {
   type ComponentResult,
   type MacAddressList,
   type SwitchIdList,
-  type UsernamePassword,
 } from "@signalbox/proto/forge";
 import { type EndpointRecord, findEndpoints, type Queryable } from "@signalbox/store";
-import { readLoginPart } from "../fields.ts";
 import type { LoginOverrides } from "../hardware.ts";
+import { readLogin } from "../intents/logins.ts";
 import { invalid, quoted } from "../refusals.ts";
 import { checkLength } from "../switches/selection.ts";
 
@@ -68,21 +67,10 @@ export async function selectSwitches(db: Queryable, target: SwitchTarget | undef
   return selection;
 }
 
-/** A login with neither part counts as absent, as clients that fill in both messages send it. */
-function loginOverride(name: string, login: UsernamePassword | undefined): UsernamePassword | undefined {
-  const field = `credential_overrides.${name}`;
-  if (!login?.username && !login?.password) return undefined;
-  if (!login.username || !login.password) throw invalid(field, "needs both a user name and a password");
-  return {
-    username: readLoginPart(`${field}.username`, login.username),
-    password: readLoginPart(`${field}.password`, login.password),
-  };
-}
-
 export function loginOverrides(overrides: ComponentCredentialOverrides | undefined): LoginOverrides {
   if (!overrides) return {};
-  const bmc = loginOverride("bmc", overrides.bmc);
-  const nvos = loginOverride("nvos", overrides.nvos);
+  const bmc = readLogin("credential_overrides.bmc", overrides.bmc);
+  const nvos = readLogin("credential_overrides.nvos", overrides.nvos);
   if (!bmc && !nvos) throw invalid("credential_overrides", "needs at least one login");
   return { bmc, nvos };
 }

@@ -9,6 +9,7 @@ import { describeUpdate, downloadFor } from "./firmware.ts";
 import { type Intent, type IntentRequest, type IntentResult, removed } from "./intent.ts";
 
 const MAX_DOMAIN_BYTES = 255;
+const UNRECORDED = "the backend accepted power-off; the database takes no writes, so only the log has a record of it";
 
 type Calls = Omit<DirectRequest, "requester" | "logins">;
 
@@ -45,11 +46,16 @@ function readAnswer(answer: DirectResult["answer"]): Pick<IntentResult, "problem
 /** Does all that could refuse the whole request, and returns the function that sends it. */
 export async function prepareDirect(
   context: ApiContext,
-  { targets, intent, logins = {}, requester, dryRun }: IntentRequest,
+  { targets, intent, logins = {}, overridesIdentity, requester, dryRun }: IntentRequest,
 ): Promise<() => Promise<IntentResult[]>> {
   const { direct } = requireDevices(context.hardware);
   const endpoints = await findEndpoints(context.db, targets);
-  const request = { ...(await callsFor(context, intent, [...endpoints.values()])), requester, logins };
+  const request = {
+    ...(await callsFor(context, intent, [...endpoints.values()])),
+    requester,
+    logins,
+    overridesIdentity,
+  };
   const what = intent.kind === "firmware" ? describeUpdate(intent, request.targetVersion ?? "") : request.kind;
 
   async function send(target: string): Promise<IntentResult> {
@@ -60,7 +66,16 @@ export async function prepareDirect(
       : await direct.start(endpoint, request);
     const read = answer && readAnswer(answer);
     const plan = read?.problem && !operationId ? "" : `${what}, straight to the backend`;
-    return { target, record: endpoint.record ?? undefined, plan, operationId, joined: false, ...read };
+    const isUnrecorded = answer?.outcome === "completed" && !operationId;
+    return {
+      target,
+      record: endpoint.record ?? undefined,
+      plan: isUnrecorded ? UNRECORDED : plan,
+      operationId,
+      joined: false,
+      isUnrecorded,
+      ...read,
+    };
   }
   return () => Promise.all(targets.map(send));
 }

@@ -37,6 +37,8 @@ export interface IntentRequest {
   route: Route;
   /** For direct calls, in place of those in the vault. */
   logins?: LoginOverrides;
+  /** For an emergency power-off: an admin's word that the switch's address is right (X36). */
+  overridesIdentity?: boolean;
   requester: string;
   dryRun: boolean;
 }
@@ -52,6 +54,8 @@ export interface IntentResult {
   joined: boolean;
   /** Without an operation this is a refusal, and nothing was sent. With one, its first call went wrong. */
   problem?: Refusal;
+  /** An emergency power-off was sent, and has no operation because the database did not take one. */
+  isUnrecorded?: boolean;
   /** Set when the problem is the rack's or the backend's, and not the switch's own. */
   status?: status;
 }

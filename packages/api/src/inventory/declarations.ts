@@ -74,13 +74,15 @@ export function readSwitch(message: ExpectedSwitch): SwitchDeclaration {
   if (nvosIp && ports.nvosMacs.length > 1) {
     throw invalid("nvos_ip_address", `needs exactly one NVOS port, and there are ${ports.nvosMacs.length}`);
   }
+  const bmcIp = readAddress("bmc_ip_address", message.bmcIpAddress);
+  if (bmcIp && bmcIp === nvosIp) throw invalid("nvos_ip_address", `${nvosIp} is this switch's BMC address`);
   return {
     bmcMac,
     id: message.expectedSwitchId && readUuid("expected_switch_id", message.expectedSwitchId.value),
     serialNumber: readText("switch_serial_number", message.switchSerialNumber, MAX_SERIAL_BYTES),
     ...readMetadata(message.metadata),
     rackId: message.rackId ? readRackId("rack_id", message.rackId.id) : null,
-    bmcIp: readAddress("bmc_ip_address", message.bmcIpAddress),
+    bmcIp,
     nvosIp,
     ...ports,
     bmcRetainCredentials: message.bmcRetainCredentials,

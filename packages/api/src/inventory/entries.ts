@@ -21,6 +21,12 @@ export function declaredMacs({ bmcMac, nvosMacs, portsField }: SwitchDeclaration
   return [{ field: "bmc_mac_address", mac: bmcMac }, ...nvosMacs.map((mac) => ({ field: portsField, mac }))];
 }
 
+/** Every fixed address of a switch, with the field that declares it. */
+export function declaredAddresses({ bmcIp, nvosIp }: SwitchDeclaration): { field: string; address: string }[] {
+  const fields = Object.entries({ bmc_ip_address: bmcIp, nvos_ip_address: nvosIp });
+  return fields.flatMap(([field, address]) => (address ? { field, address } : []));
+}
+
 interface Given<Message> {
   origin?: string;
   message?: Message;
@@ -56,6 +62,7 @@ export function readSwitches(listField: string, list: Given<ExpectedSwitch>[]): 
   return readEntries(listField, list, (message, requireUnique) => {
     const declared = readSwitch(message);
     for (const { field, mac } of declaredMacs(declared)) requireUnique(field, mac, declared.bmcMac);
+    for (const { field, address } of declaredAddresses(declared)) requireUnique(field, address, declared.bmcMac);
     if (declared.id) requireUnique("expected_switch_id", declared.id, declared.bmcMac);
     return declared;
   });

@@ -2,9 +2,9 @@
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import {
-  type Claims,
   type Cycle,
   newCycle,
+  type Obstacles,
   planCycle,
   type RackRecord,
   rackStateLabel,
@@ -20,7 +20,7 @@ import {
   type Queryable,
   type RackSnapshot,
   type RackView,
-  readClaims,
+  readObstacles,
   readRacks,
   requestCycles,
 } from "@signalbox/store";
@@ -83,12 +83,17 @@ export async function requestCycle(
     scope: scopeOf(first, switchIds),
   });
   // Planning may have to wait for a manifest, so a request that cannot succeed is refused first.
-  const early = whyNoCycle(first.record, first.members, { byMac: new Map(), now: first.now }, bare);
+  const early = whyNoCycle(
+    first.record,
+    first.members,
+    { byMac: new Map(), identities: new Map(), now: first.now },
+    bare,
+  );
   if (early && !(joins && first.record.maintenanceRequested)) throw refusalError(early);
   const wanted = await planner(rackProfile(settings, first), rackTokenPath(rackId));
 
   /** Gives the cycle to open or to join, or throws the refusal. */
-  function check(rack: RackSnapshot, claims: Claims): AcceptedCycle {
+  function check(rack: RackSnapshot, obstacles: Obstacles): AcceptedCycle {
     const scope = scopeOf(rack, switchIds);
     const plan = scope.length > 0 ? wanted : planCycle({ ...wanted, impossible: "the scope holds no switch" });
     // A cycle that is being terminated will not do what is asked, so it cannot be joined.
@@ -98,16 +103,17 @@ export async function requestCycle(
       return { cycle: open, joined: true };
     }
     const cycle = { ...bare, plan, scope };
-    const refusal = whyNoCycle(rack.record, rack.members, claims, cycle);
+    const refusal = whyNoCycle(rack.record, rack.members, obstacles, cycle);
     if (refusal) throw refusalError(refusal);
     return { cycle, joined: false };
   }
 
   async function accept(tx: Queryable): Promise<AcceptedCycle> {
-    const claims = await lockCycleMembers(tx, [rackId]);
+    const obstacles = await lockCycleMembers(tx, [rackId]);
     const rack = await readRack(tx, rackId);
-    const { cycle, joined } = check(rack, claims);
-    if (!joined && !dryRun) await requestCycles(tx, [{ rackId, cycle, requester, members: rack.members }], claims.now);
+    const { cycle, joined } = check(rack, obstacles);
+    if (!joined && !dryRun)
+      await requestCycles(tx, [{ rackId, cycle, requester, members: rack.members }], obstacles.now);
     return { cycle, joined };
   }
 
@@ -122,7 +128,7 @@ export async function requestCycle(
     accepted = await withTokenLock(db, rackId, async (tx) => {
       const rack = await readRack(tx, rackId);
       const macs = rack.members.map(({ bmcMac }) => bmcMac);
-      const unlocked = check(rack, await readClaims(tx, macs));
+      const unlocked = check(rack, await readObstacles(tx, macs));
       if (unlocked.joined) return unlocked;
       mayHaveWritten = true;
       await vault.write(tokenPath, { username: "access_token", password: accessToken });

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { status } from "@grpc/grpc-js";
 import {
-  type Claims,
   describePlan,
   newCycle,
+  type Obstacles,
   planCycle,
   type Refusal,
   rolloutTokenPath,
@@ -21,7 +21,7 @@ import {
   type RackSnapshot,
   type RolloutRack,
   type RolloutRecord,
-  readClaims,
+  readObstacles,
   readRacks,
   tallyRollouts,
 } from "@signalbox/store";
@@ -62,7 +62,7 @@ async function selectedIds(db: Queryable, criteria: RackCriteria): Promise<strin
 async function planRack(
   { settings }: ApiContext,
   rack: RackSnapshot,
-  claims: Claims,
+  obstacles: Obstacles,
   planner: Planner,
   id: string,
 ): Promise<PlannedRack> {
@@ -70,7 +70,7 @@ async function planRack(
   try {
     const plan = await planner(rackProfile(settings, rack), rolloutTokenPath(id));
     const cycle = newCycle({ id, requestedAt: "", plan, scope: rack.members.map((member) => member.id) });
-    const refusal = whyNoCycle(rack.record, rack.members, claims, cycle);
+    const refusal = whyNoCycle(rack.record, rack.members, obstacles, cycle);
     if (refusal && !refusal.isBusy) return { rackId, plan, state: "skipped", message: refusal.message, refusal };
     return { rackId, plan, state: "waiting", message: describePlan(plan) };
   } catch (error) {
@@ -136,12 +136,12 @@ export function rolloutHandlers(context: ApiContext): RpcHandlers<typeof Rollout
       const planned: PlannedRack[] = [];
       for (let from = 0; from < ids.length; from += RACKS_PER_READ) {
         const racks = await readRacks(db, ids.slice(from, from + RACKS_PER_READ));
-        const claims = await readClaims(
+        const obstacles = await readObstacles(
           db,
           racks.flatMap(({ members }) => members.map(({ bmcMac }) => bmcMac)),
         );
         for (const rack of racks) {
-          planned.push(await planRack(context, rack, claims, planner, rollout.id));
+          planned.push(await planRack(context, rack, obstacles, planner, rollout.id));
         }
       }
       const unfit = planned.filter(({ state }) => state === "skipped");

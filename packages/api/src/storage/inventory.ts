@@ -1,11 +1,14 @@
 // The inventory. Every write holds `lockInventory`, so what a writer has checked still holds when it commits.
 import {
+  ADDRESSES,
+  addressesChanged,
   anyOf,
   type ExpectedSwitchRecord,
   editSwitches,
   ensureRacks,
   insertRows,
-  leasedAddress,
+  judgeSharing,
+  lockAddresses,
   lockSwitches,
   type Queryable,
   requestExplorations,
@@ -48,11 +51,10 @@ export function findExpectedSwitches(
 ): Promise<ExpectedSwitchView[]> {
   const { report: _, ...exploration } = getTableColumns(explorations);
   const { bmcMac, name, serialNumber, nvosMacs } = expectedSwitches;
-  const bmcAddress = sql<string | null>`coalesce(${expectedSwitches.bmcIp}, ${leasedAddress(sql`${bmcMac}`)})`;
   const isNamed = (text: string, mac = ""): SQL =>
     sql`(lower(${text}) in (lower(${name}), lower(${serialNumber})) or ${mac} = ${bmcMac} or ${mac} = any(${nvosMacs}))`;
   return db
-    .select({ ...getTableColumns(expectedSwitches), switchId: switches.id, bmcAddress, exploration })
+    .select({ ...getTableColumns(expectedSwitches), switchId: switches.id, bmcAddress: ADDRESSES.bmcIp, exploration })
     .from(expectedSwitches)
     .innerJoin(explorations, eq(explorations.bmcMac, bmcMac))
     .leftJoin(switches, eq(switches.bmcMac, bmcMac))
@@ -76,7 +78,7 @@ export async function macOwners(db: Queryable, macs: string[]): Promise<Map<stri
   return new Map(rows.map(({ mac, bmcMac }) => [mac, bmcMac]));
 }
 
-async function wakeSwitches(tx: Queryable, where: SQL | undefined): Promise<void> {
+export async function wakeSwitches(tx: Queryable, where: SQL | undefined): Promise<void> {
   const rows = await tx.select({ id: switches.id }).from(switches).where(where);
   const locked = await lockSwitches(
     tx,
@@ -104,6 +106,7 @@ export async function putExpectedSwitches(tx: Queryable, records: readonly Expec
   const kept = new Set(held.filter(({ mac, bmcMac }) => owners.get(mac) === bmcMac).map(({ mac }) => mac));
   const released = held.map(({ mac }) => mac).filter((mac) => !kept.has(mac));
 
+  await lockAddresses(tx);
   await lockExplorations(tx, bmcMacs);
   await upsertRows(tx, expectedSwitches, "bmcMac", records);
   await insertRows(
@@ -120,15 +123,19 @@ export async function putExpectedSwitches(tx: Queryable, records: readonly Expec
     expectedMacs,
     claims.filter(({ mac }) => !kept.has(mac)),
   );
+  await addressesChanged(tx, bmcMacs);
 }
 
 /** Returns the records that a switch still uses. Unless there are none, nothing is removed. */
 export async function deleteExpectedSwitches(tx: Queryable, bmcMacs: string[]): Promise<ExpectedSwitchView[]> {
   if (bmcMacs.length === 0) return [];
+  await lockAddresses(tx);
   await lockExplorations(tx, bmcMacs);
   const inUse = (await findExpectedSwitches(tx, { bmcMacs })).filter(({ switchId }) => switchId !== null);
-  if (inUse.length === 0) await tx.delete(expectedSwitches).where(anyOf(expectedSwitches.bmcMac, bmcMacs));
-  return inUse;
+  if (inUse.length > 0) return inUse;
+  await tx.delete(expectedSwitches).where(anyOf(expectedSwitches.bmcMac, bmcMacs));
+  await judgeSharing(tx, []);
+  return [];
 }
 
 /** Those of the vault paths that an expected switch refers to. */

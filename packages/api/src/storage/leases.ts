@@ -1,4 +1,11 @@
-import { anyOf, insertRows, type Queryable, requestExplorations } from "@signalbox/store";
+import {
+  addressesChanged,
+  anyOf,
+  insertRows,
+  lockAddresses,
+  type Queryable,
+  requestExplorations,
+} from "@signalbox/store";
 import { expectedMacs, expectedSwitches, leases } from "@signalbox/store/site";
 import { and, eq, getTableColumns, gt, sql } from "drizzle-orm";
 
@@ -20,7 +27,7 @@ export async function recordLeases(tx: Queryable, reported: readonly Lease[]): P
   const holding = [...byMac.values()].filter((lease) => byAddress.get(lease.address) === lease);
 
   // Two reports at once could otherwise both keep one address.
-  await tx.execute(sql`select pg_advisory_xact_lock(hashtext('signalbox leases'))`);
+  await lockAddresses(tx);
   const before = await tx
     .delete(leases)
     .where(sql`${anyOf(leases.mac, [...byMac.keys()])} or ${anyOf(leases.address, [...byAddress.keys()])}`)
@@ -30,11 +37,9 @@ export async function recordLeases(tx: Queryable, reported: readonly Lease[]): P
   const pairsOf = (all: typeof before): Set<string> => new Set(all.map(({ mac, address }) => `${mac} ${address}`));
   const changed = [...pairsOf(before).symmetricDifference(pairsOf(holding))].map((pair) => pair.replace(/ .*/, ""));
   const owners = await tx.select().from(expectedMacs).where(anyOf(expectedMacs.mac, changed));
-  await requestExplorations(
-    tx,
-    owners.map(({ bmcMac }) => bmcMac),
-    "network",
-  );
+  const bmcMacs = owners.map(({ bmcMac }) => bmcMac);
+  await requestExplorations(tx, bmcMacs, "network");
+  await addressesChanged(tx, bmcMacs);
 }
 
 /** In order of MAC. */

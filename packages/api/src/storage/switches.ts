@@ -13,10 +13,12 @@ import {
   anyOf,
   byFacts,
   findPasswordSetters,
+  type IdentityRecord,
   later,
   NOW_MICROS,
   type Queryable,
   readClaims,
+  readIdentities,
   switchFacts,
   toSwitchFacts,
   toSwitchRecord,
@@ -33,6 +35,7 @@ export interface SwitchView extends SwitchRecord {
   interfaces: InterfaceRecord[];
   /** Null unless it is in force. */
   claim: Claim | null;
+  identity: IdentityRecord | undefined;
   /** The operation that will set a password that is owed. */
   passwordSetter: string | undefined;
   attention: SwitchAttention | undefined;
@@ -135,10 +138,8 @@ export async function findSwitches(
     .where(await matching(db, criteria))
     .orderBy(switches.id)
     .limit(limit);
-  const claims = await readClaims(
-    db,
-    rows.map(({ row }) => row.bmcMac),
-  );
+  const macs = rows.map(({ row }) => row.bmcMac);
+  const [claims, identities] = [await readClaims(db, macs), await readIdentities(db, macs)];
   const setters = await findPasswordSetters(
     db,
     rows.map(({ row }) => row),
@@ -148,6 +149,7 @@ export async function findSwitches(
     ...rest,
     interfaces: linked ?? [],
     claim: claimOn(claims, row.bmcMac).claim,
+    identity: identities.get(row.bmcMac ?? ""),
     passwordSetter: setters.get(row.id),
     attention: switchAttention(toSwitchFacts(facts)),
     now: later(now, 0),

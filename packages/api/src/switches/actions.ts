@@ -7,10 +7,14 @@ import {
   type SwitchFilter,
   type UpdateFirmwareRequest,
 } from "@signalbox/proto/api";
+import type { RpcCall } from "@signalbox/proto/grpc";
 import { findOperations, type Queryable, readSwitches } from "@signalbox/store";
+import { denied } from "../access/caller.ts";
+import { callerOf } from "../access/guard.ts";
 import type { ApiContext } from "../context.ts";
 import { readBundle } from "../intents/firmware.ts";
 import type { FirmwareIntent, Intent, IntentRequest } from "../intents/intent.ts";
+import { readLogin } from "../intents/logins.ts";
 import { requireAbility, siteRoute, submitIntent } from "../intents/submit.ts";
 import { givenManifest } from "../manifests.ts";
 import { readToken } from "../racks/work.ts";
@@ -43,6 +47,19 @@ function kindOf({ action, direct, domainName, filter }: RequestMaintenanceReques
   return kind;
 }
 
+function emergencyOptions(
+  { action, direct, bmcLogin, overrideIdentity }: RequestMaintenanceRequest,
+  call: RpcCall,
+): Pick<IntentRequest, "logins" | "overridesIdentity"> {
+  const given = (bmcLogin && "bmc_login") || (overrideIdentity && "override_identity");
+  if (given && !(direct && action === MaintenanceAction.POWER_OFF))
+    throw invalid(given, "is only for a direct, forced power-off");
+  const { name, role } = callerOf(call);
+  if (overrideIdentity && role !== "admin")
+    throw denied(`override_identity needs the role admin, and ${name} has the role ${role}`);
+  return { logins: { bmc: readLogin("bmc_login", bmcLogin) }, overridesIdentity: overrideIdentity };
+}
+
 function firmwareIntentOf(request: UpdateFirmwareRequest): FirmwareIntent {
   const { manifest, bundle, accessToken, force = false } = request;
   if (manifest !== undefined && bundle !== undefined) throw invalid("bundle", "cannot be given together with manifest");
@@ -69,13 +86,14 @@ export async function resultsOf(db: Queryable, outcomes: RequestOutcome[]): Prom
   const ids = outcomes.flatMap(({ operationId }) => operationId ?? []);
   const operations = await operationMessages(db, await findOperations(db, { ids }));
   const byId = new Map(operations.map((operation) => [operation.id, operation]));
-  const results = outcomes.map(({ record, operationId = "", joined, refusal, plan }) => ({
+  const results = outcomes.map(({ record, operationId = "", joined, refusal, plan, isUnrecorded }) => ({
     switchId: record.id,
     switchName: record.name,
     operation: byId.get(operationId),
     joined,
     ...refusalFields(refusal),
     plan,
+    unrecorded: isUnrecorded || undefined,
   }));
   return { results };
 }
@@ -85,8 +103,9 @@ export function actionHandlers(context: ApiContext): SwitchHandlers {
 
   async function submit(request: IntentRequest): Promise<{ results: RequestResult[] }> {
     const submitted = request.targets.length > 0 ? await submitIntent(context, request) : [];
-    const outcomes = submitted.flatMap(({ record, plan, operationId, joined, problem }): RequestOutcome | [] =>
-      record ? { record, plan, operationId, joined, refusal: operationId ? undefined : problem } : [],
+    const outcomes = submitted.flatMap(
+      ({ record, plan, operationId, joined, problem, isUnrecorded }): RequestOutcome | [] =>
+        record ? { record, plan, operationId, joined, isUnrecorded, refusal: operationId ? undefined : problem } : [],
     );
     return resultsOf(db, outcomes);
   }
@@ -111,7 +130,8 @@ export function actionHandlers(context: ApiContext): SwitchHandlers {
       const targets = await findSwitchIds(db, await criteriaOf(db, request.filter));
       if (kind === "power-cycle" && !request.direct) throw invalid("action", "a power cycle can only be direct");
       const route = request.direct ? "direct" : "routed";
-      return submit({ targets, intent, route, requester: requesterOf(call), dryRun: request.dryRun });
+      const caller = { requester: requesterOf(call), dryRun: request.dryRun };
+      return submit({ targets, intent, route, ...emergencyOptions(request, call), ...caller });
     },
 
     async updateFirmware(request, call) {

@@ -24,6 +24,7 @@ import {
 import type { ApiContext } from "../context.ts";
 import { readSwitchId } from "../fields.ts";
 import type { ForgeHandlers } from "../forge/component-maintenance.ts";
+import { requireDevices } from "../hardware.ts";
 import { failedPrecondition, invalid, notFound, refusalError, requireKnownState } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
 import { findSwitchIds } from "../storage/switches.ts";
@@ -40,13 +41,18 @@ const CHOICES: Partial<Record<ResolutionName, Resolution["choice"]>> = {
 };
 
 async function decommission(
-  { db, settings, log }: ApiContext,
+  { db, settings, log, hardware }: ApiContext,
   findIds: () => Promise<string[]>,
   caller: CallerOptions,
 ): Promise<RequestOutcome[]> {
   const unable = cannot(settings.component_manager?.nv_switch_backend, "factory-reset");
   if (unable) throw failedPrecondition("unsupported", `decommissioning is not possible: ${unable}`);
-  const outcomes = await requestDecommissioning(db, await findIds(), caller);
+  const ids = await findIds();
+  // Decommissioning cannot be cancelled once it has begun, so the switch is read now as well as before its reset (X34).
+  const planned = await requestDecommissioning(db, ids, { ...caller, dryRun: true });
+  const toRead = planned.filter(({ refusal, joined }) => !joined && (!refusal || refusal.code === "inDoubt"));
+  const unconfirmed = await requireDevices(hardware).identify(toRead.map(({ record }) => record.id));
+  const outcomes = await requestDecommissioning(db, ids, caller, unconfirmed);
   for (const { record, operationId, joined } of outcomes) {
     if (operationId && !joined)
       log.warn({ audit: true, id: record.id, requester: caller.requester }, "a switch is to be decommissioned");

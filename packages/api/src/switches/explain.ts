@@ -2,12 +2,16 @@
 import {
   BRING_UP,
   type BringUpStep,
+  cureFor,
   type DecommissioningStep,
+  type Doubt,
   describeClaim,
+  describeOverride,
   describeUnrecognized,
   isHeldToSla,
   isManualWait,
   isOverdue,
+  openDoubt,
   PASSWORD_OWED,
   type ProblemCode,
   resolutionChoices,
@@ -65,6 +69,32 @@ function bmcAdvice(switchId: string, exploration: { problemCode: ProblemCode | n
   }
   const advice = "Cure the cause. If it is in the inventory, import that again.";
   return { code, needsOperator, advice, nextAction: IMPORT_INVENTORY };
+}
+
+const CURES: Record<Doubt["code"], string> = {
+  addressShared: "Give each switch an address of its own, in the inventory or in the DHCP server.",
+  bmcUntrusted:
+    "Check which tray has that address, and its certificate. If the address is wrong, import the right one.",
+  bmcCertificateChanged:
+    "If the BMC was reset or given a new certificate, have that trusted, which works only if its serial number is right. If another tray has its address, import the right one.",
+  wrongDevice: "Check the cabling and which tray has that address. If the address is wrong, import the right one.",
+};
+
+/** The doubt comes before whatever the switch is doing, since none of that can go on. */
+function inDoubt({ id, state, identity }: SwitchView): Explanation | undefined {
+  const doubt = identity && (openDoubt(identity) ?? identity.doubts[0]);
+  if (!doubt) return undefined;
+  const { code, message, since } = doubt;
+  const held =
+    identity.override && !openDoubt(identity) ? describeOverride(identity.override) : "It gets no call that changes it";
+  return {
+    summary: `${switchStateLabel(state)}, but its identity is in doubt: ${message}`,
+    code,
+    since: new Date(since),
+    needsOperator: true,
+    advice: `${held}. ${CURES[code]}`,
+    nextAction: cureFor(doubt, id),
+  };
 }
 
 function owingPassword({ id, passwordSetter }: SwitchView): Explanation {
@@ -198,6 +228,8 @@ function explain(view: SwitchView): Explanation {
   }
   if (state.state === "error") return stuck(view, `Error: ${state.cause}`);
   if (state.state === "decommissioning") return decommissioning(view, state.decommissioning_state.state);
+  const doubted = inDoubt(view);
+  if (doubted) return doubted;
   if (state.state === "reprovisioning") return followingRack(view);
   if (isManualWait(outcome)) return stuck(view, progress(view).summary);
   return state.state === "ready" ? ready(view) : underWay(view);

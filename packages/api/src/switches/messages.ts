@@ -10,8 +10,14 @@ import {
   switchStateLabel,
   unreachability,
 } from "@signalbox/model";
-import { type Condition as ConditionMessage, type Operation, OperationState, type Switch } from "@signalbox/proto/api";
-import { type OperationRecord, type Queryable, readRacks } from "@signalbox/store";
+import {
+  type Condition as ConditionMessage,
+  type Operation,
+  OperationState,
+  type Switch,
+  type SwitchIdentity,
+} from "@signalbox/proto/api";
+import { type IdentityRecord, type OperationRecord, type Queryable, readRacks } from "@signalbox/store";
 import { explainRack } from "../racks/explain.ts";
 import { findSwitches, type SwitchView } from "../storage/switches.ts";
 import { explainSwitch } from "./explain.ts";
@@ -26,6 +32,15 @@ const OPERATION_STATES: Record<OperationRecord["state"], OperationState> = {
 
 export function conditionMessage({ last_transition_time, ...rest }: Condition): ConditionMessage {
   return { ...rest, lastTransitionTime: new Date(last_transition_time) };
+}
+
+export function identityMessage({ nvosSerial, nvosProblem, doubts, override }: IdentityRecord): SwitchIdentity {
+  return {
+    nvosSerialNumber: nvosSerial ?? "",
+    nvosProblem: nvosProblem ?? "",
+    doubts: doubts.map((doubt) => ({ ...doubt, since: new Date(doubt.since) })),
+    override: override ? { by: override.by, reason: override.reason, until: new Date(override.until) } : undefined,
+  };
 }
 
 export function switchMessage(view: SwitchView): Switch {
@@ -61,6 +76,7 @@ export function switchMessage(view: SwitchView): Switch {
     powerState: reading?.powerState ?? "",
     reachable: reading?.reachable ?? undefined,
     observedAt: reading?.observedAt ?? undefined,
+    identity: view.identity && identityMessage(view.identity),
   };
 }
 
@@ -98,7 +114,7 @@ function waitsFor(operation: OperationRecord, view: SwitchView | undefined): Wai
 }
 
 export function operationMessage(operation: OperationRecord, view: SwitchView | undefined): Operation {
-  const { id, target, kind, slot, requester, state, message, requestedAt, endedAt } = operation;
+  const { id, target, kind, slot, requester, state, message, notes, requestedAt, endedAt } = operation;
   return {
     id,
     switchId: slot === "rack" ? "" : target,
@@ -109,9 +125,12 @@ export function operationMessage(operation: OperationRecord, view: SwitchView | 
     requester,
     state: OPERATION_STATES[state],
     code: state === "failed" ? (operation.code ?? "unclassified") : undefined,
+    notes,
     requestedAt,
     endedAt: endedAt ?? undefined,
-    ...(endedAt ? { message, needsOperator: false } : waitsFor(operation, view)),
+    ...(endedAt
+      ? { message: [message, ...notes].filter(Boolean).join("; "), needsOperator: false }
+      : waitsFor(operation, view)),
   };
 }
 

@@ -3,15 +3,16 @@ import { randomUUID } from "node:crypto";
 import {
   type Action,
   type Claim,
-  type Claims,
   claimOn,
   cycleWillSetPassword,
   describeClaim,
   gate,
   isStuck,
   maintenanceRequest,
+  type Obstacles,
   type OperationKind,
   type OperationSlot,
+  obstaclesOn,
   passwordPlan,
   type Refusal,
   type RoutedKind,
@@ -32,6 +33,7 @@ import {
   openDirectOperations,
   openOperations,
   readClaims,
+  readObstacles,
   type SwitchEdit,
 } from "@signalbox/store";
 import { resumePlan } from "./explain.ts";
@@ -49,6 +51,7 @@ export interface RequestOutcome {
   refusal?: Refusal;
   operationId?: string;
   joined: boolean;
+  isUnrecorded?: boolean;
 }
 
 interface RequestKind {
@@ -56,6 +59,8 @@ interface RequestKind {
   kind: OperationKind;
   /** What the gate is asked about. A resume sends nothing of its own. */
   action?: Action;
+  /** By switch id, why a BMC that was asked just now did not confirm which tray it is. */
+  unconfirmed?: ReadonlyMap<string, string>;
   /** The kinds of claim that the request queues behind. Any other gets it refused. */
   waitsFor(claim: Claim): boolean;
   refusal(record: SwitchRecord): Refusal | undefined;
@@ -78,7 +83,7 @@ const wrongState = (message: string): Refusal => ({ code: "wrongState", message 
 function judge(
   request: RequestKind,
   record: SwitchRecord,
-  claims: Claims,
+  obstacles: Obstacles,
   open: OperationRecord | undefined,
 ): RequestOutcome {
   const refuse = (refusal: Refusal): RequestOutcome => ({ record, plan: "", refusal, joined: false });
@@ -101,7 +106,12 @@ function judge(
 
   const { action } = request;
   // The request waits out a pause, which must not hide a reason to refuse it.
-  const facts = { record: { ...record, pause: null }, rackPause: null, ...claimOn(claims, record.bmcMac) };
+  const facts = {
+    record: { ...record, pause: null },
+    rackPause: null,
+    unconfirmed: request.unconfirmed?.get(record.id),
+    ...obstaclesOn(obstacles, record.bmcMac),
+  };
   const held = action && gate({ route: "routed", action }, facts);
   const behind = held?.code === "claimed" && facts.claim && request.waitsFor(facts.claim) ? facts.claim : undefined;
   if (held && !behind) return refuse(held);
@@ -127,11 +137,11 @@ async function recordRequests(
       const records = await lockSwitches(tx, targets);
       const open = (await findOperations(tx, { targets, onlyOpen: true })).filter((found) => found.slot === slot);
       const byTarget = new Map(open.map((operation) => [operation.target, operation]));
-      const claims = await readClaims(
+      const obstacles = await readObstacles(
         tx,
         records.map(({ bmcMac }) => bmcMac),
       );
-      const results = records.map((record) => judge(request, record, claims, byTarget.get(record.id)));
+      const results = records.map((record) => judge(request, record, obstacles, byTarget.get(record.id)));
       if (dryRun) return results;
 
       const accepted = results.filter(({ refusal, joined }) => !refusal && !joined);
@@ -235,8 +245,14 @@ export async function requestResume(db: Database, ids: string[], caller: CallerO
   return outcomes.map((result) => passwords.get(result.record.id) ?? result);
 }
 
-export function requestDecommissioning(db: Database, ids: string[], caller: CallerOptions): Promise<RequestOutcome[]> {
+export function requestDecommissioning(
+  db: Database,
+  ids: string[],
+  caller: CallerOptions,
+  unconfirmed?: RequestKind["unconfirmed"],
+): Promise<RequestOutcome[]> {
   const request: RequestKind = {
+    unconfirmed,
     slot: "decommission",
     kind: "decommission",
     action: { kind: "factory-reset" },

@@ -9,6 +9,8 @@ export const bmcs = gateway.table("bmcs", {
   mac: text().primaryKey(),
   /** The SHA-256 fingerprint of its certificate. */
   pin: text(),
+  /** The key of the last flash after which another certificate was given its one chance (X34). */
+  spentFlash: text(),
   /** Until then, one call is finding out whether its login works, and the others wait. */
   tryingUntil: timestamp({ withTimezone: true }),
   /** Since the last login that worked. */

@@ -73,7 +73,7 @@ export const expectedSwitches = site.table(
     bmcLoginPath: text().notNull(),
     nvosLoginPath: text(),
   },
-  (table) => [index().on(table.id), index().on(table.rackId)],
+  (table) => [index().on(table.id), index().on(table.rackId), index().on(table.bmcIp), index().on(table.nvosIp)],
 );
 
 /** Every declared MAC, BMC or NVOS, so that none has two owners. Written by the API. */
@@ -242,6 +242,8 @@ export const operations = site.table(
     message: text().notNull().default(""),
     /** Why it failed. The first release stored none. */
     code: text().$type<ProblemCode>(),
+    /** What could not be verified before one of its calls was sent (X34). Written by the component manager. */
+    notes: text().array().notNull().default(sql`'{}'`),
     requestedAt: time().notNull().defaultNow(),
     endedAt: time(),
     /** The request's trace, which all work on the target continues while this is open. */

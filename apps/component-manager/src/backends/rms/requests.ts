@@ -71,7 +71,7 @@ export function sendBatch(rms: Rms, action: BatchAction, sample: Node, infos: No
       return rms.updateSwitchSystemPassword({ nodes: hostsOnly, username, password });
     }
     case "factory-reset":
-      return rms.batchResetSwitchFactoryDefault({ nodes, allowSshFallback: true });
+      return rms.batchResetSwitchFactoryDefault({ nodes, allowSshFallback: sample.allowsSsh === true });
     case "firmware":
     case "image": {
       const build = sample.profile?.rack_hardware_class ?? "prod";

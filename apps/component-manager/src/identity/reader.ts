@@ -1,0 +1,107 @@
+// Asks a switch's two ports which tray they belong to, and records any doubt that their answers raise or lift (X34).
+import { addAbortListener } from "node:events";
+import { type Bus, busClient } from "@signalbox/bus";
+import { bmcProblem, bmcRequest, doubtOf, identifyNvos, type Verdict } from "@signalbox/identity";
+import { errorMessage, PASSWORD_OWED } from "@signalbox/model";
+import { type Connector, type FaultReason, openClient, SwitchFault } from "@signalbox/nvue";
+import { GatewayServiceService, type InspectBmcResponse, type Login } from "@signalbox/proto/internal";
+import {
+  type Database,
+  type EndpointRecord,
+  findSerialOwner,
+  type IdentityRecord,
+  isNews,
+  recordSightings,
+  updateRows,
+} from "@signalbox/store";
+import { identities } from "@signalbox/store/site";
+import { sql } from "drizzle-orm";
+
+/** NVOS locks an account after a few refusals, and a call that is retried would ask again within seconds. */
+export const AFTER_REFUSAL_MS = 60_000;
+
+export interface Subject extends Pick<EndpointRecord, "expected" | "record"> {
+  identity: IdentityRecord;
+}
+
+/** Trouble with a port is a verdict. These reject only when the database fails. */
+export interface IdentityReader {
+  readBmc(subject: Subject, limitMs: number): Promise<Verdict>;
+  readNvos(subject: Subject, login: Login | undefined, signal: AbortSignal): Promise<Verdict & { fault?: FaultReason }>;
+}
+
+const unconfirmed = (why: string): Verdict => ({ kind: "unconfirmed", why });
+
+export function createIdentityReader(
+  db: Database,
+  bus: Bus,
+  connector: Connector,
+  stopping: AbortSignal,
+): IdentityReader {
+  async function inspect(subject: Subject, timeoutMs: number): Promise<InspectBmcResponse["result"] | string> {
+    const gateway = busClient(bus, GatewayServiceService, { name: "bmc-gateway", timeoutMs });
+    const request = { bmc: bmcRequest(subject, subject.identity), withInventory: false, beforeCall: true };
+    const stopped = Promise.withResolvers<string>();
+    using _ = addAbortListener(stopping, () => stopped.resolve(errorMessage(stopping.reason)));
+    return await Promise.race([
+      gateway.inspectBmc(request).then(({ result }) => result, errorMessage),
+      stopped.promise,
+    ]);
+  }
+
+  async function askNvos(
+    { expected, record, identity }: Subject,
+    login: Login | undefined,
+    signal: AbortSignal,
+  ): Promise<Verdict> {
+    if (!identity.nvosIp) throw new SwitchFault("Unreachable", "its primary port has no address");
+    if (!login?.password) throw new SwitchFault("Unreachable", "the vault has no login for it");
+    const host = { ip: identity.nvosIp, name: record?.name ?? expected.name };
+    await using client = openClient(connector, host, login, AbortSignal.any([signal, stopping]));
+    return await identifyNvos(db, client, identity, record);
+  }
+
+  return {
+    async readBmc(subject, limitMs) {
+      const { record, identity } = subject;
+      const { bmcMac, bmcIp: address } = identity;
+      if (!address) return unconfirmed("it has no address");
+      const result = await inspect(subject, limitMs);
+      if (typeof result !== "object") return unconfirmed(result ?? "bmc-gateway gave an empty answer");
+      const serial = result.$case === "tray" ? result.value.serialNumber : "";
+      const owner = serial && !record ? await findSerialOwner(db, serial, bmcMac) : undefined;
+      const problem = bmcProblem(result, record, owner);
+      const doubt = doubtOf(problem);
+      const sighting = doubt !== undefined && { bmcMac, port: "bmc" as const, address, doubt };
+      if (sighting && isNews(sighting, identity)) await recordSightings(db, [sighting]);
+      if (problem) return { kind: doubt ? "another" : "unconfirmed", why: problem.problem };
+      return record || serial === subject.expected.serialNumber
+        ? { kind: "confirmed" }
+        : unconfirmed(`it reports the serial number ${serial}, and the inventory has ${subject.expected.serialNumber}`);
+    },
+
+    async readNvos(subject, login, signal) {
+      const { bmcMac, nvosProblem: before, nvosRefusedAt, readAt } = subject.identity;
+      if (subject.record?.passwordOwed) return unconfirmed(PASSWORD_OWED);
+      if (before && nvosRefusedAt && readAt.getTime() - nvosRefusedAt.getTime() < AFTER_REFUSAL_MS)
+        return { ...unconfirmed(before), fault: "LoginRefused" };
+      try {
+        const verdict = await askNvos(subject, login, signal);
+        if (before) await updateRows(db, identities, "bmcMac", [{ bmcMac, nvosProblem: null, nvosRefusedAt: null }]);
+        return verdict;
+      } catch (error) {
+        if (!(error instanceof SwitchFault)) throw error;
+        const refusedAt = error.reason === "LoginRefused" ? sql`now()` : sql`null`;
+        if (!stopping.aborted)
+          await updateRows(
+            db,
+            identities,
+            "bmcMac",
+            [{ bmcMac, nvosProblem: error.message }],
+            sql`nvos_refused_at = ${refusedAt}`,
+          );
+        return { ...unconfirmed(error.message), fault: error.reason };
+      }
+    },
+  };
+}

@@ -1,0 +1,51 @@
+// How a BMC is asked which tray it is, and what its answer means. Pure.
+import { bmcLoginPath, DOUBT_CODES, type ProblemCode, type SwitchRecord } from "@signalbox/model";
+import { type Bmc, BmcFailureKind, type InspectBmcResponse } from "@signalbox/proto/internal";
+import type { EndpointRecord, IdentityRecord, Sighting } from "@signalbox/store";
+import { judgeSerial } from "./serial.ts";
+
+export type Problem = { problem: string; problemCode: ProblemCode; needsOperator: boolean };
+
+const BAD_ANSWER = { problemCode: "bmcBadAnswer", needsOperator: false } as const;
+const WRONG_DEVICE = { problemCode: "wrongDevice", needsOperator: true } as const;
+/** Any other kind of failure is a bad answer. */
+const FAILURES: Partial<Record<BmcFailureKind, Omit<Problem, "problem">>> = {
+  [BmcFailureKind.UNREACHABLE]: { problemCode: "bmcUnreachable", needsOperator: false },
+  [BmcFailureKind.BUSY]: { problemCode: "bmcUnreachable", needsOperator: false },
+  [BmcFailureKind.UNTRUSTED]: { problemCode: "bmcUntrusted", needsOperator: true },
+  [BmcFailureKind.CERTIFICATE_CHANGED]: { problemCode: "bmcCertificateChanged", needsOperator: true },
+  [BmcFailureKind.NO_LOGIN]: { problemCode: "bmcLoginRefused", needsOperator: true },
+  [BmcFailureKind.LOGIN_REFUSED]: { problemCode: "bmcLoginRefused", needsOperator: true },
+  [BmcFailureKind.PASSWORD_CHANGE_REQUIRED]: { problemCode: "bmcLoginRefused", needsOperator: true },
+};
+
+export function bmcRequest(
+  { expected, record }: Pick<EndpointRecord, "expected" | "record">,
+  { bmcIp, flashKey }: IdentityRecord,
+): Bmc {
+  const loginPaths = [bmcLoginPath(expected.bmcMac), expected.bmcLoginPath];
+  return { mac: expected.bmcMac, ip: bmcIp ?? "", loginPaths, serialNumber: record?.serialNumber, flashKey };
+}
+
+/** Undefined for a switch's tray that may be this one. `owner` is the other switch that has its serial number, if known. */
+export function bmcProblem(
+  result: NonNullable<InspectBmcResponse["result"]>,
+  record: SwitchRecord | null,
+  owner?: string,
+): Problem | undefined {
+  if (result.$case === "failure")
+    return { problem: result.value.message, ...(FAILURES[result.value.kind] ?? BAD_ANSWER) };
+  const { isSwitch, serialNumber } = result.value;
+  if (!isSwitch)
+    return { problem: "the BMC is not an NVLink switch's: it has no chassis MGX_NVSwitch_0", ...WRONG_DEVICE };
+  if (!serialNumber) return { problem: "the BMC reports no serial number for its tray yet", ...BAD_ANSWER };
+  const verdict = judgeSerial("bmc", serialNumber, { tray: record?.serialNumber, port: record?.serialNumber, owner });
+  return verdict.kind === "another" ? { problem: verdict.why, ...WRONG_DEVICE } : undefined;
+}
+
+/** Null for no problem, which lifts a doubt. Undefined for a problem that says nothing of which tray answered. */
+export function doubtOf(found: Problem | undefined): Sighting["doubt"] | undefined {
+  if (!found) return null;
+  const code = DOUBT_CODES.find((one) => one === found.problemCode);
+  return code && { code, message: found.problem };
+}

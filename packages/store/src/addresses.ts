@@ -1,0 +1,105 @@
+// Keeps what is known of identities true to the addresses (X33). Whoever changes a fixed address or a lease takes
+// `lockAddresses` first, and calls `addressesChanged` before the commit.
+import type { Doubt, PortKind } from "@signalbox/model";
+import { and, isNotNull, type SQL, sql } from "drizzle-orm";
+import { anyOf, later, nowMicros, updateRows } from "./bulk.ts";
+import type { Queryable } from "./database.ts";
+import { ADDRESSES } from "./endpoints.ts";
+import { IS_IN_DOUBT } from "./identities.ts";
+import { leases } from "./schema/dhcp.ts";
+import { identities } from "./schema/identities.ts";
+import { expectedMacs, expectedSwitches } from "./schema/site.ts";
+
+export async function lockAddresses(tx: Queryable): Promise<void> {
+  await tx.execute(sql`select pg_advisory_xact_lock(hashtext('signalbox leases'))`);
+}
+
+export type PortAddress = {
+  bmcMac: string;
+  /** How a message names the switch. */
+  title: string;
+  port: PortKind;
+  address: string;
+  isFixed: boolean;
+};
+
+/**
+ * Every port that has an address. A fixed address wins over a lease. Calls go to a primary port's last lease even after
+ * its end, but a further NVOS port counts only while its lease runs.
+ */
+const PORTS: SQL = sql`(
+  select bmc_mac, name, 'bmc' as port, bmc_ip as address, true as is_fixed from ${expectedSwitches} where bmc_ip is not null
+  union all
+  select bmc_mac, name, 'nvos', nvos_ip, true from ${expectedSwitches} where nvos_ip is not null
+  union all
+  select bmc_mac, name, case when mac = bmc_mac then 'bmc' else 'nvos' end, address, false
+  from ${leases} join ${expectedMacs} using (mac) join ${expectedSwitches} using (bmc_mac)
+  where case when mac = bmc_mac then bmc_ip is null when mac = nvos_macs[1] then nvos_ip is null
+    else coalesce(expires_at > now(), true) end)`;
+
+export async function findPorts(db: Queryable, by: "address" | "bmc_mac", keys: string[]): Promise<PortAddress[]> {
+  const { rows } = await db.execute<PortAddress>(sql`
+    select bmc_mac as "bmcMac", coalesce(nullif(name, ''), bmc_mac) as title, port, address, is_fixed as "isFixed"
+    from ${PORTS} as ports where ${anyOf(sql.raw(by), keys)} order by bmc_mac, port`);
+  return rows;
+}
+
+const PORT_NAMES: Record<PortKind, string> = { bmc: "BMC", nvos: "NVOS" };
+
+/** `ports` are all that have these addresses. */
+function sharingDoubts(ports: PortAddress[]): Map<string, Omit<Doubt, "since">> {
+  const doubts = new Map<string, Omit<Doubt, "since">>();
+  for (const alike of Map.groupBy(ports, ({ address }) => address).values()) {
+    for (const { bmcMac, port, address } of alike) {
+      const other = alike.find((one) => one.bmcMac !== bmcMac);
+      if (!other) continue;
+      const how = other.isFixed ? "the fixed address of" : "leased to";
+      const message = `its ${PORT_NAMES[port]} address ${address} is also ${how} the ${PORT_NAMES[other.port]} of ${other.title}`;
+      doubts.set(bmcMac, { code: "addressShared", port, address, message });
+    }
+  }
+  return doubts;
+}
+
+/** Judges these switches, those that have one of their addresses, and those that have shared one until now. */
+export async function judgeSharing(tx: Queryable, bmcMacs: string[]): Promise<void> {
+  const { bmcMac, addressDoubt } = identities;
+  const doubted = await tx
+    .select({ bmcMac, addressDoubt })
+    .from(identities)
+    .where(and(IS_IN_DOUBT, isNotNull(addressDoubt)));
+  const before = new Map(doubted.map((row) => [row.bmcMac, row.addressDoubt]));
+  const own = await findPorts(tx, "bmc_mac", [...bmcMacs, ...before.keys()]);
+  const addresses = own.map(({ address }) => address);
+  const after = sharingDoubts(await findPorts(tx, "address", addresses));
+  const changed = [...new Set([...before.keys(), ...after.keys()])].filter(
+    (mac) => before.get(mac)?.message !== after.get(mac)?.message,
+  );
+  if (changed.length === 0) return;
+  const now = later(await nowMicros(tx), 0);
+  const rows = changed.map((mac) => {
+    const doubt = after.get(mac);
+    const since = before.get(mac)?.since ?? now.toISOString();
+    return { bmcMac: mac, addressDoubt: doubt ? { ...doubt, since } : null, dueAt: now };
+  });
+  await updateRows(tx, identities, "bmcMac", rows);
+}
+
+/** For switches that are new, or may have another address. What was said of an address that they have lost is dropped. */
+export async function addressesChanged(tx: Queryable, bmcMacs: string[]): Promise<void> {
+  if (bmcMacs.length === 0) return;
+  await tx.execute(sql`
+    insert into ${identities} (bmc_mac) select unnest(${sql.param(bmcMacs)}::text[]) on conflict do nothing`);
+  const { bmcIp, nvosIp } = ADDRESSES;
+  // A switch that has not been Ready has no timer, and nothing to compare with.
+  await tx.execute(sql`
+    update ${identities} as own set
+      bmc_doubt = case when bmc_doubt->>'address' = ${bmcIp} then bmc_doubt end,
+      nvos_doubt = case when nvos_doubt->>'address' = ${nvosIp} then nvos_doubt end,
+      override = case when (override->>'bmcIp', override->>'nvosIp') is not distinct from (${bmcIp}, ${nvosIp}) then override end,
+      due_at = case when due_at is not null then now() end, failures = 0, nvos_refused_at = null
+    from ${expectedSwitches}
+    where ${expectedSwitches.bmcMac} = own.bmc_mac and ${anyOf(sql`own.bmc_mac`, bmcMacs)}
+      and (due_at is not null or coalesce(bmc_doubt, nvos_doubt, override) is not null)`);
+  await judgeSharing(tx, bmcMacs);
+}

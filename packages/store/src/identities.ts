@@ -1,0 +1,142 @@
+// What is known of each switch's identity, and what readings of its ports add to that (X34).
+import type { Claims, Doubt, Identity, Obstacles, PortKind } from "@signalbox/model";
+import { and, eq, isNull, or, type SQL, sql } from "drizzle-orm";
+import { anyOf, later, NOW_MICROS } from "./bulk.ts";
+import { lockClaims, readClaims } from "./claims.ts";
+import type { Queryable } from "./database.ts";
+import { ADDRESSES } from "./endpoints.ts";
+import { identities } from "./schema/identities.ts";
+import { expectedSwitches, switches } from "./schema/site.ts";
+import { selectByKeys } from "./select-by-keys.ts";
+
+type Macs = readonly (string | null)[];
+type Row = typeof identities.$inferSelect;
+
+export interface IdentityRecord extends Identity, Omit<Row, "bmcFlash"> {
+  /** The flash after which the BMC may show a new certificate, while one is expected. */
+  flashKey: string | undefined;
+  readAt: Date;
+}
+
+export const IS_IN_DOUBT: SQL = sql`coalesce(${identities.addressDoubt}, ${identities.bmcDoubt}, ${identities.nvosDoubt}) is not null`;
+
+/** The columns that `toIdentity` takes, for a query that joins the identities and the expected switches. */
+export const IDENTITY = { stored: identities, ...ADDRESSES };
+
+export function toIdentity(
+  { stored: { bmcFlash, ...row }, bmcIp, nvosIp }: { stored: Row } & Pick<Identity, "bmcIp" | "nvosIp">,
+  now: Date,
+): IdentityRecord {
+  const inForce = <Limited extends { until: string }>(one: Limited | null): Limited | null =>
+    one && new Date(one.until) > now ? one : null;
+  const doubts = [row.addressDoubt, row.bmcDoubt, row.nvosDoubt].filter((doubt) => doubt !== null);
+  return {
+    ...row,
+    bmcIp,
+    nvosIp,
+    doubts,
+    override: inForce(row.override),
+    flashKey: inForce(bmcFlash)?.key,
+    readAt: now,
+  };
+}
+
+const selectIdentities = selectByKeys((db, keys) =>
+  db
+    .select({ ...IDENTITY, now: NOW_MICROS })
+    .from(identities)
+    .innerJoin(expectedSwitches, eq(expectedSwitches.bmcMac, identities.bmcMac))
+    .where(anyOf(identities.bmcMac, keys)),
+);
+
+/** By BMC MAC. */
+export async function readIdentities(db: Queryable, bmcMacs: Macs): Promise<Map<string, IdentityRecord>> {
+  const rows = await selectIdentities(
+    db,
+    bmcMacs.filter((mac) => mac !== null),
+  );
+  return new Map(rows.map((row) => [row.stored.bmcMac, toIdentity(row, later(row.now, 0))]));
+}
+
+async function withIdentities(db: Queryable, bmcMacs: Macs, claims: Claims): Promise<Obstacles> {
+  return { ...claims, identities: await readIdentities(db, bmcMacs) };
+}
+
+/** For a dry run, or a request that is checked again when it starts. */
+export async function readObstacles(db: Queryable, bmcMacs: Macs): Promise<Obstacles> {
+  return withIdentities(db, bmcMacs, await readClaims(db, bmcMacs));
+}
+
+/** As `lockClaims`, for whoever then asks the gate. */
+export async function lockObstacles(tx: Queryable, bmcMacs: Macs): Promise<Obstacles> {
+  return withIdentities(tx, bmcMacs, await lockClaims(tx, bmcMacs));
+}
+
+/** The name of the switch that each serial number is on record for, from either port, other than the switch at `bmcMac`. */
+export async function findSerialOwner(db: Queryable, serial: string, bmcMac: string): Promise<string | undefined> {
+  const { rows } = await db.execute<{ name: string }>(sql`
+    select name from ${switches} where lower(serial_number) = lower(${serial}) and bmc_mac <> ${bmcMac}
+    union all
+    select name from ${identities} join ${switches} using (bmc_mac) where nvos_serial = ${serial} and bmc_mac <> ${bmcMac}`);
+  return rows[0]?.name;
+}
+
+/** What a port showed at an address. Without a doubt, it showed the switch's own tray. */
+export interface Sighting {
+  bmcMac: string;
+  port: PortKind;
+  address: string;
+  doubt: Pick<Doubt, "code" | "message"> | null;
+}
+
+/** Whether storing the sighting would change anything. Nearly all confirm what is known. */
+export function isNews({ port, address, doubt }: Sighting, known: Pick<Row, "bmcDoubt" | "nvosDoubt">): boolean {
+  const before = known[`${port}Doubt`];
+  return doubt ? before?.address !== address || before.message !== doubt.message : before !== null;
+}
+
+/** A sighting at an address that the port has lost since says nothing, and is dropped. */
+export async function recordSightings(db: Queryable, sightings: readonly Sighting[]): Promise<void> {
+  for (const port of ["bmc", "nvos"] as const) {
+    const given = sightings
+      .filter((sighting) => sighting.port === port)
+      .map(({ bmcMac, address, doubt }) => ({ mac: bmcMac, at: address, seen: doubt && { ...doubt, port, address } }));
+    if (given.length === 0) continue;
+    const column = sql.raw(`${port}_doubt`);
+    const macs = given.map(({ mac }) => mac);
+    // Whatever happened at one port has probably happened at the other too, so NVOS is asked at once.
+    await db.execute(sql`
+      update ${identities} as own set due_at = now(),
+        ${column} = seen || jsonb_build_object('since', coalesce(own.${column}->'since', to_jsonb(now())))
+      from json_to_recordset(${JSON.stringify(given)}) as given(mac text, at text, seen jsonb)
+      join ${expectedSwitches} on ${expectedSwitches.bmcMac} = given.mac
+      where own.bmc_mac = given.mac and ${anyOf(sql`own.bmc_mac`, macs)} and given.at = ${ADDRESSES[`${port}Ip`]}`);
+  }
+}
+
+/** For switches that have just become Ready: NVOS is asked for its serial number, if that is not on record yet. */
+export async function requestEnrolment(tx: Queryable, bmcMacs: Macs): Promise<void> {
+  const macs = bmcMacs.filter((mac) => mac !== null);
+  if (macs.length === 0) return;
+  await tx
+    .update(identities)
+    .set({ dueAt: sql`now()` })
+    .where(and(anyOf(identities.bmcMac, macs), or(isNull(identities.nvosSerial), isNull(identities.dueAt))));
+}
+
+/** Drops what NVOS has said of itself, so that whatever it says next is taken as at enrolment. */
+export const NVOS_FORGOTTEN = {
+  nvosSerial: null,
+  nvosDoubt: null,
+  nvosProblem: null,
+  nvosRefusedAt: null,
+  failures: 0,
+};
+
+/** For switches whose record is removed. The next tray at these addresses is judged afresh. */
+export async function forgetIdentities(tx: Queryable, bmcMacs: readonly string[]): Promise<void> {
+  await tx
+    .update(identities)
+    .set({ ...NVOS_FORGOTTEN, override: null, bmcFlash: null })
+    .where(anyOf(identities.bmcMac, bmcMacs));
+}
