@@ -67,6 +67,7 @@ export class Tray {
     lastServices: [] as string[],
     lastResetType: "",
     lastAllowedSsh: false,
+    callsForOthers: [] as string[],
     lastJobAdmittedAt: 0n,
     lastJobEndReportedAt: 0n,
   };

@@ -1,7 +1,16 @@
 import { Operation, OperationState, Rack, Switch } from "@signalbox/proto/api";
 import { SwitchState } from "@signalbox/proto/simulator";
 import { expect, test } from "vitest";
-import { harmed, lockedOut, repeatedCalls, stranded, unexplained, unpublished, withoutResult } from "./guarantees.ts";
+import {
+  harmed,
+  lockedOut,
+  misdirected,
+  repeatedCalls,
+  stranded,
+  unexplained,
+  unpublished,
+  withoutResult,
+} from "./guarantees.ts";
 
 const MAC = "02:00:00:01:00:0a";
 const since = new Date(0);
@@ -36,10 +45,10 @@ test.for([
 });
 
 test("X31: only a switch that is shown as usable must have the stored password", () => {
-  const holding = (nvosPassword) => [device({ spec: { bmcMac: MAC, nvosPassword: "stored" }, nvosPassword })];
-  expect(lockedOut(snapshot(), holding("stored"))).toEqual([]);
-  expect(lockedOut(snapshot(), holding("factory"))).toHaveLength(1);
-  expect(lockedOut(snapshot({ switches: [aSwitch({ usable: false })] }), holding("factory"))).toEqual([]);
+  const holding = (nvosPassword) => [device({ nvosPassword })];
+  expect(lockedOut(snapshot(), holding("stored"), "stored")).toEqual([]);
+  expect(lockedOut(snapshot(), holding("factory"), "stored")).toHaveLength(1);
+  expect(lockedOut(snapshot({ switches: [aSwitch({ usable: false })] }), holding("factory"), "stored")).toEqual([]);
 });
 
 test("A: a repair of the fabric is no reason for a flash", () => {
@@ -82,4 +91,10 @@ test("E: a switch that is missing or not usable, and a full rack that is not Rea
 test("F: an Error, an intervention or an unknown outcome", () => {
   const operations = [restart, { ...restart, message: "the outcome is unknown" }];
   expect(harmed(snapshot({ operations }), ["s: failed"], { resume: 1 })).toHaveLength(3);
+});
+
+test("G: a call that was meant for another tray is a violation", () => {
+  expect(misdirected([device(), device({ callsForOthers: ["ForceRestart for other"] })])).toEqual([
+    `G: ${MAC} got ForceRestart for other`,
+  ]);
 });

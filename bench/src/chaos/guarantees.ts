@@ -17,8 +17,8 @@ export interface SeenEvent {
   messageId?: string;
 }
 
-export const isSwitchAtRest = ({ state, usable }: Switch): boolean =>
-  state === RETIRED || (state === "Ready" && usable);
+export const isSwitchAtRest = ({ state, usable, identity }: Switch): boolean =>
+  state === RETIRED || (state === "Ready" && usable && !identity?.doubts.length);
 
 /** A rack that has lost switches to decommissioning may rest wherever that left it. */
 export function isRackAtRest({ state, switches, wantedSwitches, missingSwitches, cycle }: Rack): boolean {
@@ -121,13 +121,11 @@ export function stranded(snapshot: Snapshot, expectedSwitches: number): string[]
 }
 
 /** A switch that is shown as usable takes its stored NVOS password, whatever became of its images (X31). */
-export function lockedOut({ switches }: Snapshot, devices: Device[]): string[] {
+export function lockedOut({ switches }: Snapshot, devices: Device[], stored: string): string[] {
   const byMac = devicesByMac(devices);
   return switches.flatMap(({ name, usable, bmcMac }) => {
     const device = byMac.get(bmcMac.toUpperCase());
-    return usable && device?.nvosPassword !== device?.spec?.nvosPassword
-      ? `X31: ${name} is usable, but has another password`
-      : [];
+    return usable && device?.nvosPassword !== stored ? `X31: ${name} is usable, but has another password` : [];
   });
 }
 
@@ -140,4 +138,9 @@ export function harmed({ operations }: Snapshot, errors: string[], interventions
       .filter(({ message }) => /unknown/.test(message))
       .map(({ kind, switchName, rackId, message }) => `F: ${kind} of ${switchName || rackId}: ${message}`),
   ];
+}
+
+/** No tray got a call that was meant for another (guarantee G). A reset through the wrong BMC shows in the counts of A. */
+export function misdirected(devices: Device[]): string[] {
+  return devices.flatMap(({ spec, callsForOthers }) => callsForOthers.map((call) => `G: ${spec?.bmcMac} got ${call}`));
 }

@@ -23,7 +23,8 @@ export function ownAddresses(world: World, shared: Listener, placeholder: Identi
   // A connection does not outlive a swap of addresses, or the restart that brings a new certificate.
   server.prependListener("request", () => {
     world.clock.catchUp();
-    for (const [socket, { address, certificate }] of connections) if (certificateAt(address) !== certificate) socket.destroy();
+    for (const [socket, { address, certificate }] of connections)
+      if (certificateAt(address) !== certificate) socket.destroy();
   });
 
   async function accept(address: string, socket: Socket): Promise<void> {

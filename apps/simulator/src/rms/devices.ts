@@ -6,7 +6,7 @@ import { FIRMWARE, FIRMWARE_INVENTORY } from "../bmc/resources.ts";
 import type { ResetType } from "../tray.ts";
 import type { World } from "../world.ts";
 import type { RmsHandlers } from "./handlers.ts";
-import { askEach, openBmc, openNvue, readNodes } from "./nodes.ts";
+import { askEach, noteWhoGets, openBmc, openNvue, readNodes } from "./nodes.ts";
 
 const RESET_TYPE: Partial<Record<PowerOperation, ResetType>> = {
   [PowerOperation.OFF]: "GracefulShutdown",
@@ -29,7 +29,10 @@ export function deviceHandlers(
     batchSetPowerState({ nodes, operation }) {
       const type = RESET_TYPE[operation];
       if (!type) throw invalid("operation must be specified");
-      return askEach(readNodes(world, nodes), (node) => openBmc(world, node).power(type, world.clock.now));
+      return askEach(readNodes(world, nodes), (node) => {
+        noteWhoGets(world, node, "bmc", type);
+        openBmc(world, node).power(type, world.clock.now);
+      });
     },
 
     batchGetPowerState({ nodes }) {

@@ -4,7 +4,7 @@ import { JobError } from "@signalbox/proto/rms";
 import { FaultKind, type JobCounts, JobKind } from "@signalbox/proto/simulator";
 import type { Tray } from "../tray.ts";
 import { attempt, TrayError, type World } from "../world.ts";
-import { lockKey, type Node } from "./nodes.ts";
+import { lockKey, type Node, noteWhoGets } from "./nodes.ts";
 
 export type Outcome = { error?: undefined; result?: object } | { error: JobError; message: string; result?: object };
 export type Work = () => Outcome;
@@ -98,6 +98,7 @@ export class Jobs {
   }
 
   start(kind: RmsJobKind, nodes: Node[], work: Work, parent?: Job): Job {
+    for (const node of nodes) noteWhoGets(this.#world, node, "nvos", kind);
     const job = this.#record(kind, nodes, parent);
     if (parent) {
       parent.children.push(job);

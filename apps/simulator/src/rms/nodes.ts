@@ -12,11 +12,13 @@ import {
 } from "@signalbox/proto/rms";
 import { invalid } from "../backend.ts";
 import type { Login } from "../login.ts";
-import type { Tray } from "../tray.ts";
-import { attempt, TrayError, type World } from "../world.ts";
+import type { Port, Tray } from "../tray.ts";
+import { attempt, canonicalMac, TrayError, type World } from "../world.ts";
 
 export interface Access extends Login {
   ip: string;
+  /** RMS does not look at it. */
+  mac: string;
 }
 
 export interface Node {
@@ -47,7 +49,7 @@ function access(endpoint: Endpoint | undefined): Access | undefined {
   const ip = endpoint?.interface?.ipAddress;
   const auth = endpoint?.credentials?.auth;
   return ip && auth?.$case === "userPass" && auth.value.username && auth.value.password
-    ? { ip, ...auth.value }
+    ? { ip, mac: endpoint.interface?.macAddress ?? "", ...auth.value }
     : undefined;
 }
 
@@ -91,6 +93,14 @@ export function hostOf(node: Node): Access {
 export function openBmc(world: World, node: Node): Tray {
   if (!node.bmc) throw new TrayError("unauthenticated", `Missing BMC credentials for node ${node.id}`);
   return world.openBmc(node.bmc.ip, node.bmc);
+}
+
+/** RMS never notices that an address leads to another tray than the one that was meant, so only the record does. */
+export function noteWhoGets(world: World, node: Node, port: Port, call: string): void {
+  const { ip = "", mac = "" } = (port === "bmc" ? node.bmc : node.host) ?? {};
+  const [byIp, byMac] = port === "bmc" ? [world.byBmcIp, world.byBmcMac] : [world.byNvosIp, world.byNvosMac];
+  const [reached, meant] = [byIp.get(ip), byMac.get(canonicalMac(mac) ?? "")];
+  if (reached && meant && reached !== meant) reached.record.callsForOthers.push(`${call} for ${meant.spec.bmcMac}`);
 }
 
 export function openSsh(world: World, node: Node): Tray {
