@@ -282,6 +282,9 @@ importers:
       '@signalbox/bus':
         specifier: workspace:*
         version: link:../../packages/bus
+      '@signalbox/certificates':
+        specifier: workspace:*
+        version: link:../../packages/certificates
       '@signalbox/model':
         specifier: workspace:*
         version: link:../../packages/model
@@ -358,6 +361,9 @@ importers:
       '@signalbox/bus':
         specifier: workspace:*
         version: link:../../packages/bus
+      '@signalbox/certificates':
+        specifier: workspace:*
+        version: link:../../packages/certificates
       '@signalbox/manifest':
         specifier: workspace:*
         version: link:../../packages/manifest
@@ -465,6 +471,9 @@ importers:
       '@preact/signals':
         specifier: 2.12.0
         version: 2.12.0(preact@11.3.0)
+      '@signalbox/certificates':
+        specifier: workspace:*
+        version: link:../../packages/certificates
       '@signalbox/client':
         specifier: workspace:*
         version: link:../../packages/client
@@ -501,6 +510,9 @@ importers:
       '@signalbox/bus':
         specifier: workspace:*
         version: link:../../packages/bus
+      '@signalbox/certificates':
+        specifier: workspace:*
+        version: link:../../packages/certificates
       '@signalbox/model':
         specifier: workspace:*
         version: link:../../packages/model
@@ -535,6 +547,9 @@ importers:
 
   apps/dhcp-adapter:
     dependencies:
+      '@signalbox/certificates':
+        specifier: workspace:*
+        version: link:../../packages/certificates
       '@signalbox/client':
         specifier: workspace:*
         version: link:../../packages/client
@@ -565,6 +580,9 @@ importers:
       '@signalbox/bus':
         specifier: workspace:*
         version: link:../../packages/bus
+      '@signalbox/certificates':
+        specifier: workspace:*
+        version: link:../../packages/certificates
       '@signalbox/cli':
         specifier: workspace:*
         version: link:../cli
@@ -835,6 +853,9 @@ importers:
       '@signalbox/bus':
         specifier: workspace:*
         version: link:../bus
+      '@signalbox/certificates':
+        specifier: workspace:*
+        version: link:../certificates
       '@signalbox/manifest':
         specifier: workspace:*
         version: link:../manifest
@@ -905,6 +926,18 @@ importers:
         specifier: 'catalog:'
         version: 10.4.0
 
+  packages/certificates:
+    dependencies:
+      '@signalbox/model':
+        specifier: workspace:*
+        version: link:../model
+      '@signalbox/telemetry':
+        specifier: workspace:*
+        version: link:../telemetry
+      pino:
+        specifier: 'catalog:'
+        version: 10.4.0
+
   packages/client:
     dependencies:
       '@grpc/grpc-js':
@@ -955,6 +988,9 @@ importers:
 
   packages/nvue:
     dependencies:
+      '@signalbox/certificates':
+        specifier: workspace:*
+        version: link:../certificates
       '@signalbox/model':
         specifier: workspace:*
         version: link:../model
@@ -1075,6 +1111,9 @@ importers:
       '@signalbox/bus':
         specifier: workspace:*
         version: link:../bus
+      '@signalbox/certificates':
+        specifier: workspace:*
+        version: link:../certificates
       '@signalbox/model':
         specifier: workspace:*
         version: link:../model
@@ -1175,6 +1214,9 @@ importers:
       '@signalbox/bus':
         specifier: workspace:*
         version: link:../packages/bus
+      '@signalbox/certificates':
+        specifier: workspace:*
+        version: link:../packages/certificates
       '@signalbox/cli':
         specifier: workspace:*
         version: link:../apps/cli
@@ -1199,6 +1241,9 @@ importers:
       '@signalbox/model':
         specifier: workspace:*
         version: link:../packages/model
+      '@signalbox/nvue':
+        specifier: workspace:*
+        version: link:../packages/nvue
       '@signalbox/proto':
         specifier: workspace:*
         version: link:../packages/proto

@@ -1,0 +1,5 @@
+export { type Pem, type TlsPaths, type WatchedTls, watchTls } from "./files.ts";
+export { certificatesIn } from "./pem.ts";
+export { logCertificates, reportCertificate } from "./report.ts";
+export { type Server, watchServers } from "./servers.ts";
+export { lapseOf, type Validity, validityOf, whyUnverified } from "./validity.ts";
