@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { copyFile, cp, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { connect as connectTls } from "node:tls";
+import { logCertificates } from "@signalbox/certificates";
 import { connect } from "@signalbox/client";
 import { ListAuditEntriesRequest, ListExpectedSwitchesRequest, PauseSwitchRequest } from "@signalbox/proto/api";
 import { ExpectedSwitchRequest, ForgeService } from "@signalbox/proto/forge";
@@ -111,9 +112,9 @@ describe("the audit record", () => {
 
 describe("certificates", () => {
   /** An API that tells each caller its role. */
-  async function serve(tls, log = api.servers.bus.log) {
+  async function serve(tls) {
     const { db, bus, settings } = api.servers;
-    const server = await serveApi({ settings: settings(api.settings, { tls }), db, bus, log }, (add) =>
+    const server = await serveApi({ settings: settings(api.settings, { tls }), db, bus, log: bus.log }, (add) =>
       add(ForgeService, { findPowerShelfIds: (_, call) => ({ ids: [{ id: callerOf(call).role }] }) }),
     );
     onTestFinished(server.stop);
@@ -158,15 +159,18 @@ describe("certificates", () => {
     expect(await outcomeOf(forge.findPowerShelfIds({}))).toBe("OK");
     const later = vi.spyOn(Date, "now").mockReturnValue(Date.now() + 3 * 365 * 24 * 3600_000);
     onTestFinished(() => later.mockRestore());
-    expect(await outcomeOf(forge.findPowerShelfIds({}, { deadline: Infinity }))).toMatch(/^UNAUTHENTICATED/);
+    expect(await outcomeOf(forge.findPowerShelfIds({}, { deadline: Infinity }))).toMatch(
+      /^UNAUTHENTICATED.* expired at/,
+    );
   });
 
   test("a renewed certificate and a new CA are taken up without a restart, and a broken file is not", async () => {
     const secrets = join(api.servers.dir, "renewed");
     await cp(api.secrets, secrets, { recursive: true });
     const [cert, ca] = ["tls.crt", "ca.crt"].map((name) => join(secrets, "component-manager", name));
-    const log = { info() {}, warn: vi.fn() };
-    const address = await serve({ identity_pemfile_path: cert, root_cafile_path: ca }, log);
+    const log = { info() {}, warn: vi.fn(), error() {} };
+    onTestFinished(logCertificates(log));
+    const address = await serve({ identity_pemfile_path: cert, root_cafile_path: ca });
     const onDisk = async () => new X509Certificate(await readFile(cert)).fingerprint256;
     async function served() {
       const socket = connectTls({ host: "127.0.0.1", port: address.split(":")[1], ca: api.tlsOf().ca });

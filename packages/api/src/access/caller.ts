@@ -5,6 +5,7 @@ import { type Metadata, status } from "@grpc/grpc-js";
 import { foreignText, includesRole, PERSON_ROLES, type Role } from "@signalbox/model";
 import { RpcError } from "@signalbox/proto/grpc";
 import type { Settings } from "@signalbox/service/settings";
+import { namesOf } from "./certificate-names.ts";
 import type { Listener } from "./listener.ts";
 
 const REQUESTER_HEADER = "x-signalbox-requester";
@@ -20,13 +21,12 @@ export interface Caller {
   refusal?: RpcError;
 }
 
-const NO_CERTIFICATE: Caller = {
+const stranger = (cause: string): Caller => ({
   name: "anonymous",
-  refusal: new RpcError(
-    status.UNAUTHENTICATED,
-    "this method needs a valid client certificate from a CA in the site's [tls] settings",
-  ),
-};
+  refusal: new RpcError(status.UNAUTHENTICATED, cause),
+});
+
+const NO_CERTIFICATE = stranger("this method needs a valid client certificate from a CA in the site's [tls] settings");
 
 export const denied = (cause: string): RpcError => new RpcError(status.PERMISSION_DENIED, cause);
 
@@ -34,12 +34,6 @@ const tidy = (name: string): string => foreignText(name.slice(0, MAX_NAME_LENGTH
 
 function claimedName(metadata: Metadata): string {
   return tidy(percentDecode(String(metadata.get(REQUESTER_HEADER)[0] ?? "")));
-}
-
-/** Its common names, then its URIs, which are all that a SPIFFE certificate has. Node escapes commas inside a name. */
-function namesOf({ subject, subjectaltname = "" }: PeerCertificate): string[] {
-  const uris = subjectaltname.split(", ").flatMap((name) => (name.startsWith("URI:") ? name.slice("URI:".length) : []));
-  return [subject?.CN ?? [], uris].flat();
 }
 
 function holderOf(certificate: PeerCertificate, metadata: Metadata, settings: Settings, listener: Listener): Caller {
@@ -81,7 +75,12 @@ export function identify(
 ): Caller {
   if (settings.listen_mode !== "tls")
     return lowered({ name: claimedName(metadata) || "anonymous", role: "admin" }, metadata);
+  if (!certificate) return NO_CERTIFICATE;
   // A connection can outlive the certificate that opened it.
-  if (!certificate || Date.parse(certificate.valid_to) < Date.now()) return NO_CERTIFICATE;
+  const end = new Date(certificate.valid_to);
+  if (end.getTime() < Date.now())
+    return stranger(
+      `the client certificate of this connection expired at ${end.toISOString()}; connect with a renewed one`,
+    );
   return lowered(holderOf(certificate, metadata, settings, listener), metadata);
 }

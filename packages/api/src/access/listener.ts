@@ -1,14 +1,11 @@
-// The listener's TLS. Its files are read again when they change, so a renewed certificate or CA needs no restart.
+// The listener's TLS. A renewed certificate or CA counts for new connections, with no restart.
 import { X509Certificate } from "node:crypto";
-import { readFileSync, unwatchFile, watchFile } from "node:fs";
-import { createSecureContext, type SecureContextOptions } from "node:tls";
+import type { SecureContextOptions, TLSSocket, TlsOptions } from "node:tls";
 import { ServerCredentials } from "@grpc/grpc-js";
-import { errorMessage } from "@signalbox/model";
-import { type Settings, SettingsError } from "@signalbox/service/settings";
+import { certificatesIn, watchTls } from "@signalbox/certificates";
+import type { Settings } from "@signalbox/service/settings";
 import type { Logger } from "pino";
-
-const POLL_MS = 1_000;
-const PEM_CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
+import { observeHandshakes } from "./handshakes.ts";
 
 export interface Listener {
   credentials: ServerCredentials;
@@ -17,35 +14,19 @@ export interface Listener {
   close(): void;
 }
 
-interface TlsFiles {
-  context: SecureContextOptions;
-  adminCas: X509Certificate[];
-}
-
-function readAuthorities(path: string | undefined): X509Certificate[] {
-  if (!path) return [];
-  const found = readFileSync(path, "utf8").match(PEM_CERTIFICATE);
-  if (!found) throw new Error(`${path} holds no PEM certificate`);
-  return found.map((pem) => new X509Certificate(pem));
-}
-
-/** Throws unless the files are whole and belong together, which they do not in the middle of a renewal. */
-function load(tls: Settings["tls"]): TlsFiles {
-  const [roots, admins] = [readAuthorities(tls.root_cafile_path), readAuthorities(tls.admin_root_cafile_path)];
-  const context = {
-    cert: readAuthorities(tls.identity_pemfile_path).join(""),
-    key: [readFileSync(tls.identity_keyfile_path as string)],
-    ca: [...roots, ...admins].map(String),
-  };
-  createSecureContext(context);
-  // A CA in both files signs everybody's certificates, and must not make them all admins.
-  return { context, adminCas: admins.filter((ca) => !roots.some((root) => root.publicKey.equals(ca.publicKey))) };
-}
-
 /** Asks for a client certificate, but leaves the verdict to each call, since some methods need none. */
 class OptionalClientCertificate extends ServerCredentials {
-  constructor(context: SecureContextOptions) {
-    super({ requestCert: true, rejectUnauthorized: false }, context);
+  constructor(context: SecureContextOptions, onHandshake: (socket: TLSSocket) => void) {
+    const options: TlsOptions = {
+      requestCert: true,
+      rejectUnauthorized: false,
+      // gRPC hands out neither its server nor a certificate that did not verify. This is called on each new socket.
+      ALPNCallback(this: TLSSocket, { protocols }) {
+        this.once("secure", () => onHandshake(this));
+        return protocols.find((protocol) => protocol === "h2");
+      },
+    };
+    super(options, context);
   }
 
   replace(context: SecureContextOptions): void {
@@ -57,36 +38,32 @@ class OptionalClientCertificate extends ServerCredentials {
   }
 }
 
-export function openListener({ listen_mode, tls }: Settings, log: Logger): Listener {
+export function openListener({ listen_mode, tls, signalbox }: Settings, log: Logger): Listener {
   if (listen_mode !== "tls")
     return { credentials: ServerCredentials.createInsecure(), isFromAdminCa: () => false, close() {} };
 
-  let loaded: TlsFiles;
-  try {
-    loaded = load(tls);
-  } catch (error) {
-    throw new SettingsError(`cannot use the files in [tls]: ${errorMessage(error)}`);
-  }
-  const credentials = new OptionalClientCertificate(loaded.context);
+  using opening = new DisposableStack();
+  const identity = { cert: tls.identity_pemfile_path, key: tls.identity_keyfile_path };
+  const own = opening.use(watchTls("api", { ...identity, ca: tls.root_cafile_path }));
+  const admin = opening.use(watchTls("api", { ca: tls.admin_root_cafile_path }));
+  let adminCas: X509Certificate[];
 
-  function reload(): void {
-    try {
-      loaded = load(tls);
-      credentials.replace(loaded.context);
-      log.info("reloaded the API's certificates");
-    } catch (error) {
-      log.warn({ err: error }, "cannot use the changed files in [tls]; keeping the certificates in use");
-    }
+  function load(): SecureContextOptions {
+    const casIn = (path = "", content?: Buffer): X509Certificate[] =>
+      content ? certificatesIn({ path, content }) : [];
+    const roots = casIn(tls.root_cafile_path, own.pem.ca);
+    const admins = casIn(tls.admin_root_cafile_path, admin.pem.ca);
+    // A CA in both files signs everybody's certificates, and must not make them all admins.
+    adminCas = admins.filter((ca) => !roots.some((root) => root.publicKey.equals(ca.publicKey)));
+    return { cert: own.pem.cert, key: own.pem.key, ca: [...roots, ...admins].map(String) };
   }
 
-  // Polled, because Kubernetes swaps a link above the files, which a watch on them would miss.
-  const paths = new Set(Object.values(tls).filter(Boolean));
-  for (const path of paths) watchFile(path, { interval: POLL_MS, persistent: false }, reload);
+  const credentials = new OptionalClientCertificate(load(), observeHandshakes(signalbox.access.clients, log));
+  for (const files of [own, admin]) files.onChange(() => credentials.replace(load()));
+  const watching = opening.move();
   return {
     credentials,
-    isFromAdminCa: (raw) => loaded.adminCas.some(({ publicKey }) => new X509Certificate(raw).verify(publicKey)),
-    close(): void {
-      for (const path of paths) unwatchFile(path, reload);
-    },
+    isFromAdminCa: (raw) => adminCas.some(({ publicKey }) => new X509Certificate(raw).verify(publicKey)),
+    close: () => watching.dispose(),
   };
 }
