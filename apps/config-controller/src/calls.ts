@@ -18,11 +18,12 @@ function hostOf({ nvosIp, owner }: ResourceView): Host {
 }
 
 export async function resourceCalls(
-  { db, bus, log, settings }: ServiceContext,
+  { db, bus, log, settings, onStop }: ServiceContext,
   sessions: Sessions,
 ): Promise<ResourceCalls> {
   const vault = vaultClient(bus);
   const connector = await createConnector(settings);
+  onStop(connector.close);
 
   async function logIn(view: ResourceView, signal?: AbortSignal): Promise<NvueClient> {
     const path = nvosLoginPath(view.bmcMac);

@@ -4,11 +4,12 @@ import { join } from "node:path";
 import { fastifyCookie } from "@fastify/cookie";
 import { fastifyRateLimit } from "@fastify/rate-limit";
 import { fastifyStatic } from "@fastify/static";
+import { watchTls } from "@signalbox/certificates";
 import { createLogger, type RunningService } from "@signalbox/service";
 import { formatAddress, required, type Settings } from "@signalbox/service/settings";
 import { type FastifyError, fastify } from "fastify";
 import { addCalls } from "./calls.ts";
-import { openClients, readPem } from "./clients.ts";
+import { openClients } from "./clients.ts";
 import { addGuards } from "./guards.ts";
 import { addLive } from "./live.ts";
 import { readLogins } from "./logins.ts";
@@ -26,9 +27,11 @@ export async function startConsole(settings: Settings): Promise<RunningService> 
 
   await using steps = new AsyncDisposableStack();
   const clients = steps.use(openClients(settings));
-  const https = tls ? { cert: readPem(tls.cert_file), key: readPem(tls.key_file) } : null;
+  const identity = tls && steps.use(watchTls("console", { cert: tls.cert_file, key: tls.key_file }));
+  const https = identity ? { ...identity.pem } : null;
   // A page's stream never ends by itself. The page opens it again, on another replica if there is one.
   const server = steps.use(fastify({ https, forceCloseConnections: true, requestTimeout: 120_000 }));
+  identity?.onChange(() => server.server.setSecureContext({ ...identity.pem }));
   server.setErrorHandler(({ statusCode, message, stack }: FastifyError, _request, reply) => {
     if (!statusCode) log.error({ message, stack }, "a request failed");
     return reply.code(statusCode ?? 500).send({ message: statusCode ? message : "The console failed. See its log." });

@@ -30,7 +30,7 @@ function parsed(text: string): unknown {
 }
 
 export function refusal(status: number, text: string, path: string): [FaultReason, string] {
-  if (text.includes("No required SSL certificate"))
+  if (/No required SSL certificate|The SSL certificate error/.test(text))
     return ["Untrusted", "the switch demands a client certificate that it trusts; see signalbox.nvue.client_cert"];
   const { title, detail } = asTree(parsed(text));
   const words = [title, detail].filter((part) => typeof part === "string").join(": ") || "a body that is not NVUE's";
@@ -65,12 +65,16 @@ export function openClient(connector: Connector, host: Host, login: Login, until
       .then(async (reply) => ({ statusCode: reply.statusCode, text: await reply.body.text() }))
       .catch((error: unknown) => {
         if (error instanceof SwitchFault) throw error;
-        throw new SwitchFault("Unreachable", clean(`the switch did not answer ${what}: ${errorMessage(error)}`));
+        throw new SwitchFault(
+          "Unreachable",
+          connector.explain(clean(`the switch did not answer ${what}: ${errorMessage(error)}`)),
+        );
       });
     const tree = statusCode < 300 ? parsed(text) : undefined;
     if (tree !== undefined) return asTree(tree);
     const [reason, said] = refusal(statusCode, text, path);
-    throw new SwitchFault(reason, reason === "Untrusted" ? said : clean(`the switch answered ${what} with ${said}`));
+    const message = reason === "Untrusted" ? said : clean(`the switch answered ${what} with ${said}`);
+    throw new SwitchFault(reason, connector.explain(message));
   };
 
   return { send, clean, [Symbol.asyncDispose]: () => client.destroy() };

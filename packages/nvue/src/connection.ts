@@ -1,9 +1,9 @@
 // TLS connections to a switch's NVUE port. A proxy only tunnels them, so the certificate is always the switch's own.
 import { once } from "node:events";
-import { readFile } from "node:fs/promises";
 import { type IncomingMessage, request } from "node:http";
 import { connect as connectTcp, isIP, type Socket } from "node:net";
-import { checkServerIdentity, connect as connectTls, createSecureContext, type TLSSocket } from "node:tls";
+import { checkServerIdentity, connect as connectTls, type TLSSocket } from "node:tls";
+import { watchTls, whyUnverified } from "@signalbox/certificates";
 import { errorMessage, foreignText } from "@signalbox/model";
 import { type Address, formatAddress, type Settings } from "@signalbox/service/settings";
 import { SwitchFault } from "./fault.ts";
@@ -28,6 +28,10 @@ export interface Connector {
   trusted(host: Host): Promise<TLSSocket>;
   /** Sends nothing, and so reads even a certificate that has expired or is not trusted. */
   certificate(host: Host): Promise<Certificate>;
+  /** Adds to the words of a failure which of our own certificates have expired. */
+  explain(failure: string): string;
+  /** Stops watching the certificate files. */
+  close(): void;
 }
 
 async function tunnel(proxy: Address, to: string, signal: AbortSignal): Promise<Socket> {
@@ -39,17 +43,7 @@ async function tunnel(proxy: Address, to: string, signal: AbortSignal): Promise<
 }
 
 export async function createConnector({ signalbox: { nvue, backend } }: Settings): Promise<Connector> {
-  const read = (key: "ca_file" | "client_cert" | "client_key"): Promise<Buffer> | undefined =>
-    nvue[key] === undefined
-      ? undefined
-      : readFile(nvue[key]).catch((error: NodeJS.ErrnoException) => {
-          throw new Error(`signalbox.nvue.${key}: cannot read ${nvue[key]} (${error.code})`);
-        });
-  const secureContext = createSecureContext({
-    ca: await read("ca_file"),
-    cert: await read("client_cert"),
-    key: await read("client_key"),
-  });
+  const tls = watchTls("nvue", { ca: nvue.ca_file, cert: nvue.client_cert, key: nvue.client_key });
   const port = backend.nvue_port || NVUE_PORT;
   const addressOf = ({ ip }: Host): string => formatAddress({ host: ip, port });
 
@@ -60,7 +54,7 @@ export async function createConnector({ signalbox: { nvue, backend } }: Settings
       const socket = nvue.proxy ? await tunnel(nvue.proxy, addressOf(host), signal) : connectTcp(port, host.ip);
       secure = connectTls({
         socket: socket.setNoDelay(),
-        secureContext,
+        secureContext: tls.context(),
         servername: nvue.server_name && !isIP(nvue.server_name) ? nvue.server_name : undefined,
         // `objection` checks the certificate afterwards. Node must not, since an expired or untrusted one has to be
         // readable too.
@@ -72,13 +66,17 @@ export async function createConnector({ signalbox: { nvue, backend } }: Settings
     } catch (error) {
       secure?.destroy();
       const cause = signal.aborted ? `no connection within ${nvue.timeout / 1000} s` : errorMessage(error);
-      throw new SwitchFault("Unreachable", foreignText(`cannot connect to NVUE at ${addressOf(host)}: ${cause}`));
+      throw new SwitchFault(
+        "Unreachable",
+        tls.explain(foreignText(`cannot connect to NVUE at ${addressOf(host)}: ${cause}`)),
+      );
     }
   }
 
   function objection(socket: TLSSocket, { ip, name }: Host): string | undefined {
     if (nvue.tls === "unverified") return undefined;
-    if (!socket.authorized) return `it does not verify against signalbox.nvue.ca_file (${socket.authorizationError})`;
+    if (!socket.authorized)
+      return tls.explain(`it does not verify against signalbox.nvue.ca_file (${whyUnverified(socket)})`);
     const names = nvue.server_name ? [nvue.server_name] : [ip, name];
     const certificate = socket.getPeerCertificate();
     if (names.some((one) => checkServerIdentity(one, certificate) === undefined)) return undefined;
@@ -88,6 +86,8 @@ export async function createConnector({ signalbox: { nvue, backend } }: Settings
   return {
     timeoutMs: nvue.timeout,
     addressOf,
+    explain: tls.explain,
+    close: tls[Symbol.dispose],
     async trusted(host) {
       const socket = await connect(host);
       const why = objection(socket, host);

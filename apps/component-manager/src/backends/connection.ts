@@ -1,11 +1,11 @@
 // One connection to RMS or NSM. A call goes out only on a connection that is already up, so a failure to connect proves
 // that nothing was sent. A broken connection is replaced rather than left to gRPC's own reconnecting, which backs off
 // for minutes, waits for ever on a silent peer, and would never notice renewed certificate files.
-import { readFile } from "node:fs/promises";
 import { isIP } from "node:net";
 import { checkServerIdentity } from "node:tls";
 import { type ChannelCredentials, type ChannelOptions, Client, connectivityState, credentials } from "@grpc/grpc-js";
-import { errorMessage, foreignText } from "@signalbox/model";
+import { type WatchedTls, watchServers, watchTls } from "@signalbox/certificates";
+import { foreignText } from "@signalbox/model";
 import type { TlsFiles } from "@signalbox/service/settings";
 import { textOf } from "./answers.ts";
 
@@ -77,29 +77,38 @@ export function createConnection(options: ConnectionOptions): Connection {
   let client: Client | undefined;
   let attempt: Promise<Client> | undefined;
   let attemptStandsUntil = 0;
-  let isClosed = false;
+  const watching = new DisposableStack();
+  let files: WatchedTls | undefined;
 
-  async function mutualTls(onServerTrusted: () => void): Promise<ChannelCredentials> {
-    try {
-      const [ca, key, cert] = await Promise.all(
-        [tls.ca, tls.key, tls.cert].map((path) => (path ? readFile(path) : null)),
-      );
-      return credentials.createSsl(ca, key, cert, {
-        checkServerIdentity(_sent, certificate) {
-          const mismatch = checkServerIdentity(serverName, certificate);
-          if (!mismatch) onServerTrusted();
-          return mismatch;
-        },
-      });
-    } catch (error) {
-      throw new Error(`the TLS files for ${name} cannot be used: ${errorMessage(error)}`);
-    }
+  function watchedFiles(): WatchedTls {
+    if (files) return files;
+    const use = name.toLowerCase();
+    files = watching.use(watchTls(use, tls));
+    watching.use(watchServers(use, [{ protocol: "https", address, name: serverName }], files));
+    return files;
+  }
+
+  try {
+    if (isSecure) watchedFiles();
+  } catch {
+    // Damaged files do not stop the API. Each attempt to connect tries them again, and fails with the cause.
+  }
+
+  function mutualTls(onServerTrusted: () => void): ChannelCredentials {
+    const { ca, key, cert } = watchedFiles().pem;
+    return credentials.createSsl(ca, key, cert, {
+      checkServerIdentity(_sent, certificate) {
+        const mismatch = checkServerIdentity(serverName, certificate);
+        if (!mismatch) onServerTrusted();
+        return mismatch;
+      },
+    });
   }
 
   async function connect(): Promise<Client> {
     let serverTrusted = false;
-    const security = isSecure ? await mutualTls(() => (serverTrusted = true)) : credentials.createInsecure();
-    if (isClosed) throw new Error(`the connection to ${name} has been closed`);
+    if (watching.disposed) throw new Error(`the connection to ${name} has been closed`);
+    const security = isSecure ? mutualTls(() => (serverTrusted = true)) : credentials.createInsecure();
     // Calls that the old connection still carries run to their end.
     client?.close();
     const fresh = new Client(`dns:${address}`, security, channel);
@@ -112,7 +121,8 @@ export function createConnection(options: ConnectionOptions): Connection {
     });
     if (isUp(fresh)) return fresh;
     fresh.close();
-    throw new Error(foreignText(connectFailure(`${name} at ${address}`, textOf(failure), serverTrusted)));
+    const cause = foreignText(connectFailure(`${name} at ${address}`, textOf(failure), serverTrusted));
+    throw new Error(files?.explain(cause) ?? cause);
   }
 
   return {
@@ -129,7 +139,7 @@ export function createConnection(options: ConnectionOptions): Connection {
       return attempt;
     },
     close() {
-      isClosed = true;
+      watching.dispose();
       client?.close();
     },
   };

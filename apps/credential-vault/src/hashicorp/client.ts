@@ -1,6 +1,7 @@
 // HashiCorp Vault's HTTP API, with a token that is kept alive.
+import { watchServers, watchTls } from "@signalbox/certificates";
 import { errorMessage, foreignText } from "@signalbox/model";
-import { Pool } from "undici";
+import { buildConnector, Pool } from "undici";
 import type { Connection } from "./connection.ts";
 
 const CONNECTIONS = 16;
@@ -53,11 +54,15 @@ function leased(value: string, seconds: number, renewable: boolean): Token {
   return { value, renewable, obtainedAt: now, refreshAt: seconds > 0 ? now + seconds * 500 : Number.POSITIVE_INFINITY };
 }
 
-export function createClient({ origin, namespace, ca, login }: Connection): Client {
+export function createClient({ origin, namespace, caFile, login }: Connection): Client {
+  const watching = new DisposableStack();
+  const tls = watching.use(watchTls("vault", { ca: caFile }));
+  const { protocol, host } = new URL(origin);
+  if (protocol === "https:") watching.use(watchServers("vault", [{ protocol: "https", address: host }], tls));
   const pool = new Pool(origin, {
     connections: CONNECTIONS,
     allowH2: false,
-    connect: { ca, timeout: TIMEOUT_MS },
+    connect: (options, done) => buildConnector({ ca: tls.pem.ca, allowH2: false, timeout: TIMEOUT_MS })(options, done),
     maxResponseSize: MAX_REPLY_BYTES,
   });
   let token: Token | undefined;
@@ -77,7 +82,7 @@ export function createClient({ origin, namespace, ca, login }: Connection): Clie
     } catch (error) {
       // The parser's message quotes the reply, which can hold a secret.
       const cause = error instanceof SyntaxError ? "the reply is not JSON" : errorMessage(error);
-      throw new Error(`HashiCorp Vault at ${origin} cannot be reached: ${cause}`);
+      throw new Error(tls.explain(`HashiCorp Vault at ${origin} cannot be reached: ${cause}`));
     }
   }
 
@@ -120,6 +125,9 @@ export function createClient({ origin, namespace, ca, login }: Connection): Clie
       if (held && auth && auth.lease_duration > 1) token = leased(held.value, auth.lease_duration, auth.renewable);
       else await logIn();
     },
-    close: () => pool.close(),
+    close() {
+      watching.dispose();
+      return pool.close();
+    },
   };
 }

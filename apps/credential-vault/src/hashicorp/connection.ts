@@ -13,7 +13,7 @@ export interface Connection {
   origin: string;
   mount: string;
   namespace?: string;
-  ca?: string;
+  caFile?: string;
   login: LoginMethod;
 }
 
@@ -51,12 +51,11 @@ export async function connectionFrom(table: Table, environment: NodeJS.ProcessEn
   }
   const mount = withoutOuterSlashes(table.mount ?? environment.VAULT_KV_MOUNT_LOCATION?.trim() ?? "");
   if (!mount) throw new SettingsError(`${KEY}.mount or VAULT_KV_MOUNT_LOCATION must name the KV version 2 engine`);
-  const caFile = table.ca_file ?? environment.VAULT_CACERT;
   return {
     origin: address.origin,
     mount,
     namespace: environment.VAULT_NAMESPACE || undefined,
-    ca: caFile ? await readText("ca_file", caFile) : undefined,
+    caFile: table.ca_file ?? environment.VAULT_CACERT,
     login: loginMethod(table, environment),
   };
 }
