@@ -1,4 +1,5 @@
 import { X509Certificate } from "node:crypto";
+import { copyFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { SITE_BMC_LOGIN_PATH } from "@signalbox/model";
 import { BmcFailureKind as Kind } from "@signalbox/proto/internal";
@@ -248,6 +249,15 @@ describe("trust", () => {
     device.server.setSecureContext(certificate(rig.servers.dir, "signed", { issuer }));
     expect(await rig.inspect(bmc)).toMatchObject({ isSwitch: true });
     await expect(rig.startGateway({ tls: "ca", ca_file: issuer.keyFile })).rejects.toThrow(/holds no PEM certificate/);
+  });
+
+  test("ca: a new CA is taken up without a restart", async () => {
+    const [old, issuer] = ["old-ca", "new-ca"].map((name) => certificate(rig.servers.dir, name));
+    const { device, bmc } = await setUp({ tls: "ca", ca_file: old.certFile });
+    device.server.setSecureContext(certificate(rig.servers.dir, "reissued", { issuer }));
+    expect((await rig.inspect(bmc)).message).toMatch(/does not verify against the site's CA/);
+    await copyFile(issuer.certFile, old.certFile);
+    await expect.poll(() => rig.inspect(bmc), { interval: 250 }).toMatchObject({ isSwitch: true });
   });
 
   test("unverified: any certificate will do", async () => {

@@ -3,7 +3,7 @@
 import type { ClientRequest, IncomingHttpHeaders, IncomingMessage } from "node:http";
 import { Agent, request } from "node:https";
 import { isIP } from "node:net";
-import { createSecureContext, type TLSSocket } from "node:tls";
+import type { SecureContext, TLSSocket } from "node:tls";
 import { SpanKind } from "@opentelemetry/api";
 import { errorMessage } from "@signalbox/model";
 import { type Address, formatAddress } from "@signalbox/service/settings";
@@ -40,7 +40,8 @@ export interface Transport {
 
 export interface TransportOptions {
   connectTo?: Address;
-  ca?: string;
+  /** Has the CAs for a new connection. */
+  secureContext?(): SecureContext;
 }
 
 async function readBody(
@@ -76,10 +77,9 @@ function whenSecure(outgoing: ClientRequest, proceed: (socket: TLSSocket) => voi
   });
 }
 
-export function createTransport({ connectTo, ca }: TransportOptions): Transport {
+export function createTransport({ connectTo, secureContext }: TransportOptions): Transport {
   // `Trust` checks certificates, and a resumed TLS session presents none. So sessions are not resumed.
   const tls = {
-    secureContext: createSecureContext({ ca }),
     rejectUnauthorized: false,
     checkServerIdentity: () => undefined,
     maxCachedSessions: 0,
@@ -102,6 +102,7 @@ export function createTransport({ connectTo, ca }: TransportOptions): Transport 
 
     const outgoing = request({
       ...peer,
+      ...(secureContext && { secureContext: secureContext() }),
       servername: isIP(peer.host) ? "" : peer.host,
       agent: fresh ? single : kept,
       method,

@@ -1,5 +1,6 @@
 // Whether the other end of a connection may be sent a login. Asked before every request, since connections are shared.
 import { checkServerIdentity, type TLSSocket } from "node:tls";
+import { whyUnverified } from "@signalbox/certificates";
 import { BmcError } from "../failure.ts";
 
 export interface Trust {
@@ -44,8 +45,7 @@ export function pinnedCertificate(pin: string | null): Trust {
 export function signedCertificate(hosts: string[]): Trust {
   return {
     objection(socket) {
-      if (!socket.authorized)
-        return untrusted(`it does not verify against the site's CA (${socket.authorizationError})`);
+      if (!socket.authorized) return untrusted(`it does not verify against the site's CA (${whyUnverified(socket)})`);
       const certificate = socket.getPeerCertificate();
       if (hosts.some((host) => checkServerIdentity(host, certificate) === undefined)) return undefined;
       return untrusted(`it does not name ${hosts.join(" or ")}`);
