@@ -1,4 +1,5 @@
 // Which site a command talks to, and how.
+import { X509Certificate } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { userInfo } from "node:os";
 import { join } from "node:path";
@@ -7,6 +8,7 @@ import { type ConnectOptions, NoSiteError, readSite, type Site, type TlsOptions 
 import { CliError } from "./errors.ts";
 import { fileProblem } from "./files.ts";
 import type { GlobalOptions } from "./options.ts";
+import { note } from "./output.ts";
 
 const ADDRESS = /^(?:(https?):\/\/)?(\[[\da-f:.]+\]|[\w.-]+):(\d{1,5})\/?$/i;
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/i;
@@ -27,11 +29,16 @@ export async function localSite(data: string): Promise<Site> {
   });
 }
 
-export async function readTls(options: GlobalOptions): Promise<TlsOptions> {
-  const { certs, serverName } = options;
+export function tlsPaths(options: GlobalOptions): { ca?: string; cert?: string; key?: string } {
+  const { certs } = options;
   const inFolder = (name: string): string | undefined => certs && join(certs, name);
   const { caCert = inFolder("ca.crt"), clientCert = inFolder("tls.crt"), clientKey = inFolder("tls.key") } = options;
   if (!clientCert !== !clientKey) throw new CliError("--client-cert and --client-key go together");
+  return { ca: caCert, cert: clientCert, key: clientKey };
+}
+
+export async function readTls(options: GlobalOptions): Promise<TlsOptions> {
+  const { ca: caCert, cert: clientCert, key: clientKey } = tlsPaths(options);
   const readPem = async (path: string | undefined): Promise<Buffer | undefined> => {
     if (!path) return undefined;
     const pem = await readFile(path).catch(fileProblem(path));
@@ -44,7 +51,10 @@ export async function readTls(options: GlobalOptions): Promise<TlsOptions> {
   } catch (error) {
     throw new CliError(`cannot use the key ${clientKey} with ${clientCert}: ${(error as { reason?: string }).reason}`);
   }
-  return { ...tls, serverName };
+  // The API's answer would only be that it wants a valid certificate.
+  const end = tls.cert && new X509Certificate(tls.cert).validToDate;
+  if (end && end < new Date()) note(`warning: the certificate in ${clientCert} expired at ${end.toISOString()}`);
+  return { ...tls, serverName: options.serverName };
 }
 
 function loginName(): string {

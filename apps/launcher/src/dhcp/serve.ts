@@ -1,6 +1,8 @@
 import { hostname } from "node:os";
+import { logCertificates } from "@signalbox/certificates";
 import type { Session } from "@signalbox/cli/kit/session";
-import { runAdapter } from "@signalbox/dhcp-adapter";
+import { connectOptions, tlsPaths } from "@signalbox/cli/kit/target";
+import { openApi, runAdapter } from "@signalbox/dhcp-adapter";
 import { createLogger } from "@signalbox/service";
 import { untilStopped } from "../signals.ts";
 
@@ -10,9 +12,10 @@ interface ServeOptions {
   dnsmasq: string;
 }
 
-export async function serve({ args, options, api }: Session<ServeOptions>): Promise<void> {
+export async function serve({ args, options }: Session<ServeOptions>): Promise<void> {
   const { dir, name, dnsmasq: program } = options;
   const log = createLogger("dhcp-adapter", "info");
-  const client = await api();
-  await untilStopped((stopped) => runAdapter({ client, server: name || hostname(), program, args, dir, log }, stopped));
+  logCertificates(log);
+  using api = openApi(await connectOptions(options), tlsPaths(options));
+  await untilStopped((stopped) => runAdapter({ api, server: name || hostname(), program, args, dir, log }, stopped));
 }
