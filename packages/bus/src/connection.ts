@@ -15,16 +15,18 @@ export interface BusOptions extends NatsLogin {
   ca_file?: string;
   cert_file?: string;
   key_file?: string;
+  /** Takes the place of those files. The client reads its properties again for each connection. */
+  pem?: object;
   stream_replicas?: number;
   eventsPerSubject?: number;
 }
 
 /** Left to itself, the client takes plaintext from a server that offers no TLS, even for a `tls://` address. */
-export function serverOptions({ url, ca_file, cert_file, key_file }: BusOptions): NodeConnectionOptions {
+export function serverOptions({ url, ca_file, cert_file, key_file, pem }: BusOptions): NodeConnectionOptions {
   const needsTls = ca_file || cert_file || /tls:\/\//i.test(url);
   return {
     servers: url.split(",").map((address) => address.trim()),
-    ...(needsTls && { tls: { caFile: ca_file, certFile: cert_file, keyFile: key_file } }),
+    ...(needsTls && { tls: pem ?? { caFile: ca_file, certFile: cert_file, keyFile: key_file } }),
   };
 }
 

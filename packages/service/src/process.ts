@@ -1,5 +1,6 @@
 // A service as a process of its own: telemetry, probes and signals around whatever starts it.
 import type { AddressInfo } from "node:net";
+import { logCertificates } from "@signalbox/certificates";
 import { errorMessage } from "@signalbox/model";
 import { type Gauge, gauge, reportGauges } from "@signalbox/telemetry";
 import { type FastifyInstance, fastify } from "fastify";
@@ -56,6 +57,7 @@ export async function runService(
     for (const event of ["SIGTERM", "SIGINT", "disconnect"]) process.on(event, resolve);
   });
   const log = createLogger(name, settings.signalbox.log_level);
+  logCertificates(log);
   const telemetry = startTelemetry(name, log);
   let serving: RunningService | undefined;
   const probes = probeServer(telemetry, () => serving);

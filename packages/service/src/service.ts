@@ -3,6 +3,7 @@ import { PRIVILEGES } from "@signalbox/model";
 import { type Database, ensureMigrated, openDatabase } from "@signalbox/store";
 import type { Logger } from "pino";
 import { createLogger } from "./log.ts";
+import { watchNatsTls, watchPostgresTls } from "./server-tls.ts";
 import { databaseUrlOf, required, type Settings } from "./settings/index.ts";
 
 /** Statements are batched, so more connections than this would only contend. */
@@ -42,10 +43,15 @@ export async function startService(
   const addresses: Record<string, string> = {};
   try {
     const poolSize = Math.min(settings.max_database_connections, MAX_POOL_SIZE);
-    const db = openDatabase({ url: databaseUrl, poolSize, name, log });
+    const db = openDatabase({ url: databaseUrl, poolSize, name, log, tls: watchPostgresTls(databaseUrl, steps).pem });
     steps.defer(() => db.$client.end());
     await ensureMigrated(db);
-    const bus = await connectBus({ ...nats, url: natsUrl, eventsPerSubject: retention.events_per_subject }, name, log);
+    const { pem } = watchNatsTls(nats, steps);
+    const bus = await connectBus(
+      { ...nats, pem, url: natsUrl, eventsPerSubject: retention.events_per_subject },
+      name,
+      log,
+    );
     steps.defer(() => bus.close());
     await checkPermissions(bus, PRIVILEGES[name]?.calls ?? []);
 

@@ -2,6 +2,7 @@ import { inSpan } from "@signalbox/telemetry";
 import { drizzle, type NodePgDatabase } from "drizzle-orm/node-postgres";
 import pg from "pg";
 import type { Logger } from "pino";
+import { connectionConfig, type DatabaseTls } from "./database-tls.ts";
 import { PreparingClient } from "./preparing-client.ts";
 
 export type Database = NodePgDatabase & { $client: pg.Pool };
@@ -16,12 +17,13 @@ export interface DatabaseOptions {
   poolSize: number;
   name: string;
   log: Logger;
+  tls?: DatabaseTls;
 }
 
-export function openDatabase({ url, poolSize, name, log }: DatabaseOptions): Database {
+export function openDatabase({ url, poolSize, name, log, tls }: DatabaseOptions): Database {
   const pool = new pg.Pool({
     Client: PreparingClient,
-    connectionString: url,
+    ...connectionConfig(url, tls),
     max: poolSize,
     application_name: `signalbox ${name}`,
     connectionTimeoutMillis: 30_000,
