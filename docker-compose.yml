@@ -93,15 +93,11 @@ services:
 
   nats:
     image: nats:2.11-alpine
-    command:
-      - nats-server
-      - --config=/secrets/nats.conf
-      - --tls
-      - --tlscert=/secrets/tls.crt
-      - --tlskey=/secrets/tls.key
-      - --jetstream
-      - --store_dir=/data
-      - --http_port=8222
+    # TLS and JetStream are in the file, because a reload does not keep them as flags.
+    command: [nats-server, --config=server.conf, --http_port=8222]
+    working_dir: /secrets
+    environment:
+      NATS_STORE_DIR: /data
     read_only: true
     cap_drop: [ALL]
     # Its image runs as root, and its secrets belong to another user.

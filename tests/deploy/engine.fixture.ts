@@ -81,7 +81,8 @@ export async function startEngine(dir, cleanUp) {
     const host = await hostOf(name);
     const env = { HOME: "/", ...image.env, ...service.environment };
     const shape = { root, mounts, env, host, user: service.user ?? image.user, readOnly: service.read_only };
-    const main = await sandboxed({ ...shape, command: [...image.entrypoint, ...service.command], input });
+    const command = [...image.entrypoint, ...service.command];
+    const main = await sandboxed({ ...shape, command, cwd: service.working_dir, input });
     cleanUp.defer(() => main.stop("SIGKILL"));
     const exec = async (command) => (await sandboxed({ ...shape, command })).ended;
     const failure = ({ status, stdout, stderr }) =>

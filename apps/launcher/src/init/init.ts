@@ -12,6 +12,7 @@ import { loginSql, NATS_SUBSCRIBER, NATS_USERS, natsAccounts, natsLogins, rolesS
 import { type Address, formatAddress, parseAddress } from "@signalbox/service/settings";
 import { stringify } from "smol-toml";
 import { certifyAuthority, type Holder, hostsIn, issue, newKey } from "./certificates.ts";
+import { NATS_SERVER_CONFIG } from "./nats-server.ts";
 import { SecretsFolder } from "./secrets-folder.ts";
 
 export interface InitOptions {
@@ -156,6 +157,7 @@ export async function initSite(dir: string, options: InitOptions): Promise<{ wri
   await identity("nats", { name: "nats", hosts: [nats.host] });
   const natsConfig = `accounts: ${JSON.stringify(natsAccounts(natsPasswords), null, 2)}\n`;
   if ((await derive("nats/nats.conf", natsConfig)) !== natsConfig) outdated.push("nats/nats.conf");
+  await folder.keep("nats/server.conf", NATS_SERVER_CONFIG);
   await folder.keep("subscriber/password", `${natsPasswords[NATS_SUBSCRIBER]}\n`);
   await folder.keep("subscriber/ca.crt", ca.cert);
 
