@@ -211,3 +211,83 @@ tests:
     alert_rule_test:
       - { alertname: SignalboxSwitchesInError, eval_time: 30m, exp_alerts: [] }
       - { alertname: SignalboxSwitchesOverdue, eval_time: 30m, exp_alerts: [] }
+
+  - name: a certificate is expiring from 30 days before its end, until every replica has the renewal
+    interval: 1m
+    input_series:
+      # It ends 30 days and 10 minutes from now.
+      - {
+          series: 'signalbox_certificate_expiry_timestamp_seconds{use="api",source="tls.crt",instance="a"}',
+          values: 2592600+0x16 63072000+0x30,
+        }
+      - {
+          series: 'signalbox_certificate_expiry_timestamp_seconds{use="api",source="tls.crt",instance="b"}',
+          values: 2592600+0x25 63072000+0x30,
+        }
+      - {
+          series: 'signalbox_certificate_start_timestamp_seconds{use="api",source="tls.crt",instance="a"}',
+          values: -60000000+0x16 0+0x30,
+        }
+      - {
+          series: 'signalbox_certificate_start_timestamp_seconds{use="api",source="tls.crt",instance="b"}',
+          values: -60000000+0x25 0+0x30,
+        }
+    alert_rule_test:
+      - { alertname: SignalboxCertificateExpiring, eval_time: 15m, exp_alerts: [] }
+      - alertname: SignalboxCertificateExpiring
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: { severity: warning, use: api, source: tls.crt }
+            exp_annotations:
+              summary: "The api certificate tls.crt expires in 29d 23h 50m 0s"
+              runbook_url: docs/runbook.md#signalboxcertificateexpiring
+      - { alertname: SignalboxCertificateExpired, eval_time: 20m, exp_alerts: [] }
+      - { alertname: SignalboxCertificateExpiring, eval_time: 27m, exp_alerts: [] }
+
+  - name: a certificate of one hour is expiring only in its last fifth, and then has expired
+    interval: 1m
+    input_series:
+      - {
+          series: 'signalbox_certificate_expiry_timestamp_seconds{use="nats",source="nats:4222",instance="a"}',
+          values: 3600+0x70,
+        }
+      - {
+          series: 'signalbox_certificate_start_timestamp_seconds{use="nats",source="nats:4222",instance="a"}',
+          values: 0+0x70,
+        }
+    alert_rule_test:
+      - { alertname: SignalboxCertificateExpiring, eval_time: 50m, exp_alerts: [] }
+      - alertname: SignalboxCertificateExpiring
+        eval_time: 55m
+        exp_alerts:
+          - exp_labels: { severity: warning, use: nats, source: "nats:4222" }
+            exp_annotations:
+              summary: "The nats certificate nats:4222 expires in 5m 0s"
+              runbook_url: docs/runbook.md#signalboxcertificateexpiring
+      - { alertname: SignalboxCertificateExpired, eval_time: 59m, exp_alerts: [] }
+      - { alertname: SignalboxCertificateExpiring, eval_time: 61m, exp_alerts: [] }
+      - alertname: SignalboxCertificateExpired
+        eval_time: 61m
+        exp_alerts:
+          - exp_labels: { severity: critical, use: nats, source: "nats:4222" }
+            exp_annotations:
+              summary: "The nats certificate nats:4222 has expired"
+              runbook_url: docs/runbook.md#signalboxcertificateexpired
+
+  - name: a file is refused only when it stays unusable
+    interval: 1m
+    input_series:
+      - {
+          series: 'signalbox_certificate_file_refused{use="rms",source="tls.crt",instance="a"}',
+          values: 0 1 1 0 1+0x20,
+        }
+      - { series: 'signalbox_certificate_file_refused{use="rms",source="tls.crt",instance="b"}', values: 0+0x24 }
+    alert_rule_test:
+      - { alertname: SignalboxCertificateRefused, eval_time: 13m, exp_alerts: [] }
+      - alertname: SignalboxCertificateRefused
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: { severity: warning, use: rms, source: tls.crt }
+            exp_annotations:
+              summary: "The rms certificate tls.crt has changed into one that cannot be used"
+              runbook_url: docs/runbook.md#signalboxcertificaterefused

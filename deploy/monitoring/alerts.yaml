@@ -110,3 +110,28 @@ groups:
         annotations:
           summary: "{{ $labels.kind }} resources that do not hold: {{ $value }}"
           runbook_url: docs/runbook.md#signalboxresourcesfailing
+      - alert: SignalboxCertificateExpiring
+        # Within 30 days, and in the last fifth of its life, so that a short-lived one is given time to be renewed.
+        expr: |
+          min by (use, source) (
+            0 < signalbox_certificate_expiry_timestamp_seconds - time() < 30 * 86400
+            < (signalbox_certificate_expiry_timestamp_seconds - signalbox_certificate_start_timestamp_seconds) / 5
+          )
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "The {{ $labels.use }} certificate {{ $labels.source }} expires in {{ $value | humanizeDuration }}"
+          runbook_url: docs/runbook.md#signalboxcertificateexpiring
+      - alert: SignalboxCertificateExpired
+        expr: min by (use, source) (signalbox_certificate_expiry_timestamp_seconds) <= time()
+        labels: { severity: critical }
+        annotations:
+          summary: "The {{ $labels.use }} certificate {{ $labels.source }} has expired"
+          runbook_url: docs/runbook.md#signalboxcertificateexpired
+      - alert: SignalboxCertificateRefused
+        expr: max by (use, source) (signalbox_certificate_file_refused) > 0
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: "The {{ $labels.use }} certificate {{ $labels.source }} has changed into one that cannot be used"
+          runbook_url: docs/runbook.md#signalboxcertificaterefused
