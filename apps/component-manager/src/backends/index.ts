@@ -12,7 +12,7 @@ const FACTORIES: Record<BackendName, (settings: Settings) => Backend> = {
   mock: createMockBackend,
 };
 
-/** Undefined when the site has no component manager. Nothing connects before the first call. */
+/** Undefined when the site has no component manager. Until the first call, it only reads the server's certificate. */
 export function createBackend(settings: Settings): Backend | undefined {
   const manager = settings.component_manager;
   return manager && observed(FACTORIES[manager.nv_switch_backend](settings));

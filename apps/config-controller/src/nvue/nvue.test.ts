@@ -12,7 +12,9 @@ import { agreeOn, applyAndSave, readTrees } from "./revisions.ts";
 const folder = await mkdtempDisposable(join(tmpdir(), "signalbox-nvue-"));
 const simulator = await startSimulator({ tlsDir: folder.path });
 const sim = connectSimulator(simulator.addresses.control);
+const connectors = [];
 afterAll(async () => {
+  for (const connector of connectors) connector.close();
   sim.close();
   await simulator.stop();
   await folder.remove();
@@ -40,6 +42,7 @@ async function aSwitch({ spec = unused.pop(), faults = [], password = spec.nvosP
     ...settings,
   };
   const connector = await createConnector({ signalbox: { nvue, backend: { nvue_port: 0 } } });
+  connectors.push(connector);
   const host = { ip: spec.nvosIp, name: "sw" };
   const client = openClient(connector, host, { username: spec.nvosUsername, password });
   return { client, certificate: () => connector.certificate(host), device: () => sim.getSwitch(spec.bmcMac) };
