@@ -282,6 +282,9 @@ importers:
       '@signalbox/bus':
         specifier: workspace:*
         version: link:../../packages/bus
+      '@signalbox/certificates':
+        specifier: workspace:*
+        version: link:../../packages/certificates
       '@signalbox/model':
         specifier: workspace:*
         version: link:../../packages/model
@@ -358,6 +361,9 @@ importers:
       '@signalbox/bus':
         specifier: workspace:*
         version: link:../../packages/bus
+      '@signalbox/certificates':
+        specifier: workspace:*
+        version: link:../../packages/certificates
       '@signalbox/identity':
         specifier: workspace:*
         version: link:../../packages/identity
@@ -474,6 +480,9 @@ importers:
       '@preact/signals':
         specifier: 2.12.0
         version: 2.12.0(preact@11.3.0)
+      '@signalbox/certificates':
+        specifier: workspace:*
+        version: link:../../packages/certificates
       '@signalbox/client':
         specifier: workspace:*
         version: link:../../packages/client
@@ -510,6 +519,9 @@ importers:
       '@signalbox/bus':
         specifier: workspace:*
         version: link:../../packages/bus
+      '@signalbox/certificates':
+        specifier: workspace:*
+        version: link:../../packages/certificates
       '@signalbox/model':
         specifier: workspace:*
         version: link:../../packages/model
@@ -544,6 +556,9 @@ importers:
 
   apps/dhcp-adapter:
     dependencies:
+      '@signalbox/certificates':
+        specifier: workspace:*
+        version: link:../../packages/certificates
       '@signalbox/client':
         specifier: workspace:*
         version: link:../../packages/client
@@ -574,6 +589,9 @@ importers:
       '@signalbox/bus':
         specifier: workspace:*
         version: link:../../packages/bus
+      '@signalbox/certificates':
+        specifier: workspace:*
+        version: link:../../packages/certificates
       '@signalbox/cli':
         specifier: workspace:*
         version: link:../cli
@@ -847,6 +865,9 @@ importers:
       '@signalbox/bus':
         specifier: workspace:*
         version: link:../bus
+      '@signalbox/certificates':
+        specifier: workspace:*
+        version: link:../certificates
       '@signalbox/manifest':
         specifier: workspace:*
         version: link:../manifest
@@ -910,6 +931,18 @@ importers:
       '@signalbox/proto':
         specifier: workspace:*
         version: link:../proto
+      '@signalbox/telemetry':
+        specifier: workspace:*
+        version: link:../telemetry
+      pino:
+        specifier: 'catalog:'
+        version: 10.4.0
+
+  packages/certificates:
+    dependencies:
+      '@signalbox/model':
+        specifier: workspace:*
+        version: link:../model
       '@signalbox/telemetry':
         specifier: workspace:*
         version: link:../telemetry
@@ -982,6 +1015,9 @@ importers:
 
   packages/nvue:
     dependencies:
+      '@signalbox/certificates':
+        specifier: workspace:*
+        version: link:../certificates
       '@signalbox/model':
         specifier: workspace:*
         version: link:../model
@@ -1102,6 +1138,9 @@ importers:
       '@signalbox/bus':
         specifier: workspace:*
         version: link:../bus
+      '@signalbox/certificates':
+        specifier: workspace:*
+        version: link:../certificates
       '@signalbox/model':
         specifier: workspace:*
         version: link:../model
@@ -1202,6 +1241,9 @@ importers:
       '@signalbox/bus':
         specifier: workspace:*
         version: link:../packages/bus
+      '@signalbox/certificates':
+        specifier: workspace:*
+        version: link:../packages/certificates
       '@signalbox/cli':
         specifier: workspace:*
         version: link:../apps/cli
@@ -1226,6 +1268,9 @@ importers:
       '@signalbox/model':
         specifier: workspace:*
         version: link:../packages/model
+      '@signalbox/nvue':
+        specifier: workspace:*
+        version: link:../packages/nvue
       '@signalbox/proto':
         specifier: workspace:*
         version: link:../packages/proto
