@@ -58,7 +58,7 @@ services:
     resources:
       limits: { memory: 2Gi }
     egress:
-      # RMS, NSM, and the server of firmware manifests.
+      # RMS, NSM, NVUE on the switches, and the server of firmware manifests.
       - ports: [{ port: 8801 }, { port: 50051 }, { port: 443 }]
   switch-controller: {}
   rack-controller:

@@ -83,7 +83,7 @@ groups:
           summary: "Ready switches whose BMC does not answer: {{ $value }}"
           runbook_url: docs/runbook.md#signalboxswitchesunreachable
       - alert: SignalboxSwitchesNeedOperator
-        expr: sum(max by (reason) (signalbox_switches_in_trouble{reason=~"manual|bmc|bring_up_unfinished|password_owed|unknown_state"})) > 0
+        expr: sum(max by (reason) (signalbox_switches_in_trouble{reason=~"manual|bmc|bring_up_unfinished|password_owed|unknown_state|doubt"})) > 0
         for: 15m
         labels: { severity: warning }
         annotations:

@@ -24,6 +24,9 @@ const TITLES: Partial<Record<ProblemCode, string>> = {
   bmcCertificateChanged: "the BMC's certificate has changed",
   bmcLoginRefused: "the BMC's login does not work",
   bmcBadAnswer: "the BMC's answer cannot be used",
+  addressShared: "two switches have one address",
+  inDoubt: "a switch's identity is in doubt",
+  unconfirmed: "a BMC did not confirm which tray it is",
   wrongDevice: "the address leads to another device",
 };
 

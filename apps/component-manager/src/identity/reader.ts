@@ -1,12 +1,12 @@
 // Asks a switch's two ports which tray they belong to, and records any doubt that their answers raise or lift (X34).
 import { addAbortListener } from "node:events";
-import { type Bus, busClient } from "@signalbox/bus";
+import { busClient } from "@signalbox/bus";
 import { bmcProblem, bmcRequest, doubtOf, identifyNvos, type Verdict } from "@signalbox/identity";
 import { errorMessage, PASSWORD_OWED } from "@signalbox/model";
-import { type Connector, type FaultReason, openClient, SwitchFault } from "@signalbox/nvue";
+import { type Connector, createConnector, type FaultReason, openClient, SwitchFault } from "@signalbox/nvue";
 import { GatewayServiceService, type InspectBmcResponse, type Login } from "@signalbox/proto/internal";
+import type { ServiceContext } from "@signalbox/service";
 import {
-  type Database,
   type EndpointRecord,
   findSerialOwner,
   type IdentityRecord,
@@ -18,7 +18,7 @@ import { identities } from "@signalbox/store/site";
 import { sql } from "drizzle-orm";
 
 /** NVOS locks an account after a few refusals, and a call that is retried would ask again within seconds. */
-export const AFTER_REFUSAL_MS = 60_000;
+const AFTER_REFUSAL_MS = 60_000;
 
 export interface Subject extends Pick<EndpointRecord, "expected" | "record"> {
   identity: IdentityRecord;
@@ -32,12 +32,23 @@ export interface IdentityReader {
 
 const unconfirmed = (why: string): Verdict => ({ kind: "unconfirmed", why });
 
-export function createIdentityReader(
-  db: Database,
-  bus: Bus,
-  connector: Connector,
-  stopping: AbortSignal,
-): IdentityReader {
+/** A site may have given NVUE's certificates to the config controller alone, and its API must start all the same. */
+async function openConnector({ settings, log, onStop }: ServiceContext): Promise<Connector | SwitchFault> {
+  try {
+    const connector = await createConnector(settings);
+    onStop(connector.close);
+    return connector;
+  } catch (error) {
+    const message = `the component manager cannot use the files in [signalbox.nvue]: ${errorMessage(error)}`;
+    log.warn(`${message}; no switch's NVOS can be identified until it is restarted with them`);
+    return new SwitchFault("Untrusted", message);
+  }
+}
+
+export async function createIdentityReader(context: ServiceContext, stopping: AbortSignal): Promise<IdentityReader> {
+  const { db, bus } = context;
+  const connector = await openConnector(context);
+
   async function inspect(subject: Subject, timeoutMs: number): Promise<InspectBmcResponse["result"] | string> {
     const gateway = busClient(bus, GatewayServiceService, { name: "bmc-gateway", timeoutMs });
     const request = { bmc: bmcRequest(subject, subject.identity), withInventory: false, beforeCall: true };
@@ -54,6 +65,7 @@ export function createIdentityReader(
     login: Login | undefined,
     signal: AbortSignal,
   ): Promise<Verdict> {
+    if (connector instanceof SwitchFault) throw connector;
     if (!identity.nvosIp) throw new SwitchFault("Unreachable", "its primary port has no address");
     if (!login?.password) throw new SwitchFault("Unreachable", "the vault has no login for it");
     const host = { ip: identity.nvosIp, name: record?.name ?? expected.name };

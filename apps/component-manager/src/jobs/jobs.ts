@@ -1,6 +1,5 @@
 import { setMaxListeners } from "node:events";
 import type { Vault } from "@signalbox/bus";
-import { createConnector } from "@signalbox/nvue";
 import { startRelay } from "@signalbox/reconciler";
 import type { ServiceContext } from "@signalbox/service";
 import type { Database } from "@signalbox/store";
@@ -48,7 +47,7 @@ export async function startJobs(context: ServiceContext, backend: Backend, vault
   onStop(poller.stop);
   onStop(background.drain);
   setMaxListeners(0, stopping);
-  const reader = createIdentityReader(db, bus, await createConnector(settings), stopping);
+  const reader = await createIdentityReader(context, stopping);
   onStop(startIdentityWatcher(context, vault, reader).stop);
   const confirm = createConfirmer(db, settings, nodes, reader);
   const dispatcher = createDispatcher({
