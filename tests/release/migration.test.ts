@@ -1,7 +1,7 @@
 // Two versions never share a database.
 import { randomUUID } from "node:crypto";
 import { createLogger } from "@signalbox/service";
-import { ensureMigrated, migrate, newestSchema, openDatabase, schemaOf } from "@signalbox/store";
+import { ensureMigrated, migrate, newestSchema, openDatabase, readIdentities, schemaOf } from "@signalbox/store";
 import { startServers } from "@signalbox/testing";
 import pg from "pg";
 import { afterAll, expect, onTestFinished, test, vi } from "vitest";
@@ -47,6 +47,18 @@ test("a migration is refused until the earlier version has gone, which then cann
 
   // With nothing to apply, it may run beside the services, as it does when only the site file has changed.
   await migrate(owner);
+});
+
+test("X33 switches that the release stored with one address, in two spellings, are in doubt before any service starts", async () => {
+  const db = (await releasedDatabase())("migrate");
+  const query = async (text: string, ...values: unknown[]) => (await db.$client.query(text, values)).rows;
+  const [first, second, ...others] = await query("select bmc_mac, bmc_ip from site.expected_switches where bmc_ip is not null order by 1");
+  await query("update site.expected_switches set nvos_ip = $1 where bmc_mac = $2", `::ffff:${first.bmc_ip}`, second.bmc_mac);
+
+  await migrate(db);
+  const found = await readIdentities(db, [first, second, ...others].map(({ bmc_mac }) => bmc_mac));
+  const shared = (port: string) => [{ code: "addressShared", port, address: first.bmc_ip }];
+  expect([first, second, ...others].map(({ bmc_mac }) => found.get(bmc_mac).doubts)).toMatchObject([shared("bmc"), shared("nvos"), ...others.map(() => [])]);
 });
 
 test("neither a service nor a migration runs on a schema that is newer than it knows", async () => {
