@@ -86,6 +86,7 @@ export {
   switchStateEvent,
 } from "./events.ts";
 export { type GateFacts, type GateRequest, gate, isEmergency, whyUnrecognized } from "./gate.ts";
+export { type JsonLimits, pastJsonLimit, whyJsonTooLarge } from "./json-size.ts";
 export { parseMac } from "./mac.ts";
 export { rackMetricLabels, type StateLabels, switchMetricLabels } from "./metric-labels.ts";
 export { effectiveServices, MTLS_SERVICES, type MtlsService, rackServices, servicesForSwitch } from "./mtls.ts";
@@ -157,6 +158,7 @@ export {
   type ResourceSpec,
   resourceConditions,
 } from "./resource.ts";
+export { DOCUMENT_LIMITS, DOCUMENT_TOO_LARGE } from "./resource-limits.ts";
 export { includesRole, PERSON_ROLES, type PersonRole, ROLES, type Role } from "./roles.ts";
 export {
   escapeToken,
@@ -211,6 +213,7 @@ export {
   switchSlaMs,
   switchStateLabel,
 } from "./switch-state.ts";
+export { type Share, Tally } from "./tally.ts";
 export { errorMessage, foreignText, shellWord } from "./text.ts";
 export { describeUnrecognized, UNRECOGNIZED_RECHECK_MS } from "./unrecognized.ts";
 export { judgeStep, nvosSteps, type StepStatus, updateParts, updateSteps } from "./update.ts";
