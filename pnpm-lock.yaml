@@ -759,6 +759,9 @@ importers:
 
   bench:
     dependencies:
+      '@grpc/grpc-js':
+        specifier: 'catalog:'
+        version: 1.14.7
       '@nats-io/jetstream':
         specifier: 'catalog:'
         version: 3.4.0

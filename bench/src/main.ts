@@ -7,9 +7,11 @@ import { chaos, cluster, rolling } from "./chaos/runs.ts";
 import { engine } from "./engine/engine.ts";
 import { bringUp } from "./site/bring-up.ts";
 import { idle } from "./site/idle.ts";
+import { largeRequests } from "./site/large-requests.ts";
 import { newcomer, newcomerBaseline } from "./site/newcomer.ts";
 import { react, reactBaseline } from "./site/react.ts";
 import { fullTable, longJobs } from "./site/rms.ts";
+import { watchers } from "./site/watchers.ts";
 
 const BY_DEFAULT: Record<string, Benchmark> = { engine, bringup: bringUp, react, idle, newcomer };
 /** Baselines are measured first, because the full site stays up once started and would share the machine with them. */
@@ -18,6 +20,8 @@ const BENCHMARKS: Record<string, Benchmark> = {
   ...BY_DEFAULT,
   "long-jobs": longJobs,
   "full-table": fullTable,
+  watchers,
+  "large-requests": largeRequests,
   chaos,
   cluster,
   rolling,
