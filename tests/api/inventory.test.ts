@@ -72,7 +72,7 @@ describe("importing", () => {
       return outcomeOf(api.inventory.importInventory(ImportInventoryRequest.create({ switches })));
     };
     expect(await send(1)).toBe("INVALID_ARGUMENT: switches[0]: the entry is empty");
-    expect(await send(100_001)).toBe("INVALID_ARGUMENT: switches: has 100001 entries; the limit is 100000");
+    expect(await send(100_001)).toBe("INVALID_ARGUMENT: switches: has more than 100000 entries, which is the limit");
   });
 
   test("more logins than fit in one message to the vault each reach their own switch", async () => {

@@ -133,10 +133,9 @@ describe("bad requests", () => {
     );
   });
 
-  test("a request is read up to 64 MiB, and a long value is not repeated in the refusal", async () => {
+  test("a long value is not repeated in the refusal", async () => {
     const ask = (bytes: number) => outcomeOf(api.forge.getExpectedSwitch({ bmcMacAddress: "x".repeat(bytes) }));
-    expect(await ask(20 * 2 ** 20)).toMatch(/^INVALID_ARGUMENT: bmc_mac_address: "x{80}…" is not a MAC address$/);
-    expect(await ask(64 * 2 ** 20)).toMatch(/^RESOURCE_EXHAUSTED/);
+    expect(await ask(60_000)).toMatch(/^INVALID_ARGUMENT: bmc_mac_address: "x{80}…" is not a MAC address$/);
   });
 });
 

@@ -304,7 +304,7 @@ test("a bad request is refused whole, by field, and nothing is sent", async () =
     [() => routed.power(undefined, Power.ON), "^target: is required"],
     [() => routed.power(byId(), Power.ON), "^switch_ids: is empty"],
     [() => routed.power(byId(one, { id: "sw100" }), Power.ON), "^switch_ids: .* not a switch id"],
-    [() => routed.power(byMac(...Array(100_001).fill("")), Power.ON), "^switch_bmc_macs: .* at most 100000"],
+    [() => routed.power(byMac(...Array(100_001).fill("")), Power.ON), "^switch_bmc_macs.*: has more than 100000"],
     [() => routed.power(byId(one), Power.UNKNOWN), "^action:"],
     [() => routed.power(byId(one), Power.UNRECOGNIZED), "^action:"],
     [overriding({}), "^credential_overrides: needs at least one"],

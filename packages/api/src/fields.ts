@@ -19,6 +19,14 @@ export function readText(field: string, text: string, maxBytes: number): string 
   return text;
 }
 
+/** For text that is stored and shown to people. Text that only looks a record up may hold whatever was once stored. */
+export function readPlain(field: string, text: string): string {
+  const control = /\p{Cc}/u.exec(text)?.[0];
+  if (!control) return text;
+  const code = control.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0");
+  throw invalid(field, `holds a line break or another control character (U+${code})`);
+}
+
 /** A user name or a password. */
 export function readLoginPart(field: string, text: string): string {
   return readText(field, text, MAX_LOGIN_BYTES);

@@ -32,6 +32,10 @@ export function invalid(field: string, reason: string): RpcError {
   return new InvalidField(field, reason);
 }
 
+export function exhausted(message: string): RpcError {
+  return new RpcError(status.RESOURCE_EXHAUSTED, message);
+}
+
 export function notFound(message: string): RpcError {
   return new RpcError(status.NOT_FOUND, message);
 }

@@ -7,16 +7,36 @@ import { invalid } from "./refusals.ts";
 const LONE_SURROGATE = "\ud800";
 const MAX_FIELD_NAME = 200;
 
+/** Only these are searched for the field, since a search of every large request would take seconds. */
+const withBadText = new WeakSet<object>();
+
+/** The usual decoder turns bad UTF-8 into U+FFFD, which hides it. Here it becomes text that `textRefusal` finds. */
 function decodeText(bytes: Uint8Array): string {
   return isUtf8(bytes) ? Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString() : LONE_SURROGATE;
 }
 
-/** The usual decoder turns bad UTF-8 into U+FFFD, which hides it. Here it becomes text that `textRefusal` finds. */
+class MarkingReader extends BinaryReader {
+  sawBadText = false;
+
+  override string(): string {
+    const text = super.string();
+    this.sawBadText ||= text === LONE_SURROGATE || text.includes("\0");
+    return text;
+  }
+}
+
+function decodeMarking(decode: (reader: BinaryReader) => object, bytes: Buffer): object {
+  const reader = new MarkingReader(bytes, decodeText);
+  const request = decode(reader);
+  if (reader.sawBadText) withBadText.add(request);
+  return request;
+}
+
 export function markingBadText(service: Service): Service {
   const methods = Object.entries(service).map(([name, method]) => {
     // Generated decoders take a reader as readily as bytes.
-    const decode = method.requestDeserialize as (input: unknown) => unknown;
-    return [name, { ...method, requestDeserialize: (bytes: Buffer) => decode(new BinaryReader(bytes, decodeText)) }];
+    const decode = method.requestDeserialize as (input: unknown) => object;
+    return [name, { ...method, requestDeserialize: (bytes: Buffer) => decodeMarking(decode, bytes) }];
   });
   return Object.fromEntries(methods);
 }
@@ -40,7 +60,7 @@ function findBadText(value: unknown): { path: string; cause: string } | undefine
   return undefined;
 }
 
-export function textRefusal(request: unknown): RpcError | undefined {
-  const found = findBadText(request);
+export function textRefusal(request: object): RpcError | undefined {
+  const found = withBadText.has(request) ? findBadText(request) : undefined;
   return found && invalid(found.path.slice(1, MAX_FIELD_NAME).toWellFormed(), found.cause);
 }

@@ -2,7 +2,13 @@
 import { promisify } from "node:util";
 import { Server, ServerInterceptingCall, type ServerInterceptor, status } from "@grpc/grpc-js";
 import { errorMessage } from "@signalbox/model";
-import { type RpcError, type RpcHandlers, rpcImplementation, type Service } from "@signalbox/proto/grpc";
+import {
+  passingEncoded,
+  type RpcError,
+  type RpcHandlers,
+  rpcImplementation,
+  type Service,
+} from "@signalbox/proto/grpc";
 import { type Address, formatAddress, type Settings } from "@signalbox/service/settings";
 import { HealthImplementation } from "grpc-health-check";
 import { withAudit } from "./access/audited.ts";
@@ -10,13 +16,12 @@ import { createAuditor } from "./access/auditor.ts";
 import { guard } from "./access/guard.ts";
 import { openListener } from "./access/listener.ts";
 import type { ApiContext } from "./context.ts";
+import { intake } from "./intake/intake.ts";
 import { observed } from "./observed.ts";
 import { addReflection } from "./reflection.ts";
 import { markingBadText, textRefusal } from "./request-text.ts";
 import { statusOfUnexpected } from "./unexpected.ts";
 
-/** An inventory of 50,000 switches takes about 15 MiB. */
-const MAX_REQUEST_BYTES = 64 * 1024 * 1024;
 /** How long a stop waits for unary calls. */
 const DRAIN_MS = 15_000;
 
@@ -63,10 +68,9 @@ export async function serveApi(
   const auditor = createAuditor(context);
   const streams = new Set<() => void>();
   const server = new Server({
-    "grpc.max_receive_message_length": MAX_REQUEST_BYTES,
     // A watch has no deadline, so only a ping finds that its client has vanished.
     "grpc.keepalive_time_ms": 60_000,
-    interceptors: [guard(settings, listener, auditor), screenCalls(streams)],
+    interceptors: [intake(settings), guard(settings, listener, auditor), screenCalls(streams)],
   });
 
   function unexpected(error: unknown, method: string): RpcError {
@@ -77,7 +81,7 @@ export async function serveApi(
   const services = new Map<Service, Partial<RpcHandlers<Service>>>();
   register((service, handlers) => services.set(service, { ...services.get(service), ...handlers }));
   for (const [service, handlers] of services) {
-    const definition = markingBadText(service) as unknown as Parameters<Server["addService"]>[0];
+    const definition = passingEncoded(markingBadText(service)) as unknown as Parameters<Server["addService"]>[0];
     const audited = withAudit(service, handlers, auditor, unexpected);
     server.addService(definition, rpcImplementation(service, observed(service, audited, unexpected), unexpected));
   }

@@ -1,5 +1,4 @@
 // Promises in place of grpc-js's callbacks, typed from a generated service definition.
-import { once } from "node:events";
 import {
   type CallOptions,
   type Client,
@@ -97,9 +96,19 @@ export type RpcCall = ServerUnaryCall<unknown, unknown>;
 
 export type RpcHandlers<S extends Service> = {
   [Name in keyof S]: S[Name]["responseStream"] extends true
-    ? (request: RequestOf<S[Name]>, call: RpcCall, ended: AbortSignal) => AsyncIterable<ResponseOf<S[Name]>>
+    ? (request: RequestOf<S[Name]>, call: RpcCall, ended: AbortSignal) => AsyncIterable<ResponseOf<S[Name]> | Buffer>
     : (request: RequestOf<S[Name]>, call: RpcCall) => ResponseOf<S[Name]> | Promise<ResponseOf<S[Name]>>;
 };
+
+/** Lets a stream's handler give a message that is already encoded, as when many streams send the same. */
+export function passingEncoded(service: Service): Service {
+  const methods = Object.entries(service).map(([name, method]) => {
+    const responseSerialize = (response: never): Buffer =>
+      Buffer.isBuffer(response) ? response : method.responseSerialize(response);
+    return [name, { ...method, responseSerialize }];
+  });
+  return Object.fromEntries(methods);
+}
 
 type Unexpected = (error: unknown, method: string) => RpcError;
 
@@ -123,10 +132,18 @@ export function rpcImplementation<S extends Service>(
     };
     const streaming = async (call: ServerWritableStream<unknown, unknown>): Promise<void> => {
       const ended = new AbortController();
-      call.on("cancelled", () => ended.abort());
+      let written = Promise.withResolvers<unknown>();
+      call.on("cancelled", () => {
+        ended.abort();
+        written.resolve(undefined);
+      });
       try {
         for await (const message of handler(call.request, call, ended.signal) as AsyncIterable<unknown>) {
-          if (!call.write(message)) await once(call, "drain", { signal: ended.signal });
+          if (ended.signal.aborted) break;
+          // Each write is awaited, so a client that does not read holds one message and not a buffer of them.
+          written = Promise.withResolvers();
+          call.write(message, written.resolve);
+          await written.promise;
         }
         call.end();
       } catch (error) {

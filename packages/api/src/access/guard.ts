@@ -11,7 +11,7 @@ import { ruleFor } from "./rules.ts";
 /** A call's headers are the one object that reaches its handler from here. */
 const callers = new WeakMap<Metadata, Caller>();
 
-export function callerOf(call: RpcCall): Caller {
+export function callerOf(call: Pick<RpcCall, "metadata">): Caller {
   return callers.get(call.metadata) as Caller;
 }
 

@@ -19,6 +19,10 @@ export interface Rule {
   needs?: Role;
   /** Which calls go on the audit record: all, or those of an admin, who is given passwords. */
   audited?: "always" | "forAdmin";
+  /** Lets the request be larger than one that only lists its targets. */
+  carries?: "manifest" | "resources" | "inventory";
+  /** Its large requests wait for no other method's, since it may be an emergency power-off. */
+  hasOwnLane?: true;
 }
 
 const open: Rule = {};
@@ -28,6 +32,10 @@ const operate: Rule = { needs: "operator", audited: "always" };
 const oversee: Rule = { needs: "admin" };
 /** Wipes or removes something, or decides where passwords are sent. */
 const administer: Rule = { needs: "admin", audited: "always" };
+const power: Rule = { ...operate, hasOwnLane: true };
+const upgrade: Rule = { ...operate, carries: "manifest" };
+const configure: Rule = { ...operate, carries: "resources" };
+const declare: Rule = { ...administer, carries: "inventory" };
 const serveDhcp: Rule = { needs: "dhcp" };
 const acknowledge: Rule = { needs: "dhcp", audited: "always" };
 
@@ -45,14 +53,14 @@ const RULES = new Map([
     getExpectedSwitch: readPasswords,
     getAllExpectedSwitches: readPasswords,
     getAllExpectedSwitchesLinked: read,
-    replaceAllExpectedSwitches: administer,
+    replaceAllExpectedSwitches: declare,
     deleteAllExpectedSwitches: administer,
     addExpectedRack: administer,
     updateExpectedRack: administer,
     deleteExpectedRack: administer,
     getExpectedRack: read,
     getAllExpectedRacks: read,
-    replaceAllExpectedRacks: administer,
+    replaceAllExpectedRacks: declare,
     deleteAllExpectedRacks: administer,
     findSwitchIds: read,
     findSwitchesByIds: read,
@@ -67,12 +75,12 @@ const RULES = new Map([
     deleteRack: administer,
     adminForceDeleteRack: administer,
     findRackStateHistories: read,
-    onDemandRackMaintenance: operate,
+    onDemandRackMaintenance: upgrade,
     terminateRackMaintenance: operate,
-    componentPowerControl: operate,
+    componentPowerControl: power,
     componentConfigureSwitchCertificate: operate,
     getComponentInventory: read,
-    updateComponentFirmware: operate,
+    updateComponentFirmware: upgrade,
     getComponentFirmwareStatus: read,
     listComponentFirmwareVersions: read,
     createCredential: administer,
@@ -90,8 +98,8 @@ const RULES = new Map([
     explainSwitch: read,
     getSiteStatus: read,
     resumeSwitches: operate,
-    requestMaintenance: operate,
-    updateFirmware: operate,
+    requestMaintenance: power,
+    updateFirmware: upgrade,
     pauseSwitch: operate,
     unpauseSwitch: operate,
     resolveSwitch: operate,
@@ -105,20 +113,20 @@ const RULES = new Map([
     watchRacks: read,
     getRackHistory: read,
     explainRack: read,
-    requestRackMaintenance: operate,
+    requestRackMaintenance: upgrade,
     terminateRack: operate,
     pauseRack: operate,
     unpauseRack: operate,
   }),
   ...rulesOf(ConfigServiceService, {
-    applyResources: operate,
+    applyResources: configure,
     listResources: read,
-    deleteResources: operate,
+    deleteResources: configure,
     pauseResources: operate,
     unpauseResources: operate,
   }),
   ...rulesOf(RolloutServiceService, {
-    startRollout: operate,
+    startRollout: upgrade,
     getRollout: read,
     listRollouts: read,
     cancelRollout: operate,
@@ -130,7 +138,7 @@ const RULES = new Map([
     cancelOperation: operate,
     abandonOperation: operate,
   }),
-  ...rulesOf(InventoryServiceService, { importInventory: administer, listExpectedSwitches: read }),
+  ...rulesOf(InventoryServiceService, { importInventory: declare, listExpectedSwitches: read }),
   ...rulesOf(DhcpServiceService, {
     // Every renewal is reported, which would bury the rest of the record.
     reportLeases: serveDhcp,
