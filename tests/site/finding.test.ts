@@ -11,7 +11,7 @@ import {
   type SwitchFilter,
 } from "@signalbox/proto/api";
 import { JobKind } from "@signalbox/simulator";
-import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { eventually } from "../site.fixture.ts";
 import { operateSite, refusal } from "./operator.fixture.ts";
 
@@ -106,7 +106,7 @@ describe("bad requests", () => {
     ["switch: is required", () => site.explain(" ")],
     ["switch: is longer than 1024 bytes", () => site.explain("x".repeat(1025))],
     ["filter.switches.1.: is required", filtering({ switches: [ready.id, ""] })],
-    ["filter.switches: has 100001 entries", filtering({ switches: Array(100_001).fill("x") })],
+    ["filter.switches: has more than 100000 entries", filtering({ switches: Array(100_001).fill("x") })],
     ["filter.states: .broken. is not one of created", filtering({ states: ["broken"] })],
     ["filter.phases: .Ready. is not one of Pending", filtering({ phases: ["Ready"] })],
     ["filter.label_selector: .=a. is not", filtering({ labelSelector: "=a" })],
@@ -192,6 +192,29 @@ describe("watching", () => {
     await remove(one);
     await eventually(async () => all.has(one.id), false);
     expect(nothing.size).toBe(0);
+  });
+
+  test("a watch and a list agree on every part of a filter", async () => {
+    const selectors = ["row", "!row", "row=a", "row!=a", "constructor", "!constructor"];
+    const filters = [
+      { rackId: "empty" },
+      { phases: ["Failed"] },
+      { paused: true },
+      { paused: false },
+      { needsAttention: true },
+      ...selectors.map((labelSelector) => ({ labelSelector })),
+    ];
+    const watched = await Promise.all(filters.map(watch));
+    const agree = async () => {
+      const listed = await Promise.all(filters.map((filter) => Array.fromAsync(listSwitches(api, filter))));
+      expect(watched.map((known) => [...known.keys()].sort())).toEqual(listed.map(idsOf));
+    };
+    await agree();
+    // A change is offered to every watch, and the database is not asked which filters it fits.
+    for (const change of [site.pause, site.unpause]) {
+      await change(ready);
+      await vi.waitFor(agree, 10_000);
+    }
   });
 
   test("NATS is down for a moment: a request is still carried out, and the watch misses nothing", async () => {

@@ -1,5 +1,5 @@
 import { describePlan, RACK_STATE_TAGS, rackStateLabel, versionTime } from "@signalbox/model";
-import type { Explanation, Operation, Rack, RackFilter, RackServiceService } from "@signalbox/proto/api";
+import type { Explanation, Operation, RackFilter, RackServiceService } from "@signalbox/proto/api";
 import type { RpcHandlers } from "@signalbox/proto/grpc";
 import { findOperations, type OperationQuery, type Queryable, readRacks } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
@@ -13,11 +13,11 @@ import { findRackIds, type RackCriteria } from "../storage/racks.ts";
 import { operationMessages } from "../switches/messages.ts";
 import { checkLength, chosen, parseLabelSelector, switchIdsOf } from "../switches/selection.ts";
 import { callsUnderWay } from "../under-way.ts";
-import { type Watched, watch } from "../watch.ts";
 import { explainMissingRack, explainRack } from "./explain.ts";
 import { rackMessage } from "./messages.ts";
 import { rackPauseHandlers } from "./pause.ts";
 import { readRack, requestCycle, terminateCycle } from "./requests.ts";
+import { rackWatch } from "./watch.ts";
 import { plannerFor, readWork } from "./work.ts";
 
 export function rackCriteria(filter: RackFilter | undefined): RackCriteria {
@@ -40,6 +40,7 @@ async function explainAbsent(db: Queryable, rackId: string): Promise<Explanation
 
 export function rackHandlers(context: ApiContext): RpcHandlers<typeof RackServiceService> {
   const { db, settings } = context;
+  const watch = rackWatch(context);
   const operations = async (query: OperationQuery): Promise<Operation[]> =>
     operationMessages(db, await findOperations(db, query));
 
@@ -56,17 +57,8 @@ export function rackHandlers(context: ApiContext): RpcHandlers<typeof RackServic
       return { racks: (await readRacks(db, page)).map((rack) => rackMessage(settings, rack)), nextPageToken };
     },
 
-    async *watchRacks(request, _call, ended) {
-      const criteria = rackCriteria(request.filter);
-      const watched: Watched<Rack> = {
-        kind: "rack",
-        named: criteria.ids,
-        perMessage: 100,
-        findIds: () => findRackIds(db, criteria),
-        read: async (ids) =>
-          (await readRacks(db, await findRackIds(db, { ...criteria, ids }))).map((rack) => rackMessage(settings, rack)),
-      };
-      for await (const { found, ...rest } of watch(context.bus, watched, ended)) yield { racks: found, ...rest };
+    async *watchRacks({ filter }, _call, ended) {
+      yield* watch(rackCriteria(filter), ended);
     },
 
     async getRackHistory({ rackId }) {
