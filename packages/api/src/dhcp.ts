@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { parseMac } from "@signalbox/model";
+import { foreignText, parseMac } from "@signalbox/model";
 import type { DhcpServiceService, FollowSuppressionsResponse, Lease } from "@signalbox/proto/api";
 import type { RpcHandlers } from "@signalbox/proto/grpc";
 import {
@@ -18,7 +18,7 @@ import {
   SUPPRESSIONS_SUBJECT,
 } from "@signalbox/store";
 import type { ApiContext } from "./context.ts";
-import { readAddress, readMac, readText } from "./fields.ts";
+import { readAddress, readMac, readPlain, readText } from "./fields.ts";
 import { pageOf, pageSize, readPageToken } from "./paging.ts";
 import { failedPrecondition, invalid, notFound, quoted, requireKnownState } from "./refusals.ts";
 import { requesterOf } from "./requester.ts";
@@ -37,7 +37,7 @@ const FOLLOWER_MS = 30_000;
 
 function readServer(text: string): string {
   if (text.trim() === "") throw invalid("server", "is required");
-  return readText("server", text.trim(), MAX_NAME_BYTES);
+  return readPlain("server", readText("server", text.trim(), MAX_NAME_BYTES));
 }
 
 function readReported<Item, Read>(field: string, items: Item[], read: (field: string, item: Item) => Read): Read[] {
@@ -53,7 +53,9 @@ function readLease(field: string, lease: Lease): Omit<LeaseRecord, "server"> {
   if (expiresAt && !(expiresAt.getTime() >= 0 && expiresAt.getTime() <= LAST_EXPIRY)) {
     throw invalid(`${field}.expires_at`, "is not between the years 1970 and 9999");
   }
-  return { mac, address, expiresAt, hostname: readText(`${field}.hostname`, lease.hostname, MAX_NAME_BYTES) };
+  // A device chooses its host name, and must not be able to have a whole report refused for a control character.
+  const hostname = foreignText(readText(`${field}.hostname`, lease.hostname, MAX_NAME_BYTES));
+  return { mac, address, expiresAt, hostname };
 }
 
 /** The ports of the expected switch that the text names, or else the one MAC that it spells. */

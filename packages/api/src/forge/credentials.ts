@@ -4,7 +4,7 @@ import type { CredentialCreationRequest, ForgeService } from "@signalbox/proto/f
 import { RpcError, type RpcHandlers } from "@signalbox/proto/grpc";
 import { inTransaction, requestExplorations } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
-import { readLoginPart, readMac, readText } from "../fields.ts";
+import { readLoginPart, readMac, readPlain, readText } from "../fields.ts";
 import { invalid, notFound } from "../refusals.ts";
 
 const MAX_TOKEN_NAME_BYTES = 128;
@@ -47,6 +47,7 @@ export function credentialHandlers({ db, vault }: ApiContext): Partial<RpcHandle
         }
         case "FirmwareArtifactAccessToken": {
           const password = readText("password", present("password", request.password), MAX_TOKEN_BYTES);
+          readPlain("credential_name", request.credentialName ?? "");
           await vault.write(readTokenPath(request.credentialName), { username: "access_token", password });
           return {};
         }

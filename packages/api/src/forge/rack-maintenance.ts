@@ -2,7 +2,7 @@ import { status } from "@grpc/grpc-js";
 import type { MaintenanceActivityConfig, RackMaintenanceScope } from "@signalbox/proto/forge";
 import { RpcError } from "@signalbox/proto/grpc";
 import type { ApiContext } from "../context.ts";
-import { readRackId, readSwitchId, readText } from "../fields.ts";
+import { readPlain, readRackId, readSwitchId, readText } from "../fields.ts";
 import { givenManifest } from "../manifests.ts";
 import { requestCycle, terminateCycle } from "../racks/requests.ts";
 import { plannerFor, readToken, type Work } from "../racks/work.ts";
@@ -47,7 +47,9 @@ function workOf(activities: MaintenanceActivityConfig[]): Work {
       checkLength(`${field}.components`, components, MAX_ENTRIES);
       work.named?.push("FirmwareUpgrade");
       work.firmwareManifest = givenManifest(`${field}.firmware_version`, firmwareVersion);
-      work.components = components.map((name) => readText(`${field}.components`, name.trim(), MAX_COMPONENT_BYTES));
+      work.components = components.map((name) =>
+        readPlain(`${field}.components`, readText(`${field}.components`, name.trim(), MAX_COMPONENT_BYTES)),
+      );
       work.force = forceUpdate;
     }
   }

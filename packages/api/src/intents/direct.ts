@@ -3,7 +3,7 @@ import { status } from "@grpc/grpc-js";
 import { effectiveServices, isUnderWay, outcomeProblem, updateSteps } from "@signalbox/model";
 import { type EndpointRecord, findEndpoints, storeManifest } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
-import { readText } from "../fields.ts";
+import { readPlain, readText } from "../fields.ts";
 import { type DirectRequest, type DirectResult, requireDevices } from "../hardware.ts";
 import { describeUpdate, downloadFor } from "./firmware.ts";
 import { type Intent, type IntentRequest, type IntentResult, removed } from "./intent.ts";
@@ -19,7 +19,8 @@ async function callsFor(context: ApiContext, intent: Intent, endpoints: Endpoint
     case "certificate": {
       // A direct call binds the whole configured list, since only the controller filters it for non-primary switches.
       const services = effectiveServices(context.settings.switch_state_controller.switch_mtls_services);
-      const domain = readText("domain_name", intent.domain ?? "", MAX_DOMAIN_BYTES) || undefined;
+      const domain =
+        readPlain("domain_name", readText("domain_name", intent.domain ?? "", MAX_DOMAIN_BYTES)) || undefined;
       return { kind: "certificate", steps: [{ kind: "certificate", services, domain }] };
     }
     case "firmware": {

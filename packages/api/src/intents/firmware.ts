@@ -2,6 +2,7 @@
 import { profileOf } from "@signalbox/service/settings";
 import type { EndpointRecord } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
+import { readPlain } from "../fields.ts";
 import { type Download, profileManifest, profileToken } from "../manifests.ts";
 import { failedPrecondition, invalid } from "../refusals.ts";
 import type { FirmwareIntent, ManifestSource } from "./intent.ts";
@@ -13,7 +14,7 @@ export function readBundle(field: string, bundle: string, accessToken: string | 
   if (bundle.trim() === "" || bundle.length > MAX_BUNDLE_NAME || bundle.trim().startsWith("{")) {
     throw invalid(field, "must be the name of one of the backend's bundles");
   }
-  return { bundle };
+  return { bundle: readPlain(field, bundle) };
 }
 
 /** The profile's token is for the profile's manifest, and is never sent along with another. */

@@ -9,6 +9,7 @@ import { invalid } from "../refusals.ts";
 import type { ExpectedRackRecord } from "../storage/inventory.ts";
 import type { Logins, RackDeclaration, SwitchDeclaration } from "./declarations.ts";
 import { type WithOrigin, withOrigin } from "./entries.ts";
+import { requirePlainText } from "./plain-text.ts";
 
 export type StoredSwitch = ExpectedSwitchRecord & Logins;
 
@@ -70,6 +71,7 @@ export function rackChange(
   entry: WithOrigin<RackDeclaration>,
   stored?: ExpectedRackRecord,
 ): Change<ExpectedRackRecord> {
+  requirePlainText(entry, stored);
   const { origin: _, rackProfileId = stored?.rackProfileId, ...declared } = entry;
   if (rackProfileId === undefined) {
     throw withOrigin(
@@ -85,6 +87,7 @@ export function switchChange(
   entry: WithOrigin<SwitchDeclaration>,
   stored?: StoredSwitch,
 ): Change<ExpectedSwitchRecord> & { logins: LoginChange[] } {
+  requirePlainText(entry, stored);
   const { origin: _origin, portsField: _field, bmcLogin, nvosLogin, ...declared } = entry;
   const { bmcMac, id = stored?.id ?? randomUUID(), bmcRetainCredentials = stored?.bmcRetainCredentials } = declared;
 
