@@ -7,6 +7,8 @@ const SEPARATOR_LINE = /^"?sep=(.)"?[,;\t ]*$/im;
 /** The header is looked for in this many rows that are not empty. */
 const HEADER_ROWS = 30;
 const MAX_LINE = 64 * 1024;
+/** A spreadsheet may save all of its 1,048,576 rows, however few are filled. */
+const MAX_LINES = 1_100_000;
 
 const LENIENT: Options = {
   relax_column_count: true,
@@ -25,6 +27,7 @@ function checkLineLengths(text: string): void {
   for (let start = 0, line = 1; start < text.length; line++) {
     const end = text.indexOf("\n", start) + 1 || text.length + 1;
     if (end - start > MAX_LINE) refuse(`line ${line}: longer than the limit of ${MAX_LINE / 1024} KiB`);
+    if (line > MAX_LINES) refuse(`more than the limit of ${MAX_LINES} lines`);
     start = end;
   }
 }

@@ -46,7 +46,14 @@ interface Column {
   label?: string;
 }
 
-function readHeader(cells: string[]): { isSwitches: boolean; columns: Column[] } {
+interface Header {
+  isSwitches: boolean;
+  columns: Column[];
+  /** Up to the last heading. A spreadsheet may add thousands of empty cells, and no row should pay for them. */
+  width: number;
+}
+
+function readHeader(cells: string[]): Header {
   const headings = cells.map((cell) => cell.trim());
   const labels = headings.map((heading) => LABEL_COLUMN.exec(heading)?.[1]);
   const isSwitches = headings.some((heading) => SWITCH.fieldOf(heading) && !RACK.fieldOf(heading));
@@ -55,24 +62,24 @@ function readHeader(cells: string[]): { isSwitches: boolean; columns: Column[] }
   const absent = (isSwitches ? REQUIRED : ["rack_id", "rack_profile_id"]).find((field) => !fields.includes(field));
   if (absent) refuse(`the column ${absent} is missing`);
   const columns = headings.map((heading, index) => ({ heading, field: fields[index], label: labels[index] }));
-  return { isSwitches, columns };
+  return { isSwitches, columns, width: headings.findLastIndex((heading) => heading !== "") + 1 };
 }
 
 /** A row of another length than the header has lost or gained a separator, and its values may have slipped. */
-function checkLength(cells: string[], columns: Column[]): void {
+function checkLength(cells: string[], { columns, width }: Header): void {
   const isLong = cells.slice(columns.length).some((cell) => cell.trim() !== "");
-  const isShort = columns.slice(cells.length).some(({ heading }) => heading !== "");
+  const isShort = cells.length < width;
   if (!isLong && !isShort) return;
   if (cells.length === 1) refuse("this row has one cell, and not the header's separator; begin a remark with #");
   const advice = isLong ? "put quotes around a value that holds the separator" : "leave a cell empty, not out";
   refuse(`the header has ${columns.length} cells and this row ${cells.length}; ${advice}`);
 }
 
-function rowFields(cells: string[], columns: Column[], ignore: (column: string) => void): Fields {
-  checkLength(cells, columns);
+function rowFields(cells: string[], header: Header, ignore: (column: string) => void): Fields {
+  checkLength(cells, header);
   const fields: Fields = {};
   const labels: Fields[] = [];
-  for (const [index, { heading, field, label }] of columns.entries()) {
+  for (const [index, { heading, field, label }] of header.columns.slice(0, cells.length).entries()) {
     const cell = cells[index] ?? "";
     if (cell.trim() === "") continue;
     if (field) fields[field] = cellValue(cell, field);
@@ -104,14 +111,15 @@ export function readCsv(file: string, text: string): Inventory {
     const { header, above, eachRow } = findTable(text, isHeading) ?? refuse(NO_HEADER);
     const stray = above.find(({ cells }) => cells.some((cell) => /\D/.test(cell) && parseMac(cell)));
     if (stray) refuse(`line ${stray.line}: a switch stands above the header, which is in line ${header.line}`);
-    const { isSwitches, columns } = at(`line ${header.line}`, () => readHeader(header.cells));
+    const layout = at(`line ${header.line}`, () => readHeader(header.cells));
+    const { isSwitches, columns } = layout;
     const repeatsHeader = ({ cells }: Row): boolean => columns.every(({ heading }, i) => heading === cells[i]?.trim());
 
     eachRow((row) => {
       if (isComment(row) || repeatsHeader(row)) return;
       const origin = `${file}: line ${row.line}`;
       at(`line ${row.line}`, () => {
-        const fields = rowFields(row.cells, columns, ignore);
+        const fields = rowFields(row.cells, layout, ignore);
         const entries = isSwitches
           ? inventory.switches.push({ origin, switch: expectedSwitch(fields) })
           : inventory.racks.push({ origin, rack: expectedRack(fields) });

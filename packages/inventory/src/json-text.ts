@@ -6,6 +6,11 @@ import { refuse } from "./problem.ts";
 
 const MAX_DEPTH = 32;
 const MAX_KEYS = 1000;
+/** A switch with every label has some 70. */
+const MAX_VALUES = 80 * MAX_ENTRIES;
+/** In one switch or rack, which is what lies in a list in the outermost object. */
+const MAX_ENTRY_VALUES = 10_000;
+const ENTRY_DEPTH = 3;
 
 export type JsonObject = Map<string, unknown>;
 
@@ -14,8 +19,14 @@ export function parseJson(text: string): unknown {
   const root: unknown[] = [];
   const open: (unknown[] | JsonObject)[] = [root];
   let key = "";
+  let values = 0;
+  let entryStart = 0;
 
   function add(value: unknown, line: number): void {
+    if (open.length <= ENTRY_DEPTH) entryStart = values;
+    if (++values > MAX_VALUES) refuse(`line ${line + 1}: the file has more than ${MAX_VALUES} values`);
+    if (values - entryStart > MAX_ENTRY_VALUES)
+      refuse(`line ${line + 1}: an entry has more than ${MAX_ENTRY_VALUES} values`);
     const parent = open.at(-1) ?? root;
     if (parent instanceof Map) parent.set(key, value);
     else if (parent.push(value) > MAX_ENTRIES) refuse(`line ${line + 1}: a list has more than ${MAX_ENTRIES} entries`);

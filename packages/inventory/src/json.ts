@@ -4,6 +4,8 @@ import { type JsonObject, parseJson } from "./json-text.ts";
 import { quoted, type Vocabulary, vocabulary } from "./names.ts";
 import { at, refuse } from "./problem.ts";
 
+const MAX_UNKNOWN_KEYS = 1000;
+
 const keys = (...names: string[]): Vocabulary => vocabulary(Object.fromEntries(names.map((name) => [name, []])));
 
 const TOP = keys("expected_switches", "expected_switches_count", "expected_racks", "expected_racks_count");
@@ -43,6 +45,7 @@ export function readJson(file: string, text: string): Inventory {
       const field = matched[index];
       if (field) fields[field] = content;
       else warnings.add(`${file}: the unknown key ${quoted(key)} is ignored`);
+      if (warnings.size > MAX_UNKNOWN_KEYS) refuse(`the file has more than ${MAX_UNKNOWN_KEYS} different unknown keys`);
     }
     return fields;
   }

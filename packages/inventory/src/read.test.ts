@@ -209,6 +209,7 @@ describe("JSON", () => {
     [json().replace('"sécret-1"', "sécret-1"), "line 6, column 23: not valid JSON"],
     [json().replace('"bmc_username"', '"bmc_password"'), 'line 6: the key "bmc_password" is there twice'],
     [JSON.stringify([ENTRY]), 'expected {"expected_switches"'],
+    [`{"expected_switches":[{"a":[${"{},".repeat(10_000)}]}]}`, "line 1: an entry has more than 10000 values"],
     ["[".repeat(100_000), "line 1: nested more than 32 levels deep"],
     [`{"expected_switches":[${"0,".repeat(100_001)}]}`, "line 1: a list has more than 100000 entries"],
   ])("refusal %#", (content, cause) => {
@@ -219,4 +220,8 @@ describe("JSON", () => {
     const whole = json();
     for (let end = 0; end < whole.length; end++) expect(refusal("a.json", whole.slice(0, end))).toMatch(/^a\.json: /);
   });
+});
+
+test("a table's lines are counted before any is parsed", () => {
+  expect(refusal("a.csv", `a${"\n".repeat(1_100_001)}`)).toBe("a.csv: more than the limit of 1100000 lines");
 });

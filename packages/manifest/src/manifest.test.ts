@@ -28,6 +28,12 @@ test.each([
   expect(() => parseManifest(text)).toThrow(new BadManifest(`the manifest ${cause}`));
 });
 
+test("depth and values are counted before the parse, and not within text", () => {
+  expect(() => parseManifest(`{"a":${"[".repeat(128)}`)).toThrow("is nested more than 128 levels deep");
+  expect(() => parseManifest(`{"a":[${"0,".repeat(1_000_000)}`)).toThrow("has more than 1000000 keys and values");
+  expect(parseManifest(JSON.stringify({ Id: "a", note: `\\"${"[".repeat(200)}` })).label).toMatch(/:a$/);
+});
+
 test("the limit is in bytes", () => {
   const full = `{"a":"${"é".repeat(MAX_MANIFEST_BYTES / 2 - 4)}"}`;
   expect(parseManifest(full).label).toBe("firmware_object_json");

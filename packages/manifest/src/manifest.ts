@@ -1,9 +1,10 @@
 // A firmware manifest is RMS's to read. Here it is only checked to be one, and given a name that can be shown.
-import { foreignText } from "@signalbox/model";
+import { foreignText, whyJsonTooLarge } from "@signalbox/model";
 
 export const MAX_MANIFEST_BYTES = 16 * 1024 * 1024;
 /** RMS takes requests of 4 MiB, and the nodes need some of that. */
 const MAX_RMS_BYTES = 4_000_000;
+const JSON_LIMITS = { depth: 128, values: 1_000_000 };
 const MAX_LABEL = 200;
 
 /** Its message never quotes the manifest, whose addresses can hold tokens. */
@@ -39,6 +40,8 @@ export function parseManifest(given: string): Manifest {
   // This also takes off a byte-order mark.
   const text = given.trim();
   if (text === "") throw new BadManifest("the manifest is blank");
+  const excess = whyJsonTooLarge(text, JSON_LIMITS);
+  if (excess) throw new BadManifest(`the manifest ${excess}`);
   const json = parseJson(text);
   if (typeof json !== "object" || json === null || Array.isArray(json)) {
     throw new BadManifest("the manifest is not a JSON object");

@@ -1,12 +1,16 @@
 // Resource files as documents for the API, which judges them, and its problems as places in those files.
 import type { ResourceDocument, ResourceProblem } from "@signalbox/proto/api";
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, type Node, parseAllDocuments } from "yaml";
+import { Composer, isMap, isNode, isScalar, isSeq, LineCounter, type Node } from "yaml";
 import { CliError } from "../kit/errors.ts";
 import { fileName, MIB, readText } from "../kit/files.ts";
 import { note } from "../kit/output.ts";
 import { count } from "../kit/text.ts";
+import { limitedTokens, MAX_DOCUMENTS, type Refuse } from "./yaml-tokens.ts";
+import { jsonReader } from "./yaml-values.ts";
 
 const MAX_FILE_BYTES = 16 * MIB;
+/** What the API takes in one request. Only aliases can make a file come to so much. */
+const MAX_JSON_BYTES = 64 * MIB;
 const MAX_SHOWN = 20;
 
 export interface Source extends ResourceDocument {
@@ -26,30 +30,42 @@ export function parseResources(name: string, text: string): Source[] {
   const lineCounter = new LineCounter();
   const place = (offset = 0): string => `${name}: line ${lineCounter.linePos(offset).line}`;
 
-  function sourceOf(node: Node, document: Document): Source {
-    const placeOf = (path: string[]): string => place(offsetOf(node, path) ?? node.range?.[0]);
-    try {
-      return { origin: placeOf([]), json: JSON.stringify(node.toJS(document)), placeOf };
-    } catch (error) {
-      throw new CliError(`${placeOf([])}: ${(error as Error).message.split("\n")[0]}`);
+  const refuse: Refuse = (offset, cause) => {
+    throw new CliError(`${place(offset)}: ${cause}`);
+  };
+
+  const lines = text.replace(/\r\n?/g, "\n");
+  let firstFault: [offset: number, cause: string] | undefined;
+  function refuseFault(offset: number, message: string): never {
+    const isPlaceholder = /^\s*\w+: *\{\w+\}/.test(lines.slice(lines.lastIndexOf("\n", offset - 1) + 1));
+    // The composer catches what is thrown, and reports it again for each node around the fault.
+    firstFault ??= [offset, isPlaceholder ? "a value that starts with { needs quotes" : message];
+    return refuse(...firstFault);
+  }
+  // Left to itself the composer collects every fault, which takes half a minute for a megabyte of them.
+  const composer = new Composer({ merge: true, stringKeys: true, uniqueKeys: false });
+  Object.assign(composer, {
+    onError: (at: number | number[] | { offset: number }, _code: string, message: string) =>
+      refuseFault(typeof at === "number" ? at : Array.isArray(at) ? (at[0] ?? 0) : at.offset, message),
+  });
+  const sources: Source[] = [];
+  let size = 0;
+  for (const document of composer.compose(limitedTokens(lines, lineCounter, refuse))) {
+    const [fault] = document.errors;
+    if (fault) refuseFault(fault.pos[0], fault.message);
+    const { contents } = document;
+    if (!contents || (isScalar(contents) && contents.value === null)) continue;
+    const jsonOf = jsonReader(document, refuse);
+    for (const node of (isSeq(contents) ? contents.items : [contents]) as Node[]) {
+      const start = node.range?.[0] ?? 0;
+      const placeOf = (path: string[]): string => place(offsetOf(node, path) ?? start);
+      const json = jsonOf(node);
+      size += json.length;
+      if (size > MAX_JSON_BYTES) refuse(start, `the documents come to more than ${MAX_JSON_BYTES / MIB} MiB`);
+      if (sources.push({ origin: place(start), json, placeOf }) > MAX_DOCUMENTS)
+        refuse(start, `more than ${MAX_DOCUMENTS} documents`);
     }
   }
-
-  const options = { lineCounter, prettyErrors: false, merge: true, stringKeys: true, logLevel: "error" } as const;
-  const sources = parseAllDocuments(text.replace(/\r\n?/g, "\n"), options).flatMap((document) => {
-    const [fault] = [...document.errors, ...document.warnings];
-    const { contents } = document;
-    if (fault) {
-      const isPlaceholder = /^\s*\w+: *\{\w+\}/.test(
-        text.split(/\r\n?|\n/)[lineCounter.linePos(fault.pos[0]).line - 1] ?? "",
-      );
-      throw new CliError(
-        `${place(fault.pos[0])}: ${isPlaceholder ? "a value that starts with { needs quotes" : fault.message}`,
-      );
-    }
-    if (!contents || (isScalar(contents) && contents.value === null)) return [];
-    return ((isSeq(contents) ? contents.items : [contents]) as Node[]).map((node) => sourceOf(node, document));
-  });
   if (sources.length === 0) throw new CliError(`${name}: holds no resource`);
   return sources;
 }

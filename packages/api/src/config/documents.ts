@@ -1,6 +1,6 @@
 // From the documents of a request to one wanted resource for each of their switches, or to what is wrong with them.
 import { setImmediate as yieldToOthers } from "node:timers/promises";
-import type { ResourceSpec } from "@signalbox/model";
+import { DOCUMENT_LIMITS, DOCUMENT_TOO_LARGE, type ResourceSpec, whyJsonTooLarge } from "@signalbox/model";
 import type { ResourceDocument as GivenDocument, ResourceProblem } from "@signalbox/proto/api";
 import {
   KINDS,
@@ -13,9 +13,8 @@ import {
 import type { Queryable, ResourceOwner } from "@signalbox/store";
 import { InvalidField, invalid, quoted } from "../refusals.ts";
 import { findOwners, matchOwnerNames } from "../storage/resources.ts";
-import { checkLength, parseLabelSelector } from "../switches/selection.ts";
+import { parseLabelSelector } from "../switches/selection.ts";
 
-const MAX_DOCUMENT_BYTES = 64 * 1024;
 const MAX_RESOURCES = 200_000;
 /** A label selector reads every switch, so a request may have only so many. */
 const MAX_SITE_WIDE_SELECTORS = 256;
@@ -36,11 +35,14 @@ export interface WantedResource {
 
 export const ownerTitle = ({ name, bmcMac }: ResourceOwner): string => name || bmcMac;
 
+/** Without its spec, which is parsed when its turn comes: all of a request's together could take gigabytes. */
 function readDocument({ json }: GivenDocument): ResourceDocument | Problem[] {
-  if (Buffer.byteLength(json) > MAX_DOCUMENT_BYTES)
-    return [{ path: [], message: `is larger than ${MAX_DOCUMENT_BYTES / 1024} KiB` }];
+  const excess =
+    Buffer.byteLength(json) > DOCUMENT_LIMITS.bytes ? DOCUMENT_TOO_LARGE : whyJsonTooLarge(json, DOCUMENT_LIMITS);
+  if (excess) return [{ path: [], message: excess }];
   try {
-    return parseDocument(JSON.parse(json));
+    const parsed = parseDocument(JSON.parse(json));
+    return Array.isArray(parsed) ? parsed : { ...parsed, spec: undefined };
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;
     return [{ path: [], message: "is not JSON" }];
@@ -117,9 +119,14 @@ export async function readDocuments(
   given: GivenDocument[],
 ): Promise<{ wanted: WantedResource[]; problems: ResourceProblem[] }> {
   if (given.length === 0) throw invalid("documents", "is required");
-  checkLength("documents", given);
   const parsed: (ResourceDocument | Problem[])[] = [];
-  for (const one of given) if (parsed.push(readDocument(one)) % SPECS_PER_TURN === 0) await yieldToOthers();
+  let faults = 0;
+  for (const one of given) {
+    const read = readDocument(one);
+    if (parsed.push(read) % SPECS_PER_TURN === 0) await yieldToOthers();
+    if (Array.isArray(read)) faults += read.length;
+    if (faults >= MAX_PROBLEMS) break;
+  }
   const ownersOf = await ownerFinder(
     db,
     parsed.filter((one): one is ResourceDocument => !Array.isArray(one)),
@@ -133,7 +140,7 @@ export async function readDocuments(
       throw invalid("documents", `come to more than ${MAX_RESOURCES} resources; apply them in parts`);
     const { kind, name, annotations } = read;
     const origin = given[document]?.origin.slice(0, 200).toWellFormed() || `documents[${document}]`;
-    const specFor = specReader(read);
+    const specFor = specReader({ ...read, spec: JSON.parse((given[document] as GivenDocument).json).spec });
     for (const owner of owners) {
       const spec = specFor(owner);
       if (Array.isArray(spec)) return spec;
