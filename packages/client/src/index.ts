@@ -19,4 +19,9 @@ export { isSettled, type WaitOptions, waitForOperations } from "./operations.ts"
 export { type RolloutWaitOptions, waitForRollout } from "./rollouts.ts";
 export { type EventsLogin, NoSiteError, readSite, type Site } from "./site.ts";
 export { subscribe } from "./subscribe.ts";
-export type { LifecycleMessage, SubscribeOptions, Subscription } from "./subscription.ts";
+export {
+  type LifecycleMessage,
+  type SubscribeOptions,
+  type Subscription,
+  TooManySubscribersError,
+} from "./subscription.ts";

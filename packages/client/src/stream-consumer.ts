@@ -1,11 +1,12 @@
 // Makes the JetStream consumer behind a subscription, and tells when it has to be made again.
-import { type Consumer, jetstream, jetstreamManager } from "@nats-io/jetstream";
+import { type Consumer, JetStreamApiError, jetstream, jetstreamManager } from "@nats-io/jetstream";
 import { type NatsConnection, TimeoutError } from "@nats-io/transport-node";
 import { escapeToken, LIFECYCLE_PREFIX, LIFECYCLE_STREAM } from "@signalbox/model";
-import type { SubscribeOptions } from "./subscription.ts";
+import { type SubscribeOptions, TooManySubscribersError } from "./subscription.ts";
 
 const ACK_WAIT_NANOS = 5e9;
 const PLACEMENT_TRIES = 12;
+const CONSUMER_LIMIT_REACHED = 10026;
 
 export interface Cursor {
   consumer: Consumer;
@@ -60,6 +61,11 @@ export async function openCursor(
     try {
       return { consumer: await openConsumer(connection, options, next), streamCreated: created, next };
     } catch (error) {
+      if (error instanceof JetStreamApiError && error.code === CONSUMER_LIMIT_REACHED) {
+        throw new TooManySubscribersError(
+          `${LIFECYCLE_STREAM} has ${state.consumer_count} consumers, and NATS allows no more; end a subscriber, or delete a durable consumer that is not in use`,
+        );
+      }
       // For some minutes after losing a server, a cluster still places new consumers on it, and then gives no answer.
       if (!(error instanceof TimeoutError) || tries === PLACEMENT_TRIES) throw error;
     }

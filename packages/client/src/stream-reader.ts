@@ -4,9 +4,15 @@ import { connect } from "@nats-io/transport-node";
 import { errorMessage, LIFECYCLE_PREFIX, LIFECYCLE_STREAM } from "@signalbox/model";
 import { newVersionTest } from "./seen-versions.ts";
 import { isLost, openCursor } from "./stream-consumer.ts";
-import type { LifecycleMessage, SubscribeOptions, Subscription } from "./subscription.ts";
+import {
+  type LifecycleMessage,
+  type SubscribeOptions,
+  type Subscription,
+  TooManySubscribersError,
+} from "./subscription.ts";
 
 const CHECK_EVERY_MS = 2_000;
+const DELETE_WAIT_MS = 500;
 
 const KINDS: readonly string[] = [
   "rack.state",
@@ -40,6 +46,7 @@ export async function openSubscription(options: SubscribeOptions): Promise<Subsc
   });
   let cursor = await openCursor(connection, options).catch(async (error: unknown) => {
     await connection.close();
+    if (error instanceof TooManySubscribersError) throw error;
     throw new Error(`cannot read ${LIFECYCLE_STREAM}: ${errorMessage(error)}`);
   });
 
@@ -61,6 +68,9 @@ export async function openSubscription(options: SubscribeOptions): Promise<Subsc
         );
       await connection.flush().catch(() => {});
     }
+    // NATS would keep it for five minutes, and count it against the limit.
+    if (!durable && !connection.isClosed())
+      await Promise.race([cursor.consumer.delete().catch(() => {}), sleep(DELETE_WAIT_MS, undefined, { ref: false })]);
     await connection.close();
   }
 

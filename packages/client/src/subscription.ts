@@ -12,6 +12,9 @@ export interface SubscribeOptions extends EventsLogin {
   follow?: boolean;
 }
 
+/** NATS has reached its limit of consumers. It is worth trying again later. */
+export class TooManySubscribersError extends Error {}
+
 interface Delivery<Kind, Event> {
   kind: Kind;
   event: Event;

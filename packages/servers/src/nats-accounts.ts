@@ -31,6 +31,12 @@ type Passwords = Record<string, string>;
 export const NATS_ADMIN = "admin";
 export const NATS_SUBSCRIBER = "subscriber";
 
+/** For all subscribers together. The server has 65,536 connections, and the services must always find one. */
+const MAX_CONSUMERS = 2000;
+const MAX_CONNECTIONS = 4000;
+/** For each connection. */
+const MAX_SUBSCRIPTIONS = 10_000;
+
 const eventsUser = (name: string): string => `${name}-events`;
 const usesEvents = (name: string): boolean => name === NATS_ADMIN || PRIVILEGES[name]?.events !== undefined;
 
@@ -130,7 +136,8 @@ export function natsAccounts(passwords: Passwords): object {
       users: [user(NATS_ADMIN), ...services.map(([name, may]) => user(name, servicePermissions(name, may)))],
     },
     LIFECYCLE: {
-      jetstream: "enabled",
+      // No service reads through a consumer here, so subscribers that use them all up stop only other subscribers.
+      jetstream: { max_consumers: MAX_CONSUMERS },
       users: [
         user(eventsUser(NATS_ADMIN)),
         ...services.flatMap(([name, may]) => (may.events ? user(eventsUser(name), eventsPermissions(name, may)) : [])),
@@ -139,6 +146,7 @@ export function natsAccounts(passwords: Passwords): object {
       exports: [...READER_SUBJECTS.map(readerExport), { stream: ">" }],
     },
     SUBSCRIBERS: {
+      limits: { max_connections: MAX_CONNECTIONS, max_subscriptions: MAX_SUBSCRIPTIONS },
       users: [user(NATS_SUBSCRIBER, reading)],
       imports: [
         ...READER_SUBJECTS.map((subject) => ({ service: { account: "LIFECYCLE", subject } })),
