@@ -1,4 +1,6 @@
 import { readFile } from "node:fs/promises";
+import { request as httpRequest } from "node:http";
+import { json } from "node:stream/consumers";
 import { removeLogin, saveLogin } from "@signalbox/console/logins";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { operateSite } from "../site/operator.fixture.ts";
@@ -158,4 +160,56 @@ test("a session outlives a restart, but not its time", async () => {
   const brief = await cookieOf("ada");
   await expect.poll(() => read(brief)).toBe(401);
   expect(await read(viewer)).toBe(200);
+});
+
+describe("limits", () => {
+  /** Sends the headers of a call, and none of its body. */
+  function announce(name: string, cookie: string, length: number) {
+    const headers = { ...AS_THE_PAGE, cookie, "content-length": length };
+    const request = httpRequest(`${served.url}/api/call/${name}`, { method: "POST", headers, agent: false });
+    request.on("error", () => {}).flushHeaders();
+    onTestFinished(() => void request.destroy());
+    const answered = new Promise((resolve) =>
+      request.on("response", async (response) => resolve([response.statusCode, (await json(response)).message])),
+    );
+    return { request, answered };
+  }
+
+  test("a body is limited by call and role before it is read, and counted before it is parsed", async () => {
+    const tooLarge = (mib: number) => [413, `The request is larger than ${mib} MiB.`];
+    expect(await announce("pauseSwitch", operator, 2 ** 23 + 1).answered).toEqual(tooLarge(8));
+    expect(await announce("startRollout", viewer, 2 ** 23 + 1).answered).toEqual(tooLarge(8));
+    expect(await announce("startRollout", operator, 41 * 2 ** 20).answered).toEqual(tooLarge(40));
+    expect(await answer(await post("call/listOperations", { ids: Array(200_000).fill("") }, viewer))).toEqual([
+      413,
+      "The request has more than 200000 keys and values.",
+    ]);
+  });
+
+  test("one person's large requests at once are limited, and keep nobody else out", async () => {
+    const large = (cookie: string) =>
+      post("call/explainSwitch", { switch: one.id, padding: "x".repeat(70_000) }, cookie);
+    const stalled = [1, 2, 3].map(() => announce("explainSwitch", viewer, 2 ** 20));
+    expect(await Promise.race(stalled.map(({ answered }) => answered))).toEqual([
+      429,
+      "Too many large requests at once. The limit for one person is 2.",
+    ]);
+    expect([await read(viewer), (await large(operator)).status]).toEqual([200, 200]);
+    for (const { request } of stalled) request.destroy();
+    await expect.poll(async () => (await large(viewer)).status).toBe(200);
+  });
+
+  test("one person's open pages are limited, and keep nobody else out", async () => {
+    const stop = new AbortController();
+    onTestFinished(() => stop.abort());
+    const open = (cookie: string, signal = stop.signal) =>
+      fetch(`${served.url}/api/live`, { headers: { cookie }, signal });
+    const first = new AbortController();
+    const pages = await Promise.all([open(viewer, first.signal), ...Array.from({ length: 63 }, () => open(viewer))]);
+    expect(await answer(await open(viewer))).toEqual([429, "Too many pages are open. The limit for one person is 64."]);
+    expect((await open(operator)).status).toBe(200);
+    first.abort();
+    await expect.poll(async () => (await open(viewer)).status).toBe(200);
+    expect(pages.every(({ ok }) => ok)).toBe(true);
+  });
 });

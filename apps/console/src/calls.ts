@@ -2,12 +2,10 @@
 import { type Client, type RpcFailure, rpcFailure } from "@signalbox/client";
 import * as api from "@signalbox/proto/api";
 import type { FastifyInstance } from "fastify";
+import { limitBodies } from "./bodies.ts";
 import type { Person } from "./contract.ts";
 import { Refusal } from "./refusal.ts";
 import type { Sessions } from "./sessions.ts";
-
-/** A manifest of 16 MiB, escaped as JSON. */
-const MAX_BODY_BYTES = 40 * 2 ** 20;
 
 /** Fields that are left out take their defaults. */
 type Given<Request> = { [Key in keyof Request]?: Partial<Request[Key]> };
@@ -67,6 +65,7 @@ const STATUS_CODES: Partial<Record<RpcFailure["code"], number>> = {
   ALREADY_EXISTS: 409,
   FAILED_PRECONDITION: 409,
   UNIMPLEMENTED: 409,
+  RESOURCE_EXHAUSTED: 429,
 };
 
 function refusalFor({ code, message }: RpcFailure): Refusal {
@@ -78,15 +77,17 @@ function refusalFor({ code, message }: RpcFailure): Refusal {
   );
 }
 
+const TAKE_MANIFESTS: readonly string[] = ["requestRackMaintenance", "startRollout"] satisfies (keyof Calls)[];
+
 export function addCalls(server: FastifyInstance, sessions: Sessions, apiAs: (person: Person) => Client): void {
-  // The session is checked before the body is read, so that only people who are logged in can send a large one.
-  const options = { bodyLimit: MAX_BODY_BYTES, onRequest: sessions.require };
+  const limited = limitBodies(server, sessions);
   for (const [name, call] of Object.entries(CALLS)) {
-    server.post(`/api/call/${name}`, options, async (request) =>
+    const route = limited(TAKE_MANIFESTS.includes(name), async (request) =>
       call(apiAs(await sessions.require(request)), request.body as never).catch((error: unknown) => {
         const failure = rpcFailure(error);
         throw failure ? refusalFor(failure) : error;
       }),
     );
+    server.post(`/api/call/${name}`, route);
   }
 }

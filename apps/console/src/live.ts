@@ -1,11 +1,13 @@
 // The site as server-sent events: all of it, and then what changes.
-import { pipeline, Readable } from "node:stream";
+import { finished, pipeline, Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { constants, createGzip } from "node:zlib";
 import type { Client } from "@signalbox/client";
+import { Tally } from "@signalbox/model";
 import type { FastifyInstance } from "fastify";
 import type { LiveUpdate } from "./contract.ts";
 import { Mirror } from "./mirror.ts";
+import { Refusal } from "./refusal.ts";
 import type { Sessions } from "./sessions.ts";
 
 const GATHER_MS = 250;
@@ -13,6 +15,7 @@ const GATHER_MS = 250;
 const HEARTBEAT_MS = 2000;
 /** The site is followed for this long after the last page has gone. */
 const LINGER_MS = 10 * 60_000;
+const MAX_PAGES = { person: 64, all: 1024 };
 
 async function* events(mirror: Mirror, isAllowed: () => Promise<boolean>): AsyncGenerator<string> {
   const { switches, missing, racks } = mirror;
@@ -40,6 +43,7 @@ async function* events(mirror: Mirror, isAllowed: () => Promise<boolean>): Async
 export function addLive(server: FastifyInstance, sessions: Sessions, api: () => Client): void {
   let mirror: Mirror | undefined;
   let readers = 0;
+  const pages = new Tally();
   const forget = (): void => {
     mirror?.[Symbol.dispose]();
     mirror = undefined;
@@ -48,7 +52,14 @@ export function addLive(server: FastifyInstance, sessions: Sessions, api: () => 
   server.addHook("onClose", async () => forget());
 
   server.get("/api/live", { exposeHeadRoute: false }, async (request, reply) => {
-    await sessions.require(request);
+    const { name } = await sessions.require(request);
+    const shares = [
+      { key: `of ${name}`, most: MAX_PAGES.person, whose: "one person" },
+      { key: "all", most: MAX_PAGES.all, whose: "the console" },
+    ];
+    const full = pages.full(shares);
+    if (full) throw new Refusal(429, `Too many pages are open. The limit for ${full.whose} is ${full.most}.`);
+    finished(reply.raw, pages.take(shares));
     mirror ??= new Mirror(api);
     readers++;
     const isAllowed = async (): Promise<boolean> => (await sessions.find(request)) !== undefined;
