@@ -111,6 +111,14 @@ describe("size", () => {
     expect(await send(FIND, bytes)).toBe("INTERNAL: the request cannot be decoded");
   });
 
+  test("a resource's JSON is counted before it is parsed", async () => {
+    const documents = ["[".repeat(33), `[${"0,".repeat(1000)}`].map((json) => ({ origin: "", json }));
+    expect((await api.config.applyResources({ documents, dryRun: true })).problems).toMatchObject([
+      { message: "is nested more than 32 levels deep" },
+      { message: "has more than 1000 keys and values" },
+    ]);
+  });
+
   test("a call has one message, and one of reflection at most a thousand", async () => {
     const frames = (count) => Buffer.alloc(5 * count);
     expect(await send(LIST, frames(0))).toMatch(/^UNIMPLEMENTED/);
@@ -240,6 +248,19 @@ describe("control characters", () => {
     expect(await outcomeOf(api.forge.addExpectedRack(aRack("a\nb")))).toMatch(refusal("rack_id", "000A"));
     expect(await outcomeOf(api.racks.pauseRack({ rackId: "r", reason: "a\x9bb" }))).toMatch(refusal("reason", "009B"));
     expect(await outcomeOf(api.import([aSwitch(1, metadata({ description: "a\r\n\tb" }))]))).toBe("OK");
+  });
+
+  test("are refused in the reason that an annotation gives", async () => {
+    const json = JSON.stringify({ kind: "NvosSettings", switch: "a", annotations: { paused: ESCAPE } });
+    expect((await api.config.applyResources({ documents: [{ origin: "", json }], dryRun: true })).problems).toEqual([
+      { document: 0, path: ["annotations", "paused"], message: "holds a line break or another control character" },
+    ]);
+  });
+
+  test("in a lease's host name become spaces, since a device chose it", async () => {
+    await api.dhcp.reportLeases({ server: "a", leases: [{ mac: bmcMac(9), address: "127.1.0.9", hostname: ESCAPE }] });
+    const { leases } = await api.dhcp.listLeases({ switch: bmcMac(9), pageSize: 0, pageToken: "" });
+    expect(leases).toMatchObject([{ hostname: "a [2J" }]);
   });
 
   test("that an earlier version stored leave the record readable, changeable and removable", async () => {
