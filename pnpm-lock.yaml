@@ -282,6 +282,9 @@ importers:
       '@signalbox/bus':
         specifier: workspace:*
         version: link:../../packages/bus
+      '@signalbox/certificates':
+        specifier: workspace:*
+        version: link:../../packages/certificates
       '@signalbox/model':
         specifier: workspace:*
         version: link:../../packages/model
@@ -358,12 +361,21 @@ importers:
       '@signalbox/bus':
         specifier: workspace:*
         version: link:../../packages/bus
+      '@signalbox/certificates':
+        specifier: workspace:*
+        version: link:../../packages/certificates
+      '@signalbox/identity':
+        specifier: workspace:*
+        version: link:../../packages/identity
       '@signalbox/manifest':
         specifier: workspace:*
         version: link:../../packages/manifest
       '@signalbox/model':
         specifier: workspace:*
         version: link:../../packages/model
+      '@signalbox/nvue':
+        specifier: workspace:*
+        version: link:../../packages/nvue
       '@signalbox/paused':
         specifier: workspace:*
         version: link:../../packages/paused
@@ -404,9 +416,15 @@ importers:
       '@signalbox/bus':
         specifier: workspace:*
         version: link:../../packages/bus
+      '@signalbox/identity':
+        specifier: workspace:*
+        version: link:../../packages/identity
       '@signalbox/model':
         specifier: workspace:*
         version: link:../../packages/model
+      '@signalbox/nvue':
+        specifier: workspace:*
+        version: link:../../packages/nvue
       '@signalbox/paused':
         specifier: workspace:*
         version: link:../../packages/paused
@@ -434,9 +452,6 @@ importers:
       p-limit:
         specifier: 7.3.3
         version: 7.3.3
-      undici:
-        specifier: 'catalog:'
-        version: 8.14.1
     devDependencies:
       '@grpc/grpc-js':
         specifier: 'catalog:'
@@ -465,6 +480,9 @@ importers:
       '@preact/signals':
         specifier: 2.12.0
         version: 2.12.0(preact@11.3.0)
+      '@signalbox/certificates':
+        specifier: workspace:*
+        version: link:../../packages/certificates
       '@signalbox/client':
         specifier: workspace:*
         version: link:../../packages/client
@@ -501,6 +519,9 @@ importers:
       '@signalbox/bus':
         specifier: workspace:*
         version: link:../../packages/bus
+      '@signalbox/certificates':
+        specifier: workspace:*
+        version: link:../../packages/certificates
       '@signalbox/model':
         specifier: workspace:*
         version: link:../../packages/model
@@ -535,6 +556,9 @@ importers:
 
   apps/dhcp-adapter:
     dependencies:
+      '@signalbox/certificates':
+        specifier: workspace:*
+        version: link:../../packages/certificates
       '@signalbox/client':
         specifier: workspace:*
         version: link:../../packages/client
@@ -565,6 +589,9 @@ importers:
       '@signalbox/bus':
         specifier: workspace:*
         version: link:../../packages/bus
+      '@signalbox/certificates':
+        specifier: workspace:*
+        version: link:../../packages/certificates
       '@signalbox/cli':
         specifier: workspace:*
         version: link:../cli
@@ -688,6 +715,9 @@ importers:
       '@signalbox/bus':
         specifier: workspace:*
         version: link:../../packages/bus
+      '@signalbox/identity':
+        specifier: workspace:*
+        version: link:../../packages/identity
       '@signalbox/model':
         specifier: workspace:*
         version: link:../../packages/model
@@ -752,6 +782,9 @@ importers:
 
   bench:
     dependencies:
+      '@grpc/grpc-js':
+        specifier: 'catalog:'
+        version: 1.14.7
       '@nats-io/jetstream':
         specifier: 'catalog:'
         version: 3.4.0
@@ -828,6 +861,9 @@ importers:
       '@signalbox/bus':
         specifier: workspace:*
         version: link:../bus
+      '@signalbox/certificates':
+        specifier: workspace:*
+        version: link:../certificates
       '@signalbox/manifest':
         specifier: workspace:*
         version: link:../manifest
@@ -898,6 +934,18 @@ importers:
         specifier: 'catalog:'
         version: 10.4.0
 
+  packages/certificates:
+    dependencies:
+      '@signalbox/model':
+        specifier: workspace:*
+        version: link:../model
+      '@signalbox/telemetry':
+        specifier: workspace:*
+        version: link:../telemetry
+      pino:
+        specifier: 'catalog:'
+        version: 10.4.0
+
   packages/client:
     dependencies:
       '@grpc/grpc-js':
@@ -915,6 +963,21 @@ importers:
       '@signalbox/proto':
         specifier: workspace:*
         version: link:../proto
+
+  packages/identity:
+    dependencies:
+      '@signalbox/model':
+        specifier: workspace:*
+        version: link:../model
+      '@signalbox/nvue':
+        specifier: workspace:*
+        version: link:../nvue
+      '@signalbox/proto':
+        specifier: workspace:*
+        version: link:../proto
+      '@signalbox/store':
+        specifier: workspace:*
+        version: link:../store
 
   packages/inventory:
     dependencies:
@@ -945,6 +1008,24 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+
+  packages/nvue:
+    dependencies:
+      '@signalbox/certificates':
+        specifier: workspace:*
+        version: link:../certificates
+      '@signalbox/model':
+        specifier: workspace:*
+        version: link:../model
+      '@signalbox/proto':
+        specifier: workspace:*
+        version: link:../proto
+      '@signalbox/service':
+        specifier: workspace:*
+        version: link:../service
+      undici:
+        specifier: 'catalog:'
+        version: 8.14.1
 
   packages/paused:
     dependencies:
@@ -1053,6 +1134,9 @@ importers:
       '@signalbox/bus':
         specifier: workspace:*
         version: link:../bus
+      '@signalbox/certificates':
+        specifier: workspace:*
+        version: link:../certificates
       '@signalbox/model':
         specifier: workspace:*
         version: link:../model
@@ -1153,6 +1237,9 @@ importers:
       '@signalbox/bus':
         specifier: workspace:*
         version: link:../packages/bus
+      '@signalbox/certificates':
+        specifier: workspace:*
+        version: link:../packages/certificates
       '@signalbox/cli':
         specifier: workspace:*
         version: link:../apps/cli
@@ -1177,6 +1264,9 @@ importers:
       '@signalbox/model':
         specifier: workspace:*
         version: link:../packages/model
+      '@signalbox/nvue':
+        specifier: workspace:*
+        version: link:../packages/nvue
       '@signalbox/proto':
         specifier: workspace:*
         version: link:../packages/proto

@@ -149,7 +149,7 @@ describe.skipIf(!(await hasPgBouncer()))("behind PgBouncer in transaction mode",
     await using pooler = await startPgBouncer([database_url], "default_pool_size = 1");
     const settings = `select concat_ws(' ', current_setting('statement_timeout'), current_setting('enable_seqscan'),
       current_setting('idle_in_transaction_session_timeout'), current_setting('application_name'))`;
-    const pooled = open(database_url, { poolerUrl: pooler.through(database_url) });
+    const pooled = open(database_url, { pooler: { url: pooler.through(database_url) } });
     const wanted = "2min off 30s signalbox test";
     expect([await one(open(database_url), settings), await one(pooled, settings)]).toEqual([wanted, wanted]);
 

@@ -1,12 +1,11 @@
 import { vaultClient } from "@signalbox/bus";
+import { identifyNvos } from "@signalbox/identity";
 import { nvosLoginPath } from "@signalbox/model";
+import { createConnector, type Host, type NvueClient, openClient, SwitchFault } from "@signalbox/nvue";
 import type { ServiceContext } from "@signalbox/service";
-import type { ResourceView } from "@signalbox/store";
+import { type ResourceView, readIdentities, readSwitchesAt } from "@signalbox/store";
 import { claimForWrite, releaseWrite } from "./claim.ts";
 import type { ResourceCalls } from "./kind.ts";
-import { type NvueClient, openClient } from "./nvue/client.ts";
-import { createConnector, type Host } from "./nvue/connection.ts";
-import { SwitchFault } from "./nvue/fault.ts";
 import { applyAndSave, readTrees, WRITE_LIMITS } from "./nvue/revisions.ts";
 import type { Sessions } from "./sessions.ts";
 
@@ -20,17 +19,29 @@ function hostOf({ nvosIp, owner }: ResourceView): Host {
 }
 
 export async function resourceCalls(
-  { db, bus, log, settings }: ServiceContext,
+  { db, bus, log, settings, onStop }: ServiceContext,
   sessions: Sessions,
 ): Promise<ResourceCalls> {
   const vault = vaultClient(bus);
   const connector = await createConnector(settings);
+  onStop(connector.close);
 
   async function logIn(view: ResourceView, signal?: AbortSignal): Promise<NvueClient> {
     const path = nvosLoginPath(view.bmcMac);
     const login = await vault.read(path);
     if (!login?.password) throw new SwitchFault("LoginRefused", `the vault has no NVOS credentials at ${path}`);
     return openClient(connector, hostOf(view), login, signal);
+  }
+
+  /** The connection that the write will use is asked which tray it leads to. The gate then refuses on any doubt (X34). */
+  async function identify(client: NvueClient, { bmcMac, nvosIp }: ResourceView): Promise<void> {
+    const [identities, records] = await Promise.all([readIdentities(db, [bmcMac]), readSwitchesAt(db, [bmcMac])]);
+    const identity = identities.get(bmcMac);
+    if (identity?.nvosIp !== nvosIp) throw new SwitchFault("Unreachable", "the switch's address has just changed");
+    await identifyNvos(db, client, identity, records.get(bmcMac) ?? null).catch((error: unknown) => {
+      // A build without that resource cannot be identified, which is no reason to leave it unconfigured.
+      if (!(error instanceof SwitchFault && error.reason === "Rejected")) throw error;
+    });
   }
 
   async function claimed<Result>(view: ResourceView, work: () => Promise<Result>): Promise<Result> {
@@ -63,6 +74,7 @@ export async function resourceCalls(
     writeConfig: ({ caller, ...write }) =>
       sessions.inSession(caller, async (view) => {
         await using client = await logIn(view, AbortSignal.timeout(WRITE_MS));
+        await identify(client, view);
         return await claimed(view, async () => {
           // A pause from here on finds the claim, and reports this write as under way.
           if (!(await sessions.current(caller))) return "superseded";

@@ -1,6 +1,6 @@
 // The kinds of value that requests hold. Each reader gives the one spelling that is stored, or refuses by field name.
 import { BlockList, isIP, SocketAddress } from "node:net";
-import { isSwitchId, parseMac } from "@signalbox/model";
+import { isSwitchId, parseMac, unmapped } from "@signalbox/model";
 import { invalid, quoted } from "./refusals.ts";
 
 const MAX_LOGIN_BYTES = 1024;
@@ -17,6 +17,14 @@ NOT_A_HOST.addSubnet("ff00::", 8, "ipv6");
 export function readText(field: string, text: string, maxBytes: number): string {
   if (Buffer.byteLength(text) > maxBytes) throw invalid(field, `is longer than ${maxBytes} bytes`);
   return text;
+}
+
+/** For text that is stored and shown to people. Text that only looks a record up may hold whatever was once stored. */
+export function readPlain(field: string, text: string): string {
+  const control = /\p{Cc}/u.exec(text)?.[0];
+  if (!control) return text;
+  const code = control.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0");
+  throw invalid(field, `holds a line break or another control character (U+${code})`);
 }
 
 /** A user name or a password. */
@@ -38,7 +46,7 @@ export function readAddress(field: string, text = ""): string | null {
   if (version === 0) throw invalid(field, `${quoted(text)} is not an IP address (without a port, prefix or zone)`);
   const parsed = new SocketAddress({ address, family: version === 4 ? "ipv4" : "ipv6" });
   if (NOT_A_HOST.check(parsed)) throw invalid(field, `${address} is an unspecified, multicast or broadcast address`);
-  return parsed.address;
+  return unmapped(parsed.address);
 }
 
 export function readUuid(field: string, text: string): string {

@@ -28,6 +28,7 @@ export {
   isUnderWay,
   isUnsent,
   type Outcome,
+  outcomeProblem,
 } from "./call.ts";
 export {
   type Claim,
@@ -86,7 +87,30 @@ export {
   switchRemovedEvent,
   switchStateEvent,
 } from "./events.ts";
-export { type GateFacts, type GateRequest, gate, isEmergency, whyUnrecognized } from "./gate.ts";
+export {
+  EMERGENCY_WAIT_MS,
+  type GateFacts,
+  type GateRequest,
+  gate,
+  isEmergency,
+  type Obstacles,
+  obstaclesOn,
+  UNDOUBTED,
+  whyUnrecognized,
+} from "./gate.ts";
+export {
+  type Addresses,
+  cureFor,
+  DOUBT_CODES,
+  type Doubt,
+  describeOverride,
+  type Identity,
+  type IdentityOverride,
+  openDoubt,
+  type PortKind,
+  unmapped,
+} from "./identity.ts";
+export { type JsonLimits, pastJsonLimit, whyJsonTooLarge } from "./json-size.ts";
 export { parseMac } from "./mac.ts";
 export { rackMetricLabels, type StateLabels, switchMetricLabels } from "./metric-labels.ts";
 export { effectiveServices, MTLS_SERVICES, type MtlsService, rackServices, servicesForSwitch } from "./mtls.ts";
@@ -108,7 +132,7 @@ export {
 export { deadlineAfterPause, isManualWait, isOverdue, type PassErrorKind, type PassOutcome } from "./outcome.ts";
 export { PHASES, type Phase, type PhaseFacts, phaseAfter } from "./phase.ts";
 export { databaseRole, PRIVILEGES, type Privileges, SCHEMAS } from "./privileges.ts";
-export { type Blocker, outcomeProblem, PROBLEM_CODES, type ProblemCode, type Refusal } from "./problem.ts";
+export { type Blocker, PROBLEM_CODES, type ProblemCode, type Refusal } from "./problem.ts";
 export { isRackEdge, RACK_EDGES } from "./rack-edges.ts";
 export { applyRackEffects, type RackColumns, type RackEffects } from "./rack-effects.ts";
 export { type RackStateEvent, rackRemovedEvent, rackStateEvent } from "./rack-events.ts";
@@ -158,6 +182,7 @@ export {
   type ResourceSpec,
   resourceConditions,
 } from "./resource.ts";
+export { DOCUMENT_LIMITS, DOCUMENT_TOO_LARGE } from "./resource-limits.ts";
 export { includesRole, PERSON_ROLES, type PersonRole, ROLES, type Role } from "./roles.ts";
 export {
   escapeToken,
@@ -212,6 +237,7 @@ export {
   switchSlaMs,
   switchStateLabel,
 } from "./switch-state.ts";
+export { type Share, Tally } from "./tally.ts";
 export { errorMessage, foreignText, shellWord } from "./text.ts";
 export { describeUnrecognized, UNRECOGNIZED_RECHECK_MS } from "./unrecognized.ts";
 export { judgeStep, nvosSteps, type StepStatus, updateParts, updateSteps } from "./update.ts";

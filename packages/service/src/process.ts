@@ -1,6 +1,7 @@
 // A service as a process of its own: telemetry, probes and signals around whatever starts it.
 import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
+import { logCertificates } from "@signalbox/certificates";
 import { describeOutage, errorMessage, Outage } from "@signalbox/model";
 import { type Gauge, gauge, reportGauges, stalledLoops } from "@signalbox/telemetry";
 import { type FastifyInstance, fastify } from "fastify";
@@ -86,6 +87,7 @@ export async function runService(
     for (const event of ["SIGTERM", "SIGINT", "disconnect"]) process.on(event, resolve);
   });
   const log = createLogger(name, settings.signalbox.log_level);
+  logCertificates(log);
   const telemetry = startTelemetry(name, log);
   let state: State = NOT_SERVING;
   const probes = probeServer(telemetry, () => state);

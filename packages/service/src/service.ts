@@ -4,6 +4,7 @@ import { cannotConnect, checkRoutes, type Database, ensureMigrated, openDatabase
 import type { Logger } from "pino";
 import { createLogger } from "./log.ts";
 import { type ServerChecks, serverChecks } from "./server-checks.ts";
+import { watchNatsTls, watchPostgresTls } from "./server-tls.ts";
 import { databaseUrlOf, poolerUrlOf, required, type Settings } from "./settings/index.ts";
 
 /** Statements are batched, so more connections than this would only contend. */
@@ -44,12 +45,20 @@ export async function startService(
   const addresses: Record<string, string> = {};
   try {
     const poolSize = Math.min(settings.max_database_connections, MAX_POOL_SIZE);
-    const db = openDatabase({ url: databaseUrl, poolerUrl: poolerUrlOf(settings), poolSize, name, log });
+    const at = (server: "postgres" | "pooler", url: string) => ({ url, tls: watchPostgresTls(server, url, steps).pem });
+    const poolerUrl = poolerUrlOf(settings);
+    const pooler = poolerUrl ? at("pooler", poolerUrl) : undefined;
+    const db = openDatabase({ ...at("postgres", databaseUrl), pooler, poolSize, name, log });
     steps.defer(() => db.$client.end());
     // Before a migration can go to the wrong database.
     if (db.$client.hasPooler) await checkRoutes(db).catch(cannotConnect);
     await ensureMigrated(db);
-    const bus = await connectBus({ ...nats, url: natsUrl, eventsPerSubject: retention.events_per_subject }, name, log);
+    const { pem } = watchNatsTls(nats, steps);
+    const bus = await connectBus(
+      { ...nats, pem, url: natsUrl, eventsPerSubject: retention.events_per_subject },
+      name,
+      log,
+    );
     steps.defer(() => bus.close());
     await checkPermissions(bus, PRIVILEGES[name]?.calls ?? []);
     const checks = serverChecks(name, db, bus, log);

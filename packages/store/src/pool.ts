@@ -11,7 +11,7 @@ type OnConnected = (error?: Error, client?: pg.PoolClient, release?: pg.PoolClie
 export interface PoolOptions extends Omit<RouteOptions, "kind"> {
   poolSize: number;
   /** A pooler in transaction mode. With one, `url` serves only what needs a session. */
-  poolerUrl?: string;
+  pooler?: Pick<RouteOptions, "url" | "tls">;
 }
 
 /** A pooler hands its sessions from client to client, so there our settings must end with the transaction. */
@@ -27,9 +27,9 @@ export class Pool extends pg.Pool {
   readonly #sessions: Route;
   readonly #begin: string;
 
-  constructor({ poolSize, poolerUrl, ...direct }: PoolOptions) {
-    const sessions = new Route({ ...direct, kind: poolerUrl ? "session" : "direct" });
-    const route = poolerUrl ? new Route({ ...direct, url: poolerUrl, kind: "pooler" }) : sessions;
+  constructor({ poolSize, pooler, ...direct }: PoolOptions) {
+    const sessions = new Route({ ...direct, kind: pooler ? "session" : "direct" });
+    const route = pooler ? new Route({ ...direct, url: pooler.url, tls: pooler.tls, kind: "pooler" }) : sessions;
     class Client extends Connection {
       constructor() {
         super(route);

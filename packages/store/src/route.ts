@@ -2,6 +2,7 @@
 import { errorMessage, Outage } from "@signalbox/model";
 import type pg from "pg";
 import { databaseOutage } from "./database-errors.ts";
+import { connectionConfig, type DatabaseTls } from "./database-tls.ts";
 import { formatDatabaseUrl, readDatabaseUrl } from "./database-url.ts";
 
 /** The most is below the pool's own limit, after which no other host would be tried. */
@@ -10,6 +11,7 @@ export const STATEMENT_MS = 120_000;
 
 export interface RouteOptions {
   url: string;
+  tls?: DatabaseTls;
   /** The service's. */
   name: string;
   /**
@@ -57,7 +59,7 @@ export class Route {
     this.options = options;
     this.hosts = hosts.map((address) => ({
       address,
-      config: { connectionString: formatDatabaseUrl({ url, hosts: [address] }) },
+      config: connectionConfig(formatDatabaseUrl({ url, hosts: [address] }), options.tls),
     }));
     const seconds = Number(url.searchParams.get("connect_timeout"));
     this.connectMs = 1000 * (seconds > 0 ? Math.min(seconds, CONNECT_SECONDS.most) : CONNECT_SECONDS.usual);

@@ -32,7 +32,8 @@ export interface SitePlan extends AsyncDisposable {
 }
 
 async function reachPostgres(settings: Settings): Promise<void> {
-  const urls = { url: databaseUrlOf(settings), poolerUrl: poolerUrlOf(settings) };
+  const poolerUrl = poolerUrlOf(settings);
+  const urls = { url: databaseUrlOf(settings), pooler: poolerUrl ? { url: poolerUrl } : undefined };
   const db = openDatabase({ ...urls, poolSize: 1, name: "check", log: createLogger("check", "silent") });
   await checkRoutes(db).finally(() => db.$client.end());
 }

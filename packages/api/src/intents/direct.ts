@@ -3,12 +3,13 @@ import { status } from "@grpc/grpc-js";
 import { effectiveServices, isUnderWay, outcomeProblem, updateSteps } from "@signalbox/model";
 import { type EndpointRecord, findEndpoints, storeManifest } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
-import { readText } from "../fields.ts";
+import { readPlain, readText } from "../fields.ts";
 import { type DirectRequest, type DirectResult, requireDevices } from "../hardware.ts";
 import { describeUpdate, downloadFor } from "./firmware.ts";
 import { type Intent, type IntentRequest, type IntentResult, removed } from "./intent.ts";
 
 const MAX_DOMAIN_BYTES = 255;
+const UNRECORDED = "the backend accepted power-off; the database takes no writes, so only the log has a record of it";
 
 type Calls = Omit<DirectRequest, "requester" | "logins">;
 
@@ -19,7 +20,8 @@ async function callsFor(context: ApiContext, intent: Intent, endpoints: Endpoint
     case "certificate": {
       // A direct call binds the whole configured list, since only the controller filters it for non-primary switches.
       const services = effectiveServices(context.settings.switch_state_controller.switch_mtls_services);
-      const domain = readText("domain_name", intent.domain ?? "", MAX_DOMAIN_BYTES) || undefined;
+      const domain =
+        readPlain("domain_name", readText("domain_name", intent.domain ?? "", MAX_DOMAIN_BYTES)) || undefined;
       return { kind: "certificate", steps: [{ kind: "certificate", services, domain }] };
     }
     case "firmware": {
@@ -45,11 +47,16 @@ function readAnswer(answer: DirectResult["answer"]): Pick<IntentResult, "problem
 /** Does all that could refuse the whole request, and returns the function that sends it. */
 export async function prepareDirect(
   context: ApiContext,
-  { targets, intent, logins = {}, requester, dryRun }: IntentRequest,
+  { targets, intent, logins = {}, overridesIdentity, requester, dryRun }: IntentRequest,
 ): Promise<() => Promise<IntentResult[]>> {
   const { direct } = requireDevices(context.hardware);
   const endpoints = await findEndpoints(context.db, targets);
-  const request = { ...(await callsFor(context, intent, [...endpoints.values()])), requester, logins };
+  const request = {
+    ...(await callsFor(context, intent, [...endpoints.values()])),
+    requester,
+    logins,
+    overridesIdentity,
+  };
   const what = intent.kind === "firmware" ? describeUpdate(intent, request.targetVersion ?? "") : request.kind;
 
   async function send(target: string): Promise<IntentResult> {
@@ -60,7 +67,16 @@ export async function prepareDirect(
       : await direct.start(endpoint, request);
     const read = answer && readAnswer(answer);
     const plan = read?.problem && !operationId ? "" : `${what}, straight to the backend`;
-    return { target, record: endpoint.record ?? undefined, plan, operationId, joined: false, ...read };
+    const isUnrecorded = answer?.outcome === "completed" && !operationId;
+    return {
+      target,
+      record: endpoint.record ?? undefined,
+      plan: isUnrecorded ? UNRECORDED : plan,
+      operationId,
+      joined: false,
+      isUnrecorded,
+      ...read,
+    };
   }
   return () => Promise.all(targets.map(send));
 }
