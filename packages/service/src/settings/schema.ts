@@ -108,7 +108,7 @@ const signalbox = z.object({
       events_per_subject: count.max(1_000_000).default(250),
     })
     .prefault({}),
-  database: z.object({ ca_file: path }).prefault({}),
+  database: z.object({ ca_file: path, hold_after_failover: z.boolean().default(true) }).prefault({}),
   nats: z
     .object({
       url: natsUrl.optional(),
