@@ -41,6 +41,8 @@ export interface Pause {
   by: string;
   reason: string;
   at: string;
+  /** The database may have lost commits then, so unpausing may repeat a call (X35). */
+  after?: "restore" | "failover";
 }
 
 /** When each of these last became true or false, in microseconds. */
