@@ -107,5 +107,13 @@ export {
   type SwitchEdit,
 } from "./switches.ts";
 export { type ClaimRequest, takeClaims } from "./take-claims.ts";
+export {
+  AWAITING_HOLD,
+  AWAITS_HOLD,
+  acceptTimeline,
+  awaitsHold,
+  type TimelineChange,
+  watchTimeline,
+} from "./timeline.ts";
 export { type Timers, timersOf } from "./timers.ts";
 export { requestTraceparents } from "./traces.ts";
