@@ -373,6 +373,9 @@ importers:
       '@signalbox/reconciler':
         specifier: workspace:*
         version: link:../../packages/reconciler
+      '@signalbox/recovery':
+        specifier: workspace:*
+        version: link:../../packages/recovery
       '@signalbox/service':
         specifier: workspace:*
         version: link:../../packages/service
@@ -595,6 +598,9 @@ importers:
       '@signalbox/rack-controller':
         specifier: workspace:*
         version: link:../rack-controller
+      '@signalbox/recovery':
+        specifier: workspace:*
+        version: link:../../packages/recovery
       '@signalbox/servers':
         specifier: workspace:*
         version: link:../../packages/servers
@@ -1015,6 +1021,18 @@ importers:
         specifier: 'catalog:'
         version: 0.45.4(@opentelemetry/api@1.10.0)(@types/pg@8.23.1)(pg@8.23.1)
 
+  packages/recovery:
+    dependencies:
+      '@signalbox/model':
+        specifier: workspace:*
+        version: link:../model
+      '@signalbox/store':
+        specifier: workspace:*
+        version: link:../store
+      drizzle-orm:
+        specifier: 'catalog:'
+        version: 0.45.4(@opentelemetry/api@1.10.0)(@types/pg@8.23.1)(pg@8.23.1)
+
   packages/resources:
     dependencies:
       zod:
@@ -1190,6 +1208,9 @@ importers:
       '@signalbox/rack-controller':
         specifier: workspace:*
         version: link:../apps/rack-controller
+      '@signalbox/recovery':
+        specifier: workspace:*
+        version: link:../packages/recovery
       '@signalbox/servers':
         specifier: workspace:*
         version: link:../packages/servers

@@ -5,6 +5,7 @@ import { type ServiceContext, type ServiceMain, startPruning } from "@signalbox/
 import { abandon } from "./abandon.ts";
 import { createBackend } from "./backends/index.ts";
 import { startDirectOperations } from "./direct/operations.ts";
+import { watchForFailover } from "./failover.ts";
 import { callHandlers } from "./jobs/call-handlers.ts";
 import { startJobs } from "./jobs/jobs.ts";
 import { readingHandlers } from "./jobs/reading-handlers.ts";
@@ -21,6 +22,7 @@ async function startDevices(context: ServiceContext, vault: Vault): Promise<Devi
 }
 
 export const main: ServiceMain = async (context) => {
+  await watchForFailover(context);
   const { retention, access } = context.settings.signalbox;
   startPruning(context, {
     switchHistory: retention.history_days,

@@ -1,8 +1,8 @@
 import { note, print, printJson } from "@signalbox/cli/kit/output";
+import { type HeldWork, markRestored } from "@signalbox/recovery";
 import { createLogger } from "@signalbox/service";
 import { databaseUrlOf, loadSettings, type Settings } from "@signalbox/service/settings";
 import { type Database, migrate, openDatabase } from "@signalbox/store";
-import { type HeldWork, markRestored } from "./backup/restored.ts";
 
 export interface MigrateOptions {
   config?: string;
@@ -31,7 +31,7 @@ export function reportHeldWork(held: HeldWork, json = false): void {
     ...held.pausedSwitches.map((name) => `paused the switch ${name}`),
     ...held.pausedRacks.map((id) => `paused the rack ${id}`),
     ...held.cancelledRollouts.map((id) => `cancelled the rollout ${id}`),
-    ...held.stoppedUpdates.map((id) => `stopped the direct update ${id}`),
+    ...held.stoppedUpdates.map((id) => `stopped the direct operation ${id}`),
   ];
   if (json) printJson(held);
   else if (lines.length > 0) {

@@ -4,6 +4,7 @@ import { readdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { note } from "@signalbox/cli/kit/output";
 import { errorMessage, formatMicros } from "@signalbox/model";
+import { type HeldWork, markRestored } from "@signalbox/recovery";
 import { writeFileAtomically } from "@signalbox/servers";
 import { databaseUrlOf, loadSettings, type Settings } from "@signalbox/service/settings";
 import { migrate, newestSchema } from "@signalbox/store";
@@ -12,7 +13,6 @@ import { claimDataFolder, consoleLoginsIn, type DataFolder, setKind, vaultKeyIn 
 import { type Archive, readArchive } from "./archive.ts";
 import { databaseOf, loadDump, OWN_SCHEMAS } from "./database.ts";
 import { checkKeys, type KeyFile, readKeyFile } from "./keys.ts";
-import { type HeldWork, markRestored } from "./restored.ts";
 
 export interface RestoreOptions {
   config: string;

@@ -1,9 +1,11 @@
-// Which work may have sent a reset, a flash or a power call after a backup was taken. Pure.
+// Which work may have sent a reset, a flash or a power call in commits that the database has lost. Pure.
 import {
-  type Action,
+  actionName,
   type Cycle,
+  type DecommissioningStep,
   type DirectPlan,
   inheritedKey,
+  isEmergency,
   isFlash,
   type MaintenanceOperation,
   type RackState,
@@ -11,6 +13,12 @@ import {
   type SwitchState,
   stepKey,
 } from "@signalbox/model";
+
+const AFTER_LAST_RESET: DecommissioningStep[] = [
+  "waitingforbmcdhcpacknowledgement",
+  "deletingmanagedcredentials",
+  "decommissioned",
+];
 
 function changesPower({ operation }: MaintenanceOperation): boolean {
   return operation !== "reconfigurecertificate";
@@ -36,7 +44,7 @@ function isInDoubt(state: SwitchState): boolean {
     case "maintenance":
       return changesPower(state.operation);
     case "decommissioning":
-      return state.decommissioning_state.state !== "decommissioned";
+      return !AFTER_LAST_RESET.includes(state.decommissioning_state.state);
     case "unrecognized":
       return true;
   }
@@ -52,11 +60,16 @@ export function isSwitchInDoubt({
 }
 
 /** `open` is the rack's open operation, if it has one. */
-export function isRackInDoubt(state: RackState, open: { cycle: Pick<Cycle, "plan"> | null } | undefined): boolean {
+export function isRackInDoubt(
+  state: RackState,
+  open: { cycle: Pick<Cycle, "plan"> | null } | undefined,
+  mayIngestionFlash: boolean,
+): boolean {
   switch (state.state) {
     // A rack that has no plan yet will take one from its profile, which may name firmware.
     case "created":
     case "discovering":
+      return mayIngestionFlash;
     case "unrecognized":
       return true;
     case "maintenance":
@@ -64,16 +77,24 @@ export function isRackInDoubt(state: RackState, open: { cycle: Pick<Cycle, "plan
     case "ready":
     case "error":
     case "deleting": {
-      const plan = open?.cycle?.plan;
-      return open !== undefined && (!plan || plan.firmware !== undefined || plan.nvos !== undefined);
+      if (!open) return false;
+      const plan = open.cycle?.plan;
+      return plan ? plan.firmware !== undefined || plan.nvos !== undefined : mayIngestionFlash;
     }
   }
 }
 
-/** The flashes that a direct operation sends, each with its key in the ledger. It only follows those of a rack's cycle. */
-export function flashesOf(operationId: string, plan: DirectPlan): { key: string; action: Action["kind"] }[] {
-  return plan.steps.flatMap(({ kind }, at) => {
+/**
+ * The flashes and power calls that a direct operation sends, each with its key in the ledger. It only follows the flashes
+ * of a rack's cycle, and an emergency power-off is never held.
+ */
+export function directCallsInDoubt(operationId: string, plan: DirectPlan): { key: string; action: string }[] {
+  return plan.steps.flatMap((action, at) => {
     const atStep = { ...plan, at, repeats: undefined };
-    return isFlash(kind) && !inheritedKey(atStep) ? { key: stepKey(operationId, atStep), action: kind } : [];
+    const isInDoubt =
+      action.kind === "power"
+        ? !isEmergency({ route: "direct", action })
+        : isFlash(action.kind) && !inheritedKey(atStep);
+    return isInDoubt ? { key: stepKey(operationId, atStep), action: actionName(action) } : [];
   });
 }
