@@ -15,6 +15,8 @@ import {
   type SwitchRecord,
 } from "@signalbox/model";
 import {
+  AWAITING_HOLD,
+  awaitsHold,
   type Database,
   insertRows,
   inTransaction,
@@ -87,6 +89,8 @@ function claimFor({ caller, action }: Intent, claim: Claim | null): Omit<Claim, 
 }
 
 async function admitIn(tx: Queryable, intents: Intent[], { answerMs, settleMs }: Deadlines): Promise<Admission[]> {
+  // This comes first, so that what is read below includes whatever a failover has held (X35).
+  const hasFailedOver = await awaitsHold(tx);
   const macs = intents.flatMap(({ targets }) => targets.map(({ bmcMac }) => bmcMac));
   // An image changes its switch's record, and switches are locked before claims.
   const locked = intents.some(({ action }) => action.kind === "image") && (await lockSwitchesAt(tx, macs));
@@ -114,6 +118,8 @@ async function admitIn(tx: Queryable, intents: Intent[], { answerMs, settleMs }:
   const admissions = intents.map((intent): Admission => {
     const { key, action, caller, targets, traceparent } = intent;
     if (used.has(key)) return "recorded";
+    if (hasFailedOver && !isEmergency({ route: caller.route, action }))
+      return { code: "rejected", message: AWAITING_HOLD };
     const rackPause = (caller.route === "rack" && rackPauses.get(caller.rackId)) || null;
     const asked = targets.map((target) => {
       const claim = taken.get(target.bmcMac) ?? claimOn(claims, target.bmcMac).claim;
