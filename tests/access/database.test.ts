@@ -44,7 +44,10 @@ test.for(Object.entries(SCHEMAS_OF))("%s uses the rows of %j, and is refused the
     return found;
   }
   const own = tables.filter((table) => schemas.includes(table.split(".")[0]));
-  const alsoRead = ["signalbox.applied_migrations", ...(service === "bmc-gateway" ? ["site.bmc_suppressions"] : [])];
+  const alsoRead = [
+    "signalbox.applied_migrations",
+    ...(service === "bmc-gateway" ? ["site.bmc_suppressions", "site.switches", "site.timeline"] : []),
+  ];
   expect(own).not.toEqual([]);
   expect((await allowed((table) => `select from ${table}`)).sort()).toEqual([...own, ...alsoRead].sort());
   expect(await allowed((table) => `insert into ${table} select where false`)).toEqual(own);

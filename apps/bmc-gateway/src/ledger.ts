@@ -6,6 +6,7 @@ import { bmcs, resets } from "@signalbox/store/gateway";
 import { and, eq, lt, type SQL, sql } from "drizzle-orm";
 import { FORGOTTEN } from "./leases.ts";
 import type { Reset } from "./redfish/actions.ts";
+import { isStillWanted } from "./wanted.ts";
 
 type Outcome = typeof resets.$inferSelect.outcome;
 
@@ -18,7 +19,7 @@ export interface ResetCall {
 export interface Ledger {
   /** The answer on record for the key. An intent that has outlived its deadline becomes an unknown outcome. */
   recall(call: ResetCall): Promise<CallResult | undefined>;
-  /** False when the key is taken, or the BMC has another reset in flight. */
+  /** False when the key is taken, the BMC has another reset in flight, or the site no longer wants this one. */
   intend(call: ResetCall, deadlineMs: number): Promise<boolean>;
   /** A rejection frees the key. An outcome that has been given out stays as it is. */
   settle(call: ResetCall, result: CallResult): Promise<void>;
@@ -47,11 +48,15 @@ export function createLedger(db: Database): Ledger {
     },
     async intend(call, deadlineMs) {
       const intent = { ...call, outcome: "in_flight", message: "the BMC has not answered yet" } as const;
-      const inserted = await db
-        .insert(resets)
-        .values({ ...intent, deadline: fromNow(deadlineMs) })
-        .onConflictDoNothing();
-      return inserted.rowCount === 1;
+      return inTransaction(db, async (tx) => {
+        const { rows } = await tx.execute<{ wanted: boolean }>(sql`select ${isStillWanted(call)} as wanted`);
+        if (!rows[0]?.wanted) return false;
+        const inserted = await tx
+          .insert(resets)
+          .values({ ...intent, deadline: fromNow(deadlineMs) })
+          .onConflictDoNothing();
+        return inserted.rowCount === 1;
+      });
     },
     async settle({ key }, { outcome, message }) {
       if (outcome === "rejected") await db.delete(resets).where(and(inFlight, eq(resets.key, key)));

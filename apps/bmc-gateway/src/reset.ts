@@ -47,7 +47,7 @@ export async function resetOnce(
     // An answer that is cut off by the deadline would be an unknown outcome, which needs a person.
     if (deadline.remainingMs() < deadline.totalMs / 4)
       return rejected("too little time was left to wait for the BMC's answer");
-    if (!(await intend())) return rejected("another reset of this BMC is in flight");
+    if (!(await intend())) return rejected("another reset of this BMC is in flight, or its switch is held back");
     // Not the deadline's signal: a stop waits for this answer.
     const { outcome, message } = await performAction(client, action, AbortSignal.timeout(deadline.remainingMs()));
     if (call.kind === "FACTORY_RESET_BMC" && ["completed", "unknown"].includes(outcome)) client.abandonSession();

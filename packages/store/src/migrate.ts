@@ -23,8 +23,10 @@ const SERVICE_CONNECTIONS = Object.keys(PRIVILEGES).map((service) => `signalbox 
 const LEAVING_MS = 2_000;
 const LEAVING_POLL_MS = 100;
 
-/** Tables that a schema's role may read outside its schema. */
-const ALSO_READS: Record<string, string[]> = { gateway: ["site.bmc_suppressions"] };
+/** What a schema's role may read of the schema `site`. */
+const ALSO_READS: Record<string, string[]> = {
+  gateway: ["on site.bmc_suppressions, site.timeline", "(bmc_mac, pause, call_key) on site.switches"],
+};
 
 const NOT_ALLOWED = "42501";
 
@@ -47,11 +49,8 @@ async function grantToRoles(client: pg.PoolClient): Promise<void> {
       grant select, insert, update, delete on all tables in schema ${schema} to ${role};
       grant usage on all sequences in schema ${schema} to ${role};
       grant select on signalbox.${LIST} to ${role}`);
-    for (const table of ALSO_READS[schema] ?? []) {
-      await client.query(
-        `grant usage on schema ${table.split(".")[0]} to ${role}; grant select on ${table} to ${role}`,
-      );
-    }
+    for (const what of ALSO_READS[schema] ?? [])
+      await client.query(`grant usage on schema site to ${role}; grant select ${what} to ${role}`);
   }
 }
 
