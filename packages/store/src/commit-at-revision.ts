@@ -1,8 +1,9 @@
 // The one way in which a controller writes what it has decided: only if nobody has changed the object since its load.
-import { sql } from "drizzle-orm";
+import { type SQL, sql } from "drizzle-orm";
 import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
 import { anyOf, NOW_MICROS } from "./bulk.ts";
 import { type Database, inTransaction, type Queryable } from "./database.ts";
+import { AWAITS_HOLD } from "./timeline.ts";
 
 type RevisedTable = PgTable & { revision: PgColumn; dueAt: PgColumn };
 
@@ -31,15 +32,16 @@ interface FoundRow {
 /** Locks those of the rows that are free. One that another transaction holds is only read, so it delays no other. */
 async function lockFreeRows(tx: Queryable, key: PgColumn, ids: string[]): Promise<Map<string, FoundRow>> {
   const table = key.table as RevisedTable;
-  const select = (wanted: string[], isOurs: boolean) =>
+  const select = (wanted: string[], isOurs: SQL) =>
     tx
-      .select({ id: key, revision: table.revision, dueAt: table.dueAt, now: NOW_MICROS, isOurs: sql.raw(`${isOurs}`) })
+      .select({ id: key, revision: table.revision, dueAt: table.dueAt, now: NOW_MICROS, isOurs })
       .from(table)
       .where(anyOf(key, wanted));
-  const ours = (await select(ids, true).for("no key update", { skipLocked: true })) as FoundRow[];
+  // After a failover a revision may be reached a second time, so every row counts as locked until the hold (X35).
+  const ours = (await select(ids, sql`not ${AWAITS_HOLD}`).for("no key update", { skipLocked: true })) as FoundRow[];
   const found = new Map(ours.map((row) => [row.id, row]));
   const skipped = ids.filter((id) => !found.has(id));
-  if (skipped.length > 0) for (const row of (await select(skipped, false)) as FoundRow[]) found.set(row.id, row);
+  if (skipped.length > 0) for (const row of (await select(skipped, sql`false`)) as FoundRow[]) found.set(row.id, row);
   return found;
 }
 
