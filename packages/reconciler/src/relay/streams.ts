@@ -1,5 +1,5 @@
 import { type Bus, ensureLifecycleStream, ensureWakeStreams, lifecycleStreamCreated } from "@signalbox/bus";
-import { type Database, type Outbox, siteOutbox } from "@signalbox/store";
+import { AWAITING_HOLD, awaitsHold, type Database, type Outbox, siteOutbox } from "@signalbox/store";
 import { refillStream } from "./refill.ts";
 
 /** What a relay does for the lifecycle stream besides publishing to it. */
@@ -14,6 +14,8 @@ export interface StreamKeeper {
 export async function openStreams(db: Database, outbox: Outbox, bus: Bus): Promise<StreamKeeper | undefined> {
   await ensureWakeStreams(bus);
   if (outbox !== siteOutbox) return undefined;
+  // A failover ends every relay. The next must not begin before the hold, which asks it for a refill (X35).
+  if (await awaitsHold(db)) throw new Error(AWAITING_HOLD);
   // Only the relay creates this stream, so no new event can get into a new stream ahead of the replayed ones.
   const createdAt = await ensureLifecycleStream(bus);
   const refill = refillStream(db, createdAt);
