@@ -5,7 +5,9 @@ import { actionName, currentStep, type DirectPlan, type Holder, needsOf, stepKey
 import { type ReconcilerHandle, startReconciler } from "@signalbox/reconciler";
 import type { ServiceContext } from "@signalbox/service";
 import {
+  AWAITING_HOLD,
   advanceDirectOperations,
+  awaitsHold,
   findOperations,
   inTransaction,
   nowMicros,
@@ -36,7 +38,11 @@ export async function sendStep(
 
 export function withdrawStep({ db }: Jobs, { id, target, plan }: DirectFacts): Promise<void> {
   const call = { key: stepKey(id, plan), bmcMac: plan.bmcMac, nodeId: target, action: actionName(currentStep(plan)) };
-  return withdraw(db, call, { kind: "operation", id });
+  return inTransaction(db, async (tx) => {
+    // That the ledger lacks the call does not show yet that it was never sent (X35).
+    if (await awaitsHold(tx)) throw new Error(AWAITING_HOLD);
+    await withdraw(tx, call, { kind: "operation", id });
+  });
 }
 
 function directCalls(jobs: Jobs, vault: Vault): DirectCalls {

@@ -1,7 +1,15 @@
 // Takes orders to the backend: like ones together, each through the ledger, and no more calls at once than allowed.
 import type { Dispatched } from "@signalbox/api";
 import { createBatcher } from "@signalbox/batch";
-import { ACTIONS, type Action, type CallResult, errorMessage, foreignText, isEmergency } from "@signalbox/model";
+import {
+  ACTIONS,
+  type Action,
+  type CallResult,
+  errorMessage,
+  foreignText,
+  isEmergency,
+  isUnderWay,
+} from "@signalbox/model";
 import { keepTrying } from "@signalbox/service";
 import type { Settings } from "@signalbox/service/settings";
 import { type Database, inTransaction, readManifest, requestExplorations } from "@signalbox/store";
@@ -55,6 +63,17 @@ export function sameForAll(switchIds: string[], result: Dispatched): Results {
 
 function resultsOf(recorded: RecordedCall[]): Results {
   return Object.fromEntries(recorded.map(({ nodeId, result }) => [nodeId, result]));
+}
+
+/** For a call whose intent was lost in a failover while it was being sent. Nobody will follow its jobs (X35). */
+function unrecorded({ targets }: Order, answers: Map<Target, CallResult>): Results {
+  const lost: CallResult = { outcome: "unknown", message: "the database failed over, and lost the record of its job" };
+  return Object.fromEntries(
+    targets.map((target) => {
+      const answer = answers.get(target) as CallResult;
+      return [target.id, isUnderWay(answer.outcome) ? lost : answer];
+    }),
+  );
 }
 
 export function createDispatcher({
@@ -124,7 +143,7 @@ export function createDispatcher({
         log.warn({ err: error }, "cannot have the power state read again"),
       );
     }
-    return saved.map(resultsOf);
+    return orders.map((order, index) => (saved[index]?.length ? resultsOf(saved[index]) : unrecorded(order, byTarget)));
   }
 
   /** The orders are alike, so one action stands for all. */
