@@ -83,7 +83,7 @@ groups:
           summary: "Ready switches whose BMC does not answer: {{ $value }}"
           runbook_url: docs/runbook.md#signalboxswitchesunreachable
       - alert: SignalboxSwitchesNeedOperator
-        expr: sum(max by (reason) (signalbox_switches_in_trouble{reason=~"manual|bmc|bring_up_unfinished|password_owed|unknown_state"})) > 0
+        expr: sum(max by (reason) (signalbox_switches_in_trouble{reason=~"manual|bmc|bring_up_unfinished|password_owed|unknown_state|may_repeat"})) > 0
         for: 15m
         labels: { severity: warning }
         annotations:
@@ -97,11 +97,11 @@ groups:
           summary: "Switches that have been in one state for too long: {{ $value }}"
           runbook_url: docs/runbook.md#signalboxswitchesoverdue
       - alert: SignalboxRacksInTrouble
-        expr: sum(max by (reason) (signalbox_racks_in_trouble{reason=~"error|overdue|unknown_state"})) > 0
+        expr: sum(max by (reason) (signalbox_racks_in_trouble{reason=~"error|overdue|unknown_state|may_repeat"})) > 0
         for: 5m
         labels: { severity: critical }
         annotations:
-          summary: "Racks whose maintenance has failed or is overdue: {{ $value }}"
+          summary: "Racks whose maintenance has failed, is overdue or is held after a failover: {{ $value }}"
           runbook_url: docs/runbook.md#signalboxracksintrouble
       - alert: SignalboxResourcesFailing
         expr: max by (kind) (signalbox_resources_in_trouble) > 0

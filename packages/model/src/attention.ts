@@ -16,8 +16,9 @@ export const SWITCH_ATTENTION = [
   "bring_up_unfinished",
   "password_owed",
   "unknown_state",
+  "may_repeat",
 ] as const;
-export const RACK_ATTENTION = ["error", "overdue", "unknown_state"] as const;
+export const RACK_ATTENTION = ["error", "overdue", "unknown_state", "may_repeat"] as const;
 
 export type SwitchAttention = (typeof SWITCH_ATTENTION)[number];
 export type RackAttention = (typeof RACK_ATTENTION)[number];
@@ -25,12 +26,16 @@ export type RackAttention = (typeof RACK_ATTENTION)[number];
 export interface RackAttentionFacts {
   state: RackState;
   isPaused: boolean;
+  /** Paused by a restore or a failover (X35). */
+  mayRepeat: boolean;
   isPastSla: boolean;
 }
 
 export interface SwitchAttentionFacts {
   state: SwitchState;
   isPaused: boolean;
+  /** Paused by a restore or a failover (X35). */
+  mayRepeat: boolean;
   isRackPaused: boolean;
   isPastSla: boolean;
   isManualWait: boolean;
@@ -56,6 +61,7 @@ export function switchAbsence(facts: SwitchAttentionFacts): "decommissioned" | "
 
 export function switchAttention(facts: SwitchAttentionFacts): SwitchAttention | undefined {
   const { state } = facts.state;
+  if (facts.mayRepeat) return "may_repeat";
   if (switchAbsence(facts)) return undefined;
   if (state === "unrecognized") return "unknown_state";
   if (state === "error") return "error";
@@ -72,7 +78,13 @@ export function switchAttention(facts: SwitchAttentionFacts): SwitchAttention | 
 }
 
 /** A rack that is in Error only until its switches recover is left to them, since they may be out of service. */
-export function rackAttention({ state, isPaused, isPastSla }: RackAttentionFacts): RackAttention | undefined {
+export function rackAttention({
+  state,
+  isPaused,
+  mayRepeat,
+  isPastSla,
+}: RackAttentionFacts): RackAttention | undefined {
+  if (mayRepeat) return "may_repeat";
   if (isPaused) return undefined;
   if (state.state === "unrecognized") return "unknown_state";
   if (state.state === "error" && state.recovery_policy === "maintenance_request_required") return "error";

@@ -23,6 +23,7 @@ export function switchFacts(rows: "all" | "few"): Columns<SwitchAttentionFacts> 
   return {
     state: withoutCause(switches.state),
     isPaused: sql`${switches.pause} is not null`,
+    mayRepeat: sql`coalesce(${switches.pause} ? 'after', false)`,
     isRackPaused: has("rack_id", racks.id, sql`${racks.pause} is not null`),
     isPastSla: sql`coalesce(${switches.slaEndsAt} < now(), false)`,
     isManualWait: sql`coalesce(${switches.outcome} ? 'manual', false)`,
@@ -39,6 +40,7 @@ export function switchFacts(rows: "all" | "few"): Columns<SwitchAttentionFacts> 
 export const RACK_FACTS: Columns<RackAttentionFacts> = {
   state: withoutCause(racks.state),
   isPaused: sql`${racks.pause} is not null`,
+  mayRepeat: sql`coalesce(${racks.pause} ? 'after', false)`,
   isPastSla: sql`coalesce(${racks.slaEndsAt} < now(), false)`,
 };
 

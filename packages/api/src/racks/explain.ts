@@ -27,6 +27,7 @@ import {
   IMPORT_INVENTORY,
   outcomeText,
 } from "../explanation.ts";
+import { heldRackAdvice } from "../held-work.ts";
 
 /** For the first switch that is held by a call whose outcome is unknown, or by a job that does not seem to end. */
 function heldSwitch({ members, claims }: RackView): (Advice & { holds: string }) | undefined {
@@ -156,6 +157,7 @@ function explain(rack: RackView): Explanation {
       since: new Date(pause.at),
       advice: "It starts nothing until it is unpaused. It then goes on at the same step.",
       nextAction: { kind: "unpause-rack", rackId },
+      ...(pause.after && heldRackAdvice(record)),
     };
   }
   if (state.state === "ready") return ready(rack);

@@ -107,7 +107,12 @@ export function rackMessage(settings: Settings, rack: RackView): Rack {
     stateVersion: record.stateVersion,
     markedForDeletion: record.deleted !== null,
     explanation: explainRack(rack),
-    attention: rackAttention({ state, isPaused: pause !== null, isPastSla: isOverdue(record, rack.now) }),
+    attention: rackAttention({
+      state,
+      isPaused: pause !== null,
+      mayRepeat: pause?.after !== undefined,
+      isPastSla: isOverdue(record, rack.now),
+    }),
     wantedSwitches: rackProfile(settings, rack)?.rack_capabilities.switch.count ?? 0,
     switches: members.toSorted((a, b) => slotOf(a) - slotOf(b) || a.name.localeCompare(b.name)).map(switchMessage),
     missingSwitches: missing.map(({ name, bmcMac }) => name || bmcMac),

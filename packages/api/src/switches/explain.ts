@@ -24,6 +24,7 @@ import {
   IMPORT_INVENTORY,
   outcomeText,
 } from "../explanation.ts";
+import { heldSwitchAdvice } from "../held-work.ts";
 import type { ExpectedSwitchView } from "../storage/inventory.ts";
 import type { SwitchView } from "../storage/switches.ts";
 
@@ -194,6 +195,7 @@ function explain(view: SwitchView): Explanation {
       since: new Date(pause.at),
       advice: "Nothing is sent to it until it is unpaused. It then goes on at the same step.",
       nextAction: { kind: "unpause", switchId: view.id },
+      ...(pause.after && heldSwitchAdvice(view)),
     };
   }
   if (state.state === "error") return stuck(view, `Error: ${state.cause}`);
