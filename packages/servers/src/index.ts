@@ -6,4 +6,5 @@ export { type PostgresServer, startPostgres } from "./postgres.ts";
 export { loginSql, rolesSql } from "./postgres-roles.ts";
 export { type Child, locate, STOP_LIMIT_MS, waitForEarlierProcess, watchChild } from "./processes.ts";
 export { launch, type Server } from "./server.ts";
+export { type Standby, takeStandby } from "./standby.ts";
 export { startWatchdog, type Watchdog } from "./watchdog.ts";
