@@ -3,7 +3,7 @@ import { errorMessage } from "@signalbox/model";
 import { MAX_RACKS } from "@signalbox/simulator";
 import { Argument, InvalidArgumentError, program } from "commander";
 import { type Benchmark, type Options, type Run, startRun } from "./benchmark.ts";
-import { chaos, cluster, rolling } from "./chaos/runs.ts";
+import { chaos, cluster, failover, failoverUnheld, rolling } from "./chaos/runs.ts";
 import { engine } from "./engine/engine.ts";
 import { bringUp } from "./site/bring-up.ts";
 import { idle } from "./site/idle.ts";
@@ -20,6 +20,8 @@ const BENCHMARKS: Record<string, Benchmark> = {
   "full-table": fullTable,
   chaos,
   cluster,
+  failover,
+  "failover-unheld": failoverUnheld,
   rolling,
 };
 

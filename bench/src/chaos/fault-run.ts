@@ -1,11 +1,22 @@
 // Two replicas of every service at work, under faults; then the site settles, and the guarantees are checked.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { SiteTable } from "@signalbox/testing";
-import { type RunningSite, simulatedSite } from "@signalbox/testing/site";
+import type { Client } from "@signalbox/client";
+import type { SwitchState as Device, SimulatorClient } from "@signalbox/simulator";
+import { merge, type SiteTable } from "@signalbox/testing";
+import { type RunningSite, type SimulatedSite, simulatedSite } from "@signalbox/testing/site";
 import { type Report, rounded } from "../benchmark.ts";
 import { historiesOf, readStream, startRecording } from "./events.ts";
 import { type Fault, startInjector } from "./faults.ts";
-import { harmed, lockedOut, repeatedCalls, stranded, unpublished, withoutResult } from "./guarantees.ts";
+import {
+  harmed,
+  lockedOut,
+  repeatedCalls,
+  type SeenEvent,
+  type Snapshot,
+  stranded,
+  unpublished,
+  withoutResult,
+} from "./guarantees.ts";
 import { seededRandom } from "./random.ts";
 import { readSnapshot, settle } from "./settle.ts";
 import { startWorkload } from "./workload.ts";
@@ -16,6 +27,20 @@ const GAP_MS = { least: 200, most: 1_400 };
 const CATCH_UP = { tries: 60, everyMs: 500 };
 const SHOWN_VIOLATIONS = 25;
 
+/** For a run that loses commits, in which fewer guarantees hold. */
+export interface Losses {
+  /** Runs before the site is settled. Gives the number of switches that it removed. */
+  recover(site: SimulatedSite, client: Client): Promise<number>;
+  /** Takes the place of the checks of A, B, C and X31. */
+  violations(seen: {
+    snapshot: Snapshot;
+    devices: Device[];
+    repairs: Set<string>;
+    histories: Map<string, string[]>;
+    readers: Record<string, SeenEvent[]>;
+  }): string[];
+}
+
 export interface FaultRun {
   seed: number;
   racks: number;
@@ -25,10 +50,13 @@ export interface FaultRun {
   isGraceful?: boolean;
   /** For a NATS of the caller's own. */
   nats?: { settings: SiteTable; subscriber: { url: string; user: string; password: string } };
+  /** Merged into the site file. */
+  overrides?: SiteTable;
+  losses?: Losses;
   /** Operators ask for nothing but the import. */
   isQuiet?: boolean;
   /** Runs before the import. */
-  prepare?(running: RunningSite): Promise<void>;
+  prepare?(running: RunningSite, simulator: SimulatorClient): Promise<void>;
   /** Runs before each fault, with the number of those that came before. */
   before?(injected: number): Promise<void>;
 }
@@ -49,7 +77,11 @@ export async function runFaults({ seed, racks, count, faults, ...options }: Faul
     rack: { start_deadline: "1m" },
     nats: options.nats?.settings ?? {},
   };
-  await using site = await simulatedSite({ racks, jobMs: JOB_MS, overrides: { signalbox } });
+  await using site = await simulatedSite({
+    racks,
+    jobMs: JOB_MS,
+    overrides: merge({ signalbox }, options.overrides ?? {}),
+  });
   const { simulator } = site;
   const running = await site.up("--replicas", "2");
   const { client } = running;
@@ -58,7 +90,7 @@ export async function runFaults({ seed, racks, count, faults, ...options }: Faul
   await simulator.configure({ dhcpApi: api, maxJobRecords: 1_000_000 });
   await using recording = await startRecording(login);
 
-  await options.prepare?.(running);
+  await options.prepare?.(running, simulator);
 
   const startedAt = performance.now();
   let struck = 0;
@@ -85,7 +117,7 @@ export async function runFaults({ seed, racks, count, faults, ...options }: Faul
   }
 
   const calmAt = performance.now();
-  const expected = site.inventory.switches.length;
+  const expected = site.inventory.switches.length - ((await options.losses?.recover(site, client)) ?? 0);
   const { interventions, repairs, unexplained } = await settle(client, simulator, expected);
   const settleSeconds = rounded((performance.now() - calmAt) / 1000, 0);
   const snapshot = await readSnapshot(client);
@@ -98,12 +130,14 @@ export async function runFaults({ seed, racks, count, faults, ...options }: Faul
   }
 
   const devices = await simulator.listSwitches();
+  const readers = { "the stream": await readStream(login), "the live subscriber": recording.events };
   const violations = [
-    ...repeatedCalls(snapshot, devices, repairs),
-    ...lockedOut(snapshot, devices),
-    ...unpublished(histories, await readStream(login), "the stream"),
-    ...unpublished(histories, recording.events, "the live subscriber"),
-    ...withoutResult(snapshot, workload.accepted),
+    ...(options.losses?.violations({ snapshot, devices, repairs, histories, readers }) ?? [
+      ...repeatedCalls(snapshot, devices, repairs),
+      ...lockedOut(snapshot, devices),
+      ...Object.entries(readers).flatMap(([reader, seen]) => unpublished(histories, seen, reader)),
+      ...withoutResult(snapshot, workload.accepted),
+    ]),
     ...unexplained,
     ...stranded(snapshot, expected),
     ...(options.isGraceful ? harmed(snapshot, recording.errors, interventions) : []),

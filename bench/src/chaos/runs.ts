@@ -1,4 +1,5 @@
 import type { Benchmark } from "../benchmark.ts";
+import { runFailovers } from "./failover.ts";
 import { runFaults } from "./fault-run.ts";
 import { FAULTS, type Fault, serviceNames } from "./faults.ts";
 import { startNatsCluster } from "./nats-cluster.ts";
@@ -16,6 +17,13 @@ export const cluster: Benchmark = async ({ seed, racks = RACKS, faults = 100 }) 
   };
   return await runFaults({ seed, racks, count: faults, faults: FAULTS, nats: servers.nats, before });
 };
+
+export const failover: Benchmark = ({ seed, racks = RACKS, faults = 100 }) =>
+  runFailovers({ seed, racks, count: faults });
+
+/** Shows that the checker can fail. */
+export const failoverUnheld: Benchmark = ({ seed, racks = RACKS, faults = 100 }) =>
+  runFailovers({ seed, racks, count: faults, isHoldOff: true });
 
 /** Each stop waits for the new process, and takes the oldest replica of the next service. */
 function rollingStop(): Fault {

@@ -1,2 +1,2 @@
 export { startServers, type TestServers } from "./servers.ts";
-export type { SiteTable } from "./tables.ts";
+export { merge, type SiteTable } from "./tables.ts";
