@@ -182,7 +182,7 @@ tests:
         exp_alerts:
           - exp_labels: { severity: critical }
             exp_annotations:
-              summary: "Racks whose maintenance has failed or is overdue: 1"
+              summary: "Racks whose maintenance has failed, is overdue or is held after a failover: 1"
               runbook_url: docs/runbook.md#signalboxracksintrouble
 
   - name: a resource alerts when its failure lasts

@@ -52,6 +52,7 @@ test.each([
   ["Ready", {}, undefined],
   ["in Error", { state: { state: "error", cause: "no" } }, "error"],
   ["in Error and paused", { state: { state: "error", cause: "no" }, pause: PAUSE }, undefined],
+  ["held after a failover", { pause: { ...PAUSE, after: "failover" } }, "may_repeat"],
   ["unreachable", { reachable: false }, "unreachable"],
   ["unreachable in a paused rack", { reachable: false, rackPause: PAUSE }, undefined],
   ["decommissioned and unplugged", { state: decommissioning("decommissioned"), reachable: false }, undefined],

@@ -7,9 +7,9 @@ import type { Advice } from "./explanation.ts";
 function forSwitch({ state, decommissionRequested, maintenanceRequested }: SwitchRecord): string {
   const wasReset = "See whether NVOS or the BMC is at factory defaults, and how long NVOS has been up.";
   if (state.state === "decommissioning")
-    return `${wasReset} If it got no reset or restart that this state has yet to send, unpause it. Otherwise remove it with --force --expected, and finish by hand.`;
+    return `${wasReset} If it got no reset or restart that this state has yet to send, unpause it. Otherwise finish by hand, and delete it with --force --expected.`;
   if (decommissionRequested)
-    return `${wasReset} If it was not reset, unpause it. If it was, remove it with --force --expected, and finish by hand.`;
+    return `${wasReset} If it was not reset, unpause it. If it was, finish by hand, and delete it with --force --expected.`;
   if (maintenanceRequested || state.state === "maintenance")
     return "See its power state, and how long NVOS has been up. If the call did not happen, unpause it. If it did, cancel its operation first; should that be too late, unpausing sends nothing.";
   return "A flash may be running. Unpause it when the backend has no job for it, and then check its versions.";

@@ -11,6 +11,7 @@ const retiring = (state: string) => ({ state: "decommissioning", decommissioning
 test.each([
   ["Ready", {}, undefined],
   ["in Error", { state: ERROR, bmc: "unreachable" }, "error"],
+  ["held after a failover", { isPaused: true, mayRepeat: true }, "may_repeat"],
   ["in Error and paused", { state: ERROR, isPaused: true }, undefined],
   ["in Error in a paused rack", { state: ERROR, isRackPaused: true }, undefined],
   ["waiting for an operator", { state: retiring("rebootingswitch"), isManualWait: true, isPastSla: true }, "manual"],
