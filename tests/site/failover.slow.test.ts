@@ -13,6 +13,7 @@ import {
   OperationState,
   StartRolloutRequest,
 } from "@signalbox/proto/api";
+import { SystemPowerControl } from "@signalbox/proto/common";
 import { GatewayServiceService, ResetKind } from "@signalbox/proto/internal";
 import { holdAfterFailover, markRestored } from "@signalbox/recovery";
 import { startPostgres, startWatchdog, takeStandby } from "@signalbox/servers";
@@ -21,7 +22,7 @@ import { awaitsHold, commitAtRevision } from "@signalbox/store";
 import { switches } from "@signalbox/store/site";
 import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { eventually } from "../site.fixture.ts";
-import { componentCalls } from "./components.fixture.ts";
+import { byId, componentCalls } from "./components.fixture.ts";
 import { FIRMWARE, has, manifestOf, NVOS, operateRacks } from "./racks.fixture.ts";
 
 const { RESTART, POWER_OFF, CERTIFICATE } = MaintenanceAction;
@@ -143,6 +144,8 @@ test("X35: services that start after two failovers hold the work, which goes on 
     reason: expect.stringMatching(/^recabling; the database failed over[^;]*$/),
   });
   await otherWorkGoesOn(idle);
+  // The rack controller's relay was running before the hold, and must still publish every state again.
+  await eventually(() => rows("select from site.lifecycle_stream where created_at is not null"), [{}]);
   await site.cancel(restart);
   for (const one of [decided, unsent]) await site.unpause(one);
   await site.succeeds(waiting);
@@ -208,6 +211,20 @@ test("X35: a direct restart whose answer comes after the failover is not said to
   const ended = await site.ended((await site.operationsOf(one.id))[0]);
   expect(ended).toMatchObject({ state: OperationState.FAILED, code: "outcomeUnknown", message: has("failed over") });
   expect(await harm(one)).toMatchObject({ restarts: 1 });
+});
+
+test("X35: a caller gets the backend's answer even if its request was lost meanwhile", async () => {
+  const one = await site.readySwitch();
+  const taken = await standby();
+  await sim.injectFault({ kind: FaultKind.REPLY_HANGS, bmcMac: one.mac });
+  const asking = componentCalls(api).power(byId(one), SystemPowerControl.FORCE_RESTART, {
+    bypassStateController: true,
+  });
+  await eventually(() => harm(one), { restarts: 1 });
+  await taken.promote();
+  await untilHeld();
+  await site.cure(one);
+  expect(await asking).toMatchObject([{ error: "" }]);
 });
 
 test("X35: until the hold nothing is sent or committed, except an emergency power-off", async () => {
