@@ -39,7 +39,7 @@ const isHeld = ({ attention }: Switch | Rack): boolean => attention === "may_rep
 const isDue = (each: Switch | Rack): boolean => isHeld(each) && Date.now() - Number(each.pause?.at) > QUIET_MS;
 
 /** `lostFrom` stands for the operator's own record of what was asked for. */
-export function heldWorkOperator(lostFrom: (kept: Operation[]) => Operation[]): HeldWorkOperator {
+export function heldWorkOperator(lostFrom: (kept: Operation[]) => Operation[], isHoldOff: boolean): HeldWorkOperator {
   const removed: Switch[] = [];
   const done: Record<string, number> = {};
   function count(what: string): void {
@@ -104,7 +104,9 @@ export function heldWorkOperator(lostFrom: (kept: Operation[]) => Operation[]): 
           lostFrom(operations).flatMap((each) => (each.kind === "decommission" ? each.switchId : [])),
         );
         for (const each of switches) {
-          if (forgotten.has(each.id) && each.state !== RETIRED && deviceOf(each).nvosResets > 0) await remove(each);
+          // With the hold off, nothing says which decommissioning has lost commits, and some would never end.
+          const isLost = isHoldOff || forgotten.has(each.id);
+          if (isLost && each.state !== RETIRED && deviceOf(each).nvosResets > 0) await remove(each);
           else if (isDue(each) && isRetiring(each)) await decideRetiring(each);
         }
       },

@@ -39,7 +39,7 @@ export async function runFailovers({ isHoldOff = false, ...run }: FailoverRun): 
     const ids = new Set(kept.map(({ id }) => id));
     return [...everAccepted.values()].filter(({ id }) => !ids.has(id));
   };
-  const operator = heldWorkOperator(lostFrom);
+  const operator = heldWorkOperator(lostFrom, isHoldOff);
 
   const failover: Fault = {
     name: "promote a standby that lags",
