@@ -104,6 +104,7 @@ test("X35: a restart and a decommissioning that lost commits had sent are held o
   // The subscriber had seen states that are lost.
   await eventually(async () => states.get(retired.id), "ready");
 
+  expect(await site.operation(restart)).toMatchObject({ needsOperator: true, message: has("cancel its operation") });
   await site.cancel(restart);
   await site.unpause(restarted);
   await api.switches.deleteSwitch(

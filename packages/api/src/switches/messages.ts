@@ -79,9 +79,9 @@ function waitsFor(operation: OperationRecord, view: SwitchView | undefined): Wai
     return { message: text, needsOperator: true, code: blockedBy, nextAction: abandon };
   }
   if (!view) return { message, needsOperator: false };
-  const { summary, command, code, nextAction } = explainSwitch(view);
+  const { summary, advice, command, code, nextAction } = explainSwitch(view);
   const blocked = (text: string): Wait => ({
-    message: `${text}. To go on: ${command}`,
+    message: command ? `${text}. To go on: ${command}` : `${text}. ${advice}`,
     needsOperator: true,
     code,
     nextAction,
