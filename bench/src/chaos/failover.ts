@@ -8,11 +8,12 @@ import { startPostgres, startWatchdog, takeStandby } from "@signalbox/servers";
 import pg from "pg";
 import { heldWorkOperator } from "./failover-operator.ts";
 import { type FaultReport, type FaultRun, runFaults } from "./fault-run.ts";
-import { FAULTS, type Fault } from "./faults.ts";
+import { FAULTS, type Fault, signal } from "./faults.ts";
 import { repeatedCalls, withoutResult } from "./guarantees.ts";
 import { unpublishedSurvivors } from "./survivors.ts";
 
 const LAG_MS = { least: 300, most: 3_000 };
+const BACKLOG_MS = 500;
 /** About one fault in five. */
 const WEIGHT = 25;
 
@@ -45,7 +46,12 @@ export async function runFailovers({ isHoldOff = false, ...run }: FailoverRun): 
     name: "promote a standby that lags",
     weight: WEIGHT,
     async strike({ running, simulator, random }) {
-      const standby = await takeStandby(postgres, watchdog);
+      // Most requests are carried out at once. This leaves some on the standby that only the primary then acts on.
+      const controllers = (await running.describe()).pids["switch-controller"] ?? [];
+      for (const pid of controllers) signal(pid, "SIGSTOP");
+      const standby = await sleep(BACKLOG_MS)
+        .then(() => takeStandby(postgres, watchdog))
+        .finally(() => controllers.map((pid) => signal(pid, "SIGCONT")));
       // What the operator does now is lost too.
       await Promise.all([sleep(random.between(LAG_MS.least, LAG_MS.most)), operator.decide(running.client, simulator)]);
       const client = new pg.Client(postgres.url).on("error", () => {});

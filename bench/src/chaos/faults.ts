@@ -29,7 +29,7 @@ export async function serviceNames(running: RunningSite): Promise<string[]> {
   return Object.keys((await running.describe()).pids).filter((name) => !NOT_SERVICES.includes(name));
 }
 
-function signal(pid: number, name: NodeJS.Signals): boolean {
+export function signal(pid: number, name: NodeJS.Signals): boolean {
   try {
     return process.kill(pid, name);
   } catch {
