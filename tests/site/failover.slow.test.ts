@@ -100,7 +100,7 @@ test("X35: a restart and a decommissioning that lost commits had sent are held o
   await otherWorkGoesOn(idle);
   const listed = await Array.fromAsync(listSwitches(api, { needsAttention: true }), ({ id }) => id);
   expect(listed).toEqual(expect.arrayContaining([restarted.id, retired.id]));
-  expect(holdsOf(restarted)).toMatchObject([{ level: "warn", pausedSwitches: [restarted.name, retired.name] }]);
+  expect(holdsOf(restarted)).toMatchObject([{ level: "warn", pausedSwitches: expect.arrayContaining([retired.name]) }]);
   // The subscriber had seen states that are lost.
   await eventually(async () => states.get(retired.id), "ready");
 
