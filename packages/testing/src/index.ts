@@ -2,4 +2,4 @@ export { hasPgBouncer, type PgBouncer, startPgBouncer } from "./pgbouncer.ts";
 export { startServers, type TestServers } from "./servers.ts";
 export { type SilentProxy, silentProxy } from "./silent-proxy.ts";
 export { canMakeSmallDisk, moveToSmallDisk, type SmallDisk } from "./small-disk.ts";
-export type { SiteTable } from "./tables.ts";
+export { merge, type SiteTable } from "./tables.ts";
