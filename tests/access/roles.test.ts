@@ -51,7 +51,7 @@ const TABLE = [
         DeleteAllExpectedSwitches AddExpectedRack UpdateExpectedRack DeleteExpectedRack ReplaceAllExpectedRacks
         DeleteAllExpectedRacks DeleteSwitch AdminForceDeleteSwitch DecommissionSwitch DeleteRack AdminForceDeleteRack
         CreateCredential DeleteCredential`,
-      SwitchService: "TrustBmc DecommissionSwitches DeleteSwitch",
+      SwitchService: "TrustBmc TrustNvos OverrideIdentity DecommissionSwitches DeleteSwitch",
       InventoryService: "ImportInventory",
       DhcpService: "LiftSuppressions",
     },

@@ -1,7 +1,9 @@
 import { status } from "@grpc/grpc-js";
-import { MaintenanceAction, OperationState } from "@signalbox/proto/api";
+import { ListRolloutsRequest, MaintenanceAction, OperationState } from "@signalbox/proto/api";
 import { SystemPowerControl } from "@signalbox/proto/common";
 import { ComponentPowerControlRequest } from "@signalbox/proto/forge";
+import { freePort } from "@signalbox/servers";
+import { openDatabase, openReserve, readIdentities } from "@signalbox/store";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { eventually, type TestSwitch } from "../site.fixture.ts";
 import { byMac } from "./components.fixture.ts";
@@ -73,6 +75,35 @@ describe("X36 the emergency power-off", () => {
     expect(await answer).toMatchObject({ refusal: "", unrecorded: true });
   });
 
+  test("is served while other calls have every connection of the pool", async () => {
+    const one = await site.readySwitch();
+    await holdLocks("lock site.rollouts");
+    const stuck = Array.from({ length: 12 }, () => api.rollouts.listRollouts(ListRolloutsRequest.create()));
+    void Promise.allSettled(stuck);
+    const waiting =
+      "select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock' and application_name = 'signalbox component-manager'";
+    await eventually(async () => (await rows(waiting)).length >= 4, true);
+    expect(await powerOff(one)).toMatchObject({ refusal: "", unrecorded: true });
+    expect((await device(one)).powerOn).toBe(false);
+  });
+
+  test("reads from a standby when no host of several takes writes", async () => {
+    const one = await site.readySwitch();
+    const url = new URL(site.servers.settings().database_url);
+    url.searchParams.set("options", "-c default_transaction_read_only=on");
+    const log = site.servers.bus.log;
+    const db = openDatabase({
+      url: url.href.replace(url.host, `127.0.0.1:${await freePort()},${url.host}`),
+      poolSize: 1,
+      name: "test",
+      log,
+    });
+    const reserve = openReserve(db, log);
+    onTestFinished(async () => void (await Promise.all([db.$client.end(), reserve.$client.end()])));
+    await expect(db.$client.query("select")).rejects.toThrow("no host takes writes");
+    expect([...(await readIdentities(reserve, [one.mac])).keys()]).toEqual([one.mac]);
+  });
+
   test("works on a database that takes no writes, through both APIs", async () => {
     const { switches } = await site.readyRack(2);
     const [{ name }] = await rows("select current_database() as name");
@@ -92,7 +123,7 @@ describe("X36 the emergency power-off", () => {
           () => "paused",
           ({ details }) => details,
         ),
-      expect.stringMatching(/internal error|read-only/),
+      expect.stringMatching(/read-only/),
     );
 
     await eventually(() => powerOff(switches[0]), { refusal: "", unrecorded: true, plan: has("only the log") });

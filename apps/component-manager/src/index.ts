@@ -2,22 +2,24 @@ import { type Devices, type Hardware, startApi } from "@signalbox/api";
 import { serveRequests, type Vault, vaultClient } from "@signalbox/bus";
 import { ComponentServiceService } from "@signalbox/proto/internal";
 import { type ServiceContext, type ServiceMain, startPruning } from "@signalbox/service";
+import { type Database, openReserve } from "@signalbox/store";
 import { abandon } from "./abandon.ts";
 import { createBackend } from "./backends/index.ts";
+import { emergencyPowerOff } from "./direct/emergency.ts";
 import { startDirectOperations } from "./direct/operations.ts";
-import { identify } from "./identity/identify.ts";
 import { watchForFailover } from "./failover.ts";
+import { identify } from "./identity/identify.ts";
 import { callHandlers } from "./jobs/call-handlers.ts";
 import { startJobs } from "./jobs/jobs.ts";
 import { readingHandlers } from "./jobs/reading-handlers.ts";
 
-async function startDevices(context: ServiceContext, vault: Vault): Promise<Devices | undefined> {
+async function startDevices(context: ServiceContext, vault: Vault, reserve: Database): Promise<Devices | undefined> {
   const backend = createBackend(context.settings);
   if (!backend) return undefined;
   const jobs = await startJobs(context, backend, vault);
   const handlers = { ...callHandlers(jobs, vault), ...readingHandlers(jobs, context.log) };
   context.onStop(await serveRequests(context.bus, ComponentServiceService, handlers));
-  const direct = startDirectOperations(context, jobs, vault);
+  const direct = startDirectOperations(context, jobs, vault, emergencyPowerOff(context, backend, reserve));
   context.onStop(jobs.stopSending);
   return { backend, direct, identify: (switchIds) => identify(jobs, switchIds) };
 }
@@ -35,8 +37,11 @@ export const main: ServiceMain = async (context) => {
     audit: access.audit_retention_days,
   });
   const vault = vaultClient(context.bus);
+  const reserve = openReserve(context.db, context.log);
+  context.onStop(() => reserve.$client.end());
   const hardware: Hardware = {
-    devices: await startDevices(context, vault),
+    devices: await startDevices(context, vault, reserve),
+    reserve,
     abandon: (request) => abandon(context.db, vault, request),
   };
   await startApi({ ...context, vault, hardware });

@@ -7,6 +7,7 @@ import type { SwitchState as Device, SimulatorClient } from "@signalbox/simulato
 import type { SimulatedSite } from "@signalbox/testing/site";
 import type { Snapshot } from "./guarantees.ts";
 import { readSnapshot } from "./settle.ts";
+import { SHARED_PASSWORD } from "./swapped-addresses.ts";
 import { ignoreRefusal } from "./workload.ts";
 
 /** A call that was admitted on the old primary has left by then, and a simulated job has ended. */
@@ -121,8 +122,8 @@ export function heldWorkOperator(lostFrom: (kept: Operation[]) => Operation[], i
   /** An image in a lost commit leaves the factory password, and no record that a password is owed. */
   async function setPasswordsByHand(simulator: SimulatorClient): Promise<void> {
     for (const { spec, nvosPassword, nvosResets } of await simulator.listSwitches()) {
-      if (!spec || nvosResets > 0 || nvosPassword === spec.nvosPassword) continue;
-      await simulator.changeSwitch({ bmcMac: spec.bmcMac, nvosPassword: spec.nvosPassword });
+      if (!spec || nvosResets > 0 || nvosPassword === SHARED_PASSWORD) continue;
+      await simulator.changeSwitch({ bmcMac: spec.bmcMac, nvosPassword: SHARED_PASSWORD });
       count("passwords set by hand");
     }
   }

@@ -68,7 +68,7 @@ export async function runFailovers({ isHoldOff = false, ...run }: FailoverRun): 
     ...run,
     faults: [failover, ...FAULTS.filter(({ name }) => !name.includes("for long"))],
     overrides: { database_url: postgres.url, signalbox: { database: { hold_after_failover: !isHoldOff } } },
-    async prepare({ client }, simulator) {
+    async prepare({ client }, { simulator }) {
       site = [client, simulator];
     },
     before: async () => site && operator.decide(...site),

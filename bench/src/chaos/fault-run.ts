@@ -1,7 +1,7 @@
 // Two replicas of every service at work, under faults; then the site settles, and the guarantees are checked.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Client } from "@signalbox/client";
-import type { SwitchState as Device, SimulatorClient } from "@signalbox/simulator";
+import type { SwitchState as Device } from "@signalbox/simulator";
 import { merge, type SiteTable } from "@signalbox/testing";
 import { type RunningSite, type SimulatedSite, simulatedSite } from "@signalbox/testing/site";
 import { type Report, rounded } from "../benchmark.ts";
@@ -10,6 +10,7 @@ import { type Fault, startInjector } from "./faults.ts";
 import {
   harmed,
   lockedOut,
+  misdirected,
   repeatedCalls,
   type SeenEvent,
   type Snapshot,
@@ -19,6 +20,7 @@ import {
 } from "./guarantees.ts";
 import { seededRandom } from "./random.ts";
 import { readSnapshot, settle } from "./settle.ts";
+import { SHARED_PASSWORD, sharePasswords } from "./swapped-addresses.ts";
 import { startWorkload } from "./workload.ts";
 
 const JOB_MS = 700;
@@ -90,6 +92,7 @@ export async function runFaults({ seed, racks, count, faults, ...options }: Faul
   await simulator.configure({ dhcpApi: api, maxJobRecords: 1_000_000 });
   await using recording = await startRecording(login);
 
+  await sharePasswords(site);
   await options.prepare?.(running, site);
 
   const startedAt = performance.now();
@@ -134,10 +137,11 @@ export async function runFaults({ seed, racks, count, faults, ...options }: Faul
   const violations = [
     ...(options.losses?.violations({ snapshot, devices, repairs, histories, readers }) ?? [
       ...repeatedCalls(snapshot, devices, repairs),
-      ...lockedOut(snapshot, devices),
+      ...lockedOut(snapshot, devices, SHARED_PASSWORD),
       ...Object.entries(readers).flatMap(([reader, seen]) => unpublished(histories, seen, reader)),
       ...withoutResult(snapshot, workload.accepted),
     ]),
+    ...misdirected(devices),
     ...unexplained,
     ...stranded(snapshot, expected),
     ...(options.isGraceful ? harmed(snapshot, recording.errors, interventions) : []),

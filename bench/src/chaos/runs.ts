@@ -3,19 +3,31 @@ import { runFailovers } from "./failover.ts";
 import { runFaults } from "./fault-run.ts";
 import { FAULTS, type Fault, serviceNames } from "./faults.ts";
 import { startNatsCluster } from "./nats-cluster.ts";
+import { serverFaults } from "./server-faults.ts";
+import { swappedAddresses } from "./swapped-addresses.ts";
 
 /** 504 switches. */
 const RACKS = 56;
 
-export const chaos: Benchmark = ({ seed, racks = RACKS, faults = 250 }) =>
-  runFaults({ seed, racks, count: faults, faults: FAULTS });
+export const chaos: Benchmark = async ({ seed, racks = RACKS, faults = 250 }) => {
+  await using servers = serverFaults();
+  const all = [...FAULTS, swappedAddresses(), ...servers.faults];
+  return await runFaults({ seed, racks, count: faults, faults: all, prepare: servers.prepare });
+};
 
 export const cluster: Benchmark = async ({ seed, racks = RACKS, faults = 100 }) => {
   await using servers = await startNatsCluster();
   const before = async (injected: number): Promise<void> => {
     if (injected === Math.floor(faults / 3)) await servers.loseLeader();
   };
-  return await runFaults({ seed, racks, count: faults, faults: FAULTS, nats: servers.nats, before });
+  return await runFaults({
+    seed,
+    racks,
+    count: faults,
+    faults: [...FAULTS, swappedAddresses()],
+    nats: servers.nats,
+    before,
+  });
 };
 
 export const failover: Benchmark = ({ seed, racks = RACKS, faults = 100 }) =>

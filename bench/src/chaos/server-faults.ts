@@ -1,7 +1,7 @@
 // Faults of the private servers that leave their processes running: a database that goes silent, and disks that fill.
 import { readFile } from "node:fs/promises";
-import type { SmallDisk } from "@signalbox/testing";
-import { giveSmallDisk, type RunningSite } from "@signalbox/testing/site";
+import { canMakeSmallDisk, type SmallDisk } from "@signalbox/testing";
+import { giveSmallDisk, type RunningSite, type SimulatedSite } from "@signalbox/testing/site";
 import { type Fault, signal } from "./faults.ts";
 
 /** The longer ones outlast the time after which a service gives up on a connection. */
@@ -11,7 +11,7 @@ const FULL_MS = [1_000, 15_000] as const;
 export interface ServerFaults extends AsyncDisposable {
   faults: Fault[];
   /** For the run's `prepare`. The site must have stopped before this is disposed of, since its data goes too. */
-  prepare(running: RunningSite, data: string): Promise<void>;
+  prepare(running: RunningSite, site: SimulatedSite): Promise<void>;
 }
 
 /** Freezes the server and then each of its children, which hold the connections. */
@@ -31,7 +31,8 @@ export function serverFaults(): ServerFaults {
 
   function filling(server: string): Fault["strike"] {
     return async ({ random, undoAfter }) => {
-      const disk = disks.get(server) as SmallDisk;
+      const disk = disks.get(server);
+      if (!disk) return false;
       await disk.fill();
       undoAfter(random.between(...FULL_MS), disk.free);
       return true;
@@ -44,7 +45,9 @@ export function serverFaults(): ServerFaults {
       { name: "fill PostgreSQL's disk", weight: 2, strike: filling("postgres") },
       { name: "fill NATS's disk", weight: 2, strike: filling("nats") },
     ],
-    async prepare(running, data): Promise<void> {
+    async prepare(running, { data }): Promise<void> {
+      if (!(await canMakeSmallDisk()))
+        return console.error("No disk will be filled, because this user cannot mount a small one.");
       for (const server of ["nats", "postgres"] as const)
         disks.set(server, owned.use(await giveSmallDisk(running, data, server)));
     },

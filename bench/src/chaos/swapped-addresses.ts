@@ -9,6 +9,7 @@ import type { Fault, FaultTarget } from "./faults.ts";
 import { ignoreRefusal } from "./workload.ts";
 
 export const SHARED_PASSWORD = "one-for-all";
+const PAUSE_REASON = "recabling";
 const POLL_MS = 250;
 const TRIES = 40;
 const PAIRS_TRIED = 8;
@@ -101,7 +102,7 @@ export function swappedAddresses(knows = isKnownWrong): Fault {
         comesTrue(async () => {
           const { switch: found, inFlight } = await client.switches.pauseSwitch({
             switch: bmcMac,
-            reason: "recabling",
+            reason: PAUSE_REASON,
           });
           return found?.state === "Ready" && !inFlight;
         }, 1),

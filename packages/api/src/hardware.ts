@@ -4,7 +4,7 @@ import { status } from "@grpc/grpc-js";
 import type { Action, BackendName, CallResult, OperationKind, Refusal } from "@signalbox/model";
 import type { RpcError } from "@signalbox/proto/grpc";
 import type { Login } from "@signalbox/proto/internal";
-import type { EndpointRecord } from "@signalbox/store";
+import type { Database, EndpointRecord } from "@signalbox/store";
 import { refusalError } from "./refusals.ts";
 
 export interface LoginOverrides {
@@ -62,6 +62,8 @@ export interface Abandonment {
 export interface Hardware {
   /** Absent where the site file has no [component_manager]. */
   devices: Devices | undefined;
+  /** The connection on which an emergency power-off reads. */
+  reserve: Database;
   /** Gives up an operation's jobs in the ledger, fails it and frees its switches, or says why it changed nothing. */
   abandon(request: Abandonment): Promise<Refusal | undefined>;
 }

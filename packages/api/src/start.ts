@@ -17,6 +17,7 @@ import { configHandlers } from "./config/service.ts";
 import type { ApiContext } from "./context.ts";
 import { dependencyHandlers } from "./dependencies.ts";
 import { dhcpHandlers } from "./dhcp.ts";
+import { withReserve } from "./emergency.ts";
 import { firmwareHandlers } from "./forge/component-firmware.ts";
 import { firmwareStatusHandlers } from "./forge/component-firmware-status.ts";
 import { componentInventoryHandlers } from "./forge/component-inventory.ts";
@@ -49,7 +50,7 @@ export async function startApi(context: ApiContext & ServiceContext): Promise<vo
       ...credentialHandlers(context),
       ...switchHandlers(context),
       ...componentInventoryHandlers(context),
-      ...maintenanceHandlers(context),
+      ...withReserve(context, ForgeService, maintenanceHandlers),
       ...firmwareHandlers(context),
       ...firmwareStatusHandlers(context),
       ...forgeDecommissionHandlers(context),
@@ -63,7 +64,7 @@ export async function startApi(context: ApiContext & ServiceContext): Promise<vo
     add(SwitchServiceService, {
       ...readHandlers(context),
       ...watchHandlers(context),
-      ...actionHandlers(context),
+      ...withReserve(context, SwitchServiceService, actionHandlers),
       ...pauseHandlers(context),
       ...trustHandlers(context),
       ...decommissionHandlers(context),

@@ -23,6 +23,11 @@ export function openDatabase({ log, ...options }: DatabaseOptions): Database {
   return drizzle({ client: pool, casing: "snake_case" });
 }
 
+/** One more connection, for reads that must not wait for the pool's, or for a host that takes writes. */
+export function openReserve({ $client }: Database, log: Logger): Database {
+  return openDatabase({ ...$client.madeWith, poolSize: 1, settlesForReading: true, log });
+}
+
 const DEADLOCK = "40P01";
 const DEADLOCK_TRIES = 3;
 const POSTGRESQL = { attributes: { "db.system.name": "postgresql" } };

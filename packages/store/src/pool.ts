@@ -23,11 +23,13 @@ function beginning(route: Route): string {
 
 export class Pool extends pg.Pool {
   readonly hasPooler: boolean;
+  readonly madeWith: PoolOptions;
   readonly #route: Route;
   readonly #sessions: Route;
   readonly #begin: string;
 
-  constructor({ poolSize, pooler, ...direct }: PoolOptions) {
+  constructor(options: PoolOptions) {
+    const { poolSize, pooler, ...direct } = options;
     const sessions = new Route({ ...direct, kind: pooler ? "session" : "direct" });
     const route = pooler ? new Route({ ...direct, url: pooler.url, tls: pooler.tls, kind: "pooler" }) : sessions;
     class Client extends Connection {
@@ -36,6 +38,7 @@ export class Pool extends pg.Pool {
       }
     }
     super({ Client, max: poolSize, connectionTimeoutMillis: QUEUE_MS });
+    this.madeWith = options;
     this.hasPooler = route !== sessions;
     this.#route = route;
     this.#sessions = sessions;

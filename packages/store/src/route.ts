@@ -21,6 +21,8 @@ export interface RouteOptions {
   kind: "direct" | "pooler" | "session";
   /** Lets a statement take as long as the server works on it, as a migration's may. */
   hasNoTimeLimit?: boolean;
+  /** Takes a read-only host when none takes writes. Only for a pool of one connection. */
+  settlesForReading?: boolean;
 }
 
 export interface Host {
@@ -53,6 +55,7 @@ export class Route {
   readonly hosts: Host[];
   readonly connectMs: number;
   #inUse = 0;
+  #isSettling = false;
 
   constructor(options: RouteOptions) {
     const { url, hosts } = readDatabaseUrl(options.url);
@@ -72,7 +75,7 @@ export class Route {
 
   /** A lone host is used even when it is read-only, so that the site can still be looked at. */
   get needsWritable(): boolean {
-    return this.hosts.length > 1;
+    return this.hosts.length > 1 && !this.#isSettling;
   }
 
   get applicationName(): string {
@@ -107,6 +110,14 @@ export class Route {
         if (!(error instanceof HostFailure)) throw error;
         failures.push(error);
       }
+    }
+    const readable = failures.find((failure) => databaseOutage(failure) === "databaseReadOnly");
+    if (readable && this.options.settlesForReading) {
+      this.#inUse = this.hosts.indexOf(readable.host);
+      this.#isSettling = true;
+      return connect().finally(() => {
+        this.#isSettling = false;
+      });
     }
     throw this.needsWritable ? noneTakesWrites(failures) : failures[0]?.cause;
   }

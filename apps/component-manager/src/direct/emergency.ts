@@ -20,6 +20,7 @@ import {
 } from "@signalbox/model";
 import type { ServiceContext } from "@signalbox/service";
 import {
+  type Database,
   type EndpointRecord,
   inTransaction,
   type NewOperation,
@@ -37,11 +38,16 @@ const BATCH = { maxSize: 500, concurrency: 8 };
 
 type Ended = NewOperation & { plan: { bmcMac: string } };
 
-export function emergencyPowerOff({ db, bus, log, settings }: ServiceContext, backend: Backend): DirectOperations {
-  const nodes = createNodes(db, vaultClient(bus, { isEmergency: true }), settings);
+export function emergencyPowerOff(
+  { db, bus, log, settings }: ServiceContext,
+  backend: Backend,
+  reserve: Database,
+): DirectOperations {
+  const nodes = createNodes(reserve, vaultClient(bus, { isEmergency: true }), settings);
   const identityOf = createBatcher({
     ...BATCH,
-    run: (macs: string[]) => readIdentities(db, macs).then((found) => macs.map((mac) => found.get(mac) ?? UNDOUBTED)),
+    run: (macs: string[]) =>
+      readIdentities(reserve, macs).then((found) => macs.map((mac) => found.get(mac) ?? UNDOUBTED)),
   });
   const submit = createBatcher<Target, CallResult>({
     maxSize: backend.batchLimit(POWER_OFF),

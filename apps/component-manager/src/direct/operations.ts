@@ -33,7 +33,6 @@ import { currentTraceparent } from "@signalbox/telemetry";
 import type { Jobs } from "../jobs/jobs.ts";
 import type { Target } from "../jobs/nodes.ts";
 import { type DirectFacts, RECHECK_MS, refused } from "./decide.ts";
-import { emergencyPowerOff } from "./emergency.ts";
 import { holderOf, sendStep, startDirectReconciler, withdrawStep } from "./reconciler.ts";
 import { forgetSecrets, keepSecrets, type Secrets } from "./secrets.ts";
 
@@ -68,7 +67,12 @@ async function accept(tx: Queryable, wanted: Accepting[]): Promise<(Refusal | un
   return refusals;
 }
 
-export function startDirectOperations(context: ServiceContext, jobs: Jobs, vault: Vault): DirectOperations {
+export function startDirectOperations(
+  context: ServiceContext,
+  jobs: Jobs,
+  vault: Vault,
+  emergency: DirectOperations,
+): DirectOperations {
   const { db, log, onStop } = context;
   const { backend, nodes, background } = jobs;
   const reconciler = startDirectReconciler(context, jobs, vault);
@@ -144,7 +148,6 @@ export function startDirectOperations(context: ServiceContext, jobs: Jobs, vault
     }
   }
 
-  const emergency = emergencyPowerOff(context, backend);
   const isUrgent = ({ steps: [action] }: DirectRequest): boolean => isEmergency({ route: "direct", action });
 
   return {

@@ -137,8 +137,7 @@ async function admitIn(tx: Queryable, intents: Intent[], { answerMs, settleMs }:
   const admissions = intents.map((intent): Admission => {
     const { key, action, caller, targets, traceparent } = intent;
     if (used.has(key)) return "recorded";
-    if (hasFailedOver)
-      return { code: "rejected", message: AWAITING_HOLD };
+    if (hasFailedOver) return { code: "rejected", message: AWAITING_HOLD };
     const rackPause = (caller.route === "rack" && rackPauses.get(caller.rackId)) || null;
     const asked = targets.map((target) => {
       const found = obstaclesOn(obstacles, target.bmcMac);

@@ -1,14 +1,7 @@
 // Takes orders to the backend: like ones together, each through the ledger, and no more calls at once than allowed.
 import type { Dispatched } from "@signalbox/api";
 import { createBatcher } from "@signalbox/batch";
-import {
-  ACTIONS,
-  type Action,
-  type CallResult,
-  errorMessage,
-  foreignText,
-  isUnderWay,
-} from "@signalbox/model";
+import { ACTIONS, type Action, type CallResult, errorMessage, foreignText, isUnderWay } from "@signalbox/model";
 import { keepTrying } from "@signalbox/service";
 import type { Settings } from "@signalbox/service/settings";
 import { addNotes, type Database, inTransaction, readManifest, requestExplorations } from "@signalbox/store";

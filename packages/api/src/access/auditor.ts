@@ -6,8 +6,8 @@ import type { RpcError } from "@signalbox/proto/grpc";
 import { auditEntries } from "@signalbox/store/audit";
 import { eq } from "drizzle-orm";
 import type { ApiContext } from "../context.ts";
+import { isEmergencyCall } from "../emergency.ts";
 import type { Caller } from "./caller.ts";
-import { mayBeEmergency } from "./emergency.ts";
 import { summarise } from "./summary.ts";
 
 export interface AuditedCall {
@@ -21,7 +21,7 @@ export interface Auditor {
   refused(path: string, caller: Caller, refusal: RpcError): Promise<void>;
 }
 
-export function createAuditor({ db, log }: Pick<ApiContext, "db" | "log">): Auditor {
+export function createAuditor({ db, log, settings }: Pick<ApiContext, "db" | "log" | "settings">): Auditor {
   const who = (path: string, { name, via = "", role }: Caller) => ({
     method: path.slice(1),
     requester: name,
@@ -35,7 +35,7 @@ export function createAuditor({ db, log }: Pick<ApiContext, "db" | "log">): Audi
     async begin(path, caller, request) {
       const entry = { ...who(path, caller), request: summarise(request) };
       const inserted = db.insert(auditEntries).values(entry).returning({ id: auditEntries.id }).execute();
-      const isUrgent = mayBeEmergency(path, request as object);
+      const isUrgent = isEmergencyCall({ settings }, path, request as object);
       /** A power-off cannot wait for the database. Its entry is in the log, and follows in the record if it can. */
       const written = (writing: Promise<unknown>): Promise<unknown> =>
         isUrgent

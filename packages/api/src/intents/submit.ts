@@ -7,7 +7,7 @@ import type { IntentRequest, IntentResult, Route } from "./intent.ts";
 import { submitRouted } from "./routed.ts";
 
 /** The route of a request that leaves the choice to the site file, unless it bypasses the controllers. */
-export function siteRoute({ settings }: ApiContext, bypasses: boolean): Route {
+export function siteRoute({ settings }: Pick<ApiContext, "settings">, bypasses: boolean): Route {
   return settings.component_manager?.nv_switch_use_state_controller && !bypasses ? "routed" : "direct";
 }
 

@@ -109,7 +109,9 @@ const signalbox = z.object({
       events_per_subject: count.max(1_000_000).default(250),
     })
     .prefault({}),
-  database: z.object({ ca_file: path, direct_url: databaseUrl.optional(), hold_after_failover: z.boolean().default(true) }).prefault({}),
+  database: z
+    .object({ ca_file: path, direct_url: databaseUrl.optional(), hold_after_failover: z.boolean().default(true) })
+    .prefault({}),
   nats: z
     .object({
       url: natsUrl.optional(),
