@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
+import { CST, LineCounter } from "yaml";
 import { describeProblem, parseResources } from "./files.ts";
+import { limitedTokens } from "./yaml-tokens.ts";
 
 const values = (text) => parseResources("a.yaml", text).map(({ json }) => JSON.parse(json));
 
@@ -42,6 +44,18 @@ test("a merge fills in what a map does not set itself, and the first of several 
     z: 2,
     "<<": 3,
   });
+});
+
+test("blank lines and comments are not parsed, and still count as lines", () => {
+  const gap = "\n  # note\n \n".repeat(1000);
+  const text = `${gap}- kind: a${gap}  banner: |+\n    # x\n\n\n  list: [1,${gap}    2]${gap}- kind: b${gap}`;
+  const tokens = [...limitedTokens(text, new LineCounter(), expect.unreachable)];
+  expect(tokens.map(CST.stringify).join("").length).toBeLessThan(100);
+  expect(values(text)).toEqual([{ kind: "a", banner: "# x\n\n\n", list: [1, 2] }, { kind: "b" }]);
+  expect(parseResources("a.yaml", text).map(({ origin }) => origin)).toEqual([
+    "a.yaml: line 3001",
+    "a.yaml: line 12005",
+  ]);
 });
 
 test("thousands of items may share one anchor", () => {

@@ -18,12 +18,31 @@ function itemNumber([, root]: CST.Token[]): number {
   return isList ? root.items.length : 0;
 }
 
+/** Leaves out the lines that are blank or only a comment. The parser would keep each, at some hundred bytes. */
+function* withoutEmptyLines(text: string, onSkip: (length: number) => void): Generator<string> {
+  /** The start of the line, for as long as it is only layout. */
+  let held: string[] | undefined = [];
+  for (const lexeme of new Lexer().lex(text)) {
+    if (held && lexeme === "\n") onSkip(held.splice(0).join("").length + 1);
+    else if (held && LAYOUT.has(CST.tokenType(lexeme))) held.push(lexeme);
+    else {
+      if (held) yield* held;
+      yield lexeme;
+      held = lexeme === "\n" ? [] : undefined;
+    }
+  }
+}
+
 export function* limitedTokens(text: string, lines: LineCounter, refuse: Refuse): Generator<CST.Token> {
   const parser = new Parser(lines.addNewLine);
   lines.addNewLine(0);
   let resource = { document: parser.stack[0], item: 0, offset: 0, lexemes: 0 };
   let documents = 0;
-  for (const lexeme of new Lexer().lex(text)) {
+  function skipLine(length: number): void {
+    parser.offset += length;
+    lines.addNewLine(parser.offset);
+  }
+  for (const lexeme of withoutEmptyLines(text, skipLine)) {
     const { offset, stack } = parser;
     for (const token of parser.next(lexeme)) {
       if (token.type === "document") documents++;
