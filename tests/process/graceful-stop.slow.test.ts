@@ -49,6 +49,15 @@ test("SIGTERM to component-manager drains its call, and causes no Error", async 
   await expectUndisturbed("rack-01");
 });
 
+test("SIGHUP, which people send after renewing a certificate, ends no service", async () => {
+  const { pids } = await running.describe();
+  for (const pid of SERVICES.flatMap((name) => pids[name])) {
+    process.kill(pid, "SIGHUP");
+    await expect.poll(() => running.supervisor.output.stdout).toContain(`"pid":${pid},"msg":"SIGHUP is ignored`);
+  }
+  expect((await running.describe()).pids).toEqual(pids);
+});
+
 test("SIGTERM to every service at once causes no Error", async () => {
   const stopAll = () => Promise.all(SERVICES.map((name) => running.replace(name, "SIGTERM")));
   await stopInMidCall("rack-02", "component-manager", stopAll);

@@ -8,8 +8,13 @@ export async function serve(name: ServiceName | "console", config: string, secre
     for (const [key, cause] of (name === "console" ? consoleProblems : componentManagerProblems)(settings))
       throw new SettingsError(`${config}: ${key}: ${cause}`);
   }
+  const log = createLogger(name, settings.signalbox.log_level);
+  // People send this to every replica after renewing a certificate. Node would end at once, with calls in flight.
+  process.on("SIGHUP", () =>
+    log.info("SIGHUP is ignored: certificates reload by themselves, and settings need a restart"),
+  );
   // Under a supervisor the warnings are left out, because it has shown them already.
-  if (!process.send) for (const warning of warnings) createLogger(name, settings.signalbox.log_level).warn(warning);
+  if (!process.send) for (const warning of warnings) log.warn(warning);
   await runService(name, settings, async () =>
     name === "console"
       ? (await import("@signalbox/console")).startConsole(settings)
