@@ -25,7 +25,7 @@ import {
 } from "../storage/resources.ts";
 import { conditionMessage } from "../switches/messages.ts";
 import { checkedReason } from "../switches/pause.ts";
-import { checkLength, chosen, parseLabelSelector } from "../switches/selection.ts";
+import { chosen, parseLabelSelector } from "../switches/selection.ts";
 import { groupChanges, type SingleChange } from "./changes.ts";
 import { MAX_PROBLEMS, readDocuments, type WantedResource, whyNoOwner } from "./documents.ts";
 import { conflicts, identity, planApply } from "./plan.ts";
@@ -58,7 +58,6 @@ function resourceMessage(view: ResourceView): Resource {
 
 async function criteriaOf(db: Queryable, filter: ResourceFilter | undefined): Promise<ResourceCriteria> {
   if (!filter) return {};
-  checkLength("filter.switches", filter.switches);
   const names = filter.switches.map((name) => readText("filter.switches", name, MAX_NAME_BYTES));
   if (names.some((name) => name.trim() === "")) throw invalid("filter.switches", "has an empty name");
   const matches = await matchOwnerNames(db, names);

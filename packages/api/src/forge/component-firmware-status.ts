@@ -13,7 +13,6 @@ import { readRackId } from "../fields.ts";
 import { requireDevices } from "../hardware.ts";
 import { invalid } from "../refusals.ts";
 import { findRackIds, latestUpdateCycles } from "../storage/racks.ts";
-import { checkLength } from "../switches/selection.ts";
 import type { ForgeHandlers } from "./component-maintenance.ts";
 import { failure, type NamedSwitch, namedSwitches } from "./component-targets.ts";
 import { cycleStatus } from "./cycle-status.ts";
@@ -46,7 +45,6 @@ function noStatus(named: NamedSwitch): FirmwareUpdateStatus {
 
 async function rackStatuses(db: Queryable, { rackIds }: RackIdList): Promise<FirmwareUpdateStatus[]> {
   if (rackIds.length === 0) throw invalid("rack_ids", "is empty");
-  checkLength("rack_ids", rackIds);
   const ids = rackIds.map(({ id }) => readRackId("rack_ids", id));
   const known = new Set(await findRackIds(db, { ids }));
   const cycles = await latestUpdateCycles(db, "racks", [...known]);

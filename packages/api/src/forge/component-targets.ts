@@ -11,7 +11,6 @@ import { type EndpointRecord, findEndpoints, type Queryable } from "@signalbox/s
 import type { LoginOverrides } from "../hardware.ts";
 import { readLogin } from "../intents/logins.ts";
 import { invalid, quoted } from "../refusals.ts";
-import { checkLength } from "../switches/selection.ts";
 
 export type SwitchTarget =
   { $case: "switchIds"; value: SwitchIdList } | { $case: "switchBmcMacs"; value: MacAddressList };
@@ -33,7 +32,6 @@ export async function namedSwitches(db: Queryable, target: SwitchTarget | undefi
   const field = byId ? "switch_ids" : "switch_bmc_macs";
   const given = byId ? target.value.ids.map(({ id }) => id) : target.value.macAddresses;
   if (given.length === 0) throw invalid(field, "is empty");
-  checkLength(field, given);
   const malformed = byId ? given.find((id) => !isSwitchId(id)) : undefined;
   if (malformed !== undefined) throw invalid(field, `${quoted(malformed)} is not a switch id`);
 

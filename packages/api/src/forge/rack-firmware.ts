@@ -11,7 +11,6 @@ import { rackUpdater } from "../intents/routed.ts";
 import { givenManifest } from "../manifests.ts";
 import { readToken } from "../racks/work.ts";
 import { invalid } from "../refusals.ts";
-import { checkLength } from "../switches/selection.ts";
 import { componentResult } from "./component-results.ts";
 
 export async function updateRacks(
@@ -23,7 +22,6 @@ export async function updateRacks(
   if (request.bypassStateController) throw invalid("bypass_state_controller", "cannot be set for racks");
   const given = target.rackIds?.rackIds ?? [];
   if (given.length === 0) throw invalid("racks.rack_ids", "is empty");
-  checkLength("racks.rack_ids", given);
   const rackIds = new Set(given.map(({ id }) => readRackId("racks.rack_ids", id)));
   const manifest = givenManifest("target_version", request.targetVersion);
   const accessToken = readToken("access_token", request.accessToken);

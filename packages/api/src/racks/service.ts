@@ -11,7 +11,7 @@ import { readRackHistories } from "../storage/history.ts";
 import { findExpectedRacks, findExpectedSwitches } from "../storage/inventory.ts";
 import { findRackIds, type RackCriteria } from "../storage/racks.ts";
 import { operationMessages } from "../switches/messages.ts";
-import { checkLength, chosen, parseLabelSelector, switchIdsOf } from "../switches/selection.ts";
+import { chosen, parseLabelSelector, switchIdsOf } from "../switches/selection.ts";
 import { callsUnderWay } from "../under-way.ts";
 import { explainMissingRack, explainRack } from "./explain.ts";
 import { rackMessage } from "./messages.ts";
@@ -22,7 +22,6 @@ import { plannerFor, readWork } from "./work.ts";
 
 export function rackCriteria(filter: RackFilter | undefined): RackCriteria {
   const { rackIds = [], labelSelector = "", states = [], needsAttention } = filter ?? {};
-  checkLength("filter.rack_ids", rackIds);
   return {
     ids: rackIds.length > 0 ? rackIds : undefined,
     labels: parseLabelSelector(labelSelector),

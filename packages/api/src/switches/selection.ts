@@ -13,12 +13,12 @@ import {
   type SwitchView,
 } from "../storage/switches.ts";
 
-const MAX_TARGETS = 100_000;
 const MAX_TERMS = 64;
 const MAX_SELECTOR_BYTES = 64 * 1024;
 const MAX_NAME_BYTES = 1024;
 
-export function checkLength(field: string, list: readonly unknown[], limit: number = MAX_TARGETS): void {
+/** For a list with a lower limit than the one that all have, which is in intake/limits.ts. */
+export function checkLength(field: string, list: readonly unknown[], limit: number): void {
   if (list.length > limit) throw invalid(field, `has ${list.length} entries, and at most ${limit} are allowed`);
 }
 
@@ -91,7 +91,6 @@ export function chosen(field: string, given: string[], choices: readonly string[
 }
 
 export async function switchIdsOf(db: Queryable, field: string, names: string[]): Promise<string[]> {
-  checkLength(field, names);
   const matches = await matchSwitchNames(
     db,
     names.map((name, index) => readName(`${field}[${index}]`, name)),
