@@ -134,7 +134,16 @@ describe("many at once", () => {
     ListSwitchesRequest.encode(ListSwitchesRequest.create({ filter: { switches: names(2000) } })).finish(),
   );
 
-  /** Each listing stays in its handler until the test lets it go. */
+  const POWER = "/forge.Forge/ComponentPowerControl";
+  function largePowerCall(more = {}) {
+    const request = ComponentPowerControlRequest.fromJSON({
+      switch_bmc_macs: { mac_addresses: names(50_000) },
+      ...more,
+    });
+    return frame(ComponentPowerControlRequest.encode(request).finish());
+  }
+
+  /** Each listing and each direct power call stays in its handler until the test lets it go. */
   async function serveSlowly() {
     const atWork = [];
     async function* stayOpen(_request, _call, ended) {
@@ -142,7 +151,12 @@ describe("many at once", () => {
       if (!ended.aborted) await once(ended, "abort");
     }
     const server = await serveApi(api.context, (add) => {
-      add(ForgeService, { componentPowerControl: () => ({ results: [] }) });
+      add(ForgeService, {
+        async componentPowerControl({ bypassStateController }) {
+          if (bypassStateController) await new Promise((finish) => atWork.push({ name: "power", finish }));
+          return { results: [] };
+        },
+      });
       add(DhcpServiceService, { followSuppressions: stayOpen });
       add(SwitchServiceService, {
         watchSwitches: stayOpen,
@@ -164,9 +178,7 @@ describe("many at once", () => {
     const { start, small, atWork, entered } = await serveSlowly();
     const calls = ["ann", "ann", "bob", "bob", "cy"].map((name) => start(LIST, largeList, as(name)));
     await expect.poll(entered).toEqual(["ann", "bob"]);
-    const power = ComponentPowerControlRequest.fromJSON({ switch_bmc_macs: { mac_addresses: names(50_000) } });
-    const powerOff = frame(ComponentPowerControlRequest.encode(power).finish());
-    expect(await start("/forge.Forge/ComponentPowerControl", powerOff, as("ann")).outcome).toBe("OK");
+    expect(await start(POWER, largePowerCall(), as("ann")).outcome).toBe("OK");
 
     // Hanging up does not end the work, so it must not end the turn.
     calls[0].stream.close(8);
@@ -177,6 +189,14 @@ describe("many at once", () => {
     }
     for (const { finish } of atWork) finish();
     expect(await Promise.all(calls.slice(1).map(({ outcome }) => outcome))).toEqual(Array(4).fill("OK"));
+  });
+
+  test("a large power-off does not wait for an earlier one whose switches are slow to answer", async () => {
+    const { start, atWork, entered } = await serveSlowly();
+    onTestFinished(() => atWork.map(({ finish }) => finish()));
+    const direct = largePowerCall({ bypass_state_controller: true });
+    for (const name of ["ann", "ann", "bob", "cy"]) start(POWER, direct, as(name));
+    await expect.poll(entered, { timeout: 5000 }).toHaveLength(4);
   });
 
   test("only so many wait, and a sender that gives up half way frees its turn", async () => {
@@ -223,11 +243,13 @@ describe("many at once", () => {
 describe("control characters", () => {
   const ESCAPE = "a\x1b[2J";
   const refusal = (field, code = "001B") =>
-    new RegExp(`^INVALID_ARGUMENT: .*${field}: holds a line break or another control character \\(U\\+${code}\\)`);
+    new RegExp(`^INVALID_ARGUMENT: .*${field}: holds .* control character \\(U\\+${code}\\)`);
   const metadata = (given) => ({ metadata: { name: "", description: "", labels: [], ...given } });
 
   test.each([
     ["rack_id", { rackId: { id: ESCAPE } }],
+    ["bmc_username", { bmcUsername: ESCAPE }],
+    ["nvos_username", { nvosUsername: ESCAPE }],
     ["switch_serial_number", { switchSerialNumber: ESCAPE }],
     ["metadata.name", metadata({ name: ESCAPE })],
     ["metadata.description", metadata({ description: ESCAPE })],
@@ -250,10 +272,28 @@ describe("control characters", () => {
     expect(await outcomeOf(api.import([aSwitch(1, metadata({ description: "a\r\n\tb" }))]))).toBe("OK");
   });
 
+  test("are refused in the user name of a credential, but not in its password", async () => {
+    const create = (username, password) =>
+      api.forge.createCredential({ credentialType: "RootBmcByMacAddress", macAddress: bmcMac(8), username, password });
+    expect(await outcomeOf(create("root\n", "x"))).toMatch(refusal("username", "000A"));
+    expect(await outcomeOf(create("root", ESCAPE))).toBe("OK");
+  });
+
+  test("do not include the lines and tabs of a reason", async () => {
+    const reason = "ticket 7:\r\n\tfan is loud";
+    await api.import([aSwitch(7)]);
+    const id = await api.discover(7);
+    await api.switches.pauseSwitch({ switch: id, reason });
+    expect((await api.switches.getSwitch({ switch: id })).switch.pause).toMatchObject({ reason });
+    const spec = { hostname: "a" };
+    const json = JSON.stringify({ kind: "NvosSettings", switch: id, annotations: { paused: reason }, spec });
+    expect((await api.config.applyResources({ documents: [{ origin: "", json }], dryRun: true })).problems).toEqual([]);
+  });
+
   test("are refused in the reason that an annotation gives", async () => {
     const json = JSON.stringify({ kind: "NvosSettings", switch: "a", annotations: { paused: ESCAPE } });
     expect((await api.config.applyResources({ documents: [{ origin: "", json }], dryRun: true })).problems).toEqual([
-      { document: 0, path: ["annotations", "paused"], message: "holds a line break or another control character" },
+      { document: 0, path: ["annotations", "paused"], message: "holds a control character" },
     ]);
   });
 
@@ -268,6 +308,8 @@ describe("control characters", () => {
     await api.import([aSwitch(1)], [aRack("rack-01")]);
     await api.rows("update site.expected_switches set name = $1, rack_id = $1", ESCAPE);
     await api.rows("update site.expected_racks set rack_id = $1", ESCAPE);
+    const [{ path }] = await api.rows("select bmc_login_path as path from site.expected_switches");
+    await api.vault.write(path, { username: ESCAPE, password: "old" });
     const id = await api.discover(1);
     expect((await api.switches.getSwitch({ switch: ESCAPE })).switch).toMatchObject({ id, rackId: ESCAPE });
 

@@ -309,6 +309,7 @@ test("a bad request is refused whole, by field, and nothing is sent", async () =
     [() => routed.power(byId(one), Power.UNRECOGNIZED), "^action:"],
     [overriding({}), "^credential_overrides: needs at least one"],
     [overriding({ bmc: { username: "root" } }), "^credential_overrides.bmc: needs both"],
+    [overriding({ bmc: { username: "root\n", password: "x" } }), "^credential_overrides.bmc.username: holds a line"],
     [
       overriding({ nvos: { username: "admin", password: "x".repeat(1025) } }),
       "^credential_overrides.nvos.password: is longer",

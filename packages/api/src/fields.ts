@@ -19,12 +19,21 @@ export function readText(field: string, text: string, maxBytes: number): string 
   return text;
 }
 
-/** For text that is stored and shown to people. Text that only looks a record up may hold whatever was once stored. */
-export function readPlain(field: string, text: string): string {
-  const control = /\p{Cc}/u.exec(text)?.[0];
+function readWithout(pattern: RegExp, what: string, field: string, text: string): string {
+  const control = pattern.exec(text)?.[0];
   if (!control) return text;
   const code = control.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0");
-  throw invalid(field, `holds a line break or another control character (U+${code})`);
+  throw invalid(field, `holds ${what} (U+${code})`);
+}
+
+/** For text that is stored and shown to people. Text that only looks a record up may hold whatever was once stored. */
+export function readPlain(field: string, text: string): string {
+  return readWithout(/\p{Cc}/u, "a line break or another control character", field, text);
+}
+
+/** For a description or a reason, which may have tabs and several lines. */
+export function readProse(field: string, text: string): string {
+  return readWithout(/[^\P{Cc}\t\r\n]/u, "a control character", field, text);
 }
 
 /** A user name or a password. */

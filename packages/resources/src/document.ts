@@ -46,7 +46,7 @@ const document = fields({
   annotations: fields({
     paused: z
       .union([z.literal(true), z.null(), z.literal(""), line], "must be the reason for the pause; remove it to unpause")
-      .refine((reason) => !/\p{Cc}/u.test(String(reason)), "holds a line break or another control character")
+      .refine((reason) => !/[^\P{Cc}\t\r\n]/u.test(String(reason)), "holds a control character")
       .transform((reason) => (typeof reason === "string" && reason) || "the annotation paused")
       .optional(),
   }).nullish(),

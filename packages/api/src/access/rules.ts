@@ -21,7 +21,7 @@ export interface Rule {
   audited?: "always" | "forAdmin";
   /** Lets the request be larger than one that only lists its targets. */
   carries?: "manifest" | "resources" | "inventory";
-  /** Its large requests wait for no other method's, since it may be an emergency power-off. */
+  /** Its large requests wait only while another of its own is read, since it may be an emergency power-off. */
   hasOwnLane?: true;
 }
 

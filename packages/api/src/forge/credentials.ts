@@ -40,7 +40,7 @@ export function credentialHandlers({ db, vault }: ApiContext): Partial<RpcHandle
           return {};
         case "RootBmcByMacAddress": {
           const bmcMac = readMac("mac_address", request.macAddress);
-          const username = readLoginPart("username", request.username || "root");
+          const username = readPlain("username", readLoginPart("username", request.username || "root"));
           await vault.write(bmcLoginPath(bmcMac), { username, password: readPassword(request) });
           await exploreAgain(bmcMac);
           return {};

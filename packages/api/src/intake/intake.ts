@@ -85,6 +85,8 @@ class LimitedCall extends ServerInterceptingCall {
         if (!done) return listener.onReceiveMessage(value);
         clearTimeout(this.#arrival);
         this.#isWithHandler = true;
+        // A power call lasts as long as its slowest switch, and the next may be an emergency.
+        if (ruleFor(this.#method.path)?.hasOwnLane) this.#endTurn();
         listener.onReceiveHalfClose();
       },
       (error: unknown) => this.#refuse(error instanceof RpcError ? error : malformed()),

@@ -2,10 +2,11 @@
 // still be corrected field by field, or imported again unchanged.
 import type { Metadata } from "@signalbox/model";
 import { RpcError } from "@signalbox/proto/grpc";
-import { readPlain } from "../fields.ts";
+import { readPlain, readProse } from "../fields.ts";
+import type { Logins } from "./declarations.ts";
 import { withOrigin } from "./entries.ts";
 
-interface Texts extends Metadata {
+interface Texts extends Metadata, Logins {
   rackId: string | null;
   serialNumber?: string;
 }
@@ -14,12 +15,13 @@ export function requirePlainText(entry: Texts & { origin?: string }, stored: Tex
   const check = (field: string, text: string | null | undefined, before: string | null | undefined): void => {
     if (text && text !== before) readPlain(field, text);
   };
-  const oneLine = (text = ""): string => text.replace(/[\t\r\n]/g, " ");
   try {
     check("rack_id", entry.rackId, stored?.rackId);
     check("switch_serial_number", entry.serialNumber, stored?.serialNumber);
+    check("bmc_username", entry.bmcLogin?.username, stored?.bmcLogin?.username);
+    check("nvos_username", entry.nvosLogin?.username, stored?.nvosLogin?.username);
     check("metadata.name", entry.name, stored?.name);
-    check("metadata.description", oneLine(entry.description), oneLine(stored?.description));
+    if (entry.description !== stored?.description) readProse("metadata.description", entry.description);
     for (const [key, value] of Object.entries(entry.labels))
       if (stored?.labels[key] !== value) readPlain("metadata.labels", `${key}=${value}`);
   } catch (error) {

@@ -14,7 +14,7 @@ import {
   wakeUp,
 } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
-import { readPlain } from "../fields.ts";
+import { readProse } from "../fields.ts";
 import { invalid } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
 import { callUnderWay } from "../under-way.ts";
@@ -28,7 +28,7 @@ export function checkedReason(given: string): string {
   const reason = given.trim();
   if (reason === "") throw invalid("reason", "is required");
   if (Buffer.byteLength(reason) > MAX_REASON_BYTES) throw invalid("reason", `is longer than ${MAX_REASON_BYTES} bytes`);
-  return readPlain("reason", reason);
+  return readProse("reason", reason);
 }
 
 export function pauseHandlers({ db, log }: ApiContext): SwitchHandlers {
