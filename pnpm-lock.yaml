@@ -757,6 +757,9 @@ importers:
       '@signalbox/bus':
         specifier: workspace:*
         version: link:../../packages/bus
+      '@signalbox/identity':
+        specifier: workspace:*
+        version: link:../../packages/identity
       '@signalbox/model':
         specifier: workspace:*
         version: link:../../packages/model

@@ -87,6 +87,19 @@ describe.concurrent("X33 an address belongs to one port of one switch", () => {
     for (const one of rack.switches) await site.succeeds((await ask(one, MaintenanceAction.CERTIFICATE)).operation);
   });
 
+  test("a BMC whose address two switches have is sent neither's login", async () => {
+    const rack = await site.newRack(2);
+    const [a, b] = rack.switches;
+    delete a.entry.bmc_ip_address;
+    await lease(a.mac, b.spec.bmcIp);
+    await importRacks(rack);
+    for (const { mac } of rack.switches)
+      await eventually(() => site.explain(mac), { explanation: { code: "addressShared" } });
+    expect((await site.device(b)).bmcRequests).toBe(0);
+    await lease(a.mac, a.spec.bmcIp);
+    for (const one of rack.switches) await until(one, { usable: true });
+  });
+
   test("a switch that shares an address from the start gets no job of bring-up, until the other record goes", async () => {
     const rack = await site.newRack(2);
     const [a, b] = rack.switches;

@@ -67,6 +67,18 @@ describe("X36 the emergency power-off", () => {
     ).toHaveLength(1);
   });
 
+  test("reaches a tray that has not been discovered, by its rack and by its name", async () => {
+    const [one, other] = [await site.undiscoveredSwitch(), await site.undiscoveredSwitch()];
+    const results = [
+      await powerOff(one, { filter: { rackId: one.spec.rackId } }),
+      await powerOff({ ...other, id: other.name }),
+    ];
+    expect(results).toMatchObject(
+      [one, other].map(({ mac, name }) => ({ switchId: mac, switchName: name, refusal: "" })),
+    );
+    expect(await Promise.all([one, other].map(device))).toMatchObject([{ powerOn: false }, { powerOn: false }]);
+  });
+
   test("waits for no lock, and its records follow when they can", async () => {
     const one = await site.readySwitch();
     await holdLocks("lock site.claims, site.operations, ledger.calls, audit.entries, vault.accesses in exclusive mode");

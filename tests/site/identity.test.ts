@@ -1,5 +1,6 @@
 // Each BMC has an address and a certificate of its own here, and every tray has the same passwords, as at many sites.
 import { status } from "@grpc/grpc-js";
+import { nvosLoginPath } from "@signalbox/model";
 import { MaintenanceAction, UpdateFirmwareRequest } from "@signalbox/proto/api";
 import { FaultKind, JobKind } from "@signalbox/simulator";
 import { describe, expect, test } from "vitest";
@@ -165,15 +166,54 @@ describe.skipIf(!isLinux).concurrent("X34 a switch whose address leads to anothe
     const { operation } = await decommission(a);
     await until(a, "Decommissioning/WaitingForNvosFactoryReset");
     await swap(rack, ["bmcIp"]);
-    await api.switches.trustBmc({ switch: a.id });
     await site.cure(a);
+    await until(a, { attention: "doubt", explanation: { code: "bmcCertificateChanged", needsOperator: true } });
+    expect(await ask(a, POWER_OFF, { direct: true })).toMatchObject({ code: "inDoubt" });
+    // Neither of an admin's two remedies covers a serial number that they have not been shown.
+    await override(a);
+    await api.switches.trustBmc({ switch: a.id });
     await until(a, {
       state: "Decommissioning/RebootingSwitch",
-      explanation: { summary: has(`the switch's is ${a.spec.serial}`) },
+      explanation: { summary: has(`not ${a.spec.serial}`) },
     });
     await swap(rack, ["bmcIp"], true);
     await succeeds(operation);
     expect(await site.devices(rack)).toMatchObject([{ restarts: 1, bmcResets: 1 }, UNTOUCHED, UNTOUCHED]);
+  });
+
+  test.each([["bmcIp"], ["nvosIp"]])(
+    "puts the other switch of a swapped %s in doubt at the same moment",
+    async (port) => {
+      const rack = await readyRack();
+      const [a, b] = rack.switches;
+      await swap(rack, [port]);
+      await decommission(a, true);
+      expect(await ask(b, POWER_OFF, { direct: true })).toMatchObject({ code: "inDoubt" });
+      await expectUntouched(rack);
+    },
+  );
+
+  test("is found out with a corrected password, although NVOS has only just refused the old one", async () => {
+    const rack = await readyRack();
+    const [a, b] = rack.switches;
+    for (const { mac } of [a, b]) await sim.changeSwitch({ bmcMac: mac, nvosPassword: "changed-by-hand" });
+    await swap(rack, ["nvosIp"]);
+    expect((await decommission(a, true)).refusal).toBe("");
+    await site.vault.write(nvosLoginPath(a.mac), { username: "admin", password: "changed-by-hand" });
+    expect(await decommission(a)).toMatchObject({ code: "inDoubt" });
+  });
+
+  test("stays in doubt after an override of another serial number, and after its own is forgotten", async () => {
+    const rack = await readyRack();
+    const [a, b] = rack.switches;
+    await sim.changeSwitch({ bmcMac: a.mac, nvosSerial: `NEW-${a.mac}` });
+    await decommission(a, true);
+    await override(a);
+    expect((await decommission(a, true)).refusal).toBe("");
+    await swap(rack, ["nvosIp"]);
+    expect(await decommission(a)).toMatchObject({ code: "inDoubt", refusal: has(b.name) });
+    await api.switches.trustNvos({ switch: a.id });
+    expect(await ask(a, CERTIFICATE, { direct: true })).toMatchObject({ code: "inDoubt" });
   });
 
   test("gets no write of configuration", async () => {

@@ -23,3 +23,12 @@ export class NoReply extends BmcError {
 
 /** The BMC does not offer what was asked for, or does not say which of its parts is meant. */
 export class Unsupported extends Error {}
+
+export class UntrustedCertificate extends BmcError {
+  readonly fingerprint: string;
+
+  constructor(kind: FailureKind, why: string, fingerprint: string) {
+    super(kind, `the BMC's certificate is not trusted: ${why}`);
+    this.fingerprint = fingerprint;
+  }
+}

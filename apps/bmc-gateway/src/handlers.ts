@@ -1,10 +1,17 @@
 import { metrics } from "@opentelemetry/api";
 import type { BusService, Vault } from "@signalbox/bus";
 import { parseMac } from "@signalbox/model";
-import { type Bmc, BmcFailureKind, type GatewayServiceService, ResetKind, type Tray } from "@signalbox/proto/internal";
+import {
+  type Bmc,
+  BmcFailureKind,
+  type GatewayServiceService,
+  type InspectBmcResponse,
+  ResetKind,
+  type Tray,
+} from "@signalbox/proto/internal";
 import type { Logger } from "pino";
 import type { Deadlines } from "./deadlines.ts";
-import { BmcError } from "./failure.ts";
+import { BmcError, UntrustedCertificate } from "./failure.ts";
 import { withFirstPassword } from "./first-password.ts";
 import type { Leases } from "./leases.ts";
 import type { Ledger } from "./ledger.ts";
@@ -34,7 +41,12 @@ function checkedMac(text: string | undefined): string {
   return mac;
 }
 
-const checkedBmc = (bmc: Bmc | undefined): Bmc => ({ ip: "", loginPaths: [], ...bmc, mac: checkedMac(bmc?.mac) });
+const checkedBmc = (bmc: Bmc | undefined): Bmc => ({
+  ip: "",
+  loginPaths: [],
+  ...bmc,
+  mac: checkedMac(bmc?.mac),
+});
 
 export function gatewayHandlers(parts: Parts): BusService<typeof GatewayServiceService> {
   const { withClient, leases, deadlines, log } = parts;
@@ -42,6 +54,18 @@ export function gatewayHandlers(parts: Parts): BusService<typeof GatewayServiceS
   const calls = metrics.getMeter("bmc-gateway").createCounter("signalbox_bmc_calls", {
     description: "Calls answered by the BMC gateway, by call and result",
   });
+
+  async function answerOf(found: Tray | BmcError): Promise<InspectBmcResponse> {
+    if (!(found instanceof BmcError)) return { result: { $case: "tray", value: found } };
+    const certificate = found instanceof UntrustedCertificate ? found.fingerprint : undefined;
+    const pinnedFor = certificate && (await leases.pinnedFor(certificate));
+    return {
+      result: {
+        $case: "failure",
+        value: { kind: BmcFailureKind[found.kind], message: found.message, certificate, pinnedFor },
+      },
+    };
+  }
 
   return {
     async inspectBmc(request) {
@@ -60,11 +84,11 @@ export function gatewayHandlers(parts: Parts): BusService<typeof GatewayServiceS
           request.setFirstPassword ? withFirstPassword(parts, bmc, deadline, probe) : probe(bmc);
         const tray = await (request.beforeCall ? read() : throttle(deadline, read));
         calls.add(1, { call: "inspect", result: "ok" });
-        return { result: { $case: "tray", value: tray } };
+        return await answerOf(tray);
       } catch (error) {
         calls.add(1, { call: "inspect", result: error instanceof BmcError ? error.kind.toLowerCase() : "not_read" });
         if (!(error instanceof BmcError)) throw error;
-        return { result: { $case: "failure", value: { kind: BmcFailureKind[error.kind], message: error.message } } };
+        return await answerOf(error);
       }
     },
 
@@ -75,10 +99,10 @@ export function gatewayHandlers(parts: Parts): BusService<typeof GatewayServiceS
       const kind = RESETS.find((name) => ResetKind[name] === asked);
       if (!kind) throw new Error("a reset needs a kind");
       using deadline = deadlines.start();
-      const result = await resetOnce(parts, { key, mac: bmc.mac, kind }, bmc, deadline);
+      const { seen, ...result } = await resetOnce(parts, { key, mac: bmc.mac, kind }, bmc, deadline);
       calls.add(1, { call: kind.toLowerCase(), result: result.outcome === "completed" ? "accepted" : result.outcome });
       log.info({ bmcMac: bmc.mac, key, kind, ...result }, "answered a request for a reset");
-      return result;
+      return { ...result, seen: seen && (await answerOf(seen)) };
     },
 
     async forgetBmc({ mac }) {

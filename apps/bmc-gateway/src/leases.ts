@@ -42,6 +42,8 @@ export interface Lease {
 export interface Leases {
   take(mac: string, signal: AbortSignal): Promise<Lease>;
   forget(mac: string): Promise<ForgetBmcResponse>;
+  /** The MAC of the one BMC for which this certificate is pinned. */
+  pinnedFor(fingerprint: string): Promise<string | undefined>;
 }
 
 /** Every statement locks its rows in the same order, so replicas cannot deadlock. */
@@ -128,6 +130,11 @@ export function createLeases(db: Database, log: Logger): Leases {
         if (signal.aborted) throw new BmcError("BUSY", "the BMC has not finished answering an earlier call");
         await sleep(backoffMs(polls, POLL));
       }
+    },
+    async pinnedFor(fingerprint) {
+      // Behind a proxy, or straight from the factory, many BMCs have the same.
+      const [owner, another] = await db.select({ mac: bmcs.mac }).from(bmcs).where(eq(bmcs.pin, fingerprint)).limit(2);
+      return another ? undefined : owner?.mac;
     },
     async forget(mac) {
       const [before] = await db.select().from(bmcs).where(eq(bmcs.mac, mac));

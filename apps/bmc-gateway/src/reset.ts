@@ -1,7 +1,7 @@
 // A reset from request to recorded outcome. All reading comes before the intent, so a crash leaves the outcome
 // unknown only if it falls in the moment of sending.
 import { type CallResult, foreignText } from "@signalbox/model";
-import type { Bmc } from "@signalbox/proto/internal";
+import type { Bmc, Tray } from "@signalbox/proto/internal";
 import { keepTrying } from "@signalbox/service";
 import { type Deadline, Stopping } from "./deadlines.ts";
 import { BmcError, Unsupported } from "./failure.ts";
@@ -34,11 +34,12 @@ export async function resetOnce(
   call: ResetCall,
   bmc: Bmc,
   deadline: Deadline,
-): Promise<CallResult> {
+): Promise<CallResult & { seen?: Tray | BmcError }> {
   const recorded = await ledger.recall(call);
   if (recorded) return recorded;
   if (!bmc.ip) return { outcome: "incomplete", message: "the BMC has no address" };
 
+  let seen: Tray | BmcError | undefined;
   let intended = false;
   async function intend(): Promise<boolean> {
     intended = await ledger.intend(call, deadline.remainingMs() + SETTLING_MS);
@@ -50,8 +51,10 @@ export async function resetOnce(
     const meanwhile = await ledger.recall(call);
     if (meanwhile) return meanwhile;
     if (bmc.serialNumber) {
-      const { serialNumber } = await inspect(false);
-      if (serialNumber !== bmc.serialNumber) return rejected(unconfirmed(bmc, serialNumber));
+      seen = await inspect(false);
+      const tolerated = bmc.tolerated ? ["", ...bmc.tolerated.values] : [];
+      if (![bmc.serialNumber, ...tolerated].includes(seen.serialNumber))
+        return rejected(unconfirmed(bmc, seen.serialNumber));
     }
     const action = await planAction(client, call.kind);
     // An answer that is cut off by the deadline would be an unknown outcome, which needs a person.
@@ -64,9 +67,12 @@ export async function resetOnce(
     return { outcome, message: foreignText(message, client.secrets) };
   }
 
-  const result = await withClient(bmc, deadline, dispatch).catch(notDone);
+  const result = await withClient(bmc, deadline, dispatch).catch((error: unknown) => {
+    if (error instanceof BmcError) seen ??= error;
+    return notDone(error);
+  });
   if (result.outcome === "unsupported" && !intended) await intend();
   // An outcome that is not recorded becomes an unknown one, which needs a person, so a database hiccup is waited out.
   if (intended) await keepTrying(performance.now() + SETTLING_MS, () => ledger.settle(call, result));
-  return (await ledger.recall(call)) ?? result;
+  return { ...((await ledger.recall(call)) ?? result), seen };
 }

@@ -36,7 +36,7 @@ function expectedOnly({ expected = {}, ...changes }: Record<string, unknown> = {
     expected: { bmcMac: BMC, ...METADATA, ...addresses, ...(expected as object) },
     exploration: anExploration(),
     record: null,
-    identity: { bmcMac: BMC, bmcIp: addresses.bmcIp, bmcDoubt: null },
+    identity: { bmcMac: BMC, bmcIp: addresses.bmcIp, bmcDoubt: null, doubts: [] },
     ports: [],
     leases: {},
     hasDhcpServer: false,

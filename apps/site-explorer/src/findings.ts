@@ -1,7 +1,7 @@
 // What one probe of a BMC means for the site. Pure: the probe has been made, and the result is written elsewhere.
 import { isDeepStrictEqual } from "node:util";
-import { bmcProblem, doubtOf, type Problem } from "@signalbox/identity";
-import { backoffMs, deriveSwitchId, type NewSwitch } from "@signalbox/model";
+import { bmcProblem, bmcSighting, type Problem } from "@signalbox/identity";
+import { backoffMs, deriveSwitchId, isShared, type NewSwitch } from "@signalbox/model";
 import type { BmcFailure, Tray } from "@signalbox/proto/internal";
 import { EndpointExplorationReport } from "@signalbox/proto/site-explorer";
 import { type ExplorationRecord, isNews, type Sighting } from "@signalbox/store";
@@ -25,7 +25,7 @@ const FIRST_RETRY_MS = 1_000;
 
 /** A probe that must not be made, or is not worth making, with the reason. */
 export function reasonNotToProbe(snapshot: ExplorationSnapshot, policy: Policy): ProbeResult | undefined {
-  const { expected, record, suppression, hasDhcpServer } = snapshot;
+  const { expected, record, identity, suppression, hasDhcpServer } = snapshot;
   if (suppression !== null) {
     const lift = `signalbox suppression lift ${expected.bmcMac}`;
     const problem = record
@@ -35,6 +35,10 @@ export function reasonNotToProbe(snapshot: ExplorationSnapshot, policy: Policy):
   }
   if (!record && policy.creationOff)
     return { kind: "none", problem: policy.creationOff, problemCode: "unsupported", needsOperator: true };
+  if (isShared(identity, "bmc")) {
+    const problem = `the BMC is not read, because ${identity.addressDoubt?.message}`;
+    return { kind: "none", problem, problemCode: "addressShared", needsOperator: true };
+  }
   if (addressOf(snapshot, expected.bmcMac)) return undefined;
   const dhcp = hasDhcpServer ? "no DHCP server has reported a lease for it" : "no DHCP server is connected";
   const problem = `the BMC has no address: the inventory gives no bmc_ip_address, and ${dhcp}`;
@@ -79,9 +83,7 @@ function described({ expected, record }: ExplorationSnapshot): ExplorationWrite[
 
 /** What the probe adds to what is known of the switch's identity, if anything (X34). */
 function sightingOf({ identity }: ExplorationSnapshot, problem: Problem | undefined): Sighting | undefined {
-  const { bmcMac, bmcIp } = identity;
-  const doubt = doubtOf(problem);
-  const sighting = doubt !== undefined && bmcIp && { bmcMac, port: "bmc" as const, address: bmcIp, doubt };
+  const sighting = identity.bmcIp ? bmcSighting(identity.bmcMac, identity.bmcIp, problem) : undefined;
   return sighting && isNews(sighting, identity) ? sighting : undefined;
 }
 
@@ -147,7 +149,7 @@ export function writeFor(before: ExplorationSnapshot, probe: ProbeResult, policy
   const trouble = bmcProblem({ $case: "tray", value: probe.tray }, before.record);
   const sighting = sightingOf(before, trouble);
   // Another tray's power and firmware must not be shown as this switch's.
-  const isAnother = before.record && doubtOf(trouble);
+  const isAnother = before.record && trouble?.problemCode === "wrongDevice";
   const read = isAnother ? { ...before.exploration, reachable: true } : reading(before, probe);
   if (trouble) return { ...write, exploration: troubled({ ...before, exploration: read }, trouble, policy), sighting };
   const dueAt = nextReading(read, before.now, policy);
@@ -164,7 +166,11 @@ export function writeFor(before: ExplorationSnapshot, probe: ProbeResult, policy
   const create = newSwitch(before, probe.tray);
   const ifTaken = (bmcMac: string): ExplorationWrite => {
     const problem = `the BMC reports the serial number of the switch with the BMC MAC ${bmcMac}`;
-    return writeFor(before, { kind: "none", problem, problemCode: "wrongDevice", needsOperator: true }, policy);
+    return writeFor(
+      before,
+      { kind: "none", problem, problemCode: "wrongDevice", needsOperator: true, seen: probe.tray.serialNumber },
+      policy,
+    );
   };
   return { before, exploration, sighting, create, ifTaken, ...portChanges(before, create.id) };
 }

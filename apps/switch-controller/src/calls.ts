@@ -1,10 +1,17 @@
 import { metrics } from "@opentelemetry/api";
 import { createBatcher } from "@signalbox/batch";
 import { busClient, callClient, vaultClient } from "@signalbox/bus";
+import { bmcProblem, bmcSighting } from "@signalbox/identity";
 import { errorMessage } from "@signalbox/model";
 import { ComponentServiceService, GatewayServiceService, type GetPlacementResponse } from "@signalbox/proto/internal";
 import type { ServiceContext } from "@signalbox/service";
-import { type ClaimRequest, readSuppressionFacts, type SuppressionFacts, takeClaims } from "@signalbox/store";
+import {
+  type ClaimRequest,
+  readSuppressionFacts,
+  recordSightings,
+  type SuppressionFacts,
+  takeClaims,
+} from "@signalbox/store";
 import type { SwitchCalls } from "./decision.ts";
 
 const READING_TIMEOUT_MS = 5_000;
@@ -32,7 +39,15 @@ export function switchCalls({ db, bus, log, settings }: ServiceContext): SwitchC
     seedLogin: vault.seed,
     deleteLogins: (paths) => Promise.all(paths.map((path) => vault.delete(path))),
     inspectBmc: gateway.inspectBmc,
-    resetBmc: gateway.resetBmc,
+    // Nothing else reads the BMC of a switch that is being decommissioned, so what a reset has seen is stored here (X34).
+    async resetBmc(request) {
+      const reply = await gateway.resetBmc(request);
+      const { mac = "", ip = "", serialNumber = "" } = request.bmc ?? {};
+      const result = reply.seen?.result;
+      const sighting = result && bmcSighting(mac, ip, bmcProblem(result, { serialNumber }));
+      if (sighting) await recordSightings(db, [sighting]);
+      return reply;
+    },
     forgetBmc: gateway.forgetBmc,
     readSuppressions: createBatcher({
       maxSize: 250,

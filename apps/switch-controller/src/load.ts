@@ -1,5 +1,5 @@
 // What the switch controller reads, for many passes at a time.
-import type { SwitchRecord } from "@signalbox/model";
+import type { IdentityOverride, SwitchRecord } from "@signalbox/model";
 import { anyOf, later, NOW_MICROS, type Queryable, selectByKeys, toSwitchRecord } from "@signalbox/store";
 import { expectedRacks, expectedSwitches, identities, interfaces, racks, switches } from "@signalbox/store/site";
 import { eq, sql } from "drizzle-orm";
@@ -8,8 +8,8 @@ export interface SwitchSnapshot {
   record: SwitchRecord;
   expected: { serialNumber: string; nvosMacs: string[]; nvosLoginPath: string | null } | null;
   bmcIp: string | null;
-  /** An admin has overridden the identity check (X34). */
-  isOverridden: boolean;
+  /** Null unless an admin's override of the identity check is in force (X34). */
+  override: IdentityOverride | null;
   rack: { profileId: string | null; isInError: boolean };
   /** Those of the declared NVOS ports that have been discovered, each with the switch that it is linked to. */
   ports: { mac: string; switchId: string | null }[];
@@ -23,7 +23,7 @@ const selectSnapshots = selectByKeys((db, keys) =>
       row: switches,
       expected: { serialNumber, nvosMacs, nvosLoginPath },
       bmcIp: sql<string | null>`(select address from ${interfaces} where mac = ${switches.bmcMac})`,
-      isOverridden: sql<boolean>`exists (select from ${identities} as own
+      override: sql<IdentityOverride | null>`(select override from ${identities} as own
         where own.bmc_mac = ${switches.bmcMac} and (override->>'until')::timestamptz > now())`,
       profileId: sql<
         string | null
@@ -52,7 +52,7 @@ export async function loadSwitchSnapshots(db: Queryable, ids: string[]): Promise
       record: toSwitchRecord(loaded.row),
       expected: loaded.expected,
       bmcIp: loaded.bmcIp,
-      isOverridden: loaded.isOverridden,
+      override: loaded.override,
       rack: { profileId: loaded.profileId, isInError: loaded.rackState === "error" },
       ports: loaded.ports ?? [],
       now: later(loaded.now, 0),

@@ -4,7 +4,13 @@ import { type Bmc, BmcFailureKind, type InspectBmcResponse } from "@signalbox/pr
 import type { EndpointRecord, IdentityRecord, Sighting } from "@signalbox/store";
 import { judgeSerial } from "./serial.ts";
 
-export type Problem = { problem: string; problemCode: ProblemCode; needsOperator: boolean };
+export interface Problem extends Pick<Sighting, "pinnedFor"> {
+  problem: string;
+  problemCode: ProblemCode;
+  needsOperator: boolean;
+  /** The serial number or the certificate that is wrong. */
+  seen?: string;
+}
 
 const BAD_ANSWER = { problemCode: "bmcBadAnswer", needsOperator: false } as const;
 const WRONG_DEVICE = { problemCode: "wrongDevice", needsOperator: true } as const;
@@ -24,28 +30,37 @@ export function bmcRequest(
   { bmcIp, flashKey }: IdentityRecord,
 ): Bmc {
   const loginPaths = [bmcLoginPath(expected.bmcMac), expected.bmcLoginPath];
-  return { mac: expected.bmcMac, ip: bmcIp ?? "", loginPaths, serialNumber: record?.serialNumber, flashKey };
+  return {
+    mac: expected.bmcMac,
+    ip: bmcIp ?? "",
+    loginPaths,
+    serialNumber: record?.serialNumber,
+    flashKey,
+  };
 }
 
 /** Undefined for a switch's tray that may be this one. `owner` is the other switch that has its serial number, if known. */
 export function bmcProblem(
   result: NonNullable<InspectBmcResponse["result"]>,
-  record: SwitchRecord | null,
+  record: Pick<SwitchRecord, "serialNumber"> | null,
   owner?: string,
 ): Problem | undefined {
-  if (result.$case === "failure")
-    return { problem: result.value.message, ...(FAILURES[result.value.kind] ?? BAD_ANSWER) };
+  if (result.$case === "failure") {
+    const { kind, message, certificate, pinnedFor } = result.value;
+    return { problem: message, ...(FAILURES[kind] ?? BAD_ANSWER), seen: certificate, pinnedFor };
+  }
   const { isSwitch, serialNumber } = result.value;
   if (!isSwitch)
     return { problem: "the BMC is not an NVLink switch's: it has no chassis MGX_NVSwitch_0", ...WRONG_DEVICE };
   if (!serialNumber) return { problem: "the BMC reports no serial number for its tray yet", ...BAD_ANSWER };
   const verdict = judgeSerial("bmc", serialNumber, { tray: record?.serialNumber, port: record?.serialNumber, owner });
-  return verdict.kind === "another" ? { problem: verdict.why, ...WRONG_DEVICE } : undefined;
+  return verdict.kind === "another" ? { problem: verdict.why, ...WRONG_DEVICE, seen: serialNumber } : undefined;
 }
 
-/** Null for no problem, which lifts a doubt. Undefined for a problem that says nothing of which tray answered. */
-export function doubtOf(found: Problem | undefined): Sighting["doubt"] | undefined {
-  if (!found) return null;
-  const code = DOUBT_CODES.find((one) => one === found.problemCode);
-  return code && { code, message: found.problem };
+/** No problem lifts a doubt. Undefined for a problem that says nothing of which tray answered. */
+export function bmcSighting(bmcMac: string, address: string, found: Problem | undefined): Sighting | undefined {
+  if (!found) return { bmcMac, port: "bmc", address, doubt: null };
+  const { problem: message, problemCode, seen = "", pinnedFor } = found;
+  const code = DOUBT_CODES.find((one) => one === problemCode && one !== "addressShared");
+  return code && { bmcMac, port: "bmc", address, doubt: { code, seen, message }, pinnedFor };
 }

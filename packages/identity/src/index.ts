@@ -1,3 +1,3 @@
-export { bmcProblem, bmcRequest, doubtOf, type Problem } from "./bmc.ts";
+export { bmcProblem, bmcRequest, bmcSighting, type Problem } from "./bmc.ts";
 export { identifyNvos } from "./nvos.ts";
 export { judgeSerial, type Verdict } from "./serial.ts";

@@ -27,13 +27,15 @@ export async function identifyNvos(
   const serial = typeof given === "string" ? client.clean(given).trim() : "";
   if (PLACEHOLDER.test(serial)) return { kind: "unconfirmed", why: "it reports no serial number" };
 
-  const owner = serial === record?.serialNumber ? undefined : await findSerialOwner(db, serial, bmcMac);
+  const owner = serial === record?.serialNumber ? undefined : (await findSerialOwner(db, serial, bmcMac))?.name;
   const verdict = judgeSerial("nvos", serial, { tray: record?.serialNumber, port: nvosSerial ?? undefined, owner });
-  const doubt = verdict.kind === "another" ? { code: "wrongDevice" as const, message: verdict.why } : null;
+  const doubt =
+    verdict.kind === "another" ? { code: "wrongDevice" as const, seen: serial, message: verdict.why } : null;
   const sighting: Sighting = { bmcMac, port: "nvos", address: nvosIp ?? "", doubt };
   if (isNews(sighting, identity)) await recordSightings(db, [sighting]);
   // While the BMC is in doubt, an unknown serial number may well be another tray's.
-  const mayEnrol = verdict.kind === "confirmed" || (verdict.kind === "unconfirmed" && identity.doubts.length === 0);
+  const mayEnrol =
+    verdict.kind === "confirmed" || (verdict.kind === "unconfirmed" && !identity.bmcDoubt && !identity.addressDoubt);
   if (record && mayEnrol && serial !== nvosSerial)
     await updateRows(db, identities, "bmcMac", [{ bmcMac, nvosSerial: serial }]);
   return verdict;

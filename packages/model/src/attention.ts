@@ -66,8 +66,8 @@ export function switchAttention(facts: SwitchAttentionFacts): SwitchAttention | 
   if (facts.mayRepeat) return "may_repeat";
   if (switchAbsence(facts)) return undefined;
   if (state === "unrecognized") return "unknown_state";
-  if (state === "error") return "error";
   if (facts.isInDoubt) return "doubt";
+  if (state === "error") return "error";
   if (facts.isManualWait) return "manual";
   if (facts.isPastSla && isHeldToSla(facts.state)) return "overdue";
   // These steps of bring-up log in to NVOS, so they cannot go on.

@@ -59,6 +59,7 @@ describe.each(ROUTES)("X30 on the %s route", (route) => {
     expect(codeWith(aDoubt())).toBe(route === "configuration" ? "inDoubt" : undefined);
     expect(codeWith(aDoubt(), aDoubt("wrongDevice", "nvos"))).toBe("inDoubt");
     expect(codeWith(aDoubt("bmcCertificateChanged"))).toBe("inDoubt");
+    expect(codeWith({ ...aDoubt(), seen: "a third serial number" })).toBe("inDoubt");
   });
 
   test("a pause refuses, and names who made it", () => {
@@ -193,4 +194,17 @@ test("X36 an emergency power-off stops at a doubt, and only it can bring its own
   expect(ask(powerOff, facts)?.code).toBe("inDoubt");
   expect(ask({ ...powerOff, overridesIdentity: true }, facts)).toBeUndefined();
   expect(ask({ ...powerOff, action: RESTART, overridesIdentity: true }, facts)?.code).toBe("inDoubt");
+});
+
+test("X34 a tray can be powered on while only its NVOS is in doubt, since that is how it gets to answer", () => {
+  const codeOf = (action: string, port: string) =>
+    ask(
+      { route: "routed", action: { kind: "power", action } },
+      { identity: { doubts: [aDoubt("wrongDevice", port)], override: null } },
+    )?.code;
+  expect([codeOf("power-on", "nvos"), codeOf("power-on", "bmc"), codeOf("restart", "nvos")]).toEqual([
+    undefined,
+    "inDoubt",
+    "inDoubt",
+  ]);
 });

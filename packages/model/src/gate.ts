@@ -87,10 +87,14 @@ const OVERRIDE = 'an admin who is sure can run "signalbox switch override-identi
 const URGENT_OVERRIDE = "an admin who is sure can repeat the power-off with --override-identity";
 
 const inDoubt: Check = (request, { identity, record }, name) => {
+  const { route, action } = request;
+  // NVOS can lift a doubt about itself only while it runs, and power goes through the BMC.
+  const isPowerOn = action?.kind === "power" && action.action === "power-on";
+  const doubts = identity.doubts.filter(({ port }) => port === "bmc" || !isPowerOn);
   // Configuration is written unasked, and an override is for what its admin is about to do.
-  const doubt = openDoubt(request.route === "configuration" ? { ...identity, override: null } : identity);
+  const doubt = openDoubt({ doubts, override: route === "configuration" ? null : identity.override });
   if (!doubt || (request.overridesIdentity && isEmergency(request))) return undefined;
-  const wayOut = request.route === "configuration" ? "" : `; ${isEmergency(request) ? URGENT_OVERRIDE : OVERRIDE}`;
+  const wayOut = route === "configuration" ? "" : `; ${isEmergency(request) ? URGENT_OVERRIDE : OVERRIDE}`;
   const message = `the identity of ${name} is in doubt: ${doubt.message}${wayOut}`;
   return { code: "inDoubt", message, nextAction: record ? cureFor(doubt, record.id) : undefined };
 };

@@ -12,6 +12,8 @@ export interface Doubt {
   code: (typeof DOUBT_CODES)[number];
   port: PortKind;
   address: string;
+  /** The evidence: a serial number, the fingerprint of a certificate, or the BMC MAC of another switch. */
+  seen: string;
   message: string;
   since: string;
 }
@@ -28,7 +30,7 @@ export interface IdentityOverride extends Addresses {
   reason: string;
   until: string;
   /** The doubts that the admin was shown. One that is found later still stops the switch. */
-  covers: Pick<Doubt, "code" | "port">[];
+  covers: Pick<Doubt, "code" | "port" | "seen">[];
 }
 
 export interface Identity extends Addresses {
@@ -39,7 +41,18 @@ export interface Identity extends Addresses {
 
 /** The first doubt that no override covers. */
 export function openDoubt({ doubts, override }: Pick<Identity, "doubts" | "override">): Doubt | undefined {
-  return doubts.find(({ code, port }) => !override?.covers.some((one) => one.code === code && one.port === port));
+  return doubts.find(
+    ({ code, port, seen }) =>
+      !override?.covers.some((one) => one.code === code && one.port === port && one.seen === seen),
+  );
+}
+
+/** Whether a login that is sent to this port may reach another switch, which is reason enough not to read it. */
+export function isShared({ doubts, override }: Pick<Identity, "doubts" | "override">, port: PortKind): boolean {
+  return (
+    openDoubt({ doubts: doubts.filter((one) => one.code === "addressShared" && one.port === port), override }) !==
+    undefined
+  );
 }
 
 export function cureFor({ code }: Doubt, switchId: string): NextAction {

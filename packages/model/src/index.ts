@@ -106,6 +106,7 @@ export {
   describeOverride,
   type Identity,
   type IdentityOverride,
+  isShared,
   openDoubt,
   type PortKind,
   unmapped,

@@ -5,7 +5,6 @@ CREATE TABLE "site"."identities" (
 	"nvos_doubt" jsonb,
 	"nvos_serial" text,
 	"nvos_problem" text,
-	"nvos_refused_at" timestamp with time zone,
 	"failures" integer DEFAULT 0 NOT NULL,
 	"bmc_flash" jsonb,
 	"override" jsonb,
@@ -35,7 +34,7 @@ WITH "ports" AS (
 	LEFT JOIN "site"."leases" USING ("mac")
 ), "shared" AS (
 	SELECT DISTINCT ON ("bmc_mac") "bmc_mac", jsonb_build_object('code', 'addressShared', 'port', "port", 'address', "address",
-		'message', 'its address ' || "address" || ' is also another switch''s', 'since', now()) AS "doubt"
+		'seen', '', 'message', 'its address ' || "address" || ' is also another switch''s', 'since', now()) AS "doubt"
 	FROM "ports"
 	WHERE "address" IN (SELECT "address" FROM "ports" GROUP BY "address" HAVING count(DISTINCT "bmc_mac") > 1)
 )

@@ -1,10 +1,11 @@
 // Keeps what is known of identities true to the addresses (X33). Whoever changes a fixed address or a lease takes
 // `lockAddresses` first, and calls `addressesChanged` before the commit.
 import type { Doubt, PortKind } from "@signalbox/model";
-import { and, isNotNull, type SQL, sql } from "drizzle-orm";
+import { and, isNotNull, or, type SQL, sql } from "drizzle-orm";
 import { anyOf, later, nowMicros, updateRows } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
 import { ADDRESSES } from "./endpoints.ts";
+import { requestExplorations } from "./explorations.ts";
 import { IS_IN_DOUBT } from "./identities.ts";
 import { leases } from "./schema/dhcp.ts";
 import { identities } from "./schema/identities.ts";
@@ -52,30 +53,42 @@ function sharingDoubts(ports: PortAddress[]): Map<string, Omit<Doubt, "since">> 
   for (const alike of Map.groupBy(ports, ({ address }) => address).values()) {
     for (const { bmcMac, port, address } of alike) {
       const other = alike.find((one) => one.bmcMac !== bmcMac);
-      if (!other) continue;
+      // A switch has room for one such doubt, and the BMC's stops more.
+      if (!other || doubts.get(bmcMac)?.port === "bmc") continue;
       const how = other.isFixed ? "the fixed address of" : "leased to";
       const message = `its ${PORT_NAMES[port]} address ${address} is also ${how} the ${PORT_NAMES[other.port]} of ${other.title}`;
-      doubts.set(bmcMac, { code: "addressShared", port, address, message });
+      doubts.set(bmcMac, { code: "addressShared", port, address, seen: other.bmcMac, message });
     }
   }
   return doubts;
 }
 
-/** Judges these switches, those that have one of their addresses, and those that have shared one until now. */
+/** The ports of these switches, and all others that have one of their addresses. */
+async function withSharers(tx: Queryable, bmcMacs: string[]): Promise<PortAddress[]> {
+  const addresses = (await findPorts(tx, "bmc_mac", bmcMacs)).map(({ address }) => address);
+  return findPorts(tx, "address", addresses);
+}
+
+/** Judges these switches, which may have been removed, and those that share an address with one, or have until now. */
 export async function judgeSharing(tx: Queryable, bmcMacs: string[]): Promise<void> {
   const { bmcMac, addressDoubt } = identities;
-  const doubted = await tx
-    .select({ bmcMac, addressDoubt })
-    .from(identities)
-    .where(and(IS_IN_DOUBT, isNotNull(addressDoubt)));
-  const before = new Map(doubted.map((row) => [row.bmcMac, row.addressDoubt]));
-  const own = await findPorts(tx, "bmc_mac", [...bmcMacs, ...before.keys()]);
-  const addresses = own.map(({ address }) => address);
-  const after = sharingDoubts(await findPorts(tx, "address", addresses));
-  const changed = [...new Set([...before.keys(), ...after.keys()])].filter(
-    (mac) => before.get(mac)?.message !== after.get(mac)?.message,
-  );
+  const doubted = (where: SQL | undefined): Promise<{ bmcMac: string; addressDoubt: Doubt | null }[]> =>
+    tx
+      .select({ bmcMac, addressDoubt })
+      .from(identities)
+      .where(and(IS_IN_DOUBT, isNotNull(addressDoubt), where));
+  const until = await doubted(or(anyOf(bmcMac, bmcMacs), anyOf(sql`${addressDoubt}->>'seen'`, bmcMacs)));
+  const concerned = [
+    ...new Set([...sharingDoubts(await withSharers(tx, bmcMacs)).keys(), ...until.map((row) => row.bmcMac)]),
+  ];
+  if (concerned.length === 0) return;
+
+  const before = new Map((await doubted(anyOf(bmcMac, concerned))).map((row) => [row.bmcMac, row.addressDoubt]));
+  const after = sharingDoubts(await withSharers(tx, concerned));
+  const changed = concerned.filter((mac) => before.get(mac)?.message !== after.get(mac)?.message);
   if (changed.length === 0) return;
+  // A BMC is not probed while its address is shared.
+  await requestExplorations(tx, changed, "network");
   const now = later(await nowMicros(tx), 0);
   const rows = changed.map((mac) => {
     const doubt = after.get(mac);
@@ -97,7 +110,7 @@ export async function addressesChanged(tx: Queryable, bmcMacs: string[]): Promis
       bmc_doubt = case when bmc_doubt->>'address' = ${bmcIp} then bmc_doubt end,
       nvos_doubt = case when nvos_doubt->>'address' = ${nvosIp} then nvos_doubt end,
       override = case when (override->>'bmcIp', override->>'nvosIp') is not distinct from (${bmcIp}, ${nvosIp}) then override end,
-      due_at = case when due_at is not null then now() end, failures = 0, nvos_refused_at = null
+      due_at = case when due_at is not null then now() end, failures = 0
     from ${expectedSwitches}
     where ${expectedSwitches.bmcMac} = own.bmc_mac and ${anyOf(sql`own.bmc_mac`, bmcMacs)}
       and (due_at is not null or coalesce(bmc_doubt, nvos_doubt, override) is not null)`);

@@ -5,6 +5,7 @@ import { anyOf, later, NOW_MICROS } from "./bulk.ts";
 import { lockClaims, readClaims } from "./claims.ts";
 import type { Queryable } from "./database.ts";
 import { ADDRESSES } from "./endpoints.ts";
+import { requestExplorations } from "./explorations.ts";
 import { identities } from "./schema/identities.ts";
 import { expectedSwitches, switches } from "./schema/site.ts";
 import { selectByKeys } from "./select-by-keys.ts";
@@ -15,7 +16,6 @@ type Row = typeof identities.$inferSelect;
 export interface IdentityRecord extends Identity, Omit<Row, "bmcFlash"> {
   /** The flash after which the BMC may show a new certificate, while one is expected. */
   flashKey: string | undefined;
-  readAt: Date;
 }
 
 export const IS_IN_DOUBT: SQL = sql`coalesce(${identities.addressDoubt}, ${identities.bmcDoubt}, ${identities.nvosDoubt}) is not null`;
@@ -37,7 +37,6 @@ export function toIdentity(
     doubts,
     override: inForce(row.override),
     flashKey: inForce(bmcFlash)?.key,
-    readAt: now,
   };
 }
 
@@ -72,13 +71,17 @@ export async function lockObstacles(tx: Queryable, bmcMacs: Macs): Promise<Obsta
   return withIdentities(tx, bmcMacs, await lockClaims(tx, bmcMacs));
 }
 
-/** The name of the switch that each serial number is on record for, from either port, other than the switch at `bmcMac`. */
-export async function findSerialOwner(db: Queryable, serial: string, bmcMac: string): Promise<string | undefined> {
-  const { rows } = await db.execute<{ name: string }>(sql`
-    select name from ${switches} where lower(serial_number) = lower(${serial}) and bmc_mac <> ${bmcMac}
+/** The switch, other than the one at `bmcMac`, that has the serial number on record from either port. */
+export async function findSerialOwner(
+  db: Queryable,
+  serial: string,
+  bmcMac: string,
+): Promise<{ name: string; bmcMac: string } | undefined> {
+  const { rows } = await db.execute<{ name: string; bmcMac: string }>(sql`
+    select name, bmc_mac as "bmcMac" from ${switches} where lower(serial_number) = lower(${serial}) and bmc_mac <> ${bmcMac}
     union all
-    select name from ${identities} join ${switches} using (bmc_mac) where nvos_serial = ${serial} and bmc_mac <> ${bmcMac}`);
-  return rows[0]?.name;
+    select name, bmc_mac from ${identities} join ${switches} using (bmc_mac) where nvos_serial = ${serial} and bmc_mac <> ${bmcMac}`);
+  return rows[0];
 }
 
 /** What a port showed at an address. Without a doubt, it showed the switch's own tray. */
@@ -86,31 +89,58 @@ export interface Sighting {
   bmcMac: string;
   port: PortKind;
   address: string;
-  doubt: Pick<Doubt, "code" | "message"> | null;
+  doubt: Pick<Doubt, "code" | "seen" | "message"> | null;
+  /** The BMC MAC of the switch whose pinned certificate was shown. */
+  pinnedFor?: string;
 }
 
 /** Whether storing the sighting would change anything. Nearly all confirm what is known. */
 export function isNews({ port, address, doubt }: Sighting, known: Pick<Row, "bmcDoubt" | "nvosDoubt">): boolean {
   const before = known[`${port}Doubt`];
-  return doubt ? before?.address !== address || before.message !== doubt.message : before !== null;
+  return doubt
+    ? before?.address !== address || before.code !== doubt.code || before.seen !== doubt.seen
+    : before !== null;
+}
+
+/** A tray that answers at another switch's address is hardly at its own. So it is in doubt too, until it has been read. */
+async function doubtOwner(db: Queryable, { bmcMac, port, address, doubt, pinnedFor }: Sighting): Promise<void> {
+  const bySerial =
+    doubt?.code === "wrongDevice" && doubt.seen ? await findSerialOwner(db, doubt.seen, bmcMac) : undefined;
+  const owner = pinnedFor ?? bySerial?.bmcMac;
+  if (!owner) return;
+  const column = sql.raw(`${port}_doubt`);
+  const message = `its ${port.toUpperCase()} has answered at ${address}, which is the address of the switch ${bmcMac}`;
+  const inferred = JSON.stringify({ code: "wrongDevice", port, seen: bmcMac, message });
+  const own = ADDRESSES[`${port}Ip`];
+  await requestExplorations(db, [owner], "network");
+  await db.execute(sql`
+    update ${identities} as own set due_at = now(), ${column} = ${inferred}::jsonb || jsonb_build_object('address', ${own}, 'since', now())
+    from ${expectedSwitches}
+    where own.bmc_mac = ${owner} and ${expectedSwitches.bmcMac} = own.bmc_mac and ${column} is null and ${own} <> ${address}`);
 }
 
 /** A sighting at an address that the port has lost since says nothing, and is dropped. */
 export async function recordSightings(db: Queryable, sightings: readonly Sighting[]): Promise<void> {
   for (const port of ["bmc", "nvos"] as const) {
-    const given = sightings
-      .filter((sighting) => sighting.port === port)
-      .map(({ bmcMac, address, doubt }) => ({ mac: bmcMac, at: address, seen: doubt && { ...doubt, port, address } }));
-    if (given.length === 0) continue;
+    const own = sightings.filter((sighting) => sighting.port === port);
+    if (own.length === 0) continue;
+    const given = own.map(({ bmcMac, address, doubt }) => ({
+      mac: bmcMac,
+      at: address,
+      found: doubt && { ...doubt, port, address },
+    }));
     const column = sql.raw(`${port}_doubt`);
     const macs = given.map(({ mac }) => mac);
     // Whatever happened at one port has probably happened at the other too, so NVOS is asked at once.
-    await db.execute(sql`
+    const { rows } = await db.execute<{ mac: string }>(sql`
       update ${identities} as own set due_at = now(),
-        ${column} = seen || jsonb_build_object('since', coalesce(own.${column}->'since', to_jsonb(now())))
-      from json_to_recordset(${JSON.stringify(given)}) as given(mac text, at text, seen jsonb)
+        ${column} = found || jsonb_build_object('since', coalesce(own.${column}->'since', to_jsonb(now())))
+      from json_to_recordset(${JSON.stringify(given)}) as given(mac text, at text, found jsonb)
       join ${expectedSwitches} on ${expectedSwitches.bmcMac} = given.mac
-      where own.bmc_mac = given.mac and ${anyOf(sql`own.bmc_mac`, macs)} and given.at = ${ADDRESSES[`${port}Ip`]}`);
+      where own.bmc_mac = given.mac and ${anyOf(sql`own.bmc_mac`, macs)} and given.at = ${ADDRESSES[`${port}Ip`]}
+      returning given.mac`);
+    const stored = new Set(rows.map(({ mac }) => mac));
+    for (const sighting of own) if (stored.has(sighting.bmcMac)) await doubtOwner(db, sighting);
   }
 }
 
@@ -124,19 +154,10 @@ export async function requestEnrolment(tx: Queryable, bmcMacs: Macs): Promise<vo
     .where(and(anyOf(identities.bmcMac, macs), or(isNull(identities.nvosSerial), isNull(identities.dueAt))));
 }
 
-/** Drops what NVOS has said of itself, so that whatever it says next is taken as at enrolment. */
-export const NVOS_FORGOTTEN = {
-  nvosSerial: null,
-  nvosDoubt: null,
-  nvosProblem: null,
-  nvosRefusedAt: null,
-  failures: 0,
-};
-
 /** For switches whose record is removed. The next tray at these addresses is judged afresh. */
 export async function forgetIdentities(tx: Queryable, bmcMacs: readonly string[]): Promise<void> {
   await tx
     .update(identities)
-    .set({ ...NVOS_FORGOTTEN, override: null, bmcFlash: null })
+    .set({ nvosSerial: null, nvosDoubt: null, nvosProblem: null, failures: 0, override: null, bmcFlash: null })
     .where(anyOf(identities.bmcMac, bmcMacs));
 }

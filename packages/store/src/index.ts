@@ -26,7 +26,6 @@ export {
   type IdentityRecord,
   isNews,
   lockObstacles,
-  NVOS_FORGOTTEN,
   readIdentities,
   readObstacles,
   recordSightings,

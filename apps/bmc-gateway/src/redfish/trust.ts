@@ -1,7 +1,7 @@
 // Whether the other end of a connection may be sent a login. Asked before every request, since connections are shared.
 import { checkServerIdentity, type TLSSocket } from "node:tls";
 import { whyUnverified } from "@signalbox/certificates";
-import { BmcError } from "../failure.ts";
+import { type BmcError, UntrustedCertificate } from "../failure.ts";
 
 export interface Trust {
   /** Why the peer is not to be trusted, or nothing. */
@@ -18,8 +18,8 @@ function fingerprintOf(socket: TLSSocket): string {
   return fingerprint;
 }
 
-function untrusted(why: string, kind: BmcError["kind"] = "UNTRUSTED"): BmcError {
-  return new BmcError(kind, `the BMC's certificate is not trusted: ${why}`);
+function untrusted(socket: TLSSocket, why: string, kind: BmcError["kind"] = "UNTRUSTED"): BmcError {
+  return new UntrustedCertificate(kind, why, fingerprintOf(socket));
 }
 
 export const anyCertificate: Trust = { objection: () => undefined };
@@ -28,11 +28,12 @@ export function pinnedCertificate(pin: string | null): Trust {
   const trust: Trust = {
     objection(socket) {
       const seen = fingerprintOf(socket);
-      if (!seen) return untrusted("it presented none");
+      if (!seen) return untrusted(socket, "it presented none");
       if (pin === null) trust.learned ??= seen;
       const expected = pin ?? trust.learned;
       if (seen === expected) return undefined;
       return untrusted(
+        socket,
         `it is ${seen}, but ${expected} is pinned; if it was replaced on purpose, run "signalbox switch trust-bmc"`,
         "CERTIFICATE_CHANGED",
       );
@@ -45,10 +46,11 @@ export function pinnedCertificate(pin: string | null): Trust {
 export function signedCertificate(hosts: string[]): Trust {
   return {
     objection(socket) {
-      if (!socket.authorized) return untrusted(`it does not verify against the site's CA (${whyUnverified(socket)})`);
+      if (!socket.authorized)
+        return untrusted(socket, `it does not verify against the site's CA (${whyUnverified(socket)})`);
       const certificate = socket.getPeerCertificate();
       if (hosts.some((host) => checkServerIdentity(host, certificate) === undefined)) return undefined;
-      return untrusted(`it does not name ${hosts.join(" or ")}`);
+      return untrusted(socket, `it does not name ${hosts.join(" or ")}`);
     },
   };
 }

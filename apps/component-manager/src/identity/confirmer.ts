@@ -12,18 +12,19 @@ const AT_ONCE = 128;
 /** Added to the gateway's own time limit for a BMC, so that its answer arrives before this caller gives up. */
 const GATEWAY_MARGIN_MS = 5_000;
 
-/** Undefined for a switch that has left the inventory. */
+/** Undefined for a switch that has left the inventory, or whose turn came too late. */
 export type Confirm = (bmcMac: string, nvosLogin: Login | undefined, check: Check) => Promise<Confirmation | undefined>;
 
 export function createConfirmer(db: Database, { signalbox }: Settings, nodes: Nodes, reader: IdentityReader): Confirm {
-  const limit = pLimit(AT_ONCE);
+  const queues = { reset: pLimit(AT_ONCE), flash: pLimit(AT_ONCE), power: pLimit(AT_ONCE), request: pLimit(AT_ONCE) };
   const identityOf = createBatcher({
     maxSize: 250,
     run: (macs: string[]) => readIdentities(db, macs).then((found) => macs.map((mac) => found.get(mac))),
   });
 
-  return (bmcMac, nvosLogin, { readsNvos, limitMs = signalbox.bmc.timeout + GATEWAY_MARGIN_MS }) =>
-    limit(async () => {
+  return (bmcMac, nvosLogin, { purpose, until, readsNvos, limitMs = signalbox.bmc.timeout + GATEWAY_MARGIN_MS }) =>
+    queues[purpose](async () => {
+      if (until?.aborted) return undefined;
       const [endpoint, identity] = await Promise.all([nodes.find(bmcMac), identityOf(bmcMac)]);
       if (!endpoint || !identity) return undefined;
       const subject = { ...endpoint, identity };

@@ -3,17 +3,23 @@ import type { Verdict } from "@signalbox/identity";
 import { type Action, describeOverride, type Identity, isFlash } from "@signalbox/model";
 
 export interface Check {
+  /** Each has a queue of its own, so that a restart does not wait behind the readings of a whole site. */
+  purpose: "reset" | "flash" | "power" | "request";
   readsNvos: boolean;
   /** How long the ports are waited for. Without it, as long as the site's settings allow each. */
   limitMs?: number;
+  /** Once this has been aborted, a switch that is still in the queue is not read. */
+  until?: AbortSignal;
 }
 
 /** Undefined for a call that is sent on what is known already. */
 export function checkBefore(action: Action): Check | undefined {
-  if (action.kind === "factory-reset") return { readsNvos: true };
+  if (action.kind === "factory-reset") return { purpose: "reset", readsNvos: true };
   // These go ahead when a port is silent, since they may be the cure for that, and so do not wait long.
-  if (isFlash(action.kind)) return { readsNvos: true, limitMs: 15_000 };
-  return action.kind === "power" && action.action !== "power-on" ? { readsNvos: false, limitMs: 5_000 } : undefined;
+  if (isFlash(action.kind)) return { purpose: "flash", readsNvos: true, limitMs: 15_000 };
+  return action.kind === "power" && action.action !== "power-on"
+    ? { purpose: "power", readsNvos: false, limitMs: 5_000 }
+    : undefined;
 }
 
 export function mayRenewBmcCertificate(action: Action): boolean {

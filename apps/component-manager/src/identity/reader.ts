@@ -1,8 +1,8 @@
 // Asks a switch's two ports which tray they belong to, and records any doubt that their answers raise or lift (X34).
 import { addAbortListener } from "node:events";
 import { busClient } from "@signalbox/bus";
-import { bmcProblem, bmcRequest, doubtOf, identifyNvos, type Verdict } from "@signalbox/identity";
-import { errorMessage, PASSWORD_OWED } from "@signalbox/model";
+import { bmcProblem, bmcRequest, bmcSighting, identifyNvos, type Verdict } from "@signalbox/identity";
+import { errorMessage, isShared, PASSWORD_OWED } from "@signalbox/model";
 import { type Connector, createConnector, type FaultReason, openClient, SwitchFault } from "@signalbox/nvue";
 import { GatewayServiceService, type InspectBmcResponse, type Login } from "@signalbox/proto/internal";
 import type { ServiceContext } from "@signalbox/service";
@@ -15,10 +15,7 @@ import {
   updateRows,
 } from "@signalbox/store";
 import { identities } from "@signalbox/store/site";
-import { sql } from "drizzle-orm";
-
-/** NVOS locks an account after a few refusals, and a call that is retried would ask again within seconds. */
-const AFTER_REFUSAL_MS = 60_000;
+import { createRefusals } from "./refusals.ts";
 
 export interface Subject extends Pick<EndpointRecord, "expected" | "record"> {
   identity: IdentityRecord;
@@ -29,6 +26,8 @@ export interface IdentityReader {
   readBmc(subject: Subject, limitMs: number): Promise<Verdict>;
   readNvos(subject: Subject, login: Login | undefined, signal: AbortSignal): Promise<Verdict & { fault?: FaultReason }>;
 }
+
+const SHARED = "another switch has its address";
 
 const unconfirmed = (why: string): Verdict => ({ kind: "unconfirmed", why });
 
@@ -48,6 +47,7 @@ async function openConnector({ settings, log, onStop }: ServiceContext): Promise
 export async function createIdentityReader(context: ServiceContext, stopping: AbortSignal): Promise<IdentityReader> {
   const { db, bus } = context;
   const connector = await openConnector(context);
+  const refusals = createRefusals();
 
   async function inspect(subject: Subject, timeoutMs: number): Promise<InspectBmcResponse["result"] | string> {
     const gateway = busClient(bus, GatewayServiceService, { name: "bmc-gateway", timeoutMs });
@@ -78,42 +78,29 @@ export async function createIdentityReader(context: ServiceContext, stopping: Ab
       const { record, identity } = subject;
       const { bmcMac, bmcIp: address } = identity;
       if (!address) return unconfirmed("it has no address");
+      if (isShared(identity, "bmc")) return unconfirmed(SHARED);
       const result = await inspect(subject, limitMs);
       if (typeof result !== "object") return unconfirmed(result ?? "bmc-gateway gave an empty answer");
       const serial = result.$case === "tray" ? result.value.serialNumber : "";
-      const owner = serial && !record ? await findSerialOwner(db, serial, bmcMac) : undefined;
+      const owner = serial && !record ? (await findSerialOwner(db, serial, bmcMac))?.name : undefined;
       const problem = bmcProblem(result, record, owner);
-      const doubt = doubtOf(problem);
-      const sighting = doubt !== undefined && { bmcMac, port: "bmc" as const, address, doubt };
+      const sighting = bmcSighting(bmcMac, address, problem);
       if (sighting && isNews(sighting, identity)) await recordSightings(db, [sighting]);
-      if (problem) return { kind: doubt ? "another" : "unconfirmed", why: problem.problem };
+      if (problem) return { kind: sighting ? "another" : "unconfirmed", why: problem.problem };
       return record || serial === subject.expected.serialNumber
         ? { kind: "confirmed" }
         : unconfirmed(`it reports the serial number ${serial}, and the inventory has ${subject.expected.serialNumber}`);
     },
 
     async readNvos(subject, login, signal) {
-      const { bmcMac, nvosProblem: before, nvosRefusedAt, readAt } = subject.identity;
+      const { bmcMac, nvosIp, nvosProblem } = subject.identity;
       if (subject.record?.passwordOwed) return unconfirmed(PASSWORD_OWED);
-      if (before && nvosRefusedAt && readAt.getTime() - nvosRefusedAt.getTime() < AFTER_REFUSAL_MS)
-        return { ...unconfirmed(before), fault: "LoginRefused" };
-      try {
-        const verdict = await askNvos(subject, login, signal);
-        if (before) await updateRows(db, identities, "bmcMac", [{ bmcMac, nvosProblem: null, nvosRefusedAt: null }]);
-        return verdict;
-      } catch (error) {
-        if (!(error instanceof SwitchFault)) throw error;
-        const refusedAt = error.reason === "LoginRefused" ? sql`now()` : sql`null`;
-        if (!stopping.aborted)
-          await updateRows(
-            db,
-            identities,
-            "bmcMac",
-            [{ bmcMac, nvosProblem: error.message }],
-            sql`nvos_refused_at = ${refusedAt}`,
-          );
-        return { ...unconfirmed(error.message), fault: error.reason };
-      }
+      if (isShared(subject.identity, "nvos")) return unconfirmed(SHARED);
+      const found = await refusals.unlessRefused([nvosIp, login], () => askNvos(subject, login, signal));
+      const problem = found instanceof SwitchFault ? found.message : null;
+      if (problem !== nvosProblem && !stopping.aborted)
+        await updateRows(db, identities, "bmcMac", [{ bmcMac, nvosProblem: problem }]);
+      return found instanceof SwitchFault ? { ...unconfirmed(found.message), fault: found.reason } : found;
     },
   };
 }

@@ -45,8 +45,9 @@ export function decide(watched: Watched, intervalMs: number): Decision<never, nu
   const usualMs = identity.doubts.length > 0 ? SOON_MS : intervalMs;
   if (!record || record.state.state === "decommissioning")
     return identity.addressDoubt ? after(SOON_MS) : { kind: "idle" };
-  // Other work may be restarting NVOS or changing its password, and a paused switch is its technician's.
-  if (isClaimed || record.pause || !(isUsable(record) || identity.nvosDoubt)) return after(SOON_MS);
+  // Other work may be restarting NVOS or changing its password, and a paused switch is its technician's. But a doubt
+  // holds that work up, and only a reading can lift it.
+  if (!identity.nvosDoubt && (isClaimed || record.pause || !isUsable(record))) return after(SOON_MS);
   return {
     kind: "call",
     name: "read",
@@ -85,8 +86,8 @@ async function commit(db: Database, changes: Change<Watched, never, number>[]): 
     from json_to_recordset(${JSON.stringify(given)}) as given(mac text, failed integer, ms float8)
     where bmc_mac = mac and ${anyOf(identities.bmcMac, macs)} and due_at > now()`);
   // A lease can end without anybody reporting that.
-  if (changes.some(({ facts }) => facts.identity.addressDoubt))
-    await inTransaction(db, (tx) => lockAddresses(tx).then(() => judgeSharing(tx, [])));
+  const sharing = changes.flatMap(({ facts: { identity } }) => (identity.addressDoubt ? identity.bmcMac : []));
+  if (sharing.length > 0) await inTransaction(db, (tx) => lockAddresses(tx).then(() => judgeSharing(tx, sharing)));
   return changes.map(() => "committed");
 }
 

@@ -16,6 +16,7 @@ import {
 } from "@signalbox/store";
 import { expectedMacs, expectedRacks, expectedSwitches, explorations, switches } from "@signalbox/store/site";
 import { and, eq, getTableColumns, gt, isNull, or, type SQL, sql } from "drizzle-orm";
+import { type LabelTerm, matchesLabels } from "./switches.ts";
 
 export type ExpectedRackRecord = typeof expectedRacks.$inferSelect;
 
@@ -39,6 +40,7 @@ export interface ExpectedCriteria {
   /** A name or serial number in any letter case, or any declared MAC. */
   named?: { text: string; mac?: string };
   rackId?: string;
+  labels?: LabelTerm[];
   onlyMissing?: boolean;
   afterMac?: string;
 }
@@ -46,7 +48,7 @@ export interface ExpectedCriteria {
 /** In order of BMC MAC. */
 export function findExpectedSwitches(
   db: Queryable,
-  { bmcMacs, ids, named, rackId, onlyMissing, afterMac }: ExpectedCriteria,
+  { bmcMacs, ids, named, rackId, labels = [], onlyMissing, afterMac }: ExpectedCriteria,
   limit: number = Number.MAX_SAFE_INTEGER,
 ): Promise<ExpectedSwitchView[]> {
   const { report: _, ...exploration } = getTableColumns(explorations);
@@ -64,6 +66,7 @@ export function findExpectedSwitches(
         ids && anyOf(expectedSwitches.id, ids),
         named && isNamed(named.text, named.mac),
         rackId ? eq(expectedSwitches.rackId, rackId) : undefined,
+        matchesLabels(sql`${expectedSwitches.labels}`, labels),
         onlyMissing ? isNull(switches.id) : undefined,
         afterMac ? gt(bmcMac, afterMac) : undefined,
       ),
@@ -134,7 +137,7 @@ export async function deleteExpectedSwitches(tx: Queryable, bmcMacs: string[]): 
   const inUse = (await findExpectedSwitches(tx, { bmcMacs })).filter(({ switchId }) => switchId !== null);
   if (inUse.length > 0) return inUse;
   await tx.delete(expectedSwitches).where(anyOf(expectedSwitches.bmcMac, bmcMacs));
-  await judgeSharing(tx, []);
+  await judgeSharing(tx, bmcMacs);
   return [];
 }
 

@@ -24,7 +24,7 @@ import { findSwitchIds } from "../storage/switches.ts";
 import { operationMessages } from "./messages.ts";
 import type { SwitchHandlers } from "./reads.ts";
 import { type RequestOutcome, requestResume } from "./requests.ts";
-import { chosen, criteriaOf } from "./selection.ts";
+import { chosen, criteriaOf, traysOf } from "./selection.ts";
 
 const KINDS: Partial<Record<MaintenanceAction, MaintenanceKind>> = {
   [MaintenanceAction.POWER_ON]: "power-on",
@@ -82,7 +82,9 @@ export function checkNarrowed(filter: SwitchFilter | undefined): void {
   }
 }
 
-export async function resultsOf(db: Queryable, outcomes: RequestOutcome[]): Promise<{ results: RequestResult[] }> {
+type Reported = Omit<RequestOutcome, "record"> & { record: { id: string; name: string } };
+
+export async function resultsOf(db: Queryable, outcomes: Reported[]): Promise<{ results: RequestResult[] }> {
   const ids = outcomes.flatMap(({ operationId }) => operationId ?? []);
   const operations = await operationMessages(db, await findOperations(db, { ids }));
   const byId = new Map(operations.map((operation) => [operation.id, operation]));
@@ -101,12 +103,14 @@ export async function resultsOf(db: Queryable, outcomes: RequestOutcome[]): Prom
 export function actionHandlers(context: ApiContext): SwitchHandlers {
   const { db } = context;
 
-  async function submit(request: IntentRequest): Promise<{ results: RequestResult[] }> {
+  /** `missing` has the names of the targets that have not appeared. */
+  async function submit(request: IntentRequest, missing?: Map<string, string>): Promise<{ results: RequestResult[] }> {
     const submitted = request.targets.length > 0 ? await submitIntent(context, request) : [];
-    const outcomes = submitted.flatMap(
-      ({ record, plan, operationId, joined, problem, isUnrecorded }): RequestOutcome | [] =>
-        record ? { record, plan, operationId, joined, isUnrecorded, refusal: operationId ? undefined : problem } : [],
-    );
+    const outcomes = submitted.flatMap(({ target, problem, ...result }): Reported | [] => {
+      const name = missing?.get(target);
+      const record = result.record ?? (name === undefined ? undefined : { id: target, name });
+      return record ? { ...result, record, refusal: result.operationId ? undefined : problem } : [];
+    });
     return resultsOf(db, outcomes);
   }
 
@@ -127,11 +131,15 @@ export function actionHandlers(context: ApiContext): SwitchHandlers {
       const intent: Intent =
         kind === "certificate" ? { kind, domain: request.domainName } : { kind: "power", action: kind };
       requireAbility(context, intent.kind);
-      const targets = await findSwitchIds(db, await criteriaOf(db, request.filter));
-      if (kind === "power-cycle" && !request.direct) throw invalid("action", "a power cycle can only be direct");
       const route = request.direct ? "direct" : "routed";
+      const { ids, missing } =
+        request.filter && kind === "power-off" && request.direct
+          ? await traysOf(db, request.filter)
+          : { ids: await findSwitchIds(db, await criteriaOf(db, request.filter)), missing: undefined };
+      const targets = [...ids, ...(missing?.keys() ?? [])];
+      if (kind === "power-cycle" && !request.direct) throw invalid("action", "a power cycle can only be direct");
       const caller = { requester: requesterOf(call), dryRun: request.dryRun };
-      return submit({ targets, intent, route, ...emergencyOptions(request, call), ...caller });
+      return submit({ targets, intent, route, ...emergencyOptions(request, call), ...caller }, missing);
     },
 
     async updateFirmware(request, call) {

@@ -228,10 +228,14 @@ function explain(view: SwitchView): Explanation {
       ...(pause.after && heldSwitchAdvice(view)),
     };
   }
-  if (state.state === "error") return stuck(view, `Error: ${state.cause}`);
-  if (state.state === "decommissioning") return decommissioning(view, state.decommissioning_state.state);
   const doubted = inDoubt(view);
+  if (state.state === "decommissioning") {
+    const usual = decommissioning(view, state.decommissioning_state.state);
+    // Only a step that is being retried is held up by a doubt, and a person's word on an earlier one comes first.
+    return doubted && view.retries > 0 && !usual.needsOperator ? doubted : usual;
+  }
   if (doubted) return doubted;
+  if (state.state === "error") return stuck(view, `Error: ${state.cause}`);
   if (state.state === "reprovisioning") return followingRack(view);
   if (isManualWait(outcome)) return stuck(view, progress(view).summary);
   return state.state === "ready" ? ready(view) : underWay(view);

@@ -7,6 +7,7 @@ import { invalid, notFound, quoted } from "../refusals.ts";
 import { type ExpectedSwitchView, findExpectedSwitches } from "../storage/inventory.ts";
 import {
   findSwitches,
+  findSwitchIds,
   type LabelTerm,
   matchSwitchNames,
   type SwitchCriteria,
@@ -110,4 +111,27 @@ export async function criteriaOf(db: Queryable, filter: SwitchFilter | undefined
     needsAttention: filter.needsAttention,
   };
   return names.length === 0 ? criteria : { ...criteria, ids: await switchIdsOf(db, "filter.switches", names) };
+}
+
+/**
+ * The filter's switches, and the expected ones that it fits and that have not appeared, by id or BMC MAC and with their
+ * names. A tray can leak before it has been discovered (X36).
+ */
+export async function traysOf(
+  db: Queryable,
+  filter: SwitchFilter,
+): Promise<{ ids: string[]; missing: Map<string, string> }> {
+  const names = filter.switches.map((name, index) => readName(`filter.switches[${index}]`, name));
+  const matches = await matchSwitchNames(db, names);
+  const known = names.filter((_, index) => matches[index]?.length);
+  const bmcMacs: string[] = [];
+  for (const name of names.filter((_, index) => !matches[index]?.length))
+    bmcMacs.push((await switchOrExpected(db, name)).bmcMac as string);
+
+  const criteria = await criteriaOf(db, { ...filter, switches: known });
+  const ids = names.length > 0 && known.length === 0 ? [] : await findSwitchIds(db, criteria);
+  const { rackId, labels, states, phases, paused, needsAttention } = criteria;
+  const wanted = { onlyMissing: true, rackId, labels, bmcMacs: names.length > 0 ? bmcMacs : undefined };
+  const missing = states || phases || paused || needsAttention ? [] : await findExpectedSwitches(db, wanted);
+  return { ids, missing: new Map(missing.map(({ bmcMac, name }) => [bmcMac, name])) };
 }

@@ -5,7 +5,6 @@ import {
   inTransaction,
   later,
   lockAddresses,
-  NVOS_FORGOTTEN,
   nowMicros,
   type Queryable,
   readIdentities,
@@ -51,7 +50,7 @@ export function trustHandlers({ db, bus, log }: ApiContext): SwitchHandlers {
     async trustNvos(request) {
       const bmcMac = await bmcMacOf(db, request.switch);
       const before = (await readIdentities(db, [bmcMac])).get(bmcMac);
-      await updateRows(db, identities, "bmcMac", [{ bmcMac, ...NVOS_FORGOTTEN }], sql`due_at = now()`);
+      await updateRows(db, identities, "bmcMac", [{ bmcMac, nvosSerial: null }], sql`due_at = now()`);
       return { bmcMac, droppedSerialNumber: before?.nvosSerial ?? "" };
     },
 
@@ -61,6 +60,7 @@ export function trustHandlers({ db, bus, log }: ApiContext): SwitchHandlers {
       const bmcMac = await bmcMacOf(db, request.switch);
       const identity = await inTransaction(db, async (tx) => {
         await lockAddresses(tx);
+        await wakeSwitches(tx, eq(switches.bmcMac, bmcMac));
         const known = (await readIdentities(tx, [bmcMac])).get(bmcMac);
         if (!known) throw notFound("the switch has been removed");
         const { bmcIp, nvosIp, doubts } = known;
@@ -70,10 +70,9 @@ export function trustHandlers({ db, bus, log }: ApiContext): SwitchHandlers {
           until,
           bmcIp,
           nvosIp,
-          covers: doubts.map(({ code, port }) => ({ code, port })),
+          covers: doubts.map(({ code, port, seen }) => ({ code, port, seen })),
         };
         await updateRows(tx, identities, "bmcMac", [{ bmcMac, override }]);
-        await wakeSwitches(tx, eq(switches.bmcMac, bmcMac));
         return { ...known, override };
       });
       log.warn(

@@ -22,7 +22,6 @@ export const identities = site.table(
     // The component manager.
     /** Why NVOS could not be read when it was last asked. */
     nvosProblem: text(),
-    nvosRefusedAt: time(),
     failures: integer().notNull().default(0),
     /** The last flash that may have given the BMC a new certificate, and until when that is expected. */
     bmcFlash: jsonb().$type<{ key: string; until: string }>(),
