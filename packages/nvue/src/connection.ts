@@ -13,6 +13,8 @@ const NVUE_PORT = 443;
 export interface Host {
   ip: string;
   name: string;
+  /** Any switch of the site will do, whatever its certificate names. Only for asking which one it is (X34). */
+  mayBeAnother?: boolean;
 }
 
 export interface Certificate {
@@ -73,10 +75,12 @@ export async function createConnector({ signalbox: { nvue, backend } }: Settings
     }
   }
 
-  function objection(socket: TLSSocket, { ip, name }: Host): string | undefined {
+  function objection(socket: TLSSocket, { ip, name, mayBeAnother }: Host): string | undefined {
     if (nvue.tls === "unverified") return undefined;
     if (!socket.authorized)
       return tls.explain(`it does not verify against signalbox.nvue.ca_file (${whyUnverified(socket)})`);
+    // The system's own CAs sign certificates for anybody, so without the site's the name is all that there is.
+    if (mayBeAnother && nvue.ca_file) return undefined;
     const names = nvue.server_name ? [nvue.server_name] : [ip, name];
     const certificate = socket.getPeerCertificate();
     if (names.some((one) => checkServerIdentity(one, certificate) === undefined)) return undefined;

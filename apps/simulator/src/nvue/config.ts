@@ -17,6 +17,8 @@ export interface Revision {
 }
 
 export interface ServedCertificate {
+  /** The one that it names, which is the one that the tray had when it was installed. */
+  address: string;
   notBefore: Date;
   notAfter: Date;
 }

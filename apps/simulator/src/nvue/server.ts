@@ -43,7 +43,9 @@ export function nvueServer(world: World, ca: Identity | undefined): Server {
 
   function identityOf(tray: Tray): Promise<Identity> {
     const installed = tray.servedCertificate;
-    const identity = identities.get(installed ?? tray) ?? nvueIdentity(tray.spec.nvosIp, installed, installed && ca);
+    const identity =
+      identities.get(installed ?? tray) ??
+      nvueIdentity(installed?.address ?? tray.spec.nvosIp, installed, installed && ca);
     identities.set(installed ?? tray, identity);
     return identity;
   }

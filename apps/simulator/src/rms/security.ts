@@ -49,7 +49,11 @@ export function securityHandlers(
       // Validity is in whole seconds. It follows the real clock and not the simulated one, because clients check it.
       const from = Math.floor(Date.now() / 1000) * 1000;
       const lifeMs = tray.nvos.certificateLifeMs ?? world.settings.certificateLifeMs;
-      tray.nvos.certificate = { notBefore: new Date(from), notAfter: new Date(from + lifeMs) };
+      tray.nvos.certificate = {
+        address: tray.spec.nvosIp,
+        notBefore: new Date(from),
+        notAfter: new Date(from + lifeMs),
+      };
     }
     for (const service of services) tray.boundServices.add(service);
     if (services.some((service) => CLUSTER_SERVICES.includes(service))) tray.clusterEnabled = true;
