@@ -118,8 +118,11 @@ describe.concurrent("what holds a resource back", () => {
     await apply(one, NTP);
     await stands(one, APPLIED);
     await site.holdJobs(one, JobKind.IMAGE);
-    const [before, operation] = [await contacts(one), await rack.upgrade()];
+    const operation = await rack.upgrade();
     await site.until(one, "ReProvisioning/WaitingForNVOSUpgrade");
+    // NVOS is asked which tray it is before the image is sent.
+    await eventually(() => device(one), { jobsSubmitted: { image: 1 } });
+    const before = await contacts(one);
     await apply(one, { ...NTP, login_banner: "Keep out" });
     await held(one, "ReProvisioning");
     expect(await site.resources(one)).toMatchObject([{ generation: 2, appliedGeneration: 1 }]);

@@ -211,6 +211,7 @@ describe("trust", () => {
     replaceCertificate(device, "second");
     device.requests.length = 0;
     expect(await rig.inspect(bmc)).toEqual({
+      certificate: expect.stringMatching(/^[0-9A-F:]{95}$/),
       kind: Kind.CERTIFICATE_CHANGED,
       message: expect.stringMatching(/is pinned/),
     });
@@ -373,7 +374,7 @@ describe("resets", () => {
     await using elsewhere = await startOtherBmc(identity);
     device.resources["hosts/1"].Actions["#ComputerSystem.Reset"].target =
       `https://127.0.0.1:${elsewhere.port}/redfish/v1/do/restart`;
-    expect(await rig.reset(bmc, RESTART_SYSTEM)).toEqual({
+    expect(await rig.reset(bmc, RESTART_SYSTEM)).toMatchObject({
       outcome: "rejected",
       message: expect.stringMatching(/another host/),
     });

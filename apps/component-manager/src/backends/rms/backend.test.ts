@@ -99,8 +99,15 @@ describe("submitting", () => {
   test("S60 factory resets go one to a call, so a lost reply leaves one switch in doubt", async () => {
     const { backend, fault, device } = await startRms();
     await fault(FaultKind.REPLY_LOST, { times: 1 });
-    expect(outcomes(await backend.submit({ kind: "factory-reset" }, [first, second]))).toEqual(["unknown", "queued"]);
+    const identified = [first, second].map((node) => ({ ...node, allowsSsh: true }));
+    expect(outcomes(await backend.submit({ kind: "factory-reset" }, identified))).toEqual(["unknown", "queued"]);
     expect([(await device(first)).nvosResets, (await device(second)).nvosResets]).toEqual([1, 1]);
+  });
+
+  test("X34 a switch without mTLS is not reset over SSH unless it has been identified", async () => {
+    const { backend, device } = await startRms();
+    expect(outcomes(await backend.submit({ kind: "factory-reset" }, [first]))).toEqual(["queued"]);
+    expect(await device(first)).toMatchObject({ nvosResets: 0, lastAllowedSsh: false });
   });
 
   test("R32 after an image each switch gets its own password back", async () => {
