@@ -48,7 +48,8 @@ from_conda() {
 }
 
 # from_apt PACKAGE [RELEASE]: unpacks a Debian package. Its own copy of the package lists is what makes root unnecessary.
-# With a release, the package is that release's, from the mirror that this machine has for Debian.
+# With a release, the package is that release's, from the mirror that this machine has for Debian. It may not run here, so
+# it gets a folder of its own, where it replaces nothing that does.
 from_apt() (
   have apt-get || exit 1
   echo "Unpacking $1 from apt${2:+ ($2)}"
@@ -65,7 +66,7 @@ from_apt() (
     sources="-o Dir::Etc::sourcelist=$work/sources.list -o Dir::Etc::sourceparts=-"
   fi
   apt update 2>/dev/null || true
-  apt download "$1" && dpkg-deb -x ./*.deb "$tools/apt"
+  apt download "$1" && dpkg-deb -x ./*.deb "$tools/apt${2:+-$2}"
 )
 
 from_brew() { have brew && brew install "$1"; }
@@ -123,7 +124,7 @@ provide_postgres() {
 
 # nats_found MINOR
 nats_found() {
-  adopt nats-server 2 "$1" "$(command -v nats-server || true)" /usr/sbin/nats-server "$tools"/apt/usr/*bin/nats-server \
+  adopt nats-server 2 "$1" "$(command -v nats-server || true)" /usr/sbin/nats-server "$tools"/apt*/usr/*bin/nats-server \
     "$tools/nats/bin/nats-server" "$brewed/bin/nats-server"
 }
 # A full disk can hang 2.9 until it is restarted, so it is the last choice. Debian 12 has no other, but Debian 13's runs there.
