@@ -3,7 +3,6 @@ import { ListRolloutsRequest, MaintenanceAction, OperationState } from "@signalb
 import { SystemPowerControl } from "@signalbox/proto/common";
 import { ComponentPowerControlRequest } from "@signalbox/proto/forge";
 import { freePort } from "@signalbox/servers";
-import { openDatabase, openReserve, readIdentities } from "@signalbox/store";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { eventually, type TestSwitch } from "../site.fixture.ts";
 import { byMac } from "./components.fixture.ts";
@@ -99,25 +98,11 @@ describe("X36 the emergency power-off", () => {
     expect((await device(one)).powerOn).toBe(false);
   });
 
-  test("reads from a standby when no host of several takes writes", async () => {
-    const one = await site.readySwitch();
-    const url = new URL(site.servers.settings().database_url);
-    url.searchParams.set("options", "-c default_transaction_read_only=on");
-    const log = site.servers.bus.log;
-    const db = openDatabase({
-      url: url.href.replace(url.host, `127.0.0.1:${await freePort()},${url.host}`),
-      poolSize: 1,
-      name: "test",
-      log,
-    });
-    const reserve = openReserve(db, log);
-    onTestFinished(async () => void (await Promise.all([db.$client.end(), reserve.$client.end()])));
-    await expect(db.$client.query("select")).rejects.toThrow("no host takes writes");
-    expect([...(await readIdentities(reserve, [one.mac])).keys()]).toEqual([one.mac]);
-  });
-
-  test("works on a database that takes no writes, through both APIs", async () => {
+  test.for([1, 2])("works when no host of %i takes writes, through both APIs", async (hosts) => {
     const { switches } = await site.readyRack(2);
+    const lost = `@127.0.0.1:${await freePort()},`;
+    for (const service of hosts > 1 ? ["credential-vault", "component-manager"] : [])
+      await site.reconfigure(service, { database_url: site.servers.loginsOf(service).database_url.replace("@", lost) });
     const [{ name }] = await rows("select current_database() as name");
     const own = await site.servers.db.$client.connect();
     const reconnectAll =

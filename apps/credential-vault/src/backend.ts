@@ -11,7 +11,7 @@ export type Stored = Login | Unreadable | undefined;
 /** Where secrets are kept. Paths are valid and distinct. A backend that cannot answer throws. */
 export interface Backend {
   /** One result for each path, in order. */
-  read(paths: string[]): Promise<Stored[]>;
+  read(paths: string[], isEmergency?: boolean): Promise<Stored[]>;
   /** Returns the error for each path that was denied. */
   write(logins: Map<string, Login>): Promise<Map<string, Denied>>;
   /** Writes only where nothing is stored, and returns those paths. Of two racing callers, one wins. */

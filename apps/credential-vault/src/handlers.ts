@@ -27,8 +27,8 @@ export function vaultHandlers(
   record: AccessRecord,
   log: Logger,
 ): BusService<typeof VaultServiceService> {
-  async function read(paths: string[]): Promise<Map<string, Stored>> {
-    const stored = await backend.read(paths);
+  async function read(paths: string[], isEmergency = false): Promise<Map<string, Stored>> {
+    const stored = await backend.read(paths, isEmergency);
     return new Map(paths.map((path, index) => [path, stored[index]]));
   }
 
@@ -45,7 +45,7 @@ export function vaultHandlers(
     async readLogins({ paths, caller, isEmergency }) {
       const wanted = distinctPaths(paths);
       const recording = isEmergency ? recordEmergency(caller, wanted) : record.add(caller, "read", wanted);
-      const [stored] = await Promise.all([read(wanted), recording]);
+      const [stored] = await Promise.all([read(wanted, isEmergency), recording]);
       return {
         logins: paths.map((path) => {
           const found = stored.get(path);

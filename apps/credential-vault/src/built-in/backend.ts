@@ -3,7 +3,7 @@
 import type { Login } from "@signalbox/proto/internal";
 import { repeat, type ServiceContext } from "@signalbox/service";
 import { required } from "@signalbox/service/settings";
-import type { Database } from "@signalbox/store";
+import { type Database, openReserve } from "@signalbox/store";
 import { keys, secrets } from "@signalbox/store/vault";
 import { gauge, reportGauges } from "@signalbox/telemetry";
 import { and, eq, gt, inArray, type SQL, sql } from "drizzle-orm";
@@ -15,7 +15,7 @@ import { reencrypt } from "./rotation.ts";
 /** The file is polled, because a watch misses the swap of links by which Kubernetes updates a secret. */
 const KEY_FILE_POLL_MS = 2000;
 
-function builtInBackend(db: Database, keyring: Keyring): Backend {
+function builtInBackend(db: Database, reserve: Database, keyring: Keyring): Backend {
   const isOneOf = (paths: string[]): SQL => sql`${secrets.path} = any(${sql.param(paths)})`;
 
   /**
@@ -51,8 +51,8 @@ function builtInBackend(db: Database, keyring: Keyring): Backend {
   }
 
   return {
-    async read(paths) {
-      const rows = await db.select().from(secrets).where(isOneOf(paths));
+    async read(paths, isEmergency) {
+      const rows = await (isEmergency ? reserve : db).select().from(secrets).where(isOneOf(paths));
       await catchUp(rows.map(({ keyId }) => keyId));
       const found = new Map<string, Stored>();
       for (const { path, keyId, sealed } of rows) {
@@ -118,5 +118,7 @@ export async function startBuiltInBackend(context: ServiceContext): Promise<Back
     reportGauges(async () => [gauge("signalbox_vault_secrets_under_older_keys", meaning, await underOlderKeys())]),
   );
 
-  return builtInBackend(db, keyring);
+  const reserve = openReserve(db, log);
+  onStop(() => reserve.$client.end());
+  return builtInBackend(db, reserve, keyring);
 }
