@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { busClient } from "@signalbox/bus";
 import { listRacks, listSwitches, subscribe } from "@signalbox/client";
-import { bmcLoginPath } from "@signalbox/model";
+import { bmcLoginPath, PRIVILEGES } from "@signalbox/model";
 import {
   DecommissionSwitchesRequest,
   DeleteSwitchRequest,
@@ -20,6 +20,7 @@ import { startPostgres, startWatchdog, takeStandby } from "@signalbox/servers";
 import { FaultKind, JobKind } from "@signalbox/simulator";
 import { awaitsHold, commitAtRevision } from "@signalbox/store";
 import { switches } from "@signalbox/store/site";
+import { hasPgBouncer, silentProxy, startPgBouncer } from "@signalbox/testing";
 import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { eventually } from "../site.fixture.ts";
 import { byId, componentCalls } from "./components.fixture.ts";
@@ -273,6 +274,50 @@ test("X35: until the hold nothing is sent or committed, except an emergency powe
   for (const one of [routed, direct, retiring]) expect(await harm(one)).toEqual(NONE);
   await rows("update site.switches set pause = null where id = $1", retiring.id);
   expect(await reset("wanted")).toMatchObject({ outcome: "completed" });
+});
+
+const SERVICES = Object.keys(PRIVILEGES);
+const urlOf = (service) => site.servers.loginsOf(service).database_url;
+
+/** Every service reaches the database as `settingsOf` says, and `failOver` loses the commits that sent the calls. */
+async function isHeldOnceWith(settingsOf, failOver) {
+  const [restarted, retired, idle] = (await site.ingestedRack()).switches;
+  for (const name of SERVICES) await site.reconfigure(name, settingsOf(urlOf(name)));
+  await eventually(() => api.switches.getSiteStatus({}), {});
+  await site.stopService("switch-controller");
+  const restart = (await site.ask(restarted, RESTART)).operation;
+  await decommission(retired);
+  const taken = await standby();
+  await site.restartService("switch-controller", settingsOf(urlOf("switch-controller")));
+  await site.succeeds(restart);
+  await until(retired, RETIRED);
+  await failOver(taken);
+
+  for (const one of [restarted, retired]) await until(one, HELD);
+  await otherWorkGoesOn(idle);
+  expect(await harm(restarted)).toEqual({ ...NONE, restarts: 1 });
+  expect(await harm(retired)).toEqual({ ...NONE, restarts: 1, nvosResets: 1, bmcResets: 1 });
+}
+
+test("X35: work is held when the next of several hosts takes over from one that has gone silent", async () => {
+  await using old = await silentProxy(url);
+  const hosts = [old.url, url].map((each) => new URL(each).host);
+  await isHeldOnceWith(
+    (own) => ({ database_url: `${own.replace(hosts[1], hosts.join(","))}?connect_timeout=2` }),
+    (taken) => {
+      old.silence();
+      return taken.promote();
+    },
+  );
+});
+
+test.skipIf(!(await hasPgBouncer()))("X35: work is held after a failover behind PgBouncer", async () => {
+  const pooler = owned.use(await startPgBouncer(SERVICES.map(urlOf), "server_login_retry = 1"));
+  const database = { direct_url: `postgres://${new URL(url).host}` };
+  await isHeldOnceWith(
+    (own) => ({ database_url: pooler.through(own), signalbox: { database } }),
+    (taken) => taken.promote(),
+  );
 });
 
 test("X35: a restore is not held a second time, as a failover", async () => {
