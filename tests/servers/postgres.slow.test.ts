@@ -8,11 +8,12 @@ import { databaseRole, PRIVILEGES, SCHEMAS } from "@signalbox/model";
 import { ListSwitchesRequest } from "@signalbox/proto/api";
 import { freePort, locate, startPostgres, startWatchdog } from "@signalbox/servers";
 import { createLogger } from "@signalbox/service";
-import { databaseOutage, inTransaction, openDatabase } from "@signalbox/store";
+import { databaseOutage, inTransaction, openDatabase, openReserve } from "@signalbox/store";
 import { hasPgBouncer, silentProxy, startPgBouncer, startServers } from "@signalbox/testing";
 import { runCli } from "@signalbox/testing/site";
 import { parse } from "smol-toml";
 import { afterAll, describe, test } from "vitest";
+import { dumpDatabase } from "../../apps/launcher/src/backup/database.ts";
 import { eventually, startSite } from "../site.fixture.ts";
 
 const cleanUp = new AsyncDisposableStack();
@@ -25,6 +26,8 @@ const open = (url, options = {}) =>
     openDatabase({ url, poolSize: 2, name: "test", log: createLogger("test", "silent"), ...options }),
     ({ $client }) => $client.end(),
   );
+const reserveOf = (db) =>
+  cleanUp.adopt(openReserve(db, createLogger("test", "silent")), ({ $client }) => $client.end());
 const outcome = (work) => work.then(() => "ok", databaseOutage);
 const one = async (db, text) => Object.values((await db.execute(text)).rows[0])[0];
 
@@ -99,6 +102,41 @@ describe.concurrent("PostgreSQL", () => {
     expect(await portInUse()).toBe(first.port);
   });
 
+  test("X36: on several hosts is read from a standby by every power-off that asks at once", async ({ expect }) => {
+    const { host } = new URL(database_url);
+    const url = database_url.replace(host, `127.0.0.1:${await freePort()},${host}`);
+    const reserve = reserveOf(open(`${url}?options=-c%20default_transaction_read_only%3Don`));
+    expect(await Promise.all([1, 2, 3, 4].map(() => outcome(reserve.execute("select"))))).toEqual(Array(4).fill("ok"));
+  });
+
+  test("X36: on several hosts is not sought by a power-off where the service has already left it", async ({
+    expect,
+  }) => {
+    await using old = await silentProxy(database_url);
+    const hosts = [old.url, database_url].map((url) => new URL(url).host);
+    const db = open(`${database_url.replace(hosts[1], hosts.join(","))}?connect_timeout=2`);
+    const reserve = reserveOf(db);
+    old.silence();
+    await db.execute("select");
+    // A new connection would get through here, and so would show that it was tried.
+    old.restore();
+    const client = await reserve.$client.connect();
+    client.release();
+    expect(`${client.host}:${client.port}`).toBe(hosts[1]);
+  });
+
+  test("takes a password with a bare percent sign, and pg_dump takes options with spaces", async ({ expect }) => {
+    const { url, host } = await privatePostgres();
+    await open(url).execute("create role odd superuser login password 'a%z^b=c;%'; create schema signalbox");
+    const odd = `postgres://odd:a%z^b=c;%@${host}/postgres`;
+    expect(await one(open(odd), "select user")).toBe("odd");
+    await inTransaction(open(url), async (tx) => {
+      const snapshot = await one(tx, "select pg_export_snapshot()");
+      const spaced = `${odd.replace(/postgres$/, await one(tx, "select current_database()"))}?options=-c%20jit%3Doff`;
+      expect(await Array.fromAsync(dumpDatabase(spaced, snapshot))).not.toEqual([]);
+    });
+  });
+
   test("needs no superuser for init.sql, which may be run again, and stops at an error", async ({ expect }) => {
     const { path, url, host } = await privatePostgres();
     // A private server comes with the services' roles, which a new one would lack.
@@ -157,6 +195,33 @@ describe.skipIf(!(await hasPgBouncer()))("behind PgBouncer in transaction mode",
     const outsideTransaction = await pooled.$client.connect();
     expect((await outsideTransaction.query(settings)).rows[0].concat_ws.trim()).toBe("0 on 0");
     outsideTransaction.release();
+  });
+
+  test("a statement that has the pooler's last session is waited for, and delays no power-off (X36)", async ({
+    expect,
+  }) => {
+    await using pooler = await startPgBouncer([database_url], "default_pool_size = 1");
+    const url = `${database_url}?connect_timeout=2`;
+    const db = open(url, { pooler: { url: pooler.through(url) } });
+    const begun = Promise.withResolvers<void>();
+    const long = inTransaction(db, (tx) => {
+      begun.resolve();
+      return tx.execute("select pg_sleep(13.5)");
+    });
+    await begun.promise;
+    expect.soft(await outcome(reserveOf(db).execute("select"))).toBe("ok");
+    expect(await outcome(long)).toBe("ok");
+  });
+
+  test("a login that the pooler refuses is a mistake, and no outage to wait for", async ({ expect }) => {
+    await using pooler = await startPgBouncer([Object.assign(new URL(database_url), { password: "other" }).href]);
+    for (const url of [database_url, loginOf("site-explorer")]) {
+      const refused = await servers.start("example", async () => {}, through(pooler, url)).catch((error) => error);
+      expect([refused.message, databaseOutage(refused)]).toEqual([
+        expect.stringContaining("authentication"),
+        undefined,
+      ]);
+    }
   });
 
   const IGNORING = "ignore_startup_parameters = options, statement_timeout, idle_in_transaction_session_timeout";

@@ -17,10 +17,14 @@ const DEADLINE_MS = STATEMENT_MS + 10_000;
 const KEEPALIVE_MS = 10_000;
 const GOODBYE_MS = 1_000;
 
-/** A pooler hides which server process is ours, so any old enough statement of this login counts. */
+/**
+ * A pooler hides which server process is ours, so any old enough statement of this login counts. If the direct address
+ * has another login, that cannot see the statements, and any session counts.
+ */
 const IS_AT_WORK = `
-  select from pg_stat_activity where usename = session_user and datname = current_database()
-    and state not like 'idle%' and coalesce(now() - query_start > interval '${LATE_MS / 2} ms', true)`;
+  select from pg_stat_activity where usename in ($1, session_user) and datname = current_database()
+    and (usename <> session_user
+      or state not like 'idle%' and coalesce(now() - query_start > interval '${LATE_MS / 2} ms', true))`;
 
 /** A pooler makes up the process id that it gives a client, and does not pass the client's settings on. */
 const describeServer = (processId: number): string => `
@@ -127,13 +131,13 @@ export class Connection extends pg.Client {
     });
   }
 
-  async #isServerAtWork(): Promise<boolean> {
+  async #isAtWork({ config }: Host): Promise<boolean> {
     let scout: pg.Client | undefined;
     const limit = setTimeout(() => scout?.connection.stream.destroy(), this.#route.connectMs);
     try {
-      scout = new pg.Client(this.#host.config).on("error", () => {});
+      scout = new pg.Client(config).on("error", () => {});
       await scout.connect();
-      return (await scout.query(IS_AT_WORK)).rows.length > 0;
+      return (await scout.query(IS_AT_WORK, [this.user])).rows.length > 0;
     } catch (error) {
       // A server that refuses one more connection is still there.
       return error instanceof pg.DatabaseError;
@@ -149,7 +153,9 @@ export class Connection extends pg.Client {
     if (askedAt === undefined) return;
     const bytesRead = (): number => (this.connection.stream as { bytesRead?: number }).bytesRead ?? 0;
     const readBefore = bytesRead();
-    const isAtWork = await this.#isServerAtWork();
+    // A pooler may have no session left for the question, and does not say which host it uses.
+    const hosts = this.#route.options.direct?.hosts ?? [this.#host];
+    const isAtWork = (await Promise.all(hosts.map((host) => this.#isAtWork(host)))).includes(true);
     await sleep(IN_TRANSIT_MS, undefined, { ref: false });
     if (this.#askedAt !== askedAt) return;
     const isOverdue = !this.#route.options.hasNoTimeLimit && performance.now() - askedAt > DEADLINE_MS;

@@ -21,6 +21,8 @@ const BY_STATE: [states: RegExp, code: OutageCode][] = [
   [/^57014/, "databaseSilent"],
   [/^(08|57|55000)/, "databaseUnreachable"],
 ];
+/** PgBouncer gives these the code of a lost server, so only the words tell. */
+const LOGIN_REFUSED = /authentication failed|^no such (user|database)/;
 /** pg gives these no code. */
 const CONNECTION_LOST = /^Connection terminated|is not queryable$/;
 const POOL_EXHAUSTED = "timeout exceeded when trying to connect";
@@ -30,7 +32,10 @@ const NETWORK_CALLS = ["connect", "getaddrinfo", "read", "write"];
 export function databaseOutage(error: unknown): OutageCode | undefined {
   if (!(error instanceof Error)) return undefined;
   if (error instanceof Outage) return error.code;
-  if (error instanceof pg.DatabaseError) return BY_STATE.find(([states]) => states.test(error.code ?? ""))?.[1];
+  if (error instanceof pg.DatabaseError) {
+    if (LOGIN_REFUSED.test(error.message)) return undefined;
+    return BY_STATE.find(([states]) => states.test(error.code ?? ""))?.[1];
+  }
   if (error.message === POOL_EXHAUSTED) return "databaseSilent";
   const { syscall = "" } = error as NodeJS.ErrnoException;
   if (CONNECTION_LOST.test(error.message) || NETWORK_CALLS.includes(syscall)) return "databaseUnreachable";

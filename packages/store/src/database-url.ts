@@ -9,9 +9,18 @@ export interface DatabaseUrl {
 
 const PARTS = /^([^/]*\/\/(?:[^/?#]*@)?)([^/?#]*)(.*)$/s;
 
+/**
+ * The driver takes a login with a bare `%` as written, apart from escapes of two digits. It would then do the same with
+ * the escapes that `URL` adds.
+ */
+function withPercentEscaped(login: string): string {
+  return /%(?![\da-f]{2})/i.test(login) ? login.replace(/%(?!\d\d)/g, "%25") : login;
+}
+
 /** Undefined if it is not valid. */
 export function parseDatabaseUrl(text: string): DatabaseUrl | undefined {
-  const [, before = "", list = "", after = ""] = PARTS.exec(text) ?? [];
+  const [, start = "", list = "", after = ""] = PARTS.exec(text) ?? [];
+  const before = withPercentEscaped(start);
   const hosts = list.split(",");
   const isValid = hosts.every((host) => (host !== "" || list === "") && URL.canParse(before + host + after));
   return isValid ? { url: new URL(before + hosts[0] + after), hosts } : undefined;

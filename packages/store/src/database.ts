@@ -25,7 +25,7 @@ export function openDatabase({ log, ...options }: DatabaseOptions): Database {
 
 /** One more connection, for reads that must not wait for the pool's, or for a host that takes writes. */
 export function openReserve({ $client }: Database, log: Logger): Database {
-  return openDatabase({ ...$client.madeWith, poolSize: 1, settlesForReading: true, log });
+  return openDatabase({ ...$client.reserveOptions, log });
 }
 
 const DEADLOCK = "40P01";

@@ -8,7 +8,7 @@ const QUEUE_MS = 30_000;
 
 type OnConnected = (error?: Error, client?: pg.PoolClient, release?: pg.PoolClient["release"]) => void;
 
-export interface PoolOptions extends Omit<RouteOptions, "kind"> {
+export interface PoolOptions extends Omit<RouteOptions, "kind" | "direct"> {
   poolSize: number;
   /** A pooler in transaction mode. With one, `url` serves only what needs a session. */
   pooler?: Pick<RouteOptions, "url" | "tls">;
@@ -23,22 +23,21 @@ function beginning(route: Route): string {
 
 export class Pool extends pg.Pool {
   readonly hasPooler: boolean;
-  readonly madeWith: PoolOptions;
   readonly #route: Route;
   readonly #sessions: Route;
   readonly #begin: string;
 
-  constructor(options: PoolOptions) {
-    const { poolSize, pooler, ...direct } = options;
-    const sessions = new Route({ ...direct, kind: pooler ? "session" : "direct" });
-    const route = pooler ? new Route({ ...direct, url: pooler.url, tls: pooler.tls, kind: "pooler" }) : sessions;
+  constructor({ poolSize, pooler, ...options }: PoolOptions) {
+    const sessions = new Route({ ...options, kind: pooler ? "session" : "direct" });
+    const route = pooler
+      ? new Route({ ...options, url: pooler.url, tls: pooler.tls, kind: "pooler", direct: sessions })
+      : sessions;
     class Client extends Connection {
       constructor() {
         super(route);
       }
     }
     super({ Client, max: poolSize, connectionTimeoutMillis: QUEUE_MS });
-    this.madeWith = options;
     this.hasPooler = route !== sessions;
     this.#route = route;
     this.#sessions = sessions;
@@ -77,6 +76,11 @@ export class Pool extends pg.Pool {
       );
       throw error;
     }
+  }
+
+  /** For a reserve. It goes past any pooler, where it would wait in one queue with this pool's connections. */
+  get reserveOptions(): PoolOptions {
+    return { ...this.#sessions.options, poolSize: 1, reserveOf: this.#sessions };
   }
 
   /** A connection of its own to PostgreSQL itself, for what outlasts a transaction. The caller ends it. */

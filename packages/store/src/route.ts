@@ -21,8 +21,13 @@ export interface RouteOptions {
   kind: "direct" | "pooler" | "session";
   /** Lets a statement take as long as the server works on it, as a migration's may. */
   hasNoTimeLimit?: boolean;
-  /** Takes a read-only host when none takes writes. Only for a pool of one connection. */
-  settlesForReading?: boolean;
+  /** For a pooler: the way past it. */
+  direct?: Route;
+  /**
+   * For a pool of one connection that is seldom used. It begins at the host that this route has in use, and takes a
+   * read-only one when none takes writes.
+   */
+  reserveOf?: Route;
 }
 
 export interface Host {
@@ -56,6 +61,7 @@ export class Route {
   readonly connectMs: number;
   #inUse = 0;
   #isSettling = false;
+  #lastTurn: Promise<unknown> | undefined;
 
   constructor(options: RouteOptions) {
     const { url, hosts } = readDatabaseUrl(options.url);
@@ -102,6 +108,20 @@ export class Route {
 
   /** Runs `connect`, which connects to the host in use or leaves it, once for each host until it succeeds. */
   async onSomeHost<Connected>(connect: () => Promise<Connected>): Promise<Connected> {
+    const { reserveOf } = this.options;
+    if (!reserveOf) return this.#tryHosts(connect);
+    // Callers that searched together would each meet only some of the hosts. Those who wait share a failure.
+    const turn = Promise.resolve(this.#lastTurn).then(() => {
+      this.#inUse = reserveOf.#inUse;
+      return this.#tryHosts(connect);
+    });
+    this.#lastTurn = turn;
+    return turn.finally(() => {
+      if (this.#lastTurn === turn) this.#lastTurn = undefined;
+    });
+  }
+
+  async #tryHosts<Connected>(connect: () => Promise<Connected>): Promise<Connected> {
     const failures: HostFailure[] = [];
     while (failures.length < this.hosts.length) {
       try {
@@ -112,7 +132,7 @@ export class Route {
       }
     }
     const readable = failures.find((failure) => databaseOutage(failure) === "databaseReadOnly");
-    if (readable && this.options.settlesForReading) {
+    if (readable && this.options.reserveOf) {
       this.#inUse = this.hosts.indexOf(readable.host);
       this.#isSettling = true;
       return connect().finally(() => {

@@ -37,6 +37,8 @@ async function* run(program: string, url: string, args: string[], input?: Readab
   const password = address.searchParams.get("password") ?? decodeURIComponent(address.password);
   address.password = "";
   if (address.searchParams.has("password")) address.searchParams.delete("password");
+  // `searchParams` writes a space as a plus sign, which libpq takes as it is.
+  address.search = address.search.replaceAll("+", "%20");
   const path = join(dirname(await locate("postgres")), program);
   const child = spawn(path, [...args, "--no-password", `--dbname=${formatDatabaseUrl({ url: address, hosts })}`], {
     env: { ...process.env, ...(password && { PGPASSWORD: password }) },
