@@ -78,6 +78,8 @@ describe.concurrent("what holds a resource back", () => {
       Reachable: { status: "True" },
       Ready: { status: "True" },
     });
+    await site.until(one, { identity: { nvosSerialNumber: one.spec.serial } });
+    const enrolling = await contacts(one);
     await site.pause(one);
     await apply(one, NTP);
     await held(one, "paused by tester");
@@ -89,7 +91,7 @@ describe.concurrent("what holds a resource back", () => {
     });
     expect(during.Paused.lastTransitionTime > before.Ready.lastTransitionTime).toBe(true);
     expect(before.Ready.lastTransitionTime > before.Paused.lastTransitionTime).toBe(true);
-    expect(await contacts(one)).toBe(0);
+    expect(await contacts(one)).toBe(enrolling);
     await site.unpause(one);
     await stands(one, APPLIED);
   });

@@ -158,19 +158,22 @@ test("X35: services that start after two failovers hold the work, which goes on 
 test("X35: a rack's cycle, a rollout, an ingestion and a direct update flash nothing twice", async () => {
   const [upgraded, rolled, later, other] = await Promise.all([1, 2, 3, 4].map(() => site.ingestedRack()));
   const [direct, idle] = other.switches;
-  const fresh = await site.newRack(3, "HOSTED");
+  const [fresh, unseen] = [await site.newRack(3, "HOSTED"), await site.newRack(3, "HOSTED")];
+  for (const { mac } of unseen.switches) await sim.injectFault({ kind: FaultKind.BMC_SERIAL_NA, bmcMac: mac });
   const work = { activities: [FIRMWARE, NVOS], manifest: manifestOf("9") };
-  const racks = [upgraded, rolled, later, fresh];
+  const racks = [upgraded, rolled, later, fresh, unseen];
   await site.holdJobs(direct, JobKind.FIRMWARE);
   const taken = await standbyWith("rack-controller", async () => {
-    await site.importRacks(fresh);
+    // On the standby, one rack awaits its ingestion, and the other has no record yet.
+    await site.importRacks(fresh, unseen);
+    await site.untilRack(fresh, "Created");
     await site.start(upgraded, work);
     await api.rollouts.startRollout(
       StartRolloutRequest.fromPartial({ filter: { rackIds: [rolled.id, later.id] }, work, maxConcurrent: 1 }),
     );
     await componentCalls(api).update([direct], manifestOf("9"));
   });
-  await site.cure(direct);
+  for (const one of [direct, ...unseen.switches]) await site.cure(one);
   const all = [...racks.flatMap((rack) => rack.switches), direct];
   const once = all.map(() => ({ ...NONE, firmware: 1, image: 1 }));
   await eventually(() => Promise.all(all.map(harm)), once);
@@ -178,7 +181,7 @@ test("X35: a rack's cycle, a rollout, an ingestion and a direct update flash not
   await until(direct, { usable: true });
   await taken.promote();
 
-  for (const rack of [upgraded, fresh]) await site.untilRack(rack, HELD);
+  for (const rack of [upgraded, fresh, unseen]) await site.untilRack(rack, HELD);
   await until(direct, HELD);
   expect(await Array.fromAsync(listRacks(api, { needsAttention: true }), ({ id }) => id)).toContain(upgraded.id);
   await eventually(

@@ -14,6 +14,7 @@ import {
   cancelRollout,
   editRacks,
   editSwitches,
+  ensureRacks,
   findOperations,
   insertRows,
   later,
@@ -26,8 +27,8 @@ import {
   readSwitchesAt,
 } from "@signalbox/store";
 import { calls } from "@signalbox/store/ledger";
-import { racks, rollouts, switches } from "@signalbox/store/site";
-import { and, isNull, not, sql } from "drizzle-orm";
+import { expectedSwitches, racks, rollouts, switches } from "@signalbox/store/site";
+import { and, eq, isNull, not, sql } from "drizzle-orm";
 import { directCallsInDoubt, isRackInDoubt, isSwitchInDoubt } from "./in-doubt.ts";
 
 export interface Loss {
@@ -71,7 +72,21 @@ async function switchesInDoubt(tx: Queryable): Promise<string[]> {
   return idsOf(rows.filter((row) => isSwitchInDoubt({ ...row, state: parseSwitchState(row.state) })));
 }
 
+/** A rack gets its record with its first switch, so all of its discovery and its ingestion may be among what was lost. */
+async function recordExpectedRacks(tx: Queryable): Promise<void> {
+  const awaited = await tx
+    .select({ rackId: expectedSwitches.rackId })
+    .from(expectedSwitches)
+    .leftJoin(switches, eq(switches.bmcMac, expectedSwitches.bmcMac))
+    .where(isNull(switches.id));
+  await ensureRacks(
+    tx,
+    awaited.map(({ rackId }) => rackId),
+  );
+}
+
 async function racksInDoubt(tx: Queryable, open: OperationRecord[], { mayIngestionFlash }: Loss): Promise<string[]> {
+  if (mayIngestionFlash) await recordExpectedRacks(tx);
   const cycles = new Map(
     open.filter(({ slot }) => slot === "rack").map(({ target, plan }) => [target, { cycle: plan as Cycle | null }]),
   );
