@@ -1,13 +1,16 @@
 // A site of real processes while its servers fail: what the probes and `status` say, and that it recovers by itself.
-import { mkdtempDisposable, writeFile } from "node:fs/promises";
+import { spawn } from "node:child_process";
+import { mkdir, mkdtempDisposable, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { checkJetStream, connectBus } from "@signalbox/bus";
 import { freePort } from "@signalbox/servers";
-import { canMakeSmallDisk, silentProxy, startServers } from "@signalbox/testing";
+import { createLogger } from "@signalbox/service";
+import { canMakeSmallDisk, moveToSmallDisk, silentProxy, startServers } from "@signalbox/testing";
 import { giveSmallDisk, launchCli, simulatedSite } from "@signalbox/testing/site";
 import pg from "pg";
 import { stringify } from "smol-toml";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { eventually } from "../site.fixture.ts";
 
 const hasSmallDisks = await canMakeSmallDisk();
@@ -62,6 +65,9 @@ describe.concurrent("a site", () => {
     await eventually(states, { jetstream: expect.stringMatching(/^jetStream(Full|Down)$/), nats: "ok", vault: "ok" });
     await expectUnready("jetStream");
     expect((await site.cli("status")).stdout).toMatch(/jetstream is failing .*\n {2}Cure: free space on NATS's disk/);
+    const [killed] = (await running.describe()).pids.nats;
+    process.kill(killed, "SIGKILL");
+    await eventually(async () => (await running.describe()).pids.nats, [expect.not.toBeOneOf([killed])]);
     await natsDisk.free();
     await expectRecovery(9);
     await eventually(() => query(database, "select from site.outbox where published_at is null"), []);
@@ -74,6 +80,29 @@ describe.concurrent("a site", () => {
     await site.importRacks(["rack-02"]);
     await expectRecovery(18);
   });
+
+  test.skipIf(!hasSmallDisks)(
+    "does not take a NATS that started on a full disk, with no limit set, for a working one",
+    async () => {
+      await using owned = new AsyncDisposableStack();
+      const store = join(owned.use(await mkdtempDisposable(join(tmpdir(), "signalbox-nats-"))).path, "store");
+      await mkdir(join(store, "jetstream", "$G", "streams"), { recursive: true });
+      const disk = owned.use(await moveToSmallDisk(store, 8));
+      await disk.fill();
+      const port = String(await freePort());
+      const server = spawn(
+        "nats-server",
+        ["--jetstream", "--addr", "127.0.0.1", "--port", port, "--store_dir", store],
+        { stdio: "ignore" },
+      );
+      owned.defer(() => void server.kill("SIGKILL"));
+      const open = () => connectBus({ url: `nats://127.0.0.1:${port}` }, "test", createLogger("test", "silent"));
+      const bus = owned.adopt(await vi.waitFor(open, { timeout: 30_000 }), ({ close }) => close());
+      await disk.free();
+      const checking = checkJetStream(bus, { seesWakeUps: true, seesEvents: true, publishes: true });
+      await expect(checking).rejects.toMatchObject({ code: "jetStreamDown" });
+    },
+  );
 
   test("says that its database is silent or read-only, and `up` replaces a NATS that hangs", async () => {
     const servers = await startServers();

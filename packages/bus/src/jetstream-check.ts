@@ -2,7 +2,7 @@
 import { JetStreamApiError, jetstream } from "@nats-io/jetstream";
 import { JOBS_PREFIX, JOBS_STREAM, LIFECYCLE_STREAM, Outage, WAKE_STREAM } from "@signalbox/model";
 import type { Bus } from "./connection.ts";
-import { findStream } from "./streams.ts";
+import { ensureWakeStreams, findStream } from "./streams.ts";
 
 /** No consumer takes this subject, so its messages only expire. */
 const PROBE_SUBJECT = `${JOBS_PREFIX}.probe.write`;
@@ -18,7 +18,7 @@ export interface StreamAccess {
   publishes: boolean;
 }
 
-/** Each stream is asked, because one can hang alone. One that is missing is no fault: a relay creates it. */
+/** Each stream is asked, because one can hang alone. One that is missing is no fault, as long as a relay can create it. */
 export async function checkJetStream(bus: Bus, { seesWakeUps, seesEvents, publishes }: StreamAccess): Promise<void> {
   try {
     const [jobs] = await Promise.all([
@@ -26,7 +26,10 @@ export async function checkJetStream(bus: Bus, { seesWakeUps, seesEvents, publis
       seesWakeUps && findStream(bus.streams, WAKE_STREAM),
       seesEvents && findStream(bus.events, LIFECYCLE_STREAM),
     ]);
-    if (jobs && publishes) await jetstream(bus.streams).publish(PROBE_SUBJECT, PROBE);
+    if (!publishes) return;
+    // A server that started on a full disk has no room for streams, and shows none of its old ones, until it is restarted.
+    if (!jobs) await ensureWakeStreams(bus);
+    await jetstream(bus.streams).publish(PROBE_SUBJECT, PROBE);
   } catch (error) {
     const isFull = error instanceof JetStreamApiError && CANNOT_STORE.includes(error.code);
     throw new Outage(isFull ? "jetStreamFull" : "jetStreamDown");

@@ -63,11 +63,11 @@ export const OUTAGES = {
     dependency: "jetstream",
     message: "JetStream cannot store messages",
     cure: "free-nats-disk",
-    advice: "free space on NATS's disk, or raise its limits on storage",
+    advice: "free space on NATS's disk, or raise its limits on storage; restart it if it was started on a full disk",
   },
   jetStreamDown: {
     dependency: "jetstream",
-    message: "JetStream does not answer",
+    message: "JetStream does not answer, or cannot open its streams",
     cure: "restart-nats",
     advice: "free space on NATS's disk if it is full, and then kill NATS and start it again with JetStream on",
   },

@@ -1,5 +1,5 @@
 export { readIfPresent, writeFileAtomically } from "./files.ts";
-export { type NatsServer, startNats } from "./nats.ts";
+export { NATS_MAX_FILE_STORE, type NatsServer, startNats } from "./nats.ts";
 export { NATS_ADMIN, NATS_SUBSCRIBER, NATS_USERS, type NatsLogin, natsAccounts, natsLogins } from "./nats-accounts.ts";
 export { freePort } from "./ports.ts";
 export { type PostgresServer, startPostgres } from "./postgres.ts";

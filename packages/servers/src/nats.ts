@@ -16,6 +16,12 @@ import type { Watchdog } from "./watchdog.ts";
 /** A server whose stream hangs never ends by itself. A kill loses nothing, since the relay sends recent events again. */
 const STOP_MS = 5_000;
 
+/**
+ * Left to itself, the server takes its limit from the space that is free when it starts. Started on a full disk, it
+ * would open no stream, even after the disk has been freed. So the limit is one that no site reaches.
+ */
+export const NATS_MAX_FILE_STORE = 2 ** 40;
+
 export interface NatsServer extends Server {
   url: string;
   /** The folder of its streams. */
@@ -39,7 +45,14 @@ export async function startNats(watchdog: Watchdog): Promise<NatsServer> {
 
   const accounts = natsAccounts(passwords);
   const config = join(data, "nats.conf");
-  await writeFileAtomically(config, JSON.stringify({ listen: `127.0.0.1:${port}`, accounts }, null, 2));
+  await writeFileAtomically(
+    config,
+    JSON.stringify(
+      { listen: `127.0.0.1:${port}`, jetstream: { max_file_store: NATS_MAX_FILE_STORE }, accounts },
+      null,
+      2,
+    ),
+  );
   const args = ["--config", config, "--jetstream", "--store_dir", data, "--pid", pidFile];
   return restartable({ url: `nats://127.0.0.1:${port}`, data, ...logins }, async () => {
     const child = await launch("nats", { program, args }, "Server is ready", watchdog);
