@@ -120,15 +120,17 @@ describe.concurrent("what holds a resource back", () => {
     await apply(one, NTP);
     await stands(one, APPLIED);
     await site.holdJobs(one, JobKind.IMAGE);
-    const operation = await rack.upgrade();
+    // The background reading of NVOS is over once it has set its next timer.
+    const isRead = "select from site.identities where bmc_mac = $1 and due_at > now() + interval '1 minute'";
+    await eventually(() => site.rows(isRead, one.mac), [{}]);
+    const [before, operation] = [await contacts(one), await rack.upgrade()];
     await site.until(one, "ReProvisioning/WaitingForNVOSUpgrade");
-    // NVOS is asked which tray it is before the image is sent.
     await eventually(() => device(one), { jobsSubmitted: { image: 1 } });
-    const before = await contacts(one);
     await apply(one, { ...NTP, login_banner: "Keep out" });
     await held(one, "ReProvisioning");
     expect(await site.resources(one)).toMatchObject([{ generation: 2, appliedGeneration: 1 }]);
-    expect(await contacts(one)).toBe(before);
+    // NVOS is asked which tray it is before the firmware and before the image, and nothing else (X34).
+    expect(await contacts(one)).toBe(before + 2);
 
     await site.cure(one);
     await site.succeeds(operation);

@@ -374,9 +374,12 @@ describe("resets", () => {
     await using elsewhere = await startOtherBmc(identity);
     device.resources["hosts/1"].Actions["#ComputerSystem.Reset"].target =
       `https://127.0.0.1:${elsewhere.port}/redfish/v1/do/restart`;
-    expect(await rig.reset(bmc, RESTART_SYSTEM)).toMatchObject({
+    expect(await rig.reset(bmc, RESTART_SYSTEM)).toEqual({
       outcome: "rejected",
       message: expect.stringMatching(/another host/),
+      seen: {
+        result: { $case: "failure", value: { kind: Kind.BAD_ANSWER, message: expect.stringMatching(/another host/) } },
+      },
     });
     expect(elsewhere.requests).toEqual([]);
   });
