@@ -99,6 +99,26 @@ export {
   whyUnrecognized,
 } from "./gate.ts";
 export {
+  aggregateHealth,
+  type HealthAlert,
+  type HealthKind,
+  type HealthReport,
+  type HealthReports,
+  healthSignature,
+  listReports,
+  mergeOf,
+  type NewReport,
+  NO_REPORTS,
+  type Probe,
+  probeKey,
+  type ReportMode,
+  reportOf,
+  withoutSource,
+  withReport,
+} from "./health.ts";
+export type { EventHeader, HealthEvent } from "./health-events.ts";
+export { OWN_SOURCES } from "./health-sources.ts";
+export {
   type Addresses,
   cureFor,
   DOUBT_CODES,
@@ -112,6 +132,7 @@ export {
   unmapped,
 } from "./identity.ts";
 export { type JsonLimits, pastJsonLimit, whyJsonTooLarge } from "./json-size.ts";
+export { isLeakAlert, keepingLeaks, LEAK_VERDICT, leakAlerts, trayLeakVerdict } from "./leaks.ts";
 export { parseMac } from "./mac.ts";
 export { rackMetricLabels, type StateLabels, switchMetricLabels } from "./metric-labels.ts";
 export { effectiveServices, MTLS_SERVICES, type MtlsService, rackServices, servicesForSwitch } from "./mtls.ts";
@@ -185,6 +206,7 @@ export {
 } from "./resource.ts";
 export { DOCUMENT_LIMITS, DOCUMENT_TOO_LARGE } from "./resource-limits.ts";
 export { includesRole, PERSON_ROLES, type PersonRole, ROLES, type Role } from "./roles.ts";
+export type { EventTopic } from "./subjects.ts";
 export {
   escapeToken,
   INBOX_PREFIX,

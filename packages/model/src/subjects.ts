@@ -19,7 +19,9 @@ export function unescapeToken(token: string): string {
   return decodeURIComponent(token);
 }
 
-export function lifecycleSubject(kind: "switch" | "rack", id: string, topic: "state" | "conditions"): string {
+export type EventTopic = "state" | "conditions" | "health" | "attention" | "details" | "versions";
+
+export function lifecycleSubject(kind: "switch" | "rack", id: string, topic: EventTopic): string {
   return `${LIFECYCLE_PREFIX}.${kind}.${escapeToken(id)}.${topic}`;
 }
 

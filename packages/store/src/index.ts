@@ -19,6 +19,15 @@ export { cannotConnect, checkAnswers, checkRoutes, checkWrites } from "./databas
 export { databaseOutage, isRowError } from "./database-errors.ts";
 export { ADDRESSES, type EndpointRecord, type ExpectedSwitchRecord, findEndpoints } from "./endpoints.ts";
 export { type ExplorationRecord, requestExplorations } from "./explorations.ts";
+export {
+  confirmProbes,
+  editHealth,
+  HEALTH_TABLES,
+  type HealthChange,
+  readHealth,
+  recordProbes,
+  toHealthReports,
+} from "./health.ts";
 export { appendHistory, appendRackHistory, HISTORY_LIMIT } from "./history.ts";
 export {
   findSerialOwner,
@@ -57,6 +66,7 @@ export {
   enqueue,
   type Outbox,
   type OutboxMessage,
+  objectEvent,
   outboxBacklog,
   outboxName,
   rackEvent,

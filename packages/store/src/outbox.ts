@@ -1,5 +1,7 @@
 import { randomUUID } from "node:crypto";
 import {
+  type EventHeader,
+  type EventTopic,
   lifecycleSubject,
   type ObjectKind,
   type RackStateEvent,
@@ -50,9 +52,16 @@ export function switchEvent(event: SwitchStateEvent | SwitchConditionsEvent): Ou
   };
 }
 
-export function rackEvent(event: RackStateEvent): OutboxMessage {
-  const subject = lifecycleSubject("rack", event.rack_id, "state");
+export function objectEvent(topic: EventTopic, event: EventHeader): OutboxMessage {
+  const { switch_id: switchId, rack_id: rackId } = event;
+  const subject = switchId
+    ? lifecycleSubject("switch", switchId, topic)
+    : lifecycleSubject("rack", rackId ?? "", topic);
   return { subject, messageId: `${subject}.${event.version}`, payload: JSON.stringify(event) };
+}
+
+export function rackEvent(event: RackStateEvent): OutboxMessage {
+  return objectEvent("state", event);
 }
 
 export async function outboxBacklog(db: Queryable, outbox: Outbox): Promise<{ pending: number; lagSeconds: number }> {

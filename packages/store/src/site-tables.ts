@@ -1,5 +1,6 @@
 // The tables of the schema `site`, for the apps' own loads and commits.
 export { bmcSuppressions, dhcpFollowers, leases } from "./schema/dhcp.ts";
+export { healthHistory, rackHealth, switchHealth } from "./schema/health.ts";
 export { identities } from "./schema/identities.ts";
 export { rackHistory, racks, rackWakeUps, rolloutRacks, rollouts } from "./schema/racks.ts";
 export { resources } from "./schema/resources.ts";

@@ -3,7 +3,14 @@ import { addAbortListener } from "node:events";
 import { busClient } from "@signalbox/bus";
 import { bmcProblem, bmcRequest, bmcSighting, identifyNvos, type Verdict } from "@signalbox/identity";
 import { errorMessage, isShared, PASSWORD_OWED } from "@signalbox/model";
-import { type Connector, createConnector, type FaultReason, openClient, SwitchFault } from "@signalbox/nvue";
+import {
+  type Connector,
+  createConnector,
+  type FaultReason,
+  type NvueClient,
+  openClient,
+  SwitchFault,
+} from "@signalbox/nvue";
 import { GatewayServiceService, type InspectBmcResponse, type Login } from "@signalbox/proto/internal";
 import type { ServiceContext } from "@signalbox/service";
 import {
@@ -24,7 +31,13 @@ export interface Subject extends Pick<EndpointRecord, "expected" | "record"> {
 /** Trouble with a port is a verdict. These reject only when the database fails. */
 export interface IdentityReader {
   readBmc(subject: Subject, limitMs: number): Promise<Verdict>;
-  readNvos(subject: Subject, login: Login | undefined, signal: AbortSignal): Promise<Verdict & { fault?: FaultReason }>;
+  /** `more` reads on over the same connection, unless another tray has answered. */
+  readNvos(
+    subject: Subject,
+    login: Login | undefined,
+    signal: AbortSignal,
+    more?: (client: NvueClient) => Promise<void>,
+  ): Promise<Verdict & { fault?: FaultReason }>;
 }
 
 const SHARED = "another switch has its address";
@@ -64,13 +77,16 @@ export async function createIdentityReader(context: ServiceContext, stopping: Ab
     { expected, record, identity }: Subject,
     login: Login | undefined,
     signal: AbortSignal,
+    more?: (client: NvueClient) => Promise<void>,
   ): Promise<Verdict> {
     if (connector instanceof SwitchFault) throw connector;
     if (!identity.nvosIp) throw new SwitchFault("Unreachable", "its primary port has no address");
     if (!login?.password) throw new SwitchFault("Unreachable", "the vault has no login for it");
     const host = { ip: identity.nvosIp, name: record?.name ?? expected.name, mayBeAnother: true };
     await using client = openClient(connector, host, login, AbortSignal.any([signal, stopping]));
-    return await identifyNvos(db, client, identity, record);
+    const verdict = await identifyNvos(db, client, identity, record);
+    if (verdict.kind !== "another") await more?.(client);
+    return verdict;
   }
 
   return {
@@ -92,11 +108,11 @@ export async function createIdentityReader(context: ServiceContext, stopping: Ab
         : unconfirmed(`it reports the serial number ${serial}, and the inventory has ${subject.expected.serialNumber}`);
     },
 
-    async readNvos(subject, login, signal) {
+    async readNvos(subject, login, signal, more) {
       const { bmcMac, nvosIp, nvosProblem } = subject.identity;
       if (subject.record?.passwordOwed) return unconfirmed(PASSWORD_OWED);
       if (isShared(subject.identity, "nvos")) return unconfirmed(SHARED);
-      const found = await refusals.unlessRefused([nvosIp, login], () => askNvos(subject, login, signal));
+      const found = await refusals.unlessRefused([nvosIp, login], () => askNvos(subject, login, signal, more));
       const problem = found instanceof SwitchFault ? found.message : null;
       if (problem !== nvosProblem && !stopping.aborted)
         await updateRows(db, identities, "bmcMac", [{ bmcMac, nvosProblem: problem }]);

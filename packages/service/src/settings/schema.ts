@@ -189,6 +189,9 @@ const signalbox = z.object({
     .prefault({}),
   dhcp: z.object({ prefixes: z.array(prefix).default([]) }).prefault({}),
   explorer: z.object({ interval: positiveDuration.prefault("5m") }).prefault({}),
+  health: z
+    .object({ interval: positiveDuration.prefault("90s"), on_leak: oneOf("report", "power-off").default("report") })
+    .prefault({}),
   metrics: z.object({ per_object: z.boolean().default(false) }).prefault({}),
   switch: z.object({ attempts: count.default(1) }).prefault({}),
   validation: z.object({ mode: oneOf("warn", "enforce").default("warn") }).prefault({}),

@@ -1,0 +1,53 @@
+// Whether a tray leaks (H21, X39).
+import {
+  type HealthAlert,
+  type HealthReports,
+  listReports,
+  mergeOf,
+  type NewReport,
+  type Probe,
+  probeKey,
+} from "./health.ts";
+import { OWN_SOURCES } from "./health-sources.ts";
+
+const LEAK_CLASSES = ["LeakDetector", "Leak", "TrayLeak", "RackLeak"];
+/** The building's own system reports these with no classification that marks a leak (H24). */
+const LEAK_PROBES = ["BmsLeakDetectRack", "BmsLeakDetectRackTray"];
+
+export const LEAK_VERDICT: Probe = { id: "BmcLeakDetection" };
+
+export function isLeakAlert({ id, classifications }: Pick<HealthAlert, "id" | "classifications">): boolean {
+  return LEAK_PROBES.includes(id) || classifications.some((one) => LEAK_CLASSES.includes(one));
+}
+
+/** Of every source. A replacement hides other alerts, but a leak always needs a person. */
+export function leakAlerts(reports: HealthReports): HealthAlert[] {
+  return listReports(reports).flatMap(({ report }) => report.alerts.filter(isLeakAlert));
+}
+
+/**
+ * A report of detectors, in which each one that was wet stays so until it is read as dry. So one that is disabled,
+ * unreadable or no longer listed clears nothing.
+ */
+export function keepingLeaks(reports: HealthReports, fresh: NewReport): NewReport {
+  const judged = new Set([...fresh.successes, ...fresh.alerts.filter(isLeakAlert)].map(probeKey));
+  const kept = mergeOf(reports, fresh.source)?.alerts.filter((one) => isLeakAlert(one) && !judged.has(probeKey(one)));
+  if (!kept?.length) return fresh;
+  const keys = new Set(kept.map(probeKey));
+  return { ...fresh, alerts: [...fresh.alerts.filter((one) => !keys.has(probeKey(one))), ...kept] };
+}
+
+/** The one verdict over the BMC's detectors and NVUE's. Undefined when they allow none, and the last one stands. */
+export function trayLeakVerdict(reports: HealthReports): NewReport | undefined {
+  const readings = [OWN_SOURCES.bmcLeaks, OWN_SOURCES.nvueLeaks].flatMap((source) => mergeOf(reports, source) ?? []);
+  const alerts = readings.flatMap((report) => report.alerts);
+  const wet = alerts.filter(isLeakAlert);
+  const source = OWN_SOURCES.trayLeak;
+  if (wet.length > 0) {
+    const message = `the tray leaks, according to ${wet.map(({ id, target }) => target ?? id).join(", ")}`;
+    const classifications = ["Hardware", "PreventAllocations", "SensorCritical", "TrayLeak"];
+    return { source, successes: [], alerts: [{ ...LEAK_VERDICT, message, classifications }] };
+  }
+  const isDry = alerts.length === 0 && readings.some((report) => report.successes.length > 0);
+  return isDry ? { source, successes: [LEAK_VERDICT], alerts: [] } : undefined;
+}
