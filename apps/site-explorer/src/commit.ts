@@ -1,5 +1,5 @@
 // What the explorer writes, for many BMCs at a time.
-import { type NewSwitch, nextVersion, type SwitchRecord } from "@signalbox/model";
+import type { NewSwitch } from "@signalbox/model";
 import { whyDown } from "@signalbox/paused";
 import {
   anyOf,
@@ -19,7 +19,8 @@ import {
 } from "@signalbox/store";
 import { explorations, interfaces, switches } from "@signalbox/store/site";
 import { sql } from "drizzle-orm";
-import { changeRacks } from "./change-racks.ts";
+import { commitDescriptions } from "./commit-descriptions.ts";
+import type { Description } from "./described.ts";
 import type { ExplorationSnapshot, Port } from "./load.ts";
 
 export interface ExplorationWrite {
@@ -30,7 +31,7 @@ export interface ExplorationWrite {
   /** What is written instead, if the id to be created belongs to the switch with this BMC MAC. */
   ifTaken?(bmcMac: string): ExplorationWrite;
   /** What the inventory now says of a switch that exists, where that differs from its record. */
-  describe?: Pick<SwitchRecord, "name" | "description" | "labels" | "rackId">;
+  describe?: Description;
   /** Ports that are new or have changed. */
   ports: Port[];
   /** The MACs of those that no longer have an address. */
@@ -55,22 +56,11 @@ function touchedId(write: ExplorationWrite): string | undefined {
 }
 
 async function updateSwitches(tx: Queryable, writes: ExplorationWrite[], now: number): Promise<void> {
-  const edits = writes.flatMap((write) => {
-    const { record } = write.before;
-    if (!record || touchedId(write) === undefined) return [];
-    const { name, description, labels, rackId } = write.describe ?? record;
-    const metadataVersion = write.describe ? nextVersion(record.metadataVersion, now) : record.metadataVersion;
-    return [{ id: record.id, name, description, labels, rackId, metadataVersion }];
-  });
-  await changeRacks(
+  await editSwitches(
     tx,
-    writes.flatMap(({ before: { record }, describe }) =>
-      record && describe && describe.rackId !== record.rackId
-        ? { id: record.id, from: record.rackId, to: describe.rackId }
-        : [],
-    ),
+    writes.flatMap((write) => touchedId(write) ?? []).map((id) => ({ id })),
   );
-  await editSwitches(tx, edits);
+  await commitDescriptions(tx, writes, now);
   await publishConditions(
     tx,
     writes.filter(changesReachability).flatMap(({ before }) => before.record?.id ?? []),

@@ -1,11 +1,11 @@
 // What one probe of a BMC means for the site. Pure: the probe has been made, and the result is written elsewhere.
-import { isDeepStrictEqual } from "node:util";
 import { bmcProblem, bmcSighting, type Problem } from "@signalbox/identity";
 import { backoffMs, deriveSwitchId, isShared, type NewSwitch } from "@signalbox/model";
 import type { BmcFailure, Tray } from "@signalbox/proto/internal";
 import { EndpointExplorationReport } from "@signalbox/proto/site-explorer";
 import { type ExplorationRecord, isNews, type Sighting } from "@signalbox/store";
 import type { ExplorationWrite } from "./commit.ts";
+import { described } from "./described.ts";
 import type { ExplorationSnapshot } from "./load.ts";
 import { addressOf, portChanges } from "./ports.ts";
 import { INVENTORY_EVERY_MS, isInventoryDue, nextReading, type Schedule } from "./schedule.ts";
@@ -62,23 +62,6 @@ function troubled(
     needsOperator,
     dueAt: new Date(now.getTime() + retryMs),
   };
-}
-
-/**
- * What the inventory says of the switch, where its record differs. Work under way may depend on the switch's rack, so
- * the rack changes only in a state that has none.
- */
-function described({ expected, record }: ExplorationSnapshot): ExplorationWrite["describe"] {
-  if (!record) return undefined;
-  const mayChangeRack = ["created", "initializing", "ready", "error"].includes(record.state.state);
-  const { name, description, labels, rackId } = record;
-  const wanted = {
-    name: expected.name || record.id,
-    description: expected.description,
-    labels: expected.labels,
-    rackId: mayChangeRack ? expected.rackId : rackId,
-  };
-  return isDeepStrictEqual(wanted, { name, description, labels, rackId }) ? undefined : wanted;
 }
 
 /** What the probe adds to what is known of the switch's identity, if anything (X34). */
