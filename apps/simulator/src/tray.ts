@@ -2,6 +2,7 @@
 import { JobCounts, type SwitchSpec, type SwitchState, type Versions } from "@signalbox/proto/simulator";
 import { BmcAccount } from "./bmc/account.ts";
 import { type Component, FACTORY_VERSIONS } from "./firmware.ts";
+import { TrayHealth } from "./health.ts";
 import type { Login } from "./login.ts";
 import { NvosConfig, type ServedCertificate } from "./nvue/config.ts";
 
@@ -38,6 +39,7 @@ export class Tray {
   readonly versions: Versions = { ...FACTORY_VERSIONS };
   readonly boundServices = new Set<string>();
   readonly nvos = new NvosConfig();
+  readonly health = new TrayHealth();
   nvosLogin: Login;
   /** The factory login opens nothing but a password change or another reset. */
   nvosLoginExpired = false;
@@ -55,12 +57,14 @@ export class Tray {
     jobsSubmitted: JobCounts.create(),
     certificateImports: 0,
     restarts: 0,
+    powerOffs: 0,
     flashes: 0,
     flashesByComponent: {} as Record<string, number>,
     nvosResets: 0,
     bmcResets: 0,
     bmcRequests: 0,
     nvueConnections: 0,
+    portProbes: 0,
     nvueRequests: 0,
     nvueApplies: 0,
     lastDomain: undefined as string | undefined,
@@ -92,6 +96,7 @@ export class Tray {
     const restart = type === "GracefulRestart" || type === "ForceRestart" || type === "PowerCycle";
     const on = type !== "ForceOff" && type !== "GracefulShutdown";
     if (restart) this.record.restarts++;
+    if (!on) this.record.powerOffs++;
     const boots = restart || (on && !this.powerOn);
     this.powerOn = on;
     if (boots) this.#bootSystem(now);
@@ -166,6 +171,7 @@ export class Tray {
       ...this.record,
       spec: this.spec,
       powerOn: this.powerOn,
+      health: this.health.state(),
       boundServices: [...this.boundServices].sort(),
       versions: this.versions,
       clusterEnabled: this.clusterEnabled,

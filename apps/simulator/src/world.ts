@@ -82,10 +82,21 @@ export class World {
     this.calls[name] = (this.calls[name] ?? 0) + 1;
   }
 
+  isDead(tray: Tray): boolean {
+    return this.faults.strike(FaultKind.TRAY_DEAD, { trays: [tray] }) !== undefined;
+  }
+
+  /** The tray whose operating system answers at this address. */
+  nvosAt(ip: string): Tray | undefined {
+    const tray = this.byNvosIp.get(ip);
+    if (!tray?.powerOn || this.isDead(tray)) return undefined;
+    return this.faults.strike(FaultKind.NVOS_UNREACHABLE, { trays: [tray] }) ? undefined : tray;
+  }
+
   /** Logs in to a BMC as RMS or NSM would. Throws a TrayError. */
   openBmc(ip: string, login: Login): Tray {
     const tray = this.byBmcIp.get(ip);
-    if (!tray || this.faults.strike(FaultKind.BMC_DROPS_CONNECTION, { trays: [tray] })) {
+    if (!tray || this.isDead(tray) || this.faults.strike(FaultKind.BMC_DROPS_CONNECTION, { trays: [tray] })) {
       throw new TrayError("unreachable", `BMC at ${ip} is unreachable`);
     }
     if (!tray.bmc.logIn(login, this.clock.now)) {
@@ -99,10 +110,8 @@ export class World {
 
   /** Logs in to NVOS with the first login that works, expired or not. Throws a TrayError. */
   reachNvos(ip: string, ...logins: Login[]): Tray {
-    const tray = this.byNvosIp.get(ip);
-    if (!tray?.powerOn || this.faults.strike(FaultKind.NVOS_UNREACHABLE, { trays: [tray] })) {
-      throw new TrayError("unreachable", `switch at ${ip} is unreachable`);
-    }
+    const tray = this.nvosAt(ip);
+    if (!tray) throw new TrayError("unreachable", `switch at ${ip} is unreachable`);
     if (!tray.logInToNvos(...logins)) throw new TrayError("unauthenticated", `authentication failed on ${ip}`);
     return tray;
   }

@@ -1,23 +1,19 @@
 import { CliError } from "@signalbox/cli/kit/errors";
-import { details, jsonValue, print, printJson, printList } from "@signalbox/cli/kit/output";
+import { details, jsonValue, printList } from "@signalbox/cli/kit/output";
 import type { Run } from "@signalbox/cli/kit/session";
 import { parseDuration } from "@signalbox/cli/kit/text";
 import { listExpectedSwitches } from "@signalbox/client";
 import { FaultKind, type InjectFaultRequest, JobKind } from "@signalbox/proto/simulator";
 import { MAX_JOB_MS } from "../arguments.ts";
+import { describeHealth } from "./health.ts";
 import { FAULTS, faultKind, jobKind, typedName } from "./kinds.ts";
-import { withSimulator } from "./session.ts";
+import { report, withSimulator } from "./session.ts";
 
 interface InjectOptions {
   job?: string;
   call?: string;
   times?: number;
   message?: string;
-}
-
-function report({ json }: { json: boolean }, value: unknown, lines: string | string[]): void {
-  if (json) printJson(value);
-  else print(lines);
 }
 
 export const listKinds: Run<unknown> = async ({ options }) => {
@@ -91,11 +87,13 @@ export const show = withSimulator(async ({ options, args: [name], simulator, mac
     Serial: spec?.serial,
     "BMC MAC": spec?.bmcMac.toUpperCase(),
     Power: tray.powerOn ? "on" : "off",
+    Health: describeHealth(tray.health),
     Certificates: tray.boundServices.join(", ") || "none",
     Versions: pairs(tray.versions),
     Jobs: pairs(tray.jobsSubmitted),
     "Certificate imports": tray.certificateImports,
     Restarts: tray.restarts,
+    "Power-offs": tray.powerOffs,
     Flashes: tray.flashes,
     "NVOS resets": tray.nvosResets,
     "BMC resets": tray.bmcResets,

@@ -1,10 +1,39 @@
 import { action } from "@signalbox/cli/kit/action";
-import type { Command } from "commander";
+import { Argument, type Command, Option } from "commander";
 import { wholeNumber } from "../arguments.ts";
 import type * as actions from "./actions.ts";
+import type * as health from "./health.ts";
 
 function run(name: keyof typeof actions): (this: Command) => Promise<void> {
   return action<object>(async () => (await import("./actions.ts"))[name]);
+}
+
+function runHealth(name: Exclude<keyof typeof health, "describeHealth">): (this: Command) => Promise<void> {
+  return action<object>(async () => (await import("./health.ts"))[name]);
+}
+
+function addHealthCommands(sim: Command): void {
+  const about = (name: string, description: string): Command =>
+    sim.command(name).description(description).argument("<switch>");
+  const aboutDetectors = (name: string, description: string, unnamed: string): Command =>
+    about(name, description)
+      .option("--detector <name>", `LEAKAGE-1 to LEAKAGE-6 (default: ${unnamed})`)
+      .addOption(new Option("--seen-by <side>", "only this side sees it").choices(["bmc", "nvue"]));
+  about("heat", "make a switch overheat, or cool down")
+    .addArgument(new Argument("<level>").choices(["normal", "warning", "critical", "fatal", "out-of-range"]))
+    .option("--sensor <id>", "a temperature sensor (default: the first ASIC's, or all for normal)")
+    .action(runHealth("setHeat"));
+  aboutDetectors("leak", "wet a leak detector", "the first").action(runHealth("leak"));
+  aboutDetectors("dry", "dry the leak detectors", "all").action(runHealth("dry"));
+  aboutDetectors("detectors", "break the leak detectors, or mend them", "all")
+    .addArgument(new Argument("<mode>").choices(["working", "disabled", "unreadable", "absent"]))
+    .action(runHealth("setDetectors"));
+  about("ports-down", "take NVLink ports down")
+    .argument("<count>", "0 brings them all up", wholeNumber(0, 1_000_000))
+    .action(runHealth("setPortsDown"));
+  about("power", "cut or restore a switch's power behind Signalbox's back")
+    .addArgument(new Argument("<state>").choices(["on", "off"]))
+    .action(runHealth("setPower"));
 }
 
 export function addSimCommands(program: Command): void {
@@ -41,6 +70,7 @@ export function addSimCommands(program: Command): void {
     .option("--job <kind>", "only jobs of this kind, such as certificate")
     .action(run("setJobTime"));
   sim.command("restart-rms").description("restart RMS, which forgets every job").action(run("restartRms"));
+  addHealthCommands(sim);
   sim
     .command("show")
     .description("show a simulated switch, and count what has really been done to it")

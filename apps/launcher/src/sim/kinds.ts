@@ -16,6 +16,8 @@ const EFFECTS: Record<FaultName, string> = {
   RMS_SHUTTING_DOWN: "RMS refuses new jobs",
   RMS_NO_CERTIFICATES: "RMS has no certificates to install",
   NVOS_UNREACHABLE: "the switch's operating system does not answer",
+  TRAY_DEAD: "neither the BMC nor the operating system answers",
+  NMXT_DOWN: "a primary's NMX-T refuses connections",
   RMS_STALE_CERTIFICATE: "a certificate job succeeds, and installs the old certificate again",
   NVUE_INVALID: "NVUE rejects a revision as invalid",
   NVUE_WARNING: "NVUE asks whether to go on with a revision",
@@ -58,7 +60,7 @@ const JOBS = Object.values(JobKind).filter((kind) => kind !== JobKind.UNSPECIFIE
 export function typedName(kind: string): string {
   return kind
     .trim()
-    .replace(/^(FAULT|JOB)_KIND_/, "")
+    .replace(/^(FAULT_KIND|JOB_KIND|HEAT|DETECTOR_MODE)_/, "")
     .toLowerCase()
     .replaceAll("_", "-");
 }

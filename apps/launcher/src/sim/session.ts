@@ -1,6 +1,7 @@
 // The simulator knows a switch by its BMC MAC. Names and ids are the site's, so its API translates them.
 
 import { CliError } from "@signalbox/cli/kit/errors";
+import { print, printJson } from "@signalbox/cli/kit/output";
 import type { Run, Session } from "@signalbox/cli/kit/session";
 import { localSite } from "@signalbox/cli/kit/target";
 import { type Client, listExpectedSwitches, rpcFailure } from "@signalbox/client";
@@ -20,7 +21,20 @@ export interface SimSession<Options> extends Session<SimOptions & Options> {
 }
 
 /** The simulator's refusals start with a field of its API. */
-const TYPED_AS: Record<string, string> = { bmc_mac: "[switch]", job_kind: "--job", rpc: "--call", times: "--times" };
+const TYPED_AS: Record<string, string> = {
+  bmc_mac: "[switch]",
+  job_kind: "--job",
+  rpc: "--call",
+  times: "--times",
+  sensor: "--sensor",
+  detector: "--detector",
+  ports_down: "<count>",
+};
+
+export function report({ json }: { json: boolean }, value: unknown, lines: string | string[]): void {
+  if (json) printJson(value);
+  else print(lines);
+}
 
 async function askSite(client: Client, name: string): Promise<string> {
   try {

@@ -30,8 +30,9 @@ export function ownAddresses(world: World, shared: Listener, placeholder: Identi
   async function accept(address: string, socket: Socket): Promise<void> {
     socket.on("error", () => {}).on("close", () => connections.delete(socket));
     world.clock.catchUp();
-    const certificate = certificateAt(address);
-    if (!certificate || world.faults.has(FaultKind.BMC_DOWN)) return void socket.destroy();
+    const tray = world.byBmcIp.get(address);
+    if (!tray || world.isDead(tray) || world.faults.has(FaultKind.BMC_DOWN)) return void socket.destroy();
+    const certificate = tray.bmcCertificate;
     connections.set(socket, { address, certificate });
     const identity = identities.get(certificate) ?? bmcIdentity(undefined);
     identities.set(certificate, identity);

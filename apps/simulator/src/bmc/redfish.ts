@@ -7,7 +7,16 @@ import type { World } from "../world.ts";
 import type { Session } from "./account.ts";
 import { ACTIONS, readTaskMonitor, runAction } from "./actions.ts";
 import { failure, message, NOT_ALLOWED, notFound, type Reply, SUCCESS, UNAUTHORIZED } from "./replies.ts";
-import { ACCOUNTS, PASSWORD_LENGTH, type Resource, ROOT, readResource, SESSIONS, TASKS } from "./resources.ts";
+import {
+  ACCOUNTS,
+  cannotRead,
+  PASSWORD_LENGTH,
+  type Resource,
+  ROOT,
+  readResource,
+  SESSIONS,
+  TASKS,
+} from "./resources.ts";
 
 export interface Exchange {
   world: World;
@@ -130,6 +139,7 @@ function read(exchange: Exchange, path: string): Reply {
   if (query.has("$expand") || query.has("$filter")) {
     return failure(501, "QueryNotSupported", "$expand and $filter are not supported.");
   }
+  if (cannotRead(path, tray)) return failure(500, "InternalError", "The request failed because of an internal error.");
   let body = readResource(path, tray, world);
   if (!body) return notFound(path);
 

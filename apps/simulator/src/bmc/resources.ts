@@ -2,9 +2,20 @@
 // that the system links to, is the BMC's board and has a serial of its own.
 import { crc32 } from "node:zlib";
 import { FaultKind } from "@signalbox/proto/simulator";
+import { DETECTORS } from "../health.ts";
 import { RESET_TYPES, type Tray } from "../tray.ts";
 import type { World } from "../world.ts";
 import { LOCKOUT_SECONDS, LOCKOUT_THRESHOLD, SESSION_TIMEOUT_SECONDS } from "./account.ts";
+import {
+  detectorId,
+  hasDetectors,
+  isUnreadable,
+  LEAK_CHASSIS,
+  leakDetector,
+  leakHealth,
+  SENSORS,
+  sensorHealth,
+} from "./health.ts";
 
 export const ROOT = "/redfish/v1";
 export const SYSTEM = `${ROOT}/Systems/System_0`;
@@ -72,7 +83,7 @@ const trayIdentity: Build = (tray, { faults }) => ({
   Model: "N5110_LD",
   SerialNumber: faults.strike(FaultKind.BMC_SERIAL_NA, { trays: [tray] }) ? "NA" : tray.spec.serial,
   PowerState: powerState(tray),
-  Status: status(faults.strike(FaultKind.BMC_HEALTH_CRITICAL, { trays: [tray] }) ? "Critical" : "OK"),
+  Status: status(faults.strike(FaultKind.BMC_HEALTH_CRITICAL, { trays: [tray] }) ? "Critical" : sensorHealth(tray)),
 });
 
 define(ROOT, "ServiceRoot", () => ({
@@ -175,6 +186,46 @@ defineCollection(`${ROOT}/Chassis`, "Chassis", {
   System_0: trayChassis,
 });
 
+/** Adds to a resource that is already defined. */
+function extend(path: string, more: Build): void {
+  const base = tree.get(path) as Build;
+  tree.set(path, (tray, world) => ({ ...base(tray, world), ...more(tray, world) }));
+}
+
+for (const [id, sensors] of Map.groupBy(SENSORS, ({ chassis }) => chassis)) {
+  const chassis = `${ROOT}/Chassis/${id}`;
+  const members = sensors.map(({ id, read }): [string, Build] => [id, (tray, { clock }) => read(tray, clock.now)]);
+  defineCollection(`${chassis}/Sensors`, "Sensor", Object.fromEntries(members));
+  extend(chassis, () => ({ Sensors: link(`${chassis}/Sensors`) }));
+}
+
+const THERMAL = `${ROOT}/Chassis/${LEAK_CHASSIS}/ThermalSubsystem`;
+const LEAK_DETECTION = `${THERMAL}/LeakDetection`;
+const LEAK_DETECTORS = `${LEAK_DETECTION}/LeakDetectors`;
+extend(`${ROOT}/Chassis/${LEAK_CHASSIS}`, (tray) => ({
+  Status: status(sensorHealth(tray, LEAK_CHASSIS)),
+  ThermalSubsystem: link(THERMAL),
+}));
+define(THERMAL, "ThermalSubsystem", (tray) => ({
+  Status: status(),
+  ...(hasDetectors(tray) && { LeakDetection: link(LEAK_DETECTION) }),
+}));
+define(LEAK_DETECTION, "LeakDetection", (tray) => ({
+  Status: status(leakHealth(tray)),
+  LeakDetectors: link(LEAK_DETECTORS),
+}));
+defineCollection(
+  LEAK_DETECTORS,
+  "LeakDetector",
+  Object.fromEntries(DETECTORS.map((name) => [detectorId(name), (tray: Tray) => leakDetector(tray, name)])),
+);
+
+/** Whether a GET of a resource that exists fails. */
+export function cannotRead(path: string, tray: Tray): boolean {
+  if (!path.startsWith(LEAK_DETECTORS) || !hasDetectors(tray)) return false;
+  return DETECTORS.some((name) => detectorId(name) === lastSegment(path) && isUnreadable(tray, name));
+}
+
 /** Each entry of the firmware inventory, and how to read its version. */
 export const FIRMWARE: Record<string, (tray: Tray) => string> = {
   CPLD_0: (tray) => tray.versions.cpld,
@@ -229,6 +280,7 @@ export function readResource(path: string, tray: Tray, world: World): Resource |
   if (path === `${ROOT}/Chassis` && world.faults.strike(FaultKind.BMC_NOT_A_SWITCH, { trays: [tray] })) {
     return collection(path, "Chassis", ["BMC_eeprom", "MGX_BMC_0"]);
   }
+  if (path.startsWith(LEAK_DETECTION) && !hasDetectors(tray)) return undefined;
   const build = tree.get(path);
   if (build) return build(tray, world);
 

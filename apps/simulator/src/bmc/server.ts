@@ -39,6 +39,7 @@ async function serve(world: World, request: IncomingMessage, response: ServerRes
     world.unknownHostRequests++;
     return cut();
   }
+  if (world.isDead(tray)) return cut();
   const path = url.pathname.replace(/\/$/, "");
   const rpc = ACTIONS.get(path)?.name ?? method;
   world.countCall(rpc);

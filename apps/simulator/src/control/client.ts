@@ -2,6 +2,7 @@ import { Client, credentials } from "@grpc/grpc-js";
 import { rpcClient } from "@signalbox/proto/grpc";
 import {
   AddSwitchesRequest,
+  ChangeHealthRequest,
   ChangeSwitchRequest,
   ClearFaultsRequest,
   ConfigureRequest,
@@ -20,6 +21,7 @@ export interface SimulatorClient {
   /** Returns how many were new. */
   addSwitches(switches: Partial<SwitchSpec>[]): Promise<number>;
   changeSwitch(change: Init<typeof ChangeSwitchRequest>): Promise<void>;
+  changeHealth(change: Init<typeof ChangeHealthRequest>): Promise<void>;
   getSwitch(bmcMac: string): Promise<SwitchState>;
   listSwitches(): Promise<SwitchState[]>;
   configure(settings: Init<typeof ConfigureRequest>): Promise<void>;
@@ -46,6 +48,7 @@ export function connectSimulator(address: string): SimulatorClient {
   return {
     addSwitches: async (switches) => (await rpc.addSwitches(AddSwitchesRequest.create({ switches }))).added,
     changeSwitch: async (change) => void (await rpc.changeSwitch(ChangeSwitchRequest.create(change))),
+    changeHealth: async (change) => void (await rpc.changeHealth(ChangeHealthRequest.create(change))),
     getSwitch: async (bmcMac) => SwitchState.create((await rpc.getSwitch({ bmcMac })).switch),
     listSwitches: async () => (await rpc.listSwitches({})).switches,
     configure: async (settings) => void (await rpc.configure(ConfigureRequest.create(settings))),

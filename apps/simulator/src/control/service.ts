@@ -9,6 +9,7 @@ import type { Nsm } from "../nsm/service.ts";
 import { merged } from "../nvue/tree.ts";
 import type { Jobs } from "../rms/jobs.ts";
 import type { World } from "../world.ts";
+import { changeHealth } from "./health.ts";
 import {
   checkedApi,
   checkedFault,
@@ -70,6 +71,11 @@ function handlers({ world, jobs, nsm, dhcp, own, ports }: Controlled): RpcHandle
       tray.powerOn = powerOn ?? tray.powerOn;
       for (const component of COMPONENTS) tray.versions[component] = versions?.[component] || tray.versions[component];
       await own?.follow();
+      return {};
+    },
+
+    changeHealth(request) {
+      changeHealth(findTray(world, request.bmcMac).health, request);
       return {};
     },
 

@@ -38,6 +38,8 @@ const OPTIONS: Record<Injectable, Option[]> = {
   [FaultKind.RMS_SHUTTING_DOWN]: [],
   [FaultKind.RMS_NO_CERTIFICATES]: SWITCH,
   [FaultKind.NVOS_UNREACHABLE]: SWITCH,
+  [FaultKind.TRAY_DEAD]: ["bmc_mac"],
+  [FaultKind.NMXT_DOWN]: SWITCH,
   [FaultKind.RMS_STALE_CERTIFICATE]: SWITCH,
   [FaultKind.NVUE_INVALID]: SWITCH,
   [FaultKind.NVUE_WARNING]: SWITCH,

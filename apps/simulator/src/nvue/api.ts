@@ -3,6 +3,7 @@ import { FaultKind } from "@signalbox/proto/simulator";
 import type { Tray } from "../tray.ts";
 import type { World } from "../world.ts";
 import type { Revision } from "./config.ts";
+import { HEALTH_ROUTES } from "./health.ts";
 import { apply, newRevision, save } from "./revisions.ts";
 import { DEFAULTS, difference, isTree, merged, OPERATIONAL, rooted, subtree, type Tree, whyRefused } from "./tree.ts";
 
@@ -95,6 +96,12 @@ export function answer(request: Request): Reply {
   if (method === "GET" && path.join("/") === "platform") {
     const { serial, nvosMac } = tray.spec;
     return { status: 200, body: { "serial-number": tray.nvosSerial ?? serial, "system-mac": nvosMac.toUpperCase() } };
+  }
+  const health = method === "GET" && HEALTH_ROUTES.get(path.join("/"));
+  if (health) {
+    // Nothing here is configured, and `interface` alone shows the configuration unless it is told otherwise.
+    const rev = request.query.get("rev") ?? (path[0] === "interface" ? "applied" : "operational");
+    return { status: 200, body: rev === "operational" ? health(tray, request.world.clock.now) : {} };
   }
   return path[0] === "revision" ? answerRevision(request) : answerTree(request);
 }

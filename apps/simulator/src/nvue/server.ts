@@ -11,13 +11,16 @@ import type { Tray } from "../tray.ts";
 import type { World } from "../world.ts";
 import { answer, problem, type Reply } from "./api.ts";
 
+const NMXT_PORT = "9352";
 const NO_CERTIFICATE =
   "<html><head><title>400 No required SSL certificate was sent</title></head><body>400 Bad Request</body></html>";
 
 function trayAt(world: World, authority = ""): Tray | undefined {
   world.clock.catchUp();
-  const tray = world.byNvosIp.get(URL.parse(`https://${authority}`)?.hostname.replace(/^\[|]$/g, "") ?? "");
-  return tray?.powerOn && !world.faults.strike(FaultKind.NVOS_UNREACHABLE, { trays: [tray] }) ? tray : undefined;
+  const url = URL.parse(`https://${authority}`);
+  const tray = world.nvosAt(url?.hostname.replace(/^\[|]$/g, "") ?? "");
+  if (url?.port !== NMXT_PORT) return tray;
+  return tray?.clusterEnabled && !world.faults.strike(FaultKind.NMXT_DOWN, { trays: [tray] }) ? tray : undefined;
 }
 
 function loggedIn(
@@ -75,10 +78,15 @@ export function nvueServer(world: World, ca: Identity | undefined): Server {
     socket.on("error", () => {});
     const tray = trayAt(world, url);
     if (!tray) return void socket.end("HTTP/1.1 502 Bad Gateway\r\n\r\n");
+    socket.write("HTTP/1.1 200 OK\r\n\r\n");
+    await new Promise((resolve) => socket.once("readable", resolve).once("close", resolve));
+    if (socket.readableLength === 0) {
+      tray.record.portProbes++;
+      return void socket.destroy();
+    }
     tray.record.nvueConnections++;
     const identity = await identityOf(tray);
     if (socket.destroyed) return;
-    socket.write("HTTP/1.1 200 OK\r\n\r\n");
     // A connection keeps the context that the server has when it is handed over.
     switches.setSecureContext({ ...identity, ca: ca?.cert });
     switches.emit("connection", socket);
