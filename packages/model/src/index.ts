@@ -138,6 +138,7 @@ export { rackMetricLabels, type StateLabels, switchMetricLabels } from "./metric
 export { effectiveServices, MTLS_SERVICES, type MtlsService, rackServices, servicesForSwitch } from "./mtls.ts";
 export { type NewSwitch, newRackRecord, newSwitchRecord, REDISCOVERY_MS, switchSlaEnd } from "./new-records.ts";
 export { commandFor, type NextAction } from "./next-action.ts";
+export { NVOS_PARTS, type NvosCounts, type NvosDetails, type NvosPart, type NvosStatus } from "./nvos-status.ts";
 export {
   MAINTENANCE_OPERATIONS,
   type MaintenanceKind,

@@ -154,10 +154,27 @@ export async function requestEnrolment(tx: Queryable, bmcMacs: Macs): Promise<vo
     .where(and(anyOf(identities.bmcMac, macs), or(isNull(identities.nvosSerial), isNull(identities.dueAt))));
 }
 
+/** Has the NVOS of these switches read now: its serial number, its leak sensors and the state of its parts. */
+export async function requestNvosReadings(tx: Queryable, bmcMacs: readonly string[]): Promise<void> {
+  await tx
+    .update(identities)
+    .set({ dueAt: sql`now()`, statusDueAt: sql`now()` })
+    .where(anyOf(identities.bmcMac, bmcMacs));
+}
+
 /** For switches whose record is removed. The next tray at these addresses is judged afresh. */
 export async function forgetIdentities(tx: Queryable, bmcMacs: readonly string[]): Promise<void> {
   await tx
     .update(identities)
-    .set({ nvosSerial: null, nvosDoubt: null, nvosProblem: null, failures: 0, override: null, bmcFlash: null })
+    .set({
+      nvosSerial: null,
+      nvosDoubt: null,
+      nvosProblem: null,
+      failures: 0,
+      isLoginRefused: false,
+      statusDueAt: null,
+      override: null,
+      bmcFlash: null,
+    })
     .where(anyOf(identities.bmcMac, bmcMacs));
 }

@@ -39,6 +39,7 @@ export {
   readObstacles,
   recordSightings,
   requestEnrolment,
+  requestNvosReadings,
   type Sighting,
   toIdentity,
 } from "./identities.ts";

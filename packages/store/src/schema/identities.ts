@@ -1,6 +1,6 @@
 import type { Doubt, IdentityOverride } from "@signalbox/model";
 import { sql } from "drizzle-orm";
-import { index, integer, jsonb, text } from "drizzle-orm/pg-core";
+import { boolean, index, integer, jsonb, text } from "drizzle-orm/pg-core";
 import { time } from "./columns.ts";
 import { expectedSwitches, site } from "./site.ts";
 
@@ -23,6 +23,10 @@ export const identities = site.table(
     /** Why NVOS could not be read when it was last asked. */
     nvosProblem: text(),
     failures: integer().notNull().default(0),
+    /** Whether the last reading in the background had its login refused. The next one is then not brought forward. */
+    isLoginRefused: boolean().notNull().default(false),
+    /** From then on, a reading takes in all that NVOS says of its health. Null until it has been read once. */
+    statusDueAt: time(),
     /** The last flash that may have given the BMC a new certificate, and until when that is expected. */
     bmcFlash: jsonb().$type<{ key: string; until: string }>(),
 
