@@ -25,6 +25,7 @@ const TABLE = [
       OperationService: "GetOperation ListOperations WaitOperation",
       ConfigService: "ListResources",
       InventoryService: "ListExpectedSwitches",
+      SupportService: "GetSettings",
       DhcpService: "ListLeases ListSuppressions",
       DependencyService: "CheckDependencies",
     },
@@ -37,6 +38,7 @@ const TABLE = [
       Forge: `OnDemandRackMaintenance TerminateRackMaintenance ComponentPowerControl ComponentConfigureSwitchCertificate
         UpdateComponentFirmware`,
       SwitchService: "ResumeSwitches RequestMaintenance UpdateFirmware PauseSwitch UnpauseSwitch ResolveSwitch",
+      SupportService: "GenerateTechSupport",
       RackService: "RequestRackMaintenance TerminateRack PauseRack UnpauseRack",
       RolloutService: "StartRollout CancelRollout",
       OperationService: "CancelOperation AbandonOperation",
@@ -53,6 +55,7 @@ const TABLE = [
         CreateCredential DeleteCredential`,
       SwitchService: "TrustBmc TrustNvos OverrideIdentity DecommissionSwitches DeleteSwitch",
       InventoryService: "ImportInventory",
+      SupportService: "CollectBmcDump",
       DhcpService: "LiftSuppressions",
     },
   ],

@@ -1,8 +1,9 @@
 import { serveRequests, vaultClient } from "@signalbox/bus";
 import { watchTls } from "@signalbox/certificates";
-import { GatewayServiceService } from "@signalbox/proto/internal";
+import { DumpServiceService, GatewayServiceService } from "@signalbox/proto/internal";
 import { type ServiceMain, startPruning } from "@signalbox/service";
 import { createDeadlines } from "./deadlines.ts";
+import { dumpHandlers } from "./dump-handlers.ts";
 import { gatewayHandlers } from "./handlers.ts";
 import { createLeases } from "./leases.ts";
 import { createLedger } from "./ledger.ts";
@@ -28,9 +29,10 @@ export const main: ServiceMain = async (context) => {
   const withClient = createWithClient({ settings, vault, leases, transport });
   const handlers = gatewayHandlers({ vault, withClient, ledger: createLedger(db), leases, deadlines, log });
   const stopServing = await serveRequests(bus, GatewayServiceService, handlers);
+  const stopDumps = await serveRequests(bus, DumpServiceService, dumpHandlers(withClient, deadlines));
   onStop(async () => {
     const grace = setTimeout(deadlines.stop, STOP_GRACE_MS);
-    await stopServing();
+    await Promise.all([stopServing(), stopDumps()]);
     clearTimeout(grace);
   });
 };

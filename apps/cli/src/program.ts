@@ -13,6 +13,7 @@ import { addOperationCommands } from "./operation/commands.ts";
 import { addOverviewCommands } from "./overview/commands.ts";
 import { addRackCommands } from "./rack/commands.ts";
 import { addRolloutCommands } from "./rollout/commands.ts";
+import { addSupportCommand } from "./support/commands.ts";
 import { addSwitchCommands } from "./switch/commands.ts";
 import { addVaultCommands } from "./vault/commands.ts";
 
@@ -39,6 +40,7 @@ export function addOperatorCommands(program: Command): void {
   addDhcpCommands(program);
   addVaultCommands(program);
   addAuditCommand(program);
+  addSupportCommand(program);
   program.commandsGroup("Configure switches:");
   addConfigCommands(program);
   program.commandsGroup("Other:").helpCommand(true);

@@ -12,6 +12,7 @@ import { identify } from "./identity/identify.ts";
 import { callHandlers } from "./jobs/call-handlers.ts";
 import { startJobs } from "./jobs/jobs.ts";
 import { readingHandlers } from "./jobs/reading-handlers.ts";
+import { createDiagnostics } from "./support/diagnostics.ts";
 
 async function startDevices(context: ServiceContext, vault: Vault, reserve: Database): Promise<Devices | undefined> {
   const backend = createBackend(context.settings);
@@ -21,7 +22,8 @@ async function startDevices(context: ServiceContext, vault: Vault, reserve: Data
   context.onStop(await serveRequests(context.bus, ComponentServiceService, handlers));
   const direct = startDirectOperations(context, jobs, vault, emergencyPowerOff(context, backend, reserve));
   context.onStop(jobs.stopSending);
-  return { backend, direct, identify: (switchIds) => identify(jobs, switchIds) };
+  const diagnostics = createDiagnostics(context, vault, jobs.reader);
+  return { backend, direct, diagnostics, identify: (switchIds) => identify(jobs, switchIds) };
 }
 
 export const main: ServiceMain = async (context) => {

@@ -37,6 +37,9 @@ export class Tray {
   readonly bmc: BmcAccount;
   readonly bmcTasks = new Map<string, BmcTask>();
   readonly versions: Versions = { ...FACTORY_VERSIONS };
+  bmcDumps = 0;
+  readonly nvueActions: { state: string; status: string }[] = [];
+  readonly techSupportFiles: string[] = [];
   readonly boundServices = new Set<string>();
   readonly nvos = new NvosConfig();
   readonly health = new TrayHealth();

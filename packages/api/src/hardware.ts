@@ -42,12 +42,26 @@ export interface DirectOperations {
   start(endpoint: EndpointRecord, request: DirectRequest): Promise<DirectResult>;
 }
 
+export type Collected<File> = { file: File } | { refusal: Refusal };
+
+export interface TechSupportFile {
+  nvosIp: string;
+  fileName: string;
+}
+
+/** What a switch makes for a support case. */
+export interface Diagnostics {
+  bmcDump(switchId: string, cancelled: AbortSignal): Promise<Collected<Buffer>>;
+  techSupport(switchId: string, cancelled: AbortSignal): Promise<Collected<TechSupportFile>>;
+}
+
 export interface Devices {
   backend: {
     name: BackendName;
     listBundles(): Promise<string[]>;
   };
   direct: DirectOperations;
+  diagnostics: Diagnostics;
   /** Reads these switches' identities afresh, and records any doubt. By id, gives why a BMC did not confirm its tray. */
   identify(switchIds: string[]): Promise<Map<string, string>>;
 }

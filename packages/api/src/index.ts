@@ -1,10 +1,13 @@
 export type {
   Abandonment,
+  Collected,
   Devices,
+  Diagnostics,
   DirectOperations,
   DirectRequest,
   DirectResult,
   Dispatched,
   Hardware,
+  TechSupportFile,
 } from "./hardware.ts";
 export { startApi } from "./start.ts";

@@ -7,6 +7,7 @@ import {
   OperationServiceService,
   RackServiceService,
   RolloutServiceService,
+  SupportServiceService,
   SwitchServiceService,
   VaultServiceService,
 } from "@signalbox/proto/api";
@@ -32,6 +33,7 @@ import { operationHandlers } from "./operations.ts";
 import { rolloutHandlers } from "./racks/rollouts.ts";
 import { rackHandlers } from "./racks/service.ts";
 import { serveApi } from "./server.ts";
+import { supportHandlers } from "./support.ts";
 import { actionHandlers } from "./switches/actions.ts";
 import { decommissionHandlers, forgeDecommissionHandlers } from "./switches/decommission.ts";
 import { deleteHandlers, forgeDeleteHandlers } from "./switches/delete.ts";
@@ -72,6 +74,7 @@ export async function startApi(context: ApiContext & ServiceContext): Promise<vo
     });
     add(AuditServiceService, auditHandlers(context));
     add(ConfigServiceService, configHandlers(context));
+    add(SupportServiceService, supportHandlers(context, stopping.signal));
     add(VaultServiceService, vaultHandlers(context));
     add(DependencyServiceService, dependencyHandlers(context));
     add(DhcpServiceService, dhcpHandlers(context));

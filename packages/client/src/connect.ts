@@ -9,6 +9,7 @@ import {
   OperationServiceService,
   RackServiceService,
   RolloutServiceService,
+  SupportServiceService,
   SwitchServiceService,
   VaultServiceService,
 } from "@signalbox/proto/api";
@@ -49,6 +50,7 @@ export interface Client {
   readonly inventory: RpcClient<typeof InventoryServiceService>;
   readonly audit: RpcClient<typeof AuditServiceService>;
   readonly config: RpcClient<typeof ConfigServiceService>;
+  readonly support: RpcClient<typeof SupportServiceService>;
   readonly vault: RpcClient<typeof VaultServiceService>;
   readonly dhcp: RpcClient<typeof DhcpServiceService>;
   readonly dependencies: RpcClient<typeof DependencyServiceService>;
@@ -86,6 +88,7 @@ export function connect({ address, tls, requester, role, timeoutMs = DEFAULT_TIM
     inventory: rpcClient(InventoryServiceService, channel, defaults),
     audit: rpcClient(AuditServiceService, channel, defaults),
     config: rpcClient(ConfigServiceService, channel, defaults),
+    support: rpcClient(SupportServiceService, channel, defaults),
     vault: rpcClient(VaultServiceService, channel, defaults),
     dhcp: rpcClient(DhcpServiceService, channel, defaults),
     dependencies: rpcClient(DependencyServiceService, channel, defaults),

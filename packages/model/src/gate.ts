@@ -44,8 +44,8 @@ export function obstaclesOn(
 }
 
 export interface GateRequest {
-  /** `routed` is whatever the switch's own controller sends. */
-  route: "routed" | "direct" | "rack" | "configuration";
+  /** `routed` is whatever the switch's own controller sends, and `diagnostics` has it write a file for a support case. */
+  route: "routed" | "direct" | "rack" | "configuration" | "diagnostics";
   /** Absent for work that is more than one kind of call: a rack's cycle, or a write of configuration. */
   action?: Action;
   /** The operation that asks, once it has been accepted. `hasClaim` says that it took the switch's claim then. */
@@ -178,9 +178,17 @@ const CHECKS: readonly Check[] = [
 /** Cutting the wrong tray's power would idle another rack, and leave the leaking one on (X36). */
 const EMERGENCY_CHECKS: readonly Check[] = [inDoubt];
 
+/** A switch is often paused because it is being looked into, and a dump changes nothing that it runs. */
+const DIAGNOSTIC_CHECKS: readonly Check[] = [inDoubt, claimed, retired];
+
+function checksFor(request: GateRequest): readonly Check[] {
+  if (request.route === "diagnostics") return DIAGNOSTIC_CHECKS;
+  return isEmergency(request) ? EMERGENCY_CHECKS : CHECKS;
+}
+
 /** Undefined when the request may go ahead. */
 export function gate(request: GateRequest, facts: GateFacts): Refusal | undefined {
-  for (const check of isEmergency(request) ? EMERGENCY_CHECKS : CHECKS) {
+  for (const check of checksFor(request)) {
     const refusal = check(request, facts, subject(request, facts));
     if (refusal) return refusal;
   }

@@ -27,14 +27,14 @@ const components = (...methods: string[]): string[] => methods.map((method) => `
 export const PRIVILEGES: Readonly<Record<string, Privileges>> = {
   "bmc-gateway": {
     schemas: ["gateway"],
-    serves: ["GatewayService"],
+    serves: ["GatewayService", "DumpService"],
     calls: vault("ReadLogins", "WriteLogins", "SeedLogins", "DeleteLogins"),
     wakes: [],
   },
   "component-manager": {
     schemas: ["site", "ledger", "audit"],
     serves: ["ComponentService"],
-    calls: [...vault("*"), "GatewayService.InspectBmc", "GatewayService.ForgetBmc"],
+    calls: [...vault("*"), "GatewayService.InspectBmc", "GatewayService.ForgetBmc", "DumpService.*"],
     wakes: ["operation"],
     overhears: ["exploration"],
     relays: true,

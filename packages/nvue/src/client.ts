@@ -12,6 +12,8 @@ export type Tree = Record<string, unknown>;
 
 export interface NvueClient extends AsyncDisposable {
   send(method: "GET" | "POST" | "PATCH", path: string, body?: Tree): Promise<Tree>;
+  /** Gives the id of the action, by which it is polled. */
+  startAction(path: string, body: Tree): Promise<string>;
   /** The switch's own words, fit to store. */
   clean(text: string): string;
 }
@@ -56,7 +58,7 @@ export function openClient(connector: Connector, host: Host, login: Login, until
       ),
   });
 
-  const send: NvueClient["send"] = async (method, path, body) => {
+  const exchange = async (...[method, path, body]: Parameters<NvueClient["send"]>): Promise<unknown> => {
     const what = `${method} ${path.split("?")[0]}`;
     const signal = AbortSignal.any([AbortSignal.timeout(connector.timeoutMs), ...(until ? [until] : [])]);
     const headers = { authorization: `Basic ${basic}`, ...(body && { "content-type": "application/json" }) };
@@ -71,11 +73,16 @@ export function openClient(connector: Connector, host: Host, login: Login, until
         );
       });
     const tree = statusCode < 300 ? parsed(text) : undefined;
-    if (tree !== undefined) return asTree(tree);
+    if (tree !== undefined) return tree;
     const [reason, said] = refusal(statusCode, text, path);
     const message = reason === "Untrusted" ? said : clean(`the switch answered ${what} with ${said}`);
     throw new SwitchFault(reason, connector.explain(message));
   };
 
-  return { send, clean, [Symbol.asyncDispose]: () => client.destroy() };
+  return {
+    send: async (...request) => asTree(await exchange(...request)),
+    startAction: async (path, body) => String(await exchange("POST", path, body)),
+    clean,
+    [Symbol.asyncDispose]: () => client.destroy(),
+  };
 }

@@ -12,7 +12,7 @@ const MAX_BUSY_WAITS = 4;
 const BUSY_BACKOFF = { firstMs: 500, maxMs: 4_000 };
 const TRANSIENT_STATUSES = [500, 502, 504];
 
-export interface Call extends Pick<Request, "method" | "headers" | "body"> {
+export interface Call extends Pick<Request, "method" | "headers" | "body" | "downloadMib"> {
   link: string;
   /** This replaces the deadline's signal. */
   signal?: AbortSignal;

@@ -14,7 +14,7 @@ const INCONCLUSIVE = [401, 403, 404, 405, 410, 429, 502, 503, 504];
 
 type TaskStatus = "running" | "done" | { failure: string };
 
-function taskStatus(task: Resource | undefined): TaskStatus | undefined {
+export function taskStatus(task: Resource | undefined): TaskStatus | undefined {
   const state = stringAt(task, "TaskState");
   if (!state) return undefined;
   const completed = state === "Completed";

@@ -21,6 +21,8 @@ export interface Request {
   url: URL;
   headers?: Record<string, string>;
   body?: object;
+  /** The answer is a file of at most this size, and comes as `bytes`. */
+  downloadMib?: number;
   /** Use a new connection, which the BMC cannot have closed in the meantime. */
   fresh?: boolean;
   signal: AbortSignal;
@@ -31,6 +33,7 @@ export interface Reply {
   headers: IncomingHttpHeaders;
   /** An error when the status arrived and the body did not, or was too large. */
   text: string | BmcError;
+  bytes?: Buffer;
 }
 
 export interface Transport {
@@ -48,20 +51,20 @@ async function readBody(
   response: IncomingMessage,
   what: string,
   cut: (error: unknown) => BmcError,
-): Promise<Reply["text"]> {
+  maxMib: number = MAX_BODY_MIB,
+): Promise<Buffer | BmcError> {
   const chunks: Buffer[] = [];
   let size = 0;
   try {
     for await (const chunk of response) {
       size += chunk.length;
-      if (size > MAX_BODY_MIB * 2 ** 20)
-        return badAnswer(`the BMC's answer to ${what} is larger than ${MAX_BODY_MIB} MiB`);
+      if (size > maxMib * 2 ** 20) return badAnswer(`the BMC's answer to ${what} is larger than ${maxMib} MiB`);
       chunks.push(chunk);
     }
   } catch (error) {
     return cut(error);
   }
-  return new TextDecoder().decode(Buffer.concat(chunks));
+  return Buffer.concat(chunks);
 }
 
 function whenSecure(outgoing: ClientRequest, proceed: (socket: TLSSocket) => void): void {
@@ -87,7 +90,7 @@ export function createTransport({ connectTo, secureContext }: TransportOptions):
   const kept = new Agent({ ...tls, keepAlive: true, timeout: IDLE_TIMEOUT_MS });
   const single = new Agent(tls);
 
-  function send({ method, url, headers, body, fresh, signal }: Request, trust: Trust): Promise<Reply> {
+  function send({ method, url, headers, body, fresh, downloadMib, signal }: Request, trust: Trust): Promise<Reply> {
     const peer = connectTo ?? { host: url.hostname.replace(/^\[|]$/g, ""), port: Number(url.port || 443) };
     const what = `${method} ${url.pathname}`;
     const cause = (error: unknown): string => errorMessage(signal.aborted ? signal.reason : error);
@@ -124,12 +127,11 @@ export function createTransport({ connectTo, secureContext }: TransportOptions):
     });
     outgoing.on("response", async (response) => {
       stage = "answered";
-      const text = await readBody(response, what, cut);
-      resolve({
-        status: response.statusCode ?? 0,
-        headers: response.headers,
-        text,
-      });
+      const { statusCode: status = 0, headers } = response;
+      const bytes = await readBody(response, what, cut, downloadMib);
+      if (bytes instanceof BmcError) resolve({ status, headers, text: bytes });
+      else if (downloadMib && status === 200) resolve({ status, headers, text: "", bytes });
+      else resolve({ status, headers, text: new TextDecoder().decode(bytes) });
     });
     function fail(error: Error): void {
       if (stage === "answered") return;

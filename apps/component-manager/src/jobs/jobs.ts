@@ -8,7 +8,7 @@ import { reportGauges } from "@signalbox/telemetry";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Backend } from "../backends/backend.ts";
 import { type Confirm, createConfirmer } from "../identity/confirmer.ts";
-import { createIdentityReader } from "../identity/reader.ts";
+import { createIdentityReader, type IdentityReader } from "../identity/reader.ts";
 import { startIdentityWatcher } from "../identity/watcher.ts";
 import { type Background, createBackground } from "./background.ts";
 import { createDispatcher, type Dispatcher } from "./dispatcher.ts";
@@ -25,6 +25,7 @@ export interface Jobs {
   nodes: Nodes;
   dispatcher: Dispatcher;
   confirm: Confirm;
+  reader: IdentityReader;
   readings: Readings;
   background: Background;
   /** Every call to the backend goes through it. */
@@ -66,6 +67,7 @@ export async function startJobs(context: ServiceContext, backend: Backend, vault
     nodes,
     dispatcher,
     confirm,
+    reader,
     background,
     limit,
     stopSending: () => stop.abort(new Error("the component manager is stopping")),

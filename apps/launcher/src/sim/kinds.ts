@@ -25,6 +25,7 @@ const EFFECTS: Record<FaultName, string> = {
   NVUE_APPLY_STUCK: "a revision keeps running until the fault is cleared",
   NVUE_POLL_ERROR: "a poll of a revision gets 500",
   NVUE_POLL_CUT: "a poll of a revision loses its connection",
+  NVUE_ACTION_FAILS: "making a tech-support file fails",
   NVUE_SAVE_LOST: "a save is accepted, and saves nothing",
   NVUE_OTHER_BUILD: "NVUE saves by itself, wraps revisions, and has slashes in their ids",
   NSM_DOWN: "NSM refuses connections",

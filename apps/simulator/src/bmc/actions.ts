@@ -41,7 +41,7 @@ export function runAction(world: World, tray: Tray, action: Action, body: Record
   return asTask ? startTask(world, tray, asTask.message) : SUCCESS;
 }
 
-function startTask(world: World, tray: Tray, failure: string): Reply {
+export function startTask(world: World, tray: Tray, failure: string): Reply {
   const [oldest] = tray.bmcTasks.keys();
   if (oldest && tray.bmcTasks.size === MAX_TASKS) tray.bmcTasks.delete(oldest);
   const id = randomUUID().slice(0, 8);

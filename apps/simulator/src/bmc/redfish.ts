@@ -6,6 +6,7 @@ import type { Tray } from "../tray.ts";
 import type { World } from "../world.ts";
 import type { Session } from "./account.ts";
 import { ACTIONS, readTaskMonitor, runAction } from "./actions.ts";
+import { COLLECT_DUMP, collectDump, LOG_SERVICES, readLog } from "./dumps.ts";
 import { failure, message, NOT_ALLOWED, notFound, type Reply, SUCCESS, UNAUTHORIZED } from "./replies.ts";
 import {
   ACCOUNTS,
@@ -60,6 +61,8 @@ export function answer(exchange: Exchange): Reply | "cut" {
   if (tray.bmc.passwordChangeRequired)
     return failure(403, "PasswordChangeRequired", CHANGE_PASSWORD, accountPath(tray));
 
+  if (method === "POST" && path === COLLECT_DUMP) return withBody(exchange, (body) => collectDump(world, tray, body));
+  if (method === "GET" && path.startsWith(LOG_SERVICES)) return readLog(tray, path, headers.accept);
   const action = ACTIONS.get(path);
   if (action)
     return method === "POST" ? withBody(exchange, (body) => runAction(world, tray, action, body)) : NOT_ALLOWED;

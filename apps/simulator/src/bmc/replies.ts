@@ -2,6 +2,7 @@ export interface Reply {
   status: number;
   headers?: Record<string, string>;
   body?: object;
+  file?: Buffer;
 }
 
 /** An entry of Redfish's Base message registry. */

@@ -129,6 +129,7 @@ defineCollection(`${ROOT}/Managers`, "Manager", {
   BMC_0: (tray) => ({
     ManagerType: "BMC",
     Model: "OpenBmc",
+    LogServices: link(`${MANAGER}/LogServices`),
     FirmwareVersion: tray.versions.bmc,
     LastResetTime: timestamp(tray.bmcResetAt),
     PowerState: "On",

@@ -68,7 +68,8 @@ async function serve(world: World, request: IncomingMessage, response: ServerRes
   send(response, reply, foreign && (foreign.message || FOREIGN_HOST));
 }
 
-function send(response: ServerResponse, { status, headers, body }: Reply, linkHost?: string): void {
+function send(response: ServerResponse, { status, headers, body, file }: Reply, linkHost?: string): void {
+  if (file) return void response.writeHead(status, { "Content-Type": "application/octet-stream" }).end(file);
   const json = body ? JSON.stringify(body) : "";
   response.statusCode = status;
   response.setHeaders(new Map(Object.entries({ "OData-Version": "4.0", ...(body && JSON_TYPE), ...headers })));

@@ -47,6 +47,7 @@ const OPTIONS: Record<Injectable, Option[]> = {
   [FaultKind.NVUE_APPLY_STUCK]: SWITCH,
   [FaultKind.NVUE_POLL_ERROR]: SWITCH,
   [FaultKind.NVUE_POLL_CUT]: SWITCH,
+  [FaultKind.NVUE_ACTION_FAILS]: SWITCH,
   [FaultKind.NVUE_SAVE_LOST]: SWITCH,
   [FaultKind.NVUE_OTHER_BUILD]: ["bmc_mac"],
   [FaultKind.NSM_DOWN]: [],

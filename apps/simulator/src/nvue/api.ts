@@ -5,6 +5,7 @@ import type { World } from "../world.ts";
 import type { Revision } from "./config.ts";
 import { HEALTH_ROUTES } from "./health.ts";
 import { apply, newRevision, save } from "./revisions.ts";
+import { answerTechSupport } from "./tech-support.ts";
 import { DEFAULTS, difference, isTree, merged, OPERATIONAL, rooted, subtree, type Tree, whyRefused } from "./tree.ts";
 
 export interface Request {
@@ -103,5 +104,7 @@ export function answer(request: Request): Reply {
     const rev = request.query.get("rev") ?? (path[0] === "interface" ? "applied" : "operational");
     return { status: 200, body: rev === "operational" ? health(tray, request.world.clock.now) : {} };
   }
+  const support = answerTechSupport(request.world, tray, `${method} ${path.join("/")}`, request.body);
+  if (support) return support;
   return path[0] === "revision" ? answerRevision(request) : answerTree(request);
 }

@@ -9,6 +9,7 @@ import {
   OperationServiceService,
   RackServiceService,
   RolloutServiceService,
+  SupportServiceService,
   SwitchServiceService,
   VaultServiceService,
 } from "@signalbox/proto/api";
@@ -153,6 +154,8 @@ const RULES = new Map([
     liftSuppressions: administer,
   }),
   ...rulesOf(DependencyServiceService, { checkDependencies: read }),
+  // What a device puts in its dump is not screened, and may be secret.
+  ...rulesOf(SupportServiceService, { getSettings: read, collectBmcDump: administer, generateTechSupport: operate }),
   ...rulesOf(VaultServiceService, { listVaultKeys: oversee, listVaultAccesses: oversee }),
   ...rulesOf(AuditServiceService, { listAuditEntries: oversee }),
 ]);

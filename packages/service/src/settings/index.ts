@@ -5,3 +5,4 @@ export { type LoadedSettings, loadSettings, required, SettingsError, settingsFro
 export { profileOf } from "./profiles.ts";
 export type { RackProfile, Settings } from "./schema.ts";
 export { type Address, formatAddress, parseAddress } from "./values.ts";
+export { withoutSecrets } from "./without-secrets.ts";

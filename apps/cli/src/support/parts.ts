@@ -1,0 +1,66 @@
+// The records of a support bundle, by the name of their file. All come from the API, so a bundle holds only what its
+// maker's role may read, and from answers that have no secret.
+import { type Client, listAuditEntries, listOperations, listResources, listRollouts } from "@signalbox/client";
+import type { Scope } from "./scope.ts";
+
+const AT_ONCE = 16;
+
+/** For what the API gives one object at a time. */
+async function* ofEach<Item>(
+  items: readonly Item[],
+  read: (item: Item) => Promise<object> | AsyncIterable<object>,
+): AsyncGenerator<object> {
+  const all = async (item: Item): Promise<object[]> => {
+    const answer = read(item);
+    return answer instanceof Promise ? [await answer] : Array.fromAsync(answer);
+  };
+  for (let start = 0; start < items.length; start += AT_ONCE)
+    yield* (await Promise.all(items.slice(start, start + AT_ONCE).map(all))).flat();
+}
+
+/** An entry that is about several of the objects is listed for each. */
+async function* distinct(...lists: AsyncIterable<object>[]): AsyncGenerator<object> {
+  const seen = new Set<string>();
+  for (const list of lists) {
+    for await (const record of list) {
+      const text = JSON.stringify(record);
+      if (!seen.has(text)) yield record;
+      seen.add(text);
+    }
+  }
+}
+
+export function partsOf(client: Client, scope: Scope): Record<string, () => AsyncIterable<object> | Iterable<object>> {
+  const { isSite, switches, racks, missing } = scope;
+  const [ids, rackIds] = [switches.map(({ id }) => id), racks.map(({ id }) => id)];
+  const aboutScope = (
+    list: (query: { switch?: string; rackId?: string }) => AsyncIterable<object>,
+  ): AsyncIterable<object> =>
+    isSite
+      ? list({})
+      : distinct(
+          ofEach(ids, (id) => list({ switch: id })),
+          ofEach(rackIds, (rackId) => list({ rackId })),
+        );
+
+  return {
+    async *site() {
+      yield await client.forge.version({ displayConfig: false });
+      yield await client.dependencies.checkDependencies({});
+      yield await client.switches.getSiteStatus({});
+    },
+    async *settings() {
+      yield JSON.parse((await client.support.getSettings({})).settingsJson) as object;
+    },
+    switches: () => switches,
+    racks: () => racks,
+    "missing-switches": () => missing,
+    "switch-history": () => ofEach(ids, (id) => client.switches.getSwitchHistory({ switch: id })),
+    "rack-history": () =>
+      ofEach(rackIds, async (rackId) => ({ rackId, ...(await client.racks.getRackHistory({ rackId })) })),
+    operations: () => aboutScope((query) => listOperations(client, query)),
+    rollouts: () => listRollouts(client),
+    resources: () => (isSite || ids.length > 0 ? listResources(client, isSite ? {} : { switches: ids }) : []),
+    audit: () => aboutScope((query) => listAuditEntries(client, { contains: query.switch ?? query.rackId })),
+  };
+}
