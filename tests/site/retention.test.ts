@@ -46,6 +46,12 @@ test("the services forget what is past its retention, and nothing that may still
     justRemoved.id,
   );
   await insert("site.rack_history", { rack_id: "gone", state: {}, version: "V1-T1", removed_at: LONG_AGO });
+  for (const [object_id, removed_at] of [
+    ["gone", LONG_AGO],
+    ["just gone", new Date()],
+    ["here", null],
+  ])
+    await insert("site.health_history", { kind: "planted", object_id, health: {}, at: LONG_AGO, removed_at });
 
   const ended = await operation("ended", LONG_AGO, { digest: "of-ended" });
   const open = await operation("open", null, { steps: [{ digest: "of-open" }] });
@@ -86,6 +92,7 @@ test("the services forget what is past its retention, and nothing that may still
   const remains = async () => ({
     switchHistory: await left("switch_id", "site.switch_history"),
     rackHistory: await left("rack_id", "site.rack_history"),
+    healthHistory: await left("object_id", "site.health_history where kind = 'planted'"),
     operations: await left("target", "site.operations"),
     rollouts: await left("rack_id", "site.rollout_racks"),
     manifests: await left("digest", "site.manifests"),
@@ -96,6 +103,7 @@ test("the services forget what is past its retention, and nothing that may still
   await expect.poll(remains).toEqual({
     switchHistory: [ready.id, busy.id, justRemoved.id].sort(),
     rackHistory: ["rack-01"],
+    healthHistory: ["here", "just gone"],
     operations: ["just ended", "open", "unread by its rollout"],
     rollouts: ["just ended", "running", "waiting"],
     manifests: ["just-used", "of-open", "of-rollout"],

@@ -32,6 +32,7 @@ export const main: ServiceMain = async (context) => {
   startPruning(context, {
     switchHistory: retention.history_days,
     rackHistory: retention.history_days,
+    healthHistory: retention.history_days,
     operations: retention.operation_days,
     rollouts: retention.operation_days,
     manifests: retention.operation_days,

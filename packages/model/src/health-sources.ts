@@ -10,3 +10,13 @@ export const OWN_SOURCES = {
   rackFirmware: "rack-firmware",
   rackInventory: "rack-component-inventory",
 } as const;
+
+/** The whole prefix is ours, so that a later version can add a source. */
+export function isOwnSource(source: string): boolean {
+  return source.startsWith("signalbox.") || Object.values<string>(OWN_SOURCES).includes(source);
+}
+
+/** NICo's clients look for leaks under the source of its health service's verdict (H09). */
+export function sourcesMatching(source: string): string[] {
+  return source === "hardware-health.tray-leak-detection" ? [source, OWN_SOURCES.trayLeak] : [source];
+}

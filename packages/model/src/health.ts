@@ -81,7 +81,8 @@ export function withReport(reports: HealthReports, given: NewReport, mode: Repor
   const earlier = new Map(reportOf(reports, given.source)?.alerts.map((one) => [probeKey(one), one.in_alert_since]));
   const report: HealthReport = {
     ...given,
-    observed_at: given.observed_at ?? now.toISOString(),
+    // A source whose clock is ahead would otherwise look fresh long after it had gone silent.
+    observed_at: given.observed_at && new Date(given.observed_at) < now ? given.observed_at : now.toISOString(),
     alerts: given.alerts.map((alert) => ({
       ...alert,
       in_alert_since: earlier.get(probeKey(alert)) ?? alert.in_alert_since ?? now.toISOString(),
@@ -124,6 +125,23 @@ export function aggregateHealth(kind: HealthKind, reports: HealthReports, now: D
 
 /** What the history compares (H10). Messages are left out, since one that holds a reading changes all the time. */
 export function healthSignature({ successes, alerts }: HealthReport): string {
-  const alerting = alerts.map((alert) => [probeKey(alert), ...alert.classifications.toSorted()].join());
+  const alerting = alerts.map((alert) => JSON.stringify([probeKey(alert), alert.classifications.toSorted()]));
   return JSON.stringify([successes.map(probeKey).sort(), alerting.sort()]);
+}
+
+export function hasSameAlerts(one: HealthReport, other: HealthReport): boolean {
+  return healthSignature({ ...one, successes: [] }) === healthSignature({ ...other, successes: [] });
+}
+
+/** Whether the two say the same, word for word. Only the times at which they were observed may differ. */
+export function saySame(one: HealthReports, other: HealthReports): boolean {
+  const words = (reports: HealthReports): string =>
+    JSON.stringify(
+      listReports(reports).map(({ mode, report: { source, triggered_by, successes, alerts } }) => [
+        [mode, source, triggered_by],
+        successes.map(probeKey),
+        alerts.map((is) => [probeKey(is), is.in_alert_since, is.message, is.tenant_message, is.classifications]),
+      ]),
+    );
+  return words(one) === words(other);
 }

@@ -104,6 +104,7 @@ export {
   type HealthKind,
   type HealthReport,
   type HealthReports,
+  hasSameAlerts,
   healthSignature,
   listReports,
   mergeOf,
@@ -113,11 +114,24 @@ export {
   probeKey,
   type ReportMode,
   reportOf,
+  saySame,
   withoutSource,
   withReport,
 } from "./health.ts";
-export type { EventHeader, HealthEvent } from "./health-events.ts";
-export { OWN_SOURCES } from "./health-sources.ts";
+export { type EventHeader, eventAlerts, type HealthEvent } from "./health-events.ts";
+export { isOwnSource, OWN_SOURCES, sourcesMatching } from "./health-sources.ts";
+export {
+  type HealthFacts,
+  type HealthStatus,
+  type HealthSummary,
+  hasClassification,
+  healthStatus,
+  isStale,
+  NO_HEALTH,
+  NO_SUMMARY,
+  staleSources,
+  summariseHealth,
+} from "./health-summary.ts";
 export {
   type Addresses,
   cureFor,
@@ -132,7 +146,16 @@ export {
   unmapped,
 } from "./identity.ts";
 export { type JsonLimits, pastJsonLimit, whyJsonTooLarge } from "./json-size.ts";
-export { isLeakAlert, keepingLeaks, LEAK_VERDICT, leakAlerts, trayLeakVerdict } from "./leaks.ts";
+export {
+  afterRemoval,
+  DETECTOR_SOURCES,
+  isLeakAlert,
+  keepingLeaks,
+  LEAK_VERDICT,
+  leakAlerts,
+  trayLeakVerdict,
+  withOwnReport,
+} from "./leaks.ts";
 export { parseMac } from "./mac.ts";
 export { rackMetricLabels, type StateLabels, switchMetricLabels } from "./metric-labels.ts";
 export { effectiveServices, MTLS_SERVICES, type MtlsService, rackServices, servicesForSwitch } from "./mtls.ts";

@@ -7,12 +7,16 @@ import {
   type NewReport,
   type Probe,
   probeKey,
+  withoutSource,
+  withReport,
 } from "./health.ts";
 import { OWN_SOURCES } from "./health-sources.ts";
 
 const LEAK_CLASSES = ["LeakDetector", "Leak", "TrayLeak", "RackLeak"];
 /** The building's own system reports these with no classification that marks a leak (H24). */
 const LEAK_PROBES = ["BmsLeakDetectRack", "BmsLeakDetectRackTray"];
+
+export const DETECTOR_SOURCES: readonly string[] = [OWN_SOURCES.bmcLeaks, OWN_SOURCES.nvueLeaks];
 
 export const LEAK_VERDICT: Probe = { id: "BmcLeakDetection" };
 
@@ -39,7 +43,7 @@ export function keepingLeaks(reports: HealthReports, fresh: NewReport): NewRepor
 
 /** The one verdict over the BMC's detectors and NVUE's. Undefined when they allow none, and the last one stands. */
 export function trayLeakVerdict(reports: HealthReports): NewReport | undefined {
-  const readings = [OWN_SOURCES.bmcLeaks, OWN_SOURCES.nvueLeaks].flatMap((source) => mergeOf(reports, source) ?? []);
+  const readings = DETECTOR_SOURCES.flatMap((source) => mergeOf(reports, source) ?? []);
   const alerts = readings.flatMap((report) => report.alerts);
   const wet = alerts.filter(isLeakAlert);
   const source = OWN_SOURCES.trayLeak;
@@ -50,4 +54,28 @@ export function trayLeakVerdict(reports: HealthReports): NewReport | undefined {
   }
   const isDry = alerts.length === 0 && readings.some((report) => report.successes.length > 0);
   return isDry ? { source, successes: [LEAK_VERDICT], alerts: [] } : undefined;
+}
+
+/** With a report of one of our own probes. One of leak detectors also renews the tray's verdict. */
+export function withOwnReport(reports: HealthReports, report: NewReport, now: Date): HealthReports {
+  if (!DETECTOR_SOURCES.includes(report.source)) return withReport(reports, report, "merge", now);
+  const read = withReport(reports, keepingLeaks(reports, report), "merge", now);
+  const verdict = trayLeakVerdict(read);
+  return verdict ? withReport(read, verdict, "merge", now) : read;
+}
+
+/**
+ * Without a report that somebody removes (H04). It is the way out of a leak whose detector has died, so the tray's
+ * verdict and the wet readings behind it go together. Either one alone would keep the leak.
+ */
+export function afterRemoval(reports: HealthReports, source: string, now: Date): HealthReports {
+  const rest = withoutSource(reports, source);
+  if (source === OWN_SOURCES.trayLeak)
+    return DETECTOR_SOURCES.filter((one) => mergeOf(rest, one)?.alerts.some(isLeakAlert)).reduce(withoutSource, rest);
+  if (!DETECTOR_SOURCES.includes(source)) return rest;
+  const verdict = trayLeakVerdict(rest);
+  const observed_at = mergeOf(rest, OWN_SOURCES.trayLeak)?.observed_at;
+  return verdict
+    ? withReport(rest, { ...verdict, observed_at }, "merge", now)
+    : withoutSource(rest, OWN_SOURCES.trayLeak);
 }

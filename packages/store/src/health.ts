@@ -1,38 +1,49 @@
 // The one way that health reports are stored, whether they are ours or another program's.
 import {
   aggregateHealth,
+  DETECTOR_SOURCES,
+  eventAlerts,
+  foreignText,
   formatMicros,
   formatVersion,
   type HealthAlert,
   type HealthEvent,
+  type HealthFacts,
   type HealthKind,
   type HealthReport,
   type HealthReports,
+  hasClassification,
+  hasSameAlerts,
   healthSignature,
-  keepingLeaks,
   leakAlerts,
+  listReports,
   type NewReport,
   NO_REPORTS,
   nextVersion,
   OWN_SOURCES,
+  type Probe,
   parseVersion,
-  trayLeakVerdict,
-  withReport,
+  saySame,
+  summariseHealth,
+  withOwnReport,
 } from "@signalbox/model";
-import { eq, sql } from "drizzle-orm";
+import { sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
 import { anyOf, insertRows, later, nowMicros, updateRows } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
-import { HISTORY_LIMIT } from "./history.ts";
-import { enqueue, objectEvent } from "./outbox.ts";
-import { healthHistory, rackHealth, switchHealth } from "./schema/health.ts";
+import { appendHealthHistory, type HealthHistoryEntry } from "./health-history.ts";
+import { enqueue, type OutboxMessage, objectEvent } from "./outbox.ts";
+import { wakeRacks } from "./racks.ts";
+import { rackHealth, switchHealth } from "./schema/health.ts";
 import { racks } from "./schema/racks.ts";
 import { siteOutbox, switches } from "./schema/site.ts";
 
 export const HEALTH_TABLES = { switch: switchHealth, rack: rackHealth } as const;
 const OWNERS = { switch: switches, rack: racks } as const;
+const NO_EVENT_YET = formatVersion(0, 0);
 
 type HealthRow = typeof switchHealth.$inferSelect;
+type Names = Pick<HealthEvent, "switch_id" | "switch_name" | "rack_id">;
 
 /** The reports, each with the time at which its source last confirmed it. */
 export function toHealthReports(row: Pick<HealthRow, "reports" | "confirmed"> | null | undefined): HealthReports {
@@ -41,7 +52,7 @@ export function toHealthReports(row: Pick<HealthRow, "reports" | "confirmed"> | 
   const renewed = (report: HealthReport): HealthReport =>
     Object.hasOwn(confirmed, report.source) ? { ...report, observed_at: confirmed[report.source] as string } : report;
   const merges = Object.fromEntries(Object.entries(reports.merges).map(([source, one]) => [source, renewed(one)]));
-  return { ...reports, merges };
+  return { merges, replace: reports.replace && renewed(reports.replace) };
 }
 
 /** Objects that have never had a report are left out. */
@@ -51,32 +62,45 @@ export async function readHealth(
   ids: readonly string[],
 ): Promise<Map<string, HealthReports>> {
   if (ids.length === 0) return new Map();
-  const table = HEALTH_TABLES[kind];
-  const rows = await db.select().from(table).where(anyOf(table.id, ids));
+  const { id, reports, confirmed } = HEALTH_TABLES[kind];
+  const rows = await db.select({ id, reports, confirmed }).from(HEALTH_TABLES[kind]).where(anyOf(id, ids));
   return new Map(rows.map((row) => [row.id, toHealthReports(row)]));
 }
 
-interface Locked {
-  row: HealthRow;
-  names: Pick<HealthEvent, "switch_id" | "switch_name" | "rack_id">;
+/** Like `readHealth`, for a caller that needs only the short form. */
+export async function readHealthFacts(
+  db: Queryable,
+  kind: HealthKind,
+  ids: readonly string[],
+): Promise<Map<string, HealthFacts>> {
+  if (ids.length === 0) return new Map();
+  const { id, summary, confirmed, alertSince, leakSince } = HEALTH_TABLES[kind];
+  const rows = await db
+    .select({ id, facts: { summary, confirmed, alertSince, leakSince } })
+    .from(HEALTH_TABLES[kind])
+    .where(anyOf(id, ids));
+  return new Map(rows.map((row) => [row.id, row.facts]));
 }
 
-async function lockHealth(tx: Queryable, kind: HealthKind, ids: readonly string[]): Promise<Locked[]> {
-  const [table, owner] = [HEALTH_TABLES[kind], OWNERS[kind]];
-  // The lock on the owner comes first, as it does in a removal.
-  await tx.execute(sql`
-    insert into ${table} (id, reports, confirmed, version)
-    select id, ${JSON.stringify(NO_REPORTS)}, '{}', ${formatVersion(0, 0)} from ${owner}
-    where ${anyOf(owner.id, ids)} order by id for key share
-    on conflict do nothing`);
+/** Keeps those that exist from being removed. It comes before the lock on their health, as it does in a removal. */
+async function lockOwners(tx: Queryable, kind: HealthKind, ids: readonly string[]): Promise<Map<string, Names>> {
+  const owner = OWNERS[kind];
   const names: Record<string, PgColumn> =
     kind === "switch"
       ? { switch_id: switches.id, switch_name: switches.name, rack_id: switches.rackId }
       : { rack_id: racks.id };
-  const rows = await tx.select().from(table).where(anyOf(table.id, ids)).orderBy(table.id).for("no key update");
-  const owners = await tx.select({ id: owner.id, names }).from(owner).where(anyOf(owner.id, ids));
-  const namesById = new Map(owners.map((one) => [one.id, one.names as Locked["names"]]));
-  return rows.map((row) => ({ row, names: namesById.get(row.id) as Locked["names"] }));
+  const rows = await tx
+    .select({ id: owner.id, names })
+    .from(owner)
+    .where(anyOf(owner.id, ids))
+    .orderBy(owner.id)
+    .for("key share");
+  return new Map(rows.map((row) => [row.id, row.names as Names]));
+}
+
+function lockRows(tx: Queryable, kind: HealthKind, ids: string[]): Promise<HealthRow[]> {
+  const table = HEALTH_TABLES[kind];
+  return tx.select().from(table).where(anyOf(table.id, ids)).orderBy(table.id).for("no key update");
 }
 
 function earliest(alerts: HealthAlert[]): Date | null {
@@ -84,28 +108,67 @@ function earliest(alerts: HealthAlert[]): Date | null {
   return first ? new Date(first) : null;
 }
 
-async function appendHealthHistory(
-  tx: Queryable,
-  kind: HealthKind,
-  entries: { objectId: string; health: HealthReport; at: Date }[],
-): Promise<void> {
-  if (entries.length === 0) return;
-  await insertRows(
-    tx,
-    healthHistory,
-    entries.map((entry) => ({ ...entry, kind })),
-  );
-  await tx.execute(sql`
-    delete from ${healthHistory} where id = any(array(
-      select old.id from unnest(${sql.param(entries.map(({ objectId }) => objectId))}::text[]) as asked,
-        lateral (select id from ${healthHistory} where object_id = asked and ${eq(healthHistory.kind, kind)}
-          order by id desc offset ${HISTORY_LIMIT}) as old))`);
+function healthEvent(
+  names: Names,
+  { version, leakSince }: Pick<HealthRow, "version" | "leakSince">,
+  { alerts }: HealthReport,
+): OutboxMessage {
+  const timestamp = formatMicros(parseVersion(version).micros);
+  const event: HealthEvent = { ...names, timestamp, version, ...eventAlerts(alerts), leaking: leakSince !== null };
+  return objectEvent("health", event);
+}
+
+/** The last event of each of these objects that has had one. The caller enqueues them in this transaction. */
+export async function healthEvents(tx: Queryable, kind: HealthKind, ids: readonly string[]): Promise<OutboxMessage[]> {
+  const owners = await lockOwners(tx, kind, ids);
+  const rows = await lockRows(tx, kind, [...owners.keys()]);
+  return rows
+    .filter(({ version }) => version !== NO_EVENT_YET)
+    .map((row) => healthEvent(owners.get(row.id) as Names, row, aggregateHealth(kind, row.reports, new Date(0))));
 }
 
 export interface HealthChange {
   id: string;
   before: HealthReports;
   after: HealthReports;
+}
+
+function timesOf(reports: HealthReports): HealthRow["confirmed"] {
+  return Object.fromEntries(listReports(reports).map(({ report }) => [report.source, report.observed_at]));
+}
+
+interface Rewrite {
+  row: HealthRow;
+  history: HealthHistoryEntry[];
+  events: OutboxMessage[];
+  /** The rack that must count its leaking trays again (H22). */
+  wakes: string | null;
+}
+
+function rewrite(kind: HealthKind, old: HealthRow, names: Names, reports: HealthReports, micros: number): Rewrite {
+  const now = later(micros, 0);
+  const [was, health] = [aggregateHealth(kind, old.reports, now), aggregateHealth(kind, reports, now)];
+  const summary = summariseHealth(kind, reports, now);
+  const leakSince = earliest(leakAlerts(reports));
+  const hasLeakFlipped = !leakSince !== !old.leakSince;
+  const isNews = hasLeakFlipped || !hasSameAlerts(was, health);
+  const row: HealthRow = {
+    id: old.id,
+    reports,
+    confirmed: timesOf(reports),
+    summary,
+    excludedFromSla: hasClassification(summary, "ExcludeFromStateMachineSla"),
+    version: isNews ? nextVersion(old.version, micros) : old.version,
+    alertSince: earliest(health.alerts),
+    // A leak is one leak for as long as any source reports it.
+    leakSince: leakSince && (old.leakSince ?? leakSince),
+  };
+  return {
+    row,
+    history: healthSignature(was) === healthSignature(health) ? [] : [{ objectId: old.id, health, at: now }],
+    events: isNews ? [healthEvent(names, row, health)] : [],
+    wakes: kind === "switch" && hasLeakFlipped ? names.rack_id : null,
+  };
 }
 
 /**
@@ -119,78 +182,85 @@ export async function editHealth(
   edit: (reports: HealthReports, id: string, now: Date) => HealthReports,
 ): Promise<HealthChange[]> {
   if (ids.length === 0) return [];
-  const locked = await lockHealth(tx, kind, ids);
+  const table = HEALTH_TABLES[kind];
+  const owners = await lockOwners(tx, kind, ids);
+  const blanks = [...owners.keys()].map((id) => ({ id, reports: NO_REPORTS, confirmed: {}, version: NO_EVENT_YET }));
+  await insertRows(tx, table, blanks, sql`on conflict do nothing`);
+  const rows = await lockRows(tx, kind, [...owners.keys()]);
   const micros = await nowMicros(tx);
-  const now = later(micros, 0);
-  const changes = locked.map(({ row, names }) => {
+
+  const changes: HealthChange[] = [];
+  const repeats: Pick<HealthRow, "id" | "confirmed">[] = [];
+  const rewrites: Rewrite[] = [];
+  for (const row of rows) {
     const before = toHealthReports(row);
-    const after = edit(before, row.id, now);
-    const [was, health] = [aggregateHealth(kind, before, now), aggregateHealth(kind, after, now)];
-    const leakSince = earliest(leakAlerts(after));
-    const alertsOf = (report: HealthReport): string => healthSignature({ ...report, successes: [] });
-    const isNews = alertsOf(was) !== alertsOf(health) || !leakSince !== !row.leakSince;
-    const version = isNews ? nextVersion(row.version, micros) : row.version;
-    const timestamp = formatMicros(parseVersion(version).micros);
-    const event: HealthEvent = { ...names, timestamp, version, alerts: health.alerts, leaking: leakSince !== null };
-    return {
-      id: row.id,
-      before,
-      after,
-      // A leak is one leak for as long as any source reports it.
-      row: {
-        id: row.id,
-        reports: after,
-        confirmed: {},
-        version,
-        alertSince: earliest(health.alerts),
-        leakSince: leakSince && (row.leakSince ?? leakSince),
-      },
-      history: healthSignature(was) === healthSignature(health) ? [] : [{ objectId: row.id, health, at: now }],
-      events: isNews ? [objectEvent("health", event)] : [],
-    };
-  });
+    const after = edit(before, row.id, later(micros, 0));
+    changes.push({ id: row.id, before, after });
+    if (after === before) continue;
+    if (saySame(before, after)) repeats.push({ id: row.id, confirmed: timesOf(after) });
+    else rewrites.push(rewrite(kind, row, owners.get(row.id) as Names, after, micros));
+  }
+
+  await updateRows(tx, table, "id", repeats);
   await updateRows(
     tx,
-    HEALTH_TABLES[kind],
+    table,
     "id",
-    changes.map(({ row }) => row),
+    rewrites.map(({ row }) => row),
   );
   await appendHealthHistory(
     tx,
     kind,
-    changes.flatMap(({ history }) => history),
+    rewrites.flatMap(({ history }) => history),
   );
   await enqueue(
     tx,
     siteOutbox,
-    changes.flatMap(({ events }) => events),
+    rewrites.flatMap(({ events }) => events),
   );
-  return changes.map(({ id, before, after }) => ({ id, before, after }));
+  await wakeRacks(
+    tx,
+    rewrites.map(({ wakes }) => wakes),
+  );
+  return changes;
 }
 
-const DETECTORS: string[] = [OWN_SOURCES.bmcLeaks, OWN_SOURCES.nvueLeaks];
-
-function withOwnReport(reports: HealthReports, report: NewReport, now: Date): HealthReports {
-  if (!DETECTORS.includes(report.source)) return withReport(reports, report, "merge", now);
-  const read = withReport(reports, keepingLeaks(reports, report), "merge", now);
-  const verdict = trayLeakVerdict(read);
-  return verdict ? withReport(read, verdict, "merge", now) : read;
+/** A device names its own sensors, and a name that PostgreSQL refuses must not cost a batch its leaks. */
+function storable(report: NewReport): NewReport {
+  const named = <Named extends Probe>(probe: Named): Named =>
+    probe.target === undefined ? probe : { ...probe, target: foreignText(probe.target) };
+  return {
+    ...report,
+    successes: report.successes.map(named),
+    alerts: report.alerts.map((alert) => ({ ...named(alert), message: foreignText(alert.message) })),
+  };
 }
 
 /** Stores what our own probes found, by switch id. A report of leak detectors also renews the tray's verdict. */
 export function recordProbes(tx: Queryable, found: ReadonlyMap<string, NewReport[]>): Promise<HealthChange[]> {
   return editHealth(tx, "switch", [...found.keys()], (reports, id, now) =>
-    (found.get(id) ?? []).reduce((sum, report) => withOwnReport(sum, report, now), reports),
+    (found.get(id) ?? []).reduce((sum, report) => withOwnReport(sum, storable(report), now), reports),
   );
 }
 
-/** Notes that these sources have looked again and found nothing new. It costs one statement, and waits for no lock. */
-export async function confirmProbes(db: Queryable, ids: readonly string[], sources: readonly string[]): Promise<void> {
-  if (ids.length === 0) return;
+/**
+ * Notes that these sources have looked again and found nothing new. It costs one statement, and waits for no lock.
+ * A source that has no report is passed over.
+ */
+export async function confirmProbes(
+  db: Queryable,
+  ids: readonly string[],
+  sources: readonly string[],
+  kind: HealthKind = "switch",
+): Promise<void> {
+  if (ids.length === 0 || sources.length === 0) return;
+  const table = HEALTH_TABLES[kind];
+  const readsDetectors = sources.some((source) => DETECTOR_SOURCES.includes(source));
   await db.execute(sql`
-    update ${switchHealth} set confirmed = confirmed || (
-      select jsonb_object_agg(source, to_char(now() at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'))
-      from unnest(${sql.param(sources)}::text[]) as source)
-    where id = any(array(
-      select id from ${switchHealth} where ${anyOf(switchHealth.id, ids)} for no key update skip locked))`);
+    update ${table} set confirmed = confirmed || coalesce((
+      select jsonb_object_agg(source, to_char(clock_timestamp() at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'))
+      from jsonb_object_keys(confirmed) as source
+      where source = any(${sql.param(sources)})
+        or ${readsDetectors} and source = ${OWN_SOURCES.trayLeak} and (summary->'hasLeakVerdict')::boolean), '{}')
+    where id = any(array(select id from ${table} where ${anyOf(table.id, ids)} for no key update skip locked))`);
 }

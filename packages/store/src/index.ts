@@ -24,10 +24,13 @@ export {
   editHealth,
   HEALTH_TABLES,
   type HealthChange,
+  healthEvents,
   readHealth,
+  readHealthFacts,
   recordProbes,
   toHealthReports,
 } from "./health.ts";
+export { type HealthHistoryEntry, readHealthHistories } from "./health-history.ts";
 export { appendHistory, appendRackHistory, HISTORY_LIMIT } from "./history.ts";
 export {
   findSerialOwner,

@@ -18,6 +18,7 @@ import { sql } from "drizzle-orm";
 import { anyOf, EDITED, insertRows, later, nowMicros, updateRows } from "./bulk.ts";
 import { saveClaims } from "./claims.ts";
 import type { Queryable } from "./database.ts";
+import { closeHealthHistories } from "./health-history.ts";
 import { appendRackHistory, closeHistories } from "./history.ts";
 import { lockObstacles } from "./identities.ts";
 import { advanceOperations, openOperations } from "./operations.ts";
@@ -159,6 +160,7 @@ export async function removeRacks(tx: Queryable, records: readonly RackRecord[])
   const now = await nowMicros(tx);
   await tx.delete(racks).where(anyOf(racks.id, ids));
   await closeHistories(tx, rackHistory.rackId, ids);
+  await closeHealthHistories(tx, "rack", ids);
   const message = "the rack was removed; jobs that had been submitted may still be running";
   await advanceOperations(
     tx,

@@ -4,6 +4,7 @@ import type { PgTable } from "drizzle-orm/pg-core";
 import type { Queryable } from "./database.ts";
 import { auditEntries } from "./schema/audit.ts";
 import { resets } from "./schema/gateway.ts";
+import { healthHistory } from "./schema/health.ts";
 import { calls } from "./schema/ledger.ts";
 import { rackHistory, rolloutRacks, rollouts } from "./schema/racks.ts";
 import { manifests, operations, switches, switchHistory } from "./schema/site.ts";
@@ -27,6 +28,7 @@ const RULES = {
   // A live object's history is trimmed by count, as it is written.
   switchHistory: { table: switchHistory, since: switchHistory.removedAt },
   rackHistory: { table: rackHistory, since: rackHistory.removedAt },
+  healthHistory: { table: healthHistory, since: healthHistory.removedAt },
   operations: {
     table: operations,
     since: operations.endedAt,

@@ -14,6 +14,7 @@ import { eq, sql } from "drizzle-orm";
 import { anyOf, EDITED, insertRows, later, nowMicros, updateRows } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
 import { scheduleRediscovery } from "./explorations.ts";
+import { closeHealthHistories } from "./health-history.ts";
 import { appendHistory, closeHistories } from "./history.ts";
 import { forgetIdentities } from "./identities.ts";
 import { advanceOperations } from "./operations.ts";
@@ -69,6 +70,7 @@ export async function removeSwitches(tx: Queryable, records: readonly SwitchReco
   const ids = records.map(({ id }) => id);
   await tx.delete(switches).where(anyOf(switches.id, ids));
   await closeHistories(tx, switchHistory.switchId, ids);
+  await closeHealthHistories(tx, "switch", ids);
   await wakeRacks(
     tx,
     records.map(({ rackId }) => rackId),

@@ -1,6 +1,12 @@
-import type { HealthKind, HealthReport, HealthReports } from "@signalbox/model";
+import {
+  type HealthKind,
+  type HealthReport,
+  type HealthReports,
+  type HealthSummary,
+  NO_SUMMARY,
+} from "@signalbox/model";
 import { sql } from "drizzle-orm";
-import { bigserial, index, jsonb, type PgColumn, text } from "drizzle-orm/pg-core";
+import { bigserial, boolean, index, jsonb, type PgColumn, text } from "drizzle-orm/pg-core";
 import { time } from "./columns.ts";
 import { racks } from "./racks.ts";
 import { site, switches } from "./site.ts";
@@ -12,8 +18,12 @@ const healthOf = (kind: HealthKind, owner: () => PgColumn) =>
     {
       id: text().primaryKey().references(owner, { onDelete: "cascade" }),
       reports: jsonb().$type<HealthReports>().notNull(),
-      /** When each source last confirmed its report. It is apart from the reports, so that this does not rewrite them. */
+      /** When each source last gave or confirmed its report. It is apart, so that a repeat does not rewrite the reports. */
       confirmed: jsonb().$type<Record<string, string>>().notNull(),
+      /** Like the columns below, it follows from the reports, and spares a query of many objects from reading them. */
+      summary: jsonb().$type<HealthSummary>().notNull().default(NO_SUMMARY),
+      /** An alert of the aggregate has the classification ExcludeFromStateMachineSla (H14). */
+      excludedFromSla: boolean().notNull().default(false),
       /** Of the last event. */
       version: text().notNull(),
       /** Null unless the aggregate has an alert. */

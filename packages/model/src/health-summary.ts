@@ -1,0 +1,71 @@
+// The short form of an object's health, which lists and gauges read in place of its reports.
+import { aggregateHealth, type HealthAlert, type HealthKind, type HealthReports } from "./health.ts";
+import { trayLeakVerdict } from "./leaks.ts";
+
+export interface HealthSummary {
+  /** Those of the aggregate. */
+  alerts: Pick<HealthAlert, "id" | "target" | "classifications">[];
+  successes: number;
+  merges: number;
+  /** The source of the replacement. */
+  replacedBy: string | null;
+  /** Whether the detectors' last readings allowed a verdict, which is then as fresh as they are. */
+  hasLeakVerdict: boolean;
+}
+
+export const NO_SUMMARY: HealthSummary = {
+  alerts: [],
+  successes: 0,
+  merges: 0,
+  replacedBy: null,
+  hasLeakVerdict: false,
+};
+
+export function summariseHealth(kind: HealthKind, reports: HealthReports, now: Date): HealthSummary {
+  const { alerts, successes } = aggregateHealth(kind, reports, now);
+  return {
+    alerts: alerts.map(({ id, target, classifications }) => ({ id, target, classifications })),
+    successes: successes.length,
+    merges: Object.keys(reports.merges).length,
+    replacedBy: reports.replace?.source ?? null,
+    hasLeakVerdict: trayLeakVerdict(reports) !== undefined,
+  };
+}
+
+export function hasClassification({ alerts }: HealthSummary, classification: string): boolean {
+  return alerts.some((alert) => alert.classifications.includes(classification));
+}
+
+/** How long a source may be silent. It is twice the time between two passes over an idle rack, our slowest source. */
+const STALE_AFTER_MS = 10 * 60_000;
+
+export function isStale(observedAt: string, now: Date): boolean {
+  return now.getTime() - Date.parse(observedAt) > STALE_AFTER_MS;
+}
+
+export interface HealthFacts {
+  summary: HealthSummary;
+  /** When each source last gave or confirmed its report. */
+  confirmed: Record<string, string>;
+  alertSince: Date | null;
+  leakSince: Date | null;
+}
+
+export const NO_HEALTH: HealthFacts = { summary: NO_SUMMARY, confirmed: {}, alertSince: null, leakSince: null };
+
+export type HealthStatus = "leaking" | "unhealthy" | "healthy" | "unknown";
+
+/** Of the sources that count. A replacement hides the others. */
+export function staleSources({ summary, confirmed }: HealthFacts, now: Date): string[] {
+  return Object.entries(confirmed)
+    .filter(([source, at]) => (summary.replacedBy ?? source) === source && isStale(at, now))
+    .map(([source]) => source)
+    .sort();
+}
+
+/** An alert stands however old it is (H05), but good news does not: a source that has gone silent may have bad news. */
+export function healthStatus(facts: HealthFacts, now: Date): HealthStatus {
+  if (facts.leakSince) return "leaking";
+  if (facts.alertSince) return "unhealthy";
+  return facts.summary.successes > 0 && staleSources(facts, now).length === 0 ? "healthy" : "unknown";
+}

@@ -1,0 +1,4 @@
+ALTER TABLE "site"."rack_health" ADD COLUMN "summary" jsonb DEFAULT '{"alerts":[],"successes":0,"merges":0,"replacedBy":null,"hasLeakVerdict":false}'::jsonb NOT NULL;--> statement-breakpoint
+ALTER TABLE "site"."rack_health" ADD COLUMN "excluded_from_sla" boolean DEFAULT false NOT NULL;--> statement-breakpoint
+ALTER TABLE "site"."switch_health" ADD COLUMN "summary" jsonb DEFAULT '{"alerts":[],"successes":0,"merges":0,"replacedBy":null,"hasLeakVerdict":false}'::jsonb NOT NULL;--> statement-breakpoint
+ALTER TABLE "site"."switch_health" ADD COLUMN "excluded_from_sla" boolean DEFAULT false NOT NULL;
