@@ -1,6 +1,7 @@
 import { unescape as percentDecode } from "node:querystring";
 import { errorMessage, foreignText } from "@signalbox/model";
-import { BadManifest, MAX_MANIFEST_BYTES, type Manifest, parseManifest, tooLarge } from "./manifest.ts";
+import { BadManifest } from "./bad-manifest.ts";
+import { MAX_MANIFEST_BYTES, type Manifest, parseManifest, tooLarge } from "./manifest.ts";
 
 export class ManifestUnavailable extends Error {}
 
@@ -9,6 +10,8 @@ export interface ManifestSource {
   url: string;
   fetch_timeout: number;
 }
+
+const BYTE_ORDER_MARKS: Record<string, string> = { fffe: "utf-16le", feff: "utf-16be" };
 
 async function download(url: URL, signal: AbortSignal): Promise<string> {
   // `fetch` refuses a login in the address.
@@ -26,7 +29,8 @@ async function download(url: URL, signal: AbortSignal): Promise<string> {
     if (size > MAX_MANIFEST_BYTES) throw tooLarge();
     chunks.push(chunk);
   }
-  return Buffer.concat(chunks).toString();
+  const bytes = Buffer.concat(chunks);
+  return new TextDecoder(BYTE_ORDER_MARKS[bytes.toString("hex", 0, 2)] ?? "utf-8").decode(bytes);
 }
 
 export async function fetchManifest({ url, fetch_timeout: timeoutMs }: ManifestSource): Promise<Manifest> {

@@ -1,2 +1,11 @@
+export { BadManifest } from "./bad-manifest.ts";
 export { fetchManifest, ManifestUnavailable } from "./fetch.ts";
-export { BadManifest, MAX_MANIFEST_BYTES, type Manifest, parseManifest, whyRmsRefuses } from "./manifest.ts";
+export {
+  identifyManifest,
+  MAX_MANIFEST_BYTES,
+  type Manifest,
+  type ManifestIdentity,
+  parseManifest,
+  whyRmsRefuses,
+} from "./manifest.ts";
+export { firmwareToInstall, imageToInstall, wantedVersions } from "./wanted.ts";

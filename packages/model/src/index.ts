@@ -298,3 +298,19 @@ export {
   SITE_BMC_LOGIN_PATH,
 } from "./vault-paths.ts";
 export { formatMicros, formatVersion, nextVersion, parseVersion, versionTime } from "./version.ts";
+export {
+  byComponent,
+  type Comparison,
+  type ComponentComparison,
+  compareVersions,
+  currentVersions,
+  familyOf,
+  type Match,
+  NVOS,
+  type ObservedVersion,
+  type ObservedVersions,
+  type VersionMap,
+  type VersionSource,
+  type VersionsEvent,
+  type WantedVersion,
+} from "./versions.ts";

@@ -1,0 +1,2 @@
+/** Its message never quotes the manifest, whose addresses can hold tokens. */
+export class BadManifest extends Error {}
