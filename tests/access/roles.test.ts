@@ -36,10 +36,11 @@ const TABLE = [
     true,
     {
       Forge: `OnDemandRackMaintenance TerminateRackMaintenance ComponentPowerControl ComponentConfigureSwitchCertificate
-        UpdateComponentFirmware`,
+        UpdateSwitchMetadata UpdateRackMetadata UpdateComponentFirmware`,
       SwitchService: "ResumeSwitches RequestMaintenance UpdateFirmware PauseSwitch UnpauseSwitch ResolveSwitch",
       SupportService: "GenerateTechSupport",
       RackService: "RequestRackMaintenance TerminateRack PauseRack UnpauseRack",
+      MetadataService: "EditSwitchMetadata EditRackMetadata",
       RolloutService: "StartRollout CancelRollout",
       OperationService: "CancelOperation AbandonOperation",
       ConfigService: "ApplyResources DeleteResources PauseResources UnpauseResources",

@@ -33,6 +33,7 @@ export const main: ServiceMain = async (context) => {
     switchHistory: retention.history_days,
     rackHistory: retention.history_days,
     healthHistory: retention.history_days,
+    removedSwitches: Math.max(retention.history_days, retention.operation_days, access.audit_retention_days),
     operations: retention.operation_days,
     rollouts: retention.operation_days,
     manifests: retention.operation_days,

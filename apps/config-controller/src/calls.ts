@@ -13,9 +13,9 @@ import type { Sessions } from "./sessions.ts";
 const WRITE_MS = WRITE_LIMITS.applyMs + WRITE_LIMITS.saveMs + 15_000;
 const LEASE_MS = WRITE_MS + 15_000;
 
-function hostOf({ nvosIp, owner }: ResourceView): Host {
+function hostOf({ nvosIp, hostName }: ResourceView): Host {
   if (!nvosIp) throw new SwitchFault("Unreachable", "the switch's primary NVOS port has no address");
-  return { ip: nvosIp, name: owner.name };
+  return { ip: nvosIp, name: hostName };
 }
 
 export async function resourceCalls(

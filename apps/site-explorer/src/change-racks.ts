@@ -1,23 +1,57 @@
-import { ensureRacks, type Queryable, updateRows, wakeRacks } from "@signalbox/store";
+import { nextVersion, type SwitchRecord, switchStateEvent } from "@signalbox/model";
+import {
+  appendHistory,
+  enqueue,
+  ensureRacks,
+  publishConditions,
+  type Queryable,
+  requestPlacements,
+  siteOutbox,
+  switchEvent,
+  updateRows,
+  wakeRacks,
+} from "@signalbox/store";
 import { switches } from "@signalbox/store/site";
 
-/** For switches whose rack is about to change. What was true of them in the old rack's fabric no longer is. */
+/** What was true of a switch in its old rack, and in that rack's fabric, no longer is. */
+const FORGOTTEN = { isPrimary: false, fabricManagerStatus: null, slotNumber: null, trayIndex: null };
+
+/**
+ * Moves locked switches, which have no work under way. Many subscribers read only state events, and drop a version that
+ * they have seen. So each switch enters its state anew, in its new rack.
+ */
 export async function changeRacks(
   tx: Queryable,
-  moves: { id: string; from: string | null; to: string | null }[],
+  moves: { record: SwitchRecord; to: string | null }[],
+  now: number,
 ): Promise<void> {
+  if (moves.length === 0) return;
+  const moved = moves.map(({ record, to }) => ({
+    ...record,
+    rackId: to,
+    stateVersion: nextVersion(record.stateVersion, now),
+  }));
+  const ids = moved.map(({ id }) => id);
   await updateRows(
     tx,
     switches,
     "id",
-    moves.map(({ id }) => ({ id, isPrimary: false, fabricManagerStatus: null })),
+    moved.map(({ id, rackId, stateVersion }) => ({ id, rackId, stateVersion, ...FORGOTTEN })),
   );
+  await requestPlacements(tx, ids);
   await wakeRacks(
     tx,
-    moves.map(({ from }) => from),
+    moves.map(({ record }) => record.rackId),
   );
   await ensureRacks(
     tx,
     moves.map(({ to }) => to),
   );
+  await appendHistory(tx, moved);
+  await enqueue(
+    tx,
+    siteOutbox,
+    moved.map((record) => switchEvent(switchStateEvent(record, record.state))),
+  );
+  await publishConditions(tx, ids);
 }

@@ -1,6 +1,7 @@
-// Writes what the inventory changes of switches that exist.
-import { nextVersion } from "@signalbox/model";
-import { type Queryable, updateRows } from "@signalbox/store";
+// Writes what the inventory changes of switches that exist, and tells subscribers of names, racks and addresses.
+import { isDeepStrictEqual } from "node:util";
+import { metadataOf, nextVersion } from "@signalbox/model";
+import { publishSwitchDetails, type Queryable, updateRows } from "@signalbox/store";
 import { switches } from "@signalbox/store/site";
 import { changeRacks } from "./change-racks.ts";
 import type { Description } from "./described.ts";
@@ -8,28 +9,41 @@ import type { ExplorationSnapshot } from "./load.ts";
 
 interface Write {
   before: Pick<ExplorationSnapshot, "record">;
+  create?: { id: string };
   describe?: Description;
+  ports: unknown[];
+  lostPorts: string[];
 }
 
-/** The caller has locked the switches at the revision that it loaded, and has raised that with `editSwitches`. */
+/**
+ * The caller has written the ports. It has locked the switches at the revision that it loaded, and has raised that with
+ * `editSwitches`.
+ */
 export async function commitDescriptions(tx: Queryable, writes: readonly Write[], now: number): Promise<void> {
   const changes = writes.flatMap(({ before: { record }, describe }) =>
     record && describe ? { record, describe } : [],
-  );
-  await changeRacks(
-    tx,
-    changes.flatMap(({ record: { id, rackId: from }, describe: { rackId: to } }) =>
-      from === to ? [] : { id, from, to },
-    ),
   );
   await updateRows(
     tx,
     switches,
     "id",
-    changes.map(({ record, describe }) => ({
-      id: record.id,
-      ...describe,
-      metadataVersion: nextVersion(record.metadataVersion, now),
-    })),
+    changes.map(({ record, describe: { rackId, ...metadata } }) => {
+      const isSame = rackId === record.rackId && isDeepStrictEqual(metadataOf(metadata), metadataOf(record));
+      const metadataVersion = isSame ? record.metadataVersion : nextVersion(record.metadataVersion, now);
+      return { id: record.id, ...metadata, metadataVersion };
+    }),
+  );
+  await changeRacks(
+    tx,
+    changes.flatMap(({ record, describe: { rackId: to, name } }) =>
+      record.rackId === to ? [] : { record: { ...record, name }, to },
+    ),
+    now,
+  );
+  await publishSwitchDetails(
+    tx,
+    writes.flatMap(({ before, create, describe, ports, lostPorts }) =>
+      create || describe || ports.length + lostPorts.length > 0 ? ((create ?? before.record)?.id ?? []) : [],
+    ),
   );
 }

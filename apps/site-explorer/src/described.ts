@@ -1,23 +1,19 @@
 // What the inventory changes of a switch that exists. Pure: `commit-descriptions.ts` writes it.
 import { isDeepStrictEqual } from "node:util";
-import type { SwitchRecord } from "@signalbox/model";
+import { declaredMetadata, followInventory, metadataOf, type SwitchRecord } from "@signalbox/model";
 import type { ExplorationSnapshot } from "./load.ts";
 
-export type Description = Pick<SwitchRecord, "name" | "description" | "labels" | "rackId">;
+export type Description = Pick<SwitchRecord, "name" | "description" | "labels" | "declaredMetadata" | "rackId">;
 
 /**
- * What the inventory says of the switch, where its record differs. Work under way may depend on the switch's rack, so
- * the rack changes only in a state that has none.
+ * What the inventory has changed since the record last followed it, so that an operator's edits stay (H31). Work under
+ * way may depend on the switch's rack, so the rack changes only in a state that has none.
  */
 export function described({ expected, record }: ExplorationSnapshot): Description | undefined {
   if (!record) return undefined;
   const mayChangeRack = ["created", "initializing", "ready", "error"].includes(record.state.state);
-  const { name, description, labels, rackId } = record;
-  const wanted = {
-    name: expected.name || record.id,
-    description: expected.description,
-    labels: expected.labels,
-    rackId: mayChangeRack ? expected.rackId : rackId,
-  };
-  return isDeepStrictEqual(wanted, { name, description, labels, rackId }) ? undefined : wanted;
+  const rackId = mayChangeRack ? expected.rackId : record.rackId;
+  const [before, after] = [record.declaredMetadata ?? metadataOf(record), declaredMetadata(record.id, expected)];
+  if (rackId === record.rackId && isDeepStrictEqual(before, after)) return undefined;
+  return { ...followInventory(record, before, after), declaredMetadata: record.declaredMetadata && after, rackId };
 }

@@ -61,6 +61,7 @@ test("a transition commits its state, history, effects and event together, and r
   expect(operation.state).toBe("succeeded");
   expect(events[1]).toEqual({
     switch_id: "moves",
+    switch_name: "moves",
     rack_id: "r1",
     timestamp: expect.stringMatching(/^[\d-]+T[\d:]+\.\d{6}Z$/),
     version: stored.stateVersion,

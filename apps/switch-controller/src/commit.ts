@@ -1,4 +1,5 @@
 // What the switch controller writes, for many passes at a time.
+import { isDeepStrictEqual } from "node:util";
 import {
   isRackMember,
   isUsable,
@@ -20,8 +21,12 @@ import {
   type LoadedRow,
   later,
   type OperationProgress,
+  PLACEMENT_INTERVAL_MS,
+  publishSwitchDetails,
+  type Queryable,
   removeSwitches,
   requestEnrolment,
+  requestPlacements,
   siteOutbox,
   suppress,
   switchEvent,
@@ -63,6 +68,7 @@ function ownColumns(record: SwitchRecord): Partial<SwitchRecord> {
     description,
     labels,
     metadataVersion,
+    declaredMetadata,
     serialNumber,
     bmcMac,
     rackId,
@@ -86,6 +92,18 @@ function timerFor({ dueInMs, moved }: SwitchWrite, held: Date | null, now: numbe
 function concernsRack({ record, previous }: { record: SwitchRecord; previous: SwitchState }): boolean {
   const watched = ["ready", "error", "reprovisioning", "deleting"];
   return watched.includes(record.state.state) || watched.includes(previous.state) || !isRackMember(record);
+}
+
+function changesDetails(before: SwitchRecord, after: SwitchRecord): boolean {
+  return (["slotNumber", "trayIndex", "findings"] as const).some((key) => !isDeepStrictEqual(before[key], after[key]));
+}
+
+/** Bring-up does not wait long for slot and tray. The component manager does, for the switches that are left without. */
+async function followUpPlacements(tx: Queryable, records: SwitchRecord[]): Promise<void> {
+  const idsOf = (isKnown: boolean): string[] =>
+    records.flatMap(({ id, slotNumber }) => ((slotNumber !== null) === isKnown ? id : []));
+  await requestPlacements(tx, idsOf(false));
+  await requestPlacements(tx, idsOf(true), PLACEMENT_INTERVAL_MS);
 }
 
 /** Commits the state, history, effects and events of every write in one transaction. */
@@ -139,6 +157,14 @@ export function commitSwitchWrites(db: Database, writes: SwitchWrite[]): Promise
         ...switchEvent(switchStateEvent(record, previous)),
         traceparent,
       })),
+    );
+    await publishSwitchDetails(
+      tx,
+      updated.flatMap(({ write, record }) => (changesDetails(write.before, record) ? record.id : [])),
+    );
+    await followUpPlacements(
+      tx,
+      moved.flatMap(({ record, previous }) => (previous.state === "fetchinfo" ? record : [])),
     );
     await suppress(
       tx,

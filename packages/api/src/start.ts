@@ -4,6 +4,7 @@ import {
   DependencyServiceService,
   DhcpServiceService,
   InventoryServiceService,
+  MetadataServiceService,
   OperationServiceService,
   RackServiceService,
   RolloutServiceService,
@@ -29,6 +30,7 @@ import { forgeRackHandlers } from "./forge/racks.ts";
 import { siteHandlers } from "./forge/site.ts";
 import { switchHandlers } from "./forge/switches.ts";
 import { expectedHandlers, inventoryHandlers, startOrphanCollector } from "./inventory/index.ts";
+import { forgeMetadataHandlers, metadataHandlers } from "./metadata-edits.ts";
 import { operationHandlers } from "./operations.ts";
 import { rolloutHandlers } from "./racks/rollouts.ts";
 import { rackHandlers } from "./racks/service.ts";
@@ -57,10 +59,12 @@ export async function startApi(context: ApiContext & ServiceContext): Promise<vo
       ...firmwareStatusHandlers(context),
       ...forgeDecommissionHandlers(context),
       ...forgeDeleteHandlers(context),
+      ...forgeMetadataHandlers(context),
       ...forgeRackHandlers(context),
       ...rackMaintenanceHandlers(context),
     });
     add(RackServiceService, rackHandlers(context));
+    add(MetadataServiceService, metadataHandlers(context));
     add(RolloutServiceService, rolloutHandlers(context));
     add(InventoryServiceService, inventoryHandlers(context));
     add(SwitchServiceService, {

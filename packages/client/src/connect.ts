@@ -6,6 +6,7 @@ import {
   DependencyServiceService,
   DhcpServiceService,
   InventoryServiceService,
+  MetadataServiceService,
   OperationServiceService,
   RackServiceService,
   RolloutServiceService,
@@ -48,6 +49,7 @@ export interface Client {
   readonly rollouts: RpcClient<typeof RolloutServiceService>;
   readonly operations: RpcClient<typeof OperationServiceService>;
   readonly inventory: RpcClient<typeof InventoryServiceService>;
+  readonly metadata: RpcClient<typeof MetadataServiceService>;
   readonly audit: RpcClient<typeof AuditServiceService>;
   readonly config: RpcClient<typeof ConfigServiceService>;
   readonly support: RpcClient<typeof SupportServiceService>;
@@ -86,6 +88,7 @@ export function connect({ address, tls, requester, role, timeoutMs = DEFAULT_TIM
     rollouts: rpcClient(RolloutServiceService, channel, defaults),
     operations: rpcClient(OperationServiceService, channel, defaults),
     inventory: rpcClient(InventoryServiceService, channel, defaults),
+    metadata: rpcClient(MetadataServiceService, channel, defaults),
     audit: rpcClient(AuditServiceService, channel, defaults),
     config: rpcClient(ConfigServiceService, channel, defaults),
     support: rpcClient(SupportServiceService, channel, defaults),

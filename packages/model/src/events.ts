@@ -5,10 +5,12 @@ import type { Phase } from "./phase.ts";
 import type { ProblemCode } from "./problem.ts";
 import { isUsable, type SwitchRecord, whyUnusable } from "./switch-record.ts";
 import type { SwitchState } from "./switch-state.ts";
-import { formatMicros, parseVersion } from "./version.ts";
+import { stamp } from "./version.ts";
 
 interface SwitchEventHeader {
   switch_id: string;
+  /** Its name at the time. Events that version 0.1.0 wrote have none. */
+  switch_name?: string;
   rack_id: string | null;
   timestamp: string;
   version: string;
@@ -27,8 +29,11 @@ export interface SwitchConditionsEvent extends SwitchEventHeader {
   conditions: Condition[];
 }
 
-function header({ id, rackId }: Pick<SwitchRecord, "id" | "rackId">, version: string): SwitchEventHeader {
-  return { switch_id: id, rack_id: rackId, timestamp: formatMicros(parseVersion(version).micros), version };
+function header(
+  { id, name, rackId }: Pick<SwitchRecord, "id" | "name" | "rackId">,
+  version: string,
+): SwitchEventHeader {
+  return { switch_id: id, switch_name: name, rack_id: rackId, ...stamp(version) };
 }
 
 export function switchStateEvent(record: SwitchRecord, previous: SwitchState | null): SwitchStateEvent {
@@ -43,7 +48,7 @@ export function switchRemovedEvent(record: SwitchRecord, version: string): Switc
 }
 
 export function switchConditionsEvent(
-  record: Pick<SwitchRecord, "id" | "rackId" | "pause" | "conditionTimes">,
+  record: Pick<SwitchRecord, "id" | "name" | "rackId" | "pause" | "conditionTimes">,
   unreachable: Unreachability,
   version: string,
 ): SwitchConditionsEvent {

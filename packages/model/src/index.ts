@@ -65,6 +65,7 @@ export {
 export { type CycleRefusal, whyNoCycle, whyNoMember } from "./cycle-request.ts";
 export { type DecommissioningStep, resolutionChoices } from "./decommissioning.ts";
 export { DEPENDENCIES, type Dependency, describeOutage, OUTAGES, Outage, type OutageCode } from "./dependencies.ts";
+export type { RackDetails, RackDetailsEvent, SwitchDetails, SwitchDetailsEvent } from "./details-events.ts";
 export { needsDhcpAcknowledgement } from "./dhcp.ts";
 export type { Successor } from "./direct-plan.ts";
 export {
@@ -157,6 +158,7 @@ export {
   withOwnReport,
 } from "./leaks.ts";
 export { parseMac } from "./mac.ts";
+export { declaredMetadata, followInventory, type MetadataEdit, metadataOf, withMetadataEdit } from "./metadata.ts";
 export { rackMetricLabels, type StateLabels, switchMetricLabels } from "./metric-labels.ts";
 export { effectiveServices, MTLS_SERVICES, type MtlsService, rackServices, servicesForSwitch } from "./mtls.ts";
 export { type NewSwitch, newRackRecord, newSwitchRecord, REDISCOVERY_MS, switchSlaEnd } from "./new-records.ts";
@@ -297,7 +299,7 @@ export {
   rolloutTokenPath,
   SITE_BMC_LOGIN_PATH,
 } from "./vault-paths.ts";
-export { formatMicros, formatVersion, nextVersion, parseVersion, versionTime } from "./version.ts";
+export { formatMicros, formatVersion, nextVersion, parseVersion, stamp, versionTime } from "./version.ts";
 export {
   byComponent,
   type Comparison,

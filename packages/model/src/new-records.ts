@@ -24,6 +24,7 @@ export function newSwitchRecord(identity: NewSwitch, now: number): SwitchRecord 
     ...identity,
     name: identity.name || identity.id,
     metadataVersion: formatVersion(1, now),
+    declaredMetadata: null,
     isPrimary: false,
     deleted: null,
     pause: null,

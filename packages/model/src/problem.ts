@@ -17,6 +17,7 @@ export const PROBLEM_CODES = [
   "unknownState",
   "inDoubt",
   "unconfirmed",
+  "versionMismatch",
   // Why a call or a step failed.
   "unsupported",
   "incomplete",

@@ -97,6 +97,8 @@ export interface SwitchRecord extends Metadata, SwitchProgress, RackWritten {
   id: string;
   revision: number;
   metadataVersion: string;
+  /** What the inventory said when it was last followed. Null until the first edit, since the record itself says so. */
+  declaredMetadata: Metadata | null;
   serialNumber: string;
   bmcMac: string | null;
   rackId: string | null;

@@ -24,3 +24,8 @@ export function formatMicros(micros: number): string {
   const seconds = new Date(Math.floor(micros / 1000)).toISOString().slice(0, "2026-01-01T00:00:00".length);
   return `${seconds}.${String(micros % 1_000_000).padStart(6, "0")}Z`;
 }
+
+/** The two fields by which an event tells its time. */
+export function stamp(version: string): { timestamp: string; version: string } {
+  return { timestamp: formatMicros(parseVersion(version).micros), version };
+}

@@ -80,6 +80,8 @@ export {
 export { type OutboxRow, type OutboxSession, openOutboxSession } from "./outbox-session.ts";
 export { setPasswordOwed } from "./password-owed.ts";
 export { findPasswordSetters } from "./password-setters.ts";
+export { PLACEMENT_INTERVAL_MS, requestPlacements } from "./placements.ts";
+export { lockRackDetails, publishRackDetails, setRackMetadata } from "./rack-details.ts";
 export { writeRackEffects } from "./rack-effects.ts";
 export { loadRackSnapshots, type RackSnapshot, type RackView, readRacks, withLaterResults } from "./rack-snapshots.ts";
 export { deleteUnneededRackTokens, lockRackTokens } from "./rack-tokens.ts";
@@ -94,6 +96,7 @@ export {
   requestCycles,
   wakeRacks,
 } from "./racks.ts";
+export { findRemovedSwitches } from "./removed-switches.ts";
 export { RESOURCE_OWNER, type ResourceOwner, type ResourceView, readResourceViews } from "./resource-views.ts";
 export { deleteResources, wakeResourcesOf } from "./resources.ts";
 export { pruneBatch, type RecordKind } from "./retention.ts";
@@ -128,6 +131,7 @@ export {
   suppress,
   type WantedSuppression,
 } from "./suppressions.ts";
+export { publishSwitchDetails } from "./switch-details.ts";
 export { lockSwitches, lockSwitchesAt, readSwitches, readSwitchesAt, toSwitchRecord } from "./switch-rows.ts";
 export {
   conditionsEvents,

@@ -5,6 +5,7 @@ import { sql } from "drizzle-orm";
 import { anyOf, updateRows } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
 import { switches } from "./schema/site.ts";
+import { publishSwitchDetails } from "./switch-details.ts";
 import { toSwitchRecord } from "./switch-rows.ts";
 import { editSwitches } from "./switches.ts";
 
@@ -49,6 +50,10 @@ export async function writeRackEffects(tx: Queryable, all: RackEffectsOn[]): Pro
   await editSwitches(
     tx,
     [...changed.values()].map((record) => ({ id: record.id, ...applyRackEffects(record, "", {}) })),
+  );
+  await publishSwitchDetails(
+    tx,
+    [...changed.values()].flatMap(({ id, isPrimary }) => (isPrimary === records.get(id)?.isPrimary ? [] : id)),
   );
   return changed;
 }

@@ -2,7 +2,10 @@
 import {
   type Claims,
   type Cycle,
+  declaredMetadata,
+  formatVersion,
   isRackMember,
+  type Metadata,
   type RackRecord,
   type Successor,
   type SwitchRecord,
@@ -15,6 +18,7 @@ import type { Queryable } from "./database.ts";
 import { findOperations, type OperationRecord } from "./operations.ts";
 import { findPasswordSetters } from "./password-setters.ts";
 import { toRackRecord } from "./racks.ts";
+import { rackDetails } from "./schema/details.ts";
 import { racks } from "./schema/racks.ts";
 import { expectedRacks, expectedSwitches, switches } from "./schema/site.ts";
 import { selectByKeys } from "./select-by-keys.ts";
@@ -23,6 +27,9 @@ import { toSwitchRecord } from "./switch-rows.ts";
 export interface RackSnapshot {
   record: RackRecord;
   expected: typeof expectedRacks.$inferSelect | null;
+  /** Its own, which is the expected rack's until it is edited. */
+  metadata: Metadata;
+  metadataVersion: string;
   /** In order of id, without those that are no longer the rack's. */
   members: SwitchRecord[];
   /** The expected switches of the rack that have not appeared. */
@@ -35,6 +42,8 @@ const selectRacks = selectByKeys((db, keys) =>
     .select({
       row: racks,
       expected: expectedRacks,
+      edited: rackDetails.edited,
+      metadataVersion: rackDetails.metadataVersion,
       missing: sql<RackSnapshot["missing"] | null>`(
         select json_agg(json_build_object('bmcMac', wanted.bmc_mac, 'name', wanted.name) order by wanted.bmc_mac)
         from ${expectedSwitches} as wanted where wanted.rack_id = ${racks.id}
@@ -43,6 +52,7 @@ const selectRacks = selectByKeys((db, keys) =>
     })
     .from(racks)
     .leftJoin(expectedRacks, eq(expectedRacks.rackId, racks.id))
+    .leftJoin(rackDetails, eq(rackDetails.id, racks.id))
     .where(anyOf(racks.id, keys)),
 );
 
@@ -62,7 +72,17 @@ export async function loadRackSnapshots(db: Queryable, ids: string[]): Promise<(
     if (!loaded) return undefined;
     const members = (byRack.get(id) ?? []).map(toSwitchRecord).filter(isRackMember);
     const { row, expected, missing, now } = loaded;
-    return { record: toRackRecord(row), expected, members, missing: missing ?? [], now: later(now, 0) };
+    const metadata = loaded.edited?.own ?? declaredMetadata(id, expected);
+    const metadataVersion = loaded.metadataVersion ?? formatVersion(1, row.createdAt.getTime() * 1000);
+    return {
+      record: toRackRecord(row),
+      expected,
+      metadata,
+      metadataVersion,
+      members,
+      missing: missing ?? [],
+      now: later(now, 0),
+    };
   });
 }
 

@@ -23,6 +23,7 @@ import { appendRackHistory, closeHistories } from "./history.ts";
 import { lockObstacles } from "./identities.ts";
 import { advanceOperations, openOperations } from "./operations.ts";
 import { enqueue, rackEvent, wakeUp } from "./outbox.ts";
+import { publishRackDetails } from "./rack-details.ts";
 import { rackHistory, racks, rackWakeUps } from "./schema/racks.ts";
 import { siteOutbox, switches } from "./schema/site.ts";
 import { selectByKeys } from "./select-by-keys.ts";
@@ -102,6 +103,7 @@ export async function ensureRacks(tx: Queryable, named: Iterable<string | null>)
     siteOutbox,
     created.map((record) => rackEvent(rackStateEvent(record, null))),
   );
+  await publishRackDetails(tx, [...insertedIds]);
   await wakeRacks(tx, ids);
 }
 
@@ -158,6 +160,7 @@ export async function removeRacks(tx: Queryable, records: readonly RackRecord[])
   if (records.length === 0) return;
   const ids = records.map(({ id }) => id);
   const now = await nowMicros(tx);
+  await publishRackDetails(tx, ids, "removed");
   await tx.delete(racks).where(anyOf(racks.id, ids));
   await closeHistories(tx, rackHistory.rackId, ids);
   await closeHealthHistories(tx, "rack", ids);

@@ -34,6 +34,8 @@ export interface ResourceView extends ResourceRecord {
   owner: ResourceOwner;
   device: ResourceDevice | null;
   nvosIp: string | null;
+  /** The inventory's name for the switch, which its certificate may carry. An edit of its name changes no certificate. */
+  hostName: string;
   now: Date;
 }
 
@@ -56,6 +58,7 @@ export async function readResourceViews(
       reachable: explorations.reachable,
       powerState: explorations.powerState,
       nvosIp: ADDRESSES.nvosIp,
+      hostName: expectedSwitches.name,
       now: NOW_MICROS,
     })
     .from(resources)
@@ -65,11 +68,12 @@ export async function readResourceViews(
     .where(where)
     .orderBy(resources.bmcMac, resources.kind, resources.name)
     .limit(limit);
-  return rows.map(({ row: { dueAt: _, ...record }, owner, own, hasRequest, nvosIp, now, ...reading }) => ({
+  return rows.map(({ row: { dueAt: _, ...record }, owner, own, hasRequest, nvosIp, hostName, now, ...reading }) => ({
     ...record,
     owner,
     device: own && { ...own, state: parseSwitchState(own.state), hasRequest, reading },
     nvosIp,
+    hostName: hostName || (own?.id ?? ""),
     now: later(now, 0),
   }));
 }

@@ -3,6 +3,7 @@ import { type Column, type SQL, sql } from "drizzle-orm";
 import type { PgTable } from "drizzle-orm/pg-core";
 import type { Queryable } from "./database.ts";
 import { auditEntries } from "./schema/audit.ts";
+import { removedSwitches } from "./schema/details.ts";
 import { resets } from "./schema/gateway.ts";
 import { healthHistory } from "./schema/health.ts";
 import { calls } from "./schema/ledger.ts";
@@ -29,6 +30,7 @@ const RULES = {
   switchHistory: { table: switchHistory, since: switchHistory.removedAt },
   rackHistory: { table: rackHistory, since: rackHistory.removedAt },
   healthHistory: { table: healthHistory, since: healthHistory.removedAt },
+  removedSwitches: { table: removedSwitches, since: removedSwitches.removedAt },
   operations: {
     table: operations,
     since: operations.endedAt,

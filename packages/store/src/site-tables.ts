@@ -1,4 +1,6 @@
 // The tables of the schema `site`, for the apps' own loads and commits.
+
+export { placements, rackDetails, removedSwitches, switchDetails } from "./schema/details.ts";
 export { bmcSuppressions, dhcpFollowers, leases } from "./schema/dhcp.ts";
 export { healthHistory, rackHealth, switchHealth } from "./schema/health.ts";
 export { identities } from "./schema/identities.ts";

@@ -19,9 +19,12 @@ import { appendHistory, closeHistories } from "./history.ts";
 import { forgetIdentities } from "./identities.ts";
 import { advanceOperations } from "./operations.ts";
 import { enqueue, type OutboxMessage, switchEvent, wakeUp } from "./outbox.ts";
+import { requestPlacements } from "./placements.ts";
 import { ensureRacks, wakeRacks } from "./racks.ts";
+import { rememberRemoved } from "./removed-switches.ts";
 import { deleteResources, wakeResourcesOf } from "./resources.ts";
 import { explorations, siteOutbox, switches, switchHistory } from "./schema/site.ts";
+import { publishSwitchDetails } from "./switch-details.ts";
 
 export type SwitchEdit = Pick<SwitchRecord, "id"> & Partial<SwitchRecord>;
 
@@ -68,6 +71,8 @@ export async function removeSwitches(tx: Queryable, records: readonly SwitchReco
   if (records.length === 0) return;
   const now = await nowMicros(tx);
   const ids = records.map(({ id }) => id);
+  await rememberRemoved(tx, ids);
+  await publishSwitchDetails(tx, ids, "removed");
   await tx.delete(switches).where(anyOf(switches.id, ids));
   await closeHistories(tx, switchHistory.switchId, ids);
   await closeHealthHistories(tx, "switch", ids);
@@ -107,11 +112,11 @@ async function readConditions(
   tx: Queryable,
   ids: readonly string[],
   now: number,
-): Promise<(Pick<SwitchRecord, "bmcMac" | "rackId"> & { event: OutboxMessage })[]> {
-  const { id, bmcMac, rackId, pause, revision, conditionTimes } = switches;
+): Promise<(Pick<SwitchRecord, "id" | "bmcMac" | "rackId"> & { reachable: boolean | null; event: OutboxMessage })[]> {
+  const { id, name, bmcMac, rackId, pause, revision, conditionTimes } = switches;
   const { reachable, problem } = explorations;
   const rows = await tx
-    .select({ id, bmcMac, rackId, pause, revision, conditionTimes, reachable, problem })
+    .select({ id, name, bmcMac, rackId, pause, revision, conditionTimes, reachable, problem })
     .from(switches)
     .leftJoin(explorations, eq(explorations.bmcMac, bmcMac))
     .where(anyOf(id, ids));
@@ -143,6 +148,12 @@ export async function publishConditions(
     siteOutbox,
     rows.map(({ event }) => event),
   );
+  // A tray that answers again may have been pulled, and put back in another slot.
+  if (flipped === "reachable")
+    await requestPlacements(
+      tx,
+      rows.flatMap((row) => (row.reachable ? row.id : [])),
+    );
   await wakeResourcesOf(
     tx,
     rows.map((row) => row.bmcMac),

@@ -82,7 +82,7 @@ export async function createIdentityReader(context: ServiceContext, stopping: Ab
     if (connector instanceof SwitchFault) throw connector;
     if (!identity.nvosIp) throw new SwitchFault("Unreachable", "its primary port has no address");
     if (!login?.password) throw new SwitchFault("Unreachable", "the vault has no login for it");
-    const host = { ip: identity.nvosIp, name: record?.name ?? expected.name, mayBeAnother: true };
+    const host = { ip: identity.nvosIp, name: expected.name || (record?.id ?? ""), mayBeAnother: true };
     await using client = openClient(connector, host, login, AbortSignal.any([signal, stopping]));
     const verdict = await identifyNvos(db, client, identity, record);
     if (verdict.kind !== "another") await more?.(client);

@@ -9,8 +9,8 @@ import { pageOf, pageSize, readPageToken } from "../paging.ts";
 
 const MAX_FILTER_BYTES = 1024;
 
-function entryMessage({ id, request, response, ...entry }: typeof auditEntries.$inferSelect): AuditEntry {
-  return { ...entry, requestJson: JSON.stringify(request), responseJson: JSON.stringify(response) };
+function entryMessage({ id, isIndexed: _, request, response, ...entry }: typeof auditEntries.$inferSelect): AuditEntry {
+  return { ...entry, requestJson: JSON.stringify(request), responseJson: JSON.stringify(response), operations: [] };
 }
 
 export function auditHandlers({ db }: ApiContext): RpcHandlers<typeof AuditServiceService> {

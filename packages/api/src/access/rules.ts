@@ -6,6 +6,7 @@ import {
   DependencyServiceService,
   DhcpServiceService,
   InventoryServiceService,
+  MetadataServiceService,
   OperationServiceService,
   RackServiceService,
   RolloutServiceService,
@@ -71,6 +72,8 @@ const RULES = new Map([
     adminForceDeleteSwitch: administer,
     findSwitchStateHistories: read,
     decommissionSwitch: administer,
+    updateSwitchMetadata: operate,
+    updateRackMetadata: operate,
     findRackIds: read,
     findRacksByIds: read,
     getRack: read,
@@ -142,6 +145,7 @@ const RULES = new Map([
     cancelOperation: operate,
     abandonOperation: operate,
   }),
+  ...rulesOf(MetadataServiceService, { editSwitchMetadata: operate, editRackMetadata: operate }),
   ...rulesOf(InventoryServiceService, { importInventory: declare, listExpectedSwitches: read }),
   ...rulesOf(DhcpServiceService, {
     // Every renewal is reported, which would bury the rest of the record.

@@ -1,5 +1,5 @@
 // A rack as NICo's clients read it.
-import { formatVersion, maintenanceLabel, type RackState, rackStateLabel, versionTime } from "@signalbox/model";
+import { maintenanceLabel, type RackState, rackStateLabel, versionTime } from "@signalbox/model";
 import type { Rack } from "@signalbox/proto/forge";
 import type { RackSnapshot } from "@signalbox/store";
 import { metadataMessage } from "../metadata.ts";
@@ -10,7 +10,7 @@ function displayText(state: RackState): string {
   return state.state === "error" ? `Error(${state.cause})` : rackStateLabel(state);
 }
 
-export function rackMessage({ record, expected }: RackSnapshot): Rack {
+export function rackMessage({ record, metadata, metadataVersion }: RackSnapshot): Rack {
   const { id, state, stateVersion, createdAt } = record;
   return {
     id: { id },
@@ -18,8 +18,8 @@ export function rackMessage({ record, expected }: RackSnapshot): Rack {
     created: createdAt,
     updated: versionTime(stateVersion),
     deleted: record.deleted ?? undefined,
-    metadata: metadataMessage({ description: "", labels: {}, ...expected, name: expected?.name || id }),
-    version: formatVersion(1, createdAt.getTime() * 1000),
+    metadata: metadataMessage(metadata),
+    version: metadataVersion,
     config: {},
     status: {
       healthSources: [],

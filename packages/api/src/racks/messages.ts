@@ -98,9 +98,8 @@ export function rackMessage(settings: Settings, rack: RackView): Rack {
   const slotOf = ({ slotNumber }: SwitchRecord): number => slotNumber ?? Number.MAX_SAFE_INTEGER;
   return {
     id: record.id,
-    name: expected?.name || record.id,
-    description: expected?.description ?? "",
-    labels: expected?.labels ?? {},
+    ...rack.metadata,
+    metadataVersion: rack.metadataVersion,
     profileId: expected?.rackProfileId ?? "",
     state: rackStateLabel(state),
     stateJson: JSON.stringify(state),

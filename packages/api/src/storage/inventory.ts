@@ -10,6 +10,8 @@ import {
   judgeSharing,
   lockAddresses,
   lockSwitches,
+  publishRackDetails,
+  publishSwitchDetails,
   type Queryable,
   requestExplorations,
   upsertRows,
@@ -81,7 +83,7 @@ export async function macOwners(db: Queryable, macs: string[]): Promise<Map<stri
   return new Map(rows.map(({ mac, bmcMac }) => [mac, bmcMac]));
 }
 
-export async function wakeSwitches(tx: Queryable, where: SQL | undefined): Promise<void> {
+export async function wakeSwitches(tx: Queryable, where: SQL | undefined): Promise<string[]> {
   const rows = await tx.select({ id: switches.id }).from(switches).where(where);
   const locked = await lockSwitches(
     tx,
@@ -91,6 +93,7 @@ export async function wakeSwitches(tx: Queryable, where: SQL | undefined): Promi
     tx,
     locked.map(({ id }) => ({ id })),
   );
+  return locked.map(({ id }) => id);
 }
 
 /** The explorer takes these locks first, in this order, and holds them while it creates a switch. */
@@ -119,7 +122,7 @@ export async function putExpectedSwitches(tx: Queryable, records: readonly Expec
     sql`on conflict do nothing`,
   );
   await requestExplorations(tx, bmcMacs);
-  await wakeSwitches(tx, anyOf(switches.bmcMac, bmcMacs));
+  const switchIds = await wakeSwitches(tx, anyOf(switches.bmcMac, bmcMacs));
   await tx.delete(expectedMacs).where(anyOf(expectedMacs.mac, released));
   await insertRows(
     tx,
@@ -127,6 +130,7 @@ export async function putExpectedSwitches(tx: Queryable, records: readonly Expec
     claims.filter(({ mac }) => !kept.has(mac)),
   );
   await addressesChanged(tx, bmcMacs);
+  await publishSwitchDetails(tx, switchIds);
 }
 
 /** Returns the records that a switch still uses. Unless there are none, nothing is removed. */
@@ -159,12 +163,18 @@ export function findExpectedRacks(db: Queryable, rackIds?: string[]): Promise<Ex
     .orderBy(expectedRacks.rackId);
 }
 
-/** Also wakes the racks' switches, whose calls may have been waiting for the rack's profile. */
+/** Also wakes the racks' switches, whose calls may have been waiting for the rack's profile, and whose checks go by it. */
 export async function putExpectedRacks(tx: Queryable, records: readonly ExpectedRackRecord[]): Promise<void> {
   if (records.length === 0) return;
-  await upsertRows(tx, expectedRacks, "rackId", records);
   const rackIds = records.map(({ rackId }) => rackId);
-  await wakeSwitches(tx, and(anyOf(switches.rackId, rackIds), gt(switches.retries, 0)));
+  const profiles = new Map((await findExpectedRacks(tx, rackIds)).map((rack) => [rack.rackId, rack.rackProfileId]));
+  const reprofiled = records.flatMap(({ rackId, rackProfileId }) =>
+    profiles.get(rackId) === rackProfileId ? [] : rackId,
+  );
+  await upsertRows(tx, expectedRacks, "rackId", records);
+  const isRetrying = and(anyOf(switches.rackId, rackIds), gt(switches.retries, 0));
+  await wakeSwitches(tx, or(isRetrying, anyOf(switches.rackId, reprofiled)));
+  await publishRackDetails(tx, rackIds);
 }
 
 /** Wakes these racks. One that was deleted while it still had switches gets its record back. */
@@ -181,6 +191,8 @@ export async function restoreRacks(tx: Queryable, rackIds: string[]): Promise<vo
   );
 }
 
-export async function deleteExpectedRacks(tx: Queryable, rackIds: string[]): Promise<number> {
-  return (await tx.delete(expectedRacks).where(anyOf(expectedRacks.rackId, rackIds))).rowCount ?? 0;
+export async function deleteExpectedRacks(tx: Queryable, rackIds: string[]): Promise<void> {
+  await tx.delete(expectedRacks).where(anyOf(expectedRacks.rackId, rackIds));
+  await wakeSwitches(tx, anyOf(switches.rackId, rackIds));
+  await publishRackDetails(tx, rackIds);
 }

@@ -11,7 +11,7 @@ import {
   toRackFacts,
   withLaterResults,
 } from "@signalbox/store";
-import { expectedRacks, operations, racks, switches } from "@signalbox/store/site";
+import { expectedRacks, operations, rackDetails, racks, switches } from "@signalbox/store/site";
 import { and, count, eq, gt, isNotNull, isNull, type SQL, sql } from "drizzle-orm";
 import { type LabelTerm, matchesLabels } from "./switches.ts";
 
@@ -28,7 +28,8 @@ export interface RackCriteria {
 }
 
 const STATE_TAG = sql<string>`${racks.state}->>'state'`;
-const LABELS = sql`coalesce(${expectedRacks.labels}, '{}')`;
+const LABELS = sql`coalesce(
+  (select own.edited->'own'->'labels' from ${rackDetails} as own where own.id = ${racks.id}), ${expectedRacks.labels}, '{}')`;
 
 function matching({ ids, states, labels = [], labelValue, deleted, afterId }: RackCriteria): SQL | undefined {
   return and(

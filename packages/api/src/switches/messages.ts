@@ -52,6 +52,7 @@ export function switchMessage(view: SwitchView): Switch {
     name: view.name,
     description: view.description,
     labels: view.labels,
+    metadataVersion: view.metadataVersion,
     rackId: view.rackId ?? "",
     serialNumber: view.serialNumber,
     bmcMac: view.bmcMac ?? "",

@@ -7,6 +7,7 @@ import type {
   Failure,
   Finding,
   MaintenanceRequest,
+  Metadata,
   OperationKind,
   OperationSlot,
   OperationState,
@@ -134,10 +135,11 @@ export const probes = site.table(
 export const switches = site.table(
   "switches",
   {
-    // The explorer.
+    // The explorer. The API also edits the metadata.
     id: text().primaryKey(),
     ...metadata(),
     metadataVersion: text().notNull(),
+    declaredMetadata: jsonb().$type<Metadata>(),
     serialNumber: text().notNull(),
     bmcMac: text()
       .unique()
@@ -162,7 +164,7 @@ export const switches = site.table(
     // The component manager.
     passwordOwed: text(),
 
-    // The switch controller.
+    // The switch controller. The component manager also keeps slot and tray current, and a move forgets them.
     state: jsonb().$type<SwitchState>().notNull(),
     stateVersion: text().notNull(),
     outcome: jsonb().$type<PassOutcome>(),
@@ -259,6 +261,9 @@ export const operations = site.table(
     index().on(table.dueAt).where(sql`${table.dueAt} is not null`),
     index().on(table.endedAt).where(sql`${table.endedAt} is not null`),
     index().on(table.parentId).where(sql`${table.parentId} is not null`),
+    index("operations_members")
+      .using("gin", sql`coalesce(nullif(${table.plan}->'members', 'null'), ${table.plan}->'scope')`)
+      .where(sql`${table.slot} = 'rack'`),
     index("operations_open").on(table.sequence).where(sql`${table.endedAt} is null`),
     uniqueIndex("operations_one_per_slot")
       .on(table.target, table.slot)
