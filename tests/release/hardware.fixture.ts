@@ -48,6 +48,8 @@ export async function startHardware(dir: string, bmcCertificate: string) {
   await writeFile(join(tlsDir, "bmc.crt"), bmcCertificate);
   const { addresses } = cleanUp.adopt(await startSimulator({ tlsDir }), ({ stop }) => stop());
   const simulator = cleanUp.adopt(connectSimulator(addresses.control), ({ close }) => close());
+  // The manifests that 0.1.0 stored give their files no Type, which only an older RMS takes.
+  await simulator.configure({ olderRms: true });
   const files = ["ca.crt", "tls.key", "tls.crt"].map((name) => join(tlsDir, name));
   const security = credentials.createSsl(...(await Promise.all(files.map((path) => readFile(path)))));
   const rms = new Client(addresses.rms.replace("127.0.0.1", "localhost"), security, { "grpc.enable_http_proxy": 0 });

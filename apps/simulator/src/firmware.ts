@@ -25,21 +25,43 @@ export const MANIFEST_NAMES: Readonly<Record<Component, string>> = {
   nvos: "NVOS",
 };
 
+/** What comes in the packages of the BMC and the BIOS beside them. */
+export const MINOR_VERSIONS: Readonly<Record<"FPGA" | "EROT", string>> = { FPGA: "0.1A", EROT: "01.04.0026.0000_n04" };
+
+/** What the four CPLDs report after a package of this version. */
+export function cpldVersions(version: string): Record<string, string> {
+  const revision = version.replaceAll(".", "").padStart(4, "0");
+  return Object.fromEntries([1, 2, 3, 4].map((index) => [`CPLD${index}`, `CPLD00037${index}_REV${revision}`]));
+}
+
+const SUB_COMPONENTS: Record<Component, (version: string) => Record<string, string>> = {
+  bmc: (BMC) => ({ BMC, SMR: MINOR_VERSIONS.FPGA, EROT: MINOR_VERSIONS.EROT }),
+  cpld: cpldVersions,
+  bios: (SBIOS) => ({ SBIOS, EROT: MINOR_VERSIONS.EROT }),
+  nvos: () => ({ QM3: "35_2014_4652" }),
+};
+
+function entryOf(component: Component, version: string): object {
+  const isImage = component === "nvos";
+  const FileName = isImage ? `nvos-amd64-${version}.bin` : `${component}-${version}.fwpkg`;
+  const Location = `http://127.0.0.1/firmware/${FileName}`;
+  return {
+    Component: MANIFEST_NAMES[component],
+    Version: isImage || component === "cpld" ? version : `SIM-${component}_${version}`,
+    Type: "Prod",
+    Locations: [{ Location, LocationType: "HTTP", FileName, Type: isImage ? "Binary" : "Firmware" }],
+    SubComponents: Object.entries(SUB_COMPONENTS[component](version)).map(([Component, Version]) => ({
+      Component,
+      Version,
+    })),
+  };
+}
+
 /** An RMS manifest that takes a switch to these versions. Its object id is `SIM_<milestone>`. */
 export function firmwareManifest(milestone: string, versions: Partial<Versions>): string {
-  const entries = (components: Component[], extension: string): object[] =>
-    components
-      .filter((component) => versions[component])
-      .map((component) => {
-        const FileName = `${component}-${versions[component]}.${extension}`;
-        return {
-          Component: MANIFEST_NAMES[component],
-          Version: versions[component],
-          Type: "Prod",
-          Locations: [{ Location: `http://127.0.0.1/firmware/${FileName}`, LocationType: "HTTP", FileName }],
-        };
-      });
-  const Components = { Firmware: entries(["bmc", "cpld", "bios"], "fwpkg"), Software: entries(["nvos"], "bin") };
+  const entries = (...components: Component[]): object[] =>
+    components.flatMap((component) => (versions[component] ? entryOf(component, versions[component]) : []));
+  const Components = { Firmware: entries("bmc", "cpld", "bios"), Software: entries("nvos") };
   return JSON.stringify({
     ProductName: "SIM",
     Milestones: [{ Name: milestone, BoardSKUs: [{ Type: "Switch Tray", Components }] }],

@@ -1,7 +1,7 @@
 // One switch tray: the hardware that RMS, NSM and Redfish all act on. It knows nothing of jobs.
 import { JobCounts, type SwitchSpec, type SwitchState, type Versions } from "@signalbox/proto/simulator";
 import { BmcAccount } from "./bmc/account.ts";
-import { type Component, FACTORY_VERSIONS } from "./firmware.ts";
+import { type Component, FACTORY_VERSIONS, MINOR_VERSIONS } from "./firmware.ts";
 import { TrayHealth } from "./health.ts";
 import type { Login } from "./login.ts";
 import { NvosConfig, type ServedCertificate } from "./nvue/config.ts";
@@ -40,6 +40,9 @@ export class Tray {
   bmcDumps = 0;
   readonly nvueActions: { state: string; status: string }[] = [];
   readonly techSupportFiles: string[] = [];
+  readonly minorVersions = { ...MINOR_VERSIONS };
+  /** By the version of a package that RMS has installed, what its manifest said that the CPLDs report. */
+  readonly cpldPackages = new Map<string, Record<string, string>>();
   readonly boundServices = new Set<string>();
   readonly nvos = new NvosConfig();
   readonly health = new TrayHealth();

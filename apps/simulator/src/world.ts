@@ -51,6 +51,7 @@ export class World {
     secureMode: true,
     certificateLifeMs: 365 * 24 * 3600_000,
     imageResetsPassword: true,
+    olderRms: false,
     unimplemented: new Set<string>(),
     nsmStorage: NsmStorage.MEMORY as NsmStorage,
   };

@@ -7,6 +7,8 @@ const EFFECTS: Record<FaultName, string> = {
   JOB_FAILS: "a job fails, and changes nothing",
   JOB_STUCK: "a job keeps running until the fault is cleared",
   JOB_UNKNOWN_STATE: "a poll reports a state that the protocol does not define",
+  RMS_WRONG_VERSION: "a firmware or image job completes, but the old version stays",
+  VERSION_OMITTED: "NVUE and RMS give no version for the BMC, or for the component that --message names",
   REPLY_LOST: "a call to RMS or NSM is carried out, but its reply is lost",
   REQUEST_LOST: "a call is lost before it is carried out",
   REPLY_HANGS: "a call is carried out, and answered when the fault is cleared",

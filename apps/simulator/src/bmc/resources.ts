@@ -229,11 +229,12 @@ export function cannotRead(path: string, tray: Tray): boolean {
 
 /** Each entry of the firmware inventory, and how to read its version. */
 export const FIRMWARE: Record<string, (tray: Tray) => string> = {
-  CPLD_0: (tray) => tray.versions.cpld,
+  // A real tray reports this whatever its CPLDs run.
+  CPLD_0: () => "0.00",
   MGX_FW_BMC_0: (tray) => tray.versions.bmc,
   MGX_FW_CPU_0: (tray) => tray.versions.bios,
-  ...Object.fromEntries(ROOTS_OF_TRUST.map((id) => [`MGX_FW_${id}`, () => "01.04.0026.0000_n04"])),
-  MGX_FW_FPGA_0: () => "0.1A",
+  ...Object.fromEntries(ROOTS_OF_TRUST.map((id) => [`MGX_FW_${id}`, (tray: Tray) => tray.minorVersions.EROT])),
+  MGX_FW_FPGA_0: (tray) => tray.minorVersions.FPGA,
   MGX_FW_NVSwitch_0: () => "35_2014_4652",
   MGX_FW_NVSwitch_1: () => "35_2014_4652",
 };

@@ -95,6 +95,7 @@ function handlers({ world, jobs, nsm, dhcp, own, ports }: Controlled): RpcHandle
       settings.maxJobRecords = request.maxJobRecords ?? settings.maxJobRecords;
       settings.jobExpiryMs = request.jobExpiryMs ?? settings.jobExpiryMs;
       if (request.certificateLifeSeconds) settings.certificateLifeMs = request.certificateLifeSeconds * 1000;
+      settings.olderRms = request.olderRms ?? settings.olderRms;
       settings.secureMode = request.secureMode ?? settings.secureMode;
       settings.imageResetsPassword = request.imageResetsPassword ?? settings.imageResetsPassword;
       if (request.nsmStorage !== NsmStorage.UNSPECIFIED) settings.nsmStorage = request.nsmStorage;

@@ -29,6 +29,8 @@ const OPTIONS: Record<Injectable, Option[]> = {
   [FaultKind.JOB_FAILS]: JOB,
   [FaultKind.JOB_STUCK]: JOB,
   [FaultKind.JOB_UNKNOWN_STATE]: JOB,
+  [FaultKind.RMS_WRONG_VERSION]: JOB,
+  [FaultKind.VERSION_OMITTED]: SWITCH,
   [FaultKind.REPLY_LOST]: CALL,
   [FaultKind.REQUEST_LOST]: CALL,
   [FaultKind.REPLY_HANGS]: CALL,

@@ -1,6 +1,8 @@
 // The NVUE REST API, for a caller that has logged in.
+
 import { FaultKind } from "@signalbox/proto/simulator";
 import type { Tray } from "../tray.ts";
+import { VERSION_ROUTES } from "../versions.ts";
 import type { World } from "../world.ts";
 import type { Revision } from "./config.ts";
 import { HEALTH_ROUTES } from "./health.ts";
@@ -104,6 +106,8 @@ export function answer(request: Request): Reply {
     const rev = request.query.get("rev") ?? (path[0] === "interface" ? "applied" : "operational");
     return { status: 200, body: rev === "operational" ? health(tray, request.world.clock.now) : {} };
   }
+  const versions = method === "GET" && VERSION_ROUTES.get(path.join("/"));
+  if (versions) return { status: 200, body: versions(request.world, tray) };
   const support = answerTechSupport(request.world, tray, `${method} ${path.join("/")}`, request.body);
   if (support) return support;
   return path[0] === "revision" ? answerRevision(request) : answerTree(request);

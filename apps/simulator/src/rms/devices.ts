@@ -2,7 +2,6 @@
 import { crc32 } from "node:zlib";
 import { PowerOperation, ReturnCode } from "@signalbox/proto/rms";
 import { invalid } from "../backend.ts";
-import { FIRMWARE, FIRMWARE_INVENTORY } from "../bmc/resources.ts";
 import type { ResetType } from "../tray.ts";
 import type { World } from "../world.ts";
 import type { RmsHandlers } from "./handlers.ts";
@@ -24,7 +23,7 @@ const chassisSerial = (rackId: string): bigint => 2n ** 60n + BigInt(crc32(rackI
 
 export function deviceHandlers(
   world: World,
-): RmsHandlers<"batchSetPowerState" | "batchGetPowerState" | "batchGetNodeDeviceInfo" | "batchGetFirmwareInventory"> {
+): RmsHandlers<"batchSetPowerState" | "batchGetPowerState" | "batchGetNodeDeviceInfo"> {
   return {
     batchSetPowerState({ nodes, operation }) {
       const type = RESET_TYPE[operation];
@@ -53,22 +52,6 @@ export function deviceHandlers(
         .map((result) => `${result.nodeId}: ${result.errorMessage}`);
       const message = [response.message, ...reasons].join("; ");
       return { status: response.status, message, nodeDeviceDetails: answers, stats: response.stats };
-    },
-
-    batchGetFirmwareInventory({ nodes }) {
-      const { answers, response } = askEach(readNodes(world, nodes), (node) => {
-        const tray = openNvue(world, node);
-        const firmwareList = Object.entries(FIRMWARE).map(([name, version]) => ({
-          name,
-          version: version(tray),
-          updateable: true,
-          target: `${FIRMWARE_INVENTORY}/${name}`,
-          health: "OK",
-          firmwareType: 0,
-        }));
-        return { nodeId: node.id, firmwareList };
-      });
-      return { response, nodes: answers };
     },
   };
 }

@@ -7,6 +7,7 @@ import type { Tray } from "../tray.ts";
 import type { World } from "../world.ts";
 import { deviceHandlers } from "./devices.ts";
 import { fabricHandlers, fabricV2Handlers } from "./fabric.ts";
+import { inventoryHandlers } from "./inventory.ts";
 import type { Jobs } from "./jobs.ts";
 import { trayOf } from "./nodes.ts";
 import { securityHandlers } from "./security.ts";
@@ -24,6 +25,7 @@ export function addRms(server: Server, world: World, jobs: Jobs): void {
       handlers: {
         getVersion: () => ({ version: "signalbox-simulator" }),
         ...deviceHandlers(world),
+        ...inventoryHandlers(world),
         ...securityHandlers(world, jobs),
         ...updateHandlers(world, jobs),
         ...fabricHandlers(world),

@@ -136,7 +136,7 @@ describe("firmware and images", () => {
     expect(await rms.getFirmwareJobStatus(jobs[0])).toMatchObject({ jobState: FirmwareJobState.COMPLETED });
     expect((await bmc(first, "Managers/BMC_0")).body.FirmwareVersion).toBe(target.bmc);
     const [{ firmwareList }] = (await rms.batchGetFirmwareInventory(request)).nodes;
-    expect(firmwareList.find(({ name }) => name === "MGX_FW_CPU_0").version).toBe(target.bios);
+    expect(firmwareList.find(({ name }) => name === "BIOS").version).toBe(target.bios);
 
     expect(result(await child(rms.applyFirmwareObject(request))).status).toBe("already_up_to_date");
     expect((await state(first)).flashes).toBe(1);
