@@ -6,19 +6,21 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { serveApi } from "../../packages/api/src/server.ts";
 import { type SecureApi, startSecureApi } from "./secure-api.fixture.ts";
 
-const CALLERS = ["nobody", "unmapped", "dhcp", "viewer", "operator", "admin"];
+const CALLERS = ["nobody", "unmapped", "dhcp", "health", "viewer", "operator", "admin"];
 
 /** Who may call, whether an admin's call is audited, and the methods. */
 const TABLE = [
   [CALLERS, false, { Forge: "Version" }],
   [
-    ["viewer", "operator", "admin"],
+    ["health", "viewer", "operator", "admin"],
     false,
     {
       Forge: `GetAllExpectedSwitchesLinked GetExpectedRack GetAllExpectedRacks FindSwitchIds FindSwitchesByIds FindSwitches
         FindSwitchStateHistories FindRackIds FindRacksByIds GetRack FindRackStateHistories GetComponentInventory
         GetComponentFirmwareStatus ListComponentFirmwareVersions FindInterfaces FindMachineIds FindMachineIdsByBmcIps
-        FindPowerShelfIds`,
+        FindPowerShelfIds FindMachinesByIds FindPowerShelves ListSwitchHealthReports ListRackHealthReports
+        FindSwitchHealthHistories FindRackHealthHistories`,
+      HealthService: "ListSwitchHealth ListRackHealth GetHealthHistory",
       SwitchService: "GetSwitch ListSwitches WatchSwitches GetSwitchHistory ExplainSwitch GetSiteStatus",
       RackService: "GetRack ListRacks WatchRacks GetRackHistory ExplainRack",
       RolloutService: "GetRollout ListRollouts",
@@ -30,7 +32,7 @@ const TABLE = [
       DependencyService: "CheckDependencies",
     },
   ],
-  [["viewer", "operator", "admin"], true, { Forge: "GetExpectedSwitch GetAllExpectedSwitches" }],
+  [["health", "viewer", "operator", "admin"], true, { Forge: "GetExpectedSwitch GetAllExpectedSwitches" }],
   [
     ["operator", "admin"],
     true,
@@ -41,6 +43,7 @@ const TABLE = [
       SupportService: "GenerateTechSupport",
       RackService: "RequestRackMaintenance TerminateRack PauseRack UnpauseRack",
       MetadataService: "EditSwitchMetadata EditRackMetadata",
+      HealthService: "InsertHealthReport RemoveHealthReport",
       RolloutService: "StartRollout CancelRollout",
       OperationService: "CancelOperation AbandonOperation",
       ConfigService: "ApplyResources DeleteResources PauseResources UnpauseResources",
@@ -61,6 +64,10 @@ const TABLE = [
     },
   ],
   [["admin"], false, { AuditService: "ListAuditEntries", VaultService: "ListVaultKeys ListVaultAccesses" }],
+  // An insert is audited only if it is news, which an empty one is not.
+  [["health", "operator", "admin"], false, { Forge: "InsertSwitchHealthReport InsertRackHealthReport" }],
+  [["health", "operator", "admin"], true, { Forge: "RemoveSwitchHealthReport RemoveRackHealthReport" }],
+  [["health", "admin"], true, { Forge: "GetBmcCredentials GetSwitchNvosCredentials" }],
   [["dhcp", "admin"], false, { DhcpService: "ReportLeases FollowSuppressions" }],
   [["dhcp", "admin"], true, { DhcpService: "ConfirmSuppressions ReportRefusals" }],
 ];

@@ -13,7 +13,7 @@ export async function startSecureApi() {
   await using cleanUp = new AsyncDisposableStack();
   const servers = cleanUp.adopt(await startServers(), ({ stop }) => stop());
   const secrets = join(servers.dir, "secrets");
-  await initSite(secrets, { ...SERVERS, client: ["viewer", "operator", "dhcp", "unmapped", "portal"] });
+  await initSite(secrets, { ...SERVERS, client: ["viewer", "operator", "dhcp", "health", "unmapped", "portal"] });
   const settings = {
     listen_mode: "tls",
     tls: {
@@ -24,7 +24,7 @@ export async function startSecureApi() {
     component_manager: { nv_switch_backend: "mock" },
     signalbox: {
       access: {
-        clients: { viewer: "viewer", operator: "operator", admin: "admin", dhcp: "dhcp" },
+        clients: { viewer: "viewer", operator: "operator", admin: "admin", dhcp: "dhcp", health: "health" },
         proxies: { portal: "operator" },
       },
     },

@@ -245,6 +245,8 @@ describe("removing", () => {
     expect(marked).toMatchObject({ controllerState: '{"state":"created"}', deleted: expect.any(Date) });
     expect(await api.rows("select id from site.switches where due_at <= now()")).toEqual([{ id: one }]);
     await mark(one);
+    // The aggregate of health is observed at each reading (H06).
+    marked.status.health.observedAt = expect.any(Date);
     expect(await get(one)).toEqual(marked);
   });
 

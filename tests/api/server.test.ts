@@ -80,6 +80,7 @@ test.each(["v1", "v1alpha"])("reflection %s lists only what is served, and gives
     "signalbox.v1.ConfigService",
     "signalbox.v1.DependencyService",
     "signalbox.v1.DhcpService",
+    "signalbox.v1.HealthService",
     "signalbox.v1.InventoryService",
     "signalbox.v1.OperationService",
     "signalbox.v1.RackService",

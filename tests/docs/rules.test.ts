@@ -6,7 +6,7 @@ const ROOT = join(import.meta.dirname, "../..");
 const read = (path: string) => readFileSync(join(ROOT, path), "utf8");
 
 /** A range names only its two ends. */
-const idsIn = (texts: string[]) => texts.flatMap((text) => text.match(/\b[SRPX]\d\d\b/g) ?? []);
+const idsIn = (texts: string[]) => texts.flatMap((text) => text.match(/\b[SRPXH]\d\d\b/g) ?? []);
 
 /** A page defines a rule in the first column of a table. */
 const definedIn = (page: string) => idsIn(read(page).match(/^\|[^|]+/gm) ?? []);

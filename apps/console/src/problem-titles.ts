@@ -22,6 +22,7 @@ const TITLES: Partial<Record<ProblemCode, string>> = {
   bmcUnreachable: "the BMC does not answer",
   bmcUntrusted: "the BMC's certificate is not trusted",
   bmcCertificateChanged: "the BMC's certificate has changed",
+  nvosLoginRefused: "the NVOS login does not work",
   bmcLoginRefused: "the BMC's login does not work",
   bmcBadAnswer: "the BMC's answer cannot be used",
   addressShared: "two switches have one address",

@@ -73,3 +73,10 @@ export function readSwitchId(field: string, text = ""): string {
   if (!isSwitchId(text)) throw invalid(field, text ? `${quoted(text)} is not a switch id` : "is required");
   return text;
 }
+
+/** A Timestamp can hold times that neither a Date nor PostgreSQL can. */
+export function readTime(field: string, time: Date | undefined): Date | undefined {
+  if (time && !(time.getUTCFullYear() >= 1970 && time.getUTCFullYear() <= 9999))
+    throw invalid(field, "is not a time from 1970 to 9999");
+  return time;
+}

@@ -3,6 +3,7 @@ import {
   ConfigServiceService,
   DependencyServiceService,
   DhcpServiceService,
+  HealthServiceService,
   InventoryServiceService,
   MetadataServiceService,
   OperationServiceService,
@@ -25,10 +26,14 @@ import { firmwareStatusHandlers } from "./forge/component-firmware-status.ts";
 import { componentInventoryHandlers } from "./forge/component-inventory.ts";
 import { maintenanceHandlers } from "./forge/component-maintenance.ts";
 import { credentialHandlers } from "./forge/credentials.ts";
+import { deviceLoginHandlers } from "./forge/device-logins.ts";
+import { forgeHealthHandlers } from "./forge/health.ts";
 import { rackMaintenanceHandlers } from "./forge/rack-maintenance.ts";
 import { forgeRackHandlers } from "./forge/racks.ts";
 import { siteHandlers } from "./forge/site.ts";
 import { switchHandlers } from "./forge/switches.ts";
+import { healthHandlers } from "./health/service.ts";
+import { healthWrites } from "./health/writes.ts";
 import { expectedHandlers, inventoryHandlers, startOrphanCollector } from "./inventory/index.ts";
 import { forgeMetadataHandlers, metadataHandlers } from "./metadata-edits.ts";
 import { operationHandlers } from "./operations.ts";
@@ -47,11 +52,14 @@ import { vaultHandlers } from "./vault.ts";
 
 export async function startApi(context: ApiContext & ServiceContext): Promise<void> {
   const stopping = new AbortController();
+  const reports = healthWrites(context.db);
   const api = await serveApi(context, (add) => {
     add(ForgeService, {
       ...siteHandlers(context),
       ...expectedHandlers(context),
       ...credentialHandlers(context),
+      ...deviceLoginHandlers(context),
+      ...forgeHealthHandlers(context, reports),
       ...switchHandlers(context),
       ...componentInventoryHandlers(context),
       ...withReserve(context, ForgeService, maintenanceHandlers),
@@ -76,6 +84,7 @@ export async function startApi(context: ApiContext & ServiceContext): Promise<vo
       ...decommissionHandlers(context),
       ...deleteHandlers(context),
     });
+    add(HealthServiceService, healthHandlers(context, reports));
     add(AuditServiceService, auditHandlers(context));
     add(ConfigServiceService, configHandlers(context));
     add(SupportServiceService, supportHandlers(context, stopping.signal));

@@ -5,6 +5,7 @@ import {
   ConfigServiceService,
   DependencyServiceService,
   DhcpServiceService,
+  HealthServiceService,
   InventoryServiceService,
   MetadataServiceService,
   OperationServiceService,
@@ -46,6 +47,7 @@ export interface Client {
   readonly address: string;
   readonly switches: RpcClient<typeof SwitchServiceService>;
   readonly racks: RpcClient<typeof RackServiceService>;
+  readonly health: RpcClient<typeof HealthServiceService>;
   readonly rollouts: RpcClient<typeof RolloutServiceService>;
   readonly operations: RpcClient<typeof OperationServiceService>;
   readonly inventory: RpcClient<typeof InventoryServiceService>;
@@ -85,6 +87,7 @@ export function connect({ address, tls, requester, role, timeoutMs = DEFAULT_TIM
     address,
     switches: rpcClient(SwitchServiceService, channel, defaults),
     racks: rpcClient(RackServiceService, channel, defaults),
+    health: rpcClient(HealthServiceService, channel, defaults),
     rollouts: rpcClient(RolloutServiceService, channel, defaults),
     operations: rpcClient(OperationServiceService, channel, defaults),
     inventory: rpcClient(InventoryServiceService, channel, defaults),

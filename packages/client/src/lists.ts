@@ -6,6 +6,7 @@ import {
   ListExpectedSwitchesRequest,
   ListOperationsRequest,
   type ListSuppressionsResponse,
+  type ObjectHealth,
   type Operation,
   type Rack,
   RackFilter,
@@ -22,6 +23,8 @@ import { messagesOf } from "@signalbox/proto/grpc";
 import type { Client } from "./connect.ts";
 
 export const MAX_PAGE_SIZE = 1000;
+/** A page this long fits in one message even if every object has the largest reports that are allowed. */
+const HEALTH_PAGE_SIZE = 250;
 
 async function* pages<Page extends { nextPageToken: string }>(
   fetch: (pageToken: string) => Promise<Page>,
@@ -57,6 +60,28 @@ export async function* listOperations(
 export async function* listRacks(client: Client, filter: Partial<RackFilter> = {}): AsyncGenerator<Rack> {
   const request = { filter: RackFilter.fromPartial(filter), pageSize: MAX_PAGE_SIZE };
   for await (const page of pages((pageToken) => client.racks.listRacks({ ...request, pageToken }))) yield* page.racks;
+}
+
+/** The health of every switch that matches, in order of id. */
+export async function* listSwitchHealth(
+  client: Client,
+  filter: Partial<SwitchFilter> = {},
+  notHealthy = false,
+): AsyncGenerator<ObjectHealth> {
+  const request = { filter: SwitchFilter.fromPartial(filter), notHealthy, pageSize: HEALTH_PAGE_SIZE };
+  for await (const page of pages((pageToken) => client.health.listSwitchHealth({ ...request, pageToken })))
+    yield* page.switches;
+}
+
+/** As `listSwitchHealth`. */
+export async function* listRackHealth(
+  client: Client,
+  filter: Partial<RackFilter> = {},
+  notHealthy = false,
+): AsyncGenerator<ObjectHealth> {
+  const request = { filter: RackFilter.fromPartial(filter), notHealthy, pageSize: HEALTH_PAGE_SIZE };
+  for await (const page of pages((pageToken) => client.health.listRackHealth({ ...request, pageToken })))
+    yield* page.racks;
 }
 
 /** Every resource that matches, in order of BMC MAC, kind and name. */

@@ -32,6 +32,11 @@ export function summariseHealth(kind: HealthKind, reports: HealthReports, now: D
   };
 }
 
+/** H14. */
+export function isExcludedFromSla(summary: HealthSummary): boolean {
+  return hasClassification(summary, "ExcludeFromStateMachineSla");
+}
+
 export function hasClassification({ alerts }: HealthSummary, classification: string): boolean {
   return alerts.some((alert) => alert.classifications.includes(classification));
 }

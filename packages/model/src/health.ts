@@ -124,12 +124,12 @@ export function aggregateHealth(kind: HealthKind, reports: HealthReports, now: D
 }
 
 /** What the history compares (H10). Messages are left out, since one that holds a reading changes all the time. */
-export function healthSignature({ successes, alerts }: HealthReport): string {
+export function healthSignature({ successes, alerts }: Pick<HealthReport, "successes" | "alerts">): string {
   const alerting = alerts.map((alert) => JSON.stringify([probeKey(alert), alert.classifications.toSorted()]));
   return JSON.stringify([successes.map(probeKey).sort(), alerting.sort()]);
 }
 
-export function hasSameAlerts(one: HealthReport, other: HealthReport): boolean {
+export function hasSameAlerts(one: Pick<HealthReport, "alerts">, other: Pick<HealthReport, "alerts">): boolean {
   return healthSignature({ ...one, successes: [] }) === healthSignature({ ...other, successes: [] });
 }
 

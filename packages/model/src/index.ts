@@ -127,6 +127,7 @@ export {
   type HealthSummary,
   hasClassification,
   healthStatus,
+  isExcludedFromSla,
   isStale,
   NO_HEALTH,
   NO_SUMMARY,

@@ -18,6 +18,7 @@ export const PROBLEM_CODES = [
   "inDoubt",
   "unconfirmed",
   "versionMismatch",
+  "nvosLoginRefused",
   // Why a call or a step failed.
   "unsupported",
   "incomplete",

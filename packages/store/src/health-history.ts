@@ -1,6 +1,6 @@
 // The aggregates that a switch or a rack has had (H10).
 import type { HealthKind, HealthReport } from "@signalbox/model";
-import { and, desc, eq, gte, isNull, lte, sql } from "drizzle-orm";
+import { and, desc, eq, gte, isNull, lte, type SQL, sql } from "drizzle-orm";
 import { anyOf, insertRows } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
 import { HISTORY_LIMIT } from "./history.ts";
@@ -38,19 +38,43 @@ export async function closeHealthHistories(tx: Queryable, kind: HealthKind, ids:
     .where(and(anyOf(healthHistory.objectId, ids), eq(healthHistory.kind, kind), isNull(healthHistory.removedAt)));
 }
 
-/** Newest first. Both times are inclusive (H11). */
+/** Both times are inclusive (H11). */
+interface Period {
+  start?: Date;
+  end?: Date;
+}
+
+function within(kind: HealthKind, ids: string[], { start, end }: Period): SQL | undefined {
+  const { objectId, at } = healthHistory;
+  return and(anyOf(objectId, ids), eq(healthHistory.kind, kind), start && gte(at, start), end && lte(at, end));
+}
+
+/** Newest first. */
 export function readHealthHistories(
   db: Queryable,
   kind: HealthKind,
   ids: string[],
-  { start, end }: { start?: Date; end?: Date } = {},
-  limit: number = Number.MAX_SAFE_INTEGER,
+  period: Period = {},
 ): Promise<HealthHistoryEntry[]> {
   const { id, objectId, health, at } = healthHistory;
   return db
     .select({ objectId, health, at })
     .from(healthHistory)
-    .where(and(anyOf(objectId, ids), eq(healthHistory.kind, kind), start && gte(at, start), end && lte(at, end)))
-    .orderBy(desc(id))
-    .limit(limit);
+    .where(within(kind, ids, period))
+    .orderBy(desc(id));
+}
+
+/** How many bytes `readHealthHistories` would read. */
+export async function measureHealthHistories(
+  db: Queryable,
+  kind: HealthKind,
+  ids: string[],
+  period: Period,
+): Promise<number> {
+  const bytes = sql`coalesce(sum(octet_length(${healthHistory.health}::text)), 0)`.mapWith(Number);
+  const [row] = await db
+    .select({ bytes })
+    .from(healthHistory)
+    .where(within(kind, ids, period));
+  return row?.bytes ?? 0;
 }

@@ -8,13 +8,12 @@ import {
   formatVersion,
   type HealthAlert,
   type HealthEvent,
-  type HealthFacts,
   type HealthKind,
   type HealthReport,
   type HealthReports,
-  hasClassification,
   hasSameAlerts,
   healthSignature,
+  isExcludedFromSla,
   leakAlerts,
   listReports,
   type NewReport,
@@ -32,55 +31,16 @@ import type { PgColumn } from "drizzle-orm/pg-core";
 import { anyOf, insertRows, later, nowMicros, updateRows } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
 import { appendHealthHistory, type HealthHistoryEntry } from "./health-history.ts";
+import { HEALTH_TABLES, type HealthRow, toHealthReports } from "./health-reads.ts";
 import { enqueue, type OutboxMessage, objectEvent } from "./outbox.ts";
 import { wakeRacks } from "./racks.ts";
-import { rackHealth, switchHealth } from "./schema/health.ts";
 import { racks } from "./schema/racks.ts";
 import { siteOutbox, switches } from "./schema/site.ts";
 
-export const HEALTH_TABLES = { switch: switchHealth, rack: rackHealth } as const;
 const OWNERS = { switch: switches, rack: racks } as const;
 const NO_EVENT_YET = formatVersion(0, 0);
 
-type HealthRow = typeof switchHealth.$inferSelect;
 type Names = Pick<HealthEvent, "switch_id" | "switch_name" | "rack_id">;
-
-/** The reports, each with the time at which its source last confirmed it. */
-export function toHealthReports(row: Pick<HealthRow, "reports" | "confirmed"> | null | undefined): HealthReports {
-  if (!row) return NO_REPORTS;
-  const { reports, confirmed } = row;
-  const renewed = (report: HealthReport): HealthReport =>
-    Object.hasOwn(confirmed, report.source) ? { ...report, observed_at: confirmed[report.source] as string } : report;
-  const merges = Object.fromEntries(Object.entries(reports.merges).map(([source, one]) => [source, renewed(one)]));
-  return { merges, replace: reports.replace && renewed(reports.replace) };
-}
-
-/** Objects that have never had a report are left out. */
-export async function readHealth(
-  db: Queryable,
-  kind: HealthKind,
-  ids: readonly string[],
-): Promise<Map<string, HealthReports>> {
-  if (ids.length === 0) return new Map();
-  const { id, reports, confirmed } = HEALTH_TABLES[kind];
-  const rows = await db.select({ id, reports, confirmed }).from(HEALTH_TABLES[kind]).where(anyOf(id, ids));
-  return new Map(rows.map((row) => [row.id, toHealthReports(row)]));
-}
-
-/** Like `readHealth`, for a caller that needs only the short form. */
-export async function readHealthFacts(
-  db: Queryable,
-  kind: HealthKind,
-  ids: readonly string[],
-): Promise<Map<string, HealthFacts>> {
-  if (ids.length === 0) return new Map();
-  const { id, summary, confirmed, alertSince, leakSince } = HEALTH_TABLES[kind];
-  const rows = await db
-    .select({ id, facts: { summary, confirmed, alertSince, leakSince } })
-    .from(HEALTH_TABLES[kind])
-    .where(anyOf(id, ids));
-  return new Map(rows.map((row) => [row.id, row.facts]));
-}
 
 /** Keeps those that exist from being removed. It comes before the lock on their health, as it does in a removal. */
 async function lockOwners(tx: Queryable, kind: HealthKind, ids: readonly string[]): Promise<Map<string, Names>> {
@@ -157,7 +117,7 @@ function rewrite(kind: HealthKind, old: HealthRow, names: Names, reports: Health
     reports,
     confirmed: timesOf(reports),
     summary,
-    excludedFromSla: hasClassification(summary, "ExcludeFromStateMachineSla"),
+    excludedFromSla: isExcludedFromSla(summary),
     version: isNews ? nextVersion(old.version, micros) : old.version,
     alertSince: earliest(health.alerts),
     // A leak is one leak for as long as any source reports it.

@@ -19,18 +19,9 @@ export { cannotConnect, checkAnswers, checkRoutes, checkWrites } from "./databas
 export { databaseOutage, isRowError } from "./database-errors.ts";
 export { ADDRESSES, type EndpointRecord, type ExpectedSwitchRecord, findEndpoints } from "./endpoints.ts";
 export { type ExplorationRecord, requestExplorations } from "./explorations.ts";
-export {
-  confirmProbes,
-  editHealth,
-  HEALTH_TABLES,
-  type HealthChange,
-  healthEvents,
-  readHealth,
-  readHealthFacts,
-  recordProbes,
-  toHealthReports,
-} from "./health.ts";
-export { type HealthHistoryEntry, readHealthHistories } from "./health-history.ts";
+export { confirmProbes, editHealth, type HealthChange, healthEvents, recordProbes } from "./health.ts";
+export { type HealthHistoryEntry, measureHealthHistories, readHealthHistories } from "./health-history.ts";
+export { alertingIn, HEALTH_TABLES, readHealth, readHealthFacts, toHealthReports } from "./health-reads.ts";
 export { appendHistory, appendRackHistory, HISTORY_LIMIT } from "./history.ts";
 export {
   findSerialOwner,

@@ -4,8 +4,10 @@ import {
   type Cycle,
   declaredMetadata,
   formatVersion,
+  type HealthFacts,
   isRackMember,
   type Metadata,
+  NO_HEALTH,
   type RackRecord,
   type Successor,
   type SwitchRecord,
@@ -15,6 +17,7 @@ import { eq, sql } from "drizzle-orm";
 import { anyOf, later, NOW_MICROS } from "./bulk.ts";
 import { readClaims } from "./claims.ts";
 import type { Queryable } from "./database.ts";
+import { findUnhealthy, readHealthFacts } from "./health-reads.ts";
 import { findOperations, type OperationRecord } from "./operations.ts";
 import { findPasswordSetters } from "./password-setters.ts";
 import { toRackRecord } from "./racks.ts";
@@ -98,6 +101,9 @@ export interface RackView extends RackSnapshot {
   claims: Claims;
   /** By switch id, the operation that will set a password that is owed. */
   passwordSetters: ReadonlyMap<string, string>;
+  health: HealthFacts;
+  /** They include those of its members that have an alert or a leak. */
+  unhealthyIds: ReadonlySet<string>;
 }
 
 /** In the order of `ids`. Unknown ones are left out. */
@@ -113,8 +119,15 @@ export async function readRacks(db: Queryable, ids: string[]): Promise<RackView[
     members.map(({ bmcMac }) => bmcMac),
   );
   const passwordSetters = await findPasswordSetters(db, members);
+  const health = await readHealthFacts(db, "rack", ids);
+  const unhealthyIds = await findUnhealthy(
+    db,
+    members.map(({ id }) => id),
+  );
   return snapshots.map((rack) => ({
     ...rack,
+    health: health.get(rack.record.id) ?? NO_HEALTH,
+    unhealthyIds,
     claims,
     passwordSetters,
     record: { ...rack.record, cycle: cycles.get(rack.record.cycle?.id ?? "") ?? null },

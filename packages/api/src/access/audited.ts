@@ -1,10 +1,17 @@
 import { type RpcCall, RpcError, type RpcHandlers, type Service } from "@signalbox/proto/grpc";
-import type { Auditor } from "./auditor.ts";
+import type { AuditedCall, Auditor } from "./auditor.ts";
 import { callerOf } from "./guard.ts";
 import { ruleFor } from "./rules.ts";
 
 type Handlers = Partial<RpcHandlers<Service>>;
 type Handler = (request: { dryRun?: boolean }, call: RpcCall) => unknown;
+
+const beginners = new WeakMap<RpcCall, () => Promise<void>>();
+
+/** For a handler that picks its calls. It must not change or give out anything until this has resolved. */
+export async function putOnRecord(call: RpcCall): Promise<void> {
+  await beginners.get(call)?.();
+}
 
 /** Puts on the record the calls that the rules name. `asStatus` is what a caller learns of an unexpected error. */
 export function withAudit(
@@ -19,14 +26,18 @@ export function withAudit(
     const recorded: Handler = async (request, call) => {
       const caller = callerOf(call);
       if (request.dryRun || (audited === "forAdmin" && caller.role !== "admin")) return handler(request, call);
-      const entry = await auditor.begin(path, caller, request);
+      let entry: AuditedCall | undefined;
+      beginners.set(call, async () => {
+        entry ??= await auditor.begin(path, caller, request);
+      });
+      if (audited !== "byHandler") await putOnRecord(call);
       try {
         const response = await handler(request, call);
-        await entry.succeeded(response);
+        await entry?.succeeded(response);
         return response;
       } catch (error) {
         const refusal = error instanceof RpcError ? error : asStatus(error, name);
-        await entry.failed(refusal);
+        await entry?.failed(refusal);
         throw refusal;
       }
     };

@@ -18,8 +18,9 @@ export function callerOf(call: Pick<RpcCall, "metadata">): Caller {
 function whyDenied(path: string, { name, role, refusal }: Caller): RpcError | undefined {
   const rule = ruleFor(path);
   if (!rule) return denied(`${path} has no rule in the component manager's api/access/rules.ts`);
-  if (!rule.needs || (role && includesRole(role, rule.needs))) return undefined;
-  return refusal ?? denied(`${path.split("/")[2]} needs the role ${rule.needs}, and ${name} has the role ${role}`);
+  if (!rule.needs || (role && (includesRole(role, rule.needs) || role === rule.alsoFor))) return undefined;
+  const needs = rule.alsoFor ? `${rule.needs} or ${rule.alsoFor}` : rule.needs;
+  return refusal ?? denied(`${path.split("/")[2]} needs the role ${needs}, and ${name} has the role ${role}`);
 }
 
 export function guard(settings: Settings, listener: Listener, auditor: Auditor): ServerInterceptor {

@@ -5,6 +5,7 @@ import {
   ConfigServiceService,
   DependencyServiceService,
   DhcpServiceService,
+  HealthServiceService,
   InventoryServiceService,
   MetadataServiceService,
   OperationServiceService,
@@ -20,8 +21,10 @@ import type { Service } from "@signalbox/proto/grpc";
 export interface Rule {
   /** The least role that may call. Without one, anybody may, even with no certificate. */
   needs?: Role;
-  /** Which calls go on the audit record: all, or those of an admin, who is given passwords. */
-  audited?: "always" | "forAdmin";
+  /** Another role that may, though it does not include that one. */
+  alsoFor?: Role;
+  /** Which calls go on the audit record: all; those of an admin, who is given passwords; or those that the handler picks. */
+  audited?: "always" | "forAdmin" | "byHandler";
   /** Lets the request be larger than one that only lists its targets. */
   carries?: "manifest" | "resources" | "inventory";
   /** Its large requests wait only while another of its own is read, since it may be an emergency power-off. */
@@ -41,6 +44,9 @@ const configure: Rule = { ...operate, carries: "resources" };
 const declare: Rule = { ...administer, carries: "inventory" };
 const serveDhcp: Rule = { needs: "dhcp" };
 const acknowledge: Rule = { needs: "dhcp", audited: "always" };
+const report: Rule = { needs: "operator", alsoFor: "health", audited: "byHandler" };
+const withdraw: Rule = { ...operate, alsoFor: "health" };
+const fetchLogin: Rule = { needs: "health", audited: "byHandler" };
 
 function rulesOf<S extends Service>(service: S, rules: Record<keyof S, Rule>): [string, Rule][] {
   return Object.entries(service).map(([name, { path }]) => [path, rules[name] as Rule]);
@@ -88,11 +94,23 @@ const RULES = new Map([
     updateComponentFirmware: upgrade,
     getComponentFirmwareStatus: read,
     listComponentFirmwareVersions: read,
+    listSwitchHealthReports: read,
+    insertSwitchHealthReport: report,
+    removeSwitchHealthReport: withdraw,
+    findSwitchHealthHistories: read,
+    listRackHealthReports: read,
+    insertRackHealthReport: report,
+    removeRackHealthReport: withdraw,
+    findRackHealthHistories: read,
+    getBmcCredentials: fetchLogin,
+    getSwitchNvosCredentials: fetchLogin,
     createCredential: administer,
     deleteCredential: administer,
     findInterfaces: read,
     findMachineIds: read,
     findMachineIdsByBmcIps: read,
+    findMachinesByIds: read,
+    findPowerShelves: read,
     findPowerShelfIds: read,
   }),
   ...rulesOf(SwitchServiceService, {
@@ -124,6 +142,13 @@ const RULES = new Map([
     terminateRack: operate,
     pauseRack: operate,
     unpauseRack: operate,
+  }),
+  ...rulesOf(HealthServiceService, {
+    listSwitchHealth: read,
+    listRackHealth: read,
+    getHealthHistory: read,
+    insertHealthReport: operate,
+    removeHealthReport: operate,
   }),
   ...rulesOf(ConfigServiceService, {
     applyResources: configure,

@@ -6,7 +6,7 @@ import { snakeCase } from "../request-text.ts";
 const NAMES_A_TARGET = /^(ids?|macs?|ips?|names?|switch(es)?|racks?|server)$|(Ids?|Macs?|Name|Ip|Address(es)?|Number)$/;
 const SAYS_WHAT_HAPPENED = new Set(
   `action bundle command components credentialType error kind kinds labelSelector macAddresses outcome phases reason refusal
-   resolution state states status updateMask version firmwareVersion`.split(/\s+/),
+   macAddr mode resolution source state states status updateMask version firmwareVersion`.split(/\s+/),
 );
 const MAX_VALUES = 500;
 const MAX_DEPTH = 8;

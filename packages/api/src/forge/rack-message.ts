@@ -1,8 +1,9 @@
 // A rack as NICo's clients read it.
-import { maintenanceLabel, type RackState, rackStateLabel, versionTime } from "@signalbox/model";
+import { type HealthReports, maintenanceLabel, type RackState, rackStateLabel, versionTime } from "@signalbox/model";
 import type { Rack } from "@signalbox/proto/forge";
 import type { RackSnapshot } from "@signalbox/store";
 import { metadataMessage } from "../metadata.ts";
+import { healthStatusFields } from "./health.ts";
 import { stateReason } from "./switch-message.ts";
 
 function displayText(state: RackState): string {
@@ -10,7 +11,10 @@ function displayText(state: RackState): string {
   return state.state === "error" ? `Error(${state.cause})` : rackStateLabel(state);
 }
 
-export function rackMessage({ record, metadata, metadataVersion }: RackSnapshot): Rack {
+export function rackMessage(
+  { record, metadata, metadataVersion, now }: RackSnapshot,
+  reports: HealthReports | undefined,
+): Rack {
   const { id, state, stateVersion, createdAt } = record;
   return {
     id: { id },
@@ -22,7 +26,7 @@ export function rackMessage({ record, metadata, metadataVersion }: RackSnapshot)
     version: metadataVersion,
     config: {},
     status: {
-      healthSources: [],
+      ...healthStatusFields("rack", reports, now),
       lifecycle: {
         state: JSON.stringify(state),
         version: stateVersion,

@@ -1,7 +1,15 @@
 import { needsRackToken } from "@signalbox/model";
-import type { RackId } from "@signalbox/proto/common";
 import { DeletedFilter, type Rack, type RackSearchFilter } from "@signalbox/proto/forge";
-import { editRacks, inTransaction, later, nowMicros, readRacks, removeRacks, writeRackEffects } from "@signalbox/store";
+import {
+  editRacks,
+  inTransaction,
+  later,
+  nowMicros,
+  readHealth,
+  readRacks,
+  removeRacks,
+  writeRackEffects,
+} from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { readRackId } from "../fields.ts";
 import { lockRack } from "../racks/requests.ts";
@@ -11,6 +19,7 @@ import { requesterOf } from "../requester.ts";
 import { readRackHistories } from "../storage/history.ts";
 import { findRackIds, type RackCriteria } from "../storage/racks.ts";
 import type { ForgeHandlers } from "./component-maintenance.ts";
+import { readRackIds } from "./id-lists.ts";
 import { rackMessage } from "./rack-message.ts";
 import { historyMessage } from "./switch-message.ts";
 
@@ -26,27 +35,21 @@ function criteriaOf({ label, deleted }: RackSearchFilter): RackCriteria {
 
 export function forgeRackHandlers(context: ApiContext): ForgeHandlers {
   const { db, settings, log } = context;
-  const messages = async (ids: string[]): Promise<Rack[]> => (await readRacks(db, ids)).map(rackMessage);
 
-  function readIds(rackIds: RackId[]): string[] {
-    if (rackIds.length < 1 || rackIds.length > settings.max_find_by_ids) {
-      throw invalid(
-        "rack_ids",
-        `has ${rackIds.length} ids; give from 1 to ${settings.max_find_by_ids} (max_find_by_ids)`,
-      );
-    }
-    return rackIds.map(({ id }, index) => readRackId(`rack_ids[${index}]`, id));
+  async function messages(ids: string[]): Promise<Rack[]> {
+    const health = await readHealth(db, "rack", ids);
+    return (await readRacks(db, ids)).map((rack) => rackMessage(rack, health.get(rack.record.id)));
   }
 
   return {
     findRackIds: async (filter) => ({ rackIds: (await findRackIds(db, criteriaOf(filter))).map((id) => ({ id })) }),
-    findRacksByIds: async ({ rackIds }) => ({ racks: await messages(readIds(rackIds)) }),
+    findRacksByIds: async ({ rackIds }) => ({ racks: await messages(readRackIds(settings, rackIds)) }),
     getRack: async ({ id }) => ({
       rack: await messages(id === undefined ? await findRackIds(db, {}) : [readRackId("id", id)]),
     }),
 
     async findRackStateHistories({ rackIds }) {
-      const histories = await readRackHistories(db, readIds(rackIds));
+      const histories = await readRackHistories(db, readRackIds(settings, rackIds));
       return {
         histories: Object.fromEntries(
           [...histories].map(([id, records]) => [id, { records: records.map(historyMessage) }]),

@@ -44,6 +44,8 @@ export function siteHandlers({ settings, db }: ApiContext): Partial<RpcHandlers<
     // A site here has neither hosts nor power shelves.
     findMachineIds: () => ({ machineIds: [] }),
     findMachineIdsByBmcIps: () => ({ pairs: [] }),
+    findMachinesByIds: () => ({}),
+    findPowerShelves: () => ({}),
     findPowerShelfIds: () => ({ ids: [] }),
   };
 }

@@ -2,6 +2,8 @@
 import { isIPv6 } from "node:net";
 import {
   describeUnrecognized,
+  type HealthReports,
+  isExcludedFromSla,
   isFabricRunning,
   isOverdue,
   type RackRecord,
@@ -22,6 +24,7 @@ import {
 import { metadataMessage } from "../metadata.ts";
 import type { HistoryRecord, RackHistoryRecord } from "../storage/history.ts";
 import type { SwitchView } from "../storage/switches.ts";
+import { healthStatusFields } from "./health.ts";
 
 const FABRIC_STATES = {
   ok: FabricManagerState.OK,
@@ -63,7 +66,7 @@ function stateSla(view: SwitchView): StateSla {
   const slaMs = switchSlaMs(view.state);
   return {
     sla: slaMs === undefined ? undefined : { seconds: BigInt(Math.round(slaMs / 1000)), nanos: 0 },
-    timeInStateAboveSla: isOverdue(view, view.now),
+    timeInStateAboveSla: isOverdue(view, view.now) && !isExcludedFromSla(view.health.summary),
   };
 }
 
@@ -78,7 +81,7 @@ function nvosPorts({ interfaces, expected }: SwitchView): SwitchNvosPortInfo[] {
     }));
 }
 
-export function switchMessage(view: SwitchView): Switch {
+export function switchMessage(view: SwitchView, reports: HealthReports | undefined): Switch {
   const state = JSON.stringify(view.state);
   const reason = stateReason(view);
   const sla = stateSla(view);
@@ -108,7 +111,7 @@ export function switchMessage(view: SwitchView): Switch {
       lifecycle: { state, version: view.stateVersion, stateReason: reason, sla },
       powerState: view.reading?.powerState ?? undefined,
       healthStatus: view.reading?.health?.toLowerCase() || undefined,
-      healthSources: [],
+      ...healthStatusFields("switch", reports, view.now),
       nvosPorts: ports,
       ...fabricStatus(view),
     },

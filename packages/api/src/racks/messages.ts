@@ -17,6 +17,7 @@ import {
 import type { ActivityProgress, Cycle as CycleMessage, Rack, RackSwitch } from "@signalbox/proto/api";
 import type { Settings } from "@signalbox/service/settings";
 import type { RackSnapshot, RackView } from "@signalbox/store";
+import { rackHealthSummary } from "../health/messages.ts";
 import { explainRack } from "./explain.ts";
 import { rackProfile } from "./requests.ts";
 import { ACTIVITY_NAMES } from "./work.ts";
@@ -116,6 +117,7 @@ export function rackMessage(settings: Settings, rack: RackView): Rack {
     switches: members.toSorted((a, b) => slotOf(a) - slotOf(b) || a.name.localeCompare(b.name)).map(switchMessage),
     missingSwitches: missing.map(({ name, bmcMac }) => name || bmcMac),
     fabricOutdated: isFabricOutdated(record, members),
+    health: rackHealthSummary(rack),
     cycle: cycle ? cycleMessage(cycle, isOpen) : undefined,
     pause: pause ? { ...pause, at: new Date(pause.at) } : undefined,
   };

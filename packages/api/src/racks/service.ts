@@ -1,7 +1,7 @@
 import { describePlan, RACK_STATE_TAGS, rackStateLabel, versionTime } from "@signalbox/model";
-import type { Explanation, Operation, RackFilter, RackServiceService } from "@signalbox/proto/api";
+import type { Explanation, ListRacksRequest, Operation, RackFilter, RackServiceService } from "@signalbox/proto/api";
 import type { RpcHandlers } from "@signalbox/proto/grpc";
-import { findOperations, type OperationQuery, type Queryable, readRacks } from "@signalbox/store";
+import { findOperations, type OperationQuery, type Queryable, type RackView, readRacks } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { readRackId } from "../fields.ts";
 import { pageOf, pageSize, readPageToken } from "../paging.ts";
@@ -30,6 +30,17 @@ export function rackCriteria(filter: RackFilter | undefined): RackCriteria {
   };
 }
 
+export async function rackPage(
+  db: Queryable,
+  request: ListRacksRequest,
+): Promise<{ page: RackView[]; nextPageToken: string }> {
+  const size = pageSize(request.pageSize);
+  const afterId = readPageToken(request.pageToken, (key) => !/[\0\ufffd]/.test(key));
+  const ids = await findRackIds(db, { ...rackCriteria(request.filter), afterId }, size + 1);
+  const { page, nextPageToken } = pageOf(ids, size, (id) => id);
+  return { page: await readRacks(db, page), nextPageToken };
+}
+
 async function explainAbsent(db: Queryable, rackId: string): Promise<Explanation> {
   const [expected] = await findExpectedRacks(db, [rackId]);
   if (!expected) throw notFound(`there is no rack ${quoted(rackId)}`);
@@ -49,11 +60,8 @@ export function rackHandlers(context: ApiContext): RpcHandlers<typeof RackServic
     getRack: async ({ rackId }) => ({ rack: rackMessage(settings, await readRack(db, readRackId("rack_id", rackId))) }),
 
     async listRacks(request) {
-      const size = pageSize(request.pageSize);
-      const afterId = readPageToken(request.pageToken, (key) => !/[\0\ufffd]/.test(key));
-      const ids = await findRackIds(db, { ...rackCriteria(request.filter), afterId }, size + 1);
-      const { page, nextPageToken } = pageOf(ids, size, (id) => id);
-      return { racks: (await readRacks(db, page)).map((rack) => rackMessage(settings, rack)), nextPageToken };
+      const { page, nextPageToken } = await rackPage(db, request);
+      return { racks: page.map((rack) => rackMessage(settings, rack)), nextPageToken };
     },
 
     async *watchRacks({ filter }, _call, ended) {

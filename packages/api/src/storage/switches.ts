@@ -3,6 +3,8 @@
 import {
   type Claim,
   claimOn,
+  type HealthFacts,
+  NO_HEALTH,
   parseMac,
   type SwitchAttention,
   type SwitchAttentionFacts,
@@ -10,6 +12,7 @@ import {
   switchAttention,
 } from "@signalbox/model";
 import {
+  alertingIn,
   anyOf,
   byFacts,
   findPasswordSetters,
@@ -18,6 +21,7 @@ import {
   NOW_MICROS,
   type Queryable,
   readClaims,
+  readHealthFacts,
   readIdentities,
   switchFacts,
   toSwitchFacts,
@@ -36,6 +40,7 @@ export interface SwitchView extends SwitchRecord {
   /** Null unless it is in force. */
   claim: Claim | null;
   identity: IdentityRecord | undefined;
+  health: HealthFacts;
   /** The operation that will set a password that is owed. */
   passwordSetter: string | undefined;
   attention: SwitchAttention | undefined;
@@ -56,6 +61,8 @@ export interface SwitchCriteria {
   rackId?: string;
   bmcMac?: string;
   nvosMac?: string;
+  /** One of these has an alert in its merge report. */
+  alertingSources?: string[];
   states?: string[];
   phases?: string[];
   labels?: LabelTerm[];
@@ -86,6 +93,7 @@ async function matching(db: Queryable, criteria: SwitchCriteria): Promise<SQL | 
       (mac) =>
         sql`${switches.bmcMac} = (select owner.bmc_mac from ${expectedMacs} as owner where mac = ${mac} and mac <> owner.bmc_mac)`,
     ),
+    when(criteria.alertingSources, (sources) => sql`${switches.id} in (${alertingIn(sources)})`),
     when(criteria.states, (states) => anyOf(STATE_TAG, states)),
     when(criteria.phases, (phases) => anyOf(switches.phase, phases)),
     matchesLabels(sql`${switches.labels}`, criteria.labels ?? []),
@@ -140,6 +148,11 @@ export async function findSwitches(
     .limit(limit);
   const macs = rows.map(({ row }) => row.bmcMac);
   const [claims, identities] = [await readClaims(db, macs), await readIdentities(db, macs)];
+  const health = await readHealthFacts(
+    db,
+    "switch",
+    rows.map(({ row }) => row.id),
+  );
   const setters = await findPasswordSetters(
     db,
     rows.map(({ row }) => row),
@@ -149,6 +162,7 @@ export async function findSwitches(
     ...rest,
     interfaces: linked ?? [],
     claim: claimOn(claims, row.bmcMac).claim,
+    health: health.get(row.id) ?? NO_HEALTH,
     identity: identities.get(row.bmcMac ?? ""),
     passwordSetter: setters.get(row.id),
     attention: switchAttention(toSwitchFacts(facts)),

@@ -18,6 +18,7 @@ import {
   type SwitchIdentity,
 } from "@signalbox/proto/api";
 import { type IdentityRecord, type OperationRecord, type Queryable, readRacks } from "@signalbox/store";
+import { healthSummary } from "../health/messages.ts";
 import { explainRack } from "../racks/explain.ts";
 import { findSwitches, type SwitchView } from "../storage/switches.ts";
 import { explainSwitch } from "./explain.ts";
@@ -73,6 +74,7 @@ export function switchMessage(view: SwitchView): Switch {
     attention: view.attention,
     skippedSteps: view.skippedSteps,
     findings: view.findings,
+    health: healthSummary(view),
     conditions: switchConditions(view, unreachability(reading)).map(conditionMessage),
     powerState: reading?.powerState ?? "",
     reachable: reading?.reachable ?? undefined,
