@@ -316,6 +316,9 @@ importers:
       '@signalbox/credential-vault':
         specifier: workspace:*
         version: link:../credential-vault
+      '@signalbox/identity':
+        specifier: workspace:*
+        version: link:../../packages/identity
       '@signalbox/simulator':
         specifier: workspace:*
         version: link:../simulator

@@ -31,7 +31,7 @@ export function dumpHandlers(withClient: WithClient, deadlines: Deadlines): BusS
   async function onTray<Result>(bmc: Bmc, work: (client: RedfishClient) => Promise<Result>): Promise<Result> {
     using deadline = deadlines.start();
     return await withClient(bmc, deadline, async (client, { inspect }) => {
-      const { serialNumber } = await inspect(false);
+      const { serialNumber } = await inspect();
       if (serialNumber === bmc.serialNumber) return work(client);
       throw new Unsupported(`the BMC at ${bmc.ip} does not report the switch's serial number, ${bmc.serialNumber}`);
     });

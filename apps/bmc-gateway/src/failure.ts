@@ -14,12 +14,8 @@ export class BmcError extends Error {
 
 export const badAnswer = (message: string): BmcError => new BmcError("BAD_ANSWER", message);
 
-/** The request left, and no status came back. An action may have been carried out. */
-export class NoReply extends BmcError {
-  constructor(message: string) {
-    super("UNREACHABLE", message);
-  }
-}
+/** The request left, and no whole answer came back. An action may have been carried out. */
+export class NoReply extends BmcError {}
 
 /** The BMC does not offer what was asked for, or does not say which of its parts is meant. */
 export class Unsupported extends Error {}

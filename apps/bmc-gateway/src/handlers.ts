@@ -17,7 +17,7 @@ import type { Leases } from "./leases.ts";
 import type { Ledger } from "./ledger.ts";
 import { resetOnce } from "./reset.ts";
 import { createThrottle } from "./throttle.ts";
-import type { WithClient } from "./with-client.ts";
+import type { WithClient, Work } from "./with-client.ts";
 
 const MAX_KEY_LENGTH = 512;
 const RESETS = ["RESTART_SYSTEM", "FACTORY_RESET_BMC"] as const;
@@ -72,14 +72,15 @@ export function gatewayHandlers(parts: Parts): BusService<typeof GatewayServiceS
       const bmc = checkedBmc(request.bmc);
       using deadline = deadlines.start();
       try {
-        const probe = (as: Bmc): Promise<Tray> =>
-          withClient(as, deadline, (_, { isSuppressed, inspect }) => {
-            // A replica that was frozen may handle a request long after its caller gave up, when the BMC has been
-            // suppressed for a wipe (S58).
-            if (isSuppressed && !request.beforeCall)
-              throw new BmcError("BUSY", "the BMC is suppressed, and is not read");
-            return inspect(request.withInventory);
-          });
+        const visit: Work<Tray> = (_, { isSuppressed, inspect }) => {
+          // A replica that was frozen may handle a request long after its caller gave up, when the BMC has been
+          // suppressed for a wipe (S58).
+          if (isSuppressed && !request.beforeCall)
+            throw new BmcError("NOT_ASKED", "the BMC is suppressed, and is not read");
+          return inspect(request);
+        };
+        const isMonitoring = request.withInventory || request.health !== undefined;
+        const probe = (as: Bmc): Promise<Tray> => withClient(as, deadline, visit, { isMonitoring });
         const read = (): Promise<Tray> =>
           request.setFirstPassword ? withFirstPassword(parts, bmc, deadline, probe) : probe(bmc);
         const tray = await (request.beforeCall ? read() : throttle(deadline, read));

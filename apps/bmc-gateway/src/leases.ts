@@ -127,7 +127,7 @@ export function createLeases(db: Database, log: Logger): Leases {
       for (let polls = 1; ; polls++) {
         const state = await claimOne(mac);
         if (state) return begin(mac, state);
-        if (signal.aborted) throw new BmcError("BUSY", "the BMC has not finished answering an earlier call");
+        if (signal.aborted) throw new BmcError("NOT_ASKED", "the BMC has not finished answering an earlier call");
         await sleep(backoffMs(polls, POLL));
       }
     },

@@ -19,6 +19,7 @@ test("wrong logins in quick succession never reach the tenth failure", () => {
   const backoff = { refusals: 0, refusedLogins: [], waitMs: 0 };
   for (let login = 0; login < 20; login++) {
     backoff.refusals += loginBudget(backoff, `login ${login}`).tries;
+    backoff.refusedLogins.push(`login ${login}`);
     backoff.waitMs = waitAfterMs(backoff.refusals);
   }
   expect(backoff.refusals).toBe(9);

@@ -30,8 +30,12 @@ function triesFor({ refusals, refusedLogins, waitMs }: LoginBackoff, loginId: st
 
 /** Single tries alternate between the two ways to log in, since a BMC may have either switched off. */
 export function loginBudget(backoff: LoginBackoff, loginId: string): LoginBudget {
+  const { refusals, refusedLogins, waitMs } = backoff;
+  // Basic was refused while no session was to be had. Asking for one again is safe, and settles it.
+  if (refusals > 0 && refusedLogins.length === 0)
+    return { tries: 1, first: waitMs > 0 || refusals >= RETRY_LIMIT ? "sessionOnly" : "session" };
   const tries = triesFor(backoff, loginId);
-  return { tries, first: tries === 1 && backoff.refusals % 2 === 1 ? "session" : "basic" };
+  return { tries, first: tries === 1 && refusals % 2 === 1 ? "session" : "basic" };
 }
 
 /** The words stay the same while the backoff lasts, so that callers see one problem and not a stream of new ones. */

@@ -50,7 +50,33 @@ function tree(origin) {
   };
 }
 
-export async function startOtherBmc(identity, host = "127.0.0.1") {
+/** Adds firmware, a sensor and two leak detectors. As in bmcweb, the status above the detectors is always OK. */
+export function addParts(resources) {
+  const link = (path) => ({ "@odata.id": `/redfish/v1/${path}` });
+  const members = (...paths) => ({ Members: paths.map(link) });
+  const dry = (UserLabel) => ({ UserLabel, DetectorState: "OK", Status: { State: "Enabled" } });
+  resources[""].UpdateService = link("updates");
+  Object.assign(resources["boxes/1"], { ThermalSubsystem: link("cooling"), Sensors: link("dials") });
+  Object.assign(resources, {
+    updates: { FirmwareInventory: link("images") },
+    images: members("images/a", "images/b"),
+    "images/a": { Id: "a", Version: "1" },
+    "images/b": { Id: "b", Version: "2" },
+    dials: members("dials/1"),
+    "dials/1": {
+      Id: "Inlet",
+      Reading: 30,
+      Thresholds: { UpperCritical: { Reading: 60 }, LowerFatal: { Reading: "x" } },
+    },
+    cooling: { LeakDetection: link("water") },
+    water: { Status: { Health: "OK" }, LeakDetectors: link("ropes") },
+    ropes: members("ropes/1", "ropes/2"),
+    "ropes/1": dry("front"),
+    "ropes/2": dry("rear"),
+  });
+}
+
+export async function startOtherBmc(identity, host = "127.0.0.1", wantedPort = 0) {
   const server = createServer(identity, async (request, response) => {
     const { method, url, headers } = request;
     const raw = await text(request);
@@ -80,7 +106,7 @@ export async function startOtherBmc(identity, host = "127.0.0.1") {
     return bmc.resources[path] ? [200, bmc.resources[path]] : [404];
   }
 
-  await once(server.listen(0, host), "listening");
+  await once(server.listen(wantedPort, host), "listening");
   const { port } = server.address();
   const bmc = {
     port,

@@ -59,8 +59,7 @@ describe("reading", () => {
     let connections = 0;
     device.server.on("secureConnection", () => connections++);
     await rig.inspect(bmc);
-    // Two chassis are read at once.
-    expect({ connections, requests: device.requests.length }).toEqual({ connections: 2, requests: 7 });
+    expect({ connections, requests: device.requests.length }).toEqual({ connections: 1, requests: 7 });
     await rig.reset(bmc, RESTART_SYSTEM);
     expect(device.posts()[0].headers.connection).toBe("close");
   });

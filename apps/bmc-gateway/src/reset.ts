@@ -51,7 +51,7 @@ export async function resetOnce(
     const meanwhile = await ledger.recall(call);
     if (meanwhile) return meanwhile;
     if (bmc.serialNumber) {
-      seen = await inspect(false);
+      seen = await inspect();
       const tolerated = bmc.tolerated ? ["", ...bmc.tolerated.values] : [];
       if (![bmc.serialNumber, ...tolerated].includes(seen.serialNumber))
         return rejected(unconfirmed(bmc, seen.serialNumber));

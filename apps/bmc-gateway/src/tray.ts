@@ -2,25 +2,27 @@
 import type { Tray } from "@signalbox/proto/internal";
 import { type Chassis, type Inventory, PowerState } from "@signalbox/proto/site-explorer";
 import { lastSegment } from "./redfish/collections.ts";
-import type { Found } from "./redfish/discovery.ts";
 import { stringAt, valueAt } from "./redfish/json.ts";
+import type { Found, Listing, Part } from "./redfish/parts.ts";
 
 export interface Readings {
   vendor: string | undefined;
-  switchChassis?: Found;
-  system?: Found;
+  switchChassis?: Part;
+  system?: Part;
   /**
    * The chassis that the system links to. On a tray that is the BMC's board, so it is read only if there is no switch
    * chassis.
    */
-  linkedChassis?: Found;
-  otherChassis?: Found[];
-  firmware?: Found[];
+  linkedChassis?: Part;
+  otherChassis?: Listing;
+  firmware?: Listing;
 }
 
 const WORST_FIRST = ["Critical", "Warning", "OK"];
 
-const idOf = ({ link, body }: Found): string => valueAt(body, "Id") ?? valueAt(lastSegment(link)) ?? "";
+export const worstHealth = (healths: unknown[]): string => WORST_FIRST.find((one) => healths.includes(one)) ?? "";
+
+export const idOf = ({ link, body }: Found): string => valueAt(body, "Id") ?? valueAt(lastSegment(link)) ?? "";
 
 function chassisOf(found: Found): Chassis {
   const { body } = found;
@@ -43,14 +45,16 @@ function inventoryOf(found: Found): Inventory {
   };
 }
 
-export function trayOf({ vendor, switchChassis, system, linkedChassis, otherChassis = [], firmware }: Readings): Tray {
+export function trayOf({ vendor, switchChassis, system, linkedChassis, otherChassis, firmware }: Readings): Tray {
   const sources = [switchChassis, system, linkedChassis].map((found) => found?.body);
   const first = (property: string): string => sources.map((body) => valueAt(body, property)).find(Boolean) ?? "";
   const healths = sources.map((body) => stringAt(body, "Status", "Health"));
   const reported = stringAt(system?.body, "PowerState");
   const powerState = Object.values(PowerState).find((state) => state === reported) ?? PowerState.Unknown;
   const own = switchChassis ?? linkedChassis;
-  const inventories = firmware?.map(inventoryOf);
+  const inventories = firmware?.members.map(inventoryOf);
+  const parts = [own, system, ...[otherChassis, firmware].flatMap((listing) => [listing, ...(listing?.members ?? [])])];
+  const problems = parts.flatMap((part) => part?.problem?.message ?? []);
   return {
     isSwitch: switchChassis !== undefined,
     serialNumber: first("SerialNumber"),
@@ -58,12 +62,14 @@ export function trayOf({ vendor, switchChassis, system, linkedChassis, otherChas
     model: first("Model"),
     partNumber: first("PartNumber"),
     powerState: powerState.toLowerCase(),
-    health: WORST_FIRST.find((health) => healths.includes(health)) ?? "",
+    health: worstHealth(healths),
     report: {
       endpointType: "Bmc",
       vendor,
+      lastExplorationError:
+        problems.length > 1 ? `${problems[0]}; and ${problems.length - 1} more parts failed` : problems[0],
       systems: system ? [{ ...chassisOf(system), powerState }] : [],
-      chassis: [...(own ? [own] : []), ...otherChassis].map(chassisOf),
+      chassis: [...(own ? [own] : []), ...(otherChassis?.members ?? [])].map(chassisOf),
       service: inventories ? [{ id: "FirmwareInventory", inventories }] : [],
       firmwareVersions: Object.fromEntries(
         inventories?.flatMap(({ id, version }) => (version ? [[id, version]] : [])) ?? [],

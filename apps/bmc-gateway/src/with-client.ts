@@ -7,7 +7,7 @@ import type { Bmc, Login, Tray } from "@signalbox/proto/internal";
 import { formatAddress, type Settings } from "@signalbox/service/settings";
 import { type Deadline, Stopping } from "./deadlines.ts";
 import { BmcError, Unsupported } from "./failure.ts";
-import { createInspector } from "./inspect.ts";
+import { createInspector, type Scope } from "./inspect.ts";
 import type { AuthResult, AuthState, Leases } from "./leases.ts";
 import { loginBudget, refusedLoginMessage } from "./login-backoff.ts";
 import { loginIds } from "./login-ids.ts";
@@ -19,16 +19,23 @@ import { anyCertificate, pinnedCertificate, signedCertificate, type Trust } from
 
 type BmcSettings = Settings["signalbox"]["bmc"];
 
+/** With the default timeout, a BMC that hangs is known after 7.5 s and 15 s more. */
+const PATIENCE = { shareOfTimeout: 1 / 8, leastMs: 1_000 };
+
+export type Work<Result> = (client: RedfishClient, visit: Visit) => Promise<Result>;
+
+/** With `isMonitoring` the point is to learn soon whether the BMC answers, so silence is not waited out. */
 export type WithClient = <Result>(
   bmc: Bmc,
   deadline: Deadline,
-  work: (client: RedfishClient, visit: Visit) => Promise<Result>,
+  work: Work<Result>,
+  options?: { isMonitoring: boolean },
 ) => Promise<Result>;
 
 export interface Visit {
   isSuppressed: boolean;
   /** Reads the tray. Its serial number decides whether a certificate that is new gets pinned. */
-  inspect(withInventory: boolean): Promise<Tray>;
+  inspect(scope?: Scope): Promise<Tray>;
 }
 
 export interface Dependencies {
@@ -58,27 +65,33 @@ async function firstLogin(vault: Vault, { loginPaths }: Bmc): Promise<{ path: st
   throw new BmcError("NO_LOGIN", `the vault holds no login for the BMC at ${paths.join(" or ") || "any path"}`);
 }
 
-function backoffAfter(state: AuthState, loginId: string, { accepted, refusals }: RedfishClient): AuthResult["backoff"] {
+function backoffAfter(state: AuthState, loginId: string, client: RedfishClient): AuthResult["backoff"] {
+  const { accepted, refusals, isPasswordRefused } = client;
   const before = accepted ? { refusals: 0, refusedLogins: [] } : state;
   if (refusals === 0) return accepted && state.refusals > 0 ? before : undefined;
-  return { refusals: before.refusals + refusals, refusedLogins: [...new Set([...before.refusedLogins, loginId])] };
+  const refusedLogins = [...new Set([...before.refusedLogins, ...(isPasswordRefused ? [loginId] : [])])];
+  return { refusals: before.refusals + refusals, refusedLogins };
 }
 
 export function createWithClient({ settings, vault, leases, transport }: Dependencies): WithClient {
   const idOf = loginIds(vault);
   const readTray = createInspector();
+  const patienceMs = Math.max(PATIENCE.leastMs, settings.timeout * PATIENCE.shareOfTimeout);
 
-  const withClient: WithClient = async (bmc, deadline, work) => {
+  const withClient: WithClient = async (bmc, deadline, work, options) => {
     const origin = originOf(bmc, settings);
     const { path, login } = await firstLogin(vault, bmc);
     const loginId = await idOf(bmc.mac, login);
     const { state, release } = await leases.take(bmc.mac, deadline.signal);
     const budget = loginBudget(state, loginId);
     const trust = trustFor(bmc, state, settings);
-    const client = new RedfishClient(openChannel(transport, origin, trust, deadline), login, budget);
+    const channel = openChannel(transport, origin, trust, deadline, options?.isMonitoring ? patienceMs : undefined);
+    const client = new RedfishClient(channel, login, budget);
     let serialNumber = "";
-    async function inspect(withInventory: boolean): Promise<Tray> {
-      const tray = await readTray(client, bmc.mac, withInventory);
+    async function inspect(scope: Scope = { withInventory: false }): Promise<Tray> {
+      const tray = await readTray(client, bmc.mac, scope);
+      // The parts that a stop has cut short are not unreadable.
+      if (deadline.signal.reason instanceof Stopping) throw deadline.signal.reason;
       serialNumber = tray.serialNumber;
       return tray;
     }
@@ -92,7 +105,11 @@ export function createWithClient({ settings, vault, leases, transport }: Depende
       backoff: backoffAfter(state, loginId, client),
     });
     try {
-      if (budget.tries === 0) throw new LoginRefused();
+      if (budget.tries === 0) {
+        // The root needs no login, so a tray that dies while its login is held back is still noticed.
+        if (options?.isMonitoring && !state.isSuppressed) await client.root();
+        throw new LoginRefused();
+      }
       return await work(client, { isSuppressed: state.isSuppressed, inspect });
     } catch (error) {
       if (error instanceof LoginRefused)
@@ -107,8 +124,8 @@ export function createWithClient({ settings, vault, leases, transport }: Depende
     }
   };
 
-  return (bmc, deadline, work) =>
-    withClient(bmc, deadline, work).catch((error: unknown) => {
+  return (bmc, deadline, work, options) =>
+    withClient(bmc, deadline, work, options).catch((error: unknown) => {
       // A call that was cut short by a stop says nothing about the BMC.
       throw error instanceof BmcError && deadline.signal.reason instanceof Stopping ? deadline.signal.reason : error;
     });

@@ -24,6 +24,8 @@ const TITLES: Partial<Record<ProblemCode, string>> = {
   bmcCertificateChanged: "the BMC's certificate has changed",
   nvosLoginRefused: "the NVOS login does not work",
   bmcLoginRefused: "the BMC's login does not work",
+  bmcBusy: "the BMC is busy",
+  bmcForbidden: "the BMC forbids its login to read it",
   bmcBadAnswer: "the BMC's answer cannot be used",
   addressShared: "two switches have one address",
   inDoubt: "a switch's identity is in doubt",

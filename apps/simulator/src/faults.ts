@@ -14,6 +14,8 @@ export interface FaultContext {
   rpc?: string;
   /** Only a fault that names this RPC may strike. */
   onlyByName?: boolean;
+  /** For a fault whose message narrows it further. */
+  concerns?(fault: Fault): boolean;
 }
 
 const EVERY_SWITCH = "";
@@ -30,7 +32,7 @@ export class Faults {
   }
 
   /** Returns the fault that matches this call or job, if any, and uses up one of its `times`. */
-  strike(kind: FaultKind, { trays = [], jobKind, rpc, onlyByName }: FaultContext = {}): Fault | undefined {
+  strike(kind: FaultKind, { trays = [], jobKind, rpc, onlyByName, concerns }: FaultContext = {}): Fault | undefined {
     const byMac = this.#byKindAndMac.get(kind);
     if (!byMac) return undefined;
     const fault = [...trays.flatMap((tray) => tray?.spec.bmcMac ?? []), EVERY_SWITCH]
@@ -39,7 +41,8 @@ export class Faults {
         (fault) =>
           (fault.times === 0 || fault.hits < fault.times) &&
           (fault.jobKind === JobKind.UNSPECIFIED || fault.jobKind === jobKind) &&
-          (fault.rpc === "" ? !onlyByName : fault.rpc === rpc),
+          (fault.rpc === "" ? !onlyByName : fault.rpc === rpc) &&
+          (concerns?.(fault) ?? true),
       );
     if (fault) fault.hits++;
     return fault;

@@ -5,7 +5,7 @@ import { bmcLoginPath, errorMessage } from "@signalbox/model";
 import { GatewayServiceService } from "@signalbox/proto/internal";
 import type { ServiceContext } from "@signalbox/service";
 import type { ExplorerCalls } from "./decide.ts";
-import { type ProbeResult, wantsInventory } from "./findings.ts";
+import { healthQuery, type ProbeResult, wantsInventory } from "./findings.ts";
 import type { ExplorationSnapshot } from "./load.ts";
 import { createProbes, GATEWAY_MARGIN_MS } from "./probes.ts";
 import { inventorySlots } from "./schedule.ts";
@@ -37,7 +37,12 @@ export function explorerCalls(context: ServiceContext, stopping: AbortSignal): E
     const withInventory = wantsInventory(snapshot);
     const bmc = bmcRequest(snapshot, snapshot.identity);
     const setFirstPassword = !snapshot.record && !snapshot.expected.bmcRetainCredentials;
-    const { result } = await gateway.inspectBmc({ bmc, withInventory, setFirstPassword });
+    const { result } = await gateway.inspectBmc({
+      bmc,
+      withInventory,
+      setFirstPassword,
+      health: healthQuery(snapshot),
+    });
     if (!result) throw new Error("bmc-gateway gave an empty answer");
     if (result.$case === "failure") return { kind: "failure", failure: result.value };
     // The login has just worked, so it is fit to be the managed one.

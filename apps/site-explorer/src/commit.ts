@@ -3,6 +3,7 @@ import type { NewSwitch } from "@signalbox/model";
 import { whyDown } from "@signalbox/paused";
 import {
   anyOf,
+  changesFrom,
   commitAtRevision,
   createSwitches,
   type Database,
@@ -20,13 +21,16 @@ import {
 import { explorations, interfaces, switches } from "@signalbox/store/site";
 import { sql } from "drizzle-orm";
 import { commitDescriptions } from "./commit-descriptions.ts";
+import { commitHealth, holdSwitches } from "./commit-health.ts";
 import type { Description } from "./described.ts";
+import type { HealthWrite } from "./health.ts";
 import type { ExplorationSnapshot, Port } from "./load.ts";
 
 export interface ExplorationWrite {
   before: ExplorationSnapshot;
   exploration: ExplorationRecord;
   sighting?: Sighting;
+  health?: HealthWrite;
   create?: NewSwitch;
   /** What is written instead, if the id to be created belongs to the switch with this BMC MAC. */
   ifTaken?(bmcMac: string): ExplorationWrite;
@@ -107,13 +111,21 @@ async function createFound(tx: Queryable, writes: ExplorationWrite[]): Promise<(
 
 export function commitExplorationWrites(db: Database, writes: ExplorationWrite[]): Promise<ExplorationCommit[]> {
   return commitAtRevision(db, writes, rowsOf, async (tx, current, { now }) => {
-    const results = await createFound(tx, current);
-    const committed = results.filter((result) => result !== "stale");
+    const isHeld = await holdSwitches(tx, current);
+    const results = (await createFound(tx, current)).map((write) =>
+      write === "stale" || isHeld(write) ? write : "locked",
+    );
+    const committed = results.filter((result) => typeof result === "object");
     await updateRows(
       tx,
       explorations,
       "bmcMac",
-      committed.map(({ exploration }) => ({ ...exploration, revision: exploration.revision + 1 })),
+      committed.map(({ before, exploration }) => ({
+        ...changesFrom(before.exploration, exploration),
+        bmcMac: exploration.bmcMac,
+        dueAt: exploration.dueAt,
+        revision: exploration.revision + 1,
+      })),
     );
     await insertRows(
       tx,
@@ -128,6 +140,7 @@ export function commitExplorationWrites(db: Database, writes: ExplorationWrite[]
       tx,
       committed.flatMap(({ sighting }) => sighting ?? []),
     );
+    await commitHealth(tx, committed);
     return results;
   });
 }

@@ -15,7 +15,8 @@ function policyOf({ site_explorer: explorer, signalbox }: Settings): Policy {
     explorer.switches_created_per_run === 0 && "switches_created_per_run is 0",
   ].find(Boolean);
   const creationOff = off ? `switches are not created: ${off} in [site_explorer]` : undefined;
-  return { intervalMs: Math.ceil(signalbox.explorer.interval), creationOff };
+  // One summary tells both power and health, so it is read as often as either is wanted.
+  return { intervalMs: Math.ceil(Math.min(signalbox.explorer.interval, signalbox.health.interval)), creationOff };
 }
 
 /** A pass that has found nothing only sets the timer. */

@@ -1,62 +1,25 @@
-import { deriveSwitchId, type SwitchRecord } from "@signalbox/model";
-import { BmcFailureKind, Tray } from "@signalbox/proto/internal";
+import { BmcFailureKind } from "@signalbox/proto/internal";
 import { EndpointExplorationReport } from "@signalbox/proto/site-explorer";
-import type { ExplorationRecord } from "@signalbox/store";
 import { describe, expect, test } from "vitest";
+import {
+  after,
+  anExploration,
+  BMC,
+  delayOf,
+  discovered,
+  expectedOnly,
+  failing,
+  ID,
+  LINKED,
+  METADATA,
+  NOW,
+  POLICY,
+  PRIMARY,
+  SECOND,
+  seeing,
+} from "./findings.fixture.ts";
 import { type ProbeResult, reasonNotToProbe, wantsInventory, writeBeforeProbe, writeFor } from "./findings.ts";
-import type { ExplorationSnapshot } from "./load.ts";
 import { inventorySlots, nextReading } from "./schedule.ts";
-
-const [BMC, PRIMARY, SECOND] = ["02:00:00:01:00:01", "02:00:00:02:00:01", "02:00:00:03:00:01"];
-const ID = deriveSwitchId("SN1", "NVIDIA");
-const NOW = new Date("2026-12-25T10:00:00Z");
-const POLICY = { intervalMs: 300_000 };
-const METADATA = { name: "one", description: "", labels: {}, rackId: "rack-01" };
-const LINKED = [
-  { mac: BMC, kind: "bmc" as const, address: "127.0.1.1", switchId: ID },
-  { mac: PRIMARY, kind: "nvos" as const, address: "127.0.2.1", switchId: ID },
-];
-
-const after = (ms: number) => new Date(NOW.getTime() + ms);
-const delayOf = (time: Date | null) => (time?.getTime() ?? Number.NaN) - NOW.getTime();
-
-function anExploration(changes: Partial<ExplorationRecord> = {}) {
-  const blank = { failures: 0, problem: null, problemSince: null, watchUntil: null, reachable: null, report: null };
-  return {
-    bmcMac: BMC,
-    ...blank,
-    inventoryDueAt: new Date(NOW.getTime() + 86_400_000),
-    ...changes,
-  } as ExplorationRecord;
-}
-
-function expectedOnly({ expected = {}, ...changes }: Record<string, unknown> = {}) {
-  const addresses = { bmcIp: "127.0.1.1", nvosIp: "127.0.2.1", nvosMacs: [PRIMARY] };
-  return {
-    expected: { bmcMac: BMC, ...METADATA, ...addresses, ...(expected as object) },
-    exploration: anExploration(),
-    record: null,
-    identity: { bmcMac: BMC, bmcIp: addresses.bmcIp, bmcDoubt: null, doubts: [] },
-    ports: [],
-    leases: {},
-    hasDhcpServer: false,
-    suppression: null,
-    now: NOW,
-    ...changes,
-  } as unknown as ExplorationSnapshot;
-}
-
-function discovered(changes: Record<string, unknown> = {}, state = "ready") {
-  const record = { id: ID, serialNumber: "SN1", ...METADATA, state: { state } } as SwitchRecord;
-  return expectedOnly({ record, ports: LINKED, ...changes });
-}
-
-function seeing(changes: Partial<Tray> = {}, withInventory = false): ProbeResult {
-  const tray = { isSwitch: true, serialNumber: "SN1", manufacturer: "NVIDIA", powerState: "on", ...changes };
-  return { kind: "tray", tray: Tray.create(tray), withInventory };
-}
-
-const failing = (kind: BmcFailureKind): ProbeResult => ({ kind: "failure", failure: { kind, message: "it failed" } });
 
 describe("X34 what a probe says of a switch's identity", () => {
   const doubted = () =>
@@ -133,14 +96,36 @@ describe("findings", () => {
   });
 
   test.each([
-    ["UNREACHABLE", "bmcUnreachable", false],
-    ["UNTRUSTED", "bmcUntrusted", true],
-    ["CERTIFICATE_CHANGED", "bmcCertificateChanged", true],
-    ["LOGIN_REFUSED", "bmcLoginRefused", true],
-    ["BAD_ANSWER", "bmcBadAnswer", false],
-  ])("the gateway's failure %s is stored as the code %s", (kind, problemCode, needsOperator) => {
+    ["UNREACHABLE", "bmcUnreachable", false, false],
+    ["UNTRUSTED", "bmcUntrusted", true, true],
+    ["CERTIFICATE_CHANGED", "bmcCertificateChanged", true, true],
+    ["LOGIN_REFUSED", "bmcLoginRefused", true, true],
+    ["NO_LOGIN", "bmcLoginRefused", true, null],
+    ["FORBIDDEN", "bmcForbidden", true, true],
+    ["BAD_ANSWER", "bmcBadAnswer", true, true],
+    ["SERVER_ERROR", "bmcBadAnswer", false, true],
+    ["BUSY", "bmcBusy", false, true],
+    ["NOT_ASKED", "retrying", false, null],
+  ])("the gateway's failure %s is stored as the code %s", (kind, problemCode, needsOperator, reachable) => {
     const { exploration } = writeFor(discovered(), failing(BmcFailureKind[kind]), POLICY);
-    expect(exploration).toMatchObject({ problemCode, needsOperator });
+    expect(exploration).toMatchObject({ problemCode, needsOperator, reachable });
+  });
+
+  test("X12: the power of a BMC that answers, but cannot be read, is unknown", () => {
+    const before = discovered({
+      exploration: anExploration({ powerState: "on", health: "OK", observedAt: after(-9) }),
+    });
+    const { exploration } = writeFor(before, failing(BmcFailureKind.LOGIN_REFUSED), POLICY);
+    expect(exploration).toMatchObject({ powerState: "unknown", health: null, observedAt: after(-9) });
+  });
+
+  test.each([
+    ["for less than three minutes", 179_000, null, false],
+    ["for three minutes", 180_000, null, true],
+    ["for three minutes, while it is flashed", 180_000, { action: "firmware", outcome: "running" }, false],
+  ])("X37: whether a BMC needs a person when it has been busy %s", (_, ms, call, needsOperator) => {
+    const before = discovered({ call, exploration: anExploration({ problemSince: after(-ms) }) });
+    expect(writeFor(before, failing(BmcFailureKind.BUSY), POLICY).exploration).toMatchObject({ needsOperator });
   });
 
   test.each([

@@ -1,14 +1,15 @@
 // What one probe of a BMC means for the site. Pure: the probe has been made, and the result is written elsewhere.
 import { bmcProblem, bmcSighting, type Problem } from "@signalbox/identity";
 import { backoffMs, deriveSwitchId, isShared, type NewSwitch } from "@signalbox/model";
-import type { BmcFailure, Tray } from "@signalbox/proto/internal";
-import { EndpointExplorationReport } from "@signalbox/proto/site-explorer";
+import { type BmcFailure, BmcFailureKind, type HealthQuery, type Tray } from "@signalbox/proto/internal";
 import { type ExplorationRecord, isNews, type Sighting } from "@signalbox/store";
 import type { ExplorationWrite } from "./commit.ts";
 import { described } from "./described.ts";
+import { healthWithoutReading, isOurDoing } from "./health.ts";
 import type { ExplorationSnapshot } from "./load.ts";
 import { addressOf, portChanges } from "./ports.ts";
-import { INVENTORY_EVERY_MS, isInventoryDue, nextReading, type Schedule } from "./schedule.ts";
+import { reading, type TrayProbe } from "./reading.ts";
+import { isInventoryDue, type Schedule } from "./schedule.ts";
 
 export interface Policy extends Schedule {
   /** Why no switch may be created; undefined when they may. */
@@ -16,12 +17,14 @@ export interface Policy extends Schedule {
 }
 
 export type ProbeResult =
-  | { kind: "tray"; tray: Tray; withInventory: boolean; firstInventoryAt?: Date }
+  | ({ kind: "tray" } & TrayProbe)
   | { kind: "failure"; failure: BmcFailure }
   /** The BMC was not asked. */
   | ({ kind: "none" } & Problem);
 
 const FIRST_RETRY_MS = 1_000;
+/** A BMC has started by then. */
+const PASSES_WITHIN_MS = 3 * 60_000;
 
 /** A probe that must not be made, or is not worth making, with the reason. */
 export function reasonNotToProbe(snapshot: ExplorationSnapshot, policy: Policy): ProbeResult | undefined {
@@ -64,33 +67,17 @@ function troubled(
   };
 }
 
+/** Trouble that usually passes needs a person once it has lasted, since meanwhile nobody would see a leak. */
+function lasting(snapshot: ExplorationSnapshot, problem: Problem): Problem {
+  const { exploration, now } = snapshot;
+  const hasLasted = now.getTime() - (exploration.problemSince ?? now).getTime() >= PASSES_WITHIN_MS;
+  return hasLasted && !isOurDoing(snapshot) ? { ...problem, needsOperator: true } : problem;
+}
+
 /** What the probe adds to what is known of the switch's identity, if anything (X34). */
 function sightingOf({ identity }: ExplorationSnapshot, problem: Problem | undefined): Sighting | undefined {
   const sighting = identity.bmcIp ? bmcSighting(identity.bmcMac, identity.bmcIp, problem) : undefined;
   return sighting && isNews(sighting, identity) ? sighting : undefined;
-}
-
-function reading(
-  { exploration, now }: ExplorationSnapshot,
-  { tray, withInventory, firstInventoryAt }: Extract<ProbeResult, { kind: "tray" }>,
-): ExplorationRecord {
-  const fresh = tray.report ?? EndpointExplorationReport.create();
-  // A short probe sees no firmware and one chassis, so it only renews what a full one found.
-  const kept = exploration.report && !withInventory ? EndpointExplorationReport.fromJSON(exploration.report) : null;
-  const report = kept
-    ? { ...kept, systems: fresh.systems, chassis: [...fresh.chassis, ...kept.chassis.slice(1)] }
-    : fresh;
-  return {
-    ...exploration,
-    reachable: true,
-    powerState: tray.powerState,
-    health: tray.health,
-    observedAt: now,
-    report: EndpointExplorationReport.toJSON(report),
-    inventoryDueAt: withInventory
-      ? new Date(now.getTime() + INVENTORY_EVERY_MS)
-      : (firstInventoryAt ?? exploration.inventoryDueAt),
-  };
 }
 
 function newSwitch({ expected }: ExplorationSnapshot, { serialNumber, manufacturer }: Tray): NewSwitch {
@@ -101,6 +88,15 @@ function newSwitch({ expected }: ExplorationSnapshot, { serialNumber, manufactur
 export function wantsInventory(snapshot: ExplorationSnapshot): boolean {
   // A switch appears on the short probe, and its inventory follows.
   return snapshot.record !== null && isInventoryDue(snapshot.exploration, snapshot.now);
+}
+
+/** Undefined for a tray that is not a switch yet, which has nowhere to keep its health. */
+export function healthQuery(snapshot: ExplorationSnapshot): HealthQuery | undefined {
+  const { record, exploration, now } = snapshot;
+  const { detectors, sensorsDueAt } = exploration;
+  if (!record) return undefined;
+  const withSensors = wantsInventory(snapshot) || Boolean(sensorsDueAt && sensorsDueAt <= now);
+  return { known: detectors ? { detectors } : undefined, withSensors };
 }
 
 function withoutProbe(before: ExplorationSnapshot): ExplorationWrite {
@@ -114,28 +110,50 @@ export function writeBeforeProbe(before: ExplorationSnapshot): ExplorationWrite 
   return write && (write.describe || write.ports.length + write.lostPorts.length > 0) ? write : undefined;
 }
 
+/** Undefined for a failure that says nothing of whether the BMC answers. */
+function hasAnswered({ kind }: BmcFailure): boolean | undefined {
+  if (kind === BmcFailureKind.NOT_ASKED || kind === BmcFailureKind.NO_LOGIN) return undefined;
+  return kind !== BmcFailureKind.UNREACHABLE;
+}
+
+function writeForFailure(before: ExplorationSnapshot, failure: BmcFailure, policy: Policy): ExplorationWrite {
+  const problem = bmcProblem({ $case: "failure", value: failure }, before.record) as Problem;
+  const reachable = hasAnswered(failure) ?? before.exploration.reachable;
+  const exploration = {
+    ...troubled(before, reachable === false ? problem : lasting(before, problem), policy),
+    reachable,
+  };
+  // Beside a BMC that counts as reachable, the last power state would pass for the present one.
+  if (reachable && exploration.observedAt) Object.assign(exploration, { powerState: "unknown", health: null });
+  const health = healthWithoutReading(before, exploration);
+  return { ...withoutProbe(before), exploration, health, sighting: sightingOf(before, problem) };
+}
+
 export function writeFor(before: ExplorationSnapshot, probe: ProbeResult, policy: Policy): ExplorationWrite {
+  if (probe.kind === "failure") return writeForFailure(before, probe.failure, policy);
   const write = withoutProbe(before);
   if (probe.kind === "none") {
     const exploration = troubled(before, probe, policy);
     // Lifting the suppression makes it due again.
     if (before.suppression !== null) exploration.dueAt = null;
     else if (before.record && !addressOf(before, exploration.bmcMac)) exploration.reachable = false;
-    return { ...write, exploration, sighting: sightingOf(before, probe) };
-  }
-  if (probe.kind === "failure") {
-    const failure = bmcProblem({ $case: "failure", value: probe.failure }, before.record) as Problem;
-    const exploration = { ...troubled(before, failure, policy), reachable: false };
-    return { ...write, exploration, sighting: sightingOf(before, failure) };
+    const health = healthWithoutReading(before, exploration);
+    return { ...write, exploration, health, sighting: sightingOf(before, probe) };
   }
 
   const trouble = bmcProblem({ $case: "tray", value: probe.tray }, before.record);
   const sighting = sightingOf(before, trouble);
-  // Another tray's power and firmware must not be shown as this switch's.
-  const isAnother = before.record && trouble?.problemCode === "wrongDevice";
-  const read = isAnother ? { ...before.exploration, reachable: true } : reading(before, probe);
-  if (trouble) return { ...write, exploration: troubled({ ...before, exploration: read }, trouble, policy), sighting };
-  const dueAt = nextReading(read, before.now, policy);
+  // Another tray's power, firmware and health must not be shown as this switch's. Only its serial number ends a doubt.
+  const mayBeAnother = trouble && (trouble.problemCode === "wrongDevice" || before.identity.bmcDoubt);
+  if (before.record && mayBeAnother) {
+    const exploration = { ...troubled(before, lasting(before, trouble), policy), reachable: true };
+    return { ...write, exploration, health: healthWithoutReading(before, exploration), sighting };
+  }
+  const { exploration: read, health, dueAt } = reading(before, probe, policy);
+  if (trouble) {
+    const exploration = troubled({ ...before, exploration: read }, lasting(before, trouble), policy);
+    return { ...write, exploration, health, sighting };
+  }
   const exploration = {
     ...read,
     failures: 0,
@@ -145,7 +163,7 @@ export function writeFor(before: ExplorationSnapshot, probe: ProbeResult, policy
     needsOperator: false,
     dueAt,
   };
-  if (before.record) return { ...write, exploration, sighting };
+  if (before.record) return { ...write, exploration, health, sighting };
   const create = newSwitch(before, probe.tray);
   const ifTaken = (bmcMac: string): ExplorationWrite => {
     const problem = `the BMC reports the serial number of the switch with the BMC MAC ${bmcMac}`;

@@ -1,5 +1,5 @@
 // What the explorer reads, for many BMCs at a time.
-import type { SwitchRecord } from "@signalbox/model";
+import { type ClaimedCall, type HealthReports, OWN_SOURCES, type SwitchRecord } from "@signalbox/model";
 import {
   anyOf,
   type ExpectedSwitchRecord,
@@ -14,6 +14,7 @@ import {
 } from "@signalbox/store";
 import {
   bmcSuppressions,
+  claims,
   dhcpFollowers,
   expectedSwitches,
   explorations,
@@ -21,6 +22,7 @@ import {
   interfaces,
   leases,
   switches,
+  switchHealth,
 } from "@signalbox/store/site";
 import { eq, type SQL, sql } from "drizzle-orm";
 
@@ -37,8 +39,19 @@ export interface ExplorationSnapshot {
   hasDhcpServer: boolean;
   /** The reason, when the BMC is suppressed. */
   suppression: string | null;
+  /** Those of the switch's reports that a summary is compared with. */
+  health: HealthReports;
+  /** The latest call of whoever is at work on the switch. */
+  call: ClaimedCall | null;
   now: Date;
 }
+
+const COMPARED = [OWN_SOURCES.bmc, OWN_SOURCES.bmcLeaks, OWN_SOURCES.nvueLeaks, OWN_SOURCES.trayLeak];
+
+const COMPARED_REPORTS: SQL<HealthReports> = sql`(
+  select jsonb_build_object('replace', null, 'merges', coalesce(jsonb_object_agg(key, value), '{}'))
+  from ${switchHealth}, jsonb_each(reports->'merges')
+  where ${switchHealth.id} = ${switches.id} and ${anyOf(sql`key`, COMPARED)})`;
 
 /** Why an exploration's BMC is left out; null when it is not. */
 const SUPPRESSION_REASON: SQL<string | null> = sql`(
@@ -62,12 +75,15 @@ export async function loadExplorationSnapshots(
         select coalesce(json_object_agg(mac, address), '{}') from ${leases} where mac = any(${macs}))`,
       hasDhcpServer: sql<boolean>`exists (select from ${dhcpFollowers} where live_until > now())`,
       suppression: SUPPRESSION_REASON,
+      health: COMPARED_REPORTS,
+      call: claims.call,
       now: NOW_MICROS,
     })
     .from(expectedSwitches)
     .innerJoin(explorations, eq(explorations.bmcMac, expectedSwitches.bmcMac))
     .innerJoin(identities, eq(identities.bmcMac, expectedSwitches.bmcMac))
     .leftJoin(switches, eq(switches.bmcMac, expectedSwitches.bmcMac))
+    .leftJoin(claims, eq(claims.bmcMac, expectedSwitches.bmcMac))
     .where(anyOf(expectedSwitches.bmcMac, bmcMacs));
   const byMac = new Map(
     rows.map(({ row, ports, now: micros, stored, bmcIp, nvosIp, ...rest }) => {

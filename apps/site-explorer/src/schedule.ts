@@ -3,15 +3,18 @@ import { hash } from "node:crypto";
 import type { ExplorationRecord } from "@signalbox/store";
 
 export interface Schedule {
+  /** Between two summaries. */
   intervalMs: number;
 }
 
 const WATCH_EVERY_MS = 5_000;
-export const INVENTORY_EVERY_MS = 24 * 60 * 60_000;
-/** An inventory takes some twenty-five requests. So it follows a new switch's bring-up, and a large import's are spaced. */
+const INVENTORY_EVERY_MS = 24 * 60 * 60_000;
+/** Sensors and inventory cost five times as much as a summary. These count intervals: 4.5 minutes and an hour by default. */
+const DETAILS_AFTER = { trouble: 3, usual: 40 };
+/** An inventory takes some sixty requests. So it follows a new switch's bring-up, and a large import's are spaced. */
 const FIRST_INVENTORY = { afterMs: 2_000, apartMs: 250, longQueueMs: 60_000, apartInLongQueueMs: 1_000 };
 /** Readings are taken at this many moments of the interval. Those of one moment share their statements and messages. */
-const OFFSETS = 300;
+const OFFSETS = 90;
 
 export function isInventoryDue({ inventoryDueAt }: ExplorationRecord, now: Date): boolean {
   return inventoryDueAt === null || inventoryDueAt <= now;
@@ -28,12 +31,32 @@ export function inventorySlots(): (now: Date) => Date {
   };
 }
 
+/** Each BMC keeps an offset of its own in a period, so that switches imported together are not read together. */
+function untilOwnMoment(bmcMac: string, now: Date, periodMs: number, moments: number): number {
+  const offset = Math.floor(((hash("sha256", bmcMac, "buffer").readUInt32BE() % moments) * periodMs) / moments);
+  return periodMs - ((now.getTime() - offset) % periodMs);
+}
+
+const after = (now: Date, ms: number): Date => new Date(now.getTime() + ms);
+
 export function nextReading(exploration: ExplorationRecord, now: Date, { intervalMs }: Schedule): Date {
   const { bmcMac, watchUntil, inventoryDueAt } = exploration;
-  // Each BMC keeps an offset of its own in the interval, so that switches imported together are not read together.
-  const offset = Math.floor(((hash("sha256", bmcMac, "buffer").readUInt32BE() % OFFSETS) * intervalMs) / OFFSETS);
-  const delays = [intervalMs - ((now.getTime() - offset) % intervalMs)];
+  const delays = [untilOwnMoment(bmcMac, now, intervalMs, OFFSETS)];
   if (watchUntil && now < watchUntil) delays.push(WATCH_EVERY_MS);
   delays.push(Math.max(0, (inventoryDueAt ?? now).getTime() - now.getTime()));
-  return new Date(now.getTime() + Math.min(...delays));
+  return after(now, Math.min(...delays));
+}
+
+/** Sensors that alert are read more often, so that the alert ends soon after its cause. */
+export function nextSensors(bmcMac: string, now: Date, { intervalMs }: Schedule, areAlerting: boolean): Date {
+  const { trouble, usual } = DETAILS_AFTER;
+  // They are read with the first summary after this time, which comes up to an interval later.
+  if (areAlerting) return after(now, (trouble - 1) * intervalMs);
+  return after(now, untilOwnMoment(bmcMac, now, usual * intervalMs, usual * OFFSETS - 1));
+}
+
+/** `gaps` says whether this inventory, and the one before it, had a part that could not be read. */
+export function nextInventory(now: Date, { intervalMs }: Schedule, gaps: { now: boolean; before: boolean }): Date {
+  if (!gaps.now) return after(now, INVENTORY_EVERY_MS);
+  return after(now, Math.min(INVENTORY_EVERY_MS, intervalMs * (gaps.before ? DETAILS_AFTER.usual : 1)));
 }

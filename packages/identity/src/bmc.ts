@@ -14,10 +14,13 @@ export interface Problem extends Pick<Sighting, "pinnedFor"> {
 
 const BAD_ANSWER = { problemCode: "bmcBadAnswer", needsOperator: false } as const;
 const WRONG_DEVICE = { problemCode: "wrongDevice", needsOperator: true } as const;
-/** Any other kind of failure is a bad answer. */
+/** Any other kind of failure is a bad answer that may pass. */
 const FAILURES: Partial<Record<BmcFailureKind, Omit<Problem, "problem">>> = {
   [BmcFailureKind.UNREACHABLE]: { problemCode: "bmcUnreachable", needsOperator: false },
-  [BmcFailureKind.BUSY]: { problemCode: "bmcUnreachable", needsOperator: false },
+  [BmcFailureKind.BUSY]: { problemCode: "bmcBusy", needsOperator: false },
+  [BmcFailureKind.NOT_ASKED]: { problemCode: "retrying", needsOperator: false },
+  [BmcFailureKind.BAD_ANSWER]: { problemCode: "bmcBadAnswer", needsOperator: true },
+  [BmcFailureKind.FORBIDDEN]: { problemCode: "bmcForbidden", needsOperator: true },
   [BmcFailureKind.UNTRUSTED]: { problemCode: "bmcUntrusted", needsOperator: true },
   [BmcFailureKind.CERTIFICATE_CHANGED]: { problemCode: "bmcCertificateChanged", needsOperator: true },
   [BmcFailureKind.NO_LOGIN]: { problemCode: "bmcLoginRefused", needsOperator: true },

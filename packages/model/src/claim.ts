@@ -48,7 +48,7 @@ export function claimOn({ byMac, now }: Claims, bmcMac: string | null): { claim:
 }
 
 /** The call that may still be changing the switch. */
-export function unsettledCall(claim: Claim | null, now: Date): ClaimedCall | undefined {
+export function unsettledCall(claim: Pick<Claim, "call"> | null, now: Date): ClaimedCall | undefined {
   const call = claim?.call;
   if (!call) return undefined;
   const isUnsettled = call.heldUntil ? new Date(call.heldUntil) > now : isUnderWay(call.outcome);

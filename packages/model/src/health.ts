@@ -124,7 +124,7 @@ export function aggregateHealth(kind: HealthKind, reports: HealthReports, now: D
 }
 
 /** What the history compares (H10). Messages are left out, since one that holds a reading changes all the time. */
-export function healthSignature({ successes, alerts }: Pick<HealthReport, "successes" | "alerts">): string {
+export function healthSignature({ successes, alerts }: Pick<NewReport, "successes" | "alerts">): string {
   const alerting = alerts.map((alert) => JSON.stringify([probeKey(alert), alert.classifications.toSorted()]));
   return JSON.stringify([successes.map(probeKey).sort(), alerting.sort()]);
 }

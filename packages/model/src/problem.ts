@@ -44,6 +44,8 @@ export const PROBLEM_CODES = [
   "bmcCertificateChanged",
   "bmcLoginRefused",
   "bmcBadAnswer",
+  "bmcBusy",
+  "bmcForbidden",
   "wrongDevice",
   "addressShared",
 ] as const;

@@ -1,4 +1,5 @@
 // The tables of the schema `site`, for the apps' own loads and commits.
+export { claims } from "./schema/claims.ts";
 
 export { placements, rackDetails, removedSwitches, switchDetails } from "./schema/details.ts";
 export { bmcSuppressions, dhcpFollowers, leases } from "./schema/dhcp.ts";

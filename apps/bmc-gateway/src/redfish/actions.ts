@@ -2,8 +2,9 @@
 import type { CallResult } from "@signalbox/model";
 import { NoReply, Unsupported } from "../failure.ts";
 import type { RedfishClient } from "./client.ts";
-import { type Found, findManager, findSystem } from "./discovery.ts";
+import { findManager, findSystem } from "./discovery.ts";
 import { at, listAt, stringAt, valueAt } from "./json.ts";
+import type { Found } from "./parts.ts";
 import { describe, failureOf, findMessage, isBusy, isSuccess, isWebPage } from "./replies.ts";
 import { taskFailure } from "./tasks.ts";
 import type { Reply } from "./transport.ts";

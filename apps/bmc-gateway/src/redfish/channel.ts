@@ -2,13 +2,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { backoffMs } from "@signalbox/model";
 import type { Deadline } from "../deadlines.ts";
-import { badAnswer, NoReply } from "../failure.ts";
+import { BmcError, badAnswer, NoReply } from "../failure.ts";
 import { findMessage, isBusy, retryAfterMs } from "./replies.ts";
 import type { Reply, Request, Transport } from "./transport.ts";
 import type { Trust } from "./trust.ts";
 
+export const ROOT = "/redfish/v1";
 const MAX_REDIRECTS = 3;
-const MAX_BUSY_WAITS = 4;
+const BUSY_WAITS = { usual: 4, inHurry: 1 };
 const BUSY_BACKOFF = { firstMs: 500, maxMs: 4_000 };
 const TRANSIENT_STATUSES = [500, 502, 504];
 
@@ -33,25 +34,62 @@ function redirectOf(method: Call["method"], { status, headers }: Reply): string 
   return (method === "GET" ? [301, 302, 303, 307, 308] : [307, 308]).includes(status) ? headers.location : undefined;
 }
 
-export function openChannel(transport: Transport, origin: URL, trust: Trust, deadline: Deadline): Channel {
-  async function sendOnce(request: Request): Promise<Reply> {
-    if (request.method !== "GET") return transport.send({ ...request, fresh: true }, trust);
+const isSilence = (error: unknown): error is BmcError => error instanceof BmcError && error.kind === "UNREACHABLE";
+
+/**
+ * With `patienceMs`, a GET is given that long at first, and twice as long when it is repeated. So a BMC that hangs is
+ * known long before the deadline, and a resource that hangs leaves time for the others.
+ */
+export function openChannel(
+  transport: Transport,
+  origin: URL,
+  trust: Trust,
+  deadline: Deadline,
+  patienceMs?: number,
+): Channel {
+  const sendAfresh = (request: Request): Promise<Reply> =>
+    transport.send({ ...request, fresh: true, timeoutMs: patienceMs && 2 * patienceMs }, trust);
+  let hasAnswered = false;
+
+  /** The service root, which needs no login and no work, tells a silent BMC from one resource that is. */
+  async function repeatIfAlive(request: Request): Promise<Reply> {
+    await sendAfresh({ method: "GET", url: new URL(ROOT, origin), signal: request.signal });
+    hasAnswered = true;
+    return sendAfresh(request).catch((error: unknown) => {
+      throw isSilence(error) ? new NoReply("SERVER_ERROR", `${error.message}, though it answers otherwise`) : error;
+    });
+  }
+
+  async function get(request: Request): Promise<Reply> {
     try {
-      const reply = await transport.send(request, trust);
-      if (reply.text instanceof NoReply) throw reply.text;
-      if (!TRANSIENT_STATUSES.includes(reply.status)) return reply;
+      const reply = await transport.send({ ...request, timeoutMs: patienceMs }, trust);
+      hasAnswered = true;
+      const isWorthRepeating = reply.text instanceof NoReply || TRANSIENT_STATUSES.includes(reply.status);
+      if (!isWorthRepeating || request.signal.aborted) return reply;
     } catch (error) {
-      if (!(error instanceof NoReply) || request.signal.aborted) throw error;
+      if (!isSilence(error) || request.signal.aborted) throw error;
+      if (patienceMs && request.url.pathname !== ROOT) return repeatIfAlive(request);
     }
-    return transport.send({ ...request, fresh: true }, trust);
+    return sendAfresh(request);
+  }
+
+  async function sendOnce(request: Request): Promise<Reply> {
+    if (request.method !== "GET") return sendAfresh(request);
+    try {
+      return await get(request);
+    } catch (error) {
+      if (!isSilence(error) || !hasAnswered || !request.signal.aborted) throw error;
+      throw new BmcError("BUSY", `the BMC answers too slowly: ${error.message}`);
+    }
   }
 
   async function sendUntilNotBusy(request: Request): Promise<Reply> {
+    const mostWaits = BUSY_WAITS[patienceMs ? "inHurry" : "usual"];
     for (let waits = 1; ; waits++) {
       const reply = await sendOnce(request);
-      if (!isBusy(reply) || waits > MAX_BUSY_WAITS || findMessage(reply, "SessionLimitExceeded")) return reply;
+      if (!isBusy(reply) || waits > mostWaits || findMessage(reply, "SessionLimitExceeded")) return reply;
       const waitMs = retryAfterMs(reply) ?? backoffMs(waits, BUSY_BACKOFF);
-      if (waitMs >= deadline.remainingMs()) return reply;
+      if (waitMs >= Math.min(deadline.remainingMs(), patienceMs ?? Number.POSITIVE_INFINITY)) return reply;
       const signal = AbortSignal.any([request.signal, deadline.signal]);
       if (!(await sleep(waitMs, true, { signal }).catch(() => false))) return reply;
     }

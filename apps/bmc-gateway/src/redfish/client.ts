@@ -1,19 +1,19 @@
 // A logged-in view of one BMC, for one call. Basic comes first, since it leaves nothing to clean up. A 401 is followed
 // by one session login, which gets past both a stray refusal and a BMC that has Basic switched off.
 import type { Login } from "@signalbox/proto/internal";
-import { BmcError, NoReply } from "../failure.ts";
-import type { Call, Channel } from "./channel.ts";
+import { BmcError, badAnswer, NoReply } from "../failure.ts";
+import { type Call, type Channel, ROOT } from "./channel.ts";
 import { linkAt, type Resource } from "./json.ts";
-import { findMessage, isSuccess, resourceOf } from "./replies.ts";
+import { describe, failureOf, findMessage, isSuccess, resourceOf } from "./replies.ts";
 import type { Reply } from "./transport.ts";
 
-const ROOT = "/redfish/v1";
+const NO_SESSION_SERVICE = [404, 405, 501];
 const LOGOUT_TIMEOUT_MS = 2_000;
 
 /** How many refusals this client may cause, and the way to log in first. */
 export interface LoginBudget {
   tries: number;
-  first: "basic" | "session";
+  first: "basic" | "session" | "sessionOnly";
 }
 
 interface Session {
@@ -42,6 +42,10 @@ export class RedfishClient {
   #session: Session | undefined;
   /** The newest attempt to log in. Requests that are refused together share the next one. */
   #attempt: Promise<void> | undefined;
+  /** Why the last session login failed, where that had nothing to do with the password. */
+  #noSession: BmcError | undefined;
+  /** Whether a refusal was of a way to log in that the BMC is known to offer. */
+  #isRefusalCertain = false;
 
   constructor(channel: Channel, login: Login, budget: LoginBudget) {
     this.#channel = channel;
@@ -53,6 +57,11 @@ export class RedfishClient {
 
   get username(): string {
     return this.#login.username;
+  }
+
+  /** A 401 to Basic may only mean that Basic is switched off. If no session was to be had, that stays open. */
+  get isPasswordRefused(): boolean {
+    return this.#isRefusalCertain || !this.#noSession;
   }
 
   /** Read without the login, so that what is not a Redfish service is never sent one. */
@@ -74,13 +83,10 @@ export class RedfishClient {
 
   /** A request that gets 401 was not carried out, so even an action is sent again. */
   async send(call: Call): Promise<Reply> {
-    this.#attempt ??= this.#budget.first === "session" ? this.#logIn() : Promise.resolve();
+    this.#attempt ??= this.#budget.first === "basic" ? Promise.resolve() : this.#logIn();
     for (let repeats = 0; ; repeats++) {
       const attempt: Promise<void> = this.#attempt;
-      await attempt.catch((error: unknown) => {
-        // It is the login that went unanswered. The call itself has not been carried out.
-        throw error instanceof NoReply ? new BmcError(error.kind, error.message) : error;
-      });
+      await attempt;
       const withToken = this.#session !== undefined;
       const reply = await this.sendAsIs(call);
       if (reply.status !== 401) {
@@ -88,8 +94,12 @@ export class RedfishClient {
         return reply;
       }
       // A session that has ended says nothing about the password.
-      if (!withToken) this.refusals++;
-      if (repeats === 2) throw new LoginRefused();
+      if (!withToken) this.#noteRefused(/\bbasic\b/i.test(reply.headers["www-authenticate"] ?? ""));
+      if (withToken ? repeats === 2 : repeats > 0 && this.accepted) {
+        const refusal = describe(`${call.method} ${call.link}`, reply);
+        throw new BmcError("FORBIDDEN", `the login works, but not for everything: ${refusal}`);
+      }
+      if (repeats === 2) throw this.#refusal();
       if (attempt === this.#attempt) this.#attempt = this.#logIn();
     }
   }
@@ -122,21 +132,42 @@ export class RedfishClient {
     this.refusals = 0;
   }
 
+  #noteRefused(isCertain: boolean): void {
+    this.refusals++;
+    this.#isRefusalCertain ||= isCertain;
+  }
+
+  #refusal(): BmcError {
+    return (!this.isPasswordRefused && this.#noSession) || new LoginRefused();
+  }
+
   /** Leaves Basic in use when the BMC has no session to give. */
   async #logIn(): Promise<void> {
-    if (this.refusals >= (this.accepted ? 2 : this.#budget.tries)) throw new LoginRefused();
+    if (this.refusals >= (this.accepted ? 2 : this.#budget.tries)) throw this.#refusal();
     await this.close();
     this.#session = undefined;
     const link = linkAt(await this.root(), "Links", "Sessions");
     if (!link) return;
     const body = { UserName: this.#login.username, Password: this.#login.password };
-    const reply = await this.#channel({ method: "POST", link, body });
+    const reply = await this.#channel({ method: "POST", link, body }).catch((error: unknown) => {
+      if (!(error instanceof BmcError)) throw error;
+      // It has just answered for its root, so it is not unreachable. And the call that waits has not been carried out.
+      const isSilent = error instanceof NoReply && error.kind === "UNREACHABLE";
+      this.#noSession =
+        error instanceof NoReply ? new BmcError(isSilent ? "SERVER_ERROR" : error.kind, error.message) : error;
+      throw this.#noSession;
+    });
     if (reply.status === 401) {
-      this.refusals++;
+      this.#noteRefused(true);
       return this.#logIn();
     }
+    if (NO_SESSION_SERVICE.includes(reply.status)) return;
     const token = reply.headers["x-auth-token"];
-    if (!isSuccess(reply) || typeof token !== "string") return;
+    if (!isSuccess(reply) || typeof token !== "string") {
+      this.#noSession = isSuccess(reply) ? badAnswer("the BMC's session has no token") : failureOf("a login", reply);
+      if (this.#budget.first === "sessionOnly") throw this.#noSession;
+      return;
+    }
     this.secrets.push(token);
     this.#session = { token, link: reply.headers.location };
     this.#noteAccepted();

@@ -20,6 +20,11 @@ export function stringAt(value: unknown, ...keys: string[]): string | undefined 
   return typeof found === "string" && found !== "" ? found : undefined;
 }
 
+export function numberAt(value: unknown, ...keys: string[]): number | undefined {
+  const found = at(value, ...keys);
+  return typeof found === "number" ? found : undefined;
+}
+
 export function listAt(value: unknown, ...keys: string[]): unknown[] {
   const found = at(value, ...keys);
   return Array.isArray(found) ? found : [];

@@ -3,6 +3,10 @@ import { BmcError, badAnswer } from "../failure.ts";
 import { at, isResource, listAt, type Resource, stringAt } from "./json.ts";
 import type { Reply } from "./transport.ts";
 
+/** A BMC that is starting links to resources that it does not serve yet. */
+const MAY_PASS = [404, 408, 409];
+const NEVER_SERVED = [501, 505];
+
 export const isSuccess = ({ status }: Reply): boolean => status >= 200 && status < 300;
 export const isWebPage = ({ text }: Reply): boolean => typeof text === "string" && text.trimStart().startsWith("<");
 
@@ -64,10 +68,15 @@ export class PasswordChangeRequired extends BmcError {
 export function failureOf(what: string, reply: Reply): BmcError {
   const demand = findMessage(reply, "PasswordChangeRequired");
   if (demand) return new PasswordChangeRequired(demand);
-  if (isBusy(reply)) return new BmcError("BUSY", `the BMC is busy: ${describe(what, reply)}`);
-  if (reply.status === 403)
-    return new BmcError("LOGIN_REFUSED", `the login lacks a privilege: ${describe(what, reply)}`);
-  return badAnswer(describe(what, reply));
+  const { status } = reply;
+  const message = describe(what, reply);
+  if (findMessage(reply, "SessionLimitExceeded")) return new BmcError("BUSY", `no session is free: ${message}`);
+  if (isBusy(reply)) return new BmcError("BUSY", `the BMC is busy: ${message}`);
+  if (findMessage(reply, "InsufficientPrivilege"))
+    return new BmcError("FORBIDDEN", `the login lacks a privilege: ${message}`);
+  if (status === 403) return new BmcError("FORBIDDEN", `access is forbidden: ${message}`);
+  const mayPass = MAY_PASS.includes(status) || (status >= 500 && !NEVER_SERVED.includes(status));
+  return mayPass ? new BmcError("SERVER_ERROR", message) : badAnswer(message);
 }
 
 export function resourceOf(what: string, reply: Reply): Resource {

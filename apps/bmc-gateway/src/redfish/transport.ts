@@ -15,6 +15,9 @@ const CONNECT_TIMEOUT_MS = 10_000;
 /** An idle connection lasts long enough to span the requests of one call, yet a large site holds few sockets. */
 const IDLE_TIMEOUT_MS = 2_000;
 const MAX_BODY_MIB = 2;
+const UTF8 = new TextDecoder();
+/** This machine has run out of something, or cannot resolve the name in `connect_to`. */
+const OUR_ERRORS = ["EMFILE", "ENFILE", "ENOBUFS", "ENOMEM", "EADDRNOTAVAIL", "ENOTFOUND", "EAI_AGAIN"];
 
 export interface Request {
   method: "GET" | "POST" | "PATCH" | "DELETE";
@@ -25,6 +28,8 @@ export interface Request {
   downloadMib?: number;
   /** Use a new connection, which the BMC cannot have closed in the meantime. */
   fresh?: boolean;
+  /** A limit of its own, for the whole exchange. */
+  timeoutMs?: number;
   signal: AbortSignal;
 }
 
@@ -47,24 +52,44 @@ export interface TransportOptions {
   secureContext?(): SecureContext;
 }
 
-async function readBody(
+const codeOf = (error: unknown): string => String((error as NodeJS.ErrnoException | undefined)?.code);
+
+/** For an error before the request has left. */
+function notConnected(peer: Address, error: unknown): BmcError {
+  const [address, code] = [formatAddress(peer), codeOf(error)];
+  if (code === "EPROTO" || code.startsWith("ERR_SSL_"))
+    return badAnswer(`what answers at ${address} does not speak TLS as a BMC does (${code})`);
+  const kind = OUR_ERRORS.includes(code) ? "NOT_ASKED" : "UNREACHABLE";
+  return new BmcError(kind, `cannot connect to the BMC at ${address}: ${errorMessage(error)}`);
+}
+
+/** For an error after the request has left, and before a status has come back. */
+function notAnswered({ method, url }: Request, error: unknown): NoReply {
+  const what = `${method} ${url.pathname}`;
+  return codeOf(error).startsWith("HPE_")
+    ? new NoReply("BAD_ANSWER", `the BMC's answer to ${what} is not HTTP (${codeOf(error)})`)
+    : new NoReply("UNREACHABLE", `the BMC at ${url.host} did not answer ${what}: ${errorMessage(error)}`);
+}
+
+function readBody(
   response: IncomingMessage,
-  what: string,
-  cut: (error: unknown) => BmcError,
-  maxMib: number = MAX_BODY_MIB,
-): Promise<Buffer | BmcError> {
+  { method, url }: Request,
+  whyCut: () => unknown,
+  done: (text: Reply["text"]) => void,
+): void {
+  const answer = (): string => `the BMC's answer to ${method} ${url.pathname}`;
   const chunks: Buffer[] = [];
   let size = 0;
-  try {
-    for await (const chunk of response) {
-      size += chunk.length;
-      if (size > maxMib * 2 ** 20) return badAnswer(`the BMC's answer to ${what} is larger than ${maxMib} MiB`);
-      chunks.push(chunk);
-    }
-  } catch (error) {
-    return cut(error);
-  }
-  return Buffer.concat(chunks);
+  response.on("data", (chunk: Buffer) => {
+    size += chunk.length;
+    if (size <= MAX_BODY_MIB * 2 ** 20) return void chunks.push(chunk);
+    done(badAnswer(`${answer()} is larger than ${MAX_BODY_MIB} MiB`));
+    response.destroy();
+  });
+  response.on("end", () => done(UTF8.decode(Buffer.concat(chunks))));
+  response.on("error", (error) =>
+    done(new NoReply("SERVER_ERROR", `${answer()} broke off: ${errorMessage(whyCut() ?? error)}`)),
+  );
 }
 
 function whenSecure(outgoing: ClientRequest, proceed: (socket: TLSSocket) => void): void {
@@ -90,16 +115,11 @@ export function createTransport({ connectTo, secureContext }: TransportOptions):
   const kept = new Agent({ ...tls, keepAlive: true, timeout: IDLE_TIMEOUT_MS });
   const single = new Agent(tls);
 
-  function send({ method, url, headers, body, fresh, downloadMib, signal }: Request, trust: Trust): Promise<Reply> {
+  function send(asked: Request, trust: Trust): Promise<Reply> {
+    const { method, url, headers, body, fresh, timeoutMs, signal } = asked;
     const peer = connectTo ?? { host: url.hostname.replace(/^\[|]$/g, ""), port: Number(url.port || 443) };
-    const what = `${method} ${url.pathname}`;
-    const cause = (error: unknown): string => errorMessage(signal.aborted ? signal.reason : error);
-    const cut = (error: unknown): NoReply =>
-      new NoReply(`the BMC at ${url.host} did not answer ${what}: ${cause(error)}`);
-    const unreachable = (error: unknown): BmcError =>
-      new BmcError("UNREACHABLE", `cannot connect to the BMC at ${formatAddress(peer)}: ${cause(error)}`);
     // Node would open a connection all the same, and lend it to the next request before its handshake is over.
-    if (signal.aborted) return Promise.reject(unreachable(signal.reason));
+    if (signal.aborted) return Promise.reject(notConnected(peer, signal.reason));
     const { promise, resolve, reject } = Promise.withResolvers<Reply>();
     let stage: "connecting" | "sent" | "answered" = "connecting";
 
@@ -117,31 +137,39 @@ export function createTransport({ connectTo, secureContext }: TransportOptions):
         ...(body && { "Content-Type": "application/json" }),
         ...headers,
       },
-      signal,
     });
+    let whyEnded: Error | undefined;
+    function end(why: Error): void {
+      whyEnded = why;
+      outgoing.destroy(why);
+    }
+    const abort = (): void => end(signal.reason);
+    signal.addEventListener("abort", abort);
+    const timer = timeoutMs && setTimeout(() => end(new Error(`timed out after ${timeoutMs / 1000} s`)), timeoutMs);
     whenSecure(outgoing, (socket) => {
       const objection = trust.objection(socket);
       if (objection) return void outgoing.destroy(objection);
       stage = "sent";
       outgoing.end(body && JSON.stringify(body));
     });
-    outgoing.on("response", async (response) => {
+    outgoing.on("response", (response) => {
       stage = "answered";
-      const { statusCode: status = 0, headers } = response;
-      const bytes = await readBody(response, what, cut, downloadMib);
-      if (bytes instanceof BmcError) resolve({ status, headers, text: bytes });
-      else if (downloadMib && status === 200) resolve({ status, headers, text: "", bytes });
-      else resolve({ status, headers, text: new TextDecoder().decode(bytes) });
+      const done = (text: Reply["text"]): void =>
+        resolve({ status: response.statusCode ?? 0, headers: response.headers, text });
+      readBody(response, asked, () => whyEnded, done);
     });
     function fail(error: Error): void {
       if (stage === "answered") return;
-      if (stage === "sent") reject(cut(error));
-      else if (error instanceof BmcError) reject(error);
-      else reject(unreachable(error));
+      if (stage === "sent") reject(notAnswered(asked, error));
+      else reject(error instanceof BmcError ? error : notConnected(peer, error));
     }
     outgoing.on("error", fail);
-    // An answer that switches protocols closes the request with neither a response nor an error.
-    outgoing.on("close", () => fail(new Error("the connection was closed")));
+    outgoing.on("close", () => {
+      clearTimeout(timer);
+      signal.removeEventListener("abort", abort);
+      // An answer that switches protocols closes the request with neither a response nor an error.
+      if (stage !== "answered") fail(new Error("the connection was closed"));
+    });
     return promise;
   }
 

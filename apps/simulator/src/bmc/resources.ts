@@ -278,6 +278,8 @@ tree.set(ACCOUNTS, (tray) => collection(ACCOUNTS, "ManagerAccount", [tray.bmc.us
 define(`${ROOT}/TaskService`, "TaskService", () => ({ Tasks: link(TASKS) }));
 tree.set(TASKS, (tray) => collection(TASKS, "Task", [...tray.bmcTasks.keys()]));
 
+export const resourcePaths = (): string[] => [...tree.keys()];
+
 export function readResource(path: string, tray: Tray, world: World): Resource | undefined {
   if (path === `${ROOT}/Chassis` && world.faults.strike(FaultKind.BMC_NOT_A_SWITCH, { trays: [tray] })) {
     return collection(path, "Chassis", ["BMC_eeprom", "MGX_BMC_0"]);

@@ -9,7 +9,7 @@ import type { World } from "../world.ts";
 import { ACTIONS } from "./actions.ts";
 import { answer } from "./redfish.ts";
 import { failure, type Reply } from "./replies.ts";
-import { ROOT } from "./resources.ts";
+import { ROOT, resourcePaths } from "./resources.ts";
 
 /** The names by which BMC requests are counted and selected. */
 export const BMC_CALLS = ["GET", "POST", "PATCH", "DELETE", ...new Set(ACTIONS.values().map(({ name }) => name))];
@@ -17,6 +17,13 @@ export const BMC_CALLS = ["GET", "POST", "PATCH", "DELETE", ...new Set(ACTIONS.v
 const FOREIGN_HOST = "127.255.255.254";
 const HUGE_BODY_BYTES = 256 * 2 ** 20;
 const JSON_TYPE = { "Content-Type": "application/json" };
+
+/** What the message of a BMC_RESOURCE_FAILS fault names, if that is a resource that trays have. */
+export function failingResource(message: string): { status: number; path: string } | undefined {
+  const [, status, end] = /^([45]\d\d) \/?(\S+)$/.exec(message) ?? [];
+  const path = end && resourcePaths().find((known) => known.endsWith(`/${end}`));
+  return path ? { status: Number(status), path } : undefined;
+}
 
 export function bmcServer(world: World, identity: { cert: string; key: string }): Server {
   // Idle connections are kept longer than clients keep them, so that none is closed while a request is on its way.
@@ -59,6 +66,9 @@ async function serve(world: World, request: IncomingMessage, response: ServerRes
     const reply = failure(503, "ServiceTemporarilyUnavailable", "The service is unavailable for now.", wait);
     return send(response, { ...reply, headers: { "Retry-After": wait } });
   }
+  const concerns = ({ message }: Fault): boolean => failingResource(message)?.path === path;
+  const failing = world.faults.strike(FaultKind.BMC_RESOURCE_FAILS, { trays: [tray], concerns });
+  if (failing) return send(response, failure(Number.parseInt(failing.message, 10), "GeneralError", "It has failed."));
 
   const reply = answer({ world, tray, rpc, method, path, query: url.searchParams, headers, text: body });
   if (reply === "cut") return cut();

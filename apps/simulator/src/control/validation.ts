@@ -7,7 +7,7 @@ import { RackManagerService } from "@signalbox/proto/rms";
 import { RackManagerV2Service } from "@signalbox/proto/rms-v2";
 import { FaultKind, type InjectFaultRequest, JobKind, type SwitchSpec } from "@signalbox/proto/simulator";
 import { invalid, rpcName } from "../backend.ts";
-import { BMC_CALLS } from "../bmc/server.ts";
+import { BMC_CALLS, failingResource } from "../bmc/server.ts";
 import { type Tree, whyRefused } from "../nvue/tree.ts";
 import type { Tray } from "../tray.ts";
 import { canonicalMac, type World } from "../world.ts";
@@ -71,6 +71,7 @@ const OPTIONS: Record<Injectable, Option[]> = {
   [FaultKind.BMC_HEALTH_CRITICAL]: SWITCH,
   [FaultKind.BMC_REPLY_CUT]: BMC_REQUEST,
   [FaultKind.BMC_REPLY_HANGS]: BMC_REQUEST,
+  [FaultKind.BMC_RESOURCE_FAILS]: SWITCH,
   [FaultKind.BMC_TASK]: BMC_REQUEST,
   [FaultKind.BMC_PASSWORD_CHANGE_REQUIRED]: ["bmc_mac"],
 };
@@ -137,6 +138,9 @@ export function checkedFault(world: World, request: InjectFaultRequest): InjectF
     throw invalid(`job_kind: no fault selects ${jobKind}`);
   if (kind === FaultKind.BMC_FOREIGN_LINK && message && !/^127(\.\d{1,3}){3}(:\d{1,5})?$/.test(message)) {
     throw invalid(`message: "${message}" is not a 127.x address with an optional port`);
+  }
+  if (kind === FaultKind.BMC_RESOURCE_FAILS && !failingResource(message)) {
+    throw invalid(`message: "${message}" is not an error status and a resource, such as "503 Chassis/CPLD_0"`);
   }
   return {
     ...request,

@@ -9,8 +9,10 @@ import { failure, namedSwitches } from "./component-targets.ts";
 function reportOf({ report: stored, problem, reachable }: ExplorationRecord): EndpointExplorationReport {
   const report = EndpointExplorationReport.fromJSON(stored);
   // Clients act on this power state, so an old reading is not passed off as the present one.
-  const systems = report.systems.map((system) => (reachable ? system : { ...system, powerState: PowerState.Unknown }));
-  return { ...report, systems, lastExplorationError: problem ?? undefined };
+  const systems = report.systems.map((system) =>
+    reachable && !problem ? system : { ...system, powerState: PowerState.Unknown },
+  );
+  return { ...report, systems, lastExplorationError: problem ?? report.lastExplorationError };
 }
 
 export function componentInventoryHandlers({ db }: ApiContext): ForgeHandlers {

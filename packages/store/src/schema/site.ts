@@ -108,6 +108,7 @@ export const explorations = site.table(
     problemCode: text().$type<ProblemCode>(),
     problemSince: time(),
     needsOperator: boolean().notNull().default(false),
+    /** Whether the BMC answered at all when it was last asked, even if only to refuse. */
     reachable: boolean(),
     powerState: text(),
     health: text(),
@@ -116,6 +117,10 @@ export const explorations = site.table(
     report: jsonb(),
     /** Null when the firmware has changed, and it is read at once. */
     inventoryDueAt: time(),
+    /** The first probe from then on also reads the sensors. */
+    sensorsDueAt: time(),
+    /** The leak detectors that each probe reads. Null until they have been found. */
+    detectors: jsonb().$type<{ link: string; label: string }[]>(),
   },
   (table) => [index().on(table.dueAt)],
 );
