@@ -9,7 +9,12 @@ import { refusal } from "./operator.fixture.ts";
 import { FIRMWARE, has, manifestOf, operateRacks } from "./racks.fixture.ts";
 
 const isLinux = process.platform === "linux";
-const site = await operateRacks({ bmcsAtOwnAddresses: isLinux });
+/** The tests say when a probe comes. */
+const RARELY = { interval: "24h" };
+const site = await operateRacks({
+  bmcsAtOwnAddresses: isLinux,
+  settings: { signalbox: { explorer: RARELY, health: RARELY } },
+});
 const { api, sim, until, ask, device, succeeds } = site;
 const { RESTART, POWER_OFF, CERTIFICATE } = MaintenanceAction;
 const UNTOUCHED = { restarts: 0, flashes: 0, nvosResets: 0, bmcResets: 0, powerOn: true };
@@ -24,6 +29,16 @@ async function readyRack() {
   await site.importRacks(rack);
   await site.untilAtRest(rack);
   for (const one of rack.switches) await until(one, { identity: { nvosSerialNumber: one.spec.serial } });
+  // The first inventory is the one probe that would still come by itself.
+  const unread = "select from site.explorations where bmc_mac = any($1) and detectors is null";
+  await eventually(
+    () =>
+      site.rows(
+        unread,
+        rack.switches.map(({ mac }) => mac),
+      ),
+    [],
+  );
   return rack;
 }
 

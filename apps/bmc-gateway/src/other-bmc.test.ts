@@ -220,6 +220,18 @@ describe("trust", () => {
     expect(await rig.inspect(bmc)).toMatchObject({ isSwitch: true });
   });
 
+  test("pinned: a certificate that our flash brings in the middle of a reading raises no doubt", async () => {
+    const { device, bmc, on } = await setUp();
+    await rig.inspect(bmc);
+    on("hosts/1", () => {
+      on("nothing", () => undefined);
+      replaceCertificate(device, "flashed");
+    });
+    const flashed = { ...bmc, serialNumber: "ACME-42", flashKey: "flash" };
+    expect(await rig.inspect(flashed)).toMatchObject({ kind: Kind.NOT_ASKED });
+    expect(await rig.inspect(flashed)).toMatchObject({ isSwitch: true });
+  });
+
   test("pinned: a connection that is already open is judged too", async () => {
     const { bmc } = await setUp();
     await rig.inspect(bmc);

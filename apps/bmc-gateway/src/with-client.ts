@@ -53,7 +53,7 @@ function originOf({ ip }: Bmc, { port }: BmcSettings): URL {
 
 function trustFor(bmc: Bmc, state: AuthState, { tls, connect_to }: BmcSettings): Trust {
   if (tls === "ca") return signedCertificate(connect_to ? [bmc.ip, connect_to.host] : [bmc.ip]);
-  return tls === "pinned" ? pinnedCertificate(mayRepin(bmc, state) ? null : state.pin) : anyCertificate;
+  return tls === "pinned" ? pinnedCertificate(state.pin, mayRepin(bmc, state)) : anyCertificate;
 }
 
 async function firstLogin(vault: Vault, { loginPaths }: Bmc): Promise<{ path: string; login: Login }> {

@@ -12,7 +12,7 @@ test("a request whose time is already up leaves no half-open connection for the 
   const transport = createTransport({});
   onTestFinished(transport.close);
   const url = new URL(`https://127.0.0.1:${device.port}/redfish/v1/`);
-  const get = (signal) => transport.send({ method: "GET", url, signal }, pinnedCertificate(null));
+  const get = (signal) => transport.send({ method: "GET", url, signal }, pinnedCertificate(null, false));
 
   await expect(get(AbortSignal.abort())).rejects.toMatchObject({ kind: "UNREACHABLE" });
   expect(await get(new AbortController().signal)).toMatchObject({ status: 200 });

@@ -1,7 +1,7 @@
 // Whether the other end of a connection may be sent a login. Asked before every request, since connections are shared.
 import { checkServerIdentity, type TLSSocket } from "node:tls";
 import { whyUnverified } from "@signalbox/certificates";
-import { type BmcError, UntrustedCertificate } from "../failure.ts";
+import { BmcError, UntrustedCertificate } from "../failure.ts";
 
 export interface Trust {
   /** Why the peer is not to be trusted, or nothing. */
@@ -24,7 +24,9 @@ function untrusted(socket: TLSSocket, why: string, kind: BmcError["kind"] = "UNT
 
 export const anyCertificate: Trust = { objection: () => undefined };
 
-export function pinnedCertificate(pin: string | null): Trust {
+/** With `mayRepin`, the first certificate that is seen takes the place of the pinned one. */
+export function pinnedCertificate(stored: string | null, mayRepin: boolean): Trust {
+  const pin = mayRepin ? null : stored;
   const trust: Trust = {
     objection(socket) {
       const seen = fingerprintOf(socket);
@@ -32,6 +34,8 @@ export function pinnedCertificate(pin: string | null): Trust {
       if (pin === null) trust.learned ??= seen;
       const expected = pin ?? trust.learned;
       if (seen === expected) return undefined;
+      // The BMC has restarted from its flash in the middle of this call. The next call gives the new certificate its try.
+      if (mayRepin && expected === stored) return new BmcError("NOT_ASKED", "the BMC's certificate has just changed");
       return untrusted(
         socket,
         `it is ${seen}, but ${expected} is pinned; if it was replaced on purpose, run "signalbox switch trust-bmc"`,
