@@ -1,4 +1,5 @@
 // What every call to RMS or NSM passes through: time catches up, the call is counted, and faults may strike.
+import { setTimeout as sleep } from "node:timers/promises";
 import { status, type UntypedServiceImplementation } from "@grpc/grpc-js";
 import {
   type RequestOf,
@@ -32,6 +33,8 @@ export const rpcName = ({ path }: { path: string }): string => path.slice(path.l
 
 export const invalid = (message: string): RpcError => new RpcError(status.INVALID_ARGUMENT, message);
 
+const SLOW_SECONDS = 10;
+
 const lost = (fault: Fault): RpcError => new RpcError(status.UNAVAILABLE, fault.message || "connection reset");
 
 const cleared = (fault: Fault): Promise<void> => new Promise((resolve) => fault.onClear.push(resolve));
@@ -53,6 +56,11 @@ export function serveBackend<S extends Service>(world: World, backend: Backend<S
       if (callHangs) {
         await cleared(callHangs);
         if (call.cancelled) throw lost(callHangs);
+      }
+      const slow = strike(FaultKind.CALL_SLOW, false);
+      if (slow) {
+        await Promise.race([cleared(slow), sleep((Number(slow.message) || SLOW_SECONDS) * 1000, null, { ref: false })]);
+        clock.catchUp();
       }
       const requestLost = strike(FaultKind.REQUEST_LOST);
       if (requestLost) throw lost(requestLost);

@@ -1,7 +1,15 @@
 // Writes what the inventory changes of switches that exist, and tells subscribers of names, racks and addresses.
 import { isDeepStrictEqual } from "node:util";
-import { metadataOf, nextVersion } from "@signalbox/model";
-import { publishSwitchDetails, type Queryable, updateRows } from "@signalbox/store";
+import { metadataOf, nextVersion, outdatesFindings } from "@signalbox/model";
+import {
+  type ExplorationRecord,
+  enqueue,
+  publishSwitchDetails,
+  type Queryable,
+  siteOutbox,
+  updateRows,
+  wakeUp,
+} from "@signalbox/store";
 import { switches } from "@signalbox/store/site";
 import { changeRacks } from "./change-racks.ts";
 import type { Description } from "./described.ts";
@@ -9,6 +17,7 @@ import type { ExplorationSnapshot } from "./load.ts";
 
 interface Write {
   before: Pick<ExplorationSnapshot, "record">;
+  exploration: ExplorationRecord;
   create?: { id: string };
   describe?: Description;
   ports: unknown[];
@@ -39,6 +48,14 @@ export async function commitDescriptions(tx: Queryable, writes: readonly Write[]
       record.rackId === to ? [] : { record: { ...record, name }, to },
     ),
     now,
+  );
+  // Its controller judges the tray again. The next probe makes up for a wake-up that is lost.
+  await enqueue(
+    tx,
+    siteOutbox,
+    writes.flatMap(({ before: { record }, exploration }) =>
+      record && outdatesFindings(record, exploration) ? wakeUp("switch", record.id) : [],
+    ),
   );
   await publishSwitchDetails(
     tx,

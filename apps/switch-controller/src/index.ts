@@ -4,7 +4,8 @@ import type { ServiceMain } from "@signalbox/service";
 import { siteOutbox } from "@signalbox/store";
 import { reportGauges } from "@signalbox/telemetry";
 import { switchGauges } from "./gauges.ts";
-import { switchMachine } from "./machine.ts";
+import { policyOf, switchMachine } from "./machine.ts";
+import { wakeOutdatedFindings } from "./outdated-findings.ts";
 
 export const main: ServiceMain = async (context) => {
   const { db, bus, log, settings, onStop } = context;
@@ -12,5 +13,6 @@ export const main: ServiceMain = async (context) => {
   onStop(startRelay(db, siteOutbox, bus, log));
   const timing = settings.switch_state_controller.controller;
   onStop(startStateController(switchMachine(context), { bus, log, timing }).stop);
+  await wakeOutdatedFindings(db, policyOf(settings));
   await awaitLifecycleStream(bus);
 };

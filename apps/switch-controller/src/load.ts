@@ -1,7 +1,15 @@
 // What the switch controller reads, for many passes at a time.
-import type { IdentityOverride, SwitchRecord } from "@signalbox/model";
+import type { IdentityOverride, SwitchRecord, TrayCondition } from "@signalbox/model";
 import { anyOf, later, NOW_MICROS, type Queryable, selectByKeys, toSwitchRecord } from "@signalbox/store";
-import { expectedRacks, expectedSwitches, identities, interfaces, racks, switches } from "@signalbox/store/site";
+import {
+  expectedRacks,
+  expectedSwitches,
+  explorations,
+  identities,
+  interfaces,
+  racks,
+  switches,
+} from "@signalbox/store/site";
 import { eq, sql } from "drizzle-orm";
 
 export interface SwitchSnapshot {
@@ -13,6 +21,8 @@ export interface SwitchSnapshot {
   rack: { profileId: string | null; isInError: boolean };
   /** Those of the declared NVOS ports that have been discovered, each with the switch that it is linked to. */
   ports: { mac: string; switchId: string | null }[];
+  /** The explorer's last reading of the BMC. Only for a switch that has findings. */
+  reading: (TrayCondition & { reachable: boolean | null }) | null;
   now: Date;
 }
 
@@ -34,6 +44,9 @@ const selectSnapshots = selectByKeys((db, keys) =>
       ports: sql<SwitchSnapshot["ports"] | null>`(
         select json_agg(json_build_object('mac', mac, 'switchId', switch_id)) from ${interfaces}
         where mac = any(${expectedSwitches.nvosMacs}))`,
+      reading: sql<SwitchSnapshot["reading"]>`case when ${switches.findings} <> '[]' then (
+        select json_build_object('powerState', power_state, 'health', health, 'reachable', reachable)
+        from ${explorations} as own where own.bmc_mac = ${switches.bmcMac}) end`,
       now: NOW_MICROS,
     })
     .from(switches)
@@ -55,6 +68,7 @@ export async function loadSwitchSnapshots(db: Queryable, ids: string[]): Promise
       override: loaded.override,
       rack: { profileId: loaded.profileId, isInError: loaded.rackState === "error" },
       ports: loaded.ports ?? [],
+      reading: loaded.reading,
       now: later(loaded.now, 0),
     };
   });

@@ -8,7 +8,7 @@ import {
 } from "@signalbox/model";
 import type { Change, StateController } from "@signalbox/reconciler";
 import type { ServiceContext } from "@signalbox/service";
-import { profileOf } from "@signalbox/service/settings";
+import { profileOf, type Settings } from "@signalbox/service/settings";
 import { requestTraceparents, timersOf } from "@signalbox/store";
 import { switches } from "@signalbox/store/site";
 import { switchCalls } from "./calls.ts";
@@ -18,9 +18,8 @@ import type { Patch, Policy, SwitchCalls, SwitchFacts } from "./decision.ts";
 import { loadSwitchSnapshots } from "./load.ts";
 import { writeFor } from "./progress.ts";
 
-export function switchMachine(context: ServiceContext): StateController<SwitchFacts, SwitchState, Patch, SwitchCalls> {
-  const { db, settings } = context;
-  const policy: Policy = {
+export function policyOf(settings: Settings): Policy {
+  return {
     hasComponentManager: settings.component_manager !== undefined,
     mtlsServices: settings.switch_state_controller.switch_mtls_services,
     attempts: settings.signalbox.switch.attempts,
@@ -28,6 +27,11 @@ export function switchMachine(context: ServiceContext): StateController<SwitchFa
     allowedHardware: (profileId) => profileOf(settings, profileId)?.rack_capabilities.switch,
     dhcpPrefixes: settings.signalbox.dhcp.prefixes,
   };
+}
+
+export function switchMachine(context: ServiceContext): StateController<SwitchFacts, SwitchState, Patch, SwitchCalls> {
+  const { db, settings } = context;
+  const policy = policyOf(settings);
   return {
     kind: "switch",
     timers: timersOf(db, switches, switches.id),

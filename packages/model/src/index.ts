@@ -289,6 +289,7 @@ export {
 } from "./switch-state.ts";
 export { type Share, Tally } from "./tally.ts";
 export { errorMessage, foreignText, shellWord } from "./text.ts";
+export { outdatesFindings, type TrayCondition, trayFaults, validatingFaults } from "./tray-checks.ts";
 export { describeUnrecognized, UNRECOGNIZED_RECHECK_MS } from "./unrecognized.ts";
 export { judgeStep, nvosSteps, type StepStatus, updateParts, updateSteps } from "./update.ts";
 export {

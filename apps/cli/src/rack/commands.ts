@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { action } from "../kit/action.ts";
 import { list, oneValue, waiting } from "../kit/options.ts";
+import { addRackMetadataCommands } from "../metadata/commands.ts";
 
 const DRY_RUN = ["--dry-run", "show what would be done, and do nothing"] as const;
 
@@ -47,6 +48,7 @@ export function addRackCommands(program: Command): void {
   waiting(one("configure-fabric", "install certificates, and have RMS configure the NVLink fabric"))
     .option(...DRY_RUN)
     .action(action(async () => (await import("./maintenance.ts")).configureFabric));
+  addRackMetadataCommands(racks);
   one("pause", "hold a rack at its step; its switches are not paused with it")
     .requiredOption("--reason <text>", "why, for whoever finds it paused", oneValue)
     .action(action(async () => (await import("./pause.ts")).pause));

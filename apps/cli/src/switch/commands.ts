@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import { action } from "../kit/action.ts";
 import { list, milliseconds, oneValue, selecting, waiting } from "../kit/options.ts";
+import { addSwitchMetadataCommands } from "../metadata/commands.ts";
 import type { MaintenanceVerb } from "./maintenance.ts";
 
 const ONE_SWITCH = "an id or a unique prefix of one, a name, a serial number or a MAC";
@@ -32,7 +33,7 @@ function addViews(switches: Command): void {
   switches
     .command("history")
     .description("list the states that a switch has been in")
-    .argument("<switch>", "as for show; a removed switch by its full id")
+    .argument("<switch>", "as for show; a removed switch too")
     .action(action(async () => (await import("./show.ts")).history));
   addExplain(switches);
   filtering(switches.command("watch").description("list switches, and then print each change")).action(
@@ -144,6 +145,7 @@ export function addSwitchCommands(program: Command): void {
   addViews(switches.commandsGroup("Inspect:"));
   addMaintenance(switches.commandsGroup("Maintain:"));
   addFirmware(switches);
+  addSwitchMetadataCommands(switches.commandsGroup("Name and label:"));
   addRecovery(switches.commandsGroup("Recover:"));
   addRetirement(switches.commandsGroup("Retire:"));
 }

@@ -71,7 +71,8 @@ export interface Backend {
   submit(action: BackendAction, nodes: Node[]): Promise<CallResult[]>;
   /** A job that the backend has forgotten is "unknown". Rejects when it has learned nothing. */
   poll(batchId: string, jobs: PolledJob[]): Promise<CallResult[]>;
-  readPlacement(nodes: Node[]): Promise<(Placement | Error)[]>;
+  /** It gives up within seconds, unless `isPatient` has it wait for as long as the backend may take. */
+  readPlacement(nodes: Node[], options?: { isPatient: boolean }): Promise<(Placement | Error)[]>;
   /** Undefined where the backend has no way to tell. */
   readPower(nodes: Node[]): Promise<("on" | "off" | "unknown" | undefined | Error)[]>;
   listBundles(): Promise<string[]>;

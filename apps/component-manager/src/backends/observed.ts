@@ -37,7 +37,8 @@ export function observed(backend: Backend): Backend {
       }),
     submit: (action, nodes) => timed(action.kind, nodes.length, () => backend.submit(action, nodes)),
     poll: (batchId, jobs) => timed("poll", jobs.length, () => backend.poll(batchId, jobs)),
-    readPlacement: (nodes) => timed("read-placement", nodes.length, () => backend.readPlacement(nodes)),
+    readPlacement: (nodes, options) =>
+      timed("read-placement", nodes.length, () => backend.readPlacement(nodes, options)),
     readPower: (nodes) => timed("read-power", nodes.length, () => backend.readPower(nodes)),
     listBundles: () => timed("list-bundles", 0, () => backend.listBundles()),
     readFabric: (nodes) => timed("read-fabric", nodes.length, () => backend.readFabric(nodes)),

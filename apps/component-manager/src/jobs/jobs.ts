@@ -10,6 +10,7 @@ import type { Backend } from "../backends/backend.ts";
 import { type Confirm, createConfirmer } from "../identity/confirmer.ts";
 import { createIdentityReader, type IdentityReader } from "../identity/reader.ts";
 import { startIdentityWatcher } from "../identity/watcher.ts";
+import { startPlacementReader } from "../placements.ts";
 import { type Background, createBackground } from "./background.ts";
 import { createDispatcher, type Dispatcher } from "./dispatcher.ts";
 import { FIRST_POLL_MS } from "./ledger.ts";
@@ -50,6 +51,7 @@ export async function startJobs(context: ServiceContext, backend: Backend, vault
   setMaxListeners(0, stopping);
   const reader = await createIdentityReader(context, stopping);
   onStop(startIdentityWatcher(context, vault, reader).stop);
+  onStop(startPlacementReader(context, backend, nodes, stopping).stop);
   const confirm = createConfirmer(db, settings, nodes, reader);
   const dispatcher = createDispatcher({
     db,

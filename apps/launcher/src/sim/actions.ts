@@ -49,6 +49,14 @@ export const listFaults = withSimulator(async ({ options, api, simulator }) => {
   printList(options.json, rows, columns, "No faults are injected.");
 });
 
+export const move = withSimulator<{ rack?: string; slot?: number; tray?: number }>(
+  async ({ options, args: [name], simulator, macOf }) => {
+    const { rack: rackId, slot, tray } = options;
+    await simulator.changeSwitch({ bmcMac: await macOf(name), rackId, slot, tray });
+    report(options, { rackId, slot, tray }, `${name} is now in slot ${slot}${rackId ? ` of ${rackId}` : ""}.`);
+  },
+);
+
 export const clear = withSimulator(async ({ options, args: [fault, name], simulator, macOf }) => {
   const kind = fault === undefined ? FaultKind.UNSPECIFIED : faultKind(fault);
   const cleared = await simulator.clearFaults({ kind, bmcMac: await macOf(name) });

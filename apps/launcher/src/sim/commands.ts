@@ -70,6 +70,14 @@ export function addSimCommands(program: Command): void {
     .option("--job <kind>", "only jobs of this kind, such as certificate")
     .action(run("setJobTime"));
   sim.command("restart-rms").description("restart RMS, which forgets every job").action(run("restartRms"));
+  sim
+    .command("move")
+    .description("put a tray in another rack or slot, as a technician would; the inventory is not told")
+    .argument("<switch>")
+    .option("--rack <rack>", "the rack that it goes to")
+    .requiredOption("--slot <n>", "its slot there", wholeNumber(0, 1_000))
+    .option("--tray <n>", "its place among the rack's switch trays", wholeNumber(0, 1_000))
+    .action(run("move"));
   addHealthCommands(sim);
   sim
     .command("show")

@@ -13,6 +13,7 @@ const EFFECTS: Record<FaultName, string> = {
   REQUEST_LOST: "a call is lost before it is carried out",
   REPLY_HANGS: "a call is carried out, and answered when the fault is cleared",
   CALL_HANGS: "a call waits until the fault is cleared",
+  CALL_SLOW: "a call takes 10 seconds, or as many as --message says",
   RMS_DOWN: "RMS refuses connections; its jobs run on",
   RMS_RESTART: "RMS restarts once, and forgets every job",
   RMS_SHUTTING_DOWN: "RMS refuses new jobs",

@@ -67,6 +67,9 @@ function handlers({ world, jobs, nsm, dhcp, own, ports }: Controlled): RpcHandle
       if (bmcPassword !== undefined) tray.bmc.changePassword(bmcPassword);
       if (nvosPassword !== undefined) tray.setNvosPassword(nvosPassword);
       tray.spec.serial = serial ?? tray.spec.serial;
+      tray.spec.rackId = nvos.rackId ?? tray.spec.rackId;
+      tray.spec.slot = nvos.slot ?? tray.spec.slot;
+      tray.spec.tray = nvos.tray ?? tray.spec.tray;
       tray.nvosSerial = nvos.nvosSerial ?? tray.nvosSerial;
       tray.powerOn = powerOn ?? tray.powerOn;
       for (const component of COMPONENTS) tray.versions[component] = versions?.[component] || tray.versions[component];

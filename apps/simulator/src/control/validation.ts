@@ -35,6 +35,7 @@ const OPTIONS: Record<Injectable, Option[]> = {
   [FaultKind.REQUEST_LOST]: CALL,
   [FaultKind.REPLY_HANGS]: CALL,
   [FaultKind.CALL_HANGS]: CALL,
+  [FaultKind.CALL_SLOW]: CALL,
   [FaultKind.RMS_DOWN]: [],
   [FaultKind.RMS_RESTART]: [],
   [FaultKind.RMS_SHUTTING_DOWN]: [],

@@ -1,5 +1,6 @@
-import { IDLE, moveTo, type SwitchDecision, type SwitchFacts } from "../decision.ts";
+import { moveTo, type SwitchDecision, type SwitchFacts } from "../decision.ts";
 import { resumeBringUp } from "../steps/bring-up.ts";
+import { recheck } from "../steps/recheck.ts";
 import { startDecommissioning } from "./decommissioning.ts";
 import { startMaintenance } from "./maintenance.ts";
 import { startReprovisioning } from "./reprovisioning.ts";
@@ -18,5 +19,5 @@ export function ready(facts: SwitchFacts): SwitchDecision {
   if (record.maintenanceRequested) return startMaintenance(facts, record.maintenanceRequested, { refused: forRack });
   if (forRack) return forRack;
   if (record.resumeRequested && record.bringUpFailure) return resumeBringUp(record.bringUpFailure);
-  return IDLE;
+  return recheck(facts);
 }

@@ -1,15 +1,7 @@
-import { BRING_UP } from "@signalbox/model";
-import type { Tray } from "@signalbox/proto/internal";
+import { BRING_UP, trayFaults } from "@signalbox/model";
 import type { SwitchDecision, SwitchFacts } from "../decision.ts";
 import { bmcOf } from "../steps/bmc.ts";
 import { concludeChecks } from "../steps/checks.ts";
-
-function faultsOf({ powerState, health }: Tray): string[] {
-  return [
-    ...(powerState === "on" ? [] : [`the tray is not on: its power state is ${powerState}`]),
-    ...(health.toLowerCase() === "critical" ? ["the tray's health is Critical"] : []),
-  ];
-}
 
 /** Checks that the BMC answers, and that the tray is on and its health is not Critical (S28, X11). */
 export function validating(facts: SwitchFacts): SwitchDecision {
@@ -25,7 +17,7 @@ export function validating(facts: SwitchFacts): SwitchDecision {
       if (result?.$case !== "tray") return unanswered(result?.value.message ?? "the gateway gave no reason");
       const { serialNumber, model, partNumber } = result.value;
       const tray = { serialNumber, model, partNumber };
-      return concludeChecks(facts, "Validating", faultsOf(result.value), BRING_UP.BomValidating, { tray });
+      return concludeChecks(facts, "Validating", trayFaults(result.value), BRING_UP.BomValidating, { tray });
     },
   };
 }

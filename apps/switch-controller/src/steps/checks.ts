@@ -1,5 +1,33 @@
-import type { BringUpStep, SwitchState } from "@signalbox/model";
-import { fail, moveTo, type Patch, type SwitchDecision, type SwitchFacts } from "../decision.ts";
+import type { BringUpStep, SwitchRecord, SwitchState } from "@signalbox/model";
+import { fail, moveTo, type Patch, type Policy, type SwitchDecision, type SwitchFacts } from "../decision.ts";
+
+function isSame(a: string, b: string): boolean {
+  return a.trim().toLowerCase() === b.trim().toLowerCase();
+}
+
+function notAllowed(what: string, value: string | undefined, allowed: string[] = []): string[] {
+  if (allowed.length === 0 || allowed.some((one) => isSame(one, value ?? ""))) return [];
+  return [`the tray's ${what} is ${value || "not known"}, and the rack's profile allows only ${allowed.join(", ")}`];
+}
+
+interface BomFacts {
+  record: Pick<SwitchRecord, "tray" | "serialNumber">;
+  expected: { serialNumber: string } | null;
+  rack: { profileId: string | null };
+  policy: Policy;
+}
+
+/** The tray's serial number against the inventory, and its model and part number against the rack's profile. */
+export function bomFaults({ record, expected, rack, policy }: BomFacts): string[] {
+  const allowed = policy.allowedHardware(rack.profileId);
+  const serial = record.tray?.serialNumber || record.serialNumber;
+  const wanted = expected?.serialNumber;
+  return [
+    ...(wanted && !isSame(serial, wanted) ? [`the tray's serial number is ${serial}, but ${wanted} is expected`] : []),
+    ...notAllowed("model", record.tray?.model, allowed?.allowed_models),
+    ...notAllowed("part number", record.tray?.partNumber, allowed?.allowed_part_numbers),
+  ];
+}
 
 /** Findings are always recorded, and stop the switch only where the site enforces them (X11). */
 export function concludeChecks(

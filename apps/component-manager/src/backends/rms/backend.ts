@@ -34,7 +34,7 @@ export function createRmsBackend(settings: Settings): Backend {
     submit: (action, nodes) =>
       submit(link, action, action.kind === "power" ? nodes.map((node) => forPower(node, profiles)) : nodes),
     poll: (batchId, jobs) => poll(link, batchId, jobs),
-    readPlacement: (nodes) => readPlacement(link, nodes),
+    readPlacement: (nodes, options) => readPlacement(link, nodes, options?.isPatient),
     readPower: (nodes) => readPower(link, nodes),
     listBundles,
     readFabric: (nodes) => readFabric(link, nodes),

@@ -8,7 +8,9 @@ import { obstacle } from "./nodes.ts";
 
 type Power = "on" | "off" | "unknown";
 
-/** Slot and tray are optional, and must never hold a switch up. */
+/** RMS reads the slots of 16 switches at a time, allows each 90 s, and answers when it has done with all. */
+const patientPlacementMs = (nodes: number): number => Math.ceil(nodes / 16) * 90_000 + 10_000;
+/** For bring-up, which slot and tray must never hold up. */
 const PLACEMENT_TIMEOUT_MS = 3_000;
 const POWER_TIMEOUT_MS = 10_000;
 
@@ -36,7 +38,7 @@ async function readEach<Reply, Result>(
   nodes: Node[],
   { timeoutMs, ask, find }: Reading<Reply, Result>,
 ): Promise<(Result | Error)[]> {
-  const deadline = Date.now() + Math.min(timeoutMs, link.callTimeoutMs);
+  const deadline = Date.now() + timeoutMs;
   const secrets = secretsOf(nodes);
   const failure = (error: unknown): Error => readError("RMS", error, secrets);
   async function call(part: Node[]): Promise<(Result | Error)[]> {
@@ -50,16 +52,16 @@ async function readEach<Reply, Result>(
   return nodes.map((node) => byNode.get(node) ?? new Error(obstacle(node)?.message));
 }
 
-export const readPlacement = (link: Link, nodes: Node[]): Promise<(Placement | Error)[]> =>
+export const readPlacement = (link: Link, nodes: Node[], isPatient = false): Promise<(Placement | Error)[]> =>
   readEach(link, nodes, {
-    timeoutMs: PLACEMENT_TIMEOUT_MS,
+    timeoutMs: isPatient ? patientPlacementMs(nodes.length) : Math.min(PLACEMENT_TIMEOUT_MS, link.callTimeoutMs),
     ask: (rms, set) => rms.batchGetNodeDeviceInfo({ nodes: set }),
     find: placementIn,
   });
 
 export const readPower = (link: Link, nodes: Node[]): Promise<(Power | Error)[]> =>
   readEach(link, nodes, {
-    timeoutMs: POWER_TIMEOUT_MS,
+    timeoutMs: Math.min(POWER_TIMEOUT_MS, link.callTimeoutMs),
     ask: (rms, set) => rms.batchGetPowerState({ nodes: set }),
     find: powerIn,
   });
