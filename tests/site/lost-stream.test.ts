@@ -29,6 +29,20 @@ async function newest() {
   return Object.fromEntries(messages.map(({ subject, event }) => [subject, event.conditions ?? event]));
 }
 
+/** What the subjects of the other topics say, without the versions, which a refill raises. */
+async function newestOfAll() {
+  const topics = ["details", "health", "attention", "versions"];
+  const messages = await Array.fromAsync(
+    await subscribe({ ...servers.subscriber, topics, from: "newest", follow: false }),
+  );
+  return Object.fromEntries(
+    messages.map(({ subject, event: { rack_id, switch_name, slot_number } }) => [
+      subject,
+      { rack_id, switch_name, slot_number },
+    ]),
+  );
+}
+
 const loseStorage = () => servers.restartNats(() => rm(join(servers.dir, "nats/jetstream"), { recursive: true }));
 
 const LOSSES = {
@@ -59,6 +73,8 @@ test.for(Object.keys(LOSSES))("a stream that %s gets every object's state again,
     (await query("select from site.racks")).length,
   ];
   expect(Object.keys(before).filter((subject) => subject.endsWith(".state"))).toHaveLength(switches + racks);
+  const told = await newestOfAll();
+  expect(Object.keys(told).filter((subject) => subject.endsWith(".details"))).toHaveLength(switches + racks);
   const readers = [];
   for (const durable of [undefined, `reader-${Object.keys(LOSSES).indexOf(loss)}`]) {
     const subscription = await subscribe({ ...servers.subscriber, durable, switchId: one.id });
@@ -71,6 +87,7 @@ test.for(Object.keys(LOSSES))("a stream that %s gets every object's state again,
 
   await LOSSES[loss]();
   await expect.poll(newest).toMatchObject(before);
+  await expect.poll(newestOfAll).toMatchObject(told);
   // A switch has a subject for its conditions too.
   await expect.poll(async () => Object.keys(await newest())).toHaveLength(2 * switches + racks);
 

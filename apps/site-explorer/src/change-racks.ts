@@ -5,6 +5,7 @@ import {
   ensureRacks,
   publishConditions,
   type Queryable,
+  republishTopics,
   requestPlacements,
   siteOutbox,
   switchEvent,
@@ -54,4 +55,5 @@ export async function changeRacks(
     moved.map((record) => switchEvent(switchStateEvent(record, record.state))),
   );
   await publishConditions(tx, ids);
+  await republishTopics(tx, "switch", ids);
 }

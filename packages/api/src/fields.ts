@@ -4,7 +4,7 @@ import { isSwitchId, parseMac, unmapped } from "@signalbox/model";
 import { invalid, quoted } from "./refusals.ts";
 
 const MAX_LOGIN_BYTES = 1024;
-const MAX_RACK_ID_BYTES = 256;
+export const MAX_RACK_ID_BYTES = 256;
 const UUID = /^([0-9a-f]{8})(-?)([0-9a-f]{4})\2([0-9a-f]{4})\2([0-9a-f]{4})\2([0-9a-f]{12})$/;
 
 const NOT_A_HOST = new BlockList();
@@ -56,6 +56,10 @@ export function readAddress(field: string, text = ""): string | null {
   const parsed = new SocketAddress({ address, family: version === 4 ? "ipv4" : "ipv6" });
   if (NOT_A_HOST.check(parsed)) throw invalid(field, `${address} is an unspecified, multicast or broadcast address`);
   return unmapped(parsed.address);
+}
+
+export function isUuid(text: string): boolean {
+  return UUID.test(text.toLowerCase());
 }
 
 export function readUuid(field: string, text: string): string {

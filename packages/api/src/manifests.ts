@@ -5,6 +5,7 @@ import { BadManifest, fetchManifest, type Manifest, ManifestUnavailable, parseMa
 import { firmwareTokenPath } from "@signalbox/model";
 import { RpcError } from "@signalbox/proto/grpc";
 import type { RackProfile } from "@signalbox/service/settings";
+import { noteManifest } from "./audit/notes.ts";
 import { failedPrecondition, invalid, quoted } from "./refusals.ts";
 
 /** What RMS needs to fetch an update's files. */
@@ -15,7 +16,7 @@ export interface Download {
 
 export function givenManifest(field: string, text: string): Manifest {
   try {
-    return parseManifest(text);
+    return noteManifest(parseManifest(text));
   } catch (error) {
     throw error instanceof BadManifest ? invalid(field, error.message) : error;
   }
@@ -37,7 +38,7 @@ export async function profileManifest(profile: RackProfile | null): Promise<Mani
   if (!profile?.firmware_object)
     throw failedPrecondition("incomplete", "no manifest was given, and the rack's profile has no firmware_object");
   try {
-    return await fetchManifest(profile.firmware_object);
+    return noteManifest(await fetchManifest(profile.firmware_object));
   } catch (error) {
     if (error instanceof ManifestUnavailable) throw new RpcError(status.UNAVAILABLE, error.message);
     throw error instanceof BadManifest ? failedPrecondition("badManifest", error.message) : error;

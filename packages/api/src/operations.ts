@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { createBatcher } from "@signalbox/batch";
-import { hasDispatched, isSwitchId, needsRackToken } from "@signalbox/model";
+import { hasDispatched, needsRackToken } from "@signalbox/model";
 import type { Operation, OperationServiceService } from "@signalbox/proto/api";
 import type { RpcHandlers } from "@signalbox/proto/grpc";
 import {
@@ -14,7 +14,6 @@ import {
   type OperationRecord,
   type Queryable,
   readClaimsOf,
-  readSwitches,
 } from "@signalbox/store";
 import type { ApiContext } from "./context.ts";
 import { readUuid } from "./fields.ts";
@@ -22,19 +21,20 @@ import { pageOf, pageSize, readPageToken } from "./paging.ts";
 import { dropToken } from "./racks/tokens.ts";
 import { failedPrecondition, invalid, notFound, refusalError, requireKnownState } from "./refusals.ts";
 import { requesterOf } from "./requester.ts";
+import { switchEverKnown } from "./switches/former.ts";
 import { operationMessages } from "./switches/messages.ts";
 import { checkedReason } from "./switches/pause.ts";
-import { checkLength, operationTargets, switchOrExpected } from "./switches/selection.ts";
+import { checkLength } from "./switches/selection.ts";
 
 const MAX_IDS = 1_000;
 const DEFAULT_WAIT_MS = 30_000;
 const MAX_WAIT_MS = 300_000;
 const LOOK_EVERY_MS = { first: 20, last: 500 };
 
-/** A removed switch's operations are found by its full id. */
+/** Those from before a switch was discovered go by its BMC MAC. */
 async function targetsOf(db: Queryable, name: string): Promise<string[]> {
-  const isRemoved = isSwitchId(name) && (await readSwitches(db, [name])).size === 0;
-  return isRemoved ? [name] : operationTargets(await switchOrExpected(db, name));
+  const { id, bmcMac } = await switchEverKnown(db, name);
+  return [id ?? [], bmcMac ?? []].flat();
 }
 
 const WITHDRAWN = {

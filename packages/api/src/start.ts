@@ -14,8 +14,9 @@ import {
   VaultServiceService,
 } from "@signalbox/proto/api";
 import { ForgeService } from "@signalbox/proto/forge";
-import type { ServiceContext } from "@signalbox/service";
-import { auditHandlers } from "./access/audit-record.ts";
+import { repeat, type ServiceContext } from "@signalbox/service";
+import { indexEarlierEntries } from "./audit/earlier-entries.ts";
+import { auditHandlers } from "./audit/service.ts";
 import { configHandlers } from "./config/service.ts";
 import type { ApiContext } from "./context.ts";
 import { dependencyHandlers } from "./dependencies.ts";
@@ -49,6 +50,8 @@ import { readHandlers } from "./switches/reads.ts";
 import { trustHandlers } from "./switches/trust.ts";
 import { watchHandlers } from "./switches/watch.ts";
 import { vaultHandlers } from "./vault.ts";
+
+const HOUR_MS = 3_600_000;
 
 export async function startApi(context: ApiContext & ServiceContext): Promise<void> {
   const stopping = new AbortController();
@@ -94,6 +97,7 @@ export async function startApi(context: ApiContext & ServiceContext): Promise<vo
     add(OperationServiceService, operationHandlers(context, stopping.signal));
   });
   context.listensOn("api", api.address);
+  repeat(context, "index earlier audit entries", HOUR_MS, (ending) => indexEarlierEntries(context.db, ending));
   context.onStop(startOrphanCollector(context));
   context.onStop(() => {
     stopping.abort();

@@ -1,4 +1,4 @@
-export type { NextAction, ProblemCode } from "@signalbox/model";
+export type { EventTopic, NextAction, ProblemCode } from "@signalbox/model";
 export { type Client, type ConnectOptions, connect, type TlsOptions } from "./connect.ts";
 export { type RpcFailure, rpcFailure } from "./failure.ts";
 export {
@@ -23,7 +23,9 @@ export { type EventsLogin, NoSiteError, readSite, type Site } from "./site.ts";
 export { subscribe } from "./subscribe.ts";
 export {
   type LifecycleMessage,
+  type SiteMessage,
   type SubscribeOptions,
   type Subscription,
   TooManySubscribersError,
+  type TopicOptions,
 } from "./subscription.ts";

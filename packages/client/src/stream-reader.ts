@@ -1,36 +1,56 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ConsumerMessages, JsMsg } from "@nats-io/jetstream";
 import { connect } from "@nats-io/transport-node";
-import { errorMessage, LIFECYCLE_PREFIX, LIFECYCLE_STREAM } from "@signalbox/model";
+import { EVENT_TOPICS, errorMessage, LIFECYCLE_PREFIX, LIFECYCLE_STREAM } from "@signalbox/model";
 import { newVersionTest } from "./seen-versions.ts";
 import { isLost, openCursor } from "./stream-consumer.ts";
 import {
-  type LifecycleMessage,
+  type SiteMessage,
   type SubscribeOptions,
   type Subscription,
   TooManySubscribersError,
+  type TopicOptions,
 } from "./subscription.ts";
 
 const CHECK_EVERY_MS = 2_000;
 const DELETE_WAIT_MS = 500;
 
-const KINDS: readonly string[] = [
+const KINDS: readonly SiteMessage["kind"][] = [
   "rack.state",
+  "rack.details",
+  "rack.health",
   "switch.state",
   "switch.conditions",
-] satisfies LifecycleMessage["kind"][];
+  "switch.details",
+  "switch.health",
+  "switch.versions",
+];
 
-/** Undefined for a kind of event that this client does not know. */
-function decode(message: JsMsg): LifecycleMessage | undefined {
+/** A program that names no topics may have been written when there were only these. */
+const FIRST_TOPICS = ["state", "conditions"] as const;
+
+function kindsOf(topics: TopicOptions["topics"] = FIRST_TOPICS): readonly string[] {
+  if (topics === "all") return KINDS;
+  const unknown = topics.find((topic) => !EVENT_TOPICS.includes(topic));
+  if (unknown !== undefined || topics.length === 0)
+    throw new Error(`topics must be "all", or a list of some of ${EVENT_TOPICS.join(", ")}`);
+  return KINDS.filter((kind) => topics.some((topic) => kind.endsWith(`.${topic}`)));
+}
+
+/** Undefined for a kind of event that is not wanted. */
+function decode(message: JsMsg, kinds: readonly string[]): SiteMessage | undefined {
   const { subject } = message;
   const [object, , topic] = subject.slice(LIFECYCLE_PREFIX.length + 1).split(".");
   const kind = `${object}.${topic}`;
-  if (!KINDS.includes(kind)) return undefined;
+  if (!kinds.includes(kind)) return undefined;
   const json = message.string();
-  return { kind, subject, json, event: JSON.parse(json) } as LifecycleMessage;
+  return { kind, subject, json, event: JSON.parse(json) } as SiteMessage;
 }
 
-export async function openSubscription(options: SubscribeOptions): Promise<Subscription> {
+export async function openSubscription(
+  options: Partial<TopicOptions> & SubscribeOptions,
+): Promise<Subscription<SiteMessage>> {
+  const kinds = kindsOf(options.topics);
   const { url, user, password, ca, durable, follow = true } = options;
   const servers = url.split(",").map((address) => address.trim());
   const connection = await connect({
@@ -103,7 +123,7 @@ export async function openSubscription(options: SubscribeOptions): Promise<Subsc
     }
   }
 
-  async function* read(): AsyncGenerator<LifecycleMessage> {
+  async function* read(): AsyncGenerator<SiteMessage> {
     const isNew = newVersionTest();
     try {
       const { num_pending, num_ack_pending } = await cursor.consumer.info(true);
@@ -112,7 +132,7 @@ export async function openSubscription(options: SubscribeOptions): Promise<Subsc
       for await (const message of deliveries()) {
         if (closed) return;
         inHand = message;
-        const decoded = decode(message);
+        const decoded = decode(message, kinds);
         if (decoded && isNew(decoded.subject, decoded.event.version)) yield decoded;
         if (closed) return;
         inHand = undefined;

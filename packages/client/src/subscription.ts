@@ -1,4 +1,13 @@
-import type { RackStateEvent, SwitchConditionsEvent, SwitchStateEvent } from "@signalbox/model";
+import type {
+  EventTopic,
+  HealthEvent,
+  RackDetailsEvent,
+  RackStateEvent,
+  SwitchConditionsEvent,
+  SwitchDetailsEvent,
+  SwitchStateEvent,
+  VersionsEvent,
+} from "@signalbox/model";
 import type { EventsLogin } from "./site.ts";
 
 export interface SubscribeOptions extends EventsLogin {
@@ -10,6 +19,11 @@ export interface SubscribeOptions extends EventsLogin {
   durable?: string;
   /** False ends the loop after the events that are already in the stream. */
   follow?: boolean;
+}
+
+export interface TopicOptions extends SubscribeOptions {
+  /** Without it, only `state` and `conditions` come. "all" is every topic that this client knows. */
+  topics: readonly EventTopic[] | "all";
 }
 
 /** NATS has reached its limit of consumers. It is worth trying again later. */
@@ -28,7 +42,15 @@ export type LifecycleMessage =
   | Delivery<"switch.state", SwitchStateEvent>
   | Delivery<"switch.conditions", SwitchConditionsEvent>;
 
+/** What comes to a subscriber that names its topics. */
+export type SiteMessage =
+  | LifecycleMessage
+  | Delivery<"switch.details", SwitchDetailsEvent>
+  | Delivery<"rack.details", RackDetailsEvent>
+  | Delivery<"switch.health" | "rack.health", HealthEvent>
+  | Delivery<"switch.versions", VersionsEvent>;
+
 /** For one `for await` loop. Leaving the loop closes the connection, as `close` does. */
-export interface Subscription extends AsyncIterable<LifecycleMessage> {
+export interface Subscription<Message = LifecycleMessage> extends AsyncIterable<Message> {
   close(): Promise<void>;
 }

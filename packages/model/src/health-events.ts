@@ -9,6 +9,8 @@ export interface EventHeader {
   rack_id: string | null;
   timestamp: string;
   version: string;
+  /** Only in the last event of a record that is gone. */
+  removed?: true;
 }
 
 export interface HealthEvent extends EventHeader {

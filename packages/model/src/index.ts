@@ -235,6 +235,7 @@ export { DOCUMENT_LIMITS, DOCUMENT_TOO_LARGE } from "./resource-limits.ts";
 export { includesRole, PERSON_ROLES, type PersonRole, ROLES, type Role } from "./roles.ts";
 export type { EventTopic } from "./subjects.ts";
 export {
+  EVENT_TOPICS,
   escapeToken,
   INBOX_PREFIX,
   inboxOf,

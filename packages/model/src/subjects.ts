@@ -19,7 +19,8 @@ export function unescapeToken(token: string): string {
   return decodeURIComponent(token);
 }
 
-export type EventTopic = "state" | "conditions" | "health" | "attention" | "details" | "versions";
+export const EVENT_TOPICS = ["state", "conditions", "details", "health", "attention", "versions"] as const;
+export type EventTopic = (typeof EVENT_TOPICS)[number];
 
 export function lifecycleSubject(kind: "switch" | "rack", id: string, topic: EventTopic): string {
   return `${LIFECYCLE_PREFIX}.${kind}.${escapeToken(id)}.${topic}`;

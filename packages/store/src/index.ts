@@ -14,6 +14,7 @@ export {
 } from "./bulk.ts";
 export { lockClaims, lockClaimsOf, readAllClaims, readClaims, readClaimsOf, saveClaims } from "./claims.ts";
 export { commitAtRevision, type LoadedRow } from "./commit-at-revision.ts";
+export { republishTopics } from "./current-events.ts";
 export { type Database, inTransaction, openDatabase, openReserve, type Queryable } from "./database.ts";
 export { cannotConnect, checkAnswers, checkRoutes, checkWrites } from "./database-checks.ts";
 export { databaseOutage, isRowError } from "./database-errors.ts";

@@ -60,7 +60,7 @@ function detailsOf({ row, metadata, profileId }: LockedRackDetails): RackDetails
 
 async function save(tx: Queryable, rows: LockedRackDetails["row"][], occasion: DetailsOccasion): Promise<void> {
   await updateRows(tx, rackDetails, "id", rows);
-  const last = occasion === "removed" && { removed: true };
+  const last = occasion === "removed" && { removed: true as const };
   await enqueue(
     tx,
     siteOutbox,

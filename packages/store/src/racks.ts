@@ -21,6 +21,7 @@ import type { Queryable } from "./database.ts";
 import { closeHealthHistories } from "./health-history.ts";
 import { appendRackHistory, closeHistories } from "./history.ts";
 import { lockObstacles } from "./identities.ts";
+import { endTopics } from "./last-events.ts";
 import { advanceOperations, openOperations } from "./operations.ts";
 import { enqueue, rackEvent, wakeUp } from "./outbox.ts";
 import { publishRackDetails } from "./rack-details.ts";
@@ -162,6 +163,10 @@ export async function removeRacks(tx: Queryable, records: readonly RackRecord[])
   const now = await nowMicros(tx);
   await publishRackDetails(tx, ids, "removed");
   await tx.delete(racks).where(anyOf(racks.id, ids));
+  await endTopics(
+    tx,
+    ids.map((id) => ({ rack_id: id })),
+  );
   await closeHistories(tx, rackHistory.rackId, ids);
   await closeHealthHistories(tx, "rack", ids);
   const message = "the rack was removed; jobs that had been submitted may still be running";

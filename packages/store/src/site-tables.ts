@@ -15,6 +15,7 @@ export {
   explorations,
   interfaces,
   lifecycleStream,
+  manifests,
   operations,
   probes,
   switches,

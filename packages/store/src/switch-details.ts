@@ -62,7 +62,7 @@ export async function publishSwitchDetails(
       version: nextVersion(version ?? formatVersion(0, 0), now),
     }));
   await upsertRows(tx, switchDetails, "id", news);
-  const last = occasion === "removed" && { removed: true };
+  const last = occasion === "removed" && { removed: true as const };
   await enqueue(
     tx,
     siteOutbox,

@@ -17,6 +17,7 @@ import { scheduleRediscovery } from "./explorations.ts";
 import { closeHealthHistories } from "./health-history.ts";
 import { appendHistory, closeHistories } from "./history.ts";
 import { forgetIdentities } from "./identities.ts";
+import { endTopics } from "./last-events.ts";
 import { advanceOperations } from "./operations.ts";
 import { enqueue, type OutboxMessage, switchEvent, wakeUp } from "./outbox.ts";
 import { requestPlacements } from "./placements.ts";
@@ -74,6 +75,10 @@ export async function removeSwitches(tx: Queryable, records: readonly SwitchReco
   await rememberRemoved(tx, ids);
   await publishSwitchDetails(tx, ids, "removed");
   await tx.delete(switches).where(anyOf(switches.id, ids));
+  await endTopics(
+    tx,
+    records.map(({ id, name, rackId }) => ({ switch_id: id, switch_name: name, rack_id: rackId })),
+  );
   await closeHistories(tx, switchHistory.switchId, ids);
   await closeHealthHistories(tx, "switch", ids);
   await wakeRacks(

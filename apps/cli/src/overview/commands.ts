@@ -18,6 +18,11 @@ export function addOverviewCommands(program: Command): void {
     .argument("[switch]", "only this switch's")
     .option("--rack <rack>", "only those of this rack and its switches", oneValue)
     .option("--phase <phases>", "only switches' transitions with these phases, such as Running,Failed", list)
+    .option(
+      "--topic <topics>",
+      "state, conditions, details, health, attention, versions or all (default: all; with --json the first two)",
+      list,
+    )
     .option("-f, --follow", "go on printing new events")
     .addOption(from.choices(["start", "newest", "now"]).default("start"))
     .addOption(new Option("--events-url <url>", "a site's NATS, in place of --data").env("SIGNALBOX_EVENTS_URL"))

@@ -1,11 +1,12 @@
 import { once } from "node:events";
-import { type EventsLogin, type LifecycleMessage, listSwitches, rpcFailure, subscribe } from "@signalbox/client";
-import { isSwitchId, PHASES, type Phase, rackStateLabel, switchStateLabel } from "@signalbox/model";
+import { type EventsLogin, listSwitches, rpcFailure, subscribe, type TopicOptions } from "@signalbox/client";
+import { EVENT_TOPICS, type EventHeader, isSwitchId, PHASES } from "@signalbox/model";
 import { CliError } from "../kit/errors.ts";
 import type { GlobalOptions } from "../kit/options.ts";
 import { print } from "../kit/output.ts";
 import type { Session } from "../kit/session.ts";
 import { localSite, readTls } from "../kit/target.ts";
+import { eventText } from "./event-text.ts";
 
 /** While the API is down, it is asked for a name no more often than this. */
 const API_RETRY_MS = 5000;
@@ -14,22 +15,11 @@ const NAME_DEADLINE_MS = 2000;
 interface EventsOptions {
   rack?: string;
   phase?: string[];
+  topic?: string[];
   follow?: boolean;
   from: "start" | "newest" | "now";
   eventsUrl?: string;
   eventsUser: string;
-}
-
-function eventText({ kind, event }: LifecycleMessage): string {
-  if (kind === "switch.conditions") {
-    return event.conditions
-      .map(({ type, status, message }) => `${type}=${status}${message ? ` (${message})` : ""}`)
-      .join(", ");
-  }
-  if (event.removed) return "removed";
-  const [column, label] =
-    kind === "rack.state" ? ["rack", rackStateLabel(event.state)] : [event.phase, switchStateLabel(event.state)];
-  return `${column.padEnd("Provisioning".length)}  ${label}${"cause" in event.state ? `: ${event.state.cause}` : ""}`;
 }
 
 async function eventsLogin(options: GlobalOptions & EventsOptions): Promise<EventsLogin> {
@@ -43,7 +33,7 @@ async function eventsLogin(options: GlobalOptions & EventsOptions): Promise<Even
   return (await localSite(data)).events;
 }
 
-/** Events carry only ids. Names come from the API, and an id stands in when it cannot give one. */
+/** The events of version 0.1.0 carry only ids. Names come from the API, and an id stands in when it cannot give one. */
 function nameFinder({ api, options, args }: Session<EventsOptions>): (id: string) => Promise<string> {
   const names = new Map<string, string>();
   const hasApi = options.api !== undefined || options.eventsUrl === undefined;
@@ -74,29 +64,41 @@ function nameFinder({ api, options, args }: Session<EventsOptions>): (id: string
 
 async function switchIdOf({ args: [name], api }: Session): Promise<string | undefined> {
   if (name === undefined || isSwitchId(name)) return name;
-  return (await (await api()).switches.getSwitch({ switch: name })).switch?.id;
+  // Unlike the record, the history is still there after a removal.
+  return (await (await api()).switches.getSwitchHistory({ switch: name })).switchId;
 }
 
-function phaseNamed(word: string): Phase {
-  const phase = PHASES.find((each) => each.toLowerCase() === word.toLowerCase());
-  if (!phase) throw new CliError(`--phase: ${JSON.stringify(word)} is not one of ${PHASES.join(", ")}`);
-  return phase;
+function oneOf<Choice extends string>(option: string, word: string, choices: readonly Choice[]): Choice {
+  const choice = choices.find((each) => each.toLowerCase() === word.toLowerCase());
+  if (!choice) throw new CliError(`${option}: ${JSON.stringify(word)} is not one of ${choices.join(", ")}`);
+  return choice;
+}
+
+/** A program that reads `--json` gets no new kind of event unless it asks. */
+function topicsOf({ json, topic }: GlobalOptions & EventsOptions): TopicOptions["topics"] {
+  const named = topic?.map((word) => oneOf("--topic", word, [...EVENT_TOPICS, "all"] as const));
+  if (!named) return json ? ["state", "conditions"] : "all";
+  return named.includes("all") ? "all" : named.filter((word) => word !== "all");
 }
 
 export async function events(session: Session<EventsOptions>): Promise<void> {
-  const { json, rack, from, follow = from === "now" } = session.options;
-  const phases = session.options.phase?.map(phaseNamed);
+  const { json, rack, topic, from, follow = from === "now" } = session.options;
+  const phases = session.options.phase?.map((word) => oneOf("--phase", word, PHASES));
+  if (phases && topic) throw new CliError("--phase selects state events, so it cannot be given with --topic");
+  const topics = topicsOf(session.options);
   const login = await eventsLogin(session.options);
   const nameOf = nameFinder(session);
-  for await (const message of await subscribe({ ...login, from, follow, switchId: await switchIdOf(session) })) {
-    const { event } = message;
+  const switchId = await switchIdOf(session);
+  for await (const message of await subscribe({ ...login, from, follow, topics, switchId })) {
+    const event: EventHeader = message.event;
     if (rack !== undefined && event.rack_id !== rack) continue;
     if (phases && !(message.kind === "switch.state" && phases.includes(message.event.phase))) continue;
-    if (json) print(message.json);
-    else
-      print(
-        `${event.timestamp}  ${"switch_id" in event ? await nameOf(event.switch_id) : event.rack_id}  ${eventText(message)}`,
-      );
+    if (json) print(topic ? JSON.stringify({ kind: message.kind, ...event }) : message.json);
+    else {
+      const text = eventText(message);
+      const name = event.switch_id ? (event.switch_name ?? (await nameOf(event.switch_id))) : event.rack_id;
+      if (text !== undefined) print(`${event.timestamp}  ${name}  ${text}`);
+    }
     if (process.stdout.writableNeedDrain) await once(process.stdout, "drain");
   }
 }

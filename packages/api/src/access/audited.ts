@@ -1,4 +1,5 @@
 import { type RpcCall, RpcError, type RpcHandlers, type Service } from "@signalbox/proto/grpc";
+import { type Notes, takingNotes } from "../audit/notes.ts";
 import type { AuditedCall, Auditor } from "./auditor.ts";
 import { callerOf } from "./guard.ts";
 import { ruleFor } from "./rules.ts";
@@ -26,13 +27,14 @@ export function withAudit(
     const recorded: Handler = async (request, call) => {
       const caller = callerOf(call);
       if (request.dryRun || (audited === "forAdmin" && caller.role !== "admin")) return handler(request, call);
+      const notes: Notes = { targets: [], manifests: new Map() };
       let entry: AuditedCall | undefined;
       beginners.set(call, async () => {
-        entry ??= await auditor.begin(path, caller, request);
+        entry ??= await auditor.begin(path, caller, request, notes);
       });
       if (audited !== "byHandler") await putOnRecord(call);
       try {
-        const response = await handler(request, call);
+        const response = await takingNotes(notes, () => handler(request, call));
         await entry?.succeeded(response);
         return response;
       } catch (error) {

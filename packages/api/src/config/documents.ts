@@ -36,7 +36,7 @@ export interface WantedResource {
 export const ownerTitle = ({ name, bmcMac }: ResourceOwner): string => name || bmcMac;
 
 /** Without its spec, which is parsed when its turn comes: all of a request's together could take gigabytes. */
-function readDocument({ json }: GivenDocument): ResourceDocument | Problem[] {
+export function readDocument({ json }: GivenDocument): ResourceDocument | Problem[] {
   const excess =
     Buffer.byteLength(json) > DOCUMENT_LIMITS.bytes ? DOCUMENT_TOO_LARGE : whyJsonTooLarge(json, DOCUMENT_LIMITS);
   if (excess) return [{ path: [], message: excess }];

@@ -10,6 +10,7 @@ import type {
 import type { RpcHandlers } from "@signalbox/proto/grpc";
 import { KIND_NAMES, KINDS } from "@signalbox/resources";
 import { deleteResources, inTransaction, later, nowMicros, type Queryable, type ResourceView } from "@signalbox/store";
+import { noteTargets } from "../audit/notes.ts";
 import type { ApiContext } from "../context.ts";
 import { readText } from "../fields.ts";
 import { pageOf, pageSize, readPageToken } from "../paging.ts";
@@ -111,6 +112,7 @@ export function configHandlers({ db, log, settings, hardware }: ApiContext): Rpc
       return work(tx);
     });
     const done = dryRun ? [] : changes.filter(({ action }) => action !== "unchanged");
+    noteTargets({ switches: done.map(({ owner }) => owner.bmcMac) });
     for (const [what, group] of Map.groupBy(done, ({ action, kind }) => `${action} resources of the kind ${kind}`))
       log.info({ audit: true, requester, resources: group.length }, what);
     return groupChanges(changes);

@@ -1,5 +1,6 @@
 // The one path of a request for power, a certificate or firmware. forge.Forge and signalbox.v1 only translate.
 import { type ActionKind, cannot, isSwitchId } from "@signalbox/model";
+import { noteTargets } from "../audit/notes.ts";
 import type { ApiContext } from "../context.ts";
 import { requireDevices, unimplemented } from "../hardware.ts";
 import { prepareDirect } from "./direct.ts";
@@ -33,6 +34,8 @@ export async function submitIntent(context: ApiContext, request: IntentRequest):
   const sendDirect = direct && (await prepareDirect(context, { ...request, targets: direct }));
   const queued = routed ? await submitRouted(context, { ...request, targets: routed }) : [];
   const sent = (await sendDirect?.()) ?? [];
+  const results = [...queued, ...sent];
+  noteTargets({ switches: request.targets, operations: results.flatMap(({ operationId }) => operationId ?? []) });
   const by = (route: Route) => (result: IntentResult) => ({ ...result, route });
   return [...queued.map(by("routed")), ...sent.map(by("direct"))];
 }

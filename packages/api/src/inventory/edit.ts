@@ -4,6 +4,7 @@
 import type { Vault } from "@signalbox/bus";
 import type { ImportInventoryResponse } from "@signalbox/proto/api";
 import type { Queryable } from "@signalbox/store";
+import { noteTargets } from "../audit/notes.ts";
 import type { ApiContext } from "../context.ts";
 import { refusalError } from "../refusals.ts";
 import {
@@ -81,6 +82,22 @@ function changedRecords<Record>(changes: Change<Record>[]): Record[] {
   return changes.filter(({ summary }) => summary.kind !== "CHANGE_KIND_UNCHANGED").map(({ record }) => record);
 }
 
+/** Before the writes, since a switch that moves or goes also concerns the rack that it leaves. */
+async function noteChanged(
+  tx: Queryable,
+  { removedBmcMacs = [], removedRackIds = [] }: InventoryEdit,
+  racks: { rackId: string }[],
+  switches: { bmcMac: string; rackId: string | null }[],
+): Promise<void> {
+  const bmcMacs = [...switches.map(({ bmcMac }) => bmcMac), ...removedBmcMacs];
+  const stored = await findExpectedSwitches(tx, { bmcMacs });
+  noteTargets({
+    switches: bmcMacs,
+    racks: [...racks.map(({ rackId }) => rackId), ...removedRackIds],
+    partsOfRacks: [...stored, ...switches].flatMap(({ rackId }) => rackId ?? []),
+  });
+}
+
 export async function editInventory(
   { db, vault, log }: ApiContext,
   plan: Planner,
@@ -92,6 +109,7 @@ export async function editInventory(
     const switches = await compareSwitches(tx, vault, edit);
     if (dryRun) return { racks, switches, uncopied: [] };
 
+    await noteChanged(tx, edit, changedRecords(racks), changedRecords(switches));
     await remove(tx, vault, edit);
     const logins = switches.flatMap((change) => change.logins);
     await storeLogins(vault, logins);

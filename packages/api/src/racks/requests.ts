@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import {
   type Cycle,
+  cycleMembers,
   newCycle,
   type Obstacles,
   planCycle,
@@ -24,6 +25,7 @@ import {
   readRacks,
   requestCycles,
 } from "@signalbox/store";
+import { noteTargets } from "../audit/notes.ts";
 import type { ApiContext } from "../context.ts";
 import { failedPrecondition, invalid, notFound, quoted, refusalError, requireKnownState } from "../refusals.ts";
 import type { CallerOptions } from "../switches/requests.ts";
@@ -114,6 +116,7 @@ export async function requestCycle(
     const { cycle, joined } = check(rack, obstacles);
     if (!joined && !dryRun)
       await requestCycles(tx, [{ rackId, cycle, requester, members: rack.members }], obstacles.now);
+    noteTargets({ switches: cycleMembers(cycle, rack.members).map(({ id }) => id), operations: [cycle.id] });
     return { cycle, joined };
   }
 

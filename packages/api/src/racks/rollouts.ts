@@ -25,6 +25,7 @@ import {
   readRacks,
   tallyRollouts,
 } from "@signalbox/store";
+import { noteTargets } from "../audit/notes.ts";
 import type { ApiContext } from "../context.ts";
 import { readUuid } from "../fields.ts";
 import { pageOf, pageSize, readPageToken } from "../paging.ts";
@@ -175,6 +176,7 @@ export function rolloutHandlers(context: ApiContext): RpcHandlers<typeof Rollout
         if (work.accessToken)
           await vault.write(rolloutTokenPath(rollout.id), { username: "access_token", password: work.accessToken });
       });
+      noteTargets({ rollouts: [rollout.id] });
       log.info({ audit: true, ...rollout, racks: planned.length }, "a rollout was started");
       return reply(rollout.id);
     },

@@ -14,6 +14,7 @@ import {
   publishSwitchDetails,
   type Queryable,
   requestExplorations,
+  requestPlacements,
   upsertRows,
 } from "@signalbox/store";
 import { expectedMacs, expectedRacks, expectedSwitches, explorations, switches } from "@signalbox/store/site";
@@ -173,7 +174,9 @@ export async function putExpectedRacks(tx: Queryable, records: readonly Expected
   );
   await upsertRows(tx, expectedRacks, "rackId", records);
   const isRetrying = and(anyOf(switches.rackId, rackIds), gt(switches.retries, 0));
-  await wakeSwitches(tx, or(isRetrying, anyOf(switches.rackId, reprofiled)));
+  const woken = await wakeSwitches(tx, or(isRetrying, anyOf(switches.rackId, reprofiled)));
+  // RMS cannot be asked for a slot without the profile either.
+  await requestPlacements(tx, woken);
   await publishRackDetails(tx, rackIds);
 }
 

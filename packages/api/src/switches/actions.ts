@@ -11,6 +11,7 @@ import type { RpcCall } from "@signalbox/proto/grpc";
 import { findOperations, type Queryable, readSwitches } from "@signalbox/store";
 import { denied } from "../access/caller.ts";
 import { callerOf } from "../access/guard.ts";
+import { noteTargets } from "../audit/notes.ts";
 import type { ApiContext } from "../context.ts";
 import { readBundle } from "../intents/firmware.ts";
 import type { FirmwareIntent, Intent, IntentRequest } from "../intents/intent.ts";
@@ -86,6 +87,7 @@ type Reported = Omit<RequestOutcome, "record"> & { record: { id: string; name: s
 
 export async function resultsOf(db: Queryable, outcomes: Reported[]): Promise<{ results: RequestResult[] }> {
   const ids = outcomes.flatMap(({ operationId }) => operationId ?? []);
+  noteTargets({ switches: outcomes.map(({ record }) => record.id), operations: ids });
   const operations = await operationMessages(db, await findOperations(db, { ids }));
   const byId = new Map(operations.map((operation) => [operation.id, operation]));
   const results = outcomes.map(({ record, operationId = "", joined, refusal, plan, isUnrecorded }) => ({

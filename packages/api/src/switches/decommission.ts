@@ -21,6 +21,7 @@ import {
   type Queryable,
   saveClaims,
 } from "@signalbox/store";
+import { noteTargets } from "../audit/notes.ts";
 import type { ApiContext } from "../context.ts";
 import { readSwitchId } from "../fields.ts";
 import type { ForgeHandlers } from "../forge/component-maintenance.ts";
@@ -53,6 +54,7 @@ async function decommission(
   const toRead = planned.filter(({ refusal, joined }) => !joined && (!refusal || refusal.code === "inDoubt"));
   const unconfirmed = await requireDevices(hardware).identify(toRead.map(({ record }) => record.id));
   const outcomes = await requestDecommissioning(db, ids, caller, unconfirmed);
+  noteTargets({ switches: ids, operations: outcomes.flatMap(({ operationId }) => operationId ?? []) });
   for (const { record, operationId, joined } of outcomes) {
     if (operationId && !joined)
       log.warn({ audit: true, id: record.id, requester: caller.requester }, "a switch is to be decommissioned");

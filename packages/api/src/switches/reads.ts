@@ -9,6 +9,7 @@ import { readHistories } from "../storage/history.ts";
 import { tallyRacks } from "../storage/racks.ts";
 import { findSwitches, tallySwitches } from "../storage/switches.ts";
 import { explainMissing, explainSwitch } from "./explain.ts";
+import { switchEverKnown } from "./former.ts";
 import { operationMessage, switchMessage } from "./messages.ts";
 import { criteriaOf, operationTargets, switchIdOf, switchOrExpected, viewOf } from "./selection.ts";
 
@@ -38,7 +39,7 @@ export function readHandlers({ db, settings }: ApiContext): SwitchHandlers {
     },
 
     async getSwitchHistory(request) {
-      const switchId = isSwitchId(request.switch) ? request.switch : await switchIdOf(db, request.switch);
+      const switchId = (await switchEverKnown(db, request.switch)).id ?? (await switchIdOf(db, request.switch));
       const history = (await readHistories(db, [switchId])).get(switchId);
       if (!history) throw notFound(`there has never been a switch ${switchId}`);
       const entries = history.map(({ state, version, phase }) => ({

@@ -15,8 +15,11 @@ import {
   lockRacks,
   lockSwitches,
   type OutboxMessage,
+  publishRackDetails,
+  publishSwitchDetails,
   type Queryable,
   rackEvent,
+  republishTopics,
   siteOutbox,
   switchEvent,
 } from "@signalbox/store";
@@ -64,13 +67,13 @@ async function rackEvents(tx: Queryable, ids: string[], restoredMicros: number):
 }
 
 const KINDS = [
-  { table: switches, eventsOf: switchEvents },
-  { table: racks, eventsOf: rackEvents },
-];
+  { kind: "switch", table: switches, eventsOf: switchEvents, publishDetails: publishSwitchDetails },
+  { kind: "rack", table: racks, eventsOf: rackEvents, publishDetails: publishRackDetails },
+] as const;
 
 /**
- * Unless the stream that was created at this time is the one that has been fed so far, puts every object's state in the
- * outbox, a page for each step. A refill that is left unfinished begins again with the next relay.
+ * Unless the stream that was created at this time is the one that has been fed so far, puts every subject's newest event
+ * in the outbox, a page for each step. A refill that is left unfinished begins again with the next relay.
  */
 export async function* refillStream(db: Database, createdAt: string): AsyncGenerator<void> {
   // A site's first stream lacks nothing: all its events are still in the outbox.
@@ -78,7 +81,7 @@ export async function* refillStream(db: Database, createdAt: string): AsyncGener
   const [fed] = await db.select().from(lifecycleStream);
   if (!fed || fed.createdAt === createdAt) return;
 
-  for (const { table, eventsOf } of KINDS) {
+  for (const { kind, table, eventsOf, publishDetails } of KINDS) {
     for (let after = ""; ; ) {
       const page = await db
         .select({ id: table.id })
@@ -88,7 +91,11 @@ export async function* refillStream(db: Database, createdAt: string): AsyncGener
         .limit(PAGE);
       const ids = page.map(({ id }) => id);
       if (ids.length === 0) break;
-      await inTransaction(db, async (tx) => enqueue(tx, siteOutbox, await eventsOf(tx, ids, fed.restoredMicros)));
+      await inTransaction(db, async (tx) => {
+        await enqueue(tx, siteOutbox, await eventsOf(tx, ids, fed.restoredMicros));
+        await publishDetails(tx, ids, "again");
+        await republishTopics(tx, kind, ids);
+      });
       after = ids.at(-1) as string;
       yield;
     }

@@ -215,6 +215,13 @@ describe("S27 slot and tray", () => {
     expect(read).toEqual({ slotNumber: 10, trayIndex: 1 });
   });
 
+  test("a patient lookup outlasts the limit of other calls", async () => {
+    const { backend, run, fault } = await startRms({}, { timeout: "1s" });
+    await run(CERTIFICATE, [second]);
+    await fault(FaultKind.CALL_SLOW, { rpc: "BatchGetNodeDeviceInfo", message: "1.2" });
+    expect(await backend.readPlacement([second], { isPatient: true })).toEqual([{ slotNumber: 10, trayIndex: 1 }]);
+  });
+
   test("the lookup gives up long before other calls would", async () => {
     const { backend, fault } = await startRms({}, { timeout: "1h" });
     await fault(FaultKind.CALL_HANGS, { rpc: "BatchGetNodeDeviceInfo" });
