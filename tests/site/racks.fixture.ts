@@ -24,6 +24,7 @@ export const manifestOf = (version: string) =>
 const SMALL = { ...PROFILE, rack_capabilities: { switch: { vendor: "NVIDIA", count: 3 } } };
 const DOCUMENTS = {
   "/good": () => firmwareManifest("2", NEWER),
+  "/hello": () => '{"hello":"world"}',
   "/list": () => "[]",
   "/huge": () => " ".repeat(17 * 2 ** 20),
 };
@@ -45,6 +46,7 @@ export async function operateRacks({ settings = {}, ...options }: Parameters<typ
     TOKEN: hosted("good", { access_token_credential: "vendor" }),
     TOKEN_MISSING: hosted("good", { access_token_credential: "absent" }),
     HANGS: hosted("hangs?signature=of-the-address", { fetch_timeout: "300ms" }),
+    HELLO: hosted("hello"),
     LIST: hosted("list"),
     HUGE: hosted("huge"),
     NO_TOPOLOGY: { product_family: SMALL.product_family, rack_capabilities: SMALL.rack_capabilities },

@@ -16,6 +16,7 @@ import { addRolloutCommands } from "./rollout/commands.ts";
 import { addSupportCommand } from "./support/commands.ts";
 import { addSwitchCommands } from "./switch/commands.ts";
 import { addVaultCommands } from "./vault/commands.ts";
+import { addVersionsCommand } from "./versions/commands.ts";
 
 /** The root command and its global options, with no subcommand yet. */
 export function createRootCommand(): Command {
@@ -31,6 +32,7 @@ export function createRootCommand(): Command {
 export function addOperatorCommands(program: Command): void {
   program.commandsGroup("Operate a site:");
   addOverviewCommands(program);
+  addVersionsCommand(program);
   addInventoryCommands(program);
   addSwitchCommands(program);
   addRackCommands(program);

@@ -12,6 +12,7 @@ const TITLES: Partial<Record<ProblemCode, string>> = {
   outcomeUnknown: "the outcome of a call is unknown",
   abandoned: "a job was abandoned",
   checkFailed: "a check failed",
+  versionMismatch: "an update did not take effect",
   deadlineExceeded: "a step passed its deadline",
   terminated: "maintenance was terminated",
   removed: "a switch is no longer there",

@@ -1,7 +1,7 @@
 import { createBatcher } from "@signalbox/batch";
 import { busClient, callClient } from "@signalbox/bus";
-import { fetchManifest, whyRmsRefuses } from "@signalbox/manifest";
-import { errorMessage, type ManifestRef } from "@signalbox/model";
+import { fetchManifest, firmwareToInstall, imageToInstall, whyRmsRefuses } from "@signalbox/manifest";
+import { errorMessage } from "@signalbox/model";
 import { ComponentServiceService } from "@signalbox/proto/internal";
 import type { ServiceContext } from "@signalbox/service";
 import { type ClaimRequest, storeManifest, takeClaims } from "@signalbox/store";
@@ -17,21 +17,35 @@ export function rackCalls({ db, bus, settings }: ServiceContext): RackCalls {
     timeoutMs: settings.signalbox.backend.call_timeout + MARGIN_MS,
   });
 
-  async function download(profileId: string): Promise<ManifestRef> {
-    const source = settings.rack_profiles[profileId]?.firmware_object;
-    if (!source) throw new Error(`the rack profile ${profileId} has no firmware_object`);
-    const { text, label } = await fetchManifest(source);
+  const { backend: calls, nvue, bmc } = settings.signalbox;
+  // A reading may have to try each of its sources in turn.
+  const reader = busClient(bus, ComponentServiceService, {
+    name: "component-manager",
+    timeoutMs: calls.call_timeout + nvue.timeout + bmc.timeout + MARGIN_MS,
+  });
+
+  async function download(profileId: string): ReturnType<Questions["profileManifest"]> {
+    const profile = settings.rack_profiles[profileId];
+    if (!profile?.firmware_object) throw new Error(`the rack profile ${profileId} has no firmware_object`);
+    const fetched = await fetchManifest(profile.firmware_object);
+    const { text, label, name } = fetched;
     const tooLarge = whyRmsRefuses(text);
     if (tooLarge) throw new Error(tooLarge);
-    return { digest: await storeManifest(db, text), label };
+    const [firmware, image] = [firmwareToInstall(fetched, profile, []), imageToInstall(fetched, profile)];
+    const manifest = { digest: await storeManifest(db, text), label, name };
+    return {
+      firmware: { manifest, components: [], force: false, wanted: firmware },
+      nvos: { manifest, wanted: image },
+    };
   }
   // Racks that are ingested together share a download.
-  const downloads = new Map<string, Promise<ManifestRef>>();
+  const downloads = new Map<string, ReturnType<typeof download>>();
 
   const questions: Questions = {
     ...ledger,
     submitEach: async (requests) => Object.assign({}, ...(await Promise.all(requests.map(ledger.submit)))),
     claim: createBatcher({ maxSize: 50, run: (requests: ClaimRequest[]) => takeClaims(db, requests) }),
+    readVersions: async (switchIds) => JSON.parse((await reader.readVersions({ switchIds })).readings),
     readFabric: backend.readFabric,
     readFabricServices: backend.readFabricServices,
     profileManifest(profileId) {

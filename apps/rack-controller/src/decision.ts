@@ -3,12 +3,13 @@
 import type { BusService, CallClient, CallRequest, CallResults } from "@signalbox/bus";
 import type {
   BackendName,
-  ManifestRef,
+  CyclePlan,
   MtlsService,
   RackEffects,
   RackProgress,
   RackState,
   Refusal,
+  VersionReading,
 } from "@signalbox/model";
 import type { ComponentServiceService } from "@signalbox/proto/internal";
 import type { Decision, FinalDecision } from "@signalbox/reconciler";
@@ -21,6 +22,8 @@ export interface Policy {
   backend: BackendName | undefined;
   mtlsServices: MtlsService[];
   deadlines: Settings["signalbox"]["rack"];
+  /** How long a switch that is silent after its update is waited for. */
+  verifyTimeoutMs: number;
 }
 
 export interface RackFacts extends RackSnapshot {
@@ -39,8 +42,10 @@ export interface Questions
   submitEach(requests: CallRequest[]): Promise<CallResults>;
   /** Takes the claims of the rack's open operation, unless the gate refuses one. */
   claim(request: ClaimRequest): Promise<Refusal[]>;
-  /** Fetches and stores the manifest of the profile with this id. */
-  profileManifest(profileId: string): Promise<ManifestRef>;
+  /** Fetches and stores the manifest of the profile with this id, and gives the updates that install all of it. */
+  profileManifest(profileId: string): Promise<Pick<CyclePlan, "firmware" | "nvos">>;
+  /** By switch id. */
+  readVersions(switchIds: string[]): Promise<Record<string, VersionReading>>;
 }
 
 /** A call that fails gives an Error as its reply, so that a deadline ends its retries as it does any other wait. */

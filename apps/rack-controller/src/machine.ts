@@ -28,6 +28,7 @@ export function rackMachine(context: ServiceContext): StateController<RackFacts,
     backend: settings.component_manager?.nv_switch_backend,
     mtlsServices: settings.switch_state_controller.switch_mtls_services,
     deadlines: settings.signalbox.rack,
+    verifyTimeoutMs: settings.signalbox.versions.verify_timeout,
   };
 
   // Tokens are deleted one batch at a time and after the commit, so a slow vault takes one connection and delays no pass.
@@ -57,7 +58,7 @@ export function rackMachine(context: ServiceContext): StateController<RackFacts,
     traceparents: (ids) => requestTraceparents(db, ids),
     decide,
     calls: rackCalls(context),
-    deviceCalls: ["submit", "submitEach", "readFabric", "readFabricServices"],
+    deviceCalls: ["submit", "submitEach", "readVersions", "readFabric", "readFabricServices"],
     allows: isRackEdge,
     label: rackStateLabel,
     metrics: {

@@ -74,7 +74,7 @@ export function aRack({ record = {}, policy = {}, switches = {}, cycle: given = 
   return {
     now: NOW,
     freshId: "fresh",
-    policy: { backend: "rms", mtlsServices: [], deadlines: DEADLINES, ...policy },
+    policy: { backend: "rms", mtlsServices: [], deadlines: DEADLINES, verifyTimeoutMs: 300_000, ...policy },
     profile: PROFILE,
     expected: { rackProfileId: "NVL72" },
     missing: [],
@@ -149,7 +149,7 @@ const GOOD_REPLIES = {
   ...passwords("completed"),
   ...enabled("a"),
   ...services(),
-  profileManifest: MANIFEST,
+  profileManifest: { firmware: { manifest: MANIFEST, components: [], force: false }, nvos: { manifest: MANIFEST } },
 };
 
 export const LOGIC = { decide, allows: isRackEdge, label: rackStateLabel };

@@ -27,6 +27,7 @@ import {
   removeSwitches,
   requestEnrolment,
   requestPlacements,
+  requestVersions,
   siteOutbox,
   suppress,
   switchEvent,
@@ -185,6 +186,11 @@ export function commitSwitchWrites(db: Database, writes: SwitchWrite[]): Promise
       moved
         .filter(({ record, previous }) => record.state.state === "ready" && previous.state !== "maintenance")
         .map(({ record }) => record.bmcMac),
+    );
+    await requestVersions(
+      tx,
+      moved.flatMap(({ record }) => (["ready", "error"].includes(record.state.state) ? record.id : [])),
+      "ifLacking",
     );
     await removeSwitches(tx, removed);
     return results;

@@ -1,7 +1,7 @@
 // All that the API needs of the process that serves it, which alone knows the backends and the ledger.
 
 import { status } from "@grpc/grpc-js";
-import type { Action, BackendName, CallResult, OperationKind, Refusal } from "@signalbox/model";
+import type { Action, BackendName, CallResult, DirectUpdate, OperationKind, Refusal } from "@signalbox/model";
 import type { RpcError } from "@signalbox/proto/grpc";
 import type { Login } from "@signalbox/proto/internal";
 import type { Database, EndpointRecord } from "@signalbox/store";
@@ -19,6 +19,7 @@ export interface DirectRequest {
   logins: LoginOverrides;
   accessToken?: string;
   targetVersion?: string;
+  update?: DirectUpdate;
   /** Only for an emergency power-off, and only from an admin. */
   overridesIdentity?: boolean;
 }
@@ -59,6 +60,7 @@ export interface Devices {
   backend: {
     name: BackendName;
     listBundles(): Promise<string[]>;
+    bundleVersions(name: string): Promise<Record<string, string>>;
   };
   direct: DirectOperations;
   diagnostics: Diagnostics;

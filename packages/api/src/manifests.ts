@@ -1,10 +1,12 @@
 // Manifests that a request gives, or leaves to the rack's profile.
+
 import { status } from "@grpc/grpc-js";
 import type { Vault } from "@signalbox/bus";
 import { BadManifest, fetchManifest, type Manifest, ManifestUnavailable, parseManifest } from "@signalbox/manifest";
-import { firmwareTokenPath } from "@signalbox/model";
+import { firmwareTokenPath, type ManifestRef } from "@signalbox/model";
 import { RpcError } from "@signalbox/proto/grpc";
 import type { RackProfile } from "@signalbox/service/settings";
+import { type Queryable, storeManifest } from "@signalbox/store";
 import { noteManifest } from "./audit/notes.ts";
 import { failedPrecondition, invalid, quoted } from "./refusals.ts";
 
@@ -43,4 +45,17 @@ export async function profileManifest(profile: RackProfile | null): Promise<Mani
     if (error instanceof ManifestUnavailable) throw new RpcError(status.UNAVAILABLE, error.message);
     throw error instanceof BadManifest ? failedPrecondition("badManifest", error.message) : error;
   }
+}
+
+/** For a manifest that is well formed, and may still lack what these switches need. */
+export function installable<Wanted>(read: () => Wanted): Wanted {
+  try {
+    return read();
+  } catch (error) {
+    throw error instanceof BadManifest ? failedPrecondition("badManifest", error.message) : error;
+  }
+}
+
+export async function manifestRef(db: Queryable, { text, label, name }: Manifest): Promise<ManifestRef> {
+  return { digest: await storeManifest(db, text), label, name };
 }

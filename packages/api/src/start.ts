@@ -8,10 +8,12 @@ import {
   MetadataServiceService,
   OperationServiceService,
   RackServiceService,
+  RefreshServiceService,
   RolloutServiceService,
   SupportServiceService,
   SwitchServiceService,
   VaultServiceService,
+  VersionServiceService,
 } from "@signalbox/proto/api";
 import { ForgeService } from "@signalbox/proto/forge";
 import { repeat, type ServiceContext } from "@signalbox/service";
@@ -47,9 +49,11 @@ import { decommissionHandlers, forgeDecommissionHandlers } from "./switches/deco
 import { deleteHandlers, forgeDeleteHandlers } from "./switches/delete.ts";
 import { pauseHandlers } from "./switches/pause.ts";
 import { readHandlers } from "./switches/reads.ts";
+import { refreshHandlers } from "./switches/refresh.ts";
 import { trustHandlers } from "./switches/trust.ts";
 import { watchHandlers } from "./switches/watch.ts";
 import { vaultHandlers } from "./vault.ts";
+import { versionHandlers } from "./versions/observed.ts";
 
 const HOUR_MS = 3_600_000;
 
@@ -76,6 +80,8 @@ export async function startApi(context: ApiContext & ServiceContext): Promise<vo
     });
     add(RackServiceService, rackHandlers(context));
     add(MetadataServiceService, metadataHandlers(context));
+    add(VersionServiceService, versionHandlers(context));
+    add(RefreshServiceService, refreshHandlers(context));
     add(RolloutServiceService, rolloutHandlers(context));
     add(InventoryServiceService, inventoryHandlers(context));
     add(SwitchServiceService, {

@@ -10,10 +10,12 @@ import {
   MetadataServiceService,
   OperationServiceService,
   RackServiceService,
+  RefreshServiceService,
   RolloutServiceService,
   SupportServiceService,
   SwitchServiceService,
   VaultServiceService,
+  VersionServiceService,
 } from "@signalbox/proto/api";
 import { ForgeService } from "@signalbox/proto/forge";
 import { type RpcClient, type RpcOptions, rpcClient } from "@signalbox/proto/grpc";
@@ -49,6 +51,8 @@ export interface Client {
   readonly racks: RpcClient<typeof RackServiceService>;
   readonly health: RpcClient<typeof HealthServiceService>;
   readonly rollouts: RpcClient<typeof RolloutServiceService>;
+  readonly versions: RpcClient<typeof VersionServiceService>;
+  readonly refresh: RpcClient<typeof RefreshServiceService>;
   readonly operations: RpcClient<typeof OperationServiceService>;
   readonly inventory: RpcClient<typeof InventoryServiceService>;
   readonly metadata: RpcClient<typeof MetadataServiceService>;
@@ -89,6 +93,8 @@ export function connect({ address, tls, requester, role, timeoutMs = DEFAULT_TIM
     racks: rpcClient(RackServiceService, channel, defaults),
     health: rpcClient(HealthServiceService, channel, defaults),
     rollouts: rpcClient(RolloutServiceService, channel, defaults),
+    versions: rpcClient(VersionServiceService, channel, defaults),
+    refresh: rpcClient(RefreshServiceService, channel, defaults),
     operations: rpcClient(OperationServiceService, channel, defaults),
     inventory: rpcClient(InventoryServiceService, channel, defaults),
     metadata: rpcClient(MetadataServiceService, channel, defaults),

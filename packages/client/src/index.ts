@@ -14,6 +14,7 @@ export {
   listSwitches,
   listSwitchHealth,
   listVaultAccesses,
+  listVersions,
   watchRacks,
   watchSwitches,
 } from "./lists.ts";

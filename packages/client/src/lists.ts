@@ -6,6 +6,7 @@ import {
   ListExpectedSwitchesRequest,
   ListOperationsRequest,
   type ListSuppressionsResponse,
+  type ListVersionsResponse,
   type ObjectHealth,
   type Operation,
   type Rack,
@@ -137,6 +138,16 @@ export async function* listLeases(client: Client, which = ""): AsyncGenerator<Le
 /** Page by page, oldest first. */
 export function listSuppressions(client: Client, which = ""): AsyncGenerator<ListSuppressionsResponse> {
   return pages((pageToken) => client.dhcp.listSuppressions({ switch: which, pageSize: MAX_PAGE_SIZE, pageToken }));
+}
+
+/** Page by page, in order of id. With the text of a manifest, each switch is compared with that. */
+export function listVersions(
+  client: Client,
+  filter: Partial<SwitchFilter> = {},
+  manifest?: string,
+): AsyncGenerator<ListVersionsResponse> {
+  const request = { filter: SwitchFilter.fromPartial(filter), manifest, pageSize: MAX_PAGE_SIZE };
+  return pages((pageToken) => client.versions.listVersions({ ...request, pageToken }));
 }
 
 /** As `watchSwitches`. */

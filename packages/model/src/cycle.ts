@@ -4,19 +4,23 @@ import { type CallResult, isUnsent, outcomeProblem } from "./call.ts";
 import type { ProblemCode } from "./problem.ts";
 import { ACTIVITIES, type Activity } from "./reprovisioning.ts";
 import { judgeStep } from "./update.ts";
+import type { SwitchUpdate } from "./version-check.ts";
+import type { WantedVersion } from "./versions.ts";
 
 /** A manifest is stored once, and only named everywhere else. */
 export interface ManifestRef {
   digest: string;
   label: string;
+  /** Absent from what 0.1.0 stored, as are the versions below. */
+  name?: string;
 }
 
 export interface CyclePlan {
   selected: Activity[];
   /** Those of the selected that will not run, and why. They are known before any switch leaves Ready (X20). */
   skipped: Partial<Record<Activity, string>>;
-  firmware?: { manifest: ManifestRef; components: string[]; force: boolean };
-  nvos?: { manifest: ManifestRef };
+  firmware?: { manifest: ManifestRef; components: string[]; force: boolean; wanted?: WantedVersion[] };
+  nvos?: { manifest: ManifestRef; wanted?: WantedVersion[] };
   /** Where the vault has the token for RMS's downloads. */
   tokenPath?: string;
 }
@@ -89,6 +93,13 @@ export interface Cycle {
   primary?: string;
   /** Faults of single switches that do not stop the cycle, but that fail its operation. */
   findings: string[];
+  /** By switch id, from just before the first update is sent. */
+  versions?: Record<string, SwitchUpdate>;
+}
+
+/** Undefined for a plan that has no versions to check. */
+export function wantedBy({ firmware, nvos }: CyclePlan): WantedVersion[] | undefined {
+  return nvos?.wanted || firmware?.wanted ? [...(nvos?.wanted ?? []), ...(firmware?.wanted ?? [])] : undefined;
 }
 
 export function newCycle(fields: Pick<Cycle, "id" | "requestedAt" | "rolloutId" | "plan" | "scope">): Cycle {

@@ -1,13 +1,22 @@
 // The stored plan of an operation that the component manager runs itself, one step after another.
 import { type Action, actionName, type Outcome } from "./call.ts";
 import type { Claim } from "./claim.ts";
-import { type Cycle, cycleCallKey, hasResult, type SwitchJob } from "./cycle.ts";
+import { type Cycle, cycleCallKey, hasResult, type ManifestRef, type SwitchJob } from "./cycle.ts";
 import type { OperationState } from "./operation.ts";
 import type { ProblemCode } from "./problem.ts";
 import type { SwitchRecord } from "./switch-record.ts";
 import { nvosSteps } from "./update.ts";
+import type { SwitchUpdate } from "./version-check.ts";
+import type { WantedVersion } from "./versions.ts";
 
 export type PlanSecret = "token" | "bmc" | "nvos";
+
+export interface DirectUpdate {
+  /** Absent for a bundle, whose name is the plan's `targetVersion`. */
+  manifest?: ManifestRef;
+  wanted: WantedVersion[];
+  versions: SwitchUpdate;
+}
 
 export interface DirectPlan {
   bmcMac: string;
@@ -24,6 +33,7 @@ export interface DirectPlan {
   secrets: PlanSecret[];
   /** For a firmware update: what it installs, and how far its present job is. */
   targetVersion?: string;
+  update?: DirectUpdate;
   jobStatus?: Outcome;
   jobId?: string;
   /** An image failed or was lost, which is reported once the password has been set again. */
@@ -80,10 +90,18 @@ export function remainingPlan(
   const { firmware, nvos } = cycle.plan ?? {};
   if (!bmcMac) return undefined;
   const claimsPerCall = call?.outcome === "abandoned";
+  const versions = cycle.versions?.[id];
+  const updateOf = ({ manifest, wanted }: NonNullable<typeof nvos>): DirectUpdate | undefined =>
+    wanted && versions && { manifest, wanted, versions: { ...versions, checks: {} } };
   if (firmware && call?.action === "firmware" && !hasResult(cycle.firmwareJobs[id])) {
     const { manifest, components, force } = firmware;
     const steps: Action[] = [{ kind: "firmware", digest: manifest.digest, components, force }];
-    return newPlan(bmcMac, steps, { sentAs: [call.key], targetVersion: manifest.label, claimsPerCall });
+    return newPlan(bmcMac, steps, {
+      sentAs: [call.key],
+      targetVersion: manifest.label,
+      update: updateOf(firmware),
+      claimsPerCall,
+    });
   }
   const imageKey = cycleCallKey(cycle.id, "image");
   const mayHaveImage = passwordOwed === imageKey || call?.action === "image" || call?.action === "password";
@@ -92,6 +110,7 @@ export function remainingPlan(
   return newPlan(bmcMac, nvosSteps(nvos.manifest.digest), {
     sentAs,
     targetVersion: nvos.manifest.label,
+    update: updateOf(nvos),
     claimsPerCall,
   });
 }

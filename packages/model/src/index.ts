@@ -61,13 +61,14 @@ export {
   runningActivities,
   type SwitchJob,
   switchJobOf,
+  wantedBy,
 } from "./cycle.ts";
 export { type CycleRefusal, whyNoCycle, whyNoMember } from "./cycle-request.ts";
 export { type DecommissioningStep, resolutionChoices } from "./decommissioning.ts";
 export { DEPENDENCIES, type Dependency, describeOutage, OUTAGES, Outage, type OutageCode } from "./dependencies.ts";
 export type { RackDetails, RackDetailsEvent, SwitchDetails, SwitchDetailsEvent } from "./details-events.ts";
 export { needsDhcpAcknowledgement } from "./dhcp.ts";
-export type { Successor } from "./direct-plan.ts";
+export type { DirectUpdate, Successor } from "./direct-plan.ts";
 export {
   currentStep,
   type DirectPlan,
@@ -304,12 +305,26 @@ export {
 } from "./vault-paths.ts";
 export { formatMicros, formatVersion, nextVersion, parseVersion, stamp, versionTime } from "./version.ts";
 export {
+  checkVersions,
+  describeOpenCheck,
+  describeUnverified,
+  newSwitchUpdate,
+  recheckVersionsInMs,
+  type SwitchUpdate,
+  type UpdateResult,
+  updateResult,
+  type VersionCheck,
+  type VersionReading,
+  whyCheckFails,
+} from "./version-check.ts";
+export {
   byComponent,
   type Comparison,
   type ComponentComparison,
   compareVersions,
   currentVersions,
   familyOf,
+  foldVersions,
   type Match,
   NVOS,
   type ObservedVersion,

@@ -50,7 +50,10 @@ export const PRIVILEGES: Readonly<Record<string, Privileges>> = {
   "rack-controller": {
     schemas: ["site"],
     serves: [],
-    calls: [...vault("DeleteLogins"), ...components("Submit", "GetCall", "ReadFabric", "ReadFabricServices")],
+    calls: [
+      ...vault("DeleteLogins"),
+      ...components("Submit", "GetCall", "ReadVersions", "ReadFabric", "ReadFabricServices"),
+    ],
     wakes: ["rack", "rollout"],
     relays: true,
     events: "publishes",

@@ -27,6 +27,7 @@ export const PROBLEM_CODES = [
   "outcomeUnknown",
   "abandoned",
   "checkFailed",
+  "versionMismatch",
   "deadlineExceeded",
   "terminated",
   "removed",

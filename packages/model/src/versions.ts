@@ -37,6 +37,15 @@ export function familyOf(component: string): string {
   return component.startsWith("EROT-") ? "EROT" : component;
 }
 
+/** The known versions, with one entry for each family. Where its parts disagree, their versions are joined by commas. */
+export function foldVersions(versions: VersionMap): Map<string, string> {
+  const known = Object.entries(versions).filter(([, version]) => version !== null);
+  const families = [...Map.groupBy(known, ([component]) => familyOf(component))];
+  return new Map(
+    families.map(([family, parts]) => [family, [...new Set(parts.map(([, one]) => one))].sort().join(", ")]),
+  );
+}
+
 export interface WantedVersion {
   component: string;
   version: string;
@@ -52,7 +61,7 @@ export type Match = "matches" | "differs" | "unknown";
 export interface ComponentComparison {
   component: string;
   wanted: string;
-  /** Where the parts of one family disagree, their versions are joined by commas. */
+  /** As `foldVersions` gives it. */
   observed: string | null;
   match: Match;
   /** Why it is unknown. No reading can settle one that is `undecidable`. */
@@ -76,7 +85,7 @@ function compareOne(observed: string, { component, version, caveat }: WantedVers
 }
 
 /** One difference settles it. A match needs everything to match, and something to have been compared. */
-export function overallMatch(matches: readonly Match[]): Match {
+function overallMatch(matches: readonly Match[]): Match {
   if (matches.includes("differs")) return "differs";
   return matches.length === 0 || matches.includes("unknown") ? "unknown" : "matches";
 }
@@ -84,11 +93,16 @@ export function overallMatch(matches: readonly Match[]): Match {
 /** Whether a switch runs the wanted versions. There is no "newer": a version is equal or it is not. */
 export function compareVersions(current: VersionMap, wanted: readonly WantedVersion[]): Comparison {
   const families = Map.groupBy(Object.entries(current), ([component]) => familyOf(component));
+  const folded = foldVersions(current);
   const components = wanted.map((one): ComponentComparison => {
     const found = (families.get(one.component) ?? []).map(([, version]) => version);
-    const known = [...new Set(found.filter((version) => version !== null))].sort();
     const match = overallMatch(found.map((version) => (version === null ? "unknown" : compareOne(version, one))));
-    const compared = { component: one.component, wanted: one.version, observed: known.join(", ") || null, match };
+    const compared = {
+      component: one.component,
+      wanted: one.version,
+      observed: folded.get(one.component) ?? null,
+      match,
+    };
     if (match !== "unknown") return compared;
     const isUnread = (found.length === 0 || found.includes(null)) && one.caveat !== "label" && one.caveat !== "sku";
     return { ...compared, reason: isUnread ? "unread" : "undecidable" };

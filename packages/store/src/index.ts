@@ -144,3 +144,13 @@ export {
 } from "./timeline.ts";
 export { type Timers, timersOf } from "./timers.ts";
 export { requestTraceparents } from "./traces.ts";
+export {
+  lockVersions,
+  nextVersionsEvent,
+  outdateVersions,
+  readCurrentVersions,
+  readVersions,
+  requestVersions,
+  type VersionsRecord,
+  versionsEvents,
+} from "./versions.ts";

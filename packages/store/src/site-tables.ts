@@ -21,3 +21,4 @@ export {
   switches,
   switchHistory,
 } from "./schema/site.ts";
+export { switchVersions } from "./schema/versions.ts";

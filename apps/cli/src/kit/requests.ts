@@ -2,6 +2,7 @@
 
 import type { Client } from "@signalbox/client";
 import { OperationState, type RequestResult, SwitchFilter } from "@signalbox/proto/api";
+import { updateLines } from "../versions/describe.ts";
 import { CliError, EXIT_FAILED } from "./errors.ts";
 import { PROGRAM } from "./invocation.ts";
 import type { GlobalOptions, SelectionOptions, WaitingOptions } from "./options.ts";
@@ -45,6 +46,12 @@ function columns(hasWaited: boolean): Columns<RequestResult> {
   };
 }
 
+/** Switches that are updated through their rack share its operation, whose report has them all. */
+function updatesOf(results: readonly RequestResult[]): string[] {
+  const distinct = new Map(results.map((result) => [result.operation?.id ?? result.switchId, result]));
+  return updateLines([...distinct.values()].map(({ operation, update }) => operation?.update ?? update));
+}
+
 /** Prints the result for each switch. The command fails if any switch was refused, or its call has gone wrong. */
 export async function reportRequests(
   client: Client,
@@ -59,7 +66,7 @@ export async function reportRequests(
     results = results.map((result) => ({ ...result, operation: latest.get(result.operation?.id ?? "") }));
   }
   if (json) return printJson(results);
-  if (results.length > 0) print(table(results, columns(wait)));
+  if (results.length > 0) print([...table(results, columns(wait)), ...updatesOf(results)]);
   if (!wait && ids.length === 1) note(`To follow it: ${PROGRAM} operation wait ${ids[0]}`);
 }
 
@@ -86,6 +93,7 @@ export async function confirmAndRequest(
   const refused = planned.filter(({ refusal }) => refusal);
   const willing = planned.filter(({ refusal }) => !refusal);
   if (willing.length === 0) return reportRequests(client, options, refused);
+  note(updatesOf(willing).slice(1));
   await confirm(options, `${warning} ${switchesPhrase(willing.map(resultName))}`);
   // The selection may match other switches by now, so the request names those that the user confirmed.
   const agreed = SwitchFilter.fromPartial({ switches: willing.map(({ switchId }) => switchId) });

@@ -6,6 +6,7 @@ import { confirm } from "../kit/prompt.ts";
 import type { Session } from "../kit/session.ts";
 import { age, timeAndAge } from "../kit/text.ts";
 import { awaitOperations, operationState, progressLine, targetName } from "../kit/waiting.ts";
+import { updateLines } from "../versions/describe.ts";
 
 const kindText = ({ kind, direct }: Operation): string => (direct ? `${kind}/direct` : kind);
 
@@ -53,11 +54,14 @@ export async function show({ args: [id = ""], options, api }: Session): Promise<
       Message: operation.message,
     }),
   );
+  print(updateLines([operation.update]));
 }
 
 export async function wait({ args, options, api }: Session<{ timeout?: number }>): Promise<void> {
   const ids = args.map((id) => id.toLowerCase());
-  printList(options.json, await awaitOperations(await api(), ids, options.timeout), COLUMNS, "");
+  const operations = await awaitOperations(await api(), ids, options.timeout);
+  printList(options.json, operations, COLUMNS, "");
+  if (!options.json) print(updateLines(operations.map(({ update }) => update)));
 }
 
 export async function cancel({ args, options, api }: Session): Promise<void> {

@@ -7,6 +7,7 @@ import { confirm } from "../kit/prompt.ts";
 import type { RequestOptions } from "../kit/requests.ts";
 import type { Session } from "../kit/session.ts";
 import { awaitOperations, progressLine } from "../kit/waiting.ts";
+import { updateLines } from "../versions/describe.ts";
 import { activityName, switchColumns } from "./describe.ts";
 import { type WorkOptions, workOf } from "./work.ts";
 
@@ -50,7 +51,9 @@ async function request(session: Session<RequestOptions>, work: RackWork, switche
   const asked = { rackId, work, switches };
   if (dryRun || !yes) {
     const planned = await client.racks.requestRackMaintenance({ ...asked, dryRun: true });
-    if (dryRun) return json ? printJson(planned) : print(`${rackId}: would run ${planned.plan}`);
+    const versions = updateLines([planned.update]);
+    if (dryRun) return json ? printJson(planned) : print([`${rackId}: would run ${planned.plan}`, ...versions]);
+    note(versions.slice(1));
     await confirm(options, `take switches of the rack ${rackId} out of service for ${planned.plan}`);
   }
 
@@ -59,11 +62,18 @@ async function request(session: Session<RequestOptions>, work: RackWork, switche
   if (!wait) {
     if (json) return printJson(answer);
     print(`${rackId}: ${answer.joined ? "joined" : "accepted"} ${accepted.id}: ${answer.plan}`);
+    print(updateLines([accepted.update]));
     return note(`To follow it: ${PROGRAM} operation wait ${accepted.id}`);
   }
   const { operation = accepted, rack } = await awaitCycle(client, accepted, timeout);
-  if (json) printJson({ ...answer, operation, rack });
-  else print([...(rack ? table(rack.switches, switchColumns(rack)) : []), progressLine(operation)]);
+  if (json) return printJson({ ...answer, operation, rack });
+  const versions = updateLines([operation.update]);
+  print([
+    ...(rack ? table(rack.switches, switchColumns(rack)) : []),
+    ...versions,
+    ...versions.slice(0, 1),
+    progressLine(operation),
+  ]);
 }
 
 export async function upgrade(session: Session<WorkOptions & { switch?: string[] }>): Promise<void> {

@@ -9,6 +9,7 @@ import type { Session } from "../kit/session.ts";
 import { age, count, someOf, timeAndAge } from "../kit/text.ts";
 import { rackFilterOf } from "../rack/views.ts";
 import { type WorkOptions, workOf } from "../rack/work.ts";
+import { updateLines } from "../versions/describe.ts";
 
 interface StartOptions extends WorkOptions, SelectionOptions {
   maxConcurrent: number;
@@ -36,7 +37,7 @@ function show(json: boolean, rollout: Rollout): void {
     Requested: rollout.id && `by ${rollout.requester} at ${timeAndAge(rollout.requestedAt)}`,
     Ended: timeAndAge(rollout.endedAt),
   });
-  print([...summary, "", ...table(rollout.racks, RACK_COLUMNS)]);
+  print([...summary, "", ...table(rollout.racks, RACK_COLUMNS), ...updateLines([rollout.update])]);
 }
 
 /** With `--wait`, the exit status is 0 only if the rollout ends as `wanted`. */
@@ -56,7 +57,7 @@ async function report(
   });
   if (last.state === "running") note("Stopped waiting. The rollout goes on.");
   if (last.state !== wanted) process.exitCode = last.state === "running" ? EXIT_UNFINISHED : EXIT_FAILED;
-  show(options.json, last);
+  show(options.json, (await client.rollouts.getRollout({ id: last.id, withUpdate: true })).rollout as Rollout);
 }
 
 export async function start(session: Session<StartOptions>): Promise<void> {
@@ -77,6 +78,7 @@ export async function start(session: Session<StartOptions>): Promise<void> {
   if (options.dryRun || !options.yes) {
     const planned = (await client.rollouts.startRollout({ ...request, dryRun: true })).rollout as Rollout;
     if (options.dryRun) return show(options.json, planned);
+    note(updateLines([planned.update]).slice(1));
     const taken = planned.racks.filter(({ state }) => state === "waiting");
     const rackIds = taken.map(({ rackId }) => rackId);
     await confirm(
@@ -96,7 +98,11 @@ export async function status({ args, options, api }: Session<WaitingOptions>): P
   const id =
     args[0] ?? (await client.rollouts.listRollouts({ pageSize: 1, pageToken: "", rackId: "" })).rollouts[0]?.id;
   if (id === undefined) throw new CliError("there has been no rollout");
-  await report(client, options, (await client.rollouts.getRollout({ id })).rollout as Rollout);
+  await report(
+    client,
+    options,
+    (await client.rollouts.getRollout({ id, withUpdate: !options.wait })).rollout as Rollout,
+  );
 }
 
 export async function list({ options, api }: Session<{ limit: number }>): Promise<void> {

@@ -42,6 +42,14 @@ function addViews(switches: Command): void {
   selecting(switches.command("inventory").description("show what the BMCs last reported of their trays")).action(
     action(async () => (await import("./hardware.ts")).inventory),
   );
+  selecting(
+    switches.command("refresh").description("read versions, BMC, NVOS and slot again, and say what could not be read"),
+  )
+    .option("--all", "every switch of the site")
+    .option("-w, --wait", "wait for the readings, as it does by default; the status is 0 only if all were made")
+    .option("--no-wait", "only ask for them")
+    .option("--timeout <duration>", "stop waiting after this long, with status 2 (default: 5m)", milliseconds)
+    .action(action(async () => (await import("./refresh.ts")).refresh));
 }
 
 function addMaintenance(switches: Command): void {
@@ -82,6 +90,7 @@ function addFirmware(switches: Command): void {
     .option("--token-file <file>", "holds the token for the manifest's downloads; - is standard input", oneValue)
     .option("--force", "flash even a version that is already installed")
     .option("--direct", "go straight to the backend, while the switches stay Ready; --bundle always does")
+    .option("--dry-run", "show from and to, and do nothing")
     .action(action(async () => (await import("./firmware-update.ts")).updateFirmware));
   selecting(firmware.command("status").description("show how each switch's last update stands")).action(
     action(async () => (await import("./hardware.ts")).firmwareStatus),

@@ -2,6 +2,7 @@ import type { Condition, HistoryEntry, SwitchIdentity } from "@signalbox/proto/a
 import { type Columns, details, print, printJson, table } from "../kit/output.ts";
 import type { Session } from "../kit/session.ts";
 import { duration, timeAndAge } from "../kit/text.ts";
+import { observedLines } from "../versions/describe.ts";
 import { conditions, explanationDetails, labelText } from "./describe.ts";
 
 const CONDITION_COLUMNS: Columns<Condition> = {
@@ -51,6 +52,7 @@ export async function show({ args: [name = ""], options, api }: Session): Promis
       ...explanationDetails(found.explanation),
     }),
   );
+  print(observedLines(found.versions));
   print(["", ...table(found.conditions, CONDITION_COLUMNS)]);
 }
 

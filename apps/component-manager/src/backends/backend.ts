@@ -40,6 +40,9 @@ export interface Placement {
   trayIndex?: number;
 }
 
+/** A switch's parts, under whatever names the backend has for them. */
+export type Inventory = { rows: [name: string, version: string][] } | { problem: string; isLoginRefused: boolean };
+
 /** The primary is the one member that is enabled. */
 export interface FabricMember {
   enabled: boolean;
@@ -75,7 +78,11 @@ export interface Backend {
   readPlacement(nodes: Node[], options?: { isPatient: boolean }): Promise<(Placement | Error)[]>;
   /** Undefined where the backend has no way to tell. */
   readPower(nodes: Node[]): Promise<("on" | "off" | "unknown" | undefined | Error)[]>;
+  /** Undefined where the backend has no way to tell. */
+  readVersions(nodes: Node[]): Promise<(Inventory | undefined)[]>;
   listBundles(): Promise<string[]>;
+  /** By component, as far as the backend says. */
+  bundleVersions(name: string): Promise<Record<string, string>>;
   /** These two reject when they have learned nothing. */
   readFabric(nodes: Node[]): Promise<FabricReading<FabricMember>>;
   readFabricServices(nodes: Node[]): Promise<FabricReading<FabricManagerStatus>>;

@@ -41,6 +41,8 @@ export function createMockBackend(): Backend {
     poll: async (_batchId, jobs) => jobs.map(({ jobId }) => report(jobId)),
     readPlacement: async (nodes) => nodes.map(() => ({})),
     readPower: async (nodes) => nodes.map(() => undefined),
+    readVersions: async (nodes) => nodes.map(() => undefined),
+    bundleVersions: async () => ({}),
     listBundles: async () => [...BUNDLES],
     ...withoutFabric(inability("mock", "fabric")),
     close() {},

@@ -40,6 +40,8 @@ export function observed(backend: Backend): Backend {
     readPlacement: (nodes, options) =>
       timed("read-placement", nodes.length, () => backend.readPlacement(nodes, options)),
     readPower: (nodes) => timed("read-power", nodes.length, () => backend.readPower(nodes)),
+    readVersions: (nodes) => timed("read-versions", nodes.length, () => backend.readVersions(nodes)),
+    bundleVersions: (name) => timed("list-bundles", 0, () => backend.bundleVersions(name)),
     listBundles: () => timed("list-bundles", 0, () => backend.listBundles()),
     readFabric: (nodes) => timed("read-fabric", nodes.length, () => backend.readFabric(nodes)),
     readFabricServices: (nodes) => timed("read-fabric-services", nodes.length, () => backend.readFabricServices(nodes)),

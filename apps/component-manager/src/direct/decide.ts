@@ -10,9 +10,10 @@ import {
   type ProblemCode,
   type Refusal,
   type StepStatus,
+  type VersionReading,
 } from "@signalbox/model";
 import type { Decision, FinalDecision } from "@signalbox/reconciler";
-import type { DirectProgress } from "@signalbox/store";
+import { afterReading, type Progress } from "./verify.ts";
 
 export interface DirectFacts {
   id: string;
@@ -31,11 +32,11 @@ export interface DirectCalls {
   /** Undefined when the ledger has nothing on the present step. */
   getCall(facts: DirectFacts): Promise<Dispatched | undefined>;
   send(facts: DirectFacts): Promise<Dispatched>;
+  readVersions(facts: DirectFacts): Promise<{ reading: VersionReading; now: Date; timeoutMs: number }>;
   withdraw(facts: DirectFacts): Promise<void>;
   forgetSecrets(facts: DirectFacts): Promise<void>;
 }
 
-export type Progress = Pick<DirectProgress, "state" | "message" | "code" | "plan">;
 export type FinalDirectDecision = FinalDecision<never, Progress>;
 type DirectDecision = Decision<never, Progress, DirectCalls>;
 
@@ -132,9 +133,21 @@ function concluding(facts: DirectFacts, decision: FinalDirectDecision): DirectDe
   return { kind: "call", name: "forgetSecrets", request: facts, onReply: () => decision };
 }
 
+function afterAnswer(facts: DirectFacts, result: Dispatched): DirectDecision {
+  const decision = afterResult(facts.plan, result);
+  const [{ patch }, { update }] = [decision, facts.plan];
+  if (patch?.state !== "succeeded" || !update) return concluding(facts, decision);
+  return {
+    kind: "call",
+    name: "readVersions",
+    request: facts,
+    onReply: ({ reading, ...clock }) => concluding(facts, afterReading(patch, update, reading, clock)),
+  };
+}
+
 function withoutRecord(facts: DirectFacts): DirectDecision {
   const { plan, ageMs } = facts;
-  const onResult = (result: Dispatched): DirectDecision => concluding(facts, afterResult(plan, result));
+  const onResult = (result: Dispatched): DirectDecision => afterAnswer(facts, result);
   if (isSentByApi(plan)) {
     if (ageMs < UNSENT_AFTER_MS) return { kind: "wait", reason: "its first step is on its way", recheckMs: RECHECK_MS };
     return { kind: "call", name: "withdraw", request: facts, onReply: () => ({ kind: "continue" }) };
@@ -150,6 +163,6 @@ export function decide(facts: DirectFacts): DirectDecision {
     kind: "call",
     name: "getCall",
     request: facts,
-    onReply: (result) => (result ? concluding(facts, afterResult(facts.plan, result)) : withoutRecord(facts)),
+    onReply: (result) => (result ? afterAnswer(facts, result) : withoutRecord(facts)),
   };
 }

@@ -127,13 +127,13 @@ export function startDirectOperations(
   async function start(endpoint: EndpointRecord, request: DirectRequest): Promise<DirectResult> {
     const target = await prepare(endpoint, request).catch(outage);
     if ("outcome" in target) return { answer: target };
-    const { kind, requester, steps, logins, accessToken, targetVersion } = request;
+    const { kind, requester, steps, logins, accessToken, targetVersion, update } = request;
     const secrets: Secrets = {
       ...logins,
       token: accessToken ? { username: "access_token", password: accessToken } : undefined,
     };
     const kept = steps.length > 1 ? (Object.keys(secrets) as PlanSecret[]).filter((name) => secrets[name]) : [];
-    const plan = newPlan(target.bmcMac, steps, { secrets: kept, targetVersion });
+    const plan = newPlan(target.bmcMac, steps, { secrets: kept, targetVersion, update });
     const id = randomUUID();
     const operation = { id, target: target.id, kind, requester, plan, message: "", ageMs: 0 };
     try {

@@ -10,6 +10,7 @@ import {
   awaitsHold,
   findOperations,
   inTransaction,
+  later,
   nowMicros,
   type OperationRecord,
   operationTimers,
@@ -17,8 +18,9 @@ import {
 import type { Jobs } from "../jobs/jobs.ts";
 import { withdraw } from "../jobs/ledger.ts";
 import type { Target } from "../jobs/nodes.ts";
-import { type DirectCalls, type DirectFacts, decide, type Progress } from "./decide.ts";
+import { type DirectCalls, type DirectFacts, decide } from "./decide.ts";
 import { forgetSecrets, readSecrets } from "./secrets.ts";
+import type { Progress } from "./verify.ts";
 
 export function holderOf({ id, kind, requester }: Pick<DirectFacts, "id" | "kind" | "requester">): Holder {
   return { id, kind, requester, owner: { kind: "operation", id } };
@@ -45,7 +47,7 @@ export function withdrawStep({ db }: Jobs, { id, target, plan }: DirectFacts): P
   });
 }
 
-function directCalls(jobs: Jobs, vault: Vault): DirectCalls {
+function directCalls(jobs: Jobs, vault: Vault, timeoutMs: number): DirectCalls {
   const { backend, nodes, dispatcher } = jobs;
   return {
     // A step that a rack's cycle sent has a result for each of that rack's switches.
@@ -63,12 +65,23 @@ function directCalls(jobs: Jobs, vault: Vault): DirectCalls {
       // A switch that has been discovered meanwhile keeps the name under which the operation's calls are recorded.
       return sendStep(jobs, facts, { ...target, id: facts.target }, token?.password);
     },
+    async readVersions({ plan }) {
+      // The switch may have been discovered since the request.
+      const record = plan.update?.wanted.length ? (await nodes.find(plan.bmcMac))?.record : undefined;
+      const problem = plan.update?.wanted.length ? "the switch has no record" : undefined;
+      const reading = record ? await jobs.readVersions(record.id) : { versions: {}, problem };
+      return { reading, now: later(await nowMicros(jobs.db), 0), timeoutMs };
+    },
     withdraw: (facts) => withdrawStep(jobs, facts),
     forgetSecrets: ({ id, plan }) => forgetSecrets(vault, id, plan),
   };
 }
 
-export function startDirectReconciler({ db, bus, log }: ServiceContext, jobs: Jobs, vault: Vault): ReconcilerHandle {
+export function startDirectReconciler(
+  { db, bus, log, settings }: ServiceContext,
+  jobs: Jobs,
+  vault: Vault,
+): ReconcilerHandle {
   async function openOperations(ids: string[]): Promise<(OperationRecord | undefined)[]> {
     const byId = new Map((await findOperations(db, { ids, onlyOpen: true })).map((found) => [found.id, found]));
     return ids.map((id) => byId.get(id));
@@ -79,8 +92,8 @@ export function startDirectReconciler({ db, bus, log }: ServiceContext, jobs: Jo
       kind: "operation",
       timers: operationTimers(db),
       decide,
-      calls: directCalls(jobs, vault),
-      deviceCalls: ["send"],
+      calls: directCalls(jobs, vault, settings.signalbox.versions.verify_timeout),
+      deviceCalls: ["send", "readVersions"],
       traceparents: async (ids) => (await openOperations(ids)).map((found) => found?.traceparent ?? undefined),
       async load(ids) {
         const [found, now] = await Promise.all([openOperations(ids), nowMicros(db)]);

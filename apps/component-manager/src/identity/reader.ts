@@ -3,14 +3,7 @@ import { addAbortListener } from "node:events";
 import { busClient } from "@signalbox/bus";
 import { bmcProblem, bmcRequest, bmcSighting, identifyNvos, type Verdict } from "@signalbox/identity";
 import { errorMessage, isShared, PASSWORD_OWED } from "@signalbox/model";
-import {
-  type Connector,
-  createConnector,
-  type FaultReason,
-  type NvueClient,
-  openClient,
-  SwitchFault,
-} from "@signalbox/nvue";
+import { type Connector, createConnector, type NvueClient, openClient, SwitchFault } from "@signalbox/nvue";
 import { GatewayServiceService, type InspectBmcResponse, type Login } from "@signalbox/proto/internal";
 import type { ServiceContext } from "@signalbox/service";
 import {
@@ -37,7 +30,7 @@ export interface IdentityReader {
     login: Login | undefined,
     signal: AbortSignal,
     more?: (client: NvueClient) => Promise<void>,
-  ): Promise<Verdict & { fault?: FaultReason }>;
+  ): Promise<Verdict & { fault?: SwitchFault }>;
 }
 
 const SHARED = "another switch has its address";
@@ -116,7 +109,7 @@ export async function createIdentityReader(context: ServiceContext, stopping: Ab
       const problem = found instanceof SwitchFault ? found.message : null;
       if (problem !== nvosProblem && !stopping.aborted)
         await updateRows(db, identities, "bmcMac", [{ bmcMac, nvosProblem: problem }]);
-      return found instanceof SwitchFault ? { ...unconfirmed(found.message), fault: found.reason } : found;
+      return found instanceof SwitchFault ? { ...unconfirmed(found.message), fault: found } : found;
     },
   };
 }

@@ -14,7 +14,7 @@ export interface Refusals {
   ): Promise<Result | SwitchFault>;
 }
 
-export function createRefusals(): Refusals {
+export function createRefusals(rememberedMs = REMEMBERED_MS): Refusals {
   const refused = new Map<string, SwitchFault>();
   return {
     async unlessRefused([address, login], ask) {
@@ -25,7 +25,7 @@ export function createRefusals(): Refusals {
         if (!(error instanceof SwitchFault)) throw error;
         if (error.reason === "LoginRefused") {
           refused.set(key, error);
-          setTimeout(() => refused.delete(key), REMEMBERED_MS).unref();
+          setTimeout(() => refused.delete(key), rememberedMs).unref();
         }
         return error;
       }

@@ -109,7 +109,7 @@ export function startIdentityWatcher(
         async read(watched) {
           const login = await vault.read(nvosLoginPath(watched.identity.bmcMac));
           const { fault } = await reader.readNvos(watched, login, AbortSignal.timeout(nvue.timeout));
-          return fault ? (fault === "LoginRefused" ? "refused" : "failed") : "read";
+          return fault ? (fault.reason === "LoginRefused" ? "refused" : "failed") : "read";
         },
       },
       commit: (changes) => commit(db, changes),

@@ -10,6 +10,7 @@ import {
   type GateRequest,
   gate,
   type Holder,
+  isFlash,
   obstaclesOn,
   type Refusal,
   type SwitchRecord,
@@ -22,6 +23,7 @@ import {
   inTransaction,
   lockObstacles,
   lockSwitchesAt,
+  outdateVersions,
   type Queryable,
   readRackPauses,
   readSwitchesAt,
@@ -134,6 +136,7 @@ async function admitIn(tx: Queryable, intents: Intent[], { answerMs, settleMs }:
   const rows: (typeof calls.$inferInsert)[] = [];
   const owed: [SwitchRecord, string][] = [];
   const flashed: Partial<typeof identities.$inferSelect>[] = [];
+  const outdated: { id: string; flashKey: string }[] = [];
   const admissions = intents.map((intent): Admission => {
     const { key, action, caller, targets, traceparent } = intent;
     if (used.has(key)) return "recorded";
@@ -166,6 +169,7 @@ async function admitIn(tx: Queryable, intents: Intent[], { answerMs, settleMs }:
         traceparent,
       });
       if (mayRenewBmcCertificate(action)) flashed.push({ bmcMac, bmcFlash: { key, until: heldUntil } });
+      if (isFlash(action.kind) && record) outdated.push({ id: record.id, flashKey: key });
       taken.set(bmcMac, {
         ...claimFor(intent, claim),
         call: { key, nodeId, action: name, outcome: "in_flight", sentAt: now.toISOString(), heldUntil },
@@ -180,6 +184,7 @@ async function admitIn(tx: Queryable, intents: Intent[], { answerMs, settleMs }:
   await saveClaims(tx, taken, now);
   await setPasswordOwed(tx, owed);
   await updateRows(tx, identities, "bmcMac", flashed);
+  await outdateVersions(tx, outdated);
   return admissions;
 }
 

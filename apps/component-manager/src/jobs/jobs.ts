@@ -11,6 +11,7 @@ import { type Confirm, createConfirmer } from "../identity/confirmer.ts";
 import { createIdentityReader, type IdentityReader } from "../identity/reader.ts";
 import { startIdentityWatcher } from "../identity/watcher.ts";
 import { startPlacementReader } from "../placements.ts";
+import { type ReadVersions, startVersionWatcher } from "../versions/watcher.ts";
 import { type Background, createBackground } from "./background.ts";
 import { createDispatcher, type Dispatcher } from "./dispatcher.ts";
 import { FIRST_POLL_MS } from "./ledger.ts";
@@ -28,6 +29,7 @@ export interface Jobs {
   confirm: Confirm;
   reader: IdentityReader;
   readings: Readings;
+  readVersions: ReadVersions;
   background: Background;
   /** Every call to the backend goes through it. */
   limit: LimitFunction;
@@ -70,6 +72,7 @@ export async function startJobs(context: ServiceContext, backend: Backend, vault
     dispatcher,
     confirm,
     reader,
+    readVersions: startVersionWatcher(context, { backend, nodes, reader, limit }, stopping),
     background,
     limit,
     stopSending: () => stop.abort(new Error("the component manager is stopping")),

@@ -9,7 +9,7 @@ import { NoEndpoint } from "./readings.ts";
 
 type Handlers = Omit<BusService<typeof ComponentServiceService>, "submit" | "getCall">;
 
-export function readingHandlers({ backend, nodes, readings, limit }: Jobs, log: Logger): Handlers {
+export function readingHandlers({ backend, nodes, readings, readVersions, limit }: Jobs, log: Logger): Handlers {
   async function readFabric<Result>(
     switchIds: string[],
     ask: (targets: Node[]) => Promise<FabricReading<Result>>,
@@ -51,6 +51,11 @@ export function readingHandlers({ backend, nodes, readings, limit }: Jobs, log: 
         return "unknown";
       });
       return { powerState };
+    },
+
+    async readVersions({ switchIds }) {
+      const readings = await Promise.all(switchIds.map(async (id) => [id, await readVersions(id)]));
+      return { readings: JSON.stringify(Object.fromEntries(readings)) };
     },
 
     async readFabric({ switchIds }) {

@@ -4,6 +4,7 @@ import { type CycleFacts, codeOfFailures, failCycle } from "./cycle.ts";
 import { startActivity } from "./interlock.ts";
 import { follow, submit } from "./submit.ts";
 import { concludeUpdate, describeFailedJobs, jobsOf, statusWrites, type Update } from "./updates.ts";
+import { completedIn, withVersionsBefore, withVersionsChecked } from "./versions.ts";
 
 const name = "firmware";
 const FIRMWARE: Update = {
@@ -34,9 +35,16 @@ function start(facts: CycleFacts, switchIds: string[]): RackDecision {
 
 /** Installs the manifest's firmware on the switches in scope, in one call (R17 to R25). */
 export function upgradeFirmware(step: UpdateStep, facts: CycleFacts): RackDecision {
-  if (step === "Start") return startActivity(facts, "FirmwareUpgrade", (ids) => start(facts, ids));
+  if (step === "Start")
+    return startActivity(facts, "FirmwareUpgrade", (ids) => withVersionsBefore(facts, ids, () => start(facts, ids)));
   return follow(facts, { name, switchIds: Object.keys(facts.cycle.firmwareJobs) }, (results) => {
     const firmwareJobs = jobsOf(results, name);
-    return concludeUpdate(facts, FIRMWARE, firmwareJobs, { cycle: { ...facts.cycle, firmwareJobs } });
+    return withVersionsChecked(
+      facts,
+      { ...facts.cycle, firmwareJobs },
+      "firmware",
+      completedIn(firmwareJobs),
+      (cycle) => concludeUpdate(facts, FIRMWARE, cycle.firmwareJobs, { cycle }),
+    );
   });
 }

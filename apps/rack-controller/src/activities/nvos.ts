@@ -16,6 +16,7 @@ import { type CycleFacts, failCycle, titleOf } from "./cycle.ts";
 import { startActivity } from "./interlock.ts";
 import { follow, keyOf, requestOf, submit } from "./submit.ts";
 import { concludeUpdate, hasEnded, type Jobs, jobsOf, statusWrites, type Update } from "./updates.ts";
+import { completedIn, withVersionsBefore, withVersionsChecked } from "./versions.ts";
 
 const name = "image";
 const NVOS: Update = {
@@ -31,8 +32,11 @@ function overall(cycle: Cycle): Jobs {
   );
 }
 
-function judge(facts: CycleFacts, cycle: Cycle): RackDecision {
-  return concludeUpdate(facts, NVOS, overall(cycle), { cycle });
+/** NVOS can be read only once its password has been set again. */
+function judge(facts: CycleFacts, given: Cycle): RackDecision {
+  return withVersionsChecked(facts, given, "nvos", completedIn(overall(given)), (cycle) =>
+    concludeUpdate(facts, NVOS, overall(cycle), { cycle }),
+  );
 }
 
 function start(facts: CycleFacts, switchIds: string[]): RackDecision {
@@ -100,7 +104,8 @@ function setPasswords(facts: CycleFacts, cycle: Cycle): RackDecision {
 
 /** Installs the image in one call, and then sets each switch's password again (R27 to R35). */
 export function updateNvos(step: UpdateStep, facts: CycleFacts): RackDecision {
-  if (step === "Start") return startActivity(facts, "NvosUpdate", (ids) => start(facts, ids));
+  if (step === "Start")
+    return startActivity(facts, "NvosUpdate", (ids) => withVersionsBefore(facts, ids, () => start(facts, ids)));
   return follow(facts, { name, switchIds: Object.keys(facts.cycle.imageJobs) }, (results) =>
     setPasswords(facts, { ...facts.cycle, imageJobs: jobsOf(results, name) }),
   );

@@ -10,10 +10,12 @@ import {
   MetadataServiceService,
   OperationServiceService,
   RackServiceService,
+  RefreshServiceService,
   RolloutServiceService,
   SupportServiceService,
   SwitchServiceService,
   VaultServiceService,
+  VersionServiceService,
 } from "@signalbox/proto/api";
 import { ForgeService } from "@signalbox/proto/forge";
 import type { Service } from "@signalbox/proto/grpc";
@@ -163,6 +165,8 @@ const RULES = new Map([
     listRollouts: read,
     cancelRollout: operate,
   }),
+  ...rulesOf(VersionServiceService, { listVersions: { ...read, carries: "manifest" } }),
+  ...rulesOf(RefreshServiceService, { refreshSwitches: operate, getRefresh: read }),
   ...rulesOf(OperationServiceService, {
     getOperation: read,
     listOperations: read,

@@ -1,17 +1,17 @@
 // Intents that go straight to the backend, as one direct operation for each switch.
 import { status } from "@grpc/grpc-js";
-import { effectiveServices, isUnderWay, outcomeProblem, updateSteps } from "@signalbox/model";
-import { type EndpointRecord, findEndpoints, storeManifest } from "@signalbox/store";
+import { effectiveServices, isUnderWay, outcomeProblem } from "@signalbox/model";
+import { type EndpointRecord, findEndpoints } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { readPlain, readText } from "../fields.ts";
-import { type DirectRequest, type DirectResult, requireDevices } from "../hardware.ts";
-import { describeUpdate, downloadFor } from "./firmware.ts";
-import { type Intent, type IntentRequest, type IntentResult, removed } from "./intent.ts";
+import { type DirectResult, requireDevices } from "../hardware.ts";
+import { directUpdate, updateReport } from "../versions/reports.ts";
+import { type Calls, directUpdateFor } from "./direct-update.ts";
+import { describeUpdate } from "./firmware.ts";
+import { type Intent, type IntentRequest, type IntentResult, refused, removed } from "./intent.ts";
 
 const MAX_DOMAIN_BYTES = 255;
 const UNRECORDED = "the backend accepted power-off; the database takes no writes, so only the log has a record of it";
-
-type Calls = Omit<DirectRequest, "requester" | "logins">;
 
 async function callsFor(context: ApiContext, intent: Intent, endpoints: EndpointRecord[]): Promise<Calls> {
   switch (intent.kind) {
@@ -24,15 +24,8 @@ async function callsFor(context: ApiContext, intent: Intent, endpoints: Endpoint
         readPlain("domain_name", readText("domain_name", intent.domain ?? "", MAX_DOMAIN_BYTES)) || undefined;
       return { kind: "certificate", steps: [{ kind: "certificate", services, domain }] };
     }
-    case "firmware": {
-      const { kind, source, components, force } = intent;
-      if ("bundle" in source) {
-        return { kind, steps: [{ kind: "bundle", version: source.bundle, components }], targetVersion: source.bundle };
-      }
-      const { manifest, accessToken } = await downloadFor(context, source, endpoints);
-      const steps = updateSteps(await storeManifest(context.db, manifest.text), components, force) as Calls["steps"];
-      return { kind, steps, accessToken, targetVersion: manifest.label };
-    }
+    case "firmware":
+      return directUpdateFor(context, intent, endpoints);
   }
 }
 
@@ -51,17 +44,15 @@ export async function prepareDirect(
 ): Promise<() => Promise<IntentResult[]>> {
   const { direct } = requireDevices(context.hardware);
   const endpoints = await findEndpoints(context.db, targets);
-  const request = {
-    ...(await callsFor(context, intent, [...endpoints.values()])),
-    requester,
-    logins,
-    overridesIdentity,
-  };
-  const what = intent.kind === "firmware" ? describeUpdate(intent, request.targetVersion ?? "") : request.kind;
+  const { updateOf, ...calls } = await callsFor(context, intent, [...endpoints.values()]);
+  const what = intent.kind === "firmware" ? describeUpdate(intent, calls.targetVersion ?? "") : calls.kind;
 
   async function send(target: string): Promise<IntentResult> {
     const endpoint = endpoints.get(target);
     if (!endpoint) return removed(target);
+    const update = updateOf?.(endpoint);
+    if (update && "code" in update) return refused(target, update, endpoint.record ?? undefined);
+    const request = { ...calls, update, requester, logins, overridesIdentity };
     const { answer, operationId }: Partial<DirectResult> = dryRun
       ? { answer: await direct.check(endpoint, request) }
       : await direct.start(endpoint, request);
@@ -72,6 +63,7 @@ export async function prepareDirect(
       target,
       record: endpoint.record ?? undefined,
       plan: isUnrecorded ? UNRECORDED : plan,
+      update: dryRun && plan && update ? updateReport([directUpdate(update, calls.targetVersion)]) : undefined,
       operationId,
       joined: false,
       isUnrecorded,

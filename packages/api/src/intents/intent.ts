@@ -1,7 +1,9 @@
 // What a caller wants done to switches, and what became of it, in words that belong to neither API.
+
 import type { status } from "@grpc/grpc-js";
 import type { Manifest } from "@signalbox/manifest";
 import type { FirmwareComponent, PowerAction, Refusal, SwitchRecord } from "@signalbox/model";
+import type { UpdateReport } from "@signalbox/proto/api";
 import type { LoginOverrides } from "../hardware.ts";
 
 /** Through the switch's or the rack's controller, or straight to the backend. */
@@ -49,6 +51,8 @@ export interface IntentResult {
   record?: SwitchRecord;
   /** What will be done, or in a dry run would be. Empty for a refusal. */
   plan: string;
+  /** In the dry run of an update. */
+  update?: UpdateReport;
   operationId?: string;
   /** The same request was already open, and the operation is that one. */
   joined: boolean;

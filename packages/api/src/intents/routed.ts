@@ -1,5 +1,6 @@
 // Intents that go through a controller: power and certificates through each switch's, and firmware through each rack's.
-import { type Activity, type Refusal, type RoutedKind, updateParts } from "@signalbox/model";
+
+import { type Activity, type CyclePlan, type Refusal, type RoutedKind, updateParts } from "@signalbox/model";
 import { RpcError } from "@signalbox/proto/grpc";
 import { findEndpoints } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
@@ -8,13 +9,16 @@ import { type CycleRequest, requestCycle } from "../racks/requests.ts";
 import { plannerFor, type Work } from "../racks/work.ts";
 import { invalid, readRefusal } from "../refusals.ts";
 import { requestMaintenance } from "../switches/requests.ts";
+import { plannedUpdates, updateReport } from "../versions/reports.ts";
 import { describeUpdate, downloadFor } from "./firmware.ts";
 import { type FirmwareIntent, type IntentRequest, type IntentResult, refused, removed } from "./intent.ts";
 
 const NO_POWER_CYCLE: Refusal = { code: "unsupported", message: "a power cycle can only be direct" };
 const NO_RACK: Refusal = { code: "incomplete", message: "the switch is in no rack, so its update can only be direct" };
 
-type RackResult = Pick<IntentResult, "operationId" | "joined" | "problem" | "status">;
+type RackResult = Pick<IntentResult, "operationId" | "joined" | "problem" | "status"> & {
+  cyclePlan?: CyclePlan | null;
+};
 
 /** Returns the function that asks one rack for the update. However many racks it asks, the manifest is stored once. */
 export function rackUpdater(
@@ -32,7 +36,7 @@ export function rackUpdater(
         { rackId, switchIds, planner, accessToken, joins: true },
         caller,
       );
-      return { operationId: caller.dryRun && !joined ? undefined : cycle.id, joined };
+      return { operationId: caller.dryRun && !joined ? undefined : cycle.id, joined, cyclePlan: cycle.plan };
     } catch (error) {
       if (!(error instanceof RpcError)) throw error;
       return { joined: false, problem: readRefusal(error), status: error.code };
@@ -63,9 +67,22 @@ async function throughRacks(
   const records = request.targets.flatMap((id) => endpoints.get(id)?.record ?? []);
   for (const [rackId, members] of Map.groupBy(records, (record) => record.rackId)) {
     const ids = members.map(({ id }) => id);
-    const result = rackId ? await update(rackId, ids) : { joined: false, problem: NO_RACK };
+    const answer: RackResult = rackId ? await update(rackId, ids) : { joined: false, problem: NO_RACK };
+    const { cyclePlan = null, ...result } = answer;
+    // A request that would join an open one has that operation's report.
+    const isPlanned = request.dryRun && !result.operationId;
+    const cycles = isPlanned ? members.map((one) => ({ plan: cyclePlan, scope: null, members: [one] })) : [];
+    const planned = await plannedUpdates(context.db, cycles);
     const plan = result.problem ? "" : `${what}, in a cycle of the rack ${rackId}`;
-    results.push(...members.map((record) => ({ target: record.id, record, plan, ...result })));
+    results.push(
+      ...members.map((record, index) => ({
+        target: record.id,
+        record,
+        plan,
+        update: updateReport(planned[index] ?? []),
+        ...result,
+      })),
+    );
   }
   return results;
 }

@@ -68,6 +68,8 @@ function scopeOf({ record, members }: RackSnapshot, switchIds: string[] | null):
 export interface AcceptedCycle {
   cycle: Cycle;
   joined: boolean;
+  /** The rack's. */
+  members: RackSnapshot["members"];
 }
 
 /** Rejects with FAILED_PRECONDITION when the rack or a switch cannot take part. */
@@ -102,12 +104,12 @@ export async function requestCycle(
     const open = rack.record.terminationRequested === null && rack.record.maintenanceRequested;
     // The plans are compared as stored, where a key that is undefined is absent.
     if (joins && open && isDeepStrictEqual([open.plan, open.scope], JSON.parse(JSON.stringify([plan, scope])))) {
-      return { cycle: open, joined: true };
+      return { cycle: open, joined: true, members: rack.members };
     }
     const cycle = { ...bare, plan, scope };
     const refusal = whyNoCycle(rack.record, rack.members, obstacles, cycle);
     if (refusal) throw refusalError(refusal);
-    return { cycle, joined: false };
+    return { cycle, joined: false, members: rack.members };
   }
 
   async function accept(tx: Queryable): Promise<AcceptedCycle> {
@@ -117,7 +119,7 @@ export async function requestCycle(
     if (!joined && !dryRun)
       await requestCycles(tx, [{ rackId, cycle, requester, members: rack.members }], obstacles.now);
     noteTargets({ switches: cycleMembers(cycle, rack.members).map(({ id }) => id), operations: [cycle.id] });
-    return { cycle, joined };
+    return { cycle, joined, members: rack.members };
   }
 
   const { tokenPath } = wanted;

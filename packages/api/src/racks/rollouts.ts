@@ -33,6 +33,7 @@ import { failedPrecondition, invalid, notFound, quoted, readRefusal, refusalErro
 import { requesterOf } from "../requester.ts";
 import { findRackIds, type RackCriteria } from "../storage/racks.ts";
 import { openRollout } from "../storage/rollouts.ts";
+import { rolloutReport } from "../versions/rollouts.ts";
 import { rackProfile } from "./requests.ts";
 import { rackCriteria } from "./service.ts";
 import { type Planner, plannerFor, readWork } from "./work.ts";
@@ -113,11 +114,12 @@ function countsOf(racks: PlannedRack[]): Record<string, number> {
 export function rolloutHandlers(context: ApiContext): RpcHandlers<typeof RolloutServiceService> {
   const { db, vault, log } = context;
 
-  async function reply(id: string): Promise<{ rollout: Rollout }> {
+  async function reply(id: string, withUpdate = false): Promise<{ rollout: Rollout }> {
     const [record] = await findRollouts(db, { id }, 1);
     if (!record) throw notFound(`there is no rollout ${id}`);
     const racks = await findRolloutRacks(db, id);
-    return { rollout: rolloutMessage(record, countsOf(racks), racks) };
+    const update = withUpdate ? await rolloutReport(db, racks) : undefined;
+    return { rollout: { ...rolloutMessage(record, countsOf(racks), racks), update } };
   }
 
   return {
@@ -164,7 +166,8 @@ export function rolloutHandlers(context: ApiContext): RpcHandlers<typeof Rollout
           endedAt: null,
           dueAt: null,
         };
-        return { rollout: rolloutMessage({ ...rollout, ...unsaved, state: "running" }, countsOf(planned), planned) };
+        const message = rolloutMessage({ ...rollout, ...unsaved, state: "running" }, countsOf(planned), planned);
+        return { rollout: { ...message, update: await rolloutReport(db, planned) } };
       }
 
       await inTransaction(db, async (tx) => {
@@ -178,10 +181,10 @@ export function rolloutHandlers(context: ApiContext): RpcHandlers<typeof Rollout
       });
       noteTargets({ rollouts: [rollout.id] });
       log.info({ audit: true, ...rollout, racks: planned.length }, "a rollout was started");
-      return reply(rollout.id);
+      return reply(rollout.id, true);
     },
 
-    getRollout: ({ id }) => reply(readUuid("id", id)),
+    getRollout: ({ id, withUpdate }) => reply(readUuid("id", id), withUpdate),
 
     async listRollouts(request) {
       const size = pageSize(request.pageSize);

@@ -13,6 +13,7 @@ import { findRackIds, type RackCriteria } from "../storage/racks.ts";
 import { operationMessages } from "../switches/messages.ts";
 import { chosen, parseLabelSelector, switchIdsOf } from "../switches/selection.ts";
 import { callsUnderWay } from "../under-way.ts";
+import { plannedUpdates, updateReport } from "../versions/reports.ts";
 import { explainMissingRack, explainRack } from "./explain.ts";
 import { rackMessage } from "./messages.ts";
 import { rackPauseHandlers } from "./pause.ts";
@@ -99,12 +100,13 @@ export function rackHandlers(context: ApiContext): RpcHandlers<typeof RackServic
         accessToken: work.accessToken,
         joins: true,
       };
-      const { cycle, joined } = await requestCycle(context, cycleRequest, {
+      const { cycle, joined, members } = await requestCycle(context, cycleRequest, {
         requester: requesterOf(call),
         dryRun: request.dryRun,
       });
       const [operation] = request.dryRun ? [] : await operations({ ids: [cycle.id] });
-      return { operation, joined, plan: cycle.plan ? describePlan(cycle.plan) : "" };
+      const [planned = []] = request.dryRun ? await plannedUpdates(db, [{ ...cycle, members }]) : [];
+      return { operation, joined, plan: cycle.plan ? describePlan(cycle.plan) : "", update: updateReport(planned) };
     },
 
     async terminateRack({ rackId }, call) {

@@ -1,5 +1,5 @@
 // From what a request asks to what a rack will run. All that can be known in advance is settled here (X20).
-import { type Manifest, whyRmsRefuses } from "@signalbox/manifest";
+import { firmwareToInstall, imageToInstall, type Manifest, whyRmsRefuses } from "@signalbox/manifest";
 import {
   ACTIVITIES,
   type Activity,
@@ -12,10 +12,9 @@ import {
 } from "@signalbox/model";
 import { Activity as ActivityName, type RackWork } from "@signalbox/proto/api";
 import type { RackProfile } from "@signalbox/service/settings";
-import { storeManifest } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { readText } from "../fields.ts";
-import { givenManifest, profileManifest, profileToken } from "../manifests.ts";
+import { givenManifest, installable, manifestRef, profileManifest, profileToken } from "../manifests.ts";
 import { failedPrecondition, invalid } from "../refusals.ts";
 import { checkLength, chosen } from "../switches/selection.ts";
 
@@ -69,26 +68,31 @@ export function readWork(work: RackWork | undefined): Work {
 /** Rejects with FAILED_PRECONDITION, or with UNAVAILABLE when a profile's manifest cannot be fetched. */
 export type Planner = (profile: RackProfile | null, tokenPath: string) => Promise<CyclePlan>;
 
+interface Stored {
+  manifest: Manifest;
+  ref: ManifestRef;
+}
+
 /** However many racks it plans for, each manifest is fetched and stored once. */
 export function plannerFor({ db, vault, settings }: ApiContext, work: Work): Planner {
   const impossible = whyNoRackWork(settings.component_manager?.nv_switch_backend);
   const selected = work.named ?? [...ACTIVITIES];
-  const refs = new Map<Manifest | RackProfile, Promise<ManifestRef>>();
+  const refs = new Map<Manifest | RackProfile, Promise<Stored>>();
 
-  async function store(source: Manifest | RackProfile): Promise<ManifestRef> {
-    const { text, label } = "text" in source ? source : await profileManifest(source);
-    const tooLarge = whyRmsRefuses(text);
+  async function store(source: Manifest | RackProfile): Promise<Stored> {
+    const manifest = "text" in source ? source : await profileManifest(source);
+    const tooLarge = whyRmsRefuses(manifest.text);
     if (tooLarge) throw failedPrecondition("badManifest", tooLarge);
     // Read only so that a token that is missing refuses the request, and does not fail its cycle.
     if (!("text" in source) && !work.accessToken) await profileToken(vault, source);
-    return { digest: await storeManifest(db, text), label };
+    return { manifest, ref: await manifestRef(db, manifest) };
   }
 
   async function manifestOf(
     activity: Activity,
     given: Manifest | undefined,
     profile: RackProfile,
-  ): Promise<ManifestRef | undefined> {
+  ): Promise<Stored | undefined> {
     if (!selected.includes(activity)) return undefined;
     const source = given ?? (profile.firmware_object && profile);
     if (!source && work.named) throw failedPrecondition("incomplete", `${activity} cannot run: ${NO_FIRMWARE_OBJECT}`);
@@ -117,8 +121,13 @@ export function plannerFor({ db, vault, settings }: ApiContext, work: Work): Pla
     const credential = !work.firmwareManifest && !work.nvosManifest && profile.firmware_object?.access_token_credential;
     return planCycle({
       selected,
-      firmware: firmware && { manifest: firmware, components: work.components, force: work.force },
-      nvos: nvos && { manifest: nvos },
+      firmware: firmware && {
+        manifest: firmware.ref,
+        components: work.components,
+        force: work.force,
+        wanted: installable(() => firmwareToInstall(firmware.manifest, profile, work.components)),
+      },
+      nvos: nvos && { manifest: nvos.ref, wanted: installable(() => imageToInstall(nvos.manifest, profile)) },
       tokenPath: work.accessToken ? tokenPath : credential ? firmwareTokenPath(credential) : undefined,
     });
   };

@@ -112,12 +112,17 @@ async function matching(db: Queryable, criteria: SwitchCriteria): Promise<SQL | 
   return and(where, sql`${own} in (select jsonb_array_elements(${wanted}))`);
 }
 
-export async function findSwitchIds(db: Queryable, criteria: SwitchCriteria): Promise<string[]> {
+export async function findSwitchIds(
+  db: Queryable,
+  criteria: SwitchCriteria,
+  limit: number = Number.MAX_SAFE_INTEGER,
+): Promise<string[]> {
   const rows = await db
     .select({ id: switches.id })
     .from(switches)
     .where(await matching(db, criteria))
-    .orderBy(switches.id);
+    .orderBy(switches.id)
+    .limit(limit);
   return rows.map(({ id }) => id);
 }
 

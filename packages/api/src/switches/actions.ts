@@ -83,20 +83,24 @@ export function checkNarrowed(filter: SwitchFilter | undefined): void {
   }
 }
 
-type Reported = Omit<RequestOutcome, "record"> & { record: { id: string; name: string } };
+type Reported = Omit<RequestOutcome, "record"> & { record: { id: string; name: string } } & Pick<
+    RequestResult,
+    "update"
+  >;
 
 export async function resultsOf(db: Queryable, outcomes: Reported[]): Promise<{ results: RequestResult[] }> {
   const ids = outcomes.flatMap(({ operationId }) => operationId ?? []);
   noteTargets({ switches: outcomes.map(({ record }) => record.id), operations: ids });
   const operations = await operationMessages(db, await findOperations(db, { ids }));
   const byId = new Map(operations.map((operation) => [operation.id, operation]));
-  const results = outcomes.map(({ record, operationId = "", joined, refusal, plan, isUnrecorded }) => ({
+  const results = outcomes.map(({ record, operationId = "", joined, refusal, plan, update, isUnrecorded }) => ({
     switchId: record.id,
     switchName: record.name,
     operation: byId.get(operationId),
     joined,
     ...refusalFields(refusal),
     plan,
+    update,
     unrecorded: isUnrecorded || undefined,
   }));
   return { results };

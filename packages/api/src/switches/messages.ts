@@ -2,6 +2,7 @@
 
 import {
   type Condition,
+  type Cycle,
   commandFor,
   type DirectPlan,
   isManualWait,
@@ -21,6 +22,7 @@ import { type IdentityRecord, type OperationRecord, type Queryable, readRacks } 
 import { healthSummary } from "../health/messages.ts";
 import { explainRack } from "../racks/explain.ts";
 import { findSwitches, type SwitchView } from "../storage/switches.ts";
+import { plannedUpdates, storedUpdate, updateReport } from "../versions/reports.ts";
 import { explainSwitch } from "./explain.ts";
 
 const OPERATION_STATES: Record<OperationRecord["state"], OperationState> = {
@@ -129,6 +131,7 @@ export function operationMessage(operation: OperationRecord, view: SwitchView | 
     state: OPERATION_STATES[state],
     code: state === "failed" ? (operation.code ?? "unclassified") : undefined,
     notes,
+    update: updateReport(storedUpdate(operation)),
     requestedAt,
     endedAt: endedAt ?? undefined,
     ...(endedAt
@@ -143,11 +146,17 @@ export async function operationMessages(db: Queryable, operations: OperationReco
   const byId = new Map(views.map((view) => [view.id, view]));
   const open = operations.filter(({ slot, endedAt }) => slot === "rack" && !endedAt).map(({ target }) => target);
   const racks = new Map((open.length > 0 ? await readRacks(db, open) : []).map((rack) => [rack.record.id, rack]));
+  const unread = operations.filter(
+    ({ target, plan, endedAt }) => !endedAt && racks.has(target) && !(plan as Cycle).versions,
+  );
+  const cycles = unread.map(({ target, plan }) => ({ ...(plan as Cycle), members: racks.get(target)?.members ?? [] }));
+  const planned = new Map((await plannedUpdates(db, cycles)).map((updates, index) => [unread[index], updates]));
   return operations.map((operation) => {
     if (operation.slot !== "rack") return operationMessage(operation, byId.get(operation.target));
     const rack = operation.endedAt ? undefined : racks.get(operation.target);
     const message = operationMessage(operation, undefined);
     if (!rack) return message;
+    message.update = updateReport(planned.get(operation) ?? []) ?? message.update;
     const { summary, code, nextAction } = explainRack(rack);
     if (rack.record.pause) return { ...message, message: summary, needsOperator: true, code, nextAction };
     return { ...message, message: operation.state === "pending" ? "not started" : summary };

@@ -1,13 +1,14 @@
 import { areUsable, isSwitchId, switchAttention, switchStateLabel, versionTime } from "@signalbox/model";
 import type { SwitchServiceService } from "@signalbox/proto/api";
 import type { RpcHandlers } from "@signalbox/proto/grpc";
-import { findOperations, siteTotals } from "@signalbox/store";
+import { findOperations, readVersions, siteTotals } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { pageOf, pageSize, readPageToken } from "../paging.ts";
 import { notFound } from "../refusals.ts";
 import { readHistories } from "../storage/history.ts";
 import { tallyRacks } from "../storage/racks.ts";
 import { findSwitches, tallySwitches } from "../storage/switches.ts";
+import { observedMessage } from "../versions/observed.ts";
 import { explainMissing, explainSwitch } from "./explain.ts";
 import { switchEverKnown } from "./former.ts";
 import { operationMessage, switchMessage } from "./messages.ts";
@@ -28,7 +29,11 @@ function totalsBy<Tally extends { total: number }>(
 
 export function readHandlers({ db, settings }: ApiContext): SwitchHandlers {
   return {
-    getSwitch: async (request) => ({ switch: switchMessage(await viewOf(db, await switchIdOf(db, request.switch))) }),
+    async getSwitch(request) {
+      const view = await viewOf(db, await switchIdOf(db, request.switch));
+      const versions = observedMessage((await readVersions(db, [view.id])).get(view.id));
+      return { switch: { ...switchMessage(view), versions } };
+    },
 
     async listSwitches(request) {
       const size = pageSize(request.pageSize);

@@ -194,6 +194,9 @@ const signalbox = z.object({
     .prefault({}),
   metrics: z.object({ per_object: z.boolean().default(false) }).prefault({}),
   switch: z.object({ attempts: count.default(1) }).prefault({}),
+  versions: z
+    .object({ interval: positiveDuration.prefault("4h"), verify_timeout: duration.prefault("5m") })
+    .prefault({}),
   validation: z.object({ mode: oneOf("warn", "enforce").default("warn") }).prefault({}),
   rack: z
     .object({

@@ -50,6 +50,12 @@ export function createNsmBackend(settings: Settings): Backend {
     },
     readPlacement: async (nodes) => nodes.map(() => ({})),
     readPower: async (nodes) => nodes.map(() => undefined),
+    readVersions: async (nodes) => nodes.map(() => undefined),
+    async bundleVersions(name) {
+      const { bundles } = await read((nsm) => nsm.listBundles({}));
+      const components = bundles.find(({ version }) => version === name)?.components ?? [];
+      return Object.fromEntries(components.map((one) => [one.name.toUpperCase(), one.version]));
+    },
     listBundles: () => read(async (nsm) => (await nsm.listBundles({})).bundles.map(({ version }) => version).sort()),
     ...withoutFabric(inability("nsm", "fabric")),
     close: link.close,

@@ -5,6 +5,7 @@ import type { Backend } from "../backend.ts";
 import { batchKey, batchLimit } from "./batches.ts";
 import { readPlacement, readPower } from "./devices.ts";
 import { readFabric, readFabricServices } from "./fabric.ts";
+import { readVersions } from "./inventory.ts";
 import { createLink } from "./link.ts";
 import { forPower } from "./nodes.ts";
 import { poll } from "./poll.ts";
@@ -36,6 +37,8 @@ export function createRmsBackend(settings: Settings): Backend {
     poll: (batchId, jobs) => poll(link, batchId, jobs),
     readPlacement: (nodes, options) => readPlacement(link, nodes, options?.isPatient),
     readPower: (nodes) => readPower(link, nodes),
+    readVersions: (nodes) => readVersions(link, nodes),
+    bundleVersions: async () => ({}),
     listBundles,
     readFabric: (nodes) => readFabric(link, nodes),
     readFabricServices: (nodes) => readFabricServices(link, nodes),

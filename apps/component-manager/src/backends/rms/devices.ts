@@ -33,7 +33,7 @@ interface Reading<Reply, Result> {
   find(reply: Reply, nodeId: string): Result | Error;
 }
 
-async function readEach<Reply, Result>(
+export async function readEach<Reply, Result>(
   link: Link,
   nodes: Node[],
   { timeoutMs, ask, find }: Reading<Reply, Result>,

@@ -1,0 +1,73 @@
+// What switches have been seen to run, and how that compares with a manifest (X40).
+import { wantedVersions } from "@signalbox/manifest";
+import { byComponent, compareVersions, currentVersions, isSwitchId, type WantedVersion } from "@signalbox/model";
+import type { ObservedVersions, VersionComparison, VersionServiceService } from "@signalbox/proto/api";
+import type { RpcHandlers } from "@signalbox/proto/grpc";
+import { profileOf } from "@signalbox/service/settings";
+import { anyOf, readVersions, type VersionsRecord } from "@signalbox/store";
+import { expectedRacks, switches } from "@signalbox/store/site";
+import { eq } from "drizzle-orm";
+import type { ApiContext } from "../context.ts";
+import { givenManifest } from "../manifests.ts";
+import { pageOf, pageSize, readPageToken } from "../paging.ts";
+import { findSwitchIds } from "../storage/switches.ts";
+import { criteriaOf } from "../switches/selection.ts";
+
+export function observedMessage(stored: VersionsRecord | undefined): ObservedVersions {
+  const components = Object.entries(stored?.observed ?? {})
+    .sort(([a], [b]) => byComponent(a, b))
+    .map(([component, { version, source, at, isOutdated }]) => ({
+      component,
+      [isOutdated ? "outdated" : "version"]: version ?? undefined,
+      source,
+      observedAt: new Date(at),
+    }));
+  return { components, askedAt: stored?.askedAt ?? undefined, problem: stored?.problem ?? "" };
+}
+
+function comparisonMessage(stored: VersionsRecord | undefined, wanted: WantedVersion[]): VersionComparison {
+  const { match, components } = compareVersions(currentVersions(stored?.observed ?? {}), wanted);
+  return { match, components: components.map((one) => ({ ...one, observed: one.observed ?? undefined })) };
+}
+
+export function versionHandlers({ db, settings }: ApiContext): RpcHandlers<typeof VersionServiceService> {
+  return {
+    async listVersions(request) {
+      const manifest = request.manifest === undefined ? undefined : givenManifest("manifest", request.manifest);
+      const size = pageSize(request.pageSize);
+      const afterId = readPageToken(request.pageToken, isSwitchId);
+      const ids = await findSwitchIds(db, { ...(await criteriaOf(db, request.filter)), afterId }, size + 1);
+      const { page, nextPageToken } = pageOf(ids, size, (id) => id);
+      const rows = await db
+        .select({
+          id: switches.id,
+          name: switches.name,
+          rackId: switches.rackId,
+          profileId: expectedRacks.rackProfileId,
+        })
+        .from(switches)
+        .leftJoin(expectedRacks, eq(expectedRacks.rackId, switches.rackId))
+        .where(anyOf(switches.id, page))
+        .orderBy(switches.id);
+      const stored = await readVersions(db, page);
+      const profileIds = [...new Set(rows.map(({ profileId }) => profileId))];
+      const wanted = new Map(
+        profileIds.map((id) => [id, manifest && wantedVersions(manifest, profileOf(settings, id))]),
+      );
+      return {
+        switches: rows.map(({ id, name, rackId, profileId }) => {
+          const own = wanted.get(profileId);
+          return {
+            switchId: id,
+            switchName: name,
+            rackId: rackId ?? "",
+            versions: observedMessage(stored.get(id)),
+            comparison: own && comparisonMessage(stored.get(id), own),
+          };
+        }),
+        manifest: manifest && { name: manifest.name, digest: manifest.digest },
+        nextPageToken,
+      };
+    },
+  };
+}
