@@ -17,10 +17,9 @@ const NAME = /(?<=^ *|[([]|\bname: )(["`])[^"`\n]* [^"`\n]*\1/gm;
 const testFiles = globSync("{apps,packages,tests}/**/*.test.ts", { cwd: ROOT, exclude: ["**/node_modules"] });
 const tested = new Set(testFiles.flatMap((file) => idsIn(read(file).match(NAME) ?? [])));
 
-test.each(globSync("docs/{switch-states,rack-states,phases,claims,identity,failover,versions}.md", { cwd: ROOT }))(
-  "every rule of %s is in the name of a test",
-  (page) => {
-    expect(definedIn(page)).not.toEqual([]);
-    expect(definedIn(page).filter((id) => !tested.has(id))).toEqual([]);
-  },
-);
+test.each(
+  globSync("docs/{switch-states,rack-states,phases,claims,identity,failover,versions,health}.md", { cwd: ROOT }),
+)("every rule of %s is in the name of a test", (page) => {
+  expect(definedIn(page)).not.toEqual([]);
+  expect(definedIn(page).filter((id) => !tested.has(id))).toEqual([]);
+});

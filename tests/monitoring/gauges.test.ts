@@ -78,11 +78,13 @@ test("NICo's gauges name the state, the substate and the error, and follow a swi
     `carbide_object_state_entered_timestamp_seconds switch one ${where}`,
     `carbide_object_state_sla_seconds switch one ${where}`,
     `carbide_object_manual_intervention_required switch one ${where} manual_intervention_required`,
+    "carbide_switches_health_status_count true",
   ]);
   expect(await nicos({})).toEqual([
     "carbide_switches_total",
     "carbide_switches_per_state ready",
     "carbide_object_state_entered_timestamp_seconds switch one ready",
+    "carbide_switches_health_status_count true",
   ]);
 });
 

@@ -27,6 +27,7 @@ import {
   writeRackEffects,
 } from "@signalbox/store";
 import { operations, racks } from "@signalbox/store/site";
+import { type JudgedRack, recordRackHealth } from "./health/record.ts";
 import { deleteWakeUps } from "./timers.ts";
 
 export interface RackWrite {
@@ -38,6 +39,8 @@ export interface RackWrite {
   dueInMs: number | null;
   wakeUpIds: number[];
   effects: RackEffects;
+  /** What its health is judged by. */
+  health: Pick<JudgedRack, "wanted" | "members">;
   /** The operation of a cycle that nobody asked for. */
   opens?: NewOperation;
   operation?: OperationProgress;
@@ -111,6 +114,12 @@ export function commitRackWrites(db: Database, writes: RackWrite[]): Promise<Rac
         cycle?.rolloutId && operation && operation.state !== "running" ? wakeUp("rollout", cycle.rolloutId) : [],
       ),
     ]);
+    // A transition is followed by another pass at once.
+    await recordRackHealth(
+      tx,
+      entries.flatMap(([write, { id, state }]) => (write.moved ? [] : { id, state, ...write.health })),
+      later(now, 0),
+    );
     await removeRacks(
       tx,
       current.flatMap(({ before, after }) => (after === "removed" ? before : [])),

@@ -67,7 +67,7 @@ export type RackDecision = Decision<RackState, Patch, RackCalls>;
  * A change to a rack or its switches wakes it. Its profile comes from the settings, so only this timer notices a new
  * one.
  */
-const IDLE_RECHECK_MS = 300_000;
+export const IDLE_RECHECK_MS = 300_000;
 
 export function moveTo(to: RackState, patch?: Patch): FinalRackDecision {
   return { kind: "move", to, patch };

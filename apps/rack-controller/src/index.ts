@@ -1,4 +1,4 @@
-import { startRelay, startStateController } from "@signalbox/reconciler";
+import { healthGauges, startRelay, startStateController } from "@signalbox/reconciler";
 import type { ServiceMain } from "@signalbox/service";
 import { siteOutbox } from "@signalbox/store";
 import { reportGauges } from "@signalbox/telemetry";
@@ -9,6 +9,7 @@ import { startRollouts } from "./rollouts/runner.ts";
 export const main: ServiceMain = async (context) => {
   const { db, bus, log, settings, onStop } = context;
   onStop(reportGauges(() => rackGauges(context)));
+  onStop(reportGauges(() => healthGauges(db, { kind: "rack", plural: "racks" })));
   onStop(startRelay(db, siteOutbox, bus, log));
   const timing = settings.rack_state_controller.controller;
   onStop(startStateController(rackMachine(context), { bus, log, timing }).stop);

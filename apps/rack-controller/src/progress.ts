@@ -2,7 +2,7 @@
 import { maintenanceLabel, type RackState, UNRECOGNIZED_RECHECK_MS } from "@signalbox/model";
 import type { Change } from "@signalbox/reconciler";
 import type { RackWrite } from "./commit.ts";
-import type { Patch, Policy, RackFacts } from "./decision.ts";
+import { IDLE_RECHECK_MS, type Patch, type Policy, type RackFacts } from "./decision.ts";
 
 /** Only maintenance has deadlines: a rack may be short of switches, or in Error, for as long as it takes (X23). */
 export function deadlineMs(state: RackState, { deadlines }: Policy): number | null {
@@ -18,7 +18,9 @@ export function writeFor(change: Change<RackFacts, RackState, Patch>): RackWrite
   const { writes, primary, release, opens, operation, ...patch } = change.patch ?? {};
   const write = {
     before: facts.record,
-    dueInMs,
+    // Even a paused rack has its health reports renewed.
+    dueInMs: dueInMs ?? IDLE_RECHECK_MS,
+    health: { wanted: facts.profile?.rack_capabilities.switch.count, members: facts.members },
     wakeUpIds: facts.wakeUpIds,
     effects: { writes, primary, release },
     opens,

@@ -16,6 +16,7 @@ import {
   recordSightings,
   type Sighting,
   updateRows,
+  wakeRacks,
   wakeResourcesOf,
 } from "@signalbox/store";
 import { explorations, interfaces, switches } from "@signalbox/store/site";
@@ -47,6 +48,10 @@ export type ExplorationCommit = ExplorationWrite | "stale" | "locked";
 
 function changesReachability({ before, exploration }: ExplorationWrite): boolean {
   return (before.exploration.reachable === false) !== (exploration.reachable === false);
+}
+
+function hasNewInventory({ before, exploration }: ExplorationWrite): boolean {
+  return exploration.inventoryDueAt?.getTime() !== before.exploration.inventoryDueAt?.getTime();
 }
 
 function changesPower(write: ExplorationWrite): boolean {
@@ -141,6 +146,11 @@ export function commitExplorationWrites(db: Database, writes: ExplorationWrite[]
       committed.flatMap(({ sighting }) => sighting ?? []),
     );
     await commitHealth(tx, committed);
+    // A rack compares the firmware of its switches (H28).
+    await wakeRacks(
+      tx,
+      committed.filter(hasNewInventory).map(({ before }) => before.record?.rackId ?? null),
+    );
     return results;
   });
 }

@@ -1,5 +1,5 @@
 import { awaitLifecycleStream } from "@signalbox/bus";
-import { startRelay, startStateController } from "@signalbox/reconciler";
+import { healthGauges, startRelay, startStateController } from "@signalbox/reconciler";
 import type { ServiceMain } from "@signalbox/service";
 import { siteOutbox } from "@signalbox/store";
 import { reportGauges } from "@signalbox/telemetry";
@@ -10,6 +10,7 @@ import { wakeOutdatedFindings } from "./outdated-findings.ts";
 export const main: ServiceMain = async (context) => {
   const { db, bus, log, settings, onStop } = context;
   onStop(reportGauges(() => switchGauges(context)));
+  onStop(reportGauges(() => healthGauges(db, { kind: "switch", plural: "switches" })));
   onStop(startRelay(db, siteOutbox, bus, log));
   const timing = settings.switch_state_controller.controller;
   onStop(startStateController(switchMachine(context), { bus, log, timing }).stop);

@@ -42,7 +42,7 @@ export function hasClassification({ alerts }: HealthSummary, classification: str
 }
 
 /** How long a source may be silent. It is twice the time between two passes over an idle rack, our slowest source. */
-const STALE_AFTER_MS = 10 * 60_000;
+export const STALE_AFTER_MS = 10 * 60_000;
 
 export function isStale(observedAt: string, now: Date): boolean {
   return now.getTime() - Date.parse(observedAt) > STALE_AFTER_MS;
@@ -58,19 +58,30 @@ export interface HealthFacts {
 
 export const NO_HEALTH: HealthFacts = { summary: NO_SUMMARY, confirmed: {}, alertSince: null, leakSince: null };
 
-export type HealthStatus = "leaking" | "unhealthy" | "healthy" | "unknown";
+export const HEALTH_STATUSES = ["leaking", "unhealthy", "healthy", "unknown"] as const;
 
-/** Of the sources that count. A replacement hides the others. */
+export type HealthStatus = (typeof HEALTH_STATUSES)[number];
+
+/** A replacement hides the other sources. */
+function counting({ replacedBy }: HealthSummary, sources: string[]): string[] {
+  return sources.filter((source) => (replacedBy ?? source) === source);
+}
+
+/** Of the sources that count. */
 export function staleSources({ summary, confirmed }: HealthFacts, now: Date): string[] {
-  return Object.entries(confirmed)
-    .filter(([source, at]) => (summary.replacedBy ?? source) === source && isStale(at, now))
-    .map(([source]) => source)
-    .sort();
+  return counting(
+    summary,
+    Object.entries(confirmed).flatMap(([source, at]) => (isStale(at, now) ? source : [])),
+  ).sort();
 }
 
 /** An alert stands however old it is (H05), but good news does not: a source that has gone silent may have bad news. */
+export function statusOf(summary: HealthSummary, isLeaking: boolean, stale: string[]): HealthStatus {
+  if (isLeaking) return "leaking";
+  if (summary.alerts.length > 0) return "unhealthy";
+  return summary.successes > 0 && counting(summary, stale).length === 0 ? "healthy" : "unknown";
+}
+
 export function healthStatus(facts: HealthFacts, now: Date): HealthStatus {
-  if (facts.leakSince) return "leaking";
-  if (facts.alertSince) return "unhealthy";
-  return facts.summary.successes > 0 && staleSources(facts, now).length === 0 ? "healthy" : "unknown";
+  return statusOf(facts.summary, facts.leakSince !== null, staleSources(facts, now));
 }

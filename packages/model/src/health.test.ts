@@ -118,7 +118,7 @@ test.for([
     { summary: { ...summary, replacedBy: "a" }, confirmed: { a: fresh, b: old } },
     "healthy",
   ],
-  ["an alert is old", { confirmed: { a: old }, alertSince: at(0) }, "unhealthy"],
+  ["an alert is old", { confirmed: { a: old }, summary: { ...summary, alerts: [anAlert("Fan")] } }, "unhealthy"],
   ["a replacement hides a leak", { summary, leakSince: at(0) }, "leaking"],
 ])("H05: the status when %s", ([, facts, status]) => {
   expect(healthStatus({ ...NO_HEALTH, ...facts }, at(60))).toBe(status);

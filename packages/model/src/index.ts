@@ -123,6 +123,7 @@ export {
 export { type EventHeader, eventAlerts, type HealthEvent } from "./health-events.ts";
 export { isOwnSource, OWN_SOURCES, sourcesMatching } from "./health-sources.ts";
 export {
+  HEALTH_STATUSES,
   type HealthFacts,
   type HealthStatus,
   type HealthSummary,
@@ -132,7 +133,9 @@ export {
   isStale,
   NO_HEALTH,
   NO_SUMMARY,
+  STALE_AFTER_MS,
   staleSources,
+  statusOf,
   summariseHealth,
 } from "./health-summary.ts";
 export {

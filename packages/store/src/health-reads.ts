@@ -4,8 +4,11 @@ import { and, type SQL, sql } from "drizzle-orm";
 import { anyOf } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
 import { rackHealth, switchHealth } from "./schema/health.ts";
+import { racks } from "./schema/racks.ts";
+import { switches } from "./schema/site.ts";
 
 export const HEALTH_TABLES = { switch: switchHealth, rack: rackHealth } as const;
+export const HEALTH_OWNERS = { switch: switches, rack: racks } as const;
 
 export type HealthRow = typeof switchHealth.$inferSelect;
 

@@ -31,20 +31,19 @@ import type { PgColumn } from "drizzle-orm/pg-core";
 import { anyOf, insertRows, later, nowMicros, updateRows } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
 import { appendHealthHistory, type HealthHistoryEntry } from "./health-history.ts";
-import { HEALTH_TABLES, type HealthRow, toHealthReports } from "./health-reads.ts";
+import { HEALTH_OWNERS, HEALTH_TABLES, type HealthRow, toHealthReports } from "./health-reads.ts";
 import { enqueue, type OutboxMessage, objectEvent } from "./outbox.ts";
 import { wakeRacks } from "./racks.ts";
 import { racks } from "./schema/racks.ts";
 import { siteOutbox, switches } from "./schema/site.ts";
 
-const OWNERS = { switch: switches, rack: racks } as const;
 const NO_EVENT_YET = formatVersion(0, 0);
 
 type Names = Pick<HealthEvent, "switch_id" | "switch_name" | "rack_id">;
 
 /** Keeps those that exist from being removed. It comes before the lock on their health, as it does in a removal. */
 async function lockOwners(tx: Queryable, kind: HealthKind, ids: readonly string[]): Promise<Map<string, Names>> {
-  const owner = OWNERS[kind];
+  const owner = HEALTH_OWNERS[kind];
   const names: Record<string, PgColumn> =
     kind === "switch"
       ? { switch_id: switches.id, switch_name: switches.name, rack_id: switches.rackId }

@@ -23,6 +23,7 @@ export { type ExplorationRecord, requestExplorations } from "./explorations.ts";
 export { confirmProbes, editHealth, type HealthChange, healthEvents, recordProbes } from "./health.ts";
 export { type HealthHistoryEntry, measureHealthHistories, readHealthHistories } from "./health-history.ts";
 export { alertingIn, HEALTH_TABLES, readHealth, readHealthFacts, toHealthReports } from "./health-reads.ts";
+export { type HealthTally, tallyHealth } from "./health-tally.ts";
 export { appendHistory, appendRackHistory, HISTORY_LIMIT } from "./history.ts";
 export {
   findSerialOwner,

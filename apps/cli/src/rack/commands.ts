@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { addHealthCommands } from "../health/commands.ts";
 import { action } from "../kit/action.ts";
 import { list, oneValue, waiting } from "../kit/options.ts";
 import { addRackMetadataCommands } from "../metadata/commands.ts";
@@ -41,6 +42,7 @@ export function addRackCommands(program: Command): void {
   one("explain", "say what a rack waits for or is stopped by, and what would help").action(
     action(async () => (await import("./views.ts")).explain),
   );
+  addHealthCommands(racks, "rack", selectingRacks);
 
   upgrading(one("upgrade", "update firmware and NVOS, then configure the fabric"))
     .option("--switch <switch>", "update only these switches; the fabric still takes all", list)

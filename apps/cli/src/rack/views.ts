@@ -1,5 +1,6 @@
 import { listRacks } from "@signalbox/client";
 import { type ExplainRackResponse, type Rack, RackFilter } from "@signalbox/proto/api";
+import { healthText } from "../health/describe.ts";
 import type { SelectionOptions } from "../kit/options.ts";
 import { details, print, printJson, printList, table } from "../kit/output.ts";
 import type { Session } from "../kit/session.ts";
@@ -44,6 +45,7 @@ export async function show({ args: [rackId = ""], options, api }: Session): Prom
     Labels: labelText(rack.labels),
     Profile: rack.profileId,
     State: rack.state,
+    Health: healthText(rack.health),
     Conditions: rackConditions(rack),
     Missing: rack.missingSwitches.join(", "),
     ...explanationDetails(rack.explanation),

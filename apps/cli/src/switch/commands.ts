@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { addHealthCommands } from "../health/commands.ts";
 import { action } from "../kit/action.ts";
 import { list, milliseconds, oneValue, selecting, waiting } from "../kit/options.ts";
 import { addSwitchMetadataCommands } from "../metadata/commands.ts";
@@ -152,6 +153,7 @@ function addRetirement(switches: Command): void {
 export function addSwitchCommands(program: Command): void {
   const switches = program.command("switch").alias("sw").description("inspect, maintain and recover switches");
   addViews(switches.commandsGroup("Inspect:"));
+  addHealthCommands(switches.commandsGroup("Health:"), "switch", selecting);
   addMaintenance(switches.commandsGroup("Maintain:"));
   addFirmware(switches);
   addSwitchMetadataCommands(switches.commandsGroup("Name and label:"));

@@ -1,4 +1,5 @@
 import type { Condition, HistoryEntry, SwitchIdentity } from "@signalbox/proto/api";
+import { healthText } from "../health/describe.ts";
 import { type Columns, details, print, printJson, table } from "../kit/output.ts";
 import type { Session } from "../kit/session.ts";
 import { duration, timeAndAge } from "../kit/text.ts";
@@ -42,6 +43,7 @@ export async function show({ args: [name = ""], options, api }: Session): Promis
       NVOS: `${found.nvosMac} ${found.nvosIp}`.trim(),
       Identity: found.identity && identityText(found.identity),
       Power: powerState && `${powerState}, read at ${timeAndAge(observedAt)}`,
+      Health: healthText(found.health),
       State: found.state,
       Phase: found.phase,
       Usable: found.usable ? "yes" : "no",

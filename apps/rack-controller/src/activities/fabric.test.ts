@@ -12,6 +12,7 @@ import {
   NO_MANAGER,
   OVERDUE,
   PAUSED,
+  PROFILE,
   pass,
   RUNNING,
   scenarios,
@@ -117,7 +118,11 @@ describe("after the certificates", () => {
       },
       "R41 a missing BMC login is a retry": { replies: answer("rejected"), ends: "retry" },
       "R41 a missing NVOS login fails": { replies: answer("incomplete"), ...FAILS },
-      "R41 so does a missing topology": { given: { profile: {} }, ...FAILS, says: "rack_hardware_topology" },
+      "R41 so does a missing topology": {
+        given: { profile: { ...PROFILE, rack_hardware_topology: undefined } },
+        ...FAILS,
+        says: "rack_hardware_topology",
+      },
       "R41 after a lost reply it is sent again, as a new attempt": {
         replies: answer("unknown"),
         ends: "retry",

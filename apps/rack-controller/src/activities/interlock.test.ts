@@ -12,6 +12,7 @@ import {
   NOW,
   OVERDUE,
   PAUSED,
+  PROFILE,
   scenarios,
 } from "../scenario.fixture.ts";
 
@@ -73,7 +74,11 @@ describe("posting the request", () => {
         ...FAILS,
         says: "no profile",
       },
-      "R37 and so it does without a topology": { given: { profile: {} }, ...FAILS, says: "rack_hardware_topology" },
+      "R37 and so it does without a topology": {
+        given: { profile: { ...PROFILE, rack_hardware_topology: undefined } },
+        ...FAILS,
+        says: "rack_hardware_topology",
+      },
     },
   );
 });

@@ -14,7 +14,7 @@ import {
   withReport,
 } from "@signalbox/model";
 import type { RpcCall, RpcError } from "@signalbox/proto/grpc";
-import { type Database, editHealth, inTransaction, isRowError } from "@signalbox/store";
+import { type Database, editHealth, inTransaction, isRowError, wakeRacks } from "@signalbox/store";
 import { putOnRecord } from "../access/audited.ts";
 import { denied } from "../access/caller.ts";
 import { callerOf } from "../access/guard.ts";
@@ -106,6 +106,7 @@ export function healthWrites(db: Database): HealthWrites {
           return afterRemoval(reports, source, now);
         });
         if (!change) throw noSuchOwner(owner);
+        if (owner.kind === "rack" && isOwnSource(source)) await wakeRacks(tx, [owner.id]);
       });
     },
   };
