@@ -1,6 +1,15 @@
 // The records of a support bundle, by the name of their file. All come from the API, so a bundle holds only what its
 // maker's role may read, and from answers that have no secret.
-import { type Client, listAuditEntries, listOperations, listResources, listRollouts } from "@signalbox/client";
+import {
+  type Client,
+  listAuditEntries,
+  listOperations,
+  listRackHealth,
+  listResources,
+  listRollouts,
+  listSwitchHealth,
+  listVersions,
+} from "@signalbox/client";
 import type { Scope } from "./scope.ts";
 
 const AT_ONCE = 16;
@@ -33,6 +42,9 @@ async function* distinct(...lists: AsyncIterable<object>[]): AsyncGenerator<obje
 export function partsOf(client: Client, scope: Scope): Record<string, () => AsyncIterable<object> | Iterable<object>> {
   const { isSite, switches, racks, missing } = scope;
   const [ids, rackIds] = [switches.map(({ id }) => id), racks.map(({ id }) => id)];
+  // An empty list would select everything.
+  const filter = isSite ? {} : ids.length > 0 && { switches: ids };
+  const rackFilter = isSite ? {} : rackIds.length > 0 && { rackIds };
   const aboutScope = (
     list: (query: { switch?: string; rackId?: string }) => AsyncIterable<object>,
   ): AsyncIterable<object> =>
@@ -55,12 +67,22 @@ export function partsOf(client: Client, scope: Scope): Record<string, () => Asyn
     switches: () => switches,
     racks: () => racks,
     "missing-switches": () => missing,
+    async *versions() {
+      if (filter) for await (const page of listVersions(client, filter)) yield* page.switches;
+    },
+    "switch-health": () => (filter ? listSwitchHealth(client, filter) : []),
+    "rack-health": () => (rackFilter ? listRackHealth(client, rackFilter) : []),
+    "health-history": () =>
+      ofEach(
+        [...ids.map((id) => ({ switch: id, rackId: "" })), ...rackIds.map((rackId) => ({ switch: "", rackId }))],
+        async (target) => ({ target, ...(await client.health.getHealthHistory({ target })) }),
+      ),
     "switch-history": () => ofEach(ids, (id) => client.switches.getSwitchHistory({ switch: id })),
     "rack-history": () =>
       ofEach(rackIds, async (rackId) => ({ rackId, ...(await client.racks.getRackHistory({ rackId })) })),
     operations: () => aboutScope((query) => listOperations(client, query)),
     rollouts: () => listRollouts(client),
-    resources: () => (isSite || ids.length > 0 ? listResources(client, isSite ? {} : { switches: ids }) : []),
-    audit: () => aboutScope((query) => listAuditEntries(client, { contains: query.switch ?? query.rackId })),
+    resources: () => (filter ? listResources(client, filter) : []),
+    audit: () => aboutScope((query) => listAuditEntries(client, query)),
   };
 }
