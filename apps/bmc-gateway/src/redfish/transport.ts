@@ -73,20 +73,22 @@ function notAnswered({ method, url }: Request, error: unknown): NoReply {
 
 function readBody(
   response: IncomingMessage,
-  { method, url }: Request,
+  { method, url, downloadMib }: Request,
   whyCut: () => unknown,
-  done: (text: Reply["text"]) => void,
+  done: (text: Reply["text"], bytes?: Buffer) => void,
 ): void {
   const answer = (): string => `the BMC's answer to ${method} ${url.pathname}`;
+  const maxMib = downloadMib ?? MAX_BODY_MIB;
+  const isFile = downloadMib !== undefined && response.statusCode === 200;
   const chunks: Buffer[] = [];
   let size = 0;
   response.on("data", (chunk: Buffer) => {
     size += chunk.length;
-    if (size <= MAX_BODY_MIB * 2 ** 20) return void chunks.push(chunk);
-    done(badAnswer(`${answer()} is larger than ${MAX_BODY_MIB} MiB`));
+    if (size <= maxMib * 2 ** 20) return void chunks.push(chunk);
+    done(badAnswer(`${answer()} is larger than ${maxMib} MiB`));
     response.destroy();
   });
-  response.on("end", () => done(UTF8.decode(Buffer.concat(chunks))));
+  response.on("end", () => (isFile ? done("", Buffer.concat(chunks)) : done(UTF8.decode(Buffer.concat(chunks)))));
   response.on("error", (error) =>
     done(new NoReply("SERVER_ERROR", `${answer()} broke off: ${errorMessage(whyCut() ?? error)}`)),
   );
@@ -154,8 +156,8 @@ export function createTransport({ connectTo, secureContext }: TransportOptions):
     });
     outgoing.on("response", (response) => {
       stage = "answered";
-      const done = (text: Reply["text"]): void =>
-        resolve({ status: response.statusCode ?? 0, headers: response.headers, text });
+      const done = (text: Reply["text"], bytes?: Buffer): void =>
+        resolve({ status: response.statusCode ?? 0, headers: response.headers, text, bytes });
       readBody(response, asked, () => whyEnded, done);
     });
     function fail(error: Error): void {
