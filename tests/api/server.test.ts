@@ -82,11 +82,15 @@ test.each(["v1", "v1alpha"])("reflection %s lists only what is served, and gives
     "signalbox.v1.DhcpService",
     "signalbox.v1.HealthService",
     "signalbox.v1.InventoryService",
+    "signalbox.v1.MetadataService",
     "signalbox.v1.OperationService",
     "signalbox.v1.RackService",
+    "signalbox.v1.RefreshService",
     "signalbox.v1.RolloutService",
+    "signalbox.v1.SupportService",
     "signalbox.v1.SwitchService",
     "signalbox.v1.VaultService",
+    "signalbox.v1.VersionService",
   ]);
   expect(await ask(field(4, "signalbox.v1.InventoryService"))).toContain("ExpectedNvosInterface");
   // grpcurl refuses a map whose entry type has any other name.

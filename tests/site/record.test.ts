@@ -2,8 +2,8 @@
 import { status } from "@grpc/grpc-js";
 import { listRacks, listSwitches, subscribe, watchSwitches } from "@signalbox/client";
 import { EditRackMetadataRequest, EditSwitchMetadataRequest } from "@signalbox/proto/api";
-import { FaultKind } from "@signalbox/simulator";
-import { requestExplorations, requestPlacements } from "@signalbox/store";
+import { FaultKind, Heat } from "@signalbox/simulator";
+import { readResourceViews, requestExplorations, requestPlacements } from "@signalbox/store";
 import { describe, expect, test } from "vitest";
 import { eventually, PROFILE } from "../site.fixture.ts";
 import { operateSite, refusal } from "./operator.fixture.ts";
@@ -104,6 +104,15 @@ describe.concurrent("metadata", () => {
     expect((await show(one)).name).toBe("busy");
   });
 
+  test("H31 a rename does not change the name that NVUE's certificate is checked against", async () => {
+    const one = await site.readySwitch();
+    const json = JSON.stringify({ kind: "NvosSettings", switch: one.name, spec: { login_banner: "x" } });
+    await api.config.applyResources({ documents: [{ origin: "", json }], dryRun: false });
+    await edit(one, { name: "not-a-host" });
+    const views = (await readResourceViews(site.servers.db, undefined)).filter(({ bmcMac }) => bmcMac === one.mac);
+    expect(views).toMatchObject([{ hostName: one.name, owner: { name: "not-a-host" } }]);
+  });
+
   test("H30 H31 a rack has metadata of its own, which follows what an import changes", async () => {
     const rack = await site.readyRack(1);
     const rackId = { id: rack.id };
@@ -142,6 +151,9 @@ describe.concurrent("slot and tray", () => {
     const one = await site.readySwitch();
     const { id: elsewhere } = await site.readyRack(1);
     await eventually(() => newest(one), { "switch.details": { slot_number: one.spec.slot } });
+    await sim.changeHealth({ bmcMac: one.mac, heat: Heat.CRITICAL });
+    await probe(one);
+    await eventually(() => newest(one), { "switch.health": {}, "switch.versions": {} });
     await site.pause(one);
     await sim.changeSwitch({ bmcMac: one.mac, rackId: elsewhere, slot: 21, tray: 7 });
     one.entry.rack_id = elsewhere;
@@ -237,4 +249,21 @@ test("a new address is published, and a removal ends every subject but that of t
     "switch.health": { ...removed, alerts: [], leaking: false },
     "switch.versions": { ...removed, versions: {} },
   });
+});
+
+test("after a restore every subject is told again, with a version that a subscriber takes for new", async () => {
+  const one = await site.readySwitch();
+  await eventually(() => newest(one), { "switch.details": {}, "switch.versions": {} });
+  const before = await newest(one);
+  await site.stopService("switch-controller");
+  await site.rows(
+    "update site.lifecycle_stream set created_at = null, restored_micros = extract(epoch from now()) * 1e6",
+  );
+  await site.startService("switch-controller");
+  const timeOf = ({ version }) => Number(version.split("-T")[1]);
+  async function notRisen() {
+    const after = await newest(one);
+    return Object.keys(before).filter((kind) => timeOf(after[kind]) <= timeOf(before[kind]));
+  }
+  await eventually(notRisen, []);
 });

@@ -3,9 +3,7 @@ import {
   appendHistory,
   enqueue,
   ensureRacks,
-  publishConditions,
   type Queryable,
-  republishTopics,
   requestPlacements,
   siteOutbox,
   switchEvent,
@@ -54,6 +52,4 @@ export async function changeRacks(
     siteOutbox,
     moved.map((record) => switchEvent(switchStateEvent(record, record.state))),
   );
-  await publishConditions(tx, ids);
-  await republishTopics(tx, "switch", ids);
 }

@@ -4,8 +4,10 @@ import { metadataOf, nextVersion, outdatesFindings } from "@signalbox/model";
 import {
   type ExplorationRecord,
   enqueue,
+  publishConditions,
   publishSwitchDetails,
   type Queryable,
+  republishTopics,
   siteOutbox,
   updateRows,
   wakeUp,
@@ -49,6 +51,12 @@ export async function commitDescriptions(tx: Queryable, writes: readonly Write[]
     ),
     now,
   );
+  // Every event names the switch and its rack.
+  const retold = changes.flatMap(({ record, describe }) =>
+    describe.name === record.name && describe.rackId === record.rackId ? [] : record.id,
+  );
+  await publishConditions(tx, retold);
+  await republishTopics(tx, "switch", retold);
   // Its controller judges the tray again. The next probe makes up for a wake-up that is lost.
   await enqueue(
     tx,

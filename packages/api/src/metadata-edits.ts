@@ -18,7 +18,9 @@ import {
   lockRackDetails,
   lockSwitches,
   nowMicros,
+  publishConditions,
   publishSwitchDetails,
+  republishTopics,
   setRackMetadata,
 } from "@signalbox/store";
 import type { ApiContext } from "./context.ts";
@@ -65,7 +67,13 @@ function editSwitchMetadata(db: Database, ids: string[], edit: Edit): Promise<Ed
       const own = followInventory(record, record.declaredMetadata ?? metadataOf(record), declared);
       const { after, changed, isSaved } = judge(edit, own, record.metadataVersion);
       const metadataVersion = isSaved ? nextVersion(record.metadataVersion, now) : record.metadataVersion;
-      return { row: { id: record.id, ...after, metadataVersion }, declared, changed, isSaved };
+      return {
+        row: { id: record.id, ...after, metadataVersion },
+        declared,
+        changed,
+        isSaved,
+        isRenamed: after.name !== record.name,
+      };
     });
     const saved = results.flatMap(({ row, declared, isSaved }) =>
       isSaved ? { ...row, declaredMetadata: declared } : [],
@@ -75,6 +83,9 @@ function editSwitchMetadata(db: Database, ids: string[], edit: Edit): Promise<Ed
       tx,
       saved.map(({ id }) => id),
     );
+    const renamed = results.flatMap(({ row, isSaved, isRenamed }) => (isSaved && isRenamed ? row.id : []));
+    await publishConditions(tx, renamed);
+    await republishTopics(tx, "switch", renamed);
     return results.map(({ row, changed }) => ({ ...row, changed }));
   });
 }
