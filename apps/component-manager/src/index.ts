@@ -8,6 +8,8 @@ import { createBackend } from "./backends/index.ts";
 import { emergencyPowerOff } from "./direct/emergency.ts";
 import { startDirectOperations } from "./direct/operations.ts";
 import { watchForFailover } from "./failover.ts";
+import { startLeakPowerOffs } from "./health/leak/responder.ts";
+import { startPortMonitor } from "./health/ports/monitor.ts";
 import { identify } from "./identity/identify.ts";
 import { callHandlers } from "./jobs/call-handlers.ts";
 import { startJobs } from "./jobs/jobs.ts";
@@ -21,6 +23,8 @@ async function startDevices(context: ServiceContext, vault: Vault, reserve: Data
   const handlers = { ...callHandlers(jobs, vault), ...readingHandlers(jobs, context.log) };
   context.onStop(await serveRequests(context.bus, ComponentServiceService, handlers));
   const direct = startDirectOperations(context, jobs, vault, emergencyPowerOff(context, backend, reserve));
+  startLeakPowerOffs(context, backend, direct);
+  startPortMonitor(context);
   context.onStop(jobs.stopSending);
   const diagnostics = createDiagnostics(context, vault, jobs.reader);
   return { backend, direct, diagnostics, identify: (switchIds) => identify(jobs, switchIds) };

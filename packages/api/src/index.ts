@@ -1,3 +1,4 @@
+export { findTargets, saveTargets } from "./audit/targets.ts";
 export type {
   Abandonment,
   Collected,

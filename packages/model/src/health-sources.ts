@@ -5,6 +5,7 @@ export const OWN_SOURCES = {
   bmcLeaks: "signalbox.bmc-leak-detectors",
   nvueLeaks: "signalbox.nvue-leakage",
   trayLeak: "signalbox.tray-leak-detection",
+  leakPowerOff: "signalbox.leak-power-off",
   reachability: "switch-reachability-monitor",
   rackLeak: "signalbox.rack-leak-detection",
   rackFirmware: "rack-firmware",

@@ -1,6 +1,6 @@
 // The short form of an object's health, which lists and gauges read in place of its reports.
 import { aggregateHealth, type HealthAlert, type HealthKind, type HealthReports } from "./health.ts";
-import { trayLeakVerdict } from "./leaks.ts";
+import { standbySource, trayLeakVerdict } from "./leaks.ts";
 
 export interface HealthSummary {
   /** Those of the aggregate. */
@@ -11,6 +11,8 @@ export interface HealthSummary {
   replacedBy: string | null;
   /** Whether the detectors' last readings allowed a verdict, which is then as fresh as they are. */
   hasLeakVerdict: boolean;
+  /** A source that is read seldom while another does its work, and so does not go stale. */
+  standby?: string;
 }
 
 export const NO_SUMMARY: HealthSummary = {
@@ -29,6 +31,7 @@ export function summariseHealth(kind: HealthKind, reports: HealthReports, now: D
     merges: Object.keys(reports.merges).length,
     replacedBy: reports.replace?.source ?? null,
     hasLeakVerdict: trayLeakVerdict(reports) !== undefined,
+    standby: standbySource(reports),
   };
 }
 
@@ -63,8 +66,8 @@ export const HEALTH_STATUSES = ["leaking", "unhealthy", "healthy", "unknown"] as
 export type HealthStatus = (typeof HEALTH_STATUSES)[number];
 
 /** A replacement hides the other sources. */
-function counting({ replacedBy }: HealthSummary, sources: string[]): string[] {
-  return sources.filter((source) => (replacedBy ?? source) === source);
+function counting({ replacedBy, standby }: HealthSummary, sources: string[]): string[] {
+  return sources.filter((source) => (replacedBy ?? source) === source && source !== standby);
 }
 
 /** Of the sources that count. */

@@ -159,6 +159,7 @@ export {
   keepingLeaks,
   LEAK_VERDICT,
   leakAlerts,
+  standbySource,
   trayLeakVerdict,
   withOwnReport,
 } from "./leaks.ts";

@@ -56,6 +56,15 @@ export function trayLeakVerdict(reports: HealthReports): NewReport | undefined {
   return isDry ? { source, successes: [LEAK_VERDICT], alerts: [] } : undefined;
 }
 
+/** NVUE's sensors are read seldom while they and all the BMC's detectors are dry. */
+export function standbySource(reports: HealthReports): string | undefined {
+  const isDry = (source: string): boolean => {
+    const report = mergeOf(reports, source);
+    return report !== undefined && report.successes.length > 0 && report.alerts.length === 0;
+  };
+  return DETECTOR_SOURCES.every(isDry) ? OWN_SOURCES.nvueLeaks : undefined;
+}
+
 /** With a report of one of our own probes. One of leak detectors also renews the tray's verdict. */
 export function withOwnReport(reports: HealthReports, report: NewReport, now: Date): HealthReports {
   if (!DETECTOR_SOURCES.includes(report.source)) return withReport(reports, report, "merge", now);

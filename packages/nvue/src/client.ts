@@ -14,13 +14,19 @@ export interface NvueClient extends AsyncDisposable {
   send(method: "GET" | "POST" | "PATCH", path: string, body?: Tree): Promise<Tree>;
   /** Gives the id of the action, by which it is polled. */
   startAction(path: string, body: Tree): Promise<string>;
+  /** A GET whose answer need not be an object. */
+  read(path: string): Promise<unknown>;
   /** The switch's own words, fit to store. */
   clean(text: string): string;
 }
 
+export function isTree(value: unknown): value is Tree {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
 /** Anything but an object counts as an empty one. */
 export function asTree(value: unknown): Tree {
-  return typeof value === "object" && value !== null && !Array.isArray(value) ? (value as Tree) : {};
+  return isTree(value) ? value : {};
 }
 
 function parsed(text: string): unknown {
@@ -38,7 +44,7 @@ export function refusal(status: number, text: string, path: string): [FaultReaso
   const words = [title, detail].filter((part) => typeof part === "string").join(": ") || "a body that is not NVUE's";
   const said = `${status}, ${words}`;
   // A revision that the switch has lost is no fault of its content.
-  const isLost = status === 404 && /^\/revision\/|rev=(?!applied|startup)/.test(path);
+  const isLost = status === 404 && /^\/revision\/|rev=(?!applied|startup|operational)/.test(path);
   // NVUE says this while it reloads after a change, and then the login is not at fault.
   if (/temporarily unavailable/i.test(text)) return ["Unreachable", said];
   if (status === 401 || status === 403) return ["LoginRefused", said];
@@ -81,6 +87,7 @@ export function openClient(connector: Connector, host: Host, login: Login, until
 
   return {
     send: async (...request) => asTree(await exchange(...request)),
+    read: (path) => exchange("GET", path),
     startAction: async (path, body) => String(await exchange("POST", path, body)),
     clean,
     [Symbol.asyncDispose]: () => client.destroy(),

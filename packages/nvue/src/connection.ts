@@ -6,7 +6,7 @@ import { checkServerIdentity, connect as connectTls, type TLSSocket } from "node
 import { watchTls, whyUnverified } from "@signalbox/certificates";
 import { errorMessage, foreignText } from "@signalbox/model";
 import { type Address, formatAddress, type Settings } from "@signalbox/service/settings";
-import { SwitchFault } from "./fault.ts";
+import { NoConnection, SwitchFault } from "./fault.ts";
 
 const NVUE_PORT = 443;
 
@@ -44,9 +44,14 @@ async function tunnel(proxy: Address, to: string, signal: AbortSignal): Promise<
   throw new Error(`the proxy answered ${statusCode}`);
 }
 
-export async function createConnector({ signalbox: { nvue, backend } }: Settings): Promise<Connector> {
+export function nvuePort({ signalbox: { backend } }: Settings): number {
+  return backend.nvue_port || NVUE_PORT;
+}
+
+export async function createConnector(settings: Settings): Promise<Connector> {
+  const { nvue } = settings.signalbox;
   const tls = watchTls("nvue", { ca: nvue.ca_file, cert: nvue.client_cert, key: nvue.client_key });
-  const port = backend.nvue_port || NVUE_PORT;
+  const port = nvuePort(settings);
   const addressOf = ({ ip }: Host): string => formatAddress({ host: ip, port });
 
   async function connect(host: Host): Promise<TLSSocket> {
@@ -68,10 +73,7 @@ export async function createConnector({ signalbox: { nvue, backend } }: Settings
     } catch (error) {
       secure?.destroy();
       const cause = signal.aborted ? `no connection within ${nvue.timeout / 1000} s` : errorMessage(error);
-      throw new SwitchFault(
-        "Unreachable",
-        tls.explain(foreignText(`cannot connect to NVUE at ${addressOf(host)}: ${cause}`)),
-      );
+      throw new NoConnection(tls.explain(foreignText(`cannot connect to NVUE at ${addressOf(host)}: ${cause}`)));
     }
   }
 

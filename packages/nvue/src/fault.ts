@@ -19,3 +19,10 @@ export class SwitchFault extends Error {
     this.reason = reason;
   }
 }
+
+/** The switch took no connection, so NVUE was not even asked. */
+export class NoConnection extends SwitchFault {
+  constructor(message: string) {
+    super("Unreachable", message);
+  }
+}

@@ -1,3 +1,6 @@
 export { asTree, type NvueClient, openClient, refusal, type Tree } from "./client.ts";
-export { type Certificate, type Connector, createConnector, type Host } from "./connection.ts";
-export { type FaultReason, SwitchFault } from "./fault.ts";
+export { type Certificate, type Connector, createConnector, type Host, nvuePort } from "./connection.ts";
+export { type FaultReason, NoConnection, SwitchFault } from "./fault.ts";
+export { readLeakage, unreadableLeakage } from "./leakage.ts";
+export { type PortState, probePort } from "./port.ts";
+export { readStatus } from "./status.ts";

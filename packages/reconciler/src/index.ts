@@ -1,4 +1,4 @@
-export type { Change } from "./change.ts";
+export { type Change, LEASE_MS } from "./change.ts";
 export { type Decision, type FinalDecision, mapFinalDecision } from "./decision.ts";
 export { healthGauges } from "./health-gauges.ts";
 export { type Reconciler, type ReconcilerHandle, startReconciler } from "./reconciler.ts";

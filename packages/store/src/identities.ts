@@ -7,6 +7,7 @@ import type { Queryable } from "./database.ts";
 import { ADDRESSES } from "./endpoints.ts";
 import { requestExplorations } from "./explorations.ts";
 import { identities } from "./schema/identities.ts";
+import { portProbes } from "./schema/nvos-health.ts";
 import { expectedSwitches, switches } from "./schema/site.ts";
 import { selectByKeys } from "./select-by-keys.ts";
 
@@ -154,12 +155,16 @@ export async function requestEnrolment(tx: Queryable, bmcMacs: Macs): Promise<vo
     .where(and(anyOf(identities.bmcMac, macs), or(isNull(identities.nvosSerial), isNull(identities.dueAt))));
 }
 
-/** Has the NVOS of these switches read now: its serial number, its leak sensors and the state of its parts. */
+/** Has the NVOS of these switches read now: its ports, its serial number, its leak sensors and the state of its parts. */
 export async function requestNvosReadings(tx: Queryable, bmcMacs: readonly string[]): Promise<void> {
   await tx
     .update(identities)
-    .set({ dueAt: sql`now()`, statusDueAt: sql`now()` })
+    .set({ dueAt: sql`now()`, statusDueAt: sql`now()`, failures: 0 })
     .where(anyOf(identities.bmcMac, bmcMacs));
+  await tx.execute(sql`
+    update ${portProbes} set due_at = now() where id = any(array(
+      select id from ${portProbes} join ${switches} using (id) where ${anyOf(switches.bmcMac, bmcMacs)}
+      for no key update of port_probes skip locked))`);
 }
 
 /** For switches whose record is removed. The next tray at these addresses is judged afresh. */

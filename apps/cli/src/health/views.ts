@@ -6,6 +6,7 @@ import { type Columns, details, print, printJson, printList, table } from "../ki
 import type { Run } from "../kit/session.ts";
 import { age, duration, timeAndAge } from "../kit/text.ts";
 import { healthDetail, healthText } from "./describe.ts";
+import { nvosLines } from "./nvos.ts";
 import { selectedHealth, targetOf } from "./selection.ts";
 
 const probeName = ({ id, target }: HealthProbeSuccess): string => (target ? `${id} ${target}` : id);
@@ -45,7 +46,7 @@ const ALERT_COLUMNS: Columns<HealthProbeAlert & { source: string }> = {
 };
 
 /** Alerts are listed by source and not folded, so that each names the report to remove. */
-function healthLines(kind: HealthKind, { name, rackId, summary, sources }: ObjectHealth): string[] {
+function healthLines(kind: HealthKind, { name, rackId, summary, sources, nvos }: ObjectHealth): string[] {
   const alerts = sources.flatMap(
     ({ report }) => report?.alerts.map((one) => ({ ...one, source: report.source })) ?? [],
   );
@@ -53,6 +54,7 @@ function healthLines(kind: HealthKind, { name, rackId, summary, sources }: Objec
     ...details({ Switch: kind === "switch" ? name : "", Rack: rackId, Health: healthText(summary) }),
     ...(alerts.length > 0 ? ["", ...table(alerts, ALERT_COLUMNS)] : []),
     ...(sources.length > 0 ? ["", ...table(sources, SOURCE_COLUMNS)] : []),
+    ...(nvos ? ["", ...nvosLines(nvos)] : []),
   ];
 }
 

@@ -33,7 +33,7 @@ import { countCalls } from "../jobs/metrics.ts";
 import { createNodes, type Target } from "../jobs/nodes.ts";
 import { afterResult, refused } from "./decide.ts";
 
-const POWER_OFF = { kind: "power", action: "power-off" } as const satisfies Action;
+export const POWER_OFF = { kind: "power", action: "power-off" } as const satisfies Action;
 const BATCH = { maxSize: 500, concurrency: 8 };
 
 type Ended = NewOperation & { plan: { bmcMac: string } };

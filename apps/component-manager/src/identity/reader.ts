@@ -3,7 +3,14 @@ import { addAbortListener } from "node:events";
 import { busClient } from "@signalbox/bus";
 import { bmcProblem, bmcRequest, bmcSighting, identifyNvos, type Verdict } from "@signalbox/identity";
 import { errorMessage, isShared, PASSWORD_OWED } from "@signalbox/model";
-import { type Connector, createConnector, type NvueClient, openClient, SwitchFault } from "@signalbox/nvue";
+import {
+  type Connector,
+  createConnector,
+  NoConnection,
+  type NvueClient,
+  openClient,
+  SwitchFault,
+} from "@signalbox/nvue";
 import { GatewayServiceService, type InspectBmcResponse, type Login } from "@signalbox/proto/internal";
 import type { ServiceContext } from "@signalbox/service";
 import {
@@ -73,7 +80,7 @@ export async function createIdentityReader(context: ServiceContext, stopping: Ab
     more?: (client: NvueClient) => Promise<void>,
   ): Promise<Verdict> {
     if (connector instanceof SwitchFault) throw connector;
-    if (!identity.nvosIp) throw new SwitchFault("Unreachable", "its primary port has no address");
+    if (!identity.nvosIp) throw new NoConnection("its primary port has no address");
     if (!login?.password) throw new SwitchFault("Unreachable", "the vault has no login for it");
     const host = { ip: identity.nvosIp, name: expected.name || (record?.id ?? ""), mayBeAnother: true };
     await using client = openClient(connector, host, login, AbortSignal.any([signal, stopping]));

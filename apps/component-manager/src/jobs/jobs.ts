@@ -9,7 +9,7 @@ import pLimit, { type LimitFunction } from "p-limit";
 import type { Backend } from "../backends/backend.ts";
 import { type Confirm, createConfirmer } from "../identity/confirmer.ts";
 import { createIdentityReader, type IdentityReader } from "../identity/reader.ts";
-import { startIdentityWatcher } from "../identity/watcher.ts";
+import { startNvosWatcher } from "../identity/watcher.ts";
 import { startPlacementReader } from "../placements.ts";
 import { type ReadVersions, startVersionWatcher } from "../versions/watcher.ts";
 import { type Background, createBackground } from "./background.ts";
@@ -52,8 +52,8 @@ export async function startJobs(context: ServiceContext, backend: Backend, vault
   onStop(background.drain);
   setMaxListeners(0, stopping);
   const reader = await createIdentityReader(context, stopping);
-  onStop(startIdentityWatcher(context, vault, reader).stop);
   onStop(startPlacementReader(context, backend, nodes, stopping).stop);
+  startNvosWatcher(context, vault, reader);
   const confirm = createConfirmer(db, settings, nodes, reader);
   const dispatcher = createDispatcher({
     db,

@@ -6,6 +6,7 @@ import {
   isSwitchId,
   listReports,
   NO_REPORTS,
+  standbySource,
 } from "@signalbox/model";
 import type { HealthServiceService, HealthSummary, HealthTarget, ObjectHealth } from "@signalbox/proto/api";
 import type { RpcHandlers } from "@signalbox/proto/grpc";
@@ -22,6 +23,7 @@ import { criteriaOf, switchIdOf } from "../switches/selection.ts";
 import { readReport } from "./given-report.ts";
 import { findHealthHistories } from "./history.ts";
 import { alertMessage, healthSummary, rackHealthSummary, reportMessage } from "./messages.ts";
+import { readNvosStatuses } from "./nvos-status.ts";
 import type { HealthOwner, HealthWrites } from "./writes.ts";
 
 interface Head extends Pick<ObjectHealth, "id" | "name" | "rackId"> {
@@ -45,21 +47,20 @@ function chosen(heads: Head[], notHealthy: boolean): Head[] {
 }
 
 async function withReports(db: Queryable, kind: HealthKind, heads: Head[]): Promise<ObjectHealth[]> {
-  const found = await readHealth(
-    db,
-    kind,
-    heads.map(({ id }) => id),
-  );
+  const ids = heads.map(({ id }) => id);
+  const found = await readHealth(db, kind, ids);
+  const statuses = kind === "switch" ? await readNvosStatuses(db, ids) : undefined;
   return heads.map(({ now, ...head }) => {
     const reports = found.get(head.id) ?? NO_REPORTS;
     return {
       ...head,
+      nvos: statuses?.get(head.id),
       alerts: aggregateHealth(kind, reports, now).alerts.map(alertMessage),
       sources: listReports(reports).map(({ mode, report }) => ({
         report: reportMessage(report),
         mode,
         ageSeconds: Math.max(0, Math.floor((now.getTime() - Date.parse(report.observed_at)) / 1000)),
-        stale: isStale(report.observed_at, now),
+        stale: isStale(report.observed_at, now) && report.source !== standbySource(reports),
         own: isOwnSource(report.source),
       })),
     };

@@ -21,6 +21,18 @@ const controller = z
   })
   .prefault({});
 
+const reachability = z
+  .object({
+    enabled: z.boolean().optional(),
+    run_interval: positiveDuration.optional(),
+    probe_timeout: positiveDuration.prefault("5s"),
+    unreachable_alert_after: count.default(3),
+    max_concurrent_switches: count.default(500),
+    nvos_port: count.max(65_535).optional(),
+    nmx_t_port: count.max(65_535).default(9352),
+  })
+  .prefault({});
+
 const rackProfile = z.object({
   product_family: z.string().trim().min(1).optional(),
   rack_hardware_topology: oneOf(
@@ -190,7 +202,11 @@ const signalbox = z.object({
   dhcp: z.object({ prefixes: z.array(prefix).default([]) }).prefault({}),
   explorer: z.object({ interval: positiveDuration.prefault("5m") }).prefault({}),
   health: z
-    .object({ interval: positiveDuration.prefault("90s"), on_leak: oneOf("report", "power-off").default("report") })
+    .object({
+      interval: positiveDuration.prefault("90s"),
+      boot_time: duration.prefault("10m"),
+      on_leak: oneOf("report", "power-off").default("report"),
+    })
     .prefault({}),
   metrics: z.object({ per_object: z.boolean().default(false) }).prefault({}),
   switch: z.object({ attempts: count.default(1) }).prefault({}),
@@ -231,6 +247,8 @@ export const settingsSchema = z.object({
   site_explorer: z
     .looseObject({ create_switches: z.boolean().default(true), switches_created_per_run: z.int().min(0).default(9) })
     .prefault({}),
+  // The rest of this section is about NMX-C.
+  nvlink_config: z.looseObject({ switch_reachability: reachability }).prefault({}),
   switch_state_controller: z
     .object({ switch_mtls_services: z.array(oneOf(...MTLS_SERVICES)).default([]), controller })
     .prefault({}),

@@ -1,0 +1,47 @@
+// What the probes of NVOS need to know of a switch, in order to tell trouble from what is meant to be so.
+import { createBatcher } from "@signalbox/batch";
+import { type HealthReport, OWN_SOURCES, POWER_ACTIONS } from "@signalbox/model";
+import { anyOf, type Queryable } from "@signalbox/store";
+import { explorations, operations, portProbes, racks, switches, switchHealth } from "@signalbox/store/site";
+import { type SQL, sql } from "drizzle-orm";
+
+// These are for a query of the switches that has left-joined the tables that they name.
+
+const BMC_IS_READ = sql`${explorations.reachable} and ${explorations.problem} is null`;
+
+/** A tray whose BMC can no longer be read may have been switched on since. */
+export const IS_OFF: SQL<boolean> = sql`coalesce(${BMC_IS_READ} and ${explorations.powerState} = 'off', false)`;
+
+export const IS_PAUSED: SQL<boolean> = sql`coalesce(${switches.pause}, ${racks.pause}) is not null`;
+
+const ALL_DRY = `$.merges."${OWN_SOURCES.bmcLeaks}" ? (exists(@.successes[0]) && !exists(@.alerts[0]))`;
+
+/** Whether the BMC answers, has leak detectors, and finds all of them readable and dry. */
+export const BMC_SEES_DRY: SQL<boolean> = sql`coalesce(${BMC_IS_READ} and ${switchHealth.reports} @? ${ALL_DRY}::jsonpath, false)`;
+
+export function reportFrom(source: string): SQL<HealthReport | null> {
+  return sql`${switchHealth.reports} -> 'merges' -> ${source}::text`;
+}
+
+const RESTARTING = [...POWER_ACTIONS, "firmware"];
+
+/** When a switch was last off, or had its power or its firmware worked on. Asked only before an alert is raised. */
+export type LastRestart = (switchId: string) => Promise<Date | null>;
+
+export function createLastRestart(db: Queryable): LastRestart {
+  return createBatcher<string, Date | null>({
+    maxSize: 250,
+    async run(ids) {
+      const at = sql`greatest(${portProbes.downAt}, (
+        select max(coalesce(ended_at, now())) from ${operations}
+        where target = ${switches.id} and ${anyOf(operations.kind, RESTARTING)} and state not in ('pending', 'cancelled')))`;
+      const rows = await db
+        .select({ id: switches.id, at: at.mapWith(portProbes.downAt) })
+        .from(switches)
+        .leftJoin(portProbes, sql`${portProbes.id} = ${switches.id}`)
+        .where(anyOf(switches.id, ids));
+      const byId = new Map(rows.map(({ id, at }) => [id, at]));
+      return ids.map((id) => byId.get(id) ?? null);
+    },
+  });
+}
