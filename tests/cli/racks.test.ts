@@ -63,7 +63,11 @@ describe("racks", async () => {
     expect(await refused(`${upgrade} manifest.json --switch ${stranger} -y`)).toContain("is not in the rack");
     expect(await refused(`${upgrade} manifest.json`)).toContain("--yes");
     expect(await refused("rollout start --manifest manifest.json -y")).toContain("--all");
-    expect(await ok(`${upgrade} manifest.json --activity nvos --dry-run`)).toBe(`${idle.id}: would run NvosUpdate\n`);
+    expect(await ok(`${upgrade} manifest.json --activity nvos --dry-run`)).toMatch(
+      new RegExp(
+        `^${idle.id}: would run NvosUpdate\n\nManifest: +SIM_3 .*\nSWITCHES .*\n(.* planned +NVOS \\S+ -> 3\n)+$`,
+      ),
+    );
     expect(await site.showRack(idle)).toEqual(before);
   });
 

@@ -9,12 +9,12 @@ import {
   aPlan,
   aRack,
   IDS,
-  MANIFEST,
   NOW,
   PROFILE,
   LOGIC as RACK,
   RUNNING,
   resultOf,
+  UPDATES,
 } from "../../apps/rack-controller/src/scenario.fixture.ts";
 import { decide as decideSwitch } from "../../apps/switch-controller/src/decide.ts";
 import { writeFor as switchWriteFor } from "../../apps/switch-controller/src/progress.ts";
@@ -99,7 +99,7 @@ export function rackWorld({ hasTelemetry }, logic = REAL, seen: Record<string, n
   }
 
   const replies = {
-    profileManifest: () => MANIFEST,
+    profileManifest: () => UPDATES,
     claim: ({ switchIds, whyNot }) => switchIds.flatMap((id) => whyNot(switches.get(id), UNCLAIMED) ?? []),
     submit: (request, facts) => Object.fromEntries(dispatch(facts, request)),
     getCall: ({ key }) => Object.fromEntries(recorded(key)),

@@ -228,6 +228,8 @@ describe.concurrent("a rack's cycle", () => {
     await site.cure(stuck);
     await succeeds((await site.resume(broken)).operation);
     await untilAtRest(rack, "Error");
+    // A switch is usable once it has its password, and stays claimed until its version has been checked.
+    await succeeds((await site.operationsOf(stuck.id))[0]);
     await Promise.all(rack.switches.map(expectStoredPassword));
     await succeeds(await start(rack, { activities: [NVOS], manifest: manifestOf("4") }));
   });

@@ -129,8 +129,9 @@ describe.concurrent("what holds a resource back", () => {
     await apply(one, { ...NTP, login_banner: "Keep out" });
     await held(one, "ReProvisioning");
     expect(await site.resources(one)).toMatchObject([{ generation: 2, appliedGeneration: 1 }]);
-    // NVOS is asked which tray it is before the firmware and before the image, and nothing else (X34).
-    expect(await contacts(one)).toBe(before + 2);
+    // NVOS is asked which tray it is before the firmware, when its versions have changed, and before the image, and
+    // nothing else (X34, X40).
+    expect(await contacts(one)).toBe(before + 3);
 
     await site.cure(one);
     await site.succeeds(operation);

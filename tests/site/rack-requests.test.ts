@@ -29,7 +29,7 @@ const { FW_STATE_QUEUED, FW_STATE_IN_PROGRESS, FW_STATE_COMPLETED, FW_STATE_FAIL
 /** Nothing is ever run on the first, and the second is only named. */
 const [quiet, neighbour] = await Promise.all([ingestedRack(), ingestedRack()]);
 const manifest = manifestOf("3");
-const padded = (bytes: number) => `{"pad":"${"x".repeat(bytes - 10)}"}`;
+const padded = (bytes: number) => `{"pad":"${"x".repeat(bytes - manifest.length - 9)}",${manifest.slice(1)}`;
 
 const operationsOf = async ({ id }) =>
   (await api.operations.listOperations(ListOperationsRequest.create({ rackId: id }))).operations;

@@ -18,14 +18,14 @@ export const OVERDUE = { slaEndsAt: new Date(NOW.getTime() - 1) };
 export const NO_MANAGER = { backend: undefined };
 export const IDS = ["a", "b", "c"];
 export const MANIFEST = { digest: "d1", label: "firmware_object_json:7" };
+export const UPDATES = { firmware: { manifest: MANIFEST, components: [], force: false }, nvos: { manifest: MANIFEST } };
 export const DEADLINES = { start_deadline: 1, firmware_deadline: 2, nvos_deadline: 3, fabric_deadline: 4 };
 export const PROFILE = { rack_hardware_topology: "nvl72", rack_capabilities: { switch: { count: 3 } } };
 export const IN_ERROR = { state: { state: "error", cause: "it broke" } };
 export const PAUSED = { pause: { by: "ada", reason: "recabling", at: NOW.toISOString() } };
 
 export function aPlan(selected = ACTIVITIES, rest = {}) {
-  const firmware = { manifest: MANIFEST, components: [], force: false };
-  return planCycle({ selected, firmware, nvos: { manifest: MANIFEST }, ...rest });
+  return planCycle({ selected, ...UPDATES, ...rest });
 }
 
 /** As the API records it: everything, for the whole rack. */
@@ -149,7 +149,7 @@ const GOOD_REPLIES = {
   ...passwords("completed"),
   ...enabled("a"),
   ...services(),
-  profileManifest: { firmware: { manifest: MANIFEST, components: [], force: false }, nvos: { manifest: MANIFEST } },
+  profileManifest: UPDATES,
 };
 
 export const LOGIC = { decide, allows: isRackEdge, label: rackStateLabel };

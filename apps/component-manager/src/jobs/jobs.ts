@@ -72,7 +72,7 @@ export async function startJobs(context: ServiceContext, backend: Backend, vault
     dispatcher,
     confirm,
     reader,
-    readVersions: startVersionWatcher(context, { backend, nodes, reader, limit }, stopping),
+    readVersions: startVersionWatcher(context, { backend, nodes, reader }, stopping),
     background,
     limit,
     stopSending: () => stop.abort(new Error("the component manager is stopping")),

@@ -6,7 +6,6 @@ import { errorMessage, NVOS, openDoubt, PASSWORD_OWED, type VersionMap } from "@
 import { type NvueClient, SwitchFault } from "@signalbox/nvue";
 import { GatewayServiceService } from "@signalbox/proto/internal";
 import type { ServiceContext } from "@signalbox/service";
-import type { LimitFunction } from "p-limit";
 import type { Backend, Inventory, Node } from "../backends/backend.ts";
 import type { IdentityReader } from "../identity/reader.ts";
 import { createRefusals } from "../identity/refusals.ts";
@@ -19,8 +18,6 @@ export interface Sources {
   backend: Backend;
   nodes: Nodes;
   reader: IdentityReader;
-  /** Every call to the backend goes through it. */
-  limit: LimitFunction;
 }
 
 /** NVOS locks an account after a few refusals. */
@@ -60,19 +57,19 @@ function needsIdentity({ stored, identity }: VersionSubject, versions: VersionMa
 
 export function createObserver(
   { bus, settings }: ServiceContext,
-  { backend, nodes, reader, limit }: Sources,
+  { backend, nodes, reader }: Sources,
 ): (subject: VersionSubject) => Promise<Observation> {
   const { bmc, nvue } = settings.signalbox;
   const gateway = busClient(bus, GatewayServiceService, { name: "bmc-gateway", timeoutMs: bmc.timeout });
   const refusals = createRefusals(REFUSAL_MS);
-  // Readings get a small share of the calls in flight, so that ones that hang hold up no change.
+  // These calls have a small limit of their own, so that readings and changes never wait for each other.
   const askBackend = createBatcher<Node, Inventory | undefined>({
     maxSize: RMS_BATCH,
-    concurrency: Math.ceil(limit.concurrency / 4),
+    concurrency: Math.ceil(settings.switch_state_controller.controller.max_concurrency / 4),
     lingerMs: 10,
     async run(batch) {
       const distinct = [...new Map(batch.map((node) => [node.id, node])).values()];
-      const answers = await limit(backend.readVersions, distinct);
+      const answers = await backend.readVersions(distinct);
       const byId = new Map(distinct.map(({ id }, index) => [id, answers[index]]));
       return batch.map(({ id }) => byId.get(id));
     },
@@ -103,7 +100,7 @@ export function createObserver(
 
   async function fromNvos(subject: VersionSubject): Promise<Observation | undefined> {
     if (subject.record.passwordOwed) return blocked(PASSWORD_OWED);
-    const node = await nodes.target(subject, ["nvos-address", "nvos-login"]);
+    const node = await nodes.target(subject, ["nvos-address", "nvos-login"]).catch(errorMessage);
     if (typeof node === "string") return blocked(node);
     // An update may have changed the password that NVOS has, so the login gets another try after each.
     const place = `${node.nvos?.ip} ${subject.stored.flashes}`;

@@ -68,7 +68,8 @@ function cycleUpdate(plan: CyclePlan | null, switches: SwitchUpdate[], hasEnded:
 
 /** What an operation has stored. A cycle has its switches only once it is about to send its first update. */
 export function storedUpdate({ slot, plan, endedAt }: OperationRecord): Update[] {
-  if (slot === "direct") {
+  // The abandonment of a bring-up is an operation with no plan.
+  if (slot === "direct" && plan) {
     const { update, targetVersion } = plan as DirectPlan;
     return update ? [directUpdate(update, targetVersion, endedAt !== null)] : [];
   }
