@@ -6,6 +6,7 @@ import { type Benchmark, type Options, type Run, startRun } from "./benchmark.ts
 import { chaos, cluster, failover, failoverUnheld, rolling } from "./chaos/runs.ts";
 import { engine } from "./engine/engine.ts";
 import { bringUp } from "./site/bring-up.ts";
+import { detect } from "./site/detect.ts";
 import { idle } from "./site/idle.ts";
 import { largeRequests } from "./site/large-requests.ts";
 import { newcomer, newcomerBaseline } from "./site/newcomer.ts";
@@ -18,6 +19,7 @@ const BY_DEFAULT: Record<string, Benchmark> = { engine, bringup: bringUp, react,
 const BASELINES: Record<string, (run: Run) => Promise<unknown>> = { react: reactBaseline, newcomer: newcomerBaseline };
 const BENCHMARKS: Record<string, Benchmark> = {
   ...BY_DEFAULT,
+  detect,
   "long-jobs": longJobs,
   "full-table": fullTable,
   watchers,

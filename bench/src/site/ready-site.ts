@@ -6,6 +6,7 @@ import { type SimulatorClient, SWITCHES_PER_RACK } from "@signalbox/simulator";
 import { type RunningSite, type SimulatedSite, simulatedSite } from "@signalbox/testing/site";
 import { type Run, rounded } from "../benchmark.ts";
 import { follow } from "./milestones.ts";
+import { untilEveryBmcIsRead } from "./readings.ts";
 import { meter, type Usage } from "./usage.ts";
 
 const RMS_CALLS = [...Object.values(RackManagerService), ...Object.values(RackManagerV2Service)].map(({ path }) =>
@@ -100,6 +101,13 @@ export async function bringUpSite(
 /** It runs on, for the benchmarks that follow. */
 export function sharedSite(run: Run, racks: number): Promise<ReadySite> {
   return run.once(`site of ${racks}`, () => bringUpSite(racks));
+}
+
+/** The shared site, once it has come to rest. */
+export async function settledSite(run: Run, racks: number): Promise<ReadySite> {
+  const ready = await sharedSite(run, racks);
+  await run.once(`rest of ${racks}`, () => untilEveryBmcIsRead(ready.site.simulator));
+  return ready;
 }
 
 export function bringUpLines(figures: BringUpFigures): string[] {
