@@ -13,8 +13,8 @@ const INVENTORY_EVERY_MS = 24 * 60 * 60_000;
 const DETAILS_AFTER = { trouble: 3, usual: 40 };
 /** An inventory takes some sixty requests. So it follows a new switch's bring-up, and a large import's are spaced. */
 const FIRST_INVENTORY = { afterMs: 2_000, apartMs: 250, longQueueMs: 60_000, apartInLongQueueMs: 1_000 };
-/** Readings are taken at this many moments of the interval. Those of one moment share their statements and messages. */
-const OFFSETS = 90;
+/** Readings are taken at moments this far apart. Those of one moment share their statements and messages. */
+const MOMENT_MS = 1_000;
 
 export function isInventoryDue({ inventoryDueAt }: ExplorationRecord, now: Date): boolean {
   return inventoryDueAt === null || inventoryDueAt <= now;
@@ -32,7 +32,8 @@ export function inventorySlots(): (now: Date) => Date {
 }
 
 /** Each BMC keeps an offset of its own in a period, so that switches imported together are not read together. */
-function untilOwnMoment(bmcMac: string, now: Date, periodMs: number, moments: number): number {
+function untilOwnMoment(bmcMac: string, now: Date, periodMs: number): number {
+  const moments = Math.ceil(periodMs / MOMENT_MS);
   const offset = Math.floor(((hash("sha256", bmcMac, "buffer").readUInt32BE() % moments) * periodMs) / moments);
   return periodMs - ((now.getTime() - offset) % periodMs);
 }
@@ -41,7 +42,7 @@ const after = (now: Date, ms: number): Date => new Date(now.getTime() + ms);
 
 export function nextReading(exploration: ExplorationRecord, now: Date, { intervalMs }: Schedule): Date {
   const { bmcMac, watchUntil, inventoryDueAt } = exploration;
-  const delays = [untilOwnMoment(bmcMac, now, intervalMs, OFFSETS)];
+  const delays = [untilOwnMoment(bmcMac, now, intervalMs)];
   if (watchUntil && now < watchUntil) delays.push(WATCH_EVERY_MS);
   delays.push(Math.max(0, (inventoryDueAt ?? now).getTime() - now.getTime()));
   return after(now, Math.min(...delays));
@@ -52,7 +53,7 @@ export function nextSensors(bmcMac: string, now: Date, { intervalMs }: Schedule,
   const { trouble, usual } = DETAILS_AFTER;
   // They are read with the first summary after this time, which comes up to an interval later.
   if (areAlerting) return after(now, (trouble - 1) * intervalMs);
-  return after(now, untilOwnMoment(bmcMac, now, usual * intervalMs, usual * OFFSETS - 1));
+  return after(now, untilOwnMoment(bmcMac, now, usual * intervalMs));
 }
 
 /** `gaps` says whether this inventory, and the one before it, had a part that could not be read. */
