@@ -312,6 +312,9 @@ importers:
       pino:
         specifier: 'catalog:'
         version: 10.4.0
+      undici:
+        specifier: 'catalog:'
+        version: 8.14.1
     devDependencies:
       '@signalbox/credential-vault':
         specifier: workspace:*
