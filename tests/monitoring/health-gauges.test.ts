@@ -1,4 +1,4 @@
-import { withReport } from "@signalbox/model";
+import { OWN_SOURCES, withReport } from "@signalbox/model";
 import { main as rackController } from "@signalbox/rack-controller";
 import { createSwitches, editHealth, inTransaction } from "@signalbox/store";
 import { main as switchController } from "@signalbox/switch-controller";
@@ -100,4 +100,13 @@ test("H15: of many probes the most frequent are named, and the rest are one seri
   const series = (await scrape())("carbide_switches_unhealthy_by_probe_id_count");
   expect(Object.keys(series)).toHaveLength(201);
   expect(series).toMatchObject({ "probe_id Zone probe_target ": 2, "probe_id other probe_target other": 101 });
+});
+
+test.for([
+  [119, "healthy"],
+  [121, "unknown"],
+])("H05: with sensors that were read %i minutes ago, a switch is %s", async ([minutes, status]) => {
+  const observed_at = new Date(Date.now() - minutes * 60_000).toISOString();
+  await insert(IDS, { ...aReport(OWN_SOURCES.sensors, [], [{ id: "BmcSensor" }]), observed_at });
+  expect((await scrape())("signalbox_switches_per_health")[`status ${status}`]).toBe(IDS.length);
 });

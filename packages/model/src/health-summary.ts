@@ -1,5 +1,6 @@
 // The short form of an object's health, which lists and gauges read in place of its reports.
 import { aggregateHealth, type HealthAlert, type HealthKind, type HealthReports } from "./health.ts";
+import { OWN_SOURCES } from "./health-sources.ts";
 import { standbySource, trayLeakVerdict } from "./leaks.ts";
 
 export interface HealthSummary {
@@ -44,11 +45,14 @@ export function hasClassification({ alerts }: HealthSummary, classification: str
   return alerts.some((alert) => alert.classifications.includes(classification));
 }
 
-/** How long a source may be silent. It is twice the time between two passes over an idle rack, our slowest source. */
+/** How long a source may be silent. It is twice the time between two passes over an idle rack. */
 export const STALE_AFTER_MS = 10 * 60_000;
 
-export function isStale(observedAt: string, now: Date): boolean {
-  return now.getTime() - Date.parse(observedAt) > STALE_AFTER_MS;
+/** The sources that may be silent for longer. While a BMC's summary is unchanged, its sensors are read once an hour. */
+export const SLOW_SOURCES: ReadonlyMap<string, number> = new Map([[OWN_SOURCES.sensors, 2 * 3_600_000]]);
+
+export function isStale(source: string, observedAt: string, now: Date): boolean {
+  return now.getTime() - Date.parse(observedAt) > (SLOW_SOURCES.get(source) ?? STALE_AFTER_MS);
 }
 
 export interface HealthFacts {
@@ -74,7 +78,7 @@ function counting({ replacedBy, standby }: HealthSummary, sources: string[]): st
 export function staleSources({ summary, confirmed }: HealthFacts, now: Date): string[] {
   return counting(
     summary,
-    Object.entries(confirmed).flatMap(([source, at]) => (isStale(at, now) ? source : [])),
+    Object.entries(confirmed).flatMap(([source, at]) => (isStale(source, at, now) ? source : [])),
   ).sort();
 }
 

@@ -133,6 +133,7 @@ export {
   isStale,
   NO_HEALTH,
   NO_SUMMARY,
+  SLOW_SOURCES,
   STALE_AFTER_MS,
   staleSources,
   statusOf,

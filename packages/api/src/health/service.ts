@@ -60,7 +60,7 @@ async function withReports(db: Queryable, kind: HealthKind, heads: Head[]): Prom
         report: reportMessage(report),
         mode,
         ageSeconds: Math.max(0, Math.floor((now.getTime() - Date.parse(report.observed_at)) / 1000)),
-        stale: isStale(report.observed_at, now) && report.source !== standbySource(reports),
+        stale: isStale(report.source, report.observed_at, now) && report.source !== standbySource(reports),
         own: isOwnSource(report.source),
       })),
     };
