@@ -20,10 +20,14 @@ export interface ServiceLaunch {
   signal: AbortSignal;
 }
 
+/** These make garbage all day and keep little. On a machine with much memory, V8 would let each grow past 300 MiB. */
+const POLLERS = ["bmc-gateway", "site-explorer"];
+const SMALL_HEAP = ["--max-semi-space-size=16", "--heap-growing-percent=50"];
+
 /** Resolves once the service is serving, and rejects with its own message if it ends before that. */
 export async function startServiceProcess(launch: ServiceLaunch): Promise<Child & ServingMessage> {
   const { name, args, environment, output, watchdog, signal } = launch;
-  const spawned = spawn(process.execPath, [OWN_ENTRY, "serve", name, ...args], {
+  const spawned = spawn(process.execPath, [...(POLLERS.includes(name) ? SMALL_HEAP : []), OWN_ENTRY, "serve", name, ...args], {
     env: { ...process.env, ...environment },
     // A Ctrl-C then reaches only the supervisor, which stops its children in order.
     detached: true,
