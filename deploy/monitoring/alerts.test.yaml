@@ -135,70 +135,258 @@ tests:
               summary: "A job has held its switch for more than four hours"
               runbook_url: docs/runbook.md#signalboxjobstuck
 
-  - name: two replicas count each switch once
+  - name: a leak pages at once, and names its switch and rack
     interval: 1m
     input_series:
-      - { series: 'signalbox_switches_in_trouble{reason="error",instance="a"}', values: 2+0x30 }
-      - { series: 'signalbox_switches_in_trouble{reason="error",instance="b"}', values: 2+0x30 }
-      - { series: 'signalbox_switches_in_trouble{reason="manual",instance="a"}', values: 1+0x30 }
-      - { series: 'signalbox_switches_in_trouble{reason="manual",instance="b"}', values: 1+0x30 }
-      - { series: 'signalbox_switches_in_trouble{reason="bmc",instance="a"}', values: 3+0x30 }
-      - { series: 'signalbox_switches_in_trouble{reason="overdue",instance="a"}', values: 5+0x30 }
-      - { series: 'signalbox_switches_in_trouble{reason="unreachable",instance="a"}', values: 6+0x30 }
-      - { series: 'signalbox_racks_in_trouble{reason="error",instance="a"}', values: 1+0x30 }
+      - series: 'signalbox_switch_attention_since_seconds{switch="sw-3",switch_id="sw100a",rack="rack-01",reason="leak",code="c",suppressed="false",instance="a"}'
+        values: 1+0x30
+      - series: 'signalbox_switch_attention_since_seconds{switch="sw-3",switch_id="sw100a",rack="rack-01",reason="leak",code="c",suppressed="false",instance="b"}'
+        values: 1+0x30
+    alert_rule_test:
+      - alertname: SignalboxSwitchLeaking
+        eval_time: 0m
+        exp_alerts:
+          - exp_labels: { severity: critical, switch: sw-3, switch_id: sw100a, rack: rack-01, reason: leak }
+            exp_annotations:
+              summary: "sw-3 in rack-01 reports a leak"
+              runbook_url: docs/runbook.md#signalboxswitchleaking
+
+  - name: a leak pages at once, and names its rack
+    interval: 1m
+    input_series:
+      - series: 'signalbox_rack_attention_since_seconds{rack="rack-01",reason="leak",code="c",suppressed="false",instance="a"}'
+        values: 1+0x30
+      - series: 'signalbox_rack_attention_since_seconds{rack="rack-01",reason="leak",code="c",suppressed="false",instance="b"}'
+        values: 1+0x30
+    alert_rule_test:
+      - alertname: SignalboxRackLeaking
+        eval_time: 0m
+        exp_alerts:
+          - exp_labels: { severity: critical, rack: rack-01, reason: leak }
+            exp_annotations:
+              summary: "The rack rack-01 reports a leak"
+              runbook_url: docs/runbook.md#signalboxrackleaking
+
+  - name: SignalboxSwitchesInError names the switch and its rack once for two replicas, and leaves out one that is suppressed
+    interval: 1m
+    input_series:
+      - series: 'signalbox_switch_attention_since_seconds{switch="sw-3",switch_id="sw100a",rack="rack-01",reason="error",code="c",suppressed="false",instance="a"}'
+        values: 1+0x30
+      - series: 'signalbox_switch_attention_since_seconds{switch="sw-3",switch_id="sw100a",rack="rack-01",reason="error",code="c",suppressed="false",instance="b"}'
+        values: 1+0x30
+      - series: 'signalbox_switch_attention_since_seconds{switch="sw-4",switch_id="sw100b",rack="rack-02",reason="error",code="c",suppressed="true",instance="a"}'
+        values: 1+0x30
     alert_rule_test:
       - { alertname: SignalboxSwitchesInError, eval_time: 4m, exp_alerts: [] }
       - alertname: SignalboxSwitchesInError
         eval_time: 6m
         exp_alerts:
-          - exp_labels: { severity: critical }
+          - exp_labels: { severity: critical, switch: sw-3, switch_id: sw100a, rack: rack-01, reason: error }
             exp_annotations:
-              summary: "Switches in Error: 2"
+              summary: "sw-3 in rack-01 is in Error"
               runbook_url: docs/runbook.md#signalboxswitchesinerror
+
+  - name: SignalboxSwitchesUnreachable names the switch and its rack once for two replicas, and leaves out one that is suppressed
+    interval: 1m
+    input_series:
+      - series: 'signalbox_switch_attention_since_seconds{switch="sw-3",switch_id="sw100a",rack="rack-01",reason="unreachable",code="c",suppressed="false",instance="a"}'
+        values: 1+0x30
+      - series: 'signalbox_switch_attention_since_seconds{switch="sw-3",switch_id="sw100a",rack="rack-01",reason="unreachable",code="c",suppressed="false",instance="b"}'
+        values: 1+0x30
+      - series: 'signalbox_switch_attention_since_seconds{switch="sw-4",switch_id="sw100b",rack="rack-02",reason="unreachable",code="c",suppressed="true",instance="a"}'
+        values: 1+0x30
+    alert_rule_test:
       - { alertname: SignalboxSwitchesUnreachable, eval_time: 14m, exp_alerts: [] }
       - alertname: SignalboxSwitchesUnreachable
         eval_time: 16m
         exp_alerts:
-          - exp_labels: { severity: critical }
+          - exp_labels: { severity: critical, switch: sw-3, switch_id: sw100a, rack: rack-01, reason: unreachable }
             exp_annotations:
-              summary: "Ready switches whose BMC does not answer: 6"
+              summary: "The BMC of sw-3 in rack-01 does not answer"
               runbook_url: docs/runbook.md#signalboxswitchesunreachable
+
+  - name: SignalboxSwitchesPowerLost names the switch and its rack once for two replicas, and leaves out one that is suppressed
+    interval: 1m
+    input_series:
+      - series: 'signalbox_switch_attention_since_seconds{switch="sw-3",switch_id="sw100a",rack="rack-01",reason="power_lost",code="c",suppressed="false",instance="a"}'
+        values: 1+0x30
+      - series: 'signalbox_switch_attention_since_seconds{switch="sw-3",switch_id="sw100a",rack="rack-01",reason="power_lost",code="c",suppressed="false",instance="b"}'
+        values: 1+0x30
+      - series: 'signalbox_switch_attention_since_seconds{switch="sw-4",switch_id="sw100b",rack="rack-02",reason="power_lost",code="c",suppressed="true",instance="a"}'
+        values: 1+0x30
+    alert_rule_test:
+      - { alertname: SignalboxSwitchesPowerLost, eval_time: 1m, exp_alerts: [] }
+      - alertname: SignalboxSwitchesPowerLost
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: { severity: critical, switch: sw-3, switch_id: sw100a, rack: rack-01, reason: power_lost }
+            exp_annotations:
+              summary: "sw-3 in rack-01 is off, and nobody asked for that"
+              runbook_url: docs/runbook.md#signalboxswitchespowerlost
+
+  - name: SignalboxSwitchesUnhealthy names the switch and its rack once for two replicas, and leaves out one that is suppressed
+    interval: 1m
+    input_series:
+      - series: 'signalbox_switch_attention_since_seconds{switch="sw-3",switch_id="sw100a",rack="rack-01",reason="health",code="c",suppressed="false",instance="a"}'
+        values: 1+0x30
+      - series: 'signalbox_switch_attention_since_seconds{switch="sw-3",switch_id="sw100a",rack="rack-01",reason="health",code="c",suppressed="false",instance="b"}'
+        values: 1+0x30
+      - series: 'signalbox_switch_attention_since_seconds{switch="sw-4",switch_id="sw100b",rack="rack-02",reason="health",code="c",suppressed="true",instance="a"}'
+        values: 1+0x30
+    alert_rule_test:
+      - { alertname: SignalboxSwitchesUnhealthy, eval_time: 4m, exp_alerts: [] }
+      - alertname: SignalboxSwitchesUnhealthy
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: { severity: warning, switch: sw-3, switch_id: sw100a, rack: rack-01, reason: health }
+            exp_annotations:
+              summary: "sw-3 in rack-01 has a health alert"
+              runbook_url: docs/runbook.md#signalboxswitchesunhealthy
+
+  - name: SignalboxSwitchesNeedOperator names the switch and its rack once for two replicas, and leaves out one that is suppressed
+    interval: 1m
+    input_series:
+      - series: 'signalbox_switch_attention_since_seconds{switch="sw-3",switch_id="sw100a",rack="rack-01",reason="wrong_serial",code="c",suppressed="false",instance="a"}'
+        values: 1+0x30
+      - series: 'signalbox_switch_attention_since_seconds{switch="sw-3",switch_id="sw100a",rack="rack-01",reason="wrong_serial",code="c",suppressed="false",instance="b"}'
+        values: 1+0x30
+      - series: 'signalbox_switch_attention_since_seconds{switch="sw-4",switch_id="sw100b",rack="rack-02",reason="wrong_serial",code="c",suppressed="true",instance="a"}'
+        values: 1+0x30
+    alert_rule_test:
+      - { alertname: SignalboxSwitchesNeedOperator, eval_time: 14m, exp_alerts: [] }
       - alertname: SignalboxSwitchesNeedOperator
         eval_time: 16m
         exp_alerts:
-          - exp_labels: { severity: warning }
+          - exp_labels: { severity: warning, switch: sw-3, switch_id: sw100a, rack: rack-01, reason: wrong_serial }
             exp_annotations:
-              summary: "Switches that wait for an operator: 4"
+              summary: "sw-3 in rack-01 waits for an operator: wrong_serial"
               runbook_url: docs/runbook.md#signalboxswitchesneedoperator
+
+  - name: SignalboxSwitchesOverdue names the switch and its rack once for two replicas, and leaves out one that is suppressed
+    interval: 1m
+    input_series:
+      - series: 'signalbox_switch_attention_since_seconds{switch="sw-3",switch_id="sw100a",rack="rack-01",reason="backend",code="c",suppressed="false",instance="a"}'
+        values: 1+0x30
+      - series: 'signalbox_switch_attention_since_seconds{switch="sw-3",switch_id="sw100a",rack="rack-01",reason="backend",code="c",suppressed="false",instance="b"}'
+        values: 1+0x30
+      - series: 'signalbox_switch_attention_since_seconds{switch="sw-4",switch_id="sw100b",rack="rack-02",reason="backend",code="c",suppressed="true",instance="a"}'
+        values: 1+0x30
+    alert_rule_test:
+      - { alertname: SignalboxSwitchesOverdue, eval_time: 14m, exp_alerts: [] }
       - alertname: SignalboxSwitchesOverdue
         eval_time: 16m
         exp_alerts:
-          - exp_labels: { severity: warning }
+          - exp_labels: { severity: warning, switch: sw-3, switch_id: sw100a, rack: rack-01, reason: backend }
             exp_annotations:
-              summary: "Switches that have been in one state for too long: 5"
+              summary: "sw-3 in rack-01 is not making progress: backend"
               runbook_url: docs/runbook.md#signalboxswitchesoverdue
+
+  - name: SignalboxRacksInTrouble names the rack once for two replicas, and leaves out one that is suppressed
+    interval: 1m
+    input_series:
+      - series: 'signalbox_rack_attention_since_seconds{rack="rack-01",reason="error",code="c",suppressed="false",instance="a"}'
+        values: 1+0x30
+      - series: 'signalbox_rack_attention_since_seconds{rack="rack-01",reason="error",code="c",suppressed="false",instance="b"}'
+        values: 1+0x30
+      - series: 'signalbox_rack_attention_since_seconds{rack="rack-02",reason="error",code="c",suppressed="true",instance="a"}'
+        values: 1+0x30
+      - series: 'signalbox_rack_attention_since_seconds{rack="rack-03",reason="error",code="switchUnusable",suppressed="false",instance="a"}'
+        values: 1+0x30
+    alert_rule_test:
+      - { alertname: SignalboxRacksInTrouble, eval_time: 4m, exp_alerts: [] }
       - alertname: SignalboxRacksInTrouble
         eval_time: 6m
         exp_alerts:
-          - exp_labels: { severity: critical }
+          - exp_labels: { severity: critical, rack: rack-01, reason: error }
             exp_annotations:
-              summary: "Racks whose maintenance has failed, is overdue or is held after a failover: 1"
+              summary: "The rack rack-01 cannot go on: error"
               runbook_url: docs/runbook.md#signalboxracksintrouble
 
-  - name: a resource alerts when its failure lasts
+  - name: SignalboxRacksNeedOperator names the rack once for two replicas, and leaves out one that is suppressed
     interval: 1m
     input_series:
-      - { series: 'signalbox_resources_in_trouble{kind="CertificateRenewal",instance="a"}', values: 2+0x30 }
-      - { series: 'signalbox_resources_in_trouble{kind="CertificateRenewal",instance="b"}', values: 2+0x30 }
-      - { series: 'signalbox_resources_in_trouble{kind="NvosSettings",instance="a"}', values: 1+0x5 0+0x25 }
+      - series: 'signalbox_rack_attention_since_seconds{rack="rack-01",reason="missing",code="c",suppressed="false",instance="a"}'
+        values: 1+0x30
+      - series: 'signalbox_rack_attention_since_seconds{rack="rack-01",reason="missing",code="c",suppressed="false",instance="b"}'
+        values: 1+0x30
+      - series: 'signalbox_rack_attention_since_seconds{rack="rack-02",reason="missing",code="c",suppressed="true",instance="a"}'
+        values: 1+0x30
     alert_rule_test:
+      - { alertname: SignalboxRacksNeedOperator, eval_time: 14m, exp_alerts: [] }
+      - alertname: SignalboxRacksNeedOperator
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: { severity: warning, rack: rack-01, reason: missing }
+            exp_annotations:
+              summary: "The rack rack-01 waits for an operator: missing"
+              runbook_url: docs/runbook.md#signalboxracksneedoperator
+
+  - name: SignalboxRackLeftPaused names the rack once for two replicas, and leaves out one that is suppressed
+    interval: 1m
+    input_series:
+      - series: 'signalbox_rack_attention_since_seconds{rack="rack-01",reason="paused",code="c",suppressed="false",instance="a"}'
+        values: -85800+0x30
+      - series: 'signalbox_rack_attention_since_seconds{rack="rack-01",reason="paused",code="c",suppressed="false",instance="b"}'
+        values: -85800+0x30
+      - series: 'signalbox_rack_attention_since_seconds{rack="rack-02",reason="paused",code="c",suppressed="true",instance="a"}'
+        values: -85800+0x30
+    alert_rule_test:
+      - { alertname: SignalboxRackLeftPaused, eval_time: 9m, exp_alerts: [] }
+      - alertname: SignalboxRackLeftPaused
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: { severity: info, rack: rack-01, reason: paused }
+            exp_annotations:
+              summary: "The rack rack-01 has been paused for over a day"
+              runbook_url: docs/runbook.md#signalboxrackleftpaused
+
+  - name: SignalboxResourcesFailing names the switch and its rack once for two replicas, and leaves out one that is suppressed
+    interval: 1m
+    input_series:
+      - series: 'signalbox_switch_attention_since_seconds{switch="sw-3",switch_id="sw100a",rack="rack-01",reason="resources",code="c",suppressed="false",instance="a"}'
+        values: 1+0x30
+      - series: 'signalbox_switch_attention_since_seconds{switch="sw-3",switch_id="sw100a",rack="rack-01",reason="resources",code="c",suppressed="false",instance="b"}'
+        values: 1+0x30
+      - series: 'signalbox_switch_attention_since_seconds{switch="sw-4",switch_id="sw100b",rack="rack-02",reason="resources",code="c",suppressed="true",instance="a"}'
+        values: 1+0x30
+    alert_rule_test:
+      - { alertname: SignalboxResourcesFailing, eval_time: 14m, exp_alerts: [] }
       - alertname: SignalboxResourcesFailing
         eval_time: 16m
         exp_alerts:
-          - exp_labels: { severity: warning, kind: CertificateRenewal }
+          - exp_labels: { severity: warning, switch: sw-3, switch_id: sw100a, rack: rack-01, reason: resources }
             exp_annotations:
-              summary: "CertificateRenewal resources that do not hold: 2"
+              summary: "A configuration resource of sw-3 in rack-01 does not hold"
               runbook_url: docs/runbook.md#signalboxresourcesfailing
+
+  - name: those past the cap on series still raise an alert
+    interval: 1m
+    input_series:
+      - { series: 'signalbox_switches_in_trouble_unnamed{reason="error",instance="a"}', values: 9508+0x30 }
+      - { series: 'signalbox_switches_in_trouble_unnamed{reason="doubt",instance="a"}', values: 0+0x30 }
+      - { series: 'signalbox_racks_in_trouble_unnamed{reason="paused",instance="a"}', values: 600+0x30 }
+    alert_rule_test:
+      - alertname: SignalboxTooManyToName
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: { severity: critical, reason: error }
+            exp_annotations:
+              summary: "9508 more switches or racks need a person than alerts can name: error"
+              runbook_url: docs/runbook.md#signalboxtoomanytoname
+
+  - name: a part of the site alerts when its failure lasts
+    interval: 1m
+    input_series:
+      - { series: 'signalbox_site_attention{reason="dependency",part="vault"}', values: 1+0x30 }
+      - { series: 'signalbox_site_attention{reason="controller_stopped",part="site-explorer"}', values: 1 1 0+0x28 }
+    alert_rule_test:
+      - alertname: SignalboxSiteNeedsOperator
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: { severity: critical, reason: dependency, part: vault }
+            exp_annotations:
+              summary: "vault is not doing its work: dependency"
+              runbook_url: docs/runbook.md#signalboxsiteneedsoperator
 
   - name: switches that are out of service, or are being flashed, page nobody
     interval: 1m

@@ -68,48 +68,105 @@ groups:
         annotations:
           summary: "A job has held its switch for more than four hours"
           runbook_url: docs/runbook.md#signalboxjobstuck
+      - alert: SignalboxSwitchLeaking
+        expr: max by (switch, switch_id, rack, reason) (signalbox_switch_attention_since_seconds{reason="leak"})
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.switch }}{{ with $labels.rack }} in {{ . }}{{ end }} reports a leak"
+          runbook_url: docs/runbook.md#signalboxswitchleaking
+      - alert: SignalboxRackLeaking
+        expr: max by (rack, reason) (signalbox_rack_attention_since_seconds{reason="leak"})
+        labels: { severity: critical }
+        annotations:
+          summary: "The rack {{ $labels.rack }} reports a leak"
+          runbook_url: docs/runbook.md#signalboxrackleaking
       - alert: SignalboxSwitchesInError
-        expr: sum(max by (reason) (signalbox_switches_in_trouble{reason="error"})) > 0
+        expr: max by (switch, switch_id, rack, reason) (signalbox_switch_attention_since_seconds{reason="error",suppressed="false"})
         for: 5m
         labels: { severity: critical }
         annotations:
-          summary: "Switches in Error: {{ $value }}"
+          summary: "{{ $labels.switch }}{{ with $labels.rack }} in {{ . }}{{ end }} is in Error"
           runbook_url: docs/runbook.md#signalboxswitchesinerror
       - alert: SignalboxSwitchesUnreachable
-        expr: sum(max by (reason) (signalbox_switches_in_trouble{reason="unreachable"})) > 0
+        expr: max by (switch, switch_id, rack, reason) (signalbox_switch_attention_since_seconds{reason="unreachable",suppressed="false"})
         for: 15m
         labels: { severity: critical }
         annotations:
-          summary: "Ready switches whose BMC does not answer: {{ $value }}"
+          summary: "The BMC of {{ $labels.switch }}{{ with $labels.rack }} in {{ . }}{{ end }} does not answer"
           runbook_url: docs/runbook.md#signalboxswitchesunreachable
+      - alert: SignalboxSwitchesPowerLost
+        expr: max by (switch, switch_id, rack, reason) (signalbox_switch_attention_since_seconds{reason="power_lost",suppressed="false"})
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.switch }}{{ with $labels.rack }} in {{ . }}{{ end }} is off, and nobody asked for that"
+          runbook_url: docs/runbook.md#signalboxswitchespowerlost
+      - alert: SignalboxSwitchesUnhealthy
+        expr: max by (switch, switch_id, rack, reason) (signalbox_switch_attention_since_seconds{reason="health",suppressed="false"})
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.switch }}{{ with $labels.rack }} in {{ . }}{{ end }} has a health alert"
+          runbook_url: docs/runbook.md#signalboxswitchesunhealthy
       - alert: SignalboxSwitchesNeedOperator
-        expr: sum(max by (reason) (signalbox_switches_in_trouble{reason=~"manual|bmc|bring_up_unfinished|password_owed|unknown_state|doubt|may_repeat"})) > 0
+        # Every cause that has no alert of its own.
+        expr: max by (switch, switch_id, rack, reason) (signalbox_switch_attention_since_seconds{reason!~"leak|error|unreachable|power_lost|health|overdue|backend|resources",suppressed="false"})
         for: 15m
         labels: { severity: warning }
         annotations:
-          summary: "Switches that wait for an operator: {{ $value }}"
+          summary: "{{ $labels.switch }}{{ with $labels.rack }} in {{ . }}{{ end }} waits for an operator: {{ $labels.reason }}"
           runbook_url: docs/runbook.md#signalboxswitchesneedoperator
       - alert: SignalboxSwitchesOverdue
-        expr: sum(max by (reason) (signalbox_switches_in_trouble{reason="overdue"})) > 0
+        expr: max by (switch, switch_id, rack, reason) (signalbox_switch_attention_since_seconds{reason=~"overdue|backend",suppressed="false"})
         for: 15m
         labels: { severity: warning }
         annotations:
-          summary: "Switches that have been in one state for too long: {{ $value }}"
+          summary: "{{ $labels.switch }}{{ with $labels.rack }} in {{ . }}{{ end }} is not making progress: {{ $labels.reason }}"
           runbook_url: docs/runbook.md#signalboxswitchesoverdue
       - alert: SignalboxRacksInTrouble
-        expr: sum(max by (reason) (signalbox_racks_in_trouble{reason=~"error|overdue|unknown_state|may_repeat"})) > 0
+        # A switch that holds up its rack has an alert of its own, unless it is out of service on purpose.
+        expr: max by (rack, reason) (signalbox_rack_attention_since_seconds{reason=~"error|overdue|unknown_state|may_repeat",code!="switchUnusable",suppressed="false"})
         for: 5m
         labels: { severity: critical }
         annotations:
-          summary: "Racks whose maintenance has failed, is overdue or is held after a failover: {{ $value }}"
+          summary: "The rack {{ $labels.rack }} cannot go on: {{ $labels.reason }}"
           runbook_url: docs/runbook.md#signalboxracksintrouble
-      - alert: SignalboxResourcesFailing
-        expr: max by (kind) (signalbox_resources_in_trouble) > 0
+      - alert: SignalboxRacksNeedOperator
+        expr: max by (rack, reason) (signalbox_rack_attention_since_seconds{reason!~"leak|error|overdue|unknown_state|may_repeat|paused|switch_unusable",suppressed="false"})
         for: 15m
         labels: { severity: warning }
         annotations:
-          summary: "{{ $labels.kind }} resources that do not hold: {{ $value }}"
+          summary: "The rack {{ $labels.rack }} waits for an operator: {{ $labels.reason }}"
+          runbook_url: docs/runbook.md#signalboxracksneedoperator
+      - alert: SignalboxRackLeftPaused
+        expr: time() - max by (rack, reason) (signalbox_rack_attention_since_seconds{reason="paused",suppressed="false"}) > 86400
+        labels: { severity: info }
+        annotations:
+          summary: "The rack {{ $labels.rack }} has been paused for over a day"
+          runbook_url: docs/runbook.md#signalboxrackleftpaused
+      - alert: SignalboxResourcesFailing
+        expr: max by (switch, switch_id, rack, reason) (signalbox_switch_attention_since_seconds{reason="resources",suppressed="false"})
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: "A configuration resource of {{ $labels.switch }}{{ with $labels.rack }} in {{ . }}{{ end }} does not hold"
           runbook_url: docs/runbook.md#signalboxresourcesfailing
+      - alert: SignalboxTooManyToName
+        expr: |
+          max by (reason) (signalbox_switches_in_trouble_unnamed) > 0
+          or max by (reason) (signalbox_racks_in_trouble_unnamed{reason!~"paused|switch_unusable"}) > 0
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $value }} more switches or racks need a person than alerts can name: {{ $labels.reason }}"
+          runbook_url: docs/runbook.md#signalboxtoomanytoname
+      - alert: SignalboxSiteNeedsOperator
+        expr: max by (reason, part) (signalbox_site_attention) > 0
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.part }} is not doing its work: {{ $labels.reason }}"
+          runbook_url: docs/runbook.md#signalboxsiteneedsoperator
       - alert: SignalboxCertificateExpiring
         # Within 30 days, and in the last fifth of its life, so that a short-lived one is given time to be renewed.
         expr: |

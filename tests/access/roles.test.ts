@@ -31,6 +31,7 @@ const TABLE = [
       InventoryService: "ListExpectedSwitches",
       SupportService: "GetSettings",
       DhcpService: "ListLeases ListSuppressions",
+      AttentionService: "GetAttention",
       DependencyService: "CheckDependencies",
     },
   ],

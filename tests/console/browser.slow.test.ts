@@ -47,6 +47,8 @@ describe.skipIf(!hasChromium)("the console in Chromium", async () => {
     await textOf(card("Explanation")).toContain("recabling");
     await page.goBack();
     await textOf(card("Racks")).toContain(`${rack.id} Paused`);
+    await textOf(card("Needs a person")).toMatch(new RegExp(`The rack is paused.*recabling.* ${rack.id}`));
+    await site.api.racks.unpauseRack({ rackId: rack.id });
   });
 
   test("shows failures under their one cause, and resumes them in the person's name", async () => {
@@ -126,7 +128,7 @@ describe.skipIf(!hasChromium)("the console in Chromium", async () => {
     await site.sim.injectFault({ kind: FaultKind.NVUE_INVALID, bmcMac: one.mac, message: "no such server" });
     await site.apply(one, { ntp_servers: ["192.0.2.1", "192.0.2.2"] });
     const { page, card } = await visit("vera");
-    await textOf(card("Needs a person")).toMatch(/NvosSettings does not hold: .*no such server/);
+    await textOf(card("Needs a person")).toMatch(/resource does not hold.* NvosSettings.*no such server/);
     await card("Needs a person").getByRole("link", { name: one.name }).click();
     await textOf(card("Configuration")).toMatch(/Rejected .*no such server.* 192.0.2.1, 192.0.2.2 .*Not applied yet/);
 

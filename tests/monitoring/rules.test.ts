@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { mkdtempDisposable, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { RACK_ATTENTION, SWITCH_ATTENTION } from "@signalbox/model";
 import { describe, expect, test } from "vitest";
 import { parse, stringify } from "yaml";
 import { alerts, FOLDER, hasPromtool, panelQueries, read } from "./monitoring.fixture.ts";
@@ -35,4 +36,17 @@ test("the runbook has an entry for every alert, which links to it", () => {
   expect(read("../../docs/runbook.md").match(/(?<=^## ).*/gm)).toEqual(names);
   for (const { alert, annotations } of alerts)
     expect(annotations.runbook_url).toBe(`docs/runbook.md#${alert.toLowerCase()}`);
+});
+
+test.for([
+  ["switch", SWITCH_ATTENTION, []],
+  ["rack", RACK_ATTENTION, ["switch_unusable"]],
+])("X37: each cause of a %s has one alert, unless its switch's alert speaks for it", ([kind, causes, unalerted]) => {
+  const matchers = alerts
+    .filter(({ expr }) => expr.includes(`signalbox_${kind}_attention_since_seconds`))
+    .map(({ expr }) => /reason(=|=~|!~)"(.*?)"/.exec(expr));
+  for (const cause of causes) {
+    const firing = matchers.filter(([, operator, values]) => values.split("|").includes(cause) !== (operator === "!~"));
+    expect(firing, cause).toHaveLength(unalerted.includes(cause) ? 0 : 1);
+  }
 });

@@ -134,11 +134,21 @@ describe("metrics", () => {
     const lines = await scrape();
     expect(lines).toContain('signalbox_switches_in_trouble{reason="error"} 0');
     expect(lines).toContain('signalbox_switches_out_of_service{reason="paused"} 1');
-    expect(lines.filter((line) => /sw100|rack-01/.test(line))).toEqual([]);
+    // Only its rack, which it holds in Error, is named.
+    expect(lines.filter((line) => /sw100|rack-01/.test(line) && !line.includes('code="switchUnusable"'))).toEqual([]);
   });
 
   test("every metric and label that the alerts and the dashboard name is exported", async () => {
+    // A switch or a rack has a series only while it needs attention.
+    const one = switches[6];
+    await site.simulator.injectFault({ kind: FaultKind.JOB_FAILS, bmcMac: one.bmcMac });
+    await maintain(one, MaintenanceAction.CERTIFICATE, newTrace());
+    for (const kind of ["switch", "rack"])
+      await expect
+        .poll(scrape, { interval: 250 })
+        .toContainEqual(expect.stringMatching(`^signalbox_${kind}_attention`));
     const lines = await scrape();
+    await running.client.switches.pauseSwitch({ switch: one.id, reason: "awaiting a spare" });
     for (const query of [...alerts.map(({ expr }) => expr), ...panelQueries]) {
       const labels = [...query.matchAll(/by \(([^)]+)\)/g)].flatMap(([, list]) => list.split(", "));
       for (const [, name, matchers = ""] of query.matchAll(/\b((?:carbide|signalbox)_\w+)(\{.*?\})?/g)) {

@@ -175,7 +175,11 @@ describe.concurrent("cycles", () => {
       deleteBmcSuppressions: false,
     });
     await api.forge.deleteExpectedSwitch({ bmcMacAddress: primary.mac });
-    await untilRack(rack, { state: "Ready", fabricOutdated: true, explanation: { command: has("configure-fabric") } });
+    await untilRack(rack, {
+      state: "Ready",
+      fabricOutdated: true,
+      explanation: { summary: has(primary.name), advice: has("configure-fabric") },
+    });
     await succeeds(await start(rack, { activities: [FABRIC] }));
     await untilRack(rack, {
       fabricOutdated: false,

@@ -4,6 +4,7 @@ import { ComponentServiceService } from "@signalbox/proto/internal";
 import { type ServiceContext, type ServiceMain, startPruning } from "@signalbox/service";
 import { type Database, openReserve } from "@signalbox/store";
 import { abandon } from "./abandon.ts";
+import { startPublishingAttention } from "./attention.ts";
 import { createBackend } from "./backends/index.ts";
 import { emergencyPowerOff } from "./direct/emergency.ts";
 import { startDirectOperations } from "./direct/operations.ts";
@@ -38,12 +39,14 @@ export const main: ServiceMain = async (context) => {
     rackHistory: retention.history_days,
     healthHistory: retention.history_days,
     removedSwitches: Math.max(retention.history_days, retention.operation_days, access.audit_retention_days),
+    attention: retention.history_days,
     operations: retention.operation_days,
     rollouts: retention.operation_days,
     manifests: retention.operation_days,
     calls: retention.ledger_days,
     audit: access.audit_retention_days,
   });
+  startPublishingAttention(context);
   const vault = vaultClient(context.bus);
   const reserve = openReserve(context.db, context.log);
   context.onStop(() => reserve.$client.end());

@@ -1,6 +1,6 @@
 import { consumeWakeUps } from "@signalbox/bus";
 import { startReconciler } from "@signalbox/reconciler";
-import type { ServiceMain } from "@signalbox/service";
+import { type ServiceMain, startHeartbeat } from "@signalbox/service";
 import { reportGauges } from "@signalbox/telemetry";
 import { resourceGauges } from "./gauges.ts";
 import { resourceReconciler } from "./reconciler.ts";
@@ -9,6 +9,7 @@ const SWEEP_MS = 5_000;
 
 export const main: ServiceMain = async (context) => {
   const { db, bus, log, onStop } = context;
+  startHeartbeat(context, "config-controller");
   onStop(reportGauges(() => resourceGauges(db)));
   const stopping = new AbortController();
   const resources = startReconciler(await resourceReconciler(context, stopping.signal), { log, sweepMs: SWEEP_MS });

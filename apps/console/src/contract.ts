@@ -4,12 +4,12 @@ import type { Login } from "./logins.ts";
 
 export type Person = Pick<Login, "name" | "role">;
 
-/** A switch's phase, unless it is absent or out of service. */
-export type Status = Phase | "Missing" | "Maintenance" | "Paused" | "Retired";
+/** A switch's phase, unless it is absent, off or out of service. */
+export type Status = Phase | "Missing" | "Maintenance" | "Paused" | "Off" | "Retired";
 
 /** Why a person is needed. */
 export interface Trouble {
-  /** Objects with the same key are shown together. It is made from the code, the step and the next action. */
+  /** Objects with the same key are shown together. It is made from the cause, the code, the step and the next action. */
   key: string;
   /** A heading that fits every object with this key. */
   title: string;
@@ -18,6 +18,8 @@ export interface Trouble {
   advice: string;
   since?: string;
   resumable: boolean;
+  /** It is listed before all others. */
+  isLeak?: boolean;
 }
 
 export interface SwitchRow {
@@ -35,6 +37,8 @@ export interface SwitchRow {
   state: string;
   since?: string;
   status: Status;
+  /** As its BMC last gave it. */
+  power?: string;
   trouble?: Trouble;
 }
 
@@ -57,6 +61,8 @@ export interface SiteFacts {
   name: string;
   backend: string;
   openOperations: number;
+  /** Dependencies that fail, and controllers that have stopped. */
+  problems: { summary: string; advice: string }[];
 }
 
 /** One event of /api/live. */

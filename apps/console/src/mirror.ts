@@ -1,19 +1,10 @@
 // One copy of the site for all open pages, so that the API's load does not grow with their number.
-// Watches bring transitions at once. What changes without an event, such as becoming overdue, is polled.
+// Watches bring every change of a switch or a rack, attention included. The rest is polled.
 import { setTimeout as sleep } from "node:timers/promises";
-import {
-  type Client,
-  listExpectedSwitches,
-  listRacks,
-  listResources,
-  listSwitches,
-  rpcFailure,
-  watchRacks,
-  watchSwitches,
-} from "@signalbox/client";
+import { type Client, listExpectedSwitches, rpcFailure, watchRacks, watchSwitches } from "@signalbox/client";
 import { errorMessage } from "@signalbox/model";
-import type { Changes, RackRow, SiteFacts, SwitchRow, Trouble } from "./contract.ts";
-import { missingRow, rackRow, resourceTrouble, switchRow } from "./rows.ts";
+import type { Changes, RackRow, SiteFacts, SwitchRow } from "./contract.ts";
+import { missingRow, rackRow, switchRow } from "./rows.ts";
 import { Table } from "./table.ts";
 
 const POLL_MS = 1000;
@@ -34,18 +25,13 @@ export class Mirror implements Disposable {
   readonly #stopping = new AbortController();
   readonly #unread = new Set<string>();
   readonly #problems = new Map<string, string>();
-  /** By switch id. It is shown while the switch has no trouble of its own. */
-  #misconfigured = new Map<string, Trouble>();
 
   constructor(api: () => Client) {
     this.#api = api;
     this.#repeat("switches", (done) => this.#follow(this.switches, (signal) => this.#switchBatches(signal), done));
     this.#repeat("racks", (done) => this.#follow(this.racks, (signal) => this.#rackBatches(signal), done));
-    this.#repeat("quiet racks", () => this.#pollRacks());
     this.#repeat("status", () => this.#pollStatus());
     this.#repeat("missing", () => this.#pollMissing());
-    this.#repeat("resources", () => this.#pollResources());
-    this.#repeat("troubled", () => this.#pollTroubled());
   }
 
   /** Every part has been read at least once. */
@@ -85,9 +71,7 @@ export class Mirror implements Disposable {
   async *#switchBatches(signal: AbortSignal): AsyncGenerator<Batch<SwitchRow>> {
     for await (const { switches, removedIds, synced } of watchSwitches(this.#api(), {}, signal)) {
       this.missing.apply({ rows: [], removed: switches.map(({ bmcMac }) => bmcMac) });
-      const rows = switches.map(switchRow);
-      for (const row of rows) row.trouble ??= this.#misconfigured.get(row.id);
-      yield { rows, removed: removedIds, synced };
+      yield { rows: switches.map(switchRow), removed: removedIds, synced };
     }
   }
 
@@ -116,16 +100,13 @@ export class Mirror implements Disposable {
   }
 
   async #pollStatus(): Promise<void> {
-    const status = await this.#api().switches.getSiteStatus({}, { deadline: Date.now() + STATUS_DEADLINE_MS });
-    this.site = { name: status.sitename, backend: status.backend, openOperations: status.openOperations };
-  }
-
-  /** A rack is paused, or becomes overdue, without an event. */
-  async #pollRacks(): Promise<void> {
-    const { revision } = this.racks;
-    const rows = await Array.fromAsync(listRacks(this.#api()), rackRow);
-    const newer = new Set(this.racks.since(revision).rows.map(({ id }) => id));
-    this.racks.apply({ rows: rows.filter(({ id }) => this.racks.get(id) && !newer.has(id)), removed: [] });
+    const limit = { deadline: Date.now() + STATUS_DEADLINE_MS };
+    const [status, { groups }] = await Promise.all([
+      this.#api().switches.getSiteStatus({}, limit),
+      this.#api().attention.getAttention({}, limit),
+    ]);
+    const problems = groups.filter(({ kind }) => kind === "site").map(({ summary, advice }) => ({ summary, advice }));
+    this.site = { name: status.sitename, backend: status.backend, openOperations: status.openOperations, problems };
   }
 
   async #pollMissing(): Promise<void> {
@@ -134,28 +115,6 @@ export class Mirror implements Disposable {
     const rows = listed.filter(({ bmcMac }) => !found.has(bmcMac)).map(missingRow);
     this.missing.apply({ rows, removed: [] });
     this.missing.keepOnly(new Set(rows.map(({ id }) => id)));
-  }
-
-  async #pollResources(): Promise<void> {
-    const found = new Map<string, Trouble>();
-    for await (const resource of listResources(this.#api(), { notReady: true })) {
-      const trouble = resourceTrouble(resource);
-      if (trouble) found.set(resource.switchId, trouble);
-    }
-    this.#misconfigured = found;
-  }
-
-  async #pollTroubled(): Promise<void> {
-    const { revision } = this.switches;
-    const rows = await Array.fromAsync(listSwitches(this.#api(), { needsAttention: true }), switchRow);
-    // The watch may have brought a newer row during the poll, and that must not be overwritten.
-    const newer = new Set(this.switches.since(revision).rows.map(({ id }) => id));
-    const troubled = new Set(rows.map(({ id }) => id));
-    const others = this.switches
-      .rows()
-      .filter(({ id, trouble }) => !troubled.has(id) && (trouble || this.#misconfigured.has(id)));
-    const current = [...rows, ...others.map((row) => ({ ...row, trouble: this.#misconfigured.get(row.id) }))];
-    this.switches.apply({ rows: current.filter(({ id }) => this.switches.get(id) && !newer.has(id)), removed: [] });
   }
 
   [Symbol.dispose](): void {

@@ -1,6 +1,6 @@
-import { Rack, Resource, Switch } from "@signalbox/proto/api";
+import { Rack, Switch } from "@signalbox/proto/api";
 import { expect, test } from "vitest";
-import { rackRow, resourceTrouble, switchRow } from "./rows.ts";
+import { rackRow, switchRow } from "./rows.ts";
 
 test("troubles share a key when their code, step and next action are the same, whatever their sentences say", () => {
   const failed = {
@@ -23,8 +23,8 @@ test("troubles share a key when their code, step and next action are the same, w
 
 test.each([
   ["whose maintenance has failed", "error", "resume-switches", true],
-  ["that only waits for its switches", undefined, "resume-switches", false],
-  ["that has no profile", undefined, "import-inventory", true],
+  ["whose switches are recovering", undefined, "resume-switches", false],
+  ["that has no profile", "incomplete", "import-inventory", true],
 ])("whether a rack %s is listed beside its switches", (_, attention, kind, isListed) => {
   const explanation = { needsOperator: true, nextAction: { kind } };
   expect(rackRow(Rack.create({ attention, explanation })).trouble?.resumable).toBe(isListed ? false : undefined);
@@ -34,6 +34,7 @@ test.each([
   [{ state: "Ready", phase: "Running" }, "Running"],
   [{ state: "Error", phase: "Failed", pause: { by: "ada" } }, "Paused"],
   [{ state: "ReProvisioning/WaitingForRackFirmwareUpgrade", phase: "Running" }, "Maintenance"],
+  [{ state: "Ready", phase: "Running", powerState: "off" }, "Off"],
   [{ state: "Deleting", phase: "Failed" }, "Retired"],
 ])("%j has the status %s", (fields, status) => {
   expect(switchRow(Switch.create(fields)).status).toBe(status);
@@ -50,14 +51,4 @@ test("a switch is in trouble when the API says that it needs attention, and only
   });
   const stuck = { summary: "it broke", needsOperator: true, nextAction: { kind: "resume" } };
   expect(troubleOf(stuck, "error")).toMatchObject({ summary: "it broke", resumable: true });
-});
-
-test.each([
-  ["Rejected", "NvosSettings does not hold: why"],
-  ["Expired", "NvosSettings does not hold: why"],
-  ["Locked", undefined],
-  ["Paused", undefined],
-])("a resource that is %s has the trouble %j", (reason, cause) => {
-  const status = { conditions: [{ type: "Ready", reason, message: "why" }] };
-  expect(resourceTrouble(Resource.create({ kind: "NvosSettings", status }))?.summary).toBe(cause);
 });

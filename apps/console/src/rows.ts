@@ -1,27 +1,32 @@
 // The API's messages, cut down to what the page holds for every switch and rack. Pure.
 import type { Phase } from "@signalbox/model";
-import type { ExpectedSwitchStatus, Explanation, Rack, Resource, Switch } from "@signalbox/proto/api";
+import type { ExpectedSwitchStatus, Rack, Switch } from "@signalbox/proto/api";
 import type { RackRow, Status, SwitchRow, Trouble } from "./contract.ts";
 import { problemTitle } from "./problem-titles.ts";
 
-function troubleOf(explanation: Explanation | undefined, state: string): Trouble | undefined {
-  if (!explanation) return undefined;
-  const { summary, overdue, advice, since, failure, code = "unclassified", nextAction } = explanation;
-  const step = overdue ? state : failure?.step;
+/** The causes that a failed step belongs to. */
+const FAILED = ["error", "manual", "bring_up_unfinished"];
+
+function troubleOf({ attention, explanation, state }: Switch | Rack): Trouble | undefined {
+  if (!attention || !explanation) return undefined;
+  const { summary, advice, since, failure, code = "unclassified", nextAction } = explanation;
+  const step = attention === "overdue" ? state : FAILED.includes(attention) ? failure?.step : undefined;
   return {
-    key: [code, step, nextAction?.kind].filter(Boolean).join(" "),
+    key: [attention, code, step, nextAction?.kind].filter(Boolean).join(" "),
     title: step ? `${step}: ${problemTitle(code)}` : problemTitle(code),
     summary,
     advice,
     since: since?.toISOString(),
     resumable: nextAction?.kind === "resume",
+    isLeak: attention === "leak" || undefined,
   };
 }
 
-function statusOf({ state, phase, pause }: Switch): Status {
+function statusOf({ state, phase, pause, powerState }: Switch): Status {
   if (pause) return "Paused";
   if (/^(Decommissioning|Deleting)/.test(state)) return "Retired";
-  return /^(Maintenance|ReProvisioning)/.test(state) ? "Maintenance" : (phase as Phase);
+  if (/^(Maintenance|ReProvisioning)/.test(state)) return "Maintenance";
+  return phase === "Running" && powerState === "off" ? "Off" : (phase as Phase);
 }
 
 const labelsOf = (labels: Record<string, string>): string[] => Object.entries(labels).map((pair) => pair.join("="));
@@ -40,7 +45,8 @@ export function switchRow(one: Switch): SwitchRow {
     state: one.state,
     since: one.explanation?.since?.toISOString(),
     status: statusOf(one),
-    trouble: one.attention ? troubleOf(one.explanation, one.state) : undefined,
+    power: one.powerState || undefined,
+    trouble: troubleOf(one),
   };
 }
 
@@ -61,31 +67,14 @@ export function missingRow(one: ExpectedSwitchStatus): SwitchRow {
     state: "Expected",
     since,
     status: "Missing",
-    trouble: summary
+    trouble: one.attention
       ? { key: `missing ${code}`, title: `Not found: ${problemTitle(code)}`, summary, advice, since, resumable: false }
       : undefined,
   };
 }
 
-/** The reasons for which a resource is not Ready, and which time alone will not cure. */
-const LASTING = new Set(["Untrusted", "ApplyFailed", "LoginRefused", "Rejected", "Expired", "RenewalStopped"]);
-
-export function resourceTrouble({ kind, status }: Resource): Trouble | undefined {
-  const ready = status?.conditions.find(({ type }) => type === "Ready");
-  if (!ready || !LASTING.has(ready.reason)) return undefined;
-  return {
-    key: `${kind} ${ready.reason}`,
-    title: `${kind} does not hold: ${ready.reason}`,
-    summary: `${kind} does not hold: ${ready.message || ready.reason}`,
-    advice: "Cure the cause, and apply the resource's file again.",
-    since: ready.lastTransitionTime?.toISOString(),
-    resumable: false,
-  };
-}
-
-export function rackRow({ id, name, labels, state, explanation, attention, pause }: Rack): RackRow {
-  // The site page also lists what the inventory lacks, as it does switches that are missing.
-  const lacksProfile = explanation?.nextAction?.kind === "import-inventory";
+export function rackRow(rack: Rack): RackRow {
+  const { id, name, labels, state, explanation, pause } = rack;
   return {
     id,
     name,
@@ -93,6 +82,6 @@ export function rackRow({ id, name, labels, state, explanation, attention, pause
     state,
     paused: pause && true,
     since: explanation?.since?.toISOString(),
-    trouble: attention || lacksProfile ? troubleOf(explanation, state) : undefined,
+    trouble: troubleOf(rack),
   };
 }

@@ -1,22 +1,19 @@
-import {
-  parseRackState,
-  RACK_ATTENTION,
-  RACK_STATE_TAGS,
-  type RackState,
-  rackAttention,
-  rackMetricLabels,
-} from "@signalbox/model";
-import { objectGauges, type Population, passError, stateGauges } from "@signalbox/reconciler";
+import { parseRackState, RACK_ATTENTION, RACK_STATE_TAGS, type RackState, rackMetricLabels } from "@signalbox/model";
+import { attentionGauges, objectGauges, type Population, stateGauges } from "@signalbox/reconciler";
 import type { ServiceContext } from "@signalbox/service";
-import { byFacts, RACK_FACTS, toRackFacts } from "@signalbox/store";
-import { racks } from "@signalbox/store/site";
+import { countRacks, findTroubledRacks } from "@signalbox/store";
+import { expectedRacks, rackDetails, racks } from "@signalbox/store/site";
 import type { Gauge } from "@signalbox/telemetry";
-import { count } from "drizzle-orm";
+import { sql } from "drizzle-orm";
 
 const RACKS: Population<RackState> = {
   kind: "rack",
   plural: "racks",
   table: racks,
+  name: sql`coalesce(
+    (select edited->'own'->>'name' from ${rackDetails} as own where own.id = ${racks}.id),
+    (select nullif(name, '') from ${expectedRacks} where rack_id = ${racks}.id), id)`,
+  rackId: sql`id`,
   parse: parseRackState,
   labels: rackMetricLabels,
   tags: RACK_STATE_TAGS,
@@ -24,22 +21,13 @@ const RACKS: Population<RackState> = {
 };
 
 export async function rackGauges({ db, settings }: ServiceContext): Promise<Gauge[]> {
-  const rows = await db
-    .select({ stored: RACK_FACTS, error: passError(racks), count: count() })
-    .from(racks)
-    .groupBy(byFacts(RACK_FACTS, 1));
-  const cohorts = rows.map(({ stored, ...rest }) => {
-    const facts = toRackFacts(stored);
-    return {
-      ...rest,
-      state: facts.state,
-      aboveSla: facts.isPastSla && !facts.isPaused,
-      outOfService: facts.isPaused ? ("paused" as const) : undefined,
-      attention: rackAttention(facts),
-    };
-  });
+  const cohorts = (await countRacks(db)).map((cohort) => ({
+    ...cohort,
+    outOfService: cohort.isPaused ? ("paused" as const) : undefined,
+  }));
   return [
     ...stateGauges(RACKS, cohorts),
+    ...attentionGauges(RACKS, await findTroubledRacks(db, settings)),
     ...(settings.signalbox.metrics.per_object ? await objectGauges(db, RACKS) : []),
   ];
 }

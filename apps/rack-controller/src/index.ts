@@ -1,5 +1,5 @@
 import { healthGauges, startRelay, startStateController } from "@signalbox/reconciler";
-import type { ServiceMain } from "@signalbox/service";
+import { type ServiceMain, startHeartbeat } from "@signalbox/service";
 import { siteOutbox } from "@signalbox/store";
 import { reportGauges } from "@signalbox/telemetry";
 import { rackGauges } from "./gauges.ts";
@@ -8,6 +8,7 @@ import { startRollouts } from "./rollouts/runner.ts";
 
 export const main: ServiceMain = async (context) => {
   const { db, bus, log, settings, onStop } = context;
+  startHeartbeat(context, "rack-controller");
   onStop(reportGauges(() => rackGauges(context)));
   onStop(reportGauges(() => healthGauges(db, { kind: "rack", plural: "racks" })));
   onStop(startRelay(db, siteOutbox, bus, log));

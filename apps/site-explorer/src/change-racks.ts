@@ -3,6 +3,7 @@ import {
   appendHistory,
   enqueue,
   ensureRacks,
+  noteDepartures,
   type Queryable,
   requestPlacements,
   siteOutbox,
@@ -31,6 +32,10 @@ export async function changeRacks(
     stateVersion: nextVersion(record.stateVersion, now),
   }));
   const ids = moved.map(({ id }) => id);
+  await noteDepartures(
+    tx,
+    moves.map(({ record }) => record.id),
+  );
   await updateRows(
     tx,
     switches,

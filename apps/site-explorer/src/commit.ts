@@ -11,6 +11,7 @@ import {
   editSwitches,
   insertRows,
   type LoadedRow,
+  notePowerReadings,
   publishConditions,
   type Queryable,
   recordSightings,
@@ -58,10 +59,15 @@ function changesPower(write: ExplorationWrite): boolean {
   return !changesReachability(write) && whyDown(write.before.exploration) !== whyDown(write.exploration);
 }
 
+function hasNewPowerState({ before, exploration }: ExplorationWrite): boolean {
+  return before.exploration.powerState !== exploration.powerState;
+}
+
 /** The id of the existing switch that a write changes, if it changes one. */
 function touchedId(write: ExplorationWrite): string | undefined {
   const changesPorts = write.ports.length + write.lostPorts.length > 0;
-  return write.describe || changesPorts || changesReachability(write) ? write.before.record?.id : undefined;
+  const isPublished = changesReachability(write) || hasNewPowerState(write);
+  return write.describe || changesPorts || isPublished ? write.before.record?.id : undefined;
 }
 
 async function updateSwitches(tx: Queryable, writes: ExplorationWrite[], now: number): Promise<void> {
@@ -74,6 +80,12 @@ async function updateSwitches(tx: Queryable, writes: ExplorationWrite[], now: nu
     tx,
     writes.filter(changesReachability).flatMap(({ before }) => before.record?.id ?? []),
     "reachable",
+  );
+  await publishConditions(
+    tx,
+    writes.flatMap(
+      (write) => (hasNewPowerState(write) && !changesReachability(write) && write.before.record?.id) || [],
+    ),
   );
   await wakeResourcesOf(
     tx,
@@ -141,6 +153,14 @@ export function commitExplorationWrites(db: Database, writes: ExplorationWrite[]
     const lostPorts = committed.flatMap((write) => write.lostPorts);
     if (lostPorts.length > 0) await tx.delete(interfaces).where(anyOf(interfaces.mac, lostPorts));
     await updateSwitches(tx, committed, now);
+    await notePowerReadings(
+      tx,
+      committed.map(({ before, exploration }) => ({
+        bmcMac: exploration.bmcMac,
+        before: before.exploration,
+        after: exploration,
+      })),
+    );
     await recordSightings(
       tx,
       committed.flatMap(({ sighting }) => sighting ?? []),

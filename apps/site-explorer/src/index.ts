@@ -1,13 +1,14 @@
 import { setMaxListeners } from "node:events";
 import { consumeWakeUps } from "@signalbox/bus";
 import { startReconciler } from "@signalbox/reconciler";
-import type { ServiceMain } from "@signalbox/service";
+import { type ServiceMain, startHeartbeat } from "@signalbox/service";
 import { SUPPRESSIONS_WAKE_ID } from "@signalbox/store";
 import { acknowledger } from "./acknowledger.ts";
 import { explorer } from "./explorer.ts";
 
 export const main: ServiceMain = async (context) => {
   const { db, bus, log, onStop } = context;
+  startHeartbeat(context, "site-explorer");
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
   const explorations = startReconciler(explorer(context, stopping.signal), { log, sweepMs: 2_000 });

@@ -1,25 +1,25 @@
 import {
-  areUsable,
   PHASES,
   parseSwitchState,
   SWITCH_ATTENTION,
   SWITCH_STATE_TAGS,
   type SwitchState,
   switchAbsence,
-  switchAttention,
   switchMetricLabels,
 } from "@signalbox/model";
-import { countsBy, objectGauges, type Population, passError, stateGauges, total } from "@signalbox/reconciler";
+import { attentionGauges, countsBy, objectGauges, type Population, stateGauges, total } from "@signalbox/reconciler";
 import type { ServiceContext } from "@signalbox/service";
-import { byFacts, siteTotals, switchFacts, toSwitchFacts } from "@signalbox/store";
+import { countSwitches, findTroubledSwitches, siteTotals } from "@signalbox/store";
 import { switches } from "@signalbox/store/site";
 import { type Gauge, gauge } from "@signalbox/telemetry";
-import { count } from "drizzle-orm";
+import { sql } from "drizzle-orm";
 
 const SWITCHES: Population<SwitchState> = {
   kind: "switch",
   plural: "switches",
   table: switches,
+  name: sql`name`,
+  rackId: sql`coalesce(rack_id, '')`,
   parse: parseSwitchState,
   labels: switchMetricLabels,
   tags: SWITCH_STATE_TAGS,
@@ -27,25 +27,14 @@ const SWITCHES: Population<SwitchState> = {
 };
 
 export async function switchGauges({ db, settings }: ServiceContext): Promise<Gauge[]> {
-  const columns = switchFacts("all");
-  const rows = await db
-    .select({ stored: columns, error: passError(switches), phase: switches.phase, count: count() })
-    .from(switches)
-    .groupBy(byFacts(columns, 2));
-  const cohorts = rows.map(({ stored, ...rest }) => {
-    const facts = toSwitchFacts(stored);
-    return {
-      ...rest,
-      state: facts.state,
-      aboveSla: facts.isPastSla && !facts.isPaused,
-      outOfService: switchAbsence(facts),
-      attention: switchAttention(facts),
-      usable: areUsable(facts),
-    };
-  });
+  const cohorts = (await countSwitches(db)).map((cohort) => ({
+    ...cohort,
+    outOfService: switchAbsence(cohort.state, cohort.isPaused || cohort.isRackPaused),
+  }));
   const { missingSwitches, openOperations } = await siteTotals(db);
   return [
     ...stateGauges(SWITCHES, cohorts),
+    ...attentionGauges(SWITCHES, await findTroubledSwitches(db)),
     gauge(
       "signalbox_switches_per_phase",
       "By phase",
@@ -54,7 +43,7 @@ export async function switchGauges({ db, settings }: ServiceContext): Promise<Ga
     gauge(
       "signalbox_switches_usable",
       "Ready, with bring-up finished and the NVOS password set",
-      total(cohorts.filter(({ usable }) => usable)),
+      total(cohorts.filter(({ isUsable }) => isUsable)),
     ),
     gauge("signalbox_switches_undiscovered", "Expected, and not found yet", missingSwitches),
     gauge("signalbox_operations_open", "Accepted requests that have not ended", openOperations),

@@ -1,6 +1,6 @@
 import { awaitLifecycleStream } from "@signalbox/bus";
 import { healthGauges, startRelay, startStateController } from "@signalbox/reconciler";
-import type { ServiceMain } from "@signalbox/service";
+import { type ServiceMain, startHeartbeat } from "@signalbox/service";
 import { siteOutbox } from "@signalbox/store";
 import { reportGauges } from "@signalbox/telemetry";
 import { switchGauges } from "./gauges.ts";
@@ -9,6 +9,7 @@ import { wakeOutdatedFindings } from "./outdated-findings.ts";
 
 export const main: ServiceMain = async (context) => {
   const { db, bus, log, settings, onStop } = context;
+  startHeartbeat(context, "switch-controller");
   onStop(reportGauges(() => switchGauges(context)));
   onStop(reportGauges(() => healthGauges(db, { kind: "switch", plural: "switches" })));
   onStop(startRelay(db, siteOutbox, bus, log));

@@ -36,20 +36,18 @@ async function checkRelays(db: Database): Promise<OutageCode | undefined> {
   return isFlowing ? undefined : "relayStalled";
 }
 
-export function dependencyHandlers({
-  db,
-  vault,
-  checks: servers,
-}: ApiContext & ServiceContext): RpcHandlers<typeof DependencyServiceService> {
+export type DependencyCheck = () => Promise<DependencyMessage[]>;
+
+export function dependencyCheck({ db, vault, checks: servers }: ApiContext & ServiceContext): DependencyCheck {
   const checks: Record<Dependency, Check> = {
     ...servers,
     vault: timely("vaultUnavailable", () => outageOf(vault.list(EMPTY_FOLDER, "", 1), "vaultUnavailable")),
     relay: timely("relayStalled", () => checkRelays(db)),
   };
-  return {
-    async checkDependencies() {
-      const found = await Promise.all(DEPENDENCIES.map(async (name) => [name, await checks[name]()]));
-      return { dependencies: judge(Object.fromEntries(found)) };
-    },
-  };
+  return async () =>
+    judge(Object.fromEntries(await Promise.all(DEPENDENCIES.map(async (name) => [name, await checks[name]()]))));
+}
+
+export function dependencyHandlers(check: DependencyCheck): RpcHandlers<typeof DependencyServiceService> {
+  return { checkDependencies: async () => ({ dependencies: await check() }) };
 }

@@ -16,7 +16,7 @@ function forSwitch({ state, decommissionRequested, maintenanceRequested }: Switc
 }
 
 export function heldSwitchAdvice(record: SwitchRecord): Advice {
-  return { needsOperator: true, advice: forSwitch(record), nextAction: undefined };
+  return { advice: forSwitch(record), nextAction: undefined };
 }
 
 function forRack({ state, maintenanceRequested }: RackRecord): string {
@@ -28,5 +28,5 @@ function forRack({ state, maintenanceRequested }: RackRecord): string {
 }
 
 export function heldRackAdvice(record: RackRecord): Advice {
-  return { needsOperator: true, advice: forRack(record), nextAction: undefined };
+  return { advice: forRack(record), nextAction: undefined };
 }

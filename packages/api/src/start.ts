@@ -1,4 +1,5 @@
 import {
+  AttentionServiceService,
   AuditServiceService,
   ConfigServiceService,
   DependencyServiceService,
@@ -17,11 +18,13 @@ import {
 } from "@signalbox/proto/api";
 import { ForgeService } from "@signalbox/proto/forge";
 import { repeat, type ServiceContext } from "@signalbox/service";
+import { reportGauges } from "@signalbox/telemetry";
+import { attentionHandlers, siteGauges } from "./attention.ts";
 import { indexEarlierEntries } from "./audit/earlier-entries.ts";
 import { auditHandlers } from "./audit/service.ts";
 import { configHandlers } from "./config/service.ts";
 import type { ApiContext } from "./context.ts";
-import { dependencyHandlers } from "./dependencies.ts";
+import { dependencyCheck, dependencyHandlers } from "./dependencies.ts";
 import { dhcpHandlers } from "./dhcp.ts";
 import { withReserve } from "./emergency.ts";
 import { firmwareHandlers } from "./forge/component-firmware.ts";
@@ -60,6 +63,8 @@ const HOUR_MS = 3_600_000;
 export async function startApi(context: ApiContext & ServiceContext): Promise<void> {
   const stopping = new AbortController();
   const reports = healthWrites(context.db);
+  const checkDependencies = dependencyCheck(context);
+  context.onStop(reportGauges(() => siteGauges(context, checkDependencies)));
   const api = await serveApi(context, (add) => {
     add(ForgeService, {
       ...siteHandlers(context),
@@ -98,7 +103,8 @@ export async function startApi(context: ApiContext & ServiceContext): Promise<vo
     add(ConfigServiceService, configHandlers(context));
     add(SupportServiceService, supportHandlers(context, stopping.signal));
     add(VaultServiceService, vaultHandlers(context));
-    add(DependencyServiceService, dependencyHandlers(context));
+    add(DependencyServiceService, dependencyHandlers(checkDependencies));
+    add(AttentionServiceService, attentionHandlers(context, checkDependencies));
     add(DhcpServiceService, dhcpHandlers(context));
     add(OperationServiceService, operationHandlers(context, stopping.signal));
   });

@@ -1,6 +1,7 @@
 import { Client as Channel, credentials, Metadata } from "@grpc/grpc-js";
 import type { PersonRole } from "@signalbox/model";
 import {
+  AttentionServiceService,
   AuditServiceService,
   ConfigServiceService,
   DependencyServiceService,
@@ -61,6 +62,7 @@ export interface Client {
   readonly support: RpcClient<typeof SupportServiceService>;
   readonly vault: RpcClient<typeof VaultServiceService>;
   readonly dhcp: RpcClient<typeof DhcpServiceService>;
+  readonly attention: RpcClient<typeof AttentionServiceService>;
   readonly dependencies: RpcClient<typeof DependencyServiceService>;
   readonly forge: RpcClient<typeof ForgeService>;
   close(): void;
@@ -103,6 +105,7 @@ export function connect({ address, tls, requester, role, timeoutMs = DEFAULT_TIM
     support: rpcClient(SupportServiceService, channel, defaults),
     vault: rpcClient(VaultServiceService, channel, defaults),
     dhcp: rpcClient(DhcpServiceService, channel, defaults),
+    attention: rpcClient(AttentionServiceService, channel, defaults),
     dependencies: rpcClient(DependencyServiceService, channel, defaults),
     forge: rpcClient(ForgeService, channel, defaults),
     close: () => channel.close(),

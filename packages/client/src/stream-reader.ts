@@ -19,10 +19,12 @@ const KINDS: readonly SiteMessage["kind"][] = [
   "rack.state",
   "rack.details",
   "rack.health",
+  "rack.attention",
   "switch.state",
   "switch.conditions",
   "switch.details",
   "switch.health",
+  "switch.attention",
   "switch.versions",
 ];
 

@@ -1,5 +1,6 @@
 import type {
   EventTopic,
+  AttentionEvent,
   HealthEvent,
   RackDetailsEvent,
   RackStateEvent,
@@ -47,6 +48,7 @@ export type SiteMessage =
   | LifecycleMessage
   | Delivery<"switch.details", SwitchDetailsEvent>
   | Delivery<"rack.details", RackDetailsEvent>
+  | Delivery<"switch.attention" | "rack.attention", AttentionEvent>
   | Delivery<"switch.health" | "rack.health", HealthEvent>
   | Delivery<"switch.versions", VersionsEvent>;
 

@@ -26,6 +26,8 @@ export interface ClaimedCall {
   sentAt: string;
   /** While the backend has not answered, or the outcome is unknown, the call counts as unsettled until this time. */
   heldUntil?: string;
+  /** For a flash or a reset, the end of the time that the site allows it. The first release stored none. */
+  dueBy?: string;
 }
 
 export interface Claim {
@@ -47,12 +49,22 @@ export function claimOn({ byMac, now }: Claims, bmcMac: string | null): { claim:
   return { claim: claimInForce(byMac.get(bmcMac ?? "") ?? null, now), now };
 }
 
+export function isUnsettled({ heldUntil, outcome }: ClaimedCall, now: Date): boolean {
+  return heldUntil ? new Date(heldUntil) > now : isUnderWay(outcome);
+}
+
 /** The call that may still be changing the switch. */
 export function unsettledCall(claim: Pick<Claim, "call"> | null, now: Date): ClaimedCall | undefined {
-  const call = claim?.call;
-  if (!call) return undefined;
-  const isUnsettled = call.heldUntil ? new Date(call.heldUntil) > now : isUnderWay(call.outcome);
-  return isUnsettled ? call : undefined;
+  return claim?.call && isUnsettled(claim.call, now) ? claim.call : undefined;
+}
+
+/** What a rack allows its flashes unless the site file says otherwise. */
+const LONGEST_USUAL_JOB_MS = 2 * 60 * 60_000;
+
+/** Whether a call holds its switch past its deadline. */
+export function isCallOverdue(call: ClaimedCall, now: Date): boolean {
+  const dueBy = call.dueBy ? Date.parse(call.dueBy) : Date.parse(call.sentAt) + LONGEST_USUAL_JOB_MS;
+  return isUnsettled(call, now) && now.getTime() > dueBy;
 }
 
 /** Null for a claim that has run out. */

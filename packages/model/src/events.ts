@@ -27,6 +27,7 @@ export interface SwitchStateEvent extends SwitchEventHeader {
 
 export interface SwitchConditionsEvent extends SwitchEventHeader {
   conditions: Condition[];
+  power_state?: string;
 }
 
 function header(
@@ -48,9 +49,13 @@ export function switchRemovedEvent(record: SwitchRecord, version: string): Switc
 }
 
 export function switchConditionsEvent(
-  record: Pick<SwitchRecord, "id" | "name" | "rackId" | "pause" | "conditionTimes">,
+  record: Pick<SwitchRecord, "id" | "name" | "rackId" | "pause" | "conditionTimes"> & { powerState?: string | null },
   unreachable: Unreachability,
   version: string,
 ): SwitchConditionsEvent {
-  return { ...header(record, version), conditions: pausedAndReachable(record, unreachable) };
+  return {
+    ...header(record, version),
+    conditions: pausedAndReachable(record, unreachable),
+    power_state: record.powerState ?? undefined,
+  };
 }

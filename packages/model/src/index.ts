@@ -1,16 +1,39 @@
 export { ACTIONS, ALL_NEEDS, isFlash, type Need, needsOf } from "./actions.ts";
 export {
-  areUsable,
+  type Attention,
+  attentionOf,
+  CONTROLLERS,
+  EXCUSED_FROM_SLA,
+  HEARTBEAT_MS,
+  isExcused,
   isHeldToSla,
+  lostSwitches,
   RACK_ATTENTION,
-  type RackAttentionFacts,
-  rackAttention,
+  type RackCause,
+  REFUSAL_LASTS_MS,
+  SITE_ATTENTION,
+  type SiteAttention,
   SWITCH_ATTENTION,
-  type SwitchAttention,
-  type SwitchAttentionFacts,
+  type SwitchCause,
+  siteAttention,
   switchAbsence,
-  switchAttention,
 } from "./attention.ts";
+export { type AttentionAnswer, type AttentionEvent, attentionAnswer } from "./attention-events.ts";
+export type {
+  AttentionFacts,
+  ExpectedRackAttentionFacts,
+  ExpectedSwitchAttentionFacts,
+  RackAttentionFacts,
+  SourceAlert,
+  SwitchAttentionFacts,
+} from "./attention-facts.ts";
+export {
+  describeAttention,
+  describeSiteAttention,
+  groupByCause,
+  mostUrgentFirst,
+  type Troubled,
+} from "./attention-groups.ts";
 export { BACKEND_NAMES, type BackendName, cannot, inability, whyNoRackWork } from "./backends.ts";
 export { type BackoffLimits, backoffMs } from "./backoff.ts";
 export {
@@ -41,6 +64,7 @@ export {
   describeCall,
   describeClaim,
   type Holder,
+  isCallOverdue,
   openClaims,
   unsettledCall,
 } from "./claim.ts";

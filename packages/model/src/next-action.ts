@@ -4,9 +4,9 @@ import { shellWord } from "./text.ts";
 /** What an operator can do about a problem. Before a switch has appeared, `switchId` is its BMC MAC. */
 export type NextAction =
   | { kind: "resume" | "unpause" | "trust-certificate" | "renew-certificate" | "explain"; switchId: string }
-  | { kind: "delete" | "force-delete"; switchId: string }
+  | { kind: "delete" | "force-delete" | "power-on" | "show-resources" | "show-health"; switchId: string }
   | { kind: "resolve"; switchId: string; choice: Resolution["choice"] }
-  | { kind: "resume-switches" | "unpause-rack" | "explain-rack"; rackId: string }
+  | { kind: "resume-switches" | "unpause-rack" | "explain-rack" | "show-rack-health"; rackId: string }
   | { kind: "upgrade-rack" | "configure-fabric" | "terminate-rack" | "force-delete-rack"; rackId: string }
   | { kind: "wait" | "cancel-operation" | "abandon-operation"; operationId: string }
   | { kind: "import-inventory" };
@@ -22,6 +22,7 @@ export function commandFor(action: NextAction): string {
     case "resume":
     case "unpause":
     case "renew-certificate":
+    case "power-on":
     case "delete":
       return `signalbox switch ${action.kind} ${action.switchId}`;
     case "force-delete":
@@ -30,6 +31,12 @@ export function commandFor(action: NextAction): string {
       return `signalbox switch trust-bmc ${action.switchId}`;
     case "resolve":
       return `signalbox switch resolve ${action.switchId} --${action.choice}`;
+    case "show-health":
+      return `signalbox switch health ${action.switchId}`;
+    case "show-rack-health":
+      return `signalbox rack health ${rackArgument(action.rackId)}`;
+    case "show-resources":
+      return `signalbox get --not-ready --switch ${action.switchId}`;
     case "explain":
       return `signalbox explain ${action.switchId}`;
     case "resume-switches":

@@ -39,6 +39,13 @@ export const PROBLEM_CODES = [
   "fabricOutdated",
   "switchMissing",
   "switchUnusable",
+  "leaking",
+  "unhealthy",
+  "powerLost",
+  "wrongSerial",
+  "resourceFailing",
+  "backendUnreachable",
+  "controllerStopped",
   // What the site explorer found.
   "bmcUnreachable",
   "bmcUntrusted",

@@ -1,3 +1,4 @@
+export { startHeartbeat } from "./heartbeat.ts";
 export { keepTrying } from "./keep-trying.ts";
 export { createLogger } from "./log.ts";
 export { runService, type ServingMessage } from "./process.ts";

@@ -1,5 +1,6 @@
 // Sends again what the subjects beside `state`, `conditions` and `details` last said.
 import { type EventHeader, type EventTopic, nextVersion, stamp } from "@signalbox/model";
+import { attentionEvents } from "./attention/published.ts";
 import { nowMicros } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
 import { healthEvents } from "./health.ts";
@@ -12,6 +13,7 @@ type Kind = "switch" | "rack";
 /** Each gives the objects' newest events with their names and racks as they are now, and locks what they are made from. */
 const CURRENT: [EventTopic, (tx: Queryable, kind: Kind, ids: readonly string[]) => Promise<OutboxMessage[]>][] = [
   ["health", healthEvents],
+  ["attention", attentionEvents],
   ["versions", async (tx, kind, ids) => (kind === "switch" ? versionsEvents(tx, ids) : [])],
 ];
 

@@ -1,5 +1,15 @@
 export { addressesChanged, findPorts, judgeSharing, lockAddresses, type PortAddress } from "./addresses.ts";
-export { byFacts, RACK_FACTS, switchFacts, toRackFacts, toSwitchFacts } from "./attention-facts.ts";
+export { ATTENTION_TURN, findAwaited, publishAttention } from "./attention/published.ts";
+export { readExpectedRackFacts, readRackFacts } from "./attention/rack-facts.ts";
+export {
+  findSuspects,
+  joinSwitchFacts,
+  readExpectedSwitchFacts,
+  readSwitchFacts,
+  SWITCH_FACTS,
+  toSwitchFacts,
+} from "./attention/switch-facts.ts";
+export { findTroubled, findTroubledRacks, findTroubledSwitches, judgeSuspects } from "./attention/troubled.ts";
 export {
   anyOf,
   changesFrom,
@@ -13,6 +23,7 @@ export {
   upsertRows,
 } from "./bulk.ts";
 export { lockClaims, lockClaimsOf, readAllClaims, readClaims, readClaimsOf, saveClaims } from "./claims.ts";
+export { type Cohort, countRacks, countSwitches } from "./cohorts.ts";
 export { commitAtRevision, type LoadedRow } from "./commit-at-revision.ts";
 export { republishTopics } from "./current-events.ts";
 export { type Database, inTransaction, openDatabase, openReserve, type Queryable } from "./database.ts";
@@ -24,6 +35,7 @@ export { confirmProbes, editHealth, type HealthChange, healthEvents, recordProbe
 export { type HealthHistoryEntry, measureHealthHistories, readHealthHistories } from "./health-history.ts";
 export { alertingIn, HEALTH_TABLES, readHealth, readHealthFacts, toHealthReports } from "./health-reads.ts";
 export { type HealthTally, tallyHealth } from "./health-tally.ts";
+export { beat, readHeartbeats } from "./heartbeats.ts";
 export { appendHistory, appendRackHistory, HISTORY_LIMIT } from "./history.ts";
 export {
   findSerialOwner,
@@ -74,6 +86,7 @@ export { type OutboxRow, type OutboxSession, openOutboxSession } from "./outbox-
 export { setPasswordOwed } from "./password-owed.ts";
 export { findPasswordSetters } from "./password-setters.ts";
 export { PLACEMENT_INTERVAL_MS, requestPlacements } from "./placements.ts";
+export { noteDepartures } from "./rack-departures.ts";
 export { lockRackDetails, publishRackDetails, setRackMetadata } from "./rack-details.ts";
 export { writeRackEffects } from "./rack-effects.ts";
 export { loadRackSnapshots, type RackSnapshot, type RackView, readRacks, withLaterResults } from "./rack-snapshots.ts";
@@ -89,6 +102,7 @@ export {
   requestCycles,
   wakeRacks,
 } from "./racks.ts";
+export { notePowerReadings, noteRefusals, noteResults } from "./recent-calls.ts";
 export { findRemovedSwitches } from "./removed-switches.ts";
 export { RESOURCE_OWNER, type ResourceOwner, type ResourceView, readResourceViews } from "./resource-views.ts";
 export { deleteResources, wakeResourcesOf } from "./resources.ts";

@@ -15,6 +15,7 @@ import {
   type SwitchRecord,
 } from "@signalbox/model";
 import { sql } from "drizzle-orm";
+import { forgetAttention } from "./attention/published.ts";
 import { anyOf, EDITED, insertRows, later, nowMicros, updateRows } from "./bulk.ts";
 import { saveClaims } from "./claims.ts";
 import type { Queryable } from "./database.ts";
@@ -163,6 +164,7 @@ export async function removeRacks(tx: Queryable, records: readonly RackRecord[])
   const now = await nowMicros(tx);
   await publishRackDetails(tx, ids, "removed");
   await tx.delete(racks).where(anyOf(racks.id, ids));
+  await forgetAttention(tx, "rack", ids);
   await endTopics(
     tx,
     ids.map((id) => ({ rack_id: id })),

@@ -2,6 +2,7 @@
 import { type Column, type SQL, sql } from "drizzle-orm";
 import type { PgTable } from "drizzle-orm/pg-core";
 import type { Queryable } from "./database.ts";
+import { publishedAttention } from "./schema/attention.ts";
 import { auditEntries } from "./schema/audit.ts";
 import { removedSwitches } from "./schema/details.ts";
 import { resets } from "./schema/gateway.ts";
@@ -31,6 +32,7 @@ const RULES = {
   rackHistory: { table: rackHistory, since: rackHistory.removedAt },
   healthHistory: { table: healthHistory, since: healthHistory.removedAt },
   removedSwitches: { table: removedSwitches, since: removedSwitches.removedAt },
+  attention: { table: publishedAttention, since: publishedAttention.clearedAt },
   operations: {
     table: operations,
     since: operations.endedAt,

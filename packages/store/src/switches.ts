@@ -11,6 +11,7 @@ import {
   unreachability,
 } from "@signalbox/model";
 import { eq, sql } from "drizzle-orm";
+import { forgetAttention } from "./attention/published.ts";
 import { anyOf, EDITED, insertRows, later, nowMicros, updateRows } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
 import { scheduleRediscovery } from "./explorations.ts";
@@ -21,6 +22,7 @@ import { endTopics } from "./last-events.ts";
 import { advanceOperations } from "./operations.ts";
 import { enqueue, type OutboxMessage, switchEvent, wakeUp } from "./outbox.ts";
 import { requestPlacements } from "./placements.ts";
+import { noteDepartures } from "./rack-departures.ts";
 import { ensureRacks, wakeRacks } from "./racks.ts";
 import { rememberRemoved } from "./removed-switches.ts";
 import { deleteResources, wakeResourcesOf } from "./resources.ts";
@@ -74,7 +76,9 @@ export async function removeSwitches(tx: Queryable, records: readonly SwitchReco
   const ids = records.map(({ id }) => id);
   await rememberRemoved(tx, ids);
   await publishSwitchDetails(tx, ids, "removed");
+  await noteDepartures(tx, ids);
   await tx.delete(switches).where(anyOf(switches.id, ids));
+  await forgetAttention(tx, "switch", ids);
   await endTopics(
     tx,
     records.map(({ id, name, rackId }) => ({ switch_id: id, switch_name: name, rack_id: rackId })),
@@ -119,9 +123,9 @@ async function readConditions(
   now: number,
 ): Promise<(Pick<SwitchRecord, "id" | "bmcMac" | "rackId"> & { reachable: boolean | null; event: OutboxMessage })[]> {
   const { id, name, bmcMac, rackId, pause, revision, conditionTimes } = switches;
-  const { reachable, problem } = explorations;
+  const { reachable, problem, powerState } = explorations;
   const rows = await tx
-    .select({ id, name, bmcMac, rackId, pause, revision, conditionTimes, reachable, problem })
+    .select({ id, name, bmcMac, rackId, pause, revision, conditionTimes, reachable, problem, powerState })
     .from(switches)
     .leftJoin(explorations, eq(explorations.bmcMac, bmcMac))
     .where(anyOf(id, ids));

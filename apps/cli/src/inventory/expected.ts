@@ -8,11 +8,18 @@ import { confirm } from "../kit/prompt.ts";
 import type { Session } from "../kit/session.ts";
 import { age, someOf } from "../kit/text.ts";
 
-export function expectedStatus({ switchId, problem, problemSince, needsOperator }: ExpectedSwitchStatus): string {
+export function expectedStatus({
+  switchId,
+  problem,
+  problemSince,
+  needsOperator,
+  attention,
+}: ExpectedSwitchStatus): string {
   const trouble = `${problem} (for ${age(problemSince)})`;
   if (switchId) return problem ? `found; ${trouble}` : "found";
   if (!problem) return "not explored yet";
-  return `${needsOperator ? "needs an operator" : "retrying"}: ${trouble}`;
+  if (needsOperator) return `needs an operator: ${trouble}`;
+  return `${attention ? "missing, and still retrying" : "retrying"}: ${trouble}`;
 }
 
 const COLUMNS: Columns<ExpectedSwitchStatus> = {

@@ -1,6 +1,7 @@
 // An event as one line for a person.
 import type { SiteMessage } from "@signalbox/client";
 import {
+  type AttentionEvent,
   type HealthEvent,
   type RackDetails,
   rackStateLabel,
@@ -43,6 +44,11 @@ function healthText({ alerts, alerts_omitted: omitted, leaking }: HealthEvent): 
   return [...(leaking ? ["leaking"] : []), ...told, ...(omitted ? [`${omitted} more`] : [])].join("; ") || "no alerts";
 }
 
+function attentionText({ cause, code, detail, missing_switches: missing = [] }: AttentionEvent): string {
+  if (!cause) return "needs nobody";
+  return `${cause} (${[code, detail, ...missing].filter(Boolean).join(", ")})`;
+}
+
 function versionsText({ versions, previous_versions: previous }: VersionsEvent): string {
   const told = Object.entries(versions).map(([component, version]) => {
     const was = Object.hasOwn(previous, component) ? previous[component] : version;
@@ -73,6 +79,9 @@ export function eventText({ kind, event }: SiteMessage): string | undefined {
     case "switch.health":
     case "rack.health":
       return line("health", healthText(event));
+    case "switch.attention":
+    case "rack.attention":
+      return line("attention", attentionText(event));
     case "switch.versions":
       return line("versions", versionsText(event));
   }

@@ -30,9 +30,9 @@ export function addRackCommands(program: Command): void {
   const one = (name: string, description: string): Command =>
     racks.command(name).description(description).argument("<rack>", "its id");
 
-  selectingRacks(racks.command("list").alias("ls").description("list racks")).action(
-    action(async () => (await import("./views.ts")).list),
-  );
+  selectingRacks(racks.command("list").alias("ls").description("list racks"))
+    .option("--attention", "only those that need a person to look at them")
+    .action(action(async () => (await import("./views.ts")).list));
   one("show", "show a rack, its switches and its last cycle").action(
     action(async () => (await import("./views.ts")).show),
   );

@@ -11,13 +11,14 @@ export function rackConditions({
   fabricOutdated,
   markedForDeletion,
   missingSwitches,
+  lostSwitches,
   explanation,
   pause,
 }: Rack): string {
   const holds = {
     paused: pause !== undefined,
     "needs-operator": explanation?.needsOperator,
-    "missing-switches": missingSwitches.length > 0,
+    "missing-switches": missingSwitches.length + lostSwitches.length > 0,
     "fabric-outdated": state === "Ready" && fabricOutdated,
     deleting: markedForDeletion,
   };
@@ -43,6 +44,8 @@ export function switchColumns({ cycle }: Rack): Columns<RackSwitch> {
     ROLE: ({ isPrimary }) => (isPrimary ? "primary" : ""),
     STATE: ({ state, paused }) => (paused ? `${state},paused` : state),
     ...Object.fromEntries(activities),
+    POWER: ({ powerState }) => powerState,
+    ATTENTION: ({ attention }) => attention,
     DETAIL: faultOf,
   };
 }

@@ -4,7 +4,7 @@ import { healthText } from "../health/describe.ts";
 import type { SelectionOptions } from "../kit/options.ts";
 import { details, print, printJson, printList, table } from "../kit/output.ts";
 import type { Session } from "../kit/session.ts";
-import { age, naturalOrder, timeAndAge } from "../kit/text.ts";
+import { age, naturalOrder, someOf, timeAndAge } from "../kit/text.ts";
 import { explanationDetails, labelText, openOperationsText } from "../switch/describe.ts";
 import { printHistory } from "../switch/show.ts";
 import { activityName, rackConditions, switchColumns } from "./describe.ts";
@@ -13,9 +13,10 @@ export function rackFilterOf({ args, options }: Session<SelectionOptions>): Rack
   return RackFilter.fromPartial({ rackIds: args, labelSelector: options.selector?.join(","), states: options.state });
 }
 
-export async function list(session: Session<SelectionOptions>): Promise<void> {
+export async function list(session: Session<SelectionOptions & { attention?: boolean }>): Promise<void> {
   const compare = naturalOrder();
-  const racks = await Array.fromAsync(listRacks(await session.api(), rackFilterOf(session)));
+  const filter = { ...rackFilterOf(session), needsAttention: session.options.attention };
+  const racks = await Array.fromAsync(listRacks(await session.api(), filter));
   const columns = {
     RACK: ({ id }: Rack) => id,
     PROFILE: ({ profileId }: Rack) => profileId,
@@ -25,6 +26,8 @@ export async function list(session: Session<SelectionOptions>): Promise<void> {
     STATE: ({ state }: Rack) => state,
     AGE: ({ explanation }: Rack) => age(explanation?.since),
     CONDITIONS: rackConditions,
+    ATTENTION: ({ attention }: Rack) => attention,
+    MISSING: ({ missingSwitches, lostSwitches }: Rack) => someOf([...missingSwitches, ...lostSwitches], 2),
   };
   printList(
     session.options.json,
@@ -47,7 +50,8 @@ export async function show({ args: [rackId = ""], options, api }: Session): Prom
     State: rack.state,
     Health: healthText(rack.health),
     Conditions: rackConditions(rack),
-    Missing: rack.missingSwitches.join(", "),
+    Attention: rack.attention,
+    Missing: [...rack.missingSwitches, ...rack.lostSwitches].join(", "),
     ...explanationDetails(rack.explanation),
     [cycle?.open ? "Cycle" : "Last cycle"]:
       cycle && `${cycle.operationId}, requested at ${timeAndAge(cycle.requestedAt)}`,
@@ -70,6 +74,7 @@ export function explainedRackLines(
   return details({
     Rack: rackId,
     State: rack?.state ?? "expected, but not found yet",
+    Attention: explanation?.needsOperator ? `${rack?.attention ?? "incomplete"} (${explanation.code})` : "",
     ...explanationDetails(explanation),
     "Open operations": openOperationsText(openOperations),
   });

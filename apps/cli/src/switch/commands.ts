@@ -18,7 +18,7 @@ export function addExplain(parent: Command): void {
   parent
     .command("explain")
     .description("say what a switch waits for or is stopped by, and what would help")
-    .argument("[switch...]", "expected ones too; with none, all switches and racks that need attention")
+    .argument("[switch...]", "expected ones too; with none, everything that needs attention, by cause")
     .action(action(async () => (await import("./explain.ts")).explain));
 }
 

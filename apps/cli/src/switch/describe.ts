@@ -15,13 +15,22 @@ export function labelText(labels: Record<string, string>): string {
 }
 
 /** What sets a switch apart from others in its state. */
-export function conditions({ state, usable, pause, reachable, markedForDeletion, explanation }: Switch): string {
+export function conditions({
+  state,
+  usable,
+  pause,
+  reachable,
+  markedForDeletion,
+  powerState,
+  explanation,
+}: Switch): string {
   const holds = {
     paused: pause !== undefined,
     "needs-operator": explanation?.needsOperator,
     overdue: explanation?.overdue,
     "not-usable": state === "Ready" && !usable,
     unreachable: reachable === false,
+    "powered-off": powerState === "off",
     deleting: markedForDeletion,
   };
   return Object.entries(holds)

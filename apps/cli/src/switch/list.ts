@@ -1,9 +1,10 @@
+import { listExpectedSwitches } from "@signalbox/client";
 import type { Switch, SwitchFilter } from "@signalbox/proto/api";
 import type { SelectionOptions } from "../kit/options.ts";
-import { type Columns, printList } from "../kit/output.ts";
+import { type Columns, note, printList } from "../kit/output.ts";
 import { filterOf, matchingSwitches } from "../kit/selection.ts";
 import type { Session } from "../kit/session.ts";
-import { age } from "../kit/text.ts";
+import { age, someOf } from "../kit/text.ts";
 import { conditions, labelText, shortId } from "./describe.ts";
 
 export interface ListOptions extends SelectionOptions {
@@ -21,6 +22,7 @@ const COLUMNS: Columns<Switch> = {
   POWER: ({ powerState }) => powerState,
   SINCE: ({ explanation }) => age(explanation?.since),
   CONDITIONS: conditions,
+  ATTENTION: ({ attention }) => attention,
 };
 
 const WIDE_COLUMNS: Columns<Switch> = {
@@ -40,6 +42,13 @@ export function listFilter(session: Session<ListOptions>): SwitchFilter {
 
 export async function list(session: Session<ListOptions>): Promise<void> {
   const { json, wide } = session.options;
-  const switches = await matchingSwitches(await session.api(), listFilter(session));
+  const client = await session.api();
+  const filter = listFilter(session);
+  const switches = await matchingSwitches(client, filter);
   printList(json, switches, wide ? WIDE_COLUMNS : COLUMNS, "No switch matches.");
+  if (!filter.needsAttention || filter.switches.length > 0) return;
+  const expected = await Array.fromAsync(listExpectedSwitches(client, { onlyMissing: true, rackId: filter.rackId }));
+  const missing = expected.filter(({ attention }) => attention).map(({ name, bmcMac }) => name || bmcMac);
+  if (missing.length > 0)
+    note(`Also missing, and so in no list of switches: ${someOf(missing)}. See "expected list --missing".`);
 }

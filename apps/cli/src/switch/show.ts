@@ -48,6 +48,7 @@ export async function show({ args: [name = ""], options, api }: Session): Promis
       Phase: found.phase,
       Usable: found.usable ? "yes" : "no",
       Conditions: conditions(found),
+      Attention: found.attention,
       Paused: pause && `by ${pause.by} at ${timeAndAge(pause.at)}: ${pause.reason}`,
       Skipped: found.skippedSteps.map(({ step, reason }) => `${step} (${reason})`).join("; "),
       Findings: found.findings.map(({ message }) => message).join("; "),

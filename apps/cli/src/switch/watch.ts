@@ -8,7 +8,8 @@ import { type ListOptions, listFilter } from "./list.ts";
 
 function status(record: Switch): string {
   const remarks = conditions(record);
-  return remarks ? `${record.state} (${remarks})` : record.state;
+  const state = remarks ? `${record.state} (${remarks})` : record.state;
+  return [state, record.powerState && `power ${record.powerState}`, record.attention].filter(Boolean).join("  ");
 }
 
 export async function watch(session: Session<ListOptions>): Promise<void> {

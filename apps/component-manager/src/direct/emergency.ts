@@ -24,6 +24,7 @@ import {
   type EndpointRecord,
   inTransaction,
   type NewOperation,
+  noteResults,
   openOperations,
   readIdentities,
   requestExplorations,
@@ -60,6 +61,10 @@ export function emergencyPowerOff(
     async run(ended) {
       await inTransaction(db, async (tx) => {
         await openOperations(tx, ended);
+        await noteResults(
+          tx,
+          ended.map(({ plan }) => ({ bmcMac: plan.bmcMac, action: POWER_OFF.action, status: "completed" })),
+        );
         await requestExplorations(
           tx,
           ended.map(({ plan }) => plan.bmcMac),

@@ -172,7 +172,15 @@ async function admitIn(tx: Queryable, intents: Intent[], { answerMs, settleMs }:
       if (isFlash(action.kind) && record) outdated.push({ id: record.id, flashKey: key });
       taken.set(bmcMac, {
         ...claimFor(intent, claim),
-        call: { key, nodeId, action: name, outcome: "in_flight", sentAt: now.toISOString(), heldUntil },
+        call: {
+          key,
+          nodeId,
+          action: name,
+          outcome: "in_flight",
+          sentAt: now.toISOString(),
+          heldUntil,
+          dueBy: settlesAt?.toISOString(),
+        },
       });
       if (action.kind === "image" && record) owed.push([record, record.passwordOwed ?? key]);
     }

@@ -12,6 +12,7 @@ import type { Backend, BackendAction } from "../backends/backend.ts";
 import { type Confirm, whyUnconfirmed } from "../identity/confirmer.ts";
 import { allowsSsh, type Check, checkBefore, notesFor } from "../identity/policy.ts";
 import { admit, type Intent } from "./admission.ts";
+import { refusalNotes } from "./backend-refusals.ts";
 import { type Answer, findCalls, forgetRejected, freesKey, type RecordedCall, recordAnswers } from "./ledger.ts";
 import { countCalls } from "./metrics.ts";
 import type { Target } from "./nodes.ts";
@@ -83,6 +84,7 @@ export function createDispatcher({
   stopping,
   onJobsStarted,
 }: DispatcherOptions): Dispatcher {
+  const noteRefused = refusalNotes(db, log, settings);
   const find = createBatcher({ maxSize: 250, concurrency: 2, run: (keys: string[]) => findCalls(db, keys) });
   // Switches that are updated together share one copy of their manifest.
   const manifestOf = createBatcher({
@@ -146,6 +148,11 @@ export function createDispatcher({
 
     countCalls(saved.flat());
     onJobsStarted();
+    if (!isStale)
+      await noteRefused(
+        saved.flat().filter((one) => freesKey([one])),
+        "rejected",
+      );
     if (action.kind === "power") {
       const macs = targets.map(({ bmcMac }) => bmcMac);
       await inTransaction(db, (tx) => requestExplorations(tx, macs, "power")).catch((error: unknown) =>
@@ -163,6 +170,11 @@ export function createDispatcher({
       await backend.ready();
     } catch (error) {
       const down: Dispatched = { outcome: "rejected", message: foreignText(errorMessage(error)), isBackendDown: true };
+      if (!stopping.aborted)
+        await noteRefused(
+          orders.flatMap(({ targets }) => targets),
+          "backendUnreachable",
+        );
       return Promise.all(orders.map((order) => refuse(order, down)));
     }
     const count = orders.reduce((sum, { targets }) => sum + targets.length, 0);

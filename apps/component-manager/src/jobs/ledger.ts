@@ -24,6 +24,7 @@ import {
   lockClaims,
   lockSwitchesAt,
   NOW_MICROS,
+  noteResults,
   nowMicros,
   type OutboxMessage,
   type Queryable,
@@ -157,6 +158,7 @@ export async function saveResults(tx: Queryable, results: NewResult[], from: Out
     return { ...call, waiterKind: claim.holder.owner.kind, waiterId: claim.holder.owner.id };
   });
   await saveClaims(tx, claims, now);
+  await noteResults(tx, saved);
   return withWaiters;
 }
 

@@ -1,6 +1,7 @@
 // Follows every job to its end, whoever still waits for it, and with one backend call for a whole batch.
 import { type ActionKind, type CallResult, errorMessage, foreignText, isFlash, isUnderWay } from "@signalbox/model";
 import { type Change, type Decision, type ReconcilerHandle, startReconciler } from "@signalbox/reconciler";
+import type { Settings } from "@signalbox/service/settings";
 import {
   anyOf,
   type Database,
@@ -20,6 +21,7 @@ import type { LimitFunction } from "p-limit";
 import type { Logger } from "pino";
 import { secretsOf } from "../backends/answers.ts";
 import type { Backend } from "../backends/backend.ts";
+import { refusalNotes } from "./backend-refusals.ts";
 import { announceResults, type CallRow, FIRST_POLL_MS, type NewResult, saveResults } from "./ledger.ts";
 import { countEndedJobs } from "./metrics.ts";
 import type { Nodes } from "./nodes.ts";
@@ -105,13 +107,16 @@ async function commitPolls(db: Database, changes: Change<Poll, never, NewResult[
 export interface PollerOptions {
   db: Database;
   log: Logger;
+  settings: Settings;
   backend: Backend;
   nodes: Nodes;
   limit: LimitFunction;
   stopping: AbortSignal;
 }
 
-export function startPoller({ db, log, backend, nodes, limit, stopping }: PollerOptions): ReconcilerHandle {
+export function startPoller({ db, log, settings, backend, nodes, limit, stopping }: PollerOptions): ReconcilerHandle {
+  const noteRefused = refusalNotes(db, log, settings);
+
   /** A job's end must be stored even when the secrets that its reason might quote cannot be read. The reason is then left out. */
   async function redacted(
     { bmcMac, nodeId }: CallRow,
@@ -149,6 +154,7 @@ export function startPoller({ db, log, backend, nodes, limit, stopping }: Poller
         running.map((call, index) => (reports[index] ? redacted(call, reports[index], tokenPrint) : unchanged(call))),
       );
     } catch (error) {
+      await noteRefused(running, "backendUnreachable");
       const message = foreignText(`it cannot be polled: ${errorMessage(error)}`);
       return running.map(({ status }) => ({ outcome: status, message }));
     }

@@ -70,7 +70,7 @@ export interface TroubleGroup extends Trouble {
   members: (SwitchRow | RackRow)[];
 }
 
-/** The largest first. Each has the summary of its first member, and the time of its oldest. */
+/** Leaks first, and then the largest. Each has the summary of its first member, and the time of its oldest. */
 export function groupTroubles({ tiles }: Site): TroubleGroup[] {
   const groups = new Map<string, TroubleGroup>();
   function add(kind: TroubleGroup["kind"], member: SwitchRow | RackRow | undefined): void {
@@ -86,7 +86,9 @@ export function groupTroubles({ tiles }: Site): TroubleGroup[] {
     add("rack", rack);
     for (const one of switches) add("switch", one);
   }
-  return [...groups.values()].sort((a, b) => b.members.length - a.members.length || natural(a.title, b.title));
+  return [...groups.values()].sort(
+    (a, b) => Number(!a.isLeak) - Number(!b.isLeak) || b.members.length - a.members.length || natural(a.title, b.title),
+  );
 }
 
 const texts = new WeakMap<SwitchRow | RackRow, string>();

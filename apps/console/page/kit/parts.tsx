@@ -14,6 +14,7 @@ export const STATUSES: readonly Status[] = [
   "Pending",
   "Maintenance",
   "Paused",
+  "Off",
   "Failed",
   "Missing",
   "Retired",

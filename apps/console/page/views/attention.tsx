@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { ActionButton } from "../actions/dialog.tsx";
 import { resume } from "../actions/switches.tsx";
-import { troubles } from "../data/live.ts";
+import { facts, troubles } from "../data/live.ts";
 import { href, hrefWith, param } from "../data/route.ts";
 import type { TroubleGroup } from "../data/site.ts";
 import { Age, Card, Mark } from "../kit/parts.tsx";
@@ -48,9 +48,24 @@ function Group({ group }: { group: TroubleGroup }): VNode {
   );
 }
 
-export function Attention(): VNode {
+export function SiteProblems(): VNode {
+  return (
+    <>
+      {facts.value?.problems.map(({ summary, advice }) => (
+        <section key={summary} class="explained bad">
+          <p class="flag">The site needs a person</p>
+          <p class="summary">{sentence(summary)}</p>
+          <p>{sentence(advice)}</p>
+        </section>
+      ))}
+    </>
+  );
+}
+
+export function Attention(): VNode | null {
   const groups = troubles.value;
   if (groups.length === 0) {
+    if (facts.value?.problems.length) return null;
     return (
       <p class="card calm">
         <Mark status="Running" /> Nothing needs a person.

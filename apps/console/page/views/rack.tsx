@@ -102,6 +102,7 @@ function Trays({ rack, switches }: { rack: Json<Rack> | undefined; switches: Swi
               {trouble && <small class="bad">{sentence(trouble.summary)}</small>}
             </>
           ),
+          Power: ({ power }) => power && sentence(power),
           For: ({ since }) => <Age of={since} />,
           ...Object.fromEntries(
             cycle?.activities.map((activity) => [ACTIVITY_NAMES[activity], progressIn(activity)]) ?? [],
@@ -147,6 +148,7 @@ export function RackView({ id }: { id: string }): VNode {
                 Id: rack.id !== rack.name && rack.id,
                 Profile: rack.profileId,
                 Switches: `${rack.switches.length} of ${rack.wantedSwitches}`,
+                Missing: [...rack.missingSwitches, ...rack.lostSwitches].join(", "),
                 Fabric: rack.fabricOutdated ? "Not configured for these switches" : "Configured",
                 Skipped: rack.cycle?.skipped.map(({ step, reason }) => `${step}: ${reason}`).join("; "),
                 Description: rack.description,

@@ -4,7 +4,7 @@ import { href, hrefWith, param } from "../data/route.ts";
 import { rackWord } from "../data/site.ts";
 import { Badge, Card, Empty, Heading, STATUSES } from "../kit/parts.tsx";
 import { count, figure } from "../kit/text.ts";
-import { Attention } from "./attention.tsx";
+import { Attention, SiteProblems } from "./attention.tsx";
 import { type Size, Tiles } from "./tiles.tsx";
 
 const SIZES = { large: "Trays", medium: "Tiles", small: "Map" };
@@ -89,6 +89,7 @@ export function SiteView(): VNode {
           </span>
         }
       />
+      <SiteProblems />
       <Attention />
       <StatusFilter />
       <Racks />

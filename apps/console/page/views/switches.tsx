@@ -69,6 +69,7 @@ export function SwitchesView(): VNode {
                   {trouble && <small class="bad">{sentence(trouble.summary)}</small>}
                 </>
               ),
+              Power: ({ power }) => power && sentence(power),
               For: ({ since }) => <Age of={since} />,
               Rack: (one) => rackLink(one.rack),
               Slot: ({ slot }) => slot,

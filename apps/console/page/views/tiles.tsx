@@ -44,7 +44,9 @@ function LargeTile({ tile }: { tile: Tile }): VNode {
             <code>{serial}</code>
             <code>{macs[0]}</code>
           </span>
-          <span class="state quiet">{status === "Paused" ? status : <StateName label={topState(state)} />}</span>
+          <span class="state quiet">
+            {status === "Paused" || status === "Off" ? status : <StateName label={topState(state)} />}
+          </span>
         </a>
       ))}
     </div>

@@ -1,6 +1,7 @@
 // One rule for each method. A method that is missing here is denied to everyone.
 import type { Role } from "@signalbox/model";
 import {
+  AttentionServiceService,
   AuditServiceService,
   ConfigServiceService,
   DependencyServiceService,
@@ -186,6 +187,7 @@ const RULES = new Map([
     listSuppressions: read,
     liftSuppressions: administer,
   }),
+  ...rulesOf(AttentionServiceService, { getAttention: read }),
   ...rulesOf(DependencyServiceService, { checkDependencies: read }),
   // What a device puts in its dump is not screened, and may be secret.
   ...rulesOf(SupportServiceService, { getSettings: read, collectBmcDump: administer, generateTechSupport: operate }),

@@ -74,7 +74,9 @@ async function ownerOf(db: Queryable, target: HealthTarget | undefined): Promise
   return { kind: "switch", id: isSwitchId(target.switch) ? target.switch : await switchIdOf(db, target.switch) };
 }
 
-export function healthHandlers({ db }: ApiContext, writes: HealthWrites): RpcHandlers<typeof HealthServiceService> {
+export function healthHandlers(context: ApiContext, writes: HealthWrites): RpcHandlers<typeof HealthServiceService> {
+  const { db } = context;
+
   async function healthOf({ kind, id }: HealthOwner): Promise<ObjectHealth | undefined> {
     const heads =
       kind === "switch"
@@ -96,7 +98,7 @@ export function healthHandlers({ db }: ApiContext, writes: HealthWrites): RpcHan
     },
 
     async listRackHealth(request) {
-      const { page, nextPageToken } = await rackPage(db, request);
+      const { page, nextPageToken } = await rackPage(context, request);
       return { racks: await withReports(db, "rack", chosen(page.map(rackHead), request.notHealthy)), nextPageToken };
     },
 

@@ -1,4 +1,6 @@
 // Stored records as the API shows them.
+
+import type { Attention } from "@signalbox/model";
 import type { ExpectedSwitchStatus } from "@signalbox/proto/api";
 import type { ExpectedRack, ExpectedSwitch, LinkedExpectedSwitch } from "@signalbox/proto/forge";
 import { metadataMessage } from "../metadata.ts";
@@ -37,7 +39,10 @@ export function linkedSwitchMessage(view: ExpectedSwitchView): LinkedExpectedSwi
   };
 }
 
-export function expectedStatusMessage({ exploration, ...view }: ExpectedSwitchView): ExpectedSwitchStatus {
+export function expectedStatusMessage(
+  { exploration, ...view }: ExpectedSwitchView,
+  attention: Attention | undefined,
+): ExpectedSwitchStatus {
   return {
     bmcMac: view.bmcMac,
     name: view.name,
@@ -49,6 +54,7 @@ export function expectedStatusMessage({ exploration, ...view }: ExpectedSwitchVi
     code: exploration.problemCode ?? undefined,
     problemSince: exploration.problemSince ?? undefined,
     needsOperator: exploration.needsOperator,
+    attention: attention?.cause,
     nextAttemptAt: exploration.dueAt ?? undefined,
   };
 }

@@ -1,6 +1,7 @@
-import { parseMac } from "@signalbox/model";
+import { attentionOf, parseMac } from "@signalbox/model";
 import type { InventoryServiceService } from "@signalbox/proto/api";
 import type { RpcHandlers } from "@signalbox/proto/grpc";
+import { readExpectedSwitchFacts } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { pageOf, pageSize, readPageToken } from "../paging.ts";
 import { findExpectedSwitches } from "../storage/inventory.ts";
@@ -23,7 +24,15 @@ export function inventoryHandlers(context: ApiContext): RpcHandlers<typeof Inven
       const afterMac = readPageToken(request.pageToken, (key) => parseMac(key) === key);
       const rows = await findExpectedSwitches(context.db, { onlyMissing, rackId, afterMac }, size + 1);
       const { page, nextPageToken } = pageOf(rows, size, ({ bmcMac }) => bmcMac);
-      return { expectedSwitches: page.map(expectedStatusMessage), nextPageToken };
+      const missing = await readExpectedSwitchFacts(
+        context.db,
+        page.map(({ bmcMac }) => bmcMac),
+      );
+      const attentions = new Map(missing.map(({ id, facts }) => [id, attentionOf(facts)]));
+      return {
+        expectedSwitches: page.map((one) => expectedStatusMessage(one, attentions.get(one.bmcMac))),
+        nextPageToken,
+      };
     },
   };
 }

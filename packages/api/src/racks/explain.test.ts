@@ -1,5 +1,6 @@
+import { attentionOf } from "@signalbox/model";
 import { expect, test } from "vitest";
-import { explainRack } from "./explain.ts";
+import { explainRack, explainRackWork } from "./explain.ts";
 
 const now = new Date("2026-12-25T10:00:00Z");
 const record = {
@@ -14,7 +15,11 @@ test.for([
   ["ready", { needsOperator: false, advice: expect.stringMatching(/^Wait/), command: "" }],
 ])("a rack in Error says what to do while its switch is in %s", ([state, expected]) => {
   const members = [{ id: "a", name: "a", state: { state }, bringUpFailure: null }];
-  expect(explainRack({ record, members, claims: { byMac: new Map(), now } })).toMatchObject({
+  const stuckMembers = Number(state === "error");
+  const facts = { kind: "rack", ...record, alerts: [], slaEndsAt: null, members: 1, stuckMembers, unseen: [], now };
+  expect(
+    explainRack({ record, members, claims: { byMac: new Map(), now }, attention: attentionOf(facts) }),
+  ).toMatchObject({
     code: "switchUnusable",
     ...expected,
   });
@@ -45,6 +50,6 @@ test.for([
   const claim = { holder, isOpen: true, call: { action: "image", sentAt: now.toISOString(), ...call } };
   const claims = { byMac: new Map(call ? [["MAC", claim]] : []), now };
   const passwordSetters = new Map(call ? [["a", "op1"]] : []);
-  const explanation = explainRack({ record: { ...record, ...own }, members, claims, passwordSetters });
+  const explanation = explainRackWork({ record: { ...record, ...own }, members, claims, passwordSetters });
   expect([explanation.code, explanation.nextAction?.kind]).toEqual([code, kind]);
 });

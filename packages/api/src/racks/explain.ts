@@ -1,10 +1,12 @@
 // What a rack waits for, since when, and what an operator can do. Pure.
 import {
+  type Attention,
   type Cycle,
   claimOn,
   commandFor,
   describeClaim,
   describeUnrecognized,
+  isExcused,
   isFabricOutdated,
   isOverdue,
   isUsable,
@@ -22,12 +24,17 @@ import type { RackView } from "@signalbox/store";
 import {
   type Advice,
   abandonAdvice,
+  alertFault,
   type Explanation,
   explanationMessage,
+  type Fault,
   IMPORT_INVENTORY,
+  leakFault,
   outcomeText,
+  withFault,
 } from "../explanation.ts";
 import { heldRackAdvice } from "../held-work.ts";
+import type { Judgement } from "./judged.ts";
 
 /** For the first switch that is held by a call whose outcome is unknown, or by a job that does not seem to end. */
 function heldSwitch({ members, claims }: RackView): (Advice & { holds: string }) | undefined {
@@ -51,10 +58,9 @@ function needsResume({ passwordSetters }: RackView, one: SwitchRecord): boolean 
 function memberAdvice(rack: RackView): Advice | undefined {
   const stuck = rack.members.filter((one) => needsResume(rack, one));
   const held = heldSwitch(rack);
-  if (held) return { needsOperator: stuck.length > 0, advice: held.advice, nextAction: held.nextAction };
+  if (held) return { advice: held.advice, nextAction: held.nextAction };
   if (stuck.length === 0) return undefined;
   return {
-    needsOperator: true,
     advice: `Cure the cause, and resume ${stuck.map(switchTitle).join(", ")}.`,
     nextAction: { kind: "resume-switches", rackId: rack.record.id },
   };
@@ -93,7 +99,7 @@ function failedCycle(rack: RackView, cause: string): Explanation {
     ? { ...first, advice: `${first.advice} Then request the maintenance again: ${commandFor(again)}` }
     : { advice: "Cure the cause, and request the maintenance again.", nextAction: again };
   const code = failureCode ?? "unclassified";
-  return { summary: `Error: ${cause}`, code, failure: firstFailedJob(cycle), ...advice, needsOperator: true };
+  return { summary: `Error: ${cause}`, code, failure: firstFailedJob(cycle), ...advice };
 }
 
 function awaitingSwitches(rack: RackView, cause: string): Explanation {
@@ -144,7 +150,6 @@ function explain(rack: RackView): Explanation {
     return {
       summary: `In ${describeUnrecognized(state)}`,
       code: "unknownState",
-      needsOperator: true,
       advice:
         "Run the version that stored this state. Or remove the rack by force and import it again, which ingests it anew.",
       nextAction: { kind: "force-delete-rack", rackId },
@@ -155,7 +160,8 @@ function explain(rack: RackView): Explanation {
       summary: `${label}, ${whyPaused(record)}`,
       code: "rackPaused",
       since: new Date(pause.at),
-      advice: "It starts nothing until it is unpaused. It then goes on at the same step.",
+      advice:
+        "It starts nothing until it is unpaused. It then goes on at the same step. Until then its switches ask for attention only for a leak or a health alert.",
       nextAction: { kind: "unpause-rack", rackId },
       ...(pause.after && heldRackAdvice(record)),
     };
@@ -178,7 +184,7 @@ function explain(rack: RackView): Explanation {
   }
   if (!expected) {
     const advice = "Import the rack with its profile.";
-    return { summary, code: "incomplete", needsOperator: true, advice, nextAction: IMPORT_INVENTORY };
+    return { summary, code: "incomplete", advice, nextAction: IMPORT_INVENTORY };
   }
   const forMembers = memberAdvice(rack);
   if (forMembers) return { summary, code: "switchUnusable", ...forMembers };
@@ -188,12 +194,61 @@ function explain(rack: RackView): Explanation {
   return { summary, code: "switchMissing", advice, nextAction: { kind: "explain", switchId: absent.bmcMac } };
 }
 
-export function explainRack(rack: RackView): ExplanationMessage {
-  return explanationMessage({ since: versionTime(rack.record.stateVersion), ...explain(rack) });
+function shortFault({ members, missing, wanted }: RackView & Judgement, { missingSwitches }: Attention): Fault {
+  const lacks = missingSwitches.length > 0 ? `it lacks ${missingSwitches.join(", ")}` : "the inventory expects no more";
+  const what = `it has ${members.length} of its ${wanted} switches: ${lacks}`;
+  const [absent] = missing;
+  if (absent)
+    return {
+      what,
+      advice: "Find out why a switch is missing.",
+      nextAction: { kind: "explain", switchId: absent.bmcMac },
+    };
+  const advice =
+    "Import a switch to take the place, and then configure the fabric again. If the rack is meant to have fewer, import it with a profile that says so.";
+  return { what, advice, nextAction: IMPORT_INVENTORY };
+}
+
+/** Undefined for a cause that the story of its lifecycle already tells. */
+function rackFault(rack: RackView & Judgement, attention: Attention): Fault | undefined {
+  const { cause } = attention;
+  const nextAction = { kind: "show-rack-health", rackId: rack.record.id } as const;
+  if (cause === "leak")
+    return {
+      ...leakFault(rack.alerts, "Have the rack inspected, and cut the power of trays that are wet."),
+      nextAction,
+    };
+  if (cause === "health") return { ...alertFault(rack.alerts, attention), nextAction };
+  if (cause !== "missing") return undefined;
+  const fault = shortFault(rack, attention);
+  if (rack.record.state.state !== "ready" || !rack.record.fabricMembers || !isFabricOutdated(rack.record, rack.members))
+    return fault;
+  const meanwhile = commandFor({ kind: "configure-fabric", rackId: rack.record.id });
+  const advice = `${fault.advice} To run without it until then: ${meanwhile}`;
+  return { ...fault, what: `${fault.what}, and its switches have changed since its fabric was configured`, advice };
+}
+
+/** What its lifecycle waits for, and so any operation on it, whatever else is wrong with it. */
+export function explainRackWork(rack: RackView): ExplanationMessage {
+  return explanationMessage(explain(rack));
+}
+
+export function explainRack(rack: RackView & Judgement): ExplanationMessage {
+  const { record, attention } = rack;
+  const usual = { since: versionTime(record.stateVersion), ...explain(rack) };
+  if (usual.overdue && isExcused(rack.alerts)) usual.overdue = false;
+  const fault = attention && rackFault(rack, attention);
+  // The controller of a rack that is still filling says itself what is missing.
+  const isTold = attention?.cause === "missing" && record.state.state === "created" && outcomeText(record.outcome);
+  const told = withFault(usual, record.state.state === "ready" && !record.pause, fault);
+  return explanationMessage(isTold ? { ...told, summary: usual.summary } : told, attention);
 }
 
 /** For an expected rack that has no record. `first` is one of its expected switches, if it has any. */
-export function explainMissingRack(first: { bmcMac: string; switchId: string | null } | undefined): ExplanationMessage {
+export function explainMissingRack(
+  first: { bmcMac: string; switchId: string | null } | undefined,
+  attention: Attention | undefined,
+): ExplanationMessage {
   if (first && !first.switchId) {
     return explanationMessage({
       summary: "Expected, but none of its switches has appeared",
@@ -205,5 +260,5 @@ export function explainMissingRack(first: { bmcMac: string; switchId: string | n
   const why: Explanation = first
     ? { summary: "Expected, but it has been deleted", code: "removed", advice: "Import it again." }
     : { summary: "Expected, but it has no expected switch", code: "incomplete", advice: "Import its switches." };
-  return explanationMessage({ ...why, needsOperator: true, nextAction: IMPORT_INVENTORY });
+  return explanationMessage({ ...why, nextAction: IMPORT_INVENTORY }, attention);
 }

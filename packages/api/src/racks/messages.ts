@@ -2,24 +2,24 @@
 import {
   type Activity,
   activitiesOf,
+  attentionOf,
   type Cycle,
   isFabricOutdated,
-  isOverdue,
   isUsable,
   nvosJobOf,
-  rackAttention,
   rackStateLabel,
   runningActivities,
+  type SwitchAttentionFacts,
   type SwitchJob,
   type SwitchRecord,
   switchStateLabel,
 } from "@signalbox/model";
 import type { ActivityProgress, Cycle as CycleMessage, Rack, RackSwitch } from "@signalbox/proto/api";
-import type { Settings } from "@signalbox/service/settings";
-import type { RackSnapshot, RackView } from "@signalbox/store";
+import { type RackSnapshot, type RackView, readSwitchFacts } from "@signalbox/store";
+import type { ApiContext } from "../context.ts";
 import { rackHealthSummary } from "../health/messages.ts";
 import { explainRack } from "./explain.ts";
-import { rackProfile } from "./requests.ts";
+import { type Judgement, judgeRacks } from "./judged.ts";
 import { ACTIVITY_NAMES } from "./work.ts";
 
 const STATUSES = { pending: "queued", in_progress: "running", completed: "completed", failed: "failed" } as const;
@@ -78,12 +78,16 @@ function cycleMessage(cycle: Cycle, open: boolean): CycleMessage {
   };
 }
 
-export function rackMessage(settings: Settings, rack: RackView): Rack {
+function rackMessage(rack: RackView & Judgement, switchFacts: ReadonlyMap<string, SwitchAttentionFacts>): Rack {
   const { record, expected, members, missing } = rack;
   const { state, pause } = record;
   const isRunning = state.state === "maintenance" || state.state === "validating";
   const cycle = isRunning ? record.cycle : (record.maintenanceRequested ?? record.cycle);
   const isOpen = isRunning || record.maintenanceRequested !== null;
+  const standingOf = (facts: SwitchAttentionFacts | undefined): Pick<RackSwitch, "powerState" | "attention"> => ({
+    powerState: facts?.bmc.powerState ?? undefined,
+    attention: facts && attentionOf(facts)?.cause,
+  });
   const switchMessage = (one: SwitchRecord): RackSwitch => ({
     id: one.id,
     name: one.name,
@@ -94,6 +98,7 @@ export function rackMessage(settings: Settings, rack: RackView): Rack {
     usable: isUsable(one),
     paused: one.pause !== null,
     isPrimary: one.isPrimary,
+    ...standingOf(switchFacts.get(one.id)),
     progress: cycle && (cycle.members ?? [one.id]).includes(one.id) ? progressOf(rack, cycle, isOpen, one) : [],
   });
   const slotOf = ({ slotNumber }: SwitchRecord): number => slotNumber ?? Number.MAX_SAFE_INTEGER;
@@ -107,13 +112,9 @@ export function rackMessage(settings: Settings, rack: RackView): Rack {
     stateVersion: record.stateVersion,
     markedForDeletion: record.deleted !== null,
     explanation: explainRack(rack),
-    attention: rackAttention({
-      state,
-      isPaused: pause !== null,
-      mayRepeat: pause?.after !== undefined,
-      isPastSla: isOverdue(record, rack.now),
-    }),
-    wantedSwitches: rackProfile(settings, rack)?.rack_capabilities.switch.count ?? 0,
+    attention: rack.attention?.cause,
+    wantedSwitches: rack.wanted,
+    lostSwitches: rack.lost,
     switches: members.toSorted((a, b) => slotOf(a) - slotOf(b) || a.name.localeCompare(b.name)).map(switchMessage),
     missingSwitches: missing.map(({ name, bmcMac }) => name || bmcMac),
     fabricOutdated: isFabricOutdated(record, members),
@@ -121,4 +122,13 @@ export function rackMessage(settings: Settings, rack: RackView): Rack {
     cycle: cycle ? cycleMessage(cycle, isOpen) : undefined,
     pause: pause ? { ...pause, at: new Date(pause.at) } : undefined,
   };
+}
+
+export async function rackMessages(context: ApiContext, racks: RackView[]): Promise<Rack[]> {
+  const members = await readSwitchFacts(
+    context.db,
+    racks.flatMap((rack) => rack.members.map(({ id }) => id)),
+  );
+  const switchFacts = new Map(members.map(({ id, facts }) => [id, facts]));
+  return (await judgeRacks(context, racks)).map((rack) => rackMessage(rack, switchFacts));
 }

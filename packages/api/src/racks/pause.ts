@@ -7,12 +7,14 @@ import { readRackId } from "../fields.ts";
 import { requesterOf } from "../requester.ts";
 import { checkedReason } from "../switches/pause.ts";
 import { callsUnderWay } from "../under-way.ts";
-import { rackMessage } from "./messages.ts";
+import { rackMessages } from "./messages.ts";
 import { readRack } from "./requests.ts";
 
 type Handlers = Pick<RpcHandlers<typeof RackServiceService>, "pauseRack" | "unpauseRack">;
 
-export function rackPauseHandlers({ db, log, settings }: ApiContext): Handlers {
+export function rackPauseHandlers(context: ApiContext): Handlers {
+  const { db, log } = context;
+
   function setPause(id: string, wanted: Omit<Pause, "at"> | null): Promise<void> {
     return inTransaction(db, async (tx) => {
       const [record] = await lockRacks(tx, [id]);
@@ -33,7 +35,7 @@ export function rackPauseHandlers({ db, log, settings }: ApiContext): Handlers {
       await setPause(id, pause);
       const rack = await readRack(db, id);
       log.info({ audit: true, id, requester: pause.by }, "paused a rack");
-      return { rack: rackMessage(settings, rack), inFlight: await callsUnderWay(db, rack.members) };
+      return { rack: (await rackMessages(context, [rack]))[0], inFlight: await callsUnderWay(db, rack.members) };
     },
 
     async unpauseRack(request, call) {
@@ -41,7 +43,7 @@ export function rackPauseHandlers({ db, log, settings }: ApiContext): Handlers {
       await setPause(id, null);
       const rack = await readRack(db, id);
       log.info({ audit: true, id, requester: requesterOf(call) }, "unpaused a rack");
-      return { rack: rackMessage(settings, rack) };
+      return { rack: (await rackMessages(context, [rack]))[0] };
     },
   };
 }

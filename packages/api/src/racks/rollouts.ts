@@ -17,7 +17,6 @@ import {
   findRollouts,
   inTransaction,
   lockRollout,
-  type Queryable,
   type RackSnapshot,
   type RolloutRack,
   type RolloutRecord,
@@ -31,9 +30,10 @@ import { readUuid } from "../fields.ts";
 import { pageOf, pageSize, readPageToken } from "../paging.ts";
 import { failedPrecondition, invalid, notFound, quoted, readRefusal, refusalError } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
-import { findRackIds, type RackCriteria } from "../storage/racks.ts";
+import { findRackIds } from "../storage/racks.ts";
 import { openRollout } from "../storage/rollouts.ts";
 import { rolloutReport } from "../versions/rollouts.ts";
+import { type RackSelection, selectRackIds } from "./judged.ts";
 import { rackProfile } from "./requests.ts";
 import { rackCriteria } from "./service.ts";
 import { type Planner, plannerFor, readWork } from "./work.ts";
@@ -50,10 +50,10 @@ function limitOf(field: string, given: number): number {
   return given || 1;
 }
 
-async function selectedIds(db: Queryable, criteria: RackCriteria): Promise<string[]> {
-  const matching = await findRackIds(db, { ...criteria, deleted: false });
+async function selectedIds(context: ApiContext, criteria: RackSelection): Promise<string[]> {
+  const matching = await selectRackIds(context, { ...criteria, deleted: false });
   if (!criteria.ids) return matching;
-  const known = new Set(await findRackIds(db, { ids: criteria.ids }));
+  const known = new Set(await findRackIds(context.db, { ids: criteria.ids }));
   const unknown = criteria.ids.find((id) => !known.has(id));
   if (unknown !== undefined) throw notFound(`there is no rack ${quoted(unknown)}`);
   const wanted = new Set(matching);
@@ -132,7 +132,7 @@ export function rolloutHandlers(context: ApiContext): RpcHandlers<typeof Rollout
         maxConcurrent: limitOf("max_concurrent", request.maxConcurrent),
         maxFailures: limitOf("max_failures", request.maxFailures),
       };
-      const ids = await selectedIds(db, rackCriteria(request.filter));
+      const ids = await selectedIds(context, rackCriteria(request.filter));
       if (ids.length === 0) throw failedPrecondition("incomplete", "the filter selects no rack");
 
       const planner = plannerFor(context, work);

@@ -1,7 +1,14 @@
-import { describePlan, RACK_STATE_TAGS, rackStateLabel, versionTime } from "@signalbox/model";
+import { attentionOf, describePlan, RACK_STATE_TAGS, rackStateLabel, versionTime } from "@signalbox/model";
 import type { Explanation, ListRacksRequest, Operation, RackFilter, RackServiceService } from "@signalbox/proto/api";
 import type { RpcHandlers } from "@signalbox/proto/grpc";
-import { findOperations, type OperationQuery, type Queryable, type RackView, readRacks } from "@signalbox/store";
+import {
+  findOperations,
+  type OperationQuery,
+  type Queryable,
+  type RackView,
+  readExpectedRackFacts,
+  readRacks,
+} from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { readRackId } from "../fields.ts";
 import { pageOf, pageSize, readPageToken } from "../paging.ts";
@@ -9,19 +16,19 @@ import { notFound, quoted } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
 import { readRackHistories } from "../storage/history.ts";
 import { findExpectedRacks, findExpectedSwitches } from "../storage/inventory.ts";
-import { findRackIds, type RackCriteria } from "../storage/racks.ts";
 import { operationMessages } from "../switches/messages.ts";
 import { chosen, parseLabelSelector, switchIdsOf } from "../switches/selection.ts";
 import { callsUnderWay } from "../under-way.ts";
 import { plannedUpdates, updateReport } from "../versions/reports.ts";
-import { explainMissingRack, explainRack } from "./explain.ts";
-import { rackMessage } from "./messages.ts";
+import { explainMissingRack } from "./explain.ts";
+import { type RackSelection, selectRackIds } from "./judged.ts";
+import { rackMessages } from "./messages.ts";
 import { rackPauseHandlers } from "./pause.ts";
 import { readRack, requestCycle, terminateCycle } from "./requests.ts";
 import { rackWatch } from "./watch.ts";
 import { plannerFor, readWork } from "./work.ts";
 
-export function rackCriteria(filter: RackFilter | undefined): RackCriteria {
+export function rackCriteria(filter: RackFilter | undefined): RackSelection {
   const { rackIds = [], labelSelector = "", states = [], needsAttention } = filter ?? {};
   return {
     ids: rackIds.length > 0 ? rackIds : undefined,
@@ -32,25 +39,26 @@ export function rackCriteria(filter: RackFilter | undefined): RackCriteria {
 }
 
 export async function rackPage(
-  db: Queryable,
+  context: ApiContext,
   request: ListRacksRequest,
 ): Promise<{ page: RackView[]; nextPageToken: string }> {
   const size = pageSize(request.pageSize);
   const afterId = readPageToken(request.pageToken, (key) => !/[\0\ufffd]/.test(key));
-  const ids = await findRackIds(db, { ...rackCriteria(request.filter), afterId }, size + 1);
+  const ids = await selectRackIds(context, { ...rackCriteria(request.filter), afterId }, size + 1);
   const { page, nextPageToken } = pageOf(ids, size, (id) => id);
-  return { page: await readRacks(db, page), nextPageToken };
+  return { page: await readRacks(context.db, page), nextPageToken };
 }
 
 async function explainAbsent(db: Queryable, rackId: string): Promise<Explanation> {
   const [expected] = await findExpectedRacks(db, [rackId]);
   if (!expected) throw notFound(`there is no rack ${quoted(rackId)}`);
   const [first] = await findExpectedSwitches(db, { rackId }, 1);
-  return explainMissingRack(first);
+  const [known] = await readExpectedRackFacts(db, [rackId]);
+  return explainMissingRack(first, known && attentionOf(known.facts));
 }
 
 export function rackHandlers(context: ApiContext): RpcHandlers<typeof RackServiceService> {
-  const { db, settings } = context;
+  const { db } = context;
   const watch = rackWatch(context);
   const operations = async (query: OperationQuery): Promise<Operation[]> =>
     operationMessages(db, await findOperations(db, query));
@@ -58,11 +66,13 @@ export function rackHandlers(context: ApiContext): RpcHandlers<typeof RackServic
   return {
     ...rackPauseHandlers(context),
 
-    getRack: async ({ rackId }) => ({ rack: rackMessage(settings, await readRack(db, readRackId("rack_id", rackId))) }),
+    getRack: async ({ rackId }) => ({
+      rack: (await rackMessages(context, [await readRack(db, readRackId("rack_id", rackId))]))[0],
+    }),
 
     async listRacks(request) {
-      const { page, nextPageToken } = await rackPage(db, request);
-      return { racks: page.map((rack) => rackMessage(settings, rack)), nextPageToken };
+      const { page, nextPageToken } = await rackPage(context, request);
+      return { racks: await rackMessages(context, page), nextPageToken };
     },
 
     async *watchRacks({ filter }, _call, ended) {
@@ -86,7 +96,8 @@ export function rackHandlers(context: ApiContext): RpcHandlers<typeof RackServic
       const [rack] = await readRacks(db, [readRackId("rack_id", rackId)]);
       if (!rack) return { explanation: await explainAbsent(db, rackId), openOperations: [] };
       const openOperations = await operations({ targets: [rackId], onlyOpen: true });
-      return { rack: rackMessage(settings, rack), explanation: explainRack(rack), openOperations };
+      const [message] = await rackMessages(context, [rack]);
+      return { rack: message, explanation: message?.explanation, openOperations };
     },
 
     async requestRackMaintenance(request, call) {

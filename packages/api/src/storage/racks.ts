@@ -1,18 +1,9 @@
 // Finds and counts racks.
 
-import { type Cycle, type RackAttentionFacts, rackAttention } from "@signalbox/model";
-import {
-  anyOf,
-  byFacts,
-  findOperations,
-  type OperationRecord,
-  type Queryable,
-  RACK_FACTS,
-  toRackFacts,
-  withLaterResults,
-} from "@signalbox/store";
+import type { Cycle } from "@signalbox/model";
+import { anyOf, findOperations, type OperationRecord, type Queryable, withLaterResults } from "@signalbox/store";
 import { expectedRacks, operations, rackDetails, racks, switches } from "@signalbox/store/site";
-import { and, count, eq, gt, isNotNull, isNull, type SQL, sql } from "drizzle-orm";
+import { and, eq, gt, isNotNull, isNull, type SQL, sql } from "drizzle-orm";
 import { type LabelTerm, matchesLabels } from "./switches.ts";
 
 /** Every part that is given must match. */
@@ -23,7 +14,6 @@ export interface RackCriteria {
   /** A label with this value, under any key. */
   labelValue?: string;
   deleted?: boolean;
-  needsAttention?: boolean;
   afterId?: string;
 }
 
@@ -50,22 +40,14 @@ export async function findRackIds(
   criteria: RackCriteria,
   limit: number = Number.MAX_SAFE_INTEGER,
 ): Promise<string[]> {
-  const query = db
-    .select({ id: racks.id, facts: RACK_FACTS })
+  const rows = await db
+    .select({ id: racks.id })
     .from(racks)
     .leftJoin(expectedRacks, eq(expectedRacks.rackId, racks.id))
     .where(matching(criteria))
-    .orderBy(racks.id);
-  const rows = criteria.needsAttention
-    ? (await query).filter(({ facts }) => rackAttention(toRackFacts(facts))).slice(0, limit)
-    : await query.limit(limit);
+    .orderBy(racks.id)
+    .limit(limit);
   return rows.map(({ id }) => id);
-}
-
-/** One row for each kind of rack that occurs. */
-export async function tallyRacks(db: Queryable): Promise<(RackAttentionFacts & { total: number })[]> {
-  const rows = await db.select({ facts: RACK_FACTS, total: count() }).from(racks).groupBy(byFacts(RACK_FACTS));
-  return rows.map(({ facts, total }) => ({ ...toRackFacts(facts), total }));
 }
 
 export type CycleOperation = OperationRecord & { plan: Cycle };

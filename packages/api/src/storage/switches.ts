@@ -1,34 +1,34 @@
 // Finds and counts switches.
 
 import {
+  type Attention,
+  attentionOf,
   type Claim,
   claimOn,
   type HealthFacts,
   NO_HEALTH,
   parseMac,
-  type SwitchAttention,
   type SwitchAttentionFacts,
   type SwitchRecord,
-  switchAttention,
 } from "@signalbox/model";
 import {
   alertingIn,
   anyOf,
-  byFacts,
   findPasswordSetters,
+  findSuspects,
   type IdentityRecord,
-  later,
-  NOW_MICROS,
+  joinSwitchFacts,
+  judgeSuspects,
   type Queryable,
   readClaims,
   readHealthFacts,
   readIdentities,
-  switchFacts,
+  SWITCH_FACTS,
   toSwitchFacts,
   toSwitchRecord,
 } from "@signalbox/store";
 import { expectedMacs, expectedSwitches, explorations, interfaces, switches } from "@signalbox/store/site";
-import { and, count, eq, getTableColumns, gt, isNotNull, isNull, not, type SQL, sql } from "drizzle-orm";
+import { and, eq, getTableColumns, gt, isNotNull, isNull, not, type SQL, sql } from "drizzle-orm";
 
 export type InterfaceRecord = typeof interfaces.$inferSelect;
 
@@ -43,7 +43,9 @@ export interface SwitchView extends SwitchRecord {
   health: HealthFacts;
   /** The operation that will set a password that is owed. */
   passwordSetter: string | undefined;
-  attention: SwitchAttention | undefined;
+  /** What `attention` was decided from. */
+  facts: SwitchAttentionFacts;
+  attention: Attention | undefined;
   now: Date;
 }
 
@@ -80,7 +82,7 @@ export function matchesLabels(labels: SQL, terms: readonly LabelTerm[]): SQL | u
   return and(...terms.map((term) => (term.negated ? not(has(term)) : has(term))));
 }
 
-async function matching(db: Queryable, criteria: SwitchCriteria): Promise<SQL | undefined> {
+async function matching(db: Queryable, criteria: SwitchCriteria, limit?: number): Promise<SQL | undefined> {
   const when = <Value>(value: Value | undefined, condition: (value: Value) => SQL): SQL | undefined =>
     value === undefined ? undefined : condition(value);
   const where = and(
@@ -102,14 +104,11 @@ async function matching(db: Queryable, criteria: SwitchCriteria): Promise<SQL | 
     when(criteria.afterId, (id) => gt(switches.id, id)),
   );
   if (!criteria.needsAttention) return where;
-  // The model judges each kind of switch once, and the database then finds the switches of the kinds that it picked.
-  const columns = switchFacts(criteria.ids || criteria.rackId ? "few" : "all");
-  const kinds = await db.select({ facts: columns }).from(switches).where(where).groupBy(byFacts(columns));
-  const picked = kinds.filter(({ facts }) => switchAttention(toSwitchFacts(facts)));
-  if (picked.length === 0) return sql`false`;
-  const own = sql`jsonb_build_array(${sql.join(Object.values(columns), sql`, `)})`;
-  const wanted = JSON.stringify(picked.map(({ facts }) => Object.values(facts)));
-  return and(where, sql`${own} in (select jsonb_array_elements(${wanted}))`);
+  const troubled = await judgeSuspects(db, await findSuspects(db, where), limit);
+  return anyOf(
+    switches.id,
+    troubled.map(({ id }) => id),
+  );
 }
 
 export async function findSwitchIds(
@@ -134,7 +133,7 @@ export async function findSwitches(
 ): Promise<SwitchView[]> {
   const { report: _, ...reading } = getTableColumns(explorations);
   const { name, serialNumber, nvosMacs } = expectedSwitches;
-  const rows = await db
+  const query = db
     .select({
       row: switches,
       expected: { name, serialNumber, nvosMacs },
@@ -142,13 +141,15 @@ export async function findSwitches(
       linked: sql<InterfaceRecord[] | null>`(
         select json_agg(json_build_object('mac', mac, 'id', port.id, 'kind', kind, 'address', address, 'switchId', switch_id))
         from ${interfaces} as port where switch_id = ${switches.id})`,
-      facts: switchFacts("few"),
-      now: NOW_MICROS,
+      // In the same statement as the record, so that the answer is about what is shown beside it.
+      stored: SWITCH_FACTS,
     })
     .from(switches)
     .leftJoin(expectedSwitches, eq(expectedSwitches.bmcMac, switches.bmcMac))
     .leftJoin(explorations, eq(explorations.bmcMac, switches.bmcMac))
-    .where(await matching(db, criteria))
+    .$dynamic();
+  const rows = await joinSwitchFacts(query)
+    .where(await matching(db, criteria, limit))
     .orderBy(switches.id)
     .limit(limit);
   const macs = rows.map(({ row }) => row.bmcMac);
@@ -162,17 +163,21 @@ export async function findSwitches(
     db,
     rows.map(({ row }) => row),
   );
-  return rows.map(({ row, linked, facts, now, ...rest }) => ({
-    ...toSwitchRecord(row),
-    ...rest,
-    interfaces: linked ?? [],
-    claim: claimOn(claims, row.bmcMac).claim,
-    health: health.get(row.id) ?? NO_HEALTH,
-    identity: identities.get(row.bmcMac ?? ""),
-    passwordSetter: setters.get(row.id),
-    attention: switchAttention(toSwitchFacts(facts)),
-    now: later(now, 0),
-  }));
+  return rows.map(({ row, linked, stored, ...rest }) => {
+    const facts = toSwitchFacts(stored);
+    return {
+      ...toSwitchRecord(row),
+      ...rest,
+      interfaces: linked ?? [],
+      claim: claimOn(claims, row.bmcMac).claim,
+      health: health.get(row.id) ?? NO_HEALTH,
+      identity: identities.get(row.bmcMac ?? ""),
+      passwordSetter: setters.get(row.id),
+      facts,
+      attention: attentionOf(facts),
+      now: facts.now,
+    };
+  });
 }
 
 /** How many of a name's matches are reported. */
@@ -195,19 +200,4 @@ export async function matchSwitchNames(db: Queryable, names: readonly string[]):
         limit ${MAX_MATCHES})) as ids
     from unnest(${texts}::text[], ${macs}::text[]) with ordinality as wanted(text, mac, place) order by place`);
   return rows.map(({ ids }) => ids);
-}
-
-export interface SwitchTally extends SwitchAttentionFacts {
-  phase: string;
-  total: number;
-}
-
-/** One row for each kind of switch that occurs. */
-export async function tallySwitches(db: Queryable): Promise<SwitchTally[]> {
-  const columns = switchFacts("all");
-  const rows = await db
-    .select({ facts: columns, phase: switches.phase, total: count() })
-    .from(switches)
-    .groupBy(byFacts(columns, 1));
-  return rows.map(({ facts, ...rest }) => ({ ...toSwitchFacts(facts), ...rest }));
 }

@@ -1,4 +1,4 @@
-import { BRING_UP, configureCertificateState, formatVersion } from "@signalbox/model";
+import { attentionOf, BRING_UP, configureCertificateState, formatVersion, isManualWait } from "@signalbox/model";
 import { expect, test } from "vitest";
 import { explainMissing, explainSwitch } from "./explain.ts";
 
@@ -8,29 +8,41 @@ const SLA_END = new Date("2026-12-25T10:05:00Z");
 const PAST_SLA = new Date(SLA_END.getTime() + 1);
 const FAILURE = { step: "FetchInfo", code: "callFailed", cause: "it broke", jobId: "j1", backendMessage: "no space" };
 
-const explain = (...parts: object[]) =>
-  explainSwitch(
-    Object.assign(
-      {
-        id: "sw1",
-        state: { state: "ready" },
-        stateVersion: formatVersion(3, ENTERED.getTime() * 1000),
-        slaEndsAt: null,
-        now: LATER,
-        outcome: null,
-        retries: 0,
-        pause: null,
-        deleted: null,
-        failure: null,
-        bringUpFailure: null,
-        reading: null,
-        claim: null,
-        findings: [],
-        skippedSteps: [],
-      },
-      ...parts,
-    ),
-  );
+const PLAIN = {
+  id: "sw1",
+  state: { state: "ready" },
+  stateVersion: formatVersion(3, ENTERED.getTime() * 1000),
+  slaEndsAt: null,
+  now: LATER,
+  outcome: null,
+  retries: 0,
+  pause: null,
+  deleted: null,
+  failure: null,
+  bringUpFailure: null,
+  reading: null,
+  claim: null,
+  findings: [],
+  skippedSteps: [],
+};
+
+/** With the attention that the store's facts for such a switch would lead to. */
+function explain(...parts: object[]) {
+  const view = Object.assign({}, PLAIN, ...parts);
+  const facts = {
+    kind: "switch",
+    stateSince: ENTERED,
+    isManualWait: isManualWait(view.outcome),
+    nvosPassword: view.passwordOwed ? (view.passwordSetter ? "setting" : "owed") : "set",
+    identity: { doubts: [] },
+    bmc: view.reading ?? {},
+    call: view.claim?.call,
+    recent: {},
+    alerts: [],
+    ...view,
+  };
+  return explainSwitch({ ...view, facts, attention: attentionOf(facts) });
+}
 const waiting = (state: object, reason?: string) => ({
   state,
   slaEndsAt: SLA_END,
@@ -61,10 +73,14 @@ const saying = (text: string) => expect.stringContaining(text);
 
 test.each([
   ["Ready", {}, { summary: "Ready", advice: "", failure: undefined, code: undefined }],
-  ["powered off", { reading: { powerState: "off" } }, { summary: "Ready, and powered off" }],
   [
-    "out of reach",
-    { reading: troubled("bmcUnreachable", false) },
+    "powered off on purpose",
+    { reading: { powerState: "off" }, recent: { power: "off" } },
+    { summary: "Ready, and powered off" },
+  ],
+  [
+    "slow to answer",
+    { reading: troubled("bmcBusy", false) },
     { summary: "Ready, but it is silent", since: LATER, advice: saying("by itself") },
   ],
   ["new", waiting({ state: "created" }), { summary: "Created: waiting for the switch controller" }],
@@ -158,7 +174,7 @@ test.each([
   ],
   ["an overdue factory reset", [wiping, held({}, "decommission"), { now: PAST_SLA }], "overdue"],
   ["a direct update that has run for hours", [held({}), OWED, { now: HOURS_LATER }], "overdue"],
-  ["a flash whose outcome is unknown", [held(UNKNOWN), OWED], "outcomeUnknown"],
+  ["a flash whose outcome is unknown", [held(UNKNOWN), OWED, { passwordSetter: "op1" }], "outcomeUnknown"],
   ["such a flash, in Error", [held(UNKNOWN), { state: { state: "error", cause: "" }, failure: FAILURE }], "callFailed"],
 ])("a switch that is held by %s advises abandoning its holder", (_, parts, code) => {
   expect(explain(...parts)).toMatchObject({ code, ...ABANDON });
@@ -198,5 +214,26 @@ test.each([
   [troubled("bmcUnreachable", false), { summary: saying("has not appeared: it is silent"), since: LATER, command: "" }],
   [troubled("bmcCertificateChanged", true), { needsOperator: true, command: "signalbox switch trust-bmc MAC" }],
 ])("an expected switch that has not appeared says why: $problem", (exploration, wanted) => {
-  expect(explainMissing({ bmcMac: "MAC", exploration })).toMatchObject(wanted);
+  const attention = attentionOf({ kind: "expected-switch", bmc: { problemSince: null, ...exploration }, now: LATER });
+  expect(explainMissing({ bmcMac: "MAC", exploration }, attention)).toMatchObject(wanted);
+});
+
+const HOT = { source: "bmc", id: "Temp", message: "97 C", in_alert_since: LATER.toISOString(), classifications: [] };
+
+test.each([
+  ["silent", { reading: { ...troubled("bmcUnreachable", false), reachable: false } }, "Ready, but it is silent"],
+  ["off unasked", { reading: { powerState: "off" } }, "Ready, but it is powered off, and nobody asked for that"],
+  ["hot", { alerts: [HOT] }, "Ready, but it has the health alert Temp: 97 C (from bmc)"],
+  [
+    "hot during its bring-up",
+    { ...waiting({ state: "created" }), alerts: [HOT] },
+    "Created: waiting for the switch controller; and it has the health alert Temp: 97 C (from bmc)",
+  ],
+  [
+    "wet and paused",
+    { leakSince: LATER, pause: { by: "ana", reason: "recabling", at: ENTERED.toISOString() } },
+    "Ready, paused by ana: recabling; and a leak is reported",
+  ],
+])("X37: a switch that is %s says so, and since when", (_, view, summary) => {
+  expect(explain(view)).toMatchObject({ summary, since: LATER, needsOperator: true });
 });

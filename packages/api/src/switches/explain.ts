@@ -1,5 +1,6 @@
 // What a switch waits for, since when, and what an operator can do. Pure.
 import {
+  type Attention,
   BRING_UP,
   type BringUpStep,
   cureFor,
@@ -8,12 +9,13 @@ import {
   describeClaim,
   describeOverride,
   describeUnrecognized,
+  isExcused,
   isHeldToSla,
   isManualWait,
   isOverdue,
+  isUsable,
   openDoubt,
   PASSWORD_OWED,
-  type ProblemCode,
   resolutionChoices,
   switchStateLabel,
   versionTime,
@@ -21,16 +23,18 @@ import {
 import { whyPaused } from "@signalbox/paused";
 import type { Explanation as ExplanationMessage, Failure } from "@signalbox/proto/api";
 import {
-  type Advice,
   abandonAdvice,
   type Explanation,
   explanationMessage,
   IMPORT_INVENTORY,
   outcomeText,
+  withFault,
 } from "../explanation.ts";
 import { heldSwitchAdvice } from "../held-work.ts";
 import type { ExpectedSwitchView } from "../storage/inventory.ts";
 import type { SwitchView } from "../storage/switches.ts";
+import { bmcAdvice } from "./bmc-advice.ts";
+import { switchFault } from "./faults.ts";
 
 function failureMessage({ failure, bringUpFailure }: SwitchView): Failure | undefined {
   const known = failure ?? bringUpFailure;
@@ -51,25 +55,12 @@ export function resumePlan(view: Pick<SwitchView, "outcome" | "failure" | "bring
 }
 
 function stuck(view: SwitchView, summary: string): Explanation {
-  const failed = { summary, code: (view.failure ?? view.bringUpFailure)?.code ?? "unclassified", needsOperator: true };
+  const failed = { summary, code: (view.failure ?? view.bringUpFailure)?.code ?? "unclassified" };
   // A resume does not end a claim, so the switch would still refuse all work afterwards.
   const abandon = abandonAdvice(view.claim, view.now);
   if (abandon) return { ...abandon, ...failed, advice: `${abandon.advice} Then resume the switch.` };
   const advice = `Once the cause is cured, resume the switch. It will ${resumePlan(view)}.`;
   return { ...failed, advice, nextAction: { kind: "resume", switchId: view.id } };
-}
-
-function bmcAdvice(switchId: string, exploration: { problemCode: ProblemCode | null; needsOperator: boolean }): Advice {
-  const { problemCode, needsOperator } = exploration;
-  const code = problemCode ?? "unclassified";
-  if (!needsOperator)
-    return { code, advice: "Check the tray's power and its BMC's cable. It is asked again by itself." };
-  if (code === "bmcCertificateChanged") {
-    const advice = "If the BMC was replaced or reset, have its new certificate trusted.";
-    return { code, needsOperator, advice, nextAction: { kind: "trust-certificate", switchId } };
-  }
-  const advice = "Cure the cause. If it is in the inventory, import that again.";
-  return { code, needsOperator, advice, nextAction: IMPORT_INVENTORY };
 }
 
 const CURES: Record<Doubt["code"], string> = {
@@ -92,7 +83,6 @@ function inDoubt({ id, state, identity }: SwitchView): Explanation | undefined {
     summary: `${switchStateLabel(state)}, but its identity is in doubt: ${message}`,
     code,
     since: new Date(since),
-    needsOperator: true,
     advice: `${held}. ${CURES[code]}`,
     nextAction: cureFor(doubt, id),
   };
@@ -105,7 +95,7 @@ function owingPassword({ id, passwordSetter }: SwitchView): Explanation {
     return { ...owed, advice, nextAction: { kind: "wait", operationId: passwordSetter } };
   }
   const advice = "Once the cause is cured, resume the switch. It will have its NVOS password set again.";
-  return { ...owed, needsOperator: true, advice, nextAction: { kind: "resume", switchId: id } };
+  return { ...owed, advice, nextAction: { kind: "resume", switchId: id } };
 }
 
 function ready(view: SwitchView): Explanation {
@@ -147,7 +137,7 @@ function progress(view: SwitchView): Explanation {
   const detail = outcomeText(view.outcome) ?? "waiting for the switch controller";
   return {
     summary: `${switchStateLabel(view.state)}: ${detail}`,
-    overdue: isOverdue(view, view.now) && isHeldToSla(view.state),
+    overdue: isOverdue(view, view.now) && isHeldToSla(view.state) && !isExcused(view.facts.alerts),
   };
 }
 
@@ -186,7 +176,7 @@ function decommissioning(view: SwitchView, step: DecommissioningStep): Explanati
   if (choices.includes("again")) {
     const advice = "Look at the switch. If the step did happen, say so; if not, have it sent again with --again.";
     const code = view.failure?.code ?? "unclassified";
-    return { summary: usual.summary, code, needsOperator: true, advice, nextAction: happened };
+    return { summary: usual.summary, code, advice, nextAction: happened };
   }
   if (!usual.overdue) return usual;
   if (choices.includes("waive")) {
@@ -213,7 +203,6 @@ function explain(view: SwitchView): Explanation {
     return {
       summary: `In ${describeUnrecognized(state)}`,
       code: "unknownState",
-      needsOperator: true,
       advice: "Run the version that stored this state. Or remove the switch by force, and it is discovered again.",
       nextAction: { kind: "force-delete", switchId: view.id },
     };
@@ -229,11 +218,8 @@ function explain(view: SwitchView): Explanation {
     };
   }
   const doubted = inDoubt(view);
-  if (state.state === "decommissioning") {
-    const usual = decommissioning(view, state.decommissioning_state.state);
-    // Only a step that is being retried is held up by a doubt, and a person's word on an earlier one comes first.
-    return doubted && view.retries > 0 && !usual.needsOperator ? doubted : usual;
-  }
+  if (state.state === "decommissioning")
+    return (view.attention?.cause === "doubt" && doubted) || decommissioning(view, state.decommissioning_state.state);
   if (doubted) return doubted;
   if (state.state === "error") return stuck(view, `Error: ${state.cause}`);
   if (state.state === "reprovisioning") return followingRack(view);
@@ -241,16 +227,24 @@ function explain(view: SwitchView): Explanation {
   return state.state === "ready" ? ready(view) : underWay(view);
 }
 
-export function explainSwitch(view: SwitchView): ExplanationMessage {
-  return explanationMessage({ since: versionTime(view.stateVersion), failure: failureMessage(view), ...explain(view) });
+/** What its lifecycle waits for, and so any operation on it, whatever else is wrong with it. */
+export function explainSwitchWork(view: SwitchView): ExplanationMessage {
+  return explanationMessage(explain(view));
 }
 
-export function explainMissing({ bmcMac, exploration }: ExpectedSwitchView): ExplanationMessage {
+export function explainSwitch(view: SwitchView): ExplanationMessage {
+  const { attention } = view;
+  const usual = { since: versionTime(view.stateVersion), failure: failureMessage(view), ...explain(view) };
+  const isAtRest = isUsable(view) && !view.pause;
+  return explanationMessage(withFault(usual, isAtRest, attention && switchFault(view, attention)), attention);
+}
+
+export function explainMissing({ bmcMac, exploration }: ExpectedSwitchView, attention?: Attention): ExplanationMessage {
   const { problem, problemSince } = exploration;
   if (!problem) return explanationMessage({ summary: "Expected, and its BMC is about to be asked" });
-  return explanationMessage({
-    summary: `Expected, but it has not appeared: ${problem}`,
-    since: problemSince ?? undefined,
-    ...bmcAdvice(bmcMac, exploration),
-  });
+  const summary = `Expected, but it has not appeared: ${problem}`;
+  return explanationMessage(
+    { summary, since: problemSince ?? undefined, ...bmcAdvice(bmcMac, exploration) },
+    attention,
+  );
 }

@@ -20,10 +20,10 @@ import {
 } from "@signalbox/proto/api";
 import { type IdentityRecord, type OperationRecord, type Queryable, readRacks } from "@signalbox/store";
 import { healthSummary } from "../health/messages.ts";
-import { explainRack } from "../racks/explain.ts";
+import { explainRackWork } from "../racks/explain.ts";
 import { findSwitches, type SwitchView } from "../storage/switches.ts";
 import { plannedUpdates, storedUpdate, updateReport } from "../versions/reports.ts";
-import { explainSwitch } from "./explain.ts";
+import { explainSwitch, explainSwitchWork } from "./explain.ts";
 
 const OPERATION_STATES: Record<OperationRecord["state"], OperationState> = {
   pending: OperationState.PENDING,
@@ -73,7 +73,7 @@ export function switchMessage(view: SwitchView): Switch {
     markedForDeletion: view.deleted !== null,
     pause: pause ? { ...pause, at: new Date(pause.at) } : undefined,
     explanation: explainSwitch(view),
-    attention: view.attention,
+    attention: view.attention?.cause,
     skippedSteps: view.skippedSteps,
     findings: view.findings,
     health: healthSummary(view),
@@ -100,7 +100,7 @@ function waitsFor(operation: OperationRecord, view: SwitchView | undefined): Wai
     return { message: text, needsOperator: true, code: blockedBy, nextAction: abandon };
   }
   if (!view) return { message, needsOperator: false };
-  const { summary, advice, command, code, nextAction } = explainSwitch(view);
+  const { summary, advice, command, code, nextAction } = explainSwitchWork(view);
   const blocked = (text: string): Wait => ({
     message: command ? `${text}. To go on: ${command}` : `${text}. ${advice}`,
     needsOperator: true,
@@ -157,7 +157,7 @@ export async function operationMessages(db: Queryable, operations: OperationReco
     const message = operationMessage(operation, undefined);
     if (!rack) return message;
     message.update = updateReport(planned.get(operation) ?? []) ?? message.update;
-    const { summary, code, nextAction } = explainRack(rack);
+    const { summary, code, nextAction } = explainRackWork(rack);
     if (rack.record.pause) return { ...message, message: summary, needsOperator: true, code, nextAction };
     return { ...message, message: operation.state === "pending" ? "not started" : summary };
   });

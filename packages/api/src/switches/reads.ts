@@ -1,13 +1,20 @@
-import { areUsable, isSwitchId, switchAttention, switchStateLabel, versionTime } from "@signalbox/model";
+import { attentionOf, isSwitchId, switchStateLabel, versionTime } from "@signalbox/model";
 import type { SwitchServiceService } from "@signalbox/proto/api";
 import type { RpcHandlers } from "@signalbox/proto/grpc";
-import { findOperations, readVersions, siteTotals } from "@signalbox/store";
+import {
+  countRacks,
+  countSwitches,
+  findOperations,
+  findTroubledSwitches,
+  readExpectedSwitchFacts,
+  readVersions,
+  siteTotals,
+} from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { pageOf, pageSize, readPageToken } from "../paging.ts";
 import { notFound } from "../refusals.ts";
 import { readHistories } from "../storage/history.ts";
-import { tallyRacks } from "../storage/racks.ts";
-import { findSwitches, tallySwitches } from "../storage/switches.ts";
+import { findSwitches } from "../storage/switches.ts";
 import { observedMessage } from "../versions/observed.ts";
 import { explainMissing, explainSwitch } from "./explain.ts";
 import { switchEverKnown } from "./former.ts";
@@ -16,11 +23,11 @@ import { criteriaOf, operationTargets, switchIdOf, switchOrExpected, viewOf } fr
 
 export type SwitchHandlers = Partial<RpcHandlers<typeof SwitchServiceService>>;
 
-function sum(tallies: { total: number }[]): number {
-  return tallies.reduce((all, { total }) => all + total, 0);
+function sum(tallies: { count: number }[]): number {
+  return tallies.reduce((all, { count }) => all + count, 0);
 }
 
-function totalsBy<Tally extends { total: number }>(
+function totalsBy<Tally extends { count: number }>(
   tallies: Tally[],
   nameOf: (tally: Tally) => string,
 ): Record<string, number> {
@@ -61,8 +68,9 @@ export function readHandlers({ db, settings }: ApiContext): SwitchHandlers {
       const found = await switchOrExpected(db, request.switch);
       const open = await findOperations(db, { targets: operationTargets(found), onlyOpen: true });
       if ("exploration" in found) {
+        const [known] = await readExpectedSwitchFacts(db, [found.bmcMac]);
         return {
-          explanation: explainMissing(found),
+          explanation: explainMissing(found, known && attentionOf(known.facts)),
           openOperations: open.map((operation) => operationMessage(operation, undefined)),
         };
       }
@@ -73,8 +81,12 @@ export function readHandlers({ db, settings }: ApiContext): SwitchHandlers {
     async getSiteStatus() {
       // A rack that is Ready has finished with its switches. So the racks are counted first, and "all Ready" is never
       // reported too early.
-      const rackTallies = await tallyRacks(db);
-      const [tallies, totals] = await Promise.all([tallySwitches(db), siteTotals(db)]);
+      const rackTallies = await countRacks(db);
+      const [tallies, totals, troubled] = await Promise.all([
+        countSwitches(db),
+        siteTotals(db),
+        findTroubledSwitches(db),
+      ]);
       return {
         rackStates: totalsBy(rackTallies, ({ state }) => state.state),
         ...totals,
@@ -83,9 +95,9 @@ export function readHandlers({ db, settings }: ApiContext): SwitchHandlers {
         switches: sum(tallies),
         states: totalsBy(tallies, ({ state }) => state.state),
         phases: totalsBy(tallies, ({ phase }) => phase),
-        usable: sum(tallies.filter(areUsable)),
+        usable: sum(tallies.filter(({ isUsable }) => isUsable)),
         paused: sum(tallies.filter(({ isPaused }) => isPaused)),
-        needsAttention: sum(tallies.filter(switchAttention)),
+        needsAttention: troubled.length,
       };
     },
   };

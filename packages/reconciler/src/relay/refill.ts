@@ -11,6 +11,7 @@ import {
   conditionsEvents,
   type Database,
   enqueue,
+  findAwaited,
   inTransaction,
   lockRacks,
   lockSwitches,
@@ -99,6 +100,7 @@ export async function* refillStream(db: Database, createdAt: string): AsyncGener
       after = ids.at(-1) as string;
       yield;
     }
+    await inTransaction(db, async (tx) => republishTopics(tx, kind, await findAwaited(tx, kind)));
   }
   await db.update(lifecycleStream).set({ createdAt });
 }

@@ -1,9 +1,13 @@
 // Configuration resources, in the schema `site`. Comments name each column's writer.
 import type { PassOutcome, Pause, ResourceConditions, ResourceSpec } from "@signalbox/model";
-import { sql } from "drizzle-orm";
+import { type SQL, sql } from "drizzle-orm";
 import { bigint, boolean, index, integer, jsonb, text, uniqueIndex, uuid } from "drizzle-orm/pg-core";
 import { time } from "./columns.ts";
 import { expectedSwitches, site } from "./site.ts";
+
+/** The resource does not hold as it is now declared. Waiting for a claim is no failure. */
+export const IS_FAILING: SQL = sql`(observed_generation = generation
+  and conditions @> '[{"type": "Ready", "status": "False"}]' and not conditions @> '[{"reason": "Locked"}]')`;
 
 export const resources = site.table(
   "resources",
@@ -37,6 +41,7 @@ export const resources = site.table(
   },
   (table) => [
     uniqueIndex("resources_identity").on(table.bmcMac, table.kind, table.name),
+    index("resources_failing").on(table.bmcMac).where(IS_FAILING),
     index().on(table.dueAt).where(sql`${table.dueAt} is not null`),
   ],
 );

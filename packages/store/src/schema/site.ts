@@ -23,7 +23,7 @@ import type {
   TrayIdentity,
   UpdateStatus,
 } from "@signalbox/model";
-import { sql } from "drizzle-orm";
+import { type SQL, sql } from "drizzle-orm";
 import {
   bigint,
   bigserial,
@@ -89,6 +89,9 @@ export const expectedMacs = site.table(
   (table) => [index().on(table.bmcMac)],
 );
 
+/** True of the few explorations that may bear on attention. */
+export const IS_AMISS: SQL = sql`(problem_since is not null or needs_operator or not reachable or power_state = 'off')`;
+
 /** What is known of each expected switch's BMC. Written by the explorer; the API only makes it due. */
 export const explorations = site.table(
   "explorations",
@@ -122,7 +125,7 @@ export const explorations = site.table(
     /** The leak detectors that each probe reads. Null until they have been found. */
     detectors: jsonb().$type<{ link: string; label: string }[]>(),
   },
-  (table) => [index().on(table.dueAt)],
+  (table) => [index().on(table.dueAt), index("explorations_amiss").on(table.bmcMac).where(IS_AMISS)],
 );
 
 /** Looks at a BMC that may be under way, in any replica of the explorer or in the gateway. Written by the explorer. */

@@ -1,0 +1,91 @@
+// What needs a person in the whole site, by cause (X37).
+import {
+  CONTROLLERS,
+  DEPENDENCIES,
+  type Dependency,
+  describeAttention,
+  describeSiteAttention,
+  groupByCause,
+  type OutageCode,
+  type SiteAttention,
+  siteAttention,
+  type Troubled,
+} from "@signalbox/model";
+import type { AttentionGroup, AttentionServiceService } from "@signalbox/proto/api";
+import type { RpcHandlers } from "@signalbox/proto/grpc";
+import { findTroubled, readHeartbeats } from "@signalbox/store";
+import { type Gauge, gauge, type Sample } from "@signalbox/telemetry";
+import type { ApiContext } from "./context.ts";
+import type { DependencyCheck } from "./dependencies.ts";
+
+const MOST_GROUPS = 200;
+const MOST_EXAMPLES = 10;
+
+/** A database that takes no writes may still be read. */
+const READABLE: (string | undefined)[] = [undefined, "databaseReadOnly", "databaseFull"] satisfies (
+  | OutageCode
+  | undefined
+)[];
+
+async function judgeSite(context: ApiContext, check: DependencyCheck): Promise<SiteAttention[]> {
+  const failing = (await check()).flatMap(({ name, state, code }) =>
+    state === "failing" ? { dependency: name as Dependency, code: code as OutageCode } : [],
+  );
+  // No controller can record its heartbeat while the database fails.
+  const hasDatabase = failing.every(({ dependency }) => dependency !== "postgres");
+  const signs = hasDatabase ? await readHeartbeats(context.db) : { heartbeats: undefined, now: new Date() };
+  return siteAttention({ failing, ...signs });
+}
+
+function siteGroup(problem: SiteAttention): AttentionGroup {
+  return { kind: "site", since: undefined, ...problem, ...describeSiteAttention(problem), count: 1, examples: [] };
+}
+
+function objectGroup(alike: Troubled[]): AttentionGroup {
+  const { kind, attention } = alike[0] as Troubled;
+  const { cause, code, detail, since } = attention;
+  const examples = alike
+    .slice(0, MOST_EXAMPLES)
+    .map((one) => ({ ...one, rackId: one.rackId ?? "", missingSwitches: one.attention.missingSwitches }));
+  const summary = describeAttention(kind, attention);
+  return { kind, cause, code, detail, since, count: alike.length, summary, advice: "", examples };
+}
+
+export function attentionHandlers(
+  context: ApiContext,
+  check: DependencyCheck,
+): RpcHandlers<typeof AttentionServiceService> {
+  return {
+    async getAttention() {
+      const site = await judgeSite(context, check);
+      const incomplete = !READABLE.includes(site.find(({ detail }) => detail === "postgres")?.code);
+      const troubled = incomplete ? [] : await findTroubled(context.db, context.settings);
+      const groups = groupByCause(troubled)
+        .slice(0, MOST_GROUPS - site.length)
+        .map(objectGroup);
+      const { leaks = [], others = [] } = Object.groupBy(groups, ({ cause }) =>
+        cause === "leak" ? "leaks" : "others",
+      );
+      const switches = troubled.filter(({ kind }) => kind === "switch").length;
+      return {
+        switches,
+        racks: troubled.length - switches,
+        siteProblems: site.length,
+        groups: [...leaks, ...site.map(siteGroup), ...others],
+        incomplete,
+      };
+    },
+  };
+}
+
+export async function siteGauges(context: ApiContext, check: DependencyCheck): Promise<Gauge[]> {
+  const site = await judgeSite(context, check);
+  const samples = (reason: SiteAttention["cause"], parts: readonly string[]): Sample[] =>
+    parts.map((part) => [Number(site.some(({ detail }) => detail === part)), { reason, part }]);
+  return [
+    gauge("signalbox_site_attention", "1 for a dependency that fails, or a controller that has stopped", [
+      ...samples("dependency", DEPENDENCIES),
+      ...samples("controller_stopped", CONTROLLERS),
+    ]),
+  ];
+}

@@ -1,0 +1,120 @@
+// What subscribers have been told of attention, and the events that tell them of a change.
+import { isDeepStrictEqual } from "node:util";
+import {
+  type AttentionEvent,
+  attentionAnswer,
+  formatMicros,
+  formatVersion,
+  nextVersion,
+  parseVersion,
+  type Troubled,
+} from "@signalbox/model";
+import { and, eq, isNull, sql } from "drizzle-orm";
+import { anyOf, insertRows, later, nowMicros } from "../bulk.ts";
+import type { Queryable } from "../database.ts";
+import { beat } from "../heartbeats.ts";
+import { enqueue, type OutboxMessage, objectEvent } from "../outbox.ts";
+import { publishedAttention } from "../schema/attention.ts";
+import { racks } from "../schema/racks.ts";
+import { siteOutbox, switches } from "../schema/site.ts";
+import { isPublishedFor } from "./columns.ts";
+
+type Row = typeof publishedAttention.$inferSelect;
+
+const keyOf = ({ kind, id }: Pick<Row, "kind" | "id">): string => `${kind} ${id}`;
+
+function eventOf({ kind, id, name, rackId, version, answer, previousCause }: Row): OutboxMessage {
+  const event: AttentionEvent = {
+    ...(kind === "switch" && { switch_id: id, switch_name: name }),
+    rack_id: rackId,
+    timestamp: formatMicros(parseVersion(version).micros),
+    version,
+    needs_attention: answer !== null,
+    ...answer,
+    previous_cause: previousCause ?? undefined,
+  };
+  return objectEvent("attention", event);
+}
+
+/** Whoever publishes holds this row of the heartbeats, so that an older answer never follows a newer one. */
+export const ATTENTION_TURN = "attention";
+
+/** The last attention event of each of these objects, with its present name and rack. Most have never had one. */
+export async function attentionEvents(
+  tx: Queryable,
+  kind: Row["kind"],
+  ids: readonly string[],
+): Promise<OutboxMessage[]> {
+  const read = () =>
+    tx
+      .select({ row: publishedAttention, present: { name: switches.name, rackId: switches.rackId } })
+      .from(publishedAttention)
+      .leftJoin(switches, isPublishedFor("switch", switches.id))
+      .where(and(eq(publishedAttention.kind, kind), anyOf(publishedAttention.id, ids)));
+  if ((await read()).length === 0) return [];
+  await beat(tx, ATTENTION_TURN);
+  return (await read()).map(({ row, present }) => eventOf({ ...row, ...present }));
+}
+
+/** The ids of those that need attention and have no record, because they are only expected. */
+export async function findAwaited(db: Queryable, kind: Row["kind"]): Promise<string[]> {
+  const { id, clearedAt } = publishedAttention;
+  const table = kind === "switch" ? switches : racks;
+  const rows = await db
+    .select({ id })
+    .from(publishedAttention)
+    .leftJoin(table, eq(table.id, id))
+    .where(and(eq(publishedAttention.kind, kind), isNull(clearedAt), isNull(table.id)));
+  return rows.map((row) => row.id);
+}
+
+/** For objects that are removed, and get a last event of their own. */
+export async function forgetAttention(tx: Queryable, kind: Row["kind"], ids: readonly string[]): Promise<void> {
+  await tx.delete(publishedAttention).where(and(eq(publishedAttention.kind, kind), anyOf(publishedAttention.id, ids)));
+}
+
+/**
+ * Publishes how `troubled`, which is all that needs attention now, differs from what was last published. The caller
+ * has taken `ATTENTION_TURN` before it looked.
+ */
+export async function publishAttention(tx: Queryable, troubled: readonly Troubled[]): Promise<void> {
+  const open = await tx.select().from(publishedAttention).where(isNull(publishedAttention.clearedAt));
+  const told = new Map(open.map((row) => [keyOf(row), row]));
+  const news = troubled
+    .map(({ attention, ...object }) => ({ ...object, answer: attentionAnswer(attention) }))
+    .filter((one) => {
+      const last = told.get(keyOf(one));
+      return last?.name !== one.name || last.rackId !== one.rackId || !isDeepStrictEqual(last.answer, one.answer);
+    });
+  const remaining = new Set(troubled.map(keyOf));
+  const changes = [
+    ...news,
+    ...open.filter((row) => !remaining.has(keyOf(row))).map((row) => ({ ...row, answer: null })),
+  ];
+  if (changes.length === 0) return;
+
+  const relapsed = news.filter((one) => !told.has(keyOf(one))).map(({ id }) => id);
+  const earlier = await tx
+    .select()
+    .from(publishedAttention)
+    .where(and(anyOf(publishedAttention.kind, ["switch", "rack"]), anyOf(publishedAttention.id, relapsed)));
+  for (const row of earlier) told.set(keyOf(row), row);
+  const micros = await nowMicros(tx);
+  const rows = changes.map((change): Row => {
+    const last = told.get(keyOf(change));
+    return {
+      ...change,
+      version: last ? nextVersion(last.version, micros) : formatVersion(1, micros),
+      previousCause: last?.answer?.cause ?? null,
+      clearedAt: change.answer ? null : later(micros, 0),
+    };
+  });
+  await insertRows(
+    tx,
+    publishedAttention,
+    rows,
+    sql`on conflict (kind, id) do update set (name, rack_id, version, answer, previous_cause, cleared_at) =
+      (excluded.name, excluded.rack_id, excluded.version, excluded.answer, excluded.previous_cause, excluded.cleared_at)`,
+  );
+  await enqueue(tx, siteOutbox, rows.map(eventOf));
+}
