@@ -152,6 +152,20 @@ test.concurrent("a person adds, hides and removes alerts, and sees each source's
   ).toEqual(["raised", "repair hid", "raised", "cleared"].map((change) => `${change} BadCable p12`));
 });
 
+test("H22: a controller that starts afresh counts the leaks that others reported, and follows a tray that moves", async () => {
+  const rack = await site.ingestedRack();
+  const [moved, other] = rack.switches;
+  await site.stopService("rack-controller");
+  const wet = aReport("hardware-health.tray-leak-detection", [
+    anAlert("BmcLeakDetection", { classifications: ["TrayLeak"] }),
+  ]);
+  for (const { id } of [moved, other]) await forgeHealth(site.api, "Switch", id).insert(wet);
+  await site.startService("rack-controller");
+  await untilAlerts(rack, "BmcLeakDetection");
+  await site.importRacks({ ...rack, switches: [{ ...moved, entry: { ...moved.entry, rack_id: "far away" } }] });
+  await untilAlerts(rack, "MissingRackComponent");
+});
+
 test.for([
   ["switch health nope", 'no switch has the id, name, serial number or MAC "nope"'],
   ["rack health nope", 'there is no rack "nope"'],
