@@ -217,7 +217,7 @@ test("a report that waits for a removal is dropped, and its batch is stored", as
     await blocksAnother(tx);
   });
   expect((await writing).map(({ id }) => id)).toEqual([other]);
-  expect([await historyOf(gone), await eventsOf(gone)]).toEqual([[], []]);
+  expect([await historyOf(gone), await eventsOf(gone)]).toMatchObject([[], [{ removed: true, alerts: [] }]]);
 });
 
 test("a removal that waits for a report closes that report's history too", async () => {
