@@ -1,6 +1,8 @@
 // Readings of versions that wait for a timer, or for a switch that is in trouble.
+
 import { OperationState } from "@signalbox/proto/api";
 import { FaultKind, JobKind } from "@signalbox/simulator";
+import { gaugeReaders } from "@signalbox/telemetry";
 import { describe, expect, test } from "vitest";
 import { eventually } from "../site.fixture.ts";
 import { FIRMWARE, has } from "./racks.fixture.ts";
@@ -36,6 +38,11 @@ describe.concurrent("X40 readings", () => {
     expect(await cli.ok(`switch inventory ${one.name}`)).toContain("by hand");
     expect((await site.eventsOf(one)).slice(1)).toMatchObject([
       { versions: { BMC: "by hand" }, previous_versions: { BMC: OLD.bmc } },
+    ]);
+    const gauges = (await Promise.all(gaugeReaders().map((read) => read()))).flat();
+    const samples = gauges.filter(({ name }) => name === "signalbox_switch_versions").flatMap((each) => each.samples);
+    expect(samples.filter(([, { version }]) => version === "by hand")).toEqual([
+      [1, { component: "BMC", version: "by hand" }],
     ]);
   });
 

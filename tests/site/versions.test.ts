@@ -22,6 +22,7 @@ describe.concurrent("X40 versions", () => {
     const [first] = rack.switches;
     expect(await cli.ok(`versions --rack ${rack.id}`)).toMatch(new RegExp(`^NVOS +${OLD.nvos} +3 +\\d+s +all$`, "m"));
     expect(await cli.ok(`switch show ${first.name}`)).toMatch(new RegExp(`^BMC +${OLD.bmc} +\\d+s ago +rms$`, "m"));
+    expect((await site.explain(first.id)).switch.versions.components[0]).toMatchObject({ version: OLD.nvos });
     const drift = `versions --rack ${rack.id} --manifest manifest.json`;
     expect(rowsWith(await cli.ok(drift), "differs")).toEqual([has(`BMC ${OLD.bmc} -> ${NEW.bmc}`)]);
 

@@ -1,10 +1,10 @@
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
 import { action } from "../kit/action.ts";
 import { oneValue, selecting } from "../kit/options.ts";
 
 export function addVersionsCommand(program: Command): void {
   selecting(program.command("versions").description("show which firmware and NVOS versions the switches run"))
     .option("--manifest <file>", "show which switches differ from this firmware manifest, and in what", oneValue)
-    .addOption(new Option("--csv", "print a row for each component of each switch").conflicts("json"))
+    .option("--csv", "print a row for each component of each switch")
     .action(action(async () => (await import("./versions.ts")).versions));
 }

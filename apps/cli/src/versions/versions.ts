@@ -75,6 +75,7 @@ export async function versions(
   session: Session<SelectionOptions & { manifest?: string; csv?: boolean }>,
 ): Promise<void> {
   const { options, args } = session;
+  if (options.csv && options.json) throw new CliError("give either --csv or --json");
   const filter = filterOf(session);
   const text = options.manifest && (await readManifest(options.manifest));
   const pages = await Array.fromAsync(listVersions(await session.api(), filter, text));

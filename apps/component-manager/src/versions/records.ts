@@ -9,6 +9,7 @@ import {
   type OutboxMessage,
   type Queryable,
   readIdentities,
+  requestExplorations,
   siteOutbox,
   updateRows,
   type VersionsRecord,
@@ -54,6 +55,8 @@ export async function saveVersions(tx: Queryable, writes: VersionWrite[]): Promi
   const macs = writes.flatMap(({ subject, observation }) => (observation ? subject.identity.bmcMac : []));
   const identities = macs.length > 0 ? await readIdentities(tx, macs) : undefined;
   const events: OutboxMessage[] = [];
+  // The end of a job has the BMC's inventory read again, but nobody saw the end of these.
+  const flashedUnseen: string[] = [];
 
   const saved = writes.map(({ subject, observation: given, dueInMs }) => {
     const one = locked.get(subject.record.id);
@@ -76,6 +79,7 @@ export async function saveVersions(tx: Queryable, writes: VersionWrite[]): Promi
     const published = Object.fromEntries(known) as Record<string, string>;
     const event = isDeepStrictEqual(published, row.published) ? undefined : nextVersionsEvent(one, published);
     if (event) events.push(event.message);
+    if (event && subject.mayStillFlash) flashedUnseen.push(subject.identity.bmcMac);
     one.row = {
       ...one.row,
       observed,
@@ -94,5 +98,6 @@ export async function saveVersions(tx: Queryable, writes: VersionWrite[]): Promi
     [...locked.values()].map(({ row: { wantedAt: _, ...row } }) => row),
   );
   await enqueue(tx, siteOutbox, events);
+  await requestExplorations(tx, flashedUnseen, "firmware");
   return saved;
 }

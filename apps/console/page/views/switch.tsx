@@ -14,6 +14,7 @@ import { sentence } from "../kit/text.ts";
 import { Timeline } from "../kit/timeline.tsx";
 import { Configuration } from "./configuration.tsx";
 import { Operations } from "./operations.tsx";
+import { Versions } from "./versions.tsx";
 
 type Shown = Json<Switch>;
 
@@ -160,6 +161,7 @@ export function SwitchView({ id }: { id: string }): VNode {
             <Details of={found} />
             <Conditions of={found} />
             <Findings of={found} />
+            <Versions of={found.versions} />
           </div>
         ) : (
           <Card title="In the inventory">

@@ -48,7 +48,9 @@ function ownStatuses(
 function updateFailure(step: Activity, status: UpdateStatus | null): Failure | undefined {
   const cause = failureCause(status);
   if (cause === undefined) return undefined;
-  return { step, code: status?.code ?? "unclassified", cause, jobId: status?.task_id, backendMessage: cause };
+  // The backend saw nothing wrong with an update that did not take effect.
+  const backendMessage = status?.code === "versionMismatch" ? undefined : cause;
+  return { step, code: status?.code ?? "unclassified", cause, jobId: status?.task_id, backendMessage };
 }
 
 /**

@@ -1,5 +1,5 @@
 import { attentionOf, isSwitchId, switchStateLabel, versionTime } from "@signalbox/model";
-import type { SwitchServiceService } from "@signalbox/proto/api";
+import type { Switch, SwitchServiceService } from "@signalbox/proto/api";
 import type { RpcHandlers } from "@signalbox/proto/grpc";
 import {
   countRacks,
@@ -14,7 +14,7 @@ import type { ApiContext } from "../context.ts";
 import { pageOf, pageSize, readPageToken } from "../paging.ts";
 import { notFound } from "../refusals.ts";
 import { readHistories } from "../storage/history.ts";
-import { findSwitches } from "../storage/switches.ts";
+import { findSwitches, type SwitchView } from "../storage/switches.ts";
 import { observedMessage } from "../versions/observed.ts";
 import { explainMissing, explainSwitch } from "./explain.ts";
 import { switchEverKnown } from "./former.ts";
@@ -35,12 +35,12 @@ function totalsBy<Tally extends { count: number }>(
 }
 
 export function readHandlers({ db, settings }: ApiContext): SwitchHandlers {
+  async function inFull(view: SwitchView): Promise<Switch> {
+    return { ...switchMessage(view), versions: observedMessage((await readVersions(db, [view.id])).get(view.id)) };
+  }
+
   return {
-    async getSwitch(request) {
-      const view = await viewOf(db, await switchIdOf(db, request.switch));
-      const versions = observedMessage((await readVersions(db, [view.id])).get(view.id));
-      return { switch: { ...switchMessage(view), versions } };
-    },
+    getSwitch: async (request) => ({ switch: await inFull(await viewOf(db, await switchIdOf(db, request.switch))) }),
 
     async listSwitches(request) {
       const size = pageSize(request.pageSize);
@@ -75,7 +75,7 @@ export function readHandlers({ db, settings }: ApiContext): SwitchHandlers {
         };
       }
       const openOperations = open.map((operation) => operationMessage(operation, found));
-      return { switch: switchMessage(found), explanation: explainSwitch(found), openOperations };
+      return { switch: await inFull(found), explanation: explainSwitch(found), openOperations };
     },
 
     async getSiteStatus() {
