@@ -25,6 +25,10 @@ export interface VersionWrite {
   dueInMs?: number;
 }
 
+/** Switches that fall due at one moment share their statements, and their call to RMS. */
+const GRID_MS = 1_000;
+const onGrid = (ms: number): Date => new Date(Math.ceil(ms / GRID_MS) * GRID_MS);
+
 /** The better source comes last. */
 const SOURCES: VersionSource[] = ["bmc", "nvue", "rms"];
 
@@ -67,7 +71,7 @@ export async function saveVersions(tx: Queryable, writes: VersionWrite[]): Promi
     if (dueInMs !== undefined) {
       const isWantedAnew = row.wantedAt > subject.stored.wantedAt;
       const isAskedAgain = isWantedAnew || (given && (!holds || row.wantedAt >= subject.now));
-      one.row = { ...row, dueAt: new Date(nowMicros / 1000 + (isAskedAgain ? 0 : dueInMs)) };
+      one.row = { ...row, dueAt: onGrid(nowMicros / 1000 + (isAskedAgain ? 0 : dueInMs)) };
     }
     if (!holds) return undefined;
 
