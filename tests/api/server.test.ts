@@ -76,6 +76,7 @@ test.each(["v1", "v1alpha"])("reflection %s lists only what is served, and gives
   expect(services?.toSorted()).toEqual([
     "forge.Forge",
     "grpc.health.v1.Health",
+    "signalbox.v1.AttentionService",
     "signalbox.v1.AuditService",
     "signalbox.v1.ConfigService",
     "signalbox.v1.DependencyService",

@@ -1,6 +1,6 @@
 import type {
-  EventTopic,
   AttentionEvent,
+  EventTopic,
   HealthEvent,
   RackDetailsEvent,
   RackStateEvent,

@@ -146,6 +146,8 @@ export async function editHealth(
   const blanks = [...owners.keys()].map((id) => ({ id, reports: NO_REPORTS, confirmed: {}, version: NO_EVENT_YET }));
   await insertRows(tx, table, blanks, sql`on conflict do nothing`);
   const rows = await lockRows(tx, kind, [...owners.keys()]);
+  // That may have waited for a move or a rename, whose event must not be followed by one with the old names.
+  const names = await lockOwners(tx, kind, ids);
   const micros = await nowMicros(tx);
 
   const changes: HealthChange[] = [];
@@ -157,7 +159,7 @@ export async function editHealth(
     changes.push({ id: row.id, before, after });
     if (after === before) continue;
     if (saySame(before, after)) repeats.push({ id: row.id, confirmed: timesOf(after) });
-    else rewrites.push(rewrite(kind, row, owners.get(row.id) as Names, after, micros));
+    else rewrites.push(rewrite(kind, row, names.get(row.id) as Names, after, micros));
   }
 
   await updateRows(tx, table, "id", repeats);

@@ -27,12 +27,16 @@ const SMALL_HEAP = ["--max-semi-space-size=16", "--heap-growing-percent=50"];
 /** Resolves once the service is serving, and rejects with its own message if it ends before that. */
 export async function startServiceProcess(launch: ServiceLaunch): Promise<Child & ServingMessage> {
   const { name, args, environment, output, watchdog, signal } = launch;
-  const spawned = spawn(process.execPath, [...(POLLERS.includes(name) ? SMALL_HEAP : []), OWN_ENTRY, "serve", name, ...args], {
-    env: { ...process.env, ...environment },
-    // A Ctrl-C then reaches only the supervisor, which stops its children in order.
-    detached: true,
-    stdio: ["ignore", output, "pipe", "ipc", watchdog.lifeline],
-  });
+  const spawned = spawn(
+    process.execPath,
+    [...(POLLERS.includes(name) ? SMALL_HEAP : []), OWN_ENTRY, "serve", name, ...args],
+    {
+      env: { ...process.env, ...environment },
+      // A Ctrl-C then reaches only the supervisor, which stops its children in order.
+      detached: true,
+      stdio: ["ignore", output, "pipe", "ipc", watchdog.lifeline],
+    },
+  );
   const child = await watchChild(spawned, "SIGTERM");
   const stderr = (spawned.stderr as Readable).setEncoding("utf8");
   let complaint = "";
