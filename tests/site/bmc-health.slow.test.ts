@@ -94,7 +94,7 @@ describe.concurrent("a BMC's probes", () => {
     const { one, reports, fault, heal, change, readEverything } = await nextSwitch();
     const target = { $case: "switchIds", value: { ids: [{ id: one.id }] } };
     const inventory = async () => (await site.api.forge.getComponentInventory({ target })).entries[0].report;
-    const versions = async () => Object.keys((await inventory()).firmwareVersions);
+    const versions = async () => Object.keys((await inventory()).firmwareVersions).filter((id) => id !== "NVOS");
     await eventually(versions, { length: 11 });
     await fault(FaultKind.BMC_RESOURCE_FAILS, "500 MGX_FW_CPU_0");
     await fault(FaultKind.BMC_RESOURCE_FAILS, "503 Chassis/CPLD_0");

@@ -1,5 +1,5 @@
 // From what a BMC says of its tray to health reports (X38). Pure.
-import { type NewReport, OWN_SOURCES, type Probe } from "@signalbox/model";
+import { BMC_CONTACT, type NewReport, OWN_SOURCES, type Probe } from "@signalbox/model";
 import type {
   DetectorReading,
   PartHealth,
@@ -13,8 +13,8 @@ type Alert = NewReport["alerts"][number];
 /** A success, an alert, or nothing to say. */
 type Finding = Probe | Alert | undefined;
 
-export const REACHABILITY: Probe = { id: "BmcUnreachable" };
-export const READABILITY: Probe = { id: "BmcUnreadable" };
+export const REACHABILITY: Probe = { id: BMC_CONTACT.unreachable };
+export const READABILITY: Probe = { id: BMC_CONTACT.unreadable };
 export const FAILURE = "SensorFailure";
 
 const HEALTH_CLASSES = new Map([

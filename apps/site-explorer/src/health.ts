@@ -3,12 +3,12 @@ import { isDeepStrictEqual } from "node:util";
 import {
   type ActionKind,
   healthSignature,
+  isOfBmcContact,
   keepingLeaks,
   mergeOf,
   type NewReport,
   OWN_SOURCES,
   POWER_ACTIONS,
-  type Probe,
   trayLeakVerdict,
   unsettledCall,
 } from "@signalbox/model";
@@ -57,8 +57,6 @@ function writeOf(before: ExplorationSnapshot, fresh: NewReport[]): HealthWrite {
 const onlyFails = ({ alerts }: NewReport): boolean =>
   alerts.length > 0 && alerts.every(({ classifications }) => classifications.includes(FAILURE));
 
-const isOfContact = ({ id }: Probe): boolean => id === REACHABILITY.id || id === READABILITY.id;
-
 function alertsDiffer({ health }: ExplorationSnapshot, fresh: NewReport): boolean {
   const signature = (report: NewReport | undefined): string =>
     healthSignature({ successes: [], alerts: report?.alerts ?? [] });
@@ -93,8 +91,8 @@ export function healthWithoutReading(before: ExplorationSnapshot, after: Explora
   if (!before.record || before.suppression !== null || (problemCode === "retrying" && !needsOperator)) return undefined;
   const stored = mergeOf(before.health, OWN_SOURCES.bmc)?.alerts ?? [];
   const probe = reachable === false ? REACHABILITY : needsOperator ? READABILITY : undefined;
-  if (!stored.some(isOfContact) && (!probe || isOurDoing(before))) return undefined;
+  if (!stored.some(isOfBmcContact) && (!probe || isOurDoing(before))) return undefined;
   const own = probe ? [{ ...alertOf(probe, problem ?? ""), in_alert_since: problemSince?.toISOString() }] : [];
-  const alerts = [...own, ...stored.filter((alert) => !isOfContact(alert))];
+  const alerts = [...own, ...stored.filter((alert) => !isOfBmcContact(alert))];
   return writeOf(before, [{ source: OWN_SOURCES.bmc, successes: [], alerts }]);
 }

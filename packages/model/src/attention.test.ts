@@ -52,6 +52,16 @@ test.each([
   ["in Error and paused", [{ state: ERROR }, PAUSED, alerting()], undefined],
   ["in Error in a paused rack", [{ state: ERROR, isRackPaused: true }], undefined],
   ["pulled out of a paused rack", [SILENT, NVOS_SILENT, { isRackPaused: true }], undefined],
+  [
+    "pulled out of a paused rack, with our own alert of that",
+    [SILENT, alerting({ source: OWN_SOURCES.bmc, id: "BmcUnreachable" }), { isRackPaused: true }],
+    undefined,
+  ],
+  [
+    "called unwell by its BMC in a paused rack",
+    [alerting({ source: OWN_SOURCES.bmc, id: "BmcHealth" }), { isRackPaused: true }],
+    "health",
+  ],
   ["hot in a paused rack", [alerting(), { isRackPaused: true }], "health"],
   ["waiting for an operator", [retiring("rebootingswitch"), LATE, DOUBT, { isManualWait: true }], "manual"],
   ["in doubt", [{ state: ERROR }, DOUBT], "doubt"],

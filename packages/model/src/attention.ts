@@ -14,7 +14,7 @@ import type {
 } from "./attention-facts.ts";
 import { isCallOverdue, isUnsettled } from "./claim.ts";
 import type { OutageCode } from "./dependencies.ts";
-import { OWN_SOURCES } from "./health-sources.ts";
+import { isOfBmcContact, OWN_SOURCES } from "./health-sources.ts";
 import { openDoubt } from "./identity.ts";
 import { POWER_ACTIONS } from "./operation.ts";
 import { isOverdue } from "./outcome.ts";
@@ -112,6 +112,7 @@ function isClassified(alerts: SourceAlert[], classification: string): boolean {
 function unwell(alerts: SourceAlert[], ignored: (string | false)[]): Verdict<"health"> | undefined {
   const [first] = alerts
     .filter(({ source, isHidden }) => !isHidden && !ignored.includes(source))
+    .filter((alert) => alert.source !== OWN_SOURCES.bmc || !isOfBmcContact(alert))
     .sort((a, b) => Date.parse(a.in_alert_since) - Date.parse(b.in_alert_since));
   return first && { cause: "health", code: "unhealthy", detail: first.id, since: new Date(first.in_alert_since) };
 }

@@ -21,3 +21,10 @@ export function isOwnSource(source: string): boolean {
 export function sourcesMatching(source: string): string[] {
   return source === "hardware-health.tray-leak-detection" ? [source, OWN_SOURCES.trayLeak] : [source];
 }
+
+/** The probes of `OWN_SOURCES.bmc` that say whether the BMC could be read, and nothing of the tray's own health. */
+export const BMC_CONTACT = { unreachable: "BmcUnreachable", unreadable: "BmcUnreadable" } as const;
+
+export function isOfBmcContact({ id }: { id: string }): boolean {
+  return id === BMC_CONTACT.unreachable || id === BMC_CONTACT.unreadable;
+}

@@ -145,7 +145,7 @@ export {
   withReport,
 } from "./health.ts";
 export { type EventHeader, eventAlerts, type HealthEvent } from "./health-events.ts";
-export { isOwnSource, OWN_SOURCES, sourcesMatching } from "./health-sources.ts";
+export { BMC_CONTACT, isOfBmcContact, isOwnSource, OWN_SOURCES, sourcesMatching } from "./health-sources.ts";
 export {
   HEALTH_STATUSES,
   type HealthFacts,
