@@ -19,6 +19,10 @@ const { api, sim, until, ask, device, succeeds } = site;
 const { RESTART, POWER_OFF, CERTIFICATE } = MaintenanceAction;
 const UNTOUCHED = { restarts: 0, flashes: 0, nvosResets: 0, bmcResets: 0, powerOn: true };
 
+/** The readings of NVOS that follow bring-up are over. */
+const untilRead = (one) =>
+  until(one, { identity: { nvosSerialNumber: one.spec.serial }, versions: { askedAt: expect.any(Date) } });
+
 /** A rack of three that is at rest, and whose serial numbers are on record. */
 async function readyRack() {
   const rack = await site.newRack(3, "PLAIN");
@@ -28,7 +32,7 @@ async function readyRack() {
   }
   await site.importRacks(rack);
   await site.untilAtRest(rack);
-  for (const one of rack.switches) await until(one, { identity: { nvosSerialNumber: one.spec.serial } });
+  for (const one of rack.switches) await untilRead(one);
   // The first inventory is the one probe that would still come by itself.
   const unread = "select from site.explorations where bmc_mac = any($1) and detectors is null";
   await eventually(
@@ -301,7 +305,7 @@ describe.skipIf(!isLinux).concurrent("X34 what cannot be read", () => {
 
   test("requests that are repeated with a wrong NVOS password do not lock the account", async () => {
     const one = await site.readySwitch();
-    await until(one, { identity: { nvosSerialNumber: one.spec.serial } });
+    await untilRead(one);
     await sim.changeSwitch({ bmcMac: one.mac, nvosPassword: "changed-by-hand" });
     for (let tries = 0; tries < 5; tries++) await decommission(one, true);
     expect((await device(one)).failedLogins).toBe(1);

@@ -8,7 +8,7 @@ const FIRST_RETRY_MS = 5_000;
 /** For a switch that cannot be read yet, and for one that may still be flashing. */
 const SOON_MS = 30_000;
 /** How long a first reading waits for NVOS's serial number, which it would otherwise have to read itself. */
-const ENROLMENT_MS = 120_000;
+export const ENROLMENT_MS = 120_000;
 
 export interface VersionCalls {
   observe(subject: VersionSubject): Promise<Observation>;

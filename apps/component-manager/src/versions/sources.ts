@@ -2,7 +2,7 @@
 import { createBatcher } from "@signalbox/batch";
 import { busClient } from "@signalbox/bus";
 import { bmcProblem, bmcRequest } from "@signalbox/identity";
-import { errorMessage, NVOS, openDoubt, PASSWORD_OWED, type VersionMap } from "@signalbox/model";
+import { errorMessage, NVOS, openDoubt, PASSWORD_OWED, type VersionMap, versionTime } from "@signalbox/model";
 import { type NvueClient, SwitchFault } from "@signalbox/nvue";
 import { GatewayServiceService } from "@signalbox/proto/internal";
 import type { ServiceContext } from "@signalbox/service";
@@ -11,7 +11,7 @@ import type { IdentityReader } from "../identity/reader.ts";
 import { createRefusals } from "../identity/refusals.ts";
 import type { Nodes } from "../jobs/nodes.ts";
 import { buildIdOf, firmwareRows, runningBuild, toVersions } from "./names.ts";
-import { isFlashing } from "./schedule.ts";
+import { ENROLMENT_MS, isFlashing } from "./schedule.ts";
 import type { Observation, Trouble, VersionSubject } from "./subjects.ts";
 
 export interface Sources {
@@ -50,8 +50,10 @@ async function readNvue(client: NvueClient, known: VersionMap | undefined, into:
 }
 
 /** RMS does not check which tray answers, so news is believed only if NVOS does not turn out to be another's. */
-function needsIdentity({ stored, identity }: VersionSubject, versions: VersionMap): boolean {
-  if (stored.askedAt === null && (identity.nvosSerial || identity.nvosProblem)) return false;
+function needsIdentity({ record, stored, identity, now }: VersionSubject, versions: VersionMap): boolean {
+  // At the end of bring-up, NVOS has only just been asked.
+  const isNew = stored.askedAt === null && now.getTime() - versionTime(record.stateVersion).getTime() < ENROLMENT_MS;
+  if (isNew && (identity.nvosSerial || identity.nvosProblem)) return false;
   return Object.entries(versions).some(([component, version]) => stored.observed[component]?.version !== version);
 }
 
