@@ -81,9 +81,10 @@ const SWITCHES: Record<string, Scenario> = {
     await sim.injectFault({ kind: FaultKind.RMS_DOWN });
     const rack = await site.newRack(9);
     await site.importRacks(rack);
-    const refused = "select from site.recent_calls where refused_since is not null";
-    await eventually(async () => (await rows(refused)).length, 9);
-    await rows("update site.recent_calls set refused_since = refused_since - interval '1 minute'");
+    const backdate = `update site.recent_calls set refused_since = now() - interval '1 minute'
+      where bmc_mac = any($1) and refused_since is not null returning bmc_mac`;
+    const macs = rack.switches.map(({ mac }) => mac);
+    await eventually(async () => (await rows(backdate, macs)).length, 9);
     const line = new RegExp(`^9 switches: the backend at ${site.simulator.addresses.rms} .* and 6 more$`, "m");
     for (const command of ["status", "explain"]) expect(await cli.ok(command)).toMatch(line);
     return [ofSwitch(rack.switches[0]), () => sim.clearFaults({ kind: FaultKind.RMS_DOWN })];

@@ -1,5 +1,5 @@
 // What the facts of switches and of racks have in common.
-import type { AttentionFacts, SourceAlert } from "@signalbox/model";
+import type { AttentionAnswer, AttentionFacts, SourceAlert } from "@signalbox/model";
 import { type Column, type SQL, sql } from "drizzle-orm";
 import { publishedAttention } from "../schema/attention.ts";
 import type { switchHealth } from "../schema/health.ts";
@@ -27,9 +27,13 @@ export function alertsOf({ reports, alertSince, leakSince }: typeof switchHealth
     ) as oldest) end`;
 }
 
-/** For a left join of the published answers. */
-export function isPublishedFor(kind: "switch" | "rack", id: Column | SQL): SQL {
+export function isPublishedFor(kind: "switch" | "rack", id: Column): SQL {
   return sql`${publishedAttention.kind} = ${kind} and ${publishedAttention.id} = ${id}`;
+}
+
+/** A lookup and no join: when a whole site falls ill at once, the table's statistics still say that it is empty. */
+export function publishedAnswer(kind: "switch" | "rack", id: Column): SQL<AttentionAnswer | null> {
+  return sql`(select answer from ${publishedAttention} where ${isPublishedFor(kind, id)})`;
 }
 
 export function toPublished(answer: { cause: string; since: string } | null): AttentionFacts["published"] {

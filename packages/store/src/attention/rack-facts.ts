@@ -8,11 +8,11 @@ import {
 import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
 import { anyOf, later, NOW_MICROS } from "../bulk.ts";
 import type { Queryable } from "../database.ts";
-import { publishedAttention, rackDepartures } from "../schema/attention.ts";
+import { rackDepartures } from "../schema/attention.ts";
 import { rackHealth } from "../schema/health.ts";
 import { racks } from "../schema/racks.ts";
 import { expectedRacks, expectedSwitches, switches } from "../schema/site.ts";
-import { alertsOf, isPublishedFor, type Named, toPublished } from "./columns.ts";
+import { alertsOf, type Named, publishedAnswer, toPublished } from "./columns.ts";
 import { NVOS_PASSWORD } from "./switch-facts.ts";
 
 /** The part of the settings that says how many switches a rack should have. */
@@ -83,13 +83,12 @@ export async function readRackFacts(
         else 'outdated' end`,
       leakSince: rackHealth.leakSince,
       alerts: alertsOf(rackHealth),
-      answer: publishedAttention.answer,
+      answer: publishedAnswer("rack", racks.id),
       micros: NOW_MICROS,
     })
     .from(racks)
     .leftJoin(expectedRacks, eq(expectedRacks.rackId, racks.id))
     .leftJoin(rackHealth, eq(rackHealth.id, racks.id))
-    .leftJoin(publishedAttention, isPublishedFor("rack", racks.id))
     .crossJoin(tally)
     .where(ids && anyOf(racks.id, ids));
   return rows.map((row) => ({
@@ -120,12 +119,11 @@ export async function readExpectedRackFacts(
       hasSwitches: sql<boolean>`(select true from ${switches} where ${switches.rackId} = ${rackId} limit 1) is not null`,
       hasExpectedSwitches: sql<boolean>`(
         select true from ${expectedSwitches} where ${expectedSwitches.rackId} = ${rackId} limit 1) is not null`,
-      answer: publishedAttention.answer,
+      answer: publishedAnswer("rack", rackId),
       micros: NOW_MICROS,
     })
     .from(expectedRacks)
     .leftJoin(racks, eq(racks.id, rackId))
-    .leftJoin(publishedAttention, isPublishedFor("rack", rackId))
     .where(and(isNull(racks.id), ids && anyOf(rackId, ids)));
   return rows.map((row) => ({
     id: row.id,

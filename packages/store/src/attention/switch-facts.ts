@@ -11,7 +11,7 @@ import { anyOf, later, NOW_MICROS } from "../bulk.ts";
 import type { Queryable } from "../database.ts";
 import { IS_IN_DOUBT } from "../identities.ts";
 import { SETS_PASSWORD } from "../password-setters.ts";
-import { publishedAttention, recentCalls } from "../schema/attention.ts";
+import { recentCalls } from "../schema/attention.ts";
 import { claims } from "../schema/claims.ts";
 import { switchHealth } from "../schema/health.ts";
 import { identities } from "../schema/identities.ts";
@@ -19,7 +19,7 @@ import { racks } from "../schema/racks.ts";
 import { IS_FAILING, resources } from "../schema/resources.ts";
 import { expectedSwitches, explorations, IS_AMISS, operations, switches } from "../schema/site.ts";
 import { selectByKeys } from "../select-by-keys.ts";
-import { alertsOf, isPublishedFor, type Named, toPublished } from "./columns.ts";
+import { alertsOf, type Named, publishedAnswer, toPublished } from "./columns.ts";
 
 const HAS_WRONG_SERIAL = sql<boolean>`case when ${expectedSwitches.serialNumber} in ('', ${switches.serialNumber}) then false
   else coalesce(lower(trim(${expectedSwitches.serialNumber})) <> lower(trim(${switches.serialNumber})), false) end`;
@@ -91,7 +91,7 @@ export const SWITCH_FACTS = {
         from ${resources}, jsonb_path_query_first(conditions, '$[*] ? (@.type == "Ready")') as ready
         where ${resources.bmcMac} = ${switches.bmcMac} and ${IS_FAILING}
         order by ready->>'last_transition_time', kind limit 1)`,
-  answer: publishedAttention.answer,
+  answer: publishedAnswer("switch", switches.id),
   micros: NOW_MICROS,
 };
 
@@ -102,8 +102,7 @@ export function joinSwitchFacts<Query extends PgSelect>(query: Query): Query {
     .leftJoin(claims, eq(claims.bmcMac, switches.bmcMac))
     .leftJoin(recentCalls, eq(recentCalls.bmcMac, switches.bmcMac))
     .leftJoin(switchHealth, eq(switchHealth.id, switches.id))
-    .leftJoin(racks, eq(racks.id, switches.rackId))
-    .leftJoin(publishedAttention, isPublishedFor("switch", switches.id));
+    .leftJoin(racks, eq(racks.id, switches.rackId));
   return query;
 }
 
@@ -158,11 +157,10 @@ export async function readExpectedSwitchFacts(
   const { bmcMac, name, rackId } = expectedSwitches;
   const bmc = { needsOperator, problemCode, problemSince };
   const rows = await db
-    .select({ id: bmcMac, name, rackId, bmc, answer: publishedAttention.answer, micros: NOW_MICROS })
+    .select({ id: bmcMac, name, rackId, bmc, answer: publishedAnswer("switch", bmcMac), micros: NOW_MICROS })
     .from(expectedSwitches)
     .innerJoin(explorations, eq(explorations.bmcMac, bmcMac))
     .leftJoin(switches, eq(switches.bmcMac, bmcMac))
-    .leftJoin(publishedAttention, isPublishedFor("switch", bmcMac))
     .where(and(isNull(switches.id), IS_AMISS, bmcMacs && anyOf(bmcMac, bmcMacs)));
   return rows.map((row) => ({
     id: row.id,
