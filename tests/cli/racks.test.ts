@@ -81,7 +81,9 @@ describe("racks", async () => {
     expect(failed.status).toBe(1);
     expect(failed.stderr).toContain(`${last.name}: firmware completed`);
     expect(failed.stdout).toMatch(
-      new RegExp(`${broken.name} +- +Error +completed +failed +not-run +the image job failed: .*403 \\(job `),
+      new RegExp(
+        `${broken.name} +- +Error +completed +failed +not-run +on +error +the image job failed: .*403 \\(job `,
+      ),
     );
 
     const troubled = (await json("explain")).map(({ name }) => name);

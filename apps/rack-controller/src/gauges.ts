@@ -1,5 +1,5 @@
 import { parseRackState, RACK_ATTENTION, RACK_STATE_TAGS, type RackState, rackMetricLabels } from "@signalbox/model";
-import { attentionGauges, objectGauges, type Population, stateGauges } from "@signalbox/reconciler";
+import { objectGauges, type Population, stateGauges } from "@signalbox/reconciler";
 import type { ServiceContext } from "@signalbox/service";
 import { countRacks, findTroubledRacks } from "@signalbox/store";
 import { expectedRacks, rackDetails, racks } from "@signalbox/store/site";
@@ -26,8 +26,7 @@ export async function rackGauges({ db, settings }: ServiceContext): Promise<Gaug
     outOfService: cohort.isPaused ? ("paused" as const) : undefined,
   }));
   return [
-    ...stateGauges(RACKS, cohorts),
-    ...attentionGauges(RACKS, await findTroubledRacks(db, settings)),
+    ...stateGauges(RACKS, cohorts, await findTroubledRacks(db, settings)),
     ...(settings.signalbox.metrics.per_object ? await objectGauges(db, RACKS) : []),
   ];
 }

@@ -7,7 +7,7 @@ import {
   switchAbsence,
   switchMetricLabels,
 } from "@signalbox/model";
-import { attentionGauges, countsBy, objectGauges, type Population, stateGauges, total } from "@signalbox/reconciler";
+import { countsBy, objectGauges, type Population, stateGauges, total } from "@signalbox/reconciler";
 import type { ServiceContext } from "@signalbox/service";
 import { countSwitches, findTroubledSwitches, siteTotals } from "@signalbox/store";
 import { switches } from "@signalbox/store/site";
@@ -33,8 +33,7 @@ export async function switchGauges({ db, settings }: ServiceContext): Promise<Ga
   }));
   const { missingSwitches, openOperations } = await siteTotals(db);
   return [
-    ...stateGauges(SWITCHES, cohorts),
-    ...attentionGauges(SWITCHES, await findTroubledSwitches(db)),
+    ...stateGauges(SWITCHES, cohorts, await findTroubledSwitches(db)),
     gauge(
       "signalbox_switches_per_phase",
       "By phase",

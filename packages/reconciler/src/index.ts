@@ -1,4 +1,3 @@
-export { attentionGauges } from "./attention-gauges.ts";
 export { type Change, LEASE_MS } from "./change.ts";
 export { type Decision, type FinalDecision, mapFinalDecision } from "./decision.ts";
 export { healthGauges } from "./health-gauges.ts";

@@ -1,5 +1,5 @@
 // Where a site's switches or racks stand. These come from the database, so every replica reports the same.
-import { type StateLabels, versionTime } from "@signalbox/model";
+import { type StateLabels, type Troubled, versionTime } from "@signalbox/model";
 import type { Cohort, Queryable } from "@signalbox/store";
 import type { racks, switches } from "@signalbox/store/site";
 import { type Gauge, gauge, type Sample, summed } from "@signalbox/telemetry";
@@ -36,8 +36,9 @@ export function total(cohorts: { count: number }[]): number {
 }
 
 export function stateGauges<State>(
-  { plural, labels, tags }: Population<State>,
+  { plural, labels, tags, attentions }: Population<State>,
   cohorts: (Cohort<State> & { outOfService: "paused" | "decommissioned" | undefined })[],
+  troubled: Troubled[],
 ): Gauge[] {
   const perState = (counted: Cohort<State>[], more = {}): Sample[] =>
     summed([
@@ -58,6 +59,11 @@ export function stateGauges<State>(
       ...perState(failing, { error: "any" }),
       ...byError,
     ]),
+    gauge(
+      `signalbox_${plural}_in_trouble`,
+      "In need of a person",
+      attentions.map((reason) => [troubled.filter(({ attention }) => attention.cause === reason).length, { reason }]),
+    ),
     gauge(
       `signalbox_${plural}_out_of_service`,
       "Out of service on purpose",
