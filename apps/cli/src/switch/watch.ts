@@ -9,7 +9,8 @@ import { type ListOptions, listFilter } from "./list.ts";
 function status(record: Switch): string {
   const remarks = conditions(record);
   const state = remarks ? `${record.state} (${remarks})` : record.state;
-  return [state, record.powerState && `power ${record.powerState}`, record.attention].filter(Boolean).join("  ");
+  const power = !["", "on"].includes(record.powerState) && `power ${record.powerState}`;
+  return [state, power, record.attention].filter(Boolean).join("  ");
 }
 
 export async function watch(session: Session<ListOptions>): Promise<void> {

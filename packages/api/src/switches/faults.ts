@@ -29,7 +29,7 @@ export function switchFault(view: SwitchView, attention: Attention): Fault | und
       };
     case "wrong_serial":
       return {
-        what: `the tray's serial number is ${view.serialNumber}, but ${view.expected?.serialNumber} is expected`,
+        what: `the tray's serial number is ${view.serialNumber}, and ${view.expected?.serialNumber} is expected`,
         advice: "Check which tray is in the slot. If it is the right one, correct the inventory.",
         nextAction: IMPORT_INVENTORY,
       };
