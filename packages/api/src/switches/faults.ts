@@ -14,8 +14,11 @@ export function switchFault(view: SwitchView, attention: Attention): Fault | und
         ...leakFault(facts.alerts, 'Cut its power with "switch power-off --direct", and have the tray inspected.'),
         nextAction,
       };
-    case "health":
-      return { ...alertFault(facts.alerts, attention), nextAction };
+    case "health": {
+      const { what, advice } = alertFault(facts.alerts, attention);
+      const found = view.findings.map(({ message }) => `; bring-up found that ${message}`);
+      return { what: what + found.join(""), advice, nextAction };
+    }
     case "backend":
       return { what: describeAttention("switch", attention), advice: BACKEND_ADVICE };
     case "unreachable":
@@ -29,7 +32,7 @@ export function switchFault(view: SwitchView, attention: Attention): Fault | und
       };
     case "wrong_serial":
       return {
-        what: `the tray's serial number is ${view.serialNumber}, and ${view.expected?.serialNumber} is expected`,
+        what: `it is not the tray of the inventory: its serial number is ${view.serialNumber}, but ${view.expected?.serialNumber} is expected`,
         advice: "Check which tray is in the slot. If it is the right one, correct the inventory.",
         nextAction: IMPORT_INVENTORY,
       };
