@@ -14,10 +14,14 @@ export const IS_OFF: SQL<boolean> = sql`coalesce(${BMC_IS_READ} and ${exploratio
 
 export const IS_PAUSED: SQL<boolean> = sql`coalesce(${switches.pause}, ${racks.pause}) is not null`;
 
-const ALL_DRY = `$.merges."${OWN_SOURCES.bmcLeaks}" ? (exists(@.successes[0]) && !exists(@.alerts[0]))`;
+const NOT_ALL_DRY = `$.merges."${OWN_SOURCES.bmcLeaks}" ? (!exists(@.successes[0]) || exists(@.alerts[0]))`;
 
-/** Whether the BMC answers, has leak detectors, and finds all of them readable and dry. */
-export const BMC_SEES_DRY: SQL<boolean> = sql`coalesce(${BMC_IS_READ} and ${switchHealth.reports} @? ${ALL_DRY}::jsonpath, false)`;
+/**
+ * Whether the BMC answers, has leak detectors, and finds all of them readable and dry. A new switch's BMC is trusted
+ * with that until its first report, or a large import would have every NVUE read at once.
+ */
+export const BMC_SEES_DRY: SQL<boolean> = sql`(coalesce(${BMC_IS_READ}, false)
+  and (${switchHealth.reports} @? ${NOT_ALL_DRY}::jsonpath) is not true)`;
 
 export function reportFrom(source: string): SQL<HealthReport | null> {
   return sql`${switchHealth.reports} -> 'merges' -> ${source}::text`;
