@@ -73,7 +73,7 @@ describe.concurrent("H26 the TCP probes", () => {
     await site.until(one, { powerState: "on" });
     await site.portPasses(one, 4);
     expect(await report(one, reachability)).toBeNull();
-    await rows("update site.operations set ended_at = ended_at - interval '10m' where target = $1", one.id);
+    await rows("update site.recent_calls set power_at = power_at - interval '10m' where bmc_mac = $1", one.mac);
     await rows("update site.port_probes set down_at = down_at - interval '10m' where id = $1", one.id);
     await rows("update site.port_probes set ports = '{}' where id = $1", one.id);
     await reported(one, reachability, UNREACHABLE);
@@ -140,6 +140,11 @@ describe.concurrent("H20 NVUE's leak sensors", () => {
 
   test("are not asked again with a login that was refused, and say so when that lasts", async () => {
     const one = await nvueWatchedSwitch();
+    // The first reading of its versions would be one more login.
+    await eventually(
+      () => rows("select from site.switch_versions where id = $1 and asked_at is not null", one.id),
+      [{}],
+    );
     await sim.changeSwitch({ bmcMac: one.mac, nvosPassword: "changed-by-hand" });
     await eventually(() => rows("select from site.identities where bmc_mac = $1 and is_login_refused", one.mac), [{}]);
     await site.portPasses(one);

@@ -1,9 +1,9 @@
 // What the probes of NVOS need to know of a switch, in order to tell trouble from what is meant to be so.
 import { createBatcher } from "@signalbox/batch";
-import { type HealthReport, OWN_SOURCES, POWER_ACTIONS } from "@signalbox/model";
+import { type HealthReport, OWN_SOURCES } from "@signalbox/model";
 import { anyOf, type Queryable } from "@signalbox/store";
-import { explorations, operations, portProbes, racks, switches, switchHealth } from "@signalbox/store/site";
-import { type SQL, sql } from "drizzle-orm";
+import { explorations, portProbes, racks, recentCalls, switches, switchHealth } from "@signalbox/store/site";
+import { eq, type SQL, sql } from "drizzle-orm";
 
 // These are for a query of the switches that has left-joined the tables that they name.
 
@@ -27,8 +27,6 @@ export function reportFrom(source: string): SQL<HealthReport | null> {
   return sql`${switchHealth.reports} -> 'merges' -> ${source}::text`;
 }
 
-const RESTARTING = [...POWER_ACTIONS, "firmware"];
-
 /** When a switch was last off, or had its power or its firmware worked on. Asked only before an alert is raised. */
 export type LastRestart = (switchId: string) => Promise<Date | null>;
 
@@ -36,13 +34,12 @@ export function createLastRestart(db: Queryable): LastRestart {
   return createBatcher<string, Date | null>({
     maxSize: 250,
     async run(ids) {
-      const at = sql`greatest(${portProbes.downAt}, (
-        select max(coalesce(ended_at, now())) from ${operations}
-        where target = ${switches.id} and ${anyOf(operations.kind, RESTARTING)} and state not in ('pending', 'cancelled')))`;
+      const at = sql`greatest(${portProbes.downAt}, ${recentCalls.powerAt}, ${recentCalls.flashEndedAt})`;
       const rows = await db
         .select({ id: switches.id, at: at.mapWith(portProbes.downAt) })
         .from(switches)
-        .leftJoin(portProbes, sql`${portProbes.id} = ${switches.id}`)
+        .leftJoin(portProbes, eq(portProbes.id, switches.id))
+        .leftJoin(recentCalls, eq(recentCalls.bmcMac, switches.bmcMac))
         .where(anyOf(switches.id, ids));
       const byId = new Map(rows.map(({ id, at }) => [id, at]));
       return ids.map((id) => byId.get(id) ?? null);
