@@ -179,7 +179,9 @@ describe("metrics", () => {
     const manual = read("../../docs/monitoring.md");
     const names = (await scrape()).map((line) => line.split(/[{ ]/)[0].replace(/_(bucket|sum|count)$/, ""));
     const PREFIX = /^(carbide_switches|carbide_racks|signalbox_resource)_/;
-    const listed = (name: string) => manual.includes(`\`${name.replace(PREFIX, "…_")}\``);
+    // Some of NICo's gauges end in _count, although they are no part of a histogram.
+    const listed = (name: string) =>
+      ["", "_count"].some((end) => manual.includes(`\`${name.replace(PREFIX, "…_")}${end}\``));
     expect([...new Set(names)].filter((name) => name !== "target_info" && !listed(name))).toEqual([]);
   });
 });
