@@ -135,6 +135,24 @@ describe("storing", () => {
     expect(delayOf(writeFor(known({ detectors: [WET] }), unreadable, POLICY).exploration.dueAt)).toBeGreaterThan(0);
   });
 
+  test("X39 a leak that was not read again is left to the store, where somebody may have removed it", () => {
+    const probe = read({ detectors: [{ ...DRY, problem: "500" }], sensors: { sensors: [] } });
+    const { health } = writeFor(known({ detectors: [WET] }), probe, POLICY);
+    expect(health?.reports.filter(({ source }) => source === OWN_SOURCES.bmcLeaks).map(verdictOf)).toEqual([
+      "SensorFailure",
+    ]);
+  });
+
+  test.each([
+    ["none", [], ["/d/1", "/d/2"]],
+    ["only some", [DRY], ["/d/1", "/d/2"]],
+    ["others", [{ ...DRY, link: "/moved" }], ["/moved"]],
+  ])("H19 the detectors that are asked for next, when a BMC lists %s", (_, detectors, links) => {
+    const before = known({}, {}, { detectors: ["/d/1", "/d/2"].map((link) => ({ link, label: "" })) });
+    const { exploration } = writeFor(before, read({ detectors }), POLICY);
+    expect(healthQuery(discovered({ exploration }))?.known?.detectors.map(({ link }) => link)).toEqual(links);
+  });
+
   test("H18 sensors that alert are read again within three intervals, and others within forty", () => {
     const nextAfter = (health: string) =>
       delayOf(

@@ -44,12 +44,17 @@ function isStored({ health }: ExplorationSnapshot, fresh: NewReport): boolean {
   return stored !== undefined && isDeepStrictEqual(words(stored), words(fresh));
 }
 
+/** Only for comparing. The store keeps leaks itself, under its lock, so one that was removed meanwhile stays removed. */
+function asStored({ health }: ExplorationSnapshot, fresh: NewReport): NewReport {
+  return fresh.source === OWN_SOURCES.bmcLeaks ? keepingLeaks(health, fresh) : fresh;
+}
+
 function writeOf(before: ExplorationSnapshot, fresh: NewReport[]): HealthWrite {
   const sources = fresh.map(({ source }) => source);
   // The verdict follows from the detectors' reports, and somebody may have removed it.
   const verdict = sources.includes(OWN_SOURCES.bmcLeaks) ? trayLeakVerdict(before.health) : undefined;
   const all = verdict ? [...fresh, verdict] : fresh;
-  return all.every((report) => isStored(before, report))
+  return all.every((report) => isStored(before, asStored(before, report)))
     ? { reports: [], confirmed: all.map(({ source }) => source) }
     : { reports: fresh, confirmed: [] };
 }
@@ -75,12 +80,12 @@ export function healthOfReading(before: ExplorationSnapshot, tray: Tray): Judged
   if (!read || !before.record) return undefined;
   // While our own work disturbs the BMC, what cannot be read is no news. The last report stands, with its age.
   const isNews = (report: NewReport): boolean => !(onlyFails(report) && isOurDoing(before));
-  const summary = [bmcReport(read), keepingLeaks(before.health, leakReport(read))].filter(isNews);
+  const summary = [bmcReport(read), leakReport(read)].filter(isNews);
   const isOn = !["off", "poweringoff", "poweringon"].includes(tray.powerState);
   const details = read.sensors ? [sensorReport(read.sensors, isOn)] : [];
   return {
     write: writeOf(before, [...summary, ...details.filter(isNews)]),
-    hasChanged: summary.some((report) => alertsDiffer(before, report)),
+    hasChanged: summary.some((report) => alertsDiffer(before, asStored(before, report))),
     areSensorsAlerting: details.some(({ alerts }) => alerts.length > 0),
   };
 }

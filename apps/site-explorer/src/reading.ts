@@ -32,6 +32,9 @@ function detectorsAfter(
   read: TrayHealth | undefined,
 ): ExplorationRecord["detectors"] {
   if (!read || read.detectorsProblem) return detectors;
+  // A BMC that is starting lists its detectors late. So those that have only gone are still asked for in each summary.
+  const isKnown = ({ link }: { link: string }): boolean | undefined => detectors?.some((one) => one.link === link);
+  if (detectors && read.detectors.length < detectors.length && read.detectors.every(isKnown)) return detectors;
   return unlessSame(
     detectors,
     read.detectors.map(({ link, label }) => ({ link, label })),
