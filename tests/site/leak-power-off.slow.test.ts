@@ -95,6 +95,22 @@ describe("X39 a leak's power-off", () => {
     expect((await audited(one)).map(({ result }) => result)).toEqual(results);
   });
 
+  test("that is lost is sent again, although the tray was switched on earlier in the leak", async () => {
+    const one = await site.readySwitch();
+    await reported(one, OWN_SOURCES.nvueLeaks, { alerts: [] });
+    await sim.changeSwitch({ bmcMac: one.mac, nvosSerial: "SOMEBODY-ELSE" });
+    await site.refresh(one);
+    await site.until(one, { attention: "doubt" });
+    await change(one, { wet: true });
+    await reported(one, SOURCE, { alerts: [{ message: has("in doubt") }] });
+    await powerOn(one);
+    await sim.injectFault({ kind: FaultKind.REQUEST_LOST, bmcMac: one.mac, times: 1 });
+    await sim.changeSwitch({ bmcMac: one.mac, nvosSerial: one.spec.serial });
+    await reported(one, SOURCE, DONE);
+    expect(await device(one)).toMatchObject({ powerOn: false, powerOffs: 1 });
+    expect((await audited(one)).map(({ result }) => result).slice(-2)).toEqual(["UNKNOWN", "OK"]);
+  });
+
   test("is sent when RMS is back", async () => {
     const one = await site.readySwitch();
     await site.during({ kind: FaultKind.RMS_DOWN }, async () => {

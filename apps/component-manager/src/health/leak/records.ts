@@ -48,7 +48,12 @@ export async function closeAuditEntry(db: Queryable, id: bigint, { answer, opera
 }
 
 /** For a power-off that was refused, or whose sender died. The emergency path records the others. */
-export async function recordFailure(tx: Queryable, facts: LeakFacts, answer: Dispatched): Promise<string> {
+export async function recordFailure(
+  tx: Queryable,
+  facts: LeakFacts,
+  answer: Dispatched,
+  requestedAt: Date = facts.now,
+): Promise<string> {
   const id = randomUUID();
   await openOperations(tx, [
     {
@@ -61,7 +66,7 @@ export async function recordFailure(tx: Queryable, facts: LeakFacts, answer: Dis
       message: answer.message,
       code: answer.refusal?.code ?? outcomeProblem(answer.outcome),
       plan: newPlan(facts.bmcMac ?? "", [POWER_OFF]),
-      requestedAt: facts.now,
+      requestedAt,
       endedAt: facts.now,
     },
   ]);

@@ -36,10 +36,15 @@ const GONE: Dispatched = { outcome: "incomplete", message: "the switch is no lon
 
 type LeakChange = Change<LeakFacts, never, LeakPatch>;
 
+const LAST_ATTEMPT: SQL = sql`(
+  select max(requested_at) from ${operations} as sent where target = ${leakPowerOffs.id} and requester = ${REQUEST.requester})`;
+
+/** A power-on from before the attempt does not explain why the tray is on after it. */
 const IS_SETTLED: SQL<boolean> = sql`exists (
   select from ${operations} as asked where target = ${leakPowerOffs.id} and requested_at > ${leakPowerOffs.leakSince} and (
     kind in ('power-off', 'graceful-shutdown') and asked.state = 'succeeded'
-    or kind = 'power-on' and asked.state in ('running', 'succeeded') and ${leakPowerOffs.state} = 'unsure'))`;
+    or kind = 'power-on' and asked.state in ('running', 'succeeded') and ${leakPowerOffs.state} = 'unsure'
+      and (requested_at < ${LAST_ATTEMPT}) is not true))`;
 
 async function load(db: Database, ids: string[]): Promise<(LeakFacts | undefined)[]> {
   const rows = await db
@@ -90,7 +95,7 @@ async function recordChange(tx: Queryable, facts: LeakFacts, patch: LeakPatch): 
     await closeAuditEntry(tx, await openAuditEntry(tx, facts), { answer: patch.refusal, operationId });
   }
   if (patch.attempt === "orphaned") {
-    await recordFailure(tx, facts, { outcome: "unknown", message: ORPHANED });
+    await recordFailure(tx, facts, { outcome: "unknown", message: ORPHANED }, facts.triedAt ?? facts.now);
     await requestExplorations(tx, facts.bmcMac ? [facts.bmcMac] : [], "power");
   }
 }
