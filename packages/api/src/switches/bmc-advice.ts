@@ -1,6 +1,15 @@
 import type { ProblemCode } from "@signalbox/model";
 import { type Advice, IMPORT_INVENTORY } from "../explanation.ts";
 
+/** For problems that neither a cable nor an import cures. */
+const OWN_ADVICE: Partial<Record<ProblemCode, string>> = {
+  bmcBusy: "If this lasts, look for another program that loads the BMC or holds its sessions, or restart the BMC.",
+  bmcForbidden: "Give the account a role on the BMC that may read everything, or store the login of one that has it.",
+  retrying:
+    "The trouble is Signalbox's own. If it lasts, check that bmc-gateway and the vault run, and read their logs.",
+};
+const BY_ITSELF = "It is asked again by itself.";
+
 /** For a problem that the explorer found. */
 export function bmcAdvice(
   switchId: string,
@@ -8,8 +17,9 @@ export function bmcAdvice(
 ): Advice {
   const { problemCode, needsOperator } = exploration;
   const code = problemCode ?? "unclassified";
-  if (!needsOperator)
-    return { code, advice: "Check the tray's power and its BMC's cable. It is asked again by itself." };
+  if (OWN_ADVICE[code]) return { code, advice: `${OWN_ADVICE[code]} ${BY_ITSELF}` };
+  if (code === "bmcBadAnswer" && !needsOperator) return { code, advice: `The BMC may be starting. ${BY_ITSELF}` };
+  if (!needsOperator) return { code, advice: `Check the tray's power and its BMC's cable. ${BY_ITSELF}` };
   if (code === "bmcCertificateChanged") {
     const advice = "If the BMC was replaced or reset, have its new certificate trusted.";
     return { code, advice, nextAction: { kind: "trust-certificate", switchId } };
