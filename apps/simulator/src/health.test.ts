@@ -60,28 +60,26 @@ describe("a tray's health", () => {
     }
   });
 
-  test("a leak shows to the side that sees it, and in no chassis or system", async () => {
+  test("a leak shows to the side that sees it, and in nothing above its detector", async () => {
     const { change, redfish, nvue } = await start();
     await change({ wet: true, detector: "leakage-2", seenBy: Observer.BMC });
     await change({ wet: true, detector: "LEAKAGE-3", seenBy: Observer.NVUE });
-    expect((await redfish(LEAKS)).Status.HealthRollup).toBe("Critical");
     expect(await redfish(`${LEAKS}/LeakDetectors/leakage2`)).toMatchObject({ DetectorState: "Critical" });
     expect(await redfish(`${LEAKS}/LeakDetectors/leakage3`)).toMatchObject({ DetectorState: "OK" });
     expect(await nvue("platform/environment/leakage")).toMatchObject({
       "LEAKAGE-2": { state: "ok" },
       "LEAKAGE-3": { state: "leak" },
     });
-    for (const path of ["Systems/System_0", "Chassis/MGX_NVSwitch_0", "Chassis/MGX_BMC_0"])
-      expect((await redfish(path)).Status.HealthRollup).toBe("OK");
+    for (const path of ["Systems/System_0", "Chassis/MGX_NVSwitch_0", "Chassis/MGX_BMC_0", LEAKS])
+      expect((await redfish(path)).Status).toMatchObject({ Health: "OK", HealthRollup: "OK" });
     await change({ wet: false });
-    expect((await redfish(LEAKS)).Status.HealthRollup).toBe("OK");
+    expect(await redfish(`${LEAKS}/LeakDetectors/leakage2`)).toMatchObject({ DetectorState: "OK" });
   });
 
   test("detectors can be disabled, unreadable or absent", async () => {
     const { change, redfish, bmc, nvue } = await start();
     await change({ wet: true, mode: DetectorMode.DISABLED });
     expect((await redfish(`${LEAKS}/LeakDetectors/leakage1`)).Status.State).toBe("Disabled");
-    expect((await redfish(LEAKS)).Status.Health).toBe("OK");
     await change({ mode: DetectorMode.UNREADABLE, detector: "LEAKAGE-2" });
     expect((await bmc(first, `${LEAKS}/LeakDetectors/leakage2`)).status).toBe(500);
     const leakage = await nvue("platform/environment/leakage");

@@ -1,6 +1,6 @@
 // What a BMC shows of its tray's health: sensors, leak detectors, and the statuses that follow them.
 import { DetectorMode, Heat, Observer } from "@signalbox/proto/simulator";
-import { DETECTORS, THERMOMETER_RANGE, THERMOMETERS, type Thermometer } from "../health.ts";
+import { THERMOMETER_RANGE, THERMOMETERS, type Thermometer } from "../health.ts";
 import type { Tray } from "../tray.ts";
 
 export type Health = "OK" | "Warning" | "Critical";
@@ -112,15 +112,4 @@ export function leakDetector({ health }: Tray, name: string): Properties {
     DetectorState: state,
     Status: { Health: state, State: mode === DetectorMode.DISABLED ? "Disabled" : "Enabled" },
   };
-}
-
-/** A disabled detector does not count, whatever it shows. */
-export function leakHealth({ health }: Tray): Health {
-  return worst(
-    DETECTORS.map((name) => {
-      const { wet, mode } = health.detector(Observer.BMC, name);
-      if (mode === DetectorMode.UNREADABLE) return "Warning";
-      return wet && mode === DetectorMode.WORKING ? "Critical" : "OK";
-    }),
-  );
 }

@@ -6,16 +6,7 @@ import { DETECTORS } from "../health.ts";
 import { RESET_TYPES, type Tray } from "../tray.ts";
 import type { World } from "../world.ts";
 import { LOCKOUT_SECONDS, LOCKOUT_THRESHOLD, SESSION_TIMEOUT_SECONDS } from "./account.ts";
-import {
-  detectorId,
-  hasDetectors,
-  isUnreadable,
-  LEAK_CHASSIS,
-  leakDetector,
-  leakHealth,
-  SENSORS,
-  sensorHealth,
-} from "./health.ts";
+import { detectorId, hasDetectors, isUnreadable, LEAK_CHASSIS, leakDetector, SENSORS, sensorHealth } from "./health.ts";
 
 export const ROOT = "/redfish/v1";
 export const SYSTEM = `${ROOT}/Systems/System_0`;
@@ -211,8 +202,9 @@ define(THERMAL, "ThermalSubsystem", (tray) => ({
   Status: status(),
   ...(hasDetectors(tray) && { LeakDetection: link(LEAK_DETECTION) }),
 }));
-define(LEAK_DETECTION, "LeakDetection", (tray) => ({
-  Status: status(leakHealth(tray)),
+define(LEAK_DETECTION, "LeakDetection", () => ({
+  // bmcweb gives this constant, whatever the detectors show.
+  Status: status(),
   LeakDetectors: link(LEAK_DETECTORS),
 }));
 defineCollection(
