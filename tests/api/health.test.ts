@@ -184,14 +184,13 @@ test("H09: the filter names a source, sees behind a replacement, and finds the l
 test("H14: an alert can take a switch's SLA flag away", async () => {
   const one = await aTray();
   await api.rows("update site.switches set sla_ends_at = '2020-01-01' where id = $1", one.id);
-  const flags = async () => [
-    (await one.status()).stateSla.timeInStateAboveSla,
-    (await api.rows("select excluded_from_sla from site.switch_health where id = $1", one.id))[0].excluded_from_sla,
-  ];
+  const isFlagged = async () => (await one.status()).stateSla.timeInStateAboveSla;
   await one.insert(aReport("a", [anAlert("Repair")]));
-  expect(await flags()).toEqual([true, false]);
+  expect(await isFlagged()).toBe(true);
   await one.insert(aReport("a", [anAlert("Repair", { classifications: ["ExcludeFromStateMachineSla"] })]));
-  expect(await flags()).toEqual([false, true]);
+  expect(await isFlagged()).toBe(false);
+  await one.insert(aReport("b"), "Replace");
+  expect(await isFlagged()).toBe(true);
 });
 
 test("only an insert that changes alerts or the replacement is audited", async () => {

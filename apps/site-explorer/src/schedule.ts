@@ -1,5 +1,6 @@
 // When a BMC that answers is read next (X12).
 import { hash } from "node:crypto";
+import { MAX_SENSORS_INTERVAL_MS } from "@signalbox/model";
 import type { ExplorationRecord } from "@signalbox/store";
 
 export interface Schedule {
@@ -53,7 +54,7 @@ export function nextSensors(bmcMac: string, now: Date, { intervalMs }: Schedule,
   const { trouble, usual } = DETAILS_AFTER;
   // They are read with the first summary after this time, which comes up to an interval later.
   if (areAlerting) return after(now, (trouble - 1) * intervalMs);
-  return after(now, untilOwnMoment(bmcMac, now, usual * intervalMs));
+  return after(now, untilOwnMoment(bmcMac, now, Math.min(usual * intervalMs, MAX_SENSORS_INTERVAL_MS)));
 }
 
 /** `gaps` says whether this inventory, and the one before it, had a part that could not be read. */

@@ -36,20 +36,20 @@ export function summariseHealth(kind: HealthKind, reports: HealthReports, now: D
   };
 }
 
-/** H14. */
-export function isExcludedFromSla(summary: HealthSummary): boolean {
-  return hasClassification(summary, "ExcludeFromStateMachineSla");
-}
-
 export function hasClassification({ alerts }: HealthSummary, classification: string): boolean {
   return alerts.some((alert) => alert.classifications.includes(classification));
 }
 
-/** How long a source may be silent. It is twice the time between two passes over an idle rack. */
-export const STALE_AFTER_MS = 10 * 60_000;
+/** No source of ours looks less often than this, whatever the settings. It is also the time between passes over an idle rack. */
+export const MAX_PROBE_INTERVAL_MS = 5 * 60_000;
+/** The exception: while a BMC's summary is unchanged, its sensors may wait this long. */
+export const MAX_SENSORS_INTERVAL_MS = 3_600_000;
 
-/** The sources that may be silent for longer. While a BMC's summary is unchanged, its sensors are read once an hour. */
-export const SLOW_SOURCES: ReadonlyMap<string, number> = new Map([[OWN_SOURCES.sensors, 2 * 3_600_000]]);
+/** How long a source may be silent. */
+export const STALE_AFTER_MS = 2 * MAX_PROBE_INTERVAL_MS;
+
+/** The sources that may be silent for longer. */
+export const SLOW_SOURCES: ReadonlyMap<string, number> = new Map([[OWN_SOURCES.sensors, 2 * MAX_SENSORS_INTERVAL_MS]]);
 
 export function isStale(source: string, observedAt: string, now: Date): boolean {
   return now.getTime() - Date.parse(observedAt) > (SLOW_SOURCES.get(source) ?? STALE_AFTER_MS);

@@ -13,7 +13,6 @@ import {
   type HealthReports,
   hasSameAlerts,
   healthSignature,
-  isExcludedFromSla,
   leakAlerts,
   listReports,
   type NewReport,
@@ -116,7 +115,6 @@ function rewrite(kind: HealthKind, old: HealthRow, names: Names, reports: Health
     reports,
     confirmed: timesOf(reports),
     summary,
-    excludedFromSla: isExcludedFromSla(summary),
     version: isNews ? nextVersion(old.version, micros) : old.version,
     alertSince: earliest(health.alerts),
     // A leak is one leak for as long as any source reports it.

@@ -3,7 +3,7 @@ import { isIPv6 } from "node:net";
 import {
   describeUnrecognized,
   type HealthReports,
-  isExcludedFromSla,
+  isExcused,
   isFabricRunning,
   isOverdue,
   type RackRecord,
@@ -66,7 +66,7 @@ function stateSla(view: SwitchView): StateSla {
   const slaMs = switchSlaMs(view.state);
   return {
     sla: slaMs === undefined ? undefined : { seconds: BigInt(Math.round(slaMs / 1000)), nanos: 0 },
-    timeInStateAboveSla: isOverdue(view, view.now) && !isExcludedFromSla(view.health.summary),
+    timeInStateAboveSla: isOverdue(view, view.now) && !isExcused(view.facts.alerts),
   };
 }
 

@@ -6,7 +6,7 @@ import {
   NO_SUMMARY,
 } from "@signalbox/model";
 import { sql } from "drizzle-orm";
-import { bigserial, boolean, index, jsonb, type PgColumn, text } from "drizzle-orm/pg-core";
+import { bigserial, index, jsonb, type PgColumn, text } from "drizzle-orm/pg-core";
 import { time } from "./columns.ts";
 import { racks } from "./racks.ts";
 import { site, switches } from "./site.ts";
@@ -22,8 +22,6 @@ const healthOf = (kind: HealthKind, owner: () => PgColumn) =>
       confirmed: jsonb().$type<Record<string, string>>().notNull(),
       /** Like the columns below, it follows from the reports, and spares a query of many objects from reading them. */
       summary: jsonb().$type<HealthSummary>().notNull().default(NO_SUMMARY),
-      /** An alert of the aggregate has the classification ExcludeFromStateMachineSla (H14). */
-      excludedFromSla: boolean().notNull().default(false),
       /** Of the last event. */
       version: text().notNull(),
       /** Null unless the aggregate has an alert. */

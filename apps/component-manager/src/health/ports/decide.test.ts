@@ -65,6 +65,10 @@ describe("H26 a silent port", () => {
     expect(one.pass(CLOSED)).toEqual(["SwitchUnreachable"]);
   });
 
+  test("is probed again before its report is stale, however long run_interval is", () => {
+    expect(policyFor({ run_interval: "1h" }).intervalMs).toBe(5 * MINUTE);
+  });
+
   test("obeys NICo's keys", () => {
     const own = { enabled: true, run_interval: "1m", unreachable_alert_after: 1, nvos_port: 8765, nmx_t_port: 1 };
     const one = watch({ isPrimary: true }, policyFor(own));

@@ -4,6 +4,7 @@ import {
   type Claim,
   claimOn,
   isFlash,
+  MAX_PROBE_INTERVAL_MS,
   type NewReport,
   OWN_SOURCES,
   POWER_ACTIONS,
@@ -52,7 +53,7 @@ export function policyOf(settings: Settings): Policy {
   return {
     isEnabled: own.enabled ?? settings.component_manager?.nv_switch_backend !== "mock",
     expectsEveryPort: own.enabled === true,
-    intervalMs: own.run_interval ?? health.interval,
+    intervalMs: Math.min(own.run_interval ?? health.interval, MAX_PROBE_INTERVAL_MS),
     bootMs: health.boot_time,
     alertAfter: own.unreachable_alert_after,
     nvosPort: own.nvos_port ?? nvuePort(settings),
