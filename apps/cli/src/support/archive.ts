@@ -1,5 +1,5 @@
 // A ZIP file that is written piece by piece, so that a large site's bundle is never in memory whole.
-import { link, open, rm } from "node:fs/promises";
+import { open, rename, rm, writeFile } from "node:fs/promises";
 import { Zip, ZipDeflate } from "fflate";
 import { fileProblem } from "../kit/files.ts";
 
@@ -27,8 +27,10 @@ export async function writeArchive(path: string, fill: (add: AddFile) => Promise
     });
     zip.end();
     await flush();
-    await link(draft, path).catch(fileProblem(path));
+    // A hard link would do both steps in one, but memory sticks and many shared folders have none.
+    await writeFile(path, "", { flag: "wx", mode: 0o600 }).catch(fileProblem(path));
+    await rename(draft, path).catch(fileProblem(path));
   } finally {
-    await rm(draft);
+    await rm(draft, { force: true });
   }
 }
