@@ -13,6 +13,7 @@ test.each([
   ["whose password is owed", { passwordOwed: "key" }, {}, "wait"],
   ["that other work has claimed", {}, { isClaimed: true }, "wait"],
   ["whose address may lead to another tray", {}, { isInDoubt: true }, "wait"],
+  ["whose login is refused, after one try,", {}, { failures: 1, isLoginRefused: true }, "wait"],
 ])("S27 a switch %s is not asked for its slot", (_, record, more, kind) => {
   expect(given(record, more).kind).toBe(kind);
 });

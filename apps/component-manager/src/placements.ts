@@ -35,6 +35,7 @@ export interface PlacementFacts {
   failures: number;
   isClaimed: boolean;
   isInDoubt: boolean;
+  isLoginRefused: boolean;
 }
 
 interface Patch {
@@ -54,7 +55,13 @@ function awaitsFetchInfo({ state, bringUpFailure }: SwitchRecord): boolean {
   return bringUpFailure !== null && STEPS.indexOf(bringUpFailure.step) <= STEPS.indexOf("FetchInfo");
 }
 
-export function decide({ record, failures, isClaimed, isInDoubt }: PlacementFacts): Decision<never, Patch, Calls> {
+export function decide({
+  record,
+  failures,
+  isClaimed,
+  isInDoubt,
+  isLoginRefused,
+}: PlacementFacts): Decision<never, Patch, Calls> {
   const after = (recheckMs: number, patch?: Patch): Decision<never, Patch, Calls> => ({
     kind: "wait",
     reason: "until the next reading",
@@ -64,6 +71,8 @@ export function decide({ record, failures, isClaimed, isInDoubt }: PlacementFact
   if (!record.rackId || awaitsFetchInfo(record) || record.state.state === "decommissioning") return { kind: "idle" };
   // Other work may be restarting NVOS or changing its password, and an address in doubt may lead to another tray's slot.
   if (isClaimed || isInDoubt || record.pause || record.passwordOwed) return after(SOON_MS);
+  // RMS would send that login with every retry, and NVOS would lock the account.
+  if (failures > 0 && isLoginRefused) return after(SOON_MS);
   return {
     kind: "call",
     name: "read",
@@ -89,8 +98,15 @@ async function load(db: Database, ids: string[]): Promise<(PlacementFacts | unde
     const [row, record] = [byId.get(id), records.get(id)];
     if (!row || !record) return undefined;
     const isClaimed = claimOn(claims, record.bmcMac).claim !== null;
-    const isInDoubt = Boolean(identities.get(record.bmcMac ?? "")?.doubts.length);
-    return { record, revision: row.revision, failures: row.failures, isClaimed, isInDoubt };
+    const { doubts = [], isLoginRefused = false } = identities.get(record.bmcMac ?? "") ?? {};
+    return {
+      record,
+      revision: row.revision,
+      failures: row.failures,
+      isClaimed,
+      isInDoubt: doubts.length > 0,
+      isLoginRefused,
+    };
   });
 }
 

@@ -2,6 +2,7 @@
 //
 // A claim lasts while its operation is open, and also while its latest call is unsettled. The second part covers a job
 // that outlives its operation, and work that has no operation: a step of bring-up, or a write of configuration.
+import { isFlash } from "./actions.ts";
 import { type CallResult, isUnderWay, isUnsent, type Outcome } from "./call.ts";
 import type { OperationKind } from "./operation.ts";
 import type { ObjectKind } from "./subjects.ts";
@@ -56,6 +57,15 @@ export function isUnsettled({ heldUntil, outcome }: ClaimedCall, now: Date): boo
 /** The call that may still be changing the switch. */
 export function unsettledCall(claim: Pick<Claim, "call"> | null, now: Date): ClaimedCall | undefined {
   return claim?.call && isUnsettled(claim.call, now) ? claim.call : undefined;
+}
+
+/**
+ * Whether a reading of versions waits for the holder, which may be restarting NVOS or changing its password. One that
+ * waits out a lost flash is doing neither.
+ */
+export function delaysVersions(claim: Claim | null): boolean {
+  const isWaitingOut = claim?.call?.outcome === "unknown" && isFlash(claim.call.action);
+  return claim !== null && claim.holder.kind !== "configuration" && !isWaitingOut;
 }
 
 /** What a rack allows its flashes unless the site file says otherwise. */

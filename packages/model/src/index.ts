@@ -61,6 +61,7 @@ export {
   claimInForce,
   claimOn,
   cycleWillSetPassword,
+  delaysVersions,
   describeCall,
   describeClaim,
   type Holder,

@@ -121,20 +121,26 @@ function firstStatusTurns({ oftenMs, seldomMs }: Pace): () => number {
   };
 }
 
-/** A timer that somebody has made due meanwhile stays due, so the switch is read again. */
+/**
+ * A timer that somebody has made due meanwhile stays due, so the switch is read again. The renewal of a lease hides
+ * that, so a request for a reading is also told by the `status_due_at` that it has set.
+ */
 async function commit(db: Database, changes: WatchChange[], nextTurn: () => number): Promise<"committed"[]> {
   await storeReadings(db, changes);
   const given = changes.map(({ facts, patch = {}, dueInMs }) => {
     const status = patch.statusInMs === "first" ? nextTurn() : patch.statusInMs;
     const ms = dueInMs === null ? null : Math.min(dueInMs, status ?? dueInMs);
-    return { mac: facts.identity.bmcMac, failed: patch.failures, refused: patch.isLoginRefused, ms, status };
+    const { bmcMac: mac, statusDueAt: loaded } = facts.identity;
+    return { mac, loaded, failed: patch.failures, refused: patch.isLoginRefused, ms, status };
   });
   const macs = given.map(({ mac }) => mac);
   await db.execute(sql`
     update ${identities} set failures = coalesce(failed, failures), is_login_refused = coalesce(refused, is_login_refused),
       due_at = ${dueTogether(sql`ms`)}, status_due_at = coalesce(${dueTogether(sql`status`)}, status_due_at)
-    from json_to_recordset(${JSON.stringify(given)}) as given(mac text, failed integer, refused boolean, ms float8, status float8)
-    where bmc_mac = mac and ${anyOf(identities.bmcMac, macs)} and due_at > now()`);
+    from json_to_recordset(${JSON.stringify(given)})
+      as given(mac text, loaded timestamptz, failed integer, refused boolean, ms float8, status float8)
+    where bmc_mac = mac and ${anyOf(identities.bmcMac, macs)} and due_at > now()
+      and (status_due_at is null or abs(extract(epoch from status_due_at - loaded)) <= 0.001)`);
   // A lease can end without anybody reporting that.
   const sharing = changes.flatMap(({ facts: { identity } }) => (identity.addressDoubt ? identity.bmcMac : []));
   if (sharing.length > 0) await inTransaction(db, (tx) => lockAddresses(tx).then(() => judgeSharing(tx, sharing)));

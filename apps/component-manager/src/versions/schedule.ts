@@ -1,6 +1,6 @@
 // When a switch's versions are read unasked (X40). Pure.
 import { crc32 } from "node:zlib";
-import { backoffMs, isFlash, isUnderWay, isUsable, unsettledCall } from "@signalbox/model";
+import { backoffMs, delaysVersions, isFlash, isUnderWay, isUsable, unsettledCall } from "@signalbox/model";
 import type { Decision } from "@signalbox/reconciler";
 import type { Observation, VersionSubject } from "./subjects.ts";
 
@@ -25,12 +25,6 @@ export function isFlashing({ claim, now }: VersionSubject): boolean {
   return call !== undefined && isFlash(call.action) && isUnderWay(call.outcome);
 }
 
-/** Its holder may be restarting NVOS or changing its password. One that waits out a lost flash is doing neither. */
-function isAtWork({ claim }: VersionSubject): boolean {
-  const isWaitingOut = claim?.call?.outcome === "unknown" && isFlash(claim.call.action);
-  return claim !== null && claim.holder.kind !== "configuration" && !isWaitingOut;
-}
-
 /** The switches of a rack have their turn together, so that one call to RMS reads them all. */
 export function nextReadingAt(
   { record, mayStillFlash }: VersionSubject,
@@ -52,7 +46,7 @@ export function failuresAfter({ failures }: VersionSubject["stored"], { trouble 
 }
 
 export function decide(subject: VersionSubject, intervalMs: number): VersionDecision {
-  const { record, identity, stored, now } = subject;
+  const { record, identity, stored, claim, now } = subject;
   const after = (ms: number, patch?: Observation): VersionDecision => ({
     kind: "wait",
     reason: "until the next reading",
@@ -66,13 +60,13 @@ export function decide(subject: VersionSubject, intervalMs: number): VersionDeci
     if (leftMs > 0) return after(leftMs);
     // A paused switch is its technician's.
     if (record.pause || identity.isLoginRefused) return after(intervalMs / 10);
-    if (isAtWork(subject)) return after(Math.min(SOON_MS, intervalMs));
+    if (delaysVersions(claim)) return after(Math.min(SOON_MS, intervalMs));
   } else {
     const waitedMs = now.getTime() - stored.wantedAt.getTime();
     const isEnrolling = !stored.askedAt && isUsable(record) && !identity.nvosSerial && !identity.nvosProblem;
     // A switch that comes back from its rack's cycle asks again.
-    if (record.state.state === "reprovisioning" && isAtWork(subject)) return after(SOON_MS);
-    if (isAtWork(subject) || (isEnrolling && !record.pause && !identity.statusDueAt && waitedMs < ENROLMENT_MS))
+    if (record.state.state === "reprovisioning" && delaysVersions(claim)) return after(SOON_MS);
+    if (delaysVersions(claim) || (isEnrolling && !record.pause && !identity.statusDueAt && waitedMs < ENROLMENT_MS))
       return after(Math.min(SOON_MS, Math.max(1_000, waitedMs / 2)));
   }
 

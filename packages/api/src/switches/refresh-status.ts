@@ -1,5 +1,12 @@
 // How far a refresh has come. Each part has its own loop, so this judges by what those have stored since. Pure.
-import { describeClaim, describePause, isUsable, PASSWORD_OWED, switchStateLabel } from "@signalbox/model";
+import {
+  delaysVersions,
+  describeClaim,
+  describePause,
+  isUsable,
+  PASSWORD_OWED,
+  switchStateLabel,
+} from "@signalbox/model";
 import type { RefreshPart } from "@signalbox/proto/api";
 import type { VersionsRecord } from "@signalbox/store";
 import type { SwitchView } from "../storage/switches.ts";
@@ -17,6 +24,7 @@ export interface RefreshFacts {
 
 type Status = Omit<RefreshPart, "part">;
 
+const NOT_EXPECTED = "the switch is no longer in the inventory";
 const PENDING: Status = { status: "pending", message: "" };
 const outcome = (problem?: string | null): Status => ({ status: problem ? "failed" : "read", message: problem ?? "" });
 const pendingUnless = (obstacle: string | false | null | undefined): Status => (obstacle ? outcome(obstacle) : PENDING);
@@ -26,6 +34,7 @@ const SETTLED_MS = 60_000;
 
 function whyNoReading({ view, hasBackend }: RefreshFacts): string | undefined {
   if (!hasBackend) return "the site has no component manager";
+  if (!view.expected) return NOT_EXPECTED;
   return view.state.state === "decommissioning" ? "the switch is being decommissioned" : undefined;
 }
 
@@ -49,12 +58,11 @@ function doubtOf({ identity }: SwitchView): string | undefined {
 function ofVersions(facts: RefreshFacts): Status {
   const { versions, view, since } = facts;
   if (versions?.askedAt && versions.askedAt >= since) return outcome(versions.problem);
-  // A switch whose flash was lost is read all the same.
-  return pendingUnless(whyNoReading(facts) ?? (view.claim?.call?.outcome !== "unknown" && whyBusy(view)));
+  return pendingUnless(whyNoReading(facts) ?? (delaysVersions(view.claim) && whyBusy(view)));
 }
 
 function ofBmc({ view: { reading }, bmcGaps, since }: RefreshFacts): Status {
-  if (!reading) return outcome("the switch is no longer in the inventory");
+  if (!reading) return outcome(NOT_EXPECTED);
   if (reading.failures > 0) return outcome(reading.problem ?? "it could not be read");
   return reading.inventoryDueAt && reading.observedAt && reading.observedAt >= since ? outcome(bmcGaps) : PENDING;
 }
@@ -64,12 +72,17 @@ function ofNvos(facts: RefreshFacts): Status {
   const { identity, reading, now } = view;
   if (nvosReadAt && nvosReadAt >= since) return outcome();
   if (identity?.failures) return outcome(identity.nvosProblem ?? "its leak sensors could not be read");
-  // A reading may lift a doubt, so that is the answer only once NVOS has been asked.
-  const wasAsked = !identity?.dueAt || identity.dueAt.getTime() - now.getTime() > SETTLED_MS / 10;
-  if (doubtOf(view)) return pendingUnless(wasAsked && doubtOf(view));
-  const isOff = reading?.powerState === "off" && reading.observedAt !== null && reading.observedAt >= since;
-  const unusable = !isUsable(view) && `the switch is not usable: it is in ${switchStateLabel(view.state)}`;
-  return pendingUnless(whyNoLogin(facts) ?? (isOff ? "the switch is powered off" : wasAsked && unusable));
+  const dueInMs = identity?.dueAt ? identity.dueAt.getTime() - now.getTime() : Number.POSITIVE_INFINITY;
+  // A reading may lift a doubt, so that is the answer only once NVOS has been asked. Where a site's intervals are as
+  // short as a lease, the timer never shows that.
+  const wasAsked = dueInMs > SETTLED_MS / 10 || now.getTime() - since.getTime() > SETTLED_MS / 2;
+  if (doubtOf(view)) return pendingUnless(whyNoReading(facts) ?? (wasAsked && doubtOf(view)));
+  const obstacle = whyNoLogin(facts);
+  if (obstacle) return outcome(obstacle);
+  if (reading?.powerState === "off" && reading.observedAt && reading.observedAt >= since)
+    return outcome("the switch is powered off");
+  if (!isUsable(view)) return outcome(`the switch is not usable: it is in ${switchStateLabel(view.state)}`);
+  return pendingUnless(dueInMs > SETTLED_MS && "NVOS did not confirm its serial number, or has just reported a leak");
 }
 
 function ofSlot(facts: RefreshFacts): Status {
