@@ -350,10 +350,20 @@ test("a job's end is stored, and its batch goes on, when the logins that its rea
   for (const one of [failing, sound]) await site.holdJobs(one, JobKind.FIRMWARE);
   await components.update([failing, sound], manifest, { components: [NvSwitchComponent.BMC] });
   await site.stopService("credential-vault");
-  await using _ = { [Symbol.asyncDispose]: async () => void (await site.startService("credential-vault")) };
-  for (const one of [failing, sound]) await releaseJobs(one);
-  expect(await fails((await site.operationsOf(failing.id))[0])).toContain("its reason is withheld");
-  await succeeds((await site.operationsOf(sound.id))[0]);
+  const newest = async ({ id }) => (await site.operationsOf(id))[0];
+  try {
+    for (const one of [failing, sound]) await releaseJobs(one);
+    expect(await fails(await newest(failing))).toContain("its reason is withheld");
+    // F: the vault's absence must not let an update go unverified.
+    await eventually(() => newest(sound), {
+      endedAt: undefined,
+      message: expect.stringContaining("checking its versions"),
+    });
+  } finally {
+    await site.startService("credential-vault");
+  }
+  await succeeds(await newest(sound));
+  expect((await newest(sound)).update.groups).toMatchObject([{ result: "verified" }]);
 });
 
 test("F: a stop waits for a direct call whose caller has gone, and records its answer", async () => {

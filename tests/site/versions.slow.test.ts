@@ -5,7 +5,7 @@ import { FaultKind, JobKind } from "@signalbox/simulator";
 import { gaugeReaders } from "@signalbox/telemetry";
 import { describe, expect, test } from "vitest";
 import { eventually } from "../site.fixture.ts";
-import { FIRMWARE, has } from "./racks.fixture.ts";
+import { FIRMWARE, has, NVOS } from "./racks.fixture.ts";
 import { MANIFEST, NEW, OLD, operateVersions } from "./versions.fixture.ts";
 
 const [site, older, nsm] = [
@@ -150,6 +150,20 @@ describe.concurrent("X40 readings", () => {
     expect(await older.versionsOf(one)).toMatchObject({ BMC: { version: OLD.bmc } });
   });
 
+  test("X40: an image whose check outlives its terminated cycle is checked by the operation that takes it over", async () => {
+    const rack = await site.ingestedRack();
+    const [one] = rack.switches;
+    await sim.injectFault({ kind: FaultKind.RMS_WRONG_VERSION, bmcMac: one.mac, jobKind: JobKind.IMAGE });
+    const operation = await site.start(rack, { activities: [NVOS], manifest: MANIFEST });
+    await site.untilRack(rack, { explanation: { summary: has(`NVOS is ${OLD.nvos}`) } });
+    await site.api.racks.terminateRack({ rackId: rack.id });
+    await site.fails(operation);
+    await sim.changeSwitch({ bmcMac: one.mac, versions: NEW });
+    const [successor] = await site.operationsOf(one.name);
+    expect(await site.ended(successor)).toMatchObject({ direct: true, update: { groups: [{ result: "verified" }] } });
+    expect((await site.device(one)).jobsSubmitted).toMatchObject({ image: 1 });
+  });
+
   test("X40: with an older RMS, NVOS's version comes from NVUE, in either of its spellings", async () => {
     const one = await older.readSwitch();
     expect(await older.versionsOf(one)).toMatchObject({
@@ -177,4 +191,19 @@ describe.concurrent("X40 readings", () => {
     });
     expect(await nsm.versionsOf(one)).toMatchObject({ BMC: { version: NEW.bmc, source: "nvue" } });
   });
+});
+
+test("X40: a refresh that comes while NVOS is being read is not lost", async () => {
+  const one = await nsm.readSwitch();
+  expect(await refreshed(one, nsm)).toMatchObject({ status: 0 });
+  const isLeased = () => nsm.rows("select due_at > now() as is from site.identities where bmc_mac = $1", one.mac);
+  const holder = await nsm.servers.db.$client.connect();
+  // The reading waits for its login meanwhile.
+  await holder.query("begin; lock table vault.secrets");
+  await nsm.rows("update site.identities set due_at = now() where bmc_mac = $1", one.mac);
+  await eventually(isLeased, [{ is: true }]);
+  const asked = await nsm.api.refresh.refreshSwitches({ filter: nsm.filter(one) });
+  await eventually(isLeased, [{ is: true }]);
+  await holder.query("rollback").finally(() => holder.release());
+  await eventually(async () => (await nsm.api.refresh.getRefresh(asked)).switches[0].parts, Array(4).fill(READ));
 });

@@ -105,7 +105,9 @@ export function remainingPlan(
   }
   const imageKey = cycleCallKey(cycle.id, "image");
   const mayHaveImage = passwordOwed === imageKey || call?.action === "image" || call?.action === "password";
-  if (!nvos || !mayHaveImage || hasResult(cycle.passwordJobs[id])) return undefined;
+  // An image stays in progress past its password job while its version is being checked.
+  const hasEnded = hasResult(cycle.passwordJobs[id]) && cycle.imageJobs[id]?.status !== "in_progress";
+  if (!nvos || !mayHaveImage || hasEnded) return undefined;
   const sentAs = call?.action === "password" ? [imageKey, call.key] : [imageKey];
   return newPlan(bmcMac, nvosSteps(nvos.manifest.digest), {
     sentAs,

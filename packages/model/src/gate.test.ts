@@ -170,6 +170,13 @@ describe("X31 what a cycle that is cut short leaves to do", () => {
       null,
       [image.key, password.key],
     ],
+    [
+      "X40 an image is still being checked",
+      { imageJobs: one("in_progress"), passwordJobs: one("completed") },
+      password,
+      null,
+      [image.key, password.key],
+    ],
     ["a password job has failed", { passwordJobs: one("failed") }, password, image.key, undefined],
   ])("%s", (_, jobs, call, passwordOwed, sentAs) => {
     const cycle = { ...newCycle({ id: "c", plan, scope: ["sw-1"] }), ...jobs };

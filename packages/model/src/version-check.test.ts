@@ -28,6 +28,27 @@ test("X40: what was out of reach before the update is not waited for", () => {
   expect(check({ versions: { BMC: "2" }, ...SILENT }, 0, { BMC: "1" }).isFinal).toBe(true);
 });
 
+test("X40: the BMC's old version fails no update while NVOS is silent, though nothing was known before", () => {
+  expect(check({ versions: { BMC: "1" }, ...SILENT }, 30, {}).isFinal).toBe(false);
+});
+
+test("X40: a tray that has been silent gets its 30 s from then on", () => {
+  const earlier = check({ versions: {}, ...SILENT }, 100);
+  const isFinalAfter = (ms: number) =>
+    checkVersions(
+      { versions: { BMC: "1", NVOS: "2" } },
+      { wanted, before: {}, earlier, now: new Date(NOW.getTime() + ms), timeoutMs: 300_000 },
+    ).isFinal;
+  expect([29_000, 30_000].map(isFinalAfter)).toEqual([false, true]);
+});
+
+test("X40: an outage of Signalbox's own is waited for, and not for ever", () => {
+  expect([299, 300].map((seconds) => check({ versions: {}, isUnasked: true }, seconds, {}).isFinal)).toEqual([
+    false,
+    true,
+  ]);
+});
+
 test("X40: an update that ended before its last check is not verified", () => {
   const checks = { firmware: check({ versions: { BMC: "2", NVOS: "2" } }) };
   expect([updateResult({ checks }, 2, false), updateResult({ checks }, 2, true)]).toEqual(["planned", "unchecked"]);

@@ -9,11 +9,15 @@ export interface VersionReading {
   problem?: string;
   /** NVOS did not answer, as it does not while the tray restarts. */
   isSilent?: boolean;
+  /** The fault was Signalbox's own, such as a vault that is restarting, so nothing was learned of the switch. */
+  isUnasked?: boolean;
 }
 
 export interface VersionCheck {
   /** When the first reading after the job was made. */
   since: string;
+  /** When the last reading was made that the switch may have been too early for. */
+  silentAt?: string;
   /** Until then the switch is read again. */
   isFinal: boolean;
   components: ComponentComparison[];
@@ -36,7 +40,7 @@ export function newSwitchUpdate(name: string, current: VersionMap, wanted: reado
   return { name, before: Object.fromEntries(known), checks: {} };
 }
 
-/** A tray may still give its old version just before it restarts into the new one. */
+/** A tray may still give its old version just before it restarts into the new one, and just after. */
 const SETTLE_MS = 30_000;
 
 export interface CheckFacts {
@@ -49,17 +53,21 @@ export interface CheckFacts {
 }
 
 export function checkVersions(
-  { versions, problem, isSilent }: VersionReading,
+  { versions, problem, isSilent, isUnasked }: VersionReading,
   { wanted, before, earlier, now, timeoutMs }: CheckFacts,
 ): VersionCheck {
   const { match, components } = compareVersions(versions, wanted);
   const open = components.filter((one) => one.match === "differs" || one.reason === "unread");
   // What could not be read before the update either is out of reach, and waiting would not bring it.
-  const mayBeRestarting = isSilent && open.some(({ component }) => Object.hasOwn(before, component));
-  const waitMs = mayBeRestarting ? timeoutMs : match === "differs" ? Math.min(SETTLE_MS, timeoutMs) : 0;
+  const mayBeRestarting =
+    isSilent && open.some((one) => one.match === "differs" || Object.hasOwn(before, one.component));
+  const isAwaited = mayBeRestarting || (isUnasked && open.length > 0);
   const since = earlier?.since ?? now.toISOString();
-  const isFinal = waitMs === 0 || now.getTime() - Date.parse(since) >= waitMs;
-  return { since, isFinal, components, ...(problem && open.length > 0 && { problem }) };
+  const silentAt = isAwaited ? now.toISOString() : earlier?.silentAt;
+  const msSince = (time: string): number => now.getTime() - Date.parse(time);
+  const isSettling = match === "differs" && msSince(silentAt ?? since) < SETTLE_MS;
+  const isFinal = !(isAwaited || isSettling) || timeoutMs === 0 || msSince(since) >= timeoutMs;
+  return { since, ...(silentAt && { silentAt }), isFinal, components, ...(problem && open.length > 0 && { problem }) };
 }
 
 /** The readings of a check come less often as it lasts. */

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { buildIdOf, firmwareRows, runningBuild, toVersions } from "./names.ts";
+import { bmcVersions, buildIdOf, firmwareRows, runningBuild, toVersions } from "./names.ts";
 
 test("X40: the BMC's ids become NVUE's names, and its CPLD is passed over", () => {
   const given = { MGX_FW_CPU_0: "b", MGX_FW_ERoT_NVSwitch_1: "e", MGX_FW_NVSwitch_0: "35_2014_1974", CPLD_0: "0.00" };
@@ -30,4 +30,10 @@ test.each([
 
 test("an image is its build id, or has it", () => {
   expect(["a", { "build-id": "a" }, null].map(buildIdOf)).toEqual(["a", "a", undefined]);
+});
+
+test("X40: a BMC's inventory with gaps does not speak for the roots of trust", () => {
+  const firmwareVersions = { MGX_FW_BMC_0: "1", MGX_FW_ERoT_BMC_0: "2" };
+  expect(bmcVersions({ firmwareVersions })).toEqual({ BMC: "1", "EROT-BMC": "2" });
+  expect(bmcVersions({ firmwareVersions, lastExplorationError: "500" })).toEqual({ BMC: "1" });
 });

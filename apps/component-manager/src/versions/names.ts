@@ -1,5 +1,5 @@
 // RMS, NVUE and the BMC each have their own names for a tray's parts. Versions are stored under NVUE's.
-import { foreignText, NVOS, type VersionMap } from "@signalbox/model";
+import { familyOf, foreignText, NVOS, type VersionMap } from "@signalbox/model";
 import { asTree, type Tree } from "@signalbox/nvue";
 
 export type Row = [name: string, version: unknown];
@@ -38,6 +38,16 @@ export function toVersions(rows: readonly Row[]): VersionMap {
     return name === "" || PASSED_OVER.includes(name) ? [] : [[component, versionOf(component, version)]];
   });
   return Object.fromEntries(named);
+}
+
+/** An inventory with gaps may lack the one root of trust that differs, and the others must not pass for all. */
+export function bmcVersions(report: {
+  firmwareVersions?: Record<string, string>;
+  lastExplorationError?: string;
+}): VersionMap {
+  const versions = toVersions(Object.entries(report.firmwareVersions ?? {}));
+  if (!report.lastExplorationError) return versions;
+  return Object.fromEntries(Object.entries(versions).filter(([component]) => familyOf(component) !== "EROT"));
 }
 
 /** From NVUE's /platform/firmware. */

@@ -10,7 +10,7 @@ import type { Backend, Inventory, Node } from "../backends/backend.ts";
 import type { IdentityReader } from "../identity/reader.ts";
 import { createRefusals } from "../identity/refusals.ts";
 import type { Nodes } from "../jobs/nodes.ts";
-import { buildIdOf, firmwareRows, runningBuild, toVersions } from "./names.ts";
+import { bmcVersions, buildIdOf, firmwareRows, runningBuild, toVersions } from "./names.ts";
 import { ENROLMENT_MS, isFlashing } from "./schedule.ts";
 import type { Observation, Trouble, VersionSubject } from "./subjects.ts";
 
@@ -102,8 +102,11 @@ export function createObserver(
 
   async function fromNvos(subject: VersionSubject): Promise<Observation | undefined> {
     if (subject.record.passwordOwed) return blocked(PASSWORD_OWED);
-    const node = await nodes.target(subject, ["nvos-address", "nvos-login"]).catch(errorMessage);
+    const node = await nodes
+      .target(subject, ["nvos-address", "nvos-login"])
+      .catch((error: unknown): Trouble => ({ kind: "unasked", message: errorMessage(error) }));
     if (typeof node === "string") return blocked(node);
+    if ("kind" in node) return { found: {}, trouble: node };
     // An update may have changed the password that NVOS has, so the login gets another try after each.
     const place = `${node.nvos?.ip} ${subject.stored.flashes}`;
     const result = await refusals.unlessRefused([place, node.nvos?.login], () => throughNvos(subject, node));
@@ -116,7 +119,7 @@ export function createObserver(
       const { result } = await gateway.inspectBmc({ bmc: bmcRequest(subject, subject.identity), withInventory: true });
       const problem = result && bmcProblem(result, subject.record)?.problem;
       if (problem || result?.$case !== "tray") return problem ?? "bmc-gateway gave an empty answer";
-      return toVersions(Object.entries(result.value.report?.firmwareVersions ?? {}));
+      return bmcVersions(result.value.report ?? {});
     } catch (error) {
       return errorMessage(error);
     }

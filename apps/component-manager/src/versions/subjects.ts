@@ -26,8 +26,8 @@ export interface VersionSubject extends EndpointRecord {
 }
 
 export interface Trouble {
-  /** `blocked`: nothing was asked, or the answer could not be used. */
-  kind: "silent" | "refused" | "blocked";
+  /** `blocked`: nothing may be asked, or the answer could not be used. `unasked`: the vault did not answer. */
+  kind: "silent" | "refused" | "blocked" | "unasked";
   message: string;
 }
 

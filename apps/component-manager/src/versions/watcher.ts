@@ -74,9 +74,14 @@ export function startVersionWatcher(context: ServiceContext, sources: Sources, s
     if (!subject) return { versions: {}, problem: "the switch has no record" };
     // The loop is left to work out when the next reading is due.
     const observation = await save({ subject, observation: await observe(subject), dueInMs: 5_000 });
-    if (!observation) return { versions: {}, problem: "the switch changed while it was being read", isSilent: true };
+    if (!observation) return { versions: {}, problem: "the switch changed while it was being read", isUnasked: true };
     const { trouble } = observation;
     const versions = currentVersions(observedIn(observation, subject.now));
-    return { versions, problem: trouble?.message, isSilent: trouble?.kind === "silent" };
+    return {
+      versions,
+      problem: trouble?.message,
+      isSilent: trouble?.kind === "silent",
+      isUnasked: trouble?.kind === "unasked",
+    };
   };
 }
