@@ -250,6 +250,7 @@ describe("listing", () => {
         problem: "login refused",
         problemSince: since,
         needsOperator: true,
+        attention: "missing",
       },
     ]);
     expect((await list({})).expectedSwitches.map(({ switchId }) => switchId)).toEqual([id, "", ""]);

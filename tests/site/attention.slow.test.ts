@@ -194,8 +194,11 @@ const RACKS: Record<string, Scenario> = {
 };
 
 const SITE = {
-  dependency: { service: "credential-vault", part: "vault", code: "vaultUnavailable" },
-  controller_stopped: { service: "config-controller", part: "config-controller", code: "controllerStopped" },
+  dependency: [
+    { service: "credential-vault", part: "vault", code: "vaultUnavailable" },
+    { service: "bmc-gateway", part: "gateway", code: "gatewayUnavailable" },
+  ],
+  controller_stopped: [{ service: "config-controller", part: "config-controller", code: "controllerStopped" }],
 };
 
 /** These strike the whole site, so no other scenario may run beside them. */
@@ -217,9 +220,10 @@ describe("X37: the CLI, the API, watches, events and metrics agree, as it arises
   test.concurrent.for(CAUSES.filter(({ name }) => !ALONE.includes(name)))("$name", play);
   test.for(CAUSES.filter(({ name }) => ALONE.includes(name)))("$name", play);
 
-  test.for(SITE_ATTENTION)("site %s", async (cause) => {
-    const { service, part, code } = SITE[cause];
+  const siteCauses = SITE_ATTENTION.flatMap((cause) => SITE[cause].map((one) => ({ cause, ...one })));
+  test.for(siteCauses)("site $cause: $part", async ({ cause, service, part, code }) => {
     const told = async () => ({
+      event: site.events.findLast((event) => event.site_part === part),
       api: (await api.attention.getAttention({})).groups.filter(({ kind }) => kind === "site"),
       status: (await cli.json("status")).attention.site_problems,
       explain: (await cli.json("explain")).filter(({ name }) => name === part),
@@ -229,13 +233,14 @@ describe("X37: the CLI, the API, watches, events and metrics agree, as it arises
     await rows("update site.heartbeats set at = at - interval '30s' where name = $1", service);
     await eventually(told, {
       api: [{ cause, code, detail: part }],
+      event: { needs_attention: true, cause, code },
       status: 1,
       explain: [{ explanation: { code, needs_operator: true } }],
       metric: [[1, { reason: cause, part }]],
     });
     expect(await cli.ok("status")).toMatch(/Need attention: +\d+ \(.*the site;/);
     await site.startService(service);
-    await eventually(told, { api: [], status: 0, explain: [], metric: [] });
+    await eventually(told, { api: [], event: { needs_attention: false }, status: 0, explain: [], metric: [] });
   });
 });
 

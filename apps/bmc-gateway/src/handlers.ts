@@ -106,6 +106,8 @@ export function gatewayHandlers(parts: Parts): BusService<typeof GatewayServiceS
       return { ...result, seen: seen && (await answerOf(seen)) };
     },
 
+    ping: async () => ({}),
+
     async forgetBmc({ mac }) {
       const bmcMac = checkedMac(mac);
       const forgotten = await leases.forget(bmcMac);

@@ -1,22 +1,18 @@
 // What needs a person in the whole site, by cause (X37).
 import {
-  CONTROLLERS,
-  DEPENDENCIES,
-  type Dependency,
   describeAttention,
   describeSiteAttention,
   groupByCause,
   type OutageCode,
   type SiteAttention,
-  siteAttention,
   type Troubled,
 } from "@signalbox/model";
 import type { AttentionGroup, AttentionServiceService } from "@signalbox/proto/api";
 import type { RpcHandlers } from "@signalbox/proto/grpc";
-import { findTroubled, readHeartbeats } from "@signalbox/store";
-import { type Gauge, gauge, type Sample } from "@signalbox/telemetry";
+import { findTroubled } from "@signalbox/store";
 import type { ApiContext } from "./context.ts";
 import type { DependencyCheck } from "./dependencies.ts";
+import { judgeSite } from "./site-attention.ts";
 
 const MOST_GROUPS = 200;
 const MOST_EXAMPLES = 10;
@@ -26,16 +22,6 @@ const READABLE: (string | undefined)[] = [undefined, "databaseReadOnly", "databa
   | OutageCode
   | undefined
 )[];
-
-async function judgeSite(context: ApiContext, check: DependencyCheck): Promise<SiteAttention[]> {
-  const failing = (await check()).flatMap(({ name, state, code }) =>
-    state === "failing" ? { dependency: name as Dependency, code: code as OutageCode } : [],
-  );
-  // No controller can record its heartbeat while the database fails.
-  const hasDatabase = failing.every(({ dependency }) => dependency !== "postgres");
-  const signs = hasDatabase ? await readHeartbeats(context.db) : { heartbeats: undefined, now: new Date() };
-  return siteAttention({ failing, ...signs });
-}
 
 function siteGroup(problem: SiteAttention): AttentionGroup {
   return { kind: "site", since: undefined, ...problem, ...describeSiteAttention(problem), count: 1, examples: [] };
@@ -76,16 +62,4 @@ export function attentionHandlers(
       };
     },
   };
-}
-
-export async function siteGauges(context: ApiContext, check: DependencyCheck): Promise<Gauge[]> {
-  const site = await judgeSite(context, check);
-  const samples = (reason: SiteAttention["cause"], parts: readonly string[]): Sample[] =>
-    parts.map((part) => [Number(site.some(({ detail }) => detail === part)), { reason, part }]);
-  return [
-    gauge("signalbox_site_attention", "1 for a dependency that fails, or a controller that has stopped", [
-      ...samples("dependency", DEPENDENCIES),
-      ...samples("controller_stopped", CONTROLLERS),
-    ]),
-  ];
 }

@@ -1,6 +1,8 @@
+import { busClient } from "@signalbox/bus";
 import { DEPENDENCIES, type Dependency, OUTAGES, type OutageCode } from "@signalbox/model";
 import type { Dependency as DependencyMessage, DependencyServiceService } from "@signalbox/proto/api";
 import type { RpcHandlers } from "@signalbox/proto/grpc";
+import { GatewayServiceService } from "@signalbox/proto/internal";
 import { type Check, outageOf, type ServiceContext, timely } from "@signalbox/service";
 import { type Database, outboxBacklog, siteOutbox } from "@signalbox/store";
 import { ledgerOutbox } from "@signalbox/store/ledger";
@@ -8,6 +10,7 @@ import type { ApiContext } from "./context.ts";
 
 /** Nothing is stored here. A listing reaches the vault's backend, and is not put on the record of accesses. */
 const EMPTY_FOLDER = "signalbox/probe/";
+const PING_MS = 10_000;
 const STALLED_SECONDS = 60;
 
 /** While one of these fails, a dependency's own failure says nothing about it. */
@@ -16,6 +19,7 @@ const RESTS_ON: Record<Dependency, Dependency[]> = {
   nats: [],
   jetstream: ["nats"],
   vault: ["nats", "postgres"],
+  gateway: ["nats"],
   relay: ["nats", "postgres", "jetstream"],
 };
 
@@ -38,10 +42,12 @@ async function checkRelays(db: Database): Promise<OutageCode | undefined> {
 
 export type DependencyCheck = () => Promise<DependencyMessage[]>;
 
-export function dependencyCheck({ db, vault, checks: servers }: ApiContext & ServiceContext): DependencyCheck {
+export function dependencyCheck({ db, bus, vault, checks: servers }: ApiContext & ServiceContext): DependencyCheck {
+  const gateway = busClient(bus, GatewayServiceService, { name: "bmc-gateway", timeoutMs: PING_MS });
   const checks: Record<Dependency, Check> = {
     ...servers,
     vault: timely("vaultUnavailable", () => outageOf(vault.list(EMPTY_FOLDER, "", 1), "vaultUnavailable")),
+    gateway: timely("gatewayUnavailable", () => outageOf(gateway.ping({}), "gatewayUnavailable")),
     relay: timely("relayStalled", () => checkRelays(db)),
   };
   return async () =>

@@ -19,7 +19,7 @@ import {
 import { ForgeService } from "@signalbox/proto/forge";
 import { repeat, type ServiceContext } from "@signalbox/service";
 import { reportGauges } from "@signalbox/telemetry";
-import { attentionHandlers, siteGauges } from "./attention.ts";
+import { attentionHandlers } from "./attention.ts";
 import { indexEarlierEntries } from "./audit/earlier-entries.ts";
 import { auditHandlers } from "./audit/service.ts";
 import { configHandlers } from "./config/service.ts";
@@ -46,6 +46,7 @@ import { operationHandlers } from "./operations.ts";
 import { rolloutHandlers } from "./racks/rollouts.ts";
 import { rackHandlers } from "./racks/service.ts";
 import { serveApi } from "./server.ts";
+import { siteGauges, startPublishingSiteAttention } from "./site-attention.ts";
 import { supportHandlers } from "./support.ts";
 import { actionHandlers } from "./switches/actions.ts";
 import { decommissionHandlers, forgeDecommissionHandlers } from "./switches/decommission.ts";
@@ -65,6 +66,7 @@ export async function startApi(context: ApiContext & ServiceContext): Promise<vo
   const reports = healthWrites(context.db);
   const checkDependencies = dependencyCheck(context);
   context.onStop(reportGauges(() => siteGauges(context, checkDependencies)));
+  startPublishingSiteAttention(context, checkDependencies);
   const api = await serveApi(context, (add) => {
     add(ForgeService, {
       ...siteHandlers(context),

@@ -48,7 +48,7 @@ export type SiteMessage =
   | LifecycleMessage
   | Delivery<"switch.details", SwitchDetailsEvent>
   | Delivery<"rack.details", RackDetailsEvent>
-  | Delivery<"switch.attention" | "rack.attention", AttentionEvent>
+  | Delivery<"switch.attention" | "rack.attention" | "site.attention", AttentionEvent>
   | Delivery<"switch.health" | "rack.health", HealthEvent>
   | Delivery<"switch.versions", VersionsEvent>;
 

@@ -1,12 +1,11 @@
 // The JSON of AttentionEvent in proto/signalbox/v1/events.proto.
-import type { Attention } from "./attention.ts";
+import type { Attention, SiteAttention } from "./attention.ts";
 import type { EventHeader } from "./health-events.ts";
-import type { ProblemCode } from "./problem.ts";
 
 /** What a subscriber has been told of an object that needs attention. */
 export interface AttentionAnswer {
-  cause: Attention["cause"];
-  code: ProblemCode;
+  cause: (Attention | SiteAttention)["cause"];
+  code: (Attention | SiteAttention)["code"];
   detail: string;
   since: string;
   suppressed: boolean;
@@ -15,7 +14,7 @@ export interface AttentionAnswer {
 
 export interface AttentionEvent extends EventHeader, Partial<AttentionAnswer> {
   needs_attention: boolean;
-  previous_cause?: Attention["cause"];
+  previous_cause?: AttentionAnswer["cause"];
 }
 
 export function attentionAnswer({ since, isSuppressed, missingSwitches, ...rest }: Attention): AttentionAnswer {

@@ -1,6 +1,6 @@
 // What a site depends on, the ways in which each fails, and what cures them. docs/servers.md lists the same.
 
-export const DEPENDENCIES = ["postgres", "nats", "jetstream", "vault", "relay"] as const;
+export const DEPENDENCIES = ["postgres", "nats", "jetstream", "vault", "gateway", "relay"] as const;
 export type Dependency = (typeof DEPENDENCIES)[number];
 
 interface OutageKind {
@@ -76,6 +76,12 @@ export const OUTAGES = {
     message: "the vault does not answer",
     cure: "check-vault",
     advice: "start credential-vault, or read its log; with HashiCorp Vault, check that it runs and is unsealed",
+  },
+  gatewayUnavailable: {
+    dependency: "gateway",
+    message: "the BMC gateway does not answer, so no tray's power, health or leak is being read",
+    cure: "check-gateway",
+    advice: "start bmc-gateway, or read its log",
   },
   relayStalled: {
     dependency: "relay",

@@ -6,6 +6,8 @@ import { isLeakAlert } from "./leaks.ts";
 export interface EventHeader {
   switch_id?: string;
   switch_name?: string;
+  /** Only in an event about the site itself. */
+  site_part?: string;
   rack_id: string | null;
   timestamp: string;
   version: string;

@@ -15,6 +15,7 @@ export {
   type SiteAttention,
   SWITCH_ATTENTION,
   type SwitchCause,
+  STOPPED_AFTER_MS,
   siteAttention,
   switchAbsence,
 } from "./attention.ts";

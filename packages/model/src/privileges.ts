@@ -34,7 +34,13 @@ export const PRIVILEGES: Readonly<Record<string, Privileges>> = {
   "component-manager": {
     schemas: ["site", "ledger", "audit"],
     serves: ["ComponentService"],
-    calls: [...vault("*"), "GatewayService.InspectBmc", "GatewayService.ForgetBmc", "DumpService.*"],
+    calls: [
+      ...vault("*"),
+      "GatewayService.InspectBmc",
+      "GatewayService.ForgetBmc",
+      "GatewayService.Ping",
+      "DumpService.*",
+    ],
     wakes: ["operation"],
     overhears: ["exploration"],
     relays: true,

@@ -22,7 +22,7 @@ export function unescapeToken(token: string): string {
 export const EVENT_TOPICS = ["state", "conditions", "details", "health", "attention", "versions"] as const;
 export type EventTopic = (typeof EVENT_TOPICS)[number];
 
-export function lifecycleSubject(kind: "switch" | "rack", id: string, topic: EventTopic): string {
+export function lifecycleSubject(kind: "switch" | "rack" | "site", id: string, topic: EventTopic): string {
   return `${LIFECYCLE_PREFIX}.${kind}.${escapeToken(id)}.${topic}`;
 }
 

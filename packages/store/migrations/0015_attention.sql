@@ -40,4 +40,11 @@ ALTER TABLE "site"."recent_calls" ADD CONSTRAINT "recent_calls_bmc_mac_expected_
 CREATE INDEX "published_attention_cleared_at_index" ON "site"."published_attention" USING btree ("cleared_at");--> statement-breakpoint
 CREATE INDEX "resources_failing" ON "site"."resources" USING btree ("bmc_mac") WHERE (observed_generation = generation
   and conditions @> '[{"type": "Ready", "status": "False"}]' and not conditions @> '[{"reason": "Locked"}]');--> statement-breakpoint
-CREATE INDEX "explorations_amiss" ON "site"."explorations" USING btree ("bmc_mac") WHERE (problem_since is not null or needs_operator or not reachable or power_state = 'off');
+CREATE INDEX "explorations_amiss" ON "site"."explorations" USING btree ("bmc_mac") WHERE (problem_since is not null or needs_operator or not reachable or power_state = 'off');--> statement-breakpoint
+-- Earlier versions did not note why a tray was off, and the ledger forgets. So one that is not on now counts as off on
+-- purpose, as does one whose last power call may not have shown in a reading yet.
+INSERT INTO "site"."recent_calls" ("bmc_mac", "power", "power_at")
+SELECT "bmc_mac", 'off', least("observed_at" - interval '1 millisecond', now()) FROM "site"."explorations"
+WHERE "power_state" <> 'on' OR "watch_until" > "observed_at" OR "bmc_mac" IN (
+  SELECT "bmc_mac" FROM "ledger"."calls"
+  WHERE "action" IN ('power-off', 'graceful-shutdown') AND "status" = 'in_flight');

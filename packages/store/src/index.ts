@@ -1,5 +1,11 @@
 export { addressesChanged, findPorts, judgeSharing, lockAddresses, type PortAddress } from "./addresses.ts";
-export { ATTENTION_TURN, findAwaited, publishAttention } from "./attention/published.ts";
+export {
+  ATTENTION_TURN,
+  findAwaited,
+  forgetSiteAttention,
+  publishAttention,
+  publishSiteAttention,
+} from "./attention/published.ts";
 export { readExpectedRackFacts, readRackFacts } from "./attention/rack-facts.ts";
 export {
   findSuspects,

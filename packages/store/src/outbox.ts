@@ -53,10 +53,9 @@ export function switchEvent(event: SwitchStateEvent | SwitchConditionsEvent): Ou
 }
 
 export function objectEvent(topic: EventTopic, event: EventHeader): OutboxMessage {
-  const { switch_id: switchId, rack_id: rackId } = event;
-  const subject = switchId
-    ? lifecycleSubject("switch", switchId, topic)
-    : lifecycleSubject("rack", rackId ?? "", topic);
+  const { switch_id: switchId, site_part: part, rack_id: rackId } = event;
+  const kind = switchId ? "switch" : part ? "site" : "rack";
+  const subject = lifecycleSubject(kind, switchId ?? part ?? rackId ?? "", topic);
   return { subject, messageId: `${subject}.${event.version}`, payload: JSON.stringify(event) };
 }
 

@@ -81,6 +81,7 @@ export function eventText({ kind, event }: SiteMessage): string | undefined {
       return line("health", healthText(event));
     case "switch.attention":
     case "rack.attention":
+    case "site.attention":
       return line("attention", attentionText(event));
     case "switch.versions":
       return line("versions", versionsText(event));

@@ -96,7 +96,9 @@ export async function events(session: Session<EventsOptions>): Promise<void> {
     if (json) print(topic ? JSON.stringify({ kind: message.kind, ...event }) : message.json);
     else {
       const text = eventText(message);
-      const name = event.switch_id ? (event.switch_name ?? (await nameOf(event.switch_id))) : event.rack_id;
+      const name = event.switch_id
+        ? (event.switch_name ?? (await nameOf(event.switch_id)))
+        : (event.site_part ?? event.rack_id);
       if (text !== undefined) print(`${event.timestamp}  ${name}  ${text}`);
     }
     if (process.stdout.writableNeedDrain) await once(process.stdout, "drain");

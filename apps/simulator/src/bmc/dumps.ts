@@ -8,6 +8,7 @@ import { failure, notFound, type Reply } from "./replies.ts";
 import { MANAGER } from "./resources.ts";
 
 export const LOG_SERVICES = `${MANAGER}/LogServices`;
+const JOURNAL = `${LOG_SERVICES}/Journal`;
 const DUMP = `${LOG_SERVICES}/Dump`;
 const ENTRIES = `${DUMP}/Entries`;
 export const COLLECT_DUMP = `${DUMP}/Actions/LogService.CollectDiagnosticData`;
@@ -34,7 +35,8 @@ export function collectDump(world: World, tray: Tray, body: Record<string, unkno
 
 export function readLog(tray: Tray, path: string, accept: string | undefined): Reply {
   const ids = Array.from({ length: tray.bmcDumps }, (_, index) => index + 1);
-  if (path === LOG_SERVICES) return found(path, { Members: [link(`${LOG_SERVICES}/Journal`), link(DUMP)] });
+  if (path === LOG_SERVICES) return found(path, { Members: [link(JOURNAL), link(DUMP)] });
+  if (path === JOURNAL) return found(path, {});
   if (path === DUMP) {
     const Actions = { "#LogService.CollectDiagnosticData": { target: COLLECT_DUMP } };
     return found(path, { Entries: link(ENTRIES), Actions });

@@ -12,6 +12,7 @@ import {
   type Database,
   enqueue,
   findAwaited,
+  forgetSiteAttention,
   inTransaction,
   lockRacks,
   lockSwitches,
@@ -102,5 +103,6 @@ export async function* refillStream(db: Database, createdAt: string): AsyncGener
     }
     await inTransaction(db, async (tx) => republishTopics(tx, kind, await findAwaited(tx, kind)));
   }
+  await forgetSiteAttention(db);
   await db.update(lifecycleStream).set({ createdAt });
 }

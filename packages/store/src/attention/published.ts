@@ -7,6 +7,7 @@ import {
   formatVersion,
   nextVersion,
   parseVersion,
+  type SiteAttention,
   type Troubled,
 } from "@signalbox/model";
 import { and, eq, isNull, sql } from "drizzle-orm";
@@ -26,6 +27,7 @@ const keyOf = ({ kind, id }: Pick<Row, "kind" | "id">): string => `${kind} ${id}
 function eventOf({ kind, id, name, rackId, version, answer, previousCause }: Row): OutboxMessage {
   const event: AttentionEvent = {
     ...(kind === "switch" && { switch_id: id, switch_name: name }),
+    ...(kind === "site" && { site_part: id }),
     rack_id: rackId,
     timestamp: formatMicros(parseVersion(version).micros),
     version,
@@ -73,20 +75,46 @@ export async function forgetAttention(tx: Queryable, kind: Row["kind"], ids: rea
   await tx.delete(publishedAttention).where(and(eq(publishedAttention.kind, kind), anyOf(publishedAttention.id, ids)));
 }
 
+type Current = Pick<Row, "kind" | "id" | "name" | "rackId" | "answer">;
+
+async function readOpen(tx: Queryable, kinds: Row["kind"][]): Promise<Row[]> {
+  const { kind, clearedAt } = publishedAttention;
+  return tx
+    .select()
+    .from(publishedAttention)
+    .where(and(isNull(clearedAt), anyOf(kind, kinds)));
+}
+
 /**
  * Publishes how `troubled`, which is all that needs attention now, differs from what was last published. The caller
  * has taken `ATTENTION_TURN` before it looked.
  */
 export async function publishAttention(tx: Queryable, troubled: readonly Troubled[]): Promise<void> {
-  const open = await tx.select().from(publishedAttention).where(isNull(publishedAttention.clearedAt));
+  const current = troubled.map(({ attention, ...object }) => ({ ...object, answer: attentionAnswer(attention) }));
+  await publishChanges(tx, await readOpen(tx, ["switch", "rack"]), current);
+}
+
+/** The same for the site's own problems. One that has no time of its own dates from when it was first published. */
+export async function publishSiteAttention(tx: Queryable, problems: readonly SiteAttention[]): Promise<void> {
+  if (problems.length + (await readOpen(tx, ["site"])).length === 0) return;
+  await beat(tx, ATTENTION_TURN);
+  const open = await readOpen(tx, ["site"]);
+  const now = later(await nowMicros(tx), 0).toISOString();
+  const current = problems.map(({ cause, code, detail, since }): Current => {
+    const from = since?.toISOString() ?? open.find(({ id }) => id === detail)?.answer?.since ?? now;
+    const answer = { cause, code, detail, since: from, suppressed: false, missing_switches: [] };
+    return { kind: "site", id: detail, name: detail, rackId: null, answer };
+  });
+  await publishChanges(tx, open, current);
+}
+
+async function publishChanges(tx: Queryable, open: Row[], current: Current[]): Promise<void> {
   const told = new Map(open.map((row) => [keyOf(row), row]));
-  const news = troubled
-    .map(({ attention, ...object }) => ({ ...object, answer: attentionAnswer(attention) }))
-    .filter((one) => {
-      const last = told.get(keyOf(one));
-      return last?.name !== one.name || last.rackId !== one.rackId || !isDeepStrictEqual(last.answer, one.answer);
-    });
-  const remaining = new Set(troubled.map(keyOf));
+  const news = current.filter((one) => {
+    const last = told.get(keyOf(one));
+    return last?.name !== one.name || last.rackId !== one.rackId || !isDeepStrictEqual(last.answer, one.answer);
+  });
+  const remaining = new Set(current.map(keyOf));
   const changes = [
     ...news,
     ...open.filter((row) => !remaining.has(keyOf(row))).map((row) => ({ ...row, answer: null })),
@@ -97,7 +125,7 @@ export async function publishAttention(tx: Queryable, troubled: readonly Trouble
   const earlier = await tx
     .select()
     .from(publishedAttention)
-    .where(and(anyOf(publishedAttention.kind, ["switch", "rack"]), anyOf(publishedAttention.id, relapsed)));
+    .where(and(anyOf(publishedAttention.kind, ["switch", "rack", "site"]), anyOf(publishedAttention.id, relapsed)));
   for (const row of earlier) told.set(keyOf(row), row);
   const micros = await nowMicros(tx);
   const rows = changes.map((change): Row => {
@@ -117,4 +145,9 @@ export async function publishAttention(tx: Queryable, troubled: readonly Trouble
       (excluded.name, excluded.rack_id, excluded.version, excluded.answer, excluded.previous_cause, excluded.cleared_at)`,
   );
   await enqueue(tx, siteOutbox, rows.map(eventOf));
+}
+
+/** For a stream that has been lost. The next look publishes each problem that still stands. */
+export async function forgetSiteAttention(db: Queryable): Promise<void> {
+  await db.delete(publishedAttention).where(eq(publishedAttention.kind, "site"));
 }

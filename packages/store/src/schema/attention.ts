@@ -10,8 +10,8 @@ import { expectedSwitches, site } from "./site.ts";
 export const publishedAttention = site.table(
   "published_attention",
   {
-    kind: text().$type<"switch" | "rack">().notNull(),
-    /** For a switch that has not been discovered, its BMC MAC. */
+    kind: text().$type<"switch" | "rack" | "site">().notNull(),
+    /** For a switch that has not been discovered, its BMC MAC. For the site, the part that fails. */
     id: text().notNull(),
     name: text().notNull(),
     rackId: text(),
