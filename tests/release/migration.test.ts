@@ -1,7 +1,16 @@
 // Two versions never share a database.
 import { randomUUID } from "node:crypto";
+import { readdir, readFile } from "node:fs/promises";
 import { createLogger } from "@signalbox/service";
-import { ensureMigrated, migrate, newestSchema, openDatabase, readIdentities, schemaOf } from "@signalbox/store";
+import {
+  ensureMigrated,
+  migrate,
+  newestSchema,
+  openDatabase,
+  readIdentities,
+  readSwitchFacts,
+  schemaOf,
+} from "@signalbox/store";
 import { startServers } from "@signalbox/testing";
 import pg from "pg";
 import { afterAll, expect, onTestFinished, test, vi } from "vitest";
@@ -72,6 +81,27 @@ test("X33 switches that the release stored with one address, in two spellings, a
     shared("nvos"),
     ...others.map(() => []),
   ]);
+});
+
+test("X37 a tray that was off under the release counts as off on purpose, and one that was on does not", async () => {
+  const db = (await releasedDatabase())("migrate");
+  const query = async (text: string, ...values: unknown[]) => (await db.$client.query(text, values)).rows;
+  const [off, on] = await query("select id, bmc_mac from site.switches where bmc_mac is not null order by 1");
+  const setPower = "update site.explorations set power_state = $1, watch_until = null where bmc_mac = $2";
+  await query(setPower, "off", off.bmc_mac);
+  await query(setPower, "on", on.bmc_mac);
+
+  await migrate(db);
+  const powerOf = async ({ id }) => (await readSwitchFacts(db, [id]))[0].facts.recent.power;
+  expect([await powerOf(off), await powerOf(on)]).toEqual(["off", null]);
+});
+
+test("every file of SQL among the migrations is one that is run", async () => {
+  const folder = new URL("../../packages/store/migrations/", import.meta.url);
+  const { entries } = JSON.parse(await readFile(new URL("meta/_journal.json", folder), "utf8"));
+  expect((await readdir(folder)).filter((name) => name !== "meta").sort()).toEqual(
+    entries.map(({ tag }) => `${tag}.sql`),
+  );
 });
 
 test("neither a service nor a migration runs on a schema that is newer than it knows", async () => {
