@@ -15,6 +15,8 @@ export interface Troubled {
   id: string;
   name: string;
   rackId: string | null;
+  /** It is only expected, and has no record. */
+  isAwaited: boolean;
   attention: Attention;
 }
 

@@ -75,7 +75,7 @@ export async function forgetAttention(tx: Queryable, kind: Row["kind"], ids: rea
   await tx.delete(publishedAttention).where(and(eq(publishedAttention.kind, kind), anyOf(publishedAttention.id, ids)));
 }
 
-type Current = Pick<Row, "kind" | "id" | "name" | "rackId" | "answer">;
+type Current = Pick<Row, "kind" | "id" | "name" | "rackId" | "answer"> & { hasRecord: boolean };
 
 async function readOpen(tx: Queryable, kinds: Row["kind"][]): Promise<Row[]> {
   const { kind, clearedAt } = publishedAttention;
@@ -90,7 +90,11 @@ async function readOpen(tx: Queryable, kinds: Row["kind"][]): Promise<Row[]> {
  * has taken `ATTENTION_TURN` before it looked.
  */
 export async function publishAttention(tx: Queryable, troubled: readonly Troubled[]): Promise<void> {
-  const current = troubled.map(({ attention, ...object }) => ({ ...object, answer: attentionAnswer(attention) }));
+  const current = troubled.map(({ attention, isAwaited, ...object }) => ({
+    ...object,
+    hasRecord: !isAwaited,
+    answer: attentionAnswer(attention),
+  }));
   await publishChanges(tx, await readOpen(tx, ["switch", "rack"]), current);
 }
 
@@ -103,29 +107,61 @@ export async function publishSiteAttention(tx: Queryable, problems: readonly Sit
   const current = problems.map(({ cause, code, detail, since }): Current => {
     const from = since?.toISOString() ?? open.find(({ id }) => id === detail)?.answer?.since ?? now;
     const answer = { cause, code, detail, since: from, suppressed: false, missing_switches: [] };
-    return { kind: "site", id: detail, name: detail, rackId: null, answer };
+    return { kind: "site", id: detail, name: detail, rackId: null, hasRecord: false, answer };
   });
   await publishChanges(tx, open, current);
 }
 
+function rowsOf(tx: Queryable, objects: { id: string }[]) {
+  const ids = objects.map(({ id }) => id);
+  return tx
+    .select()
+    .from(publishedAttention)
+    .where(and(anyOf(publishedAttention.kind, ["switch", "rack", "site"]), anyOf(publishedAttention.id, ids)));
+}
+
+/**
+ * Leaves out those that have been removed since the look, or are being removed, and keeps the others until the commit.
+ * So no event follows an object's last one.
+ */
+async function stillPresent(tx: Queryable, news: Current[], cleared: Row[]): Promise<[Current[], Row[]]> {
+  const present = new Set<string>();
+  for (const [kind, table] of [
+    ["switch", switches],
+    ["rack", racks],
+  ] as const) {
+    const ids = news.flatMap((one) => (one.kind === kind && one.hasRecord ? one.id : []));
+    if (ids.length === 0) continue;
+    const found = await tx
+      .select({ id: table.id })
+      .from(table)
+      .where(anyOf(table.id, ids))
+      .for("key share", { skipLocked: true });
+    for (const { id } of found) present.add(keyOf({ kind, id }));
+  }
+  const kept = new Set((await rowsOf(tx, cleared).for("update", { skipLocked: true })).map(keyOf));
+  return [
+    news.filter((one) => !one.hasRecord || present.has(keyOf(one))),
+    cleared.filter((row) => kept.has(keyOf(row))),
+  ];
+}
+
 async function publishChanges(tx: Queryable, open: Row[], current: Current[]): Promise<void> {
   const told = new Map(open.map((row) => [keyOf(row), row]));
-  const news = current.filter((one) => {
+  const differing = current.filter((one) => {
     const last = told.get(keyOf(one));
     return last?.name !== one.name || last.rackId !== one.rackId || !isDeepStrictEqual(last.answer, one.answer);
   });
   const remaining = new Set(current.map(keyOf));
-  const changes = [
-    ...news,
-    ...open.filter((row) => !remaining.has(keyOf(row))).map((row) => ({ ...row, answer: null })),
-  ];
-  if (changes.length === 0) return;
+  const well = open.filter((row) => !remaining.has(keyOf(row)));
+  if (differing.length + well.length === 0) return;
 
-  const relapsed = news.filter((one) => !told.has(keyOf(one))).map(({ id }) => id);
-  const earlier = await tx
-    .select()
-    .from(publishedAttention)
-    .where(and(anyOf(publishedAttention.kind, ["switch", "rack", "site"]), anyOf(publishedAttention.id, relapsed)));
+  const [news, cleared] = await stillPresent(tx, differing, well);
+  const changes = [...news.map(({ hasRecord: _, ...one }) => one), ...cleared.map((row) => ({ ...row, answer: null }))];
+  const earlier = await rowsOf(
+    tx,
+    news.filter((one) => !told.has(keyOf(one))),
+  );
   for (const row of earlier) told.set(keyOf(row), row);
   const micros = await nowMicros(tx);
   const rows = changes.map((change): Row => {

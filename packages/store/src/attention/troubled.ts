@@ -11,7 +11,7 @@ const IDS_PER_READ = 1_000;
 function troubledAmong(kind: Troubled["kind"], found: Named[]): Troubled[] {
   return found.flatMap(({ id, name, rackId, facts }) => {
     const attention = attentionOf(facts);
-    return attention ? { kind, id, name, rackId, attention } : [];
+    return attention ? { kind, id, name, rackId, isAwaited: facts.kind !== kind, attention } : [];
   });
 }
 
