@@ -257,6 +257,30 @@ test("X26 X28: a Ready rack that has lost a switch names it, before and after it
   }
 });
 
+test("X37: a backend that takes no poll counts as refusing since the first, whatever the words of each failure", async () => {
+  const one = await site.readySwitch();
+  await site.holdJobs(one, JobKind.FIRMWARE);
+  const update = { filter: site.filter(one), manifest: manifestOf("3"), components: ["BIOS"], direct: true };
+  await api.switches.updateFirmware(UpdateFirmwareRequest.create(update));
+  const polled = () =>
+    rows(
+      `select message, refused_since from ledger.calls left join site.recent_calls using (bmc_mac)
+       where bmc_mac = $1 and poll_id is not null`,
+      one.mac,
+    );
+  await eventually(async () => (await polled()).length, 1);
+  await sim.injectFault({ kind: FaultKind.RMS_DOWN });
+  const failed = { message: has("cannot be polled"), refused_since: expect.any(Date) };
+  await eventually(polled, [failed]);
+  const [{ refused_since }] = await polled();
+
+  await rows("update ledger.calls set message = 'other words' where bmc_mac = $1 and poll_id is not null", one.mac);
+  await eventually(polled, [{ ...failed, refused_since }]);
+  await sim.clearFaults({ kind: FaultKind.RMS_DOWN });
+  await eventually(polled, [{ refused_since: null }]);
+  await site.cure(one);
+});
+
 test("X37: two replicas publish each change once, and nothing of a switch that is well", async () => {
   const replica = await site.startReplica("component-manager");
   const rack = await site.ingestedRack();

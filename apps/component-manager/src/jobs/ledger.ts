@@ -97,6 +97,8 @@ export interface NewResult {
   result: CallResult;
   /** For a job that has just started. */
   pollId?: string | null;
+  /** The backend did not take the poll, and the result only says so. */
+  isUnanswered?: boolean;
 }
 
 /** What a switch owes after a result of an image or a password job. One that was discovered since the image learns it here. */
@@ -158,7 +160,11 @@ export async function saveResults(tx: Queryable, results: NewResult[], from: Out
     return { ...call, waiterKind: claim.holder.owner.kind, waiterId: claim.holder.owner.id };
   });
   await saveClaims(tx, claims, now);
-  await noteResults(tx, saved);
+  const unanswered = new Set(results.flatMap(({ key, isUnanswered }) => (isUnanswered ? key : [])));
+  await noteResults(
+    tx,
+    saved.filter(({ key }) => !unanswered.has(key)),
+  );
   return withWaiters;
 }
 

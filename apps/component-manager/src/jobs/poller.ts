@@ -38,9 +38,11 @@ interface Poll {
   running: CallRow[];
 }
 
+type Polled = CallResult & Pick<NewResult, "isUnanswered">;
+
 interface PollCalls {
   /** One result for each running job. Never rejects. */
-  poll(poll: Poll): Promise<CallResult[]>;
+  poll(poll: Poll): Promise<Polled[]>;
 }
 
 /** The patch is the results that differ from those on record. */
@@ -52,8 +54,8 @@ function decide(poll: Poll): Decision<never, NewResult[], PollCalls> {
     request: poll,
     onReply(results) {
       const patch = poll.running.flatMap(({ key, bmcMac, status, message }, index) => {
-        const result = results[index] as CallResult;
-        return result.outcome === status && result.message === message ? [] : { key, bmcMac, result };
+        const { isUnanswered, ...result } = results[index] as Polled;
+        return result.outcome === status && result.message === message ? [] : { key, bmcMac, result, isUnanswered };
       });
       if (!results.some(({ outcome }) => isUnderWay(outcome))) return { kind: "remove", patch };
       // A job is seen to end at most a quarter of its own length late.
@@ -138,7 +140,7 @@ export function startPoller({ db, log, settings, backend, nodes, limit, stopping
     }
   }
 
-  async function ask({ backendId, tokenPrint, running }: Poll): Promise<CallResult[]> {
+  async function ask({ backendId, tokenPrint, running }: Poll): Promise<Polled[]> {
     const unchanged = ({ status, message }: CallRow): CallResult => ({ outcome: status, message });
     // A poll that has waited for its turn must not hold up a stop.
     if (stopping.aborted) return running.map(unchanged);
@@ -156,7 +158,7 @@ export function startPoller({ db, log, settings, backend, nodes, limit, stopping
     } catch (error) {
       await noteRefused(running, "backendUnreachable");
       const message = foreignText(`it cannot be polled: ${errorMessage(error)}`);
-      return running.map(({ status }) => ({ outcome: status, message }));
+      return running.map(({ status }) => ({ outcome: status, message, isUnanswered: true }));
     }
   }
 
