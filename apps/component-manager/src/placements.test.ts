@@ -28,3 +28,7 @@ test("S27 only another slot is written, and a failure keeps the known one and ba
   expect(read("failed", 3).patch).toEqual({ failures: 4 });
   expect(read("failed", 3).recheckMs).toBeGreaterThan(read("failed").recheckMs);
 });
+
+test("S27 a login that NVOS has refused is not sent again for an hour", () => {
+  expect(given().onReply("refused")).toMatchObject({ recheckMs: 3_600_000, patch: { failures: 1 } });
+});

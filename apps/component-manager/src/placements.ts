@@ -4,6 +4,7 @@
 // own, outside the limit that calls for changes share, and a slow one delays nothing but itself.
 import { addAbortListener } from "node:events";
 import { BRING_UP, backoffMs, claimOn, errorMessage, foreignText, type SwitchRecord } from "@signalbox/model";
+import { SwitchFault } from "@signalbox/nvue";
 import { type Change, type Decision, type ReconcilerHandle, startReconciler } from "@signalbox/reconciler";
 import type { ServiceContext } from "@signalbox/service";
 import {
@@ -44,7 +45,7 @@ interface Patch {
 }
 
 interface Calls {
-  read(switchId: string): Promise<Placement | "failed" | "stopped">;
+  read(switchId: string): Promise<Placement | "failed" | "refused" | "stopped">;
 }
 
 const STEPS = Object.keys(BRING_UP);
@@ -79,6 +80,8 @@ export function decide({
     request: record.id,
     onReply(reply) {
       if (reply === "stopped") return after(0);
+      // NVOS locks an account after a few refusals.
+      if (reply === "refused") return after(RETRY.maxMs, { failures: failures + 1 });
       if (reply === "failed") return after(backoffMs(failures + 1, RETRY), { failures: failures + 1 });
       const { slotNumber = null, trayIndex = null } = reply;
       const isNews = slotNumber !== record.slotNumber || trayIndex !== record.trayIndex;
@@ -160,7 +163,7 @@ export function startPlacementReader(
     using _listener = addAbortListener(stopping, () => stopped.resolve("stopped"));
     return await Promise.race([stopped.promise, ask(id)]).catch((error: unknown) => {
       log.warn({ id }, `cannot read slot and tray: ${foreignText(errorMessage(error))}`);
-      return "failed" as const;
+      return error instanceof SwitchFault && error.reason === "LoginRefused" ? "refused" : "failed";
     });
   }
 

@@ -215,6 +215,14 @@ describe("S27 slot and tray", () => {
     expect(read).toEqual({ slotNumber: 10, trayIndex: 1 });
   });
 
+  test("a refused login is told from other failures", async () => {
+    const { backend, run } = await startRms();
+    await run(CERTIFICATE, [second]);
+    const mistaken = { ...second, nvos: { ...second.nvos, login: { ...second.nvos.login, password: "mistaken" } } };
+    expect((await backend.readPlacement([mistaken]))[0].reason).toBe("LoginRefused");
+    expect((await backend.readPlacement([first]))[0].reason).toBeUndefined();
+  });
+
   test("a patient lookup outlasts the limit of other calls", async () => {
     const { backend, run, fault } = await startRms({}, { timeout: "1s" });
     await run(CERTIFICATE, [second]);

@@ -1,4 +1,5 @@
 // Readings of switches. RMS leaves out the nodes that did not answer, and what it says of the others is good.
+import { SwitchFault } from "@signalbox/nvue";
 import type { BatchGetNodeDeviceInfoResponse, BatchGetPowerStateResponse, NodeSet } from "@signalbox/proto/rms";
 import { readError, secretsOf } from "../answers.ts";
 import type { Node, Placement } from "../backend.ts";
@@ -14,10 +15,15 @@ const patientPlacementMs = (nodes: number): number => Math.ceil(nodes / 16) * 90
 const PLACEMENT_TIMEOUT_MS = 3_000;
 const POWER_TIMEOUT_MS = 10_000;
 
+/** RMS gives the reason as text alone. */
+export const LOGIN_REFUSED: RegExp = /authentication fail|unauthori[sz]ed|\b40[13]\b|permission denied|password/i;
+
+/** RMS gives one reason for all that failed, so a `SwitchFault` is certain only for a switch that was asked alone. */
 export function placementIn(reply: BatchGetNodeDeviceInfoResponse, nodeId: string): Placement | Error {
   const details = reply.nodeDeviceDetails.find((each) => each.nodeId === nodeId);
   if (details) return { slotNumber: details.slotNumber, trayIndex: details.trayIndex };
-  return new Error(`RMS could not read the switch: ${reply.message || "it gave no reason"}`);
+  const problem = `RMS could not read the switch: ${reply.message || "it gave no reason"}`;
+  return LOGIN_REFUSED.test(reply.message) ? new SwitchFault("LoginRefused", problem) : new Error(problem);
 }
 
 export function powerIn({ nodePowerStates, response }: BatchGetPowerStateResponse, nodeId: string): Power | Error {
@@ -40,7 +46,10 @@ export async function readEach<Reply, Result>(
 ): Promise<(Result | Error)[]> {
   const deadline = Date.now() + timeoutMs;
   const secrets = secretsOf(nodes);
-  const failure = (error: unknown): Error => readError("RMS", error, secrets);
+  function failure(error: unknown): Error {
+    const redacted = readError("RMS", error, secrets);
+    return error instanceof SwitchFault ? new SwitchFault(error.reason, redacted.message) : redacted;
+  }
   async function call(part: Node[]): Promise<(Result | Error)[]> {
     const reply = await ask(await link.open(deadline), { nodes: link.describe(part) });
     return part.map(({ id }) => find(reply, id)).map((result) => (result instanceof Error ? failure(result) : result));

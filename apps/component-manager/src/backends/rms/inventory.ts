@@ -2,11 +2,8 @@ import { foreignText } from "@signalbox/model";
 import type { BatchGetFirmwareInventoryResponse } from "@signalbox/proto/rms";
 import { secretsOf } from "../answers.ts";
 import type { Inventory, Node } from "../backend.ts";
-import { readEach } from "./devices.ts";
+import { LOGIN_REFUSED, readEach } from "./devices.ts";
 import type { Link } from "./link.ts";
-
-/** RMS gives the reason as text alone. */
-const LOGIN_REFUSED = /authentication fail|unauthori[sz]ed|\b40[13]\b|permission denied|password/i;
 
 function inventoryIn(reply: BatchGetFirmwareInventoryResponse, nodeId: string, secrets: string[]): Inventory {
   const rows = reply.nodes.find((each) => each.nodeId === nodeId)?.firmwareList;
