@@ -1,9 +1,13 @@
 import { readFile } from "node:fs/promises";
 import { request as httpRequest } from "node:http";
+import { createInterface } from "node:readline";
+import { Readable } from "node:stream";
 import { json } from "node:stream/consumers";
 import { removeLogin, saveLogin } from "@signalbox/console/logins";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { operatorOf } from "../cli/operator.fixture.ts";
 import { operateSite } from "../site/operator.fixture.ts";
+import { eventually } from "../site.fixture.ts";
 import { PASSWORD, serveConsole } from "./console.fixture.ts";
 
 const site = await operateSite();
@@ -212,4 +216,20 @@ describe("limits", () => {
     await expect.poll(async () => (await open(viewer)).status).toBe(200);
     expect(pages.every(({ ok }) => ok)).toBe(true);
   });
+});
+
+test("X37 an open page learns that a rack is paused, although a leak hides that from its attention", async () => {
+  const { rackId } = one.spec;
+  await operatorOf(site).ok(`rack health-report add ${rackId} --source building --alert BmsLeakDetectRack -y`);
+  const page = await fetch(`${served.url}/api/live`, { headers: { cookie: operator } });
+  const lines = createInterface(Readable.fromWeb(page.body));
+  onTestFinished(() => lines.input.destroy());
+  let row: object | undefined;
+  lines.on("line", (line) => {
+    const update = line && JSON.parse(line.slice("data: ".length));
+    row = update.changes?.racks.rows.find(({ id }) => id === rackId) ?? row;
+  });
+  await eventually(async () => row, { trouble: { isLeak: true } });
+  await site.api.racks.pauseRack({ rackId, reason: "mopping" });
+  await eventually(async () => row, { trouble: { isLeak: true }, paused: true });
 });

@@ -1,9 +1,17 @@
 // One copy of the site for all open pages, so that the API's load does not grow with their number.
-// Watches bring every change of a switch or a rack, attention included. The rest is polled.
+// Watches bring every change that has an event, attention included. The rest is polled.
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Client, listExpectedSwitches, rpcFailure, watchRacks, watchSwitches } from "@signalbox/client";
+import {
+  type Client,
+  listExpectedSwitches,
+  listRacks,
+  listSwitches,
+  rpcFailure,
+  watchRacks,
+  watchSwitches,
+} from "@signalbox/client";
 import { errorMessage } from "@signalbox/model";
-import type { Changes, RackRow, SiteFacts, SwitchRow } from "./contract.ts";
+import type { Changes, RackRow, SiteFacts, SwitchRow, Trouble } from "./contract.ts";
 import { missingRow, rackRow, switchRow } from "./rows.ts";
 import { Table } from "./table.ts";
 
@@ -11,7 +19,7 @@ const POLL_MS = 1000;
 /** A poll rests this many times as long as it took, so that watching a large site does not slow it down. */
 const REST_FACTOR = 10;
 const STATUS_DEADLINE_MS = 10_000;
-/** A watch is opened afresh this often, for names and labels, which an import changes without an event. */
+/** A watch is opened afresh this often, for whatever else changes without an event. */
 const RELIST_MS = 120_000;
 
 type Batch<Row> = Changes<Row> & { synced: boolean };
@@ -32,6 +40,13 @@ export class Mirror implements Disposable {
     this.#repeat("racks", (done) => this.#follow(this.racks, (signal) => this.#rackBatches(signal), done));
     this.#repeat("status", () => this.#pollStatus());
     this.#repeat("missing", () => this.#pollMissing());
+    const troubled = { needsAttention: true };
+    this.#repeat("troubled switches", () =>
+      this.#pollTroubled(this.switches, () => Array.fromAsync(listSwitches(api(), troubled), switchRow)),
+    );
+    this.#repeat("troubled racks", () =>
+      this.#pollTroubled(this.racks, () => Array.fromAsync(listRacks(api(), troubled), rackRow)),
+    );
   }
 
   /** Every part has been read at least once. */
@@ -115,6 +130,19 @@ export class Mirror implements Disposable {
     const rows = listed.filter(({ bmcMac }) => !found.has(bmcMac)).map(missingRow);
     this.missing.apply({ rows, removed: [] });
     this.missing.keepOnly(new Set(rows.map(({ id }) => id)));
+  }
+
+  /** While its cause stays the same, an object gets other advice without an event, and a rack is paused without one. */
+  async #pollTroubled<Row extends { id: string; trouble?: Trouble }>(
+    table: Table<Row>,
+    list: () => Promise<Row[]>,
+  ): Promise<void> {
+    if (!table.rows().some(({ trouble }) => trouble)) return;
+    const { revision } = table;
+    const rows = await list();
+    // The watch may have brought a newer row during the poll. It also brings the end of each trouble that it has begun.
+    const newer = new Set(table.since(revision).rows.map(({ id }) => id));
+    table.apply({ rows: rows.filter(({ id }) => table.get(id)?.trouble && !newer.has(id)), removed: [] });
   }
 
   [Symbol.dispose](): void {
