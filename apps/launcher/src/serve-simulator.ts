@@ -45,7 +45,12 @@ export function serveSimulator({ config, racks, jobMs, listen, inventory }: Serv
     const { switches } = site;
     if (inventory !== undefined) await writeInventory(inventory, site);
     await using stops = new AsyncDisposableStack();
-    const simulator = await startSimulator({ ...standIn, host, ports: { ...standIn.ports, control: port } });
+    const simulator = await startSimulator({
+      ...standIn,
+      host,
+      size: switches.length,
+      ports: { ...standIn.ports, control: port },
+    });
     stops.defer(simulator.stop);
     const { addresses } = simulator;
     const control = stops.adopt(connectSimulator(addresses.control), (client) => client.close());

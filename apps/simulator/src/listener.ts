@@ -6,12 +6,20 @@ import { type ChannelOptions, Server as GrpcServer, ServerCredentials } from "@g
 /** A port, on loopback by default, that can be closed, cutting its connections, and opened again at the same number. */
 export class Listener {
   readonly #server: Server;
+  readonly #acceptors: Server[];
   readonly #sockets = new Set<Socket>();
   #host = "127.0.0.1";
   #port: number;
 
-  constructor(server: Server, port = 0) {
+  /**
+   * Node accepts one connection on a socket in each turn of its loop. A port that stands for thousands of devices would
+   * fall behind, and they would all seem dead. With `sockets`, that many share the port, which only Linux can do.
+   */
+  constructor(server: Server, port = 0, sockets = 1) {
     this.#server = server;
+    const handOver = (socket: Socket): void => void server.emit("connection", socket);
+    const others = Array.from({ length: sockets - 1 }, () => createServer({ noDelay: true }, handOver));
+    this.#acceptors = [server, ...others];
     this.#port = port;
     server.on("connection", (socket) => {
       this.#sockets.add(socket);
@@ -30,13 +38,16 @@ export class Listener {
   async open(host = this.#host): Promise<void> {
     if (this.#server.listening) return;
     this.#host = host;
-    await once(this.#server.listen({ host, port: this.#port, backlog: 4096 }), "listening");
-    this.#port = (this.#server.address() as AddressInfo).port;
+    const reusePort = this.#acceptors.length > 1;
+    for (const acceptor of this.#acceptors) {
+      await once(acceptor.listen({ host, port: this.#port, backlog: 4096, reusePort }), "listening");
+      this.#port = (acceptor.address() as AddressInfo).port;
+    }
   }
 
   async close(): Promise<void> {
     if (!this.#server.listening) return;
-    const closed = once(this.#server.close(), "close");
+    const closed = Promise.all(this.#acceptors.map((acceptor) => once(acceptor.close(), "close")));
     for (const socket of this.#sockets) socket.destroy();
     await closed;
   }

@@ -16,6 +16,8 @@ import { World } from "./world.ts";
 
 type Port = "control" | "rms" | "nsm" | "bmc" | "nvue";
 
+const TRAYS_PER_SOCKET = 250;
+
 export interface SimulatorOptions {
   /** The IPv4 address of every listener; 127.0.0.1 by default. */
   host?: string;
@@ -25,6 +27,8 @@ export interface SimulatorOptions {
   tlsDir?: string;
   /** Each BMC also listens at its own address, on the shared port's number, with a certificate of its own. Linux only. */
   bmcsAtOwnAddresses?: boolean;
+  /** About how many switches it will be given. */
+  size?: number;
 }
 
 export interface Simulator {
@@ -39,6 +43,7 @@ export async function startSimulator({
   ports = {},
   tlsDir,
   bmcsAtOwnAddresses,
+  size = 1,
 }: SimulatorOptions = {}): Promise<Simulator> {
   const world = new World();
   const jobs = new Jobs(world);
@@ -50,9 +55,14 @@ export async function startSimulator({
   const rms = grpcListener((server) => addRms(server, world, jobs), { port: ports.rms, tls });
   const nsm = grpcListener((server) => addNsm(server, world, nsmState), { port: ports.nsm, tls });
   const sharedIdentity = await bmcIdentity(tlsDir);
-  const bmc = new Listener(bmcServer(world, sharedIdentity), ports.bmc);
+  const sockets = process.platform === "linux" ? Math.ceil(size / TRAYS_PER_SOCKET) : 1;
+  const bmc = new Listener(bmcServer(world, sharedIdentity), ports.bmc, sockets);
   const own = bmcsAtOwnAddresses ? ownAddresses(world, bmc, sharedIdentity) : undefined;
-  const nvue = new Listener(nvueServer(world, tlsDir === undefined ? undefined : await authority(tlsDir)), ports.nvue);
+  const nvue = new Listener(
+    nvueServer(world, tlsDir === undefined ? undefined : await authority(tlsDir)),
+    ports.nvue,
+    sockets,
+  );
   const closable = { [FaultKind.RMS_DOWN]: rms, [FaultKind.NSM_DOWN]: nsm, [FaultKind.BMC_DOWN]: bmc };
   const control = grpcListener(
     (server) => addControl(server, { world, jobs, nsm: nsmState, dhcp, own, ports: closable }),
