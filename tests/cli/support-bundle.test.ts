@@ -54,6 +54,7 @@ test("the site's bundle has the switches that have not appeared, and no secret",
   const { files, text, records } = await opened("site.zip");
   expect(records("switches").map(({ id }) => id)).toEqual(expect.arrayContaining([first.id, other.switches[0].id]));
   expect(JSON.stringify(records("missing-switches"))).toContain("web page");
+  expect(records("site")).toContainEqual(expect.objectContaining({ groups: expect.any(Array) }));
   expect(records("resources")).toMatchObject([
     { kind: "NvosSettings", switch_name: second.name, spec_json: JSON.stringify(spec) },
   ]);

@@ -55,7 +55,7 @@ export function missingRow(one: ExpectedSwitchStatus): SwitchRow {
   const since = one.problemSince?.toISOString();
   const advice = one.needsOperator
     ? "Trying again will not help until the cause is cured."
-    : "Check the tray's power and its BMC's cable. It is asked again by itself.";
+    : `${code === "bmcUnreachable" ? "Check the tray's power and its BMC's cable. " : ""}It is asked again by itself.`;
   return {
     id: one.bmcMac,
     name: one.name || one.bmcMac,

@@ -14,7 +14,7 @@ import type { Scope } from "./scope.ts";
 
 const AT_ONCE = 16;
 
-/** For what the API gives one object at a time. */
+/** For what the API gives one object at a time. One that fails is reported last, so that it costs the others nothing. */
 async function* ofEach<Item>(
   items: readonly Item[],
   read: (item: Item) => Promise<object> | AsyncIterable<object>,
@@ -23,8 +23,17 @@ async function* ofEach<Item>(
     const answer = read(item);
     return answer instanceof Promise ? [await answer] : Array.fromAsync(answer);
   };
-  for (let start = 0; start < items.length; start += AT_ONCE)
-    yield* (await Promise.all(items.slice(start, start + AT_ONCE).map(all))).flat();
+  let failure: unknown;
+  for (let start = 0; start < items.length; start += AT_ONCE) {
+    const answers = await Promise.allSettled(items.slice(start, start + AT_ONCE).map(all));
+    for (const answer of answers) {
+      if (answer.status === "fulfilled") yield* answer.value;
+      else failure ??= answer.reason;
+    }
+    // The API itself is down, and each further call would wait as long.
+    if (answers.every(({ status }) => status === "rejected")) break;
+  }
+  if (failure) throw failure;
 }
 
 /** An entry that is about several of the objects is listed for each. */
@@ -59,6 +68,7 @@ export function partsOf(client: Client, scope: Scope): Record<string, () => Asyn
     async *site() {
       yield await client.forge.version({ displayConfig: false });
       yield await client.dependencies.checkDependencies({});
+      yield await client.attention.getAttention({});
       yield await client.switches.getSiteStatus({});
     },
     async *settings() {
