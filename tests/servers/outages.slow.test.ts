@@ -33,7 +33,14 @@ function observing(site, running) {
       for (const path of ["/healthz", "/servingz"]) expect(await probeOf("component-manager", path)).toBe("200 ok\n");
     },
     async expectRecovery(usable) {
-      await eventually(states, { postgres: "ok", nats: "ok", jetstream: "ok", vault: "ok", gateway: "ok", relay: "ok" });
+      await eventually(states, {
+        postgres: "ok",
+        nats: "ok",
+        jetstream: "ok",
+        vault: "ok",
+        gateway: "ok",
+        relay: "ok",
+      });
       await eventually(() => running.client.switches.getSiteStatus({}), { usable });
       for (const service of Object.keys((await running.describe()).metrics))
         await eventually(() => probeOf(service, "/readyz"), "200 ok\n");

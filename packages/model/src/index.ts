@@ -13,9 +13,9 @@ export {
   REFUSAL_LASTS_MS,
   SITE_ATTENTION,
   type SiteAttention,
+  STOPPED_AFTER_MS,
   SWITCH_ATTENTION,
   type SwitchCause,
-  STOPPED_AFTER_MS,
   siteAttention,
   switchAbsence,
 } from "./attention.ts";

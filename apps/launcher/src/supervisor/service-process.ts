@@ -21,7 +21,7 @@ export interface ServiceLaunch {
 }
 
 /** These make garbage all day and keep little. On a machine with much memory, V8 would let each grow past 300 MiB. */
-const POLLERS = ["bmc-gateway", "site-explorer"];
+const POLLERS = ["bmc-gateway", "component-manager", "site-explorer"];
 const SMALL_HEAP = ["--max-semi-space-size=16", "--heap-growing-percent=50"];
 
 /** Resolves once the service is serving, and rejects with its own message if it ends before that. */
