@@ -180,7 +180,7 @@ describe.skipIf(!(await hasPgBouncer()))("behind PgBouncer in transaction mode",
     expect((await Promise.all(lists)).map(({ switches }) => switches.length)).toEqual(Array(40).fill(3));
     await eventually(() => one(site.servers.db, "select count(*)::int from site.outbox where published_at is null"), 0);
     const { dependencies } = await site.api.dependencies.checkDependencies({});
-    expect(dependencies.map(({ state }) => state)).toEqual(Array(5).fill("ok"));
+    expect(dependencies.map(({ state }) => state)).toEqual(Array(6).fill("ok"));
   });
 
   test("statements have the same settings as on a direct connection, and leave none behind", async ({ expect }) => {

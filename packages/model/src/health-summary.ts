@@ -40,7 +40,7 @@ export function hasClassification({ alerts }: HealthSummary, classification: str
   return alerts.some((alert) => alert.classifications.includes(classification));
 }
 
-/** No source of ours looks less often than this, whatever the settings. It is also the time between passes over an idle rack. */
+/** With the default settings, no source of ours looks less often than this. It is also the time between passes over an idle rack. */
 export const MAX_PROBE_INTERVAL_MS = 5 * 60_000;
 /** The exception: while a BMC's summary is unchanged, its sensors may wait this long. */
 export const MAX_SENSORS_INTERVAL_MS = 3_600_000;

@@ -40,7 +40,7 @@ test("H21: the verdict is one alert without a target, which dates from the first
   ]);
 });
 
-test("X39: a replacement hides no leak, and the building's leak is one too", () => {
+test("H24 X39: a replacement hides no leak, and the building's leak is one too", () => {
   expect(leakAlerts(withReport(after(bmc({ a: "wet" })), aReport("repair"), "replace", at(5)))).toHaveLength(2);
   const building = aReport("dsx-exchange-consumer", [anAlert("BmsLeakDetectRack"), anAlert("BmsLeakSensorFaultRack")]);
   expect(leakAlerts(after(building)).map(({ id }) => id)).toEqual(["BmsLeakDetectRack"]);

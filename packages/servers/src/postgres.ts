@@ -5,7 +5,7 @@ import { databaseRole, PRIVILEGES } from "@signalbox/model";
 import pg from "pg";
 import { rolesSql } from "./postgres-roles.ts";
 import { locate, waitForEarlierProcess } from "./processes.ts";
-import { keepAccess, launch, restartable, type Server, STOP_SIGNAL } from "./server.ts";
+import { type Access, keepAccess, launch, restartable, type Server, STOP_SIGNAL } from "./server.ts";
 import { type Launcher, launcherFor, NOBODY, runToEnd } from "./unprivileged.ts";
 import type { Watchdog } from "./watchdog.ts";
 
@@ -56,8 +56,11 @@ export async function startPostgres(watchdog: Watchdog, options: PostgresOptions
   const pidFile = join(data, "postmaster.pid");
   await waitForEarlierProcess(pidFile, data, STOP_SIGNAL);
   const services = Object.keys(PRIVILEGES);
-  const { port, passwords } = await keepAccess(`${data}.json`, [LOGIN, ...services]);
-  if (!existsSync(data)) await initialise(join(dirname(program), "initdb"), data, passwords[LOGIN] as string, options);
+  const access = (): Promise<Access<string>> => keepAccess(`${data}.json`, [LOGIN, ...services]);
+  if (!existsSync(data))
+    await initialise(join(dirname(program), "initdb"), data, (await access()).passwords[LOGIN] as string, options);
+  // Initialising takes seconds, in which another program may have taken the port.
+  const { port, passwords } = await access();
 
   const settings = {
     port,

@@ -153,7 +153,6 @@ test.each([
   ['sitename = "a"\nSiteName = "b"', "sitename: is set twice"],
   ['listen = "1079"', 'listen: "1079" is not an address'],
   ["[[rms]]", "rms: must be a table"],
-  ['signalbox.health.interval = "301s"', "signalbox.health.interval: must be at most 5m"],
   ['rms.enforce_tls = "no"', "rms.enforce_tls: must be true or false"],
   ['rms.api_url = "localhost:8801"', "rms.api_url: must be a URL that starts with http:// or https://"],
   ['rms.scale_up_fabric_manager_api_version = "v3"', 'rms.scale_up_fabric_manager_api_version: "v3" is not one of'],

@@ -1,5 +1,5 @@
 // Settings keep the names that they have in the site file, so one search finds the key, its docs and its uses.
-import { BACKEND_NAMES, MAX_PROBE_INTERVAL_MS, MTLS_SERVICES, PERSON_ROLES, ROLES } from "@signalbox/model";
+import { BACKEND_NAMES, MTLS_SERVICES, PERSON_ROLES, ROLES } from "@signalbox/model";
 import { z } from "zod";
 import { address, databaseUrl, duration, oneOf, positiveDuration, prefix, url } from "./values.ts";
 
@@ -203,9 +203,7 @@ const signalbox = z.object({
   explorer: z.object({ interval: positiveDuration.prefault("5m") }).prefault({}),
   health: z
     .object({
-      interval: positiveDuration
-        .refine((ms) => ms <= MAX_PROBE_INTERVAL_MS, "must be at most 5m, or reports would go stale between two probes")
-        .prefault("90s"),
+      interval: positiveDuration.prefault("90s"),
       boot_time: duration.prefault("10m"),
       on_leak: oneOf("report", "power-off").default("report"),
     })
