@@ -16,7 +16,7 @@ import { World } from "./world.ts";
 
 type Port = "control" | "rms" | "nsm" | "bmc" | "nvue";
 
-const TRAYS_PER_SOCKET = 250;
+const SOCKETS = { traysEach: 18, most: 40 };
 
 export interface SimulatorOptions {
   /** The IPv4 address of every listener; 127.0.0.1 by default. */
@@ -55,7 +55,7 @@ export async function startSimulator({
   const rms = grpcListener((server) => addRms(server, world, jobs), { port: ports.rms, tls });
   const nsm = grpcListener((server) => addNsm(server, world, nsmState), { port: ports.nsm, tls });
   const sharedIdentity = await bmcIdentity(tlsDir);
-  const sockets = process.platform === "linux" ? Math.ceil(size / TRAYS_PER_SOCKET) : 1;
+  const sockets = process.platform === "linux" ? Math.min(SOCKETS.most, Math.ceil(size / SOCKETS.traysEach)) : 1;
   const bmc = new Listener(bmcServer(world, sharedIdentity), ports.bmc, sockets);
   const own = bmcsAtOwnAddresses ? ownAddresses(world, bmc, sharedIdentity) : undefined;
   const nvue = new Listener(

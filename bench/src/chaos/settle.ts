@@ -7,11 +7,12 @@ import {
   type Rack,
   RequestRackMaintenanceRequest,
   Resolution,
+  ResumeSwitchesRequest,
   type Switch,
 } from "@signalbox/proto/api";
 import type { SimulatorClient } from "@signalbox/simulator";
 import { isRackAtRest, isSwitchAtRest, type Snapshot, unexplained } from "./guarantees.ts";
-import { ignoreRefusal, resumeAll } from "./workload.ts";
+import { ignoreRefusal } from "./workload.ts";
 
 const POLL_MS = 1_000;
 /** Longer than the longest pause between retries, and than a rack waits for its switches. */
@@ -65,6 +66,12 @@ export async function settle(client: Client, simulator: SimulatorClient, switche
     count("request a rack again", Number(!joined));
   }
 
+  /** A switch whose password an open operation will set only joins that operation, and nothing has been asked for. */
+  async function resume(): Promise<void> {
+    const { results } = await client.switches.resumeSwitches(ResumeSwitchesRequest.create({ filter: {} }));
+    count("resume", results.filter(({ operation, joined }) => operation && !joined).length);
+  }
+
   async function abandon(id: string): Promise<void> {
     await client.operations.abandonOperation({ id, reason: "the flash has had time to end" });
     count("abandon", 1);
@@ -78,7 +85,7 @@ export async function settle(client: Client, simulator: SimulatorClient, switche
     const { toResolve = [], toResume = [] } = Object.groupBy(stuck, ({ state }) =>
       state.startsWith("Decommissioning") ? "toResolve" : "toResume",
     );
-    if (toResume.length > 0) count("resume", (await resumeAll(client).catch(ignoreRefusal)).length);
+    if (toResume.length > 0) await resume().catch(ignoreRefusal);
     for (const each of toResolve) await resolve(each, operations).catch(ignoreRefusal);
     const failed = racks.filter((rack) => rack.state === "Error" && !isRackAtRest(rack));
     for (const rack of failed) await repair(rack).catch(ignoreRefusal);

@@ -45,7 +45,7 @@ export interface WorkloadOptions {
 const operationsIn = ({ results }: { results: RequestResult[] }): Operation[] =>
   results.flatMap(({ operation }) => operation ?? []);
 
-export function resumeAll(client: Client): Promise<Operation[]> {
+function resumeAll(client: Client): Promise<Operation[]> {
   return client.switches.resumeSwitches(ResumeSwitchesRequest.create({ filter: {} })).then(operationsIn);
 }
 
