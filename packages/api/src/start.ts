@@ -111,7 +111,9 @@ export async function startApi(context: ApiContext & ServiceContext): Promise<vo
     add(OperationServiceService, operationHandlers(context, stopping.signal));
   });
   context.listensOn("api", api.address);
-  repeat(context, "index earlier audit entries", HOUR_MS, (ending) => indexEarlierEntries(context.db, ending));
+  repeat(context, "index earlier audit entries", HOUR_MS, (ending) =>
+    indexEarlierEntries(context.db, context.settings.signalbox.access.audit_retention_days, ending),
+  );
   context.onStop(startOrphanCollector(context));
   context.onStop(() => {
     stopping.abort();

@@ -1,7 +1,7 @@
 // Indexes the entries that version 0.1.0 wrote, by what their text names. Names and racks are read as they are today.
 import { type Database, inTransaction } from "@signalbox/store";
 import { auditEntries } from "@signalbox/store/audit";
-import { desc, inArray, not } from "drizzle-orm";
+import { desc, inArray, sql } from "drizzle-orm";
 import { namedIn, tellsTargets } from "./named.ts";
 import { findTargets, saveTargets } from "./targets.ts";
 
@@ -11,12 +11,15 @@ const BATCH = 50;
 const isCount = (text: string): boolean => /^and \d+ more$/.test(text);
 
 /** Takes the newest first, and says whether there may be more. Replicas pass over each other's rows. */
-function indexBatch(db: Database): Promise<boolean> {
+function indexBatch(db: Database, retentionDays: number): Promise<boolean> {
   return inTransaction(db, async (tx) => {
     const entries = await tx
       .select()
       .from(auditEntries)
-      .where(not(auditEntries.isIndexed))
+      // Older ones are left to pruning, which would pass over those that are locked here.
+      .where(
+        sql`not ${auditEntries.isIndexed} and ${auditEntries.at} > now() - make_interval(days => ${retentionDays})`,
+      )
       .orderBy(desc(auditEntries.id))
       .limit(BATCH)
       .for("update", { skipLocked: true });
@@ -32,6 +35,6 @@ function indexBatch(db: Database): Promise<boolean> {
   });
 }
 
-export async function indexEarlierEntries(db: Database, stopping: AbortSignal): Promise<void> {
-  for (let hasMore = true; hasMore && !stopping.aborted; ) hasMore = await indexBatch(db);
+export async function indexEarlierEntries(db: Database, retentionDays: number, stopping: AbortSignal): Promise<void> {
+  for (let hasMore = true; hasMore && !stopping.aborted; ) hasMore = await indexBatch(db, retentionDays);
 }
