@@ -78,9 +78,10 @@ export async function mutualTls(directory: string): Promise<TlsOptions> {
 }
 
 export function nvueIdentity(ip: string, validity?: ServedCertificate, issuer?: Identity): Promise<Identity> {
+  const names = validity?.dnsNames?.map((value) => ({ type: "dns" as const, value })) ?? [];
   return createIdentity(
     "nvos",
-    [new x509.SubjectAlternativeNameExtension([{ type: "ip", value: ip }])],
+    [new x509.SubjectAlternativeNameExtension(names.length > 0 ? names : [{ type: "ip", value: ip }])],
     issuer,
     validity,
   );

@@ -82,6 +82,8 @@ export class Tray {
     lastJobEndReportedAt: 0n,
   };
   #failedNvosLogins = 0;
+  /** They stand for what the site's own password policy allows. */
+  readonly #formerPasswords = new Set<string>();
   readonly #onBoot: (port: Port) => void;
 
   constructor(spec: SwitchSpec, now: number, onBoot: (port: Port) => void) {
@@ -89,6 +91,8 @@ export class Tray {
     this.spec = spec;
     this.bmc = new BmcAccount({ username: spec.bmcUsername, password: spec.bmcPassword });
     this.nvosLogin = { username: spec.nvosUsername, password: spec.nvosPassword };
+    this.#formerPasswords.add(spec.nvosPassword);
+    if (spec.factoryFresh) this.restoreNvosFactoryLogin();
     this.systemResetAt = now;
     this.bmcResetAt = now;
   }
@@ -117,7 +121,14 @@ export class Tray {
     return accepted;
   }
 
+  /** NVOS's default rules, which it applies when the factory password is changed. */
+  takesFirstPassword(password: string): boolean {
+    const isHard = [/.{8}/, /[A-Z]/, /[a-z]/, /\d/, /[^A-Za-z\d]/].every((rule) => rule.test(password));
+    return this.#formerPasswords.has(password) || (isHard && !password.includes(NVOS_FACTORY_LOGIN.username));
+  }
+
   setNvosPassword(password: string): void {
+    this.#formerPasswords.add(password);
     this.nvosLogin = { username: this.nvosLogin.username, password };
     this.nvosLoginExpired = false;
   }
@@ -143,12 +154,16 @@ export class Tray {
     this.fabric = undefined;
   }
 
-  resetNvos(now: number): void {
-    this.record.nvosResets++;
+  wipeNvos(): void {
     this.restoreNvosFactoryLogin();
     this.boundServices.clear();
     this.nvos.erase();
     this.leaveFabric();
+  }
+
+  resetNvos(now: number): void {
+    this.record.nvosResets++;
+    this.wipeNvos();
     this.#bootSystem(now);
   }
 

@@ -52,6 +52,7 @@ export class World {
     certificateLifeMs: 365 * 24 * 3600_000,
     imageResetsPassword: true,
     olderRms: false,
+    switchNames: { inCertificate: [] as string[], dnsDomain: "" },
     unimplemented: new Set<string>(),
     nsmStorage: NsmStorage.MEMORY as NsmStorage,
   };

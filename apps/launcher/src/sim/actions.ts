@@ -57,6 +57,12 @@ export const move = withSimulator<{ rack?: string; slot?: number; tray?: number 
   },
 );
 
+export const wipe = withSimulator(async ({ options, args: [name], simulator, macOf }) => {
+  const change = { bmcMac: await macOf(name), factoryFresh: true };
+  await simulator.changeSwitch(change);
+  report(options, change, `The NVOS of ${name} is as it left the factory.`);
+});
+
 export const clear = withSimulator(async ({ options, args: [fault, name], simulator, macOf }) => {
   const kind = fault === undefined ? FaultKind.UNSPECIFIED : faultKind(fault);
   const cleared = await simulator.clearFaults({ kind, bmcMac: await macOf(name) });

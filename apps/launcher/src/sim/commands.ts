@@ -78,6 +78,11 @@ export function addSimCommands(program: Command): void {
     .requiredOption("--slot <n>", "its slot there", wholeNumber(0, 1_000))
     .option("--tray <n>", "its place among the rack's switch trays", wholeNumber(0, 1_000))
     .action(run("move"));
+  sim
+    .command("wipe")
+    .description("return a tray's NVOS to its factory state and login, behind Signalbox's back")
+    .argument("<switch>")
+    .action(run("wipe"));
   addHealthCommands(sim);
   sim
     .command("show")

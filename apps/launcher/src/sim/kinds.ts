@@ -33,6 +33,7 @@ const EFFECTS: Record<FaultName, string> = {
   NVUE_OTHER_BUILD: "NVUE saves by itself, wraps revisions, and has slashes in their ids",
   NSM_DOWN: "NSM refuses connections",
   NSM_RESTART: "NSM restarts once, and forgets its switches and updates",
+  BMC_NEEDS_NEW_NVOS: "new BMC firmware is out of the old NVOS's reach, so its job fails",
   NSM_NO_FIRMWARE_MANAGER: "NSM refuses firmware calls",
   NSM_HALF_SAVED_CHAIN: "NSM starts only the first update of a chain, and reports an error",
   NSM_WRONG_VERSION: "an NSM update completes, but the old version stays",

@@ -60,6 +60,7 @@ function handlers({ world, jobs, nsm, dhcp, own, ports }: Controlled): RpcHandle
 
     async changeSwitch({ bmcMac, bmcPassword, nvosPassword, serial, powerOn, versions, bmcIp, nvosIp, ...nvos }) {
       const tray = findTray(world, bmcMac);
+      if (nvos.factoryFresh) tray.wipeNvos();
       if (nvos.configJson !== undefined) tray.nvos.applied = merged(tray.nvos.applied, checkedPatch(nvos.configJson));
       if (nvos.certificateLifeSeconds) tray.nvos.certificateLifeMs = nvos.certificateLifeSeconds * 1000;
       if (bmcIp !== undefined) world.place(tray, "bmc", checkedIp(bmcIp, "bmc_ip"));
@@ -98,6 +99,7 @@ function handlers({ world, jobs, nsm, dhcp, own, ports }: Controlled): RpcHandle
       settings.maxJobRecords = request.maxJobRecords ?? settings.maxJobRecords;
       settings.jobExpiryMs = request.jobExpiryMs ?? settings.jobExpiryMs;
       if (request.certificateLifeSeconds) settings.certificateLifeMs = request.certificateLifeSeconds * 1000;
+      settings.switchNames = request.switchNames ?? settings.switchNames;
       settings.olderRms = request.olderRms ?? settings.olderRms;
       settings.secureMode = request.secureMode ?? settings.secureMode;
       settings.imageResetsPassword = request.imageResetsPassword ?? settings.imageResetsPassword;

@@ -31,6 +31,7 @@ const OPTIONS: Record<Injectable, Option[]> = {
   [FaultKind.JOB_UNKNOWN_STATE]: JOB,
   [FaultKind.RMS_WRONG_VERSION]: JOB,
   [FaultKind.VERSION_OMITTED]: SWITCH,
+  [FaultKind.BMC_NEEDS_NEW_NVOS]: ["bmc_mac"],
   [FaultKind.REPLY_LOST]: CALL,
   [FaultKind.REQUEST_LOST]: CALL,
   [FaultKind.REPLY_HANGS]: CALL,

@@ -19,6 +19,8 @@ export interface Revision {
 export interface ServedCertificate {
   /** The one that it names, which is the one that the tray had when it was installed. */
   address: string;
+  /** With any of these, it does not name the address. */
+  dnsNames?: string[];
   notBefore: Date;
   notAfter: Date;
 }

@@ -19,6 +19,7 @@ export interface Access extends Login {
   ip: string;
   /** RMS does not look at it. */
   mac: string;
+  hostName?: string;
 }
 
 export interface Node {
@@ -49,7 +50,7 @@ function access(endpoint: Endpoint | undefined): Access | undefined {
   const ip = endpoint?.interface?.ipAddress;
   const auth = endpoint?.credentials?.auth;
   return ip && auth?.$case === "userPass" && auth.value.username && auth.value.password
-    ? { ip, mac: endpoint.interface?.macAddress ?? "", ...auth.value }
+    ? { ip, mac: endpoint.interface?.macAddress ?? "", hostName: endpoint.interface?.hostName, ...auth.value }
     : undefined;
 }
 
@@ -108,14 +109,27 @@ export function openSsh(world: World, node: Node): Tray {
   return world.openNvos(host.ip, host);
 }
 
-export function requireNvue(world: World, tray: Tray): Tray {
-  if (world.settings.secureMode && !tray.boundServices.has(NVUE_API)) {
-    throw new TrayError("unreachable", `NVUE on ${tray.spec.nvosIp} failed the mTLS handshake`);
-  }
+/** Why RMS cannot open a verified connection to the tray's NVUE. */
+export function whyNoNvue({ settings }: World, tray: Tray, { ip, hostName }: Access): string | undefined {
+  if (!settings.secureMode) return undefined;
+  const failure = `NVUE on ${tray.spec.nvosIp} failed the mTLS handshake`;
+  if (!tray.boundServices.has(NVUE_API)) return failure;
+  const wanted = (settings.switchNames.dnsDomain || hostName || ip).toLowerCase();
+  const dnsNames = tray.servedCertificate?.dnsNames ?? [];
+  const isNamed =
+    wanted === ip
+      ? dnsNames.length === 0
+      : [wanted, wanted.replace(/^[^.]+/, "*")].some((name) => dnsNames.includes(name));
+  return isNamed ? undefined : `${failure}: certificate not valid for name "${wanted}"`;
+}
+
+export function requireNvue(world: World, tray: Tray, node: Node): Tray {
+  const problem = whyNoNvue(world, tray, hostOf(node));
+  if (problem) throw new TrayError("unreachable", problem);
   return tray;
 }
 
-export const openNvue = (world: World, node: Node): Tray => requireNvue(world, openSsh(world, node));
+export const openNvue = (world: World, node: Node): Tray => requireNvue(world, openSsh(world, node), node);
 
 export const succeeded = (node: Node): NodeOperationResult => ({
   nodeId: node.id,

@@ -5,11 +5,22 @@ import { JobError, SwitchService } from "@signalbox/proto/rms";
 import { FaultKind, JobKind } from "@signalbox/proto/simulator";
 import { invalid } from "../backend.ts";
 import { NVOS_FACTORY_LOGIN, type Tray } from "../tray.ts";
-import type { World } from "../world.ts";
+import { attempt, TrayError, type World } from "../world.ts";
 import { admit, refusedInBand } from "./admission.ts";
 import type { RmsHandlers } from "./handlers.ts";
 import type { Jobs, Outcome } from "./jobs.ts";
-import { failed, hostOf, lockKey, type Node, openSsh, readNodes, requireNodes, requireNvue, stats } from "./nodes.ts";
+import {
+  failed,
+  hostOf,
+  lockKey,
+  type Node,
+  openSsh,
+  readNodes,
+  requireNodes,
+  requireNvue,
+  stats,
+  whyNoNvue,
+} from "./nodes.ts";
 
 const TELEMETRY = "scale_up_fabric_telemetry";
 /** Binding one of these enables the cluster, on a switch that should be the primary or not. */
@@ -39,6 +50,17 @@ export function securityHandlers(
   | "updateSwitchSystemPassword"
   | "batchResetSwitchFactoryDefault"
 > {
+  /** RMS gives every failure of this job the same code, so only the text tells a refused login from the rest. */
+  function disableMtls(node: Node, services: string[]): Outcome {
+    const host = hostOf(node);
+    const tray = attempt(() => world.reachNvos(host.ip, host));
+    const failure = (message: string): Outcome => ({ error: JobError.OTHER, message });
+    if (tray instanceof TrayError)
+      return failure(tray.reason === "unauthenticated" ? `SSH auth to ${host.ip}: rejected` : tray.message);
+    if (tray.nvosLoginExpired) return failure("Your password has expired, and there is no TTY to change it on");
+    return { result: { service_results: unbind(tray, services) } };
+  }
+
   function installCertificate(node: Node, services: string[]): Outcome {
     const tray = openSsh(world, node);
     if (!world.settings.secureMode)
@@ -51,20 +73,27 @@ export function securityHandlers(
       const lifeMs = tray.nvos.certificateLifeMs ?? world.settings.certificateLifeMs;
       tray.nvos.certificate = {
         address: tray.spec.nvosIp,
+        dnsNames: world.settings.switchNames.inCertificate,
         notBefore: new Date(from),
         notAfter: new Date(from + lifeMs),
       };
     }
     for (const service of services) tray.boundServices.add(service);
     if (services.some((service) => CLUSTER_SERVICES.includes(service))) tray.clusterEnabled = true;
+    if (services.includes("nvue_api")) requireNvue(world, tray, node);
     return { result: { services } };
   }
 
   function setPassword(node: Node, username: string, password: string): Outcome {
     const host = hostOf(node);
     const factory = username === NVOS_FACTORY_LOGIN.username ? [NVOS_FACTORY_LOGIN] : [];
-    const tray = world.reachNvos(host.ip, host, { username, password }, ...factory);
+    // Only NVUE takes the logins of the request. Without it, all that RMS tries is the factory's, over SSH.
+    const found = world.byNvosIp.get(host.ip);
+    const given = found && whyNoNvue(world, found, host) ? [] : [host, { username, password }];
+    const tray = world.reachNvos(host.ip, ...given, ...factory);
     if (username !== tray.nvosLogin.username) return { error: JobError.CLIENT_ERROR, message: `no user ${username}` };
+    if (tray.nvosLoginExpired && !tray.takesFirstPassword(password))
+      return { error: JobError.INTERNAL, message: "BAD PASSWORD: it does not meet the hardening rules" };
     tray.setNvosPassword(password);
     return {};
   }
@@ -72,7 +101,7 @@ export function securityHandlers(
   function factoryReset(node: Node, allowSshFallback: boolean): Outcome {
     const host = hostOf(node);
     const tray = world.reachNvos(host.ip, host, NVOS_FACTORY_LOGIN);
-    if (!allowSshFallback || tray.nvosLogin.username !== NVOS_FACTORY_LOGIN.username) requireNvue(world, tray);
+    if (!allowSshFallback || tray.nvosLogin.username !== NVOS_FACTORY_LOGIN.username) requireNvue(world, tray, node);
     tray.resetNvos(world.clock.now);
     return {};
   }
@@ -87,7 +116,7 @@ export function securityHandlers(
         kind: JobKind.DISABLE_MTLS,
         nodes,
         admittedIn: "results",
-        work: (node) => ({ result: { service_results: unbind(openSsh(world, node), services) } }),
+        work: (node) => disableMtls(node, services),
         onAdmitted: ({ tray }) => tray && Object.assign(tray.record, { lastServices: services }),
       });
     },

@@ -92,14 +92,28 @@ describe("certificates", () => {
 
 describe("passwords and reset", () => {
   test("a password change can be repeated, and the old password then fails in the job", async () => {
-    const { rms, child, disable } = await startRack();
+    const { rms, child, disable, certify } = await startRack();
     const change = (password) =>
       child(rms.updateSwitchSystemPassword({ nodes: nodes(first), username: "admin", password }));
+    expect((await change("new")).errorCode, "without NVUE").toBe(JobError.UNAUTHENTICATED);
+    await certify(first);
     expect((await change("new")).executionState).toBe(COMPLETED);
     expect((await change("new")).executionState).toBe(COMPLETED);
     expect((await change("newer")).errorCode).toBe(JobError.UNAUTHENTICATED);
-    expect((await child(disable(first))).errorCode).toBe(JobError.UNAUTHENTICATED);
+    expect(await child(disable(first))).toMatchObject({ executionState: FAILED, errorCode: JobError.OTHER });
     expect((await child(disable({ ...first, nvosPassword: "new" }))).executionState).toBe(COMPLETED);
+  });
+
+  test("a fresh tray opens nothing until its password has been changed to a hard one", async () => {
+    const { rms, control, child, disable } = await startRack();
+    await control.changeSwitch({ bmcMac: first.bmcMac, factoryFresh: true });
+    const change = async (password) =>
+      (await child(rms.updateSwitchSystemPassword({ nodes: nodes(first), username: "admin", password })))
+        .executionState;
+    const disableWith = async (nvosPassword) => (await child(disable({ ...first, nvosPassword }))).executionState;
+    expect([await disableWith(first.nvosPassword), await disableWith("admin")]).toEqual([FAILED, FAILED]);
+    expect([await change("admin"), await change("Hard-admin-1"), await change("soft")]).toEqual(Array(3).fill(FAILED));
+    expect([await change("Hard-enough-1"), await disableWith("Hard-enough-1")]).toEqual([COMPLETED, COMPLETED]);
   });
 
   test("a reset restores the factory login and clears certificates and fabric, and a repeat wipes again", async () => {

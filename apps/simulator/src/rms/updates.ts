@@ -7,7 +7,7 @@ import {
 } from "@signalbox/proto/rms";
 import { FaultKind, JobKind } from "@signalbox/proto/simulator";
 import { invalid } from "../backend.ts";
-import { BUNDLES, firmwareManifest, MINOR_VERSIONS } from "../firmware.ts";
+import { BUNDLES, FACTORY_VERSIONS, firmwareManifest, MINOR_VERSIONS } from "../firmware.ts";
 import type { Tray } from "../tray.ts";
 import { installedFirmware } from "../versions.ts";
 import type { World } from "../world.ts";
@@ -112,7 +112,10 @@ export function updateHandlers(
         }),
       world.clock.now,
     );
-    return UPDATED;
+    const isBmcAhead = tray.versions.bmc !== FACTORY_VERSIONS.bmc && tray.versions.nvos === FACTORY_VERSIONS.nvos;
+    return isBmcAhead && world.faults.strike(FaultKind.BMC_NEEDS_NEW_NVOS, { trays: [tray] })
+      ? { error: JobError.TIMEOUT, message: "NVOS cannot reach its BMC after the restart" }
+      : UPDATED;
   }
 
   function installImage(node: Node, artifacts: Artifact[]): Outcome {
@@ -133,10 +136,14 @@ export function updateHandlers(
   }
 
   return {
-    applyFirmwareObject: (request) =>
-      submit(JobKind.FIRMWARE, request, request.firmwareType, (node, artifacts) =>
+    applyFirmwareObject(request) {
+      // A filter has no type to fall back on, as a node has.
+      if (request.nodeDescriptorComponentFilters.some(({ nodeDescriptor }) => !describedType(nodeDescriptor)))
+        throw invalid("cannot resolve the descriptor of a component filter");
+      return submit(JobKind.FIRMWARE, request, request.firmwareType, (node, artifacts) =>
         installFirmware(request, node, artifacts),
-      ),
+      );
+    },
 
     applySwitchSystemImage: (request) => ({
       ...submit(JobKind.IMAGE, request, request.softwareType, installImage),

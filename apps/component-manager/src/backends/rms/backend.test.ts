@@ -34,6 +34,13 @@ describe("submitting", () => {
     expect(await device(second)).toMatchObject({ boundServices: ["nvue_api"], lastDomain: "lab" });
   });
 
+  test("a profile's attributes stay out of a component filter, which RMS would refuse", async () => {
+    const { run, device } = await startRms({ secureMode: false });
+    const node = { ...first, profile: { ...profile, attributes: { "fm_config:MNNVL_TOPOLOGY": "gb200" } } };
+    expect(outcomes(await run({ ...FIRMWARE, components: ["BIOS"] }, [node]))).toEqual(["completed"]);
+    expect((await device(first)).flashesByComponent).toEqual({ bios: 1 });
+  });
+
   test("a node that fails the whole call is found, and the others run once", async () => {
     const { backend, control, calls } = await startRms();
     const nodes = rack.with(5, ofUnknownType(rack[5]));

@@ -41,9 +41,12 @@ type Filters = Pick<ApplyFirmwareObjectRequest, "componentFilters" | "nodeDescri
 /** RMS looks a node's filter up by type or by descriptor, so both are given. The nodes share a rack, and so these. */
 function componentFilters(components: string[], node: NodeInfo | undefined): Filters {
   if (components.length === 0 || !node) return { componentFilters: {}, nodeDescriptorComponentFilters: [] };
+  // RMS refuses a filter with any of the profile's other attributes, which a node with a type may have.
+  const { role = "", vendor = "", product_family = "" } = node.nodeDescriptor?.attributes ?? {};
+  const nodeDescriptor = { attributes: { role, vendor, product_family } };
   return {
     componentFilters: node.type ? { [nodeTypeToNumber(node.type)]: { components } } : {},
-    nodeDescriptorComponentFilters: [{ nodeDescriptor: node.nodeDescriptor, componentFilter: { components } }],
+    nodeDescriptorComponentFilters: [{ nodeDescriptor, componentFilter: { components } }],
   };
 }
 
