@@ -24,6 +24,12 @@ export interface Fabric {
   extraStaticConfigs: { configFileName: string; key: string; value: string }[];
 }
 
+/** The simulator's settings that a new certificate follows. */
+export interface Issuer {
+  certificateLifeMs: number;
+  switchNames: { inCertificate: string[] };
+}
+
 export type Port = "bmc" | "nvos";
 
 export interface BmcTask {
@@ -100,6 +106,18 @@ export class Tray {
   /** Undefined while NVUE serves the self-signed certificate that it came with. */
   get servedCertificate(): ServedCertificate | undefined {
     return this.boundServices.has("nvue_api") ? this.nvos.certificate : undefined;
+  }
+
+  /** Validity is in whole seconds. It follows the real clock and not the simulated one, because clients check it. */
+  issueCertificate({ certificateLifeMs, switchNames }: Issuer): void {
+    const from = Math.floor(Date.now() / 1000) * 1000;
+    const notAfter = new Date(from + (this.nvos.certificateLifeMs ?? certificateLifeMs));
+    this.nvos.certificate = {
+      address: this.spec.nvosIp,
+      dnsNames: switchNames.inCertificate,
+      notBefore: new Date(from),
+      notAfter,
+    };
   }
 
   power(type: ResetType, now: number): void {

@@ -2,6 +2,7 @@
 import { FaultKind, JobKind, NsmStorage, type SwitchSpec } from "@signalbox/proto/simulator";
 import { Clock } from "./clock.ts";
 import { Faults } from "./faults.ts";
+import { putInService } from "./in-service.ts";
 import type { Login } from "./login.ts";
 import { type Port, Tray } from "./tray.ts";
 
@@ -61,6 +62,7 @@ export class World {
     if (this.byBmcMac.has(spec.bmcMac)) return;
     const tray: Tray = new Tray(spec, this.clock.now, (port) => this.onBoot(tray, port));
     this.byBmcMac.set(spec.bmcMac, tray);
+    if (spec.inService) putInService(tray, spec.inService, this.settings);
     if (spec.nvosMac) this.byNvosMac.set(spec.nvosMac, tray);
     this.place(tray, "bmc", spec.bmcIp);
     this.place(tray, "nvos", spec.nvosIp);

@@ -1,5 +1,14 @@
 export { ACTIONS, ALL_NEEDS, isFlash, type Need, needsOf } from "./actions.ts";
 export {
+  type AdoptedRack,
+  type AdoptedSwitch,
+  type Adoption,
+  type Binding,
+  type HistoryNote,
+  type ServiceReading,
+  UNREAD_SWITCH,
+} from "./adoption.ts";
+export {
   type Attention,
   attentionOf,
   CONTROLLERS,

@@ -11,7 +11,8 @@ export const REDISCOVERY_MS = 30_000;
 export type NewSwitch = Pick<
   SwitchRecord,
   "id" | "name" | "description" | "labels" | "serialNumber" | "bmcMac" | "rackId"
->;
+> &
+  Partial<Pick<SwitchRecord, "adoption">>;
 
 export function switchSlaEnd(state: SwitchState, enteredAt: number): Date | null {
   const slaMs = switchSlaMs(state);
@@ -46,6 +47,7 @@ export function newSwitchRecord(identity: NewSwitch, now: number): SwitchRecord 
     slotNumber: null,
     trayIndex: null,
     findings: [],
+    adoption: identity.adoption ?? null,
     tray: null,
     reprovisioningRequested: null,
     reprovisioning: null,
@@ -75,6 +77,7 @@ export function newRackRecord(id: string, now: number): RackRecord {
     failureCode: null,
     cycle: null,
     fabricMembers: null,
+    adoption: null,
     revision: 1,
   };
 }

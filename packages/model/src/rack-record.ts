@@ -1,3 +1,4 @@
+import type { AdoptedRack } from "./adoption.ts";
 import type { Cycle } from "./cycle.ts";
 import type { PassOutcome } from "./outcome.ts";
 import type { ProblemCode } from "./problem.ts";
@@ -18,6 +19,8 @@ export interface RackProgress {
   cycle: Cycle | null;
   /** The switches that the fabric was last configured with (X28). */
   fabricMembers: string[] | null;
+  /** Null unless it was adopted, or is being. */
+  adoption: AdoptedRack | null;
   maintenanceRequested: Cycle | null;
   /** Who asked. */
   terminationRequested: string | null;

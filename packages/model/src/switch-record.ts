@@ -1,3 +1,4 @@
+import type { AdoptedSwitch } from "./adoption.ts";
 import type { BringUpStep } from "./bring-up.ts";
 import { isManualWait, type PassOutcome } from "./outcome.ts";
 import type { Phase } from "./phase.ts";
@@ -52,9 +53,9 @@ export interface ResumeRequest {
   started: boolean;
 }
 
-/** Something that a check of bring-up found wrong (X11). */
+/** Something that a check of bring-up found wrong (X11), or that adoption could not verify (X41). */
 export interface Finding {
-  step: BringUpStep;
+  step: BringUpStep | "Adoption";
   message: string;
 }
 
@@ -84,6 +85,8 @@ export interface SwitchProgress {
   maintenanceRequested: MaintenanceRequest | null;
   resumeRequested: ResumeRequest | null;
   findings: Finding[];
+  /** Null for a switch that is brought up. */
+  adoption: AdoptedSwitch | null;
   /** As Validating read it. Null when the BMC did not answer. */
   tray: TrayIdentity | null;
   reprovisioningRequested: ReprovisionRequest | null;

@@ -2,7 +2,13 @@
 import { once } from "node:events";
 import { type IncomingMessage, request } from "node:http";
 import { connect as connectTcp, isIP, type Socket } from "node:net";
-import { checkServerIdentity, connect as connectTls, type TLSSocket } from "node:tls";
+import {
+  checkServerIdentity,
+  connect as connectTls,
+  createSecureContext,
+  type SecureContext,
+  type TLSSocket,
+} from "node:tls";
 import { watchTls, whyUnverified } from "@signalbox/certificates";
 import { errorMessage, foreignText } from "@signalbox/model";
 import { type Address, formatAddress, type Settings } from "@signalbox/service/settings";
@@ -30,6 +36,8 @@ export interface Connector {
   trusted(host: Host): Promise<TLSSocket>;
   /** Sends nothing, and so reads even a certificate that has expired or is not trusted. */
   certificate(host: Host): Promise<Certificate>;
+  /** A connection that shows no client certificate and checks none. It must not be sent a login. */
+  anonymous(host: Host): Promise<TLSSocket>;
   /** Adds to the words of a failure which of our own certificates have expired. */
   explain(failure: string): string;
   /** Stops watching the certificate files. */
@@ -54,14 +62,16 @@ export async function createConnector(settings: Settings): Promise<Connector> {
   const port = nvuePort(settings);
   const addressOf = ({ ip }: Host): string => formatAddress({ host: ip, port });
 
-  async function connect(host: Host): Promise<TLSSocket> {
+  const withoutIdentity = createSecureContext();
+
+  async function connect(host: Host, secureContext?: SecureContext): Promise<TLSSocket> {
     const signal = AbortSignal.timeout(nvue.timeout);
     let secure: TLSSocket | undefined;
     try {
       const socket = nvue.proxy ? await tunnel(nvue.proxy, addressOf(host), signal) : connectTcp(port, host.ip);
       secure = connectTls({
         socket: socket.setNoDelay(),
-        secureContext: tls.context(),
+        secureContext: secureContext ?? tls.context(),
         servername: nvue.server_name && !isIP(nvue.server_name) ? nvue.server_name : undefined,
         // `objection` checks the certificate afterwards. Node must not, since an expired or untrusted one has to be
         // readable too.
@@ -94,6 +104,7 @@ export async function createConnector(settings: Settings): Promise<Connector> {
     addressOf,
     explain: tls.explain,
     close: tls[Symbol.dispose],
+    anonymous: (host) => connect(host, withoutIdentity),
     async trusted(host) {
       const socket = await connect(host);
       const why = objection(socket, host);

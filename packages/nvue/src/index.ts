@@ -1,6 +1,15 @@
 export { asTree, type NvueClient, openClient, refusal, type Tree } from "./client.ts";
 export { type Certificate, type Connector, createConnector, type Host, nvuePort } from "./connection.ts";
 export { type FaultReason, NoConnection, SwitchFault } from "./fault.ts";
+export {
+  describeSigns,
+  type Evidence,
+  type Greeting,
+  greet,
+  readService,
+  type SignOfService,
+  signsOfService,
+} from "./in-service.ts";
 export { readLeakage, unreadableLeakage } from "./leakage.ts";
 export { type PortState, probePort } from "./port.ts";
 export { readStatus } from "./status.ts";

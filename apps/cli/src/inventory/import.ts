@@ -1,5 +1,5 @@
 import { type ReadFile, readInventory } from "@signalbox/inventory";
-import { ChangeKind, type InventoryChange } from "@signalbox/proto/api";
+import { ChangeKind, type ImportInventoryRequest, type InventoryChange } from "@signalbox/proto/api";
 import { fileName, readText } from "../kit/files.ts";
 import { note, print, printJson, table } from "../kit/output.ts";
 import type { Session } from "../kit/session.ts";
@@ -36,11 +36,25 @@ function changeTable(racks: InventoryChange[], switches: InventoryChange[]): str
   return [...lines, ""];
 }
 
-export async function importFiles({ args, options, api }: Session<{ dryRun?: boolean }>): Promise<void> {
-  const { dryRun = false, json } = options;
-  const { warnings, ...entries } = await readInventory(args, readFile);
+export interface ImportOptions {
+  dryRun?: boolean;
+  adopt?: boolean;
+  bringUp?: boolean;
+}
+
+/** From files, or from any other source. */
+export interface Entries extends Pick<ImportInventoryRequest, "racks" | "switches"> {
+  warnings: ReadonlySet<string>;
+}
+
+/** Sends the entries as one change, and prints what came of it. */
+export async function importEntries(
+  { options, api }: Session<ImportOptions>,
+  { warnings, ...entries }: Entries,
+): Promise<void> {
+  const { dryRun = false, adopt = false, bringUp = false, json } = options;
   const { racks, switches } = await (await api()).inventory.importInventory(
-    { ...entries, dryRun },
+    { ...entries, dryRun, adopt, bringUp },
     { deadline: Date.now() + IMPORT_DEADLINE_MS },
   );
   note([...warnings].slice(0, MAX_WARNINGS).map((warning) => `warning: ${warning}`));
@@ -49,4 +63,8 @@ export async function importFiles({ args, options, api }: Session<{ dryRun?: boo
   if (dryRun) print(changeTable(racks, switches));
   print([...summary("rack", racks), ...summary("switch", switches)]);
   if (dryRun) print("This was a dry run: nothing has changed.");
+}
+
+export async function importFiles(session: Session<ImportOptions>): Promise<void> {
+  await importEntries(session, await readInventory(session.args, readFile));
 }

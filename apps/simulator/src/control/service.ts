@@ -4,6 +4,7 @@ import { FaultKind, JobKind, NsmStorage, SimulatorServiceService } from "@signal
 import type { OwnAddresses } from "../bmc/own-addresses.ts";
 import type { DhcpClients } from "../dhcp/clients.ts";
 import { COMPONENTS } from "../firmware.ts";
+import { putInService } from "../in-service.ts";
 import type { Listener } from "../listener.ts";
 import type { Nsm } from "../nsm/service.ts";
 import { merged } from "../nvue/tree.ts";
@@ -67,6 +68,7 @@ function handlers({ world, jobs, nsm, dhcp, own, ports }: Controlled): RpcHandle
       if (nvosIp !== undefined) world.place(tray, "nvos", checkedIp(nvosIp, "nvos_ip"));
       if (bmcPassword !== undefined) tray.bmc.changePassword(bmcPassword);
       if (nvosPassword !== undefined) tray.setNvosPassword(nvosPassword);
+      if (nvos.inService) putInService(tray, nvos.inService, settings);
       tray.spec.serial = serial ?? tray.spec.serial;
       tray.spec.rackId = nvos.rackId ?? tray.spec.rackId;
       tray.spec.slot = nvos.slot ?? tray.spec.slot;

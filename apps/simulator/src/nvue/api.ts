@@ -7,6 +7,7 @@ import type { World } from "../world.ts";
 import type { Revision } from "./config.ts";
 import { HEALTH_ROUTES } from "./health.ts";
 import { apply, newRevision, save } from "./revisions.ts";
+import { SERVICE_ROUTES } from "./service.ts";
 import { answerTechSupport } from "./tech-support.ts";
 import { DEFAULTS, difference, isTree, merged, OPERATIONAL, rooted, subtree, type Tree, whyRefused } from "./tree.ts";
 
@@ -108,6 +109,11 @@ export function answer(request: Request): Reply {
   }
   const versions = method === "GET" && VERSION_ROUTES.get(path.join("/"));
   if (versions) return { status: 200, body: versions(request.world, tray) };
+  const service = method === "GET" && SERVICE_ROUTES.get(path.join("/"));
+  if (service) {
+    const body = service(tray);
+    return body ? { status: 200, body } : problem(404, "The requested item does not exist.");
+  }
   const support = answerTechSupport(request.world, tray, `${method} ${path.join("/")}`, request.body);
   if (support) return support;
   return path[0] === "revision" ? answerRevision(request) : answerTree(request);

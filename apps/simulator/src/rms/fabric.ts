@@ -13,7 +13,7 @@ import { hostOf, type Node, openNvue, requireNodes, stats } from "./nodes.ts";
 
 const notNow = (message: string): RpcError => new RpcError(status.FAILED_PRECONDITION, message);
 
-function serviceStatus({ clusterEnabled, fabric }: Tray): Record<"status" | "addition-info" | "reason", string> {
+export function serviceStatus({ clusterEnabled, fabric }: Tray): Record<"status" | "addition-info" | "reason", string> {
   if (!clusterEnabled) return { status: "not ok", "addition-info": "", reason: "stopped by user" };
   return { status: "ok", "addition-info": `CONTROL_PLANE_STATE_${fabric ? "CONFIGURED" : "UNCONFIGURED"}`, reason: "" };
 }

@@ -67,17 +67,7 @@ export function securityHandlers(
       return { result: { mode: "insecure-switch", service_results: unbind(tray, services) } };
     tray.record.certificateImports++;
     const isStale = tray.nvos.certificate && world.faults.strike(FaultKind.RMS_STALE_CERTIFICATE, { trays: [tray] });
-    if (services.includes("nvue_api") && !isStale) {
-      // Validity is in whole seconds. It follows the real clock and not the simulated one, because clients check it.
-      const from = Math.floor(Date.now() / 1000) * 1000;
-      const lifeMs = tray.nvos.certificateLifeMs ?? world.settings.certificateLifeMs;
-      tray.nvos.certificate = {
-        address: tray.spec.nvosIp,
-        dnsNames: world.settings.switchNames.inCertificate,
-        notBefore: new Date(from),
-        notAfter: new Date(from + lifeMs),
-      };
-    }
+    if (services.includes("nvue_api") && !isStale) tray.issueCertificate(world.settings);
     for (const service of services) tray.boundServices.add(service);
     if (services.some((service) => CLUSTER_SERVICES.includes(service))) tray.clusterEnabled = true;
     if (services.includes("nvue_api")) requireNvue(world, tray, node);

@@ -1,7 +1,7 @@
 // What a declaration changes, given what is stored. No I/O.
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import { bmcLoginPath, EXPECTED_LOGIN_PREFIX, nvosLoginPath } from "@signalbox/model";
+import { type Adoption, bmcLoginPath, EXPECTED_LOGIN_PREFIX, nvosLoginPath } from "@signalbox/model";
 import type { InventoryChange } from "@signalbox/proto/api";
 import type { Login } from "@signalbox/proto/internal";
 import type { ExpectedSwitchRecord } from "@signalbox/store";
@@ -30,15 +30,16 @@ export interface Change<Record> {
 /** Each field by the name that callers know it by. */
 type Fields<Subject> = [name: string, valueIn: (subject: Subject) => unknown][];
 
-const METADATA_FIELDS: Fields<ExpectedRackRecord | StoredSwitch> = [
+const COMMON_FIELDS: Fields<ExpectedRackRecord | StoredSwitch> = [
   ["metadata.name", ({ name }) => name],
   ["metadata.description", ({ description }) => description],
   ["metadata.labels", ({ labels }) => labels],
+  ["adoption", ({ adoption }) => adoption],
 ];
 
 const RACK_FIELDS: Fields<ExpectedRackRecord> = [
   ["rack_profile_id", ({ rackProfileId }) => rackProfileId],
-  ...METADATA_FIELDS,
+  ...COMMON_FIELDS,
 ];
 
 const SWITCH_FIELDS: Fields<StoredSwitch> = [
@@ -53,7 +54,7 @@ const SWITCH_FIELDS: Fields<StoredSwitch> = [
   ["bmc_ip_address", ({ bmcIp }) => bmcIp],
   ["nvos_ip_address", ({ nvosIp }) => nvosIp],
   ["bmc_retain_credentials", ({ bmcRetainCredentials }) => bmcRetainCredentials],
-  ...METADATA_FIELDS,
+  ...COMMON_FIELDS,
 ];
 
 function summarise<Subject>(key: string, fields: Fields<Subject>, after: Subject, before?: Subject): InventoryChange {
@@ -65,6 +66,12 @@ function summarise<Subject>(key: string, fields: Fields<Subject>, after: Subject
 
 export function isSameLogin(a: Login | undefined, b: Login | undefined): boolean {
   return a?.username === b?.username && a?.password === b?.password;
+}
+
+/** Adopting again keeps the time of the first request, and whatever else the new one does not give. */
+function adoptionAfter(given: Adoption | null | undefined, stored: Adoption | null = null): Adoption | null {
+  if (given === undefined) return stored;
+  return given && stored ? { ...stored, ...given, requestedAt: stored.requestedAt } : given;
 }
 
 export function rackChange(
@@ -79,7 +86,7 @@ export function rackChange(
       invalid("rack_profile_id", "is required for a new rack; name one of the site's [rack_profiles]"),
     );
   }
-  const record = { ...declared, rackProfileId };
+  const record = { ...declared, rackProfileId, adoption: adoptionAfter(entry.adoption, stored?.adoption) };
   return { record, summary: summarise(record.rackId, RACK_FIELDS, record, stored) };
 }
 
@@ -104,6 +111,7 @@ export function switchChange(
     ...declared,
     id,
     bmcRetainCredentials: bmcRetainCredentials ?? null,
+    adoption: adoptionAfter(entry.adoption, stored?.adoption),
     bmcLoginPath: pathOf("bmcLogin", bmcLogin, bmcLoginPath(bmcMac)),
     nvosLoginPath: nvosLogin ? pathOf("nvosLogin", nvosLogin, nvosLoginPath(bmcMac)) : null,
   };

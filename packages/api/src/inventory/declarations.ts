@@ -1,5 +1,5 @@
 // What a caller declares about a switch or a rack, checked as far as it can be without the stored inventory.
-import type { Metadata } from "@signalbox/model";
+import type { Adoption, Metadata } from "@signalbox/model";
 import type { ExpectedRack, ExpectedSwitch } from "@signalbox/proto/forge";
 import type { Login } from "@signalbox/proto/internal";
 import type { Settings } from "@signalbox/service/settings";
@@ -16,8 +16,14 @@ export interface Logins {
   nvosLogin?: Login;
 }
 
+interface Intent {
+  /** Absent to keep the stored one, so that no edit turns an adoption into a bring-up in passing (X41). */
+  adoption?: Adoption | null;
+}
+
 export interface SwitchDeclaration
-  extends Omit<ExpectedSwitchRecord, "id" | "bmcRetainCredentials" | "bmcLoginPath" | "nvosLoginPath">,
+  extends Omit<ExpectedSwitchRecord, "id" | "bmcRetainCredentials" | "bmcLoginPath" | "nvosLoginPath" | "adoption">,
+    Intent,
     Logins {
   /** Absent to keep the stored one, or to have one made. */
   id?: string;
@@ -28,7 +34,7 @@ export interface SwitchDeclaration
   portsField: string;
 }
 
-export interface RackDeclaration extends Metadata {
+export interface RackDeclaration extends Metadata, Intent {
   rackId: string;
   /** Absent to keep the stored one. */
   rackProfileId?: string;

@@ -5,6 +5,7 @@ import { readExpectedSwitchFacts } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { pageOf, pageSize, readPageToken } from "../paging.ts";
 import { findExpectedSwitches } from "../storage/inventory.ts";
+import { readIntent } from "./adoption.ts";
 import { editInventory } from "./edit.ts";
 import { readRacks, readSwitches } from "./entries.ts";
 import { expectedStatusMessage } from "./messages.ts";
@@ -14,8 +15,9 @@ export function inventoryHandlers(context: ApiContext): RpcHandlers<typeof Inven
     importInventory(request) {
       const givenRacks = request.racks.map((entry) => ({ origin: entry.origin, message: entry.rack }));
       const givenSwitches = request.switches.map((entry) => ({ origin: entry.origin, message: entry.switch }));
-      const racks = readRacks("racks", givenRacks, context.settings);
-      const switches = readSwitches("switches", givenSwitches);
+      const adoption = readIntent(request);
+      const racks = readRacks("racks", givenRacks, context.settings).map((entry) => ({ ...entry, adoption }));
+      const switches = readSwitches("switches", givenSwitches).map((entry) => ({ ...entry, adoption }));
       return editInventory(context, () => ({ racks, switches }), { dryRun: request.dryRun });
     },
 

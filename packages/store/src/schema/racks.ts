@@ -1,5 +1,14 @@
 // Racks and rollouts, in the schema `site`. Comments name each column's writer.
-import type { Cycle, CyclePlan, PassOutcome, Pause, ProblemCode, RackState } from "@signalbox/model";
+import type {
+  AdoptedRack,
+  Cycle,
+  CyclePlan,
+  HistoryNote,
+  PassOutcome,
+  Pause,
+  ProblemCode,
+  RackState,
+} from "@signalbox/model";
 import { sql } from "drizzle-orm";
 import { bigint, bigserial, index, integer, jsonb, primaryKey, text, uuid } from "drizzle-orm/pg-core";
 import { time } from "./columns.ts";
@@ -29,6 +38,7 @@ export const racks = site.table(
     failureCode: text().$type<ProblemCode>(),
     cycle: jsonb().$type<Cycle>(),
     fabricMembers: jsonb().$type<string[]>(),
+    adoption: jsonb().$type<AdoptedRack>(),
 
     // Every writer.
     revision: bigint({ mode: "number" }).notNull(),
@@ -60,6 +70,7 @@ export const rackHistory = site.table(
     rackId: text().notNull(),
     state: jsonb().$type<RackState>().notNull(),
     version: text().notNull(),
+    note: text().$type<HistoryNote>(),
     removedAt: time(),
   },
   (table) => [

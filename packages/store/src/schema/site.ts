@@ -1,11 +1,14 @@
 // The schema that the controllers, the explorer and the API share. Comments name each column's writer.
 import type {
+  AdoptedSwitch,
+  Adoption,
   Attempts,
   BringUpStep,
   ConditionTimes,
   FabricManagerStatus,
   Failure,
   Finding,
+  HistoryNote,
   MaintenanceRequest,
   Metadata,
   OperationKind,
@@ -55,6 +58,7 @@ export const expectedRacks = site.table("expected_racks", {
   rackId: text().primaryKey(),
   rackProfileId: text().notNull(),
   ...metadata(),
+  adoption: jsonb().$type<Adoption>(),
 });
 
 /** Written by the API. Logins are in the vault, at the two paths. */
@@ -73,6 +77,8 @@ export const expectedSwitches = site.table(
     bmcRetainCredentials: boolean(),
     bmcLoginPath: text().notNull(),
     nvosLoginPath: text(),
+    /** The removal of a decommissioned switch clears it. */
+    adoption: jsonb().$type<Adoption>(),
   },
   (table) => [index().on(table.id), index().on(table.rackId), index().on(table.bmcIp), index().on(table.nvosIp)],
 );
@@ -187,6 +193,7 @@ export const switches = site.table(
     slotNumber: integer(),
     trayIndex: integer(),
     findings: jsonb().$type<Finding[]>().notNull().default([]),
+    adoption: jsonb().$type<AdoptedSwitch>(),
     tray: jsonb().$type<TrayIdentity>(),
     reprovisioning: jsonb().$type<ReprovisionRequest>(),
 
@@ -214,6 +221,7 @@ export const switchHistory = site.table(
     state: jsonb().$type<SwitchState>().notNull(),
     version: text().notNull(),
     phase: text().$type<Phase>().notNull(),
+    note: text().$type<HistoryNote>(),
     removedAt: time(),
   },
   (table) => [
