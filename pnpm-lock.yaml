@@ -586,6 +586,9 @@ importers:
       '@signalbox/servers':
         specifier: workspace:*
         version: link:../../packages/servers
+      p-limit:
+        specifier: 'catalog:'
+        version: 7.3.3
       pino:
         specifier: 'catalog:'
         version: 10.4.0

@@ -55,6 +55,7 @@ provide vault from_conda vault=2.0.1
 if [ "$(uname)" = Linux ]; then
   provide promtool from_apt prometheus
   provide dnsmasq from_apt dnsmasq-base
+  provide kea-dhcp4 from_apt kea-dhcp4-server
   # For its DHCP client, and its `ip`.
   provide busybox from_apt busybox
   provide chromium from_apt chromium

@@ -9,8 +9,8 @@ import { promisify } from "node:util";
 const works = (program: string, ...args: string[]) => spawnSync(program, args, { stdio: "ignore" }).status === 0;
 
 /** Why this machine cannot have the network; undefined when it can. */
-export function whyNoNetwork() {
-  if (!works("dnsmasq", "--version")) return "dnsmasq is not on PATH";
+export function whyNoNetwork(server = "dnsmasq") {
+  if (!works(server, "-v")) return `${server} is not on PATH`;
   if (!works("busybox", "udhcpc", "--help")) return "busybox with udhcpc is not on PATH";
   if (!works("nsenter", "--version")) return "nsenter is not on PATH";
   const mayMakeOne = works("unshare", "--net", "busybox", "ip", "link", "add", "type", "veth");
@@ -27,18 +27,21 @@ export async function namespace(cleanUp: AsyncDisposableStack) {
   // Until it speaks, it may still be in the machine's own namespace.
   await once(holder.stdout, "data");
   const enter = [`--target=${holder.pid}`, "--net"];
-  const busybox = (words: string) => promisify(execFile)("nsenter", [...enter, "busybox", ...words.split(" ")]);
+  const busybox = (words: string, ...more: string[]) =>
+    promisify(execFile)("nsenter", [...enter, "busybox", ...words.split(" "), ...more]);
   return { pid: holder.pid, enter, busybox };
 }
 
-export async function startNetwork(dir: string) {
+export async function startNetwork(dir: string, serverAddress = "192.0.2.1/24") {
   await using cleanUp = new AsyncDisposableStack();
   const server = await namespace(cleanUp);
   const client = await namespace(cleanUp);
   await server.busybox("ip link add type veth");
   await server.busybox(`ip link set veth1 netns ${client.pid}`);
-  await server.busybox("ip address add 192.0.2.1/24 dev veth0");
+  await server.busybox(`ip address add ${serverAddress} dev veth0`);
   await server.busybox("ip link set veth0 up");
+  // Kea does not listen on an interface that has no carrier when it loads its configuration.
+  await client.busybox("ip link set veth1 up");
 
   const dnsmasq = join(dir, "dnsmasq-in-namespace");
   await writeFile(dnsmasq, `#!/bin/sh\nexec nsenter ${server.enter.join(" ")} dnsmasq "$@"\n`, { mode: 0o755 });
@@ -46,12 +49,17 @@ export async function startNetwork(dir: string) {
   return {
     /** A program that runs dnsmasq on the server's side. */
     dnsmasq,
+    /** The options with which nsenter runs a program on the server's side. */
+    enter: server.enter,
     options: ["--interface=veth0", "--bind-interfaces", "--no-ping", "--dhcp-range=192.0.2.10,192.0.2.99,10m"],
     /** Boots a device with this MAC. Returns the address that it was given, if it got one in so many seconds. */
-    async boot(mac: string, tries: number) {
+    async boot(mac: string, tries: number, ...options: string[]) {
       await client.busybox(`ip link set veth1 down address ${mac}`);
       await client.busybox("ip link set veth1 up");
-      const asking = client.busybox(`udhcpc -i veth1 -f -q -n -t ${tries} -T 1 -s /bin/true -x hostname:tray`);
+      const asking = client.busybox(
+        `udhcpc -i veth1 -f -q -n -t ${tries} -T 1 -s /bin/true -x hostname:tray`,
+        ...options,
+      );
       const { stderr } = await asking.catch((error) => error);
       if (!/lease of|no lease/.test(stderr)) throw new Error(stderr);
       return /lease of (\S+) obtained/.exec(stderr)?.[1];

@@ -1,54 +1,36 @@
-// Joins a dnsmasq to a site. It runs where the management network is, and needs nothing of the site but its API.
-import { setTimeout as sleep } from "node:timers/promises";
+// Joins a DHCP server to a site. It runs where the management network is, and needs nothing of the site but its API.
 import { aborted } from "node:util";
-import { errorMessage } from "@signalbox/model";
 import { messagesOf } from "@signalbox/proto/grpc";
 import type { Logger } from "pino";
 import type { Api } from "./api.ts";
-import { type DnsmasqOptions, openDnsmasq } from "./dnsmasq.ts";
 import { leaseReporter } from "./leases.ts";
+import { repeat } from "./repeat.ts";
+import type { DhcpServer, Listener } from "./server.ts";
 
 export { openApi } from "./api.ts";
+export { openDnsmasq } from "./dnsmasq/server.ts";
+export { type KeaOptions, openKea } from "./kea/server.ts";
 
 const REPORT_EVERY_MS = 250;
-const RETRY_MS = 1_000;
 const REFUSALS_PER_REPORT = 5_000;
 
-export interface AdapterOptions extends Omit<DnsmasqOptions, "onRefusal"> {
+export interface AdapterOptions {
   api: Api;
   /** The name that the site knows this DHCP server by. */
   server: string;
+  log: Logger;
+  open(listener: Listener): Promise<DhcpServer>;
 }
 
-/** Runs `step` again and again, and logs each kind of failure once until it works. */
-async function repeat(
-  log: Logger,
-  api: Api,
-  activity: string,
-  signal: AbortSignal,
-  step: () => Promise<void>,
-): Promise<void> {
-  for (let problem: string | undefined; !signal.aborted; ) {
-    const before = problem;
-    problem = await step().then(
-      () => undefined,
-      (error: unknown) => api.explain(errorMessage(error)),
-    );
-    if (problem && problem !== before && !signal.aborted) log.warn(`cannot ${activity}: ${problem}`);
-    await sleep(problem ? RETRY_MS : REPORT_EVERY_MS, undefined, { signal }).catch(() => {});
-  }
-}
-
-/** Runs until `stopped` aborts, and rejects if dnsmasq fails first. While the API is away, dnsmasq goes on serving. */
-export async function runAdapter({ api, server, ...options }: AdapterOptions, stopped: AbortSignal): Promise<void> {
-  const { log } = options;
+/** Runs until `stopped` aborts, and rejects if the server fails first. While the API is away, the server goes on serving. */
+export async function runAdapter({ api, server, log, open }: AdapterOptions, stopped: AbortSignal): Promise<void> {
   /** This is undefined until the site has sent its list. Refusals that happen before then are reported afterwards. */
   let suppressed: Set<string> | undefined;
   const refused = new Set<string>();
   function onRefusal(mac: string): void {
     if (!suppressed || suppressed.has(mac)) refused.add(mac);
   }
-  const dnsmasq = await openDnsmasq({ ...options, onRefusal });
+  const dhcp = await open({ log, onRefusal });
   const ending = new AbortController();
 
   async function follow(): Promise<void> {
@@ -59,7 +41,7 @@ export async function runAdapter({ api, server, ...options }: AdapterOptions, st
     for await (const { macs, unconfirmedIds: ids } of lists) {
       suppressed = new Set(macs);
       for (const mac of refused.difference(suppressed)) refused.delete(mac);
-      await dnsmasq.suppress(suppressed);
+      await dhcp.suppress(suppressed);
       log.info({ suppressed: suppressed.size }, "loaded the suppression list");
       if (ids.length > 0) await api.client().dhcp.confirmSuppressions({ server, ids });
     }
@@ -72,14 +54,15 @@ export async function runAdapter({ api, server, ...options }: AdapterOptions, st
     for (const mac of macs) refused.delete(mac);
   }
 
-  const reportLeases = leaseReporter(dnsmasq.leaseFile, (leases) => api.client().dhcp.reportLeases({ server, leases }));
-  void repeat(log, api, "follow the suppression list", ending.signal, follow);
-  void repeat(log, api, "report leases", ending.signal, reportLeases);
-  void repeat(log, api, "report refusals", ending.signal, reportRefusals);
+  const reportLeases = leaseReporter(dhcp.leases, (leases) => api.client().dhcp.reportLeases({ server, leases }));
+  const repetition = { log, signal: ending.signal, everyMs: REPORT_EVERY_MS, explain: api.explain };
+  void repeat(repetition, "follow the suppression list", follow);
+  void repeat(repetition, "report leases", reportLeases);
+  void repeat(repetition, "report refusals", reportRefusals);
   try {
-    await Promise.race([dnsmasq.failed, aborted(stopped, stopped)]);
+    await Promise.race([dhcp.failed, aborted(stopped, stopped)]);
   } finally {
     ending.abort();
-    await dnsmasq.stop();
+    await dhcp.stop();
   }
 }

@@ -2,7 +2,7 @@ import { addOperatorCommands, createRootCommand } from "@signalbox/cli";
 import type { Command } from "commander";
 import { addSiteCommands } from "./commands.ts";
 import { addConsoleCommands } from "./console/commands.ts";
-import { addDhcpServeCommand } from "./dhcp/commands.ts";
+import { addDhcpAdapterCommands } from "./dhcp/commands.ts";
 
 /** The whole tree of commands. Help, completion and the reference in docs/cli.md are all read from it. */
 export function buildProgram(): Command {
@@ -11,6 +11,6 @@ export function buildProgram(): Command {
   addSiteCommands(program);
   addConsoleCommands(program);
   addOperatorCommands(program);
-  addDhcpServeCommand(program);
+  addDhcpAdapterCommands(program);
   return program;
 }

@@ -2,20 +2,33 @@ import { hostname } from "node:os";
 import { logCertificates } from "@signalbox/certificates";
 import type { Session } from "@signalbox/cli/kit/session";
 import { connectOptions, tlsPaths } from "@signalbox/cli/kit/target";
-import { openApi, runAdapter } from "@signalbox/dhcp-adapter";
+import {
+  type AdapterOptions,
+  type KeaOptions,
+  openApi,
+  openDnsmasq,
+  openKea,
+  runAdapter,
+} from "@signalbox/dhcp-adapter";
 import { createLogger } from "@signalbox/service";
 import { untilStopped } from "../signals.ts";
 
-interface ServeOptions {
-  dir: string;
+interface Named {
   name?: string;
-  dnsmasq: string;
 }
 
-export async function serve({ args, options }: Session<ServeOptions>): Promise<void> {
-  const { dir, name, dnsmasq: program } = options;
+async function adapt({ options }: Session<Named>, open: AdapterOptions["open"]): Promise<void> {
   const log = createLogger("dhcp-adapter", "info");
   logCertificates(log);
   using api = openApi(await connectOptions(options), tlsPaths(options));
-  await untilStopped((stopped) => runAdapter({ api, server: name || hostname(), program, args, dir, log }, stopped));
+  await untilStopped((stopped) => runAdapter({ api, server: options.name || hostname(), log, open }, stopped));
+}
+
+export function serve(session: Session<Named & { dir: string; dnsmasq: string }>): Promise<void> {
+  const { args, options } = session;
+  return adapt(session, (listener) => openDnsmasq({ program: options.dnsmasq, args, dir: options.dir }, listener));
+}
+
+export function kea(session: Session<Named & KeaOptions>): Promise<void> {
+  return adapt(session, (listener) => openKea(session.options, listener));
 }

@@ -1,8 +1,7 @@
 // The three texts through which dnsmasq is followed and steered: its log, its lease file and its hosts file.
-import { isIPv4 } from "node:net";
 import type { Lease } from "@signalbox/proto/api";
+import { MAC, reportable } from "../leases.ts";
 
-const MAC = "[0-9a-f]{2}(?::[0-9a-f]{2}){5}";
 /** On standard error a line has no date. Other lines echo a client's text, so each pattern spans a whole line. */
 const PREFIX = String.raw`^(?:\w{3} [ \d]\d [\d:]{8} )?dnsmasq(?:-dhcp)?(?:\[\d+\])?: `;
 const REFUSAL = new RegExp(
@@ -10,7 +9,6 @@ const REFUSAL = new RegExp(
 );
 const MESSAGE = new RegExp(`${PREFIX}(.*)$`);
 const LEASE = new RegExp(String.raw`^(\d{1,11}) (${MAC}) (\S+) (\S+) \S+$`);
-const HOSTNAME = /^[\w.-]{1,255}$/;
 
 /** The MAC whose request this line of the log says was left unanswered. */
 export function refusedMac(line: string): string | undefined {
@@ -32,14 +30,13 @@ export function leaseLines(text: string): string[] {
 
 /** Undefined for a line that is not an IPv4 lease on Ethernet. */
 export function parseLease(line: string): Lease | undefined {
-  const [, expiry, mac, address = "", hostname = ""] = LEASE.exec(line) ?? [];
-  if (!mac || !isIPv4(address)) return undefined;
-  return {
-    mac: mac.toUpperCase(),
+  const [, expiry, mac = "", address = "", hostname = ""] = LEASE.exec(line) ?? [];
+  return reportable({
+    mac,
     address,
-    hostname: HOSTNAME.test(hostname) ? hostname : "",
+    hostname,
     expiresAt: expiry === "0" ? undefined : new Date(Number(expiry) * 1000),
-  };
+  });
 }
 
 export function hostsText(macs: Iterable<string>): string {

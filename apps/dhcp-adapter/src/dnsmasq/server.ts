@@ -1,13 +1,14 @@
 // dnsmasq as a child process: only its parent can read its log as it is written, and be sure whom it signals.
 import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
-import { chmod, mkdir, rename, writeFile } from "node:fs/promises";
+import { mkdir, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { errorMessage } from "@signalbox/model";
-import { waitForEarlierProcess, watchChild } from "@signalbox/servers";
-import type { Logger } from "pino";
+import { waitForEarlierProcess, watchChild, writeFileAtomically } from "@signalbox/servers";
+import type { DhcpServer, Listener } from "../server.ts";
 import { hostsText, readingOf, refusedMac } from "./formats.ts";
+import { leaseFileReader } from "./lease-file.ts";
 
 const READ_LIMIT_MS = 30_000;
 /** These options are refused, because each would take away a file or a log line that the adapter depends on. */
@@ -19,24 +20,16 @@ export interface DnsmasqOptions {
   args: string[];
   /** The folder of the hosts file and the lease file. */
   dir: string;
-  log: Logger;
-  onRefusal(mac: string): void;
-}
-
-export interface Dnsmasq {
-  leaseFile: string;
-  /** Resolves once these MACs, and no others, get no reply. One call at a time. */
-  suppress(macs: Iterable<string>): Promise<void>;
-  /** Rejects when dnsmasq has ended, or cannot be steered any more. */
-  failed: Promise<never>;
-  stop(): Promise<void>;
 }
 
 /**
  * dnsmasq starts with the suppression list of the last run. If there is none, it starts only once the first list has
  * come, so that it never serves a suppressed MAC.
  */
-export async function openDnsmasq({ program, args, dir, log, onRefusal }: DnsmasqOptions): Promise<Dnsmasq> {
+export async function openDnsmasq(
+  { program, args, dir }: DnsmasqOptions,
+  { log, onRefusal }: Listener,
+): Promise<DhcpServer> {
   const reserved = args.find((arg) => RESERVED.test(arg));
   if (reserved)
     throw new Error(`the dnsmasq option ${reserved} cannot be used: the adapter needs dnsmasq's log and leases`);
@@ -96,17 +89,13 @@ export async function openDnsmasq({ program, args, dir, log, onRefusal }: Dnsmas
     }
   }
 
-  async function writeHosts(macs: Iterable<string>): Promise<void> {
-    await writeFile(`${hostsFile}.new`, hostsText(macs), { flush: true });
-    // dnsmasq reads this file after it has given up root, so everyone must be able to read it.
-    await chmod(`${hostsFile}.new`, 0o644);
-    await rename(`${hostsFile}.new`, hostsFile);
-  }
+  // dnsmasq reads this file after it has given up root, so everyone must be able to read it.
+  const writeHosts = (macs: Iterable<string>): Promise<void> => writeFileAtomically(hostsFile, hostsText(macs), 0o644);
 
   let steering = existsSync(hostsFile) ? reload() : Promise.resolve();
   steering.catch(failure.reject);
   return {
-    leaseFile,
+    leases: leaseFileReader(leaseFile),
     suppress(macs) {
       steering = steering.then(() => writeHosts(macs)).then(reload);
       steering.catch(failure.reject);
