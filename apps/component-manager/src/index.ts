@@ -24,8 +24,10 @@ async function startDevices(context: ServiceContext, vault: Vault, reserve: Data
   const handlers = { ...callHandlers(jobs, vault), ...readingHandlers(jobs, context.log) };
   context.onStop(await serveRequests(context.bus, ComponentServiceService, handlers));
   const direct = startDirectOperations(context, jobs, vault, emergencyPowerOff(context, backend, reserve));
-  startLeakPowerOffs(context, backend, direct);
-  startPortMonitor(context);
+  if (!context.settings.listen_only) {
+    startLeakPowerOffs(context, backend, direct);
+    startPortMonitor(context);
+  }
   context.onStop(jobs.stopSending);
   const diagnostics = createDiagnostics(context, vault, jobs.reader);
   return { backend, direct, diagnostics, identify: (switchIds) => identify(jobs, switchIds) };

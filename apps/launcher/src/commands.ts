@@ -4,6 +4,8 @@ import { list } from "@signalbox/cli/kit/options";
 import { BACKEND_NAMES } from "@signalbox/model/backends";
 import { Argument, type Command, Option } from "commander";
 import { collect, MAX_JOB_MS, wholeNumber } from "./arguments.ts";
+import { DEFAULT_NATS, DEFAULT_POSTGRES } from "./init/layout.ts";
+import { configOption, serviceSecretsOption, siteSecretsOption } from "./options.ts";
 import { SERVICE_NAMES, type ServiceName } from "./services.ts";
 import { addSimCommands } from "./sim/commands.ts";
 
@@ -30,7 +32,8 @@ function addUp(program: Command): void {
   program
     .command("up")
     .description("run every service of a site, with a private PostgreSQL and NATS unless the site file names them")
-    .requiredOption("--config <file>", "the site file")
+    .addOption(configOption().makeOptionMandatory())
+    .addOption(siteSecretsOption())
     .option("--replicas <n>", "processes for each service", wholeNumber(1, MAX_REPLICAS), 1)
     .action(async (_options: unknown, command: Command) => {
       const { up } = await import("./up.ts");
@@ -38,16 +41,13 @@ function addUp(program: Command): void {
     });
 }
 
-const secretsOption = (): Option =>
-  new Option("--secrets <dir>", "its folder of those that init wrote").env("SIGNALBOX_SECRETS");
-
 function addInit(program: Command): void {
   program
     .command("init")
     .description("create a site's keys, certificates and logins, in a folder for each service; what exists is kept")
     .argument("<dir>")
-    .option("--postgres <address>", "where the services reach PostgreSQL", "postgres:5432")
-    .option("--nats <address>", "where they reach NATS", "nats:4222")
+    .option("--postgres <address>", "where the services reach PostgreSQL", DEFAULT_POSTGRES)
+    .option("--nats <address>", "where they reach NATS", DEFAULT_NATS)
     .option("--api-host <names>", "more host names or IP addresses for the API's certificate", list)
     .option("--client <names>", "also make a client certificate for each of these people or programs", list)
     .option("--renew", "write the certificates, nats.conf and init.sql again; keys and passwords stay")
@@ -75,7 +75,8 @@ function addBackup(program: Command): void {
     .command("restore")
     .description("fill a new data folder, and an empty database if the site file names one, from a backup")
     .argument("<file>")
-    .requiredOption("--config <file>", "the site file")
+    .addOption(configOption().makeOptionMandatory())
+    .addOption(siteSecretsOption())
     .option("--key <file>", "the vault key, for a backup that was made without it")
     .addOption(nothingRanSinceOption())
     .action(async (file: string, _options: unknown, command: Command) => {
@@ -87,8 +88,8 @@ function addMigrate(program: Command): void {
   program
     .command("migrate")
     .description("as the database's owner, bring its schema up to date and grant the services their rights")
-    .option("--config <file>", "the site file")
-    .addOption(secretsOption())
+    .addOption(configOption())
+    .addOption(serviceSecretsOption())
     .option(
       "--restored",
       "the database has just been restored: hold back work that could repeat, and publish every state again",
@@ -104,8 +105,8 @@ function addServe(program: Command): void {
     .command("serve")
     .description("run one service, or the simulator")
     .addArgument(new Argument("<service>").choices([...SERVICE_NAMES, "console", "simulator"]))
-    .option("--config <file>", "the site file; the simulator listens where it looks for its backend and BMCs")
-    .addOption(secretsOption())
+    .addOption(configOption("; the simulator listens where it looks for its backend and BMCs"))
+    .addOption(serviceSecretsOption())
     .option("--racks <n>", "for the simulator: racks of nine switches", wholeNumber(1, MAX_RACKS), 1)
     .option("--job-ms <n>", "for the simulator: how long a job takes", wholeNumber(0, MAX_JOB_MS), 0)
     .option("--listen <address>", "for the simulator: its control address, whose host the others share", "127.0.0.1:0")

@@ -5,7 +5,7 @@ import { databaseUrlOf, loadSettings, type Settings } from "@signalbox/service/s
 import { type Database, migrate, openDatabase } from "@signalbox/store";
 
 export interface MigrateOptions {
-  config?: string;
+  config?: string[];
   secrets?: string;
   restored?: boolean;
   nothingRanSince?: boolean;

@@ -1,4 +1,5 @@
 import { addOperatorCommands, createRootCommand } from "@signalbox/cli";
+import { refuseRepeatedValues } from "@signalbox/cli/kit/options";
 import type { Command } from "commander";
 import { addSiteCommands } from "./commands.ts";
 import { addConsoleCommands } from "./console/commands.ts";
@@ -12,5 +13,6 @@ export function buildProgram(): Command {
   addConsoleCommands(program);
   addOperatorCommands(program);
   addDhcpAdapterCommands(program);
+  refuseRepeatedValues(program);
   return program;
 }

@@ -12,7 +12,7 @@ const RMS_JOB_RECORDS = 10_000;
 const JOB_RECORDS_PER_SWITCH = 10;
 
 export interface ServeSimulatorOptions {
-  config?: string;
+  config?: string[];
   racks: number;
   jobMs: number;
   /** The control address. */

@@ -1,13 +1,20 @@
 import { createLogger, runService, startService } from "@signalbox/service";
-import { componentManagerProblems, consoleProblems, loadSettings, SettingsError } from "@signalbox/service/settings";
+import {
+  componentManagerProblems,
+  componentManagerWarnings,
+  consoleProblems,
+  loadSettings,
+  SettingsError,
+} from "@signalbox/service/settings";
 import { SERVICES, type ServiceName } from "./services.ts";
 
-export async function serve(name: ServiceName | "console", config: string, secrets?: string): Promise<void> {
-  const { settings, warnings } = loadSettings(config, process.env, secrets);
+export async function serve(name: ServiceName | "console", config: string[], secrets?: string): Promise<void> {
+  const { settings, warnings, originOf } = loadSettings(config, process.env, secrets);
   if (name === "component-manager" || name === "console") {
     for (const [key, cause] of (name === "console" ? consoleProblems : componentManagerProblems)(settings))
-      throw new SettingsError(`${config}: ${key}: ${cause}`);
+      throw new SettingsError(`${originOf(key)}: ${key}: ${cause}`);
   }
+  if (name === "component-manager") warnings.push(...componentManagerWarnings(settings, originOf));
   const log = createLogger(name, settings.signalbox.log_level);
   // People send this to every replica after renewing a certificate. Node would end at once, with calls in flight.
   process.on("SIGHUP", () =>

@@ -11,6 +11,7 @@ import { type ExplorationSnapshot, loadExplorationSnapshots } from "./load.ts";
 
 function policyOf({ site_explorer: explorer, signalbox }: Settings): Policy {
   const off = [
+    !explorer.enabled && "enabled is false",
     !explorer.create_switches && "create_switches is false",
     explorer.switches_created_per_run === 0 && "switches_created_per_run is 0",
   ].find(Boolean);

@@ -14,6 +14,8 @@ export interface EventsLogin {
 /** What `signalbox up` and `signalbox demo` write to site.json in their data folder. */
 export interface Site {
   api: string;
+  /** The folder of an admin's certificates, when the API takes those that `init` wrote. */
+  certs?: string;
   database: string;
   /** The console's URL. In a demo it also logs in. */
   console?: string;

@@ -25,6 +25,10 @@ export interface ServiceContext {
 /** An app's entry point. It resolves once the service is serving. */
 export type ServiceMain = (context: ServiceContext) => Promise<void>;
 
+/** The services that act on hardware without a call from an operator. */
+const ACT_UNASKED = ["switch-controller", "rack-controller", "config-controller", "site-explorer"];
+const doNothing: ServiceMain = async () => {};
+
 export interface RunningService {
   addresses: Record<string, string>;
   /** Rejects, with the cause, while a server that it needs does not do its work. It answers within five seconds. */
@@ -63,7 +67,9 @@ export async function startService(
     await checkPermissions(bus, PRIVILEGES[name]?.calls ?? []);
     const checks = serverChecks(name, db, bus, log);
 
-    await main({
+    const isPassive = settings.listen_only && ACT_UNASKED.includes(name);
+    if (isPassive) log.warn("doing nothing, because listen_only is true");
+    await (isPassive ? doNothing : main)({
       settings,
       log,
       db,

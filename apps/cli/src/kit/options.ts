@@ -52,6 +52,19 @@ export function oneValue(text: string, earlier?: string): string {
   return text;
 }
 
+/** Left alone, the parser keeps only the last value of an option that does not gather its values in a list. */
+export function refuseRepeatedValues(command: Command): void {
+  for (const option of command.options) {
+    let first: string | undefined;
+    command.on(`option:${option.name()}`, (text?: string) => {
+      first ??= text;
+      if (text !== first && !Array.isArray(command.getOptionValue(option.attributeName())))
+        command.error(`error: option '${option.flags}' can be given only once`);
+    });
+  }
+  for (const subcommand of command.commands) refuseRepeatedValues(subcommand);
+}
+
 export function milliseconds(text: string): number {
   const ms = parseDuration(text);
   if (ms === undefined) throw new InvalidArgumentError("Write a duration such as 30s, 5m or 1h30m.");

@@ -69,8 +69,13 @@ function loginName(): string {
 export async function connectOptions(options: GlobalOptions): Promise<ConnectOptions> {
   const { api, data, certs, caCert, clientCert, clientKey, serverName, requester } = options;
   const hasTlsOptions = Boolean(certs || caCert || clientCert || clientKey || serverName);
-  const { address, secure } = api
-    ? parseApi(api, hasTlsOptions)
-    : { address: (await localSite(data)).api, secure: hasTlsOptions };
-  return { address, tls: secure ? await readTls(options) : undefined, requester: requester || loginName() };
+  const site = api ? undefined : await localSite(data);
+  const { address, secure } = site
+    ? { address: site.api, secure: hasTlsOptions || Boolean(site.certs) }
+    : parseApi(api as string, hasTlsOptions);
+  return {
+    address,
+    tls: secure ? await readTls(hasTlsOptions ? options : { ...options, certs: site?.certs }) : undefined,
+    requester: requester || loginName(),
+  };
 }

@@ -8,6 +8,7 @@ import { databaseUrlOf, loadSettings, type Settings } from "@signalbox/service/s
 import { nowMicros, schemaOf } from "@signalbox/store";
 import { openAsOwner } from "../migrate.ts";
 import { claimDataFolder, consoleLoginsIn, isInUse, kindOf } from "../supervisor/data-folder.ts";
+import { ownKeyFile } from "../supervisor/vault-key.ts";
 import { writeArchive } from "./archive.ts";
 import { databaseOf, dumpDatabase } from "./database.ts";
 import { checkKeys, readKeyFile } from "./keys.ts";
@@ -44,8 +45,7 @@ export async function backup(file: string, { data, withoutKey }: BackupOptions):
       await tx.execute("set local idle_in_transaction_session_timeout = 0");
       const { rows } = await tx.execute<{ id: string }>("select pg_export_snapshot() as id");
       const needed = vault.backend === "built-in" ? (await neededKeys(tx)).map(({ id }) => id) : [];
-      const key =
-        withoutKey || needed.length === 0 ? undefined : await readKeyFile(vault.key_file ?? join(data, "vault.key"));
+      const key = withoutKey || needed.length === 0 ? undefined : await readKeyFile(vault.key_file ?? ownKeyFile(data));
       if (key) checkKeys(key, needed);
       const contents = {
         takenMicros: await nowMicros(tx),

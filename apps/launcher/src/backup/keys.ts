@@ -13,10 +13,15 @@ export async function readKeyFile(path: string): Promise<KeyFile> {
   return { path, text };
 }
 
-export function checkKeys({ path, text }: KeyFile, needed: string[]): void {
+export function missingKeys({ path, text }: KeyFile, needed: string[]): string[] {
   const held = keyIdsOf(text, path);
-  const missing = needed.filter((id) => !held.includes(id));
+  return needed.filter((id) => !held.includes(id));
+}
+
+export function checkKeys({ path, text }: KeyFile, needed: string[]): void {
+  const missing = missingKeys({ path, text }, needed);
   if (missing.length === 0) return;
+  const held = keyIdsOf(text, path);
   throw new Error(
     `${path} holds the wrong key: the passwords need key ${missing.join(", ")}, and it holds ${held.join(", ")}`,
   );

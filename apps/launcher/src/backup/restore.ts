@@ -6,32 +6,37 @@ import { note } from "@signalbox/cli/kit/output";
 import { errorMessage, formatMicros } from "@signalbox/model";
 import { type HeldWork, markRestored } from "@signalbox/recovery";
 import { writeFileAtomically } from "@signalbox/servers";
-import { databaseUrlOf, loadSettings, type Settings } from "@signalbox/service/settings";
+import { databaseUrlOf, type Settings } from "@signalbox/service/settings";
 import { migrate, newestSchema } from "@signalbox/store";
 import { openAsOwner, reportHeldWork } from "../migrate.ts";
-import { claimDataFolder, consoleLoginsIn, type DataFolder, setKind, vaultKeyIn } from "../supervisor/data-folder.ts";
+import { claimDataFolder, consoleLoginsIn, type DataFolder, setKind } from "../supervisor/data-folder.ts";
+import { loadSiteFiles, type SiteFileOptions, type SiteFiles } from "../supervisor/site-files.ts";
+import { checkOneKey, ownKeyFile, settleVaultKey } from "../supervisor/vault-key.ts";
 import { type Archive, readArchive } from "./archive.ts";
 import { databaseOf, loadDump, OWN_SCHEMAS } from "./database.ts";
-import { checkKeys, type KeyFile, readKeyFile } from "./keys.ts";
+import { checkKeys, type KeyFile, missingKeys, readKeyFile } from "./keys.ts";
 
-export interface RestoreOptions {
-  config: string;
+export interface RestoreOptions extends SiteFileOptions {
   data: string;
   key?: string;
   nothingRanSince?: boolean;
   json?: boolean;
 }
 
-/** The key that has to be written, if any. A key file that exists is never replaced, so it must be the right one. */
+/**
+ * The key that has to be written, if any. A key file that the settings name is never replaced, so it must be the right
+ * one. That of the secrets may be new, and then gains the backup's key.
+ */
 async function keyToWrite(
   file: string,
   archive: Archive,
-  settings: Settings,
+  { settings, secrets }: SiteFiles,
   given?: string,
 ): Promise<KeyFile | undefined> {
   if (archive.neededKeys.length === 0) return undefined;
   const named = settings.signalbox.vault.key_file;
-  if (named && existsSync(named)) return void checkKeys(await readKeyFile(named), archive.neededKeys);
+  if (secrets && missingKeys(await readKeyFile(secrets.keyFile), archive.neededKeys).length === 0) return undefined;
+  if (!secrets && named && existsSync(named)) return void checkKeys(await readKeyFile(named), archive.neededKeys);
   const key = given ? await readKeyFile(given) : archive.keyFile && { path: file, text: archive.keyFile };
   if (!key)
     throw new Error(`${file} was made without the vault key; give key ${archive.neededKeys.join(", ")} with --key`);
@@ -81,23 +86,25 @@ async function fillDatabase(
 }
 
 export async function restore(file: string, options: RestoreOptions): Promise<void> {
-  const { config, data, nothingRanSince = false } = options;
-  const { settings } = loadSettings(config);
+  const { data, nothingRanSince = false } = options;
+  const files = loadSiteFiles(options);
+  const { settings } = files;
   const archive = await readArchive(file);
   if (archive.schema > newestSchema())
     throw new Error(
       `${file} is from a newer Signalbox, whose database this one cannot run; use that version or a later one`,
     );
-  const key = await keyToWrite(file, archive, settings, options.key);
+  const key = await keyToWrite(file, archive, files, options.key);
+  await checkOneKey(data, files);
   await checkEmpty(data, settings);
 
   // The folder is marked as a restore until the last step, so that `up` refuses one that is half filled.
   using folder = await claimDataFolder(data, "restore");
   let held: HeldWork;
   try {
-    const named = settings.signalbox.vault.key_file;
-    if (key) await writeFile(named ?? join(data, "vault.key"), key.text, { flag: "wx", mode: 0o600, flush: true });
-    else if (!named) await vaultKeyIn(folder);
+    const named = files.secrets ? undefined : settings.signalbox.vault.key_file;
+    if (key) await writeFile(named ?? ownKeyFile(data), key.text, { flag: "wx", mode: 0o600, flush: true });
+    await settleVaultKey(folder, files, note);
     if (archive.consoleLogins) await writeFileAtomically(consoleLoginsIn(data), archive.consoleLogins);
     held = await fillDatabase(folder, settings, archive, nothingRanSince);
   } catch (error) {

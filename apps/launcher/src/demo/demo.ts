@@ -96,9 +96,9 @@ export function demo({ racks, backend, fault = [], once, json = false, data, dat
     const addresses = stops.use(new AsyncDisposableStack());
     const supervisor = stops.use(await Supervisor.open({ folder, logs: "files", signal }));
     const size = ["--racks", String(site.expectedRacks.expected_racks_count), "--job-ms", String(JOB_MS)];
-    await supervisor.addServices(["simulator"], ["--config", config, ...size]);
+    await supervisor.addServices(["simulator"], () => ["--config", config, ...size]);
     const login = await addDemoLogin(folder.path);
-    const plan = addresses.use(await planSite(config));
+    const plan = addresses.use(await planSite({ config: [config] }));
     const { api, simulator, console: link } = await startSite(supervisor, plan, 1, login);
     display.say(`The API is at ${api}, and the logs are in ${join(dir, "logs")}\n`);
     if (!once) display.say(`The console is at ${link}\n\n${hints(data, dataNamed)}\n`);

@@ -12,6 +12,7 @@ import { loginSql, NATS_SUBSCRIBER, NATS_USERS, natsAccounts, natsLogins, rolesS
 import { type Address, formatAddress, parseAddress } from "@signalbox/service/settings";
 import { stringify } from "smol-toml";
 import { certifyAuthority, type Holder, hostsIn, issue, newKey } from "./certificates.ts";
+import { ADMIN_CERTS, VAULT_KEY } from "./layout.ts";
 import { NATS_SERVER_CONFIG } from "./nats-server.ts";
 import { SecretsFolder } from "./secrets-folder.ts";
 
@@ -26,7 +27,6 @@ export interface InitOptions {
 
 const SERVICES = Object.keys(PRIVILEGES);
 const SERVICE_CLIENTS = ["console", "dhcp-adapter"];
-const VAULT_KEY = "credential-vault/vault.key";
 const DATABASE = "signalbox";
 const OWNER = "owner";
 const LOCAL_HOSTS = ["localhost", "127.0.0.1", "::1"];
@@ -165,7 +165,7 @@ export async function initSite(dir: string, options: InitOptions): Promise<{ wri
   await folder.keep("subscriber/ca.crt", ca.cert);
 
   for (const name of SERVICE_CLIENTS) await identity(name, { name });
-  await identity("clients/admin", { name: "admin" });
+  await identity(ADMIN_CERTS, { name: "admin" });
   await keepConsoleLogin(folder, dir);
   const present = (await readdir(join(dir, "clients"), { withFileTypes: true })).filter((entry) => entry.isDirectory());
   for (const name of new Set([...present.map(({ name }) => name), ...(options.client ?? [])])) {

@@ -1,4 +1,3 @@
-import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
@@ -70,20 +69,6 @@ export async function claimDataFolder(dir: string, kind: SiteKind): Promise<Data
   const held = lock(dir);
   await setKind(dir, kind);
   return { path: resolve(dir), [Symbol.dispose]: () => held[Symbol.dispose]() };
-}
-
-/** The path of the folder's own vault key, which is made on first use. */
-export async function vaultKeyIn({ path }: DataFolder): Promise<string> {
-  const keyFile = join(path, "vault.key");
-  if (existsSync(keyFile)) return keyFile;
-  if (existsSync(join(path, "postgres"))) {
-    throw new Error(
-      `${keyFile} is missing, and a new key would not open the passwords in this folder's database; ` +
-        "restore it, or set signalbox.vault.key_file",
-    );
-  }
-  await writeFileAtomically(keyFile, `${randomBytes(32).toString("base64")}\n`);
-  return keyFile;
 }
 
 export const consoleLoginsIn = (dir: string): string => join(dir, "console-logins.json");

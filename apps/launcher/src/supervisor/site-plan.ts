@@ -1,5 +1,5 @@
 // Everything that can be found wrong with a site file before anything is created.
-import { access, constants, readFile } from "node:fs/promises";
+import { access, constants } from "node:fs/promises";
 import { connect } from "@nats-io/transport-node";
 import { type BusOptions, serverOptions } from "@signalbox/bus";
 import { errorMessage } from "@signalbox/model";
@@ -7,25 +7,23 @@ import { createLogger } from "@signalbox/service";
 import {
   type Address,
   componentManagerProblems,
+  componentManagerWarnings,
   consoleProblems,
   databaseUrlOf,
   formatAddress,
-  loadSettings,
   poolerUrlOf,
   type Settings,
   SettingsError,
 } from "@signalbox/service/settings";
 import { checkRoutes, openDatabase } from "@signalbox/store";
 import { openProxy, type TcpProxy } from "./proxy.ts";
+import { loadSiteFiles, type SiteFileOptions, type SiteFiles } from "./site-files.ts";
 
 const CONNECT_TIMEOUT_MS = 10_000;
 const ANY_PORT: Address = { host: "127.0.0.1", port: 0 };
 
 /** A site file that passed its checks, with its addresses already taken. */
-export interface SitePlan extends AsyncDisposable {
-  text: string;
-  settings: Settings;
-  warnings: string[];
+export interface SitePlan extends SiteFiles, AsyncDisposable {
   api: TcpProxy;
   metrics: TcpProxy;
   console: TcpProxy;
@@ -42,11 +40,12 @@ async function reachNats(server: BusOptions, { user, password }: { user?: string
   await (await connect({ ...serverOptions(server), user, pass: password, timeout: CONNECT_TIMEOUT_MS })).close();
 }
 
-export async function planSite(file: string): Promise<SitePlan> {
-  const { settings, warnings } = loadSettings(file);
-  const text = await readFile(file, "utf8");
+export async function planSite(options: SiteFileOptions): Promise<SitePlan> {
+  const files = loadSiteFiles(options);
+  const { settings, originOf } = files;
+  const warnings = [...files.warnings, ...componentManagerWarnings(settings, originOf)];
   const refuse = (key: string, cause: string): never => {
-    throw new SettingsError(`${file}: ${key}: ${cause}`);
+    throw new SettingsError(`${originOf(key)}: ${key}: ${cause}`);
   };
   for (const [key, cause] of [...componentManagerProblems(settings), ...consoleProblems(settings)]) refuse(key, cause);
 
@@ -76,5 +75,5 @@ export async function planSite(file: string): Promise<SitePlan> {
   }
 
   const held = proxies.move();
-  return { text, settings, warnings, api, metrics, console, [Symbol.asyncDispose]: () => held.disposeAsync() };
+  return { ...files, warnings, api, metrics, console, [Symbol.asyncDispose]: () => held.disposeAsync() };
 }

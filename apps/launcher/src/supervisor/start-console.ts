@@ -8,7 +8,7 @@ import type { Supervisor } from "./supervisor.ts";
 export async function startConsole(
   supervisor: Supervisor,
   plan: SitePlan,
-  config: string,
+  argsOf: (service: string) => string[],
 ): Promise<{ url: string; loginsFile: string } | undefined> {
   const { api, tls, logins_file } = plan.settings.signalbox.console;
   if (plan.settings.listen_mode === "tls" && !api.cert_file) {
@@ -16,7 +16,7 @@ export async function startConsole(
     return undefined;
   }
   const loginsFile = logins_file ? resolve(logins_file) : consoleLoginsIn(supervisor.folder.path);
-  await supervisor.addServices(["console"], ["--config", config], () => ({
+  await supervisor.addServices(["console"], argsOf, () => ({
     CARBIDE_API_METRICS_ENDPOINT: "127.0.0.1:0",
     SIGNALBOX_CONSOLE__LISTEN: "127.0.0.1:0",
     SIGNALBOX_CONSOLE__LOGINS_FILE: loginsFile,

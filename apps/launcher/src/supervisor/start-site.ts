@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { Site } from "@signalbox/client";
 import { PRIVILEGES } from "@signalbox/model";
@@ -5,11 +7,11 @@ import { type NatsServer, startNats, startPostgres, writeFileAtomically } from "
 import { type Address, formatAddress, parseAddress } from "@signalbox/service/settings";
 import { migrateDatabase } from "../migrate.ts";
 import { SERVICE_NAMES, serviceTiers } from "../services.ts";
-import { vaultKeyIn } from "./data-folder.ts";
 import { reviveJetStream } from "./revive-jetstream.ts";
 import type { SitePlan } from "./site-plan.ts";
 import { startConsole } from "./start-console.ts";
 import type { Supervisor } from "./supervisor.ts";
+import { settleVaultKey } from "./vault-key.ts";
 
 export interface SiteJson extends Site {
   /** The probe and metrics address of each replica of each service. */
@@ -29,6 +31,20 @@ function natsEnvironment({ url, loginsOf }: NatsServer, service: string): Record
   };
 }
 
+/**
+ * Services read copies of the settings, so that one that restarts does not pick up an edit that the others lack.
+ * Returns the arguments that give a service its copy.
+ */
+async function writeRunningFiles(dir: string, plan: SitePlan): Promise<(service: string) => string[]> {
+  const fileOf = (service: string): string => join(dir, "running", `${service}.toml`);
+  await mkdir(join(dir, "running"), { recursive: true, mode: 0o700 });
+  await writeFileAtomically(join(dir, "running.toml"), plan.textFor());
+  for (const service of [...SERVICE_NAMES, "console"])
+    await writeFileAtomically(fileOf(service), plan.textFor(service));
+  // The copy has the service's secrets, so it must not also take the whole folder from SIGNALBOX_SECRETS.
+  return (service) => ["--config", fileOf(service), "--secrets", ""];
+}
+
 /** Starts the servers that the site file does not name, and then the services. Resolves once all are serving. */
 export async function startSite(
   supervisor: Supervisor,
@@ -38,7 +54,9 @@ export async function startSite(
 ): Promise<SiteJson> {
   const { folder, watchdog } = supervisor;
   const { database_url, signalbox } = plan.settings;
-  const keyFile = signalbox.vault.key_file ?? (await vaultKeyIn(folder));
+  const keyFile = await settleVaultKey(folder, plan, (message) => supervisor.log.warn(message));
+  if (database_url && existsSync(join(folder.path, "postgres")))
+    supervisor.log.warn(`${plan.originOf("database_url")} names a database, so the one in ${folder.path} is not used`);
   const postgres = database_url
     ? undefined
     : supervisor.addServer("postgres", await startPostgres(watchdog, { fsync: true }));
@@ -55,26 +73,25 @@ export async function startSite(
   // Metrics always come from the same replica, because a scraper would otherwise see counters jump.
   plan.metrics.targets = () => parsed(addressesOf("switch-controller", "metrics").slice(0, 1));
 
-  // Services read a copy of the site file, so that one that restarts does not pick up an edit that the others lack.
-  const config = join(folder.path, "running.toml");
-  await writeFileAtomically(config, plan.text);
+  const argsOf = await writeRunningFiles(folder.path, plan);
   const environment = (service: string): Record<string, string> => ({
     CARBIDE_API_LISTEN: "127.0.0.1:0",
     CARBIDE_API_METRICS_ENDPOINT: "127.0.0.1:0",
     SIGNALBOX_VAULT__KEY_FILE: keyFile,
     ...(service in PRIVILEGES && {
-      CARBIDE_API_DATABASE_URL: postgres?.serviceUrls[service] ?? database,
+      ...(postgres && { CARBIDE_API_DATABASE_URL: postgres.serviceUrls[service] }),
       ...(nats && natsEnvironment(nats, service)),
     }),
   });
   for (const tier of serviceTiers()) {
     const names = tier.flatMap((name) => Array<string>(replicas).fill(name));
-    await supervisor.addServices(names, ["--config", config], environment);
+    await supervisor.addServices(names, argsOf, environment);
   }
-  const console = await startConsole(supervisor, plan, config);
+  const console = await startConsole(supervisor, plan, argsOf);
 
   const describe = (): SiteJson => ({
     api: formatAddress(plan.api.address),
+    ...(plan.secrets && plan.settings.listen_mode === "tls" && { certs: plan.secrets.adminCerts }),
     database,
     ...(console && { console: console.url + consoleSuffix, console_logins: console.loginsFile }),
     events: nats ? { url: nats.url, ...nats.subscriber } : { url: signalbox.nats.url as string },

@@ -79,7 +79,7 @@ export class Supervisor implements AsyncDisposable {
   /** Starts a process for each name. They start together, and will stop together. */
   async addServices(
     names: string[],
-    args: string[],
+    argsOf: (name: string) => string[],
     environmentOf: (name: string) => Record<string, string> = () => ({}),
   ): Promise<void> {
     const files = this.#stops.use(new AsyncDisposableStack());
@@ -90,7 +90,14 @@ export class Supervisor implements AsyncDisposable {
       const logFile = this.#logFile(name);
       const output = logFile ? files.use(await open(logFile, "a", 0o600)).fd : STDOUT;
       const start = (signal: AbortSignal): Promise<Member> =>
-        startServiceProcess({ name, args, environment: environmentOf(name), output, watchdog: this.watchdog, signal });
+        startServiceProcess({
+          name,
+          args: argsOf(name),
+          environment: environmentOf(name),
+          output,
+          watchdog: this.watchdog,
+          signal,
+        });
       started.push(this.#keep(name, await start(this.#options.signal), start));
     };
     this.#options.signal.throwIfAborted();

@@ -1,5 +1,6 @@
 // The settings that belong to one backend: where it is reached, and what must hold when it is the chosen one.
-import { join } from "node:path";
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
 import type { BackendName } from "@signalbox/model";
 import type { Settings } from "./schema.ts";
 
@@ -12,8 +13,36 @@ export interface TlsFiles {
   key?: string;
 }
 
-export function rmsTlsFiles({ rms }: Settings): TlsFiles {
-  return { ca: rms.root_ca_path, cert: rms.client_cert, key: rms.client_key };
+/** Where NICo's pods have their identity, and so where its RMS client looks for what the site file leaves out. */
+const RMS_DEFAULT_DIR = "/var/run/secrets/spiffe.io";
+
+const isHttps = (url = ""): boolean => url.toLowerCase().startsWith("https:");
+
+/** A default is used only if it exists. With a client certificate from elsewhere, Node's roots stay the default CAs. */
+export function rmsTlsFiles({ rms }: Settings, dir = RMS_DEFAULT_DIR): TlsFiles {
+  const [ca, cert, key] = ["ca.crt", "tls.crt", "tls.key"]
+    .map((name) => join(dir, name))
+    .map((path) => (existsSync(path) ? path : undefined));
+  const isFromElsewhere = rms.client_cert && dirname(rms.client_cert) !== dir;
+  return {
+    ca: rms.root_ca_path ?? (isFromElsewhere ? undefined : ca),
+    cert: rms.client_cert ?? (key && cert),
+    key: rms.client_key ?? (cert && key),
+  };
+}
+
+/** These are no refusals, because a proxy in front of RMS may need neither file. */
+export function* rmsWarnings(settings: Settings, dir = RMS_DEFAULT_DIR): Generator<Problem> {
+  if (settings.component_manager?.nv_switch_backend !== "rms" || !isHttps(settings.rms.api_url)) return;
+  const { ca, cert } = rmsTlsFiles(settings, dir);
+  if (!cert) {
+    const lacks = `${dir} lacks tls.crt or tls.key`;
+    yield ["rms.client_cert", `is not set, and ${lacks}; RMS refuses a client without a certificate`];
+  }
+  if (!ca) {
+    const why = existsSync(join(dir, "ca.crt")) ? "" : `, and ${dir} lacks ca.crt`;
+    yield ["rms.root_ca_path", `is not set${why}; RMS is trusted only if a public CA signed its certificate`];
+  }
 }
 
 export function nsmTlsFiles(settings: Settings): TlsFiles {
@@ -52,12 +81,13 @@ interface BackendSettings {
 const SETTINGS: Partial<Record<BackendName, (settings: Settings) => BackendSettings>> = {
   rms(settings) {
     const { rms } = settings;
-    const keys = ["root_ca_path", "client_cert", "client_key"] as const;
+    const tls = rmsTlsFiles(settings);
+    const files = { "rms.root_ca_path": tls.ca, "rms.client_cert": tls.cert, "rms.client_key": tls.key };
     return {
       url: rms.api_url,
-      tls: rmsTlsFiles(settings),
+      tls,
       problems: [...rmsProblems(settings)],
-      files: rms.api_url?.toLowerCase().startsWith("https:") ? keys.map((key) => [`rms.${key}`, rms[key]]) : [],
+      files: isHttps(rms.api_url) ? Object.entries(files) : [],
     };
   },
   nsm(settings) {

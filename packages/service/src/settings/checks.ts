@@ -1,6 +1,6 @@
 // Rules that span several keys, and the files that settings name.
 import { accessSync, constants } from "node:fs";
-import { backendSettings, type Problem } from "./backends.ts";
+import { backendSettings, type Problem, rmsWarnings } from "./backends.ts";
 import type { Settings } from "./schema.ts";
 
 export function* inconsistencies(settings: Settings): Generator<Problem> {
@@ -50,4 +50,9 @@ export function* componentManagerProblems(settings: Settings): Generator<Problem
     yield* unreadable(Object.entries(tls).map(([key, path]) => [`tls.${key}`, path]));
   }
   yield* unreadable(backendSettings(settings).files);
+}
+
+/** What lets the component manager start, but will probably fail its calls. */
+export function componentManagerWarnings(settings: Settings, originOf: (key: string) => string): string[] {
+  return [...rmsWarnings(settings)].map(([key, cause]) => `${originOf(key)}: ${key}: ${cause}`);
 }

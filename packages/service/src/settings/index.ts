@@ -1,7 +1,17 @@
 export { backendSettings, nsmTlsFiles, rmsTlsFiles, type TlsFiles } from "./backends.ts";
-export { componentManagerProblems, consoleProblems } from "./checks.ts";
+export { componentManagerProblems, componentManagerWarnings, consoleProblems } from "./checks.ts";
 export { databaseUrlOf, poolerUrlOf } from "./database-url.ts";
-export { type LoadedSettings, loadSettings, required, SettingsError, settingsFrom } from "./load.ts";
+export { type Layer, layerOf, SECRETS_FILE, SettingsError } from "./layers.ts";
+export {
+  type LoadedSettings,
+  loadSettings,
+  readSecrets,
+  readSiteFiles,
+  required,
+  settingsFrom,
+  settingsOf,
+  tableOf,
+} from "./load.ts";
 export { profileOf } from "./profiles.ts";
 export type { RackProfile, Settings } from "./schema.ts";
 export { type Address, formatAddress, parseAddress } from "./values.ts";

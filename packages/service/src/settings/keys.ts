@@ -23,6 +23,13 @@ function bare(key: string): string {
   return key.toLowerCase().replace(/[-_]/g, "");
 }
 
+/** The value at a dotted path, however its keys are spelt. */
+export function valueAt(table: Table, path: string): unknown {
+  const step = (value: unknown, key: string): unknown =>
+    isTable(value) ? Object.entries(value).find(([written]) => bare(written) === bare(key))?.[1] : undefined;
+  return path.split(".").reduce(step, table);
+}
+
 /** The known key that `written` stands for, with the shape of its value. Names that the site chooses stay as they are. */
 function child({ properties, additionalProperties }: Shape, written: string): [key: string, shape: Shape] | undefined {
   if (properties) return Object.entries(properties).find(([key]) => bare(key) === bare(written));
@@ -75,6 +82,10 @@ const PREFIXES: [prefix: string, path: string[]][] = [
   ["CARBIDE_API_", []],
   ["SIGNALBOX_", ["signalbox"]],
 ];
+
+export function variableOf(key: string): string {
+  return `CARBIDE_API_${key.replaceAll(".", "__").toUpperCase()}`;
+}
 
 function typed(text: string, { type }: Shape): unknown {
   if (type === "array") return text.match(/[^\s,"'[\]]+/g) ?? [];

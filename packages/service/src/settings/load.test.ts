@@ -7,11 +7,13 @@ import { SITE_FILE } from "./site-file.fixture.ts";
 
 const folder = mkdtempDisposableSync(join(tmpdir(), "signalbox-settings-"));
 const path = join(folder.path, "site.toml");
+const beside = (name: string) => join(folder.path, name);
 afterAll(() => folder.remove());
 
 function load(content: string | Buffer, environment = {}) {
   writeFileSync(path, content);
-  return loadSettings(path, environment);
+  const { settings, warnings } = loadSettings(path, environment);
+  return { settings, warnings };
 }
 
 function refusal(content: string | Buffer, environment = {}) {
@@ -36,10 +38,10 @@ test("every key of a NICo site file is read, and foreign ones pass in silence", 
     max_database_connections: 20,
     max_find_by_ids: 500,
     tls: {
-      identity_pemfile_path: "api.crt",
-      identity_keyfile_path: "api.key",
-      root_cafile_path: "root.crt",
-      admin_root_cafile_path: "admin.crt",
+      identity_pemfile_path: beside("api.crt"),
+      identity_keyfile_path: beside("api.key"),
+      root_cafile_path: beside("root.crt"),
+      admin_root_cafile_path: beside("admin.crt"),
     },
     site_explorer: { create_switches: false, switches_created_per_run: 0 },
     switch_state_controller: {
@@ -59,9 +61,9 @@ test("every key of a NICo site file is read, and foreign ones pass in silence", 
     },
     rms: {
       api_url: "http://127.0.0.1:7002",
-      root_ca_path: "rms-ca.crt",
-      client_cert: "rms.crt",
-      client_key: "rms.key",
+      root_ca_path: beside("rms-ca.crt"),
+      client_cert: beside("rms.crt"),
+      client_key: beside("rms.key"),
       enforce_tls: false,
     },
     rack_profiles: {
@@ -76,7 +78,11 @@ test("every key of a NICo site file is read, and foreign ones pass in silence", 
       },
     },
   });
-  expect(nsmTlsFiles(settings)).toEqual({ ca: "nsm/ca.crt", cert: "nsm/tls.crt", key: "keys/nsm.key" });
+  expect(nsmTlsFiles(settings)).toEqual({
+    ca: beside("nsm/ca.crt"),
+    cert: beside("nsm/tls.crt"),
+    key: beside("keys/nsm.key"),
+  });
 });
 
 test("what is left out has NICo's default, and without its section there is no component manager", () => {
@@ -218,7 +224,7 @@ describe("the environment", () => {
     expect(settings).toMatchObject({
       sitename: "7",
       max_find_by_ids: 7,
-      rms: { enforce_tls: true, client_key: "rms.key" },
+      rms: { enforce_tls: true, client_key: beside("rms.key") },
       rack_state_controller: { controller: { iteration_time: 7_000 } },
       rack_profiles: { Hall2: { rack_capabilities: { switch: { count: 7 } } } },
       signalbox: { nats: { events: { password: "007" } } },

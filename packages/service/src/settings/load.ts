@@ -1,18 +1,16 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { parse, TomlError } from "smol-toml";
 import type { z } from "zod";
 import { inconsistencies } from "./checks.ts";
-import { applyEnvironment, normaliseKeys, type Table } from "./keys.ts";
+import { applyEnvironment, type Table, valueAt, variableOf } from "./keys.ts";
+import { type Layer, layerOf, merged, readLayer, SECRETS_FILE, SettingsError } from "./layers.ts";
+import { NICO_KEYS, warningOf } from "./nico-keys.ts";
 import { type Settings, settingsSchema } from "./schema.ts";
-import { SECRETS_FILE, withSecrets } from "./secrets.ts";
-
-/** A fault in the site file or the environment. Its message is complete, and is shown without a stack. */
-export class SettingsError extends Error {}
 
 export interface LoadedSettings {
   settings: Settings;
   warnings: string[];
+  /** The variable or file that sets a key. For a key that none sets, the files that have the nearest table above it. */
+  originOf(key: string): string;
 }
 
 const TYPE_NAMES: Record<string, string> = {
@@ -32,15 +30,45 @@ function wording(issue: z.core.$ZodRawIssue): string | undefined {
   return issue.input === undefined ? "is required" : `must be ${TYPE_NAMES[issue.expected] ?? issue.expected}`;
 }
 
-/** Checks a parsed site file. `origin` names it in messages. */
-export function settingsFrom(file: Table, origin: string, environment: NodeJS.ProcessEnv = {}): LoadedSettings {
-  const { table, unknown, repeated } = normaliseKeys(file);
+function filesWith(layers: Layer[], key: string): string {
+  const having = (path: string): Layer[] => layers.filter(({ table }) => valueAt(table, path) !== undefined);
+  const above = (path: string): Layer[] => {
+    const parent = path.split(".").slice(0, -1).join(".");
+    if (!parent) return layers;
+    return having(parent).length > 0 ? having(parent) : above(parent);
+  };
+  const found = having(key).length > 0 ? having(key).slice(-1) : above(key);
+  return found.map(({ origin }) => origin).join(" with ") || "the environment";
+}
+
+function nicoWarnings(layers: Layer[], environment: NodeJS.ProcessEnv): string[] {
+  return NICO_KEYS.flatMap((nicoKey) => {
+    const variable = variableOf(nicoKey.key);
+    const values = layers.map(({ origin, written }) => ({ origin, value: valueAt(written, nicoKey.key) }));
+    const last = [...values, { origin: variable, value: environment[variable] }].findLast(
+      ({ value }) => value !== undefined,
+    );
+    const warning = warningOf(nicoKey, last?.value);
+    return warning ? [`${last?.origin}: ${warning}`] : [];
+  });
+}
+
+/** The known keys of the files, merged, with whole paths. */
+export function tableOf(layers: Layer[]): Table {
+  return layers.map(({ table }) => table).reduce(merged, {});
+}
+
+/** Each layer overrides those before it, and the environment overrides them all. */
+export function settingsOf(layers: Layer[], environment: NodeJS.ProcessEnv = process.env): LoadedSettings {
+  const table = tableOf(layers);
   const { sources, misspelt } = applyEnvironment(table, environment);
-  const refuse = (key: string, cause: string): never => {
-    throw new SettingsError(`${sources.get(key) ?? origin}: ${key}: ${cause}`);
+  const originOf = (key: string): string => sources.get(key) ?? filesWith(layers, key);
+  const refuse = (key: string, cause: string, origin = originOf(key)): never => {
+    throw new SettingsError(`${origin}: ${key}: ${cause}`);
   };
 
-  for (const key of repeated) refuse(key, "is set twice, in different spellings");
+  for (const { origin, repeated } of layers)
+    for (const key of repeated) refuse(key, "is set twice, in different spellings", origin);
   const { data: settings, error } = settingsSchema.safeParse(table, { error: wording });
   if (!settings) {
     const { path, message } = error.issues[0] as z.core.$ZodIssue;
@@ -48,40 +76,42 @@ export function settingsFrom(file: Table, origin: string, environment: NodeJS.Pr
     return refuse(path.filter((part) => typeof part === "string").join("."), message);
   }
   for (const [key, cause] of inconsistencies(settings)) refuse(key, cause);
-  if (settings.deny_unknown_fields) for (const key of unknown) refuse(key, "is unknown, and deny_unknown_fields is on");
 
-  const warnings = unknown.map((key) => `${origin}: ignoring the unknown key ${key}`);
+  const warnings = layers.flatMap((layer) => layer.warnings);
+  for (const { origin, unknown } of layers) {
+    for (const key of unknown) {
+      if (settings.deny_unknown_fields) refuse(key, "is unknown, and deny_unknown_fields is on", origin);
+      warnings.push(`${origin}: ignoring the unknown key ${key}`);
+    }
+  }
   warnings.push(...misspelt.map((variable) => `ignoring the unknown variable ${variable}`));
   if (settings.rack_management_enabled !== undefined) {
-    warnings.push(`${origin}: rack_management_enabled is deprecated, and has no effect`);
+    warnings.push(`${originOf("rack_management_enabled")}: rack_management_enabled is deprecated, and has no effect`);
   }
-  return { settings, warnings };
+  return { settings, warnings: [...warnings, ...nicoWarnings(layers, environment)], originOf };
 }
 
-function readTable(path: string): Table {
-  try {
-    // The file may hold 64-bit settings for other parts of NICo, which must not fail the parse.
-    return parse(new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path)), {
-      integersAsBigInt: "asNeeded",
-    });
-  } catch (error) {
-    // Only the first line is shown, because the rest quotes the file, which can hold a password.
-    const [cause] = (error as Error).message.split("\n");
-    throw new SettingsError(`${path}: ${error instanceof TomlError ? `line ${error.line}: ` : ""}${cause}`);
-  }
+/** Checks a parsed site file. `origin` names it in messages. */
+export function settingsFrom(file: Table, origin: string, environment: NodeJS.ProcessEnv = {}): LoadedSettings {
+  return settingsOf([layerOf(file, origin)], environment);
 }
 
-/** The environment overrides the folder of secrets, and that the site file. */
+export function readSiteFiles(paths: string[]): Layer[] {
+  return paths.map((path) => readLayer(path, paths.length === 1));
+}
+
+export function readSecrets(folder: string): Layer {
+  return readLayer(join(folder, SECRETS_FILE));
+}
+
+/** The environment overrides one service's folder of secrets, that the last site file, and that the ones before it. */
 export function loadSettings(
-  path: string | undefined,
+  paths: string | string[] | undefined,
   environment: NodeJS.ProcessEnv = process.env,
   secretsFolder?: string,
 ): LoadedSettings {
-  const site = path === undefined ? {} : readTable(path);
-  if (!secretsFolder) return settingsFrom(site, path ?? "the environment", environment);
-  const secretsPath = join(secretsFolder, SECRETS_FILE);
-  const origin = path === undefined ? secretsPath : `${path} with ${secretsPath}`;
-  return settingsFrom(withSecrets(site, readTable(secretsPath), secretsFolder), origin, environment);
+  const secrets = secretsFolder ? [readSecrets(secretsFolder)] : [];
+  return settingsOf([...readSiteFiles([paths ?? []].flat()), ...secrets], environment);
 }
 
 /** For a setting that `up` supplies, but that a lone service must be given. */

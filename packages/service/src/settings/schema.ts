@@ -228,6 +228,7 @@ export const settingsSchema = z.object({
   sitename: z.string().optional(),
   /** Absent means NICo's `[::]:1079` to a lone service, and a free loopback port to `up`. */
   listen: address.optional(),
+  listen_only: z.boolean().default(false),
   listen_mode: oneOf("tls", "plaintext_http2", "plaintext_http1").default("tls"),
   metrics_endpoint: address.optional(),
   database_url: databaseUrl.optional(),
@@ -245,7 +246,11 @@ export const settingsSchema = z.object({
     .prefault({}),
   // Unknown keys are allowed, because most of NICo's section is about hosts.
   site_explorer: z
-    .looseObject({ create_switches: z.boolean().default(true), switches_created_per_run: z.int().min(0).default(9) })
+    .looseObject({
+      enabled: z.boolean().default(true),
+      create_switches: z.boolean().default(true),
+      switches_created_per_run: z.int().min(0).default(9),
+    })
     .prefault({}),
   // The rest of this section is about NMX-C.
   nvlink_config: z.looseObject({ switch_reachability: reachability }).prefault({}),

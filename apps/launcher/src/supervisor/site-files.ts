@@ -1,0 +1,83 @@
+// The settings of a site of `up`: its site files, and the folder that `init` wrote if it has one.
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import {
+  type Layer,
+  type LoadedSettings,
+  readSecrets,
+  readSiteFiles,
+  SECRETS_FILE,
+  SettingsError,
+  settingsOf,
+  tableOf,
+} from "@signalbox/service/settings";
+import { stringify } from "smol-toml";
+import { ADMIN_CERTS, DEFAULT_NATS, DEFAULT_POSTGRES, VAULT_KEY } from "../init/layout.ts";
+import { SERVICE_NAMES } from "../services.ts";
+
+export interface SiteFileOptions {
+  config: string[];
+  /** The whole folder that `init` wrote. */
+  secrets?: string;
+}
+
+/**
+ * With secrets, `settings` are those of the whole site: the API's and the console's certificates, the vault's key, the
+ * component manager's login to NATS, and the login of the database's owner.
+ */
+export interface SiteFiles extends LoadedSettings {
+  /** One site file with the same meaning: for a service and with only its secrets, or else for the whole site. */
+  textFor(service?: string): string;
+  secrets?: {
+    /** The certificates with which an admin calls the API. */
+    adminCerts: string;
+    /** The key that the site would have without the secrets, if its settings name one. */
+    otherKeyFile?: string;
+    keyFile: string;
+  };
+}
+
+/** Later ones win where two have a login. */
+const WHOLE_SITE = ["credential-vault", "console", "component-manager", "migrate"];
+
+/** What `init` writes when it is told of no server are the names of Compose's containers, which `up` has not. */
+function withoutUnnamedServers(layer: Layer): Layer {
+  const table = layer.table as { database_url?: string; signalbox?: { database?: object; nats?: { url?: string } } };
+  if (table.database_url?.includes(`@${DEFAULT_POSTGRES}/`)) {
+    delete table.database_url;
+    delete table.signalbox?.database;
+  }
+  if (table.signalbox?.nats?.url === `tls://${DEFAULT_NATS}`) delete table.signalbox.nats;
+  return layer;
+}
+
+function readEachService(dir: string): Map<string, Layer> {
+  if (existsSync(join(dir, SECRETS_FILE)))
+    throw new SettingsError(`--secrets: ${dir} is one service's folder; name the whole folder that init wrote`);
+  const names = [...SERVICE_NAMES, "console", "migrate"];
+  const missing = names.map((name) => join(dir, name, SECRETS_FILE)).find((path) => !existsSync(path));
+  if (missing) throw new SettingsError(`--secrets: cannot find ${missing}; \`init ${dir}\` writes it`);
+  return new Map(names.map((name) => [name, withoutUnnamedServers(readSecrets(join(dir, name)))]));
+}
+
+/** Reads, and changes nothing. Throws a SettingsError that names the file at fault. */
+export function loadSiteFiles({ config, secrets: dir }: SiteFileOptions): SiteFiles {
+  const files = readSiteFiles(config);
+  const own = dir ? readEachService(dir) : new Map<string, Layer>();
+  const layersFor = (names: string[]): Layer[] => [...files, ...names.flatMap((name) => own.get(name) ?? [])];
+  const textFor = (service?: string): string => stringify(tableOf(layersFor(service ? [service] : WHOLE_SITE)));
+  const loaded = settingsOf(layersFor(WHOLE_SITE));
+  if (!dir) return { ...loaded, textFor };
+
+  if (loaded.settings.listen_mode !== "tls") {
+    const cause =
+      "is plaintext, so whoever reaches the API is its admin; remove it to use the certificates of --secrets";
+    loaded.warnings.push(`${loaded.originOf("listen_mode")}: listen_mode: ${cause}`);
+  }
+  const secrets = {
+    adminCerts: resolve(dir, ADMIN_CERTS),
+    otherKeyFile: settingsOf(layersFor(["component-manager"])).settings.signalbox.vault.key_file,
+    keyFile: resolve(dir, VAULT_KEY),
+  };
+  return { ...loaded, textFor, secrets };
+}
