@@ -7,7 +7,7 @@ import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { connect } from "@nats-io/transport-node";
 import { connect as connectApi, listRacks } from "@signalbox/client";
-import { PRIVILEGES } from "@signalbox/model";
+import { databaseRole, PRIVILEGES } from "@signalbox/model";
 import { freePort, launch, startWatchdog } from "@signalbox/servers";
 import { launchCli, runCli, simulatedSite } from "@signalbox/testing/site";
 import pg from "pg";
@@ -148,6 +148,19 @@ async function expectOtherCaRefused(table, server) {
   });
 }
 
+/** `up` takes the servers that `init` was given, and each service still has its own login. */
+async function expectUpRunsFromTheFolder() {
+  await Promise.all(site.services.map(({ stop }) => stop()));
+  const running = await site.simulated.up("--secrets", site.secrets);
+  expect(Object.keys((await running.describe()).pids)).not.toEqual(expect.arrayContaining(["postgres"]));
+  expect(await Array.fromAsync(listRacks(running.client))).toMatchObject([{ state: "Ready" }]);
+  expect((await site.simulated.cli("events", "--json")).stdout).toContain('"usable":true');
+  const { stdout } = await site.psql("-c", "select distinct usename from pg_stat_activity where datname = 'signalbox'");
+  expect(stdout.trim().split("\n")).toEqual(expect.arrayContaining(Object.keys(PRIVILEGES).map(databaseRole)));
+  expect(await site.simulated.cli("backup", join(site.dir, "backup"))).toMatchObject({ status: 0 });
+  await running.stop();
+}
+
 test("the release's site is refused until it is migrated and renewed, and then serves and trusts only its own CA", async () => {
   await expectServiceMayNotMigrate();
   await succeed(["migrate", "--secrets", secret("migrate")]);
@@ -157,6 +170,7 @@ test("the release's site is refused until it is migrated and renewed, and then s
   await importRack();
   await expectOtherCaRefused("DATABASE", "PostgreSQL");
   await expectOtherCaRefused("NATS", "NATS");
+  await expectUpRunsFromTheFolder();
 });
 
 test("neither server takes a connection without TLS", async () => {

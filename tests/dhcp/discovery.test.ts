@@ -95,12 +95,12 @@ describe("an expected switch that does not appear says why", () => {
     await site.until(one, { usable: true });
   });
 
-  test("create_switches is off, and its BMC is left alone", async () => {
+  test.each(["create_switches", "enabled"])("%s is off, and its BMC is left alone", async (key) => {
     const { rack, one } = await oneSwitch();
-    await site.restartService("site-explorer", { site_explorer: { create_switches: false } });
+    await site.restartService("site-explorer", { site_explorer: { [key]: false } });
     try {
       await site.importRacks(rack);
-      await untilProblem(site, one, "create_switches is false", { switchId: "", needsOperator: true });
+      await untilProblem(site, one, `${key} is false`, { switchId: "", needsOperator: true });
       expect(await site.sim.getSwitch(one.mac)).toMatchObject({ bmcRequests: 0 });
     } finally {
       await site.restartService("site-explorer");

@@ -1,6 +1,8 @@
 // The settings of a site of `up`: its site files, and the folder that `init` wrote if it has one.
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import type { EventsLogin } from "@signalbox/client";
+import { NATS_SUBSCRIBER } from "@signalbox/servers";
 import {
   type Layer,
   type LoadedSettings,
@@ -34,6 +36,8 @@ export interface SiteFiles extends LoadedSettings {
     /** The key that the site would have without the secrets, if its settings name one. */
     otherKeyFile?: string;
     keyFile: string;
+    /** The subscriber's login, if the secrets name the NATS that is used. */
+    subscriber?: Omit<EventsLogin, "url">;
   };
 }
 
@@ -60,6 +64,11 @@ function readEachService(dir: string): Map<string, Layer> {
   return new Map(names.map((name) => [name, withoutUnnamedServers(readSecrets(join(dir, name)))]));
 }
 
+function subscriberIn(dir: string): Omit<EventsLogin, "url"> {
+  const read = (name: string): string => readFileSync(join(dir, "subscriber", name), "utf8");
+  return { user: NATS_SUBSCRIBER, password: read("password").trim(), ca: read("ca.crt") };
+}
+
 /** Reads, and changes nothing. Throws a SettingsError that names the file at fault. */
 export function loadSiteFiles({ config, secrets: dir }: SiteFileOptions): SiteFiles {
   const files = readSiteFiles(config);
@@ -78,6 +87,11 @@ export function loadSiteFiles({ config, secrets: dir }: SiteFileOptions): SiteFi
     adminCerts: resolve(dir, ADMIN_CERTS),
     otherKeyFile: settingsOf(layersFor(["component-manager"])).settings.signalbox.vault.key_file,
     keyFile: resolve(dir, VAULT_KEY),
+    subscriber:
+      loaded.settings.signalbox.nats.url &&
+      loaded.originOf("signalbox.nats.url") === own.get("component-manager")?.origin
+        ? subscriberIn(dir)
+        : undefined,
   };
   return { ...loaded, textFor, secrets };
 }

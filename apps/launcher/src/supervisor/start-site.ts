@@ -94,7 +94,9 @@ export async function startSite(
     ...(plan.secrets && plan.settings.listen_mode === "tls" && { certs: plan.secrets.adminCerts }),
     database,
     ...(console && { console: console.url + consoleSuffix, console_logins: console.loginsFile }),
-    events: nats ? { url: nats.url, ...nats.subscriber } : { url: signalbox.nats.url as string },
+    events: nats
+      ? { url: nats.url, ...nats.subscriber }
+      : { url: signalbox.nats.url as string, ...plan.secrets?.subscriber },
     metrics: Object.fromEntries(SERVICE_NAMES.map((name) => [name, addressesOf(name, "metrics")])),
     simulator: addressesOf("simulator", "control")[0],
     pids: { supervisor: [process.pid], ...supervisor.pids() },

@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { type Client, connect, NoSiteError, readSite, type Site } from "@signalbox/client";
 import { awaitFrom, type CliProcess, type CliResult } from "./cli.ts";
 
@@ -19,13 +21,17 @@ export interface RunningSite {
 /** Waits for the site.json of an `up` or `demo` that was started on the folder `data`. */
 export async function whenServing(supervisor: CliProcess, data: string): Promise<RunningSite> {
   const describe = (): Promise<SiteJson> => readSite(data) as Promise<SiteJson>;
-  const { api } = await awaitFrom(supervisor, async () => {
+  const { api, certs } = await awaitFrom(supervisor, async () => {
     const site = await describe().catch((error: unknown) => {
       if (!(error instanceof NoSiteError)) throw error;
     });
     return site?.pids.supervisor?.[0] === supervisor.pid ? site : undefined;
   });
-  const client = connect({ address: api, requester: "test" });
+  const pem = (name: string): Buffer => readFileSync(join(certs as string, name));
+  const tls = certs
+    ? { ca: pem("ca.crt"), cert: pem("tls.crt"), key: pem("tls.key"), serverName: "localhost" }
+    : undefined;
+  const client = connect({ address: api, tls, requester: "test" });
   return {
     supervisor,
     client,
