@@ -18,21 +18,21 @@ async function passwordsOf({ client }) {
 }
 
 test("a site keeps its passwords, under one key, with and without --secrets and through a restore", async () => {
-  await using site = await simulatedSite({ racks: 1, overrides: { ...BRING_UP_ONLY, listen_mode: undefined } });
+  await using site = await simulatedSite({ racks: 1, overrides: BRING_UP_ONLY });
   const at = (name: string) => join(site.dir, name);
   const keyIn = (secrets: string) => at(`${secrets}/credential-vault/vault.key`);
   const passwords = site.inventory.expectedSwitches.expected_switches.map(({ bmc_password }) => bmc_password).sort();
   const refusal = async (...args: string[]) =>
     (await runCli(["up", "--config", site.config, "--data", site.data, ...args])).stderr;
-  await writeFile(at("plain.toml"), 'listen_mode = "plaintext_http2"\nlisten_only = true');
+  await writeFile(at("passive.toml"), "listen_only = true");
 
   // With listen_only, the import is stored and no tray is touched.
-  const plain = await site.up("--config", at("plain.toml"));
+  const plain = await site.up("--config", at("passive.toml"));
   await site.importRacks();
   expect(await Array.fromAsync(listExpectedSwitches(plain.client))).toHaveLength(9);
   expect(await switchesOf(plain)).toEqual([]);
   const { stdout: log } = await plain.stop();
-  expect(log).toContain(`${at("plain.toml")}: listen_only is true`);
+  expect(log).toContain(`${at("passive.toml")}: listen_only is true`);
   expect(log.match(/doing nothing, because listen_only/g)).toHaveLength(4);
   for (const { bmc_mac_address } of site.inventory.expectedSwitches.expected_switches)
     expect(await site.simulator.getSwitch(bmc_mac_address)).toMatchObject({ bmcRequests: 0 });
@@ -59,7 +59,7 @@ test("a site keeps its passwords, under one key, with and without --secrets and 
       body: JSON.stringify({ name: "admin", password }),
     });
   expect((await logIn((await readFile(at("secrets/clients/admin/console-password"), "utf8")).trim())).ok).toBe(true);
-  expect((await logIn("wrong")).status).toBe(401);
+  expect((await logIn("wrong")).status).toBe(403);
 
   // Each service's settings name its own folder of secrets and no other.
   for (const file of await readdir(join(site.data, "running"))) {
@@ -77,11 +77,11 @@ test("a site keeps its passwords, under one key, with and without --secrets and 
   expect(await readFile(keyIn("other"), "utf8")).toBe(otherKey);
   expect(await refusal("--secrets", at("other/console"))).toContain("is one service's folder");
 
-  const again = await site.up("--config", at("plain.toml"));
+  const again = await site.up();
   expect(await passwordsOf(again)).toEqual(passwords);
   await again.stop();
   await rename(at("secrets"), at("moved"));
-  expect(await refusal("--config", at("plain.toml"))).toContain(`was in ${keyIn("secrets")}, which is gone`);
+  expect(await refusal()).toContain(`was in ${keyIn("secrets")}, which is gone`);
 
   const elsewhere = ["--config", site.config, "--secrets", at("other"), "--data", at("restored")];
   await succeed("restore", at("backup"), ...elsewhere);

@@ -6,6 +6,7 @@ import { NATS_SUBSCRIBER } from "@signalbox/servers";
 import {
   type Layer,
   type LoadedSettings,
+  layerOf,
   readSecrets,
   readSiteFiles,
   SECRETS_FILE,
@@ -72,20 +73,22 @@ function subscriberIn(dir: string): Omit<EventsLogin, "url"> {
 /** Reads, and changes nothing. Throws a SettingsError that names the file at fault. */
 export function loadSiteFiles({ config, secrets: dir }: SiteFileOptions): SiteFiles {
   const files = readSiteFiles(config);
+  // As in Compose and the chart, secrets bring mutual TLS whatever the site file says.
+  const shared = dir ? [...files, layerOf({ listen_mode: "tls" }, "--secrets")] : files;
   const own = dir ? readEachService(dir) : new Map<string, Layer>();
-  const layersFor = (names: string[]): Layer[] => [...files, ...names.flatMap((name) => own.get(name) ?? [])];
+  const layersFor = (names: string[]): Layer[] => [...shared, ...names.flatMap((name) => own.get(name) ?? [])];
   const textFor = (service?: string): string => stringify(tableOf(layersFor(service ? [service] : WHOLE_SITE)));
   const loaded = settingsOf(layersFor(WHOLE_SITE));
   if (!dir) return { ...loaded, textFor };
 
-  if (loaded.settings.listen_mode !== "tls") {
-    const cause =
-      "is plaintext, so whoever reaches the API is its admin; remove it to use the certificates of --secrets";
-    loaded.warnings.push(`${loaded.originOf("listen_mode")}: listen_mode: ${cause}`);
-  }
+  const without = settingsOf(files);
+  if (without.settings.listen_mode !== loaded.settings.listen_mode)
+    loaded.warnings.push(
+      `${without.originOf("listen_mode")}: listen_mode is ignored: with --secrets the API takes mutual TLS`,
+    );
   const secrets = {
     adminCerts: resolve(dir, ADMIN_CERTS),
-    otherKeyFile: settingsOf(layersFor(["component-manager"])).settings.signalbox.vault.key_file,
+    otherKeyFile: without.settings.signalbox.vault.key_file,
     keyFile: resolve(dir, VAULT_KEY),
     subscriber:
       loaded.settings.signalbox.nats.url &&

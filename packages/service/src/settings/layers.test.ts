@@ -43,6 +43,12 @@ describe("a base file and a site file", () => {
     });
   });
 
+  test("let the later one take a value away", () => {
+    expect(
+      load('database_url = "postgres://127.0.0.1/nico"', 'database_url = ""').settings.database_url,
+    ).toBeUndefined();
+  });
+
   test("each have their own relative paths, and free text is no path", () => {
     const { settings } = load(
       'rms.root_ca_path = "ca.crt"\nsignalbox.access.clients.log_file = "viewer"',

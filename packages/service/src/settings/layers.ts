@@ -62,11 +62,15 @@ export function readLayer(file: string, isAlone = false): Layer {
   return layer;
 }
 
-/** Tables are merged key by key. Any other value, a list too, replaces the one under it. The result shares no table. */
+/**
+ * Tables are merged key by key, and any other value replaces the one under it. TOML has no null, so an empty text takes
+ * that one away. The result shares no table with either.
+ */
 export function merged(under: Table, over: Table): Table {
-  const entries = Object.entries({ ...under, ...over }).map(([key, value]) => {
-    const lower = Object.hasOwn(under, key) ? under[key] : undefined;
-    return [key, isTable(value) ? merged(isTable(lower) && lower !== value ? lower : {}, value) : value];
+  const entries = Object.entries({ ...under, ...over }).flatMap(([key, value]) => {
+    const lower = Object.hasOwn(under, key) && Object.hasOwn(over, key) ? under[key] : undefined;
+    if (value === "" && lower !== undefined) return [];
+    return [[key, isTable(value) ? merged(isTable(lower) ? lower : {}, value) : value]];
   });
   return Object.fromEntries(entries);
 }
