@@ -47,6 +47,17 @@ describe("an expected switch that does not appear says why", () => {
     await expect.poll(() => expectedStatus(site, one)).toMatchObject({ switchId: one.id, problem: "" });
   });
 
+  test("S01: it reports zeros for a serial number, until Chassis_0 has the real one", async () => {
+    const { rack, one } = await oneSwitch();
+    await site.sim.injectFault({ kind: FaultKind.BMC_SERIAL_ON_CHASSIS, bmcMac: one.mac });
+    await site.sim.injectFault({ kind: FaultKind.BMC_SERIAL_NA, bmcMac: one.mac, message: "0".repeat(16) });
+    await site.importRacks(rack);
+    await untilProblem(site, one, "reports no serial number", { switchId: "" });
+
+    await site.sim.clearFaults({ kind: FaultKind.BMC_SERIAL_NA, bmcMac: one.mac });
+    await expect.poll(() => expectedStatus(site, one)).toMatchObject({ switchId: one.id, problem: "" });
+  });
+
   test("S01: its serial number is another switch's", async () => {
     const first = (await site.readyRack(1)).switches[0] as TestSwitch;
     const { rack, one } = await oneSwitch();

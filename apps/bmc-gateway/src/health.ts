@@ -6,7 +6,7 @@ import type { RedfishClient } from "./redfish/client.ts";
 import { memberLinks } from "./redfish/collections.ts";
 import { at, linkAt, numberAt, valueAt } from "./redfish/json.ts";
 import { type Part, readListing } from "./redfish/parts.ts";
-import { idOf, type Readings, worstHealth } from "./tray.ts";
+import { idOf, type Readings, serialOf, worstHealth } from "./tray.ts";
 
 /** With this many, the answer still fits in one message of the bus. */
 const MAX_SENSORS = 512;
@@ -66,8 +66,8 @@ export async function readHealth(client: RedfishClient, readings: Readings, quer
   const detectors = await readDetectors(client, known, search);
   const { sensors, gaps } = await readSensors(client, members);
   // Several chassis stand for the tray itself, and only repeat its health.
-  const traySerial = valueAt(switchChassis?.body, "SerialNumber");
-  const components = otherChassis.members.filter(({ body }) => valueAt(body, "SerialNumber") !== traySerial);
+  const serial = serialOf(switchChassis);
+  const components = otherChassis.members.filter((part) => !serial || serialOf(part) !== serial);
   const byLink = new Map([...components, ...search.gaps, ...gaps].map((part) => [part.link, part]));
   const chassis = Array.from(byLink.values(), (part) => healthOf(idOf(part), part));
   return { parts, ...detectors, sensors: { sensors, chassis } };

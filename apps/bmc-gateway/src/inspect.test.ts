@@ -40,10 +40,25 @@ describe("with two replicas", () => {
     expect(report.firmwareVersions.MGX_FW_BMC_0).toBe((await state()).versions.bmc);
   });
 
-  test("a serial of NA is absent, and the BMC board's does not take its place", async () => {
+  test("filler is no serial, and the BMC board's does not take its place", async () => {
     const { bmc, fault } = await rig.nextTray();
-    await fault(FaultKind.BMC_SERIAL_NA);
-    expect(await rig.inspect(bmc)).toMatchObject({ isSwitch: true, serialNumber: "" });
+    for (const message of ["NA", "0000000000000000", "FFFFFFFF", "Default string"]) {
+      await fault(FaultKind.BMC_SERIAL_NA, { message });
+      expect(await rig.inspect(bmc)).toMatchObject({ isSwitch: true, serialNumber: "" });
+      await rig.control.clearFaults({ bmcMac: bmc.mac });
+    }
+  });
+
+  test("Chassis_0 has the serial of a Vera Rubin tray, unless the switch was recorded with its system's", async () => {
+    const { bmc, spec, fault } = await rig.nextTray();
+    await fault(FaultKind.BMC_SERIAL_ON_CHASSIS, { message: "BOARD-7" });
+    // Enough for one of the replicas to go by the layout that it remembers.
+    for (let probe = 0; probe < 3; probe++)
+      expect(await rig.inspect(bmc)).toMatchObject({ isSwitch: true, serialNumber: spec.serial });
+    expect(await rig.inspect({ ...bmc, serialNumber: "BOARD-7" })).toMatchObject({ serialNumber: "BOARD-7" });
+
+    await fault(FaultKind.BMC_RESOURCE_FAILS, { message: "500 Chassis/Chassis_0" });
+    expect(await rig.inspect(bmc)).toEqual({ kind: Kind.SERVER_ERROR, message: expect.stringMatching(/Chassis_0/) });
   });
 
   test("power and health are read afresh each time", async () => {

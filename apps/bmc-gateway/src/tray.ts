@@ -2,12 +2,14 @@
 import type { Tray } from "@signalbox/proto/internal";
 import { type Chassis, type Inventory, PowerState } from "@signalbox/proto/site-explorer";
 import { lastSegment } from "./redfish/collections.ts";
-import { stringAt, valueAt } from "./redfish/json.ts";
+import { identifierAt, stringAt, valueAt } from "./redfish/json.ts";
 import type { Found, Listing, Part } from "./redfish/parts.ts";
 
 export interface Readings {
   vendor: string | undefined;
   switchChassis?: Part;
+  /** `Chassis_0`, where a Vera Rubin tray has its serial number. It is read only if the switch chassis has none. */
+  trayChassis?: Part;
   system?: Part;
   /**
    * The chassis that the system links to. On a tray that is the BMC's board, so it is read only if there is no switch
@@ -29,9 +31,9 @@ function chassisOf(found: Found): Chassis {
   return {
     id: idOf(found),
     manufacturer: valueAt(body, "Manufacturer"),
-    model: valueAt(body, "Model"),
-    partNumber: valueAt(body, "PartNumber"),
-    serialNumber: valueAt(body, "SerialNumber"),
+    model: identifierAt(body, "Model"),
+    partNumber: identifierAt(body, "PartNumber"),
+    serialNumber: identifierAt(body, "SerialNumber"),
   };
 }
 
@@ -45,10 +47,24 @@ function inventoryOf(found: Found): Inventory {
   };
 }
 
-export function trayOf({ vendor, switchChassis, system, linkedChassis, otherChassis, firmware }: Readings): Tray {
-  const sources = [switchChassis, system, linkedChassis].map((found) => found?.body);
-  const first = (property: string): string => sources.map((body) => valueAt(body, property)).find(Boolean) ?? "";
-  const healths = sources.map((body) => stringAt(body, "Status", "Health"));
+export const serialOf = (part: Part | undefined): string | undefined => identifierAt(part?.body, "SerialNumber");
+
+/** The resources that say which tray it is, the best first. */
+function identifying({ switchChassis, trayChassis, system, linkedChassis }: Readings): (Part | undefined)[] {
+  // As in NICo, the maker in a switch's id is that of the chassis which has the serial number.
+  if (serialOf(trayChassis)) return [trayChassis, switchChassis, system];
+  // The system's serial number need not be the one that could not be read.
+  return trayChassis?.problem ? [switchChassis] : [switchChassis, system, linkedChassis];
+}
+
+export const traySerial = (readings: Readings): string | undefined => identifying(readings).map(serialOf).find(Boolean);
+
+export function trayOf(readings: Readings): Tray {
+  const { vendor, switchChassis, system, linkedChassis, otherChassis, firmware } = readings;
+  const sources = identifying(readings);
+  const first = (property: string): string =>
+    sources.map((part) => identifierAt(part?.body, property)).find(Boolean) ?? "";
+  const healths = [switchChassis, system, linkedChassis].map((part) => stringAt(part?.body, "Status", "Health"));
   const reported = stringAt(system?.body, "PowerState");
   const powerState = Object.values(PowerState).find((state) => state === reported) ?? PowerState.Unknown;
   const own = switchChassis ?? linkedChassis;

@@ -89,7 +89,7 @@ export function createWithClient({ settings, vault, leases, transport }: Depende
     const client = new RedfishClient(channel, login, budget);
     let serialNumber = "";
     async function inspect(scope: Scope = { withInventory: false }): Promise<Tray> {
-      const tray = await readTray(client, bmc.mac, scope);
+      const tray = await readTray(client, bmc.mac, scope, bmc.serialNumber);
       // The parts that a stop has cut short are not unreadable.
       if (deadline.signal.reason instanceof Stopping) throw deadline.signal.reason;
       serialNumber = tray.serialNumber;

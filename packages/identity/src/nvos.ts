@@ -1,5 +1,5 @@
 // Asks NVOS which tray it is, and stores what that shows.
-import type { SwitchRecord } from "@signalbox/model";
+import { isFiller, type SwitchRecord } from "@signalbox/model";
 import type { NvueClient } from "@signalbox/nvue";
 import {
   findSerialOwner,
@@ -13,8 +13,6 @@ import {
 import { identities } from "@signalbox/store/site";
 import { judgeSerial, type Verdict } from "./serial.ts";
 
-const PLACEHOLDER = /^(n\/?a|none|unknown|0*)$/i;
-
 /** `client` is connected to the identity's NVOS address. Rejects with a SwitchFault if NVOS cannot be read. */
 export async function identifyNvos(
   db: Queryable,
@@ -25,7 +23,7 @@ export async function identifyNvos(
   const { bmcMac, nvosIp, nvosSerial } = identity;
   const given = (await client.send("GET", "/platform"))["serial-number"];
   const serial = typeof given === "string" ? client.clean(given).trim() : "";
-  if (PLACEHOLDER.test(serial)) return { kind: "unconfirmed", why: "it reports no serial number" };
+  if (isFiller(serial)) return { kind: "unconfirmed", why: "it reports no serial number" };
 
   const owner = serial === record?.serialNumber ? undefined : (await findSerialOwner(db, serial, bmcMac))?.name;
   const verdict = judgeSerial("nvos", serial, { tray: record?.serialNumber, port: nvosSerial ?? undefined, owner });

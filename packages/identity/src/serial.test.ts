@@ -12,3 +12,12 @@ test.each([
 ])("X34 NVOS reports %s", (_, serial, known, kind) => {
   expect(judgeSerial("nvos", serial, { tray: "TRAY", ...known }).kind).toBe(kind);
 });
+
+test("X34: filler on record confirms nothing", () => {
+  const zeros = "0".repeat(16);
+  expect(judgeSerial("nvos", "N1", { tray: "T1", port: "FFFFFFFF" }).kind).toBe("unconfirmed");
+  expect(judgeSerial("bmc", "T1", { tray: zeros, port: zeros })).toEqual({
+    kind: "another",
+    why: expect.stringContaining("the record has filler"),
+  });
+});

@@ -1,5 +1,5 @@
 // What a serial number that a port has just given says of the tray behind its address (X34). Pure.
-import type { PortKind } from "@signalbox/model";
+import { isFiller, type PortKind } from "@signalbox/model";
 
 export type Verdict =
   | { kind: "confirmed" }
@@ -27,7 +27,13 @@ export function judgeSerial(port: PortKind, serial: string, known: KnownSerials)
   if (serial === known.tray) return { kind: "confirmed" };
   if (known.owner)
     return { kind: "another", why: `${name} reports the serial number ${serial}, which is ${known.owner}'s` };
-  if (!known.port) return { kind: "unconfirmed", why: `no serial number was on record to compare ${serial} with` };
+  // Version 0.1.0 took filler for a serial number, and made the switch's id of it.
+  if (port === "bmc" && known.port && isFiller(known.port)) {
+    const cure = 'delete the switch, and import it again with "--adopt" if it is in service';
+    return { kind: "another", why: `${name} reports the serial number ${serial}, and the record has filler; ${cure}` };
+  }
+  if (!known.port || isFiller(known.port))
+    return { kind: "unconfirmed", why: `no serial number was on record to compare ${serial} with` };
   if (serial === known.port) return { kind: "confirmed" };
   return { kind: "another", why: `${name} now reports the serial number ${serial}, not ${known.port}; ${ifReplaced}` };
 }

@@ -124,6 +124,7 @@ export {
   switchRemovedEvent,
   switchStateEvent,
 } from "./events.ts";
+export { isFiller, isFillerMac, isPlaceholder } from "./filler.ts";
 export {
   EMERGENCY_WAIT_MS,
   type GateFacts,

@@ -32,6 +32,11 @@ export async function findSwitchChassis(client: RedfishClient): Promise<Part | u
   return found;
 }
 
+export async function findTrayChassis(client: RedfishClient): Promise<Part | undefined> {
+  const link = (await listed(client, "Chassis")).find((one) => lastSegment(one)?.toLowerCase() === "chassis_0");
+  return link === undefined ? undefined : readPart(client, link);
+}
+
 /** The only system, or the only one that the switch's chassis holds. */
 export async function findSystem(
   client: RedfishClient,

@@ -1,11 +1,9 @@
 // Reading a BMC's JSON, in which any property may be absent, null or of another type.
-import { foreignText } from "@signalbox/model";
+import { foreignText, isFiller, isPlaceholder } from "@signalbox/model";
 
 export type Resource = Record<string, unknown>;
 
 const MAX_VALUE_LENGTH = 128;
-const PLACEHOLDER =
-  /^(n\/?a|none|null|unknown|not (available|specified|applicable)|to be filled.*|\w*serial ?number|\$\w+)$/i;
 
 export function isResource(value: unknown): value is Resource {
   return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -45,5 +43,11 @@ export function valueAt(value: unknown, ...keys: string[]): string | undefined {
       ?.trim()
       .slice(0, MAX_VALUE_LENGTH) ?? "",
   ).trim();
-  return text === "" || PLACEHOLDER.test(text) ? undefined : text;
+  return text === "" || isPlaceholder(text) ? undefined : text;
+}
+
+/** A serial number, model or part number. Absent when it is filler, such as a row of zeros. */
+export function identifierAt(value: unknown, ...keys: string[]): string | undefined {
+  const text = valueAt(value, ...keys);
+  return text === undefined || isFiller(text) ? undefined : text;
 }

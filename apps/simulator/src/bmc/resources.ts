@@ -69,12 +69,23 @@ function resetAction(owner: string, name: string, types: readonly string[]): Res
   return { [`#${name}`]: { target: `${owner}/Actions/${name}`, "@Redfish.ActionInfo": info } };
 }
 
-const trayIdentity: Build = (tray, { faults }) => ({
+const OUTER_CHASSIS = `${ROOT}/Chassis/Chassis_0`;
+const veraRubin = (tray: Tray, { faults }: World): { message: string } | undefined =>
+  faults.strike(FaultKind.BMC_SERIAL_ON_CHASSIS, { trays: [tray] });
+
+function serialOf(tray: Tray, { faults }: World): string {
+  const filler = faults.strike(FaultKind.BMC_SERIAL_NA, { trays: [tray] });
+  return filler ? filler.message || "NA" : tray.spec.serial;
+}
+
+const trayIdentity: Build = (tray, world) => ({
   Manufacturer: "NVIDIA",
   Model: "N5110_LD",
-  SerialNumber: faults.strike(FaultKind.BMC_SERIAL_NA, { trays: [tray] }) ? "NA" : tray.spec.serial,
+  SerialNumber: veraRubin(tray, world) ? undefined : serialOf(tray, world),
   PowerState: powerState(tray),
-  Status: status(faults.strike(FaultKind.BMC_HEALTH_CRITICAL, { trays: [tray] }) ? "Critical" : sensorHealth(tray)),
+  Status: status(
+    world.faults.strike(FaultKind.BMC_HEALTH_CRITICAL, { trays: [tray] }) ? "Critical" : sensorHealth(tray),
+  ),
 });
 
 define(ROOT, "ServiceRoot", () => ({
@@ -103,6 +114,7 @@ const systemActions = resetAction(SYSTEM, "ComputerSystem.Reset", RESET_TYPES);
 defineCollection(`${ROOT}/Systems`, "ComputerSystem", {
   System_0: (tray, world) => ({
     ...trayIdentity(tray, world),
+    ...(veraRubin(tray, world)?.message && { SerialNumber: veraRubin(tray, world)?.message }),
     LastResetTime: timestamp(tray.systemResetAt),
     Actions: systemActions,
     Links: { Chassis: [link(`${ROOT}/Chassis/BMC_eeprom`)], ManagedBy: [link(MANAGER)] },
@@ -270,7 +282,7 @@ tree.set(ACCOUNTS, (tray) => collection(ACCOUNTS, "ManagerAccount", [tray.bmc.us
 define(`${ROOT}/TaskService`, "TaskService", () => ({ Tasks: link(TASKS) }));
 tree.set(TASKS, (tray) => collection(TASKS, "Task", [...tray.bmcTasks.keys()]));
 
-export const resourcePaths = (): string[] => [...tree.keys()];
+export const resourcePaths = (): string[] => [...tree.keys(), OUTER_CHASSIS];
 
 export function readResource(path: string, tray: Tray, world: World): Resource | undefined {
   if (path === `${ROOT}/Chassis` && world.faults.strike(FaultKind.BMC_NOT_A_SWITCH, { trays: [tray] })) {
@@ -278,6 +290,12 @@ export function readResource(path: string, tray: Tray, world: World): Resource |
   }
   if (path.startsWith(LEAK_DETECTION) && !hasDetectors(tray)) return undefined;
   const build = tree.get(path);
+  if (path === `${ROOT}/Chassis` && veraRubin(tray, world)) {
+    const listed = build?.(tray, world).Members as Resource[];
+    return collection(path, "Chassis", [...listed.map((one) => lastSegment(String(one["@odata.id"]))), "Chassis_0"]);
+  }
+  if (path === OUTER_CHASSIS && veraRubin(tray, world))
+    return resource(path, "Chassis", { ...trayChassis(tray, world), SerialNumber: serialOf(tray, world) });
   if (build) return build(tray, world);
 
   const { bmc } = tray;

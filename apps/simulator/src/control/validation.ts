@@ -70,6 +70,7 @@ const OPTIONS: Record<Injectable, Option[]> = {
   [FaultKind.BMC_STRAY_401]: BMC_REQUEST,
   [FaultKind.BMC_NOT_A_SWITCH]: SWITCH,
   [FaultKind.BMC_SERIAL_NA]: SWITCH,
+  [FaultKind.BMC_SERIAL_ON_CHASSIS]: ["bmc_mac"],
   [FaultKind.BMC_HEALTH_CRITICAL]: SWITCH,
   [FaultKind.BMC_REPLY_CUT]: BMC_REQUEST,
   [FaultKind.BMC_REPLY_HANGS]: BMC_REQUEST,

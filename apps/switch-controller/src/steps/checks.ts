@@ -1,4 +1,4 @@
-import type { BringUpStep, SwitchRecord, SwitchState } from "@signalbox/model";
+import { type BringUpStep, isFiller, type SwitchRecord, type SwitchState } from "@signalbox/model";
 import { fail, moveTo, type Patch, type Policy, type SwitchDecision, type SwitchFacts } from "../decision.ts";
 
 function isSame(a: string, b: string): boolean {
@@ -21,7 +21,7 @@ interface BomFacts {
 export function bomFaults({ record, expected, rack, policy }: BomFacts): string[] {
   const allowed = policy.allowedHardware(rack.profileId);
   const serial = record.tray?.serialNumber || record.serialNumber;
-  const wanted = expected?.serialNumber;
+  const wanted = expected && !isFiller(expected.serialNumber) && expected.serialNumber;
   return [
     ...(wanted && !isSame(serial, wanted) ? [`the tray's serial number is ${serial}, but ${wanted} is expected`] : []),
     ...notAllowed("model", record.tray?.model, allowed?.allowed_models),
