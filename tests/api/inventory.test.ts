@@ -33,6 +33,9 @@ describe("importing", () => {
         { key: bmcMac(2), kind: "CHANGE_KIND_UPDATED", fields: ["nvos_password", "rack_id"] },
         { key: bmcMac(1), kind: "CHANGE_KIND_UNCHANGED", fields: [] },
       ],
+      warnings: [
+        { code: "unknownRack", origin: "switches.csv: line 2", message: expect.stringContaining('"rack-01"') },
+      ],
     };
     expect(await api.import(switches, racks, true)).toEqual(changes);
     expect([await all(), await api.expectedLoginPaths()]).toEqual(before);

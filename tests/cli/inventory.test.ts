@@ -62,7 +62,10 @@ test("a spreadsheet's switch comes up, after a dry run that changes nothing", as
 test("a switch that has not appeared says why, and appears once its login is stored", async () => {
   const [spec] = await newSpecs(1);
   await save("wrong.csv", sheet({ ...spec, bmcPassword: "wrong-secret", rackId: "spares" }));
-  await ok("import wrong.csv");
+  expect(await run("import wrong.csv")).toMatchObject({
+    status: 0,
+    stderr: expect.stringMatching(/^warning: wrong\.csv: line 3: rack_id "spares" names no expected rack/),
+  });
   await expect.poll(async () => (await expectedIn("spares"))[0].needsOperator).toBe(true);
   expect(await ok("expected list --missing")).toMatch(new RegExp(`${spec.name} .* needs an operator: .*login`));
   expect(await ok(`explain ${spec.serial}`)).toContain("expected, but not found yet");

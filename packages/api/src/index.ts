@@ -11,4 +11,5 @@ export type {
   Hardware,
   TechSupportFile,
 } from "./hardware.ts";
+export { inventoryWarnings } from "./inventory/warnings.ts";
 export { startApi } from "./start.ts";

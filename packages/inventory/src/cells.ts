@@ -1,10 +1,9 @@
 // What spreadsheets do to values, and how one cell holds a list.
 import { parseMac } from "@signalbox/model";
-import type { Fields } from "./entries.ts";
+import { type Fields, refusePlaceholder } from "./entries.ts";
 import { refuse } from "./problem.ts";
 
 const FORMULA_ERROR = /^(#(NAME\?|N\/A|REF!|VALUE!|DIV\/0!|NUM!|NULL!|SPILL!|ERROR!)|Err:\d{3}|#{4,})$/;
-const PLACEHOLDER = /^(n\/a|null|none|tbd|[-–?])$/i;
 const FREE_TEXT = /^(description|labels|the label .*)$/;
 const TEXT_FORMULA = /^="([^"]*)"$/;
 const SCIENTIFIC = /^\d([.,]\d+)?E\+\d+$/i;
@@ -46,7 +45,7 @@ export function cellValue(cell: string, field: string): unknown {
   const isPassword = field.endsWith("_password");
   const value = isPassword ? password(cell, field) : cell.trim().replace(TEXT_FORMULA, "$1");
   if (FORMULA_ERROR.test(value)) refuse(`${field} holds a spreadsheet's error in place of its value`);
-  if (PLACEHOLDER.test(value) && !FREE_TEXT.test(field)) refuse(`${field} holds a placeholder; fill it in or empty it`);
+  if (!FREE_TEXT.test(field)) refusePlaceholder(value, field);
   if (SCIENTIFIC.test(value)) refuseNumber(field);
   if (field === "bmc_mac_address" && MAC_AS_NUMBER.test(value)) refuseNumber(field);
   if (field === "switch_serial_number" && SERIAL_AS_NUMBER.test(value)) refuseNumber(field);

@@ -3,7 +3,7 @@ import { parseMac } from "@signalbox/model";
 import { cellValue } from "./cells.ts";
 import { findTable, type Row } from "./csv-rows.ts";
 import { expectedRack, expectedSwitch, type Fields, type Inventory, MAX_ENTRIES } from "./entries.ts";
-import { quoted, vocabulary } from "./names.ts";
+import { normalise, quoted, vocabulary } from "./names.ts";
 import { at, refuse } from "./problem.ts";
 
 const COMMON_COLUMNS = {
@@ -33,6 +33,16 @@ export const RACK_COLUMNS = {
   ...COMMON_COLUMNS,
 };
 
+/** The names in NetBox and its like. Such a column counts only if no other is the field's, and the first name wins. */
+const FOREIGN_COLUMNS = {
+  name: ["hostname", "device_name"],
+  bmc_mac_address: ["oob_mac", "oob_mac_address"],
+  bmc_ip_address: ["oob_ip", "oob_ip_address", "out_of_band_ip"],
+  nvos_ip_address: ["primary_ip", "primary_ip_address", "primary_ipv4", "primary_ip4", "primary_ipv6", "primary_ip6"],
+};
+/** NetBox's tables have these for the primary address. Without `OOB IP` beside them, they could as well be the BMC's. */
+const BESIDE_OOB_IP = ["ip_address", "ipv4_address", "ipv6_address"];
+
 const SWITCH = vocabulary(SWITCH_COLUMNS);
 const RACK = vocabulary(RACK_COLUMNS);
 const REQUIRED = ["bmc_mac_address", "bmc_username", "bmc_password", "switch_serial_number", "nvos_mac_addresses"];
@@ -53,12 +63,36 @@ interface Header {
   width: number;
 }
 
-function readHeader(cells: string[]): Header {
+/** The headings, with each foreign one that counts replaced by its field. */
+function inOurWords(headings: string[]): string[] {
+  const written = headings.map(normalise);
+  const find = (names: string[]): number | undefined =>
+    names.map((name) => written.indexOf(normalise(name))).find((index) => index >= 0);
+  const hasOobIp = find(FOREIGN_COLUMNS.bmc_ip_address) !== undefined;
+  const ours = [...headings];
+  for (const [field, names] of Object.entries(FOREIGN_COLUMNS)) {
+    const index = find(field === "nvos_ip_address" && hasOobIp ? [...names, ...BESIDE_OOB_IP] : names);
+    if (index !== undefined && !headings.some((heading) => SWITCH.fieldOf(heading) === field)) ours[index] = field;
+  }
+  return ours;
+}
+
+/** Letter case counts in a label's key, but a heading that is all in capitals says nothing of it. */
+function labelKey(heading: string, warn: (message: string) => void): string | undefined {
+  const written = LABEL_COLUMN.exec(heading)?.[1];
+  if (written === undefined || written === written.toLowerCase()) return written;
+  const key = heading === heading.toUpperCase() ? written.toLowerCase() : written;
+  const other = key === written ? written.toLowerCase() : written;
+  warn(`the column ${quoted(heading)} sets the label ${quoted(key)}, and not ${quoted(other)}`);
+  return key;
+}
+
+function readHeader(cells: string[], warn: (message: string) => void): Header {
   const headings = cells.map((cell) => cell.trim());
-  const labels = headings.map((heading) => LABEL_COLUMN.exec(heading)?.[1]);
+  const labels = headings.map((heading) => labelKey(heading, warn));
   const isSwitches = headings.some((heading) => SWITCH.fieldOf(heading) && !RACK.fieldOf(heading));
   const names = headings.map((heading, index) => (labels[index] ? "" : heading));
-  const fields = (isSwitches ? SWITCH : RACK).match(names, "column");
+  const fields = isSwitches ? SWITCH.match(inOurWords(names), "column") : RACK.match(names, "column");
   const absent = (isSwitches ? REQUIRED : ["rack_id", "rack_profile_id"]).find((field) => !fields.includes(field));
   if (absent) refuse(`the column ${absent} is missing`);
   const columns = headings.map((heading, index) => ({ heading, field: fields[index], label: labels[index] }));
@@ -105,13 +139,14 @@ function shortSerial({ switches }: Inventory): string | undefined {
 export function readCsv(file: string, text: string): Inventory {
   const inventory: Inventory = { switches: [], racks: [], warnings: new Set() };
   const isHeading = (cell: string): boolean => Boolean(SWITCH.fieldOf(cell) ?? RACK.fieldOf(cell));
-  const ignore = (column: string): void => void inventory.warnings.add(`${file}: ${column} is ignored`);
+  const warn = (message: string): void => void inventory.warnings.add(`${file}: ${message}`);
+  const ignore = (column: string): void => warn(`${column} is ignored`);
 
   return at(file, () => {
     const { header, above, eachRow } = findTable(text, isHeading) ?? refuse(NO_HEADER);
     const stray = above.find(({ cells }) => cells.some((cell) => /\D/.test(cell) && parseMac(cell)));
     if (stray) refuse(`line ${stray.line}: a switch stands above the header, which is in line ${header.line}`);
-    const layout = at(`line ${header.line}`, () => readHeader(header.cells));
+    const layout = at(`line ${header.line}`, () => readHeader(header.cells, warn));
     const { isSwitches, columns } = layout;
     const repeatsHeader = ({ cells }: Row): boolean => columns.every(({ heading }, i) => heading === cells[i]?.trim());
 

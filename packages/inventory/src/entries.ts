@@ -1,6 +1,6 @@
 // From the fields of one entry, in either format, to the API's message. Rules that span fields are the server's.
 import { isIP } from "node:net";
-import { parseMac } from "@signalbox/model";
+import { isFiller, isFillerMac, parseMac } from "@signalbox/model";
 import type { RackEntry, SwitchEntry } from "@signalbox/proto/api";
 import type { ExpectedNvosInterface, ExpectedRack, ExpectedSwitch, Label, Metadata } from "@signalbox/proto/forge";
 import { refuse } from "./problem.ts";
@@ -17,6 +17,8 @@ export interface Inventory {
 
 export type Fields = Record<string, unknown>;
 
+const PLACEHOLDER = /^(n\/a|null|none|tbd|[-–—?])$/i;
+const WITH_PREFIX = /^([^/]+)\/(\d{1,3})$/;
 const TRUE = /^(true|yes|y|1|wahr|vrai|verdadero)$/i;
 const FALSE = /^(false|no|n|0|falsch|faux|falso)$/i;
 
@@ -33,14 +35,45 @@ function text(value: unknown, field: string): string {
   return trimmed;
 }
 
-function mac(value: unknown, field: string): string {
-  const written = text(value, field) || refuse(`${field} is missing`);
-  return parseMac(written) ?? refuse(`${field} is not a MAC address, such as 02:00:00:01:00:0A`);
+export function refusePlaceholder(value: string, field: string): void {
+  if (PLACEHOLDER.test(value)) refuse(`${field} holds a placeholder; fill it in or empty it`);
 }
 
+/** Text by which something is found. */
+function identifier(value: unknown, field: string): string {
+  const written = text(value, field);
+  refusePlaceholder(written, field);
+  return written;
+}
+
+function serial(value: unknown, field: string): string {
+  const written = text(value, field);
+  return written && isFiller(written) ? refuse(`${field} holds filler; enter the number on the tray's label`) : written;
+}
+
+function mac(value: unknown, field: string): string {
+  const written = text(value, field) || refuse(`${field} is missing`);
+  const parsed = parseMac(written) ?? refuse(`${field} is not a MAC address, such as 02:00:00:01:00:0A`);
+  return isFillerMac(parsed) ? refuse(`${field} holds filler: no port has the zero or the broadcast MAC`) : parsed;
+}
+
+/** The first and the last address of an IPv4 network belong to no host, unless it has only one or two. */
+function isNetworkEdge(ipv4: string, prefix: number): boolean {
+  const size = 2 ** (32 - prefix);
+  const host = ipv4.split(".").reduce((sum, byte) => sum * 256 + Number(byte), 0) % size;
+  return size > 2 && (host === 0 || host === size - 1);
+}
+
+/** NetBox writes a host's address with the length of its network's prefix. */
 function address(value: unknown, field: string): string {
   const written = text(value, field);
-  return written === "" || isIP(written) ? written : refuse(`${field} is not an IP address without a port or mask`);
+  if (written === "") return "";
+  const [, host = written, prefix] = WITH_PREFIX.exec(written) ?? [];
+  const version = isIP(host);
+  if (version === 0 || Number(prefix) > (version === 4 ? 32 : 128))
+    refuse(`${field} is not an IP address, such as 192.0.2.7 or 192.0.2.7/24`);
+  if (version === 4 && prefix && isNetworkEdge(host, Number(prefix))) refuse(`${field} names a network, not a host`);
+  return host;
 }
 
 function flag(value: unknown, field: string): boolean | undefined {
@@ -73,7 +106,7 @@ function metadata(fields: Fields): Metadata {
     value: exactText(value, "a label's value"),
   });
   return {
-    name: text(fields.name, "name"),
+    name: identifier(fields.name, "name"),
     description: exactText(fields.description, "description"),
     labels: ((fields.labels ?? []) as Fields[]).map(label),
   };
@@ -82,12 +115,12 @@ function metadata(fields: Fields): Metadata {
 /** `nvos_interfaces`, `nvos_mac_addresses` and `labels` are lists, and the metadata's fields stand beside the rest. */
 export function expectedSwitch(fields: Fields): ExpectedSwitch {
   const required = (field: string, read = text): string => read(fields[field], field) || refuse(`${field} is missing`);
-  const rackId = text(fields.rack_id, "rack_id");
+  const rackId = identifier(fields.rack_id, "rack_id");
   return {
     bmcMacAddress: mac(fields.bmc_mac_address, "bmc_mac_address"),
     bmcUsername: required("bmc_username"),
     bmcPassword: required("bmc_password", exactText),
-    switchSerialNumber: required("switch_serial_number"),
+    switchSerialNumber: required("switch_serial_number", serial),
     nvosInterfaces: ports(fields),
     nvosMacAddresses: [],
     nvosUsername: text(fields.nvos_username, "nvos_username") || undefined,
@@ -103,7 +136,7 @@ export function expectedSwitch(fields: Fields): ExpectedSwitch {
 export function expectedRack(fields: Fields): ExpectedRack {
   const profile = text(fields.rack_profile_id, "rack_profile_id");
   return {
-    rackId: { id: text(fields.rack_id, "rack_id") || refuse("rack_id is missing") },
+    rackId: { id: identifier(fields.rack_id, "rack_id") || refuse("rack_id is missing") },
     rackProfileId: profile ? { id: profile } : undefined,
     metadata: metadata(fields),
   };

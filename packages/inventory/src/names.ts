@@ -5,7 +5,7 @@ import { refuse } from "./problem.ts";
 const MAX_QUOTED = 60;
 
 /** Letter case, spacing, punctuation and a remark in brackets make no difference. */
-const normalise = (name: string): string => name.toLowerCase().replace(/\([^()]*\)|[^\p{L}\d]/gu, "");
+export const normalise = (name: string): string => name.toLowerCase().replace(/\([^()]*\)|[^\p{L}\d]/gu, "");
 
 export const quoted = (name: string): string => JSON.stringify(name.slice(0, MAX_QUOTED));
 

@@ -69,10 +69,40 @@ describe("CSV", () => {
     ["with other MAC spellings", csv({ bmc_mac_address: "0200.0001.000a", nvos_mac_addresses: "02 00 00 02 00 0a" })],
     ["with TRUE", csv({ bmc_retain_credentials: "TRUE" })],
     ["with a cell protected as a formula", csv({ switch_serial_number: '="SN1"' })],
+    ["with a prefix after an address", csv({ bmc_ip_address: "127.0.1.1/24" })],
+    [
+      "under NetBox's headings",
+      csv({ name: undefined, Hostname: "sw-1", bmc_ip_address: undefined, "OOB IP": "127.0.1.1/8" }),
+    ],
     ["with a column for a label", csv({ labels: undefined, "Label: row": "3" })],
   ])("%s", (_name, content) => {
     expect(switchesOf("a.csv", content)).toEqual([SWITCH]);
     expect([...parseInventory("a.csv", content).warnings]).toEqual([]);
+  });
+
+  test.each([
+    [{ "Primary IPv4": "127.0.2.1/24" }, "127.0.2.1"],
+    [{ "Primary IPv6": "fd00::2/64", "Primary IP": "127.0.2.1/32" }, "127.0.2.1"],
+    [{ "Primary IP": "127.0.2.1", "NVOS IP": "127.0.2.2" }, "127.0.2.2"],
+    [{ "IP Address": "fd00::2/64", "OOB IP": "127.0.1.1/24" }, "fd00::2"],
+    [{ "IP Address": "127.0.2.1/24" }, undefined],
+  ])("NVOS's address among %j", (columns, nvosIpAddress) => {
+    expect(switchesOf("a.csv", csv(columns))).toEqual([{ ...SWITCH, nvosIpAddress }]);
+  });
+
+  test("a Hostname beside a Name is ignored aloud", () => {
+    const { switches, warnings } = parseInventory("a.csv", csv({ Hostname: "sw-1.example.com" }));
+    expect(switches[0].switch).toEqual(SWITCH);
+    expect([...warnings]).toEqual(['a.csv: the unknown column "Hostname" is ignored']);
+  });
+
+  test.each([
+    ["LABEL: ROW", "row", "ROW"],
+    ["Label: Row", "Row", "row"],
+  ])("the heading %s sets the label %s, and says so", (heading, key, other) => {
+    const { switches, warnings } = parseInventory("a.csv", csv({ labels: undefined, [heading]: "3" }));
+    expect(switches[0].switch.metadata.labels).toEqual([{ key, value: "3" }]);
+    expect([...warnings]).toEqual([`a.csv: the column "${heading}" sets the label "${key}", and not "${other}"`]);
   });
 
   test("the first of several NVOS MACs is the primary", () => {
@@ -128,6 +158,13 @@ describe("CSV", () => {
     [csv({ nvos_mac_addresses: "secret" }), "line 2: nvos_mac_addresses is not a MAC address"],
     [csv({ bmc_retain_credentials: "maybe" }), "line 2: bmc_retain_credentials must be true or false"],
     [csv({ rack_id: "N/A" }), "line 2: rack_id holds a placeholder"],
+    [csv({ switch_serial_number: "0000000000000000" }), "line 2: switch_serial_number holds filler"],
+    [csv({ switch_serial_number: "Unknown" }), "line 2: switch_serial_number holds filler"],
+    [csv({ bmc_mac_address: "ff:ff:ff:ff:ff:ff" }), "line 2: bmc_mac_address holds filler"],
+    [csv({ nvos_mac_addresses: "000000000000" }), "line 2: nvos_mac_addresses holds filler"],
+    [csv({ bmc_ip_address: "127.0.1.0/24" }), "line 2: bmc_ip_address names a network"],
+    [csv({ bmc_ip_address: "127.0.1.255/24" }), "line 2: bmc_ip_address names a network"],
+    [csv({ bmc_ip_address: "127.0.1.1/443" }), "line 2: bmc_ip_address is not an IP address"],
     [csv({ labels: "row: 3" }), "line 2: labels must be written as key=value"],
     [csv({ nvos_pasword: "secret" }), 'line 1: unknown column "nvos_pasword"; did you mean nvos_password?'],
     [csv({ Serial: "SN2" }), 'line 1: the columns "switch_serial_number" and "Serial" both mean'],
@@ -203,6 +240,8 @@ describe("JSON", () => {
     [json({ nvos_interfaces: [] }), "entry 1: an NVOS MAC is missing"],
     [json({ nvos_mac_addresses: ["02:00:00:09:09:09"] }), "entry 1: nvos_mac_addresses names a port that"],
     [json({ switch_serial_number: 1820425 }), "entry 1: switch_serial_number must be text"],
+    [json({ switch_serial_number: "N/A" }), "entry 1: switch_serial_number holds filler"],
+    [json({ rack_id: "TBD" }), "entry 1: rack_id holds a placeholder"],
     [json({ bmc_password: "secret\ud800" }), "entry 1: bmc_password is not valid Unicode text"],
     [json({ nvos_pasword: "secret" }), 'entry 1: unknown key "nvos_pasword"; did you mean nvos_password?'],
     [json({ metadata: "secret" }), "entry 1: metadata must be an object"],

@@ -50,16 +50,17 @@ export interface Entries extends Pick<ImportInventoryRequest, "racks" | "switche
 /** Sends the entries as one change, and prints what came of it. */
 export async function importEntries(
   { options, api }: Session<ImportOptions>,
-  { warnings, ...entries }: Entries,
+  { warnings: ofSource, ...entries }: Entries,
 ): Promise<void> {
   const { dryRun = false, adopt = false, bringUp = false, json } = options;
-  const { racks, switches } = await (await api()).inventory.importInventory(
+  const { racks, switches, ...reply } = await (await api()).inventory.importInventory(
     { ...entries, dryRun, adopt, bringUp },
     { deadline: Date.now() + IMPORT_DEADLINE_MS },
   );
-  note([...warnings].slice(0, MAX_WARNINGS).map((warning) => `warning: ${warning}`));
-  if (warnings.size > MAX_WARNINGS) note(`warning: and ${warnings.size - MAX_WARNINGS} more`);
-  if (json) return printJson({ dryRun, racks, switches });
+  const warnings = [...reply.warnings.map(({ origin, message }) => `${origin}: ${message}`), ...ofSource];
+  note(warnings.slice(0, MAX_WARNINGS).map((warning) => `warning: ${warning}`));
+  if (warnings.length > MAX_WARNINGS) note(`warning: and ${warnings.length - MAX_WARNINGS} more`);
+  if (json) return printJson({ dryRun, racks, switches, warnings: reply.warnings });
   if (dryRun) print(changeTable(racks, switches));
   print([...summary("rack", racks), ...summary("switch", switches)]);
   if (dryRun) print("This was a dry run: nothing has changed.");

@@ -102,7 +102,7 @@ export async function editInventory(
   { db, vault, log }: ApiContext,
   plan: Planner,
   { dryRun = false } = {},
-): Promise<ImportInventoryResponse> {
+): Promise<Pick<ImportInventoryResponse, "racks" | "switches">> {
   const { racks, switches, uncopied } = await withInventoryLock(db, async (tx) => {
     const edit = await plan(tx);
     const racks = await compareRacks(tx, edit.racks ?? []);

@@ -4,21 +4,23 @@ import type { RpcHandlers } from "@signalbox/proto/grpc";
 import { readExpectedSwitchFacts } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { pageOf, pageSize, readPageToken } from "../paging.ts";
-import { findExpectedSwitches } from "../storage/inventory.ts";
+import { findExpectedSwitches, readInventoryNames } from "../storage/inventory.ts";
 import { readIntent } from "./adoption.ts";
 import { editInventory } from "./edit.ts";
 import { readRacks, readSwitches } from "./entries.ts";
 import { expectedStatusMessage } from "./messages.ts";
+import { inventoryWarnings } from "./warnings.ts";
 
 export function inventoryHandlers(context: ApiContext): RpcHandlers<typeof InventoryServiceService> {
   return {
-    importInventory(request) {
+    async importInventory(request) {
       const givenRacks = request.racks.map((entry) => ({ origin: entry.origin, message: entry.rack }));
       const givenSwitches = request.switches.map((entry) => ({ origin: entry.origin, message: entry.switch }));
       const adoption = readIntent(request);
       const racks = readRacks("racks", givenRacks, context.settings).map((entry) => ({ ...entry, adoption }));
       const switches = readSwitches("switches", givenSwitches).map((entry) => ({ ...entry, adoption }));
-      return editInventory(context, () => ({ racks, switches }), { dryRun: request.dryRun });
+      const warnings = inventoryWarnings({ racks, switches }, await readInventoryNames(context.db));
+      return { ...(await editInventory(context, () => ({ racks, switches }), { dryRun: request.dryRun })), warnings };
     },
 
     async listExpectedSwitches({ onlyMissing, rackId, ...request }) {

@@ -78,6 +78,26 @@ export function findExpectedSwitches(
     .limit(limit);
 }
 
+export interface InventoryNames {
+  switches: Pick<ExpectedSwitchRecord, "bmcMac" | "serialNumber" | "name">[];
+  rackIds: string[];
+  labelKeys: string[];
+}
+
+/** What the stored inventory calls things. */
+export async function readInventoryNames(db: Queryable): Promise<InventoryNames> {
+  const { bmcMac, serialNumber, name, labels } = expectedSwitches;
+  const racks = await db.select({ rackId: expectedRacks.rackId }).from(expectedRacks);
+  const keys = await db.execute<{ key: string }>(sql`
+    select jsonb_object_keys(${labels}) as key from ${expectedSwitches}
+    union select jsonb_object_keys(${expectedRacks.labels}) from ${expectedRacks}`);
+  return {
+    switches: await db.select({ bmcMac, serialNumber, name }).from(expectedSwitches),
+    rackIds: racks.map(({ rackId }) => rackId),
+    labelKeys: keys.rows.map(({ key }) => key),
+  };
+}
+
 /** The BMC MAC of the expected switch that declares each of these MACs. */
 export async function macOwners(db: Queryable, macs: string[]): Promise<Map<string, string>> {
   const rows = await db.select().from(expectedMacs).where(anyOf(expectedMacs.mac, macs));
