@@ -16,7 +16,7 @@ interface Surroundings {
 /** A developer's own variables must not send a test to another site. */
 export function environment(more: NodeJS.ProcessEnv = {}) {
   const kept = Object.entries(process.env).filter(([name]) => !name.startsWith("SIGNALBOX_"));
-  return { ...Object.fromEntries(kept), ...more };
+  return { ...Object.fromEntries(kept), SIGNALBOX_CONTEXTS_FILE: process.env.SIGNALBOX_CONTEXTS_FILE, ...more };
 }
 
 function replaceInProcess(values: object): Disposable {

@@ -3,6 +3,7 @@ import manifest from "../package.json" with { type: "json" };
 import { addAuditCommand } from "./audit/commands.ts";
 import { addCompletionCommands } from "./completion/commands.ts";
 import { addConfigCommands } from "./config/commands.ts";
+import { addContextCommands } from "./context/commands.ts";
 import { addCredentialCommands } from "./credential/commands.ts";
 import { addDhcpCommands } from "./dhcp/commands.ts";
 import { addInventoryCommands } from "./inventory/commands.ts";
@@ -46,5 +47,6 @@ export function addOperatorCommands(program: Command): void {
   program.commandsGroup("Configure switches:");
   addConfigCommands(program);
   program.commandsGroup("Other:").helpCommand(true);
+  addContextCommands(program);
   addCompletionCommands(program);
 }

@@ -69,7 +69,9 @@ function addBackup(program: Command): void {
     .argument("<file>")
     .option("--without-key", "leave the vault key out, to keep it elsewhere")
     .action(async (file: string, _options: unknown, command: Command) => {
-      await (await import("./backup/backup.ts")).backup(file, command.optsWithGlobals());
+      const { dataFolderOf, siteOptionsOf } = await import("@signalbox/cli/kit/site-choice");
+      const options = await siteOptionsOf(command);
+      await (await import("./backup/backup.ts")).backup(file, { ...options, data: dataFolderOf(options) });
     });
   program
     .command("restore")
@@ -125,6 +127,13 @@ function addServe(program: Command): void {
     });
 }
 
+/** These make or run a site from its files. They would leave a context unused, and work on another site. */
+function refuseContext(program: Command, command: Command): void {
+  const takesNone = ["demo", "up", "init", "migrate", "restore", "serve", "check"].includes(command.name());
+  if (takesNone && program.getOptionValueSource("context") === "cli")
+    program.error(`error: ${command.name()} works on files and folders, and takes no --context`);
+}
+
 export function addSiteCommands(program: Command): void {
   addDemo(program);
   addUp(program);
@@ -133,4 +142,5 @@ export function addSiteCommands(program: Command): void {
   addBackup(program);
   addServe(program);
   addSimCommands(program);
+  program.hook("preSubcommand", refuseContext);
 }

@@ -1,4 +1,5 @@
 import { aborted } from "node:util";
+import { addContextLine } from "./context-line.ts";
 import { untilStopped } from "./signals.ts";
 import { checkDataFolder, claimDataFolder } from "./supervisor/data-folder.ts";
 import type { SiteFileOptions } from "./supervisor/site-files.ts";
@@ -24,6 +25,8 @@ export function up({ config, secrets, data, replicas }: UpOptions): Promise<void
 
     const { api, console } = await startSite(supervisor, plan, replicas);
     supervisor.log.info({ api, console, data: folder.path }, "the site is serving");
+    const line = addContextLine(plan.settings.sitename ?? "local", { data: folder.path });
+    supervisor.log.info(`to reach it from any folder: ${line}`);
     await aborted(signal, signal);
     supervisor.log.info("stopping the site");
   });

@@ -15,6 +15,10 @@ export default async function setup(): Promise<() => Promise<void>> {
   // Tests reach only loopback, and each Node process would parse all of these certificates when it starts.
   delete process.env.NODE_EXTRA_CA_CERTS;
   const cleanUp = new AsyncDisposableStack();
+  // A developer's own contexts must neither be changed, nor send a test's command to a real site.
+  const { path: contexts } = cleanUp.use(await mkdtempDisposable(join(tmpdir(), "signalbox-contexts-")));
+  process.env.SIGNALBOX_CONTEXTS_FILE = join(contexts, "contexts.json");
+  delete process.env.SIGNALBOX_CONTEXT;
 
   async function start(): Promise<string> {
     const { path } = cleanUp.use(await mkdtempDisposable(join(tmpdir(), "signalbox-postgres-")));

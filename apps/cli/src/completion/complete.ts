@@ -1,7 +1,8 @@
 import type { Client } from "@signalbox/client";
 import type { Command } from "commander";
-import { type GlobalOptions, optionsOf } from "../kit/options.ts";
+import { readContexts } from "../kit/contexts.ts";
 import { endOnClosedPipe, print } from "../kit/output.ts";
+import { siteOptionsOf } from "../kit/site-choice.ts";
 import { candidates } from "./candidates.ts";
 
 /** The shell is frozen while it waits, so completion offers only the names that have arrived within this time. */
@@ -26,9 +27,9 @@ const LOOKUPS: Record<string, Lookup> = {
   },
 };
 
-async function lookUp(lookup: Lookup, options: GlobalOptions, found: Set<string>): Promise<void> {
+async function lookUp(lookup: Lookup, program: Command, found: Set<string>): Promise<void> {
   const [calls, { connectOptions }] = await Promise.all([import("@signalbox/client"), import("../kit/target.ts")]);
-  const client = calls.connect({ ...(await connectOptions(options)), timeoutMs: LOOKUP_MS });
+  const client = calls.connect({ ...(await connectOptions(await siteOptionsOf(program))), timeoutMs: LOOKUP_MS });
   const deadline = Date.now() + LOOKUP_MS;
   try {
     for await (const value of lookup(client, calls)) {
@@ -47,6 +48,8 @@ export async function complete(program: Command, typed: string[]): Promise<void>
   for (const [name, value] of Object.entries(given)) program.setOptionValueWithSource(name, value, "cli");
   const lookup = LOOKUPS[valueName];
   // With no site in reach there is simply nothing to offer.
-  if (lookup) await lookUp(lookup, optionsOf(program), found).catch(() => {});
+  if (lookup) await lookUp(lookup, program, found).catch(() => {});
+  if (valueName === "context")
+    for (const { name } of (await readContexts().catch(() => undefined))?.contexts ?? []) found.add(name);
   print([...found].filter((word) => word !== "" && word.startsWith(typed.at(-1) ?? "")));
 }

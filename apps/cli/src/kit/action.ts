@@ -1,11 +1,14 @@
 import type { Command } from "commander";
-import { optionsOf } from "./options.ts";
 import type { Run } from "./session.ts";
 
 /** A command's action. Its code is loaded only when it runs, so that no command pays for the others. */
 export function action<Options>(load: () => Promise<Run<Options>>): (this: Command) => Promise<void> {
   return async function () {
-    const [{ runInSession }, run] = await Promise.all([import("./session.ts"), load()]);
-    await runInSession(run, optionsOf<Options>(this), this.args);
+    const [{ runInSession }, { siteOptionsOf }, run] = await Promise.all([
+      import("./session.ts"),
+      import("./site-choice.ts"),
+      load(),
+    ]);
+    await runInSession(run, await siteOptionsOf<Options>(this), this.args);
   };
 }

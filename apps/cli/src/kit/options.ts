@@ -6,6 +6,8 @@ export interface GlobalOptions {
   data: string;
   json: boolean;
   yes: boolean;
+  /** Once the site is chosen, this is the context that names it, if one does. */
+  context?: string;
   api?: string;
   certs?: string;
   caCert?: string;
@@ -20,6 +22,7 @@ export function addGlobalOptions(program: Command): void {
     program.addOption(new Option(flags, description).env(variable).default(byDefault));
   add("--data <dir>", "the data folder of a site started by up or demo", "SIGNALBOX_DATA", ".signalbox");
   program.option("--json", "print JSON").option("-y, --yes", "go ahead without asking");
+  add("--context <context>", "a site that `context add` named, in place of --data or --api", "SIGNALBOX_CONTEXT");
   add("--api <address>", "a site's API, as HOST:PORT, in place of --data", "SIGNALBOX_API");
   add("--certs <dir>", "a folder with ca.crt, tls.crt and tls.key, for the next three", "SIGNALBOX_CERTS");
   add("--ca-cert <file>", "the CA that signed the API's certificate", "SIGNALBOX_CA_CERT");

@@ -2,6 +2,9 @@ import { createInterface } from "node:readline/promises";
 import { Writable } from "node:stream";
 import { CliError } from "./errors.ts";
 import { MIB, readText, STANDARD_INPUT } from "./files.ts";
+import type { GlobalOptions } from "./options.ts";
+import { note } from "./output.ts";
+import { siteName } from "./site-choice.ts";
 import { printable } from "./text.ts";
 
 const EXIT_INTERRUPTED = 130;
@@ -27,10 +30,13 @@ export async function ask(question: string): Promise<boolean> {
 }
 
 /** Returns only if the user agrees to `change`, a phrase such as "power off 2 switches". */
-export async function confirm({ yes }: { yes: boolean }, change: string): Promise<void> {
-  if (yes) return;
-  if (!hasTerminal()) throw new CliError(`this would ${change}; there is no terminal to ask on, so add --yes`);
-  if (!(await ask(`This will ${change}. Go on?`))) throw new CliError("not confirmed, so nothing was done");
+export async function confirm(options: GlobalOptions, change: string): Promise<void> {
+  const site = siteName(options);
+  // The command line does not show a current context, so a script's log should.
+  if (options.yes) return options.context ? note(`Using ${site}.`) : undefined;
+  if (!hasTerminal())
+    throw new CliError(`on ${site}, this would ${change}; there is no terminal to ask on, so add --yes`);
+  if (!(await ask(`On ${site}, this will ${change}. Go on?`))) throw new CliError("not confirmed, so nothing was done");
 }
 
 /**

@@ -14,11 +14,11 @@ const ADDRESS = /^(?:(https?):\/\/)?(\[[\da-f:.]+\]|[\w.-]+):(\d{1,5})\/?$/i;
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/i;
 
 /** Passwords travel to the API, so plaintext to another host has to be asked for, with `http://`. */
-export function parseApi(text: string, hasTlsOptions: boolean): { address: string; secure: boolean } {
+export function parseApi(text: string, wantsTls: boolean): { address: string; secure: boolean } {
   const [, scheme, host, port] = ADDRESS.exec(text.trim()) ?? [];
   if (!host || Number(port) > 65_535) throw new CliError("--api takes HOST:PORT, or that after https:// or http://");
-  const secure = scheme ? scheme.toLowerCase() === "https" : hasTlsOptions || !LOOPBACK.test(host);
-  if (hasTlsOptions && !secure) throw new CliError("--api asks for plaintext with http://, but TLS options are set");
+  const secure = scheme ? scheme.toLowerCase() === "https" : wantsTls || !LOOPBACK.test(host);
+  if (wantsTls && !secure) throw new CliError("--api asks for plaintext with http://, but TLS options are set");
   return { address: `${host}:${port}`, secure };
 }
 
@@ -29,7 +29,11 @@ export async function localSite(data: string): Promise<Site> {
   });
 }
 
-export function tlsPaths(options: GlobalOptions): { ca?: string; cert?: string; key?: string } {
+export function hasTlsOptions({ certs, caCert, clientCert, clientKey, serverName }: Partial<GlobalOptions>): boolean {
+  return Boolean(certs || caCert || clientCert || clientKey || serverName);
+}
+
+export function tlsPaths(options: Partial<GlobalOptions>): { ca?: string; cert?: string; key?: string } {
   const { certs } = options;
   const inFolder = (name: string): string | undefined => certs && join(certs, name);
   const { caCert = inFolder("ca.crt"), clientCert = inFolder("tls.crt"), clientKey = inFolder("tls.key") } = options;
@@ -37,7 +41,7 @@ export function tlsPaths(options: GlobalOptions): { ca?: string; cert?: string; 
   return { ca: caCert, cert: clientCert, key: clientKey };
 }
 
-export async function readTls(options: GlobalOptions): Promise<TlsOptions> {
+export async function readTls(options: Partial<GlobalOptions>): Promise<TlsOptions> {
   const { ca: caCert, cert: clientCert, key: clientKey } = tlsPaths(options);
   const readPem = async (path: string | undefined): Promise<Buffer | undefined> => {
     if (!path) return undefined;
@@ -67,15 +71,14 @@ function loginName(): string {
 }
 
 export async function connectOptions(options: GlobalOptions): Promise<ConnectOptions> {
-  const { api, data, certs, caCert, clientCert, clientKey, serverName, requester } = options;
-  const hasTlsOptions = Boolean(certs || caCert || clientCert || clientKey || serverName);
-  const site = api ? undefined : await localSite(data);
-  const { address, secure } = site
-    ? { address: site.api, secure: hasTlsOptions || Boolean(site.certs) }
-    : parseApi(api as string, hasTlsOptions);
-  return {
-    address,
-    tls: secure ? await readTls(hasTlsOptions ? options : { ...options, certs: site?.certs }) : undefined,
-    requester: requester || loginName(),
-  };
+  const requester = options.requester || loginName();
+  if (options.api) {
+    const { address, secure } = parseApi(options.api, hasTlsOptions(options));
+    return { address, tls: secure ? await readTls(options) : undefined, requester };
+  }
+  const { api: address, certs } = await localSite(options.data);
+  // The API's certificate from `init` always names localhost, whichever address it listens on.
+  const own = { certs, serverName: certs && "localhost" };
+  const tls = hasTlsOptions(options) ? { ...options, serverName: options.serverName ?? own.serverName } : own;
+  return { address, tls: hasTlsOptions(tls) ? await readTls(tls) : undefined, requester };
 }

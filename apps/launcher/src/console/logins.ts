@@ -4,6 +4,7 @@ import type { GlobalOptions } from "@signalbox/cli/kit/options";
 import { print, printJson, printList } from "@signalbox/cli/kit/output";
 import { readSecret } from "@signalbox/cli/kit/prompt";
 import type { Session } from "@signalbox/cli/kit/session";
+import { dataFolderOf } from "@signalbox/cli/kit/site-choice";
 import { NoSiteError, readSite } from "@signalbox/client/site";
 import { type Login, readLogins, removeLogin, saveLogin } from "@signalbox/console/logins";
 import { consoleLoginsIn } from "../supervisor/data-folder.ts";
@@ -12,8 +13,9 @@ interface FileOptions {
   file?: string;
 }
 
-async function loginsFile({ file, data }: GlobalOptions & FileOptions): Promise<string> {
-  if (file) return file;
+async function loginsFile(options: GlobalOptions & FileOptions): Promise<string> {
+  if (options.file) return options.file;
+  const data = dataFolderOf(options);
   const site = await readSite(data).catch((error: unknown) => {
     if (!(error instanceof NoSiteError)) throw error;
   });

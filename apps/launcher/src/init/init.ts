@@ -2,15 +2,17 @@
 import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { CliError } from "@signalbox/cli/kit/errors";
+import { PROGRAM } from "@signalbox/cli/kit/invocation";
 import { note, printJson } from "@signalbox/cli/kit/output";
 import { count } from "@signalbox/cli/kit/text";
 import { saveLogin } from "@signalbox/console/logins";
-import { databaseRole, PRIVILEGES } from "@signalbox/model";
+import { databaseRole, PRIVILEGES, shellWord } from "@signalbox/model";
 import { loginSql, NATS_SUBSCRIBER, NATS_USERS, natsAccounts, natsLogins, rolesSql } from "@signalbox/servers";
 import { type Address, formatAddress, parseAddress } from "@signalbox/service/settings";
 import { stringify } from "smol-toml";
+import { addContextLine } from "../context-line.ts";
 import { certifyAuthority, type Holder, hostsIn, issue, newKey } from "./certificates.ts";
 import { ADMIN_CERTS, VAULT_KEY } from "./layout.ts";
 import { NATS_SERVER_CONFIG } from "./nats-server.ts";
@@ -28,6 +30,7 @@ export interface InitOptions {
 const SERVICES = Object.keys(PRIVILEGES);
 const SERVICE_CLIENTS = ["console", "dhcp-adapter"];
 const DATABASE = "signalbox";
+const API_PORT = 1079;
 const OWNER = "owner";
 const LOCAL_HOSTS = ["localhost", "127.0.0.1", "::1"];
 const HOST = /^(\*\.)?[a-z\d_]([\w.-]{0,251}[a-z\d])?$|^[\da-f:]{2,39}$/i;
@@ -174,6 +177,17 @@ export async function initSite(dir: string, options: InitOptions): Promise<{ wri
   return { written: folder.written, outdated };
 }
 
+function noteNextSteps(dir: string, { apiHost = [] }: InitOptions): void {
+  const host = apiHost.find((name) => !name.startsWith("*")) ?? "localhost";
+  const api = formatAddress({ host, port: API_PORT });
+  note([
+    "To run the site on this machine:",
+    `  ${PROGRAM} up --config site.toml --secrets ${shellWord(dir)}`,
+    `To reach its API on port ${API_PORT}, as in Compose, on Kubernetes, or with that port in \`listen\`:`,
+    `  ${addContextLine(host, { api, certs: resolve(dir, ADMIN_CERTS) })}`,
+  ]);
+}
+
 export async function init(dir: string, options: InitOptions & { json?: boolean }): Promise<void> {
   const { written, outdated } = await initSite(dir, options);
   if (options.json) return printJson({ written, outdated });
@@ -183,6 +197,7 @@ export async function init(dir: string, options: InitOptions & { json?: boolean 
     note("Back up credential-vault/vault.key: without it, no stored password can be read.");
   }
   if (written.includes(CONSOLE_LOGINS)) note(`The console's login is admin, with the password in ${CONSOLE_PASSWORD}.`);
+  if (written.includes(`${ADMIN_CERTS}/tls.key`)) noteNextSteps(dir, options);
   for (const name of options.client ?? []) note(`${name} needs a role under [signalbox.access.clients].`);
   for (const name of outdated) note(`warning: ${name} is not what this version needs; --renew writes it again`);
 }

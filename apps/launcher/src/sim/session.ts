@@ -3,6 +3,7 @@
 import { CliError } from "@signalbox/cli/kit/errors";
 import { print, printJson } from "@signalbox/cli/kit/output";
 import type { Run, Session } from "@signalbox/cli/kit/session";
+import { dataFolderOf } from "@signalbox/cli/kit/site-choice";
 import { localSite } from "@signalbox/cli/kit/target";
 import { type Client, listExpectedSwitches, rpcFailure } from "@signalbox/client";
 import { parseMac } from "@signalbox/model";
@@ -59,7 +60,7 @@ export function withSimulator<Options = unknown>(
 ): Run<SimOptions & Options> {
   return async (session) => {
     const { options, api } = session;
-    const address = options.simulator ?? ((await localSite(options.data)) as SiteJson).simulator;
+    const address = options.simulator ?? ((await localSite(dataFolderOf(options))) as SiteJson).simulator;
     if (!address) throw new CliError(`the site in ${options.data} is no demo; name a simulator with --simulator`);
     const simulator = connectSimulator(address);
     const macOf = async (name: string | undefined): Promise<string> =>
