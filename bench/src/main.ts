@@ -5,6 +5,7 @@ import { Argument, InvalidArgumentError, program } from "commander";
 import { type Benchmark, type Options, type Run, startRun } from "./benchmark.ts";
 import { chaos, cluster, failover, failoverUnheld, rolling } from "./chaos/runs.ts";
 import { engine } from "./engine/engine.ts";
+import { adopt } from "./site/adopt.ts";
 import { bringUp } from "./site/bring-up.ts";
 import { detect } from "./site/detect.ts";
 import { idle } from "./site/idle.ts";
@@ -19,6 +20,7 @@ const BY_DEFAULT: Record<string, Benchmark> = { engine, bringup: bringUp, react,
 const BASELINES: Record<string, (run: Run) => Promise<unknown>> = { react: reactBaseline, newcomer: newcomerBaseline };
 const BENCHMARKS: Record<string, Benchmark> = {
   ...BY_DEFAULT,
+  adopt,
   detect,
   "long-jobs": longJobs,
   "full-table": fullTable,

@@ -30,7 +30,13 @@ async function startDevices(context: ServiceContext, vault: Vault, reserve: Data
   }
   context.onStop(jobs.stopSending);
   const diagnostics = createDiagnostics(context, vault, jobs.reader);
-  return { backend, direct, diagnostics, identify: (switchIds) => identify(jobs, switchIds) };
+  return {
+    backend,
+    direct,
+    diagnostics,
+    survey: jobs.inService.survey,
+    identify: (switchIds) => identify(jobs, switchIds),
+  };
 }
 
 export const main: ServiceMain = async (context) => {

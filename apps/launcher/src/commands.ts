@@ -113,6 +113,7 @@ function addServe(program: Command): void {
     .option("--job-ms <n>", "for the simulator: how long a job takes", wholeNumber(0, MAX_JOB_MS), 0)
     .option("--listen <address>", "for the simulator: its control address, whose host the others share", "127.0.0.1:0")
     .option("--inventory <dir>", "for the simulator: write the files that import its switches here")
+    .option("--in-service", "for the simulator: the trays are in service, as another manager has left them")
     .action(async (service: ServiceName | "console" | "simulator", _options: unknown, command: Command) => {
       const { config, secrets } = command.opts();
       try {

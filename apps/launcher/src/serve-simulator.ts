@@ -3,7 +3,14 @@ import { dirname } from "node:path";
 import { aborted } from "node:util";
 import type { ServingMessage } from "@signalbox/service";
 import { backendSettings, loadSettings, parseAddress, type Settings } from "@signalbox/service/settings";
-import { connectSimulator, generateSite, JobKind, type SimulatorOptions, startSimulator } from "@signalbox/simulator";
+import {
+  connectSimulator,
+  generateSite,
+  inService,
+  JobKind,
+  type SimulatorOptions,
+  startSimulator,
+} from "@signalbox/simulator";
 import { writeInventory } from "./demo/files.ts";
 import { untilStopped } from "./signals.ts";
 
@@ -18,6 +25,7 @@ export interface ServeSimulatorOptions {
   /** The control address. */
   listen: string;
   inventory?: string;
+  inService?: boolean;
 }
 
 /** Listens where the site file looks for its backend, its BMCs and NVUE. */
@@ -36,13 +44,14 @@ function standInFor(settings: Settings): SimulatorOptions {
   };
 }
 
-export function serveSimulator({ config, racks, jobMs, listen, inventory }: ServeSimulatorOptions): Promise<void> {
+export function serveSimulator(options: ServeSimulatorOptions): Promise<void> {
+  const { config, racks, jobMs, listen, inventory } = options;
   return untilStopped(async (signal) => {
     const { host = "", port } = parseAddress(listen) ?? {};
     if (!isIPv4(host)) throw new Error("--listen takes an IPv4 address and a port, such as 0.0.0.0:8800");
     const standIn = config === undefined ? {} : standInFor(loadSettings(config).settings);
     const site = generateSite(racks);
-    const { switches } = site;
+    const switches = options.inService ? site.switches.map((spec) => inService(spec)) : site.switches;
     if (inventory !== undefined) await writeInventory(inventory, site);
     await using stops = new AsyncDisposableStack();
     const simulator = await startSimulator({

@@ -103,7 +103,10 @@ export function commitRackWrites(db: Database, writes: RackWrite[]): Promise<Rac
     );
     await appendRackHistory(
       tx,
-      moved.map(([, record]) => record),
+      moved.map(([{ before }, record]) => ({
+        ...record,
+        note: before.state.state === "discovering" && record.state.state === "ready" ? "adopted" : undefined,
+      })),
     );
     await enqueue(tx, siteOutbox, [
       ...moved.map(([{ before, traceparent }, record]) => ({

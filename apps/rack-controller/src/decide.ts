@@ -1,4 +1,5 @@
 import { describeUnrecognized } from "@signalbox/model";
+import { withAdoption } from "./adoption/read.ts";
 import { moveTo, type RackDecision, type RackFacts } from "./decision.ts";
 import { created } from "./states/created.ts";
 import { discovering } from "./states/discovering.ts";
@@ -16,16 +17,16 @@ export function decide(facts: RackFacts): RackDecision {
 
   switch (state.state) {
     case "created":
-      return created(facts);
+      return withAdoption(facts, created(facts));
     case "discovering":
-      return discovering(facts);
+      return withAdoption(facts, discovering(facts));
     case "maintenance":
       return maintenance(state, facts);
     case "validating":
       return validating(facts);
     case "ready":
-      return ready(facts);
+      return withAdoption(facts, ready(facts));
     case "error":
-      return error(state, facts);
+      return withAdoption(facts, error(state, facts));
   }
 }

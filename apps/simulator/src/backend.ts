@@ -34,6 +34,8 @@ export const rpcName = ({ path }: { path: string }): string => path.slice(path.l
 export const invalid = (message: string): RpcError => new RpcError(status.INVALID_ARGUMENT, message);
 
 const SLOW_SECONDS = 10;
+/** Any other RPC counts as a change, so that a new one cannot be overlooked. */
+const READING = /^(Get|BatchGet|List|Compare)/;
 
 const lost = (fault: Fault): RpcError => new RpcError(status.UNAVAILABLE, fault.message || "connection reset");
 
@@ -45,6 +47,7 @@ export function serveBackend<S extends Service>(world: World, backend: Backend<S
     return async (request: RequestOf<S[keyof S]>, call: RpcCall): Promise<unknown> => {
       clock.catchUp();
       world.countCall(rpc);
+      if (!READING.test(rpc)) world.countChange(rpc);
       if (settings.unimplemented.has(rpc)) throw new RpcError(status.UNIMPLEMENTED, `${rpc} is not implemented`);
       const jobKind = backend.changes[name];
       const strike = (kind: FaultKind, onlyByName = jobKind === undefined): Fault | undefined =>

@@ -11,4 +11,4 @@ export {
 export { connectSimulator, type SimulatorClient } from "./control/client.ts";
 export { BUNDLES, firmwareManifest } from "./firmware.ts";
 export { type Simulator, type SimulatorOptions, startSimulator } from "./simulator.ts";
-export { generateSite, MAX_RACKS, type Site, SWITCHES_PER_RACK } from "./site.ts";
+export { generateSite, inService, MAX_RACKS, type Site, SWITCHES_PER_RACK } from "./site.ts";

@@ -58,6 +58,17 @@ export function generateSite(racks: number): Site {
   };
 }
 
+/** RMS makes the lowest tray the primary, so one that is kept can be told from one that was chosen anew. */
+const ADOPTED_PRIMARY_TRAY = 4;
+
+/** The switch as another manager has left it: bound for mTLS, in a rack whose fifth tray runs the fabric. */
+export function inService(spec: SwitchSpec, topology = "gb200_nvl72r1_c2g4_topology"): SwitchSpec {
+  return {
+    ...spec,
+    inService: { fabricTopology: spec.tray === ADOPTED_PRIMARY_TRAY ? topology : "", withoutMtls: false },
+  };
+}
+
 const rackId = (index: number): string => `rack-${String(index + 1).padStart(2, "0")}`;
 
 function switchAt(index: number): SwitchSpec {

@@ -40,6 +40,7 @@ export class World {
   readonly byBmcIp = new Map<string, Tray>();
   readonly byNvosIp = new Map<string, Tray>();
   readonly calls: Record<string, number> = {};
+  readonly changingCalls: Record<string, number> = {};
   unknownHostRequests = 0;
   fullTableRefusals = 0;
   /** A port has come up, and asks for an address. */
@@ -84,6 +85,10 @@ export class World {
 
   countCall(name: string): void {
     this.calls[name] = (this.calls[name] ?? 0) + 1;
+  }
+
+  countChange(name: string): void {
+    this.changingCalls[name] = (this.changingCalls[name] ?? 0) + 1;
   }
 
   isDead(tray: Tray): boolean {

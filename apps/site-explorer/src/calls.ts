@@ -36,7 +36,7 @@ export function explorerCalls(context: ServiceContext, stopping: AbortSignal): E
     const managedPath = bmcLoginPath(bmcMac);
     const withInventory = wantsInventory(snapshot);
     const bmc = bmcRequest(snapshot, snapshot.identity);
-    const setFirstPassword = !snapshot.record && !snapshot.expected.bmcRetainCredentials;
+    const setFirstPassword = !snapshot.record && !snapshot.expected.bmcRetainCredentials && !snapshot.expected.adoption;
     const { result } = await gateway.inspectBmc({
       bmc,
       withInventory,

@@ -1,8 +1,9 @@
 // What one probe of a BMC means for the site. Pure: the probe has been made, and the result is written elsewhere.
 import { bmcProblem, bmcSighting, type Problem } from "@signalbox/identity";
-import { backoffMs, deriveSwitchId, isShared, type NewSwitch } from "@signalbox/model";
+import { backoffMs, deriveSwitchId, isShared, type NewSwitch, UNREAD_SWITCH } from "@signalbox/model";
 import { type BmcFailure, BmcFailureKind, type HealthQuery, type Tray } from "@signalbox/proto/internal";
 import { type ExplorationRecord, isNews, type Sighting } from "@signalbox/store";
+import { forAdoption, undeclaredTray } from "./adoption.ts";
 import type { ExplorationWrite } from "./commit.ts";
 import { described } from "./described.ts";
 import { healthWithoutReading, isOurDoing } from "./health.ts";
@@ -82,7 +83,17 @@ function sightingOf({ identity }: ExplorationSnapshot, problem: Problem | undefi
 
 function newSwitch({ expected }: ExplorationSnapshot, { serialNumber, manufacturer }: Tray): NewSwitch {
   const { name, description, labels, bmcMac, rackId } = expected;
-  return { id: deriveSwitchId(serialNumber, manufacturer), name, description, labels, serialNumber, bmcMac, rackId };
+  const adoption = expected.adoption ? UNREAD_SWITCH : undefined;
+  return {
+    id: deriveSwitchId(serialNumber, manufacturer),
+    name,
+    description,
+    labels,
+    serialNumber,
+    bmcMac,
+    rackId,
+    adoption,
+  };
 }
 
 export function wantsInventory(snapshot: ExplorationSnapshot): boolean {
@@ -130,7 +141,7 @@ function writeForFailure(before: ExplorationSnapshot, failure: BmcFailure, polic
 }
 
 export function writeFor(before: ExplorationSnapshot, probe: ProbeResult, policy: Policy): ExplorationWrite {
-  if (probe.kind === "failure") return writeForFailure(before, probe.failure, policy);
+  if (probe.kind === "failure") return writeForFailure(before, forAdoption(before, probe.failure), policy);
   const write = withoutProbe(before);
   if (probe.kind === "none") {
     const exploration = troubled(before, probe, policy);
@@ -164,6 +175,8 @@ export function writeFor(before: ExplorationSnapshot, probe: ProbeResult, policy
     dueAt,
   };
   if (before.record) return { ...write, exploration, health, sighting };
+  const undeclared = undeclaredTray(before, probe.tray);
+  if (undeclared) return { ...writeFor(before, { kind: "none", ...undeclared }, policy), sighting };
   const create = newSwitch(before, probe.tray);
   const ifTaken = (bmcMac: string): ExplorationWrite => {
     const problem = `the BMC reports the serial number of the switch with the BMC MAC ${bmcMac}`;

@@ -27,6 +27,11 @@ export function switchCalls({ db, bus, log, settings }: ServiceContext): SwitchC
     name: "component-manager",
     timeoutMs: READING_TIMEOUT_MS,
   });
+  // A reading has twice NVUE's time limit, and after a failure the certificate is looked at.
+  const reader = busClient(bus, ComponentServiceService, {
+    name: "component-manager",
+    timeoutMs: 4 * settings.signalbox.nvue.timeout + READING_TIMEOUT_MS,
+  });
   const lookupFailures = metrics
     .getMeter("switch-controller")
     .createCounter("carbide_switch_slot_tray_enrichment_failures", { description: "Failed slot and tray lookups" });
@@ -36,6 +41,7 @@ export function switchCalls({ db, bus, log, settings }: ServiceContext): SwitchC
   return {
     ...callClient(bus),
     claim: createBatcher({ maxSize: 250, run: (requests: ClaimRequest[]) => takeClaims(db, requests) }),
+    readService: async (switchId) => JSON.parse((await reader.readService({ switchId })).answer),
     seedLogin: vault.seed,
     deleteLogins: (paths) => Promise.all(paths.map((path) => vault.delete(path))),
     inspectBmc: gateway.inspectBmc,

@@ -17,6 +17,7 @@ import {
   changesFrom,
   commitAtRevision,
   type Database,
+  endAdoptions,
   enqueue,
   type LoadedRow,
   later,
@@ -95,6 +96,10 @@ function concernsRack({ record, previous }: { record: SwitchRecord; previous: Sw
   return watched.includes(record.state.state) || watched.includes(previous.state) || !isRackMember(record);
 }
 
+function hasNews({ write, record }: { write: SwitchWrite; record: SwitchRecord }): boolean {
+  return !write.moved && record.adoption?.newsAt !== write.before.adoption?.newsAt;
+}
+
 function changesDetails(before: SwitchRecord, after: SwitchRecord): boolean {
   return (["slotNumber", "trayIndex", "findings"] as const).some((key) => !isDeepStrictEqual(before[key], after[key]));
 }
@@ -149,7 +154,14 @@ export function commitSwitchWrites(db: Database, writes: SwitchWrite[]): Promise
     );
     await appendHistory(
       tx,
-      moved.map(({ record }) => record),
+      moved.map(({ record, previous }) => ({
+        ...record,
+        note: record.adoption && previous.state === "bomvalidating" ? "adopted" : undefined,
+      })),
+    );
+    await endAdoptions(
+      tx,
+      moved.map(({ write }) => write.before),
     );
     await enqueue(
       tx,
@@ -173,7 +185,7 @@ export function commitSwitchWrites(db: Database, writes: SwitchWrite[]): Promise
     );
     await wakeRacks(
       tx,
-      moved.filter(concernsRack).map(({ record }) => record.rackId),
+      [...moved.filter(concernsRack), ...updated.filter(hasNews)].map(({ record }) => record.rackId),
     );
     await wakeResourcesOf(
       tx,

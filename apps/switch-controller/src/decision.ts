@@ -1,6 +1,6 @@
 // The vocabulary of the state files: what they know, what they may ask, and how they can answer.
 import type { CallClient } from "@signalbox/bus";
-import type { Failure, MtlsService, Refusal, SwitchProgress, SwitchState } from "@signalbox/model";
+import type { Failure, MtlsService, Refusal, ServiceAnswer, SwitchProgress, SwitchState } from "@signalbox/model";
 import type {
   ForgetBmcRequest,
   GetPlacementRequest,
@@ -22,6 +22,8 @@ import type { SwitchSnapshot } from "./load.ts";
 export interface Policy {
   hasComponentManager: boolean;
   mtlsServices: MtlsService[];
+  /** Whether the backend puts switches under mTLS at all. */
+  bindsMtls: boolean;
   /** How often a DisableMtls or certificate job may run and fail before Error (X04). */
   attempts: number;
   /** Whether a finding of Validating or BomValidating is an Error (X11). */
@@ -42,6 +44,7 @@ export interface SwitchCalls {
   claim(request: ClaimRequest): Promise<Refusal[]>;
   getPlacement(request: GetPlacementRequest): Promise<GetPlacementResponse>;
   getPower(request: GetPowerRequest): Promise<GetPowerResponse>;
+  readService(switchId: string): Promise<ServiceAnswer>;
   seedLogin(request: Seed): Promise<SeedOutcome>;
   deleteLogins(paths: string[]): Promise<unknown>;
   inspectBmc(request: InspectBmcRequest): Promise<InspectBmcResponse>;

@@ -1,5 +1,5 @@
 // What the switch controller reads, for many passes at a time.
-import type { IdentityOverride, SwitchRecord, TrayCondition } from "@signalbox/model";
+import type { AdoptedRack, Adoption, IdentityOverride, SwitchRecord, TrayCondition } from "@signalbox/model";
 import { anyOf, later, NOW_MICROS, type Queryable, selectByKeys, toSwitchRecord } from "@signalbox/store";
 import {
   expectedRacks,
@@ -14,11 +14,16 @@ import { eq, sql } from "drizzle-orm";
 
 export interface SwitchSnapshot {
   record: SwitchRecord;
-  expected: { serialNumber: string; nvosMacs: string[]; nvosLoginPath: string | null } | null;
+  expected: {
+    serialNumber: string;
+    nvosMacs: string[];
+    nvosLoginPath: string | null;
+    adoption: Adoption | null;
+  } | null;
   bmcIp: string | null;
   /** Null unless an admin's override of the identity check is in force (X34). */
   override: IdentityOverride | null;
-  rack: { profileId: string | null; isInError: boolean };
+  rack: { profileId: string | null; isInError: boolean; adoption: AdoptedRack | null };
   /** Those of the declared NVOS ports that have been discovered, each with the switch that it is linked to. */
   ports: { mac: string; switchId: string | null }[];
   /** The explorer's last reading of the BMC. Only for a switch that has findings. */
@@ -26,12 +31,12 @@ export interface SwitchSnapshot {
   now: Date;
 }
 
-const { serialNumber, nvosMacs, nvosLoginPath } = expectedSwitches;
+const { serialNumber, nvosMacs, nvosLoginPath, adoption } = expectedSwitches;
 const selectSnapshots = selectByKeys((db, keys) =>
   db
     .select({
       row: switches,
-      expected: { serialNumber, nvosMacs, nvosLoginPath },
+      expected: { serialNumber, nvosMacs, nvosLoginPath, adoption },
       bmcIp: sql<string | null>`(select address from ${interfaces} where mac = ${switches.bmcMac})`,
       override: sql<IdentityOverride | null>`(select override from ${identities} as own
         where own.bmc_mac = ${switches.bmcMac} and (override->>'until')::timestamptz > now())`,
@@ -41,6 +46,8 @@ const selectSnapshots = selectByKeys((db, keys) =>
       rackState: sql<
         string | null
       >`(select own.state->>'state' from ${racks} as own where own.id = ${switches.rackId})`,
+      rackAdoption: sql<AdoptedRack | null>`case when ${switches.adoption} is not null then (
+        select own.adoption from ${racks} as own where own.id = ${switches.rackId}) end`,
       ports: sql<SwitchSnapshot["ports"] | null>`(
         select json_agg(json_build_object('mac', mac, 'switchId', switch_id)) from ${interfaces}
         where mac = any(${expectedSwitches.nvosMacs}))`,
@@ -66,7 +73,7 @@ export async function loadSwitchSnapshots(db: Queryable, ids: string[]): Promise
       expected: loaded.expected,
       bmcIp: loaded.bmcIp,
       override: loaded.override,
-      rack: { profileId: loaded.profileId, isInError: loaded.rackState === "error" },
+      rack: { profileId: loaded.profileId, isInError: loaded.rackState === "error", adoption: loaded.rackAdoption },
       ports: loaded.ports ?? [],
       reading: loaded.reading,
       now: later(loaded.now, 0),

@@ -1,4 +1,5 @@
 import {
+  cannot,
   isHeldToSla,
   isSwitchEdge,
   type SwitchState,
@@ -22,6 +23,7 @@ export function policyOf(settings: Settings): Policy {
   return {
     hasComponentManager: settings.component_manager !== undefined,
     mtlsServices: settings.switch_state_controller.switch_mtls_services,
+    bindsMtls: !cannot(settings.component_manager?.nv_switch_backend, "rack-certificate"),
     attempts: settings.signalbox.switch.attempts,
     enforcesChecks: settings.signalbox.validation.mode === "enforce",
     allowedHardware: (profileId) => profileOf(settings, profileId)?.rack_capabilities.switch,
@@ -38,7 +40,7 @@ export function switchMachine(context: ServiceContext): StateController<SwitchFa
     traceparents: (ids) => requestTraceparents(db, ids),
     decide,
     calls: switchCalls(context),
-    deviceCalls: ["submit", "resetBmc", "inspectBmc", "getPlacement"],
+    deviceCalls: ["submit", "resetBmc", "inspectBmc", "getPlacement", "readService"],
     isHeldToSla,
     allows: isSwitchEdge,
     label: switchStateLabel,

@@ -13,6 +13,7 @@ import type { Change } from "@signalbox/reconciler";
 import type { OperationProgress } from "@signalbox/store";
 import type { SwitchWrite } from "./commit.ts";
 import type { Patch, SwitchFacts } from "./decision.ts";
+import { afterWork } from "./steps/adoption.ts";
 import { whyUnmanaged } from "./steps/bring-up.ts";
 
 function stepOf(state: SwitchState): string {
@@ -60,6 +61,7 @@ export function writeFor(change: Change<SwitchFacts, SwitchState, Patch>): Switc
   if (to === "removed") return { ...write, after: "removed" };
 
   const after = { ...before, outcome, retries, callKey, ...(to && entering(to, before)), ...patch };
+  if (to?.state === "ready") Object.assign(after, afterWork(before));
   if (to) {
     const provisions = whyUnmanaged(facts) === undefined;
     after.phase = phaseAfter(before, to, { provisions, broughtUp: after.bringUpFailure === null });

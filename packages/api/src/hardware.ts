@@ -56,6 +56,9 @@ export interface Diagnostics {
   techSupport(switchId: string, cancelled: AbortSignal): Promise<Collected<TechSupportFile>>;
 }
 
+/** The signs of service that a tray shows, by their codes and in words; or why there is no telling. */
+export type Glance = { signs: string[]; description: string } | "silent" | "late";
+
 export interface Devices {
   backend: {
     name: BackendName;
@@ -64,6 +67,8 @@ export interface Devices {
   };
   direct: DirectOperations;
   diagnostics: Diagnostics;
+  /** Looks at these NVOS addresses in order, without a login, for as many as there is time for. */
+  survey(addresses: string[]): Promise<Glance[]>;
   /** Reads these switches' identities afresh, and records any doubt. By id, gives why a BMC did not confirm its tray. */
   identify(switchIds: string[]): Promise<Map<string, string>>;
 }

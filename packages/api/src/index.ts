@@ -8,6 +8,7 @@ export type {
   DirectRequest,
   DirectResult,
   Dispatched,
+  Glance,
   Hardware,
   TechSupportFile,
 } from "./hardware.ts";

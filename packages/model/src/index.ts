@@ -1,10 +1,15 @@
 export { ACTIONS, ALL_NEEDS, isFlash, type Need, needsOf } from "./actions.ts";
 export {
+  ADOPTION_RECHECK_MS,
+  ADOPTION_RETRY,
   type AdoptedRack,
   type AdoptedSwitch,
   type Adoption,
   type Binding,
   type HistoryNote,
+  isNewsToRack,
+  resumedStep,
+  type ServiceAnswer,
   type ServiceReading,
   UNREAD_SWITCH,
 } from "./adoption.ts";
@@ -333,7 +338,14 @@ export {
 } from "./switch-state.ts";
 export { type Share, Tally } from "./tally.ts";
 export { errorMessage, foreignText, shellWord } from "./text.ts";
-export { outdatesFindings, type TrayCondition, trayFaults, validatingFaults } from "./tray-checks.ts";
+export {
+  isSameLabel,
+  outdatesFindings,
+  type TrayCondition,
+  trayFaults,
+  validatingFaults,
+  whyUndeclared,
+} from "./tray-checks.ts";
 export { describeUnrecognized, UNRECOGNIZED_RECHECK_MS } from "./unrecognized.ts";
 export { judgeStep, nvosSteps, type StepStatus, updateParts, updateSteps } from "./update.ts";
 export {

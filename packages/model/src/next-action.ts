@@ -4,7 +4,7 @@ import { shellWord } from "./text.ts";
 /** What an operator can do about a problem. Before a switch has appeared, `switchId` is its BMC MAC. */
 export type NextAction =
   | { kind: "resume" | "unpause" | "trust-certificate" | "renew-certificate" | "explain"; switchId: string }
-  | { kind: "delete" | "force-delete" | "power-on" | "show-resources" | "show-health"; switchId: string }
+  | { kind: "delete" | "force-delete" | "power-on" | "show-resources" | "show-health" | "refresh"; switchId: string }
   | { kind: "resolve"; switchId: string; choice: Resolution["choice"] }
   | { kind: "resume-switches" | "unpause-rack" | "explain-rack" | "show-rack-health"; rackId: string }
   | { kind: "upgrade-rack" | "configure-fabric" | "terminate-rack" | "force-delete-rack"; rackId: string }
@@ -23,6 +23,7 @@ export function commandFor(action: NextAction): string {
     case "unpause":
     case "renew-certificate":
     case "power-on":
+    case "refresh":
     case "delete":
       return `signalbox switch ${action.kind} ${action.switchId}`;
     case "force-delete":

@@ -41,6 +41,8 @@ export function phaseAfter(
   { provisions, broughtUp }: Omit<PhaseFacts, "previous">,
 ): Phase {
   const previous = before.phase;
+  // An adopted switch has nothing to provision (P03).
+  if (before.state.state === "initializing" && to.state === "fetchinfo") return "Pending";
   const isUnderWay = ["configuring", "fetchinfo", "validating"].includes(before.state.state);
   return phaseOf(to, { previous, broughtUp, provisions: isUnderWay ? previous !== "Pending" : provisions });
 }

@@ -20,6 +20,7 @@ export const RACK_EDGES: Readonly<Record<string, readonly Edge[]>> = {
   racks: [
     ...edges("Created", "Discovering", "R03"),
     ...edges("Discovering", FIRMWARE_START, "R04"),
+    ...edges("Discovering", "Ready", "X41"),
     ...edges("Ready", FIRST, "R07"),
     ...edges("Ready", "Error", "R08"),
     ...edges("Error", FIRST, "R10"),

@@ -25,6 +25,7 @@ export const SWITCH_EDGES: Readonly<Record<string, readonly Edge[]>> = {
   "bring-up": [
     ...edges("Created", INITIALIZING, "S02"),
     ...edges(INITIALIZING, DISABLE_START, "S05"),
+    ...edges(INITIALIZING, "FetchInfo", "X41"),
     ...edges(INITIALIZING, "Error", "S03 S04"),
     ...edges(DISABLE_START, DISABLE_WAIT, "S11"),
     ...edges(DISABLE_START, CERTIFICATE_START, "S07 S09"),

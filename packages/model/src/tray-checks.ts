@@ -1,9 +1,21 @@
 // What Validating finds wrong with a tray's condition (X11).
+import { isFiller } from "./filler.ts";
 import type { SwitchRecord } from "./switch-record.ts";
 
 export interface TrayCondition {
   powerState: string | null;
   health: string | null;
+}
+
+/** For a serial number, a model or a part number, as people and devices write them. */
+export function isSameLabel(a: string, b: string): boolean {
+  return a.trim().toLowerCase() === b.trim().toLowerCase();
+}
+
+/** Undefined for the tray that the inventory declares, and where that has only filler for a serial number. */
+export function whyUndeclared(serial: string, declared: string): string | undefined {
+  if (isFiller(declared) || isSameLabel(serial, declared)) return undefined;
+  return `the tray's serial number is ${serial}, but ${declared} is expected`;
 }
 
 const CRITICAL = "the tray's health is Critical";

@@ -1,4 +1,4 @@
-import { parseVersion, type RackRecord, type SwitchRecord } from "@signalbox/model";
+import { type HistoryNote, parseVersion, type RackRecord, type SwitchRecord } from "@signalbox/model";
 import { sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
 import { anyOf, insertRows } from "./bulk.ts";
@@ -26,20 +26,28 @@ async function trim(
         lateral (select id from ${table} where ${owner} = asked order by id desc offset ${HISTORY_LIMIT}) as old))`);
 }
 
-export async function appendHistory(tx: Queryable, records: readonly SwitchRecord[]): Promise<void> {
+type Noted<Record> = Record & { note?: HistoryNote };
+
+export async function appendHistory(tx: Queryable, records: readonly Noted<SwitchRecord>[]): Promise<void> {
   await insertRows(
     tx,
     switchHistory,
-    records.map(({ id, state, stateVersion, phase }) => ({ switchId: id, state, version: stateVersion, phase })),
+    records.map(({ id, state, stateVersion, phase, note }) => ({
+      switchId: id,
+      state,
+      version: stateVersion,
+      phase,
+      note,
+    })),
   );
   await trim(tx, switchHistory.switchId, records);
 }
 
-export async function appendRackHistory(tx: Queryable, records: readonly RackRecord[]): Promise<void> {
+export async function appendRackHistory(tx: Queryable, records: readonly Noted<RackRecord>[]): Promise<void> {
   await insertRows(
     tx,
     rackHistory,
-    records.map(({ id, state, stateVersion }) => ({ rackId: id, state, version: stateVersion })),
+    records.map(({ id, state, stateVersion, note }) => ({ rackId: id, state, version: stateVersion, note })),
   );
   await trim(tx, rackHistory.rackId, records);
 }

@@ -1,4 +1,5 @@
 export { addressesChanged, findPorts, judgeSharing, lockAddresses, type PortAddress } from "./addresses.ts";
+export { endAdoptions, requestAdoptionReadings } from "./adoptions.ts";
 export {
   ATTENTION_TURN,
   findAwaited,

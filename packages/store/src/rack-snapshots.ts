@@ -37,6 +37,8 @@ export interface RackSnapshot {
   members: SwitchRecord[];
   /** The expected switches of the rack that have not appeared. */
   missing: { bmcMac: string; name: string }[];
+  /** Whether the inventory has a switch in it that is adopted, or is to be. */
+  expectsAdoption: boolean;
   now: Date;
 }
 
@@ -51,6 +53,8 @@ const selectRacks = selectByKeys((db, keys) =>
         select json_agg(json_build_object('bmcMac', wanted.bmc_mac, 'name', wanted.name) order by wanted.bmc_mac)
         from ${expectedSwitches} as wanted where wanted.rack_id = ${racks.id}
           and not exists (select from ${switches} as found where found.bmc_mac = wanted.bmc_mac))`,
+      expectsAdoption: sql<boolean>`exists (
+        select from ${expectedSwitches} as wanted where wanted.rack_id = ${racks.id} and wanted.adoption is not null)`,
       now: NOW_MICROS,
     })
     .from(racks)
@@ -74,7 +78,7 @@ export async function loadRackSnapshots(db: Queryable, ids: string[]): Promise<(
     const loaded = byId.get(id);
     if (!loaded) return undefined;
     const members = (byRack.get(id) ?? []).map(toSwitchRecord).filter(isRackMember);
-    const { row, expected, missing, now } = loaded;
+    const { row, expected, missing, expectsAdoption, now } = loaded;
     const metadata = loaded.edited?.own ?? declaredMetadata(id, expected);
     const metadataVersion = loaded.metadataVersion ?? formatVersion(1, row.createdAt.getTime() * 1000);
     return {
@@ -84,6 +88,7 @@ export async function loadRackSnapshots(db: Queryable, ids: string[]): Promise<(
       metadataVersion,
       members,
       missing: missing ?? [],
+      expectsAdoption,
       now: later(now, 0),
     };
   });

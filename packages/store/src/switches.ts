@@ -11,6 +11,7 @@ import {
   unreachability,
 } from "@signalbox/model";
 import { eq, sql } from "drizzle-orm";
+import { endAdoptions } from "./adoptions.ts";
 import { forgetAttention } from "./attention/published.ts";
 import { anyOf, EDITED, insertRows, later, nowMicros, updateRows } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
@@ -91,6 +92,7 @@ export async function removeSwitches(tx: Queryable, records: readonly SwitchReco
   );
   const bmcMacs = records.flatMap(({ bmcMac }) => bmcMac ?? []);
   await scheduleRediscovery(tx, bmcMacs);
+  await endAdoptions(tx, records);
   await forgetIdentities(tx, bmcMacs);
   await deleteResources(tx, { bmcMacs });
   await advanceOperations(

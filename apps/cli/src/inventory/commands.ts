@@ -1,6 +1,6 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { action } from "../kit/action.ts";
-import { oneValue } from "../kit/options.ts";
+import { oneValue, timeoutOption } from "../kit/options.ts";
 
 export function addInventoryCommands(program: Command): void {
   program
@@ -8,6 +8,12 @@ export function addInventoryCommands(program: Command): void {
     .description("add or update expected switches and racks, all or nothing")
     .argument("<file...>", "JSON or CSV; - is standard input")
     .option("--dry-run", "show what would change, and change nothing")
+    .option("--adopt", "they are in service: take them over with reads alone")
+    .addOption(new Option("--bring-up", "withdraw an earlier --adopt").conflicts("adopt"))
+    .addOption(
+      new Option("-w, --wait", "wait for an adoption; the status is 0 only if all were adopted").conflicts("dryRun"),
+    )
+    .addOption(timeoutOption().implies({ wait: true }).conflicts("dryRun"))
     .action(action(async () => (await import("./import.ts")).importFiles));
 
   const expected = program.command("expected").description("see and remove the switches that the inventory names");

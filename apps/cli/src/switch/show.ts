@@ -86,7 +86,7 @@ export function printHistory(json: boolean, entries: HistoryEntry[]): void {
       STATE: ({ state }) => state,
       ...(entries.some(({ phase }) => phase) && { PHASE: ({ phase }: HistoryEntry) => phase }),
       LASTED: ({ enteredAt, leftAt }) => enteredAt && leftAt && duration(leftAt.getTime() - enteredAt.getTime()),
-      DETAIL: ({ stateJson }) => stateDetail(stateJson),
+      DETAIL: ({ stateJson, note }) => [note, stateDetail(stateJson)].filter(Boolean).join(": "),
     }),
   );
 }

@@ -50,7 +50,7 @@ export interface FabricMember {
 }
 
 export type FabricReading<Member> =
-  | { outcome: "read"; nodes: Member[] }
+  | { outcome: "read"; nodes: Member[]; topology?: string }
   /** `failed`: the backend answered, with a failure or about other switches than those asked for. */
   | { outcome: "failed" | "unsupported"; message: string };
 

@@ -30,6 +30,8 @@ export interface Subject extends Pick<EndpointRecord, "expected" | "record"> {
 
 /** Trouble with a port is a verdict. These reject only when the database fails. */
 export interface IdentityReader {
+  /** A fault if the site's files for NVUE cannot be used. */
+  connector: Connector | SwitchFault;
   readBmc(subject: Subject, limitMs: number): Promise<Verdict>;
   /** `more` reads on over the same connection, unless another tray has answered. */
   readNvos(
@@ -90,6 +92,8 @@ export async function createIdentityReader(context: ServiceContext, stopping: Ab
   }
 
   return {
+    connector,
+
     async readBmc(subject, limitMs) {
       const { record, identity } = subject;
       const { bmcMac, bmcIp: address } = identity;

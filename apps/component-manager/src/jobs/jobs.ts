@@ -10,6 +10,7 @@ import type { Backend } from "../backends/backend.ts";
 import { type Confirm, createConfirmer } from "../identity/confirmer.ts";
 import { createIdentityReader, type IdentityReader } from "../identity/reader.ts";
 import { startNvosWatcher } from "../identity/watcher.ts";
+import { createInService, type InService } from "../in-service.ts";
 import { startPlacementReader } from "../placements.ts";
 import { type ReadVersions, startVersionWatcher } from "../versions/watcher.ts";
 import { type Background, createBackground } from "./background.ts";
@@ -29,6 +30,7 @@ export interface Jobs {
   confirm: Confirm;
   reader: IdentityReader;
   readings: Readings;
+  inService: InService;
   readVersions: ReadVersions;
   background: Background;
   /** Every call to the backend goes through it. */
@@ -72,6 +74,7 @@ export async function startJobs(context: ServiceContext, backend: Backend, vault
     dispatcher,
     confirm,
     reader,
+    inService: createInService(context, vault, nodes, reader),
     readVersions: startVersionWatcher(context, { backend, nodes, reader }, stopping),
     background,
     limit,

@@ -9,11 +9,14 @@ import { NoEndpoint } from "./readings.ts";
 
 type Handlers = Omit<BusService<typeof ComponentServiceService>, "submit" | "getCall">;
 
-export function readingHandlers({ backend, nodes, readings, readVersions, limit }: Jobs, log: Logger): Handlers {
+export function readingHandlers(
+  { backend, nodes, readings, readVersions, inService, limit }: Jobs,
+  log: Logger,
+): Handlers {
   async function readFabric<Result>(
     switchIds: string[],
     ask: (targets: Node[]) => Promise<FabricReading<Result>>,
-  ): Promise<{ problem?: FabricProblem; found: Result[] }> {
+  ): Promise<{ problem?: FabricProblem; found: Result[]; topology?: string }> {
     const problem = (kind: FabricProblemKind, message: string): { problem: FabricProblem; found: [] } => ({
       problem: { kind, message },
       found: [],
@@ -25,7 +28,7 @@ export function readingHandlers({ backend, nodes, readings, readVersions, limit 
         return problem(isFinal ? FabricProblemKind.IMPOSSIBLE : FabricProblemKind.UNANSWERED, targets.message);
       }
       const reading = await limit(ask, targets);
-      if (reading.outcome === "read") return { found: reading.nodes };
+      if (reading.outcome === "read") return { found: reading.nodes, topology: reading.topology };
       return problem(
         reading.outcome === "failed" ? FabricProblemKind.FAILED : FabricProblemKind.IMPOSSIBLE,
         reading.message,
@@ -58,10 +61,13 @@ export function readingHandlers({ backend, nodes, readings, readVersions, limit 
       return { readings: JSON.stringify(Object.fromEntries(readings)) };
     },
 
+    readService: async ({ switchId }) => ({ answer: JSON.stringify(await inService.read(switchId)) }),
+
     async readFabric({ switchIds }) {
-      const { problem, found } = await readFabric(switchIds, (targets) => backend.readFabric(targets));
+      const { problem, found, topology } = await readFabric(switchIds, (targets) => backend.readFabric(targets));
       return {
         problem,
+        topology,
         members: found.map(({ enabled, errorMessage }) => ({ enabled, errorMessage: errorMessage ?? "" })),
       };
     },

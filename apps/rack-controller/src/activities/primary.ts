@@ -14,13 +14,12 @@ function whyNoPrimary(facts: CycleFacts, enabled: (FabricMember & { id: string }
   return one.errorMessage ? `${titleOf(facts, one.id)} reports ${one.errorMessage}` : undefined;
 }
 
-function statusOf({ cycle }: CycleFacts, service: FabricService): FabricManagerStatus {
+export function fabricStatusOf(service: FabricService): FabricManagerStatus {
   return {
     fabric_manager_state: service.state as FabricManagerStatus["fabric_manager_state"],
     addition_info: service.additionInfo ?? null,
     reason: service.reason ?? null,
     error_message: service.errorMessage ?? null,
-    cycle_id: cycle.id,
   };
 }
 
@@ -48,7 +47,10 @@ export function recordPrimary(
     failCycle(facts, "callFailed", `cannot read the fabric's status: ${why}`);
 
   const record = (primary: string, services: FabricService[]): RackDecision => {
-    const statuses = switchIds.map((id, index) => ({ id, status: statusOf(facts, services[index] as FabricService) }));
+    const statuses = switchIds.map((id, index) => ({
+      id,
+      status: { ...fabricStatusOf(services[index] as FabricService), cycle_id: facts.cycle.id },
+    }));
     // A primary that reports an error is on its way to Error, and is sent nothing more.
     const isKept = wantsCertificate && statuses.some(({ id, status }) => id === primary && !status.error_message);
     const writes = statuses.map(({ id, status }) => [
@@ -57,7 +59,14 @@ export function recordPrimary(
     ]);
     const findings = statuses.flatMap(({ id, status }) => findingOf(titleOf(facts, id), status, id === primary));
     const cycle = { ...facts.cycle, primary, findings };
-    return onward({ cycle, primary, fabricMembers: switchIds, writes: Object.fromEntries(writes) }, isKept);
+    // The cycle's own findings take the place of an adoption's.
+    const adoption = facts.record.adoption && {
+      ...facts.record.adoption,
+      fabric: "verified" as const,
+      findings: [],
+      dueAt: null,
+    };
+    return onward({ cycle, adoption, primary, fabricMembers: switchIds, writes: Object.fromEntries(writes) }, isKept);
   };
 
   return ask("readFabric", { switchIds }, ({ problem, members }) => {

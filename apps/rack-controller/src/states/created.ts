@@ -20,7 +20,8 @@ export function created(facts: RackFacts): RackDecision {
   if (!facts.profile) return withoutProfile(facts);
   const { count } = facts.profile.rack_capabilities.switch;
   const found = facts.members.length;
-  if (found >= count) return moveTo({ state: "discovering" });
+  // A fabric that was read while the rack was short, or had no profile, is read anew.
+  if (found >= count) return moveTo({ state: "discovering" }, { adoption: null });
   const [missing = "the inventory expects no more"] = describeMissing(facts);
   return waitForChange(`the rack has ${found} of its ${count} switches; ${missing}`);
 }

@@ -1,8 +1,9 @@
 import { firmwareState, isUsable, newCycle, switchTitle, whyUnavailable } from "@signalbox/model";
+import { isAdopted, isFabricRead } from "../adoption/read.ts";
 import { moveTo, type RackDecision, type RackFacts, waitForChange } from "../decision.ts";
 import { describeMissing, withoutProfile } from "./created.ts";
 
-/** Waits until enough switches are usable, and then begins the cycle of first ingestion (R04, X26). */
+/** Waits until enough switches are usable, and then begins the cycle of first ingestion, unless it is adopted (R04, X26, X41). */
 export function discovering(facts: RackFacts): RackDecision {
   const { record, profile, members, now, freshId } = facts;
   if (!profile) return withoutProfile(facts);
@@ -15,9 +16,13 @@ export function discovering(facts: RackFacts): RackDecision {
     );
   }
 
+  if (isAdopted(facts))
+    return isFabricRead(facts) ? moveTo({ state: "ready" }) : waitForChange("its fabric is about to be read");
+
   const cycle = newCycle({ id: freshId, requestedAt: now.toISOString(), plan: null, scope: null });
   return moveTo(firmwareState("Start"), {
     cycle,
+    adoption: null,
     opens: {
       id: cycle.id,
       target: record.id,

@@ -10,7 +10,7 @@ import { mapFinalDecision } from "@signalbox/reconciler";
 import { type CycleFacts, failCycle } from "../activities/cycle.ts";
 import { configureFabric } from "../activities/fabric.ts";
 import { upgradeFirmware } from "../activities/firmware.ts";
-import { planIngestion } from "../activities/ingestion.ts";
+import { givesWayToAdoption, planIngestion } from "../activities/ingestion.ts";
 import { updateNvos } from "../activities/nvos.ts";
 import { moveTo, type RackDecision, type RackFacts } from "../decision.ts";
 
@@ -26,7 +26,7 @@ function work(step: RackMaintenanceState, facts: RackFacts, cycle: Cycle): RackD
       { maintenanceRequested: null, release: cycle.id },
     );
   }
-  if (!cycle.plan) return planIngestion(facts, cycle);
+  if (!cycle.plan || givesWayToAdoption(facts, cycle)) return planIngestion(facts, cycle);
   const cycleFacts: CycleFacts = { ...facts, cycle, plan: cycle.plan };
   if ("FirmwareUpgrade" in step) return upgradeFirmware(step.FirmwareUpgrade.rack_firmware_upgrade, cycleFacts);
   if ("NVOSUpdate" in step) return updateNvos(step.NVOSUpdate.nvos_update, cycleFacts);

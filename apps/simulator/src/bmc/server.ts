@@ -9,7 +9,7 @@ import type { World } from "../world.ts";
 import { ACTIONS } from "./actions.ts";
 import { answer } from "./redfish.ts";
 import { failure, type Reply } from "./replies.ts";
-import { ROOT, resourcePaths } from "./resources.ts";
+import { ROOT, resourcePaths, SESSIONS } from "./resources.ts";
 
 /** The names by which BMC requests are counted and selected. */
 export const BMC_CALLS = ["GET", "POST", "PATCH", "DELETE", ...new Set(ACTIONS.values().map(({ name }) => name))];
@@ -50,6 +50,7 @@ async function serve(world: World, request: IncomingMessage, response: ServerRes
   const path = url.pathname.replace(/\/$/, "");
   const rpc = ACTIONS.get(path)?.name ?? method;
   world.countCall(rpc);
+  if (method !== "GET" && !path.startsWith(SESSIONS)) world.countChange(ACTIONS.has(path) ? rpc : `Redfish ${method}`);
   tray.record.bmcRequests++;
   const strike = (kind: FaultKind): Fault | undefined => world.faults.strike(kind, { trays: [tray], rpc });
 

@@ -139,6 +139,7 @@ function handlers({ world, jobs, nsm, dhcp, own, ports }: Controlled): RpcHandle
 
     getStats: () => ({
       calls: world.calls,
+      changingCalls: world.changingCalls,
       switches: world.byBmcMac.size,
       rmsJobRecords: jobs.size,
       unknownHostRequests: world.unknownHostRequests,

@@ -58,6 +58,7 @@ export function nvueServer(world: World, ca: Identity | undefined): Server {
     const tray = trayAt(world, request.headers.host);
     if (!tray) return void response.destroy();
     tray.record.nvueRequests++;
+    if (request.method !== "GET") world.countChange(`NVUE ${request.method}`);
     if (ca && tray.servedCertificate && !(request.socket as TLSSocket).authorized)
       return void response.writeHead(400, { "Content-Type": "text/html" }).end(NO_CERTIFICATE);
     const reply = loggedIn(world, tray, request, json);

@@ -11,5 +11,5 @@ export function error(facts: SwitchFacts): SwitchDecision {
   if (record.maintenanceRequested)
     return startMaintenance(facts, record.maintenanceRequested, { patch: { failure: record.failure } });
   if (!record.resumeRequested) return recheck(facts);
-  return record.bringUpFailure ? resumeBringUp(record.bringUpFailure) : moveTo({ state: "ready" });
+  return record.bringUpFailure ? resumeBringUp(facts, record.bringUpFailure) : moveTo({ state: "ready" });
 }

@@ -4,7 +4,9 @@ import { whyUnmanaged } from "../steps/bring-up.ts";
 
 /** Reads the switch's slot and tray. After a failed lookup, the component manager goes on trying (S27). */
 export function fetchInfo(facts: SwitchFacts): SwitchDecision {
-  if (whyUnmanaged(facts)) return moveTo(BRING_UP.Validating);
+  // The component manager asks for one switch alone, and so notices a refusal before NVOS locks the account.
+  const isLoginUntried = facts.record.adoption?.isClusterEnabled === null;
+  if (whyUnmanaged(facts) || isLoginUntried) return moveTo(BRING_UP.Validating);
   return {
     kind: "call",
     name: "getPlacement",

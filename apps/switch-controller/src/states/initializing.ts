@@ -1,9 +1,11 @@
 import { BRING_UP, type ProblemCode } from "@signalbox/model";
 import { moveTo, type SwitchDecision, type SwitchFacts } from "../decision.ts";
+import { adopt } from "../steps/adoption.ts";
 import { failBringUp } from "../steps/bring-up.ts";
 
 /** Links the switch's NVOS ports, and waits until the primary one has an address (S03 to S06, X10). */
-export function initializing({ record, expected, ports }: SwitchFacts): SwitchDecision {
+export function initializing(facts: SwitchFacts): SwitchDecision {
+  const { record, expected, ports } = facts;
   const refuse = (cause: string, code: ProblemCode = "incomplete"): SwitchDecision =>
     failBringUp({ step: "Initializing", code, cause });
   if (record.deleted) return moveTo({ state: "deleting" });
@@ -16,6 +18,9 @@ export function initializing({ record, expected, ports }: SwitchFacts): SwitchDe
   if (foreign) return refuse(`the NVOS port ${foreign.mac} belongs to the switch ${foreign.switchId}`, "inUse");
 
   const patch = { linkPorts: ports.filter(({ switchId }) => switchId === null).map(({ mac }) => mac) };
-  if (ports.some(({ mac }) => mac === primary)) return moveTo(BRING_UP.DisableMtls, patch);
-  return { kind: "wait", reason: `the primary NVOS port ${primary} has no address yet`, patch };
+  if (!ports.some(({ mac }) => mac === primary))
+    return { kind: "wait", reason: `the primary NVOS port ${primary} has no address yet`, patch };
+  // An import raises the switch's revision, so this holds only if the inventory still says so (X41).
+  if (expected.adoption) return adopt(facts, expected.serialNumber, patch);
+  return moveTo(BRING_UP.DisableMtls, { ...patch, adoption: null });
 }

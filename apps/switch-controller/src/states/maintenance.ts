@@ -10,6 +10,7 @@ import {
   type StateOf,
 } from "@signalbox/model";
 import { fail, moveTo, type Patch, type SwitchDecision, type SwitchFacts } from "../decision.ts";
+import { awaitPrimary } from "../steps/adoption.ts";
 import { whyUnmanaged } from "../steps/bring-up.ts";
 import {
   type CertificateStep,
@@ -85,5 +86,7 @@ export function maintenance(state: StateOf<"maintenance">, facts: SwitchFacts): 
   const job = state.configure_certificate ?? "Start";
   if (job !== "Start") return followCertificate(facts, step, job.WaitForComplete.job_id);
   if (unmanaged) return cannot(unmanagedCode, unmanaged);
+  const waiting = awaitPrimary(facts);
+  if (waiting) return waiting;
   return servicesOf(facts).length === 0 ? succeeded(`nothing was done: ${NO_SERVICES}`) : startCertificate(facts, step);
 }

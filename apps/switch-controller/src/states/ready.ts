@@ -1,4 +1,5 @@
 import { moveTo, type SwitchDecision, type SwitchFacts } from "../decision.ts";
+import { recheckAdoption } from "../steps/adoption.ts";
 import { resumeBringUp } from "../steps/bring-up.ts";
 import { recheck } from "../steps/recheck.ts";
 import { startDecommissioning } from "./decommissioning.ts";
@@ -18,6 +19,6 @@ export function ready(facts: SwitchFacts): SwitchDecision {
   // other.
   if (record.maintenanceRequested) return startMaintenance(facts, record.maintenanceRequested, { refused: forRack });
   if (forRack) return forRack;
-  if (record.resumeRequested && record.bringUpFailure) return resumeBringUp(record.bringUpFailure);
-  return recheck(facts);
+  if (record.resumeRequested && record.bringUpFailure) return resumeBringUp(facts, record.bringUpFailure);
+  return recheckAdoption(facts, recheck(facts));
 }

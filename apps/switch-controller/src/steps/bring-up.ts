@@ -1,5 +1,5 @@
 // What the steps of bring-up have in common.
-import { BRING_UP, type BringUpStep, type Failure, type SwitchState } from "@signalbox/model";
+import { BRING_UP, type BringUpStep, type Failure, resumedStep, type SwitchState } from "@signalbox/model";
 import { type FinalSwitchDecision, fail, moveTo, type SwitchFacts } from "../decision.ts";
 
 /** Why no backend can be asked about this switch; undefined when one can. */
@@ -12,8 +12,11 @@ export function failBringUp(failure: Failure<BringUpStep>): FinalSwitchDecision 
   return fail(failure, { bringUpFailure: failure });
 }
 
-export function resumeBringUp({ step }: Failure<BringUpStep>): FinalSwitchDecision {
-  return moveTo(BRING_UP[step], { bringUpFailure: null, resumeRequested: { started: true } });
+export function resumeBringUp({ expected }: SwitchFacts, { step }: Failure<BringUpStep>): FinalSwitchDecision {
+  return moveTo(BRING_UP[resumedStep(step, Boolean(expected?.adoption))], {
+    bringUpFailure: null,
+    resumeRequested: { started: true },
+  });
 }
 
 /** Goes on, and records that the step did nothing (X02). */

@@ -1,12 +1,8 @@
-import { type BringUpStep, isFiller, type SwitchRecord, type SwitchState } from "@signalbox/model";
+import { type BringUpStep, isSameLabel, type SwitchRecord, type SwitchState, whyUndeclared } from "@signalbox/model";
 import { fail, moveTo, type Patch, type Policy, type SwitchDecision, type SwitchFacts } from "../decision.ts";
 
-function isSame(a: string, b: string): boolean {
-  return a.trim().toLowerCase() === b.trim().toLowerCase();
-}
-
 function notAllowed(what: string, value: string | undefined, allowed: string[] = []): string[] {
-  if (allowed.length === 0 || allowed.some((one) => isSame(one, value ?? ""))) return [];
+  if (allowed.length === 0 || allowed.some((one) => isSameLabel(one, value ?? ""))) return [];
   return [`the tray's ${what} is ${value || "not known"}, and the rack's profile allows only ${allowed.join(", ")}`];
 }
 
@@ -21,15 +17,18 @@ interface BomFacts {
 export function bomFaults({ record, expected, rack, policy }: BomFacts): string[] {
   const allowed = policy.allowedHardware(rack.profileId);
   const serial = record.tray?.serialNumber || record.serialNumber;
-  const wanted = expected && !isFiller(expected.serialNumber) && expected.serialNumber;
+  const undeclared = expected && whyUndeclared(serial, expected.serialNumber);
   return [
-    ...(wanted && !isSame(serial, wanted) ? [`the tray's serial number is ${serial}, but ${wanted} is expected`] : []),
+    ...(undeclared ? [undeclared] : []),
     ...notAllowed("model", record.tray?.model, allowed?.allowed_models),
     ...notAllowed("part number", record.tray?.partNumber, allowed?.allowed_part_numbers),
   ];
 }
 
-/** Findings are always recorded, and stop the switch only where the site enforces them (X11). */
+/**
+ * Findings are always recorded, and stop the switch only where the site enforces them (X11). An adopted switch
+ * is in service, and never stopped (X41).
+ */
 export function concludeChecks(
   { record, policy }: SwitchFacts,
   step: BringUpStep,
@@ -39,7 +38,7 @@ export function concludeChecks(
 ): SwitchDecision {
   const earlier = record.findings.filter((finding) => finding.step !== step);
   const recorded = { ...patch, findings: [...earlier, ...messages.map((message) => ({ step, message }))] };
-  if (messages.length === 0 || !policy.enforcesChecks) return moveTo(next, recorded);
+  if (messages.length === 0 || !policy.enforcesChecks || record.adoption) return moveTo(next, recorded);
   const cause = `${step} failed: ${messages.join("; ")}`;
   const failure = { step, code: "checkFailed", cause } as const;
   // Both checks judge what Validating reads, so a resume starts there.

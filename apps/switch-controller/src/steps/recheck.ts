@@ -8,6 +8,7 @@ import { bomFaults } from "./checks.ts";
 function judged(facts: SwitchFacts, tray: TrayIdentity | null, conditionFaults: string[]): FinalSwitchDecision {
   const { record } = facts;
   const findings = [
+    ...record.findings.filter(({ step }) => step === "Adoption"),
     ...conditionFaults.map((message): Finding => ({ step: "Validating", message })),
     ...bomFaults({ ...facts, record: { ...record, tray } }).map(
       (message): Finding => ({ step: "BomValidating", message }),

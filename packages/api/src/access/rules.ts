@@ -176,7 +176,7 @@ const RULES = new Map([
     abandonOperation: operate,
   }),
   ...rulesOf(MetadataServiceService, { editSwitchMetadata: operate, editRackMetadata: operate }),
-  ...rulesOf(InventoryServiceService, { importInventory: declare, listExpectedSwitches: read }),
+  ...rulesOf(InventoryServiceService, { importInventory: declare, listExpectedSwitches: read, getAdoptions: read }),
   ...rulesOf(DhcpServiceService, {
     // Every renewal is reported, which would bury the rest of the record.
     reportLeases: serveDhcp,

@@ -5,10 +5,11 @@ import { readExpectedSwitchFacts } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { pageOf, pageSize, readPageToken } from "../paging.ts";
 import { findExpectedSwitches, readInventoryNames } from "../storage/inventory.ts";
-import { readIntent } from "./adoption.ts";
+import { getAdoptions, readIntent } from "./adoption.ts";
 import { editInventory } from "./edit.ts";
 import { readRacks, readSwitches } from "./entries.ts";
 import { expectedStatusMessage } from "./messages.ts";
+import { surveyEntries } from "./survey.ts";
 import { inventoryWarnings } from "./warnings.ts";
 
 export function inventoryHandlers(context: ApiContext): RpcHandlers<typeof InventoryServiceService> {
@@ -20,8 +21,13 @@ export function inventoryHandlers(context: ApiContext): RpcHandlers<typeof Inven
       const racks = readRacks("racks", givenRacks, context.settings).map((entry) => ({ ...entry, adoption }));
       const switches = readSwitches("switches", givenSwitches).map((entry) => ({ ...entry, adoption }));
       const warnings = inventoryWarnings({ racks, switches }, await readInventoryNames(context.db));
-      return { ...(await editInventory(context, () => ({ racks, switches }), { dryRun: request.dryRun })), warnings };
+      const changes = await editInventory(context, () => ({ racks, switches }), { dryRun: request.dryRun });
+      // Outside the inventory's lock, since it waits for devices.
+      const survey = request.dryRun && request.survey ? await surveyEntries(context, switches) : undefined;
+      return { ...changes, warnings, survey };
     },
+
+    getAdoptions: (request) => getAdoptions(context, request),
 
     async listExpectedSwitches({ onlyMissing, rackId, ...request }) {
       const size = pageSize(request.pageSize);

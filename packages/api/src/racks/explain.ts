@@ -13,6 +13,7 @@ import {
   type NextAction,
   rackStateLabel,
   type SwitchRecord,
+  shellWord,
   switchTitle,
   versionTime,
   whyUnavailable,
@@ -128,6 +129,19 @@ function ready(rack: RackView): Explanation {
     advice: "Configure its fabric again.",
     nextAction: { kind: "configure-fabric", rackId: record.id },
   };
+  const { adoption } = record;
+  if (adoption?.findings.length) {
+    const summary = `Ready, but adoption found that ${adoption.findings.join("; ")}`;
+    const again = `signalbox switch refresh --rack=${shellWord(record.id)}`;
+    if (adoption.fabric === "unknown")
+      return {
+        summary,
+        code: "unconfirmed",
+        advice: adoption.dueAt ? `Cure the cause, and read it again: ${again}` : undefined,
+      };
+    const advice = `Drain the rack, and configure its fabric. Or cure it by hand, and read it again: ${again}`;
+    return { summary, code: "fabricOutdated", ...reconfigure, advice };
+  }
   const skipped = record.cycle?.plan?.skipped.ConfigureNmxCluster;
   if (record.fabricMembers === null) {
     const summary = `Ready, but its fabric has not been configured${skipped ? `: ${skipped}` : ""}`;

@@ -82,11 +82,12 @@ export function rackHandlers(context: ApiContext): RpcHandlers<typeof RackServic
     async getRackHistory({ rackId }) {
       const history = (await readRackHistories(db, [readRackId("rack_id", rackId)])).get(rackId);
       if (!history) throw notFound(`there has never been a rack ${quoted(rackId)}`);
-      const entries = history.map(({ state, version }) => ({
+      const entries = history.map(({ state, version, note }) => ({
         state: rackStateLabel(state),
         stateJson: JSON.stringify(state),
         version,
         phase: "",
+        note,
         enteredAt: versionTime(version),
       }));
       return { entries };

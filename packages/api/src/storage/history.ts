@@ -1,4 +1,11 @@
-import { type Phase, parseRackState, parseSwitchState, type RackState, type SwitchState } from "@signalbox/model";
+import {
+  type HistoryNote,
+  type Phase,
+  parseRackState,
+  parseSwitchState,
+  type RackState,
+  type SwitchState,
+} from "@signalbox/model";
 import { anyOf, HISTORY_LIMIT, type Queryable } from "@signalbox/store";
 import { rackHistory, switchHistory } from "@signalbox/store/site";
 
@@ -6,11 +13,13 @@ export interface HistoryRecord {
   state: SwitchState;
   version: string;
   phase: Phase;
+  note?: HistoryNote;
 }
 
 export interface RackHistoryRecord {
   state: RackState;
   version: string;
+  note?: HistoryNote;
 }
 
 function byOwner<Row, Entry>(
@@ -26,7 +35,7 @@ export async function readHistories(db: Queryable, switchIds: string[]): Promise
   return byOwner(
     await db.select().from(switchHistory).where(anyOf(switchHistory.switchId, switchIds)).orderBy(switchHistory.id),
     ({ switchId }) => switchId,
-    ({ state, version, phase }) => ({ state: parseSwitchState(state), version, phase }),
+    ({ state, version, phase, note }) => ({ state: parseSwitchState(state), version, phase, note: note ?? undefined }),
   );
 }
 
@@ -34,6 +43,6 @@ export async function readRackHistories(db: Queryable, rackIds: string[]): Promi
   return byOwner(
     await db.select().from(rackHistory).where(anyOf(rackHistory.rackId, rackIds)).orderBy(rackHistory.id),
     ({ rackId }) => rackId,
-    ({ state, version }) => ({ state: parseRackState(state), version }),
+    ({ state, version, note }) => ({ state: parseRackState(state), version, note: note ?? undefined }),
   );
 }

@@ -13,12 +13,13 @@ import {
   publishRackDetails,
   publishSwitchDetails,
   type Queryable,
+  requestAdoptionReadings,
   requestExplorations,
   requestPlacements,
   upsertRows,
 } from "@signalbox/store";
 import { expectedMacs, expectedRacks, expectedSwitches, explorations, switches } from "@signalbox/store/site";
-import { and, eq, getTableColumns, gt, isNull, or, type SQL, sql } from "drizzle-orm";
+import { and, eq, getTableColumns, gt, isNotNull, isNull, or, type SQL, sql } from "drizzle-orm";
 import { type LabelTerm, matchesLabels } from "./switches.ts";
 
 export type ExpectedRackRecord = typeof expectedRacks.$inferSelect;
@@ -98,6 +99,16 @@ export async function readInventoryNames(db: Queryable): Promise<InventoryNames>
   };
 }
 
+/** Those of these switches that the inventory has for adoption. */
+export async function findToBeAdopted(db: Queryable, ids: string[]): Promise<Set<string>> {
+  const rows = await db
+    .select({ id: switches.id })
+    .from(switches)
+    .innerJoin(expectedSwitches, eq(expectedSwitches.bmcMac, switches.bmcMac))
+    .where(and(anyOf(switches.id, ids), isNotNull(expectedSwitches.adoption)));
+  return new Set(rows.map(({ id }) => id));
+}
+
 /** The BMC MAC of the expected switch that declares each of these MACs. */
 export async function macOwners(db: Queryable, macs: string[]): Promise<Map<string, string>> {
   const rows = await db.select().from(expectedMacs).where(anyOf(expectedMacs.mac, macs));
@@ -144,6 +155,7 @@ export async function putExpectedSwitches(tx: Queryable, records: readonly Expec
   );
   await requestExplorations(tx, bmcMacs);
   const switchIds = await wakeSwitches(tx, anyOf(switches.bmcMac, bmcMacs));
+  await requestAdoptionReadings(tx, switchIds);
   await tx.delete(expectedMacs).where(anyOf(expectedMacs.mac, released));
   await insertRows(
     tx,

@@ -1,6 +1,7 @@
 // Finds and counts switches.
 
 import {
+  type Adoption,
   type Attention,
   attentionOf,
   type Claim,
@@ -34,7 +35,7 @@ export type InterfaceRecord = typeof interfaces.$inferSelect;
 
 /** A switch with everything that is shown beside it. */
 export interface SwitchView extends SwitchRecord {
-  expected: { name: string; serialNumber: string; nvosMacs: string[] } | null;
+  expected: { name: string; serialNumber: string; nvosMacs: string[]; adoption: Adoption | null } | null;
   reading: Omit<typeof explorations.$inferSelect, "report"> | null;
   interfaces: InterfaceRecord[];
   /** Null unless it is in force. */
@@ -132,11 +133,11 @@ export async function findSwitches(
   limit: number = Number.MAX_SAFE_INTEGER,
 ): Promise<SwitchView[]> {
   const { report: _, ...reading } = getTableColumns(explorations);
-  const { name, serialNumber, nvosMacs } = expectedSwitches;
+  const { name, serialNumber, nvosMacs, adoption } = expectedSwitches;
   const query = db
     .select({
       row: switches,
-      expected: { name, serialNumber, nvosMacs },
+      expected: { name, serialNumber, nvosMacs, adoption },
       reading,
       linked: sql<InterfaceRecord[] | null>`(
         select json_agg(json_build_object('mac', mac, 'id', port.id, 'kind', kind, 'address', address, 'switchId', switch_id))

@@ -24,6 +24,10 @@ export function bmcAdvice(
     const advice = "If the BMC was replaced or reset, have its new certificate trusted.";
     return { code, advice, nextAction: { kind: "trust-certificate", switchId } };
   }
+  if (code === "wrongSerial") {
+    const advice = "Check which tray has that BMC address, and import the right address or serial number.";
+    return { code, advice, nextAction: IMPORT_INVENTORY };
+  }
   const advice = "Cure the cause. If it is in the inventory, import that again.";
   return { code, advice, nextAction: IMPORT_INVENTORY };
 }

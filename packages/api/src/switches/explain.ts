@@ -17,6 +17,7 @@ import {
   openDoubt,
   PASSWORD_OWED,
   resolutionChoices,
+  resumedStep,
   switchStateLabel,
   versionTime,
 } from "@signalbox/model";
@@ -35,6 +36,7 @@ import type { ExpectedSwitchView } from "../storage/inventory.ts";
 import type { SwitchView } from "../storage/switches.ts";
 import { bmcAdvice } from "./bmc-advice.ts";
 import { switchFault } from "./faults.ts";
+import { explainFindings } from "./findings.ts";
 
 function failureMessage({ failure, bringUpFailure }: SwitchView): Failure | undefined {
   const known = failure ?? bringUpFailure;
@@ -49,9 +51,14 @@ function stepsFrom(first: BringUpStep): string {
 }
 
 /** What Resume would do for a stuck switch. */
-export function resumePlan(view: Pick<SwitchView, "outcome" | "failure" | "bringUpFailure">): string {
+export function resumePlan(
+  view: Pick<SwitchView, "outcome" | "failure" | "bringUpFailure">,
+  isToBeAdopted: boolean,
+): string {
   if (isManualWait(view.outcome)) return `start ${view.failure?.step} again`;
-  return view.bringUpFailure ? `go on with bring-up from ${view.bringUpFailure.step}` : "return to Ready";
+  if (!view.bringUpFailure) return "return to Ready";
+  const step = resumedStep(view.bringUpFailure.step, isToBeAdopted);
+  return isToBeAdopted && step === "Initializing" ? "be adopted" : `go on with bring-up from ${step}`;
 }
 
 function stuck(view: SwitchView, summary: string): Explanation {
@@ -59,7 +66,7 @@ function stuck(view: SwitchView, summary: string): Explanation {
   // A resume does not end a claim, so the switch would still refuse all work afterwards.
   const abandon = abandonAdvice(view.claim, view.now);
   if (abandon) return { ...abandon, ...failed, advice: `${abandon.advice} Then resume the switch.` };
-  const advice = `Once the cause is cured, resume the switch. It will ${resumePlan(view)}.`;
+  const advice = `Once the cause is cured, resume the switch. It will ${resumePlan(view, Boolean(view.expected?.adoption))}.`;
   return { ...failed, advice, nextAction: { kind: "resume", switchId: view.id } };
 }
 
@@ -126,10 +133,7 @@ function ready(view: SwitchView): Explanation {
       nextAction: { kind: "renew-certificate", switchId: id },
     };
   }
-  if (view.findings.length > 0) {
-    const findings = view.findings.map(({ message }) => message).join("; ");
-    return { summary: `Ready, but bring-up found that ${findings}`, code: "checkFailed" };
-  }
+  if (view.findings.length > 0) return explainFindings(view);
   return { summary: reading?.powerState === "off" ? "Ready, and powered off" : "Ready" };
 }
 
@@ -145,7 +149,10 @@ function underWay(view: SwitchView): Explanation {
   const { state, outcome, id } = view;
   const { summary, overdue } = progress(view);
   if (state.state === "initializing" && outcomeText(outcome)) {
-    const advice = "Check the port's cable and DHCP, or give it an nvos_ip_address in the inventory.";
+    const hasAddress = view.expected?.adoption && view.identity?.nvosIp;
+    const advice = hasAddress
+      ? "Check which tray has its addresses, and correct the inventory."
+      : "Check the port's cable and DHCP, or give it an nvos_ip_address in the inventory.";
     return { summary, overdue, advice, nextAction: IMPORT_INVENTORY };
   }
   const abandon = abandonAdvice(view.claim, view.now, overdue);

@@ -16,7 +16,9 @@ export function switchFault(view: SwitchView, attention: Attention): Fault | und
       };
     case "health": {
       const { what, advice } = alertFault(facts.alerts, attention);
-      const found = view.findings.map(({ message }) => `; bring-up found that ${message}`);
+      const found = view.findings.map(
+        ({ message }) => `; ${view.adoption ? "adoption" : "bring-up"} found that ${message}`,
+      );
       return { what: what + found.join(""), advice, nextAction };
     }
     case "backend":

@@ -54,11 +54,12 @@ export function readHandlers({ db, settings }: ApiContext): SwitchHandlers {
       const switchId = (await switchEverKnown(db, request.switch)).id ?? (await switchIdOf(db, request.switch));
       const history = (await readHistories(db, [switchId])).get(switchId);
       if (!history) throw notFound(`there has never been a switch ${switchId}`);
-      const entries = history.map(({ state, version, phase }) => ({
+      const entries = history.map(({ state, version, phase, note }) => ({
         state: switchStateLabel(state),
         stateJson: JSON.stringify(state),
         version,
         phase,
+        note,
         enteredAt: versionTime(version),
       }));
       return { switchId, entries };

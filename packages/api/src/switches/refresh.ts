@@ -7,6 +7,7 @@ import {
   nowMicros,
   type Queryable,
   readVersions,
+  requestAdoptionReadings,
   requestExplorations,
   requestNvosReadings,
   requestPlacements,
@@ -27,6 +28,7 @@ async function requestReadings(tx: Queryable, ids: string[]): Promise<void> {
   const rows = await tx.select({ bmcMac: switches.bmcMac }).from(switches).where(anyOf(switches.id, ids));
   const macs = rows.flatMap(({ bmcMac }) => bmcMac ?? []);
   await requestExplorations(tx, macs, "firmware");
+  await requestAdoptionReadings(tx, ids);
   await requestNvosReadings(tx, macs);
   await requestPlacements(tx, ids);
   await requestVersions(tx, ids);

@@ -36,6 +36,7 @@ import {
   readObstacles,
   type SwitchEdit,
 } from "@signalbox/store";
+import { findToBeAdopted } from "../storage/inventory.ts";
 import { resumePlan } from "./explain.ts";
 
 /** Who makes a request, and whether it is only a dry run. */
@@ -220,6 +221,7 @@ function requestPasswords(
 }
 
 export async function requestResume(db: Database, ids: string[], caller: CallerOptions): Promise<RequestOutcome[]> {
+  const toBeAdopted = await findToBeAdopted(db, ids);
   const request: RequestKind = {
     slot: "resume",
     kind: "resume",
@@ -232,7 +234,7 @@ export async function requestResume(db: Database, ids: string[], caller: CallerO
         ? undefined
         : wrongState(`the switch is not stuck: it is in ${switchStateLabel(record.state)}`);
     },
-    plan: resumePlan,
+    plan: (record) => resumePlan(record, toBeAdopted.has(record.id)),
     edit: () => ({ resumeRequested: { started: false } }),
   };
   const outcomes = await recordRequests(db, ids, request, caller);

@@ -77,7 +77,8 @@ export async function readRackFacts(
       unseen: ifShort(UNSEEN),
       departed: ifShort(DEPARTED),
       fabric: sql<RackAttentionFacts["fabric"]>`case
-        when ${racks.fabricMembers} is null then case
+        when ${racks.adoption}->>'fabric' = 'wrong' then 'outdated'
+        when ${racks.fabricMembers} is null then case when ${racks.adoption}->>'fabric' = 'unknown' then 'current'
           when ${racks.cycle}#>'{plan,skipped,ConfigureNmxCluster}' is null then 'outdated' else 'current' end
         when tally.in_fabric = ${members} and ${members} = jsonb_array_length(${racks.fabricMembers}) then 'current'
         else 'outdated' end`,

@@ -12,6 +12,8 @@ import { type RunningSite, whenServing } from "./up.ts";
 export interface SimulatedSiteOptions {
   racks: number;
   jobMs?: number;
+  /** The trays start as another manager has left them. */
+  inService?: boolean;
   /** Merged into the site file, which names the simulated RMS over mTLS. */
   overrides?: SiteTable;
 }
@@ -28,8 +30,8 @@ export interface SimulatedSite extends AsyncDisposable {
   up(...args: string[]): Promise<RunningSite>;
   /** Runs an operator's command against the site. */
   cli(...args: string[]): Promise<CliResult>;
-  /** Runs `import` for these racks, by id, or for all. */
-  importRacks(rackIds?: string[]): Promise<void>;
+  /** Runs `import` for these racks, by id, or for all. Gives what it prints. */
+  importRacks(rackIds?: string[], ...flags: string[]): Promise<string>;
 }
 
 async function siteFile(tlsDir: string): Promise<SiteTable> {
@@ -72,6 +74,7 @@ function controlAddress(simulator: CliProcess): Promise<string> {
 export async function simulatedSite({
   racks,
   jobMs = 0,
+  inService = false,
   overrides = {},
 }: SimulatedSiteOptions): Promise<SimulatedSite> {
   await using cleanUp = new AsyncDisposableStack();
@@ -81,6 +84,7 @@ export async function simulatedSite({
   await writeFile(config, stringify(merge(await siteFile(join(dir, "tls")), overrides)));
 
   const args = ["serve", "simulator", "--config", config, "--racks", String(racks), "--job-ms", String(jobMs)];
+  if (inService) args.push("--in-service");
   const hardware = cleanUp.adopt(launchCli(args), async ({ stop }) => void (await stop()));
   const simulator = cleanUp.adopt(connectSimulator(await controlAddress(hardware)), ({ close }) => close());
   const inventory = generateSite(racks);
@@ -100,7 +104,7 @@ export async function simulatedSite({
       running.defer(async () => void (await supervisor.stop()));
       return running.adopt(await whenServing(supervisor, data), ({ client }) => client.close());
     },
-    async importRacks(rackIds): Promise<void> {
+    async importRacks(rackIds, ...flags): Promise<string> {
       const isChosen = ({ rack_id }: { rack_id: string }): boolean => rackIds?.includes(rack_id) ?? true;
       const files = {
         expected_racks: inventory.expectedRacks.expected_racks.filter(isChosen),
@@ -108,8 +112,9 @@ export async function simulatedSite({
       };
       const pathOf = (name: string): string => join(dir, `${name}.json`);
       for (const [name, list] of Object.entries(files)) await writeFile(pathOf(name), JSON.stringify({ [name]: list }));
-      const { status, stderr } = await cli("import", ...Object.keys(files).map(pathOf));
-      if (status !== 0) throw new Error(`the import failed: ${stderr}`);
+      const { status, stdout, stderr } = await cli("import", ...Object.keys(files).map(pathOf), ...flags);
+      if (status !== 0) throw new Error(`the import failed: ${stderr}${stdout}`);
+      return stdout;
     },
     [Symbol.asyncDispose]: () => running.disposeAsync(),
   };

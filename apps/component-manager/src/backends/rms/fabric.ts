@@ -31,7 +31,11 @@ export function membersIn(
       switches.find(({ nodeId }) => nodeId === id) ?? {};
     return { enabled, errorMessage: foreignText(errorMessage, secrets) || null };
   });
-  return { outcome: "read", nodes };
+  return {
+    outcome: "read",
+    nodes,
+    topology: foreignText(reply.fabricStatus?.topologyType ?? "", secrets) || undefined,
+  };
 }
 
 function serviceStatus(entry: ScaleUpFabricServiceStatusEntry, secrets: string[]): FabricManagerStatus {
