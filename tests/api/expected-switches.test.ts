@@ -120,7 +120,6 @@ const BAD: [string, Partial<ExpectedSwitch>][] = [
   ...["0.0.0.0", "::", "224.0.0.1", "ff02::1", "255.255.255.255", "::ffff:224.0.0.1"].map(
     (nvosIpAddress): (typeof BAD)[number] => ["nvos_ip_address: .* unspecified, multicast or", { nvosIpAddress }],
   ),
-  ["nvos_interfaces: needs at least one", { nvosInterfaces: [] }],
   ["nvos_interfaces: has 17 ports", { nvosInterfaces: Array.from({ length: 17 }, (_, n) => port(n, n === 0)) }],
   ["nvos_interfaces: exactly one .* not 0", { nvosInterfaces: [port(1), port(2)] }],
   ["nvos_interfaces: exactly one .* not 2", { nvosInterfaces: [port(1, true), port(2, true)] }],
@@ -159,6 +158,49 @@ test("every write refuses the same faults, naming the field and the cause, and c
     );
   }
   expect([await all(), await api.expectedLoginPaths()]).toEqual(before);
+});
+
+describe("without NVOS ports, as NICo's older CLI sends it", () => {
+  const portless = (n: number, more = {}) => aSwitch(n, { nvosInterfaces: [], ...more });
+  const update = (given: Partial<ExpectedSwitch>) =>
+    api.forge.updateExpectedSwitch(Message.create({ bmcMacAddress: bmcMac(1), metadata: {}, ...given }));
+
+  test("a record is added and updated, but not imported, and takes no NVOS address", async () => {
+    expect(await outcomeOf(api.import([portless(1)]))).toMatch(/nvos_interfaces: needs at least one/);
+    const withAddress = api.forge.addExpectedSwitch(portless(1, { nvosIpAddress: "127.2.0.1" }));
+    expect(await outcomeOf(withAddress)).toMatch(/nvos_ip_address: needs exactly one NVOS port, and there are 0/);
+    await api.forge.addExpectedSwitch(portless(1, { expectedSwitchId: ID }));
+    await update({ switchSerialNumber: "NEW" });
+    expect(await get(1)).toEqual(portless(1, { expectedSwitchId: ID, switchSerialNumber: "NEW" }));
+  });
+
+  test("an update changes only what it holds", async () => {
+    await api.forge.addExpectedSwitch(aSwitch(1, { nvosIpAddress: "127.2.0.1", bmcRetainCredentials: true }));
+    let wanted = await get(1);
+    const changes = [
+      { bmcUsername: "new", bmcPassword: "new-bmc" },
+      { nvosUsername: "new", nvosPassword: "new-nvos" },
+      { bmcRetainCredentials: false },
+    ];
+    for (const change of changes) {
+      await update(change);
+      wanted = { ...wanted, ...change };
+      expect(await get(1)).toEqual(wanted);
+    }
+  });
+
+  test("replacing all keeps the stored ports, which no other entry may then claim", async () => {
+    await api.forge.addExpectedSwitch(aSwitch(1, { nvosIpAddress: "127.2.0.1" }));
+    const replace = (...expectedSwitches: ExpectedSwitch[]) =>
+      api.forge.replaceAllExpectedSwitches({ expectedSwitches });
+    const claiming = replace(portless(1), aSwitch(2, { nvosInterfaces: [port(1, true)] }));
+    expect(await outcomeOf(claiming)).toMatch(/^INVALID_ARGUMENT: expected_switches\[1\].* already declared/);
+    await replace(portless(1, { switchSerialNumber: "NEW" }), portless(2));
+    expect(await all()).toMatchObject([
+      { switchSerialNumber: "NEW", nvosMacAddresses: [nvosMac(1)], nvosIpAddress: "127.2.0.1" },
+      { bmcMacAddress: bmcMac(2), nvosMacAddresses: [] },
+    ]);
+  });
 });
 
 describe("updating", () => {

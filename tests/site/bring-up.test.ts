@@ -1,6 +1,6 @@
 import { status } from "@grpc/grpc-js";
 import { MaintenanceAction as Action } from "@signalbox/proto/api";
-import { AdminForceDeleteSwitchRequest } from "@signalbox/proto/forge";
+import { AdminForceDeleteSwitchRequest, ExpectedSwitch } from "@signalbox/proto/forge";
 import { FaultKind, JobKind } from "@signalbox/simulator";
 import { describe, expect, test } from "vitest";
 import { eventually } from "../site.fixture.ts";
@@ -188,6 +188,19 @@ describe.concurrent("telling the truth", () => {
     one.entry.nvos_ip_address = one.spec.nvosIp;
     await one.importAgain();
     await until(one, { usable: true, nvosIp: one.spec.nvosIp });
+  });
+
+  test("S04: a switch that NICo's older CLI adds without an NVOS port says so, and goes on when it has one", async () => {
+    const rack = await site.newRack(1);
+    const [one] = rack.switches;
+    const { serial: switchSerialNumber, bmcIp: bmcIpAddress, bmcUsername, bmcPassword } = one.spec;
+    const declared = { bmcMacAddress: one.mac, switchSerialNumber, bmcIpAddress, bmcUsername, bmcPassword };
+    await api.forge.addExpectedSwitch(ExpectedSwitch.create(declared));
+    await until(one, { state: "Error", nvosMac: "", ...saying("declares no NVOS port") });
+
+    await site.importRacks(rack);
+    await site.resume(one);
+    await until(one, { usable: true });
   });
 
   test("a switch has two NVOS ports: the primary is waited for and used, and the other is not", async () => {

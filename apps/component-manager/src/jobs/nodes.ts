@@ -64,7 +64,8 @@ export function createNodes(db: Queryable, vault: Vault, settings: Settings): No
     const gaps: Record<Need, string | false> = {
       "bmc-address": !bmcIp && "its BMC has no address",
       "bmc-login": !bmcLogin?.password && `the vault has no BMC credentials at ${bmcLoginPath(bmcMac)}`,
-      "nvos-address": !nvosIp && `its primary NVOS port ${nvosMacs[0]} has no address`,
+      "nvos-address":
+        !nvosIp && (nvosMacs[0] ? `its primary NVOS port ${nvosMacs[0]} has no address` : "it declares no NVOS port"),
       "nvos-login":
         !nvosLogin?.password &&
         `the vault has no NVOS credentials${expected.nvosLoginPath ? "" : ", and the expected switch has none either"}`,

@@ -40,6 +40,15 @@ export interface RackDeclaration extends Metadata, Intent {
   rackProfileId?: string;
 }
 
+export interface Leniency {
+  /** NICo's older clients declare a switch without NVOS ports. It then waits in Error until it has one (S04). */
+  mayLackPorts?: boolean;
+}
+
+export function hasPorts({ nvosInterfaces, nvosMacAddresses }: ExpectedSwitch): boolean {
+  return nvosInterfaces.length + nvosMacAddresses.length > 0;
+}
+
 function readPorts(message: ExpectedSwitch, bmcMac: string): Pick<SwitchDeclaration, "nvosMacs" | "portsField"> {
   const { nvosInterfaces, nvosMacAddresses } = message;
   const isOlderForm = nvosInterfaces.length === 0 && nvosMacAddresses.length > 0;
@@ -47,7 +56,6 @@ function readPorts(message: ExpectedSwitch, bmcMac: string): Pick<SwitchDeclarat
   const ports = isOlderForm
     ? nvosMacAddresses.map((macAddress, index) => ({ macAddress, isPrimary: index === 0 }))
     : nvosInterfaces;
-  if (ports.length === 0) throw invalid(field, "needs at least one NVOS port (or give nvos_mac_addresses)");
   if (ports.length > MAX_NVOS_PORTS) throw invalid(field, `has ${ports.length} ports; the limit is ${MAX_NVOS_PORTS}`);
   const primaries = ports.filter(({ isPrimary }) => isPrimary).length;
   if (ports.length > 1 && primaries !== 1) throw invalid(field, `exactly one port must be primary, not ${primaries}`);
@@ -73,11 +81,13 @@ function readNvosLogin({ nvosUsername, nvosPassword }: ExpectedSwitch): Login | 
   return { username: read("nvos_username", nvosUsername), password: read("nvos_password", nvosPassword) };
 }
 
-export function readSwitch(message: ExpectedSwitch): SwitchDeclaration {
+export function readSwitch(message: ExpectedSwitch, { mayLackPorts }: Leniency = {}): SwitchDeclaration {
   const bmcMac = readMac("bmc_mac_address", message.bmcMacAddress);
+  if (!mayLackPorts && !hasPorts(message))
+    throw invalid("nvos_interfaces", "needs at least one NVOS port (or give nvos_mac_addresses)");
   const ports = readPorts(message, bmcMac);
   const nvosIp = readAddress("nvos_ip_address", message.nvosIpAddress);
-  if (nvosIp && ports.nvosMacs.length > 1) {
+  if (nvosIp && ports.nvosMacs.length !== 1) {
     throw invalid("nvos_ip_address", `needs exactly one NVOS port, and there are ${ports.nvosMacs.length}`);
   }
   const bmcIp = readAddress("bmc_ip_address", message.bmcIpAddress);

@@ -4,7 +4,7 @@ import type { ExpectedRack, ExpectedSwitch } from "@signalbox/proto/forge";
 import { RpcError } from "@signalbox/proto/grpc";
 import type { Settings } from "@signalbox/service/settings";
 import { invalid } from "../refusals.ts";
-import { type RackDeclaration, readRack, readSwitch, type SwitchDeclaration } from "./declarations.ts";
+import { type Leniency, type RackDeclaration, readRack, readSwitch, type SwitchDeclaration } from "./declarations.ts";
 
 const MAX_ENTRIES = 100_000;
 const MAX_ORIGIN = 300;
@@ -58,9 +58,13 @@ function readEntries<Message, Declaration>(
   });
 }
 
-export function readSwitches(listField: string, list: Given<ExpectedSwitch>[]): WithOrigin<SwitchDeclaration>[] {
+export function readSwitches(
+  listField: string,
+  list: Given<ExpectedSwitch>[],
+  leniency?: Leniency,
+): WithOrigin<SwitchDeclaration>[] {
   return readEntries(listField, list, (message, requireUnique) => {
-    const declared = readSwitch(message);
+    const declared = readSwitch(message, leniency);
     for (const { field, mac } of declaredMacs(declared)) requireUnique(field, mac, declared.bmcMac);
     for (const { field, address } of declaredAddresses(declared)) requireUnique(field, address, declared.bmcMac);
     if (declared.id) requireUnique("expected_switch_id", declared.id, declared.bmcMac);

@@ -6,13 +6,13 @@ import type { ApiContext } from "../context.ts";
 import { readMac, readUuid } from "../fields.ts";
 import { alreadyExists, invalid, notFound } from "../refusals.ts";
 import { findExpectedSwitches } from "../storage/inventory.ts";
-import { readSwitch, type SwitchDeclaration } from "./declarations.ts";
+import { hasPorts, readSwitch, type SwitchDeclaration } from "./declarations.ts";
 import { editInventory, type InventoryEdit, type Planner } from "./edit.ts";
 import { readSwitches, type WithOrigin } from "./entries.ts";
 import { withLogins } from "./logins.ts";
 import { expectedSwitchMessage, linkedSwitchMessage } from "./messages.ts";
 import { describeExpected } from "./uniqueness.ts";
-import { headerMerge, type Merge, patchMerge } from "./update-mask.ts";
+import { givenFieldsMerge, headerMerge, type Merge, patchMerge } from "./update-mask.ts";
 
 /** By id if there is one, else by BMC MAC. */
 async function select(db: Queryable, request: ExpectedSwitchRequest): Promise<ExpectedSwitchRecord> {
@@ -30,12 +30,24 @@ function keepingNothing(entry: WithOrigin<SwitchDeclaration>): WithOrigin<Switch
   return { ...entry, bmcRetainCredentials: entry.bmcRetainCredentials ?? null };
 }
 
-async function replacingAll(tx: Queryable, entries: WithOrigin<SwitchDeclaration>[]): Promise<InventoryEdit> {
+function readAll(messages: ExpectedSwitch[]): WithOrigin<SwitchDeclaration>[] {
+  const given = messages.map((message) => ({ message }));
+  return readSwitches("expected_switches", given, { mayLackPorts: true });
+}
+
+function replacingAll(messages: ExpectedSwitch[]): Planner {
+  const entries = readAll(messages);
   const kept = new Set(entries.map(({ bmcMac }) => bmcMac));
-  const storedMacs = (await findExpectedSwitches(tx, {})).map(({ bmcMac }) => bmcMac);
-  return {
-    switches: entries.map(keepingNothing),
-    removedBmcMacs: storedMacs.filter((bmcMac) => !kept.has(bmcMac)),
+  return async (tx) => {
+    const stored = new Map((await findExpectedSwitches(tx, {})).map((record) => [record.bmcMac, record]));
+    // A switch cannot be reached without its ports, so an entry that has none keeps the stored ones.
+    function withPorts(message: ExpectedSwitch, index: number): ExpectedSwitch {
+      const record = !hasPorts(message) && stored.get(entries[index]?.bmcMac ?? "");
+      if (!record) return message;
+      return { ...message, nvosMacAddresses: record.nvosMacs, nvosIpAddress: record.nvosIp ?? undefined };
+    }
+    const whole = messages.every(hasPorts) ? entries : readAll(messages.map(withPorts));
+    return { switches: whole.map(keepingNothing), removedBmcMacs: [...stored.keys()].filter((mac) => !kept.has(mac)) };
   };
 }
 
@@ -54,13 +66,14 @@ export function expectedSwitchHandlers(context: ApiContext): Partial<RpcHandlers
   }
 
   async function merged(record: ExpectedSwitchRecord, merge: Merge): Promise<InventoryEdit> {
-    const declarations = (await messagesOf([record])).map((stored) => readSwitch(merge(stored)));
+    const mayLackPorts = record.nvosMacs.length === 0;
+    const declarations = (await messagesOf([record])).map((stored) => readSwitch(merge(stored), { mayLackPorts }));
     return { switches: declarations.map(keepingNothing) };
   }
 
   return {
     addExpectedSwitch(request) {
-      const declared = readSwitch(request);
+      const declared = readSwitch(request, { mayLackPorts: true });
       return edit(async (tx) => {
         const [owner] = await findExpectedSwitches(tx, { bmcMacs: [declared.bmcMac] });
         if (owner) throw alreadyExists(`bmc_mac_address: ${describeExpected(owner)} is already on record`);
@@ -69,7 +82,7 @@ export function expectedSwitchHandlers(context: ApiContext): Partial<RpcHandlers
     },
 
     updateExpectedSwitch(request, call) {
-      const merge = headerMerge(request, call);
+      const merge = headerMerge(request, call) ?? (hasPorts(request) ? undefined : givenFieldsMerge(request));
       if (request.bmcMacAddress) readMac("bmc_mac_address", request.bmcMacAddress);
       return edit(async (tx) => {
         const record = await select(tx, request);
@@ -91,13 +104,9 @@ export function expectedSwitchHandlers(context: ApiContext): Partial<RpcHandlers
 
     deleteExpectedSwitch: (request) => edit(async (tx) => ({ removedBmcMacs: [(await select(tx, request)).bmcMac] })),
 
-    replaceAllExpectedSwitches({ expectedSwitches }) {
-      const given = expectedSwitches.map((message) => ({ message }));
-      const entries = readSwitches("expected_switches", given);
-      return edit((tx) => replacingAll(tx, entries));
-    },
+    replaceAllExpectedSwitches: ({ expectedSwitches }) => edit(replacingAll(expectedSwitches)),
 
-    deleteAllExpectedSwitches: () => edit((tx) => replacingAll(tx, [])),
+    deleteAllExpectedSwitches: () => edit(replacingAll([])),
 
     getExpectedSwitch: async (request, call) => (await shownTo(call, [await select(db, request)]))[0] as ExpectedSwitch,
 

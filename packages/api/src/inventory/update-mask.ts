@@ -1,5 +1,6 @@
 // Partial updates of an expected switch. The merged message is then checked like any other.
-import { type ExpectedSwitch, Metadata } from "@signalbox/proto/forge";
+import { isDeepStrictEqual } from "node:util";
+import { ExpectedSwitch, Metadata } from "@signalbox/proto/forge";
 import type { RpcCall } from "@signalbox/proto/grpc";
 import { invalid, quoted } from "../refusals.ts";
 
@@ -56,6 +57,16 @@ export function headerMerge(request: ExpectedSwitch, call: RpcCall): Merge | und
   const headers = call.metadata.get(MASK_HEADER);
   if (headers.length === 0) return undefined;
   return merging(MASK_HEADER, headers.join().match(/[^,\s]+/g) ?? [], request);
+}
+
+/**
+ * NICo's older CLI sends no mask, and leaves empty whatever its user did not give. An update without ports is no whole
+ * record, so only what it holds is changed.
+ */
+export function givenFieldsMerge(request: ExpectedSwitch): Merge {
+  const blank = ExpectedSwitch.create({ metadata: {} });
+  const isGiven = (copy: Copy): boolean => !isDeepStrictEqual(ExpectedSwitch.create(copy(blank, request)), blank);
+  return (stored) => [...COPIES.values()].filter(isGiven).reduce((merged, copy) => copy(merged, request), stored);
 }
 
 export function patchMerge(request: ExpectedSwitch, mask: string[] | undefined): Merge {
