@@ -1,11 +1,13 @@
 // Each listener and client takes up renewed files, and names an expiry, over real connections.
 import { once } from "node:events";
+import { readFile } from "node:fs/promises";
 import { createServer } from "node:https";
 import { connect } from "@signalbox/client";
 import { createConnector, openClient, refusal } from "@signalbox/nvue";
 import { ForgeService } from "@signalbox/proto/forge";
 import { startServers } from "@signalbox/testing";
 import { runCli } from "@signalbox/testing/site";
+import { parse } from "smol-toml";
 import { afterAll, describe, test } from "vitest";
 import { createBackend } from "../../apps/component-manager/src/backends/index.ts";
 import { createClient } from "../../apps/credential-vault/src/hashicorp/client.ts";
@@ -131,10 +133,10 @@ describe.concurrent("the NVUE client", () => {
     expect(refusal(400, "<title>400 The SSL certificate error</title>", "/system")[0]).toBe("Untrusted");
   });
 
-  async function reading(onTestFinished, served, files) {
+  async function reading(onTestFinished, served, files, given = {}) {
     const port = await startHttps(onTestFinished, { ...served, ca: ca.cert, requestCert: true });
     const folder = await tlsFolder(onTestFinished, files);
-    const nvue = { ca_file: folder.paths.ca, client_cert: folder.paths.cert, client_key: folder.paths.key };
+    const nvue = { ...given, ca_file: folder.paths.ca, client_cert: folder.paths.cert, client_key: folder.paths.key };
     const connector = await createConnector(servers.settings({ signalbox: { nvue, backend: { nvue_port: port } } }));
     onTestFinished(() => connector.close());
     async function read() {
@@ -149,6 +151,15 @@ describe.concurrent("the NVUE client", () => {
     expect(await read()).toContain(`${paths.cert} expired at`);
     await write(client);
     await expect.poll(read, OFTEN).toBe("OK");
+  });
+
+  test("trusts the one certificate of RMS's chart with the manual's settings", async ({ expect, onTestFinished }) => {
+    const manual = await readFile(`${import.meta.dirname}/../../docs/configuration.md`, "utf8");
+    const { nvue } = parse(/```toml\n(\[signalbox\.nvue\].*?)```/s.exec(manual)[1]).signalbox;
+    const ofChart = await newIdentity(ca, { hosts: ["my-site.example.com"] });
+    const read = async (given) => (await reading(onTestFinished, ofChart, { ca: ca.cert, ...client }, given)).read();
+    expect(await read(nvue)).toBe("OK");
+    expect(await read({})).toContain("see signalbox.nvue.server_name");
   });
 
   test("takes up a new CA", async ({ expect, onTestFinished }) => {

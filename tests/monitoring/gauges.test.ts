@@ -123,7 +123,7 @@ describe("a resource", () => {
 
   test.each([
     ["that holds", { status: "True", reason: "Valid" }, "True", false],
-    ["whose renewals have stopped", { status: "False", reason: "RenewalStopped" }, "False", true],
+    ["whose renewals cure nothing", { status: "False", reason: "NotRenewed" }, "False", true],
     ["that waits for a lock", { status: "False", reason: "Locked" }, "False", false],
     ["that is held", { status: "Unknown", reason: "Paused" }, "Unknown", false],
     ["that failed before its spec changed", { status: "False", reason: "Rejected", observed: 0 }, "Unknown", false],

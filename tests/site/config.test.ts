@@ -301,6 +301,18 @@ describe.concurrent("NvosSettings", () => {
   });
 });
 
+test("a syslog server gets its port and protocol, and keeps them under a spec that names only its host", async () => {
+  const one = await site.readySwitch();
+  await apply(one, { syslog_servers: [{ host: "logs.example", port: 6514, protocol: "tcp" }] });
+  await stands(one, APPLIED);
+  const reordered = { syslog_servers: [{ protocol: "tcp", port: 6514, host: "logs.example" }] };
+  expect(await apply(one, reordered)).toMatchObject({ action: "unchanged" });
+  await apply(one, { syslog_servers: ["logs.example"] });
+  await stands(one, { ...APPLIED, appliedGeneration: 2 });
+  expect(await system(one)).toEqual({ syslog: { server: { "logs.example": { port: 6514, protocol: "tcp" } } } });
+  expect((await device(one)).nvueApplies).toBe(1);
+});
+
 describe.concurrent("CertificateRenewal", () => {
   async function shortLived(certificateLifeSeconds: number) {
     const one = await site.readySwitch(({ mac }) => sim.changeSwitch({ bmcMac: mac, certificateLifeSeconds }));
@@ -321,14 +333,12 @@ describe.concurrent("CertificateRenewal", () => {
     ]);
   });
 
-  test("stops after three renewals that cure nothing, and is Ready once an operator has", async () => {
+  test("asks for a person when renewals cure nothing, and goes on until one does", async () => {
     const one = await shortLived(1);
     await sim.injectFault({ kind: FaultKind.RMS_STALE_CERTIFICATE, bmcMac: one.mac });
     await apply(one, {}, RENEWAL);
-    await stands(one, { Ready: "False RenewalStopped", message: expect.stringContaining("3 renewals did not cure") });
-    expect(await site.operationsOf(one.id)).toHaveLength(3);
+    await stands(one, { Ready: "False Expired", message: expect.stringContaining("renewals did not cure") });
     await site.cure(one);
-    await site.succeeds((await site.ask(one, MaintenanceAction.CERTIFICATE)).operation);
     await stands(one, { Ready: "True Valid" });
   });
 });

@@ -14,6 +14,8 @@ export interface NvueClient extends AsyncDisposable {
   send(method: "GET" | "POST" | "PATCH", path: string, body?: Tree): Promise<Tree>;
   /** Gives the id of the action, by which it is polled. */
   startAction(path: string, body: Tree): Promise<string>;
+  /** A POST whose answer need not be an object. */
+  create(path: string): Promise<unknown>;
   /** A GET whose answer need not be an object. */
   read(path: string): Promise<unknown>;
   /** The switch's own words, fit to store. */
@@ -88,6 +90,7 @@ export function openClient(connector: Connector, host: Host, login: Login, until
   return {
     send: async (...request) => asTree(await exchange(...request)),
     read: (path) => exchange("GET", path),
+    create: (path) => exchange("POST", path, {}),
     startAction: async (path, body) => String(await exchange("POST", path, body)),
     clean,
     [Symbol.asyncDispose]: () => client.destroy(),

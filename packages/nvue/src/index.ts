@@ -1,4 +1,4 @@
-export { asTree, type NvueClient, openClient, refusal, type Tree } from "./client.ts";
+export { asTree, isTree, type NvueClient, openClient, refusal, type Tree } from "./client.ts";
 export { type Certificate, type Connector, createConnector, type Host, nvuePort } from "./connection.ts";
 export { type FaultReason, NoConnection, SwitchFault } from "./fault.ts";
 export {

@@ -43,12 +43,14 @@ test("settings get one spelling, so that the same file never counts as a change"
     hostname: "{name}-{serial}",
     ntp_servers: ["NTP.example", "2001:DB8:0::1", "ntp.example"],
     dns_servers: [],
+    syslog_servers: ["c", { host: "B", protocol: "TCP", port: 6514 }, { host: "a" }, "C"],
     login_banner: "Keep\r\nout {name}\r\n",
   };
   expect(settings(given).spec).toEqual({
     hostname: "sw-1-SN1",
     ntp_servers: ["2001:db8::1", "ntp.example"],
     dns_servers: [],
+    syslog_servers: ["a", { host: "b", port: 6514, protocol: "tcp" }, "c"],
     login_banner: "Keep\nout {name}",
   });
 });
@@ -61,6 +63,11 @@ test.each([
   [{ ntp_servers: null }, "spec.ntp_servers: has no value"],
   [{ ntp_servers: ["a", "192.0.2.256"] }, 'spec.ntp_servers.1: "192.0.2.256" is not a host name or'],
   [{ syslog_servers: ["logs:514"] }, "without a port"],
+  [{ syslog_servers: [{ port: 514 }] }, "spec.syslog_servers.0.host: is required"],
+  [{ syslog_servers: [{ host: "logs", port: 65_536 }] }, "spec.syslog_servers.0.port: must be a whole number from 1"],
+  [{ syslog_servers: [{ host: "logs", protocol: "tls" }] }, "spec.syslog_servers.0.protocol: must be tcp or udp"],
+  [{ syslog_servers: [{ host: "logs", proto: "tcp" }] }, "spec.syslog_servers.0.proto: is not one of host, port,"],
+  [{ syslog_servers: ["logs", { host: "logs", port: 1 }] }, "spec.syslog_servers: has logs twice"],
   [{ dns_servers: ["dns.example"] }, 'spec.dns_servers.0: "dns.example" is not the IP address'],
   [{ dns_servers: ["224.0.0.1"] }, "is not the IP address of one host"],
   [{ dns_servers: Array(17).fill("192.0.2.1") }, "may have at most 16 entries"],

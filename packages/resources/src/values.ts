@@ -16,10 +16,11 @@ export function fields<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<S
   });
 }
 
+export function listOf<Item>(item: z.ZodType<Item>, most: number): z.ZodType<Item[]> {
+  return z.array(item, { error: absentOr("must be a list") }).max(most, `may have at most ${most} entries`);
+}
+
 /** Sorted, and without repeats. */
 export function setOf(item: z.ZodType<string>, most: number): z.ZodType<string[]> {
-  return z
-    .array(item, { error: absentOr("must be a list") })
-    .max(most, `may have at most ${most} entries`)
-    .transform((items) => [...new Set(items)].sort());
+  return listOf(item, most).transform((items) => [...new Set(items)].sort());
 }

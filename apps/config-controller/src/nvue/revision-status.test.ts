@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { revisionStatus } from "./revision-status.ts";
+import { newRevisionId, revisionStatus } from "./revision-status.ts";
 
 const outcome = (state, ...issues) => revisionStatus({ state, transition: { issue: { ...issues } } }, "7").outcome;
 
@@ -19,4 +19,23 @@ test("no difference is success in any state, and otherwise an error is failure i
     "failed",
     "applied",
   ]);
+});
+
+test("a new revision's id is found in each shape, and nothing else is taken for one", () => {
+  const shapes = [{ 7: { state: "pending" } }, " 7", 7, { "revision-id": "7", transition: {} }, { id: 7 }];
+  expect(shapes.map(newRevisionId)).toEqual(shapes.map(() => "7"));
+  const others = [{}, "", null, ["7"], { state: "pending" }, { 6: {}, 7: {} }];
+  expect(others.map(newRevisionId)).toEqual(others.map(() => undefined));
+});
+
+test.each([
+  ["text", (words) => words],
+  ["a list of texts", (words) => [null, words]],
+  ["a list of objects", (words) => [{ severity: "warning", message: words }]],
+  ["one object", (words) => ({ severity: "warning", code: "c", message: words })],
+  ["a map of texts", (words) => ({ msg: words, size: 1 })],
+])("issues are read from %s", (_, shaped) => {
+  const status = (words) => revisionStatus({ state: "failed", transition: { issue: shaped(words) } }, "7");
+  expect(status("no room")).toMatchObject({ outcome: "failed", issues: ["no room"] });
+  expect(status("config apply executed with no config diff").outcome).toBe("applied");
 });

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { type NvueClient, SwitchFault, type Tree } from "@signalbox/nvue";
-import { type RevisionStatus, revisionStatus } from "./revision-status.ts";
+import { newRevisionId, type RevisionStatus, revisionStatus } from "./revision-status.ts";
 
 /** Subtrees by their path. */
 export type Trees = Record<string, Tree>;
@@ -85,7 +85,7 @@ async function apply(client: NvueClient, id: string, limitMs: number): Promise<s
 }
 
 async function newRevision(client: NvueClient): Promise<string> {
-  const [id] = Object.keys(await client.send("POST", "/revision", {}));
+  const id = newRevisionId(await client.create("/revision"));
   if (id === undefined) throw new SwitchFault("ApplyFailed", "the switch gave no id for a new revision");
   return id;
 }

@@ -5,7 +5,8 @@ import { Age, Badge, Card, Empty, Facts, mono, Reading } from "../kit/parts.tsx"
 import { prose } from "../kit/text.ts";
 
 function fieldsOf(json: string): Record<string, VNode | undefined> {
-  const shown = (value: unknown): string => (Array.isArray(value) ? value.join(", ") || "[]" : String(value));
+  const item = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
+  const shown = (value: unknown): string => (Array.isArray(value) ? value.map(item).join(", ") || "[]" : item(value));
   const fields = Object.entries(JSON.parse(json || "{}"));
   return Object.fromEntries(fields.map(([name, value]) => [name, mono(shown(value))]));
 }

@@ -45,6 +45,8 @@ function answerRevision({ world, tray, method, path: [, id], body }: Request): R
   const { revisions } = tray.nvos;
   if (id === undefined) {
     const listed = method === "POST" ? [newRevision(world, tray)] : [...revisions.values()];
+    if (method === "POST" && strikes(FaultKind.NVUE_OTHER_BUILD))
+      return { status: 200, body: { "revision-id": listed[0]?.id } };
     return { status: 200, body: Object.fromEntries(listed.map((revision) => [revision.id, shown(revision)])) };
   }
   const { state, "auto-prompt": prompts } = isTree(body) ? body : ({} as Tree);

@@ -11,6 +11,7 @@ type Leaf = (value: unknown) => boolean;
 type Schema = Leaf | { members: (name: string) => boolean; each: Schema } | { keys: Record<string, Schema> };
 
 const isText: Leaf = (value) => typeof value === "string";
+const isProtocol: Leaf = (value) => value === "tcp" || value === "udp";
 const isName = (value: unknown): boolean => typeof value === "string" && /^[a-z\d][a-z\d.-]{0,252}$/i.test(value);
 const isHost = (name: string): boolean => isIP(name) > 0 || isName(name);
 
@@ -29,7 +30,12 @@ const SCHEMA: Schema = {
           },
         },
         dns: { keys: { server: { members: (name) => isIP(name) > 0, each: { keys: {} } } } },
-        syslog: { keys: { trap: isText, server: { members: isHost, each: { keys: { port: Number.isInteger } } } } },
+        syslog: {
+          keys: {
+            trap: isText,
+            server: { members: isHost, each: { keys: { port: Number.isInteger, protocol: isProtocol } } },
+          },
+        },
       },
     },
   },

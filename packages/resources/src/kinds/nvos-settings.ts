@@ -1,7 +1,8 @@
 import { BlockList, isIP, SocketAddress } from "node:net";
+import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import type { KindDefinition } from "../kind.ts";
-import { fields, setOf, text } from "../values.ts";
+import { fields, listOf, setOf, text } from "../values.ts";
 
 const MAX_SERVERS = 16;
 const MAX_BANNER = 4096;
@@ -39,6 +40,39 @@ const host = checked(
   "a host name or the IP address of one host, without a port",
 );
 
+const NOT_A_PORT = "must be a whole number from 1 to 65535";
+const serverWithOptions = fields({
+  host,
+  port: z.int(NOT_A_PORT).min(1, NOT_A_PORT).max(65_535, NOT_A_PORT).optional(),
+  protocol: text
+    .trim()
+    .toLowerCase()
+    .pipe(z.enum(["tcp", "udp"], "must be tcp or udp"))
+    .optional(),
+});
+type ServerWithOptions = z.output<typeof serverWithOptions>;
+
+/** A union would report only that neither form fits, so the form is chosen first. */
+const syslogServer = z.unknown().transform((given, context): ServerWithOptions => {
+  const isMap = typeof given === "object" && given !== null;
+  const { data, error } = serverWithOptions.safeParse(isMap ? given : { host: given });
+  for (const issue of error?.issues ?? []) context.addIssue({ ...issue, path: isMap ? issue.path : [] });
+  return data ?? z.NEVER;
+});
+
+/** Sorted, and without repeats. A server without options is stored as its host alone, however it was written. */
+const syslogServers = listOf(syslogServer, MAX_SERVERS).transform((servers, context) => {
+  const byHost = new Map<string, ServerWithOptions>();
+  for (const server of servers) {
+    if (!isDeepStrictEqual(byHost.get(server.host) ?? server, server))
+      context.addIssue(`has ${server.host} twice, but a switch takes one port and one protocol for each host`);
+    byHost.set(server.host, server);
+  }
+  return [...byHost.values()]
+    .sort((a, b) => (a.host < b.host ? -1 : 1))
+    .map((server) => (server.port || server.protocol ? server : server.host));
+});
+
 const spec = fields({
   hostname: checked(
     (given) => (isHostName(given) ? given : undefined),
@@ -46,7 +80,7 @@ const spec = fields({
   ).optional(),
   ntp_servers: setOf(host, MAX_SERVERS).optional(),
   dns_servers: setOf(address, MAX_SERVERS).optional(),
-  syslog_servers: setOf(host, MAX_SERVERS).optional(),
+  syslog_servers: syslogServers.optional(),
   login_banner: text
     .overwrite((banner) => banner.replaceAll("\r\n", "\n").trimEnd())
     .min(1, "is empty")

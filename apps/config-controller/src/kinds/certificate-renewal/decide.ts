@@ -3,7 +3,9 @@ import type { Certificate } from "@signalbox/nvue";
 import { ask, type KindFacts, type ResourceDecision, report } from "../../kind.ts";
 import { betweenTriesMs, catchUpMs, dueAt, type Spec } from "./schedule.ts";
 
-const MAX_RENEWALS = 3;
+/** One renewal may come just before the issuer's. After this many that cure nothing, a person must look. */
+const RENEWALS_BEFORE_ATTENTION = 2;
+const ADVICE = "Put a newer certificate on the RMS host, and wait or run: signalbox switch renew-certificate";
 /**
  * A request that succeeds or fails wakes the resource. One that is cancelled does not, so an open request is polled.
  */
@@ -12,7 +14,7 @@ const OPEN_REQUEST_MS = 30_000;
 interface Details {
   fingerprint: string;
   expires_at: string;
-  /** When the next renewal is due. It is null once renewals have stopped. */
+  /** When the next renewal is due. Release 0.1.0 stored null when it gave up. */
   renew_at: string | null;
   /** How many renewals have been requested since the switch last served a certificate that was not due. */
   renewals: number;
@@ -22,10 +24,10 @@ function judge(facts: KindFacts<Spec, Details>, certificate: Certificate): Resou
   const { spec, details: earlier, offset, nextCheckMs, now } = facts;
   const { fingerprint, notAfter } = certificate;
   const expiresAt = notAfter.toISOString();
-  const detailed = (renewAt: number | null, renewals: number): Details => ({
+  const detailed = (renewAt: number, renewals: number): Details => ({
     fingerprint,
     expires_at: expiresAt,
-    renew_at: renewAt === null ? null : new Date(renewAt).toISOString(),
+    renew_at: new Date(renewAt).toISOString(),
     renewals,
   });
   const until = (time: number): number => Math.min(nextCheckMs, time - now.getTime());
@@ -37,28 +39,23 @@ function judge(facts: KindFacts<Spec, Details>, certificate: Certificate): Resou
     return report({ status: "True", reason: "Valid", message, details: detailed(due, 0) }, until(due));
 
   const renewals = earlier?.renewals ?? 0;
+  const fruitless = facts.hasRequest ? renewals - 1 : renewals;
+  const isOverdue = fruitless >= RENEWALS_BEFORE_ATTENTION;
   const renewing = {
-    status: isExpired ? "False" : "True",
-    reason: isExpired ? "Expired" : "Renewing",
-    message,
+    status: isExpired || isOverdue ? "False" : "True",
+    reason: isExpired ? "Expired" : isOverdue ? "NotRenewed" : "Renewing",
+    message: isOverdue ? `${message}, and ${fruitless} renewals did not cure that. ${ADVICE}` : message,
   } as const;
   const isFirstSight = renewals === 0 && earlier?.fingerprint !== fingerprint;
-  const renewAt = isFirstSight
-    ? now.getTime() + Math.floor(catchUpMs(certificate, offset, now))
-    : Date.parse(earlier?.renew_at ?? expiresAt);
+  const renewAt =
+    earlier?.renew_at && !isFirstSight
+      ? Date.parse(earlier.renew_at)
+      : now.getTime() + Math.floor(catchUpMs(certificate, offset, now));
 
-  if (renewals >= MAX_RENEWALS && !facts.hasRequest) {
-    const advice = "Put a newer certificate on the RMS host, and run: signalbox switch renew-certificate";
-    const stopped = `${message}, and ${MAX_RENEWALS} renewals did not cure that, so no more are requested. ${advice}`;
-    return report(
-      { status: "False", reason: "RenewalStopped", message: stopped, details: detailed(null, renewals) },
-      nextCheckMs,
-    );
-  }
   const waiting = { ...renewing, details: detailed(renewAt, renewals) };
   if (facts.hasRequest) return report(waiting, Math.min(nextCheckMs, OPEN_REQUEST_MS));
   if (now.getTime() < renewAt) return report(waiting, until(renewAt));
-  const next = now.getTime() + betweenTriesMs(spec, certificate);
+  const next = now.getTime() + betweenTriesMs(spec, certificate, now);
   return report({ ...renewing, details: detailed(next, renewals + 1), request: "certificate" }, until(next));
 }
 

@@ -24,24 +24,24 @@ export function keysOf(spec: Spec): string[] {
   return managed(spec).map((setting) => LOCATIONS[setting][1]);
 }
 
-/** A server that stays keeps its own options. NVUE cannot remove and add members in one request. */
+/** A server that stays keeps the options that the spec does not name. NVUE cannot remove and add members in one request. */
 export function editsFor(spec: Spec, setting: Setting, trees: Trees): Edit[] {
   const [path, key] = LOCATIONS[setting];
   const [wanted, found] = [spec[setting], trees[path]?.[key]];
   if (!Array.isArray(wanted)) return wanted === found ? [] : [{ path, body: { [key]: wanted } }];
-  const members = Object.keys(asTree(found));
-  const editOf = (names: string[], value: object | null): Edit[] =>
-    names.length > 0 ? [{ path, body: { [key]: Object.fromEntries(names.map((name) => [name, value])) } }] : [];
+  const members = asTree(found);
+  const servers = wanted.map((server) => (typeof server === "string" ? { host: server } : server));
+  const removed = Object.keys(members).filter((member) => !servers.some(({ host }) => host === member));
+  // A port may be read back as text.
+  const holds = (host: string, options: object): boolean =>
+    Object.hasOwn(members, host) &&
+    Object.entries(options).every(([name, value]) => String(asTree(members[host])[name]) === String(value));
   return [
-    ...editOf(
-      members.filter((member) => !wanted.includes(member)),
-      null,
-    ),
-    ...editOf(
-      wanted.filter((member) => !members.includes(member)),
-      {},
-    ),
-  ];
+    removed.map((host) => [host, null]),
+    servers.flatMap(({ host, ...options }) => (holds(host, options) ? [] : [[host, options]])),
+  ]
+    .filter((entries) => entries.length > 0)
+    .map((entries) => ({ path, body: { [key]: Object.fromEntries(entries) } }));
 }
 
 export function differing(spec: Spec, trees: Trees): Setting[] {
