@@ -48,6 +48,11 @@ x-site-file: &site-file
   read_only: true
   bind: { create_host_path: false }
 
+x-base-file: &base-file
+  <<: *site-file
+  source: ${SIGNALBOX_BASE_FILE:-./deploy/compose/base.toml}
+  target: /etc/signalbox-base.toml
+
 # Each container sees only its own folder of those that `init` writes.
 x-secrets: &secrets
   type: volume
@@ -125,23 +130,46 @@ services:
 
   credential-vault:
     <<: *service
-    command: [serve, credential-vault, --config, /etc/signalbox/site.toml, --secrets, /secrets]
+    command:
+      [
+        serve,
+        credential-vault,
+        --config,
+        /etc/signalbox-base.toml,
+        --config,
+        /etc/signalbox/site.toml,
+        --secrets,
+        /secrets,
+      ]
     volumes:
+      - *base-file
       - *site-file
       - { <<: *secrets, volume: { subpath: credential-vault, nocopy: true } }
     depends_on: *after-servers
 
   bmc-gateway:
     <<: *service
-    command: [serve, bmc-gateway, --config, /etc/signalbox/site.toml, --secrets, /secrets]
+    command:
+      [serve, bmc-gateway, --config, /etc/signalbox-base.toml, --config, /etc/signalbox/site.toml, --secrets, /secrets]
     volumes:
+      - *base-file
       - *site-file
       - { <<: *secrets, volume: { subpath: bmc-gateway, nocopy: true } }
     depends_on: *after-vault
 
   component-manager:
     <<: *service
-    command: [serve, component-manager, --config, /etc/signalbox/site.toml, --secrets, /secrets]
+    command:
+      [
+        serve,
+        component-manager,
+        --config,
+        /etc/signalbox-base.toml,
+        --config,
+        /etc/signalbox/site.toml,
+        --secrets,
+        /secrets,
+      ]
     environment:
       <<: *environment
       CARBIDE_API_LISTEN: 0.0.0.0:1079
@@ -149,6 +177,7 @@ services:
     ports:
       - ${SIGNALBOX_PUBLISH_ON:-127.0.0.1}:1079:1079
     volumes:
+      - *base-file
       # The whole folder, for the certificates of RMS or NSM.
       - { <<: *site-file, source: "${SIGNALBOX_SITE:-./deploy/compose}", target: /etc/signalbox }
       - { <<: *secrets, volume: { subpath: component-manager, nocopy: true } }
@@ -156,39 +185,84 @@ services:
 
   site-explorer:
     <<: *service
-    command: [serve, site-explorer, --config, /etc/signalbox/site.toml, --secrets, /secrets]
+    command:
+      [
+        serve,
+        site-explorer,
+        --config,
+        /etc/signalbox-base.toml,
+        --config,
+        /etc/signalbox/site.toml,
+        --secrets,
+        /secrets,
+      ]
     volumes:
+      - *base-file
       - *site-file
       - { <<: *secrets, volume: { subpath: site-explorer, nocopy: true } }
     depends_on: *after-gateways
 
   switch-controller:
     <<: *service
-    command: [serve, switch-controller, --config, /etc/signalbox/site.toml, --secrets, /secrets]
+    command:
+      [
+        serve,
+        switch-controller,
+        --config,
+        /etc/signalbox-base.toml,
+        --config,
+        /etc/signalbox/site.toml,
+        --secrets,
+        /secrets,
+      ]
     volumes:
+      - *base-file
       - *site-file
       - { <<: *secrets, volume: { subpath: switch-controller, nocopy: true } }
     depends_on: *after-gateways
 
   rack-controller:
     <<: *service
-    command: [serve, rack-controller, --config, /etc/signalbox/site.toml, --secrets, /secrets]
+    command:
+      [
+        serve,
+        rack-controller,
+        --config,
+        /etc/signalbox-base.toml,
+        --config,
+        /etc/signalbox/site.toml,
+        --secrets,
+        /secrets,
+      ]
     volumes:
+      - *base-file
       - *site-file
       - { <<: *secrets, volume: { subpath: rack-controller, nocopy: true } }
     depends_on: *after-gateways
 
   config-controller:
     <<: *service
-    command: [serve, config-controller, --config, /etc/signalbox/site.toml, --secrets, /secrets]
+    command:
+      [
+        serve,
+        config-controller,
+        --config,
+        /etc/signalbox-base.toml,
+        --config,
+        /etc/signalbox/site.toml,
+        --secrets,
+        /secrets,
+      ]
     volumes:
+      - *base-file
       - *site-file
       - { <<: *secrets, volume: { subpath: config-controller, nocopy: true } }
     depends_on: *after-gateways
 
   console:
     <<: *service
-    command: [serve, console, --config, /etc/signalbox/site.toml, --secrets, /secrets]
+    command:
+      [serve, console, --config, /etc/signalbox-base.toml, --config, /etc/signalbox/site.toml, --secrets, /secrets]
     environment:
       <<: *environment
       CARBIDE_API_LISTEN_MODE: tls
@@ -198,6 +272,7 @@ services:
       # Plain HTTP, and so for this host only.
       - 127.0.0.1:8080:8080
     volumes:
+      - *base-file
       - *site-file
       - { <<: *secrets, volume: { subpath: console, nocopy: true } }
     depends_on:
@@ -221,6 +296,7 @@ services:
     command:
       - serve
       - simulator
+      - --config=/etc/signalbox-base.toml
       - --config=/etc/signalbox/site.toml
       - --listen=0.0.0.0:8800
       - --racks=${SIGNALBOX_RACKS:-1}
@@ -228,6 +304,7 @@ services:
       - --inventory=/var/lib/signalbox
     restart: unless-stopped
     volumes:
+      - *base-file
       - *site-file
       - simulator:/var/lib/signalbox
     healthcheck:

@@ -10,6 +10,8 @@ image:
 
 # Required. The text of the site file: --set-file siteFile=site.toml
 siteFile: ""
+# The text of a file that lies under it, such as NICo's base file: --set-file baseFile=base.toml
+baseFile: ""
 
 # Each folder that `signalbox init` wrote is a Secret of this prefix and the folder's name, such as signalbox-migrate.
 secretPrefix: signalbox-

@@ -241,6 +241,20 @@ describe.skipIf(!onPath("helm")).concurrent("the chart", () => {
     });
   });
 
+  test("gives each service a base file before the site file, and restarts it when that changes", async () => {
+    const [without, objects] = await Promise.all([
+      chartObjects(LEAST),
+      chartObjects([...LEAST, "--set", "baseFile=#"]),
+    ]);
+    expect(atob(ofKind(objects, "Secret")[0].data["base.toml"])).toBe("#");
+    const checksum = ({ spec }) => spec.template.metadata.annotations["checksum/site-file"];
+    for (const deployment of ofKind(objects, "Deployment")) {
+      const [{ args }] = deployment.spec.template.spec.containers;
+      expect(args.join(" ")).toContain("--config /etc/signalbox/base.toml --config /etc/signalbox/site.toml");
+      expect(checksum(deployment)).not.toBe(checksum(ofKind(without, "Deployment")[0]));
+    }
+  });
+
   test.for([
     ["prometheusRule.rules=alerts.yaml", "must be the text of a Prometheus rules file"],
     ["image.repository=", "image.repository is required"],

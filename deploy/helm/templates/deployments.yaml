@@ -19,7 +19,7 @@ spec:
   template:
     metadata:
       labels: {{- include "signalbox.labels" $component | nindent 8 }}
-      annotations: {{ merge (dict "checksum/site-file" (sha256sum $.Values.siteFile) "signalbox/image" (include "signalbox.image" $)) $workload.podAnnotations | toJson }}
+      annotations: {{ merge (dict "checksum/site-file" (sha256sum (print ($.Values.baseFile | default "") $.Values.siteFile)) "signalbox/image" (include "signalbox.image" $)) $workload.podAnnotations | toJson }}
     spec:
       serviceAccountName: {{ include "signalbox.name" $ }}-{{ $name }}
       # Only the login to Vault needs the token.
@@ -33,7 +33,7 @@ spec:
             matchLabels: {{- include "signalbox.selector" $component | nindent 14 }}
       containers:
         - name: {{ $name }}
-          args: [serve, {{ $name }}, --config, /etc/signalbox/site.toml, --secrets, /secrets]
+          args: [serve, {{ $name }}, {{ if $.Values.baseFile }}--config, /etc/signalbox/base.toml, {{ end }}--config, /etc/signalbox/site.toml, --secrets, /secrets]
           {{- include "signalbox.container" (list $ $workload) | nindent 10 }}
           ports:
             - { name: metrics, containerPort: 1080 }

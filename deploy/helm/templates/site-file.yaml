@@ -4,3 +4,6 @@ kind: Secret
 metadata: {{- include "signalbox.metadata" (list $ "site") | nindent 2 }}
 data:
   site.toml: {{ required "siteFile is required: add --set-file siteFile=site.toml" .Values.siteFile | b64enc }}
+  {{- with .Values.baseFile }}
+  base.toml: {{ b64enc . }}
+  {{- end }}

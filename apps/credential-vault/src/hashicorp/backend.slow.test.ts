@@ -1,8 +1,9 @@
 import { generateKeyPairSync, randomUUID, sign } from "node:crypto";
 import { once } from "node:events";
+import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { vaultClient } from "@signalbox/bus";
-import { bmcLoginPath, nvosLoginPath } from "@signalbox/model";
+import { bmcLoginPath, EXPECTED_LOGIN_PREFIX, nvosLoginPath, rackTokenPath } from "@signalbox/model";
 import { SeedOutcome } from "@signalbox/proto/internal";
 import { freePort } from "@signalbox/servers";
 import { startServers, type TestServers } from "@signalbox/testing";
@@ -14,6 +15,18 @@ const POLICY = `
 path "secret/data/*" { capabilities = ["create", "read", "update"] }
 path "secret/metadata/*" { capabilities = ["list", "delete"] }
 path "secret/data/forbidden" { capabilities = ["deny"] }`;
+
+/** What NICo's chart lets its own token do at the paths that Signalbox uses. */
+const NICO_RIGHTS = {
+  "data/*": "read list",
+  "metadata/*": "list",
+  "data/machines/*": "create read patch list update delete",
+  "metadata/machines/*": "list delete",
+  "data/switch_nvos/*": "create read patch list update delete",
+  "metadata/switch_nvos/*": "read list delete",
+  "data/racks/+/maintenance/access-token": "create update read",
+  "metadata/racks/+/maintenance/access-token": "delete read",
+};
 
 describe.skipIf(!hasHashiCorp)("against a real HashiCorp Vault", () => {
   let servers: TestServers;
@@ -64,6 +77,38 @@ describe.skipIf(!hasHashiCorp)("against a real HashiCorp Vault", () => {
     expect(fine.value).toEqual(login("x"));
     await expect(vault.seed({ path: "forbidden", sourcePath: "fine" })).rejects.toThrow(/permission denied/);
     await expect(vault.seed({ path: "empty", sourcePath: "forbidden" })).rejects.toThrow(/permission denied/);
+  });
+
+  test("NICo's policy is refused with the rules that it lacks, and those of the manual are enough", async () => {
+    await real.api("POST", "sys/mounts/secrets", { type: "kv-v2" });
+    const rights = Object.entries(NICO_RIGHTS).map(([path, words]) => [
+      `secrets/${path}`,
+      { capabilities: words.split(" ") },
+    ]);
+    await real.api("POST", "sys/policies/acl/nico", { policy: JSON.stringify({ path: Object.fromEntries(rights) }) });
+    const token_file = await real.fileWith(await limitedToken({ policies: ["nico", "extra"] }));
+    await using _ = await startVault(servers, real.settings({ mount: "secrets", token_file }));
+    const manual = await readFile(new URL("../../../../docs/credentials.md", import.meta.url), "utf8");
+    const [, policy] = /```hcl\n([^`]+)/.exec(manual);
+    const [dataRule, metadataRule] = policy.replace(/ +/g, " ").split("\n");
+    const imported = `${EXPECTED_LOGIN_PREFIX}one`;
+
+    // A new engine takes a moment to become version 2.
+    await expect.poll(() => vault.read(imported).then(() => "readable")).toBe("readable");
+    await expect(vault.write(imported, login("x"))).rejects.toThrow(`its policy lacks the rule ${dataRule}`);
+    await expect(vault.delete(imported)).rejects.toThrow(`its policy lacks the rule ${metadataRule}`);
+
+    await real.api("POST", "sys/policies/acl/extra", { policy });
+    await vault.write(imported, login("x"));
+    expect(await vault.list(EXPECTED_LOGIN_PREFIX, "", 10)).toEqual([imported]);
+    for (const path of [bmcLoginPath(MAC), nvosLoginPath(MAC), rackTokenPath("rack-01")]) {
+      expect(await vault.seed({ path, sourcePath: imported })).toBe(SeedOutcome.COPIED);
+      await vault.write(path, login("y"));
+      expect(await vault.read(path)).toEqual(login("y"));
+      await vault.delete(path);
+    }
+    await vault.delete(imported);
+    expect(await vault.list("", "", 10)).toEqual([]);
   });
 
   test("a secret that someone soft-deleted reads as absent, and can be seeded", async () => {

@@ -5,6 +5,7 @@ import { SettingsError } from "@signalbox/service/settings";
 import { type Backend, Denied, fromNicoSecret, type Stored, toNicoSecret } from "../backend.ts";
 import { type Client, createClient, encodePath, Refused, type Reply } from "./client.ts";
 import { connectionFrom } from "./connection.ts";
+import { type Area, ruleFor } from "./rules.ts";
 
 const TOKEN_CHECK_MS = 1000;
 /** Folders listed at once. */
@@ -27,11 +28,17 @@ function asDenial(error: unknown): Denied {
 }
 
 function hashiCorpBackend(client: Client, mount: string): Backend {
-  const at = (area: "data" | "metadata", path: string): string => encodePath(`${mount}/${area}/${path}`);
+  const at = (area: Area, path: string): string => encodePath(`${mount}/${area}/${path}`);
+
+  /** Vault says only "permission denied", whether the token has expired or its policy lacks a rule. */
+  function refused(what: string, path: string, reply: Reply, area: Area): Refused {
+    const hint = `if the token is valid, its policy lacks the rule ${ruleFor(mount, area, path)}`;
+    return new Refused(`${what} ${mount}/${path}`, reply, reply.status === 403 ? hint : undefined);
+  }
 
   async function newest(path: string): Promise<Version | undefined> {
     const reply = await client.call<Version>("GET", at("data", path));
-    if (reply.status !== 200 && !isAbsent(reply)) throw new Refused(`reading ${mount}/${path}`, reply);
+    if (reply.status !== 200 && !isAbsent(reply)) throw refused("reading", path, reply, "data");
     return reply.data ?? undefined;
   }
 
@@ -44,7 +51,7 @@ function hashiCorpBackend(client: Client, mount: string): Backend {
   async function put(path: string, login: Login, cas?: number): Promise<boolean> {
     const reply = await client.call("POST", at("data", path), { data: toNicoSecret(login), options: { cas } });
     if (reply.errors?.some((error) => error.includes("check-and-set parameter did not match"))) return false;
-    if (reply.status !== 200) throw new Refused(`writing ${mount}/${path}`, reply);
+    if (reply.status !== 200) throw refused("writing", path, reply, "data");
     return true;
   }
 
@@ -57,14 +64,14 @@ function hashiCorpBackend(client: Client, mount: string): Backend {
 
   async function remove(path: string): Promise<void> {
     const reply = await client.call("DELETE", at("metadata", path));
-    if (reply.status >= 300) throw new Refused(`deleting ${mount}/${path}`, reply);
+    if (reply.status >= 300) throw refused("deleting", path, reply, "metadata");
   }
 
   /** Folders end in a slash, so sorting them by name sorts all that they hold. */
   async function children(folder: string): Promise<string[]> {
     const reply = await client.call<{ keys: string[] }>("GET", `${at("metadata", folder)}?list=true`);
     if (isAbsent(reply)) return [];
-    if (!reply.data) throw new Refused(`listing ${mount}/${folder}`, reply);
+    if (!reply.data) throw refused("listing", folder, reply, "metadata");
     return reply.data.keys.map((name) => folder + name).sort(bytewise);
   }
 

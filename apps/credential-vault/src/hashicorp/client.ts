@@ -39,10 +39,9 @@ export interface Client {
 export class Refused extends Error {
   readonly status: number;
 
-  constructor(what: string, { status, errors = [] }: Reply) {
-    super(
-      `HashiCorp Vault answered ${status} to ${what}: ${foreignText(errors.join("; ")).trim() || "no reason given"}`,
-    );
+  constructor(what: string, { status, errors = [] }: Reply, hint?: string) {
+    const reason = foreignText(errors.join("; ").replace(/\s+/g, " ")).trim() || "no reason given";
+    super(`HashiCorp Vault answered ${status} to ${what}: ${reason}${hint ? `; ${hint}` : ""}`);
     this.status = status;
   }
 }
