@@ -601,6 +601,9 @@ importers:
       '@peculiar/x509':
         specifier: 3.1.0
         version: 3.1.0(@peculiar/asn1-schema@3.1.1(asn1js@4.1.0))(asn1js@4.1.0)
+      '@signalbox/api':
+        specifier: workspace:*
+        version: link:../../packages/api
       '@signalbox/bmc-gateway':
         specifier: workspace:*
         version: link:../bmc-gateway
@@ -631,9 +634,21 @@ importers:
       '@signalbox/dhcp-adapter':
         specifier: workspace:*
         version: link:../dhcp-adapter
+      '@signalbox/identity':
+        specifier: workspace:*
+        version: link:../../packages/identity
+      '@signalbox/inventory':
+        specifier: workspace:*
+        version: link:../../packages/inventory
+      '@signalbox/manifest':
+        specifier: workspace:*
+        version: link:../../packages/manifest
       '@signalbox/model':
         specifier: workspace:*
         version: link:../../packages/model
+      '@signalbox/nvue':
+        specifier: workspace:*
+        version: link:../../packages/nvue
       '@signalbox/proto':
         specifier: workspace:*
         version: link:../../packages/proto

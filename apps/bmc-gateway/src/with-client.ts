@@ -45,13 +45,17 @@ export interface Dependencies {
   transport: Transport;
 }
 
-function originOf({ ip }: Bmc, { port }: BmcSettings): URL {
+export function originOf({ ip }: Bmc, { port }: BmcSettings): URL {
   const origin = isIP(ip) ? URL.parse(`https://${formatAddress({ host: ip, port })}`) : null;
   if (!origin) throw new BmcError("UNREACHABLE", `the BMC's address ${JSON.stringify(ip)} is not an IP address`);
   return origin;
 }
 
-function trustFor(bmc: Bmc, state: AuthState, { tls, connect_to }: BmcSettings): Trust {
+export function trustFor(
+  bmc: Bmc,
+  state: Pick<AuthState, "pin" | "spentFlash">,
+  { tls, connect_to }: BmcSettings,
+): Trust {
   if (tls === "ca") return signedCertificate(connect_to ? [bmc.ip, connect_to.host] : [bmc.ip]);
   return tls === "pinned" ? pinnedCertificate(state.pin, mayRepin(bmc, state)) : anyCertificate;
 }

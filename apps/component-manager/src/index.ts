@@ -5,6 +5,7 @@ import { type ServiceContext, type ServiceMain, startPruning } from "@signalbox/
 import { type Database, openReserve } from "@signalbox/store";
 import { abandon } from "./abandon.ts";
 import { startPublishingAttention } from "./attention.ts";
+import { logBackendCheck } from "./backends/check.ts";
 import { createBackend } from "./backends/index.ts";
 import { emergencyPowerOff } from "./direct/emergency.ts";
 import { startDirectOperations } from "./direct/operations.ts";
@@ -20,6 +21,7 @@ import { createDiagnostics } from "./support/diagnostics.ts";
 async function startDevices(context: ServiceContext, vault: Vault, reserve: Database): Promise<Devices | undefined> {
   const backend = createBackend(context.settings);
   if (!backend) return undefined;
+  await logBackendCheck(context.settings, context.log);
   const jobs = await startJobs(context, backend, vault);
   const handlers = { ...callHandlers(jobs, vault), ...readingHandlers(jobs, context.log) };
   context.onStop(await serveRequests(context.bus, ComponentServiceService, handlers));

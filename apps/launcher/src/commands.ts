@@ -4,6 +4,7 @@ import { list } from "@signalbox/cli/kit/options";
 import { BACKEND_NAMES } from "@signalbox/model/backends";
 import { Argument, type Command, Option } from "commander";
 import { collect, MAX_JOB_MS, wholeNumber } from "./arguments.ts";
+import { addCheckCommand } from "./check/commands.ts";
 import { DEFAULT_NATS, DEFAULT_POSTGRES } from "./init/layout.ts";
 import { configOption, serviceSecretsOption, siteSecretsOption } from "./options.ts";
 import { SERVICE_NAMES, type ServiceName } from "./services.ts";
@@ -137,6 +138,7 @@ function refuseContext(program: Command, command: Command): void {
 
 export function addSiteCommands(program: Command): void {
   addDemo(program);
+  addCheckCommand(program);
   addUp(program);
   addInit(program);
   addMigrate(program);

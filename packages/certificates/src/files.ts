@@ -34,7 +34,7 @@ export interface WatchedTls extends Disposable {
 
 const codeOf = (error: unknown): string => (error as NodeJS.ErrnoException).code ?? errorMessage(error);
 
-function readNow(path: string): Reading {
+export function readNow(path: string): Reading {
   try {
     return readFileSync(path);
   } catch (error) {

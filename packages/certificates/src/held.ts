@@ -23,7 +23,7 @@ export interface Held extends Reported {
   offer(readings: Reading[]): boolean;
 }
 
-function load(paths: string[], readings: Reading[]): Loaded {
+export function load(paths: string[], readings: Reading[]): Loaded {
   const files = paths.map((path, index): PemFile => {
     const content = readings[index] as Reading;
     if (typeof content === "string") throw new Error(`cannot read ${path} (${content})`);

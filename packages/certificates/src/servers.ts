@@ -47,15 +47,15 @@ const PROTOCOLS: Record<Server["protocol"], Protocol> = {
   },
 };
 
-async function ask(
+export async function askServer(
   { protocol, address, name }: Server,
   tls: WatchedTls,
-  closed: AbortSignal,
+  closed?: AbortSignal,
 ): Promise<Validity | undefined> {
   const { port, offersTls, alpn } = PROTOCOLS[protocol];
   const url = new URL(`tcp://${address}`);
   const host = url.hostname.replace(/^\[|\]$/g, "");
-  const signal = AbortSignal.any([closed, AbortSignal.timeout(TIMEOUT_MS)]);
+  const signal = AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(closed ? [closed] : [])]);
   // The signal destroys the socket, however far it has come.
   const socket = connectTcp({ host, port: Number(url.port) || port, signal }).on("error", () => {});
   await once(socket, "connect", { signal });
@@ -84,7 +84,7 @@ export function watchServers(use: string, servers: Server[], tls: WatchedTls, ev
     closed.signal.addEventListener("abort", () => withdraw?.());
 
     const look = async (): Promise<void> => {
-      const validity = await ask(server, tls, closed.signal).catch(() => undefined);
+      const validity = await askServer(server, tls, closed.signal).catch(() => undefined);
       if (!validity || closed.signal.aborted) return;
       withdraw?.();
       withdraw = reportCertificate({ origin, validity: () => validity });

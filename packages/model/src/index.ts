@@ -69,6 +69,14 @@ export {
   outcomeProblem,
 } from "./call.ts";
 export {
+  CHECK_SEVERITIES,
+  CHECKS,
+  type CheckCode,
+  type Checked,
+  type CheckFinding,
+  type CheckSeverity,
+} from "./check.ts";
+export {
   type Claim,
   type ClaimedCall,
   type Claims,

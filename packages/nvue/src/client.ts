@@ -84,7 +84,7 @@ export function openClient(connector: Connector, host: Host, login: Login, until
     if (tree !== undefined) return tree;
     const [reason, said] = refusal(statusCode, text, path);
     const message = reason === "Untrusted" ? said : clean(`the switch answered ${what} with ${said}`);
-    throw new SwitchFault(reason, connector.explain(message));
+    throw new SwitchFault(reason, connector.explain(message), statusCode);
   };
 
   return {

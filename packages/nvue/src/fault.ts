@@ -13,10 +13,13 @@ export type FaultReason =
 /** Why a switch did not do what was asked. The message is fit to store and show. */
 export class SwitchFault extends Error {
   readonly reason: FaultReason;
+  /** Of the switch's answer, if it gave one. */
+  readonly status: number | undefined;
 
-  constructor(reason: FaultReason, message: string) {
+  constructor(reason: FaultReason, message: string, status?: number) {
     super(message);
     this.reason = reason;
+    this.status = status;
   }
 }
 

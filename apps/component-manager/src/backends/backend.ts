@@ -61,6 +61,8 @@ export interface Backend {
   cannot(kind: ActionKind): string | undefined;
   /** Resolves when a call can be sent. Otherwise it soon rejects, saying whether connection or trust is the cause. */
   ready(): Promise<void>;
+  /** Makes a harmless call that ends by `deadline`, a time of day, and gives a few words about the server. */
+  greet(deadline: number): Promise<string>;
   /** The most nodes in one `submit`. */
   batchLimit(action: BackendAction): number;
   /** Nodes can share a `submit` only if this is the same for them. It may hold a secret. */

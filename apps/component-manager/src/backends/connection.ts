@@ -5,7 +5,7 @@ import { isIP } from "node:net";
 import { checkServerIdentity } from "node:tls";
 import { type ChannelCredentials, type ChannelOptions, Client, connectivityState, credentials } from "@grpc/grpc-js";
 import { type WatchedTls, watchServers, watchTls } from "@signalbox/certificates";
-import { foreignText } from "@signalbox/model";
+import { type CheckCode, foreignText } from "@signalbox/model";
 import type { TlsFiles } from "@signalbox/service/settings";
 import { textOf } from "./answers.ts";
 
@@ -28,6 +28,18 @@ export interface Connection {
   close(): void;
 }
 
+export class NotConnected extends Error {
+  readonly finding: CheckCode;
+
+  constructor(finding: CheckCode, message: string) {
+    super(message);
+    this.finding = finding;
+  }
+}
+
+/** What became of the server's certificate: not seen or not signed by the CA, signed but for another name, or good. */
+type ServerTrust = "none" | "misnamed" | "trusted";
+
 const CONNECT_TIMEOUT_MS = 3_000;
 /** For this long a failure is repeated to callers without another attempt. */
 const RECONNECT_AFTER_MS = 500;
@@ -43,22 +55,33 @@ const CHANNEL: ChannelOptions = {
 
 const isUp = (client: Client): boolean => client.getChannel().getConnectivityState(false) === connectivityState.READY;
 
-/** `serverTrusted`: its certificate passed. In TLS 1.3 a server objects to ours only after that, often without a word. */
-function connectFailure(peer: string, details: string, serverTrusted: boolean): string {
+/** gRPC's own `waitForReady` has a client that was closed connect again, which keeps a command from ending. */
+function whenUp(client: Client, deadline: number, then: () => void): void {
+  const channel = client.getChannel();
+  const state = channel.getConnectivityState(false);
+  if (state === connectivityState.READY) then();
+  else if (state !== connectivityState.SHUTDOWN)
+    channel.watchConnectivityState(state, deadline, (error) => error || whenUp(client, deadline, then));
+}
+
+/** In TLS 1.3 a server objects to our certificate only after its own has passed, and often without a word. */
+function connectFailure(peer: string, details: string, trust: ServerTrust): [CheckCode, string] {
   const cause = details
     .replace(/^No connection established\. Last error: (Error: )?/, "")
     .replace(/\.? Resolution note:.*$/s, "")
     .replace(/\s*\(\d{4}-\d\d-\d\dT[^)]*\)/, "")
     // OpenSSL's own codes and source lines, which differ from one attempt to the next.
     .replace(/^.*:SSL routines:[^:]*:([^:]+):.*$/s, "$1");
-  if (/^Deadline exceeded/.test(cause)) return `cannot connect to ${peer}: it does not answer`;
-  if (/wrong version number|packet length too long/.test(cause))
-    return `cannot connect to ${peer}: it does not use TLS`;
-  if (serverTrusted || /alert.*(certificate|unknown ca)/.test(cause)) {
-    return `${peer} ended the TLS session, so it probably does not trust our client certificate (${cause})`;
+  const unreachable = (why: string): [CheckCode, string] => ["backendUnreachable", `cannot connect to ${peer}: ${why}`];
+  const untrusted = `the certificate of ${peer} is not trusted: ${cause}`;
+  if (/^Deadline exceeded/.test(cause)) return unreachable("it does not answer");
+  if (/wrong version number|packet length too long/.test(cause)) return unreachable("it does not use TLS");
+  if (trust === "trusted" || /alert.*(certificate|unknown ca)/.test(cause)) {
+    const message = `${peer} ended the TLS session, so it probably does not trust our client certificate (${cause})`;
+    return ["backendRefusesClient", message];
   }
-  if (/certificate|altnames/i.test(cause)) return `the certificate of ${peer} is not trusted: ${cause}`;
-  return `cannot connect to ${peer}: ${cause}`;
+  if (trust === "misnamed") return ["backendWrongName", untrusted];
+  return /certificate/i.test(cause) ? ["backendUntrusted", untrusted] : unreachable(cause);
 }
 
 export function createConnection(options: ConnectionOptions): Connection {
@@ -94,21 +117,21 @@ export function createConnection(options: ConnectionOptions): Connection {
     // Damaged files do not stop the API. Each attempt to connect tries them again, and fails with the cause.
   }
 
-  function mutualTls(onServerTrusted: () => void): ChannelCredentials {
+  function mutualTls(onVerified: (trust: ServerTrust) => void): ChannelCredentials {
     const { ca, key, cert } = watchedFiles().pem;
     return credentials.createSsl(ca, key, cert, {
       checkServerIdentity(_sent, certificate) {
         const mismatch = checkServerIdentity(serverName, certificate);
-        if (!mismatch) onServerTrusted();
+        onVerified(mismatch ? "misnamed" : "trusted");
         return mismatch;
       },
     });
   }
 
   async function connect(): Promise<Client> {
-    let serverTrusted = false;
+    let trust: ServerTrust = "none";
     if (watching.disposed) throw new Error(`the connection to ${name} has been closed`);
-    const security = isSecure ? mutualTls(() => (serverTrusted = true)) : credentials.createInsecure();
+    const security = isSecure ? mutualTls((found) => (trust = found)) : credentials.createInsecure();
     // Calls that the old connection still carries run to their end.
     client?.close();
     const fresh = new Client(`dns:${address}`, security, channel);
@@ -116,13 +139,14 @@ export function createConnection(options: ConnectionOptions): Connection {
 
     const deadline = Date.now() + Math.min(callTimeoutMs, CONNECT_TIMEOUT_MS);
     const failure = await new Promise((resolve) => {
-      fresh.waitForReady(deadline, (error) => error || resolve(undefined));
+      whenUp(fresh, deadline, () => resolve(undefined));
       probe(fresh, deadline).then(() => resolve(undefined), resolve);
     });
     if (isUp(fresh)) return fresh;
     fresh.close();
-    const cause = foreignText(connectFailure(`${name} at ${address}`, textOf(failure), serverTrusted));
-    throw new Error(files?.explain(cause) ?? cause);
+    const [finding, words] = connectFailure(`${name} at ${address}`, textOf(failure), trust);
+    const cause = foreignText(words);
+    throw new NotConnected(finding, files?.explain(cause) ?? cause);
   }
 
   return {

@@ -34,6 +34,7 @@ export function createMockBackend(): Backend {
     name: "mock",
     cannot: (kind) => cannot("mock", kind),
     ready: async () => {},
+    greet: async () => "no server",
     batchLimit: () => 64,
     batchKey: (action) => JSON.stringify(action),
     deadlineMs: () => 1_000,

@@ -3,7 +3,7 @@
 import type { Login } from "@signalbox/proto/internal";
 import { repeat, type ServiceContext } from "@signalbox/service";
 import { required } from "@signalbox/service/settings";
-import { type Database, openReserve } from "@signalbox/store";
+import { type Database, openReserve, type Queryable } from "@signalbox/store";
 import { keys, secrets } from "@signalbox/store/vault";
 import { gauge, reportGauges } from "@signalbox/telemetry";
 import { and, eq, gt, inArray, type SQL, sql } from "drizzle-orm";
@@ -15,9 +15,25 @@ import { reencrypt } from "./rotation.ts";
 /** The file is polled, because a watch misses the swap of links by which Kubernetes updates a secret. */
 const KEY_FILE_POLL_MS = 2000;
 
-function builtInBackend(db: Database, reserve: Database, keyring: Keyring): Backend {
-  const isOneOf = (paths: string[]): SQL => sql`${secrets.path} = any(${sql.param(paths)})`;
+type Sealed = typeof secrets.$inferSelect;
 
+const isOneOf = (paths: string[]): SQL => sql`${secrets.path} = any(${sql.param(paths)})`;
+
+export function readSealed(db: Queryable, paths: string[]): Promise<Sealed[]> {
+  return db.select().from(secrets).where(isOneOf(paths));
+}
+
+/** One result for each path, in order. */
+export function unsealAll(paths: string[], rows: Sealed[], find: Keyring["find"]): Stored[] {
+  const found = new Map<string, Stored>();
+  for (const { path, keyId, sealed } of rows) {
+    const key = find(keyId);
+    found.set(path, key ? unseal(key, path, sealed) : new Unreadable("the secret is damaged: it names no known key"));
+  }
+  return paths.map((path) => found.get(path));
+}
+
+function builtInBackend(db: Database, reserve: Database, keyring: Keyring): Backend {
   /**
    * The database names the writing key. This replica's key file may be out of date, and its first key about to be
    * removed.
@@ -52,17 +68,9 @@ function builtInBackend(db: Database, reserve: Database, keyring: Keyring): Back
 
   return {
     async read(paths, isEmergency) {
-      const rows = await (isEmergency ? reserve : db).select().from(secrets).where(isOneOf(paths));
+      const rows = await readSealed(isEmergency ? reserve : db, paths);
       await catchUp(rows.map(({ keyId }) => keyId));
-      const found = new Map<string, Stored>();
-      for (const { path, keyId, sealed } of rows) {
-        const key = keyring.find(keyId);
-        found.set(
-          path,
-          key ? unseal(key, path, sealed) : new Unreadable("the secret is damaged: it names no known key"),
-        );
-      }
-      return paths.map((path) => found.get(path));
+      return unsealAll(paths, rows, keyring.find);
     },
     async write(logins) {
       await db.execute(

@@ -19,7 +19,7 @@ export interface Keyring {
 
 const refusal = (file: string, cause: string): Error => new SettingsError(`signalbox.vault.key_file: ${file} ${cause}`);
 
-async function readKeys(file: string): Promise<Keys> {
+export async function readKeys(file: string): Promise<Keys> {
   const text = await readFile(file, "utf8").catch((error: NodeJS.ErrnoException) => {
     throw refusal(file, `cannot be read (${error.code})`);
   });
@@ -51,6 +51,14 @@ export async function neededKeys(db: Queryable): Promise<VaultKey[]> {
   return known.filter((key) => key.writing || key.secrets > 0);
 }
 
+export async function requireNeededKeys(db: Queryable, file: string, offered: Keys): Promise<void> {
+  const missing = (await neededKeys(db)).find(({ id }) => !offered.some((key) => key.id === id));
+  if (!missing) return;
+  const has = offered.map(({ id }) => id).join(", ");
+  const needs = `the vault needs key ${missing.id} (${missing.secrets} secrets), and the file holds ${has}`;
+  throw refusal(file, `holds the wrong key: ${needs}. Nothing was changed`);
+}
+
 /**
  * Makes the first key the site's writing key, unless a needed key is missing. Replicas do this under a lock, so one key
  * wins.
@@ -58,12 +66,7 @@ export async function neededKeys(db: Queryable): Promise<VaultKey[]> {
 async function adopt(db: Database, file: string, offered: Keys): Promise<void> {
   await inTransaction(db, async (tx) => {
     await tx.execute(sql`lock table ${keys} in exclusive mode`);
-    const missing = (await neededKeys(tx)).find(({ id }) => !offered.some((key) => key.id === id));
-    if (missing) {
-      const has = offered.map(({ id }) => id).join(", ");
-      const needs = `the vault needs key ${missing.id} (${missing.secrets} secrets), and the file holds ${has}`;
-      throw refusal(file, `holds the wrong key: ${needs}. Nothing was changed`);
-    }
+    await requireNeededKeys(tx, file, offered);
     const [{ id }] = offered;
     await tx.insert(keys).values({ id, writing: true }).onConflictDoNothing();
     await tx.update(keys).set({ writing: eq(keys.id, id) });

@@ -27,7 +27,7 @@ function asDenial(error: unknown): Denied {
   throw error;
 }
 
-function hashiCorpBackend(client: Client, mount: string): Backend {
+export function hashiCorpBackend(client: Client, mount: string): Backend {
   const at = (area: Area, path: string): string => encodePath(`${mount}/${area}/${path}`);
 
   /** Vault says only "permission denied", whether the token has expired or its policy lacks a rule. */
@@ -121,7 +121,7 @@ function hashiCorpBackend(client: Client, mount: string): Backend {
  * Refuses a wrong login or mount. It uses the endpoint that Vault's own CLI does, which any token with rights on the
  * mount may read.
  */
-async function checkMount(client: Client, mount: string): Promise<void> {
+export async function checkMount(client: Client, mount: string): Promise<void> {
   const reply = await client.call<{ options?: { version?: string } }>(
     "GET",
     encodePath(`sys/internal/ui/mounts/${mount}`),

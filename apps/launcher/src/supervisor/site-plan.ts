@@ -15,7 +15,7 @@ import {
   type Settings,
   SettingsError,
 } from "@signalbox/service/settings";
-import { checkRoutes, openDatabase } from "@signalbox/store";
+import { checkRoutes, type Database, openDatabase } from "@signalbox/store";
 import { openProxy, type TcpProxy } from "./proxy.ts";
 import { loadSiteFiles, type SiteFileOptions, type SiteFiles } from "./site-files.ts";
 
@@ -29,11 +29,24 @@ export interface SitePlan extends SiteFiles, AsyncDisposable {
   console: TcpProxy;
 }
 
-async function reachPostgres(settings: Settings): Promise<void> {
+/** What keeps `up` from starting, whatever the servers say. */
+export function* siteProblems(settings: Settings): Generator<[key: string, cause: string]> {
+  yield* componentManagerProblems(settings);
+  yield* consoleProblems(settings);
+  if (settings.signalbox.database.direct_url && !settings.database_url)
+    yield ["signalbox.database.direct_url", "goes with a database_url that names the pooler"];
+}
+
+/** The caller ends it. */
+export async function reachPostgres(settings: Settings): Promise<Database> {
   const poolerUrl = poolerUrlOf(settings);
   const urls = { url: databaseUrlOf(settings), pooler: poolerUrl ? { url: poolerUrl } : undefined };
   const db = openDatabase({ ...urls, poolSize: 1, name: "check", log: createLogger("check", "silent") });
-  await checkRoutes(db).finally(() => db.$client.end());
+  await checkRoutes(db).catch(async (error: unknown) => {
+    await db.$client.end();
+    throw error;
+  });
+  return db;
 }
 
 async function reachNats(server: BusOptions, { user, password }: { user?: string; password?: string }): Promise<void> {
@@ -47,7 +60,7 @@ export async function planSite(options: SiteFileOptions): Promise<SitePlan> {
   const refuse = (key: string, cause: string): never => {
     throw new SettingsError(`${originOf(key)}: ${key}: ${cause}`);
   };
-  for (const [key, cause] of [...componentManagerProblems(settings), ...consoleProblems(settings)]) refuse(key, cause);
+  for (const [key, cause] of siteProblems(settings)) refuse(key, cause);
 
   const { nats, vault, bmc } = settings.signalbox;
   for (const [key, path] of Object.entries({ "vault.key_file": vault.key_file, "bmc.ca_file": bmc.ca_file })) {
@@ -65,9 +78,7 @@ export async function planSite(options: SiteFileOptions): Promise<SitePlan> {
   const console = proxies.use(await listen("signalbox.console.listen", settings.signalbox.console.listen));
 
   const unreachable = (key: string) => (error: unknown) => refuse(key, `cannot connect: ${errorMessage(error)}`);
-  if (settings.database_url) await reachPostgres(settings).catch(unreachable("database_url"));
-  else if (settings.signalbox.database.direct_url)
-    refuse("signalbox.database.direct_url", "goes with a database_url that names the pooler");
+  if (settings.database_url) await reachPostgres(settings).then((db) => db.$client.end(), unreachable("database_url"));
   if (nats.url) {
     const server = { ...nats, url: nats.url };
     await reachNats(server, nats).catch(unreachable("signalbox.nats.url"));

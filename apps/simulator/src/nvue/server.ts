@@ -29,7 +29,9 @@ function loggedIn(
   { method = "GET", url = "/", headers }: IncomingMessage,
   json: string,
 ): Reply {
-  const basic = Buffer.from(headers.authorization?.replace(/^Basic /, "") ?? "", "base64").toString();
+  // A request without a login names no account, and so counts against none.
+  if (!headers.authorization) return problem(401, "A user name and password are required.");
+  const basic = Buffer.from(headers.authorization.replace(/^Basic /, ""), "base64").toString();
   const [, username = "", password = ""] = /^([^:]*):(.*)$/s.exec(basic) ?? [];
   if (!tray.logInToNvos({ username, password })) return problem(401, "The user name or password is wrong.");
   if (tray.nvosLoginExpired) return problem(403, "The password must be changed.");

@@ -10,7 +10,7 @@ interface BomFacts {
   record: Pick<SwitchRecord, "tray" | "serialNumber">;
   expected: { serialNumber: string } | null;
   rack: { profileId: string | null };
-  policy: Policy;
+  policy: Pick<Policy, "allowedHardware">;
 }
 
 /** The tray's serial number against the inventory, and its model and part number against the rack's profile. */

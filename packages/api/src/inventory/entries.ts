@@ -35,14 +35,22 @@ interface Given<Message> {
 /** Takes a value that only one entry of the list may have. */
 type RequireUnique = (field: string, value: string, owner?: string) => void;
 
+/** Takes the refusal of one entry, which is then left out. */
+type OnRefusal = (refusal: unknown) => [];
+
+const refuseAll: OnRefusal = (refusal) => {
+  throw refusal;
+};
+
 function readEntries<Message, Declaration>(
   listField: string,
   list: Given<Message>[],
+  onRefusal: OnRefusal,
   read: (message: Message, requireUnique: RequireUnique) => Declaration,
 ): WithOrigin<Declaration>[] {
   if (list.length > MAX_ENTRIES) throw invalid(listField, `has ${list.length} entries; the limit is ${MAX_ENTRIES}`);
   const declaredBy = new Map<string, string>();
-  return list.map(({ origin: given, message }, index) => {
+  return list.flatMap(({ origin: given, message }, index) => {
     const origin = given ? foreignText(given.slice(-MAX_ORIGIN)) : `${listField}[${index}]`;
     const requireUnique: RequireUnique = (field, value, owner) => {
       const earlier = declaredBy.get(value);
@@ -51,9 +59,9 @@ function readEntries<Message, Declaration>(
     };
     if (!message) throw invalid(origin, "the entry is empty");
     try {
-      return { ...read(message, requireUnique), origin };
+      return [{ ...read(message, requireUnique), origin }];
     } catch (error) {
-      throw error instanceof RpcError ? withOrigin({ origin }, error) : error;
+      return onRefusal(error instanceof RpcError ? withOrigin({ origin }, error) : error);
     }
   });
 }
@@ -62,8 +70,9 @@ export function readSwitches(
   listField: string,
   list: Given<ExpectedSwitch>[],
   leniency?: Leniency,
+  onRefusal = refuseAll,
 ): WithOrigin<SwitchDeclaration>[] {
-  return readEntries(listField, list, (message, requireUnique) => {
+  return readEntries(listField, list, onRefusal, (message, requireUnique) => {
     const declared = readSwitch(message, leniency);
     for (const { field, mac } of declaredMacs(declared)) requireUnique(field, mac, declared.bmcMac);
     for (const { field, address } of declaredAddresses(declared)) requireUnique(field, address, declared.bmcMac);
@@ -76,8 +85,9 @@ export function readRacks(
   listField: string,
   list: Given<ExpectedRack>[],
   settings: Settings,
+  onRefusal = refuseAll,
 ): WithOrigin<RackDeclaration>[] {
-  return readEntries(listField, list, (message, requireUnique) => {
+  return readEntries(listField, list, onRefusal, (message, requireUnique) => {
     const declared = readRack(message, settings);
     requireUnique("rack_id", JSON.stringify(declared.rackId));
     return declared;

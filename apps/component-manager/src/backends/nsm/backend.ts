@@ -34,6 +34,7 @@ export function createNsmBackend(settings: Settings): Backend {
     name: "nsm",
     cannot: (kind) => cannot("nsm", kind),
     ready: async () => void (await link.open()),
+    greet: async (deadline) => `${(await (await link.open()).listBundles({}, { deadline })).bundles.length} bundles`,
     batchLimit: () => 1,
     batchKey: (action) => JSON.stringify(action),
     deadlineMs: ({ kind }, nodes) =>

@@ -29,6 +29,7 @@ export function createRmsBackend(settings: Settings): Backend {
     name: "rms",
     cannot: (kind) => cannot("rms", kind),
     ready: link.ready,
+    greet: async (deadline) => `version ${(await (await link.open(deadline)).getVersion({})).version}`,
     batchLimit,
     batchKey,
     deadlineMs: (action, nodes) => deadlineMs(link, action, nodes),

@@ -1,0 +1,58 @@
+// `signalbox check`. It starts nothing, and every call that it makes only reads.
+import { EXIT_FAILED } from "@signalbox/cli/kit/errors";
+import { note, print, printJson } from "@signalbox/cli/kit/output";
+import { count, someOf } from "@signalbox/cli/kit/text";
+import { checkBackend } from "@signalbox/component-manager/check";
+import { SettingsError } from "@signalbox/service/settings";
+import { loadSiteFiles, type SiteFileOptions, type SiteFiles } from "../supervisor/site-files.ts";
+import { checkOtherCertificates } from "./certificates.ts";
+import { checkInventory } from "./inventory.ts";
+import { openMemory } from "./memory.ts";
+import { type Report, reportOf } from "./report.ts";
+import { screenOf } from "./screen.ts";
+import { checkServers } from "./servers.ts";
+import { checkSiteFile } from "./site-file.ts";
+import { checkTrays, type TrayOptions } from "./trays.ts";
+
+export interface CheckOptions extends SiteFileOptions, Omit<TrayOptions, "memory"> {
+  data: string;
+  remember?: string;
+  json?: boolean;
+}
+
+async function checkAll(inventoryFiles: string[], options: CheckOptions): Promise<Report> {
+  const { config, data, remember } = options;
+  let files: SiteFiles;
+  try {
+    files = loadSiteFiles(options);
+  } catch (error) {
+    if (!(error instanceof SettingsError)) throw error;
+    const summary = `${someOf(config)}, without which nothing else can be checked`;
+    return reportOf({ settings: { summary, findings: [{ code: "settingsInvalid", message: error.message }] } });
+  }
+
+  const { settings } = files;
+  await using cleanUp = new AsyncDisposableStack();
+  const [siteFile, servers, backend] = await Promise.all([
+    checkSiteFile(files, config, data),
+    checkServers(files, data, cleanUp),
+    checkBackend(settings),
+  ]);
+  const site = { settings: siteFile, ...servers, backend, certificates: checkOtherCertificates(settings) };
+  if (inventoryFiles.length === 0) return reportOf(site);
+
+  const { db } = servers.postgres;
+  const { review, ...inventory } = await checkInventory(inventoryFiles, settings, db);
+  if (!review?.switches.length) return reportOf({ ...site, inventory });
+  const memory = remember === undefined ? undefined : openMemory(remember);
+  if (process.stderr.isTTY) note(`Asking ${count(review.switches.length, "tray")}…`);
+  const { trays, ...ports } = await checkTrays(review, { settings, db, vault: servers.vault }, { ...options, memory });
+  return reportOf({ ...site, inventory, ...ports }, trays);
+}
+
+export async function check(inventoryFiles: string[], options: CheckOptions): Promise<void> {
+  const report = await checkAll(inventoryFiles, options);
+  if (options.json) printJson(report);
+  else print(screenOf(report));
+  if (!report.ok) process.exitCode = EXIT_FAILED;
+}

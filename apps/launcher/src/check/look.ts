@@ -1,0 +1,29 @@
+// What the looks at a tray's two ports have in common.
+import type { CheckCode, CheckFinding } from "@signalbox/model";
+import type { SignOfService } from "@signalbox/nvue";
+import type { LoginGuard } from "./login-guard.ts";
+import type { Port, Target } from "./targets.ts";
+
+export interface Look {
+  findings: CheckFinding[];
+  /** Whether the port is waiting for its first password. Absent when that is not known. */
+  needsPassword?: "yes" | "no";
+  /** Absent when the port did not answer. */
+  signs?: SignOfService[];
+}
+
+export interface Surroundings {
+  guard: LoginGuard;
+  adopts: boolean;
+  hasSiteBmcPassword: boolean;
+  /** Whether bring-up can give NVOS its first password (X42). */
+  canSetNvosPassword: boolean;
+  /** The name of another switch that is declared with this serial number. */
+  ownerOf(serialNumber: string, except: Target): string | undefined;
+}
+
+export const found = (code: CheckCode, message: string): Look => ({ findings: [{ code, message }] });
+
+export function describeLogin({ isFromVault }: Port, path: string): string {
+  return isFromVault ? `the login in the vault at ${path}, which wins over the file's` : "the file's login";
+}

@@ -1,0 +1,124 @@
+// Asks every tray of the inventory, and works out what its import would send.
+import type { Review } from "@signalbox/api/review";
+import { openBmcReader } from "@signalbox/bmc-gateway/check";
+import { checkTlsFiles, type TlsPaths } from "@signalbox/certificates";
+import type { CheckedVault } from "@signalbox/credential-vault/check";
+import { type Checked, type CheckFinding, cannot, errorMessage, isFiller, SITE_BMC_LOGIN_PATH } from "@signalbox/model";
+import { createConnector } from "@signalbox/nvue";
+import type { Login } from "@signalbox/proto/internal";
+import type { Settings } from "@signalbox/service/settings";
+import type { Queryable } from "@signalbox/store";
+import { lookAtBmc } from "./bmc.ts";
+import { bmcFiles, isUnusable, nvueFiles } from "./certificates.ts";
+import { createLoginGuard, type Memory } from "./login-guard.ts";
+import { found, type Look, type Surroundings } from "./look.ts";
+import { lookAtNvos } from "./nvos.ts";
+import type { TrayReport } from "./report.ts";
+import { sendsOf } from "./sends.ts";
+import { sweep } from "./sweep.ts";
+import { readLogins, readStored, type Target, targetsOf } from "./targets.ts";
+
+const NVUE_CONNECT_MS = 10_000;
+
+export interface TrayOptions {
+  adopt?: boolean;
+  trustNvos?: boolean;
+  memory?: Memory;
+}
+
+export interface CheckedTrays {
+  bmcs: Checked;
+  nvos: Checked;
+  trays: TrayReport[];
+}
+
+type Looks = Map<Target, Look>;
+
+function ownersIn({ after }: Review): Surroundings["ownerOf"] {
+  const bySerial = Map.groupBy(after.switches.values(), ({ serialNumber }) => serialNumber.toLowerCase());
+  return (serialNumber, except) => {
+    if (isFiller(serialNumber) || serialNumber.toLowerCase() === except.serialNumber.toLowerCase()) return undefined;
+    const [owner] = bySerial.get(serialNumber.toLowerCase()) ?? [];
+    return owner && (owner.name || owner.bmcMac);
+  };
+}
+
+function withoutFiles(targets: Target[], port: string, files: TlsPaths): Looks | undefined {
+  if (!isUnusable(checkTlsFiles(files))) return undefined;
+  const look = found("notTried", `${port}: it was not asked, since the TLS files for it cannot be used`);
+  return new Map(targets.map((target) => [target, look]));
+}
+
+async function lookAtBmcs(targets: Target[], settings: Settings, surroundings: Surroundings): Promise<Looks> {
+  using reader = openBmcReader(settings);
+  return await sweep(targets, { code: "bmcUnreachable", port: "BMC" }, (one) => lookAtBmc(one, reader, surroundings));
+}
+
+async function lookAtNvoses(
+  targets: Target[],
+  settings: Settings,
+  surroundings: Surroundings,
+  trusts = false,
+): Promise<Looks> {
+  const { nvue: given } = settings.signalbox;
+  const nvue = { ...given, timeout: Math.min(given.timeout, NVUE_CONNECT_MS), tls: trusts ? "unverified" : given.tls };
+  using cleanUp = new DisposableStack();
+  const opened = await createConnector({ ...settings, signalbox: { ...settings.signalbox, nvue } });
+  const connector = cleanUp.adopt(opened, ({ close }) => close());
+  return await sweep(targets, { code: "nvosUnreachable", port: "NVOS" }, (one) =>
+    lookAtNvos(one, connector, surroundings),
+  );
+}
+
+function summarise(targets: Target[], looks: Looks, more: CheckFinding[] = []): Checked {
+  const findingsOf = (target: Target): CheckFinding[] => looks.get(target)?.findings ?? [];
+  const good = targets.filter((target) => findingsOf(target).length === 0).length;
+  const findings = targets.flatMap((target) => findingsOf(target).map((one) => ({ ...one, subject: target.title })));
+  return { summary: `${good} of ${targets.length} passed`, findings: [...more, ...findings] };
+}
+
+export async function checkTrays(
+  review: Review,
+  { settings, db, vault }: { settings: Settings; db: Queryable | undefined; vault: CheckedVault },
+  { adopt: adopts = false, trustNvos, memory }: TrayOptions,
+): Promise<CheckedTrays> {
+  const stored = await readStored(db, review);
+  const ofVault: CheckFinding[] = [];
+  const logins = await readLogins(vault, review, stored).catch((error: unknown) => {
+    ofVault.push({
+      code: "siteNotRead",
+      message: `the files' logins were used, and not the vault's: ${errorMessage(error)}`,
+    });
+    return new Map<string, Login>();
+  });
+  const targets = targetsOf(review, stored, logins, settings);
+  const backend = settings.component_manager?.nv_switch_backend;
+  const surroundings: Surroundings = {
+    guard: createLoginGuard(memory),
+    adopts,
+    hasSiteBmcPassword: logins.has(SITE_BMC_LOGIN_PATH),
+    canSetNvosPassword: !cannot(backend, "password"),
+    ownerOf: ownersIn(review),
+  };
+  const [bmcs, nvos] = await Promise.all([
+    withoutFiles(targets, "BMC", bmcFiles(settings)) ?? lookAtBmcs(targets, settings, surroundings),
+    withoutFiles(targets, "NVOS", nvueFiles(settings)) ?? lookAtNvoses(targets, settings, surroundings, trustNvos),
+  ]);
+
+  const trays = targets.map((target): TrayReport => {
+    const { title: name, bmcMac, rackId, profile, record, retainsPassword } = target;
+    const isIngested = !adopts && profile && !stored.ingestedRacks.has(rackId ?? "");
+    const sends = sendsOf({
+      backend,
+      mtlsServices: settings.switch_state_controller.switch_mtls_services,
+      skipsBringUp: adopts || record !== null,
+      isInRack: rackId !== null,
+      retainsPassword,
+      bmcNeedsPassword: bmcs.get(target)?.needsPassword,
+      nvosNeedsPassword: nvos.get(target)?.needsPassword,
+      ingestion: isIngested ? { hasManifest: profile.firmware_object !== undefined } : undefined,
+    });
+    return { name, bmcMac, rackId, signsOfService: nvos.get(target)?.signs, sends };
+  });
+  return { bmcs: summarise(targets, bmcs, ofVault), nvos: summarise(targets, nvos), trays };
+}
