@@ -1142,6 +1142,9 @@ importers:
 
   packages/resources:
     dependencies:
+      '@signalbox/model':
+        specifier: workspace:*
+        version: link:../model
       zod:
         specifier: 'catalog:'
         version: 4.6.7

@@ -62,6 +62,7 @@ const TABLE = [
         DeleteAllExpectedRacks DeleteSwitch AdminForceDeleteSwitch DecommissionSwitch DeleteRack AdminForceDeleteRack
         CreateCredential DeleteCredential`,
       SwitchService: "TrustBmc TrustNvos OverrideIdentity DecommissionSwitches DeleteSwitch",
+      NvosLoginService: "SetSiteNvosPassword SetNvosLogin GetNvosLogin",
       InventoryService: "ImportInventory",
       SupportService: "CollectBmcDump",
       DhcpService: "LiftSuppressions",

@@ -84,6 +84,7 @@ test.each(["v1", "v1alpha"])("reflection %s lists only what is served, and gives
     "signalbox.v1.HealthService",
     "signalbox.v1.InventoryService",
     "signalbox.v1.MetadataService",
+    "signalbox.v1.NvosLoginService",
     "signalbox.v1.OperationService",
     "signalbox.v1.RackService",
     "signalbox.v1.RefreshService",

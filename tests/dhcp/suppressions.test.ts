@@ -176,7 +176,7 @@ describe("DHCP's handshake", () => {
 });
 
 describe("lifting", () => {
-  test("X10: a switch that was decommissioned and deleted says how to come back, and does", async () => {
+  test("X10 X42: a switch that was decommissioned and deleted says how to come back, and does with no manual login", async () => {
     const one = await readySwitch();
     await site.api.forge.decommissionSwitch({ switchId: { id: one.id } });
     await site.until(one, "Decommissioning/Decommissioned");
@@ -188,7 +188,7 @@ describe("lifting", () => {
     expect(await suppressionsOf(site, one.name)).toMatchObject(Array(3).fill({ switchName: one.name }));
 
     // The reset left NVOS with an expired login, and the BMC demanding a new password.
-    await site.sim.changeSwitch({ bmcMac: one.mac, nvosPassword: one.spec.nvosPassword });
+    expect((await site.sim.getSwitch(one.mac)).nvosPassword).toBe("admin");
     await site.api.forge.createCredential(
       CredentialCreationRequest.create({
         credentialType: CredentialType.SiteWideBmcRoot,
@@ -196,7 +196,11 @@ describe("lifting", () => {
       }),
     );
     expect(await site.api.dhcp.liftSuppressions({ switch: one.spec.nvosMac })).toEqual({ lifted: 3 });
-    await site.until(one, { usable: true });
+    await site.until(one, { usable: true, identity: { nvosSerialNumber: one.spec.serial, nvosProblem: "" } });
+    expect(await site.sim.getSwitch(one.mac)).toMatchObject({
+      nvosPassword: one.spec.nvosPassword,
+      bmcPassword: "example-site-wide",
+    });
   });
 
   test("a forced removal can take the suppressions of all the switch's ports with it, and no others", async () => {

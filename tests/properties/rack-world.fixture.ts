@@ -40,11 +40,11 @@ const WAITS = {
 };
 
 /** It begins with first ingestion. `seen` counts what has happened, so that a run can show that it was not idle. */
-export function rackWorld({ hasTelemetry }, logic = REAL, seen: Record<string, number> = {}) {
+export function rackWorld({ hasTelemetry, nvosFirst }, logic = REAL, seen: Record<string, number> = {}) {
   const count = (what: string) => Object.assign(seen, { [what]: (seen[what] ?? 0) + 1 });
   const template = aRack({
     record: { state: { state: "discovering" }, revision: 1, slaEndsAt: null },
-    policy: { deadlines: DEADLINES, mtlsServices: hasTelemetry ? [] : ["nvue_api"] },
+    policy: { deadlines: DEADLINES, nvosFirst, mtlsServices: hasTelemetry ? [] : ["nvue_api"] },
     profile: { ...PROFILE, firmware_object: { url: "http://files/manifest.json" } },
   });
   let now = NOW.getTime();
@@ -75,6 +75,16 @@ export function rackWorld({ hasTelemetry }, logic = REAL, seen: Record<string, n
       .filter((entry) => entry.key === key)
       .map(({ switchId, word }) => [switchId, resultOf(switchId, word, { batchId: key })]);
 
+  /** By cycle, whether NVOS was asked to go first. Ingestion follows the site. */
+  const askedOrder = new Map<string, boolean>();
+  function checkOrder({ id: cycleId, plan }, kind, switchIds) {
+    const isNvosFirst = askedOrder.get(cycleId) ?? nvosFirst;
+    const earlier = isNvosFirst ? "NvosUpdate" : "FirmwareUpgrade";
+    if (JOBS_OF[earlier].includes(kind) || !plan.selected.includes(earlier)) return;
+    for (const id of switchIds) expect(hasCompleted(cycleId, earlier, id), `out of order: ${kind}`).toBe(true);
+    count(`${kind} sent second`);
+  }
+
   /** The real ledger checks the interlock again. Here only a stale pass gets that net, so that the decisions alone are tried. */
   function dispatch(facts, { key, cycle: { id: cycleId }, switchIds, action: { kind } }) {
     if (recorded(key).length > 0) return recorded(key);
@@ -90,6 +100,7 @@ export function rackWorld({ hasTelemetry }, logic = REAL, seen: Record<string, n
       if (kind === "firmware" || kind === "image")
         expect(entriesOf(cycleId, kind, id), `flashed twice: ${key}`).toEqual([]);
     }
+    if (kind === "firmware" || kind === "image") checkOrder(facts.record.cycle, kind, switchIds);
     const word = hardware.nextAnswer;
     hardware.nextAnswer = "running";
     if (word === "rejected") return refused;
@@ -229,8 +240,9 @@ export function rackWorld({ hasTelemetry }, logic = REAL, seen: Record<string, n
       if (running().length > 0) endJob(running()[index % running().length], word);
     },
     hardware: ({ change }) => Object.assign(hardware, change),
-    request({ activities, scope }) {
-      const cycle = newCycle({ id: `cycle-${++ids}`, requestedAt: "", plan: aPlan(activities), scope });
+    request({ activities, scope, nvosFirst }) {
+      const cycle = newCycle({ id: `cycle-${++ids}`, requestedAt: "", plan: aPlan(activities, { nvosFirst }), scope });
+      askedOrder.set(cycle.id, nvosFirst);
       if (whyNoCycle(rack, members(), UNCLAIMED, cycle)) return;
       operations.set(cycle.id, "pending");
       editRack({ maintenanceRequested: cycle });

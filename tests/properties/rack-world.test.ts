@@ -2,6 +2,7 @@
 import { ACTIVITIES } from "@signalbox/model";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
+import { aPlan } from "../../apps/rack-controller/src/scenario.fixture.ts";
 import { IDS, REAL, rackWorld } from "./rack-world.fixture.ts";
 
 const OPTIONS = { seed: 20_260_304, numRuns: 200 };
@@ -25,7 +26,11 @@ const anyEvent = fc.oneof(
   event(30, "run", { worker }),
   event(30, "turn"),
   event(3, "crash", { worker }),
-  event(12, "request", { activities: fc.subarray([...ACTIVITIES]), scope: fc.subarray(IDS, { minLength: 1 }) }),
+  event(12, "request", {
+    activities: fc.subarray([...ACTIVITIES]),
+    scope: fc.subarray(IDS, { minLength: 1 }),
+    nvosFirst: fc.boolean(),
+  }),
   event(12, "endJob", { index: fc.nat(8), word: fc.constantFrom("completed", "completed", "failed", "lost") }),
   event(2, "hardware", { change: fc.record({ nextAnswer: fc.constantFrom("rejected", "unknown", "unsupported") }) }),
   event(4, "hardware", { change: fc.record({ nextPrimary: id, unreadable: fc.constantFrom("", "", "", ...IDS) }) }),
@@ -36,18 +41,28 @@ const anyEvent = fc.oneof(
 );
 
 function property(logic = REAL, seen = {}) {
-  return fc.property(fc.boolean(), fc.array(anyEvent, { maxLength: 300, size: "max" }), (hasTelemetry, events) => {
-    const world = rackWorld({ hasTelemetry }, logic, seen);
+  const anySite = fc.record({ hasTelemetry: fc.boolean(), nvosFirst: fc.boolean() });
+  return fc.property(anySite, fc.array(anyEvent, { maxLength: 300, size: "max" }), (site, events) => {
+    const world = rackWorld(site, logic, seen);
     for (const each of events) world.apply(each);
     world.settle();
   });
 }
 
-test("X20 X22 no switch is left in ReProvisioning or sent work outside it, no status crosses cycles, and there is one primary at most", async () => {
+test("X20 X22 X48 in either order of updates, no switch is left in ReProvisioning or sent work outside it, no status crosses cycles, and there is one primary at most", async () => {
   const seen = {};
   await fc.assert(property(REAL, seen), OPTIONS);
   const sent = ["firmware", "image", "password", "rack-certificate", "fabric"].map((kind) => `${kind} sent`);
-  const wanted = [...sent, "cycle succeeded", "cycle failed", "switch failed", "terminated", "stale rack pass"];
+  const wanted = [
+    ...sent,
+    "firmware sent second",
+    "image sent second",
+    "cycle succeeded",
+    "cycle failed",
+    "switch failed",
+    "terminated",
+    "stale rack pass",
+  ];
   expect(
     wanted.filter((what) => !(seen[what] > 50)),
     JSON.stringify(seen),
@@ -77,6 +92,13 @@ const SABOTAGE = {
         release: record.reprovisioning ? undefined : effects.release,
       }),
     decideSwitch: (facts) => REAL.decideSwitch({ ...facts, rack: { isInError: false } }),
+  },
+  "out of order": {
+    decideRack(facts) {
+      const request = facts.record.maintenanceRequested;
+      const maintenanceRequested = request && { ...request, plan: aPlan(request.plan.selected) };
+      return REAL.decideRack({ ...facts, record: { ...facts.record, maintenanceRequested } });
+    },
   },
   "more than one primary": {
     applyRackEffects: (record, rackId, effects) => ({

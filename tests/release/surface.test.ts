@@ -9,6 +9,9 @@ import { SURFACES } from "./surface.fixture.ts";
 const CORRECTED = [
   // It was shorter than the longest call to a device.
   "defaults.terminationGracePeriodSeconds has the default 90",
+  // They were shorter than RMS's own limits, so a slow job failed its rack while RMS went on.
+  'signalbox.rack.firmware_deadline has the default "2h"',
+  'signalbox.rack.nvos_deadline has the default "2h"',
 ];
 
 describe.for(RELEASES)("what %s promised", (release) => {

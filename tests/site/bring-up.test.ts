@@ -127,8 +127,8 @@ describe.concurrent("getting unstuck", () => {
       delete entry.nvos_username;
       delete entry.nvos_password;
     });
-    await until(one, saying("^Error: .*the vault has no NVOS credentials, and the expected switch has none either"));
-    expect((await device(one)).jobsSubmitted?.disableMtls).toBe(0);
+    await until(one, saying("^Error: NVOS takes no login that the vault has"));
+    expect(await device(one)).toMatchObject({ nvosPassword: one.spec.nvosPassword, jobsSubmitted: { certificate: 0 } });
 
     Object.assign(one.entry, { nvos_username: "admin", nvos_password: one.spec.nvosPassword });
     await one.importAgain();

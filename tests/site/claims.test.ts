@@ -106,7 +106,7 @@ describe.concurrent("a direct update", () => {
 
   test("X32 of an undiscovered switch says that it needs an operator when its flash has lost its reply", async () => {
     const one = await site.undiscoveredSwitch();
-    await loseReply(one, JobKind.FIRMWARE);
+    await loseReply(one, JobKind.IMAGE);
     await expect(components.update(one.mac, manifest)).rejects.toThrow("the outcome is unknown");
     const [operation] = await site.operationsOf(one.mac);
     expect(operation).toMatchObject({ needsOperator: true, nextAction: { kind: "abandon-operation" } });
@@ -115,7 +115,7 @@ describe.concurrent("a direct update", () => {
   test("X32 whose job never ends is abandoned, which is audited, fails it and frees the switch", async () => {
     const [one] = (await ingestedRack()).switches;
     await sim.injectFault({ kind: FaultKind.JOB_UNKNOWN_STATE, bmcMac: one.mac, jobKind: JobKind.FIRMWARE });
-    const operation = await update(one);
+    const operation = await update(one, NvSwitchComponent.BMC);
     await expect(api.operations.abandonOperation({ id: operation.id, reason: " " })).rejects.toMatchObject(
       refusal(status.INVALID_ARGUMENT, "reason"),
     );

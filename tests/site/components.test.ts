@@ -148,16 +148,16 @@ describe.concurrent("certificates", () => {
 });
 
 describe.concurrent("direct firmware on RMS", () => {
-  test("firmware, image and password follow each other; nothing cuts in, and the token is gone at the end", async () => {
+  test("X48 image, password and firmware follow each other; nothing cuts in, and the token is gone at the end", async () => {
     const one = await readySwitch();
     expect(await routed.status(one)).toMatchObject({
       state: Firmware.FW_STATE_UNKNOWN,
       result: { status: Code.INTERNAL_ERROR },
     });
-    await site.holdJobs(one, JobKind.IMAGE);
+    await site.holdJobs(one, JobKind.FIRMWARE);
     const accessToken = "a-secret-token";
     expect(await routed.update([one], manifest("spring"), { accessToken })).toMatchObject([accepted]);
-    await eventually(() => device(one), { jobsSubmitted: { firmware: 1, image: 1, password: 0 } });
+    await eventually(() => device(one), { jobsSubmitted: { firmware: 1, image: 1, password: 1 } });
     expect(await routed.status(one)).toMatchObject({
       state: Firmware.FW_STATE_IN_PROGRESS,
       targetVersion: "firmware_object_json:spring",
@@ -197,13 +197,13 @@ describe.concurrent("direct firmware on RMS", () => {
 
   test("status is read just after a new update is requested: it describes that request, and follows it to its end", async () => {
     const one = await readySwitch();
-    await site.failJob(one, JobKind.FIRMWARE);
+    await site.failJob(one, JobKind.IMAGE);
     await routed.update([one], manifest("first"));
     await eventually(() => routed.status(one), {
       state: Firmware.FW_STATE_FAILED,
-      result: failed(Code.INTERNAL_ERROR, /^the firmware job .* failed: .*the switch said no/),
+      result: failed(Code.INTERNAL_ERROR, /^the image job .* failed: .*the switch said no/),
     });
-    expect((await device(one)).jobsSubmitted?.image).toBe(0);
+    expect((await device(one)).jobsSubmitted?.firmware).toBe(0);
 
     await site.holdJobs(one, JobKind.FIRMWARE);
     await routed.update([one], manifest("second"));
@@ -240,14 +240,14 @@ describe.concurrent("direct firmware on RMS", () => {
 
   test("P07: a pause holds an update between its steps, says so, and lets no other request in", async () => {
     const one = await readySwitch();
-    await site.holdJobs(one, JobKind.FIRMWARE);
+    await site.holdJobs(one, JobKind.IMAGE);
     await routed.update([one], manifest("held"));
-    expect((await site.pause(one)).inFlight).toContain("the firmware job");
+    expect((await site.pause(one)).inFlight).toContain("the image job");
     await site.cure(one);
     await eventually(() => newest(one), { needsOperator: true, message: expect.stringContaining("switch unpause") });
-    expect((await device(one)).jobsSubmitted?.image).toBe(0);
+    expect((await device(one)).jobsSubmitted).toMatchObject({ password: 0, firmware: 0 });
 
-    await site.holdJobs(one, JobKind.IMAGE);
+    await site.holdJobs(one, JobKind.FIRMWARE);
     const { id } = await newest(one);
     await site.unpause(one);
     expect(await routed.update([one], manifest("intruder"))).toMatchObject([failed(Code.INVALID_ARGUMENT, id)]);

@@ -114,6 +114,42 @@ describe.concurrent("X40 versions", () => {
     expect(await site.device(bad)).toMatchObject({ flashes, nvosPassword: bad.spec.nvosPassword });
   });
 
+  const withHazard = ({ mac }) => sim.injectFault({ kind: FaultKind.BMC_NEEDS_NEW_NVOS, bmcMac: mac });
+
+  test("X48: a direct update gets through where new firmware needs the new NVOS", async () => {
+    const one = await site.readSwitch();
+    await withHazard(one);
+    const ended = await site.ended((await site.update(one)).operation);
+    expect(ended).toMatchObject({ state: OperationState.SUCCEEDED, update: { groups: [{ result: "verified" }] } });
+  });
+
+  test("X48 X40: a direct update flashes no firmware beside an NVOS that stayed old", async () => {
+    const one = await site.readSwitch();
+    await sim.injectFault({ kind: FaultKind.RMS_WRONG_VERSION, bmcMac: one.mac, jobKind: JobKind.IMAGE });
+    const ended = await site.ended((await site.update(one)).operation);
+    expect(ended).toMatchObject({ code: "versionMismatch", update: { groups: [{ result: "differs" }] } });
+    expect(await site.device(one)).toMatchObject({
+      nvosPassword: one.spec.nvosPassword,
+      jobsSubmitted: { firmware: 0 },
+    });
+  });
+
+  test("X48: a rack fails in NICo's order where new firmware needs the new NVOS, and gets through with NVOS first", async () => {
+    const [usual, careful] = await Promise.all([site.ingestedRack(), site.ingestedRack()]);
+    for (const { switches } of [usual, careful]) await withHazard(switches[0]);
+    expect(await site.fails(await site.start(usual, { manifest: MANIFEST }))).toContain("cannot reach its BMC");
+
+    const operation = await site.start(careful, { manifest: MANIFEST, nvosFirst: true, accessToken: "a-token" });
+    expect(await site.ended(operation)).toMatchObject({
+      state: OperationState.SUCCEEDED,
+      update: { groups: [{ result: "verified" }] },
+    });
+    await site.untilAtRest(careful);
+    expect((await site.history(careful.switches[0])).slice(-4).join(" ")).toMatch(
+      /NVOSUpgrade.*FirmwareUpgrade.*NMXC.* Ready$/,
+    );
+  });
+
   test("X40: a direct update is judged by the components that were selected", async () => {
     const one = await site.readSwitch();
     const { operation } = await site.update(one, { components: ["BIOS"] });

@@ -68,6 +68,16 @@ export function vaultHandlers(
       return { problems: logins.map(({ path }, index) => problems[index] || (denied.get(path)?.message ?? "")) };
     },
 
+    async createLogins({ logins, caller }) {
+      const wanted = new Map<string, Login>();
+      for (const { path, login } of logins) {
+        if (!login || !isPath(path)) throw new Error(pathProblem(path) ?? "there is no login to write");
+        wanted.set(path, login);
+      }
+      await record.add(caller, "write", [...wanted.keys()]);
+      return { paths: await backend.create(wanted) };
+    },
+
     async seedLogins({ seeds, caller }) {
       const stored = await read(distinctPaths(seeds.flatMap(({ path, sourcePath }) => [path, sourcePath])));
       for (const found of stored.values()) if (found instanceof Denied) throw found;

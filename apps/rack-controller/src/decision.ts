@@ -22,6 +22,8 @@ export interface Policy {
   backend: BackendName | undefined;
   mtlsServices: MtlsService[];
   deadlines: Settings["signalbox"]["rack"];
+  /** For first ingestion. A requested cycle has its order in its plan. */
+  nvosFirst: boolean;
   /** How long a switch that is silent after its update is waited for. */
   verifyTimeoutMs: number;
 }

@@ -28,6 +28,7 @@ export function rackMachine(context: ServiceContext): StateController<RackFacts,
     backend: settings.component_manager?.nv_switch_backend,
     mtlsServices: settings.switch_state_controller.switch_mtls_services,
     deadlines: settings.signalbox.rack,
+    nvosFirst: settings.signalbox.rack.nvos_first,
     verifyTimeoutMs: settings.signalbox.versions.verify_timeout,
   };
 

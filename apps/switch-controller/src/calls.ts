@@ -43,6 +43,8 @@ export function switchCalls({ db, bus, log, settings }: ServiceContext): SwitchC
     claim: createBatcher({ maxSize: 250, run: (requests: ClaimRequest[]) => takeClaims(db, requests) }),
     readService: async (switchId) => JSON.parse((await reader.readService({ switchId })).answer),
     seedLogin: vault.seed,
+    chooseFirstPassword: components.chooseFirstPassword,
+    keepFirstPassword: components.keepFirstPassword,
     deleteLogins: (paths) => Promise.all(paths.map((path) => vault.delete(path))),
     inspectBmc: gateway.inspectBmc,
     // Nothing else reads the BMC of a switch that is being decommissioned, so what a reset has seen is stored here (X34).

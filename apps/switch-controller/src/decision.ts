@@ -2,6 +2,8 @@
 import type { CallClient } from "@signalbox/bus";
 import type { Failure, MtlsService, Refusal, ServiceAnswer, SwitchProgress, SwitchState } from "@signalbox/model";
 import type {
+  ChooseFirstPasswordRequest,
+  ChooseFirstPasswordResponse,
   ForgetBmcRequest,
   GetPlacementRequest,
   GetPlacementResponse,
@@ -9,6 +11,7 @@ import type {
   GetPowerResponse,
   InspectBmcRequest,
   InspectBmcResponse,
+  KeepFirstPasswordRequest,
   ResetBmcRequest,
   ResetBmcResponse,
   Seed,
@@ -46,6 +49,8 @@ export interface SwitchCalls {
   getPower(request: GetPowerRequest): Promise<GetPowerResponse>;
   readService(switchId: string): Promise<ServiceAnswer>;
   seedLogin(request: Seed): Promise<SeedOutcome>;
+  chooseFirstPassword(request: ChooseFirstPasswordRequest): Promise<ChooseFirstPasswordResponse>;
+  keepFirstPassword(request: KeepFirstPasswordRequest): Promise<unknown>;
   deleteLogins(paths: string[]): Promise<unknown>;
   inspectBmc(request: InspectBmcRequest): Promise<InspectBmcResponse>;
   resetBmc(request: ResetBmcRequest): Promise<ResetBmcResponse>;

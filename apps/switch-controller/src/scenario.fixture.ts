@@ -87,6 +87,7 @@ const GOOD_REPLIES = {
   ...answer("queued"),
   ...job("completed"),
   claim: [],
+  chooseFirstPassword: { passwordPath: "chosen" },
   ...vault("PRESENT"),
   ...tray(),
   resetBmc: { outcome: "completed", message: "" },

@@ -7,6 +7,7 @@ import {
   HealthServiceService,
   InventoryServiceService,
   MetadataServiceService,
+  NvosLoginServiceService,
   OperationServiceService,
   RackServiceService,
   RefreshServiceService,
@@ -42,6 +43,7 @@ import { healthHandlers } from "./health/service.ts";
 import { healthWrites } from "./health/writes.ts";
 import { expectedHandlers, inventoryHandlers, startOrphanCollector } from "./inventory/index.ts";
 import { forgeMetadataHandlers, metadataHandlers } from "./metadata-edits.ts";
+import { nvosLoginHandlers } from "./nvos-logins.ts";
 import { operationHandlers } from "./operations.ts";
 import { rolloutHandlers } from "./racks/rollouts.ts";
 import { rackHandlers } from "./racks/service.ts";
@@ -105,6 +107,7 @@ export async function startApi(context: ApiContext & ServiceContext): Promise<vo
     add(ConfigServiceService, configHandlers(context));
     add(SupportServiceService, supportHandlers(context, stopping.signal));
     add(VaultServiceService, vaultHandlers(context));
+    add(NvosLoginServiceService, nvosLoginHandlers(context));
     add(DependencyServiceService, dependencyHandlers(checkDependencies));
     add(AttentionServiceService, attentionHandlers(context, checkDependencies));
     add(DhcpServiceService, dhcpHandlers(context));

@@ -3,6 +3,7 @@ export { type Bus, type BusOptions, connectBus, serverOptions } from "./connecti
 export { checkJetStream, type StreamAccess } from "./jetstream-check.ts";
 export { checkPermissions } from "./permissions.ts";
 export { type BusService, busClient, ServiceUnavailable, serveRequests, Unanswered } from "./requests.ts";
+export { siteNvosTarget } from "./site-nvos.ts";
 export {
   awaitLifecycleStream,
   ensureLifecycleStream,

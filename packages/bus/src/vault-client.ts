@@ -13,6 +13,8 @@ export interface Vault {
   /** The login at the first of the paths that holds one. */
   readFirst(paths: readonly (string | null)[]): Promise<Login | undefined>;
   write(path: string, login: Login): Promise<void>;
+  /** Writes only where nothing is stored, and says whether it did. */
+  create(path: string, login: Login): Promise<boolean>;
   seed(seed: Seed): Promise<SeedOutcome>;
   delete(path: string): Promise<void>;
   list(prefix: string, after: string, limit: number): Promise<string[]>;
@@ -58,6 +60,8 @@ export function vaultClient(bus: Bus, { isEmergency = false } = {}): Vault {
       }
       await write({ path, login });
     },
+    create: async (path, login) =>
+      (await vault.createLogins({ logins: [{ path, login, problem: "" }], caller })).paths.includes(path),
     seed: createBatcher({ ...BATCH, run: async (seeds) => (await vault.seedLogins({ seeds, caller })).outcomes }),
     delete: createBatcher<string, void>({
       ...BATCH,

@@ -9,6 +9,7 @@ import {
   HealthServiceService,
   InventoryServiceService,
   MetadataServiceService,
+  NvosLoginServiceService,
   OperationServiceService,
   RackServiceService,
   RefreshServiceService,
@@ -61,6 +62,7 @@ export interface Client {
   readonly config: RpcClient<typeof ConfigServiceService>;
   readonly support: RpcClient<typeof SupportServiceService>;
   readonly vault: RpcClient<typeof VaultServiceService>;
+  readonly nvosLogins: RpcClient<typeof NvosLoginServiceService>;
   readonly dhcp: RpcClient<typeof DhcpServiceService>;
   readonly attention: RpcClient<typeof AttentionServiceService>;
   readonly dependencies: RpcClient<typeof DependencyServiceService>;
@@ -104,6 +106,7 @@ export function connect({ address, tls, requester, role, timeoutMs = DEFAULT_TIM
     config: rpcClient(ConfigServiceService, channel, defaults),
     support: rpcClient(SupportServiceService, channel, defaults),
     vault: rpcClient(VaultServiceService, channel, defaults),
+    nvosLogins: rpcClient(NvosLoginServiceService, channel, defaults),
     dhcp: rpcClient(DhcpServiceService, channel, defaults),
     attention: rpcClient(AttentionServiceService, channel, defaults),
     dependencies: rpcClient(DependencyServiceService, channel, defaults),

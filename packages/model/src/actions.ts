@@ -33,6 +33,7 @@ export const ACTIONS: Record<ActionKind, ActionTraits> = {
   firmware: { ...FLASH, verb: "install firmware from a manifest", heldFor: "firmware_deadline" },
   image: { ...FLASH, verb: "install an NVOS image from a manifest", heldFor: "nvos_deadline" },
   password: { verb: "set NVOS passwords", required: [], awaited: NVOS, passesOwedPassword: true },
+  "first-password": { verb: "replace the factory's NVOS password", required: ["bmc-address", ...NVOS] },
   "factory-reset": {
     verb: "reset NVOS to factory defaults",
     required: ["bmc-address", ...NVOS],

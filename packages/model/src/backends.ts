@@ -19,6 +19,7 @@ export const BACKENDS = {
       "firmware",
       "image",
       "password",
+      "first-password",
       "factory-reset",
       "rack-certificate",
       "fabric",

@@ -18,6 +18,8 @@ export type Action =
   | { kind: "image"; digest: string }
   /** Makes the stored NVOS login work again, since installing an image may restore the factory password. */
   | { kind: "password" }
+  /** The same job for a tray in bring-up, with a password that is not yet known to work. It leaves none owed (X42). */
+  | { kind: "first-password" }
   | { kind: "factory-reset" }
   /** These two take all the switches of a rack in one call, which is never split. */
   | { kind: "rack-certificate"; services: MtlsService[] }
@@ -81,6 +83,8 @@ export interface CallResult {
   heldUntil?: string;
   /** For a call that the gate rejected, the code of its refusal. */
   refusalCode?: ProblemCode;
+  /** For a job that failed, where the backend can tell why. */
+  failureCode?: ProblemCode;
 }
 
 /** The code of a step that fails because its call came to this outcome. */

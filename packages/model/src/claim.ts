@@ -68,7 +68,7 @@ export function delaysVersions(claim: Claim | null): boolean {
   return claim !== null && claim.holder.kind !== "configuration" && !isWaitingOut;
 }
 
-/** What a rack allows its flashes unless the site file says otherwise. */
+/** What the first release allowed a flash by default, for the calls that it stored. */
 const LONGEST_USUAL_JOB_MS = 2 * 60 * 60_000;
 
 /** Whether a call holds its switch past its deadline. */

@@ -2,8 +2,8 @@
 
 import { type CallResult, isUnsent, outcomeProblem } from "./call.ts";
 import type { ProblemCode } from "./problem.ts";
-import { ACTIVITIES, type Activity } from "./reprovisioning.ts";
-import { judgeStep } from "./update.ts";
+import type { Activity } from "./reprovisioning.ts";
+import { activityOrder, judgeStep } from "./update.ts";
 import type { SwitchUpdate } from "./version-check.ts";
 import type { WantedVersion } from "./versions.ts";
 
@@ -17,6 +17,8 @@ export interface ManifestRef {
 
 export interface CyclePlan {
   selected: Activity[];
+  /** NVOS is updated before the firmware (X48). Absent unless both are selected. */
+  nvosFirst?: boolean;
   /** Those of the selected that will not run, and why. They are known before any switch leaves Ready (X20). */
   skipped: Partial<Record<Activity, string>>;
   firmware?: { manifest: ManifestRef; components: string[]; force: boolean; wanted?: WantedVersion[] };
@@ -124,7 +126,9 @@ export function nvosJobOf(image: SwitchJob, password: SwitchJob | undefined): Sw
 }
 
 export function runningActivities(plan: CyclePlan | null): Activity[] {
-  return ACTIVITIES.filter((activity) => plan?.selected.includes(activity) && !(activity in plan.skipped));
+  return activityOrder(plan?.nvosFirst).filter(
+    (activity) => plan?.selected.includes(activity) && !(activity in plan.skipped),
+  );
 }
 
 /** The fabric is every switch's affair, however few the scope names. */
@@ -154,11 +158,19 @@ export interface WantedWork extends Omit<CyclePlan, "skipped"> {
 }
 
 /** An update that has no manifest is skipped. */
-export function planCycle({ selected: wanted, impossible, firmware, nvos, tokenPath }: WantedWork): CyclePlan {
-  const selected = ACTIVITIES.filter((activity) => wanted.includes(activity));
+export function planCycle({
+  selected: wanted,
+  nvosFirst,
+  impossible,
+  firmware,
+  nvos,
+  tokenPath,
+}: WantedWork): CyclePlan {
+  const selected = activityOrder(nvosFirst).filter((activity) => wanted.includes(activity));
   const lacksManifest = { FirmwareUpgrade: !firmware, NvosUpdate: !nvos, ConfigureNmxCluster: false };
   const skips = selected.map((activity) => [activity, impossible ?? (lacksManifest[activity] && NO_FIRMWARE_OBJECT)]);
   const plan: CyclePlan = { selected, skipped: Object.fromEntries(skips.filter(([, reason]) => reason)) };
+  if (nvosFirst && selected.includes("NvosUpdate") && selected.includes("FirmwareUpgrade")) plan.nvosFirst = true;
   const running = runningActivities(plan);
   if (running.includes("FirmwareUpgrade")) plan.firmware = firmware;
   if (running.includes("NvosUpdate")) plan.nvos = nvos;

@@ -75,7 +75,7 @@ export function passwordPlan(bmcMac: string): DirectPlan {
 export function leavesPasswordUnsent(plan: DirectPlan, call: Claim["call"] | undefined): boolean {
   const image = plan.steps.findIndex(({ kind }) => kind === "image");
   if (image < 0 || call?.action === "password") return false;
-  return call?.action === "image" || plan.at > image || plan.sentAs !== undefined;
+  return call?.action === "image" || plan.at === image + 1 || plan.sentAs !== undefined;
 }
 
 /**

@@ -189,6 +189,7 @@ export {
   statusOf,
   summariseHealth,
 } from "./health-summary.ts";
+export { fillHostName, isHostName } from "./host-name.ts";
 export {
   type Addresses,
   cureFor,
@@ -220,6 +221,7 @@ export { rackMetricLabels, type StateLabels, switchMetricLabels } from "./metric
 export { effectiveServices, MTLS_SERVICES, type MtlsService, rackServices, servicesForSwitch } from "./mtls.ts";
 export { type NewSwitch, newRackRecord, newSwitchRecord, REDISCOVERY_MS, switchSlaEnd } from "./new-records.ts";
 export { commandFor, type NextAction } from "./next-action.ts";
+export { NVOS_FACTORY_LOGIN, whyWeakForNvos } from "./nvos-password.ts";
 export { NVOS_PARTS, type NvosCounts, type NvosDetails, type NvosPart, type NvosStatus } from "./nvos-status.ts";
 export {
   MAINTENANCE_OPERATIONS,
@@ -315,10 +317,13 @@ export {
   type Attempts,
   type ConditionTimes,
   type Failure,
+  type FirstLogin,
   hasDispatched,
   isBroughtUp,
+  isLoginUnsettled,
   isStuck,
   isUsable,
+  LOGIN_UNSETTLED,
   type Metadata,
   NO_ATTEMPTS,
   PASSWORD_OWED,
@@ -355,15 +360,19 @@ export {
   whyUndeclared,
 } from "./tray-checks.ts";
 export { describeUnrecognized, UNRECOGNIZED_RECHECK_MS } from "./unrecognized.ts";
-export { judgeStep, nvosSteps, type StepStatus, updateParts, updateSteps } from "./update.ts";
+export { activityOrder, judgeStep, nvosSteps, type StepStatus, updateParts, updateSteps } from "./update.ts";
 export {
   bmcLoginPath,
   EXPECTED_LOGIN_PREFIX,
   firmwareTokenPath,
+  generatedNvosPasswordPath,
   nvosLoginPath,
   rackTokenPath,
   rolloutTokenPath,
   SITE_BMC_LOGIN_PATH,
+  SITE_NVOS_PREFIX,
+  siteNvosPasswordPath,
+  siteNvosVersion,
 } from "./vault-paths.ts";
 export { formatMicros, formatVersion, nextVersion, parseVersion, stamp, versionTime } from "./version.ts";
 export {

@@ -72,8 +72,10 @@ export function needsRackToken({ id, state, maintenanceRequested: request }: Rac
   if (request?.plan?.tokenPath !== rackTokenPath(id)) return false;
   if (state.state !== "maintenance") return state.state !== "deleting";
   const step = maintenanceLabel(state.maintenance_state);
-  const beforeImage = step === "FirmwareUpgrade/WaitForComplete" || step === "NVOSUpdate/Start";
-  return step === "FirmwareUpgrade/Start" || (beforeImage && request.plan.nvos !== undefined);
+  const { nvosFirst, firmware, nvos } = request.plan;
+  const [first, second] = nvosFirst ? ["NVOSUpdate", "FirmwareUpgrade"] : ["FirmwareUpgrade", "NVOSUpdate"];
+  const beforeSecond = step === `${first}/WaitForComplete` || step === `${second}/Start`;
+  return step === `${first}/Start` || (beforeSecond && (nvosFirst ? firmware : nvos) !== undefined);
 }
 
 /** The fabric is configured for a fixed set of switches, so any change of members outdates it (X28). */

@@ -1,7 +1,7 @@
 // What a rack writes on its switches during a cycle. The spellings are NICo's; `cycle_id` and `code` are ours.
 import type { ProblemCode } from "./problem.ts";
 
-/** In the order in which they run. */
+/** In NICo's order. */
 export const ACTIVITIES = ["FirmwareUpgrade", "NvosUpdate", "ConfigureNmxCluster"] as const;
 export type Activity = (typeof ACTIVITIES)[number];
 
@@ -9,7 +9,7 @@ export interface ReprovisionRequest {
   requested_at: string;
   initiator: string;
   continue_after_firmware_upgrade?: boolean;
-  /** This switch's own. Without them, the flag alone decides (X21). */
+  /** This switch's own, in their order. Without them, the flag alone decides (X21). */
   activities?: Activity[];
   cycle_id?: string;
 }

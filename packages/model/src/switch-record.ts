@@ -29,11 +29,21 @@ export interface SkippedStep {
   wasInNoRack?: true;
 }
 
+/** How far DisableMtls has come with a login that NVOS refused (X42). */
+export interface FirstLogin {
+  /** Where the vault has the password to set. Absent once that has worked, and is the switch's own. */
+  passwordPath?: string;
+  isJobDue: boolean;
+  /** Why the password job did not complete. */
+  jobFailure?: string;
+}
+
 /** How the present step's earlier tries ended. */
 export interface Attempts {
   failed: number;
   lost: number;
   unknown: number;
+  firstLogin?: FirstLogin;
 }
 
 export const NO_ATTEMPTS: Attempts = { failed: 0, lost: 0, unknown: 0 };
@@ -116,6 +126,13 @@ export interface SwitchRecord extends Metadata, SwitchProgress, RackWritten {
 }
 
 export const PASSWORD_OWED = "its NVOS password has not been set again since an image was sent";
+
+export const LOGIN_UNSETTLED = "bring-up has not found an NVOS login that works";
+
+/** Whether NVOS is known to refuse the vault's login, so that more tries could only lock the account (X42). */
+export function isLoginUnsettled({ attempts, bringUpFailure }: SwitchProgress): boolean {
+  return attempts.firstLogin !== undefined || bringUpFailure?.code === "nvosLoginRefused";
+}
 
 /** Ready, with no step of bring-up left undone. */
 export function isBroughtUp({ state, bringUpFailure }: SwitchProgress): boolean {

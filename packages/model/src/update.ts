@@ -1,6 +1,7 @@
 // The steps of an update, and what each result of a step means. Racks and direct operations both follow this.
 import { type Action, type CallResult, type FirmwareComponent, isUnderWay, outcomeProblem } from "./call.ts";
 import type { ProblemCode } from "./problem.ts";
+import { ACTIVITIES, type Activity } from "./reprovisioning.ts";
 
 export type UpdateAction = Extract<Action, { kind: "firmware" | "image" | "password" }>;
 
@@ -23,12 +24,23 @@ export function updateParts(wanted: FirmwareComponent[]): UpdateParts {
   return { hasFirmware: isAll || components.length > 0, components, hasNvos: isAll || wanted.includes("NVOS") };
 }
 
+/**
+ * A newer BMC may be out of an older NVOS's reach, and a firmware job that fails for that would keep back the image that
+ * cures it. So NVOS first is the safer order, though NICo's racks have the other (X48).
+ */
+export function activityOrder(isNvosFirst = false): readonly Activity[] {
+  return isNvosFirst ? ["NvosUpdate", "FirmwareUpgrade", "ConfigureNmxCluster"] : ACTIVITIES;
+}
+
+/** Those of a direct update, which always has NVOS first. */
 export function updateSteps(digest: string, wanted: FirmwareComponent[], force: boolean): UpdateAction[] {
   const { hasFirmware, components, hasNvos } = updateParts(wanted);
-  return [
-    ...(hasFirmware ? [{ kind: "firmware" as const, digest, components, force }] : []),
-    ...(hasNvos ? nvosSteps(digest) : []),
-  ];
+  const steps: Record<Activity, UpdateAction[]> = {
+    FirmwareUpgrade: hasFirmware ? [{ kind: "firmware", digest, components, force }] : [],
+    NvosUpdate: hasNvos ? nvosSteps(digest) : [],
+    ConfigureNmxCluster: [],
+  };
+  return activityOrder(true).flatMap((activity) => steps[activity]);
 }
 
 export type StepStatus = { message: string } & (

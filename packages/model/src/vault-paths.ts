@@ -11,6 +11,24 @@ export function nvosLoginPath(bmcMac: string): string {
 
 export const SITE_BMC_LOGIN_PATH = "machines/bmc/site/root";
 
+/** A generated password, from before it is sent until it is known to work (X42). */
+export function generatedNvosPasswordPath(bmcMac: string): string {
+  return `signalbox/first-login/${bmcMac}`;
+}
+
+/** Each of the site's NVOS passwords is a version under this, from 0 up, and is never changed. The newest is the target. */
+export const SITE_NVOS_PREFIX = "switch_nvos/site/admin/";
+
+export function siteNvosPasswordPath(version: number): string {
+  return `${SITE_NVOS_PREFIX}v${version}`;
+}
+
+/** Undefined for any other path. */
+export function siteNvosVersion(path: string): number | undefined {
+  const version = Number(/\d+$/.exec(path)?.[0]);
+  return version >= 0 && path === siteNvosPasswordPath(version) ? version : undefined;
+}
+
 /** Logins as imported. Each import writes fresh paths, so one that fails half way overwrites nothing. */
 export const EXPECTED_LOGIN_PREFIX = "signalbox/expected/";
 

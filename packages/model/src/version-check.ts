@@ -29,7 +29,7 @@ export interface SwitchUpdate {
   name: string;
   /** By wanted component, for those that were known. */
   before: Record<string, string>;
-  /** A rack checks after each of its two updates, and a direct operation once, after its last step. */
+  /** A rack checks after each of its two updates, and a direct operation everything after its last step. */
   checks: Partial<Record<"firmware" | "nvos" | "all", VersionCheck>>;
 }
 

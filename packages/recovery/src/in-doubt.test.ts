@@ -34,12 +34,12 @@ test.each([
 });
 
 test("a direct update's flashes are in doubt, but not its password, nor a flash that its rack sent", () => {
-  const plan = newPlan("mac", updateSteps("digest", [], false), { at: 2, repeats: 1 });
+  const plan = newPlan("mac", updateSteps("digest", [], false), { at: 1, repeats: 1 });
   expect(directCallsInDoubt("op", plan)).toEqual([
-    { key: "op/1/firmware", action: "firmware" },
-    { key: "op/2/image", action: "image" },
+    { key: "op/1/image", action: "image" },
+    { key: "op/3/firmware", action: "firmware" },
   ]);
-  expect(directCallsInDoubt("op", { ...plan, sentAs: ["cycle/firmware", "cycle/image"] })).toEqual([]);
+  expect(directCallsInDoubt("op", { ...plan, steps: plan.steps.slice(0, 2), sentAs: ["cycle/image"] })).toEqual([]);
 });
 
 test("X35: an ingestion is in no doubt where no profile names firmware", () => {

@@ -21,6 +21,7 @@ export function upgrading(command: Command): Command {
     .option("--activity <names>", "only these of firmware, nvos and fabric (default: all)", list)
     .option("--component <names>", "only this firmware: bmc, cpld or bios", list)
     .option("--token-file <file>", "holds the token for the manifest's downloads; - is standard input", oneValue)
+    .option("--nvos-first", "update NVOS before the firmware, which is safer when both are new")
     .option("--force", "flash even a version that is already installed")
     .option(...DRY_RUN);
 }

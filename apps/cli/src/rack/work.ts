@@ -18,6 +18,7 @@ export interface WorkOptions extends RequestOptions {
   component?: string[];
   tokenFile?: string;
   force?: boolean;
+  nvosFirst?: boolean;
 }
 
 export async function readManifest(path: string): Promise<string> {
@@ -40,12 +41,14 @@ export async function workOf({
   component,
   tokenFile,
   force,
+  nvosFirst,
 }: WorkOptions): Promise<RackWork> {
   return RackWork.fromPartial({
     activities: activity.map(activityNamed),
     manifest: manifest && (await readManifest(manifest)),
     components: component,
     force,
+    nvosFirst,
     accessToken: tokenFile && (await readSecret("token", tokenFile)),
   });
 }

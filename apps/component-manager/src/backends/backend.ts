@@ -18,6 +18,8 @@ export interface Node {
   profile: RackProfile | null;
   bmc: Endpoint | null;
   nvos: Endpoint | null;
+  /** Of NVOS, where the site has a template for it. It has not been checked. */
+  hostName?: string;
   /** For a factory reset: the tray at the NVOS address is known to be this switch, so any host key will do (X34). */
   allowsSsh?: boolean;
 }

@@ -24,6 +24,7 @@ const ACTIONS = [
   { kind: "firmware", manifest, components: [], force: false },
   { kind: "image", manifest },
   { kind: "password" },
+  { kind: "first-password" },
   { kind: "factory-reset" },
   { kind: "rack-certificate", services: ["nvue_api"] },
   { kind: "fabric", topology: "gb200_nvl72r1_c2g4_topology" },

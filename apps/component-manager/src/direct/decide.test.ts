@@ -1,10 +1,18 @@
-import { newPlan, passwordPlan, stepKey, updateSteps } from "@signalbox/model";
+import {
+  leavesPasswordUnsent,
+  newPlan,
+  newSwitchUpdate,
+  nvosSteps,
+  passwordPlan,
+  stepKey,
+  updateSteps,
+} from "@signalbox/model";
 import { playPass } from "@signalbox/reconciler/testing";
 import { expect, test } from "vitest";
 import { afterResult, decide } from "./decide.ts";
 
 const MAC = "02:00:00:01:00:01";
-const [FIRMWARE, IMAGE, PASSWORD] = [0, 1, 2];
+const [IMAGE, PASSWORD, FIRMWARE] = [0, 1, 2];
 const update = (at: number, rest = {}) => newPlan(MAC, updateSteps("d", [], false), { at, ...rest });
 const restart = newPlan(MAC, [{ kind: "power", action: "restart" }]);
 const call = (outcome: string, rest = {}) => ({ outcome, message: "why", ...rest });
@@ -32,16 +40,48 @@ test.each(["queued", "running", "verifying"])("a job that is %s is looked at aga
   });
 });
 
-test("each step follows at once, under a key of its own, and only the last one ends the update", () => {
-  const second = afterResult(update(FIRMWARE, { refusals: 3 }), job("completed"));
-  expect(second).toMatchObject({ kind: "continue", patch: { state: "running", plan: { at: IMAGE, refusals: 0 } } });
+test("X48 each step follows at once, under a key of its own, and only the last one ends the update", () => {
+  const second = afterResult(update(IMAGE, { refusals: 3 }), job("completed"));
+  expect(second).toMatchObject({ kind: "continue", patch: { state: "running", plan: { at: PASSWORD, refusals: 0 } } });
   const third = after(second.patch.plan, job("completed"));
-  expect([update(FIRMWARE), second.patch.plan, third.plan].map((plan) => stepKey("op", plan))).toEqual([
-    "op/1/firmware",
-    "op/2/image",
-    "op/3/password",
+  expect([update(IMAGE), second.patch.plan, third.plan].map((plan) => stepKey("op", plan))).toEqual([
+    "op/1/image",
+    "op/2/password",
+    "op/3/firmware",
   ]);
   expect(after(third.plan, job("completed"))).toMatchObject({ state: "succeeded", message: "the update is complete" });
+});
+
+test("X48 a plan that was stored with the firmware first keeps that order", () => {
+  const steps = [{ kind: "firmware", digest: "d", components: [], force: false }, ...nvosSteps("d")];
+  const walk = [0, 1, 2].map((at) => after(newPlan(MAC, steps, { at }), job("completed")));
+  expect(walk.map(({ state, plan }) => `${state} ${stepKey("op", plan)}`)).toEqual([
+    "running op/2/image",
+    "running op/3/password",
+    "succeeded op/3/password",
+  ]);
+});
+
+test.each([
+  ["is new", { versions: { NVOS: "2" } }, { state: "running", plan: { at: FIRMWARE } }],
+  ["cannot be read at all", { versions: {} }, { state: "running", plan: { at: FIRMWARE } }],
+  ["is silent", { versions: {}, isSilent: true }, { state: "running", plan: { at: PASSWORD } }],
+  ["stays old", { versions: { NVOS: "1" } }, { code: "versionMismatch", plan: { at: PASSWORD } }, 0],
+])("X48 X40 the firmware follows only once NVOS has been checked: it %s", (_, reading, wanted, timeoutMs = 60_000) => {
+  const both = ["NVOS", "BMC"].map((component) => ({ component, version: "2" }));
+  const old = { NVOS: "1", BMC: "1" };
+  const plan = update(PASSWORD, { update: { wanted: both, versions: newSwitchUpdate("sw", old, both) } });
+  const read = { reading: { ...reading, versions: { BMC: old.BMC, ...reading.versions } }, now: new Date(), timeoutMs };
+  const { decision } = playPass({ decide }, { id: "op", plan }, (name) =>
+    name === "getCall" ? job("completed") : read,
+  );
+  expect(decision.patch).toMatchObject(wanted);
+});
+
+test("X31 an update that is cut short owes a password job only between its image and that job", () => {
+  const owes = (at: number, action: string) => leavesPasswordUnsent(update(at), { action });
+  expect([owes(IMAGE, "image"), owes(PASSWORD, "image")]).toEqual([true, true]);
+  expect([owes(PASSWORD, "password"), owes(FIRMWARE, "firmware")]).toEqual([false, false]);
 });
 
 const MISHAPS = [
@@ -80,12 +120,12 @@ test.each([FIRMWARE, IMAGE])(
 
 test("X31 a password job that is lost is sent again under a new key", () => {
   const { state, plan } = after(update(PASSWORD), job("unknown"));
-  expect([state, stepKey("op", plan)]).toEqual(["running", "op/3/password/2"]);
+  expect([state, stepKey("op", plan)]).toEqual(["running", "op/2/password/2"]);
 });
 
 test("X14 a later step is tried again for 30 rejections, and fails at the next", () => {
-  const last = after(update(IMAGE, { refusals: 29 }), call("rejected"));
-  expect(last).toMatchObject({ state: "running", plan: { at: IMAGE } });
+  const last = after(update(FIRMWARE, { refusals: 29 }), call("rejected"));
+  expect(last).toMatchObject({ state: "running", plan: { at: FIRMWARE } });
   expect(after(last.plan, call("rejected"))).toMatchObject({ state: "failed", code: "rejected" });
 });
 
@@ -97,17 +137,17 @@ test.each([update(PASSWORD, { refusals: 30 }), passwordPlan(MAC)])(
 );
 
 test("P07 a pause uses up no tries, and is forgotten once the step is sent", () => {
-  const { state, plan } = after(update(IMAGE, { refusals: 30 }), call("rejected", { refusal: { code: "paused" } }));
+  const { state, plan } = after(update(FIRMWARE, { refusals: 30 }), call("rejected", { refusal: { code: "paused" } }));
   expect({ state, plan }).toMatchObject({ state: "running", plan: { refusals: 30, blockedBy: "paused" } });
   expect(after(plan, job("queued")).plan.blockedBy).toBeUndefined();
 });
 
 test.each([
-  ["a first step is left to the API for a while", update(FIRMWARE), 0, ["getCall"]],
-  ["and is then withdrawn, never sent", update(FIRMWARE), 120_000, ["getCall", "withdraw"]],
-  ["a later step is sent", update(IMAGE), 0, ["getCall", "send"]],
+  ["a first step is left to the API for a while", update(IMAGE), 0, ["getCall"]],
+  ["and is then withdrawn, never sent", update(IMAGE), 120_000, ["getCall", "withdraw"]],
+  ["a later step is sent", update(FIRMWARE), 0, ["getCall", "send"]],
   ["an owed password is sent", passwordPlan(MAC), 0, ["getCall", "send"]],
-  ["a flash that a rack began is never sent", update(FIRMWARE, { sentAs: ["c/firmware/1"] }), 120_000, ["getCall"]],
+  ["a flash that a rack began is never sent", update(IMAGE, { sentAs: ["c/image/1"] }), 120_000, ["getCall"]],
 ])("with nothing in the ledger, %s", (_, plan, ageMs, calls) => {
   const { requests } = playPass({ decide }, { id: "op", plan, ageMs }, (name) =>
     name === "send" ? job("queued") : undefined,

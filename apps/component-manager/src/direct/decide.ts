@@ -13,7 +13,7 @@ import {
   type VersionReading,
 } from "@signalbox/model";
 import type { Decision, FinalDecision } from "@signalbox/reconciler";
-import { afterReading, type Progress } from "./verify.ts";
+import { afterReading, holdForNvos, type Progress } from "./verify.ts";
 
 export interface DirectFacts {
   id: string;
@@ -71,11 +71,14 @@ function failed(plan: DirectPlan, cause: string, code: ProblemCode): FinalDirect
 }
 
 function completed(plan: DirectPlan, message: string): FinalDirectDecision {
-  if (plan.at + 1 < plan.steps.length) return nextStep(plan);
+  // After an image that failed, the password job is the last step that runs.
   if (plan.failure)
     return { kind: "idle", patch: { state: "failed", message: plan.failure, code: plan.failureCode, plan } };
-  const isUpdate = plan.at > 0 && currentStep(plan).kind === "password";
-  return { kind: "idle", patch: { state: "succeeded", message: isUpdate ? "the update is complete" : message, plan } };
+  if (plan.at + 1 < plan.steps.length) return nextStep(plan);
+  return {
+    kind: "idle",
+    patch: { state: "succeeded", message: plan.at > 0 ? "the update is complete" : message, plan },
+  };
 }
 
 /** Its caller waits for the answer to a first step, so the API sends that itself. The plan holds no secret for it. */
@@ -136,12 +139,19 @@ function concluding(facts: DirectFacts, decision: FinalDirectDecision): DirectDe
 function afterAnswer(facts: DirectFacts, result: Dispatched): DirectDecision {
   const decision = afterResult(facts.plan, result);
   const [{ patch }, { update }] = [decision, facts.plan];
-  if (patch?.state !== "succeeded" || !update) return concluding(facts, decision);
+  const isFirmwareNext = decision.kind === "continue" && currentStep(facts.plan).kind === "password";
+  if (!patch || !update || !(patch.state === "succeeded" || isFirmwareNext)) return concluding(facts, decision);
   return {
     kind: "call",
     name: "readVersions",
     request: facts,
-    onReply: ({ reading, ...clock }) => concluding(facts, afterReading(patch, update, reading, clock)),
+    onReply: ({ reading, ...clock }) =>
+      concluding(
+        facts,
+        isFirmwareNext
+          ? (holdForNvos(facts.plan, update, reading, clock) ?? decision)
+          : afterReading(patch, update, reading, clock),
+      ),
   };
 }
 

@@ -2,7 +2,7 @@
 import { addAbortListener } from "node:events";
 import { busClient } from "@signalbox/bus";
 import { bmcProblem, bmcRequest, bmcSighting, identifyNvos, type Verdict } from "@signalbox/identity";
-import { errorMessage, isShared, PASSWORD_OWED } from "@signalbox/model";
+import { errorMessage, isLoginUnsettled, isShared, LOGIN_UNSETTLED, PASSWORD_OWED } from "@signalbox/model";
 import {
   type Connector,
   createConnector,
@@ -115,6 +115,9 @@ export async function createIdentityReader(context: ServiceContext, stopping: Ab
     async readNvos(subject, login, signal, more) {
       const { bmcMac, nvosIp, nvosProblem } = subject.identity;
       if (subject.record?.passwordOwed) return unconfirmed(PASSWORD_OWED);
+      // A doubt holds bring-up up, and only a reading can lift it.
+      if (subject.record && isLoginUnsettled(subject.record) && !subject.identity.nvosDoubt)
+        return unconfirmed(LOGIN_UNSETTLED);
       if (isShared(subject.identity, "nvos")) return unconfirmed(SHARED);
       const found = await refusals.unlessRefused([nvosIp, login], () => askNvos(subject, login, signal, more));
       const problem = found instanceof SwitchFault ? found.message : null;

@@ -4,16 +4,20 @@ import type { Action } from "@signalbox/model";
 import type { ComponentServiceService, SubmitRequest } from "@signalbox/proto/internal";
 import type { Caller } from "./admission.ts";
 import { type Results, sameForAll } from "./dispatcher.ts";
+import { chooseFirstPassword, keepFirstPassword } from "./first-password.ts";
 import type { Jobs } from "./jobs.ts";
 
 /** How long a controller waits for the backend before it is told "in flight". */
 const ANSWER_WITHIN_MS = 3_000;
 
-type Handlers = Pick<BusService<typeof ComponentServiceService>, "submit" | "getCall">;
+type Handlers = Pick<
+  BusService<typeof ComponentServiceService>,
+  "submit" | "getCall" | "chooseFirstPassword" | "keepFirstPassword"
+>;
 
 export function callHandlers({ backend, nodes, dispatcher, background }: Jobs, vault: Vault): Handlers {
   async function send(
-    { key, switchIds, cycle, tokenPath, ...request }: SubmitRequest,
+    { key, switchIds, cycle, tokenPath, passwordPath, ...request }: SubmitRequest,
     isLate: () => boolean,
   ): Promise<Results> {
     const unsent = async (result: Results[string]): Promise<Results> =>
@@ -28,7 +32,7 @@ export function callHandlers({ backend, nodes, dispatcher, background }: Jobs, v
     const accessToken = tokenPath ? (await vault.read(tokenPath))?.password : undefined;
     if (tokenPath && !accessToken)
       return unsent({ outcome: "incomplete", message: `the vault has no access token at ${tokenPath}` });
-    const targets = await nodes.targetsFor(action.kind, switchIds, cycle !== undefined);
+    const targets = await nodes.targetsFor(action.kind, switchIds, cycle !== undefined, passwordPath);
     if ("outcome" in targets) return unsent(targets);
 
     const caller: Caller = cycle
@@ -43,5 +47,7 @@ export function callHandlers({ backend, nodes, dispatcher, background }: Jobs, v
       return { results: results ?? sameForAll(request.switchIds, { outcome: "in_flight", message: "" }) };
     },
     getCall: async ({ key }) => ({ results: (await dispatcher.recorded(key)) ?? {} }),
+    chooseFirstPassword: async ({ bmcMac }) => ({ passwordPath: await chooseFirstPassword(vault, bmcMac) }),
+    keepFirstPassword: ({ bmcMac, passwordPath }) => keepFirstPassword(vault, bmcMac, passwordPath).then(() => ({})),
   };
 }

@@ -49,7 +49,7 @@ export async function startJobs(context: ServiceContext, backend: Backend, vault
   onStop(() => backend.close());
   onStop(reportGauges(() => ledgerGauges(db)));
   onStop(startRelay(db, ledgerOutbox, bus, log));
-  const poller = startPoller({ db, log, settings, backend, nodes, limit, stopping });
+  const poller = startPoller({ db, log, settings, backend, nodes, vault, limit, stopping });
   onStop(poller.stop);
   onStop(background.drain);
   setMaxListeners(0, stopping);

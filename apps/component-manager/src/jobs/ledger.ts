@@ -56,10 +56,11 @@ export function freesKey(recorded: RecordedCall[]): boolean {
 }
 
 function recordedCall(row: CallRow, now: Date): RecordedCall {
-  const { status: outcome, message, jobId, batchId, settlesAt } = row;
+  const { status: outcome, message, jobId, batchId, settlesAt, failureCode } = row;
   const isHeld = outcome === "unknown" && settlesAt !== null && settlesAt > now;
   const heldUntil = isHeld ? settlesAt.toISOString() : undefined;
-  return { ...row, result: { outcome, message, jobId: jobId ?? undefined, batchId: batchId ?? undefined, heldUntil } };
+  const result = { outcome, message, jobId: jobId ?? undefined, batchId: batchId ?? undefined, heldUntil };
+  return { ...row, result: failureCode ? { ...result, failureCode } : result };
 }
 
 const selectCalls = selectByKeys((db, keys) =>
@@ -114,11 +115,12 @@ function passwordOwedAfter({ key, action, status }: CallRow, { passwordOwed }: S
  */
 export async function saveResults(tx: Queryable, results: NewResult[], from: Outcome[]): Promise<RecordedCall[]> {
   if (results.length === 0) return [];
-  const given = results.map(({ key, bmcMac, pollId, result: { outcome, message, jobId, batchId } }) => ({
+  const given = results.map(({ key, bmcMac, pollId, result: { outcome, message, jobId, batchId, failureCode } }) => ({
     k: key,
     mac: bmcMac,
     outcome,
     note: message,
+    code: failureCode,
     job: jobId,
     batch: batchId,
     poll: pollId,
@@ -126,10 +128,10 @@ export async function saveResults(tx: Queryable, results: NewResult[], from: Out
   }));
   const keys = results.map(({ key }) => key);
   const { rows: changed } = await tx.execute<{ key: string; mac: string }>(sql`
-    update ${calls} set status = outcome, message = note, job_id = coalesce(job_id, job),
+    update ${calls} set status = outcome, message = note, failure_code = code, job_id = coalesce(job_id, job),
       batch_id = coalesce(batch_id, batch), poll_id = case when runs then coalesce(poll_id, poll) end
     from json_to_recordset(${JSON.stringify(given)})
-      as given(k text, mac text, outcome text, note text, job text, batch text, poll uuid, runs boolean)
+      as given(k text, mac text, outcome text, note text, code text, job text, batch text, poll uuid, runs boolean)
     where key = k and bmc_mac = mac and ${anyOf(calls.key, keys)} and ${anyOf(calls.status, from)}
     returning key, mac`);
   const isChanged = new Set(changed.map(({ key, mac }) => `${mac} ${key}`));

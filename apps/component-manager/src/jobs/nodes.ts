@@ -6,6 +6,7 @@ import {
   type ActionKind,
   bmcLoginPath,
   type CallResult,
+  fillHostName,
   type Need,
   needsOf,
   nvosLoginPath,
@@ -14,6 +15,7 @@ import type { Login } from "@signalbox/proto/internal";
 import { profileOf, type Settings } from "@signalbox/service/settings";
 import { type EndpointRecord, findEndpoints, type Queryable } from "@signalbox/store";
 import type { Endpoint, Node } from "../backends/backend.ts";
+import { readFirstLogin } from "./first-password.ts";
 
 /** A switch that a call can be sent to. */
 export interface Target extends Node {
@@ -36,9 +38,14 @@ export interface Nodes {
   /** For a call that goes through the BMC alone. With a login, the vault is not asked. */
   bmcTarget(endpoint: EndpointRecord, login: Login | undefined): Promise<Target | string>;
   /** `find` and `target` together, for a controller. */
-  managed(switchId: string, needs: readonly Need[]): Promise<Target | string>;
+  managed(switchId: string, needs: readonly Need[], passwordPath?: string): Promise<Target | string>;
   /** The switches of a controller's call, or why it cannot be sent. `namesSwitch` is for a caller that is not the switch. */
-  targetsFor(kind: ActionKind, switchIds: string[], namesSwitch: boolean): Promise<Target[] | CallResult>;
+  targetsFor(
+    kind: ActionKind,
+    switchIds: string[],
+    namesSwitch: boolean,
+    passwordPath?: string,
+  ): Promise<Target[] | CallResult>;
 }
 
 function whole(mac: string | undefined, ip: string | null, login: Login | undefined): Endpoint | null {
@@ -72,10 +79,14 @@ export function createNodes(db: Queryable, vault: Vault, settings: Settings): No
     };
     const missing = needs.flatMap((need) => gaps[need] || []);
     if (missing.length > 0) return missing.join(", and ");
+    const rackId = record ? record.rackId : expected.rackId;
+    const { host_name: template } = settings.signalbox.backend;
+    const parts = { name: expected.name, rack: rackId ?? "", serial: expected.serialNumber, ip: nvosIp ?? "" };
     return {
       id: record?.id ?? bmcMac,
       bmcMac,
-      rackId: record ? record.rackId : expected.rackId,
+      rackId,
+      hostName: template && nvosIp ? fillHostName(template, parts) : undefined,
       profile: profileOf(settings, rackProfileId),
       bmc: whole(bmcMac, bmcIp, bmcLogin),
       nvos: whole(nvosMacs[0], nvosIp, nvosLogin),
@@ -91,9 +102,12 @@ export function createNodes(db: Queryable, vault: Vault, settings: Settings): No
     return targetOf(endpoint, needs, { bmc, nvos });
   };
 
-  const managed: Nodes["managed"] = async (switchId, needs) => {
+  const managed: Nodes["managed"] = async (switchId, needs, passwordPath) => {
     const endpoint = await find(switchId);
-    return endpoint ? target(endpoint, needs) : "there is no such switch, or it has no expected switch";
+    if (!endpoint) return "there is no such switch, or it has no expected switch";
+    if (!passwordPath) return target(endpoint, needs);
+    const nvos = await readFirstLogin(vault, endpoint.expected.bmcMac, passwordPath);
+    return nvos ? target(endpoint, needs, { nvos }) : `the vault has no password at ${passwordPath}`;
   };
 
   return {
@@ -105,8 +119,8 @@ export function createNodes(db: Queryable, vault: Vault, settings: Settings): No
       return targetOf(endpoint, ["bmc-address", "bmc-login"], { bmc });
     },
     managed,
-    async targetsFor(kind, switchIds, namesSwitch) {
-      const found = await Promise.all(switchIds.map((id) => managed(id, needsOf(kind))));
+    async targetsFor(kind, switchIds, namesSwitch, passwordPath) {
+      const found = await Promise.all(switchIds.map((id) => managed(id, needsOf(kind), passwordPath)));
       const index = found.findIndex((one) => typeof one === "string");
       if (index < 0) return found as Target[];
       const id = switchIds[index] as string;

@@ -1,4 +1,5 @@
 // Follows every job to its end, whoever still waits for it, and with one backend call for a whole batch.
+import type { Vault } from "@signalbox/bus";
 import { type ActionKind, type CallResult, errorMessage, foreignText, isFlash, isUnderWay } from "@signalbox/model";
 import { type Change, type Decision, type ReconcilerHandle, startReconciler } from "@signalbox/reconciler";
 import type { Settings } from "@signalbox/service/settings";
@@ -22,6 +23,7 @@ import type { Logger } from "pino";
 import { secretsOf } from "../backends/answers.ts";
 import type { Backend } from "../backends/backend.ts";
 import { refusalNotes } from "./backend-refusals.ts";
+import { otherPasswords } from "./first-password.ts";
 import { announceResults, type CallRow, FIRST_POLL_MS, type NewResult, saveResults } from "./ledger.ts";
 import { countEndedJobs } from "./metrics.ts";
 import type { Nodes } from "./nodes.ts";
@@ -112,16 +114,26 @@ export interface PollerOptions {
   settings: Settings;
   backend: Backend;
   nodes: Nodes;
+  vault: Vault;
   limit: LimitFunction;
   stopping: AbortSignal;
 }
 
-export function startPoller({ db, log, settings, backend, nodes, limit, stopping }: PollerOptions): ReconcilerHandle {
+export function startPoller({
+  db,
+  log,
+  settings,
+  backend,
+  nodes,
+  vault,
+  limit,
+  stopping,
+}: PollerOptions): ReconcilerHandle {
   const noteRefused = refusalNotes(db, log, settings);
 
   /** A job's end must be stored even when the secrets that its reason might quote cannot be read. The reason is then left out. */
   async function redacted(
-    { bmcMac, nodeId }: CallRow,
+    { bmcMac, nodeId, action }: CallRow,
     result: CallResult,
     token: TokenPrint | null,
   ): Promise<CallResult> {
@@ -130,6 +142,8 @@ export function startPoller({ db, log, settings, backend, nodes, limit, stopping
       const endpoint = await nodes.find(bmcMac);
       const target = endpoint && (await nodes.target(endpoint, [], {}));
       const passwords = secretsOf(typeof target === "object" ? [target] : []);
+      if (action === "first-password" || action === "disable-mtls")
+        passwords.unshift(...(await otherPasswords(vault, bmcMac)));
       return { ...result, message: redactReason(result.message, passwords, token) };
     } catch (error) {
       log.warn({ err: error, id: nodeId }, "cannot read the logins to keep out of a job's reason");

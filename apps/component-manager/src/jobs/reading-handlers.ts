@@ -7,7 +7,10 @@ import type { FabricReading, Node } from "../backends/backend.ts";
 import type { Jobs } from "./jobs.ts";
 import { NoEndpoint } from "./readings.ts";
 
-type Handlers = Omit<BusService<typeof ComponentServiceService>, "submit" | "getCall">;
+type Handlers = Omit<
+  BusService<typeof ComponentServiceService>,
+  "submit" | "getCall" | "chooseFirstPassword" | "keepFirstPassword"
+>;
 
 export function readingHandlers(
   { backend, nodes, readings, readVersions, inService, limit }: Jobs,

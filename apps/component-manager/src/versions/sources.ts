@@ -2,7 +2,16 @@
 import { createBatcher } from "@signalbox/batch";
 import { busClient } from "@signalbox/bus";
 import { bmcProblem, bmcRequest } from "@signalbox/identity";
-import { errorMessage, NVOS, openDoubt, PASSWORD_OWED, type VersionMap, versionTime } from "@signalbox/model";
+import {
+  errorMessage,
+  isLoginUnsettled,
+  LOGIN_UNSETTLED,
+  NVOS,
+  openDoubt,
+  PASSWORD_OWED,
+  type VersionMap,
+  versionTime,
+} from "@signalbox/model";
 import { type NvueClient, SwitchFault } from "@signalbox/nvue";
 import { GatewayServiceService } from "@signalbox/proto/internal";
 import type { ServiceContext } from "@signalbox/service";
@@ -102,6 +111,7 @@ export function createObserver(
 
   async function fromNvos(subject: VersionSubject): Promise<Observation | undefined> {
     if (subject.record.passwordOwed) return blocked(PASSWORD_OWED);
+    if (isLoginUnsettled(subject.record)) return blocked(LOGIN_UNSETTLED);
     const node = await nodes
       .target(subject, ["nvos-address", "nvos-login"])
       .catch((error: unknown): Trouble => ({ kind: "unasked", message: errorMessage(error) }));

@@ -3,9 +3,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Client, connect } from "@signalbox/client";
-import type { BackendName } from "@signalbox/model";
+import { type BackendName, cannot } from "@signalbox/model";
 import { ExpectedRack, ExpectedSwitch } from "@signalbox/proto/forge";
-import type { Site } from "@signalbox/simulator";
+import { type Site, SWITCHES_PER_RACK } from "@signalbox/simulator";
 import { untilStopped } from "../signals.ts";
 import { claimDataFolder } from "../supervisor/data-folder.ts";
 import { planSite } from "../supervisor/site-plan.ts";
@@ -13,7 +13,7 @@ import { startSite } from "../supervisor/start-site.ts";
 import { Supervisor } from "../supervisor/supervisor.ts";
 import { type Display, obstacleLines, openDisplay } from "./display.ts";
 import { parseFault, prepareSimulator } from "./faults.ts";
-import { addDemoLogin, demoSite, writeDemoFiles } from "./files.ts";
+import { addDemoLogin, demoSite, hasRunBefore, writeDemoFiles } from "./files.ts";
 import { hints } from "./hints.ts";
 import { demoStatus, type Progress, readProgress } from "./progress.ts";
 
@@ -85,6 +85,9 @@ export function demo({ racks, backend, fault = [], once, json = false, data, dat
     await using stops = new AsyncDisposableStack();
     const dir = once && !dataNamed ? stops.use(await mkdtempDisposable(join(tmpdir(), "signalbox-demo-"))).path : data;
     const site = await demoSite(dir, racks);
+    // The simulator forgets its trays between runs, and a switch that is Ready is not brought up again.
+    const hasFreshTray = !hasRunBefore(dir) && !cannot(backend, "first-password");
+    const fresh = hasFreshTray ? site.switches[SWITCHES_PER_RACK - 1] : undefined;
     const faults = fault.map((text) => parseFault(text, site));
     const folder = stops.use(await claimDataFolder(dir, "demo"));
     const config = await writeDemoFiles(folder.path, backend, site);
@@ -104,7 +107,7 @@ export function demo({ racks, backend, fault = [], once, json = false, data, dat
     if (!once) display.say(`The console is at ${link}\n\n${hints(data, dataNamed)}\n`);
 
     const client = stops.adopt(connect({ address: api, requester: "demo" }), ({ close }) => close());
-    await prepareSimulator(simulator as string, api, faults);
+    await prepareSimulator(simulator as string, api, faults, fresh?.bmcMac);
     const importedAt = performance.now();
     await importSite(client, site);
     const end = await follow(

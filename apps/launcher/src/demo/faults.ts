@@ -18,10 +18,19 @@ export function parseFault(text: string, { expectedSwitches }: Site): Fault {
   return { kind, bmcMac: found.bmc_mac_address };
 }
 
-/** Also makes the simulator the DHCP server of the site at `api`, so that its switches can be decommissioned. */
-export async function prepareSimulator(address: string, api: string, faults: Fault[]): Promise<void> {
+/**
+ * Also makes the simulator the DHCP server of the site at `api`, so that its switches can be decommissioned. `freshMac`
+ * names a tray that is to be as it left the factory.
+ */
+export async function prepareSimulator(
+  address: string,
+  api: string,
+  faults: Fault[],
+  freshMac?: string,
+): Promise<void> {
   using stops = new DisposableStack();
   const simulator = stops.adopt(connectSimulator(address), ({ close }) => close());
   await simulator.configure({ dhcpApi: api });
+  if (freshMac) await simulator.changeSwitch({ bmcMac: freshMac, factoryFresh: true });
   for (const fault of faults) await simulator.injectFault(fault);
 }

@@ -60,10 +60,14 @@ async function siteFile(backend: BackendName, tlsDir: string): Promise<object> {
   };
 }
 
+export function hasRunBefore(dataDir: string): boolean {
+  return existsSync(join(dataDir, "demo", RACKS_FILE));
+}
+
 /** The database still has the racks of an earlier run, so they stay in the simulator too. */
 export async function demoSite(dataDir: string, racks = 1): Promise<Site> {
   const racksFile = join(dataDir, "demo", RACKS_FILE);
-  const earlier = existsSync(racksFile) ? JSON.parse(await readFile(racksFile, "utf8")).expected_racks_count : 0;
+  const earlier = hasRunBefore(dataDir) ? JSON.parse(await readFile(racksFile, "utf8")).expected_racks_count : 0;
   return generateSite(Math.max(racks, earlier));
 }
 

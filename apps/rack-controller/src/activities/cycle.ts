@@ -1,7 +1,7 @@
 // How a cycle begins, goes from one activity to the next, and fails.
 import {
-  ACTIVITIES,
   type Activity,
+  activityOrder,
   type CertificateFailure,
   type Cycle,
   type CyclePlan,
@@ -30,7 +30,8 @@ const STARTS: Record<Activity, RackState> = {
 
 /** The start of the next selected activity. */
 export function stateAfter(plan: CyclePlan | null, finished?: Activity): RackState {
-  const later = ACTIVITIES.slice(finished ? ACTIVITIES.indexOf(finished) + 1 : 0);
+  const order = activityOrder(plan?.nvosFirst);
+  const later = order.slice(finished ? order.indexOf(finished) + 1 : 0);
   const next = later.find((activity) => plan?.selected.includes(activity));
   return next ? STARTS[next] : COMPLETED;
 }

@@ -11,13 +11,14 @@ import { isAdopted } from "../adoption/read.ts";
 import { ask, proceed, type RackDecision, type RackFacts } from "../decision.ts";
 
 /** Nobody asked for this cycle, so its plan comes from the rack's profile (R17, R18, X25). */
-export function planIngestion(facts: RackFacts, cycle: Cycle): RackDecision {
+export function planIngestion(facts: RackFacts, cycle: Cycle, nvosFirst: boolean): RackDecision {
   const { expected, profile, policy } = facts;
   const impossible = isAdopted(facts) ? "the rack is adopted" : whyNoRackWork(policy.backend);
   const source = profile?.firmware_object;
   const planned = (updates?: Pick<CyclePlan, "firmware" | "nvos">): RackDecision => {
     const plan = planCycle({
       selected: [...ACTIVITIES],
+      nvosFirst,
       impossible,
       ...updates,
       tokenPath: source?.access_token_credential && firmwareTokenPath(source.access_token_credential),

@@ -1,11 +1,11 @@
-import { firmwareState, isUsable, newCycle, switchTitle, whyUnavailable } from "@signalbox/model";
+import { firmwareState, isUsable, newCycle, nvosState, switchTitle, whyUnavailable } from "@signalbox/model";
 import { isAdopted, isFabricRead } from "../adoption/read.ts";
 import { moveTo, type RackDecision, type RackFacts, waitForChange } from "../decision.ts";
 import { describeMissing, withoutProfile } from "./created.ts";
 
 /** Waits until enough switches are usable, and then begins the cycle of first ingestion, unless it is adopted (R04, X26, X41). */
 export function discovering(facts: RackFacts): RackDecision {
-  const { record, profile, members, now, freshId } = facts;
+  const { record, profile, members, now, freshId, policy } = facts;
   if (!profile) return withoutProfile(facts);
   const { count } = profile.rack_capabilities.switch;
   const usable = members.filter(isUsable).length;
@@ -20,7 +20,7 @@ export function discovering(facts: RackFacts): RackDecision {
     return isFabricRead(facts) ? moveTo({ state: "ready" }) : waitForChange("its fabric is about to be read");
 
   const cycle = newCycle({ id: freshId, requestedAt: now.toISOString(), plan: null, scope: null });
-  return moveTo(firmwareState("Start"), {
+  return moveTo(policy.nvosFirst ? nvosState("Start") : firmwareState("Start"), {
     cycle,
     adoption: null,
     opens: {

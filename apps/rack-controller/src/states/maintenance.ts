@@ -26,7 +26,9 @@ function work(step: RackMaintenanceState, facts: RackFacts, cycle: Cycle): RackD
       { maintenanceRequested: null, release: cycle.id },
     );
   }
-  if (!cycle.plan || givesWayToAdoption(facts, cycle)) return planIngestion(facts, cycle);
+  // The state in which ingestion began has settled its order, whatever the site file says by now.
+  if (!cycle.plan || givesWayToAdoption(facts, cycle))
+    return planIngestion(facts, cycle, cycle.plan ? cycle.plan.nvosFirst === true : "NVOSUpdate" in step);
   const cycleFacts: CycleFacts = { ...facts, cycle, plan: cycle.plan };
   if ("FirmwareUpgrade" in step) return upgradeFirmware(step.FirmwareUpgrade.rack_firmware_upgrade, cycleFacts);
   if ("NVOSUpdate" in step) return updateNvos(step.NVOSUpdate.nvos_update, cycleFacts);

@@ -39,8 +39,8 @@ describe(`${DISABLE}/Start`, () => {
       "S07 no component manager": { given: { policy: NO_MANAGER }, calls: [], ...skips("no component manager") },
       "S07 no service": { given: { policy: ONLY_FABRIC_SERVICES }, calls: [], ...skips("switch_mtls_services") },
       "S08 no BMC MAC": { given: { record: { bmcMac: null } }, ends: "Error", says: "no BMC MAC", calls: [] },
-      "S08 X01 a login that is missing after seeding is named": {
-        replies: { ...vault("NO_SOURCE"), ...answer("incomplete", "no NVOS login") },
+      "S08 X01 a login that cannot be seeded is named": {
+        replies: { ...vault("BAD_SOURCE"), ...answer("incomplete", "no NVOS login") },
         ends: "Error",
         says: "no NVOS login",
         record: { bringUpFailure: { step: "DisableMtls" } },

@@ -138,10 +138,14 @@ describe.each([
 
 describe("the end", () => {
   scenarios(at("DeletingManagedCredentials"), {
-    "S73 only the switch's own two logins are deleted, and its BMC is forgotten": {
+    "S73 only the switch's own logins are deleted, and its BMC is forgotten": {
       ...to("Decommissioned"),
       requests: {
-        deleteLogins: [`machines/bmc/${BMC_MAC}/root`, `switch_nvos/${BMC_MAC}/admin`],
+        deleteLogins: [
+          `machines/bmc/${BMC_MAC}/root`,
+          `switch_nvos/${BMC_MAC}/admin`,
+          `signalbox/first-login/${BMC_MAC}`,
+        ],
         forgetBmc: { mac: BMC_MAC },
       },
       operations: [{ slot: "decommission", state: "succeeded" }],

@@ -1,6 +1,7 @@
 import {
   bmcLoginPath,
   type DecommissioningStep,
+  generatedNvosPasswordPath,
   nvosLoginPath,
   type StateOf,
   type SwitchState,
@@ -42,7 +43,7 @@ function deleteCredentials(bmcMac: string): SwitchDecision {
   return {
     kind: "call",
     name: "deleteLogins",
-    request: [bmcLoginPath(bmcMac), nvosLoginPath(bmcMac)],
+    request: [bmcLoginPath(bmcMac), nvosLoginPath(bmcMac), generatedNvosPasswordPath(bmcMac)],
     onReply: () => ({ kind: "call", name: "forgetBmc", request: { mac: bmcMac }, onReply: () => done }),
   };
 }

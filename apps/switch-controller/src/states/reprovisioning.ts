@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import {
   type Activity,
+  activityOrder,
   type Failure,
   failureCause,
   isFabricRunning,
@@ -14,14 +15,22 @@ import { fail, moveTo, type Patch, type SwitchDecision, type SwitchFacts, wait }
 
 type Wait = StateOf<"reprovisioning">["reprovisioning_state"];
 
-function waitingFor(reprovisioning_state: Wait, patch?: Patch): SwitchDecision {
-  return moveTo({ state: "reprovisioning", reprovisioning_state }, patch);
+const WAITS: Record<Activity, Wait> = {
+  FirmwareUpgrade: "WaitingForRackFirmwareUpgrade",
+  NvosUpdate: "WaitingForNVOSUpgrade",
+  ConfigureNmxCluster: "WaitingForNMXCConfigure",
+};
+
+/** Goes to the first wait, or to the one after `finished`. The order is that of the request's activities (X48). */
+function nextWait({ activities = [] }: ReprovisionRequest, finished?: Activity, patch?: Patch): SwitchDecision {
+  const order = activityOrder(activities[0] === "NvosUpdate" && activities.includes("FirmwareUpgrade"));
+  const next = order[finished ? order.indexOf(finished) + 1 : 0] as Activity;
+  return moveTo({ state: "reprovisioning", reprovisioning_state: WAITS[next] }, patch);
 }
 
 /** Enters ReProvisioning for a rack's request, and fails anybody else's (S34, S35). */
 export function startReprovisioning(request: ReprovisionRequest): SwitchDecision {
-  if (request.initiator.startsWith("rack-"))
-    return waitingFor("WaitingForRackFirmwareUpgrade", { reprovisioning: request });
+  if (request.initiator.startsWith("rack-")) return nextWait(request, undefined, { reprovisioning: request });
   const cause = `only a rack may ask for reprovisioning, and this request is from ${request.initiator}`;
   return fail({ step: "ReProvisioning", code: "unsupported", cause }, { reprovisioningRequested: null });
 }
@@ -90,11 +99,11 @@ export function reprovisioning(
   switch (at) {
     case "WaitingForRackFirmwareUpgrade":
       if (isOwn("FirmwareUpgrade") && firmware?.status !== "completed") return waitFor("firmware upgrade");
-      return request.continue_after_firmware_upgrade === false ? done : waitingFor("WaitingForNVOSUpgrade");
+      return request.continue_after_firmware_upgrade === false ? done : nextWait(request, "FirmwareUpgrade");
     case "WaitingForNVOSUpgrade":
       return isOwn("NvosUpdate") && nvos?.status !== "completed"
         ? waitFor("NVOS update")
-        : waitingFor("WaitingForNMXCConfigure");
+        : nextWait(request, "NvosUpdate");
     case "WaitingForNMXCConfigure":
       if (!isOwn("ConfigureNmxCluster")) return done;
       if (!fabric) return waitFor("fabric configuration");

@@ -1,5 +1,12 @@
 // What the steps of bring-up have in common.
-import { BRING_UP, type BringUpStep, type Failure, resumedStep, type SwitchState } from "@signalbox/model";
+import {
+  BRING_UP,
+  type BringUpStep,
+  type Failure,
+  type ProblemCode,
+  resumedStep,
+  type SwitchState,
+} from "@signalbox/model";
 import { type FinalSwitchDecision, fail, moveTo, type SwitchFacts } from "../decision.ts";
 
 /** Why no backend can be asked about this switch; undefined when one can. */
@@ -10,6 +17,17 @@ export function whyUnmanaged({ record, policy }: SwitchFacts): string | undefine
 
 export function failBringUp(failure: Failure<BringUpStep>): FinalSwitchDecision {
   return fail(failure, { bringUpFailure: failure });
+}
+
+export type JobDetails = Pick<Failure, "jobId" | "backendMessage">;
+
+export function stopDisableMtls(code: ProblemCode, cause: string, details?: JobDetails): FinalSwitchDecision {
+  return failBringUp({
+    step: "DisableMtls",
+    code,
+    cause: `${cause}; no certificate install was attempted`,
+    ...details,
+  });
 }
 
 export function resumeBringUp({ expected }: SwitchFacts, { step }: Failure<BringUpStep>): FinalSwitchDecision {

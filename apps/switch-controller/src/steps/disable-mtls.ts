@@ -1,20 +1,16 @@
-import { BRING_UP, disableMtlsState, type Failure, type JobStep, type ProblemCode } from "@signalbox/model";
+import { BRING_UP, disableMtlsState, type JobStep } from "@signalbox/model";
 import { moveTo, retry, type SwitchDecision, type SwitchFacts } from "../decision.ts";
-import { failBringUp, skip, whyUnmanaged } from "./bring-up.ts";
+import { skip, stopDisableMtls as stop, whyUnmanaged } from "./bring-up.ts";
 import { NO_SERVICES, servicesOf } from "./certificate.ts";
+import { afterMissingLogin, afterRefusedLogin, firstPassword, withPasswordKept } from "./first-login.ts";
 import { awaitJob, runAgain } from "./job.ts";
 import { withNvosLogin } from "./nvos-login.ts";
 import { nextAttempt, submit } from "./submit.ts";
 
-const step = "DisableMtls";
-
-function stop(code: ProblemCode, cause: string, details?: Pick<Failure, "jobId" | "backendMessage">): SwitchDecision {
-  return failBringUp({ step, code, cause: `${cause}; no certificate install was attempted`, ...details });
-}
-
 /** Submits the job that disables mTLS, or records why that was skipped (S07 to S11). */
 function start(facts: SwitchFacts): SwitchDecision {
-  const skipBecause = (reason: string): SwitchDecision => skip(facts, step, reason, BRING_UP.ConfigureCertificate);
+  const skipBecause = (reason: string): SwitchDecision =>
+    skip(facts, "DisableMtls", reason, BRING_UP.ConfigureCertificate);
   const services = servicesOf(facts);
   const unmanaged = whyUnmanaged(facts);
   if (unmanaged || services.length === 0) return skipBecause(unmanaged ?? NO_SERVICES);
@@ -25,7 +21,7 @@ function start(facts: SwitchFacts): SwitchDecision {
     { kind: "disable-mtls", services },
     {
       accepted: (job_id) => moveTo(disableMtlsState({ WaitForComplete: { job_id } })),
-      incomplete: (message) => stop("incomplete", `cannot disable mTLS: ${message}`),
+      incomplete: (message) => afterMissingLogin(facts, stop("incomplete", `cannot disable mTLS: ${message}`)),
       unsupported: skipBecause,
       failed: (message) => retry(message, nextAttempt(facts)),
       // The lost request may still run. If bring-up went on, it could run after the certificate job and undo it.
@@ -47,15 +43,18 @@ function follow(facts: SwitchFacts, jobId: string): SwitchDecision {
     });
   if (!facts.policy.hasComponentManager) return unknown("the site has no component manager");
   return awaitJob(facts, "disable-mTLS", jobId, {
-    completed: () => moveTo(BRING_UP.ConfigureCertificate),
-    failed: (backendMessage) =>
-      runAgain(facts, BRING_UP.DisableMtls) ??
-      stop("callFailed", `the disable-mTLS job ${jobId} failed: ${backendMessage}`, { jobId, backendMessage }),
+    completed: () => withPasswordKept(facts, moveTo(BRING_UP.ConfigureCertificate)),
+    failed(backendMessage, code) {
+      const cause = `the disable-mTLS job ${jobId} failed: ${backendMessage}`;
+      if (code === "nvosLoginRefused") return afterRefusedLogin(facts, cause, { jobId, backendMessage });
+      return runAgain(facts, BRING_UP.DisableMtls) ?? stop("callFailed", cause, { jobId, backendMessage });
+    },
     lost: unknown,
     abandoned: (message) => stop("abandoned", `the disable-mTLS job ${jobId} was ${message}`, { jobId }),
   });
 }
 
 export function disableMtls(job: JobStep, facts: SwitchFacts): SwitchDecision {
+  if (facts.record.attempts.firstLogin?.isJobDue) return firstPassword(job, facts);
   return job === "Start" ? start(facts) : follow(facts, job.WaitForComplete.job_id);
 }

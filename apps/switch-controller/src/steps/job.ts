@@ -1,9 +1,9 @@
-import { type CallResult, isUnderWay, type SwitchState } from "@signalbox/model";
+import { type CallResult, isUnderWay, type ProblemCode, type SwitchState } from "@signalbox/model";
 import { moveTo, type SwitchDecision, type SwitchFacts, wait } from "../decision.ts";
 
 export interface JobEnds {
   completed(remark: string): SwitchDecision;
-  failed(message: string): SwitchDecision;
+  failed(message: string, code?: ProblemCode): SwitchDecision;
   lost(message: string): SwitchDecision;
   /** An operator gave the job up, so it is not run again unasked. */
   abandoned(message: string): SwitchDecision;
@@ -16,9 +16,10 @@ export function awaitJob({ record }: SwitchFacts, name: string, jobId: string, e
     name: "getCall",
     request: { key: record.callKey ?? "", switchIds: [record.id] },
     onReply(results) {
-      const { outcome, message } = results[record.id] as CallResult;
+      const { outcome, message, failureCode } = results[record.id] as CallResult;
       if (isUnderWay(outcome)) return wait(`the ${name} job ${jobId} has not ended${message && ` (${message})`}`);
-      if (outcome === "completed" || outcome === "failed" || outcome === "abandoned") return ends[outcome](message);
+      if (outcome === "failed") return ends.failed(message, failureCode);
+      if (outcome === "completed" || outcome === "abandoned") return ends[outcome](message);
       return ends.lost(message);
     },
   };

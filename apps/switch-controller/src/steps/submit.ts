@@ -60,7 +60,7 @@ export function submit({ record }: SwitchFacts, action: Action, answers: Answers
     kind: "call",
     name: "submit",
     key,
-    request: { key, switchIds: [record.id], action },
+    request: { key, switchIds: [record.id], action, passwordPath: record.attempts.firstLogin?.passwordPath },
     onReply(results) {
       const result = results[record.id] as CallResult;
       const decision = readAnswer(result, answers);

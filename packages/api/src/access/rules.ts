@@ -9,6 +9,7 @@ import {
   HealthServiceService,
   InventoryServiceService,
   MetadataServiceService,
+  NvosLoginServiceService,
   OperationServiceService,
   RackServiceService,
   RefreshServiceService,
@@ -191,6 +192,11 @@ const RULES = new Map([
   ...rulesOf(DependencyServiceService, { checkDependencies: read }),
   // What a device puts in its dump is not screened, and may be secret.
   ...rulesOf(SupportServiceService, { getSettings: read, collectBmcDump: administer, generateTechSupport: operate }),
+  ...rulesOf(NvosLoginServiceService, {
+    setSiteNvosPassword: administer,
+    setNvosLogin: administer,
+    getNvosLogin: { needs: "admin", audited: "byHandler" },
+  }),
   ...rulesOf(VaultServiceService, { listVaultKeys: oversee, listVaultAccesses: oversee }),
   ...rulesOf(AuditServiceService, { listAuditEntries: oversee }),
 ]);

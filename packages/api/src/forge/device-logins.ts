@@ -7,6 +7,7 @@ import { createBatcher } from "@signalbox/batch";
 import {
   bmcLoginPath,
   cureFor,
+  isLoginUnsettled,
   nvosLoginPath,
   openDoubt,
   PASSWORD_OWED,
@@ -68,7 +69,8 @@ function whyHeldBack({ record, identity, isBmcLoginRefused }: Tray, port: PortKi
   const locks = "has refused it, and more tries would lock the account";
   if (port === "bmc") return isBmcLoginRefused ? { code: "bmcLoginRefused", message: `the BMC ${locks}` } : undefined;
   if (record?.passwordOwed) return { code: "passwordOwed", message: PASSWORD_OWED };
-  return identity?.isLoginRefused ? { code: "nvosLoginRefused", message: `NVOS ${locks}` } : undefined;
+  const isRefused = identity?.isLoginRefused || (record && isLoginUnsettled(record));
+  return isRefused ? { code: "nvosLoginRefused", message: `NVOS ${locks}` } : undefined;
 }
 
 /** Puts a call on the record, unless this replica has recorded one with the same key within the day. */

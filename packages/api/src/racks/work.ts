@@ -34,6 +34,7 @@ export interface Work {
   nvosManifest?: Manifest;
   components: string[];
   force: boolean;
+  nvosFirst?: boolean;
   accessToken?: string;
 }
 
@@ -61,6 +62,7 @@ export function readWork(work: RackWork | undefined): Work {
     nvosManifest: manifest,
     components: [...new Set(chosen("work.components", components, ["BMC", "CPLD", "BIOS"]))],
     force,
+    nvosFirst: work?.nvosFirst,
     accessToken: readToken("work.access_token", accessToken),
   };
 }
@@ -121,6 +123,7 @@ export function plannerFor({ db, vault, settings }: ApiContext, work: Work): Pla
     const credential = !work.firmwareManifest && !work.nvosManifest && profile.firmware_object?.access_token_credential;
     return planCycle({
       selected,
+      nvosFirst: work.nvosFirst ?? settings.signalbox.rack.nvos_first,
       firmware: firmware && {
         manifest: firmware.ref,
         components: work.components,

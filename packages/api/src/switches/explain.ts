@@ -61,12 +61,21 @@ export function resumePlan(
   return isToBeAdopted && step === "Initializing" ? "be adopted" : `go on with bring-up from ${step}`;
 }
 
+function loginCure(switchId: string): string {
+  return (
+    `If the tray has a password of its own, import that, or store it with "signalbox credential set nvos ${switchId}". ` +
+    'If it is fresh and refused the new password, store a harder one with "signalbox credential set site-nvos". ' +
+    "Then resume the switch."
+  );
+}
+
 function stuck(view: SwitchView, summary: string): Explanation {
   const failed = { summary, code: (view.failure ?? view.bringUpFailure)?.code ?? "unclassified" };
   // A resume does not end a claim, so the switch would still refuse all work afterwards.
   const abandon = abandonAdvice(view.claim, view.now);
   if (abandon) return { ...abandon, ...failed, advice: `${abandon.advice} Then resume the switch.` };
-  const advice = `Once the cause is cured, resume the switch. It will ${resumePlan(view, Boolean(view.expected?.adoption))}.`;
+  const cure = failed.code === "nvosLoginRefused" ? loginCure(view.id) : "Once the cause is cured, resume the switch.";
+  const advice = `${cure} It will ${resumePlan(view, Boolean(view.expected?.adoption))}.`;
   return { ...failed, advice, nextAction: { kind: "resume", switchId: view.id } };
 }
 

@@ -30,7 +30,7 @@ function overrideMs(seconds: number | undefined): number {
   return (seconds ?? OVERRIDE_SECONDS.usual) * 1000;
 }
 
-async function bmcMacOf(db: Queryable, name: string): Promise<string> {
+export async function bmcMacOf(db: Queryable, name: string): Promise<string> {
   const { bmcMac } = await switchOrExpected(db, name);
   if (!bmcMac) throw failedPrecondition("incomplete", "the switch has no BMC MAC");
   return bmcMac;

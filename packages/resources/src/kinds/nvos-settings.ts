@@ -1,23 +1,18 @@
 import { BlockList, isIP, SocketAddress } from "node:net";
 import { isDeepStrictEqual } from "node:util";
+import { isHostName } from "@signalbox/model";
 import { z } from "zod";
 import type { KindDefinition } from "../kind.ts";
 import { fields, listOf, setOf, text } from "../values.ts";
 
 const MAX_SERVERS = 16;
 const MAX_BANNER = 4096;
-const LABEL = /^[a-z\d]([a-z\d-]{0,61}[a-z\d])?$/i;
 
 const NOT_UNICAST = new BlockList();
 NOT_UNICAST.addAddress("0.0.0.0");
 NOT_UNICAST.addSubnet("224.0.0.0", 3);
 NOT_UNICAST.addAddress("::", "ipv6");
 NOT_UNICAST.addSubnet("ff00::", 8, "ipv6");
-
-/** A last label of digits is a mistyped address, such as 10.0.0.256. */
-function isHostName(name: string): boolean {
-  return name.length <= 253 && name.split(".").every((label) => LABEL.test(label)) && !/(^|\.)\d+$/.test(name);
-}
 
 function unicastAddress(given: string): string | undefined {
   const version = given.includes("%") ? 0 : isIP(given);

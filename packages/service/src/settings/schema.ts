@@ -1,7 +1,7 @@
 // Settings keep the names that they have in the site file, so one search finds the key, its docs and its uses.
 import { BACKEND_NAMES, MTLS_SERVICES, PERSON_ROLES, ROLES } from "@signalbox/model";
 import { z } from "zod";
-import { address, databaseUrl, duration, oneOf, positiveDuration, prefix, url } from "./values.ts";
+import { address, databaseUrl, duration, hostNameTemplate, oneOf, positiveDuration, prefix, url } from "./values.ts";
 
 const path = z.string().optional();
 const count = z.int().min(1);
@@ -166,6 +166,7 @@ const signalbox = z.object({
     .object({
       call_timeout: positiveDuration.prefault("20s"),
       nvue_port: z.int().min(0).max(65_535).default(0),
+      host_name: hostNameTemplate.optional(),
     })
     .prefault({}),
   console: z
@@ -217,9 +218,11 @@ const signalbox = z.object({
   rack: z
     .object({
       start_deadline: positiveDuration.prefault("5m"),
-      firmware_deadline: positiveDuration.prefault("2h"),
-      nvos_deadline: positiveDuration.prefault("2h"),
+      // RMS allows one firmware task 3 h, and an image's upload alone 1 h. The download and the restarts come on top.
+      firmware_deadline: positiveDuration.prefault("4h"),
+      nvos_deadline: positiveDuration.prefault("4h"),
       fabric_deadline: positiveDuration.prefault("30m"),
+      nvos_first: z.boolean().default(false),
     })
     .prefault({}),
 });

@@ -1,4 +1,6 @@
 // The kinds of value that a site file holds, read the way NICo reads them.
+
+import { fillHostName, isHostName } from "@signalbox/model";
 import { parseDatabaseUrl } from "@signalbox/store/url";
 import { z } from "zod";
 
@@ -122,3 +124,10 @@ export function oneOf<const Word extends string>(...words: Word[]): z.ZodType<Wo
     return word ?? z.NEVER;
   });
 }
+
+export const hostNameTemplate = z
+  .string()
+  .refine(
+    (template) => isHostName(fillHostName(template, { name: "a", rack: "a", serial: "a", ip: "a" })),
+    "must be a host name, in which {name}, {rack}, {serial} and {ip} stand for the switch's",
+  );

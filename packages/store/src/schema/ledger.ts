@@ -1,5 +1,5 @@
 // The component manager's private record of every call that changes a switch.
-import type { ObjectKind, Outcome } from "@signalbox/model";
+import type { ObjectKind, Outcome, ProblemCode } from "@signalbox/model";
 import { sql } from "drizzle-orm";
 import { index, jsonb, pgSchema, primaryKey, text, uuid } from "drizzle-orm/pg-core";
 import { outboxIn, time } from "./columns.ts";
@@ -22,6 +22,7 @@ export const calls = ledger.table(
     waiterId: text().notNull(),
     status: text().$type<Outcome>().notNull(),
     message: text().notNull().default(""),
+    failureCode: text().$type<ProblemCode>(),
     /** An intent that has no result by then has an unknown outcome. */
     deadline: time().notNull(),
     /** For a flash or a reset: should its outcome be unknown, it may go on until then (X32). */

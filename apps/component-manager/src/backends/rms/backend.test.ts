@@ -25,6 +25,47 @@ const RACK_CERTIFICATE = { ...CERTIFICATE, kind: "rack-certificate" };
 const startRms = (simulated, options) => startBackend("rms", { simulated, ...options });
 const ofUnknownType = (node) => ({ ...node, profile: { ...profile, product_family: "gb900" } });
 
+test("X42 a refused or expired login fails the mTLS job with a code, and no other failure has it", async () => {
+  const { run, control, fault } = await startRms();
+  const factory = { ...second, nvos: { ...second.nvos, login: { username: "admin", password: "admin" } } };
+  for (const { bmc } of [first, second]) await control.changeSwitch({ bmcMac: bmc.mac, factoryFresh: true });
+  await fault(FaultKind.NVOS_UNREACHABLE, { node: third });
+  const results = await run(DISABLE, [first, factory, third]);
+  expect(outcomes(results)).toEqual(Array(3).fill("failed"));
+  expect(results.map(({ failureCode }) => failureCode)).toEqual(["nvosLoginRefused", "nvosLoginRefused", undefined]);
+});
+
+describe("the name in a switch's certificate", () => {
+  const WILDCARD = ["*.nvos.example"];
+  test.each([
+    [
+      "RMS has a dns_domain",
+      { inCertificate: ["fabric.example"], dnsDomain: "fabric.example" },
+      undefined,
+      "completed",
+    ],
+    ["it has the address", {}, undefined, "completed"],
+    ["it has a wildcard, and no host name is sent", { inCertificate: WILDCARD }, undefined, "failed"],
+    ["it has a wildcard for the host name", { inCertificate: WILDCARD }, "sw1.nvos.example", "completed"],
+    ["it has only the address, and a host name is sent", {}, "sw1.nvos.example", "failed"],
+  ])("%s", async (_, names, hostName, outcome) => {
+    const { run, backend } = await startRms({ switchNames: { inCertificate: [], dnsDomain: "", ...names } });
+    expect(outcomes(await run(CERTIFICATE, [{ ...first, hostName }]))).toEqual([outcome]);
+    const [placement] = await backend.readPlacement([{ ...first, hostName }]);
+    expect(placement instanceof Error).toBe(outcome === "failed");
+  });
+
+  test("text that is no host name is never sent, and stops everything but power", async () => {
+    const { backend, calls } = await startRms();
+    const node = { ...first, hostName: "row 3/sw1.nvos.example" };
+    expect(await backend.submit(DISABLE, [node])).toMatchObject([
+      { outcome: "invalid", message: expect.stringContaining("host_name") },
+    ]);
+    expect(await calls("BatchDisableSwitchMtls")).toBe(0);
+    expect(outcomes(await backend.submit(RESTART, [node]))).toEqual(["completed"]);
+  });
+});
+
 describe("submitting", () => {
   test("S17 a certificate request has the services, and a domain only when one is given", async () => {
     const { run, device } = await startRms();

@@ -5,6 +5,7 @@ import { readError, secretsOf } from "../answers.ts";
 import type { Node, Placement } from "../backend.ts";
 import { bisecting } from "./bisect.ts";
 import type { Link, Rms } from "./link.ts";
+import { isLoginRefusal } from "./login-refusal.ts";
 import { obstacle } from "./nodes.ts";
 
 type Power = "on" | "off" | "unknown";
@@ -15,15 +16,12 @@ const patientPlacementMs = (nodes: number): number => Math.ceil(nodes / 16) * 90
 const PLACEMENT_TIMEOUT_MS = 3_000;
 const POWER_TIMEOUT_MS = 10_000;
 
-/** RMS gives the reason as text alone. */
-export const LOGIN_REFUSED: RegExp = /authentication fail|unauthori[sz]ed|\b40[13]\b|permission denied|password/i;
-
 /** RMS gives one reason for all that failed, so a `SwitchFault` is certain only for a switch that was asked alone. */
 export function placementIn(reply: BatchGetNodeDeviceInfoResponse, nodeId: string): Placement | Error {
   const details = reply.nodeDeviceDetails.find((each) => each.nodeId === nodeId);
   if (details) return { slotNumber: details.slotNumber, trayIndex: details.trayIndex };
   const problem = `RMS could not read the switch: ${reply.message || "it gave no reason"}`;
-  return LOGIN_REFUSED.test(reply.message) ? new SwitchFault("LoginRefused", problem) : new Error(problem);
+  return isLoginRefusal(reply.message) ? new SwitchFault("LoginRefused", problem) : new Error(problem);
 }
 
 export function powerIn({ nodePowerStates, response }: BatchGetPowerStateResponse, nodeId: string): Power | Error {

@@ -1,4 +1,5 @@
 // How a switch is described to RMS, which stores nothing about it between calls.
+import { isHostName } from "@signalbox/model";
 import { type NodeInfo, NodeType, type Endpoint as WireEndpoint } from "@signalbox/proto/rms";
 import type { RackProfile } from "@signalbox/service/settings";
 import type { Endpoint, Node } from "../backend.ts";
@@ -16,9 +17,15 @@ export function obstacle({
   id,
   rackId,
   profile,
+  hostName,
 }: Node): { outcome: "invalid" | "rejected"; message: string } | undefined {
   if (!rackId) {
     const message = `RMS needs a rack, and switch ${id} has none: import its expected switch with a rack_id`;
+    return { outcome: "invalid", message };
+  }
+  // Without its name RMS would remove the switch's mTLS, and then fail to verify the new certificate.
+  if (hostName !== undefined && !isHostName(hostName)) {
+    const message = `[signalbox.backend] host_name makes ${JSON.stringify(hostName)} for switch ${id}, which is no host name: correct the inventory or the template`;
     return { outcome: "invalid", message };
   }
   if (profile) return undefined;
@@ -31,7 +38,12 @@ export function obstacle({
  * id and any type of switch get the request through.
  */
 export function forPower(node: Node, profiles: RackProfile[]): Node {
-  return { ...node, rackId: node.rackId ?? "no-rack", profile: node.profile ?? profiles[0] ?? null };
+  return {
+    ...node,
+    rackId: node.rackId ?? "no-rack",
+    profile: node.profile ?? profiles[0] ?? null,
+    hostName: undefined,
+  };
 }
 
 function descriptorOf(
@@ -47,15 +59,15 @@ function descriptorOf(
   };
 }
 
-function wireEndpoint({ ip, mac, login }: Endpoint, port: number): WireEndpoint {
+function wireEndpoint({ ip, mac, login }: Endpoint, port: number, hostName?: string): WireEndpoint {
   return {
-    interface: { ipAddress: ip, macAddress: mac },
+    interface: { ipAddress: ip, macAddress: mac, hostName },
     port,
     credentials: { auth: { $case: "userPass", value: { username: login.username, password: login.password } } },
   };
 }
 
-export function nodeInfo({ id, rackId, profile, bmc, nvos }: Node, nvuePort: number): NodeInfo {
+export function nodeInfo({ id, rackId, profile, bmc, nvos, hostName }: Node, nvuePort: number): NodeInfo {
   const attributes = descriptorOf(profile);
   return {
     nodeId: id,
@@ -63,7 +75,7 @@ export function nodeInfo({ id, rackId, profile, bmc, nvos }: Node, nvuePort: num
     type: TYPES.get(`${attributes.vendor}/${attributes.product_family}`.toLowerCase().replace(/[\s_-]/g, "")),
     nodeDescriptor: { attributes },
     bmcEndpoint: bmc ? wireEndpoint(bmc, BMC_PORT) : undefined,
-    hostEndpoint: nvos ? wireEndpoint(nvos, nvuePort) : undefined,
+    hostEndpoint: nvos ? wireEndpoint(nvos, nvuePort, hostName) : undefined,
     additionalHostEndpoints: [],
   };
 }

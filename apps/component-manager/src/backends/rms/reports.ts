@@ -11,6 +11,7 @@ import {
 } from "@signalbox/proto/rms";
 import type { PolledJob } from "../backend.ts";
 import { membersOf } from "./json.ts";
+import { isLoginRefusal } from "./login-refusal.ts";
 
 type State = Extract<Outcome, "queued" | "running" | "verifying" | "completed" | "failed">;
 
@@ -49,6 +50,7 @@ export const JOB_TRAITS: Record<ActionKind, JobTraits> = {
   image: { whenUnrecognized: "running", statusCall: "getSwitchSystemImageJobStatus" },
   "disable-mtls": { whenUnrecognized: "unknown", isKnownByParent: true },
   password: { whenUnrecognized: "unknown", isKnownByParent: true },
+  "first-password": { whenUnrecognized: "unknown", isKnownByParent: true },
   "factory-reset": { whenUnrecognized: "unknown", isKnownByParent: true },
   // A fabric job whose outcome is unknown would be sent again, so it fails instead (R42).
   fabric: { whenUnrecognized: "failed" },
@@ -74,6 +76,9 @@ function completion(resultJson: string): CallResult {
 
 function report(action: ActionKind, state: State | undefined, failure: string, resultJson: string): CallResult {
   if (state === "completed") return completion(resultJson);
+  // The reasons of other jobs also speak of downloads and of new passwords, which the same words would match.
+  if (state === "failed" && action === "disable-mtls" && isLoginRefusal(failure))
+    return { outcome: state, message: failure, failureCode: "nvosLoginRefused" };
   if (state === "failed") return { outcome: state, message: failure || "RMS gave no reason" };
   if (state) return { outcome: state, message: "" };
   return { outcome: JOB_TRAITS[action].whenUnrecognized, message: "RMS reports the job in an unknown state" };

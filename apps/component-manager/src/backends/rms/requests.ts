@@ -68,7 +68,8 @@ export function sendBatch(rms: Rms, action: BatchAction, sample: Node, infos: No
         testHello: action.services.some((name) => name !== "scale_up_fabric_telemetry"),
         domain: (action.kind === "certificate" && action.domain) || undefined,
       });
-    case "password": {
+    case "password":
+    case "first-password": {
       // With the wanted password as the current one too, RMS falls back to the factory login only where it must.
       const { username = "", password = "" } = sample.nvos?.login ?? {};
       return rms.updateSwitchSystemPassword({ nodes: hostsOnly, username, password });

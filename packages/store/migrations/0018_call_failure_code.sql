@@ -1,0 +1,1 @@
+ALTER TABLE "ledger"."calls" ADD COLUMN "failure_code" text;
