@@ -343,6 +343,9 @@ importers:
       '@signalbox/model':
         specifier: workspace:*
         version: link:../../packages/model
+      '@signalbox/nico':
+        specifier: workspace:*
+        version: link:../../packages/nico
       '@signalbox/proto':
         specifier: workspace:*
         version: link:../../packages/proto
@@ -1048,6 +1051,22 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
 
+  packages/nico:
+    dependencies:
+      '@signalbox/model':
+        specifier: workspace:*
+        version: link:../model
+      '@signalbox/proto':
+        specifier: workspace:*
+        version: link:../proto
+      pg:
+        specifier: 'catalog:'
+        version: 8.23.1
+    devDependencies:
+      '@types/pg':
+        specifier: 'catalog:'
+        version: 8.23.1
+
   packages/nvue:
     dependencies:
       '@signalbox/certificates':
@@ -1318,6 +1337,9 @@ importers:
       '@signalbox/model':
         specifier: workspace:*
         version: link:../packages/model
+      '@signalbox/nico':
+        specifier: workspace:*
+        version: link:../packages/nico
       '@signalbox/nvue':
         specifier: workspace:*
         version: link:../packages/nvue

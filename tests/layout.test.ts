@@ -69,6 +69,7 @@ test("the CLI is a client of the API, and reaches neither the database nor the s
     "packages/client",
     "packages/inventory",
     "packages/model",
+    "packages/nico",
     "packages/proto",
   ]);
 });

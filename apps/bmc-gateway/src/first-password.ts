@@ -2,7 +2,7 @@
 // The new login is put aside in the vault before the BMC hears of it, and becomes the managed one only once it has
 // worked. Wherever this is cut short, one of the two logins works, and the next probe finds out which.
 import type { Vault } from "@signalbox/bus";
-import { SITE_BMC_LOGIN_PATH } from "@signalbox/model";
+import { sitePasswordPath } from "@signalbox/model";
 import type { Bmc } from "@signalbox/proto/internal";
 import type { Deadline } from "./deadlines.ts";
 import { BmcError } from "./failure.ts";
@@ -16,12 +16,13 @@ export async function withFirstPassword<Result>(
   bmc: Bmc,
   deadline: Deadline,
   probe: (as: Bmc) => Promise<Result>,
+  version = 0,
 ): Promise<Result> {
   const asidePath = `signalbox/gateway/new-login/${bmc.mac}`;
 
   async function changeFirstPassword(demand: PasswordChangeRequired): Promise<void> {
     const { account } = demand;
-    const password = (await vault.read(SITE_BMC_LOGIN_PATH))?.password;
+    const password = (await vault.read(sitePasswordPath("bmc", version)))?.password;
     if (!password || !account) throw demand;
     await withClient(bmc, deadline, async (client) => {
       await vault.write(asidePath, { username: client.username, password });

@@ -82,7 +82,9 @@ export function gatewayHandlers(parts: Parts): BusService<typeof GatewayServiceS
         const isMonitoring = request.withInventory || request.health !== undefined;
         const probe = (as: Bmc): Promise<Tray> => withClient(as, deadline, visit, { isMonitoring });
         const read = (): Promise<Tray> =>
-          request.setFirstPassword ? withFirstPassword(parts, bmc, deadline, probe) : probe(bmc);
+          request.setFirstPassword
+            ? withFirstPassword(parts, bmc, deadline, probe, request.sitePasswordVersion)
+            : probe(bmc);
         const tray = await (request.beforeCall ? read() : throttle(deadline, read));
         calls.add(1, { call: "inspect", result: "ok" });
         return await answerOf(tray);

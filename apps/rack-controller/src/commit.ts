@@ -105,7 +105,10 @@ export function commitRackWrites(db: Database, writes: RackWrite[]): Promise<Rac
       tx,
       moved.map(([{ before }, record]) => ({
         ...record,
-        note: before.state.state === "discovering" && record.state.state === "ready" ? "adopted" : undefined,
+        note:
+          before.state.state === "discovering" && ["ready", "error"].includes(record.state.state)
+            ? "adopted"
+            : undefined,
       })),
     );
     await enqueue(tx, siteOutbox, [

@@ -41,6 +41,7 @@ export function explorerCalls(context: ServiceContext, stopping: AbortSignal): E
       bmc,
       withInventory,
       setFirstPassword,
+      sitePasswordVersion: snapshot.bmcTargetVersion ?? undefined,
       health: healthQuery(snapshot),
     });
     if (!result) throw new Error("bmc-gateway gave an empty answer");

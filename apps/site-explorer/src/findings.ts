@@ -1,6 +1,6 @@
 // What one probe of a BMC means for the site. Pure: the probe has been made, and the result is written elsewhere.
 import { bmcProblem, bmcSighting, type Problem } from "@signalbox/identity";
-import { backoffMs, deriveSwitchId, isShared, type NewSwitch, UNREAD_SWITCH } from "@signalbox/model";
+import { backoffMs, deriveSwitchId, isShared, type NewSwitch, UNREAD_SWITCH, withNicoRecord } from "@signalbox/model";
 import { type BmcFailure, BmcFailureKind, type HealthQuery, type Tray } from "@signalbox/proto/internal";
 import { type ExplorationRecord, isNews, type Sighting } from "@signalbox/store";
 import { forAdoption, undeclaredTray } from "./adoption.ts";
@@ -177,7 +177,7 @@ export function writeFor(before: ExplorationSnapshot, probe: ProbeResult, policy
   if (before.record) return { ...write, exploration, health, sighting };
   const undeclared = undeclaredTray(before, probe.tray);
   if (undeclared) return { ...writeFor(before, { kind: "none", ...undeclared }, policy), sighting };
-  const create = newSwitch(before, probe.tray);
+  const create = withNicoRecord(newSwitch(before, probe.tray), before.expected.adoption?.nicoSwitch);
   const ifTaken = (bmcMac: string): ExplorationWrite => {
     const problem = `the BMC reports the serial number of the switch with the BMC MAC ${bmcMac}`;
     return writeFor(

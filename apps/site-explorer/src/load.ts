@@ -9,6 +9,7 @@ import {
   later,
   NOW_MICROS,
   type Queryable,
+  targetVersionOf,
   toIdentity,
   toSwitchRecord,
 } from "@signalbox/store";
@@ -37,6 +38,8 @@ export interface ExplorationSnapshot {
   /** The address last leased to each of the switch's MACs that has had one. */
   leases: Record<string, string>;
   hasDhcpServer: boolean;
+  /** The version of the site-wide password that a new BMC is given. */
+  bmcTargetVersion: number | null;
   /** The reason, when the BMC is suppressed. */
   suppression: string | null;
   /** Those of the switch's reports that a summary is compared with. */
@@ -67,6 +70,7 @@ export async function loadExplorationSnapshots(
       expected: expectedSwitches,
       exploration: explorations,
       row: switches,
+      bmcTargetVersion: targetVersionOf("bmc"),
       ...IDENTITY,
       ports: sql<Port[] | null>`(
         select json_agg(json_build_object('mac', mac, 'kind', kind, 'address', address, 'switchId', switch_id))

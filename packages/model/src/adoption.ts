@@ -2,6 +2,7 @@
 import type { BackoffLimits } from "./backoff.ts";
 import type { BringUpStep } from "./bring-up.ts";
 import type { MtlsService } from "./mtls.ts";
+import type { NicoRackRecord, NicoSwitchRecord } from "./nico.ts";
 
 /**
  * The intent to adopt. It is stored with the expected switch or rack, in the import's own transaction, so it outlives
@@ -9,6 +10,8 @@ import type { MtlsService } from "./mtls.ts";
  */
 export interface Adoption {
   requestedAt: string;
+  nicoSwitch?: NicoSwitchRecord;
+  nicoRack?: NicoRackRecord;
 }
 
 /** What a switch keeps of its adoption. Its findings are with those of the checks. */
@@ -62,7 +65,7 @@ export function resumedStep(failed: BringUpStep, isToBeAdopted: boolean): BringU
 }
 
 /** Why an entry of a history is there, where its state does not say. */
-export type HistoryNote = "adopted";
+export type HistoryNote = "adopted" | "nico";
 
 /** The ids of the certificates that a service is bound to. Null is unbound. */
 export interface Binding {

@@ -2,6 +2,7 @@
 //
 // It is worked out at each reading: it changes with the clock, and has to be right while the controllers are down.
 // An object has one cause at a time, the first that applies. docs/operating.md has the table of them.
+
 import { isFlash } from "./actions.ts";
 import type {
   AttentionFacts,
@@ -20,7 +21,7 @@ import { POWER_ACTIONS } from "./operation.ts";
 import { isOverdue } from "./outcome.ts";
 import type { ProblemCode } from "./problem.ts";
 import { rackStateLabel } from "./rack-state.ts";
-import { type SwitchState, switchStateLabel } from "./switch-state.ts";
+import { isDecommissioned, type SwitchState, switchStateLabel } from "./switch-state.ts";
 
 /** In order of priority. These are labels of metrics, so none is ever renamed. */
 export const SWITCH_ATTENTION = [
@@ -131,8 +132,7 @@ export function isHeldToSla(state: SwitchState): boolean {
 
 /** Why a switch is out of service on purpose. */
 export function switchAbsence(state: SwitchState, isPaused: boolean): "decommissioned" | "paused" | undefined {
-  if (state.state === "decommissioning" && state.decommissioning_state.state === "decommissioned")
-    return "decommissioned";
+  if (isDecommissioned(state)) return "decommissioned";
   return isPaused ? "paused" : undefined;
 }
 

@@ -219,8 +219,16 @@ export { parseMac } from "./mac.ts";
 export { declaredMetadata, followInventory, type MetadataEdit, metadataOf, withMetadataEdit } from "./metadata.ts";
 export { rackMetricLabels, type StateLabels, switchMetricLabels } from "./metric-labels.ts";
 export { effectiveServices, MTLS_SERVICES, type MtlsService, rackServices, servicesForSwitch } from "./mtls.ts";
-export { type NewSwitch, newRackRecord, newSwitchRecord, REDISCOVERY_MS, switchSlaEnd } from "./new-records.ts";
+export {
+  type NewSwitch,
+  newRackRecord,
+  newSwitchRecord,
+  REDISCOVERY_MS,
+  switchSlaEnd,
+  withNicoRecord,
+} from "./new-records.ts";
 export { commandFor, type NextAction } from "./next-action.ts";
+export { MAX_NICO_STATE_BYTES, type NicoRackRecord, type NicoSwitchRecord } from "./nico.ts";
 export { NVOS_FACTORY_LOGIN, whyWeakForNvos } from "./nvos-password.ts";
 export { NVOS_PARTS, type NvosCounts, type NvosDetails, type NvosPart, type NvosStatus } from "./nvos-status.ts";
 export {
@@ -237,7 +245,7 @@ export {
   type RoutedKind,
 } from "./operation.ts";
 export { deadlineAfterPause, isManualWait, isOverdue, type PassErrorKind, type PassOutcome } from "./outcome.ts";
-export { PHASES, type Phase, type PhaseFacts, phaseAfter } from "./phase.ts";
+export { PHASES, type Phase, type PhaseFacts, phaseAfter, phaseOf } from "./phase.ts";
 export { databaseRole, PRIVILEGES, type Privileges, SCHEMAS } from "./privileges.ts";
 export { type Blocker, PROBLEM_CODES, type ProblemCode, type Refusal } from "./problem.ts";
 export { isRackEdge, RACK_EDGES } from "./rack-edges.ts";
@@ -291,6 +299,7 @@ export {
 } from "./resource.ts";
 export { DOCUMENT_LIMITS, DOCUMENT_TOO_LARGE } from "./resource-limits.ts";
 export { includesRole, PERSON_ROLES, type PersonRole, ROLES, type Role } from "./roles.ts";
+export { PASSWORD_FAMILIES, type PasswordFamily, sitePasswordPath } from "./rotation.ts";
 export type { EventTopic } from "./subjects.ts";
 export {
   EVENT_TOPICS,
@@ -337,6 +346,7 @@ export {
 } from "./switch-record.ts";
 export {
   awaitedJobId,
+  isDecommissioned,
   type JobStep,
   type MaintenanceOperation,
   type MaintenanceRequest,
@@ -374,7 +384,7 @@ export {
   siteNvosPasswordPath,
   siteNvosVersion,
 } from "./vault-paths.ts";
-export { formatMicros, formatVersion, nextVersion, parseVersion, stamp, versionTime } from "./version.ts";
+export { formatMicros, formatVersion, isVersion, nextVersion, parseVersion, stamp, versionTime } from "./version.ts";
 export {
   checkVersions,
   describeOpenCheck,

@@ -1,8 +1,11 @@
 // How a switch and a rack begin. Times are the database's, in microseconds.
 
+import { declaredMetadata } from "./metadata.ts";
+import type { NicoSwitchRecord } from "./nico.ts";
 import type { RackRecord } from "./rack-record.ts";
 import { NO_ATTEMPTS, type SwitchRecord } from "./switch-record.ts";
 import { type SwitchState, switchSlaMs } from "./switch-state.ts";
+import { isSameLabel } from "./tray-checks.ts";
 import { formatVersion } from "./version.ts";
 
 /** A removed switch is discovered again after this time, which lets an operator remove its expected record too. */
@@ -12,7 +15,18 @@ export type NewSwitch = Pick<
   SwitchRecord,
   "id" | "name" | "description" | "labels" | "serialNumber" | "bmcMac" | "rackId"
 > &
-  Partial<Pick<SwitchRecord, "adoption">>;
+  Partial<Pick<SwitchRecord, "adoption" | TakenOver>>;
+
+/** What a switch that comes from NICo may begin with. */
+type TakenOver = "declaredMetadata" | "slotNumber" | "trayIndex" | "state" | "phase" | "failure" | "bringUpFailure";
+
+/** Gives a tray that NICo knew its id, its edits and its place. */
+export function withNicoRecord(found: NewSwitch, nico: NicoSwitchRecord | undefined): NewSwitch {
+  if (!nico || !(nico.switchId === found.id || isSameLabel(nico.serialNumber, found.serialNumber))) return found;
+  const { switchId: id, metadata, slotNumber, trayIndex } = nico;
+  const edits = metadata && { ...metadata, declaredMetadata: declaredMetadata(id, found) };
+  return { ...found, id, slotNumber, trayIndex, ...edits };
+}
 
 export function switchSlaEnd(state: SwitchState, enteredAt: number): Date | null {
   const slaMs = switchSlaMs(state);
@@ -20,10 +34,8 @@ export function switchSlaEnd(state: SwitchState, enteredAt: number): Date | null
 }
 
 export function newSwitchRecord(identity: NewSwitch, now: number): SwitchRecord {
-  const state: SwitchState = { state: "created" };
+  const { state = { state: "created" } } = identity;
   return {
-    ...identity,
-    name: identity.name || identity.id,
     metadataVersion: formatVersion(1, now),
     declaredMetadata: null,
     isPrimary: false,
@@ -47,7 +59,6 @@ export function newSwitchRecord(identity: NewSwitch, now: number): SwitchRecord 
     slotNumber: null,
     trayIndex: null,
     findings: [],
-    adoption: identity.adoption ?? null,
     tray: null,
     reprovisioningRequested: null,
     reprovisioning: null,
@@ -57,6 +68,9 @@ export function newSwitchRecord(identity: NewSwitch, now: number): SwitchRecord 
     decommissionRequested: false,
     resolution: null,
     revision: 1,
+    ...identity,
+    name: identity.name || identity.id,
+    adoption: identity.adoption ?? null,
   };
 }
 

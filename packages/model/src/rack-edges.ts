@@ -20,7 +20,7 @@ export const RACK_EDGES: Readonly<Record<string, readonly Edge[]>> = {
   racks: [
     ...edges("Created", "Discovering", "R03"),
     ...edges("Discovering", FIRMWARE_START, "R04"),
-    ...edges("Discovering", "Ready", "X41"),
+    ...edges("Discovering", ["Ready", "Error"], "X41"),
     ...edges("Discovering", NVOS_START, "X48"),
     ...edges("Ready", FIRST, "R07"),
     ...edges("Ready", "Error", "R08"),

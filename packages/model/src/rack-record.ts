@@ -4,7 +4,7 @@ import type { PassOutcome } from "./outcome.ts";
 import type { ProblemCode } from "./problem.ts";
 import { maintenanceLabel, type RackState } from "./rack-state.ts";
 import { PASSWORD_OWED, type Pause, type SwitchRecord } from "./switch-record.ts";
-import { switchStateLabel } from "./switch-state.ts";
+import { isDecommissioned, switchStateLabel } from "./switch-state.ts";
 import { rackTokenPath } from "./vault-paths.ts";
 
 /** What the rack controller writes. It clears the two requests, which the API sets. */
@@ -40,7 +40,7 @@ export interface RackRecord extends RackProgress {
 /** A switch that is marked deleted, or decommissioned, is no longer its rack's (X26). */
 export function isRackMember({ deleted, state }: SwitchRecord): boolean {
   if (deleted || state.state === "deleting") return false;
-  return state.state !== "decommissioning" || state.decommissioning_state.state !== "decommissioned";
+  return !isDecommissioned(state);
 }
 
 /** A switch as messages name it. */

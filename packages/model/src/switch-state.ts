@@ -140,6 +140,10 @@ export function switchStateLabel(state: SwitchState): string {
   }
 }
 
+export function isDecommissioned(state: SwitchState): boolean {
+  return state.state === "decommissioning" && state.decommissioning_state.state === "decommissioned";
+}
+
 /** The job that the state waits for, if it waits for one. */
 export function awaitedJobId(state: SwitchState): string | undefined {
   const idOf = (step: JobStep = "Start"): string | undefined =>

@@ -3,6 +3,11 @@ export function formatVersion(counter: number, micros: number): string {
   return `V${counter}-T${micros}`;
 }
 
+/** Whether it is well formed, and has a time that a `Date` can hold. */
+export function isVersion(text: string): boolean {
+  return /^V\d{1,15}-T\d{1,16}$/.test(text);
+}
+
 export function parseVersion(version: string): { counter: number; micros: number } {
   const [, counter, micros] = /^V(\d+)-T(\d+)$/.exec(version) ?? [];
   if (counter === undefined) throw new Error(`${JSON.stringify(version)} is not a version`);

@@ -43,7 +43,7 @@ export { type HealthHistoryEntry, measureHealthHistories, readHealthHistories } 
 export { alertingIn, HEALTH_TABLES, readHealth, readHealthFacts, toHealthReports } from "./health-reads.ts";
 export { type HealthTally, tallyHealth } from "./health-tally.ts";
 export { beat, readHeartbeats } from "./heartbeats.ts";
-export { appendHistory, appendRackHistory, HISTORY_LIMIT } from "./history.ts";
+export { appendHistory, appendRackHistory, closeHistories, HISTORY_LIMIT } from "./history.ts";
 export {
   findSerialOwner,
   IDENTITY,
@@ -124,6 +124,7 @@ export {
   type RolloutTally,
   tallyRollouts,
 } from "./rollouts.ts";
+export { readTargetVersion, targetVersionOf } from "./rotation.ts";
 export { siteOutbox } from "./schema/site.ts";
 export { selectByKeys } from "./select-by-keys.ts";
 export { siteTotals } from "./site-totals.ts";

@@ -6,6 +6,7 @@ export { placements, rackDetails, removedSwitches, switchDetails } from "./schem
 export { bmcSuppressions, dhcpFollowers, leases } from "./schema/dhcp.ts";
 export { healthHistory, rackHealth, switchHealth } from "./schema/health.ts";
 export { identities } from "./schema/identities.ts";
+export { nicoImports, rotationRecords, rotationTargets } from "./schema/nico.ts";
 export { leakPowerOffs, nvosStatuses, type PortRecord, portProbes } from "./schema/nvos-health.ts";
 export { rackHistory, racks, rackWakeUps, rolloutRacks, rollouts } from "./schema/racks.ts";
 export { resources } from "./schema/resources.ts";

@@ -12,7 +12,8 @@ import { lockSwitches } from "./switch-rows.ts";
 import { editSwitches } from "./switches.ts";
 
 export type SuppressionRecord = typeof bmcSuppressions.$inferSelect;
-export type WantedSuppression = Pick<SuppressionRecord, "mac" | "subsystem" | "reason">;
+export type WantedSuppression = Pick<SuppressionRecord, "mac" | "subsystem" | "reason"> &
+  Partial<Pick<SuppressionRecord, "requestedAt" | "acknowledgedAt">>;
 
 export interface Suppression {
   requestedAt: Date;

@@ -1,12 +1,12 @@
 import { type Command, Option } from "commander";
 import { action } from "../kit/action.ts";
-import { oneValue, timeoutOption } from "../kit/options.ts";
+import { list, oneValue, timeoutOption } from "../kit/options.ts";
 
 export function addInventoryCommands(program: Command): void {
   program
     .command("import")
     .description("add or update expected switches and racks, all or nothing")
-    .argument("<file...>", "JSON or CSV; - is standard input")
+    .argument("[file...]", "JSON or CSV; - is standard input")
     .option("--dry-run", "show what would change, and change nothing")
     .option("--adopt", "they are in service: take them over with reads alone")
     .addOption(new Option("--bring-up", "withdraw an earlier --adopt").conflicts("adopt"))
@@ -14,7 +14,13 @@ export function addInventoryCommands(program: Command): void {
       new Option("-w, --wait", "wait for an adoption; the status is 0 only if all were adopted").conflicts("dryRun"),
     )
     .addOption(timeoutOption().implies({ wait: true }).conflicts("dryRun"))
-    .action(action(async () => (await import("./import.ts")).importFiles));
+    .option("--from-nico", "adopt what NICo's database has, in place of files; NICO_DATABASE_URL holds its URL")
+    .option("--nico-url-file <file>", "with --from-nico: read that URL from this file", oneValue)
+    .option("--rack <racks>", "with --from-nico: these racks; may be repeated", list)
+    .addOption(new Option("--all", "with --from-nico: every rack, and the switches that are in none").conflicts("rack"))
+    .option("--logins <file>", "with --from-nico: an inventory file with the logins that work now", oneValue)
+    .option("--again", "with --from-nico: also what was taken over before, and removed since")
+    .action(action(async () => (await import("./sources.ts")).importFromSource));
 
   const expected = program.command("expected").description("see and remove the switches that the inventory names");
   expected

@@ -9,10 +9,13 @@ import { count, enumWords } from "../kit/text.ts";
 import { adoptionLines, awaitAdoptions, readAdoptions, refusalLines, surveyWarnings } from "./adoption.ts";
 
 /** A whole site's passwords are encrypted and stored within the one call. */
-const IMPORT_DEADLINE_MS = 10 * 60_000;
+export const IMPORT_DEADLINE_MS = 10 * 60_000;
 const MAX_WARNINGS = 20;
 
-const readFile: ReadFile = async (path, maxBytes) => ({ name: fileName(path), text: await readText(path, maxBytes) });
+export const readFile: ReadFile = async (path, maxBytes) => ({
+  name: fileName(path),
+  text: await readText(path, maxBytes),
+});
 
 const kindWord = (kind: ChangeKind): string => enumWords(kind, "CHANGE_KIND_");
 
@@ -39,6 +42,11 @@ function changeTable(racks: InventoryChange[], switches: InventoryChange[]): str
   return [...lines, ""];
 }
 
+export function noteWarnings(warnings: string[]): void {
+  note(warnings.slice(0, MAX_WARNINGS).map((warning) => `warning: ${warning}`));
+  if (warnings.length > MAX_WARNINGS) note(`warning: and ${warnings.length - MAX_WARNINGS} more`);
+}
+
 export interface ImportOptions extends WaitingOptions {
   dryRun?: boolean;
   adopt?: boolean;
@@ -63,8 +71,7 @@ export async function importEntries(
     { deadline: Date.now() + IMPORT_DEADLINE_MS },
   );
   const warnings = [...reply.warnings.map(({ origin, message }) => `${origin}: ${message}`), ...ofSource];
-  note(warnings.slice(0, MAX_WARNINGS).map((warning) => `warning: ${warning}`));
-  if (warnings.length > MAX_WARNINGS) note(`warning: and ${warnings.length - MAX_WARNINGS} more`);
+  noteWarnings(warnings);
   if (!json)
     print([...(dryRun ? changeTable(racks, switches) : []), ...summary("rack", racks), ...summary("switch", switches)]);
   if (survey) note(surveyWarnings(survey));

@@ -14,6 +14,7 @@ import { describeFailures } from "../activities/cycle.ts";
 import { fabricStatusOf } from "../activities/primary.ts";
 import { ask, proceed, type RackDecision, type RackFacts } from "../decision.ts";
 import { type FabricEvidence, judgeFabric } from "./judge.ts";
+import { againstNico } from "./nico.ts";
 
 /** When to read again, if there is a finding. */
 type Again = "soon" | "later" | "never";
@@ -61,6 +62,7 @@ function ownWord({ members, record }: RackFacts, ids: string[]): Pick<FabricEvid
 function store(facts: RackFacts, evidence: FabricEvidence, again: Again): RackDecision {
   const { record, members, now } = facts;
   const { primary, findings, ...verdict } = judgeFabric(facts, evidence);
+  const nico = againstNico(facts, evidence);
   // Without a backend that configures fabrics, there is nothing to ask an operator for.
   const fabric = again === "never" ? "unknown" : verdict.fabric;
   const failures = again === "soon" ? (record.adoption?.failures ?? 0) + 1 : 0;
@@ -73,8 +75,8 @@ function store(facts: RackFacts, evidence: FabricEvidence, again: Again): RackDe
   const isFilling = record.state.state === "created" || record.state.state === "discovering";
   const known = isFilling ? null : record.fabricMembers;
   return proceed("its fabric has been read", {
-    adoption: { readFor, dueAt, failures, fabric, findings },
-    primary,
+    adoption: { readFor, dueAt, failures, fabric, findings: [...findings, ...nico.findings] },
+    primary: primary ?? nico.primary,
     fabricMembers: known ?? (fabric === "verified" ? inFabric : null),
     writes: Object.fromEntries(statuses.map(([id, fabricManagerStatus]) => [id, { fabricManagerStatus }])),
   });

@@ -1,3 +1,4 @@
+import { hasNicosSwitches } from "../adoption/nico.ts";
 import { moveTo, type RackDecision, type RackFacts, waitForChange } from "../decision.ts";
 
 /** A rack without a profile waits, because only the profile says how many switches it has (R02). */
@@ -21,7 +22,7 @@ export function created(facts: RackFacts): RackDecision {
   const { count } = facts.profile.rack_capabilities.switch;
   const found = facts.members.length;
   // A fabric that was read while the rack was short, or had no profile, is read anew.
-  if (found >= count) return moveTo({ state: "discovering" }, { adoption: null });
+  if (found >= count || hasNicosSwitches(facts)) return moveTo({ state: "discovering" }, { adoption: null });
   const [missing = "the inventory expects no more"] = describeMissing(facts);
   return waitForChange(`the rack has ${found} of its ${count} switches; ${missing}`);
 }

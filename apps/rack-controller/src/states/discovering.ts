@@ -1,4 +1,5 @@
 import { firmwareState, isUsable, newCycle, nvosState, switchTitle, whyUnavailable } from "@signalbox/model";
+import { nicosState } from "../adoption/nico.ts";
 import { isAdopted, isFabricRead } from "../adoption/read.ts";
 import { moveTo, type RackDecision, type RackFacts, waitForChange } from "../decision.ts";
 import { describeMissing, withoutProfile } from "./created.ts";
@@ -7,6 +8,9 @@ import { describeMissing, withoutProfile } from "./created.ts";
 export function discovering(facts: RackFacts): RackDecision {
   const { record, profile, members, now, freshId, policy } = facts;
   if (!profile) return withoutProfile(facts);
+  const inNico = nicosState(facts);
+  if (inNico && (isFabricRead(facts) || !members.some(isUsable)))
+    return moveTo(inNico, inNico.state === "error" ? { failureCode: "unclassified" } : {});
   const { count } = profile.rack_capabilities.switch;
   const usable = members.filter(isUsable).length;
   if (usable < count) {

@@ -1,6 +1,7 @@
 import { BRING_UP } from "@signalbox/model";
 import { moveTo, type SwitchDecision, type SwitchFacts } from "../decision.ts";
 import { whyUnmanaged } from "../steps/bring-up.ts";
+import { placedAgainstNico } from "../steps/nico.ts";
 
 /** Reads the switch's slot and tray. After a failed lookup, the component manager goes on trying (S27). */
 export function fetchInfo(facts: SwitchFacts): SwitchDecision {
@@ -12,6 +13,6 @@ export function fetchInfo(facts: SwitchFacts): SwitchDecision {
     name: "getPlacement",
     request: { switchId: facts.record.id },
     onReply: ({ slotNumber = null, trayIndex = null, problem }) =>
-      moveTo(BRING_UP.Validating, problem ? {} : { slotNumber, trayIndex }),
+      moveTo(BRING_UP.Validating, problem ? {} : placedAgainstNico(facts, { slotNumber, trayIndex })),
   };
 }

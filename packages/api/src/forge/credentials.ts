@@ -1,8 +1,8 @@
 import { status } from "@grpc/grpc-js";
-import { bmcLoginPath, firmwareTokenPath, SITE_BMC_LOGIN_PATH } from "@signalbox/model";
+import { bmcLoginPath, firmwareTokenPath, sitePasswordPath } from "@signalbox/model";
 import type { CredentialCreationRequest, ForgeService } from "@signalbox/proto/forge";
 import { RpcError, type RpcHandlers } from "@signalbox/proto/grpc";
-import { inTransaction, requestExplorations } from "@signalbox/store";
+import { inTransaction, readTargetVersion, requestExplorations } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { readLoginPart, readMac, readPlain, readText } from "../fields.ts";
 import { invalid, notFound } from "../refusals.ts";
@@ -30,13 +30,15 @@ function unknownType(): RpcError {
 export function credentialHandlers({ db, vault }: ApiContext): Partial<RpcHandlers<typeof ForgeService>> {
   /** A BMC that refused its login is left alone until the login changes. */
   const exploreAgain = (bmcMac: string): Promise<void> => inTransaction(db, (tx) => requestExplorations(tx, [bmcMac]));
+  /** The version that a new BMC is given. */
+  const siteBmcPath = async (): Promise<string> => sitePasswordPath("bmc", (await readTargetVersion(db, "bmc")) ?? 0);
 
   return {
     async createCredential(request) {
       const type = request.credentialType;
       switch (type) {
         case "SiteWideBmcRoot":
-          await vault.write(SITE_BMC_LOGIN_PATH, { username: "", password: readPassword(request) });
+          await vault.write(await siteBmcPath(), { username: "", password: readPassword(request) });
           return {};
         case "RootBmcByMacAddress": {
           const bmcMac = readMac("mac_address", request.macAddress);
@@ -67,7 +69,7 @@ export function credentialHandlers({ db, vault }: ApiContext): Partial<RpcHandle
 
     async deleteCredential({ credentialType: type, macAddress, credentialName }) {
       if (type === "UNRECOGNIZED") throw unknownType();
-      if (type === "SiteWideBmcRoot") await vault.write(SITE_BMC_LOGIN_PATH, { username: "", password: "" });
+      if (type === "SiteWideBmcRoot") await vault.write(await siteBmcPath(), { username: "", password: "" });
       if (type === "FirmwareArtifactAccessToken") await vault.delete(readTokenPath(credentialName));
       if (type === "RootBmcByMacAddress") {
         const bmcMac = readMac("mac_address", macAddress);

@@ -75,7 +75,12 @@ function fillingProgress(rack: RackView & Judgement): Progress {
     return notAdopted("incomplete", why, "Import the rack with its profile.");
   }
   const coming = members.filter((one) => isUsable(one) || !(whyUnusable(one) || one.pause || isWaitingEarly(one)));
-  if (coming.length >= wanted) return PENDING;
+  // A rack from NICo needs only the switches that it had there, and takes those in Error as they are.
+  const isAsInNico =
+    expected?.adoption?.nicoRack &&
+    missing.length === 0 &&
+    members.every((one) => coming.includes(one) || one.state.state === "error");
+  if (coming.length >= wanted || isAsInNico) return PENDING;
   const isShort = members.length + missing.length < wanted;
   const advice = isShort ? "Import the others, with --adopt." : "It follows when they do.";
   return notAdopted("switchMissing", `only ${coming.length} of its ${wanted} switches are usable`, advice);

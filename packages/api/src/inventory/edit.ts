@@ -30,6 +30,8 @@ export interface InventoryEdit {
   switches?: WithOrigin<SwitchDeclaration>[];
   removedRackIds?: string[];
   removedBmcMacs?: string[];
+  /** Further writes, after those of the inventory and in their transaction. A dry run makes none. */
+  finish?(): Promise<void>;
 }
 
 /** Says what to change. It runs under the lock, so what it reads stays true; it may throw a refusal. */
@@ -121,6 +123,7 @@ export async function editInventory(
       tx,
       racks.map(({ summary }) => summary.key),
     );
+    await edit.finish?.();
     return { racks, switches, uncopied };
   });
 

@@ -7,7 +7,7 @@ import { isSameLogin, type LoginChange, type StoredSwitch } from "./changes.ts";
 /** Enough to fill the vault client's batches. More would only keep other callers waiting, and outlive a failure. */
 const CHUNK = 1600;
 
-async function inChunks<Item, Result>(items: Item[], work: (item: Item) => Promise<Result>): Promise<Result[]> {
+export async function inChunks<Item, Result>(items: Item[], work: (item: Item) => Promise<Result>): Promise<Result[]> {
   const results: Result[] = [];
   for (let start = 0; start < items.length; start += CHUNK) {
     results.push(...(await Promise.all(items.slice(start, start + CHUNK).map(work))));

@@ -9,6 +9,7 @@ import { getAdoptions, readIntent } from "./adoption.ts";
 import { editInventory } from "./edit.ts";
 import { readRacks, readSwitches } from "./entries.ts";
 import { expectedStatusMessage } from "./messages.ts";
+import { importFromNico } from "./nico/import.ts";
 import { surveyEntries } from "./survey.ts";
 import { inventoryWarnings } from "./warnings.ts";
 
@@ -20,6 +21,8 @@ export function inventoryHandlers(context: ApiContext): RpcHandlers<typeof Inven
       const adoption = readIntent(request);
       const racks = readRacks("racks", givenRacks, context.settings).map((entry) => ({ ...entry, adoption }));
       const switches = readSwitches("switches", givenSwitches).map((entry) => ({ ...entry, adoption }));
+      if (request.nico || [...request.racks, ...request.switches].some((entry) => entry.nico))
+        return importFromNico(context, request, { racks, switches }, adoption);
       const warnings = inventoryWarnings({ racks, switches }, await readInventoryNames(context.db));
       const changes = await editInventory(context, () => ({ racks, switches }), { dryRun: request.dryRun });
       // Outside the inventory's lock, since it waits for devices.

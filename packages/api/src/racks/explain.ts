@@ -133,6 +133,8 @@ function ready(rack: RackView): Explanation {
   if (adoption?.findings.length) {
     const summary = `Ready, but adoption found that ${adoption.findings.join("; ")}`;
     const again = `signalbox switch refresh --rack=${shellWord(record.id)}`;
+    if (adoption.fabric === "verified")
+      return { summary, code: "checkFailed", advice: `Reading it again clears this: ${again}` };
     if (adoption.fabric === "unknown")
       return {
         summary,

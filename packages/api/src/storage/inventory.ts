@@ -3,6 +3,7 @@ import {
   ADDRESSES,
   addressesChanged,
   anyOf,
+  closeHistories,
   type ExpectedSwitchRecord,
   editSwitches,
   ensureRacks,
@@ -18,7 +19,14 @@ import {
   requestPlacements,
   upsertRows,
 } from "@signalbox/store";
-import { expectedMacs, expectedRacks, expectedSwitches, explorations, switches } from "@signalbox/store/site";
+import {
+  expectedMacs,
+  expectedRacks,
+  expectedSwitches,
+  explorations,
+  switches,
+  switchHistory,
+} from "@signalbox/store/site";
 import { and, eq, getTableColumns, gt, isNotNull, isNull, or, type SQL, sql } from "drizzle-orm";
 import { type LabelTerm, matchesLabels } from "./switches.ts";
 
@@ -171,8 +179,15 @@ export async function deleteExpectedSwitches(tx: Queryable, bmcMacs: string[]): 
   if (bmcMacs.length === 0) return [];
   await lockAddresses(tx);
   await lockExplorations(tx, bmcMacs);
-  const inUse = (await findExpectedSwitches(tx, { bmcMacs })).filter(({ switchId }) => switchId !== null);
+  const records = await findExpectedSwitches(tx, { bmcMacs });
+  const inUse = records.filter(({ switchId }) => switchId !== null);
   if (inUse.length > 0) return inUse;
+  // NICo's history of a switch that never appeared would otherwise stay for ever.
+  await closeHistories(
+    tx,
+    switchHistory.switchId,
+    records.flatMap(({ adoption }) => adoption?.nicoSwitch?.switchId ?? []),
+  );
   await tx.delete(expectedSwitches).where(anyOf(expectedSwitches.bmcMac, bmcMacs));
   await judgeSharing(tx, bmcMacs);
   return [];
