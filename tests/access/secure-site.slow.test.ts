@@ -159,6 +159,14 @@ async function expectUpRunsFromTheFolder() {
   expect(stdout.trim().split("\n")).toEqual(expect.arrayContaining(Object.keys(PRIVILEGES).map(databaseRole)));
   expect(await site.simulated.cli("backup", join(site.dir, "backup"))).toMatchObject({ status: 0 });
   await running.stop();
+  const { config, data } = site.simulated;
+  const forgotten = await runCli(["up", "--config", config, "--data", data], {
+    CARBIDE_API_LISTEN_MODE: "plaintext_http2",
+  });
+  expect(forgotten).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("ran with --secrets and has no database"),
+  });
 }
 
 test("the release's site is refused until it is migrated and renewed, and then serves and trusts only its own CA", async () => {

@@ -6,7 +6,7 @@ import type { SiteFileOptions } from "./supervisor/site-files.ts";
 import { planSite } from "./supervisor/site-plan.ts";
 import { startSite } from "./supervisor/start-site.ts";
 import { Supervisor } from "./supervisor/supervisor.ts";
-import { checkOneKey } from "./supervisor/vault-key.ts";
+import { checkOneKey, checkSecretsAreNotForgotten } from "./supervisor/vault-key.ts";
 
 export interface UpOptions extends SiteFileOptions {
   data: string;
@@ -18,6 +18,7 @@ export function up({ config, secrets, data, replicas }: UpOptions): Promise<void
     // The folder is checked first. A site that already runs here would otherwise be reported as a port in use.
     await checkDataFolder(data, "up");
     await using plan = await planSite({ config, secrets });
+    checkSecretsAreNotForgotten(data, plan);
     await checkOneKey(data, plan);
     using folder = await claimDataFolder(data, "up");
     await using supervisor = await Supervisor.open({ folder, logs: "stdout", signal });

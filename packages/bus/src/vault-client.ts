@@ -40,7 +40,7 @@ export function vaultClient(bus: Bus, { isEmergency = false } = {}): Vault {
         caller,
       });
       return logins.map((_, index) =>
-        problems[index] ? new Error(`credential-vault: ${problems[index]}`) : undefined,
+        problems[index] ? new ServiceUnavailable(`credential-vault: ${problems[index]}`) : undefined,
       );
     },
   });

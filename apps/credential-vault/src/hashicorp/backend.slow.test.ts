@@ -2,7 +2,7 @@ import { generateKeyPairSync, randomUUID, sign } from "node:crypto";
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
-import { vaultClient } from "@signalbox/bus";
+import { ServiceUnavailable, vaultClient } from "@signalbox/bus";
 import { bmcLoginPath, EXPECTED_LOGIN_PREFIX, nvosLoginPath, rackTokenPath } from "@signalbox/model";
 import { SeedOutcome } from "@signalbox/proto/internal";
 import { freePort } from "@signalbox/servers";
@@ -95,7 +95,10 @@ describe.skipIf(!hasHashiCorp)("against a real HashiCorp Vault", () => {
 
     // A new engine takes a moment to become version 2.
     await expect.poll(() => vault.read(imported).then(() => "readable")).toBe("readable");
-    await expect(vault.write(imported, login("x"))).rejects.toThrow(`its policy lacks the rule ${dataRule}`);
+    const refusal = await vault.write(imported, login("x")).catch((error) => error);
+    expect(refusal.message).toContain(`its policy lacks the rule ${dataRule}`);
+    // The API passes on the words of this kind of error, and hides those of any other.
+    expect(refusal).toBeInstanceOf(ServiceUnavailable);
     await expect(vault.delete(imported)).rejects.toThrow(`its policy lacks the rule ${metadataRule}`);
 
     await real.api("POST", "sys/policies/acl/extra", { policy });

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { formatAddress } from "@signalbox/service/settings";
 import { consoleLoginsIn } from "./data-folder.ts";
@@ -15,7 +16,10 @@ export async function startConsole(
     supervisor.log.warn("the console is not started, because signalbox.console.api.cert_file is not set");
     return undefined;
   }
-  const loginsFile = logins_file ? resolve(logins_file) : consoleLoginsIn(supervisor.folder.path);
+  const ownLogins = consoleLoginsIn(supervisor.folder.path);
+  const loginsFile = logins_file ? resolve(logins_file) : ownLogins;
+  if (loginsFile !== ownLogins && existsSync(ownLogins))
+    supervisor.log.warn(`the console's logins are in ${loginsFile}, so those in ${ownLogins} do not work`);
   await supervisor.addServices(["console"], argsOf, () => ({
     CARBIDE_API_METRICS_ENDPOINT: "127.0.0.1:0",
     SIGNALBOX_CONSOLE__LISTEN: "127.0.0.1:0",

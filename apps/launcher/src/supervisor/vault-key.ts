@@ -14,6 +14,14 @@ export const ownKeyFile = (dir: string): string => join(dir, "vault.key");
 
 const isLink = (path: string): boolean => lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
 
+/** Without its secrets, a site whose database they name would start again on a new and empty one. */
+export function checkSecretsAreNotForgotten(data: string, { secrets, settings }: SiteFiles): void {
+  if (secrets || settings.database_url || !isLink(ownKeyFile(data)) || existsSync(join(data, "postgres"))) return;
+  throw new Error(
+    `the site in ${data} ran with --secrets and has no database in that folder; give --secrets, or set database_url`,
+  );
+}
+
 function hasKeysOf(holder: KeyFile, { path, text }: KeyFile): boolean {
   return missingKeys(holder, keyIdsOf(text, path)).length === 0;
 }
