@@ -24,7 +24,13 @@ import { checked, playPass, runPass, stateLogic } from "../../packages/reconcile
 export { IDS };
 export const REAL = { decideRack, decideSwitch, applyRackEffects };
 
-const UNCLAIMED = { byMac: new Map(), identities: new Map(), now: NOW };
+const UNCLAIMED = {
+  byMac: new Map(),
+  identities: new Map(),
+  holds: new Map(),
+  overriding: new Set<string>(),
+  now: NOW,
+};
 const HOUR_MS = 3_600_000;
 const DEADLINES = {
   start_deadline: HOUR_MS,

@@ -156,7 +156,13 @@ export const LOGIC = { decide, allows: isRackEdge, label: rackStateLabel };
 
 /** One pass. A reply is a value or a function of the request. An Error stands for a service that does not answer. */
 export function pass(loaded, replies = {}) {
-  const claims = { byMac: loaded.claims ?? new Map(), identities: new Map(), now: NOW };
+  const claims = {
+    byMac: loaded.claims ?? new Map(),
+    identities: new Map(),
+    holds: new Map(),
+    overriding: new Set<string>(),
+    now: NOW,
+  };
   const claim = ({ switchIds, whyNot }) =>
     loaded.members.filter(({ id }) => switchIds.includes(id)).flatMap((one) => whyNot(one, claims) ?? []);
   const reply = (name) => replies[name] ?? { ...GOOD_REPLIES, claim }[name];

@@ -9,6 +9,8 @@ const NVOS: readonly Need[] = ["nvos-address", "nvos-login"];
 export interface ActionTraits {
   /** Completes "the backend cannot …". */
   verb: string;
+  /** Whether it can interrupt a workload, and so never goes to a held rack (X43). */
+  isDisruptive: boolean;
   /** When a controller sends the call, a gap in these fails its step. */
   required: readonly Need[];
   /** A gap in these is waited out, since by then a rack has taken its switches out of service, or a password is owed. */
@@ -23,24 +25,40 @@ export interface ActionTraits {
   passesOwedPassword?: true;
 }
 
-const FLASH = { required: [], awaited: ALL_NEEDS, isFlash: true, passesOwedPassword: true } as const;
+const FLASH = {
+  isDisruptive: true,
+  required: [],
+  awaited: ALL_NEEDS,
+  isFlash: true,
+  passesOwedPassword: true,
+} as const;
 
 export const ACTIONS: Record<ActionKind, ActionTraits> = {
-  power: { verb: "control power", required: ["bmc-address", "bmc-login", "nvos-address"], passesOwedPassword: true },
-  "disable-mtls": { verb: "disable mTLS", required: ["bmc-address", ...NVOS] },
-  certificate: { verb: "install certificates", required: ["bmc-address", ...NVOS] },
+  power: {
+    verb: "control power",
+    isDisruptive: true,
+    required: ["bmc-address", "bmc-login", "nvos-address"],
+    passesOwedPassword: true,
+  },
+  "disable-mtls": { verb: "disable mTLS", isDisruptive: false, required: ["bmc-address", ...NVOS] },
+  certificate: { verb: "install certificates", isDisruptive: false, required: ["bmc-address", ...NVOS] },
   bundle: { ...FLASH, verb: "install firmware by the name of a bundle", heldFor: "firmware_deadline" },
   firmware: { ...FLASH, verb: "install firmware from a manifest", heldFor: "firmware_deadline" },
   image: { ...FLASH, verb: "install an NVOS image from a manifest", heldFor: "nvos_deadline" },
-  password: { verb: "set NVOS passwords", required: [], awaited: NVOS, passesOwedPassword: true },
-  "first-password": { verb: "replace the factory's NVOS password", required: ["bmc-address", ...NVOS] },
+  password: { verb: "set NVOS passwords", isDisruptive: false, required: [], awaited: NVOS, passesOwedPassword: true },
+  "first-password": {
+    verb: "replace the factory's NVOS password",
+    isDisruptive: false,
+    required: ["bmc-address", ...NVOS],
+  },
   "factory-reset": {
     verb: "reset NVOS to factory defaults",
+    isDisruptive: true,
     required: ["bmc-address", ...NVOS],
     heldFor: "nvos_deadline",
   },
-  "rack-certificate": { verb: "install certificates on a whole rack", required: NVOS },
-  fabric: { verb: "configure the NVLink fabric", required: NVOS, awaited: ALL_NEEDS },
+  "rack-certificate": { verb: "install certificates on a whole rack", isDisruptive: false, required: NVOS },
+  fabric: { verb: "configure the NVLink fabric", isDisruptive: true, required: NVOS, awaited: ALL_NEEDS },
 };
 
 /** Takes an action's kind, or its name in the ledger. */

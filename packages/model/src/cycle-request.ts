@@ -3,6 +3,7 @@
 import { claimOn } from "./claim.ts";
 import { type Cycle, cycleMembers } from "./cycle.ts";
 import { gate, type Obstacles, obstaclesOn, whyUnrecognized } from "./gate.ts";
+import { type Hold, whyHeld } from "./holds.ts";
 import { isManualWait } from "./outcome.ts";
 import type { Refusal } from "./problem.ts";
 import { type RackRecord, switchTitle, whyUnavailable } from "./rack-record.ts";
@@ -10,7 +11,7 @@ import { rackStateLabel } from "./rack-state.ts";
 import type { SwitchRecord } from "./switch-record.ts";
 
 export interface CycleRefusal extends Refusal {
-  /** The rack or its switches are at other work, which will end by itself. */
+  /** The rack is held, or it or its switches are at other work, which will end by itself. */
   isBusy: boolean;
 }
 
@@ -39,8 +40,13 @@ function obstacleOf(record: SwitchRecord, obstacles: Obstacles, cycleId: string)
   return { ...refusal, isBusy: isAtWork && !pause && !isManualWait(outcome) && willReturn };
 }
 
-/** Why a request for this cycle would not run. `members` are the rack's. */
-export function whyNoCycle(
+/** Each hold once, however many of these switches it covers. */
+function holdsOn({ holds }: Obstacles, members: SwitchRecord[]): Hold[] {
+  const covering = members.flatMap(({ bmcMac }) => holds.get(bmcMac ?? "") ?? []);
+  return [...new Map(covering.map((hold) => [JSON.stringify([hold.rackId, hold.holder]), hold])).values()];
+}
+
+function whyNotFree(
   rack: RackRecord,
   members: SwitchRecord[],
   obstacles: Obstacles,
@@ -76,4 +82,20 @@ export function whyNoCycle(
   const refusals = cycleMembers(cycle, members).flatMap((member) => obstacleOf(member, obstacles, cycle.id) ?? []);
   const telling = refusals.find(({ isBusy }) => !isBusy) ?? refusals[0];
   return telling && { ...telling, message: refusals.map(({ message }) => message).join("; ") };
+}
+
+/** Why a request for this cycle would not run. `members` are the rack's. */
+export function whyNoCycle(
+  rack: RackRecord,
+  members: SwitchRecord[],
+  obstacles: Obstacles,
+  cycle: Cycle,
+): CycleRefusal | undefined {
+  // What a drain would not cure is told first, so that no rack is drained in vain.
+  const refusal = whyNotFree(rack, members, { ...obstacles, holds: new Map() }, cycle);
+  if (refusal && !refusal.isBusy) return refusal;
+  const held = obstacles.overriding.has(cycle.id)
+    ? undefined
+    : whyHeld(holdsOn(obstacles, cycleMembers(cycle, members)));
+  return held ? { ...held, isBusy: true } : refusal;
 }

@@ -27,7 +27,16 @@ const aRecord = (rest = {}) => ({
   ...rest,
 });
 const ask = (request, { record = {}, claim = null, rackPause = null, identity = UNDOUBTED, unconfirmed = "" } = {}) =>
-  gate(request, { record: record && aRecord(record), claim, rackPause, identity, unconfirmed, now: NOW });
+  gate(request, {
+    record: record && aRecord(record),
+    claim,
+    rackPause,
+    identity,
+    unconfirmed,
+    holds: [],
+    overriding: new Set(),
+    now: NOW,
+  });
 
 const aDoubt = (code = "wrongDevice", port = "bmc") => ({
   code,

@@ -7,6 +7,7 @@ import { ACTIONS } from "./actions.ts";
 import type { Action } from "./call.ts";
 import { type Claim, type Claims, claimInForce, claimOn, describeClaim, unsettledCall } from "./claim.ts";
 import { describePause } from "./conditions.ts";
+import { type Hold, whyHeld } from "./holds.ts";
 import { cureFor, type Identity, openDoubt } from "./identity.ts";
 import type { Refusal } from "./problem.ts";
 import { switchTitle } from "./rack-record.ts";
@@ -22,6 +23,10 @@ export interface GateFacts {
   /** The pause of the switch's rack. */
   rackPause: Pause | null;
   identity: Pick<Identity, "doubts" | "override">;
+  /** Those of the rack that it is recorded in, and of the one that it is expected in. */
+  holds: readonly Hold[];
+  /** The open operations that an admin has let through holds. */
+  overriding: ReadonlySet<string>;
   /** Why the BMC, when it was asked just now, did not confirm which tray it is. */
   unconfirmed?: string;
   now: Date;
@@ -31,16 +36,25 @@ export interface GateFacts {
 export interface Obstacles extends Claims {
   /** By BMC MAC. */
   identities: ReadonlyMap<string, Identity>;
+  /** By BMC MAC. */
+  holds: ReadonlyMap<string, readonly Hold[]>;
+  overriding: GateFacts["overriding"];
+}
+
+export function noObstacles(now: Date): Obstacles {
+  return { byMac: new Map(), identities: new Map(), holds: new Map(), overriding: new Set(), now };
 }
 
 export const UNDOUBTED: GateFacts["identity"] = { doubts: [], override: null };
 
 /** The part of the gate's facts that is kept under one switch's BMC MAC. */
-export function obstaclesOn(
-  obstacles: Obstacles,
-  bmcMac: string | null,
-): Pick<GateFacts, "claim" | "identity" | "now"> {
-  return { ...claimOn(obstacles, bmcMac), identity: obstacles.identities.get(bmcMac ?? "") ?? UNDOUBTED };
+export function obstaclesOn(obstacles: Obstacles, bmcMac: string | null): Omit<GateFacts, "record" | "rackPause"> {
+  return {
+    ...claimOn(obstacles, bmcMac),
+    identity: obstacles.identities.get(bmcMac ?? "") ?? UNDOUBTED,
+    holds: obstacles.holds.get(bmcMac ?? "") ?? [],
+    overriding: obstacles.overriding,
+  };
 }
 
 export interface GateRequest {
@@ -52,6 +66,8 @@ export interface GateRequest {
   operation?: { id: string; hasClaim: boolean };
   /** An admin's word that comes with an emergency power-off, which cannot wait for an override to be stored. */
   overridesIdentity?: boolean;
+  /** An admin's word that comes with a request. Once that is accepted, its operation is among the `overriding`. */
+  overridesHolds?: boolean;
 }
 
 /** `name` is how a message names the switch. */
@@ -62,7 +78,7 @@ function subject({ route }: GateRequest, { record }: GateFacts): string {
   return route === "rack" && record ? `the switch ${switchTitle(record)}` : "the switch";
 }
 
-/** A coolant leak cannot wait for a claim, a pause or an upgrade. */
+/** A coolant leak cannot wait for a claim, a pause, a hold or an upgrade. */
 export function isEmergency({ route, action }: GateRequest): boolean {
   return route === "direct" && action?.kind === "power" && action.action === "power-off";
 }
@@ -105,6 +121,16 @@ const unconfirmed: Check = ({ action }, facts, name) =>
         code: "unconfirmed",
         message: `${name} is not reset until its BMC confirms which tray it is: ${facts.unconfirmed}; ${OVERRIDE}`,
       }
+    : undefined;
+
+/** Every activity of a rack's cycle is disruptive, and a write of configuration is not. */
+function isDisruptive({ route, action }: GateRequest): boolean {
+  return action ? ACTIONS[action.kind].isDisruptive : route === "rack";
+}
+
+const held: Check = (request, { holds, overriding }) =>
+  isDisruptive(request) && !request.overridesHolds && !overriding.has(request.operation?.id ?? "")
+    ? whyHeld(holds)
     : undefined;
 
 const claimed: Check = ({ operation }, facts, name) => {
@@ -162,11 +188,12 @@ const passwordOwed: Check = ({ action }, { record }, name) =>
       }
     : undefined;
 
-/** Doubt comes before a claim, because a request may be left to wait behind a claim. */
+/** Doubt and holds come before a claim, because a request may be left to wait behind a claim. */
 const CHECKS: readonly Check[] = [
   lostClaim,
   unrecognized,
   inDoubt,
+  held,
   claimed,
   paused,
   rackPaused,

@@ -144,6 +144,7 @@ export {
   type GateRequest,
   gate,
   isEmergency,
+  noObstacles,
   type Obstacles,
   obstaclesOn,
   UNDOUBTED,
@@ -189,6 +190,17 @@ export {
   statusOf,
   summariseHealth,
 } from "./health-summary.ts";
+export {
+  DRAIN_LEASE_MS,
+  type DrainRequest,
+  describeHolds,
+  describeWaiters,
+  type Hold,
+  type RackHolds,
+  UNHELD,
+  type Waiter,
+  whyHeld,
+} from "./holds.ts";
 export { fillHostName, isHostName } from "./host-name.ts";
 export {
   type Addresses,

@@ -7,6 +7,8 @@ export const PROBLEM_CODES = [
   "claimed",
   "paused",
   "rackPaused",
+  "held",
+  "drainRequested",
   "passwordOwed",
   "notReady",
   "leaving",

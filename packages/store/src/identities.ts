@@ -6,6 +6,7 @@ import { lockClaims, readClaims } from "./claims.ts";
 import type { Queryable } from "./database.ts";
 import { ADDRESSES } from "./endpoints.ts";
 import { requestExplorations } from "./explorations.ts";
+import { readCoveringHolds } from "./holds.ts";
 import { identities } from "./schema/identities.ts";
 import { portProbes } from "./schema/nvos-health.ts";
 import { expectedSwitches, switches } from "./schema/site.ts";
@@ -58,18 +59,22 @@ export async function readIdentities(db: Queryable, bmcMacs: Macs): Promise<Map<
   return new Map(rows.map((row) => [row.stored.bmcMac, toIdentity(row, later(row.now, 0))]));
 }
 
-async function withIdentities(db: Queryable, bmcMacs: Macs, claims: Claims): Promise<Obstacles> {
-  return { ...claims, identities: await readIdentities(db, bmcMacs) };
+async function withTheRest(db: Queryable, bmcMacs: Macs, claims: Claims): Promise<Obstacles> {
+  const holds = await readCoveringHolds(
+    db,
+    bmcMacs.filter((mac) => mac !== null),
+  );
+  return { ...claims, ...holds, identities: await readIdentities(db, bmcMacs) };
 }
 
 /** For a dry run, or a request that is checked again when it starts. */
 export async function readObstacles(db: Queryable, bmcMacs: Macs): Promise<Obstacles> {
-  return withIdentities(db, bmcMacs, await readClaims(db, bmcMacs));
+  return withTheRest(db, bmcMacs, await readClaims(db, bmcMacs));
 }
 
 /** As `lockClaims`, for whoever then asks the gate. */
 export async function lockObstacles(tx: Queryable, bmcMacs: Macs): Promise<Obstacles> {
-  return withIdentities(tx, bmcMacs, await lockClaims(tx, bmcMacs));
+  return withTheRest(tx, bmcMacs, await lockClaims(tx, bmcMacs));
 }
 
 /** The switch, other than the one at `bmcMac`, that has the serial number on record from either port. */

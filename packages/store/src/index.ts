@@ -36,6 +36,7 @@ export { republishTopics } from "./current-events.ts";
 export { type Database, inTransaction, openDatabase, openReserve, type Queryable } from "./database.ts";
 export { cannotConnect, checkAnswers, checkRoutes, checkWrites } from "./database-checks.ts";
 export { databaseOutage, isRowError } from "./database-errors.ts";
+export { requestDrain } from "./drain-requests.ts";
 export { ADDRESSES, type EndpointRecord, type ExpectedSwitchRecord, findEndpoints } from "./endpoints.ts";
 export { type ExplorationRecord, requestExplorations } from "./explorations.ts";
 export { confirmProbes, editHealth, type HealthChange, healthEvents, recordProbes } from "./health.ts";
@@ -44,6 +45,7 @@ export { alertingIn, HEALTH_TABLES, readHealth, readHealthFacts, toHealthReports
 export { type HealthTally, tallyHealth } from "./health-tally.ts";
 export { beat, readHeartbeats } from "./heartbeats.ts";
 export { appendHistory, appendRackHistory, closeHistories, HISTORY_LIMIT } from "./history.ts";
+export { readHolds, readRackHolds } from "./holds.ts";
 export {
   findSerialOwner,
   IDENTITY,

@@ -5,6 +5,7 @@ export { claims } from "./schema/claims.ts";
 export { placements, rackDetails, removedSwitches, switchDetails } from "./schema/details.ts";
 export { bmcSuppressions, dhcpFollowers, leases } from "./schema/dhcp.ts";
 export { healthHistory, rackHealth, switchHealth } from "./schema/health.ts";
+export { drainRequests, holdSubjects, holds } from "./schema/holds.ts";
 export { identities } from "./schema/identities.ts";
 export { nicoImports, rotationRecords, rotationTargets } from "./schema/nico.ts";
 export { leakPowerOffs, nvosStatuses, type PortRecord, portProbes } from "./schema/nvos-health.ts";

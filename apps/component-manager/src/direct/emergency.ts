@@ -16,6 +16,8 @@ import {
   gate,
   isUnsent,
   newPlan,
+  noObstacles,
+  obstaclesOn,
   UNDOUBTED,
 } from "@signalbox/model";
 import type { ServiceContext } from "@signalbox/service";
@@ -80,7 +82,7 @@ export function emergencyPowerOff(
     { logins, overridesIdentity }: DirectRequest,
   ): Promise<Target | Dispatched> {
     const identity = await identityOf(endpoint.expected.bmcMac);
-    const facts = { record: endpoint.record, identity, claim: null, rackPause: null, now: new Date() };
+    const facts = { ...obstaclesOn(noObstacles(new Date()), null), record: endpoint.record, identity, rackPause: null };
     const refusal = gate({ route: "direct", action: POWER_OFF, overridesIdentity }, facts);
     if (refusal) return refused(refusal);
     try {

@@ -83,7 +83,7 @@ export function startDirectOperations(
     ...BATCH,
     run: (ids) => inTransaction(db, (tx) => deleteOperations(tx, ids)).then(() => ids.map(() => undefined)),
   });
-  const obstaclesOf = createBatcher<string, Pick<GateFacts, "claim" | "identity" | "now">>({
+  const obstaclesOf = createBatcher<string, Omit<GateFacts, "record" | "rackPause">>({
     ...BATCH,
     run: (macs) => readObstacles(db, macs).then((found) => macs.map((mac) => obstaclesOn(found, mac))),
   });

@@ -16,7 +16,13 @@ import {
   scenarios,
 } from "../scenario.fixture.ts";
 
-const UNCLAIMED = { byMac: new Map(), identities: new Map(), now: NOW };
+const UNCLAIMED = {
+  byMac: new Map(),
+  identities: new Map(),
+  holds: new Map(),
+  overriding: new Set<string>(),
+  now: NOW,
+};
 const UNTOUCHED = each({ reprovisioningRequested: null });
 const asks = (activities, goesOn = true) => ({
   reprovisioningRequested: { activities, continue_after_firmware_upgrade: goesOn },
@@ -122,7 +128,12 @@ describe("a switch that another operation claims", () => {
 
   test("X30 X27 has a request refused, and a rollout wait", () => {
     const { record, members } = aRack();
-    const refusal = whyNoCycle(record, members, { byMac: claims, identities: new Map(), now: NOW }, aCycle());
+    const refusal = whyNoCycle(
+      record,
+      members,
+      { byMac: claims, identities: new Map(), holds: new Map(), overriding: new Set<string>(), now: NOW },
+      aCycle(),
+    );
     expect(refusal).toMatchObject({ code: "claimed", blocker: { operationId: "op-1", person: "ada" }, isBusy: true });
   });
 });

@@ -5,6 +5,7 @@ import {
   type Cycle,
   cycleMembers,
   newCycle,
+  noObstacles,
   type Obstacles,
   planCycle,
   type RackRecord,
@@ -87,12 +88,7 @@ export async function requestCycle(
     scope: scopeOf(first, switchIds),
   });
   // Planning may have to wait for a manifest, so a request that cannot succeed is refused first.
-  const early = whyNoCycle(
-    first.record,
-    first.members,
-    { byMac: new Map(), identities: new Map(), now: first.now },
-    bare,
-  );
+  const early = whyNoCycle(first.record, first.members, noObstacles(first.now), bare);
   if (early && !(joins && first.record.maintenanceRequested)) throw refusalError(early);
   const wanted = await planner(rackProfile(settings, first), rackTokenPath(rackId));
 

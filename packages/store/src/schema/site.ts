@@ -262,6 +262,8 @@ export const operations = site.table(
     code: text().$type<ProblemCode>(),
     /** What could not be verified before one of its calls was sent (X34). Written by the component manager. */
     notes: text().array().notNull().default(sql`'{}'`),
+    /** An admin has let its calls through holds (X43). */
+    overridesHolds: boolean().notNull().default(false),
     requestedAt: time().notNull().defaultNow(),
     endedAt: time(),
     /** The request's trace, which all work on the target continues while this is open. */
