@@ -79,7 +79,7 @@ export function rackRow(rack: Rack): RackRow {
     id,
     name,
     labels: labelsOf(labels),
-    state,
+    state: rack.retired ? "Retired" : state,
     paused: pause && true,
     since: explanation?.since?.toISOString(),
     trouble: troubleOf(rack),

@@ -23,7 +23,7 @@ const RACKS: Population<RackState> = {
 export async function rackGauges({ db, settings }: ServiceContext): Promise<Gauge[]> {
   const cohorts = (await countRacks(db)).map((cohort) => ({
     ...cohort,
-    outOfService: cohort.isPaused ? ("paused" as const) : undefined,
+    outOfService: cohort.isRetired ? ("decommissioned" as const) : cohort.isPaused ? ("paused" as const) : undefined,
   }));
   return [
     ...stateGauges(RACKS, cohorts, await findTroubledRacks(db, settings)),

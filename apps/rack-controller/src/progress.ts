@@ -1,5 +1,5 @@
 // Turns a pass's change into what is stored.
-import { maintenanceLabel, type RackState, UNRECOGNIZED_RECHECK_MS } from "@signalbox/model";
+import { isRetired, maintenanceLabel, type RackState, UNRECOGNIZED_RECHECK_MS } from "@signalbox/model";
 import type { Change } from "@signalbox/reconciler";
 import type { RackWrite } from "./commit.ts";
 import { IDLE_RECHECK_MS, type Patch, type Policy, type RackFacts } from "./decision.ts";
@@ -20,7 +20,10 @@ export function writeFor(change: Change<RackFacts, RackState, Patch>): RackWrite
     before: facts.record,
     // Even a paused rack has its health reports renewed.
     dueInMs: dueInMs ?? IDLE_RECHECK_MS,
-    health: { wanted: facts.profile?.rack_capabilities.switch.count, members: facts.members },
+    health: {
+      wanted: isRetired(facts) ? undefined : facts.profile?.rack_capabilities.switch.count,
+      members: facts.members,
+    },
     wakeUpIds: facts.wakeUpIds,
     effects: { writes, primary, release },
     opens,

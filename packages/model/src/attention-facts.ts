@@ -90,6 +90,7 @@ export interface RackAttentionFacts extends Living<RackState> {
   /** How many switches its profile asks for. Null without a profile. */
   wanted: number | null;
   members: number;
+  isRetired: boolean;
   /** Those of them that only a resume will make usable. */
   stuckMembers: number;
   /** The names of its expected switches that have not appeared. */

@@ -135,7 +135,12 @@ test.each([
   ["slow to fill", [filling(MISSING_AFTER_MS)], "missing"],
   ["without a profile", [filling(0), { wanted: null }], "incomplete"],
   ["X26: short of a switch", [SHORT, alerting({ source: OWN_SOURCES.rackInventory })], "missing"],
-  ["retired", [SHORT, { members: 0 }], undefined],
+  ["X26: retired", [SHORT, { members: 0, isRetired: true }], undefined],
+  [
+    "X26: retired after a failed cycle",
+    [{ state: { ...ERROR, recovery_policy: "maintenance_request_required" }, isRetired: true }],
+    undefined,
+  ],
   ["X28: full, with other switches than its fabric has", [{ fabric: "outdated" }], "fabric_outdated"],
 ])("X37: the attention that a rack needs when it is %s", (_, parts, wanted) => {
   expect(attentionOf(Object.assign({}, RACK, ...parts))?.cause).toBe(wanted);

@@ -236,7 +236,8 @@ function judgeExpectedSwitch({ bmc, now }: ExpectedSwitchAttentionFacts): Verdic
 }
 
 /** The switches that a rack has lost and has had no replacement for (X26). */
-export function lostSwitches({ wanted, members, unseen, departed }: RackAttentionFacts): string[] {
+export function lostSwitches({ wanted, members, unseen, departed, isRetired }: RackAttentionFacts): string[] {
+  if (isRetired) return [];
   return departed.slice(0, Math.max(0, (wanted ?? 0) - members - unseen.length));
 }
 
@@ -258,6 +259,7 @@ function judgeRack(facts: RackAttentionFacts): Verdict<RackCause> | undefined {
     return alert ?? { cause: "paused", ...paused };
   }
   if (state.state === "unrecognized") return { cause: "unknown_state", code: "unknownState", since };
+  if (facts.isRetired) return alert;
   if (state.state === "error") {
     if (state.recovery_policy === "maintenance_request_required")
       return { cause: "error", code: facts.failureCode ?? "unclassified", since };
@@ -266,8 +268,8 @@ function judgeRack(facts: RackAttentionFacts): Verdict<RackCause> | undefined {
   }
   if (isOverdue(facts, now) && !isExcused(alerts))
     return { cause: "overdue", code: "overdue", detail: rackStateLabel(state), since };
-  // A rack that is being deleted, or whose switches have all been retired, is out of service on purpose.
-  if (state.state === "deleting" || facts.members + facts.unseen.length === 0) return alert;
+  // A rack that is being deleted is out of service on purpose.
+  if (state.state === "deleting") return alert;
   const isFilling = state.state === "created" || state.state === "discovering";
   if (isFilling && facts.wanted === null) return { cause: "incomplete", code: "incomplete", since };
   const missing = short(facts);

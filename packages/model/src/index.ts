@@ -239,7 +239,7 @@ export {
   switchSlaEnd,
   withNicoRecord,
 } from "./new-records.ts";
-export { commandFor, type NextAction } from "./next-action.ts";
+export { commandFor, type NextAction, rackArgument } from "./next-action.ts";
 export { MAX_NICO_STATE_BYTES, type NicoRackRecord, type NicoSwitchRecord } from "./nico.ts";
 export { NVOS_FACTORY_LOGIN, whyWeakForNvos } from "./nvos-password.ts";
 export { NVOS_PARTS, type NvosCounts, type NvosDetails, type NvosPart, type NvosStatus } from "./nvos-status.ts";
@@ -267,6 +267,7 @@ export {
   isFabricOutdated,
   isInCycle,
   isRackMember,
+  isRetired,
   needsRackToken,
   type RackProgress,
   type RackRecord,

@@ -12,7 +12,7 @@ export type NextAction =
   | { kind: "import-inventory" };
 
 /** A rack's id is free text, so it may look like an option. */
-function rackArgument(id: string): string {
+export function rackArgument(id: string): string {
   return `${id.startsWith("-") ? "-- " : ""}${shellWord(id)}`;
 }
 

@@ -43,6 +43,14 @@ export function isRackMember({ deleted, state }: SwitchRecord): boolean {
   return !isDecommissioned(state);
 }
 
+/** A rack that has no switch left, and awaits none, is out of service on purpose, whatever state it rests in (X26). */
+export function isRetired(rack: {
+  members: readonly unknown[];
+  missing: readonly { isSuppressed?: boolean }[];
+}): boolean {
+  return rack.members.length === 0 && rack.missing.every(({ isSuppressed }) => isSuppressed);
+}
+
 /** A switch as messages name it. */
 export function switchTitle({ id, name }: Pick<SwitchRecord, "id" | "name">): string {
   return name === id ? id : `${name} (${id})`;

@@ -3,6 +3,7 @@ import { EXCUSED_FROM_SLA, parseRackState, parseSwitchState, type RackState, typ
 import { type Column, count, type SQL, sql } from "drizzle-orm";
 import { alertsOf } from "./attention/columns.ts";
 import type { Queryable } from "./database.ts";
+import { IS_RETIRED } from "./rack-membership.ts";
 import { rackHealth, switchHealth } from "./schema/health.ts";
 import { racks } from "./schema/racks.ts";
 import { switches } from "./schema/site.ts";
@@ -67,8 +68,8 @@ export async function countSwitches(db: Queryable): Promise<SwitchCohort[]> {
   return rows.map((row) => ({ ...row, state: parseSwitchState(row.state) }));
 }
 
-export async function countRacks(db: Queryable): Promise<Cohort<RackState>[]> {
-  const columns = columnsOf(racks, rackHealth);
+export async function countRacks(db: Queryable): Promise<(Cohort<RackState> & { isRetired: boolean })[]> {
+  const columns = { ...columnsOf(racks, rackHealth), isRetired: IS_RETIRED };
   const rows = await db
     .select({ ...columns, count: count() })
     .from(racks)

@@ -20,6 +20,7 @@ import type { Queryable } from "./database.ts";
 import { findUnhealthy, readHealthFacts } from "./health-reads.ts";
 import { findOperations, type OperationRecord } from "./operations.ts";
 import { findPasswordSetters } from "./password-setters.ts";
+import { IS_SUPPRESSED } from "./rack-membership.ts";
 import { toRackRecord } from "./racks.ts";
 import { rackDetails } from "./schema/details.ts";
 import { racks } from "./schema/racks.ts";
@@ -36,7 +37,7 @@ export interface RackSnapshot {
   /** In order of id, without those that are no longer the rack's. */
   members: SwitchRecord[];
   /** The expected switches of the rack that have not appeared. */
-  missing: { bmcMac: string; name: string }[];
+  missing: { bmcMac: string; name: string; isSuppressed?: boolean }[];
   /** Whether the inventory has a switch in it that is adopted, or is to be. */
   expectsAdoption: boolean;
   now: Date;
@@ -50,7 +51,8 @@ const selectRacks = selectByKeys((db, keys) =>
       edited: rackDetails.edited,
       metadataVersion: rackDetails.metadataVersion,
       missing: sql<RackSnapshot["missing"] | null>`(
-        select json_agg(json_build_object('bmcMac', wanted.bmc_mac, 'name', wanted.name) order by wanted.bmc_mac)
+        select json_agg(json_build_object('bmcMac', wanted.bmc_mac, 'name', wanted.name, 'isSuppressed', ${IS_SUPPRESSED})
+          order by wanted.bmc_mac)
         from ${expectedSwitches} as wanted where wanted.rack_id = ${racks.id}
           and not exists (select from ${switches} as found where found.bmc_mac = wanted.bmc_mac))`,
       expectsAdoption: sql<boolean>`exists (

@@ -27,7 +27,7 @@ function siteDetails(site: GetSiteStatusResponse, attention: GetAttentionRespons
     Found: `${count(site.switches, "switch")}, ${site.usable} usable`,
     States: largestFirst(site.states),
     Phases: largestFirst(site.phases),
-    Racks: largestFirst(site.rackStates),
+    Racks: largestFirst({ ...site.rackStates, retired: site.retiredRacks }),
     Missing: withCommand(site.missingSwitches, "expected list --missing"),
     "Need attention": total > 0 ? `${total} (${attentionTotals(attention)}; ${PROGRAM} explain)` : "0",
     Paused: withCommand(site.paused, "switch list --paused"),

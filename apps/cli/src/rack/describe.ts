@@ -6,6 +6,10 @@ export function activityName({ activity }: Pick<ActivityProgress, "activity">): 
   return enumWords(activity, "ACTIVITY_");
 }
 
+export function rackStanding({ state, retired }: Rack): string {
+  return retired ? "Retired" : state;
+}
+
 export function rackConditions({
   state,
   fabricOutdated,

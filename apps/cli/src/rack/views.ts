@@ -7,7 +7,7 @@ import type { Session } from "../kit/session.ts";
 import { age, naturalOrder, someOf, timeAndAge } from "../kit/text.ts";
 import { explanationDetails, labelText, openOperationsText } from "../switch/describe.ts";
 import { printHistory } from "../switch/show.ts";
-import { activityName, rackConditions, switchColumns } from "./describe.ts";
+import { activityName, rackConditions, rackStanding, switchColumns } from "./describe.ts";
 
 export function rackFilterOf({ args, options }: Session<SelectionOptions>): RackFilter {
   return RackFilter.fromPartial({ rackIds: args, labelSelector: options.selector?.join(","), states: options.state });
@@ -20,10 +20,10 @@ export async function list(session: Session<SelectionOptions & { attention?: boo
   const columns = {
     RACK: ({ id }: Rack) => id,
     PROFILE: ({ profileId }: Rack) => profileId,
-    USABLE: ({ switches, wantedSwitches }: Rack) =>
-      `${switches.filter(({ usable }) => usable).length}/${wantedSwitches}`,
+    USABLE: ({ switches, wantedSwitches, retired }: Rack) =>
+      retired ? undefined : `${switches.filter(({ usable }) => usable).length}/${wantedSwitches}`,
     PRIMARY: ({ switches }: Rack) => switches.find(({ isPrimary }) => isPrimary)?.name,
-    STATE: ({ state }: Rack) => state,
+    STATE: rackStanding,
     AGE: ({ explanation }: Rack) => age(explanation?.since),
     CONDITIONS: rackConditions,
     ATTENTION: ({ attention }: Rack) => attention,
@@ -47,7 +47,7 @@ export async function show({ args: [rackId = ""], options, api }: Session): Prom
     Description: rack.description,
     Labels: labelText(rack.labels),
     Profile: rack.profileId,
-    State: rack.state,
+    State: rackStanding(rack),
     Health: healthText(rack.health),
     Conditions: rackConditions(rack),
     Attention: rack.attention,
@@ -73,7 +73,7 @@ export function explainedRackLines(
 ): string[] {
   return details({
     Rack: rackId,
-    State: rack?.state ?? "expected, but not found yet",
+    State: rack ? rackStanding(rack) : "expected, but not found yet",
     Attention: explanation?.needsOperator ? `${rack?.attention ?? "incomplete"} (${explanation.code})` : "",
     ...explanationDetails(explanation),
     "Open operations": openOperationsText(openOperations),

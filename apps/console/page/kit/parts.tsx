@@ -37,6 +37,7 @@ const LIKE: Record<string, Status> = {
   skipped: "Retired",
   "not-run": "Retired",
   deleting: "Retired",
+  retired: "Retired",
 };
 
 export const markFor = (word: string): Status => LIKE[word.toLowerCase()] ?? "Pending";

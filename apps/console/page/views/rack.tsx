@@ -48,10 +48,12 @@ function RackActions({ rack, switches }: { rack: Json<Rack>; switches: SwitchRow
       {rack.cycle?.open ? (
         <ActionButton label="Terminate…" action={() => terminate(rackId)} />
       ) : (
-        <>
-          <ActionButton label="Configure fabric…" action={() => configureFabric(rackId)} />
-          <ActionButton label="Upgrade…" action={() => upgrade(rackId)} />
-        </>
+        !rack.retired && (
+          <>
+            <ActionButton label="Configure fabric…" action={() => configureFabric(rackId)} />
+            <ActionButton label="Upgrade…" action={() => upgrade(rackId)} />
+          </>
+        )
       )}
     </>
   );
@@ -121,14 +123,15 @@ export function RackView({ id }: { id: string }): VNode {
   const rollouts = usePoll("listRollouts", { rackId: id, pageSize: 5 }).data?.rollouts;
   const switches = tile?.switches ?? [];
   if (!explained.data && !tile) return <Reading of={explained} />;
-  const state = rack?.pause ? "Paused" : topState(rack?.state ?? tile?.rack?.state ?? "Expected");
+  const standing = rack?.retired ? "Retired" : rack?.state;
+  const state = rack?.pause ? "Paused" : topState(standing ?? tile?.rack?.state ?? "Expected");
   return (
     <>
       <Heading title={rack?.name ?? id} trail={<a href="/">Site</a>} beside={<WordBadge word={state} />}>
         {rack && <RackActions rack={rack} switches={switches} />}
       </Heading>
       {explained.error && <Reading of={explained} />}
-      <Explained of={explained.data?.explanation} state={rack?.state} />
+      <Explained of={explained.data?.explanation} state={standing} />
       <Trays rack={rack} switches={switches} />
       {rack && (
         <div class="columns">
@@ -144,12 +147,12 @@ export function RackView({ id }: { id: string }): VNode {
           <Card title="Details">
             <Facts
               of={{
-                State: <StateName label={rack.state} />,
+                State: <StateName label={standing ?? ""} />,
                 Id: rack.id !== rack.name && rack.id,
                 Profile: rack.profileId,
-                Switches: `${rack.switches.length} of ${rack.wantedSwitches}`,
+                Switches: !rack.retired && `${rack.switches.length} of ${rack.wantedSwitches}`,
                 Missing: [...rack.missingSwitches, ...rack.lostSwitches].join(", "),
-                Fabric: rack.fabricOutdated ? "Not configured for these switches" : "Configured",
+                Fabric: !rack.retired && (rack.fabricOutdated ? "Not configured for these switches" : "Configured"),
                 Skipped: rack.cycle?.skipped.map(({ step, reason }) => `${step}: ${reason}`).join("; "),
                 Description: rack.description,
                 Labels: labelLinks(rack.labels),

@@ -19,7 +19,7 @@ export interface Tray {
 
 export interface RackHealthFacts {
   state: RackState;
-  /** How many switches its profile counts. Undefined without a profile. */
+  /** How many switches its profile counts. Undefined without a profile, and for a rack that is retired. */
   wanted: number | undefined;
   trays: Tray[];
   stored: HealthReports;

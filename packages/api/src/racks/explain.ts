@@ -9,8 +9,10 @@ import {
   isExcused,
   isFabricOutdated,
   isOverdue,
+  isRetired,
   isUsable,
   type NextAction,
+  rackArgument,
   rackStateLabel,
   type SwitchRecord,
   shellWord,
@@ -182,6 +184,12 @@ function explain(rack: RackView): Explanation {
       ...(pause.after && heldRackAdvice(record)),
     };
   }
+  if (isRetired(rack) && state.state !== "maintenance" && state.state !== "deleting") {
+    return {
+      summary: "Retired: it has no switch left, and awaits none",
+      advice: `Nothing needs doing. To remove its records: signalbox rack delete --expected --with-switches ${rackArgument(rackId)}`,
+    };
+  }
   if (state.state === "ready") return ready(rack);
   if (state.state === "error") {
     const needsRequest = state.recovery_policy === "maintenance_request_required";
@@ -256,7 +264,7 @@ export function explainRack(rack: RackView & Judgement): ExplanationMessage {
   const fault = attention && rackFault(rack, attention);
   // The controller of a rack that is still filling says itself what is missing.
   const isTold = attention?.cause === "missing" && record.state.state === "created" && outcomeText(record.outcome);
-  const told = withFault(usual, record.state.state === "ready" && !record.pause, fault);
+  const told = withFault(usual, record.state.state === "ready" && !record.pause && !isRetired(rack), fault);
   return explanationMessage(isTold ? { ...told, summary: usual.summary } : told, attention);
 }
 

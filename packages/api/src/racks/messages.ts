@@ -5,6 +5,7 @@ import {
   attentionOf,
   type Cycle,
   isFabricOutdated,
+  isRetired,
   isUsable,
   nvosJobOf,
   rackStateLabel,
@@ -81,6 +82,7 @@ function cycleMessage(cycle: Cycle, open: boolean): CycleMessage {
 function rackMessage(rack: RackView & Judgement, switchFacts: ReadonlyMap<string, SwitchAttentionFacts>): Rack {
   const { record, expected, members, missing } = rack;
   const { state, pause } = record;
+  const retired = isRetired(rack);
   const isRunning = state.state === "maintenance" || state.state === "validating";
   const cycle = isRunning ? record.cycle : (record.maintenanceRequested ?? record.cycle);
   const isOpen = isRunning || record.maintenanceRequested !== null;
@@ -116,8 +118,9 @@ function rackMessage(rack: RackView & Judgement, switchFacts: ReadonlyMap<string
     wantedSwitches: rack.wanted,
     lostSwitches: rack.lost,
     switches: members.toSorted((a, b) => slotOf(a) - slotOf(b) || a.name.localeCompare(b.name)).map(switchMessage),
-    missingSwitches: missing.map(({ name, bmcMac }) => name || bmcMac),
-    fabricOutdated: isFabricOutdated(record, members),
+    retired,
+    missingSwitches: retired ? [] : missing.map(({ name, bmcMac }) => name || bmcMac),
+    fabricOutdated: !retired && isFabricOutdated(record, members),
     health: rackHealthSummary(rack),
     cycle: cycle ? cycleMessage(cycle, isOpen) : undefined,
     pause: pause ? { ...pause, at: new Date(pause.at) } : undefined,

@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import {
   type Cycle,
   cycleMembers,
+  isRetired,
   newCycle,
   noObstacles,
   type Obstacles,
@@ -81,6 +82,7 @@ export async function requestCycle(
 ): Promise<AcceptedCycle> {
   const { db, vault, settings } = context;
   const first = await readRack(db, rackId);
+  if (isRetired(first)) throw failedPrecondition("leaving", "the rack is retired: it has no switch left");
   const bare = newCycle({
     id: randomUUID(),
     requestedAt: first.now.toISOString(),

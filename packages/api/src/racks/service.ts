@@ -16,6 +16,7 @@ import { notFound, quoted } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
 import { readRackHistories } from "../storage/history.ts";
 import { findExpectedRacks, findExpectedSwitches } from "../storage/inventory.ts";
+import { RETIRED } from "../storage/racks.ts";
 import { operationMessages } from "../switches/messages.ts";
 import { chosen, parseLabelSelector, switchIdsOf } from "../switches/selection.ts";
 import { callsUnderWay } from "../under-way.ts";
@@ -33,7 +34,7 @@ export function rackCriteria(filter: RackFilter | undefined): RackSelection {
   return {
     ids: rackIds.length > 0 ? rackIds : undefined,
     labels: parseLabelSelector(labelSelector),
-    states: chosen("filter.states", states, RACK_STATE_TAGS),
+    states: chosen("filter.states", states, [...RACK_STATE_TAGS, RETIRED]),
     needsAttention,
   };
 }

@@ -2,6 +2,7 @@ import type { RackState } from "@signalbox/model";
 import { type Rack, WatchRacksResponse } from "@signalbox/proto/api";
 import { readRacks } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
+import { RETIRED } from "../storage/racks.ts";
 import { hasLabels, isInState } from "../switches/watch.ts";
 import { type OpenWatch, sharedWatch } from "../watch.ts";
 import { type RackSelection, selectRackIds } from "./judged.ts";
@@ -25,7 +26,7 @@ export function rackWatch(context: ApiContext): OpenWatch<RackSelection> {
     },
     matches: ({ message, state }, { labels, states, needsAttention }) =>
       hasLabels(message.labels, labels) &&
-      isInState(state, states) &&
+      (message.retired ? (states?.includes(RETIRED) ?? true) : isInState(state, states)) &&
       (!needsAttention || message.attention !== undefined),
     encode: (found, rest = { removedIds: [], synced: false }) =>
       WatchRacksResponse.encode({ racks: found.map(({ message }) => message), ...rest }).finish(),

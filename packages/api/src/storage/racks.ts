@@ -1,7 +1,14 @@
 // Finds and counts racks.
 
 import type { Cycle } from "@signalbox/model";
-import { anyOf, findOperations, type OperationRecord, type Queryable, withLaterResults } from "@signalbox/store";
+import {
+  anyOf,
+  findOperations,
+  IS_RETIRED,
+  type OperationRecord,
+  type Queryable,
+  withLaterResults,
+} from "@signalbox/store";
 import { expectedRacks, operations, rackDetails, racks, switches } from "@signalbox/store/site";
 import { and, eq, gt, isNotNull, isNull, type SQL, sql } from "drizzle-orm";
 import { type LabelTerm, matchesLabels } from "./switches.ts";
@@ -14,14 +21,18 @@ export interface RackCriteria {
   /** A label with this value, under any key. */
   labelValue?: string;
   deleted?: boolean;
+  retired?: boolean;
   afterId?: string;
 }
 
-const STATE_TAG = sql<string>`${racks.state}->>'state'`;
+/** A filter takes this beside the states. */
+export const RETIRED = "retired";
+
+const STATE_TAG = sql<string>`case when ${IS_RETIRED} then ${RETIRED} else ${racks.state}->>'state' end`;
 const LABELS = sql`coalesce(
   (select own.edited->'own'->'labels' from ${rackDetails} as own where own.id = ${racks.id}), ${expectedRacks.labels}, '{}')`;
 
-function matching({ ids, states, labels = [], labelValue, deleted, afterId }: RackCriteria): SQL | undefined {
+function matching({ ids, states, labels = [], labelValue, deleted, retired, afterId }: RackCriteria): SQL | undefined {
   return and(
     ids && anyOf(racks.id, ids),
     states && anyOf(STATE_TAG, states),
@@ -30,6 +41,7 @@ function matching({ ids, states, labels = [], labelValue, deleted, afterId }: Ra
       ? undefined
       : sql`exists (select from jsonb_each_text(${LABELS}) where value = ${labelValue})`,
     deleted === undefined ? undefined : (deleted ? isNotNull : isNull)(racks.deleted),
+    retired === undefined ? undefined : sql`${IS_RETIRED} = ${retired}`,
     afterId === undefined ? undefined : gt(racks.id, afterId),
   );
 }

@@ -18,6 +18,7 @@ import {
   findPasswordSetters,
   findSuspects,
   type IdentityRecord,
+  IS_DECOMMISSIONED,
   joinSwitchFacts,
   judgeSuspects,
   type Queryable,
@@ -70,6 +71,7 @@ export interface SwitchCriteria {
   phases?: string[];
   labels?: LabelTerm[];
   deleted?: boolean;
+  exceptDecommissioned?: boolean;
   paused?: boolean;
   needsAttention?: boolean;
   afterId?: string;
@@ -101,6 +103,7 @@ async function matching(db: Queryable, criteria: SwitchCriteria, limit?: number)
     when(criteria.phases, (phases) => anyOf(switches.phase, phases)),
     matchesLabels(sql`${switches.labels}`, criteria.labels ?? []),
     when(criteria.deleted, (deleted) => (deleted ? isNotNull : isNull)(switches.deleted)),
+    criteria.exceptDecommissioned ? not(IS_DECOMMISSIONED) : undefined,
     when(criteria.paused, (paused) => (paused ? isNotNull : isNull)(switches.pause)),
     when(criteria.afterId, (id) => gt(switches.id, id)),
   );

@@ -89,7 +89,11 @@ export function readHandlers({ db, settings }: ApiContext): SwitchHandlers {
         findTroubledSwitches(db),
       ]);
       return {
-        rackStates: totalsBy(rackTallies, ({ state }) => state.state),
+        rackStates: totalsBy(
+          rackTallies.filter(({ isRetired }) => !isRetired),
+          ({ state }) => state.state,
+        ),
+        retiredRacks: sum(rackTallies.filter(({ isRetired }) => isRetired)),
         ...totals,
         sitename: settings.sitename ?? "",
         backend: settings.component_manager?.nv_switch_backend ?? "",

@@ -36,7 +36,10 @@ export function versionHandlers({ db, settings }: ApiContext): RpcHandlers<typeo
       const manifest = request.manifest === undefined ? undefined : givenManifest("manifest", request.manifest);
       const size = pageSize(request.pageSize);
       const afterId = readPageToken(request.pageToken, isSwitchId);
-      const ids = await findSwitchIds(db, { ...(await criteriaOf(db, request.filter)), afterId }, size + 1);
+      const criteria = await criteriaOf(db, request.filter);
+      // A wiped switch is no part of the fleet, so only a filter that asks for it by name or state gets it.
+      const exceptDecommissioned = !criteria.ids && !criteria.states && !criteria.phases;
+      const ids = await findSwitchIds(db, { ...criteria, exceptDecommissioned, afterId }, size + 1);
       const { page, nextPageToken } = pageOf(ids, size, (id) => id);
       const rows = await db
         .select({

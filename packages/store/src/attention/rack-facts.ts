@@ -8,6 +8,7 @@ import {
 import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
 import { anyOf, later, NOW_MICROS } from "../bulk.ts";
 import type { Queryable } from "../database.ts";
+import { IS_MEMBER, IS_RETIRED } from "../rack-membership.ts";
 import { rackDepartures } from "../schema/attention.ts";
 import { rackHealth } from "../schema/health.ts";
 import { racks } from "../schema/racks.ts";
@@ -21,9 +22,6 @@ export interface RackSizes {
 }
 
 const TAG = sql`${switches.state}->>'state'`;
-/** `isRackMember`. */
-const IS_MEMBER = sql`(${switches.deleted} is null and ${TAG} is distinct from 'deleting'
-  and ${switches.state}#>>'{decommissioning_state,state}' is distinct from 'decommissioned')`;
 const IS_STUCK = sql`(${TAG} = 'error'
   or ${TAG} = 'ready' and (${switches.bringUpFailure} is not null or ${NVOS_PASSWORD} = 'owed'))`;
 
@@ -73,6 +71,7 @@ export async function readRackFacts(
       failureCode: racks.failureCode,
       wanted,
       members,
+      isRetired: IS_RETIRED,
       stuckMembers: sql<number>`tally.stuck`,
       unseen: ifShort(UNSEEN),
       departed: ifShort(DEPARTED),
