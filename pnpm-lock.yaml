@@ -715,6 +715,9 @@ importers:
       '@signalbox/reconciler':
         specifier: workspace:*
         version: link:../../packages/reconciler
+      '@signalbox/rollouts':
+        specifier: workspace:*
+        version: link:../../packages/rollouts
       '@signalbox/service':
         specifier: workspace:*
         version: link:../../packages/service
@@ -921,6 +924,9 @@ importers:
       '@signalbox/resources':
         specifier: workspace:*
         version: link:../resources
+      '@signalbox/rollouts':
+        specifier: workspace:*
+        version: link:../rollouts
       '@signalbox/service':
         specifier: workspace:*
         version: link:../service
@@ -1167,6 +1173,21 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+
+  packages/rollouts:
+    dependencies:
+      '@signalbox/manifest':
+        specifier: workspace:*
+        version: link:../manifest
+      '@signalbox/model':
+        specifier: workspace:*
+        version: link:../model
+      '@signalbox/store':
+        specifier: workspace:*
+        version: link:../store
+      drizzle-orm:
+        specifier: 'catalog:'
+        version: 0.45.4(@opentelemetry/api@1.10.0)(@types/pg@8.23.1)(pg@8.23.1)
 
   packages/servers:
     dependencies:

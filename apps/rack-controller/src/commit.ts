@@ -20,6 +20,7 @@ import {
   type OperationProgress,
   openOperations,
   rackEvent,
+  recordAppliedManifests,
   removeRacks,
   siteOutbox,
   updateRows,
@@ -100,6 +101,12 @@ export function commitRackWrites(db: Database, writes: RackWrite[]): Promise<Rac
     await advanceOperations(
       tx,
       current.flatMap(({ before, operation }) => (operation ? { ...operation, target: before.id } : [])),
+    );
+    await recordAppliedManifests(
+      tx,
+      entries.flatMap(([{ operation }, { id, cycle }]) =>
+        cycle?.plan && operation?.state === "succeeded" ? { rackId: id, plan: cycle.plan } : [],
+      ),
     );
     await appendRackHistory(
       tx,

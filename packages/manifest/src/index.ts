@@ -8,4 +8,4 @@ export {
   parseManifest,
   whyRmsRefuses,
 } from "./manifest.ts";
-export { firmwareToInstall, imageToInstall, wantedVersions } from "./wanted.ts";
+export { firmwareToInstall, type Hardware, imageToInstall, wantedVersions } from "./wanted.ts";

@@ -312,6 +312,23 @@ export {
 } from "./resource.ts";
 export { DOCUMENT_LIMITS, DOCUMENT_TOO_LARGE } from "./resource-limits.ts";
 export { includesRole, PERSON_ROLES, type PersonRole, ROLES, type Role } from "./roles.ts";
+export {
+  type AppliedManifest,
+  type RackBefore,
+  type RackReason,
+  type RolloutPause,
+  type RolloutStop,
+  type RolloutWait,
+  UPDATE_PARTS,
+  type UpdatePart,
+} from "./rollout.ts";
+export {
+  dealWaves,
+  describeWaves,
+  type RolloutStrategy,
+  type StrategyText,
+  strategySchema,
+} from "./rollout-strategy.ts";
 export { PASSWORD_FAMILIES, type PasswordFamily, sitePasswordPath } from "./rotation.ts";
 export type { EventTopic } from "./subjects.ts";
 export {
@@ -389,6 +406,7 @@ export {
   EXPECTED_LOGIN_PREFIX,
   firmwareTokenPath,
   generatedNvosPasswordPath,
+  isNamedToken,
   nvosLoginPath,
   rackTokenPath,
   rolloutTokenPath,
@@ -428,3 +446,4 @@ export {
   type VersionsEvent,
   type WantedVersion,
 } from "./versions.ts";
+export { describeWindow, isWindowOpen, nextOpening, type Window } from "./window.ts";

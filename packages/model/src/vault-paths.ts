@@ -43,7 +43,14 @@ export function rolloutTokenPath(rolloutId: string): string {
   return `signalbox/rollouts/${rolloutId}/access-token`;
 }
 
+const NAMED_TOKENS = "signalbox/firmware-tokens/";
+
 /** The one that a rack profile names in `access_token_credential`. */
 export function firmwareTokenPath(name: string): string {
-  return `signalbox/firmware-tokens/${escapeToken(name)}`;
+  return `${NAMED_TOKENS}${escapeToken(name)}`;
+}
+
+/** Any other token came with one request, and goes with it. */
+export function isNamedToken(path: string): boolean {
+  return path.startsWith(NAMED_TOKENS);
 }

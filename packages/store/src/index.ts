@@ -60,7 +60,7 @@ export {
   type Sighting,
   toIdentity,
 } from "./identities.ts";
-export { readManifest, storeManifest } from "./manifests.ts";
+export { findManifestDigests, readManifest, storeManifest } from "./manifests.ts";
 export { ensureMigrated, migrate, newestSchema, schemaOf } from "./migrate.ts";
 export {
   abandonOperations,
@@ -98,6 +98,7 @@ export { PLACEMENT_INTERVAL_MS, requestPlacements } from "./placements.ts";
 export { noteDepartures } from "./rack-departures.ts";
 export { lockRackDetails, publishRackDetails, setRackMetadata } from "./rack-details.ts";
 export { writeRackEffects } from "./rack-effects.ts";
+export { readAppliedManifests, recordAppliedManifests } from "./rack-manifests.ts";
 export { IS_DECOMMISSIONED, IS_RETIRED } from "./rack-membership.ts";
 export { loadRackSnapshots, type RackSnapshot, type RackView, readRacks, withLaterResults } from "./rack-snapshots.ts";
 export { deleteUnneededRackTokens, lockRackTokens } from "./rack-tokens.ts";

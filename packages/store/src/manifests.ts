@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { eq, sql } from "drizzle-orm";
+import { desc, eq, like, sql } from "drizzle-orm";
 import type { Queryable } from "./database.ts";
 import { manifests } from "./schema/site.ts";
 
@@ -17,4 +17,16 @@ export async function readManifest(db: Queryable, digest: string): Promise<strin
   const [row] = await db.select().from(manifests).where(eq(manifests.digest, digest));
   if (!row) throw new Error(`no manifest is stored under the digest ${digest}`);
   return row.body;
+}
+
+/** Those that begin with these hexadecimal digits, the last used first. */
+export async function findManifestDigests(db: Queryable, prefix: string, limit: number): Promise<string[]> {
+  const { digest, usedAt } = manifests;
+  const rows = await db
+    .select({ digest })
+    .from(manifests)
+    .where(like(digest, `${prefix}%`))
+    .orderBy(desc(usedAt))
+    .limit(limit);
+  return rows.map((row) => row.digest);
 }

@@ -1,4 +1,7 @@
 // Words and figures for people.
+import { duration } from "@signalbox/model/duration";
+
+export { duration, parseDuration } from "@signalbox/model/duration";
 
 /** Control characters, line separators, and the marks that reorder text. */
 const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
@@ -18,28 +21,6 @@ export function count(amount: number, noun: string): string {
 export function someOf(names: readonly string[], most = 10): string {
   const shown = names.slice(0, most).join(", ");
   return names.length > most ? `${shown} and ${names.length - most} more` : shown;
-}
-
-const UNIT_SECONDS = { d: 86_400, h: 3600, m: 60, s: 1 };
-
-/** In the two largest units, such as `3m12s`. */
-export function duration(ms: number): string {
-  const seconds = Math.max(0, Math.floor(ms / 1000));
-  const units = Object.entries(UNIT_SECONDS).filter(([, size]) => size <= seconds);
-  const [[unit, size] = ["s", 1], next] = units;
-  const rest = next ? Math.floor((seconds % size) / next[1]) : 0;
-  return `${Math.floor(seconds / size)}${unit}${rest > 0 ? `${rest}${next?.[0]}` : ""}`;
-}
-
-/** Milliseconds from text such as `90`, `30s` or `1h30m`; undefined for anything else. */
-export function parseDuration(text: string): number | undefined {
-  const spelled = /^[\d.]+$/.test(text) ? `${text}s` : text.toLowerCase();
-  if (!/^(\d+(\.\d+)?[dhms])+$/.test(spelled)) return undefined;
-  let seconds = 0;
-  for (const [, amount, unit] of spelled.matchAll(/([\d.]+)(.)/g)) {
-    seconds += Number(amount) * UNIT_SECONDS[unit as keyof typeof UNIT_SECONDS];
-  }
-  return seconds * 1000;
 }
 
 export function age(since: Date | undefined): string {

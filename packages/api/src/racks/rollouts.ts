@@ -88,7 +88,10 @@ async function planRack(
 }
 
 function rolloutMessage(
-  record: RolloutRecord,
+  record: Pick<
+    RolloutRecord,
+    "id" | "requester" | "state" | "message" | "maxConcurrent" | "maxFailures" | "requestedAt" | "endedAt"
+  >,
   counts: Record<string, number>,
   racks: (PlannedRack & Partial<RolloutRack>)[],
 ): Rollout {

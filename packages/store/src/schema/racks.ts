@@ -1,16 +1,24 @@
 // Racks and rollouts, in the schema `site`. Comments name each column's writer.
 import type {
   AdoptedRack,
+  AppliedManifest,
   Cycle,
   CyclePlan,
   HistoryNote,
   PassOutcome,
   Pause,
   ProblemCode,
+  RackBefore,
+  RackReason,
   RackState,
+  RolloutPause,
+  RolloutStop,
+  RolloutStrategy,
+  RolloutWait,
+  UpdatePart,
 } from "@signalbox/model";
 import { sql } from "drizzle-orm";
-import { bigint, bigserial, index, integer, jsonb, primaryKey, text, uuid } from "drizzle-orm/pg-core";
+import { bigint, bigserial, boolean, index, integer, jsonb, primaryKey, text, uuid } from "drizzle-orm/pg-core";
 import { time } from "./columns.ts";
 import { site } from "./site.ts";
 
@@ -79,7 +87,20 @@ export const rackHistory = site.table(
   ],
 );
 
-/** Opened and cancelled by the API; run by the rack controller, under the row's lock. */
+/** The manifests of each rack's last cycles that succeeded. Written by the rack controller. */
+export const rackManifests = site.table(
+  "rack_manifests",
+  {
+    rackId: text()
+      .notNull()
+      .references(() => racks.id, { onDelete: "cascade" }),
+    part: text().$type<UpdatePart>().notNull(),
+    applied: jsonb().$type<AppliedManifest>().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.rackId, table.part] })],
+);
+
+/** Opened, paused, resumed and cancelled by the API; run by the rack controller, under the row's lock. */
 export const rollouts = site.table(
   "rollouts",
   {
@@ -88,7 +109,20 @@ export const rollouts = site.table(
     requester: text().notNull(),
     maxConcurrent: integer().notNull(),
     maxFailures: integer().notNull(),
+    waves: jsonb().$type<RolloutStrategy["waves"]>().notNull().default([]),
+    window: jsonb().$type<RolloutStrategy["window"]>(),
+    soakMs: bigint({ mode: "number" }),
+    /** Whether a rack that already runs its manifest is left in service. */
+    skipsCurrent: boolean().notNull().default(false),
+    rollbackOf: uuid(),
     cancelledBy: text(),
+    pause: jsonb().$type<RolloutPause>(),
+    stop: jsonb().$type<RolloutStop>(),
+    waitingFor: jsonb().$type<RolloutWait>(),
+    /** The wave that is under way. Its soak begins when its racks have ended, and its check after that. */
+    wave: integer().notNull().default(1),
+    soakEndsAt: time(),
+    checkBeganAt: time(),
     state: text().$type<"running" | "succeeded" | "failed" | "cancelled">().notNull(),
     message: text().notNull().default(""),
     requestedAt: time().notNull().defaultNow(),
@@ -110,6 +144,14 @@ export const rolloutRacks = site.table(
     state: text().$type<"waiting" | "running" | "succeeded" | "failed" | "skipped">().notNull(),
     operationId: uuid(),
     message: text().notNull().default(""),
+    /** 0 for a rack that seems to need no update, until a reading has settled that. */
+    wave: integer().notNull().default(1),
+    reason: text().$type<RackReason>(),
+    /** When its versions were last asked for, to see whether it needs the update. */
+    askedAt: time(),
+    before: jsonb().$type<RackBefore>(),
+    /** It had failed when a person resumed the rollout, so it does not stop that again. */
+    isAccepted: boolean().notNull().default(false),
   },
   (table) => [
     primaryKey({ columns: [table.rolloutId, table.position] }),
