@@ -1,4 +1,4 @@
-import { type Devices, type Hardware, startApi } from "@signalbox/api";
+import { type Devices, type Hardware, REQUEST_ID_DAYS, startApi } from "@signalbox/api";
 import { serveRequests, type Vault, vaultClient } from "@signalbox/bus";
 import { ComponentServiceService } from "@signalbox/proto/internal";
 import { type ServiceContext, type ServiceMain, startPruning } from "@signalbox/service";
@@ -51,6 +51,7 @@ export const main: ServiceMain = async (context) => {
     removedSwitches: Math.max(retention.history_days, retention.operation_days, access.audit_retention_days),
     attention: retention.history_days,
     operations: retention.operation_days,
+    requests: REQUEST_ID_DAYS,
     rollouts: retention.operation_days,
     manifests: retention.operation_days,
     calls: retention.ledger_days,

@@ -13,4 +13,5 @@ export type {
   TechSupportFile,
 } from "./hardware.ts";
 export { inventoryWarnings } from "./inventory/warnings.ts";
+export { REQUEST_ID_DAYS } from "./requests/once.ts";
 export { startApi } from "./start.ts";

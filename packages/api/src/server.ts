@@ -1,6 +1,7 @@
 // The one port that operators call. What holds for every method is here, so that no handler can forget it.
+
 import { promisify } from "node:util";
-import { Server, ServerInterceptingCall, type ServerInterceptor, status } from "@grpc/grpc-js";
+import { Metadata, Server, ServerInterceptingCall, type ServerInterceptor, status } from "@grpc/grpc-js";
 import { errorMessage } from "@signalbox/model";
 import {
   passingEncoded,
@@ -9,6 +10,7 @@ import {
   rpcImplementation,
   type Service,
 } from "@signalbox/proto/grpc";
+import { ANSWERED_TRAILER } from "@signalbox/proto/request-ids";
 import { type Address, formatAddress, type Settings } from "@signalbox/service/settings";
 import { HealthImplementation } from "grpc-health-check";
 import { withAudit } from "./access/audited.ts";
@@ -58,6 +60,16 @@ function screenCalls(streams: Set<() => void>): ServerInterceptor {
   };
 }
 
+/** Lets a client tell an error of ours from one of the network or a proxy, after which it repeats the request. */
+const signErrors: ServerInterceptor = (_method, call) =>
+  new ServerInterceptingCall(call, {
+    sendStatus(sent, next): void {
+      const metadata = sent.metadata?.clone() ?? new Metadata();
+      if (sent.code !== status.OK) metadata.set(ANSWERED_TRAILER, "1");
+      next({ ...sent, metadata });
+    },
+  });
+
 /** `register` may add a service more than once, each time with some of its methods. */
 export async function serveApi(
   context: Omit<ApiContext, "hardware">,
@@ -70,7 +82,7 @@ export async function serveApi(
   const server = new Server({
     // A watch has no deadline, so only a ping finds that its client has vanished.
     "grpc.keepalive_time_ms": 60_000,
-    interceptors: [intake(settings), guard(settings, listener, auditor), screenCalls(streams)],
+    interceptors: [intake(settings), guard(settings, listener, auditor), screenCalls(streams), signErrors],
   });
 
   function unexpected(error: unknown, method: string): RpcError {

@@ -47,7 +47,8 @@ import { nvosLoginHandlers } from "./nvos-logins.ts";
 import { operationHandlers } from "./operations.ts";
 import { rolloutHandlers } from "./racks/rollouts.ts";
 import { rackHandlers } from "./racks/service.ts";
-import { serveApi } from "./server.ts";
+import { withRequestIds } from "./requests/once.ts";
+import { type AddService, serveApi } from "./server.ts";
 import { siteGauges, startPublishingSiteAttention } from "./site-attention.ts";
 import { supportHandlers } from "./support.ts";
 import { actionHandlers } from "./switches/actions.ts";
@@ -69,7 +70,8 @@ export async function startApi(context: ApiContext & ServiceContext): Promise<vo
   const checkDependencies = dependencyCheck(context);
   context.onStop(reportGauges(() => siteGauges(context, checkDependencies)));
   startPublishingSiteAttention(context, checkDependencies);
-  const api = await serveApi(context, (add) => {
+  const api = await serveApi(context, (serve) => {
+    const add: AddService = (service, handlers) => serve(service, withRequestIds(context, service, handlers));
     add(ForgeService, {
       ...siteHandlers(context),
       ...expectedHandlers(context),

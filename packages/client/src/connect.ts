@@ -20,10 +20,12 @@ import {
   VersionServiceService,
 } from "@signalbox/proto/api";
 import { ForgeService } from "@signalbox/proto/forge";
-import { type RpcClient, type RpcOptions, rpcClient } from "@signalbox/proto/grpc";
+import { type RpcClient, type RpcOptions, rpcClient, type Service } from "@signalbox/proto/grpc";
+import { repeating } from "./repeating.ts";
 
 const MAX_MESSAGE_BYTES = 256 * 1024 * 1024;
 const DEFAULT_TIMEOUT_MS = 60_000;
+const DEFAULT_REPEAT_MS = 15_000;
 
 /** PEM contents, not paths. With no `ca`, Node's own roots are trusted. */
 export interface TlsOptions {
@@ -45,6 +47,8 @@ export interface ConnectOptions {
   role?: PersonRole;
   /** The deadline of a call that sets none of its own. */
   timeoutMs?: number;
+  /** For how long a request that starts work is sent again, under the same id, once its reply has been lost. */
+  repeatForMs?: number;
 }
 
 export interface Client {
@@ -71,7 +75,14 @@ export interface Client {
 }
 
 /** Connects at the first call, so a server that does not answer shows there, as UNAVAILABLE. */
-export function connect({ address, tls, requester, role, timeoutMs = DEFAULT_TIMEOUT_MS }: ConnectOptions): Client {
+export function connect({
+  address,
+  tls,
+  requester,
+  role,
+  timeoutMs = DEFAULT_TIMEOUT_MS,
+  repeatForMs = DEFAULT_REPEAT_MS,
+}: ConnectOptions): Client {
   const security = tls ? credentials.createSsl(tls.ca, tls.key, tls.cert) : credentials.createInsecure();
   const channel = new Channel(address, security, {
     "grpc.max_receive_message_length": MAX_MESSAGE_BYTES,
@@ -91,26 +102,28 @@ export function connect({ address, tls, requester, role, timeoutMs = DEFAULT_TIM
     if (role !== undefined) metadata.set("x-signalbox-role", role);
     return { metadata, deadline: Date.now() + timeoutMs };
   };
+  const bind = <S extends Service>(service: S): RpcClient<S> =>
+    repeating(service, rpcClient(service, channel, defaults), defaults, repeatForMs);
   return {
     address,
-    switches: rpcClient(SwitchServiceService, channel, defaults),
-    racks: rpcClient(RackServiceService, channel, defaults),
-    health: rpcClient(HealthServiceService, channel, defaults),
-    rollouts: rpcClient(RolloutServiceService, channel, defaults),
-    versions: rpcClient(VersionServiceService, channel, defaults),
-    refresh: rpcClient(RefreshServiceService, channel, defaults),
-    operations: rpcClient(OperationServiceService, channel, defaults),
-    inventory: rpcClient(InventoryServiceService, channel, defaults),
-    metadata: rpcClient(MetadataServiceService, channel, defaults),
-    audit: rpcClient(AuditServiceService, channel, defaults),
-    config: rpcClient(ConfigServiceService, channel, defaults),
-    support: rpcClient(SupportServiceService, channel, defaults),
-    vault: rpcClient(VaultServiceService, channel, defaults),
-    nvosLogins: rpcClient(NvosLoginServiceService, channel, defaults),
-    dhcp: rpcClient(DhcpServiceService, channel, defaults),
-    attention: rpcClient(AttentionServiceService, channel, defaults),
-    dependencies: rpcClient(DependencyServiceService, channel, defaults),
-    forge: rpcClient(ForgeService, channel, defaults),
+    switches: bind(SwitchServiceService),
+    racks: bind(RackServiceService),
+    health: bind(HealthServiceService),
+    rollouts: bind(RolloutServiceService),
+    versions: bind(VersionServiceService),
+    refresh: bind(RefreshServiceService),
+    operations: bind(OperationServiceService),
+    inventory: bind(InventoryServiceService),
+    metadata: bind(MetadataServiceService),
+    audit: bind(AuditServiceService),
+    config: bind(ConfigServiceService),
+    support: bind(SupportServiceService),
+    vault: bind(VaultServiceService),
+    nvosLogins: bind(NvosLoginServiceService),
+    dhcp: bind(DhcpServiceService),
+    attention: bind(AttentionServiceService),
+    dependencies: bind(DependencyServiceService),
+    forge: bind(ForgeService),
     close: () => channel.close(),
   };
 }

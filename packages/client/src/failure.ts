@@ -8,6 +8,8 @@ export interface RpcFailure {
   message: string;
   /** Set when the API refused the call: the problem code, what is in the way, and what to do next. */
   refusal?: Refusal;
+  /** Set when the request may have started work. Sending it again with this id is safe. */
+  requestId?: string;
 }
 
 /** The status of a failed call; undefined for any other error. */
@@ -18,5 +20,6 @@ export function rpcFailure(error: unknown): RpcFailure | undefined {
     code: status[error.code] as RpcFailure["code"],
     message: String(error.details),
     ...(trailer instanceof Buffer && { refusal: Refusal.decode(trailer) }),
+    ...("requestId" in error && { requestId: String(error.requestId) }),
   };
 }

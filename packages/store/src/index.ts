@@ -115,6 +115,21 @@ export {
 } from "./racks.ts";
 export { notePowerReadings, noteRefusals, noteResults } from "./recent-calls.ts";
 export { findRemovedSwitches } from "./removed-switches.ts";
+export {
+  answerRequest,
+  findRequest,
+  freeRequest,
+  hasStartedWork,
+  type KeptAnswer,
+  type KeptRequest,
+  leaseRequest,
+  lockRequest,
+  type RequestAttempt,
+  type RequestWork,
+  readRequestWork,
+  saveRequestWork,
+  takeRequest,
+} from "./request-ids.ts";
 export { RESOURCE_OWNER, type ResourceOwner, type ResourceView, readResourceViews } from "./resource-views.ts";
 export { deleteResources, wakeResourcesOf } from "./resources.ts";
 export { pruneBatch, type RecordKind } from "./retention.ts";

@@ -1,4 +1,5 @@
 // What may be forgotten, and when. Each rule finds its rows through an index on their age, so it costs little when none is due.
+
 import { type Column, type SQL, sql } from "drizzle-orm";
 import type { PgTable } from "drizzle-orm/pg-core";
 import type { Queryable } from "./database.ts";
@@ -9,6 +10,7 @@ import { resets } from "./schema/gateway.ts";
 import { healthHistory } from "./schema/health.ts";
 import { calls } from "./schema/ledger.ts";
 import { rackHistory, rolloutRacks, rollouts } from "./schema/racks.ts";
+import { requests } from "./schema/requests.ts";
 import { manifests, operations, switches, switchHistory } from "./schema/site.ts";
 import { accesses } from "./schema/vault.ts";
 
@@ -67,6 +69,7 @@ const RULES = {
     isNeeded: sql`${resets.outcome} = 'in_flight' or not exists (
       select from ${resets} as newer where newer.mac = ${resets.mac} and newer.started_at > ${resets.startedAt})`,
   },
+  requests: { table: requests, since: requests.createdAt, batch: 100 },
   audit: { table: auditEntries, since: auditEntries.at },
   // A row spans a day at most. An index on its last time would be rewritten by every read.
   vaultAccesses: { table: accesses, since: accesses.firstAt },

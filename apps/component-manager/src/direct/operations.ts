@@ -25,9 +25,11 @@ import {
   lockObstacles,
   openOperations,
   type Queryable,
+  type RequestWork,
   readObstacles,
   readSwitchesAt,
   saveClaims,
+  saveRequestWork,
 } from "@signalbox/store";
 import { currentTraceparent } from "@signalbox/telemetry";
 import type { Jobs } from "../jobs/jobs.ts";
@@ -36,9 +38,26 @@ import { type DirectFacts, RECHECK_MS, refused } from "./decide.ts";
 import { holderOf, sendStep, startDirectReconciler, withdrawStep } from "./reconciler.ts";
 import { forgetSecrets, keepSecrets, type Secrets } from "./secrets.ts";
 
-type Accepting = DirectFacts & { traceparent: string | null };
+type Requested = DirectFacts & Pick<DirectRequest, "attempt">;
+type Accepting = Requested & { traceparent: string | null };
 
 const BATCH = { maxSize: 500 };
+
+function workOf(operations: Requested[], isOpen: boolean): RequestWork[] {
+  return operations.flatMap(({ attempt, target, id }) =>
+    attempt ? { attempt, target, workId: isOpen ? id : null } : [],
+  );
+}
+
+/** For operations whose call was turned away. They have not used their request's id up. */
+async function withdraw(tx: Queryable, operations: Requested[]): Promise<undefined[]> {
+  await deleteOperations(
+    tx,
+    operations.map(({ id }) => id),
+  );
+  await saveRequestWork(tx, workOf(operations, false));
+  return operations.map(() => undefined);
+}
 
 /** Opens each operation that the gate lets through, together with its claim. */
 async function accept(tx: Queryable, wanted: Accepting[]): Promise<(Refusal | undefined)[]> {
@@ -64,6 +83,13 @@ async function accept(tx: Queryable, wanted: Accepting[]): Promise<(Refusal | un
     ),
   );
   await saveClaims(tx, taken, obstacles.now);
+  await saveRequestWork(
+    tx,
+    workOf(
+      wanted.filter((_, index) => !refusals[index]),
+      true,
+    ),
+  );
   return refusals;
 }
 
@@ -79,9 +105,9 @@ export function startDirectOperations(
   onStop(reconciler.stop);
 
   const open = createBatcher({ ...BATCH, run: (wanted: Accepting[]) => inTransaction(db, (tx) => accept(tx, wanted)) });
-  const discard = createBatcher<string, void>({
+  const discard = createBatcher({
     ...BATCH,
-    run: (ids) => inTransaction(db, (tx) => deleteOperations(tx, ids)).then(() => ids.map(() => undefined)),
+    run: (unsent: Requested[]) => inTransaction(db, (tx) => withdraw(tx, unsent)),
   });
   const obstaclesOf = createBatcher<string, Omit<GateFacts, "record" | "rackPause">>({
     ...BATCH,
@@ -107,7 +133,7 @@ export function startDirectOperations(
     return { outcome: "rejected", message: `the request was interrupted: ${cause}${note}`, isBackendDown: true };
   }
 
-  async function sendFirstStep(operation: DirectFacts, target: Target, secrets: Secrets): Promise<DirectResult> {
+  async function sendFirstStep(operation: Requested, target: Target, secrets: Secrets): Promise<DirectResult> {
     const { id, plan } = operation;
     const refusal = await open({ ...operation, traceparent: currentTraceparent() });
     if (refusal) return { answer: refused(refusal) };
@@ -115,7 +141,7 @@ export function startDirectOperations(
     const answer = await sendStep(jobs, operation, target, secrets.token?.password);
     if (answer.outcome === "rejected" || answer.outcome === "invalid") {
       await forgetSecrets(vault, id, plan);
-      await discard(id);
+      await discard(operation);
       return { answer };
     }
     // The answer is in the ledger. Waiting for the pass that reads it there means that a caller who has been told of an
@@ -127,7 +153,7 @@ export function startDirectOperations(
   async function start(endpoint: EndpointRecord, request: DirectRequest): Promise<DirectResult> {
     const target = await prepare(endpoint, request).catch(outage);
     if ("outcome" in target) return { answer: target };
-    const { kind, requester, steps, logins, accessToken, targetVersion, update } = request;
+    const { kind, requester, steps, logins, accessToken, targetVersion, update, attempt } = request;
     const secrets: Secrets = {
       ...logins,
       token: accessToken ? { username: "access_token", password: accessToken } : undefined,
@@ -135,7 +161,7 @@ export function startDirectOperations(
     const kept = steps.length > 1 ? (Object.keys(secrets) as PlanSecret[]).filter((name) => secrets[name]) : [];
     const plan = newPlan(target.bmcMac, steps, { secrets: kept, targetVersion, update });
     const id = randomUUID();
-    const operation = { id, target: target.id, kind, requester, plan, message: "", ageMs: 0 };
+    const operation = { id, target: target.id, kind, requester, plan, message: "", ageMs: 0, attempt };
     try {
       return await sendFirstStep(operation, target, secrets);
     } catch (error) {

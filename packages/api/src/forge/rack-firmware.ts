@@ -1,4 +1,5 @@
 // UpdateComponentFirmware with racks as its target. Each rack gets a cycle that flashes its switches, NVOS aside.
+
 import {
   ComponentManagerStatusCode as Code,
   type ComponentResult,
@@ -11,6 +12,7 @@ import { rackUpdater } from "../intents/routed.ts";
 import { givenManifest } from "../manifests.ts";
 import { readToken } from "../racks/work.ts";
 import { invalid } from "../refusals.ts";
+import { recordTargets } from "../requests/work.ts";
 import { componentResult } from "./component-results.ts";
 
 export async function updateRacks(
@@ -31,6 +33,7 @@ export async function updateRacks(
     { manifest, accessToken, named: ["FirmwareUpgrade"], components: [], force: request.forceUpdate },
     { requester, dryRun: false },
   );
+  await recordTargets(context.db, [...rackIds]);
   const results: ComponentResult[] = [];
   for (const componentId of rackIds) {
     const named = { result: { componentId, status: Code.SUCCESS, error: "" } };

@@ -1,10 +1,12 @@
 // Intents that go straight to the backend, as one direct operation for each switch.
+
 import { status } from "@grpc/grpc-js";
 import { effectiveServices, isUnderWay, outcomeProblem } from "@signalbox/model";
 import { type EndpointRecord, findEndpoints } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { readPlain, readText } from "../fields.ts";
 import { type DirectResult, requireDevices } from "../hardware.ts";
+import { currentAttempt } from "../requests/work.ts";
 import { directUpdate, updateReport } from "../versions/reports.ts";
 import { type Calls, directUpdateFor } from "./direct-update.ts";
 import { describeUpdate } from "./firmware.ts";
@@ -52,7 +54,7 @@ export async function prepareDirect(
     if (!endpoint) return removed(target);
     const update = updateOf?.(endpoint);
     if (update && "code" in update) return refused(target, update, endpoint.record ?? undefined);
-    const request = { ...calls, update, requester, logins, overridesIdentity };
+    const request = { ...calls, update, requester, logins, overridesIdentity, attempt: currentAttempt() };
     const { answer, operationId }: Partial<DirectResult> = dryRun
       ? { answer: await direct.check(endpoint, request) }
       : await direct.start(endpoint, request);

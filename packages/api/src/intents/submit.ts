@@ -1,8 +1,10 @@
 // The one path of a request for power, a certificate or firmware. forge.Forge and signalbox.v1 only translate.
+
 import { type ActionKind, cannot, isSwitchId } from "@signalbox/model";
 import { noteTargets } from "../audit/notes.ts";
 import type { ApiContext } from "../context.ts";
 import { requireDevices, unimplemented } from "../hardware.ts";
+import { recordTargets } from "../requests/work.ts";
 import { prepareDirect } from "./direct.ts";
 import type { IntentRequest, IntentResult, Route } from "./intent.ts";
 import { submitRouted } from "./routed.ts";
@@ -32,6 +34,7 @@ export interface SubmittedResult extends IntentResult {
 export async function submitIntent(context: ApiContext, request: IntentRequest): Promise<SubmittedResult[]> {
   const { routed, direct } = targetsByRoute(request.targets, request.route);
   const sendDirect = direct && (await prepareDirect(context, { ...request, targets: direct }));
+  await recordTargets(context.db, request.targets);
   const queued = routed ? await submitRouted(context, { ...request, targets: routed }) : [];
   const sent = (await sendDirect?.()) ?? [];
   const results = [...queued, ...sent];

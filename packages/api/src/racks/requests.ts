@@ -1,4 +1,5 @@
 // Records requests for the rack controller, whichever API they come through.
+
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import {
@@ -30,6 +31,7 @@ import {
 import { noteTargets } from "../audit/notes.ts";
 import type { ApiContext } from "../context.ts";
 import { failedPrecondition, invalid, notFound, quoted, refusalError, requireKnownState } from "../refusals.ts";
+import { recordWork } from "../requests/work.ts";
 import type { CallerOptions } from "../switches/requests.ts";
 import { dropToken, withTokenLock } from "./tokens.ts";
 import type { Planner } from "./work.ts";
@@ -110,6 +112,16 @@ export async function requestCycle(
     return { cycle, joined: false, members: rack.members };
   }
 
+  async function record(tx: Queryable, accepted: AcceptedCycle): Promise<AcceptedCycle> {
+    const targets = switchIds?.length ? switchIds : [rackId];
+    if (!dryRun)
+      await recordWork(
+        tx,
+        targets.map((target) => [target, accepted.cycle.id]),
+      );
+    return accepted;
+  }
+
   async function accept(tx: Queryable): Promise<AcceptedCycle> {
     const obstacles = await lockCycleMembers(tx, [rackId]);
     const rack = await readRack(tx, rackId);
@@ -117,7 +129,7 @@ export async function requestCycle(
     if (!joined && !dryRun)
       await requestCycles(tx, [{ rackId, cycle, requester, members: rack.members }], obstacles.now);
     noteTargets({ switches: cycleMembers(cycle, rack.members).map(({ id }) => id), operations: [cycle.id] });
-    return { cycle, joined, members: rack.members };
+    return record(tx, { cycle, joined, members: rack.members });
   }
 
   const { tokenPath } = wanted;
@@ -132,7 +144,7 @@ export async function requestCycle(
       const rack = await readRack(tx, rackId);
       const macs = rack.members.map(({ bmcMac }) => bmcMac);
       const unlocked = check(rack, await readObstacles(tx, macs));
-      if (unlocked.joined) return unlocked;
+      if (unlocked.joined) return record(tx, unlocked);
       mayHaveWritten = true;
       await vault.write(tokenPath, { username: "access_token", password: accessToken });
       return accept(tx);

@@ -30,6 +30,7 @@ import { readUuid } from "../fields.ts";
 import { pageOf, pageSize, readPageToken } from "../paging.ts";
 import { failedPrecondition, invalid, notFound, quoted, readRefusal, refusalError } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
+import { recordWork } from "../requests/work.ts";
 import { findRackIds } from "../storage/racks.ts";
 import { openRollout } from "../storage/rollouts.ts";
 import { rolloutReport } from "../versions/rollouts.ts";
@@ -179,6 +180,7 @@ export function rolloutHandlers(context: ApiContext): RpcHandlers<typeof Rollout
           rollout,
           planned.map(({ refusal: _, ...stored }) => stored),
         );
+        await recordWork(tx, [[rollout.id, rollout.id]]);
         if (work.accessToken)
           await vault.write(rolloutTokenPath(rollout.id), { username: "access_token", password: work.accessToken });
       });

@@ -1,4 +1,5 @@
 // Resume, maintenance and firmware updates for the switches that a filter selects.
+
 import { type FirmwareComponent, isStuck, type MaintenanceKind } from "@signalbox/model";
 import {
   MaintenanceAction,
@@ -21,6 +22,7 @@ import { givenManifest } from "../manifests.ts";
 import { readToken } from "../racks/work.ts";
 import { invalid, refusalFields } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
+import { recordTargets } from "../requests/work.ts";
 import { findSwitchIds } from "../storage/switches.ts";
 import { operationMessages } from "./messages.ts";
 import type { SwitchHandlers } from "./reads.ts";
@@ -129,6 +131,7 @@ export function actionHandlers(context: ApiContext): SwitchHandlers {
         ids = [...(await readSwitches(db, ids)).values()]
           .filter((record) => isStuck(record) || record.passwordOwed)
           .map(({ id }) => id);
+      await recordTargets(db, ids);
       return resultsOf(db, await requestResume(db, ids, { requester: requesterOf(call), dryRun }));
     },
 

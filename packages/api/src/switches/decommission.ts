@@ -28,6 +28,7 @@ import type { ForgeHandlers } from "../forge/component-maintenance.ts";
 import { requireDevices } from "../hardware.ts";
 import { failedPrecondition, invalid, notFound, refusalError, requireKnownState } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
+import { recordTargets, recordWork } from "../requests/work.ts";
 import { findSwitchIds } from "../storage/switches.ts";
 import { checkNarrowed, resultsOf } from "./actions.ts";
 import { operationMessages } from "./messages.ts";
@@ -53,6 +54,7 @@ async function decommission(
   const planned = await requestDecommissioning(db, ids, { ...caller, dryRun: true });
   const toRead = planned.filter(({ refusal, joined }) => !joined && (!refusal || refusal.code === "inDoubt"));
   const unconfirmed = await requireDevices(hardware).identify(toRead.map(({ record }) => record.id));
+  await recordTargets(db, ids);
   const outcomes = await requestDecommissioning(db, ids, caller, unconfirmed);
   noteTargets({ switches: ids, operations: outcomes.flatMap(({ operationId }) => operationId ?? []) });
   for (const { record, operationId, joined } of outcomes) {
@@ -95,7 +97,7 @@ export function decommissionHandlers(context: ApiContext): SwitchHandlers {
       if (!choice) throw invalid("resolution", "is required");
       const id = await switchIdOf(db, request.switch);
       const by = requesterOf(call);
-      const open = await inTransaction(db, async (tx) => {
+      const resolved = await inTransaction(db, async (tx) => {
         const [record] = await lockSwitches(tx, [id]);
         if (!record) throw notFound(`the switch ${id} has been removed`);
         requireKnownState(record, "the switch");
@@ -112,16 +114,18 @@ export function decommissionHandlers(context: ApiContext): SwitchHandlers {
           "a step of decommissioning was resolved",
         );
         const found = await findOperations(tx, { targets: [id], onlyOpen: true });
-        if (found.some(({ slot }) => slot === "decommission")) return found;
-        // The operation was abandoned, so the rest of the decommissioning needs one of its own.
         const slot = "decommission";
-        await openOperations(tx, [{ id: randomUUID(), target: id, slot, kind: slot, requester: by, state: "running" }]);
-        return findOperations(tx, { targets: [id], onlyOpen: true });
+        const open = found.find((operation) => operation.slot === slot);
+        const operationId = open?.id ?? randomUUID();
+        // The operation was abandoned, so the rest of the decommissioning needs one of its own.
+        if (!open)
+          await openOperations(tx, [
+            { id: operationId, target: id, slot, kind: slot, requester: by, state: "running" },
+          ]);
+        await recordWork(tx, [[id, operationId]]);
+        return findOperations(tx, { ids: [operationId] });
       });
-      const [operation] = await operationMessages(
-        db,
-        open.filter(({ slot }) => slot === "decommission"),
-      );
+      const [operation] = await operationMessages(db, resolved);
       return { operation };
     },
   };

@@ -1,4 +1,5 @@
 // Records requests for the switch controller. Each becomes an operation, and none replaces another (X09).
+
 import { randomUUID } from "node:crypto";
 import {
   type Action,
@@ -36,6 +37,7 @@ import {
   readObstacles,
   type SwitchEdit,
 } from "@signalbox/store";
+import { recordWork } from "../requests/work.ts";
 import { findToBeAdopted } from "../storage/inventory.ts";
 import { resumePlan } from "./explain.ts";
 
@@ -78,6 +80,9 @@ function whyLeaving({ deleted, decommissionRequested, state }: SwitchRecord): Re
   if (deleted || state.state === "deleting") return leaving("the switch is being deleted");
   return state.state === "decommissioning" ? leaving(`the switch is in ${switchStateLabel(state)}`) : undefined;
 }
+
+const workOf = (results: RequestOutcome[]): [string, string][] =>
+  results.flatMap(({ record, operationId }) => (operationId ? [[record.id, operationId]] : []));
 
 const wrongState = (message: string): Refusal => ({ code: "wrongState", message });
 
@@ -151,6 +156,7 @@ async function recordRequests(
         return { id: result.operationId, target: result.record.id, slot, kind, requester, state: "pending" as const };
       });
       await openOperations(tx, opened);
+      await recordWork(tx, workOf(results));
       const edit = request.edit(await nowMicros(tx));
       await editSwitches(
         tx,
@@ -216,6 +222,7 @@ function requestPasswords(
       return { record, plan, operationId: id, joined: false };
     });
     await openDirectOperations(tx, opened, claims.now);
+    if (!dryRun) await recordWork(tx, workOf(results));
     return results;
   });
 }
