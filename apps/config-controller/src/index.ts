@@ -4,13 +4,17 @@ import { type ServiceMain, startHeartbeat } from "@signalbox/service";
 import { reportGauges } from "@signalbox/telemetry";
 import { resourceGauges } from "./gauges.ts";
 import { resourceReconciler } from "./reconciler.ts";
+import { selectorReconciler } from "./selectors/reconciler.ts";
 
 const SWEEP_MS = 5_000;
+/** No message tells of a switch that is to be matched, so this is how soon it is seen. */
+const MATCH_SWEEP_MS = 1_000;
 
 export const main: ServiceMain = async (context) => {
   const { db, bus, log, onStop } = context;
   startHeartbeat(context, "config-controller");
   onStop(reportGauges(() => resourceGauges(db)));
+  onStop(startReconciler(selectorReconciler(context), { log, sweepMs: MATCH_SWEEP_MS }).stop);
   const stopping = new AbortController();
   const resources = startReconciler(await resourceReconciler(context, stopping.signal), { log, sweepMs: SWEEP_MS });
   onStop(() => {

@@ -20,6 +20,7 @@ export function writeFor(change: Change<ResourceView, never, Report>): ResourceW
     observedGeneration,
     appliedGeneration,
     details,
+    drift: before.drift,
     checkedAt,
     ...(found && {
       observedGeneration: generation,

@@ -8,6 +8,7 @@ import {
   publishSwitchDetails,
   type Queryable,
   republishTopics,
+  requestMatching,
   siteOutbox,
   updateRows,
   wakeUp,
@@ -50,6 +51,10 @@ export async function commitDescriptions(tx: Queryable, writes: readonly Write[]
       record.rackId === to ? [] : { record: { ...record, name }, to },
     ),
     now,
+  );
+  await requestMatching(
+    tx,
+    changes.map(({ record }) => record.bmcMac),
   );
   // Every event names the switch and its rack.
   const retold = changes.flatMap(({ record, describe }) =>

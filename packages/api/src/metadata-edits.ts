@@ -21,6 +21,7 @@ import {
   publishConditions,
   publishSwitchDetails,
   republishTopics,
+  requestMatching,
   setRackMetadata,
 } from "@signalbox/store";
 import type { ApiContext } from "./context.ts";
@@ -69,6 +70,7 @@ function editSwitchMetadata(db: Database, ids: string[], edit: Edit): Promise<Ed
       const metadataVersion = isSaved ? nextVersion(record.metadataVersion, now) : record.metadataVersion;
       return {
         row: { id: record.id, ...after, metadataVersion },
+        bmcMac: record.bmcMac,
         declared,
         changed,
         isSaved,
@@ -79,6 +81,10 @@ function editSwitchMetadata(db: Database, ids: string[], edit: Edit): Promise<Ed
       isSaved ? { ...row, declaredMetadata: declared } : [],
     );
     await editSwitches(tx, saved);
+    await requestMatching(
+      tx,
+      results.filter(({ isSaved }) => isSaved).map(({ bmcMac }) => bmcMac),
+    );
     await publishSwitchDetails(
       tx,
       saved.map(({ id }) => id),

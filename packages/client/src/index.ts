@@ -3,6 +3,7 @@ export { type Client, type ConnectOptions, connect, type TlsOptions } from "./co
 export { type RpcFailure, rpcFailure } from "./failure.ts";
 export {
   listAuditEntries,
+  listDeclarations,
   listExpectedSwitches,
   listLeases,
   listOperations,

@@ -1,5 +1,6 @@
 import {
   type AuditEntry,
+  type Declaration,
   type ExpectedSwitchStatus,
   type LeaseStatus,
   ListAuditEntriesRequest,
@@ -91,6 +92,16 @@ export async function* listResources(client: Client, filter: Partial<ResourceFil
   for await (const page of pages((pageToken) => client.config.listResources({ ...request, pageToken }))) {
     yield* page.resources;
   }
+}
+
+/** Every selector, and every document of a kind of the site's, that matches. */
+export async function* listDeclarations(
+  client: Client,
+  filter: Partial<ResourceFilter> = {},
+): AsyncGenerator<Declaration> {
+  const request = { filter: ResourceFilter.fromPartial(filter), pageSize: 0 };
+  for await (const page of pages((pageToken) => client.config.listDeclarations({ ...request, pageToken })))
+    yield* page.declarations;
 }
 
 /** Newest first, and without their racks. */

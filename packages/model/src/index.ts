@@ -112,6 +112,17 @@ export {
   wantedBy,
 } from "./cycle.ts";
 export { type CycleRefusal, whyNoCycle, whyNoMember } from "./cycle-request.ts";
+export {
+  type Declaration,
+  describeSelector,
+  GAP_REASONS,
+  type LabelTerm,
+  type Selector,
+  type SelectorGap,
+  selectorFields,
+  selects,
+  termTexts,
+} from "./declaration.ts";
 export { type DecommissioningStep, resolutionChoices } from "./decommissioning.ts";
 export { DEPENDENCIES, type Dependency, describeOutage, OUTAGES, Outage, type OutageCode } from "./dependencies.ts";
 export type { RackDetails, RackDetailsEvent, SwitchDetails, SwitchDetailsEvent } from "./details-events.ts";
@@ -302,6 +313,9 @@ export {
 } from "./reprovisioning.ts";
 export type { Resolution } from "./resolution.ts";
 export {
+  type DeclaredResource,
+  type Difference,
+  type Drift,
   findCondition,
   type Readiness,
   type ResourceConditions,

@@ -8,6 +8,19 @@ export type ResourceSpec = Record<string, unknown>;
 export type ResourceConditions = [paused: Condition, ready: Condition];
 export type Readiness = Pick<Condition, "status" | "reason" | "message">;
 
+/** A field that the switch has otherwise than the spec. Each value is JSON, and empty where there is none. */
+export interface Difference {
+  path: string;
+  beforeJson: string;
+  afterJson: string;
+}
+
+/** How a switch has come to differ from a spec that it was seen to have. */
+export interface Drift {
+  foundAt: string;
+  fields: Difference[];
+}
+
 /** What the config controller writes. */
 export interface ResourceProgress {
   /** Null before the first pass. */
@@ -16,6 +29,8 @@ export interface ResourceProgress {
   observedGeneration: number;
   appliedGeneration: number;
   details: object | null;
+  /** Found in the observed generation, and not yet repaired. */
+  drift: Drift | null;
   checkedAt: Date | null;
   outcome: PassOutcome | null;
   retries: number;
@@ -35,7 +50,14 @@ export interface ResourceRecord extends ResourceProgress {
   pause: Pause | null;
   /** The pause came from the annotation, and goes when a document without it is applied. */
   isAnnotated: boolean;
+  /** The selector that keeps it. Null for one that is declared for its switch, and for one that 0.1.0 stored. */
+  declarationId: string | null;
+  /** The set that it was applied in, which alone may prune it. */
+  applySet: string | null;
 }
+
+/** What whoever declares a resource writes. */
+export type DeclaredResource = Omit<ResourceRecord, keyof ResourceProgress | "revision">;
 
 const UNCHECKED: Readiness = { status: "Unknown", reason: "Pending", message: "waiting for the config controller" };
 

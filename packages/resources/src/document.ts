@@ -1,7 +1,7 @@
 // One document of a resource file: a kind, the switches that it is for, and a spec.
 import { z } from "zod";
 import type { Owner } from "./kind.ts";
-import { KIND_NAMES, KINDS, type KindName, kindNamed } from "./kinds/index.ts";
+import { KIND_NAMES, KINDS, type KindName } from "./kinds/index.ts";
 import { fields, text } from "./values.ts";
 
 export interface Problem {
@@ -32,11 +32,7 @@ const selector = fields({
 });
 
 const document = fields({
-  kind: text.transform((given, context) => {
-    const kind = kindNamed(given);
-    if (!kind) context.addIssue(`${JSON.stringify(given.slice(0, 80))} is not one of ${KIND_NAMES.join(", ")}`);
-    return kind ?? z.NEVER;
-  }),
+  kind: text,
   name: text
     .regex(/^[a-z\d][a-z\d.-]{0,62}$/, "must be at most 63 small letters, digits, hyphens and dots")
     .default("default"),
@@ -51,14 +47,11 @@ const document = fields({
       .optional(),
   }).nullish(),
   spec: z.unknown().optional(),
-}).refine((given) => (given.switch === undefined) !== (given.selector === undefined), {
-  error: "needs either a switch or a selector",
-  when: ({ issues }) => issues.length === 0,
 });
 
 export type ResourceDocument = z.output<typeof document>;
 
-function problemsOf({ issues }: z.ZodError, within: string[] = []): Problem[] {
+export function problemsOf({ issues }: z.ZodError, within: string[] = []): Problem[] {
   return issues.flatMap((issue) => {
     const path = [...within, ...issue.path.map(String)];
     const { message } = issue;
@@ -67,10 +60,25 @@ function problemsOf({ issues }: z.ZodError, within: string[] = []): Problem[] {
   });
 }
 
-/** All but the spec, which may differ from switch to switch. */
-export function parseDocument(value: unknown): ResourceDocument | Problem[] {
+/** All but the spec, which may differ from switch to switch. A document of one of `siteKinds` is for no switch. */
+export function parseDocument(value: unknown, siteKinds: readonly string[] = []): ResourceDocument | Problem[] {
   const parsed = document.safeParse(value);
-  return parsed.success ? parsed.data : problemsOf(parsed.error);
+  const problems = parsed.success ? [] : problemsOf(parsed.error);
+  const known = [...KIND_NAMES, ...siteKinds];
+  const given: unknown = Object(value).kind;
+  const kind = known.find((name) => typeof given === "string" && name.toLowerCase() === given.trim().toLowerCase());
+  if (!kind && typeof given === "string")
+    problems.unshift({
+      path: ["kind"],
+      message: `${JSON.stringify(given.slice(0, 80))} is not one of ${known.join(", ")}`,
+    });
+  if (!kind || !parsed.success) return problems;
+
+  const hasSwitch = parsed.data.switch !== undefined;
+  if (siteKinds.includes(kind) && hasSwitch) return [{ path: ["switch"], message: `is not for a ${kind}` }];
+  if (!siteKinds.includes(kind) && hasSwitch === (parsed.data.selector !== undefined))
+    return [{ path: [], message: "needs either a switch or a selector" }];
+  return { ...parsed.data, kind };
 }
 
 /** The spec for one switch, with its placeholders filled in. */
@@ -91,4 +99,14 @@ export function parseSpec(kind: KindName, given: unknown, owner: Owner): { spec:
   }
   const parsed = KINDS[kind].spec.safeParse(spec);
   return parsed.success ? { spec: parsed.data } : problemsOf(parsed.error, ["spec"]);
+}
+
+const ANY_OWNER: Owner = { name: "name", rackId: "rack", serialNumber: "serial" };
+
+/** A selector's spec in its one spelling, with its placeholders left as they are. */
+export function parseTemplate(kind: KindName, given: unknown): { spec: object } | Problem[] {
+  const parsed = parseSpec(kind, given, ANY_OWNER);
+  if (Array.isArray(parsed)) return parsed;
+  const templates = Object.entries(given ?? {}).filter(([field]) => KINDS[kind].personal?.includes(field));
+  return { spec: { ...parsed.spec, ...Object.fromEntries(templates) } };
 }

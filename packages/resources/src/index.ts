@@ -1,4 +1,12 @@
-export { type Problem, parseDocument, parseSpec, type ResourceDocument } from "./document.ts";
+export { declarationId, declare, type Held, heldAfter, NOT_HELD, revised } from "./declare.ts";
+export {
+  type Problem,
+  parseDocument,
+  parseSpec,
+  parseTemplate,
+  problemsOf,
+  type ResourceDocument,
+} from "./document.ts";
 export type { Owner } from "./kind.ts";
 export { durationMs } from "./kinds/certificate-renewal.ts";
-export { KIND_NAMES, KINDS, type KindName, type SpecOf } from "./kinds/index.ts";
+export { isSwitchKind, KIND_NAMES, KINDS, type KindName, type SpecOf } from "./kinds/index.ts";

@@ -128,18 +128,16 @@ export async function createRollout(
 ): Promise<PlannedRack[]> {
   const { id, requester, strategy, force, rollbackOf } = rollout;
   const racks = planned ?? (await planRollout(tx, rollout));
-  await tx
-    .insert(rollouts)
-    .values({
-      id,
-      requester,
-      ...strategy,
-      rollbackOf,
-      skipsCurrent: !force,
-      wave: 0,
-      state: "running",
-      dueAt: sql`now()`,
-    });
+  await tx.insert(rollouts).values({
+    id,
+    requester,
+    ...strategy,
+    rollbackOf,
+    skipsCurrent: !force,
+    wave: 0,
+    state: "running",
+    dueAt: sql`now()`,
+  });
   await insertRows(
     tx,
     rolloutRacks,

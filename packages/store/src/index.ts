@@ -36,6 +36,7 @@ export { republishTopics } from "./current-events.ts";
 export { type Database, inTransaction, openDatabase, openReserve, type Queryable } from "./database.ts";
 export { cannotConnect, checkAnswers, checkRoutes, checkWrites } from "./database-checks.ts";
 export { databaseOutage, isRowError } from "./database-errors.ts";
+export { createResources, editResources, lockDeclarations, readResourceOwners } from "./declarations.ts";
 export { requestDrain } from "./drain-requests.ts";
 export { ADDRESSES, type EndpointRecord, type ExpectedSwitchRecord, findEndpoints } from "./endpoints.ts";
 export { type ExplorationRecord, requestExplorations } from "./explorations.ts";
@@ -131,7 +132,7 @@ export {
   takeRequest,
 } from "./request-ids.ts";
 export { RESOURCE_OWNER, type ResourceOwner, type ResourceView, readResourceViews } from "./resource-views.ts";
-export { deleteResources, wakeResourcesOf } from "./resources.ts";
+export { deleteResources, requestMatching, wakeResourcesOf } from "./resources.ts";
 export { pruneBatch, type RecordKind } from "./retention.ts";
 export {
   cancelRollout,

@@ -14,6 +14,7 @@ export interface ResourceOwner {
   name: string;
   serialNumber: string;
   rackId: string | null;
+  labels: Record<string, string>;
 }
 
 export const RESOURCE_OWNER = {
@@ -21,6 +22,7 @@ export const RESOURCE_OWNER = {
   name: sql<string>`coalesce(${switches.name}, ${expectedSwitches.name})`,
   serialNumber: expectedSwitches.serialNumber,
   rackId: expectedSwitches.rackId,
+  labels: sql<Record<string, string>>`coalesce(${switches.labels}, ${expectedSwitches.labels})`,
 };
 
 export interface ResourceDevice extends Device {

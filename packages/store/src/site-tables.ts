@@ -10,7 +10,7 @@ export { identities } from "./schema/identities.ts";
 export { nicoImports, rotationRecords, rotationTargets } from "./schema/nico.ts";
 export { leakPowerOffs, nvosStatuses, type PortRecord, portProbes } from "./schema/nvos-health.ts";
 export { rackHistory, rackManifests, racks, rackWakeUps, rolloutRacks, rollouts } from "./schema/racks.ts";
-export { resources } from "./schema/resources.ts";
+export { declarations, driftRepairs, matchRequests, resources, selectorGaps } from "./schema/resources.ts";
 export {
   expectedMacs,
   expectedRacks,

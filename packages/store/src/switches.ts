@@ -26,7 +26,7 @@ import { requestPlacements } from "./placements.ts";
 import { noteDepartures } from "./rack-departures.ts";
 import { ensureRacks, wakeRacks } from "./racks.ts";
 import { rememberRemoved } from "./removed-switches.ts";
-import { deleteResources, wakeResourcesOf } from "./resources.ts";
+import { deleteResources, requestMatching, wakeResourcesOf } from "./resources.ts";
 import { explorations, siteOutbox, switches, switchHistory } from "./schema/site.ts";
 import { publishSwitchDetails } from "./switch-details.ts";
 
@@ -58,6 +58,10 @@ export async function createSwitches(tx: Queryable, found: readonly NewSwitch[])
   const ids = new Set(inserted.map(({ id }) => id));
   const created = records.filter(({ id }) => ids.has(id));
   await appendHistory(tx, created);
+  await requestMatching(
+    tx,
+    created.map(({ bmcMac }) => bmcMac),
+  );
   await enqueue(
     tx,
     siteOutbox,
@@ -95,6 +99,7 @@ export async function removeSwitches(tx: Queryable, records: readonly SwitchReco
   await endAdoptions(tx, records);
   await forgetIdentities(tx, bmcMacs);
   await deleteResources(tx, { bmcMacs });
+  await requestMatching(tx, bmcMacs);
   await advanceOperations(
     tx,
     records.flatMap(({ id }) =>

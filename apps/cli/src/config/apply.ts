@@ -1,38 +1,50 @@
-import type { ResourceChange } from "@signalbox/proto/api";
-import { note, print, printJson } from "../kit/output.ts";
+import type { ApplyResourcesRequest, ApplyResourcesResponse } from "@signalbox/proto/api";
+import { CliError } from "../kit/errors.ts";
+import type { WaitingOptions } from "../kit/options.ts";
+import { note } from "../kit/output.ts";
+import { confirm } from "../kit/prompt.ts";
 import type { Session } from "../kit/session.ts";
-import { longDeadline, printChanges, switchesText } from "./describe.ts";
-import { readResources, refuseProblems } from "./files.ts";
+import { changeLines, longDeadline, printChanges, totalOf } from "./describe.ts";
+import { readResources, refuseProblems, type Source } from "./files.ts";
+import { awaitReady } from "./wait.ts";
 
-/** Status 1 already means an error, so a difference gets a status of its own. */
-const EXIT_DIFFERS = 2;
-
-async function send({ options, api }: Session<{ file: string[] }>, dryRun: boolean): Promise<ResourceChange[]> {
-  const documents = await readResources(options.file);
-  const { changes, problems } = await (await api()).config.applyResources({ documents, dryRun }, longDeadline());
-  refuseProblems(documents, problems);
-  return changes;
+export interface ApplyOptions {
+  file: string[];
+  set?: string;
+  prune?: boolean;
+  allowUnmatched?: boolean;
 }
 
-export async function apply(session: Session<{ file: string[] }>): Promise<void> {
-  printChanges(session.options.json, await send(session, false));
+export async function send(
+  { options, api }: Session<ApplyOptions>,
+  documents: Source[],
+  how: Pick<ApplyResourcesRequest, "dryRun" | "withReceipts">,
+): Promise<ApplyResourcesResponse> {
+  const { set: applySet, prune, allowUnmatched } = options;
+  if (prune && applySet === undefined) throw new CliError("--prune needs --set, which says whose resources may go");
+  const request = { documents, applySet, prune, allowUnmatched, ...how };
+  const response = await (await api()).config.applyResources(request, longDeadline());
+  refuseProblems(documents, response.problems);
+  return response;
 }
 
-function diffLines({ kind, name, action, switches, fields }: ResourceChange): string[] {
-  return [
-    `${kind}/${name} would be ${action}: ${switchesText(switches)}`,
-    ...fields.flatMap(({ path, beforeJson, afterJson }) => [
-      ...(beforeJson ? [`- ${path}: ${beforeJson}`] : []),
-      ...(afterJson ? [`+ ${path}: ${afterJson}`] : []),
-    ]),
-  ];
+async function confirmPruning(session: Session<ApplyOptions>, documents: Source[]): Promise<void> {
+  const { changes, declarationChanges } = await send(session, documents, { dryRun: true });
+  const isDeleted = ({ action }: { action: string }): boolean => action === "deleted";
+  const pruned = { changes: changes.filter(isDeleted), declarationChanges: declarationChanges.filter(isDeleted) };
+  const lines = changeLines(pruned, "would be ");
+  if (lines.length === 0) return;
+  note(lines);
+  await confirm(session.options, `delete ${totalOf(pruned)}`);
 }
 
-export async function diff(session: Session<{ file: string[]; exitCode?: boolean }>): Promise<void> {
-  const { json, exitCode } = session.options;
-  const changes = (await send(session, true)).filter(({ action }) => action !== "unchanged");
-  if (json) printJson(changes);
-  else if (changes.length === 0) note("Nothing would change.");
-  else print(changes.flatMap(diffLines));
-  if (exitCode && changes.length > 0) process.exitCode = EXIT_DIFFERS;
+export async function apply(session: Session<ApplyOptions & WaitingOptions & { dryRun?: boolean }>): Promise<void> {
+  const { json, yes, file, prune, wait, timeout, dryRun = false } = session.options;
+  const documents = await readResources(file);
+  if (prune && !dryRun && !yes) await confirmPruning(session, documents);
+  const response = await send(session, documents, { dryRun, withReceipts: wait });
+  printChanges(json, response, dryRun ? "would be " : "");
+  if (response.changes.some(({ fields }) => fields.some(({ path }) => path === "origin")))
+    note("Some resources are taken from a selector. If it stays, `signalbox get --declared` shows it in conflict.");
+  if (wait && !dryRun) await awaitReady(await session.api(), response, timeout);
 }

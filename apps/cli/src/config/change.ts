@@ -1,25 +1,25 @@
-import type { ResourceChange, ResourceFilter } from "@signalbox/proto/api";
+import type { ResourceFilter } from "@signalbox/proto/api";
 import { CliError } from "../kit/errors.ts";
 import { confirm } from "../kit/prompt.ts";
 import type { Session } from "../kit/session.ts";
-import { count } from "../kit/text.ts";
-import { filterOf, longDeadline, printChanges, type ResourceOptions } from "./describe.ts";
+import { type Changed, filterOf, longDeadline, printChanges, type ResourceOptions, totalOf } from "./describe.ts";
 import { readResources, refuseProblems } from "./files.ts";
 
 function isNarrowed({ args, options }: Session<ResourceOptions>): boolean {
-  return args.length > 0 || [options.switch, options.rack, options.selector].some(Boolean);
+  return args.length > 0 || [options.switch, options.rack, options.selector, options.origin, options.set].some(Boolean);
 }
 
 function narrowFilterOf(session: Session<ResourceOptions>): ResourceFilter {
   // An unset shell variable must not widen what is changed.
   if (session.args.some((word) => word.trim() === "")) throw new CliError("an argument is empty");
-  if (!isNarrowed(session)) throw new CliError("say which resources: a kind, --switch, --rack or --selector");
+  if (!isNarrowed(session))
+    throw new CliError("say which resources: a kind, --switch, --rack, --selector, --origin or --set");
   return filterOf(session);
 }
 
-function some(changes: ResourceChange[]): ResourceChange[] {
-  if (changes.length === 0) throw new CliError("no resource matches");
-  return changes;
+function some(changed: Changed): Changed {
+  if (changed.changes.length + changed.declarationChanges.length === 0) throw new CliError("no resource matches");
+  return changed;
 }
 
 export async function deleteResources(session: Session<ResourceOptions & { file?: string[] }>): Promise<void> {
@@ -28,26 +28,23 @@ export async function deleteResources(session: Session<ResourceOptions & { file?
   const documents = options.file ? await readResources(options.file) : [];
   const filter = options.file ? undefined : narrowFilterOf(session);
   const { config } = await session.api();
-  async function send(dryRun: boolean): Promise<ResourceChange[]> {
-    const { changes, problems } = await config.deleteResources({ filter, documents, dryRun }, longDeadline());
+  async function send(dryRun: boolean): Promise<Changed> {
+    const { problems, ...changed } = await config.deleteResources({ filter, documents, dryRun }, longDeadline());
     refuseProblems(documents, problems);
-    return some(changes);
+    return some(changed);
   }
-  if (!options.yes) {
-    const total = (await send(true)).reduce((sum, { switches }) => sum + switches.length, 0);
-    await confirm(options, `delete ${count(total, "resource")}`);
-  }
+  if (!options.yes) await confirm(options, `delete ${totalOf(await send(true))}`);
   printChanges(options.json, await send(false));
 }
 
 export async function pause(session: Session<ResourceOptions & { reason: string }>): Promise<void> {
   const request = { filter: narrowFilterOf(session), reason: session.options.reason };
-  const { changes } = await (await session.api()).config.pauseResources(request, longDeadline());
-  printChanges(session.options.json, some(changes));
+  const changed = await (await session.api()).config.pauseResources(request, longDeadline());
+  printChanges(session.options.json, some(changed));
 }
 
 export async function unpause(session: Session<ResourceOptions>): Promise<void> {
   const request = { filter: narrowFilterOf(session) };
-  const { changes } = await (await session.api()).config.unpauseResources(request, longDeadline());
-  printChanges(session.options.json, some(changes));
+  const changed = await (await session.api()).config.unpauseResources(request, longDeadline());
+  printChanges(session.options.json, some(changed));
 }

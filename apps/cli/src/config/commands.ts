@@ -1,36 +1,43 @@
 import { type Command, Option } from "commander";
 import { action } from "../kit/action.ts";
-import { list, oneValue } from "../kit/options.ts";
+import { list, oneValue, waiting } from "../kit/options.ts";
 
 const FILE = "-f, --file <file>";
-const FILES = "YAML or JSON; - is standard input; may be repeated";
+const FILES = "YAML or JSON, or a folder of them; - is standard input; may be repeated";
 
 const files = (path: string, earlier: string[] = []): string[] => [...earlier, oneValue(path)];
 
 /** The arguments and options that choose resources. */
 function selectingResources(command: Command): Command {
   return command
-    .argument("[kind]", "NvosSettings or CertificateRenewal, in any letter case")
+    .argument("[kind]", "such as NvosSettings, in any letter case")
     .argument("[name]", "the resource's name")
     .option("--switch <switch>", "only those of these switches, expected ones too", list)
     .option("--rack <rack>", "only those of switches in this rack", oneValue)
-    .option("-l, --selector <labels>", "only those of switches whose labels match", list);
+    .option("-l, --selector <labels>", "only those of switches whose labels match", list)
+    .option("--origin <id>", "only this declaration, and the resources that it keeps", oneValue)
+    .option("--set <name>", "only the members of this set", oneValue);
+}
+
+/** The options that say what is to be applied. */
+function applying(command: Command): Command {
+  return command
+    .requiredOption(FILE, FILES, files)
+    .option("--set <name>", "the set that the documents belong to, such as a team or a repository", oneValue)
+    .option("--prune", "also delete the members of the set that the files no longer name")
+    .option("--allow-unmatched", "take a new selector although it matches no switch yet");
 }
 
 export function addConfigCommands(program: Command): void {
-  program
-    .command("apply")
-    .description("store the resources of these files, all or nothing")
-    .requiredOption(FILE, FILES, files)
+  waiting(applying(program.command("apply").description("store the resources of these files, all or nothing")))
+    .option("--dry-run", "only say what would be done")
     .action(action(async () => (await import("./apply.ts")).apply));
-  program
-    .command("diff")
-    .description("show what apply would change")
-    .requiredOption(FILE, FILES, files)
+  applying(program.command("diff").description("show what apply would change"))
     .option("--exit-code", "end with status 2 if anything would change")
-    .action(action(async () => (await import("./apply.ts")).diff));
+    .action(action(async () => (await import("./diff.ts")).diff));
   selectingResources(program.command("get").description("list resources, and how each stands"))
     .option("--not-ready", "only those that are not Ready")
+    .option("--declared", "list the selectors and policies instead, with the switches that they cannot serve")
     .addOption(new Option("--yaml", "print them as a file that apply takes"))
     .action(action(async () => (await import("./get.ts")).get));
   selectingResources(

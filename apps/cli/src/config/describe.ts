@@ -1,4 +1,4 @@
-import { type ResourceChange, ResourceFilter } from "@signalbox/proto/api";
+import { type FieldChange, type ResourceChange, ResourceFilter } from "@signalbox/proto/api";
 import { print, printJson } from "../kit/output.ts";
 import type { Session } from "../kit/session.ts";
 import { count, someOf } from "../kit/text.ts";
@@ -11,20 +11,64 @@ export interface ResourceOptions {
   rack?: string;
   selector?: string[];
   notReady?: boolean;
+  origin?: string;
+  set?: string;
 }
 
 export function filterOf({ args: [kind, name], options }: Session<ResourceOptions>): ResourceFilter {
-  const { switch: switches, rack: rackId, selector, notReady } = options;
-  return ResourceFilter.fromPartial({ kind, name, switches, rackId, labelSelector: selector?.join(","), notReady });
+  const { switch: switches, rack: rackId, selector, notReady, origin: declarationId, set: applySet } = options;
+  return ResourceFilter.fromPartial({
+    kind,
+    name,
+    switches,
+    rackId,
+    labelSelector: selector?.join(","),
+    notReady,
+    declarationId,
+    applySet,
+  });
 }
 
 export function switchesText(switches: string[]): string {
   return switches.length === 1 ? `${switches[0]}` : `${count(switches.length, "switch")} (${someOf(switches, 3)})`;
 }
 
-/** One line for each name and action. */
-export function printChanges(json: boolean, changes: ResourceChange[]): void {
-  const groups = Map.groupBy(changes, ({ kind, name, action }) => `${kind}/${name} ${action}`);
-  if (json) printJson(changes);
-  else print([...groups].map(([what, group]) => `${what}: ${switchesText(group.flatMap(({ switches }) => switches))}`));
+export interface Changed {
+  changes: ResourceChange[];
+  declarationChanges: ResourceChange[];
+}
+
+export function titleOf({ kind, name, selector }: Pick<ResourceChange, "kind" | "name" | "selector">): string {
+  return `${kind}/${name}${selector ? ` for ${selector}` : ""}`;
+}
+
+export function totalOf({ changes, declarationChanges: { length } }: Changed): string {
+  const resources = count(
+    changes.reduce((sum, { switches }) => sum + switches.length, 0),
+    "resource",
+  );
+  return length > 0 ? `${resources} and ${count(length, "declaration")}` : resources;
+}
+
+export function fieldLines(fields: FieldChange[]): string[] {
+  return fields.flatMap(({ path, beforeJson, afterJson }) => [
+    ...(beforeJson ? [`- ${path}: ${beforeJson}`] : []),
+    ...(afterJson ? [`+ ${path}: ${afterJson}`] : []),
+  ]);
+}
+
+/** One line for each name and action, and for each declaration whose resources do not already say the same. */
+export function changeLines({ changes, declarationChanges }: Changed, mood = ""): string[] {
+  const what = ({ kind, name, action }: ResourceChange): string => `${kind}/${name} ${mood}${action}`;
+  const groups = Map.groupBy(changes, what);
+  const declared = declarationChanges.filter((one) => one.action === "deleted" || !groups.has(what(one)));
+  return [
+    ...[...groups].map(([title, group]) => `${title}: ${switchesText(group.flatMap(({ switches }) => switches))}`),
+    ...declared.map((one) => `${titleOf(one)} ${mood}${one.action}`),
+  ];
+}
+
+export function printChanges(json: boolean, changed: Changed, mood = ""): void {
+  if (json) printJson([...changed.changes, ...changed.declarationChanges]);
+  else print(changeLines(changed, mood));
 }

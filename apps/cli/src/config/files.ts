@@ -5,6 +5,7 @@ import { CliError } from "../kit/errors.ts";
 import { fileName, MIB, readText } from "../kit/files.ts";
 import { note } from "../kit/output.ts";
 import { count } from "../kit/text.ts";
+import { filesAt } from "./folders.ts";
 import { limitedTokens, MAX_DOCUMENTS, type Refuse } from "./yaml-tokens.ts";
 import { jsonReader } from "./yaml-values.ts";
 
@@ -72,7 +73,15 @@ export function parseResources(name: string, text: string): Source[] {
 
 export async function readResources(paths: string[]): Promise<Source[]> {
   const sources: Source[][] = [];
-  for (const path of paths) sources.push(parseResources(fileName(path), await readText(path, MAX_FILE_BYTES)));
+  let size = 0;
+  for (const given of paths) {
+    for (const path of await filesAt(given)) {
+      const own = parseResources(fileName(path), await readText(path, MAX_FILE_BYTES));
+      for (const { json } of own) size += json.length;
+      if (size > MAX_JSON_BYTES) throw new CliError(`the documents come to more than ${MAX_JSON_BYTES / MIB} MiB`);
+      sources.push(own);
+    }
+  }
   return sources.flat();
 }
 

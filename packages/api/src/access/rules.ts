@@ -157,6 +157,8 @@ const RULES = new Map([
   ...rulesOf(ConfigServiceService, {
     applyResources: configure,
     listResources: read,
+    listDeclarations: read,
+    listUnready: read,
     deleteResources: configure,
     pauseResources: operate,
     unpauseResources: operate,

@@ -1,7 +1,7 @@
 // What a request does to resources, told as the few changes that many switches share. Pure.
+import { type Declaration, type DeclaredResource, describeSelector } from "@signalbox/model";
 import type { FieldChange, ResourceChange } from "@signalbox/proto/api";
 import type { ResourceOwner } from "@signalbox/store";
-import type { DeclaredResource } from "../storage/resources.ts";
 import { ownerTitle } from "./documents.ts";
 
 export interface SingleChange {
@@ -11,6 +11,17 @@ export interface SingleChange {
   action: "created" | "changed" | "unchanged" | "deleted" | "paused" | "unpaused";
   fields?: FieldChange[];
 }
+
+export interface DeclarationChange extends Pick<SingleChange, "action" | "fields"> {
+  declaration: Declaration;
+}
+
+export interface Changes {
+  resources: SingleChange[];
+  declarations: DeclarationChange[];
+}
+
+export const NO_CHANGES: Changes = { resources: [], declarations: [] };
 
 type Declared = Pick<DeclaredResource, "spec" | "pause" | "isAnnotated">;
 
@@ -39,4 +50,15 @@ export function groupChanges(changes: SingleChange[]): ResourceChange[] {
     const { kind, name, action, fields = [] } = group[0] as SingleChange;
     return { kind, name, action, fields, switches: group.map(({ owner }) => ownerTitle(owner)) };
   });
+}
+
+/** A field that is not of the spec. An empty value is none. */
+export function textChange(path: string, before: string | null, after: string | null): FieldChange[] {
+  const [beforeJson = "", afterJson = ""] = [before, after].map((text) => (text ? JSON.stringify(text) : ""));
+  return beforeJson === afterJson ? [] : [{ path, beforeJson, afterJson }];
+}
+
+export function declarationChange({ declaration, action, fields = [] }: DeclarationChange): ResourceChange {
+  const { id, kind, name, selector } = declaration;
+  return { kind, name, action, fields, switches: [], declarationId: id, selector: describeSelector(selector) };
 }

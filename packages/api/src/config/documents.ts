@@ -1,36 +1,70 @@
-// From the documents of a request to one wanted resource for each of their switches, or to what is wrong with them.
+// From the documents of a request to its declarations and a wanted resource for each switch, or to what is wrong with them.
 import { setImmediate as yieldToOthers } from "node:timers/promises";
-import { DOCUMENT_LIMITS, DOCUMENT_TOO_LARGE, type ResourceSpec, whyJsonTooLarge } from "@signalbox/model";
+import {
+  DOCUMENT_LIMITS,
+  DOCUMENT_TOO_LARGE,
+  type ResourceSpec,
+  type Selector,
+  whyJsonTooLarge,
+} from "@signalbox/model";
 import type { ResourceDocument as GivenDocument, ResourceProblem } from "@signalbox/proto/api";
 import {
+  declarationId,
+  isSwitchKind,
   KINDS,
   type KindName,
   type Problem,
   parseDocument,
   parseSpec,
+  parseTemplate,
   type ResourceDocument,
 } from "@signalbox/resources";
 import type { Queryable, ResourceOwner } from "@signalbox/store";
 import { InvalidField, invalid, quoted } from "../refusals.ts";
+import { findDeclarations } from "../storage/declarations.ts";
 import { findOwners, matchOwnerNames } from "../storage/resources.ts";
 import { parseLabelSelector } from "../switches/selection.ts";
+import { SITE_KINDS, siteKind } from "./site-kinds.ts";
 
 const MAX_RESOURCES = 200_000;
 /** A label selector reads every switch, so a request may have only so many. */
-const MAX_SITE_WIDE_SELECTORS = 256;
+export const MAX_SITE_WIDE_SELECTORS = 256;
 export const MAX_PROBLEMS = 100;
 const SPECS_PER_TURN = 500;
 
-export interface WantedResource {
+interface Wanted {
   /** Its place in the request. */
   document: number;
   origin: string;
-  owner: ResourceOwner;
-  kind: KindName;
   name: string;
   spec: ResourceSpec;
   /** The reason that the annotation gives. */
   paused: string | undefined;
+}
+
+export interface WantedResource extends Wanted {
+  owner: ResourceOwner;
+  kind: KindName;
+  declarationId: string | null;
+}
+
+export interface WantedDeclaration extends Wanted {
+  id: string;
+  kind: string;
+  selector: Selector | null;
+}
+
+export interface Wants {
+  resources: WantedResource[];
+  declarations: WantedDeclaration[];
+  problems: ResourceProblem[];
+}
+
+export interface ReadOptions {
+  /** Without it, a selector that is not stored yet must match a switch, since it may be mistyped. */
+  allowUnmatched?: boolean;
+  /** Leaves every spec empty and unread, for a request that only names things. */
+  skipSpecs?: boolean;
 }
 
 export const ownerTitle = ({ name, bmcMac }: ResourceOwner): string => name || bmcMac;
@@ -41,7 +75,7 @@ export function readDocument({ json }: GivenDocument): ResourceDocument | Proble
     Buffer.byteLength(json) > DOCUMENT_LIMITS.bytes ? DOCUMENT_TOO_LARGE : whyJsonTooLarge(json, DOCUMENT_LIMITS);
   if (excess) return [{ path: [], message: excess }];
   try {
-    const parsed = parseDocument(JSON.parse(json));
+    const parsed = parseDocument(JSON.parse(json), Object.keys(SITE_KINDS));
     return Array.isArray(parsed) ? parsed : { ...parsed, spec: undefined };
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;
@@ -55,7 +89,17 @@ export function whyNoOwner(name: string, bmcMacs: string[]): string | undefined 
   return bmcMacs.length === 0 ? `no switch has the id, name, serial number or MAC ${quoted(name)}` : undefined;
 }
 
-type OwnersOf = (document: ResourceDocument) => Promise<ResourceOwner[] | Problem>;
+function selectorOf({ selector }: ResourceDocument): Selector | null | Problem[] {
+  if (!selector) return null;
+  try {
+    return { rack: selector.rack, labels: parseLabelSelector(selector.labels ?? "") };
+  } catch (error) {
+    if (!(error instanceof InvalidField)) throw error;
+    return [{ path: ["selector", "labels"], message: error.reason }];
+  }
+}
+
+type OwnersOf = (name: string) => ResourceOwner[] | Problem;
 
 async function ownerFinder(db: Queryable, documents: ResourceDocument[]): Promise<OwnersOf> {
   const names = [...new Set(documents.flatMap((document) => document.switch ?? []))];
@@ -66,30 +110,18 @@ async function ownerFinder(db: Queryable, documents: ResourceDocument[]): Promis
   if (siteWide.length > MAX_SITE_WIDE_SELECTORS)
     throw invalid("documents", `at most ${MAX_SITE_WIDE_SELECTORS} may have a selector that names no rack`);
 
-  return async ({ switch: name, selector }) => {
-    if (name !== undefined) {
-      const owners = (byName.get(name) ?? []).flatMap((mac) => byMac.get(mac) ?? []);
-      const message = whyNoOwner(
-        name,
-        owners.map(({ bmcMac }) => bmcMac),
-      );
-      return message ? { path: ["switch"], message } : owners;
-    }
-    try {
-      const owners = await findOwners(db, {
-        rackId: selector?.rack,
-        labels: parseLabelSelector(selector?.labels ?? ""),
-      });
-      return owners.length > 0 ? owners : { path: ["selector"], message: "matches no switch" };
-    } catch (error) {
-      if (!(error instanceof InvalidField)) throw error;
-      return { path: ["selector", "labels"], message: error.reason };
-    }
+  return (name) => {
+    const bmcMacs = byName.get(name) ?? [];
+    const message = whyNoOwner(
+      name,
+      bmcMacs.filter((mac) => byMac.has(mac)),
+    );
+    return message ? { path: ["switch"], message } : bmcMacs.flatMap((mac) => byMac.get(mac) ?? []);
   };
 }
 
 /** Returns the function that gives the document's spec for each of its switches in turn. */
-function specReader({ kind, spec: given }: ResourceDocument): (owner: ResourceOwner) => ResourceSpec | Problem[] {
+function specReader(kind: KindName, given: unknown): (owner: ResourceOwner) => ResourceSpec | Problem[] {
   const personal = (KINDS[kind].personal ?? []).filter(
     (field) => (given as ResourceSpec | null)?.[field] !== undefined,
   );
@@ -117,7 +149,8 @@ function specReader({ kind, spec: given }: ResourceDocument): (owner: ResourceOw
 export async function readDocuments(
   db: Queryable,
   given: GivenDocument[],
-): Promise<{ wanted: WantedResource[]; problems: ResourceProblem[] }> {
+  { allowUnmatched, skipSpecs }: ReadOptions = {},
+): Promise<Wants> {
   if (given.length === 0) throw invalid("documents", "is required");
   const parsed: (ResourceDocument | Problem[])[] = [];
   let faults = 0;
@@ -132,29 +165,64 @@ export async function readDocuments(
     parsed.filter((one): one is ResourceDocument => !Array.isArray(one)),
   );
 
-  const wanted: WantedResource[] = [];
-  async function fanOut(read: ResourceDocument, document: number): Promise<Problem[]> {
-    const owners = await ownersOf(read);
-    if (!Array.isArray(owners)) return [owners];
-    if (wanted.length + owners.length > MAX_RESOURCES)
+  const resources: WantedResource[] = [];
+  const declarations: WantedDeclaration[] = [];
+
+  async function fanOut(
+    head: Omit<WantedResource, "owner" | "spec">,
+    given: unknown,
+    owners: ResourceOwner[],
+  ): Promise<Problem[]> {
+    if (resources.length + owners.length > MAX_RESOURCES)
       throw invalid("documents", `come to more than ${MAX_RESOURCES} resources; apply them in parts`);
-    const { kind, name, annotations } = read;
-    const origin = given[document]?.origin.slice(0, 200).toWellFormed() || `documents[${document}]`;
-    const specFor = specReader({ ...read, spec: JSON.parse((given[document] as GivenDocument).json).spec });
+    const specFor = specReader(head.kind, given);
     for (const owner of owners) {
-      const spec = specFor(owner);
+      const spec = skipSpecs ? {} : specFor(owner);
       if (Array.isArray(spec)) return spec;
-      const count = wanted.push({ document, origin, owner, kind, name, spec, paused: annotations?.paused });
-      if (count % SPECS_PER_TURN === 0) await yieldToOthers();
+      if (resources.push({ ...head, owner, spec }) % SPECS_PER_TURN === 0) await yieldToOthers();
     }
     return [];
   }
 
+  async function take(read: ResourceDocument, document: number): Promise<Problem[]> {
+    const { kind, name, annotations } = read;
+    const { json, origin } = given[document] as GivenDocument;
+    const { spec } = JSON.parse(json);
+    const head = {
+      document,
+      origin: origin.slice(0, 200).toWellFormed() || `documents[${document}]`,
+      name,
+      paused: annotations?.paused,
+    };
+    const selector = selectorOf(read);
+    if (Array.isArray(selector)) return selector;
+    function declare(id: string, parse: () => { spec: object } | Problem[]): Problem[] {
+      const parsed = skipSpecs ? { spec: {} } : parse();
+      if (Array.isArray(parsed)) return parsed;
+      // As it will be read back, so that the two compare as equal.
+      declarations.push({ ...head, id, kind, ...JSON.parse(JSON.stringify({ selector, spec: parsed.spec })) });
+      return [];
+    }
+
+    if (!isSwitchKind(kind))
+      return declare(declarationId(kind, name, null), () => siteKind(kind).parse(spec, selector));
+    if (!selector) {
+      const owners = ownersOf(read.switch as string);
+      return Array.isArray(owners) ? fanOut({ ...head, kind, declarationId: null }, spec, owners) : [owners];
+    }
+    const id = declarationId(kind, name, selector);
+    const owners = await findOwners(db, { rackId: selector.rack, labels: selector.labels });
+    if (owners.length === 0 && !allowUnmatched && (await findDeclarations(db, { ids: [id] })).length === 0)
+      return [{ path: ["selector"], message: "matches no switch" }];
+    const faults = await fanOut({ ...head, kind, declarationId: id }, spec, owners);
+    return faults.length > 0 ? faults : declare(id, () => parseTemplate(kind, spec));
+  }
+
   const problems: ResourceProblem[] = [];
   for (const [document, read] of parsed.entries()) {
-    const found = Array.isArray(read) ? read : await fanOut(read, document);
+    const found = Array.isArray(read) ? read : await take(read, document);
     problems.push(...found.slice(0, MAX_PROBLEMS).map((problem) => ({ document, ...problem })));
     if (problems.length >= MAX_PROBLEMS) break;
   }
-  return { wanted, problems: problems.slice(0, MAX_PROBLEMS) };
+  return { resources, declarations, problems: problems.slice(0, MAX_PROBLEMS) };
 }

@@ -1,102 +1,109 @@
-// How the stored resources must change to be the wanted ones. Pure.
-import { randomUUID } from "node:crypto";
-import { isDeepStrictEqual } from "node:util";
-import { findCondition, formatMicros, type ResourceRecord } from "@signalbox/model";
-import type { ResourceProblem } from "@signalbox/proto/api";
-import { KINDS, type KindName } from "@signalbox/resources";
-import type { DeclaredResource } from "../storage/resources.ts";
-import { fieldChanges, type SingleChange } from "./changes.ts";
-import { MAX_PROBLEMS, ownerTitle, type WantedResource } from "./documents.ts";
+// How what is stored must change to be what is wanted. Pure.
+import {
+  type Declaration,
+  type DeclaredResource,
+  describeSelector,
+  findCondition,
+  formatMicros,
+  type ResourceRecord,
+} from "@signalbox/model";
+import type { FieldChange } from "@signalbox/proto/api";
+import { declare, type Held, heldAfter, NOT_HELD, revised } from "@signalbox/resources";
+import { type Changes, fieldChanges, type SingleChange, textChange } from "./changes.ts";
+import { identity } from "./conflicts.ts";
+import type { WantedDeclaration, Wants } from "./documents.ts";
+
+export interface Stored {
+  /** Those of the wanted resources' switches. */
+  resources: ResourceRecord[];
+  /** Those that are wanted, and those that keep one of `resources`. */
+  declarations: Declaration[];
+}
+
+export interface Applier {
+  by: string;
+  now: Date;
+  /** Without one, what is stored stays in the set that it is in. */
+  applySet: string | undefined;
+}
 
 export interface Plan {
-  changes: SingleChange[];
+  changes: Changes;
+  /** Every wanted resource, as it will be. */
+  resources: DeclaredResource[];
   create: DeclaredResource[];
   edit: DeclaredResource[];
+  /** Only their selector or set changes, so their switches are not even read. */
+  takeOver: DeclaredResource[];
 }
 
-export const identity = (bmcMac: string, { kind, name }: { kind: string; name: string }): string =>
-  `${bmcMac} ${kind} ${name}`;
+function annotated(reason: string | undefined, { by, now }: Applier): Held {
+  if (reason === undefined) return NOT_HELD;
+  return { pause: { by, reason, at: formatMicros(now.getTime() * 1000) }, isAnnotated: true };
+}
 
-/** Two resources that manage the same thing would undo each other's work for ever. One problem for each document. */
-export function conflicts(wanted: WantedResource[], stored: ResourceRecord[]): ResourceProblem[] {
-  const problems = new Map<number, ResourceProblem>();
-  const report = ({ document }: WantedResource, path: string[], message: string): void => {
-    if (!problems.has(document)) problems.set(document, { document, path, message });
+function actionOf(before: object | undefined, fields: FieldChange[]): SingleChange["action"] {
+  if (!before) return "created";
+  return fields.length > 0 ? "changed" : "unchanged";
+}
+
+function planDeclaration(
+  { id, kind, name, selector, spec, paused }: WantedDeclaration,
+  before: Declaration | undefined,
+  applier: Applier,
+): Changes["declarations"][number] {
+  const moved = textChange("selector", describeSelector(before?.selector ?? selector), describeSelector(selector));
+  // Other racks make a new generation, as another spec does.
+  const earlier = before && moved.length > 0 ? { ...before, spec: { selector: before.selector } } : before;
+  const declaration: Declaration = {
+    id,
+    kind,
+    name,
+    selector,
+    applySet: applier.applySet ?? before?.applySet ?? null,
+    ...revised(earlier, spec, applier.by, applier.now),
+    ...heldAfter(before, annotated(paused, applier)),
   };
-
-  const declared = new Map<string, WantedResource>();
-  for (const one of wanted) {
-    const earlier = declared.get(identity(one.owner.bmcMac, one));
-    if (!earlier) declared.set(identity(one.owner.bmcMac, one), one);
-    else {
-      const what = `${one.kind}/${one.name} of ${ownerTitle(one.owner)}`;
-      report(one, [], `${what} is also declared at ${earlier.origin}; give one of them another name`);
-    }
-  }
-
-  const managers = new Map<string, string>();
-  for (const one of stored) {
-    if (declared.has(identity(one.bmcMac, one))) continue;
-    for (const thing of KINDS[one.kind as KindName]?.manages(one.spec) ?? [])
-      managers.set(`${one.bmcMac} ${one.kind} ${thing}`, one.name);
-  }
-  for (const one of declared.values()) {
-    for (const thing of KINDS[one.kind].manages(one.spec)) {
-      const key = `${one.owner.bmcMac} ${one.kind} ${thing}`;
-      const other = managers.get(key);
-      const path = thing in one.spec ? ["spec", thing] : [];
-      if (other === undefined) managers.set(key, one.name);
-      else report(one, path, `${one.kind}/${other} already manages ${thing} on ${ownerTitle(one.owner)}`);
-    }
-  }
-  return [...problems.values()].slice(0, MAX_PROBLEMS);
+  const fields = [
+    ...moved,
+    ...fieldChanges(before, declaration),
+    ...(before ? textChange("set", before.applySet, declaration.applySet) : []),
+  ];
+  return { declaration, fields, action: actionOf(before, fields) };
 }
 
-/** A pause that an operator made outlasts every document. */
-function pauseFor(
-  { paused }: WantedResource,
-  before: ResourceRecord | undefined,
-  by: string,
-  now: Date,
-): Pick<DeclaredResource, "pause" | "isAnnotated"> {
-  if (before?.pause && (!before.isAnnotated || before.pause.reason === paused))
-    return { pause: before.pause, isAnnotated: before.isAnnotated };
-  if (paused === undefined) return { pause: null, isAnnotated: false };
-  return { pause: { by, reason: paused, at: formatMicros(now.getTime() * 1000) }, isAnnotated: true };
-}
+/** A document takes the resources that it names, whatever declared them before. */
+export function planApply(wants: Wants, stored: Stored, applier: Applier): Plan {
+  const byIdentity = new Map(stored.resources.map((one) => [identity(one.bmcMac, one), one]));
+  const selectors = new Map<string | null, Declaration>(stored.declarations.map((one) => [one.id, one]));
+  const declarations = wants.declarations.map((one) => planDeclaration(one, selectors.get(one.id), applier));
+  for (const { declaration } of declarations) selectors.set(declaration.id, declaration);
+  const originOf = (id: string | null): string => describeSelector(selectors.get(id)?.selector ?? null) || "switch";
 
-export function planApply(wanted: WantedResource[], stored: ResourceRecord[], requester: string, now: Date): Plan {
-  const byIdentity = new Map(stored.map((one) => [identity(one.bmcMac, one), one]));
-  const plan: Plan = { changes: [], create: [], edit: [] };
-  for (const one of wanted) {
-    const { owner, kind, name, spec } = one;
+  const plan: Plan = { changes: { resources: [], declarations }, resources: [], create: [], edit: [], takeOver: [] };
+  for (const one of wants.resources) {
+    const { owner, kind, name, spec, declarationId } = one;
     const before = byIdentity.get(identity(owner.bmcMac, one));
-    const { generation, changedBy, changedAt } =
-      before && isDeepStrictEqual(before.spec, spec)
-        ? before
-        : { generation: (before?.generation ?? 0) + 1, changedBy: requester, changedAt: now };
-    const after: DeclaredResource = {
-      id: before?.id ?? randomUUID(),
-      bmcMac: owner.bmcMac,
-      kind,
-      name,
-      spec,
-      generation,
-      changedBy,
-      changedAt,
-      ...pauseFor(one, before, requester, now),
-    };
-    const fields = fieldChanges(before, after);
-    plan.changes.push({
-      owner,
-      kind,
-      name,
-      fields,
-      action: before ? (fields.length > 0 ? "changed" : "unchanged") : "created",
-    });
+    const selector = selectors.get(declarationId);
+    const isOwn = before?.declarationId === declarationId;
+    const { pause, isAnnotated } = selector && !isOwn ? selector : annotated(one.paused, applier);
+    const applySet = selector ? selector.applySet : (applier.applySet ?? (isOwn ? before.applySet : null));
+    const wanted = { bmcMac: owner.bmcMac, kind, name, spec, declarationId, applySet, pause, isAnnotated };
+    const after = declare(wanted, before, applier.by, applier.now);
+    const edits = fieldChanges(before, after);
+    const fields = [
+      ...edits,
+      ...(before?.declarationId ? textChange("origin", originOf(before.declarationId), originOf(declarationId)) : []),
+      ...(before && !selector ? textChange("set", before.applySet, applySet) : []),
+    ];
+    plan.resources.push(after);
+    plan.changes.resources.push({ owner, kind, name, fields, action: actionOf(before, fields) });
+
     // Applying a resource that has failed is how an operator has it tried again at once.
+    const hasFailed = findCondition(before?.conditions ?? null, "Ready")?.status === "False";
     if (!before) plan.create.push(after);
-    else if (fields.length > 0 || findCondition(before.conditions, "Ready")?.status === "False") plan.edit.push(after);
+    else if (edits.length > 0 || hasFailed || after.pause !== before.pause) plan.edit.push(after);
+    else if (!isOwn || applySet !== before.applySet) plan.takeOver.push(after);
   }
   return plan;
 }

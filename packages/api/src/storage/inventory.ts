@@ -16,6 +16,7 @@ import {
   type Queryable,
   requestAdoptionReadings,
   requestExplorations,
+  requestMatching,
   requestPlacements,
   upsertRows,
 } from "@signalbox/store";
@@ -162,6 +163,7 @@ export async function putExpectedSwitches(tx: Queryable, records: readonly Expec
     sql`on conflict do nothing`,
   );
   await requestExplorations(tx, bmcMacs);
+  await requestMatching(tx, bmcMacs);
   const switchIds = await wakeSwitches(tx, anyOf(switches.bmcMac, bmcMacs));
   await requestAdoptionReadings(tx, switchIds);
   await tx.delete(expectedMacs).where(anyOf(expectedMacs.mac, released));

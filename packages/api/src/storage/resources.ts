@@ -1,20 +1,15 @@
-// Finds and declares resources, and finds the switches that they can be for. Those include expected ones that have not appeared.
-import { parseMac, type ResourceProgress, type ResourceRecord } from "@signalbox/model";
+// Finds resources, and the switches that they can be for. Those include expected ones that have not appeared.
+import { parseMac } from "@signalbox/model";
 import {
   anyOf,
-  EDITED,
-  enqueue,
-  insertRows,
   type Queryable,
   RESOURCE_OWNER,
   type ResourceOwner,
   type ResourceView,
+  readResourceOwners,
   readResourceViews,
-  siteOutbox,
-  updateRows,
-  wakeUp,
 } from "@signalbox/store";
-import { expectedMacs, expectedSwitches, explorations, resources, switches } from "@signalbox/store/site";
+import { expectedMacs, expectedSwitches, resources, switches } from "@signalbox/store/site";
 import { and, eq, type SQL, sql } from "drizzle-orm";
 import { type LabelTerm, matchesLabels, matchSwitchNames } from "./switches.ts";
 
@@ -25,21 +20,16 @@ export interface OwnerCriteria {
   labels?: LabelTerm[];
 }
 
-function matchingOwners({ bmcMacs, rackId, labels = [] }: OwnerCriteria): SQL | undefined {
+export function matchingOwners({ bmcMacs, rackId, labels = [] }: OwnerCriteria): SQL | undefined {
   return and(
     bmcMacs && anyOf(expectedSwitches.bmcMac, bmcMacs),
     rackId === undefined ? undefined : eq(expectedSwitches.rackId, rackId),
-    matchesLabels(sql`coalesce(${switches.labels}, ${expectedSwitches.labels})`, labels),
+    matchesLabels(RESOURCE_OWNER.labels, labels),
   );
 }
 
 export function findOwners(db: Queryable, criteria: OwnerCriteria): Promise<ResourceOwner[]> {
-  return db
-    .select(RESOURCE_OWNER)
-    .from(expectedSwitches)
-    .leftJoin(switches, eq(switches.bmcMac, expectedSwitches.bmcMac))
-    .where(matchingOwners(criteria))
-    .orderBy(expectedSwitches.bmcMac);
+  return readResourceOwners(db, matchingOwners(criteria));
 }
 
 /** The BMC MACs that each name can mean. A switch that has appeared goes before one that is only expected. */
@@ -67,15 +57,17 @@ export interface ResourceCriteria extends OwnerCriteria {
   kind?: string;
   name?: string;
   notReady?: boolean;
+  declarationIds?: string[];
+  applySet?: string;
   after?: [bmcMac: string, kind: string, name: string];
 }
 
-const NOT_READY = sql`(not coalesce(${resources.conditions} @> '[{"type": "Ready", "status": "True"}]', false)
+export const NOT_READY = sql`(not coalesce(${resources.conditions} @> '[{"type": "Ready", "status": "True"}]', false)
   or ${resources.observedGeneration} <> ${resources.generation})`;
 
 /** In order of BMC MAC, kind and name. */
 export function findResources(db: Queryable, criteria: ResourceCriteria, limit?: number): Promise<ResourceView[]> {
-  const { ids, kind, name, notReady, after } = criteria;
+  const { ids, kind, name, notReady, declarationIds, applySet, after } = criteria;
   return readResourceViews(
     db,
     and(
@@ -83,46 +75,11 @@ export function findResources(db: Queryable, criteria: ResourceCriteria, limit?:
       ids && anyOf(resources.id, ids),
       kind === undefined ? undefined : eq(resources.kind, kind),
       name === undefined ? undefined : eq(resources.name, name),
+      declarationIds && anyOf(resources.declarationId, declarationIds),
+      applySet === undefined ? undefined : eq(resources.applySet, applySet),
       notReady ? NOT_READY : undefined,
       after && sql`(${resources.bmcMac}, ${resources.kind}, ${resources.name}) > ${after}`,
     ),
     limit,
   );
-}
-
-/** What the API writes. */
-export type DeclaredResource = Omit<ResourceRecord, keyof ResourceProgress | "revision">;
-
-function sendWakeUps(tx: Queryable, woken: readonly { id: string }[]): Promise<void> {
-  return enqueue(
-    tx,
-    siteOutbox,
-    woken.map(({ id }) => wakeUp("resource", id)),
-  );
-}
-
-/** Requests that declare resources take turns, so that each is judged against all the earlier ones. */
-export async function lockDeclarations(tx: Queryable): Promise<void> {
-  await tx.execute(sql`select pg_advisory_xact_lock(hashtext('signalbox resources'))`);
-}
-
-export async function createResources(tx: Queryable, created: readonly DeclaredResource[]): Promise<void> {
-  if (created.length === 0) return;
-  // Whoever lifts a hold meanwhile would not see the new rows, and so not wake them. The order is the explorer's.
-  const macs = created.map(({ bmcMac }) => bmcMac);
-  await tx.execute(
-    sql`select from ${explorations} where ${anyOf(explorations.bmcMac, macs)} order by bmc_mac for share`,
-  );
-  await tx.execute(sql`select from ${switches} where ${anyOf(switches.bmcMac, macs)} order by id for share`);
-  await insertRows(tx, resources, created);
-  await sendWakeUps(tx, created);
-}
-
-export type ResourceEdit = Pick<DeclaredResource, "id"> & Partial<DeclaredResource>;
-
-/** Every edit must set the same columns. */
-export async function editResources(tx: Queryable, edits: readonly ResourceEdit[]): Promise<void> {
-  if (edits.length === 0) return;
-  await updateRows(tx, resources, "id", edits, EDITED);
-  await sendWakeUps(tx, edits);
 }

@@ -1,5 +1,6 @@
 // Finds and counts switches.
 
+import type { LabelTerm } from "@signalbox/model";
 import {
   type Adoption,
   type Attention,
@@ -51,12 +52,7 @@ export interface SwitchView extends SwitchRecord {
   now: Date;
 }
 
-export interface LabelTerm {
-  key: string;
-  /** Absent to ask only whether the label is there. */
-  value?: string;
-  negated: boolean;
-}
+export type { LabelTerm };
 
 /** Every part that is given must match. */
 export interface SwitchCriteria {

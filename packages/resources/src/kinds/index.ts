@@ -11,7 +11,6 @@ export type SpecOf<Name extends KindName> =
 export const KINDS: Record<KindName, KindDefinition> = DEFINITIONS;
 export const KIND_NAMES = Object.keys(KINDS) as KindName[];
 
-/** In any letter case. */
-export function kindNamed(text: string): KindName | undefined {
-  return KIND_NAMES.find((name) => name.toLowerCase() === text.trim().toLowerCase());
+export function isSwitchKind(kind: string): kind is KindName {
+  return Object.hasOwn(KINDS, kind);
 }

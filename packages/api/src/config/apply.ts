@@ -1,0 +1,172 @@
+// One request to apply documents. Unless it is a dry run, the caller holds `lockDeclarations` from before the switches are
+// read, so that one which arrives meanwhile is matched against the new selectors afterwards (X46).
+import { cannot, type Declaration, effectiveServices } from "@signalbox/model";
+import type { ApplyResourcesRequest, Receipt, ResourceProblem } from "@signalbox/proto/api";
+import { isSwitchKind, KINDS } from "@signalbox/resources";
+import {
+  anyOf,
+  createResources,
+  editResources,
+  type Queryable,
+  requestMatching,
+  updateRows,
+  upsertRows,
+} from "@signalbox/store";
+import { declarations, resources, selectorGaps } from "@signalbox/store/site";
+import type { ApiContext } from "../context.ts";
+import { invalid } from "../refusals.ts";
+import { findDeclarations, findSiteWideSelectors } from "../storage/declarations.ts";
+import { findResources } from "../storage/resources.ts";
+import { type Changes, NO_CHANGES } from "./changes.ts";
+import { foreignMembers, identity, repeatedDeclarations, resourceConflicts } from "./conflicts.ts";
+import { deletions, remove } from "./delete.ts";
+import { MAX_PROBLEMS, MAX_SITE_WIDE_SELECTORS, readDocuments, type Wants } from "./documents.ts";
+import { readApplySet, type Selected } from "./filter.ts";
+import { type Plan, planApply, type Stored } from "./plan.ts";
+import { bySiteKind } from "./site-kinds.ts";
+
+export interface Applied {
+  changes: Changes;
+  problems: ResourceProblem[];
+  receipts: Receipt[];
+}
+
+function unsupported({ settings, hardware }: ApiContext, wants: Wants): ResourceProblem[] {
+  const bindsNvue = effectiveServices(settings.switch_state_controller.switch_mtls_services).includes("nvue_api");
+  const noCertificates =
+    cannot(hardware.devices?.backend.name, "certificate") ??
+    (bindsNvue ? undefined : "switch_mtls_services leaves out nvue_api");
+  if (!noCertificates) return [];
+  const needy = [...wants.declarations, ...wants.resources].filter(
+    ({ kind }) => isSwitchKind(kind) && KINDS[kind].needsCertificates,
+  );
+  const message = `cannot work at this site: ${noCertificates}`;
+  return [...new Set(needy.map((one) => one.document))].map((document) => ({ document, path: ["kind"], message }));
+}
+
+async function storedBeside(db: Queryable, wants: Wants): Promise<Stored> {
+  const views = await findResources(db, { bmcMacs: [...new Set(wants.resources.map(({ owner }) => owner.bmcMac))] });
+  const ids = new Set([...wants.declarations.map(({ id }) => id), ...views.flatMap((one) => one.declarationId ?? [])]);
+  return { resources: views, declarations: await findDeclarations(db, { ids: [...ids] }) };
+}
+
+/** The members of the set that the documents do not name. Documents that name none of them are taken for a wrong path. */
+async function leftOver(db: Queryable, wants: Wants, applySet: string): Promise<Selected> {
+  const named = new Set<string | null>([
+    ...wants.declarations.map(({ id }) => id),
+    ...wants.resources.map((one) => identity(one.owner.bmcMac, one)),
+  ]);
+  const [views, declared] = [await findResources(db, { applySet }), await findDeclarations(db, { applySet })];
+  const left = {
+    resources: views.filter((one) => !named.has(identity(one.bmcMac, one)) && !named.has(one.declarationId)),
+    declarations: declared.filter(({ id }) => !named.has(id)),
+  };
+  const members = views.length + declared.length;
+  if (members > 0 && left.resources.length + left.declarations.length === members)
+    throw invalid("prune", `would delete all of the set ${applySet}; check the path, or delete the set first`);
+  return left;
+}
+
+async function checkSelectorCount(db: Queryable, wants: Wants, pruned: Selected): Promise<void> {
+  const added = wants.declarations.filter(({ kind, selector }) => isSwitchKind(kind) && selector?.rack === undefined);
+  const all = new Set([...(await findSiteWideSelectors(db)), ...added.map(({ id }) => id)]);
+  for (const { id } of pruned.declarations) all.delete(id);
+  if (all.size > MAX_SITE_WIDE_SELECTORS)
+    throw invalid("documents", `a site may have at most ${MAX_SITE_WIDE_SELECTORS} selectors that name no rack`);
+}
+
+async function siteKindProblems(
+  tx: Queryable,
+  context: ApiContext,
+  wants: Wants,
+  planned: Declaration[],
+  pruned: Selected,
+): Promise<ResourceProblem[]> {
+  const places = new Map(wants.declarations.map(({ id, document }) => [id, document]));
+  const replaced = new Set([...planned, ...pruned.declarations].map(({ id }) => id));
+  const problems: ResourceProblem[] = [];
+  for (const [kind, wanted] of bySiteKind(planned)) {
+    const others = (await findDeclarations(tx, { kind: wanted[0]?.kind })).filter(({ id }) => !replaced.has(id));
+    const found = await kind.check(tx, wanted, others, context);
+    for (const [at, { id }] of wanted.entries())
+      problems.push(...(found[at] ?? []).map((problem) => ({ document: places.get(id) ?? 0, ...problem })));
+  }
+  return problems;
+}
+
+async function store(tx: Queryable, plan: Plan, planned: Declaration[]): Promise<void> {
+  await upsertRows(tx, declarations, "id", planned);
+  await createResources(tx, plan.create);
+  await editResources(tx, plan.edit);
+  await updateRows(
+    tx,
+    resources,
+    "id",
+    plan.takeOver.map(({ id, declarationId, applySet }) => ({ id, declarationId, applySet })),
+  );
+  // These selectors now have every switch that they match. Any other that has lost one is to say so.
+  const closed = await tx
+    .delete(selectorGaps)
+    .where(
+      anyOf(
+        selectorGaps.declarationId,
+        planned.map(({ id }) => id),
+      ),
+    )
+    .returning({ bmcMac: selectorGaps.bmcMac });
+  await requestMatching(
+    tx,
+    [...closed, ...plan.create, ...plan.edit, ...plan.takeOver].map(({ bmcMac }) => bmcMac),
+  );
+  for (const [kind, own] of bySiteKind(planned)) await kind.stored(tx, own);
+}
+
+export async function applyDocuments(
+  tx: Queryable,
+  context: ApiContext,
+  request: ApplyResourcesRequest,
+  { by, now }: { by: string; now: Date },
+): Promise<Applied> {
+  const refused = (problems: ResourceProblem[]): Applied => ({
+    changes: NO_CHANGES,
+    problems: problems.slice(0, MAX_PROBLEMS),
+    receipts: [],
+  });
+  const applySet = readApplySet("apply_set", request.applySet);
+  if (request.prune && applySet === undefined) throw invalid("prune", "needs apply_set");
+  const wants = await readDocuments(tx, request.documents, { allowUnmatched: request.allowUnmatched });
+  const faults = [...wants.problems, ...unsupported(context, wants)];
+  if (faults.length > 0) return refused(faults);
+
+  const stored = await storedBeside(tx, wants);
+  const pruned = request.prune && applySet ? await leftOver(tx, wants, applySet) : { resources: [], declarations: [] };
+  await checkSelectorCount(tx, wants, pruned);
+  const gone = new Set(pruned.resources.map(({ id }) => id));
+  const plan = planApply(wants, stored, { by, now, applySet });
+  const planned = plan.changes.declarations.map(({ declaration }) => declaration);
+  const clashes = resourceConflicts(
+    wants.resources,
+    stored.resources.filter(({ id }) => !gone.has(id)),
+  );
+  const problems = [
+    ...(clashes.length > 0 ? clashes : repeatedDeclarations(wants.declarations)),
+    ...foreignMembers(wants, stored, applySet),
+    ...(await siteKindProblems(tx, context, wants, planned, pruned)),
+  ];
+  if (problems.length > 0) return refused(problems);
+
+  if (!request.dryRun) {
+    await store(tx, plan, planned);
+    await remove(tx, pruned, by, now);
+  }
+  const deleted = deletions(pruned);
+  const awaited = request.withReceipts ? [...plan.resources, ...planned.filter(({ kind }) => !isSwitchKind(kind))] : [];
+  return {
+    changes: {
+      resources: [...plan.changes.resources, ...deleted.resources],
+      declarations: [...plan.changes.declarations, ...deleted.declarations],
+    },
+    problems: [],
+    receipts: awaited.map(({ id, generation }) => ({ id, generation })),
+  };
+}
