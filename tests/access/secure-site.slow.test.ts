@@ -90,6 +90,13 @@ beforeAll(async () => {
 });
 afterAll(() => cleanUp.disposeAsync());
 
+/** The mistakes that `check` finds with every service's own login. */
+async function checkedMistakes() {
+  const { config, data } = site.simulated;
+  const { stdout } = await runCli(["check", "--config", config, "--secrets", site.secrets, "--data", data, "--json"]);
+  return JSON.parse(stdout).findings.flatMap(({ severity, code }) => (severity === "mistake" ? code : []));
+}
+
 async function expectServiceMayNotMigrate() {
   expect(await runCli(serveArgs("switch-controller"))).toMatchObject({
     status: 1,
@@ -99,6 +106,7 @@ async function expectServiceMayNotMigrate() {
 
 /** A service that the release's NATS permissions would hinder does not start, and says what to do. */
 async function expectOldPermissionsRefused() {
+  expect(new Set(await checkedMistakes())).toEqual(new Set(["natsRefuses"]));
   expect(await runCli(serveArgs("rack-controller"))).toMatchObject({
     status: 1,
     stderr: expect.stringMatching(/does not let this service call .*ComponentService.Submit.*init --renew/),
@@ -176,6 +184,7 @@ test("the release's site is refused until it is migrated and renewed, and then s
   await renewSecrets();
   await startEachWithItsFolder();
   await importRack();
+  expect(await checkedMistakes()).toEqual([]);
   await expectOtherCaRefused("DATABASE", "PostgreSQL");
   await expectOtherCaRefused("NATS", "NATS");
   await expectUpRunsFromTheFolder();

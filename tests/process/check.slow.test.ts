@@ -172,7 +172,7 @@ describe.runIf(hasHashiCorp)("HashiCorp Vault", async () => {
 
   test.each([
     ["the documented policy", () => tokenFor([...NICO, "signalbox"]), []],
-    ["NICo's policy", () => tokenFor(NICO), Array(3).fill("vaultPolicy")],
+    ["NICo's policy", () => tokenFor(NICO), ["vaultPolicy", "vaultPolicy"]],
     ["a wrong token", async () => ({ token_file: await vault.fileWith("wrong") }), ["vaultRefuses"]],
     ["a wrong address", async () => ({ address: `http://127.0.0.1:${await freePort()}` }), ["vaultUnavailable"]],
   ])("%s", async (_case, hashicorp, codes) => {
@@ -195,7 +195,7 @@ describe.runIf(hasHashiCorp)("HashiCorp Vault", async () => {
 
 test("each tray's usual mistake is named, at the cost of at most one refusal", async () => {
   const rows = rowsOf(2);
-  const [good, mistyped, swapped, other, dead, webServer, server, fresh, busy] = rows;
+  const [good, mistyped, swapped, other, dead, webServer, server, fresh, off] = rows;
   const fault = (kind, row) => site.simulator.injectFault({ kind, bmcMac: row.bmc_mac_address });
   mistyped.bmc_password = "mistyped";
   [swapped.switch_serial_number, other.switch_serial_number] = [
@@ -208,8 +208,8 @@ test("each tray's usual mistake is named, at the cost of at most one refusal", a
   await fault(FaultKind.BMC_NOT_A_SWITCH, server);
   await fault(FaultKind.BMC_PASSWORD_CHANGE_REQUIRED, fresh);
   await site.simulator.changeSwitch({ bmcMac: fresh.bmc_mac_address, factoryFresh: true });
+  await site.simulator.changeSwitch({ bmcMac: off.bmc_mac_address, powerOn: false });
   Object.assign(fresh, { nvos_username: "admin", nvos_password: "admin" });
-  await site.simulator.changeSwitch({ bmcMac: busy.bmc_mac_address, inService: {} });
 
   const { about, trays, stdout } = await check({
     rows,
@@ -225,10 +225,10 @@ test("each tray's usual mistake is named, at the cost of at most one refusal", a
     ["bmcBadAnswer"],
     ["wrongDevice"],
     ["bmcFactoryPassword", "nvosFactoryPassword"],
-    ["inService"],
+    ["trayUnwell", "nvosUnreachable"],
   ]);
   expect(trays[7].sends.slice(0, 2)).toEqual(
-    ["first-bmc-password", "first-nvos-password"].map((call) => ({ call, is_certain: true })),
+    ["first-bmc-password", "first-password"].map((call) => ({ call, is_certain: true })),
   );
   expect(await failuresOf(rows)).toEqual([0, 1, 0, 0, 0, 0, 0, 0, 0]);
   expect(stdout).not.toContain(good.bmc_password);
@@ -237,9 +237,13 @@ test("each tray's usual mistake is named, at the cost of at most one refusal", a
 
 test("X41 trays in service are warned of, and their adoption sends nothing", async () => {
   const rows = rowsOf(3);
-  for (const row of rows) await site.simulator.changeSwitch({ bmcMac: row.bmc_mac_address, inService: {} });
+  const primary = { fabricTopology: "gb200_nvl72r1_c2g4_topology", withoutMtls: true };
+  await site.simulator.changeSwitch({ bmcMac: rows[4].bmc_mac_address, inService: primary });
   const { stdout } = await runCli(await argsOf({ rows }));
   expect(stdout).toContain("!!! IN SERVICE: an import would interrupt the work on 9 trays, in rack-03");
+  expect(stdout).toContain("!!! rack-03-switch-5: it runs a fabric's cluster");
+
+  for (const row of rows) await site.simulator.changeSwitch({ bmcMac: row.bmc_mac_address, inService: {} });
   const { findings, trays } = await check({ rows, args: ["--adopt"] });
   expect([findings, trays.flatMap(({ sends }) => sends)]).toEqual([[], []]);
   await expectUntouched(rows);

@@ -40,10 +40,10 @@ export const CHECKS = {
   jetStreamDown: mistake("turn JetStream on, for the server and for Signalbox's accounts"),
 
   // The vault.
-  vaultKeyUnusable: mistake("restore the site's vault key, or name it in signalbox.vault.key_file"),
+  vaultKeyUnusable: mistake("restore the site's vault key, or name it with --secrets or signalbox.vault.key_file"),
   vaultUnavailable: mistake("check Vault's address and CA, and that it runs and is unsealed"),
   vaultRefuses: mistake("correct the login or the mount under [signalbox.vault.hashicorp]"),
-  vaultPolicy: mistake("add the rules in docs/credentials.md to the token's policy"),
+  vaultPolicy: mistake("add each such rule to the token's policy"),
   vaultPolicyUnknown: unchecked("compare the token's policy with docs/credentials.md"),
   siteNotRead: unchecked("check again while the site and its vault can be read"),
 
@@ -86,11 +86,13 @@ export const CHECKS = {
   nvosLoginRefused: mistake("correct it before you import or check again: refusals lock the account (see --remember)"),
   nvosFactoryPassword: warning("nothing, for a new tray: bring-up gives it its first password"),
   nvosPasswordExpired: mistake("log in over SSH and change the password, since Signalbox will not"),
-  nvosMayBeNew: warning("nothing, for a new tray: bring-up gives it this password; for any other, correct the login"),
+  nvosMayBeNew: warning(
+    "nothing, for a new tray: bring-up gives it its first password; for any other, correct the login",
+  ),
   nvosUntrusted: warning("set the CA, the name and the client certificate under [signalbox.nvue]"),
   nvosLoginNotTried: unchecked("if you trust the network, --trust-nvos sends the login all the same"),
   inService: warning("import with --adopt, which changes nothing, or drain these racks first"),
-  notInService: warning("import it without --adopt, so that it is brought up"),
+  notInService: warning("if it carries no traffic, import it without --adopt, so that it is brought up"),
 } as const satisfies Record<string, CheckKind>;
 
 export type CheckCode = keyof typeof CHECKS;

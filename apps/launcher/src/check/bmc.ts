@@ -10,11 +10,12 @@ import type { Target } from "./targets.ts";
 
 const MAKER = "NVIDIA";
 
-type Context = Pick<Surroundings, "ownerOf" | "hasSiteBmcPassword" | "adopts">;
+type Context = Pick<Surroundings, "ownerOf" | "hasSiteBmcPassword">;
 
-function judgeFactoryState({ retainsPassword, record }: Target, { hasSiteBmcPassword, adopts }: Context): Look {
+function judgeFactoryState({ retainsPassword, record, isAdopted }: Target, { hasSiteBmcPassword }: Context): Look {
   const demand = "the BMC accepts the login, but demands a new password before it shows its serial number";
-  if (retainsPassword || record || adopts) return found("bmcPasswordRetained", `${demand}, and will not be given one`);
+  if (retainsPassword || record || isAdopted)
+    return found("bmcPasswordRetained", `${demand}, and will not be given one`);
   return { ...found(hasSiteBmcPassword ? "serialNotRead" : "bmcFactoryPassword", demand), needsPassword: "yes" };
 }
 

@@ -3,6 +3,7 @@ import { SwitchFault } from "@signalbox/nvue";
 import { BmcFailureKind } from "@signalbox/proto/internal";
 import { describe, expect, test } from "vitest";
 import { judgeBmc } from "./bmc.ts";
+import { judgeService } from "./in-service.ts";
 import { judgeNats } from "./nats.ts";
 import { judgeNvos } from "./nvos.ts";
 import { judgePostgres } from "./postgres.ts";
@@ -116,11 +117,7 @@ describe("a BMC", () => {
 
 describe("NVOS", () => {
   const [factory, issued] = [{ isSelfSigned: true }, { isSelfSigned: false }];
-  const read = (serialNumber, isClusterEnabled = false) => ({
-    outcome: "accepted",
-    serialNumber,
-    reading: { bindings: {}, isClusterEnabled },
-  });
+  const read = (serialNumber) => ({ outcome: "accepted", serialNumber });
   const refused = { outcome: "refused" };
   const expired = { outcome: "accepted", fault: new SwitchFault("LoginRefused", "words", 403) };
   const untrusted = new SwitchFault("Untrusted", "words");
@@ -129,16 +126,14 @@ describe("NVOS", () => {
     ["as declared", factory, read("SN1"), {}, []],
     ["with a serial number of its own", factory, read("OTHER"), {}, []],
     ["of another row", factory, read("SN2"), {}, ["wrongDevice"]],
-    ["without a login", factory, undefined, {}, ["nvosNoLogin"]],
+    ["without a login", issued, undefined, {}, ["nvosNoLogin"]],
+    ["without one, that may be new", factory, undefined, {}, ["nvosMayBeNew"]],
     ["with the factory's certificate", factory, untrusted, {}, ["nvosLoginNotTried"]],
     ["with the factory's password", factory, expired, {}, ["nvosFactoryPassword"]],
     ["with that and NSM", factory, expired, { canSetNvosPassword: false }, ["nvosPasswordExpired"]],
     ["that refuses, and may be new", factory, refused, {}, ["nvosMayBeNew"]],
-    ["that refuses, and is not new", issued, refused, {}, ["nvosLoginRefused", "inService"]],
-    ["with another CA's certificate", issued, untrusted, {}, ["nvosUntrusted", "inService"]],
-    ["that runs a fabric", factory, read("SN1", true), {}, ["inService"]],
-    ["in service, to be adopted", issued, read("SN1"), { adopts: true }, []],
-    ["new, to be adopted", factory, read("SN1"), { adopts: true }, ["notInService"]],
+    ["that refuses, and is not new", issued, refused, {}, ["nvosLoginRefused"]],
+    ["with another CA's certificate", issued, untrusted, {}, ["nvosUntrusted"]],
   ])("%s", (_case, greeting, answer, context, codes) => {
     expect(codesOf(judgeNvos(TARGET, greeting, answer, { ...CONTEXT, ...context }))).toEqual(codes);
   });
@@ -152,9 +147,9 @@ describe("an import sends", () => {
     [
       "to a new tray",
       { bmcNeedsPassword: "yes", nvosNeedsPassword: "yes" },
-      ["first-bmc-password", "first-nvos-password", ...BRING_UP, ...FABRIC],
+      ["first-bmc-password", "first-password", ...BRING_UP, ...FABRIC],
     ],
-    ["where a login was not tried", { nvosNeedsPassword: undefined }, ["first-nvos-password?", ...BRING_UP, ...FABRIC]],
+    ["where a login was not tried", { nvosNeedsPassword: undefined }, ["first-password?", ...BRING_UP, ...FABRIC]],
     [
       "with a manifest",
       { ingestion: { hasManifest: true } },
@@ -177,4 +172,29 @@ describe("an import sends", () => {
       calls,
     );
   });
+});
+
+test("X41 a rack in service is warned of unless nothing would disturb it, and an idle one if it is to be adopted", () => {
+  const tray = (name, rackId, signsOfService, call) => ({
+    name,
+    rackId,
+    signsOfService,
+    sends: call ? [{ call }] : [],
+    isToBeAdopted: !call,
+  });
+  const findings = judgeService([
+    tray("primary", "a", ["clusterEnabled"], "fabric"),
+    tray("its neighbour", "a", [], "disable-mtls"),
+    tray("new", "b", [], "disable-mtls"),
+    tray("under NSM", "c", ["clusterEnabled"], "first-bmc-password"),
+    tray("adopted", "d", ["issuedCertificate"]),
+    tray("its plain neighbour", "d", []),
+    tray("idle", "e", []),
+    tray("silent", "e", undefined),
+  ]);
+  expect(findings.map(({ subject, code }) => `${subject}: ${code}`)).toEqual([
+    "primary: inService",
+    "its neighbour: inService",
+    "idle: notInService",
+  ]);
 });

@@ -14,10 +14,10 @@ export interface Look {
 
 export interface Surroundings {
   guard: LoginGuard;
-  adopts: boolean;
   hasSiteBmcPassword: boolean;
   /** Whether bring-up can give NVOS its first password (X42). */
   canSetNvosPassword: boolean;
+  servesTelemetry(address: string): Promise<boolean>;
   /** The name of another switch that is declared with this serial number. */
   ownerOf(serialNumber: string, except: Target): string | undefined;
 }

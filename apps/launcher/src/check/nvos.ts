@@ -1,8 +1,7 @@
 // One tray's NVUE: whether it answers, takes its login, is the declared tray, and is in service.
-import { nvosLoginPath, type ServiceReading } from "@signalbox/model";
+import { isLoginUnsettled, nvosLoginPath, type ServiceReading } from "@signalbox/model";
 import {
   type Connector,
-  describeSigns,
   type Greeting,
   greet,
   type Host,
@@ -27,7 +26,7 @@ export interface NvosAnswer {
   reading?: ServiceReading;
 }
 
-type Context = Pick<Surroundings, "ownerOf" | "adopts" | "canSetNvosPassword">;
+type Context = Pick<Surroundings, "ownerOf" | "canSetNvosPassword">;
 
 function asFault(error: unknown): SwitchFault {
   if (error instanceof SwitchFault) return error;
@@ -49,8 +48,12 @@ async function logIn(connector: Connector, host: Host, login: Login): Promise<Nv
   }
 }
 
+function getsFirstPassword({ isAdopted, record, rackId }: Target, { canSetNvosPassword }: Context): boolean {
+  return canSetNvosPassword && !isAdopted && !record && rackId !== null;
+}
+
 function judgeLogin(target: Target, greeting: Greeting, answer: NvosAnswer | Withheld, context: Context): Look {
-  const getsPassword = context.canSetNvosPassword && !context.adopts && !target.record;
+  const getsPassword = getsFirstPassword(target, context);
   // A new tray refuses the password that the inventory wants it to have, until bring-up has set it (X42).
   const refused = (message: string): Look =>
     found(getsPassword && greeting.isSelfSigned ? "nvosMayBeNew" : "nvosLoginRefused", message);
@@ -78,34 +81,41 @@ export function judgeNvos(
   answer: NvosAnswer | Withheld | SwitchFault | undefined,
   context: Context,
 ): Look {
-  let look: Look;
-  if (!answer) look = found("nvosNoLogin", "neither the file nor the vault has a login for NVOS");
-  else if (!(answer instanceof SwitchFault)) look = judgeLogin(target, greeting, answer, context);
-  else if (answer.reason !== "Untrusted") look = found("nvosUnreachable", answer.message);
-  else if (greeting.isSelfSigned)
-    look = found("nvosLoginNotTried", "NVOS has the factory's certificate, so it was sent no login");
-  else look = found("nvosUntrusted", answer.message);
+  if (!answer) {
+    const mayBeNew = greeting.isSelfSigned && getsFirstPassword(target, context);
+    return found(mayBeNew ? "nvosMayBeNew" : "nvosNoLogin", "neither the file nor the vault has a login for NVOS");
+  }
+  if (!(answer instanceof SwitchFault)) return judgeLogin(target, greeting, answer, context);
+  if (answer.reason !== "Untrusted") return found("nvosUnreachable", answer.message);
+  return greeting.isSelfSigned
+    ? found("nvosLoginNotTried", "NVOS has the factory's certificate, so it was sent no login")
+    : found("nvosUntrusted", answer.message);
+}
 
-  const signs = signsOfService({ greeting, reading: answer && "reading" in answer ? answer.reading : undefined });
-  const findings = [...look.findings];
-  if (!target.record && !context.adopts && signs.length > 0)
-    findings.push({ code: "inService", message: describeSigns(signs) });
-  if (!target.record && context.adopts && signs.length === 0)
-    findings.push({ code: "notInService", message: "it shows no sign of having been brought up" });
-  return { ...look, findings, signs };
+/** The site has stopped sending this switch its login, so as not to lock the account. */
+function isHeldBack({ record }: Target): boolean {
+  return (
+    record !== null &&
+    (record.passwordOwed !== null || isLoginUnsettled(record) || record.adoption?.problem === "nvosLoginRefused")
+  );
 }
 
 export async function lookAtNvos(target: Target, connector: Connector, surroundings: Surroundings): Promise<Look> {
   const { address, login } = target.nvos;
   if (!address) return found("noAddress", "NVOS has no address yet");
+  if (isHeldBack(target)) return found("leftAlone", "NVOS does not take the site's login, so it was not asked");
   const host = { ip: address, name: target.name };
   const greeting = await greet(connector, host).catch(asFault);
   if (greeting instanceof SwitchFault) return found("nvosUnreachable", greeting.message);
-  if (!login) return judgeNvos(target, greeting, undefined, surroundings);
 
   // A certificate that is not trusted keeps the login back, and so must not count as a try.
-  const objection = await connector.trusted(host).then((socket) => void socket.destroy(), asFault);
   const answer =
-    objection ?? (await surroundings.guard({ port: "nvos", address, login }, () => logIn(connector, host, login)));
-  return judgeNvos(target, greeting, answer, surroundings);
+    login &&
+    ((await connector.trusted(host).then((socket) => void socket.destroy(), asFault)) ??
+      (await surroundings.guard({ port: "nvos", address, login }, () => logIn(connector, host, login))));
+  const reading = answer && "reading" in answer ? answer.reading : undefined;
+  const isOpen = !reading && signsOfService({ greeting }).length === 0;
+  const servesTelemetry = isOpen && (await surroundings.servesTelemetry(address));
+  const signs = signsOfService({ greeting, reading, servesTelemetry });
+  return { ...judgeNvos(target, greeting, answer, surroundings), signs };
 }

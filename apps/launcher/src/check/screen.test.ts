@@ -4,7 +4,8 @@ import { expect, test } from "vitest";
 import { reportOf } from "./report.ts";
 import { screenOf } from "./screen.ts";
 
-const SENDS = [{ call: "disable-mtls", isCertain: true }];
+const CALLS = ["first-bmc-password", "first-password", "disable-mtls", "certificate", "fabric"];
+const SENDS = CALLS.map((call, index) => ({ call, isCertain: index > 0 }));
 
 function siteOf(size) {
   const trays = Array.from({ length: size }, (_, at) => ({
@@ -43,7 +44,8 @@ test("10,008 trays with like faults fit on one screen, worst first, with the tra
 
     An import would send
       To 10008 trays (s0, s1, s2 and 10005 more):
-        disable mTLS
+        replace the factory's BMC password, if it has that; replace the factory's NVOS password; disable mTLS;
+        install certificates; configure the NVLink fabric
 
     !!! IN SERVICE: an import would interrupt the work on 10008 trays, in r0, r1, r2, r3, r4, r5, r6, r7 and 1104 more
     !!! s0: it is busy

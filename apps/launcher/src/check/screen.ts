@@ -5,7 +5,7 @@ import type { CheckSeverity } from "@signalbox/model";
 import { PARTS, type Report, type ReportedFinding, type TrayReport } from "./report.ts";
 import { describeSend } from "./sends.ts";
 
-const MOST = { messages: 3, names: 3, racks: 8 };
+const MOST = { messages: 3, names: 3, racks: 8, width: 110 };
 const HEADINGS: Record<CheckSeverity, string> = { mistake: "Mistake", warning: "Warning", unchecked: "Not checked" };
 
 function describeGroup(alike: ReportedFinding[]): string[] {
@@ -24,11 +24,19 @@ function describeGroup(alike: ReportedFinding[]): string[] {
   ];
 }
 
+/** Breaks a list only after one of its semicolons. */
+function wrapped(list: string): string[] {
+  return Array.from(list.matchAll(new RegExp(`\\S.{0,${MOST.width}}(;|$)`, "g")), ([line]) => line);
+}
+
 function describeSends(trays: TrayReport[]): string[] {
   const alike = Map.groupBy(trays, ({ sends }) => sends.map(describeSend).join("; ") || "nothing");
   const lines = [...alike].flatMap(([sends, same]) => {
     const names = same.map(({ name }) => name);
-    return [`  To ${count(same.length, "tray")} (${someOf(names, MOST.names)}):`, `    ${sends}`];
+    return [
+      `  To ${count(same.length, "tray")} (${someOf(names, MOST.names)}):`,
+      ...wrapped(sends).map((line) => `    ${line}`),
+    ];
   });
   return lines.length > 0 ? ["An import would send", ...lines] : [];
 }
@@ -36,7 +44,8 @@ function describeSends(trays: TrayReport[]): string[] {
 /** It comes last, where the eye rests. */
 function warnOfService({ findings, trays }: Report): string[] {
   const alike = findings.filter(({ code }) => code === "inService");
-  const [first] = alike;
+  const shown = new Set(trays.flatMap(({ name, signsOfService }) => (signsOfService?.length ? name : [])));
+  const first = alike.find(({ subject = "" }) => shown.has(subject)) ?? alike[0];
   if (!first) return [];
   const names = new Set(alike.map(({ subject }) => subject));
   const racks = [...new Set(trays.flatMap(({ name, rackId }) => (names.has(name) && rackId) || []))];

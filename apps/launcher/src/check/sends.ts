@@ -17,7 +17,7 @@ import {
 } from "@signalbox/model";
 import type { Look } from "./look.ts";
 
-export type Call = ActionKind | "first-bmc-password" | "first-nvos-password";
+export type Call = ActionKind | "first-bmc-password";
 
 export interface Send {
   call: Call;
@@ -62,10 +62,10 @@ function ofBringUp({ backend, mtlsServices, isInRack, retainsPassword, ...needs 
   const isManaged = isInRack && servicesForSwitch(mtlsServices, false).length > 0;
   const steps = isManaged ? (Object.keys(BRING_UP) as BringUpStep[]) : [];
   const actions = steps.flatMap((step) => OF_STEP[step]).filter((kind) => !cannot(backend, kind));
-  const setsNvosPassword = actions.includes("disable-mtls") && !cannot(backend, "password");
+  const setsNvosPassword = actions.includes("disable-mtls") && !cannot(backend, "first-password");
   return [
     ...(retainsPassword ? [] : ifNeeded("first-bmc-password", needs.bmcNeedsPassword)),
-    ...(setsNvosPassword ? ifNeeded("first-nvos-password", needs.nvosNeedsPassword) : []),
+    ...(setsNvosPassword ? ifNeeded("first-password", needs.nvosNeedsPassword) : []),
     ...actions.map(surely),
   ];
 }
@@ -83,7 +83,6 @@ export function sendsOf(facts: SendFacts): Send[] {
 }
 
 export function describeSend({ call, isCertain }: Send): string {
-  const unsure = isCertain ? "" : ", if it still has the factory's";
-  if (call === "first-bmc-password") return `set the BMC's first password${unsure}`;
-  return call === "first-nvos-password" ? `set NVOS's first password${unsure}` : ACTIONS[call].verb;
+  const verb = call === "first-bmc-password" ? "replace the factory's BMC password" : ACTIONS[call].verb;
+  return isCertain ? verb : `${verb}, if it has that`;
 }

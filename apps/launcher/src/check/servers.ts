@@ -8,7 +8,7 @@ import { type Settings, settingsFrom } from "@signalbox/service/settings";
 import { parse } from "smol-toml";
 import { SERVICE_NAMES } from "../services.ts";
 import type { SiteFiles } from "../supervisor/site-files.ts";
-import { checkOneKey, ownKeyFile } from "../supervisor/vault-key.ts";
+import { checkOneKey, checkSecretsAreNotForgotten, ownKeyFile } from "../supervisor/vault-key.ts";
 import { checkNats } from "./nats.ts";
 import { type CheckedPostgres, checkPostgres } from "./postgres.ts";
 
@@ -38,11 +38,13 @@ async function checkKey(files: SiteFiles, data: string, { db }: CheckedPostgres)
   if (!named && !ownFile && !hasPrivateDatabase(data) && !db)
     return { summary: "built in, with a key that up makes", findings: [] };
   const vault = await checkBuiltInVault(named ?? own, db);
-  if (vault.findings.length > 0) return vault;
-  return checkOneKey(data, files).then(
-    () => vault,
-    (error: unknown) => ({ ...vault, findings: [{ code: "vaultKeyUnusable", message: errorMessage(error) }] }),
-  );
+  try {
+    checkSecretsAreNotForgotten(data, files);
+    if (vault.findings.length === 0) await checkOneKey(data, files);
+    return vault;
+  } catch (error) {
+    return { ...vault, findings: [{ code: "vaultKeyUnusable", message: errorMessage(error) }] };
+  }
 }
 
 export async function checkServers(

@@ -23,6 +23,10 @@ export interface Target {
   rackId: string | null;
   profile: RackProfile | undefined;
   retainsPassword: boolean;
+  /** An earlier `--adopt` still holds. */
+  isAdopted: boolean;
+  /** Whether the import would set off its rack's first ingestion. */
+  isIngested: boolean;
   bmc: Port;
   nvos: Port;
   /** What the site knows, if this is already one of its switches. */
@@ -69,10 +73,22 @@ export function loginToUse(file?: Login, managed?: Login, imported?: Login): Omi
   return { login, isFromVault: !isSameLogin(login, file) };
 }
 
-export function targetsOf(review: Review, stored: Stored, logins: Map<string, Login>, settings: Settings): Target[] {
+export function targetsOf(
+  review: Review,
+  stored: Stored,
+  logins: Map<string, Login>,
+  settings: Settings,
+  adopts: boolean,
+): Target[] {
+  const adoptedRacks = new Set(
+    [...review.after.racks.values(), ...review.after.switches.values()].flatMap(
+      (one) => (one.adoption && one.rackId) || [],
+    ),
+  );
   return review.switches.map((one) => {
     const { bmcMac, rackId, name, serialNumber } = one;
     const rack = review.after.racks.get(rackId ?? "");
+    const after = review.after.switches.get(bmcMac);
     const known = stored.endpoints.get(bmcMac);
     const port = (kind: "bmc" | "nvos", managedPath: string): Port => ({
       // A fixed address that the file leaves out is cleared, so only a lease stands in.
@@ -90,7 +106,10 @@ export function targetsOf(review: Review, stored: Stored, logins: Map<string, Lo
       serialNumber,
       rackId,
       profile: (rack && profileOf(settings, rack.rackProfileId)) ?? undefined,
-      retainsPassword: one.bmcRetainCredentials ?? known?.expected.bmcRetainCredentials ?? false,
+      retainsPassword: after?.bmcRetainCredentials ?? false,
+      isAdopted: adopts || Boolean(after?.adoption),
+      isIngested:
+        rack !== undefined && !adopts && !adoptedRacks.has(rack.rackId) && !stored.ingestedRacks.has(rack.rackId),
       bmc: port("bmc", bmcLoginPath(bmcMac)),
       nvos: port("nvos", nvosLoginPath(bmcMac)),
       record: known?.record ?? null,

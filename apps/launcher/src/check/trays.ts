@@ -4,12 +4,13 @@ import { openBmcReader } from "@signalbox/bmc-gateway/check";
 import { checkTlsFiles, type TlsPaths } from "@signalbox/certificates";
 import type { CheckedVault } from "@signalbox/credential-vault/check";
 import { type Checked, type CheckFinding, cannot, errorMessage, isFiller, SITE_BMC_LOGIN_PATH } from "@signalbox/model";
-import { createConnector } from "@signalbox/nvue";
+import { createConnector, probePort } from "@signalbox/nvue";
 import type { Login } from "@signalbox/proto/internal";
 import type { Settings } from "@signalbox/service/settings";
 import type { Queryable } from "@signalbox/store";
 import { lookAtBmc } from "./bmc.ts";
 import { bmcFiles, isUnusable, nvueFiles } from "./certificates.ts";
+import { type JudgedTray, judgeService } from "./in-service.ts";
 import { createLoginGuard, type Memory } from "./login-guard.ts";
 import { found, type Look, type Surroundings } from "./look.ts";
 import { lookAtNvos } from "./nvos.ts";
@@ -72,7 +73,8 @@ async function lookAtNvoses(
 
 function summarise(targets: Target[], looks: Looks, more: CheckFinding[] = []): Checked {
   const findingsOf = (target: Target): CheckFinding[] => looks.get(target)?.findings ?? [];
-  const good = targets.filter((target) => findingsOf(target).length === 0).length;
+  const named = new Set(more.map(({ subject }) => subject));
+  const good = targets.filter((target) => findingsOf(target).length === 0 && !named.has(target.title)).length;
   const findings = targets.flatMap((target) => findingsOf(target).map((one) => ({ ...one, subject: target.title })));
   return { summary: `${good} of ${targets.length} passed`, findings: [...more, ...findings] };
 }
@@ -91,13 +93,15 @@ export async function checkTrays(
     });
     return new Map<string, Login>();
   });
-  const targets = targetsOf(review, stored, logins, settings);
+  const targets = targetsOf(review, stored, logins, settings, adopts);
   const backend = settings.component_manager?.nv_switch_backend;
+  const { nmx_t_port: port, probe_timeout } = settings.nvlink_config.switch_reachability;
   const surroundings: Surroundings = {
     guard: createLoginGuard(memory),
-    adopts,
     hasSiteBmcPassword: logins.has(SITE_BMC_LOGIN_PATH),
-    canSetNvosPassword: !cannot(backend, "password"),
+    canSetNvosPassword: !cannot(backend, "first-password"),
+    servesTelemetry: async (host) =>
+      (await probePort({ host, port }, settings.signalbox.nvue.proxy, probe_timeout)).kind === "open",
     ownerOf: ownersIn(review),
   };
   const [bmcs, nvos] = await Promise.all([
@@ -105,20 +109,30 @@ export async function checkTrays(
     withoutFiles(targets, "NVOS", nvueFiles(settings)) ?? lookAtNvoses(targets, settings, surroundings, trustNvos),
   ]);
 
-  const trays = targets.map((target): TrayReport => {
-    const { title: name, bmcMac, rackId, profile, record, retainsPassword } = target;
-    const isIngested = !adopts && profile && !stored.ingestedRacks.has(rackId ?? "");
+  const trays = targets.map((target): JudgedTray => {
+    const { title: name, bmcMac, rackId, profile, record, retainsPassword, isAdopted, isIngested } = target;
     const sends = sendsOf({
       backend,
       mtlsServices: settings.switch_state_controller.switch_mtls_services,
-      skipsBringUp: adopts || record !== null,
+      skipsBringUp: isAdopted || record !== null,
       isInRack: rackId !== null,
       retainsPassword,
       bmcNeedsPassword: bmcs.get(target)?.needsPassword,
       nvosNeedsPassword: nvos.get(target)?.needsPassword,
-      ingestion: isIngested ? { hasManifest: profile.firmware_object !== undefined } : undefined,
+      ingestion: isIngested && profile ? { hasManifest: profile.firmware_object !== undefined } : undefined,
     });
-    return { name, bmcMac, rackId, signsOfService: nvos.get(target)?.signs, sends };
+    return {
+      name,
+      bmcMac,
+      rackId,
+      signsOfService: nvos.get(target)?.signs,
+      sends,
+      isToBeAdopted: isAdopted && !record,
+    };
   });
-  return { bmcs: summarise(targets, bmcs, ofVault), nvos: summarise(targets, nvos), trays };
+  return {
+    bmcs: summarise(targets, bmcs, ofVault),
+    nvos: summarise(targets, nvos, judgeService(trays)),
+    trays: trays.map(({ isToBeAdopted: _, ...tray }) => tray),
+  };
 }

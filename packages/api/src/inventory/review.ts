@@ -26,7 +26,7 @@ export interface Review {
   /** The whole inventory as it would be afterwards. */
   after: {
     racks: Map<string, ExpectedRackRecord>;
-    switches: Map<string, Pick<ExpectedSwitchRecord, "bmcMac" | "rackId" | "serialNumber" | "name">>;
+    switches: Map<string, ExpectedSwitchRecord>;
   };
 }
 
@@ -59,9 +59,10 @@ export async function reviewInventory(
   const rackRecords = racks.flatMap((one) =>
     unlessRefused(() => [rackChange(one, storedRacks.get(one.rackId)).record]),
   );
-  const switches = unlessRefused(() => readSwitches("switches", givenSwitches, undefined, note)).flatMap((one) =>
-    unlessRefused(() => switchChange(one, stored.get(one.bmcMac)) && [one]),
+  const changes = unlessRefused(() => readSwitches("switches", givenSwitches, undefined, note)).flatMap((entry) =>
+    unlessRefused(() => [{ entry, record: switchChange(entry, stored.get(entry.bmcMac)).record }]),
   );
+  const switches = changes.map(({ entry }) => entry);
   if (db) await checkUnique(db, switches, []).catch(note);
 
   return {
@@ -70,7 +71,7 @@ export async function reviewInventory(
     switches,
     after: {
       racks: new Map([...storedRacks.values(), ...rackRecords].map((one) => [one.rackId, one])),
-      switches: new Map([...stored.values(), ...switches].map((one) => [one.bmcMac, one])),
+      switches: new Map([...stored.values(), ...changes.map(({ record }) => record)].map((one) => [one.bmcMac, one])),
     },
   };
 }
