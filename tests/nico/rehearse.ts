@@ -118,6 +118,6 @@ const files = {
 for (const [name, text] of Object.entries(files)) await writeFile(join(dir, name), `${text}\n`, { mode: 0o600 });
 
 console.log(`NICo's database and Vault are running. In ${dir}, start the hardware:
-  signalbox serve simulator --config base.toml --config signalbox.toml --racks ${racks} --in-service
+  signalbox serve simulator --config base.toml --config site.toml --config signalbox.toml --racks ${racks} --in-service
 Then follow docs/from-nico.md. psql "$(cat owner.url)" opens the database, and nico.url expects the password "rehearsal".`);
 await Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);
