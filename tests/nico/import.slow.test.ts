@@ -67,6 +67,7 @@ test.each(["may", "october"] as const)(
         0: { name: "spine", labels: { pool: "a" } },
         1: { leased: true },
         2: { id: ownId },
+        5: { history: Array(300).fill({ state: "error", cause: "x".repeat(20_000) }) },
         3: { history: [null, "old", { state: "ready" }] },
       },
     });
@@ -108,6 +109,9 @@ test.each(["may", "october"] as const)(
     ]);
     expect(history.at(-1)).toMatchObject({ state: "Ready", note: "adopted" });
     expect((await operator.ok(`switch history ${odd.id}`)).match(/Unrecognized .* nico/g)).toHaveLength(2);
+    const longest = (await site.api.switches.getSwitchHistory({ switch: switches[5].id })).entries;
+    expect(longest).toHaveLength(250);
+    expect(longest.at(-7)).toMatchObject({ note: "nico", version: expect.stringMatching(/^V300-/) });
     expect((await operator.json(`rack history ${id}`)).map(({ note }) => note)).toEqual([
       "nico",
       "nico",

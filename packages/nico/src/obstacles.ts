@@ -82,14 +82,14 @@ function workOn({ row, rotations, suppressions, hasStagedImage }: Member): Obsta
   });
 }
 
-/** `loginsUnknown` says that NICo keeps its secrets where they cannot be read, and that none were supplied. */
+/** `loginsUnknown` says that NICo keeps its secrets where they cannot be read, and that they were not supplied. */
 export function switchObstacle(member: Member, loginsUnknown: boolean): Obstacle | undefined {
   const obstacle = flawOf(member) ?? workOn(member);
   if (obstacle || !loginsUnknown || isDecommissioned(parseSwitchState(member.row.controller_state))) return obstacle;
   return {
     code: "secretsInDatabase",
     reason:
-      "NICo keeps secrets in PostgreSQL, so Vault and the inventory may have old passwords; supply them with --logins",
+      "NICo keeps secrets in PostgreSQL, so Vault and the inventory may have old passwords; supply them with --logins, for both BMC and NVOS",
   };
 }
 

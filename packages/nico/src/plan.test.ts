@@ -136,7 +136,10 @@ test("racks are chosen by id, and a switch in no rack moves alone, and only with
 });
 
 test("where NICo keeps its secrets in PostgreSQL, only a rack whose logins are all supplied moves", () => {
-  const logins = new Map([1, 2, 3].map((n) => [bmc(n), { bmcUsername: "root", bmcPassword: `now-${n}` }]));
+  const nvosPassword = (n: number) => (n === 4 ? undefined : "now");
+  const logins = new Map(
+    [1, 2, 3, 4].map((n) => [bmc(n), { bmcUsername: "root", bmcPassword: `now-${n}`, nvosPassword: nvosPassword(n) }]),
+  );
   const site = { ...siteWith(), keepsSecrets: true };
   expect(outline(site, { logins })).toEqual({
     moved: ["sw1,sw2"],

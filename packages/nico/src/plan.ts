@@ -98,7 +98,7 @@ function planGroup(group: Group, site: NicoSite, { logins }: Choice): Pick<Plan,
       skipSwitch(switchName(member), { code: "deleted", reason: "it is deleted in NICo" });
       continue;
     }
-    const obstacle = switchObstacle(member, site.keepsSecrets && !suppliedFor(member));
+    const obstacle = switchObstacle(member, site.keepsSecrets && !suppliedFor(member)?.nvosPassword);
     if (obstacle) skipSwitch(switchName(member), obstacle);
     (obstacle ? waiting : free).push(member);
   }

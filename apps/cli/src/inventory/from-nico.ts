@@ -18,8 +18,9 @@ import {
   type RotationTarget,
 } from "@signalbox/proto/api";
 import { CliError, EXIT_FAILED } from "../kit/errors.ts";
-import { print } from "../kit/output.ts";
+import { note, print } from "../kit/output.ts";
 import type { Session } from "../kit/session.ts";
+import { count } from "../kit/text.ts";
 import { adoptionLines, awaitAdoptions } from "./adoption.ts";
 import { IMPORT_DEADLINE_MS, type ImportOptions, readFile } from "./import.ts";
 import { printJsonReport, printReport, type Report, stateOf } from "./nico-report.ts";
@@ -153,7 +154,14 @@ async function takeOver(url: string, send: Send, choice: Choice, dryRun: boolean
     if (!dryRun && raisedTargets.length > 0) await send({ switches: [] }, false, report.targets);
     report.warnings.push(...warnings);
   }
-  await moveUnits(nico, send, units, report);
+  try {
+    await moveUnits(nico, send, units, report);
+  } catch (error) {
+    const added = report.moved.filter(({ isAdded }) => isAdded).length;
+    if (!dryRun && added > 0)
+      note(`Stopped after adding ${count(added, "switch")}. The same command goes on from there.`);
+    throw error;
+  }
   return report;
 }
 
