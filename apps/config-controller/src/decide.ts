@@ -23,6 +23,7 @@ export function decide(record: ResourceView, checkIntervalMs: number): ResourceD
     details: isCurrent ? record.details : null,
     wasReady: isCurrent && ready?.status === "True",
     hasRequest: record.device?.hasRequest ?? false,
+    mayBeUnbound: record.device?.mayBeUnbound ?? false,
     offset,
     nextCheckMs: checkIntervalMs - ((now.getTime() - Math.floor(offset * checkIntervalMs)) % checkIntervalMs),
     now,

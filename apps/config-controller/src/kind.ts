@@ -19,6 +19,8 @@ export interface KindFacts<Spec, Details = never> {
   wasReady: boolean;
   /** Something has been asked of the switch, and has not ended. */
   hasRequest: boolean;
+  /** The switch was adopted, and its mTLS was not found to be bound. */
+  mayBeUnbound: boolean;
   /** From 0 to 1, fixed for each switch and even over the fleet. */
   offset: number;
   /** Until this switch's next routine check. */

@@ -27,6 +27,20 @@ export interface Certificate {
   fingerprint: string;
   notBefore: Date;
   notAfter: Date;
+  /** As the factory's is. */
+  isSelfSigned: boolean;
+}
+
+export function servedCertificate(socket: TLSSocket): Certificate {
+  const served = socket.getPeerX509Certificate();
+  if (!served) throw new SwitchFault("Untrusted", "the switch serves no certificate");
+  const isSelfSigned = served.issuer === served.subject && served.verify(served.publicKey);
+  return {
+    fingerprint: served.fingerprint256,
+    notBefore: served.validFromDate,
+    notAfter: served.validToDate,
+    isSelfSigned,
+  };
 }
 
 export interface Connector {
@@ -114,10 +128,11 @@ export async function createConnector(settings: Settings): Promise<Connector> {
     },
     async certificate(host) {
       const socket = await connect(host);
-      const served = socket.getPeerX509Certificate();
-      socket.destroy();
-      if (!served) throw new SwitchFault("Untrusted", "the switch serves no certificate");
-      return { fingerprint: served.fingerprint256, notBefore: served.validFromDate, notAfter: served.validToDate };
+      try {
+        return servedCertificate(socket);
+      } finally {
+        socket.destroy();
+      }
     },
   };
 }

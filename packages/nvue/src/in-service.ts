@@ -4,14 +4,11 @@ import { type IncomingMessage, request } from "node:http";
 import type { TLSSocket } from "node:tls";
 import type { Binding, MtlsService, ServiceReading } from "@signalbox/model";
 import { isTree, type NvueClient, refusal } from "./client.ts";
-import type { Connector, Host } from "./connection.ts";
+import { type Certificate, type Connector, type Host, servedCertificate } from "./connection.ts";
 import { SwitchFault } from "./fault.ts";
 
 /** What NVUE's port shows to a stranger. */
-export interface Greeting {
-  /** As the factory's certificate is. */
-  isSelfSigned: boolean;
-  notAfter: Date;
+export interface Greeting extends Certificate {
   /** Undefined when the request got no answer. */
   demandsClientCertificate: boolean | undefined;
 }
@@ -73,11 +70,8 @@ async function demandsCertificate(socket: TLSSocket, host: string, timeoutMs: nu
 export async function greet(connector: Connector, host: Host): Promise<Greeting> {
   const socket = await connector.anonymous(host);
   try {
-    const served = socket.getPeerX509Certificate();
-    if (!served) throw new SwitchFault("Untrusted", "the switch serves no certificate");
     return {
-      isSelfSigned: served.issuer === served.subject && served.verify(served.publicKey),
-      notAfter: served.validToDate,
+      ...servedCertificate(socket),
       demandsClientCertificate: await demandsCertificate(socket, connector.addressOf(host), connector.timeoutMs),
     };
   } finally {

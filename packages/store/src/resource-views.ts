@@ -28,6 +28,8 @@ export interface ResourceDevice extends Device {
   revision: number;
   /** Something has been asked of the switch, and has not ended. */
   hasRequest: boolean;
+  /** It was adopted, and its mTLS was not found to be bound (X41). */
+  mayBeUnbound: boolean;
 }
 
 export interface ResourceView extends ResourceRecord {
@@ -55,6 +57,7 @@ export async function readResourceViews(
       owner: RESOURCE_OWNER,
       own: { id, revision, pause, phase, state },
       hasRequest: HAS_REQUEST,
+      mayBeUnbound: sql<boolean>`${switches.adoption}->>'problem' is not null`,
       reachable: explorations.reachable,
       powerState: explorations.powerState,
       nvosIp: ADDRESSES.nvosIp,
@@ -68,12 +71,14 @@ export async function readResourceViews(
     .where(where)
     .orderBy(resources.bmcMac, resources.kind, resources.name)
     .limit(limit);
-  return rows.map(({ row: { dueAt: _, ...record }, owner, own, hasRequest, nvosIp, hostName, now, ...reading }) => ({
-    ...record,
-    owner,
-    device: own && { ...own, state: parseSwitchState(own.state), hasRequest, reading },
-    nvosIp,
-    hostName: hostName || (own?.id ?? ""),
-    now: later(now, 0),
-  }));
+  return rows.map(
+    ({ row: { dueAt: _, ...record }, owner, own, hasRequest, mayBeUnbound, nvosIp, hostName, now, ...reading }) => ({
+      ...record,
+      owner,
+      device: own && { ...own, state: parseSwitchState(own.state), hasRequest, mayBeUnbound, reading },
+      nvosIp,
+      hostName: hostName || (own?.id ?? ""),
+      now: later(now, 0),
+    }),
+  );
 }

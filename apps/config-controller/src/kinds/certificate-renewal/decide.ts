@@ -59,6 +59,15 @@ function judge(facts: KindFacts<Spec, Details>, certificate: Certificate): Resou
   return report({ ...renewing, details: detailed(next, renewals + 1), request: "certificate" }, until(next));
 }
 
+/** The factory's certificate is not valid for RMS, and the first real one shuts clients out, so a person asks for that (X41). */
+function notInstalled({ nextCheckMs }: KindFacts<Spec, Details>): ResourceDecision {
+  const message =
+    "the switch was adopted with a self-signed certificate. To bind mTLS, run: signalbox switch renew-certificate";
+  return report({ status: "False", reason: "NotInstalled", message }, nextCheckMs);
+}
+
 export function certificateRenewal(facts: KindFacts<Spec, Details>): ResourceDecision {
-  return ask(facts, "readCertificate", {}, (certificate) => judge(facts, certificate));
+  return ask(facts, "readCertificate", {}, (certificate) =>
+    facts.mayBeUnbound && certificate.isSelfSigned ? notInstalled(facts) : judge(facts, certificate),
+  );
 }
