@@ -28,7 +28,7 @@ const TABLE = [
       RefreshService: "GetRefresh",
       OperationService: "GetOperation ListOperations WaitOperation",
       ConfigService: "ListResources",
-      InventoryService: "ListExpectedSwitches",
+      InventoryService: "ListExpectedSwitches GetAdoptions",
       SupportService: "GetSettings",
       DhcpService: "ListLeases ListSuppressions",
       AttentionService: "GetAttention",

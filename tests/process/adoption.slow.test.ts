@@ -58,7 +58,7 @@ test("X41 a site whose database is thrown away is adopted untouched, through a c
   await Promise.all(
     ["switch-controller", "rack-controller", "site-explorer"].map((name) => second.replace(name, "SIGKILL")),
   );
-  const { adoptions } = JSON.parse(await site.importRacks(undefined, "--adopt", "--wait", "--json"));
+  const { adoptions } = JSON.parse(await site.importRacks(undefined, "--adopt", "--timeout", "1m", "--json"));
   expect(adoptions.racks).toMatchObject([
     { key: "rack-01", primary: "rack-01-switch-1", findings: [] },
     { key: "rack-02", primary: "rack-02-switch-5", findings: [] },

@@ -77,7 +77,10 @@ test("X41 a rack is adopted by reads alone, with its primary, and its manifest i
   expect(await explainRack(rack)).toMatchObject({ summary: "Ready", needsOperator: false });
   expect(await site.show(one)).toMatchObject({ slotNumber: 9, trayIndex: 0, phase: "Running" });
   expect(await site.vault.read(nvosLoginPath(one.mac))).toMatchObject({ password: one.spec.nvosPassword });
-  await eventually(async () => (await run(`versions --rack ${rack.id}`)).stdout, expect.stringMatching(/drift/i));
+  await eventually(
+    async () => (await run(`versions --rack ${rack.id} --profile HOSTED`)).stdout,
+    expect.stringMatching(/Differ: +3/),
+  );
   expect(await ok(`${command} --adopt --wait`)).toContain("3 unchanged");
   await expectUntouched();
 

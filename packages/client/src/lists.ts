@@ -145,8 +145,9 @@ export function listVersions(
   client: Client,
   filter: Partial<SwitchFilter> = {},
   manifest?: string,
+  rackProfileId?: string,
 ): AsyncGenerator<ListVersionsResponse> {
-  const request = { filter: SwitchFilter.fromPartial(filter), manifest, pageSize: MAX_PAGE_SIZE };
+  const request = { filter: SwitchFilter.fromPartial(filter), manifest, rackProfileId, pageSize: MAX_PAGE_SIZE };
   return pages((pageToken) => client.versions.listVersions({ ...request, pageToken }));
 }
 

@@ -38,7 +38,7 @@ export const UNREAD_SWITCH: AdoptedSwitch = {
 
 /** What a rack keeps of its adoption. */
 export interface AdoptedRack {
-  /** By switch id, the `newsAt` that each adopted switch had when the fabric was last read. */
+  /** By switch id, the `newsAt` that each switch had when the fabric was last read. Empty for one that was brought up. */
   readFor: Record<string, string>;
   /** Null when only such news leads to another reading. */
   dueAt: string | null;

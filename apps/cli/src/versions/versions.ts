@@ -72,13 +72,13 @@ function noteProblems(switches: SwitchVersions[]): void {
 }
 
 export async function versions(
-  session: Session<SelectionOptions & { manifest?: string; csv?: boolean }>,
+  session: Session<SelectionOptions & { manifest?: string; profile?: string; csv?: boolean }>,
 ): Promise<void> {
   const { options, args } = session;
   if (options.csv && options.json) throw new CliError("give either --csv or --json");
   const filter = filterOf(session);
   const text = options.manifest && (await readManifest(options.manifest));
-  const pages = await Array.fromAsync(listVersions(await session.api(), filter, text));
+  const pages = await Array.fromAsync(listVersions(await session.api(), filter, text, options.profile));
   const compare = naturalOrder();
   const switches = pages
     .flatMap((page) => page.switches)

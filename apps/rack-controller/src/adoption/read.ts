@@ -48,7 +48,10 @@ function isPassing({ adoption, state, pause, outcome }: SwitchRecord): boolean {
 
 /** Whether the last reading covers the switches as they are now. */
 export function isFabricRead({ record, members }: RackFacts): boolean {
-  const hasNews = (one: SwitchRecord): boolean => isRead(one) && isNewsToRack(one.id, one.adoption, record.adoption);
+  const isAwaited = (one: SwitchRecord): boolean =>
+    record.state.state === "discovering" && isUsable(one) && record.adoption?.readFor[one.id] === undefined;
+  const hasNews = (one: SwitchRecord): boolean =>
+    one.adoption ? isRead(one) && isNewsToRack(one.id, one.adoption, record.adoption) : isAwaited(one);
   return Boolean(record.adoption) && !members.some(hasNews);
 }
 
@@ -68,7 +71,11 @@ function store(facts: RackFacts, evidence: FabricEvidence, again: Again): RackDe
   const failures = again === "soon" ? (record.adoption?.failures ?? 0) + 1 : 0;
   const afterMs = again === "soon" ? backoffMs(failures, ADOPTION_RETRY, 1) : ADOPTION_RECHECK_MS;
   const dueAt = findings.length > 0 && again !== "never" ? new Date(now.getTime() + afterMs).toISOString() : null;
-  const readFor = Object.fromEntries(members.filter(isRead).map(({ id, adoption }) => [id, adoption?.newsAt ?? ""]));
+  const readFor = Object.fromEntries(
+    members
+      .filter((one) => (one.adoption ? isRead(one) : isUsable(one)))
+      .map(({ id, adoption }) => [id, adoption?.newsAt ?? ""]),
+  );
   // A tray that was brought up here, and has been in no cycle, is not part of the fabric (X28).
   const inFabric = members.filter((one) => one.adoption || one.fabricManagerStatus).map(({ id }) => id);
   const statuses = Object.entries(evidence.statuses ?? {}).filter(([id]) => inFabric.includes(id));

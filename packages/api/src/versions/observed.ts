@@ -1,15 +1,21 @@
 // What switches have been seen to run, and how that compares with a manifest (X40).
-import { wantedVersions } from "@signalbox/manifest";
+import { type Manifest, wantedVersions } from "@signalbox/manifest";
 import { byComponent, compareVersions, currentVersions, isSwitchId, type WantedVersion } from "@signalbox/model";
-import type { ObservedVersions, VersionComparison, VersionServiceService } from "@signalbox/proto/api";
+import type {
+  ListVersionsRequest,
+  ObservedVersions,
+  VersionComparison,
+  VersionServiceService,
+} from "@signalbox/proto/api";
 import type { RpcHandlers } from "@signalbox/proto/grpc";
-import { profileOf } from "@signalbox/service/settings";
+import { profileOf, type Settings } from "@signalbox/service/settings";
 import { anyOf, readVersions, type VersionsRecord } from "@signalbox/store";
 import { expectedRacks, switches } from "@signalbox/store/site";
 import { eq } from "drizzle-orm";
 import type { ApiContext } from "../context.ts";
-import { givenManifest } from "../manifests.ts";
+import { givenManifest, profileManifest } from "../manifests.ts";
 import { pageOf, pageSize, readPageToken } from "../paging.ts";
+import { invalid, quoted } from "../refusals.ts";
 import { findSwitchIds } from "../storage/switches.ts";
 import { criteriaOf } from "../switches/selection.ts";
 
@@ -30,10 +36,21 @@ function comparisonMessage(stored: VersionsRecord | undefined, wanted: WantedVer
   return { match, components: components.map((one) => ({ ...one, observed: one.observed ?? undefined })) };
 }
 
+async function manifestOf(
+  { manifest, rackProfileId }: ListVersionsRequest,
+  settings: Settings,
+): Promise<Manifest | undefined> {
+  if (rackProfileId === undefined) return manifest === undefined ? undefined : givenManifest("manifest", manifest);
+  if (manifest !== undefined) throw invalid("rack_profile_id", "cannot be given with a manifest");
+  const profile = profileOf(settings, rackProfileId);
+  if (!profile) throw invalid("rack_profile_id", `${quoted(rackProfileId)} is not in the site's [rack_profiles]`);
+  return profileManifest(profile);
+}
+
 export function versionHandlers({ db, settings }: ApiContext): RpcHandlers<typeof VersionServiceService> {
   return {
     async listVersions(request) {
-      const manifest = request.manifest === undefined ? undefined : givenManifest("manifest", request.manifest);
+      const manifest = await manifestOf(request, settings);
       const size = pageSize(request.pageSize);
       const afterId = readPageToken(request.pageToken, isSwitchId);
       const ids = await findSwitchIds(db, { ...(await criteriaOf(db, request.filter)), afterId }, size + 1);
