@@ -1,18 +1,18 @@
 // Real processes, with mTLS to RMS and to NVUE.
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { RackFilter } from "@signalbox/proto/api";
+import { listSwitches } from "@signalbox/client";
+import { ListResourcesRequest, RackFilter } from "@signalbox/proto/api";
 import { BUNDLES, firmwareManifest, inService } from "@signalbox/simulator";
-import { simulatedSite } from "@signalbox/testing/site";
+import { type RunningSite, simulatedSite } from "@signalbox/testing/site";
 import { expect, test } from "vitest";
 import { eventually } from "../site.fixture.ts";
 
 test("X41 a site whose database is thrown away is adopted untouched, through a crash, and can then be upgraded", {
-  timeout: 300_000,
+  timeout: 180_000,
 }, async () => {
   await using site = await simulatedSite({ racks: 3 });
   const { simulator, inventory } = site;
-  const json = async (...words: string[]) => JSON.parse((await site.cli(...words, "--json")).stdout);
   const changes = async () => (await simulator.getStats()).changingCalls;
   const names = inventory.expectedSwitches.expected_switches.map(({ metadata }) => metadata.name);
 
@@ -20,18 +20,13 @@ test("X41 a site whose database is thrown away is adopted untouched, through a c
   await site.importRacks(["rack-01"]);
   const listRacks = () => first.client.racks.listRacks({ filter: RackFilter.create(), pageSize: 0, pageToken: "" });
   await eventually(listRacks, { racks: [{ state: "Ready", cycle: { open: false } }] });
-  const kept = ({ id, slot_number, tray_index, is_primary, interfaces, phase, usable }) => ({
-    id,
-    slot_number,
-    tray_index,
-    is_primary,
-    macs: interfaces.map(({ mac }) => mac).sort(),
-    phase,
-    usable,
-  });
-  const firstRack = async () => (await json("switch", "list", "--rack", "rack-01")).map(kept);
-  await eventually(firstRack, Array(9).fill({ usable: true }));
-  const broughtUp = await firstRack();
+  async function firstRack({ client }: RunningSite) {
+    const found = await Array.fromAsync(listSwitches(client, { rackId: "rack-01" }));
+    const kept = ["id", "slotNumber", "trayIndex", "isPrimary", "nvosMac", "nvosIp", "phase", "usable"] as const;
+    return found.map((one) => Object.fromEntries(kept.map((key) => [key, one[key]])));
+  }
+  await eventually(() => firstRack(first), Array(9).fill({ usable: true }));
+  const broughtUp = await firstRack(first);
   await first.stop();
   await rm(site.data, { recursive: true });
 
@@ -68,16 +63,19 @@ test("X41 a site whose database is thrown away is adopted untouched, through a c
     ...Array(18).fill([]),
     ...Array(9).fill([expect.stringContaining("self-signed")]),
   ]);
-  await eventually(firstRack, broughtUp);
-  expect(broughtUp.filter(({ is_primary, slot_number }) => is_primary && slot_number === 9)).toHaveLength(1);
+  await eventually(() => firstRack(second), broughtUp);
+  expect(broughtUp.filter(({ isPrimary, slotNumber }) => isPrimary && slotNumber === 9)).toHaveLength(1);
   expect((await site.cli("rack", "history", "rack-02")).stdout).toMatch(
     /Created.*\n.*Discovering.*\n.*Ready.*adopted\n$/,
   );
 
   const renewal = join(site.dir, "renewal.yaml");
-  await writeFile(renewal, "kind: CertificateRenewal\nselector: {}\nspec: {}\n");
+  await writeFile(renewal, "kind: CertificateRenewal\nselector: {all: true}\nspec: {}\n");
   expect(await site.cli("apply", "-f", renewal, "--yes")).toMatchObject({ status: 0 });
-  const reasons = async () => (await site.cli("get", "certificaterenewal")).stdout.match(/Valid|NotInstalled/g)?.sort();
+  const reasons = async () => {
+    const { resources } = await second.client.config.listResources(ListResourcesRequest.create());
+    return resources.map(({ status }) => status.conditions.find(({ type }) => type === "Ready")?.reason).sort();
+  };
   await eventually(reasons, [...Array(9).fill("NotInstalled"), ...Array(18).fill("Valid")]);
   expect(await changes()).toEqual(before);
   expect((await simulator.listSwitches()).filter(({ failedLogins }) => failedLogins > 0)).toEqual([]);

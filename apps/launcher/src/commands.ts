@@ -21,6 +21,7 @@ function addDemo(program: Command): void {
     .option("--racks <n>", "racks of nine switches (default: 1, or as many as last time)", wholeNumber(1, MAX_RACKS))
     .addOption(new Option("--backend <name>", "what configures them").choices(BACKEND_NAMES).default("rms"))
     .option("--fault <fault[@switch]>", "start with this fault; `sim kinds` lists them (repeatable)", collect)
+    .option("--in-service", "the trays are in service already, and are adopted")
     .option("--once", "stop when every switch is Ready (status 0), or some cannot become so (status 1)")
     .action(async (_options: unknown, command: Command) => {
       const { demo } = await import("./demo/demo.ts");

@@ -29,12 +29,13 @@ export interface DemoOptions {
   backend: BackendName;
   fault?: string[];
   once?: boolean;
+  inService?: boolean;
   json?: boolean;
   data: string;
   dataNamed: boolean;
 }
 
-async function importSite(client: Client, { expectedRacks, expectedSwitches }: Site): Promise<void> {
+async function importSite(client: Client, { expectedRacks, expectedSwitches }: Site, adopt?: boolean): Promise<void> {
   await client.inventory.importInventory({
     racks: expectedRacks.expected_racks.map((rack) => ({
       origin: rack.rack_id,
@@ -49,6 +50,7 @@ async function importSite(client: Client, { expectedRacks, expectedSwitches }: S
       switch: ExpectedSwitch.fromJSON({ ...entry, rack_id: { id: entry.rack_id } }),
     })),
     dryRun: false,
+    adopt,
   });
 }
 
@@ -76,7 +78,8 @@ async function follow(
   }
 }
 
-export function demo({ racks, backend, fault = [], once, json = false, data, dataNamed }: DemoOptions): Promise<void> {
+export function demo(options: DemoOptions): Promise<void> {
+  const { racks, backend, fault = [], once, inService, json = false, data, dataNamed } = options;
   const display = openDisplay(json);
   const seconds = (since: number): string => ((performance.now() - since) / 1000).toFixed(1);
   return untilStopped(async (signal) => {
@@ -86,7 +89,7 @@ export function demo({ racks, backend, fault = [], once, json = false, data, dat
     const dir = once && !dataNamed ? stops.use(await mkdtempDisposable(join(tmpdir(), "signalbox-demo-"))).path : data;
     const site = await demoSite(dir, racks);
     // The simulator forgets its trays between runs, and a switch that is Ready is not brought up again.
-    const hasFreshTray = !hasRunBefore(dir) && !cannot(backend, "first-password");
+    const hasFreshTray = !inService && !hasRunBefore(dir) && !cannot(backend, "first-password");
     const fresh = hasFreshTray ? site.switches[SWITCHES_PER_RACK - 1] : undefined;
     const faults = fault.map((text) => parseFault(text, site));
     const folder = stops.use(await claimDataFolder(dir, "demo"));
@@ -99,7 +102,12 @@ export function demo({ racks, backend, fault = [], once, json = false, data, dat
     const addresses = stops.use(new AsyncDisposableStack());
     const supervisor = stops.use(await Supervisor.open({ folder, logs: "files", signal }));
     const size = ["--racks", String(site.expectedRacks.expected_racks_count), "--job-ms", String(JOB_MS)];
-    await supervisor.addServices(["simulator"], () => ["--config", config, ...size]);
+    await supervisor.addServices(["simulator"], () => [
+      "--config",
+      config,
+      ...size,
+      ...(inService ? ["--in-service"] : []),
+    ]);
     const login = await addDemoLogin(folder.path);
     const plan = addresses.use(await planSite({ config: [config] }));
     const { api, simulator, console: link } = await startSite(supervisor, plan, 1, login);
@@ -109,7 +117,7 @@ export function demo({ racks, backend, fault = [], once, json = false, data, dat
     const client = stops.adopt(connect({ address: api, requester: "demo" }), ({ close }) => close());
     await prepareSimulator(simulator as string, api, faults, fresh?.bmcMac);
     const importedAt = performance.now();
-    await importSite(client, site);
+    await importSite(client, site, inService);
     const end = await follow(
       client,
       display,
