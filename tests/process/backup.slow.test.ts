@@ -111,7 +111,7 @@ async function restoreOlderBackup() {
     "--force",
     "--yes",
   );
-  await stick(macOf(1, 4), JobKind.FIRMWARE);
+  await stick(macOf(1, 4), JobKind.IMAGE);
   await cli(
     "switch",
     "firmware",

@@ -162,7 +162,7 @@ test("X35: a rack's cycle, a rollout, an ingestion and a direct update flash not
   for (const { mac } of unseen.switches) await sim.injectFault({ kind: FaultKind.BMC_SERIAL_NA, bmcMac: mac });
   const work = { activities: [FIRMWARE, NVOS], manifest: manifestOf("9") };
   const racks = [upgraded, rolled, later, fresh, unseen];
-  await site.holdJobs(direct, JobKind.FIRMWARE);
+  await site.holdJobs(direct, JobKind.IMAGE);
   const taken = await standbyWith("rack-controller", async () => {
     // On the standby, one rack awaits its ingestion, and the other has no record yet.
     await site.importRacks(fresh, unseen);

@@ -306,6 +306,29 @@ describe.concurrent("ending a cycle", () => {
     await recovers(rack);
   });
 
+  test.for([
+    ["image", JobKind.IMAGE, { firmware: 0 }, { nvos: "3" }],
+    ["firmware", JobKind.FIRMWARE, { firmware: 1 }, { nvos: "3", bmc: "3" }],
+  ])(
+    "X48 X31 with NVOS first, a termination in the %s job leaves one password job",
+    async ([kind, jobKind, jobs, versions]) => {
+      const rack = await ingestedRack();
+      const [stuck] = rack.switches;
+      await site.holdJobs(stuck, jobKind);
+      const operation = await start(rack, { ...EVERYTHING, nvosFirst: true });
+      await eventually(() => counts(rack, kind), [1, 1, 1]);
+      await api.racks.terminateRack({ rackId: rack.id });
+      await fails(operation);
+      await site.cure(stuck);
+      await untilAtRest(rack, "Error");
+      await eventually(() => device(stuck), {
+        versions,
+        nvosPassword: stuck.spec.nvosPassword,
+        jobsSubmitted: { image: 1, password: 1, ...jobs },
+      });
+    },
+  );
+
   test("X20 a switch that is paused in mid cycle is sent nothing, and the cycle goes on when it is unpaused", async () => {
     const { rack, operation, stuck } = await stuckRack();
     await site.pause(stuck);
@@ -334,6 +357,21 @@ describe.concurrent("ending a cycle", () => {
     await site.importRacks(rack);
     await untilAtRest(rack);
   });
+});
+
+test("X48 a site with nvos_first ingests and upgrades racks in that order, unless a request says otherwise", async () => {
+  const settings = { signalbox: { rack: { nvos_first: true } } };
+  for (const service of ["rack-controller", "component-manager"] as const) await site.reconfigure(service, settings);
+  await eventually(() => api.switches.getSiteStatus({}), {});
+  const rack = await site.newRack(3, "HOSTED");
+  await sim.injectFault({ kind: FaultKind.BMC_NEEDS_NEW_NVOS, bmcMac: rack.switches[0].mac });
+  await site.importRacks(rack);
+  expect((await untilAtRest(rack)).cycle.activities).toEqual([NVOS, FIRMWARE, FABRIC]);
+
+  await succeeds(await start(rack, EVERYTHING));
+  expect((await untilAtRest(rack)).cycle.activities).toEqual([NVOS, FIRMWARE, FABRIC]);
+  await succeeds(await start(rack, { ...EVERYTHING, nvosFirst: false }));
+  expect((await untilAtRest(rack)).cycle.activities).toEqual([FIRMWARE, NVOS, FABRIC]);
 });
 
 describe("a slow vault", () => {

@@ -131,7 +131,8 @@ export const LOGIN_UNSETTLED = "bring-up has not found an NVOS login that works"
 
 /** Whether NVOS is known to refuse the vault's login, so that more tries could only lock the account (X42). */
 export function isLoginUnsettled({ attempts, bringUpFailure }: SwitchProgress): boolean {
-  return attempts.firstLogin !== undefined || bringUpFailure?.code === "nvosLoginRefused";
+  const hasStopped = bringUpFailure?.step === "DisableMtls" && bringUpFailure.code === "nvosLoginRefused";
+  return hasStopped || attempts.firstLogin !== undefined;
 }
 
 /** Ready, with no step of bring-up left undone. */
