@@ -214,7 +214,9 @@ test("X41 a rack is adopted from two imports, before its profile, and with a fre
   await until(rack.switches[1], { usable: true, isPrimary: true });
   await expectUntouched();
 
-  await ok(await saved(only(rack, 2)));
+  const last = await saved(only(rack, 2));
+  expect(await operator.refused(last)).toContain("is being adopted, so import this switch with --adopt");
+  await ok(`${last} --bring-up`);
   await untilRack(rack, "Ready");
   expect(await rackStates(rack)).toEqual(["Created", "Discovering", "Ready"]);
   expect(

@@ -68,7 +68,7 @@ const WORDS: Record<SwitchCause | RackCause, Words> = {
   incomplete: ({ code }) =>
     code === "removed" ? "expected, but deleted" : "the inventory lacks a profile or switches",
   switch_unusable: () => "a switch is not usable",
-  fabric_outdated: () => "the fabric was not configured with the present switches",
+  fabric_outdated: () => "the fabric has to be configured for the present switches",
 };
 
 /** A phrase that fits one object or many. */

@@ -22,7 +22,7 @@ export interface Evidence {
 }
 
 export const SIGNS_OF_SERVICE = {
-  issuedCertificate: "it serves a certificate that is not the factory's",
+  issuedCertificate: "it serves a certificate that a CA has issued",
   clientCertificateDemanded: "it demands a client certificate",
   servicesBound: "it has services bound for mTLS",
   clusterEnabled: "it runs a fabric's cluster",

@@ -122,7 +122,7 @@ export function surveyWarnings({ inService, answered, silent, withoutAddress, no
   return [
     ...(said.length > 0 ? [...grouped(title, said), advice] : []),
     ...(unknown.length > 0
-      ? [`warning: some trays may be in service for all that is known: ${unknown.join(", ")}`]
+      ? [`warning: of some trays it is not known whether they are in service: ${unknown.join(", ")}`]
       : []),
   ];
 }

@@ -9,7 +9,7 @@ export function addInventoryCommands(program: Command): void {
     .argument("[file...]", "JSON or CSV; - is standard input")
     .option("--dry-run", "show what would change, and change nothing")
     .option("--adopt", "they are in service: take them over with reads alone")
-    .addOption(new Option("--bring-up", "withdraw an earlier --adopt").conflicts("adopt"))
+    .addOption(new Option("--bring-up", "they are not in service, whatever an earlier --adopt said").conflicts("adopt"))
     .addOption(
       new Option("-w, --wait", "wait for an adoption; the status is 0 only if all were adopted").conflicts("dryRun"),
     )

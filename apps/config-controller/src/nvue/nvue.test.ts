@@ -161,3 +161,13 @@ test.each([401, 403, 500])("a login service that is away for a moment is no refu
   const body = JSON.stringify({ detail: "Authentication service temporarily unavailable." });
   expect(refusal(status, body, "/revision/applied")[0]).toBe("Unreachable");
 });
+
+test("X41 the simulator counts a request to NVUE as a change unless it is a GET", async () => {
+  const { client } = await aSwitch();
+  const posts = async () => (await sim.getStats()).changingCalls["NVUE POST"] ?? 0;
+  const before = await posts();
+  await client.send("GET", "/revision");
+  expect(await posts()).toBe(before);
+  await client.send("POST", "/revision");
+  expect(await posts()).toBe(before + 1);
+});

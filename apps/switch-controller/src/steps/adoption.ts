@@ -12,7 +12,6 @@ import {
   type ServiceAnswer,
   type ServiceReading,
   servicesForSwitch,
-  switchStateLabel,
   UNREAD_SWITCH,
   whyUndeclared,
 } from "@signalbox/model";
@@ -133,7 +132,8 @@ export function awaitPrimary({ record, rack }: SwitchFacts): SwitchDecision | un
 
 /** For a switch that comes back from work that may have cured a finding. */
 export function afterWork({ state, adoption }: SwitchFacts["record"]): Patch {
-  const hasCertificate = state.state === "maintenance" && switchStateLabel(state).includes("ReconfigureCertificate");
-  const mayBeCured = state.state === "reprovisioning" || hasCertificate;
-  return adoption?.problem && mayBeCured ? { adoption: { ...adoption, readAt: null } } : {};
+  // Only an update sets the password, and a login that is still wrong brings the account nearer to its lock.
+  const mayBeCured =
+    state.state === "reprovisioning" || (state.state === "maintenance" && adoption?.problem !== "nvosLoginRefused");
+  return adoption?.problem && mayBeCured ? { adoption: { ...adoption, readAt: null, failures: 0 } } : {};
 }

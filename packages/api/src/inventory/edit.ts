@@ -22,6 +22,7 @@ import type { RackDeclaration, SwitchDeclaration } from "./declarations.ts";
 import type { WithOrigin } from "./entries.ts";
 import { withInventoryLock } from "./lock.ts";
 import { deleteManagedCopies, storeLogins, updateManagedCopies, withLogins } from "./logins.ts";
+import { requireIntent } from "./pending-adoptions.ts";
 import { checkUnique, describeExpected } from "./uniqueness.ts";
 
 export interface InventoryEdit {
@@ -56,6 +57,10 @@ async function compareSwitches(
   await checkUnique(tx, entries, removedBmcMacs);
   const records = await findExpectedSwitches(tx, { bmcMacs: entries.map(({ bmcMac }) => bmcMac) });
   const stored = new Map((await withLogins(vault, records)).map((record) => [record.bmcMac, record]));
+  await requireIntent(
+    tx,
+    entries.filter(({ bmcMac }) => !stored.has(bmcMac)),
+  );
   return entries.map((entry) => switchChange(entry, stored.get(entry.bmcMac)));
 }
 

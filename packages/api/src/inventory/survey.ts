@@ -45,7 +45,7 @@ export async function surveyEntries(context: ApiContext, entries: SwitchDeclarat
     return isInService ? { bmcMac, name: name || serialNumber, rackId: rackId ?? "", ...glance } : [];
   });
   return {
-    inService,
+    inService: inService.sort((a, b) => a.bmcMac.localeCompare(b.bmcMac)),
     answered: glances.filter((glance) => typeof glance === "object").length,
     silent: glances.filter((glance) => glance === "silent").length,
     withoutAddress: wanted.length - trays.length,
