@@ -709,6 +709,9 @@ importers:
       '@signalbox/model':
         specifier: workspace:*
         version: link:../../packages/model
+      '@signalbox/policies':
+        specifier: workspace:*
+        version: link:../../packages/policies
       '@signalbox/proto':
         specifier: workspace:*
         version: link:../../packages/proto
@@ -918,6 +921,9 @@ importers:
       '@signalbox/paused':
         specifier: workspace:*
         version: link:../paused
+      '@signalbox/policies':
+        specifier: workspace:*
+        version: link:../policies
       '@signalbox/proto':
         specifier: workspace:*
         version: link:../proto
@@ -1096,6 +1102,27 @@ importers:
       '@signalbox/model':
         specifier: workspace:*
         version: link:../model
+
+  packages/policies:
+    dependencies:
+      '@signalbox/manifest':
+        specifier: workspace:*
+        version: link:../manifest
+      '@signalbox/model':
+        specifier: workspace:*
+        version: link:../model
+      '@signalbox/resources':
+        specifier: workspace:*
+        version: link:../resources
+      '@signalbox/store':
+        specifier: workspace:*
+        version: link:../store
+      drizzle-orm:
+        specifier: 'catalog:'
+        version: 0.45.4(@opentelemetry/api@1.10.0)(@types/pg@8.23.1)(pg@8.23.1)
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
 
   packages/proto:
     dependencies:

@@ -191,6 +191,20 @@ const RACKS: Record<string, Scenario> = {
     await site.untilAtRest(rack);
     return [ofRack(rack), () => configureFabric(rack)];
   },
+  policy: onRack(
+    ({ id }) => {
+      const json = JSON.stringify({
+        kind: "FirmwarePolicy",
+        selector: { rack: id },
+        spec: { manifest: { file: "m.json" } },
+      });
+      return api.config.applyResources({
+        documents: [{ origin: "test", json, manifest: manifestOf("3") }],
+        dryRun: false,
+      });
+    },
+    () => cli.ok("delete firmwarepolicy -y"),
+  ),
 };
 
 const SITE = {

@@ -12,6 +12,7 @@ import { addGlobalOptions } from "./kit/options.ts";
 import { note } from "./kit/output.ts";
 import { addOperationCommands } from "./operation/commands.ts";
 import { addOverviewCommands } from "./overview/commands.ts";
+import { addPolicyCommands } from "./policy/commands.ts";
 import { addRackCommands } from "./rack/commands.ts";
 import { addRolloutCommands } from "./rollout/commands.ts";
 import { addSupportCommand } from "./support/commands.ts";
@@ -38,6 +39,7 @@ export function addOperatorCommands(program: Command): void {
   addSwitchCommands(program);
   addRackCommands(program);
   addRolloutCommands(program);
+  addPolicyCommands(program);
   addOperationCommands(program);
   addCredentialCommands(program);
   addDhcpCommands(program);

@@ -4,6 +4,8 @@ import { siteOutbox } from "@signalbox/store";
 import { reportGauges } from "@signalbox/telemetry";
 import { rackGauges } from "./gauges.ts";
 import { rackMachine } from "./machine.ts";
+import { policyGauges } from "./policies/gauges.ts";
+import { startPolicies } from "./policies/reconciler.ts";
 import { startRollouts } from "./rollouts/runner.ts";
 
 export const main: ServiceMain = async (context) => {
@@ -15,4 +17,6 @@ export const main: ServiceMain = async (context) => {
   const timing = settings.rack_state_controller.controller;
   onStop(startStateController(rackMachine(context), { bus, log, timing }).stop);
   onStop(startRollouts(context).stop);
+  onStop(reportGauges(() => policyGauges(db)));
+  onStop(startPolicies(context).stop);
 };

@@ -9,6 +9,7 @@ import {
   MetadataServiceService,
   NvosLoginServiceService,
   OperationServiceService,
+  PolicyServiceService,
   RackServiceService,
   RefreshServiceService,
   RolloutServiceService,
@@ -45,6 +46,7 @@ import { expectedHandlers, inventoryHandlers, startOrphanCollector } from "./inv
 import { forgeMetadataHandlers, metadataHandlers } from "./metadata-edits.ts";
 import { nvosLoginHandlers } from "./nvos-logins.ts";
 import { operationHandlers } from "./operations.ts";
+import { policyHandlers } from "./policies/service.ts";
 import { rolloutHandlers } from "./racks/rollouts.ts";
 import { rackHandlers } from "./racks/service.ts";
 import { withRequestIds } from "./requests/once.ts";
@@ -94,6 +96,7 @@ export async function startApi(context: ApiContext & ServiceContext): Promise<vo
     add(VersionServiceService, versionHandlers(context));
     add(RefreshServiceService, refreshHandlers(context));
     add(RolloutServiceService, rolloutHandlers(context));
+    add(PolicyServiceService, policyHandlers(context));
     add(InventoryServiceService, inventoryHandlers(context));
     add(SwitchServiceService, {
       ...readHandlers(context),

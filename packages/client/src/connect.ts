@@ -11,6 +11,7 @@ import {
   MetadataServiceService,
   NvosLoginServiceService,
   OperationServiceService,
+  PolicyServiceService,
   RackServiceService,
   RefreshServiceService,
   RolloutServiceService,
@@ -56,6 +57,7 @@ export interface Client {
   readonly switches: RpcClient<typeof SwitchServiceService>;
   readonly racks: RpcClient<typeof RackServiceService>;
   readonly health: RpcClient<typeof HealthServiceService>;
+  readonly policies: RpcClient<typeof PolicyServiceService>;
   readonly rollouts: RpcClient<typeof RolloutServiceService>;
   readonly versions: RpcClient<typeof VersionServiceService>;
   readonly refresh: RpcClient<typeof RefreshServiceService>;
@@ -109,6 +111,7 @@ export function connect({
     switches: bind(SwitchServiceService),
     racks: bind(RackServiceService),
     health: bind(HealthServiceService),
+    policies: bind(PolicyServiceService),
     rollouts: bind(RolloutServiceService),
     versions: bind(VersionServiceService),
     refresh: bind(RefreshServiceService),

@@ -1,8 +1,10 @@
 // What attention is decided from (X37). The store reads these, and attention.ts judges them.
+
 import type { ClaimedCall } from "./claim.ts";
 import type { Dependency, OutageCode } from "./dependencies.ts";
 import type { HealthAlert } from "./health.ts";
 import type { Identity } from "./identity.ts";
+import type { PolicyProblem } from "./policy.ts";
 import type { ProblemCode } from "./problem.ts";
 import type { RackState } from "./rack-state.ts";
 import type { Failure, Pause } from "./switch-record.ts";
@@ -99,6 +101,8 @@ export interface RackAttentionFacts extends Living<RackState> {
   departed: string[];
   /** `outdated` also when it was never configured, although it could have been. */
   fabric: "current" | "outdated";
+  /** A FirmwarePolicy that needs a person for it. */
+  policy: { name: string; problem: PolicyProblem; detail: string } | null;
 }
 
 /** One that has no record. */

@@ -1,4 +1,5 @@
 // Objects that need attention for one reason, taken together and put in words.
+
 import {
   type Attention,
   RACK_ATTENTION,
@@ -8,6 +9,7 @@ import {
   type SwitchCause,
 } from "./attention.ts";
 import { OUTAGES, type OutageCode } from "./dependencies.ts";
+import { describePolicyProblem, type PolicyProblem } from "./policy.ts";
 
 /** A switch or a rack that needs attention. An expected switch that has not appeared has its BMC MAC for an id. */
 export interface Troubled {
@@ -69,6 +71,7 @@ const WORDS: Record<SwitchCause | RackCause, Words> = {
     code === "removed" ? "expected, but deleted" : "the inventory lacks a profile or switches",
   switch_unusable: () => "a switch is not usable",
   fabric_outdated: () => "the fabric has to be configured for the present switches",
+  policy: ({ code, detail }) => describePolicyProblem(code as PolicyProblem, detail),
 };
 
 /** A phrase that fits one object or many. */

@@ -141,6 +141,7 @@ test.each([
     [{ state: { ...ERROR, recovery_policy: "maintenance_request_required" }, isRetired: true }],
     undefined,
   ],
+  ["X45: other versions than a policy wants", [{ policy: { name: "fleet", problem: "drift" } }], "policy"],
   ["X28: full, with other switches than its fabric has", [{ fabric: "outdated" }], "fabric_outdated"],
 ])("X37: the attention that a rack needs when it is %s", (_, parts, wanted) => {
   expect(attentionOf(Object.assign({}, RACK, ...parts))?.cause).toBe(wanted);

@@ -55,6 +55,7 @@ export const RACK_ATTENTION = [
   "switch_unusable",
   "health",
   "fabric_outdated",
+  "policy",
 ] as const;
 export const SITE_ATTENTION = ["dependency", "controller_stopped"] as const;
 
@@ -276,8 +277,9 @@ function judgeRack(facts: RackAttentionFacts): Verdict<RackCause> | undefined {
   if (missing) return missing;
   if (stuckMembers > 0 && (isFilling || state.state === "ready"))
     return { cause: "switch_unusable", code: "switchUnusable" };
-  const isOutdated = state.state === "ready" && facts.fabric === "outdated";
-  return alert ?? (isOutdated ? { cause: "fabric_outdated", code: "fabricOutdated" } : undefined);
+  if (alert || state.state !== "ready") return alert;
+  if (facts.fabric === "outdated") return { cause: "fabric_outdated", code: "fabricOutdated" };
+  return facts.policy ? { cause: "policy", code: facts.policy.problem, detail: facts.policy.name } : undefined;
 }
 
 function judgeExpectedRack(facts: ExpectedRackAttentionFacts): Verdict<RackCause> | undefined {

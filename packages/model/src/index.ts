@@ -269,6 +269,18 @@ export {
 } from "./operation.ts";
 export { deadlineAfterPause, isManualWait, isOverdue, type PassErrorKind, type PassOutcome } from "./outcome.ts";
 export { PHASES, type Phase, type PhaseFacts, phaseAfter, phaseOf } from "./phase.ts";
+export {
+  describePolicyProblem,
+  describePolicyStop,
+  POLICY_KIND,
+  type PolicyProblem,
+  type PolicyRack,
+  type PolicyReadiness,
+  type PolicyRollout,
+  type PolicyStop,
+  policyRequester,
+  type RackStanding,
+} from "./policy.ts";
 export { databaseRole, PRIVILEGES, type Privileges, SCHEMAS } from "./privileges.ts";
 export { type Blocker, PROBLEM_CODES, type ProblemCode, type Refusal } from "./problem.ts";
 export { isRackEdge, RACK_EDGES } from "./rack-edges.ts";

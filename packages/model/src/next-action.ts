@@ -9,6 +9,7 @@ export type NextAction =
   | { kind: "resume-switches" | "unpause-rack" | "explain-rack" | "show-rack-health"; rackId: string }
   | { kind: "upgrade-rack" | "configure-fabric" | "terminate-rack" | "force-delete-rack"; rackId: string }
   | { kind: "wait" | "cancel-operation" | "abandon-operation"; operationId: string }
+  | { kind: "show-policy"; policy: string }
   | { kind: "import-inventory" };
 
 /** A rack's id is free text, so it may look like an option. */
@@ -60,6 +61,8 @@ export function commandFor(action: NextAction): string {
       return `signalbox operation cancel ${action.operationId}`;
     case "abandon-operation":
       return `signalbox operation abandon ${action.operationId} --reason TEXT`;
+    case "show-policy":
+      return `signalbox policy show ${action.policy}`;
     case "import-inventory":
       return "signalbox import FILE";
   }

@@ -49,6 +49,10 @@ export const PROBLEM_CODES = [
   "powerLost",
   "wrongSerial",
   "resourceFailing",
+  "drift",
+  "notCured",
+  "policyConflict",
+  "policyStopped",
   "backendUnreachable",
   "controllerStopped",
   // What the site explorer found.

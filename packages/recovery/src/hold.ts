@@ -1,4 +1,5 @@
 // Guarantee A where the ledgers have lost their last calls: only an operator may let work go on that could repeat one.
+
 import {
   type Cycle,
   type DirectPlan,
@@ -30,6 +31,7 @@ import { calls } from "@signalbox/store/ledger";
 import { expectedSwitches, racks, rollouts, switches } from "@signalbox/store/site";
 import { and, eq, isNull, not, sql } from "drizzle-orm";
 import { directCallsInDoubt, isRackInDoubt, isSwitchInDoubt } from "./in-doubt.ts";
+import { stopPolicies } from "./policies.ts";
 
 export interface Loss {
   after: NonNullable<Pause["after"]>;
@@ -158,7 +160,8 @@ function pauseAfter({ after, micros }: Loss, pause: Pause | null): Pause {
 }
 
 export async function holdWork(tx: Queryable, loss: Loss): Promise<HeldWork> {
-  // Rollouts go first. One that is running could otherwise request a cycle after the open ones have been read.
+  // Policies and rollouts go first. They could otherwise request a cycle after the open ones have been read.
+  await stopPolicies(tx, loss.after, loss.micros);
   const cancelledRollouts = idsOf(await tx.select({ id: rollouts.id }).from(rollouts).where(isNull(rollouts.endedAt)));
   for (const id of cancelledRollouts) await cancelRollout(tx, id, loss.after);
 

@@ -16,7 +16,7 @@ const PLACEHOLDERS = new Map<string, (owner: Owner) => string | null>([
   ["serial", ({ serialNumber }) => serialNumber],
 ]);
 
-const line = text
+export const line = text
   .trim()
   .min(1, "is empty")
   .max(MAX_TEXT, `is longer than ${MAX_TEXT} characters`)

@@ -1,5 +1,6 @@
 export { declarationId, declare, type Held, heldAfter, NOT_HELD, revised } from "./declare.ts";
 export {
+  line,
   type Problem,
   parseDocument,
   parseSpec,
@@ -10,3 +11,4 @@ export {
 export type { Owner } from "./kind.ts";
 export { durationMs } from "./kinds/certificate-renewal.ts";
 export { isSwitchKind, KIND_NAMES, KINDS, type KindName, type SpecOf } from "./kinds/index.ts";
+export { fields, listOf, text } from "./values.ts";

@@ -99,6 +99,7 @@ export { PLACEMENT_INTERVAL_MS, requestPlacements } from "./placements.ts";
 export { noteDepartures } from "./rack-departures.ts";
 export { lockRackDetails, publishRackDetails, setRackMetadata } from "./rack-details.ts";
 export { writeRackEffects } from "./rack-effects.ts";
+export { RACK_LABELS } from "./rack-labels.ts";
 export { readAppliedManifests, recordAppliedManifests } from "./rack-manifests.ts";
 export { IS_DECOMMISSIONED, IS_RETIRED } from "./rack-membership.ts";
 export { loadRackSnapshots, type RackSnapshot, type RackView, readRacks, withLaterResults } from "./rack-snapshots.ts";

@@ -11,6 +11,7 @@ import { healthHistory } from "./schema/health.ts";
 import { calls } from "./schema/ledger.ts";
 import { rackHistory, rolloutRacks, rollouts } from "./schema/racks.ts";
 import { requests } from "./schema/requests.ts";
+import { declarations } from "./schema/resources.ts";
 import { manifests, operations, switches, switchHistory } from "./schema/site.ts";
 import { accesses } from "./schema/vault.ts";
 
@@ -48,6 +49,7 @@ const RULES = {
     since: manifests.usedAt,
     isNeeded: sql`
       exists (select from ${operations} as open where open.ended_at is null and strpos(open.plan::text, ${manifests.digest}) > 0)
+      or exists (select from ${declarations} as own where own.spec#>>'{manifest,digest}' = ${manifests.digest})
       or exists (select from ${UNFINISHED_ROLLOUT_RACKS} and strpos(entry.plan::text, ${manifests.digest}) > 0)`,
     batch: 5,
   },

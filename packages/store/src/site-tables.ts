@@ -9,6 +9,7 @@ export { drainRequests, holdSubjects, holds } from "./schema/holds.ts";
 export { identities } from "./schema/identities.ts";
 export { nicoImports, rotationRecords, rotationTargets } from "./schema/nico.ts";
 export { leakPowerOffs, nvosStatuses, type PortRecord, portProbes } from "./schema/nvos-health.ts";
+export { policies, policyRacks } from "./schema/policies.ts";
 export { rackHistory, rackManifests, racks, rackWakeUps, rolloutRacks, rollouts } from "./schema/racks.ts";
 export { declarations, driftRepairs, matchRequests, resources, selectorGaps } from "./schema/resources.ts";
 export {

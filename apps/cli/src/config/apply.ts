@@ -4,6 +4,7 @@ import type { WaitingOptions } from "../kit/options.ts";
 import { note } from "../kit/output.ts";
 import { confirm } from "../kit/prompt.ts";
 import type { Session } from "../kit/session.ts";
+import { withManifests } from "../policy/manifests.ts";
 import { changeLines, longDeadline, printChanges, totalOf } from "./describe.ts";
 import { readResources, refuseProblems, type Source } from "./files.ts";
 import { awaitReady } from "./wait.ts";
@@ -40,7 +41,7 @@ async function confirmPruning(session: Session<ApplyOptions>, documents: Source[
 
 export async function apply(session: Session<ApplyOptions & WaitingOptions & { dryRun?: boolean }>): Promise<void> {
   const { json, yes, file, prune, wait, timeout, dryRun = false } = session.options;
-  const documents = await readResources(file);
+  const documents = await withManifests(await readResources(file));
   if (prune && !dryRun && !yes) await confirmPruning(session, documents);
   const response = await send(session, documents, { dryRun, withReceipts: wait });
   printChanges(json, response, dryRun ? "would be " : "");

@@ -1,6 +1,7 @@
 import type { ResourceChange } from "@signalbox/proto/api";
 import { note, print, printJson } from "../kit/output.ts";
 import type { Session } from "../kit/session.ts";
+import { withManifests } from "../policy/manifests.ts";
 import { type ApplyOptions, send } from "./apply.ts";
 import { fieldLines, switchesText, titleOf } from "./describe.ts";
 import { readResources } from "./files.ts";
@@ -16,7 +17,7 @@ function diffLines(change: ResourceChange): string[] {
 
 export async function diff(session: Session<ApplyOptions & { exitCode?: boolean }>): Promise<void> {
   const { json, exitCode, file } = session.options;
-  const planned = await send(session, await readResources(file), { dryRun: true });
+  const planned = await send(session, await withManifests(await readResources(file)), { dryRun: true });
   const changes = [...planned.changes, ...planned.declarationChanges].filter(({ action }) => action !== "unchanged");
   if (json) printJson(changes);
   else if (changes.length === 0) note("Nothing would change.");

@@ -1,10 +1,12 @@
 // Resource files as documents for the API, which judges them, and its problems as places in those files.
+import { dirname } from "node:path";
 import type { ResourceDocument, ResourceProblem } from "@signalbox/proto/api";
 import { Composer, isMap, isNode, isScalar, isSeq, LineCounter, type Node } from "yaml";
 import { CliError } from "../kit/errors.ts";
 import { fileName, MIB, readText } from "../kit/files.ts";
 import { note } from "../kit/output.ts";
 import { count } from "../kit/text.ts";
+import { isManifestText } from "../policy/manifests.ts";
 import { filesAt } from "./folders.ts";
 import { limitedTokens, MAX_DOCUMENTS, type Refuse } from "./yaml-tokens.ts";
 import { jsonReader } from "./yaml-values.ts";
@@ -15,6 +17,8 @@ const MAX_JSON_BYTES = 64 * MIB;
 const MAX_SHOWN = 20;
 
 export interface Source extends ResourceDocument {
+  /** Where the files that it names are looked for. */
+  folder?: string;
   /** The file and the line of the value at this path, or of the nearest one that is there. */
   placeOf(path: string[]): string;
 }
@@ -76,7 +80,9 @@ export async function readResources(paths: string[]): Promise<Source[]> {
   let size = 0;
   for (const given of paths) {
     for (const path of await filesAt(given)) {
-      const own = parseResources(fileName(path), await readText(path, MAX_FILE_BYTES));
+      const text = await readText(path, MAX_FILE_BYTES);
+      if (path !== given && isManifestText(text)) continue;
+      const own = parseResources(fileName(path), text).map((source) => ({ ...source, folder: dirname(path) }));
       for (const { json } of own) size += json.length;
       if (size > MAX_JSON_BYTES) throw new CliError(`the documents come to more than ${MAX_JSON_BYTES / MIB} MiB`);
       sources.push(own);

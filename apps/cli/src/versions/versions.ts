@@ -7,6 +7,7 @@ import { details, note, print, printJson, table } from "../kit/output.ts";
 import { filterOf, NO_MATCH } from "../kit/selection.ts";
 import type { Session } from "../kit/session.ts";
 import { age, count, naturalOrder } from "../kit/text.ts";
+import { POLICY_COLUMNS, policiesOver } from "../policy/policies.ts";
 import { readManifest } from "../rack/work.ts";
 import { csvLines } from "./csv.ts";
 import { manifestText, namesText, UNKNOWN } from "./describe.ts";
@@ -88,9 +89,13 @@ export async function versions(
   if (switches.length === 0 && (args.length > 0 || options.rack || options.selector || options.state))
     throw new CliError(NO_MATCH);
 
-  if (options.json) return printJson({ manifest, groups: groupByVersion(switches), switches });
   if (options.csv) return print(csvLines(switches, manifest));
+  const policies = manifest
+    ? []
+    : await policiesOver(await session.api(), new Set(switches.map(({ rackId }) => rackId)));
+  if (options.json) return printJson({ manifest, groups: groupByVersion(switches), switches, policies });
   if (switches.length === 0) return note("There are no switches.");
   print(manifest ? driftLines(switches, manifest) : fleetLines(switches));
+  if (policies.length > 0) print(["", ...table(policies, POLICY_COLUMNS)]);
   noteProblems(switches);
 }

@@ -11,6 +11,7 @@ import {
   MetadataServiceService,
   NvosLoginServiceService,
   OperationServiceService,
+  PolicyServiceService,
   RackServiceService,
   RefreshServiceService,
   RolloutServiceService,
@@ -44,6 +45,7 @@ const oversee: Rule = { needs: "admin" };
 const administer: Rule = { needs: "admin", audited: "always" };
 const power: Rule = { ...operate, hasOwnLane: true };
 const upgrade: Rule = { ...operate, carries: "manifest" };
+/** A FirmwarePolicy starts rollouts, so this must need no less than `upgrade`. */
 const configure: Rule = { ...operate, carries: "resources" };
 const declare: Rule = { ...administer, carries: "inventory" };
 const serveDhcp: Rule = { needs: "dhcp" };
@@ -169,6 +171,7 @@ const RULES = new Map([
     listRollouts: read,
     cancelRollout: operate,
   }),
+  ...rulesOf(PolicyServiceService, { listPolicies: read, getPolicy: read, resumePolicy: operate }),
   ...rulesOf(VersionServiceService, { listVersions: { ...read, carries: "manifest" } }),
   ...rulesOf(RefreshServiceService, { refreshSwitches: operate, getRefresh: read }),
   ...rulesOf(OperationServiceService, {

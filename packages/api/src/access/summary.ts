@@ -1,6 +1,6 @@
 // What the audit record keeps of a message. Text is kept only from the fields named here, so a new field that holds a
 // secret is left out without anybody having to remember it.
-import { foreignText } from "@signalbox/model";
+import { foreignText, POLICY_KIND } from "@signalbox/model";
 import { readDocument } from "../config/documents.ts";
 import { snakeCase } from "../request-text.ts";
 
@@ -25,7 +25,10 @@ function keepsText(field: string): boolean {
 /** A resource document's kind, name and target. Its spec may hold secrets, and is left out. */
 function headOf(json: string): object {
   const document = readDocument({ origin: "", json });
-  return Array.isArray(document) ? { isInvalid: true } : document;
+  if (Array.isArray(document)) return { isInvalid: true };
+  // Whether a policy may flash is what an auditor looks for.
+  const mode: unknown = document.kind === POLICY_KIND ? JSON.parse(json).spec?.mode : undefined;
+  return typeof mode === "string" ? { ...document, mode } : document;
 }
 
 /** With the field names of the .proto files, and without what is empty, false or 0. A long list ends in a count. */

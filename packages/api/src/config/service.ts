@@ -3,6 +3,7 @@ import type { RpcHandlers } from "@signalbox/proto/grpc";
 import { inTransaction, later, lockDeclarations, nowMicros, type Queryable } from "@signalbox/store";
 import { noteTargets } from "../audit/notes.ts";
 import type { ApiContext } from "../context.ts";
+import { pinManifests } from "../policies/manifests.ts";
 import { invalid } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
 import { checkedReason } from "../switches/pause.ts";
@@ -45,11 +46,15 @@ export function configHandlers(context: ApiContext): RpcHandlers<typeof ConfigSe
   }
 
   return {
-    applyResources: (request, call) =>
-      change({ requester: requesterOf(call), dryRun: request.dryRun }, async (tx, author) => ({
-        ...(await applyDocuments(tx, context, request, author)),
+    async applyResources(request, call) {
+      // A download may take long, so it is done before the lock is taken.
+      const { documents, problems } = await pinManifests(db, request.documents);
+      if (problems.length > 0) return { changes: [], declarationChanges: [], receipts: [], problems };
+      return change({ requester: requesterOf(call), dryRun: request.dryRun }, async (tx, author) => ({
+        ...(await applyDocuments(tx, context, { ...request, documents }, author)),
         appliedAt: author.now,
-      })),
+      }));
+    },
 
     listResources: (request) => listResources(db, request),
     listDeclarations: (request) => listDeclarations(db, request),

@@ -1,9 +1,11 @@
 // Kinds that belong to the site, and to no switch. Each document is one row of `declarations`, known by its kind and name.
 // Storing, diffs, sets, pruning, pausing, deleting and waiting are the same for all of them.
+
 import type { Declaration, Readiness, Selector } from "@signalbox/model";
 import type { Problem } from "@signalbox/resources";
 import type { Queryable } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
+import { firmwarePolicy } from "../policies/kind.ts";
 
 export interface SiteKindStatus extends Readiness {
   /** It will not become Ready without a person, so `apply --wait` stops. */
@@ -24,7 +26,7 @@ export interface SiteKind {
   statuses(db: Queryable, declarations: Declaration[]): Promise<SiteKindStatus[]>;
 }
 
-export const SITE_KINDS: Record<string, SiteKind> = {};
+export const SITE_KINDS: Record<string, SiteKind> = { FirmwarePolicy: firmwarePolicy };
 
 export function siteKind(name: string): SiteKind {
   const kind = SITE_KINDS[name];

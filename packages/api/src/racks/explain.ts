@@ -1,4 +1,5 @@
 // What a rack waits for, since when, and what an operator can do. Pure.
+
 import {
   type Attention,
   type Cycle,
@@ -37,6 +38,7 @@ import {
   withFault,
 } from "../explanation.ts";
 import { heldRackAdvice } from "../held-work.ts";
+import { policyFault } from "../policies/fault.ts";
 import type { Judgement } from "./judged.ts";
 
 /** For the first switch that is held by a call whose outcome is unknown, or by a job that does not seem to end. */
@@ -243,6 +245,7 @@ function rackFault(rack: RackView & Judgement, attention: Attention): Fault | un
       nextAction,
     };
   if (cause === "health") return { ...alertFault(rack.alerts, attention), nextAction };
+  if (cause === "policy") return policyFault(attention, rack.policyDetail);
   if (cause !== "missing") return undefined;
   const fault = shortFault(rack, attention);
   if (rack.record.state.state !== "ready" || !rack.record.fabricMembers || !isFabricOutdated(rack.record, rack.members))

@@ -13,6 +13,8 @@ export interface Judgement {
   wanted: number;
   /** The names of the switches that it has lost and has had no replacement for. */
   lost: string[];
+  /** What a policy that needs a person has found. */
+  policyDetail?: string;
 }
 
 export async function judgeRacks<Rack extends RackView>(
@@ -28,7 +30,14 @@ export async function judgeRacks<Rack extends RackView>(
     // The rack may have moved on between the two reads, and the answer must be about the record that is shown.
     const shown = { ...facts, state, stateSince: versionTime(stateVersion), slaEndsAt, pause, failureCode };
     const { alerts, wanted } = facts;
-    return { ...rack, attention: attentionOf(shown), alerts, wanted: wanted ?? 0, lost: lostSwitches(facts) };
+    return {
+      ...rack,
+      attention: attentionOf(shown),
+      alerts,
+      wanted: wanted ?? 0,
+      lost: lostSwitches(facts),
+      policyDetail: facts.policy?.detail,
+    };
   });
 }
 

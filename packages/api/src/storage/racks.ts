@@ -7,9 +7,10 @@ import {
   IS_RETIRED,
   type OperationRecord,
   type Queryable,
+  RACK_LABELS,
   withLaterResults,
 } from "@signalbox/store";
-import { expectedRacks, operations, rackDetails, racks, switches } from "@signalbox/store/site";
+import { expectedRacks, operations, racks, switches } from "@signalbox/store/site";
 import { and, eq, gt, isNotNull, isNull, type SQL, sql } from "drizzle-orm";
 import { type LabelTerm, matchesLabels } from "./switches.ts";
 
@@ -29,17 +30,15 @@ export interface RackCriteria {
 export const RETIRED = "retired";
 
 const STATE_TAG = sql<string>`case when ${IS_RETIRED} then ${RETIRED} else ${racks.state}->>'state' end`;
-const LABELS = sql`coalesce(
-  (select own.edited->'own'->'labels' from ${rackDetails} as own where own.id = ${racks.id}), ${expectedRacks.labels}, '{}')`;
 
 function matching({ ids, states, labels = [], labelValue, deleted, retired, afterId }: RackCriteria): SQL | undefined {
   return and(
     ids && anyOf(racks.id, ids),
     states && anyOf(STATE_TAG, states),
-    matchesLabels(LABELS, labels),
+    matchesLabels(RACK_LABELS, labels),
     labelValue === undefined
       ? undefined
-      : sql`exists (select from jsonb_each_text(${LABELS}) where value = ${labelValue})`,
+      : sql`exists (select from jsonb_each_text(${RACK_LABELS}) where value = ${labelValue})`,
     deleted === undefined ? undefined : (deleted ? isNotNull : isNull)(racks.deleted),
     retired === undefined ? undefined : sql`${IS_RETIRED} = ${retired}`,
     afterId === undefined ? undefined : gt(racks.id, afterId),

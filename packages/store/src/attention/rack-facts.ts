@@ -1,4 +1,5 @@
 // Reads what the attention of racks is decided from. Without ids, these read every rack.
+
 import {
   type ExpectedRackAttentionFacts,
   parseRackState,
@@ -11,6 +12,7 @@ import type { Queryable } from "../database.ts";
 import { IS_MEMBER, IS_RETIRED } from "../rack-membership.ts";
 import { rackDepartures } from "../schema/attention.ts";
 import { rackHealth } from "../schema/health.ts";
+import { policies, policyRacks } from "../schema/policies.ts";
 import { racks } from "../schema/racks.ts";
 import { expectedRacks, expectedSwitches, switches } from "../schema/site.ts";
 import { alertsOf, type Named, publishedAnswer, toPublished } from "./columns.ts";
@@ -44,6 +46,12 @@ const DEPARTED = sql`array(
     and not exists (select from ${expectedSwitches} as wanted where wanted.bmc_mac = gone.bmc_mac and wanted.rack_id = ${racks.id}
       and not exists (select from ${switches} where bmc_mac = wanted.bmc_mac))
   order by at desc, name)`;
+
+/** Plain drift comes last, since a policy that only reports may be beside one that has stopped. */
+const POLICY = sql<RackAttentionFacts["policy"]>`(
+  select json_build_object('name', policy.name, 'problem', own.problem, 'detail', own.detail)
+  from ${policyRacks} as own join ${policies} as policy on policy.id = own.policy_id
+  where own.rack_id = ${racks.id} and own.problem is not null order by own.problem = 'drift', policy.name limit 1)`;
 
 export async function readRackFacts(
   db: Queryable,
@@ -81,6 +89,7 @@ export async function readRackFacts(
           when ${racks.cycle}#>'{plan,skipped,ConfigureNmxCluster}' is null then 'outdated' else 'current' end
         when tally.in_fabric = ${members} and ${members} = jsonb_array_length(${racks.fabricMembers}) then 'current'
         else 'outdated' end`,
+      policy: POLICY,
       leakSince: rackHealth.leakSince,
       alerts: alertsOf(rackHealth),
       answer: publishedAnswer("rack", racks.id),
