@@ -66,6 +66,7 @@ const TABLE = [
       SwitchService: "TrustBmc TrustNvos OverrideIdentity DecommissionSwitches DeleteSwitch",
       NvosLoginService: "SetSiteNvosPassword SetNvosLogin GetNvosLogin",
       InventoryService: "ImportInventory",
+      RetirementService: "ReplaceSwitch DecommissionRack RemoveRack",
       SupportService: "CollectBmcDump",
       DhcpService: "LiftSuppressions",
     },

@@ -51,6 +51,7 @@ function whyNotStuck(operation: OperationRecord, record: SwitchRecord | undefine
     return nothingToAbandon(
       `the operation has already ${state === "cancelled" ? "been " : ""}${state}, and holds no switch`,
     );
+  if (slot === "replacement") return nothingToAbandon("a replacement has no job of its own; cancel it instead");
   if (state === "pending") return nothingToAbandon("the operation has not started; cancel it instead");
   if (slot === "direct" || (slot === "decommission" && isManualWait(record?.outcome ?? null))) return undefined;
   const instead = slot === "rack" ? "; terminate the rack's maintenance instead" : "";

@@ -21,6 +21,7 @@ import { pageOf, pageSize, readPageToken } from "./paging.ts";
 import { dropToken } from "./racks/tokens.ts";
 import { failedPrecondition, invalid, notFound, refusalError, requireKnownState } from "./refusals.ts";
 import { requesterOf } from "./requester.ts";
+import { cancelReplacement, cancelRetirement } from "./retirement/cancel.ts";
 import { switchEverKnown } from "./switches/former.ts";
 import { operationMessages } from "./switches/messages.ts";
 import { checkedReason } from "./switches/pause.ts";
@@ -60,7 +61,7 @@ async function cancel(tx: Queryable, { id, target }: OperationRecord, requester:
     "tooLate",
     "it is too late to cancel: a call for this operation may have reached the switch",
   );
-  if (!record || slot === "direct" || slot === "rack") throw tooLate;
+  if (!record || !(slot === "maintenance" || slot === "resume" || slot === "decommission")) throw tooLate;
   if (state === "running") requireKnownState(record, "the switch");
   if (state === "running" && (slot !== "maintenance" || hasDispatched(record))) throw tooLate;
 
@@ -147,8 +148,12 @@ export function operationHandlers(
 
     async cancelOperation({ id }, call) {
       const operation = await load(id);
-      if (operation.slot === "rack") await cancelCycle(context, operation, requesterOf(call));
-      else await inTransaction(db, (tx) => cancel(tx, operation, requesterOf(call)));
+      const by = requesterOf(call);
+      if (operation.slot === "rack") await cancelCycle(context, operation, by);
+      else if (operation.slot === "replacement") await cancelReplacement(context, operation.id, by);
+      else if (operation.slot === "retirement")
+        await inTransaction(db, (tx) => cancelRetirement(tx, operation.id, by, (own) => cancel(tx, own, by)));
+      else await inTransaction(db, (tx) => cancel(tx, operation, by));
       return reply(await load(id));
     },
   };

@@ -12,6 +12,7 @@ import {
   PolicyServiceService,
   RackServiceService,
   RefreshServiceService,
+  RetirementServiceService,
   RolloutServiceService,
   SupportServiceService,
   SwitchServiceService,
@@ -50,6 +51,7 @@ import { policyHandlers } from "./policies/service.ts";
 import { rolloutHandlers } from "./racks/rollouts.ts";
 import { rackHandlers } from "./racks/service.ts";
 import { withRequestIds } from "./requests/once.ts";
+import { retirementHandlers } from "./retirement/service.ts";
 import { type AddService, serveApi } from "./server.ts";
 import { siteGauges, startPublishingSiteAttention } from "./site-attention.ts";
 import { supportHandlers } from "./support.ts";
@@ -97,6 +99,7 @@ export async function startApi(context: ApiContext & ServiceContext): Promise<vo
     add(RefreshServiceService, refreshHandlers(context));
     add(RolloutServiceService, rolloutHandlers(context));
     add(PolicyServiceService, policyHandlers(context));
+    add(RetirementServiceService, retirementHandlers(context));
     add(InventoryServiceService, inventoryHandlers(context));
     add(SwitchServiceService, {
       ...readHandlers(context),

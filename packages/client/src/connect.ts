@@ -14,6 +14,7 @@ import {
   PolicyServiceService,
   RackServiceService,
   RefreshServiceService,
+  RetirementServiceService,
   RolloutServiceService,
   SupportServiceService,
   SwitchServiceService,
@@ -59,6 +60,7 @@ export interface Client {
   readonly health: RpcClient<typeof HealthServiceService>;
   readonly policies: RpcClient<typeof PolicyServiceService>;
   readonly rollouts: RpcClient<typeof RolloutServiceService>;
+  readonly retirement: RpcClient<typeof RetirementServiceService>;
   readonly versions: RpcClient<typeof VersionServiceService>;
   readonly refresh: RpcClient<typeof RefreshServiceService>;
   readonly operations: RpcClient<typeof OperationServiceService>;
@@ -113,6 +115,7 @@ export function connect({
     health: bind(HealthServiceService),
     policies: bind(PolicyServiceService),
     rollouts: bind(RolloutServiceService),
+    retirement: bind(RetirementServiceService),
     versions: bind(VersionServiceService),
     refresh: bind(RefreshServiceService),
     operations: bind(OperationServiceService),

@@ -1,14 +1,16 @@
 // Whether a rack can run a cycle now. The API, rollouts and the rack controller all ask here.
 
 import { claimOn } from "./claim.ts";
-import { type Cycle, cycleMembers } from "./cycle.ts";
+import { activitiesOf, type Cycle, cycleMembers } from "./cycle.ts";
 import { gate, type Obstacles, obstaclesOn, whyUnrecognized } from "./gate.ts";
 import { type Hold, whyHeld } from "./holds.ts";
+import type { Unlevel } from "./level.ts";
 import { isManualWait } from "./outcome.ts";
 import type { Refusal } from "./problem.ts";
 import { type RackRecord, switchTitle, whyUnavailable } from "./rack-record.ts";
 import { rackStateLabel } from "./rack-state.ts";
 import type { SwitchRecord } from "./switch-record.ts";
+import { NVOS } from "./versions.ts";
 
 export interface CycleRefusal extends Refusal {
   /** The rack is held, or it or its switches are at other work, which will end by itself. */
@@ -82,6 +84,17 @@ function whyNotFree(
   const refusals = cycleMembers(cycle, members).flatMap((member) => obstacleOf(member, obstacles, cycle.id) ?? []);
   const telling = refusals.find(({ isBusy }) => !isBusy) ?? refusals[0];
   return telling && { ...telling, message: refusals.map(({ message }) => message).join("; ") };
+}
+
+/** Of these trays, those that the cycle would take into the fabric without the updates that could level them (X49). */
+export function joiningUnlevel(cycle: Pick<Cycle, "plan" | "scope">, unlevel: readonly Unlevel[]): Unlevel[] {
+  return unlevel.flatMap(({ tray, gaps }) => {
+    const activities = activitiesOf(cycle, tray.id);
+    const left = gaps.filter(
+      ({ component }) => !activities.includes(component === NVOS ? "NvosUpdate" : "FirmwareUpgrade"),
+    );
+    return activities.includes("ConfigureNmxCluster") && left.length > 0 ? { tray, gaps: left } : [];
+  });
 }
 
 /** Why a request for this cycle would not run. `members` are the rack's. */

@@ -111,7 +111,7 @@ export {
   switchJobOf,
   wantedBy,
 } from "./cycle.ts";
-export { type CycleRefusal, whyNoCycle, whyNoMember } from "./cycle-request.ts";
+export { type CycleRefusal, joiningUnlevel, whyNoCycle, whyNoMember } from "./cycle-request.ts";
 export {
   type Declaration,
   describeSelector,
@@ -238,6 +238,15 @@ export {
   trayLeakVerdict,
   withOwnReport,
 } from "./leaks.ts";
+export {
+  describeRackVersions,
+  describeUnlevel,
+  newcomersOf,
+  rackVersions,
+  type Unlevel,
+  unlevelTrays,
+  whyDisagrees,
+} from "./level.ts";
 export { parseMac } from "./mac.ts";
 export { declaredMetadata, followInventory, type MetadataEdit, metadataOf, withMetadataEdit } from "./metadata.ts";
 export { rackMetricLabels, type StateLabels, switchMetricLabels } from "./metric-labels.ts";
@@ -255,6 +264,7 @@ export { MAX_NICO_STATE_BYTES, type NicoRackRecord, type NicoSwitchRecord } from
 export { NVOS_FACTORY_LOGIN, whyWeakForNvos } from "./nvos-password.ts";
 export { NVOS_PARTS, type NvosCounts, type NvosDetails, type NvosPart, type NvosStatus } from "./nvos-status.ts";
 export {
+  isRackSlot,
   MAINTENANCE_OPERATIONS,
   type MaintenanceKind,
   maintenanceKind,
@@ -314,6 +324,14 @@ export {
   type UpdateStep,
 } from "./rack-state.ts";
 export {
+  continueReplacement,
+  nextMove,
+  type Replacement,
+  type ReplacementFacts,
+  type ReplacementMove,
+  type ReplacementWait,
+} from "./replacement.ts";
+export {
   ACTIVITIES,
   type Activity,
   type FabricManagerStatus,
@@ -337,6 +355,7 @@ export {
   resourceConditions,
 } from "./resource.ts";
 export { DOCUMENT_LIMITS, DOCUMENT_TOO_LARGE } from "./resource-limits.ts";
+export { type Retirement, type RetirementResult, type RetiringSwitch, retirementResult } from "./retirement.ts";
 export { includesRole, PERSON_ROLES, type PersonRole, ROLES, type Role } from "./roles.ts";
 export {
   type AppliedManifest,
@@ -435,6 +454,7 @@ export {
   isNamedToken,
   nvosLoginPath,
   rackTokenPath,
+  replacementTokenPath,
   rolloutTokenPath,
   SITE_BMC_LOGIN_PATH,
   SITE_NVOS_PREFIX,

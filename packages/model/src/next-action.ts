@@ -5,6 +5,7 @@ import { shellWord } from "./text.ts";
 export type NextAction =
   | { kind: "resume" | "unpause" | "trust-certificate" | "renew-certificate" | "explain"; switchId: string }
   | { kind: "delete" | "force-delete" | "power-on" | "show-resources" | "show-health" | "refresh"; switchId: string }
+  | { kind: "continue-replacement"; switchId: string }
   | { kind: "resolve"; switchId: string; choice: Resolution["choice"] }
   | { kind: "resume-switches" | "unpause-rack" | "explain-rack" | "show-rack-health"; rackId: string }
   | { kind: "upgrade-rack" | "configure-fabric" | "terminate-rack" | "force-delete-rack"; rackId: string }
@@ -29,6 +30,8 @@ export function commandFor(action: NextAction): string {
       return `signalbox switch ${action.kind} ${action.switchId}`;
     case "force-delete":
       return `signalbox switch delete ${action.switchId} --force`;
+    case "continue-replacement":
+      return `signalbox switch replace ${action.switchId}`;
     case "trust-certificate":
       return `signalbox switch trust-bmc ${action.switchId}`;
     case "resolve":

@@ -20,11 +20,19 @@ export type OperationKind =
   | "resume"
   | "decommission"
   | "rack-maintenance"
-  | "rack-ingestion";
+  | "rack-ingestion"
+  | "rack-decommission"
+  | "replace";
 export type OperationState = "pending" | "running" | "succeeded" | "failed" | "cancelled";
 
 /** An object has at most one open operation in each slot that its controller serves. Direct ones have no such limit. */
-export type OperationSlot = "maintenance" | "resume" | "decommission" | "rack" | "direct";
+export type OperationSlot =
+  "maintenance" | "resume" | "decommission" | "rack" | "direct" | "replacement" | "retirement";
+
+/** Whether an operation's target is a rack. A replacement's is the new tray's BMC MAC. */
+export function isRackSlot(slot: OperationSlot): boolean {
+  return slot === "rack" || slot === "retirement";
+}
 
 /** Maintenance that goes through the controller, which has no power cycle. */
 export type RoutedKind = Exclude<MaintenanceKind, "power-cycle">;

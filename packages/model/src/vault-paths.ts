@@ -45,6 +45,10 @@ export function rolloutTokenPath(rolloutId: string): string {
 
 const NAMED_TOKENS = "signalbox/firmware-tokens/";
 
+export function replacementTokenPath(operationId: string): string {
+  return `signalbox/replacements/${operationId}/access-token`;
+}
+
 /** The one that a rack profile names in `access_token_credential`. */
 export function firmwareTokenPath(name: string): string {
   return `${NAMED_TOKENS}${escapeToken(name)}`;

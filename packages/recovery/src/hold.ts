@@ -8,6 +8,7 @@ import {
   type Pause,
   parseRackState,
   parseSwitchState,
+  type Replacement,
   type SwitchRecord,
 } from "@signalbox/model";
 import {
@@ -93,7 +94,14 @@ async function racksInDoubt(tx: Queryable, open: OperationRecord[], { mayIngesti
     open.filter(({ slot }) => slot === "rack").map(({ target, plan }) => [target, { cycle: plan as Cycle | null }]),
   );
   const rows = await tx.select({ id: racks.id, state: racks.state }).from(racks);
-  return idsOf(rows.filter(({ id, state }) => isRackInDoubt(parseRackState(state), cycles.get(id), mayIngestionFlash)));
+  // A replacement may have requested its updates among the lost commits, and would request them again.
+  const replacements = open.filter(({ slot }) => slot === "replacement").map(({ plan }) => plan as Replacement);
+  const levelled = new Set(replacements.flatMap(({ rackId, plans }) => (plans.nvos || plans.firmware ? rackId : [])));
+  return idsOf(
+    rows.filter(
+      ({ id, state }) => levelled.has(id) || isRackInDoubt(parseRackState(state), cycles.get(id), mayIngestionFlash),
+    ),
+  );
 }
 
 type DoubtedCall = { id: string; bmcMac: string; action: string };

@@ -40,6 +40,7 @@ export { createResources, editResources, lockDeclarations, readResourceOwners } 
 export { requestDrain } from "./drain-requests.ts";
 export { ADDRESSES, type EndpointRecord, type ExpectedSwitchRecord, findEndpoints } from "./endpoints.ts";
 export { type ExplorationRecord, requestExplorations } from "./explorations.ts";
+export { findOpenIn, lockOpenOperation, saveFollowed } from "./followed-operations.ts";
 export { confirmProbes, editHealth, type HealthChange, healthEvents, recordProbes } from "./health.ts";
 export { type HealthHistoryEntry, measureHealthHistories, readHealthHistories } from "./health-history.ts";
 export { alertingIn, HEALTH_TABLES, readHealth, readHealthFacts, toHealthReports } from "./health-reads.ts";
@@ -117,6 +118,7 @@ export {
 } from "./racks.ts";
 export { notePowerReadings, noteRefusals, noteResults } from "./recent-calls.ts";
 export { findRemovedSwitches } from "./removed-switches.ts";
+export { readReplacementFacts, readRetiringSwitches } from "./replacements.ts";
 export {
   answerRequest,
   findRequest,

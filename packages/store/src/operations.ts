@@ -124,8 +124,8 @@ export async function abandonOperations(tx: Queryable, ids: readonly string[], m
   await releaseClaims(tx, rows);
 }
 
-export function operationTimers(db: Queryable): Timers {
-  return timersOf(db, operations, operations.id);
+export function operationTimers(db: Queryable, slot: OperationSlot = "direct"): Timers {
+  return timersOf(db, operations, operations.id, operations.id, eq(operations.slot, slot));
 }
 
 export interface DirectProgress {

@@ -8,15 +8,20 @@ import {
   isRackMember,
   type Metadata,
   NO_HEALTH,
+  newcomersOf,
   type RackRecord,
+  type Replacement,
   type Successor,
   type SwitchRecord,
+  type Unlevel,
+  unlevelTrays,
   withSuccessors,
 } from "@signalbox/model";
 import { eq, sql } from "drizzle-orm";
 import { anyOf, later, NOW_MICROS } from "./bulk.ts";
 import { readClaims } from "./claims.ts";
 import type { Queryable } from "./database.ts";
+import { findOpenIn } from "./followed-operations.ts";
 import { findUnhealthy, readHealthFacts } from "./health-reads.ts";
 import { findOperations, type OperationRecord } from "./operations.ts";
 import { findPasswordSetters } from "./password-setters.ts";
@@ -27,6 +32,7 @@ import { racks } from "./schema/racks.ts";
 import { expectedRacks, expectedSwitches, switches } from "./schema/site.ts";
 import { selectByKeys } from "./select-by-keys.ts";
 import { toSwitchRecord } from "./switch-rows.ts";
+import { readCurrentVersions } from "./versions.ts";
 
 export interface RackSnapshot {
   record: RackRecord;
@@ -111,6 +117,10 @@ export interface RackView extends RackSnapshot {
   health: HealthFacts;
   /** They include those of its members that have an alert or a leak. */
   unhealthyIds: ReadonlySet<string>;
+  /** The trays that its fabric has yet to take, and that are not known to run its versions. */
+  unlevel: Unlevel[];
+  /** The operations that are replacing trays of it. */
+  replacementIds: string[];
 }
 
 /** In the order of `ids`. Unknown ones are left out. */
@@ -131,8 +141,16 @@ export async function readRacks(db: Queryable, ids: string[]): Promise<RackView[
     db,
     members.map(({ id }) => id),
   );
+  const changed = snapshots.filter(({ record, members }) => newcomersOf(record, members).length > 0);
+  const versions = await readCurrentVersions(
+    db,
+    changed.flatMap((rack) => rack.members.map(({ id }) => id)),
+  );
+  const replacements = Map.groupBy(await findOpenIn(db, "replacement"), ({ plan }) => (plan as Replacement).rackId);
   return snapshots.map((rack) => ({
     ...rack,
+    unlevel: unlevelTrays(rack.record, rack.members, versions),
+    replacementIds: replacements.get(rack.record.id)?.map(({ id }) => id) ?? [],
     health: health.get(rack.record.id) ?? NO_HEALTH,
     unhealthyIds,
     claims,

@@ -130,6 +130,8 @@ export interface CycleRequest {
   requester: string;
   /** The rack's. The cycle claims those that it has work for. */
   members: SwitchRecord[];
+  /** For its result. */
+  note?: string;
 }
 
 /** Records requests on racks that the caller has locked with `lockCycleMembers`, and found free. */
@@ -137,7 +139,7 @@ export async function requestCycles(tx: Queryable, requests: readonly CycleReque
   const kind: OperationKind = "rack-maintenance";
   await openOperations(
     tx,
-    requests.map(({ rackId, cycle, requester }) => ({
+    requests.map(({ rackId, cycle, requester, note }) => ({
       id: cycle.id,
       target: rackId,
       slot: "rack",
@@ -145,6 +147,7 @@ export async function requestCycles(tx: Queryable, requests: readonly CycleReque
       requester,
       state: "pending",
       plan: cycle,
+      notes: note ? [note] : [],
     })),
   );
   await editRacks(

@@ -29,14 +29,18 @@ export async function ask(question: string): Promise<boolean> {
   return /^y(es)?$/i.test((await readLine(`${question} [y/N] `, false)).trim());
 }
 
-/** Returns only if the user agrees to `change`, a phrase such as "power off 2 switches". */
-export async function confirm(options: GlobalOptions, change: string): Promise<void> {
+/** Returns only if the user agrees to `change`, a phrase such as "power off 2 switches". With `word`, by typing that. */
+export async function confirm(options: GlobalOptions, change: string, word?: string): Promise<void> {
   const site = siteName(options);
   // The command line does not show a current context, so a script's log should.
   if (options.yes) return options.context ? note(`Using ${site}.`) : undefined;
   if (!hasTerminal())
     throw new CliError(`on ${site}, this would ${change}; there is no terminal to ask on, so add --yes`);
-  if (!(await ask(`On ${site}, this will ${change}. Go on?`))) throw new CliError("not confirmed, so nothing was done");
+  const warning = `On ${site}, this will ${change}.`;
+  const isAgreed = word
+    ? (await readLine(`${warning} To go on, type ${word}: `, false)).trim() === word.trim()
+    : await ask(`${warning} Go on?`);
+  if (!isAgreed) throw new CliError("not confirmed, so nothing was done");
 }
 
 /**

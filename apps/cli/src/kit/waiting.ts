@@ -1,7 +1,9 @@
 import { type Client, isSettled, waitForOperations } from "@signalbox/client";
 import { type Operation, OperationState } from "@signalbox/proto/api";
 import { EXIT_FAILED, EXIT_UNFINISHED } from "./errors.ts";
-import { note } from "./output.ts";
+import { PROGRAM } from "./invocation.ts";
+import type { GlobalOptions, WaitingOptions } from "./options.ts";
+import { note, print, printJson } from "./output.ts";
 import { count, enumWords } from "./text.ts";
 
 /** Up to this many operations are followed step by step; of more, only the ends are shown. */
@@ -43,4 +45,18 @@ export async function awaitOperations(client: Client, ids: string[], timeoutMs?:
   if (ended < total) note(`Stopped waiting with ${count(total - ended, "operation")} open. Nothing was cancelled.`);
   process.exitCode = earlier || exitStatus(operations);
   return operations;
+}
+
+/** Prints the answer to a request that is one operation: at once, or with `--wait` when that has settled. */
+export async function reportOperation(
+  client: Client,
+  { json, wait, timeout }: GlobalOptions & WaitingOptions,
+  answer: { operation: Operation; joined: boolean },
+): Promise<void> {
+  const { id } = answer.operation;
+  const [operation = answer.operation] = wait ? await awaitOperations(client, [id], timeout) : [];
+  if (json) return printJson({ ...answer, operation });
+  if (wait || operation.endedAt) return print(progressLine(operation));
+  print(`${targetName(operation)}: ${answer.joined ? "joined" : "accepted"} ${id}: ${operation.message}`);
+  note(`To follow it: ${PROGRAM} operation wait ${id}`);
 }

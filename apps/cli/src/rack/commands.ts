@@ -1,10 +1,14 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { addHealthCommands } from "../health/commands.ts";
 import { action } from "../kit/action.ts";
 import { list, oneValue, waiting } from "../kit/options.ts";
 import { addRackMetadataCommands } from "../metadata/commands.ts";
 
 const DRY_RUN = ["--dry-run", "show what would be done, and do nothing"] as const;
+const MIXED = [
+  "--allow-mixed-versions",
+  "let the fabric take a new tray that runs other versions than the rack",
+] as const;
 
 /** The options that choose racks. */
 export function selectingRacks(command: Command): Command {
@@ -47,8 +51,10 @@ export function addRackCommands(program: Command): void {
 
   upgrading(one("upgrade", "update firmware and NVOS, then configure the fabric"))
     .option("--switch <switch>", "update only these switches; the fabric still takes all", list)
+    .option(...MIXED)
     .action(action(async () => (await import("./maintenance.ts")).upgrade));
   waiting(one("configure-fabric", "install certificates, and have RMS configure the NVLink fabric"))
+    .option(...MIXED)
     .option(...DRY_RUN)
     .action(action(async () => (await import("./maintenance.ts")).configureFabric));
   addRackMetadataCommands(racks);
@@ -59,7 +65,18 @@ export function addRackCommands(program: Command): void {
   one("terminate", "end a rack's maintenance, and release its switches").action(
     action(async () => (await import("./maintenance.ts")).terminate),
   );
+  waiting(one("decommission", "wipe all of a rack's switches, and delete their credentials"))
+    .option(...DRY_RUN)
+    .action(action(async () => (await import("./retirement.ts")).decommission));
   one("delete", "remove a rack's record; its switches stay")
     .option("--force", "remove it at once, without its controller")
+    .addOption(
+      new Option("--expected", "remove it from the inventory too; no switch or hold may name it").conflicts("force"),
+    )
+    .addOption(
+      new Option("--with-switches", "as --expected, with the records of a retired rack's switches")
+        .implies({ expected: true })
+        .conflicts("force"),
+    )
     .action(action(async () => (await import("./maintenance.ts")).deleteRack));
 }

@@ -9,6 +9,7 @@ import type { Session } from "../kit/session.ts";
 import { awaitOperations, progressLine } from "../kit/waiting.ts";
 import { updateLines } from "../versions/describe.ts";
 import { activityName, switchColumns } from "./describe.ts";
+import { removeRack } from "./retirement.ts";
 import { type WorkOptions, workOf } from "./work.ts";
 
 const PROGRESS_MS = 500;
@@ -43,12 +44,16 @@ async function awaitCycle(
   return { operation: (await ending)[0], rack: await look() };
 }
 
-async function request(session: Session<RequestOptions>, work: RackWork, switches: string[] = []): Promise<void> {
+async function request(
+  session: Session<RequestOptions & { allowMixedVersions?: boolean }>,
+  work: RackWork,
+  switches: string[] = [],
+): Promise<void> {
   const { options } = session;
   const [rackId = ""] = session.args;
   const { json, yes, wait, timeout, dryRun = false } = options;
   const client = await session.api();
-  const asked = { rackId, work, switches };
+  const asked = { rackId, work, switches, allowMixedVersions: options.allowMixedVersions };
   if (dryRun || !yes) {
     const planned = await client.racks.requestRackMaintenance({ ...asked, dryRun: true });
     const versions = updateLines([planned.update]);
@@ -93,7 +98,15 @@ export async function terminate({ args: [rackId = ""], options, api }: Session):
   print([`${rackId}: its maintenance is being terminated`, ...answer.inFlight.map((call) => `Not stopped: ${call}`)]);
 }
 
-export async function deleteRack({ args: [rackId = ""], options, api }: Session<{ force?: boolean }>): Promise<void> {
+export async function deleteRack(
+  session: Session<{ force?: boolean; expected?: boolean; withSwitches?: boolean }>,
+): Promise<void> {
+  const {
+    args: [rackId = ""],
+    options,
+    api,
+  } = session;
+  if (options.expected) return removeRack(session);
   const client = await api();
   await client.racks.getRack({ rackId });
   await confirm(options, `remove the record of the rack ${rackId}, and end any maintenance of it`);

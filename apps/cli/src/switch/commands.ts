@@ -138,6 +138,19 @@ function addRecovery(switches: Command): void {
 }
 
 function addRetirement(switches: Command): void {
+  waiting(
+    switches
+      .command("replace")
+      .description("retire a dead tray's record; bring a new one up, level it, and join it to the fabric"),
+  )
+    .argument("<old>", ONE_SWITCH)
+    .argument("[file]", "the new tray's entry, as for import; without it, continue the switch's replacement")
+    .option("--manifest <file>", "the rack's firmware manifest (default: its last, or its profile's)", oneValue)
+    .option("--token-file <file>", "holds the token for the manifest's downloads; - is standard input", oneValue)
+    .option("--without-manifest", "go on although no manifest has the rack's versions")
+    .option("--force", "go on although the old tray answers, is the primary, is paused, or has a job running")
+    .option("--dry-run", "show what would be done, and do nothing")
+    .action(action(async () => (await import("./replace.ts")).replace));
   waiting(selecting(switches.command("decommission").description("wipe switches, and delete their credentials")))
     .option("--dry-run", "show what would be done, and do nothing")
     .action(action(async () => (await import("./decommission.ts")).decommission));

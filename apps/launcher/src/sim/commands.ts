@@ -83,6 +83,11 @@ export function addSimCommands(program: Command): void {
     .description("return a tray's NVOS to its factory state and login, behind Signalbox's back")
     .argument("<switch>")
     .action(run("wipe"));
+  sim
+    .command("swap")
+    .description("put a factory-fresh tray in a switch's place, and print the new tray's inventory file")
+    .argument("<switch>")
+    .action(action<object>(async () => (await import("./swap.ts")).swap));
   addHealthCommands(sim);
   sim
     .command("show")

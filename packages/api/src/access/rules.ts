@@ -14,6 +14,7 @@ import {
   PolicyServiceService,
   RackServiceService,
   RefreshServiceService,
+  RetirementServiceService,
   RolloutServiceService,
   SupportServiceService,
   SwitchServiceService,
@@ -172,6 +173,11 @@ const RULES = new Map([
     cancelRollout: operate,
   }),
   ...rulesOf(PolicyServiceService, { listPolicies: read, getPolicy: read, resumePolicy: operate }),
+  ...rulesOf(RetirementServiceService, {
+    replaceSwitch: { ...administer, carries: "manifest" },
+    decommissionRack: administer,
+    removeRack: administer,
+  }),
   ...rulesOf(VersionServiceService, { listVersions: { ...read, carries: "manifest" } }),
   ...rulesOf(RefreshServiceService, { refreshSwitches: operate, getRefresh: read }),
   ...rulesOf(OperationServiceService, {

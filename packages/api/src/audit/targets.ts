@@ -1,5 +1,5 @@
 // From what a call names to the keys under which its entry is indexed. It takes a few statements, whatever the number.
-import { type Cycle, type DirectPlan, isSwitchId, parseMac } from "@signalbox/model";
+import { type Cycle, type DirectPlan, isRackSlot, isSwitchId, parseMac, type Retirement } from "@signalbox/model";
 import { anyOf, findOperations, type OperationRecord, type Queryable } from "@signalbox/store";
 import { auditTargets } from "@signalbox/store/audit";
 import { expectedMacs, expectedSwitches, rolloutRacks, switches } from "@signalbox/store/site";
@@ -66,6 +66,7 @@ async function membersOf(db: Queryable, rackIds: string[]): Promise<Place[]> {
 }
 
 function switchesOf({ slot, target, plan }: OperationRecord): string[] {
+  if (slot === "retirement") return (plan as Retirement).switches.map(({ id }) => id);
   if (slot !== "rack") return [(plan as DirectPlan | null)?.bmcMac ?? target];
   const { members, scope } = plan as Cycle;
   return members ?? scope ?? [];
@@ -102,7 +103,7 @@ export async function findTargets(db: Queryable, all: Partial<Named>[], keepsUnk
   for (const id of [...rackIds, ...gathered("partsOfRacks")]) add(rackKey(id));
   for (const { bmcMac } of await membersOf(db, rackIds)) add(switchKey(bmcMac));
   for (const operation of operations) {
-    if (operation.slot === "rack") add(rackKey(operation.target), operation.id);
+    if (isRackSlot(operation.slot)) add(rackKey(operation.target), operation.id);
     for (const name of switchesOf(operation)) addSwitch(name, operation.id);
   }
   return targets;

@@ -6,6 +6,7 @@ import {
   claimOn,
   commandFor,
   describeClaim,
+  describeUnlevel,
   describeUnrecognized,
   isExcused,
   isFabricOutdated,
@@ -117,6 +118,24 @@ function awaitingSwitches(rack: RackView, cause: string): Explanation {
   return { summary, code: "switchUnusable", ...advice };
 }
 
+/** For a rack whose fabric should not be configured yet (X49). */
+function newTrayFault({ record, replacementIds, unlevel }: RackView): Fault | undefined {
+  const [operationId] = replacementIds;
+  if (operationId) {
+    const advice = "The replacement levels the new tray, and then configures the fabric.";
+    return { what: "one of its trays is being replaced", advice, nextAction: { kind: "wait", operationId } };
+  }
+  const [first] = unlevel;
+  if (!first) return undefined;
+  const what = `its switches have changed since its fabric was configured, and ${describeUnlevel(unlevel)}`;
+  if (first.gaps.every(({ runs }) => runs === null)) {
+    const advice = "Read the tray's versions before you configure the fabric.";
+    return { what, advice, nextAction: { kind: "refresh", switchId: first.tray.id } };
+  }
+  const upgrade = `signalbox rack upgrade --nvos-first --manifest FILE --switch=${shellWord(first.tray.name)} ${rackArgument(record.id)}`;
+  return { what, advice: `Update it with the rack's manifest, which then configures the fabric too: ${upgrade}` };
+}
+
 function ready(rack: RackView): Explanation {
   const { record, members } = rack;
   const unusable = members.filter((one) => one.state.state === "ready" && !isUsable(one));
@@ -128,6 +147,9 @@ function ready(rack: RackView): Explanation {
   const held = heldSwitch(rack);
   if (held)
     return { summary: `Ready, but ${held.holds}`, code: held.code, advice: held.advice, nextAction: held.nextAction };
+
+  const newTray = newTrayFault(rack);
+  if (newTray) return withFault({ summary: "Ready", code: "fabricOutdated" }, true, newTray);
 
   const reconfigure: Advice = {
     advice: "Configure its fabric again.",
@@ -189,7 +211,7 @@ function explain(rack: RackView): Explanation {
   if (isRetired(rack) && state.state !== "maintenance" && state.state !== "deleting") {
     return {
       summary: "Retired: it has no switch left, and awaits none",
-      advice: `Nothing needs doing. To remove its records: signalbox rack delete --expected --with-switches ${rackArgument(rackId)}`,
+      advice: `Nothing needs doing. To remove its records: signalbox rack delete --with-switches ${rackArgument(rackId)}`,
     };
   }
   if (state.state === "ready") return ready(rack);
@@ -244,6 +266,12 @@ function rackFault(rack: RackView & Judgement, attention: Attention): Fault | un
       ...leakFault(rack.alerts, "Have the rack inspected, and cut the power of trays that are wet."),
       nextAction,
     };
+  const isOfNewTray =
+    cause === "health"
+      ? attention.detail === "RackFirmwareMismatch"
+      : cause === "missing" && rack.replacementIds.length > 0;
+  const newTray = isOfNewTray ? newTrayFault(rack) : undefined;
+  if (newTray) return newTray;
   if (cause === "health") return { ...alertFault(rack.alerts, attention), nextAction };
   if (cause === "policy") return policyFault(attention, rack.policyDetail);
   if (cause !== "missing") return undefined;

@@ -5,7 +5,9 @@ import { isDeepStrictEqual } from "node:util";
 import {
   type Cycle,
   cycleMembers,
+  describeUnlevel,
   isRetired,
+  joiningUnlevel,
   newCycle,
   noObstacles,
   type Obstacles,
@@ -60,6 +62,7 @@ export interface CycleRequest {
   accessToken?: string;
   /** Whether the same request, when it is already open, is joined rather than refused. */
   joins: boolean;
+  allowsMixedVersions?: boolean;
 }
 
 function scopeOf({ record, members }: RackSnapshot, switchIds: string[] | null): string[] {
@@ -74,12 +77,14 @@ export interface AcceptedCycle {
   joined: boolean;
   /** The rack's. */
   members: RackSnapshot["members"];
+  /** Of the trays that the fabric will take although they are not known to be level. */
+  note?: string;
 }
 
 /** Rejects with FAILED_PRECONDITION when the rack or a switch cannot take part. */
 export async function requestCycle(
   context: ApiContext,
-  { rackId, switchIds, planner, accessToken, joins }: CycleRequest,
+  { rackId, switchIds, planner, accessToken, joins, allowsMixedVersions }: CycleRequest,
   { requester, dryRun }: CallerOptions,
 ): Promise<AcceptedCycle> {
   const { db, vault, settings } = context;
@@ -97,7 +102,7 @@ export async function requestCycle(
   const wanted = await planner(rackProfile(settings, first), rackTokenPath(rackId));
 
   /** Gives the cycle to open or to join, or throws the refusal. */
-  function check(rack: RackSnapshot, obstacles: Obstacles): AcceptedCycle {
+  function check(rack: RackView, obstacles: Obstacles): AcceptedCycle {
     const scope = scopeOf(rack, switchIds);
     const plan = scope.length > 0 ? wanted : planCycle({ ...wanted, impossible: "the scope holds no switch" });
     // A cycle that is being terminated will not do what is asked, so it cannot be joined.
@@ -109,7 +114,16 @@ export async function requestCycle(
     const cycle = { ...bare, plan, scope };
     const refusal = whyNoCycle(rack.record, rack.members, obstacles, cycle);
     if (refusal) throw refusalError(refusal);
-    return { cycle, joined: false, members: rack.members };
+    const unlevel = joiningUnlevel(cycle, rack.unlevel);
+    const differing = unlevel.filter(({ gaps }) => gaps.some(({ runs }) => runs !== null));
+    if (differing.length > 0 && !allowsMixedVersions) {
+      const cure = "Update it first, or have the fabric take it as it is with --allow-mixed-versions";
+      throw failedPrecondition("versionMismatch", `${describeUnlevel(differing)}. ${cure}`, {
+        kind: "explain-rack",
+        rackId,
+      });
+    }
+    return { cycle, joined: false, members: rack.members, note: describeUnlevel(unlevel) || undefined };
   }
 
   async function record(tx: Queryable, accepted: AcceptedCycle): Promise<AcceptedCycle> {
@@ -125,11 +139,11 @@ export async function requestCycle(
   async function accept(tx: Queryable): Promise<AcceptedCycle> {
     const obstacles = await lockCycleMembers(tx, [rackId]);
     const rack = await readRack(tx, rackId);
-    const { cycle, joined } = check(rack, obstacles);
+    const { cycle, joined, note } = check(rack, obstacles);
     if (!joined && !dryRun)
-      await requestCycles(tx, [{ rackId, cycle, requester, members: rack.members }], obstacles.now);
+      await requestCycles(tx, [{ rackId, cycle, requester, members: rack.members, note }], obstacles.now);
     noteTargets({ switches: cycleMembers(cycle, rack.members).map(({ id }) => id), operations: [cycle.id] });
-    return record(tx, { cycle, joined, members: rack.members });
+    return record(tx, { cycle, joined, note, members: rack.members });
   }
 
   const { tokenPath } = wanted;

@@ -52,7 +52,11 @@ function limitOf(field: string, given: number): number {
 }
 
 async function selectedIds(context: ApiContext, criteria: RackSelection): Promise<string[]> {
-  const matching = await selectRackIds(context, { ...criteria, deleted: false });
+  const matching = await selectRackIds(context, {
+    ...criteria,
+    deleted: false,
+    retired: criteria.ids ? undefined : false,
+  });
   if (!criteria.ids) return matching;
   const known = new Set(await findRackIds(context.db, { ids: criteria.ids }));
   const unknown = criteria.ids.find((id) => !known.has(id));

@@ -112,14 +112,16 @@ export function rackHandlers(context: ApiContext): RpcHandlers<typeof RackServic
         planner: plannerFor(context, work),
         accessToken: work.accessToken,
         joins: true,
+        allowsMixedVersions: request.allowMixedVersions,
       };
-      const { cycle, joined, members } = await requestCycle(context, cycleRequest, {
+      const { cycle, joined, members, note } = await requestCycle(context, cycleRequest, {
         requester: requesterOf(call),
         dryRun: request.dryRun,
       });
       const [operation] = request.dryRun ? [] : await operations({ ids: [cycle.id] });
       const [planned = []] = request.dryRun ? await plannedUpdates(db, [{ ...cycle, members }]) : [];
-      return { operation, joined, plan: cycle.plan ? describePlan(cycle.plan) : "", update: updateReport(planned) };
+      const plan = [cycle.plan && describePlan(cycle.plan), note].filter(Boolean).join("; ");
+      return { operation, joined, plan, update: updateReport(planned) };
     },
 
     async terminateRack({ rackId }, call) {

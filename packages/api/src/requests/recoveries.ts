@@ -4,6 +4,7 @@ import {
   type Operation,
   RackServiceService,
   type RequestResult,
+  RetirementServiceService,
   type Rollout,
   RolloutServiceService,
   SwitchServiceService,
@@ -13,6 +14,7 @@ import type { RequestOf, ResponseOf, RpcCall, Service } from "@signalbox/proto/g
 import { findEndpoints, findOperations } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { rolloutHandlers } from "../racks/rollouts.ts";
+import { retirementRecoveries } from "../retirement/recoveries.ts";
 import { resultsOf } from "../switches/actions.ts";
 import { operationMessages } from "../switches/messages.ts";
 
@@ -102,6 +104,7 @@ const RECOVERIES = new Map([
       plan: "",
     }),
   }),
+  ...recoveriesOf(RetirementServiceService, retirementRecoveries),
   ...recoveriesOf(RolloutServiceService, { startRollout: oneRollout }),
 ]);
 

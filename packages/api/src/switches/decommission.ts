@@ -42,13 +42,18 @@ const CHOICES: Partial<Record<ResolutionName, Resolution["choice"]>> = {
   [ResolutionName.WAIVE]: "waive",
 };
 
+export function requireFactoryReset({ settings }: ApiContext): void {
+  const unable = cannot(settings.component_manager?.nv_switch_backend, "factory-reset");
+  if (unable) throw failedPrecondition("unsupported", `decommissioning is not possible: ${unable}`);
+}
+
 async function decommission(
-  { db, settings, log, hardware }: ApiContext,
+  context: ApiContext,
   findIds: () => Promise<string[]>,
   caller: CallerOptions,
 ): Promise<RequestOutcome[]> {
-  const unable = cannot(settings.component_manager?.nv_switch_backend, "factory-reset");
-  if (unable) throw failedPrecondition("unsupported", `decommissioning is not possible: ${unable}`);
+  const { db, log, hardware } = context;
+  requireFactoryReset(context);
   const ids = await findIds();
   // Decommissioning cannot be cancelled once it has begun, so the switch is read now as well as before its reset (X34).
   const planned = await requestDecommissioning(db, ids, { ...caller, dryRun: true });

@@ -6,6 +6,7 @@ import {
   commandFor,
   type DirectPlan,
   isManualWait,
+  isRackSlot,
   isUsable,
   switchConditions,
   switchStateLabel,
@@ -21,6 +22,7 @@ import {
 import { type IdentityRecord, type OperationRecord, type Queryable, readRacks } from "@signalbox/store";
 import { healthSummary } from "../health/messages.ts";
 import { explainRackWork } from "../racks/explain.ts";
+import { replacementProgress, retirementProgress } from "../retirement/progress.ts";
 import { findSwitches, type SwitchView } from "../storage/switches.ts";
 import { plannedUpdates, storedUpdate, updateReport } from "../versions/reports.ts";
 import { explainSwitch, explainSwitchWork } from "./explain.ts";
@@ -118,12 +120,12 @@ function waitsFor(operation: OperationRecord, view: SwitchView | undefined): Wai
   return needsOperator ? blocked(text) : { message: text, needsOperator };
 }
 
-export function operationMessage(operation: OperationRecord, view: SwitchView | undefined): Operation {
+function operationMessage(operation: OperationRecord, view: SwitchView | undefined): Operation {
   const { id, target, kind, slot, requester, state, message, notes, requestedAt, endedAt } = operation;
   return {
     id,
-    switchId: slot === "rack" ? "" : target,
-    rackId: slot === "rack" ? target : "",
+    switchId: isRackSlot(slot) ? "" : target,
+    rackId: isRackSlot(slot) ? target : "",
     switchName: view?.name ?? "",
     kind,
     direct: slot === "direct",
@@ -151,7 +153,14 @@ export async function operationMessages(db: Queryable, operations: OperationReco
   );
   const cycles = unread.map(({ target, plan }) => ({ ...(plan as Cycle), members: racks.get(target)?.members ?? [] }));
   const planned = new Map((await plannedUpdates(db, cycles)).map((updates, index) => [unread[index], updates]));
+  const followed = new Map<OperationRecord, Partial<Operation>>();
+  for (const one of operations) {
+    if (one.slot === "replacement") followed.set(one, await replacementProgress(db, one));
+    if (one.slot === "retirement")
+      followed.set(one, await retirementProgress(db, one, (own) => operationMessages(db, own)));
+  }
   return operations.map((operation) => {
+    if (followed.has(operation)) return { ...operationMessage(operation, undefined), ...followed.get(operation) };
     if (operation.slot !== "rack") return operationMessage(operation, byId.get(operation.target));
     const rack = operation.endedAt ? undefined : racks.get(operation.target);
     const message = operationMessage(operation, undefined);

@@ -18,7 +18,7 @@ import { findSwitches, type SwitchView } from "../storage/switches.ts";
 import { observedMessage } from "../versions/observed.ts";
 import { explainMissing, explainSwitch } from "./explain.ts";
 import { switchEverKnown } from "./former.ts";
-import { operationMessage, switchMessage } from "./messages.ts";
+import { operationMessages, switchMessage } from "./messages.ts";
 import { criteriaOf, operationTargets, switchIdOf, switchOrExpected, viewOf } from "./selection.ts";
 
 export type SwitchHandlers = Partial<RpcHandlers<typeof SwitchServiceService>>;
@@ -72,10 +72,10 @@ export function readHandlers({ db, settings }: ApiContext): SwitchHandlers {
         const [known] = await readExpectedSwitchFacts(db, [found.bmcMac]);
         return {
           explanation: explainMissing(found, known && attentionOf(known.facts)),
-          openOperations: open.map((operation) => operationMessage(operation, undefined)),
+          openOperations: await operationMessages(db, open),
         };
       }
-      const openOperations = open.map((operation) => operationMessage(operation, found));
+      const openOperations = await operationMessages(db, open);
       return { switch: await inFull(found), explanation: explainSwitch(found), openOperations };
     },
 

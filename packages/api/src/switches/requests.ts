@@ -33,6 +33,7 @@ import {
   type OperationRecord,
   openDirectOperations,
   openOperations,
+  type Queryable,
   readClaims,
   readObstacles,
   type SwitchEdit,
@@ -131,44 +132,49 @@ function judge(
 }
 
 /** Judges the request for each switch, and opens an operation for those that accept it. Unknown ids are left out. */
-async function recordRequests(
-  db: Database,
-  ids: string[],
+export async function recordBatch(
+  tx: Queryable,
+  targets: string[],
   request: RequestKind,
   { requester, dryRun }: CallerOptions,
 ): Promise<RequestOutcome[]> {
   const { slot, kind } = request;
-  const recordBatch = (targets: string[]): Promise<RequestOutcome[]> =>
-    inTransaction(db, async (tx) => {
-      const records = await lockSwitches(tx, targets);
-      const open = (await findOperations(tx, { targets, onlyOpen: true })).filter((found) => found.slot === slot);
-      const byTarget = new Map(open.map((operation) => [operation.target, operation]));
-      const obstacles = await readObstacles(
-        tx,
-        records.map(({ bmcMac }) => bmcMac),
-      );
-      const results = records.map((record) => judge(request, record, obstacles, byTarget.get(record.id)));
-      if (dryRun) return results;
+  const records = await lockSwitches(tx, targets);
+  const open = (await findOperations(tx, { targets, onlyOpen: true })).filter((found) => found.slot === slot);
+  const byTarget = new Map(open.map((operation) => [operation.target, operation]));
+  const obstacles = await readObstacles(
+    tx,
+    records.map(({ bmcMac }) => bmcMac),
+  );
+  const results = records.map((record) => judge(request, record, obstacles, byTarget.get(record.id)));
+  if (dryRun) return results;
 
-      const accepted = results.filter(({ refusal, joined }) => !refusal && !joined);
-      const opened = accepted.map((result) => {
-        result.operationId = randomUUID();
-        return { id: result.operationId, target: result.record.id, slot, kind, requester, state: "pending" as const };
-      });
-      await openOperations(tx, opened);
-      await recordWork(tx, workOf(results));
-      const edit = request.edit(await nowMicros(tx));
-      await editSwitches(
-        tx,
-        accepted.map(({ record }) => ({ id: record.id, ...edit })),
-      );
-      return results;
-    });
+  const accepted = results.filter(({ refusal, joined }) => !refusal && !joined);
+  const opened = accepted.map((result) => {
+    result.operationId = randomUUID();
+    return { id: result.operationId, target: result.record.id, slot, kind, requester, state: "pending" as const };
+  });
+  await openOperations(tx, opened);
+  await recordWork(tx, workOf(results));
+  const edit = request.edit(await nowMicros(tx));
+  await editSwitches(
+    tx,
+    accepted.map(({ record }) => ({ id: record.id, ...edit })),
+  );
+  return results;
+}
 
+async function recordRequests(
+  db: Database,
+  ids: string[],
+  request: RequestKind,
+  caller: CallerOptions,
+): Promise<RequestOutcome[]> {
   const distinct = [...new Set(ids)];
   const results: RequestOutcome[] = [];
   for (let from = 0; from < distinct.length; from += PER_TRANSACTION) {
-    results.push(...(await recordBatch(distinct.slice(from, from + PER_TRANSACTION))));
+    const targets = distinct.slice(from, from + PER_TRANSACTION);
+    results.push(...(await inTransaction(db, (tx) => recordBatch(tx, targets, request, caller))));
   }
   return results;
 }
@@ -254,13 +260,8 @@ export async function requestResume(db: Database, ids: string[], caller: CallerO
   return outcomes.map((result) => passwords.get(result.record.id) ?? result);
 }
 
-export function requestDecommissioning(
-  db: Database,
-  ids: string[],
-  caller: CallerOptions,
-  unconfirmed?: RequestKind["unconfirmed"],
-): Promise<RequestOutcome[]> {
-  const request: RequestKind = {
+export function decommissioning(unconfirmed: RequestKind["unconfirmed"]): RequestKind {
+  return {
     unconfirmed,
     slot: "decommission",
     kind: "decommission",
@@ -277,5 +278,13 @@ export function requestDecommissioning(
     plan: () => "reset NVOS and the BMC to factory defaults, and delete the switch's credentials",
     edit: () => ({ decommissionRequested: true }),
   };
-  return recordRequests(db, ids, request, caller);
+}
+
+export function requestDecommissioning(
+  db: Database,
+  ids: string[],
+  caller: CallerOptions,
+  unconfirmed?: RequestKind["unconfirmed"],
+): Promise<RequestOutcome[]> {
+  return recordRequests(db, ids, decommissioning(unconfirmed), caller);
 }
