@@ -428,6 +428,9 @@ importers:
 
   apps/config-controller:
     dependencies:
+      '@opentelemetry/api':
+        specifier: 'catalog:'
+        version: 1.10.0
       '@signalbox/batch':
         specifier: workspace:*
         version: link:../../packages/batch

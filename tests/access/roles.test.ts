@@ -28,7 +28,7 @@ const TABLE = [
       VersionService: "ListVersions",
       RefreshService: "GetRefresh",
       OperationService: "GetOperation ListOperations WaitOperation",
-      ConfigService: "ListResources",
+      ConfigService: "ListResources ListDeclarations ListUnready ListDriftRepairs",
       InventoryService: "ListExpectedSwitches GetAdoptions",
       SupportService: "GetSettings",
       DhcpService: "ListLeases ListSuppressions",
@@ -52,7 +52,7 @@ const TABLE = [
       RolloutService: "StartRollout CancelRollout",
       RefreshService: "RefreshSwitches",
       OperationService: "CancelOperation AbandonOperation",
-      ConfigService: "ApplyResources DeleteResources PauseResources UnpauseResources",
+      ConfigService: "ApplyResources CompareResources DeleteResources PauseResources UnpauseResources",
     },
   ],
   [

@@ -395,7 +395,7 @@ describe.concurrent("the API", () => {
       ),
     ).toEqual([
       '1 switch: no switch has the id, name, serial number or MAC "nowhere"',
-      "2 selector: matches no switch",
+      "2 selector: matches no switch; if it is for later ones, add --allow-unmatched",
       '3 selector.labels: "=" is not key=value, key!=value, key or !key',
       expect.stringContaining("4 spec.hostname: "),
     ]);

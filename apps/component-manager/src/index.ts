@@ -50,6 +50,7 @@ export const main: ServiceMain = async (context) => {
     healthHistory: retention.history_days,
     removedSwitches: Math.max(retention.history_days, retention.operation_days, access.audit_retention_days),
     attention: retention.history_days,
+    driftRepairs: retention.drift_days,
     operations: retention.operation_days,
     requests: REQUEST_ID_DAYS,
     rollouts: retention.operation_days,

@@ -1,38 +1,18 @@
-import { vaultClient } from "@signalbox/bus";
 import { identifyNvos } from "@signalbox/identity";
-import { nvosLoginPath } from "@signalbox/model";
-import { createConnector, type Host, type NvueClient, openClient, SwitchFault } from "@signalbox/nvue";
+import { type NvueClient, SwitchFault } from "@signalbox/nvue";
 import type { ServiceContext } from "@signalbox/service";
 import { type ResourceView, readIdentities, readSwitchesAt } from "@signalbox/store";
 import { claimForWrite, releaseWrite } from "./claim.ts";
 import type { ResourceCalls } from "./kind.ts";
-import { applyAndSave, readTrees, WRITE_LIMITS } from "./nvue/revisions.ts";
+import { applyAndSave, WRITE_LIMITS } from "./nvue/revisions.ts";
+import type { Readings } from "./readings.ts";
 import type { Sessions } from "./sessions.ts";
 
 /** No request of a write is begun after this, so that none outlives the claim. */
 const WRITE_MS = WRITE_LIMITS.applyMs + WRITE_LIMITS.saveMs + 15_000;
 const LEASE_MS = WRITE_MS + 15_000;
 
-function hostOf({ nvosIp, hostName }: ResourceView): Host {
-  if (!nvosIp) throw new SwitchFault("Unreachable", "the switch's primary NVOS port has no address");
-  return { ip: nvosIp, name: hostName };
-}
-
-export async function resourceCalls(
-  { db, bus, log, settings, onStop }: ServiceContext,
-  sessions: Sessions,
-): Promise<ResourceCalls> {
-  const vault = vaultClient(bus);
-  const connector = await createConnector(settings);
-  onStop(connector.close);
-
-  async function logIn(view: ResourceView, signal?: AbortSignal): Promise<NvueClient> {
-    const path = nvosLoginPath(view.bmcMac);
-    const login = await vault.read(path);
-    if (!login?.password) throw new SwitchFault("LoginRefused", `the vault has no NVOS credentials at ${path}`);
-    return openClient(connector, hostOf(view), login, signal);
-  }
-
+export function resourceCalls({ db, log }: ServiceContext, sessions: Sessions, readings: Readings): ResourceCalls {
   /** The connection that the write will use is asked which tray it leads to. The gate then refuses on any doubt (X34). */
   async function identify(client: NvueClient, { bmcMac, nvosIp }: ResourceView): Promise<void> {
     const [identities, records] = await Promise.all([readIdentities(db, [bmcMac]), readSwitchesAt(db, [bmcMac])]);
@@ -62,18 +42,12 @@ export async function resourceCalls(
   }
 
   return {
-    readCertificate: ({ caller }) => sessions.inSession(caller, async (view) => connector.certificate(hostOf(view))),
-
-    readConfig: ({ caller, paths, withStartup }) =>
-      sessions.inSession(caller, async (view) => {
-        await using client = await logIn(view);
-        const applied = await readTrees(client, paths, "applied");
-        return { applied, startup: withStartup ? await readTrees(client, paths, "startup") : undefined };
-      }),
+    readCertificate: ({ caller }) => sessions.inSession(caller, readings.certificate),
+    readConfig: ({ caller, ...request }) => sessions.inSession(caller, (view) => readings.config(view, request)),
 
     writeConfig: ({ caller, ...write }) =>
       sessions.inSession(caller, async (view) => {
-        await using client = await logIn(view, AbortSignal.timeout(WRITE_MS));
+        await using client = await readings.logIn(view, AbortSignal.timeout(WRITE_MS));
         await identify(client, view);
         return await claimed(view, async () => {
           // A pause from here on finds the claim, and reports this write as under way.

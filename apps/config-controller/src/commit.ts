@@ -1,17 +1,18 @@
 // What the config controller writes, for many passes at a time.
 import { randomUUID } from "node:crypto";
-import { maintenanceRequest, type ResourceProgress, type RoutedKind } from "@signalbox/model";
+import { type Drift, maintenanceRequest, type ResourceProgress, type RoutedKind } from "@signalbox/model";
 import {
   commitAtRevision,
   type Database,
   editSwitches,
+  insertRows,
   type LoadedRow,
   later,
   openOperations,
   type ResourceView,
   updateRows,
 } from "@signalbox/store";
-import { resources, switches } from "@signalbox/store/site";
+import { driftRepairs, resources, switches } from "@signalbox/store/site";
 
 export interface ResourceWrite {
   /** As it was loaded. Nothing is written unless its revision still holds, and with a request its switch's too. */
@@ -20,6 +21,7 @@ export interface ResourceWrite {
   dueInMs: number | null;
   /** Maintenance to ask of a switch that has no request open. */
   request?: RoutedKind;
+  repaired?: Drift;
 }
 
 function rowsOf({ before: { id, revision, device }, request }: ResourceWrite): LoadedRow[] {
@@ -42,6 +44,25 @@ export function commitResourceWrites(
         revision: before.revision + 1,
         dueAt: dueInMs === null ? null : later(now, dueInMs),
       })),
+    );
+
+    await insertRows(
+      tx,
+      driftRepairs,
+      current.flatMap(({ before: { bmcMac, owner, kind, name, generation }, repaired }) => {
+        if (!repaired) return [];
+        const times = { foundAt: new Date(repaired.foundAt), repairedAt: later(now, 0) };
+        return {
+          bmcMac,
+          switchName: owner.name,
+          rackId: owner.rackId,
+          kind,
+          name,
+          generation,
+          fields: repaired.fields,
+          ...times,
+        };
+      }),
     );
 
     const requests = current.flatMap(({ before: { device, kind, name }, request }) =>

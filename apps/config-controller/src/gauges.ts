@@ -1,9 +1,10 @@
+import { GAP_REASONS } from "@signalbox/model";
 import { countsBy } from "@signalbox/reconciler";
 import { KIND_NAMES } from "@signalbox/resources";
 import type { Queryable } from "@signalbox/store";
-import { racks, resources, switches } from "@signalbox/store/site";
+import { racks, resources, selectorGaps, switches } from "@signalbox/store/site";
 import { type Gauge, gauge, type Sample, summed } from "@signalbox/telemetry";
-import { sql } from "drizzle-orm";
+import { count, sql } from "drizzle-orm";
 
 type ResourceCohort = {
   kind: string;
@@ -31,6 +32,10 @@ async function resourceCensus(db: Queryable): Promise<ResourceCohort[]> {
 export async function resourceGauges(db: Queryable): Promise<Gauge[]> {
   const cohorts = await resourceCensus(db);
   const troubled = cohorts.filter(({ inTrouble }) => inTrouble);
+  const gaps = await db
+    .select({ reason: selectorGaps.reason, count: count() })
+    .from(selectorGaps)
+    .groupBy(selectorGaps.reason);
   return [
     gauge(
       "signalbox_resources",
@@ -41,6 +46,11 @@ export async function resourceGauges(db: Queryable): Promise<Gauge[]> {
       "signalbox_resources_in_trouble",
       "Not held, and failing",
       countsBy(troubled, "kind", KIND_NAMES, ({ kind }) => kind),
+    ),
+    gauge(
+      "signalbox_selector_gaps",
+      "Switches that lack what a selector has for them, by why",
+      countsBy(gaps, "reason", GAP_REASONS, ({ reason }) => reason),
     ),
   ];
 }

@@ -1,5 +1,5 @@
 // What a kind is given, and what it can answer. It is never told its switch's phase, and never runs while paused.
-import type { Readiness, RoutedKind } from "@signalbox/model";
+import type { Difference, Readiness, RoutedKind } from "@signalbox/model";
 import { type Certificate, type FaultReason, SwitchFault } from "@signalbox/nvue";
 import type { Decision } from "@signalbox/reconciler";
 import type { Trees, Write } from "./nvue/revisions.ts";
@@ -17,6 +17,8 @@ export interface KindFacts<Spec, Details = never> {
   details: Details | null;
   /** It was Ready at the last pass, and nothing has happened to it or its switch since. */
   wasReady: boolean;
+  /** The drift that is on record and not yet repaired. Undefined until this spec has held once: no difference is drift before. */
+  knownDrift: Difference[] | undefined;
   /** Something has been asked of the switch, and has not ended. */
   hasRequest: boolean;
   /** The switch was adopted, and its mTLS was not found to be bound. */
@@ -34,6 +36,8 @@ export interface Report<Details extends object = object> extends Readiness {
   details?: Details;
   /** Maintenance to ask of a switch that has no request open. */
   request?: RoutedKind;
+  /** Drift that has just been found. It counts as repaired with the next report that is True. */
+  drift?: Difference[];
 }
 
 interface Questions {
@@ -58,6 +62,12 @@ export type Kind<Spec, Details = never> = (facts: KindFacts<Spec, Details>) => R
 
 export function report<Details extends object>(found: Report<Details>, recheckMs: number): ResourceDecision {
   return { kind: "wait", reason: found.reason, recheckMs: Math.ceil(recheckMs), patch: found };
+}
+
+/** Puts drift on record before anything is written, since a crash after the write would leave no trace of it. */
+export function drifted(drift: Difference[]): ResourceDecision {
+  const message = `the switch has come to differ in ${drift.map(({ path }) => path).join(", ")}`;
+  return { kind: "continue", patch: { status: "Unknown", reason: "Drifted", message, drift } };
 }
 
 const MINUTE_MS = 60_000;

@@ -10,6 +10,8 @@ import pLimit from "p-limit";
 import type { Caller } from "./kind.ts";
 
 export interface Sessions {
+  /** Runs work that is for no resource, when a session is free. */
+  limit<Result>(work: () => Promise<Result>): Promise<Result>;
   /** The resource, if it is still as the caller knew it and nothing holds it back. */
   current(caller: Caller): Promise<ResourceView | undefined>;
   inSession<Result>(
@@ -34,6 +36,7 @@ export function createSessions({ db, settings }: ServiceContext, stopping: Abort
   };
 
   return {
+    limit,
     current,
     inSession: (caller, work) =>
       limit(async () => {

@@ -4,6 +4,7 @@ export { type RpcFailure, rpcFailure } from "./failure.ts";
 export {
   listAuditEntries,
   listDeclarations,
+  listDriftRepairs,
   listExpectedSwitches,
   listLeases,
   listOperations,

@@ -1,9 +1,11 @@
 import {
   type AuditEntry,
   type Declaration,
+  type DriftRepair,
   type ExpectedSwitchStatus,
   type LeaseStatus,
   ListAuditEntriesRequest,
+  ListDriftRepairsRequest,
   ListExpectedSwitchesRequest,
   ListOperationsRequest,
   type ListSuppressionsResponse,
@@ -102,6 +104,16 @@ export async function* listDeclarations(
   const request = { filter: ResourceFilter.fromPartial(filter), pageSize: 0 };
   for await (const page of pages((pageToken) => client.config.listDeclarations({ ...request, pageToken })))
     yield* page.declarations;
+}
+
+/** Newest first. */
+export async function* listDriftRepairs(
+  client: Client,
+  query: Partial<Omit<ListDriftRepairsRequest, "pageToken">> = {},
+): AsyncGenerator<DriftRepair> {
+  const request = ListDriftRepairsRequest.fromPartial(query);
+  for await (const page of pages((pageToken) => client.config.listDriftRepairs({ ...request, pageToken })))
+    yield* page.repairs;
 }
 
 /** Newest first, and without their racks. */

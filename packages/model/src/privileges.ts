@@ -40,6 +40,7 @@ export const PRIVILEGES: Readonly<Record<string, Privileges>> = {
       "GatewayService.ForgetBmc",
       "GatewayService.Ping",
       "DumpService.*",
+      "ComparisonService.*",
     ],
     wakes: ["operation"],
     overhears: ["exploration"],
@@ -48,7 +49,7 @@ export const PRIVILEGES: Readonly<Record<string, Privileges>> = {
   },
   "config-controller": {
     schemas: ["site"],
-    serves: [],
+    serves: ["ComparisonService"],
     calls: vault("ReadLogins"),
     wakes: ["resource"],
   },

@@ -1,1 +1,1 @@
-export { type Device, type Pausable, whyDown, whyOutOfService, whyPaused } from "./paused.ts";
+export { type Device, type Pausable, type Reading, whyDown, whyOutOfService, whyPaused } from "./paused.ts";

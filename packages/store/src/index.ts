@@ -134,7 +134,14 @@ export {
   saveRequestWork,
   takeRequest,
 } from "./request-ids.ts";
-export { RESOURCE_OWNER, type ResourceOwner, type ResourceView, readResourceViews } from "./resource-views.ts";
+export {
+  RESOURCE_OWNER,
+  type ResourceOwner,
+  type ResourceSwitch,
+  type ResourceView,
+  readResourceSwitch,
+  readResourceViews,
+} from "./resource-views.ts";
 export { deleteResources, requestMatching, wakeResourcesOf } from "./resources.ts";
 export { pruneBatch, type RecordKind } from "./retention.ts";
 export {

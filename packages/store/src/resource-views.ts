@@ -1,10 +1,12 @@
 // A resource with its switch, as the config controller and the API both read it. The switch may be only expected.
 import { parseSwitchState, type ResourceRecord } from "@signalbox/model";
-import type { Device } from "@signalbox/paused";
+import type { Device, Reading } from "@signalbox/paused";
 import { eq, type SQL, sql } from "drizzle-orm";
 import { later, NOW_MICROS } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
 import { ADDRESSES } from "./endpoints.ts";
+import { IS_IN_DOUBT } from "./identities.ts";
+import { identities } from "./schema/identities.ts";
 import { resources } from "./schema/resources.ts";
 import { expectedSwitches, explorations, switches } from "./schema/site.ts";
 
@@ -34,7 +36,9 @@ export interface ResourceDevice extends Device {
   mayBeUnbound: boolean;
 }
 
-export interface ResourceView extends ResourceRecord {
+/** What it takes to reach a switch. */
+export interface ResourceSwitch {
+  bmcMac: string;
   owner: ResourceOwner;
   device: ResourceDevice | null;
   nvosIp: string | null;
@@ -43,8 +47,53 @@ export interface ResourceView extends ResourceRecord {
   now: Date;
 }
 
+export interface ResourceView extends ResourceRecord, ResourceSwitch {}
+
 const HAS_REQUEST = sql<boolean>`(${switches.decommissionRequested} or ${switches.deleted} is not null
   or coalesce(${switches.maintenanceRequested}, ${switches.resumeRequested}, ${switches.reprovisioningRequested}) is not null)`;
+
+const SWITCH = {
+  owner: RESOURCE_OWNER,
+  own: {
+    id: switches.id,
+    revision: switches.revision,
+    pause: switches.pause,
+    phase: switches.phase,
+    state: switches.state,
+  },
+  hasRequest: HAS_REQUEST,
+  mayBeUnbound: sql<boolean>`${switches.adoption}->>'problem' is not null`,
+  reachable: explorations.reachable,
+  powerState: explorations.powerState,
+  nvosIp: ADDRESSES.nvosIp,
+  hostName: expectedSwitches.name,
+  now: NOW_MICROS,
+};
+
+interface SwitchRow extends Pick<ResourceSwitch, "owner" | "nvosIp" | "hostName">, Reading {
+  own: Omit<ResourceDevice, "hasRequest" | "mayBeUnbound" | "reading"> | null;
+  mayBeUnbound: boolean;
+  hasRequest: boolean;
+  now: number;
+}
+
+function toSwitch(row: SwitchRow): ResourceSwitch {
+  const { owner, own, hasRequest, mayBeUnbound, reachable, powerState, nvosIp, hostName, now } = row;
+  return {
+    bmcMac: owner.bmcMac,
+    owner,
+    device: own && {
+      ...own,
+      state: parseSwitchState(own.state),
+      hasRequest,
+      mayBeUnbound,
+      reading: { reachable, powerState },
+    },
+    nvosIp,
+    hostName: hostName || (own?.id ?? ""),
+    now: later(now, 0),
+  };
+}
 
 /** In order of BMC MAC, kind and name. `where` may name columns of the resource, its switch and its expected switch. */
 export async function readResourceViews(
@@ -52,20 +101,8 @@ export async function readResourceViews(
   where: SQL | undefined,
   limit: number = Number.MAX_SAFE_INTEGER,
 ): Promise<ResourceView[]> {
-  const { id, revision, pause, phase, state } = switches;
   const rows = await db
-    .select({
-      row: resources,
-      owner: RESOURCE_OWNER,
-      own: { id, revision, pause, phase, state },
-      hasRequest: HAS_REQUEST,
-      mayBeUnbound: sql<boolean>`${switches.adoption}->>'problem' is not null`,
-      reachable: explorations.reachable,
-      powerState: explorations.powerState,
-      nvosIp: ADDRESSES.nvosIp,
-      hostName: expectedSwitches.name,
-      now: NOW_MICROS,
-    })
+    .select({ row: resources, ...SWITCH })
     .from(resources)
     .innerJoin(expectedSwitches, eq(expectedSwitches.bmcMac, resources.bmcMac))
     .leftJoin(switches, eq(switches.bmcMac, resources.bmcMac))
@@ -73,14 +110,24 @@ export async function readResourceViews(
     .where(where)
     .orderBy(resources.bmcMac, resources.kind, resources.name)
     .limit(limit);
-  return rows.map(
-    ({ row: { dueAt: _, ...record }, owner, own, hasRequest, mayBeUnbound, nvosIp, hostName, now, ...reading }) => ({
-      ...record,
-      owner,
-      device: own && { ...own, state: parseSwitchState(own.state), hasRequest, mayBeUnbound, reading },
-      nvosIp,
-      hostName: hostName || (own?.id ?? ""),
-      now: later(now, 0),
-    }),
-  );
+  return rows.map(({ row: { dueAt: _, ...record }, ...own }) => ({ ...record, ...toSwitch(own) }));
+}
+
+/** For a reading that no resource asks for. */
+export async function readResourceSwitch(
+  db: Queryable,
+  bmcMac: string,
+): Promise<(ResourceSwitch & { isInDoubt: boolean; hasRefusedLogin: boolean }) | undefined> {
+  const [row] = await db
+    .select({
+      ...SWITCH,
+      isInDoubt: sql<boolean>`exists (select from ${identities} where bmc_mac = ${bmcMac} and ${IS_IN_DOUBT})`,
+      hasRefusedLogin: sql<boolean>`exists (
+        select from ${resources} where bmc_mac = ${bmcMac} and conditions @> '[{"reason": "LoginRefused"}]')`,
+    })
+    .from(expectedSwitches)
+    .leftJoin(switches, eq(switches.bmcMac, expectedSwitches.bmcMac))
+    .leftJoin(explorations, eq(explorations.bmcMac, expectedSwitches.bmcMac))
+    .where(eq(expectedSwitches.bmcMac, bmcMac));
+  return row && { ...toSwitch(row), isInDoubt: row.isInDoubt, hasRefusedLogin: row.hasRefusedLogin };
 }

@@ -11,7 +11,7 @@ import { healthHistory } from "./schema/health.ts";
 import { calls } from "./schema/ledger.ts";
 import { rackHistory, rolloutRacks, rollouts } from "./schema/racks.ts";
 import { requests } from "./schema/requests.ts";
-import { declarations } from "./schema/resources.ts";
+import { declarations, driftRepairs } from "./schema/resources.ts";
 import { manifests, operations, switches, switchHistory } from "./schema/site.ts";
 import { accesses } from "./schema/vault.ts";
 
@@ -72,6 +72,7 @@ const RULES = {
       select from ${resets} as newer where newer.mac = ${resets.mac} and newer.started_at > ${resets.startedAt})`,
   },
   requests: { table: requests, since: requests.createdAt, batch: 100 },
+  driftRepairs: { table: driftRepairs, since: driftRepairs.repairedAt },
   audit: { table: auditEntries, since: auditEntries.at },
   // A row spans a day at most. An index on its last time would be rewritten by every read.
   vaultAccesses: { table: accesses, since: accesses.firstAt },

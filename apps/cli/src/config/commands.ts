@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { action } from "../kit/action.ts";
-import { list, oneValue, waiting } from "../kit/options.ts";
+import { limitOption, list, milliseconds, oneValue, waiting } from "../kit/options.ts";
 
 const FILE = "-f, --file <file>";
 const FILES = "YAML or JSON, or a folder of them; - is standard input; may be repeated";
@@ -33,8 +33,22 @@ export function addConfigCommands(program: Command): void {
     .option("--dry-run", "only say what would be done")
     .action(action(async () => (await import("./apply.ts")).apply));
   applying(program.command("diff").description("show what apply would change"))
-    .option("--exit-code", "end with status 2 if anything would change")
+    .addOption(new Option("--live", "compare with the switches themselves, now, instead").conflicts("prune"))
+    .addOption(
+      new Option("--timeout <duration>", "with --live: what is not read by then is unknown; 2m unless given")
+        .argParser(milliseconds)
+        .implies({ live: true }),
+    )
+    .option("--exit-code", "end with status 2 if anything would change, or could not be read")
     .action(action(async () => (await import("./diff.ts")).diff));
+  program
+    .command("drift")
+    .description("list the drift that was repaired, newest first")
+    .argument("[switch...]", "only that of these switches")
+    .option("--rack <rack>", "only that in this rack", oneValue)
+    .option("--since <duration>", "only that of the last so long, such as 24h", milliseconds)
+    .addOption(limitOption())
+    .action(action(async () => (await import("./drift.ts")).drift));
   selectingResources(program.command("get").description("list resources, and how each stands"))
     .option("--not-ready", "only those that are not Ready")
     .option("--declared", "list the selectors and policies instead, with the switches that they cannot serve")

@@ -162,6 +162,8 @@ const RULES = new Map([
     listResources: read,
     listDeclarations: read,
     listUnready: read,
+    listDriftRepairs: read,
+    compareResources: configure,
     deleteResources: configure,
     pauseResources: operate,
     unpauseResources: operate,

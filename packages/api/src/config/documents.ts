@@ -213,7 +213,7 @@ export async function readDocuments(
     const id = declarationId(kind, name, selector);
     const owners = await findOwners(db, { rackId: selector.rack, labels: selector.labels });
     if (owners.length === 0 && !allowUnmatched && (await findDeclarations(db, { ids: [id] })).length === 0)
-      return [{ path: ["selector"], message: "matches no switch" }];
+      return [{ path: ["selector"], message: "matches no switch; if it is for later ones, add --allow-unmatched" }];
     const faults = await fanOut({ ...head, kind, declarationId: id }, spec, owners);
     return faults.length > 0 ? faults : declare(id, () => parseTemplate(kind, spec));
   }

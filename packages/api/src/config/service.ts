@@ -9,11 +9,13 @@ import { requesterOf } from "../requester.ts";
 import { checkedReason } from "../switches/pause.ts";
 import { applyDocuments } from "./apply.ts";
 import { type Changes, declarationChange, groupChanges, NO_CHANGES } from "./changes.ts";
+import { compareDocuments } from "./compare.ts";
 import { deletions, namedBy, remove, withKeptResources } from "./delete.ts";
 import { readDocuments } from "./documents.ts";
 import { selected } from "./filter.ts";
 import { listDeclarations, listResources } from "./lists.ts";
 import { setPause } from "./pause.ts";
+import { listDriftRepairs } from "./repairs.ts";
 import { listUnready } from "./unready.ts";
 
 type Told<Result> = Omit<Result, "changes"> & { changes: ResourceChange[]; declarationChanges: ResourceChange[] };
@@ -58,6 +60,8 @@ export function configHandlers(context: ApiContext): RpcHandlers<typeof ConfigSe
 
     listResources: (request) => listResources(db, request),
     listDeclarations: (request) => listDeclarations(db, request),
+    listDriftRepairs: (request) => listDriftRepairs(db, request),
+    compareResources: (request, call) => compareDocuments(context, request, () => call.cancelled),
     listUnready: async (request) => ({ unready: await listUnready(db, request) }),
 
     async deleteResources({ filter, documents, dryRun }, call) {

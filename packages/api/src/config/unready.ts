@@ -13,7 +13,7 @@ import { siteKindStatuses } from "./site-kinds.ts";
 const MAX_RECEIPTS = 1000;
 const MAX_ID_BYTES = 64;
 /** These are not tried again for minutes, or need a person. */
-const FINAL = new Set(["Untrusted", "ApplyFailed", "LoginRefused", "Rejected", "NotRenewed"]);
+const FINAL = new Set(["Untrusted", "ApplyFailed", "LoginRefused", "Rejected", "NotRenewed", "NotInstalled"]);
 
 type Standing = Readiness & Omit<Unready, "receipt"> & { generation: number; changedBy: string };
 

@@ -117,6 +117,7 @@ const signalbox = z.object({
     .object({
       history_days: days.default(400),
       operation_days: days.default(400),
+      drift_days: days.default(90),
       ledger_days: days.default(90),
       events_per_subject: count.max(1_000_000).default(250),
     })

@@ -1,7 +1,7 @@
 // A first application, drift and a reimage are all one case: the switch differs from the spec.
 import { SwitchFault } from "@signalbox/nvue";
-import { ask, faulted, type KindFacts, type ResourceDecision, report } from "../../kind.ts";
-import { differing, editsFor, keysOf, pathsOf, type Setting, type Spec } from "./tree.ts";
+import { ask, drifted, faulted, type KindFacts, type ResourceDecision, report } from "../../kind.ts";
+import { difference, differing, editsFor, keysOf, pathsOf, type Setting, type Spec } from "./tree.ts";
 
 interface Details {
   /** The last write, and the settings that it changed. */
@@ -10,7 +10,7 @@ interface Details {
 }
 
 export function nvosSettings(facts: KindFacts<Spec, Details>): ResourceDecision {
-  const { spec, wasReady, nextCheckMs, now } = facts;
+  const { spec, wasReady, knownDrift, nextCheckMs, now } = facts;
   const paths = pathsOf(spec);
   const holds = (details?: Details): ResourceDecision =>
     report({ status: "True", reason: "Applied", message: "", details }, nextCheckMs);
@@ -18,6 +18,8 @@ export function nvosSettings(facts: KindFacts<Spec, Details>): ResourceDecision 
   return ask(facts, "readConfig", { paths, withStartup: !wasReady }, ({ applied, startup = applied }) => {
     const written = differing(spec, applied);
     if (written.length === 0 && differing(spec, startup).length === 0) return holds();
+    const found = written.map((setting) => difference(spec, setting, applied));
+    if (knownDrift && found.some(({ path }) => !knownDrift.some((known) => known.path === path))) return drifted(found);
     const edits = written.flatMap((setting) => editsFor(spec, setting, applied));
 
     return ask(facts, "writeConfig", { paths, keys: keysOf(spec), edits }, (afterwards) => {

@@ -1,4 +1,5 @@
 // Where each setting lives in NVUE's tree. A setting that the spec leaves out is neither read nor written.
+import type { Difference } from "@signalbox/model";
 import { asTree } from "@signalbox/nvue";
 import type { SpecOf } from "@signalbox/resources";
 import type { Edit, Trees } from "../../nvue/revisions.ts";
@@ -46,4 +47,27 @@ export function editsFor(spec: Spec, setting: Setting, trees: Trees): Edit[] {
 
 export function differing(spec: Spec, trees: Trees): Setting[] {
   return managed(spec).filter((setting) => editsFor(spec, setting, trees).length > 0);
+}
+
+/** What a switch says is not bounded as a spec is. */
+const MAX_FOUND = 8192;
+
+/** The servers as a spec would have them, with those options that this spec names. */
+function serversOf(found: unknown, wanted: (string | { host: string })[]): unknown[] {
+  const members = asTree(found);
+  return Object.keys(members)
+    .sort()
+    .map((host) => {
+      const own = wanted.find((server) => typeof server !== "string" && server.host === host);
+      if (!own) return host;
+      return { ...Object.fromEntries(Object.keys(own).map((name) => [name, asTree(members[host])[name]])), host };
+    });
+}
+
+export function difference(spec: Spec, setting: Setting, trees: Trees): Difference {
+  const [path, key] = LOCATIONS[setting];
+  const [wanted, found] = [spec[setting], trees[path]?.[key]];
+  const json = JSON.stringify(Array.isArray(wanted) ? serversOf(found, wanted) : (found ?? undefined)) ?? "";
+  const beforeJson = json.length > MAX_FOUND ? JSON.stringify(`${json.slice(0, MAX_FOUND)}…`) : json;
+  return { path: `spec.${setting}`, beforeJson, afterJson: JSON.stringify(wanted) };
 }
