@@ -6,7 +6,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { serveApi } from "../../packages/api/src/server.ts";
 import { type SecureApi, startSecureApi } from "./secure-api.fixture.ts";
 
-const CALLERS = ["nobody", "unmapped", "dhcp", "health", "viewer", "operator", "admin"];
+const CALLERS = ["nobody", "unmapped", "dhcp", "scheduler", "health", "viewer", "operator", "admin"];
 
 /** Who may call, whether an admin's call is audited, and the methods. */
 const TABLE = [
@@ -22,8 +22,8 @@ const TABLE = [
         FindSwitchHealthHistories FindRackHealthHistories`,
       HealthService: "ListSwitchHealth ListRackHealth GetHealthHistory",
       SwitchService: "GetSwitch ListSwitches WatchSwitches GetSwitchHistory ExplainSwitch GetSiteStatus",
-      RackService: "GetRack ListRacks WatchRacks GetRackHistory ExplainRack",
       PolicyService: "ListPolicies GetPolicy",
+      RackService: "GetRackHistory ExplainRack",
       RolloutService: "GetRollout ListRollouts",
       VersionService: "ListVersions",
       RefreshService: "GetRefresh",
@@ -72,6 +72,12 @@ const TABLE = [
     },
   ],
   [["admin"], false, { AuditService: "ListAuditEntries", VaultService: "ListVaultKeys ListVaultAccesses" }],
+  [
+    ["scheduler", "health", "viewer", "operator", "admin"],
+    false,
+    { RackService: "GetRack ListRacks WatchRacks", HoldService: "ListHolds" },
+  ],
+  [["scheduler", "operator", "admin"], true, { HoldService: "TakeHolds ReleaseHolds" }],
   // An insert is audited only if it is news, which an empty one is not.
   [["health", "operator", "admin"], false, { Forge: "InsertSwitchHealthReport InsertRackHealthReport" }],
   [["health", "operator", "admin"], true, { Forge: "RemoveSwitchHealthReport RemoveRackHealthReport" }],

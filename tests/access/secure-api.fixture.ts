@@ -13,7 +13,10 @@ export async function startSecureApi() {
   await using cleanUp = new AsyncDisposableStack();
   const servers = cleanUp.adopt(await startServers(), ({ stop }) => stop());
   const secrets = join(servers.dir, "secrets");
-  await initSite(secrets, { ...SERVERS, client: ["viewer", "operator", "dhcp", "health", "unmapped", "portal"] });
+  await initSite(secrets, {
+    ...SERVERS,
+    client: ["viewer", "operator", "dhcp", "health", "scheduler", "unmapped", "portal"],
+  });
   const settings = {
     listen_mode: "tls",
     tls: {
@@ -24,7 +27,14 @@ export async function startSecureApi() {
     component_manager: { nv_switch_backend: "mock" },
     signalbox: {
       access: {
-        clients: { viewer: "viewer", operator: "operator", admin: "admin", dhcp: "dhcp", health: "health" },
+        clients: {
+          viewer: "viewer",
+          operator: "operator",
+          admin: "admin",
+          dhcp: "dhcp",
+          health: "health",
+          scheduler: "scheduler",
+        },
         proxies: { portal: "operator" },
       },
     },

@@ -18,7 +18,7 @@ const testFiles = globSync("{apps,packages,tests}/**/*.test.ts", { cwd: ROOT, ex
 const tested = new Set(testFiles.flatMap((file) => idsIn(read(file).match(NAME) ?? [])));
 
 test.each(
-  globSync("docs/{switch-states,rack-states,phases,claims,identity,failover,versions,health,adoption}.md", {
+  globSync("docs/{switch-states,rack-states,phases,claims,holds,identity,failover,versions,health,adoption}.md", {
     cwd: ROOT,
   }),
 )("every rule of %s is in the name of a test", (page) => {

@@ -12,6 +12,7 @@ import { startDirectOperations } from "./direct/operations.ts";
 import { watchForFailover } from "./failover.ts";
 import { startLeakPowerOffs } from "./health/leak/responder.ts";
 import { startPortMonitor } from "./health/ports/monitor.ts";
+import { startHoldTimers } from "./hold-timers.ts";
 import { identify } from "./identity/identify.ts";
 import { callHandlers } from "./jobs/call-handlers.ts";
 import { startJobs } from "./jobs/jobs.ts";
@@ -59,6 +60,7 @@ export const main: ServiceMain = async (context) => {
     audit: access.audit_retention_days,
   });
   startPublishingAttention(context);
+  startHoldTimers(context);
   const vault = vaultClient(context.bus);
   const reserve = openReserve(context.db, context.log);
   context.onStop(() => reserve.$client.end());

@@ -4,6 +4,7 @@ import type { BusService, CallClient, CallRequest, CallResults } from "@signalbo
 import type {
   BackendName,
   CyclePlan,
+  Hold,
   MtlsService,
   RackEffects,
   RackProgress,
@@ -31,6 +32,8 @@ export interface Policy {
 export interface RackFacts extends RackSnapshot {
   /** The wake-ups that this pass answers. */
   wakeUpIds: number[];
+  /** Read only until its first ingestion. All later work meets holds at the gate. */
+  holds: Hold[];
   policy: Policy;
   profile: RackProfile | null;
   /** The id for the cycle of first ingestion, in case this pass begins it. A pure decision cannot make one up. */

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { createBatcher } from "@signalbox/batch";
 import { vaultClient } from "@signalbox/bus";
 import {
+  type Hold,
   isRackEdge,
   isRackMember,
   needsRackToken,
@@ -13,7 +14,13 @@ import {
 import type { Change, StateController } from "@signalbox/reconciler";
 import type { ServiceContext } from "@signalbox/service";
 import { profileOf } from "@signalbox/service/settings";
-import { deleteUnneededRackTokens, loadRackSnapshots, type RackSnapshot, requestTraceparents } from "@signalbox/store";
+import {
+  deleteUnneededRackTokens,
+  loadRackSnapshots,
+  type RackSnapshot,
+  readHolds,
+  requestTraceparents,
+} from "@signalbox/store";
 import { rackCalls } from "./calls.ts";
 import { commitRackWrites } from "./commit.ts";
 import { decide } from "./decide.ts";
@@ -46,9 +53,9 @@ export function rackMachine(context: ServiceContext): StateController<RackFacts,
     deletions.add(deletion);
   }
 
-  function factsOf(snapshot: RackSnapshot, wakeUpIds: number[]): RackFacts {
+  function factsOf(snapshot: RackSnapshot, wakeUpIds: number[], holds: Hold[] = []): RackFacts {
     const profile = snapshot.expected && profileOf(settings, snapshot.expected.rackProfileId);
-    return { ...snapshot, policy, profile, wakeUpIds, freshId: randomUUID() };
+    return { ...snapshot, policy, profile, wakeUpIds, holds, freshId: randomUUID() };
   }
 
   return {
@@ -72,7 +79,13 @@ export function rackMachine(context: ServiceContext): StateController<RackFacts,
       const snapshots = await loadRackSnapshots(db, ids);
       // A rack that has been removed gets no pass, so no commit would delete its wake-ups.
       await deleteWakeUps(db, ids.filter((_, index) => !snapshots[index]).flatMap(wakeUpsOf));
-      return snapshots.map((loaded) => loaded && factsOf(loaded, wakeUpsOf(loaded.record.id)));
+      const isNew = (_: string, index: number): boolean =>
+        ["created", "discovering"].includes(snapshots[index]?.record.state.state ?? "");
+      const newIds = ids.filter(isNew);
+      const holds = newIds.length > 0 ? await readHolds(db, newIds) : undefined;
+      return snapshots.map(
+        (loaded) => loaded && factsOf(loaded, wakeUpsOf(loaded.record.id), holds?.get(loaded.record.id)),
+      );
     },
     async commit(changes) {
       const results = await commitRackWrites(db, changes.map(writeFor));

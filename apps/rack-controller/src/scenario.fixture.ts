@@ -73,6 +73,7 @@ export function aRack({ record = {}, policy = {}, switches = {}, cycle: given = 
   );
   return {
     now: NOW,
+    holds: [],
     freshId: "fresh",
     policy: { backend: "rms", mtlsServices: [], deadlines: DEADLINES, verifyTimeoutMs: 300_000, ...policy },
     profile: PROFILE,

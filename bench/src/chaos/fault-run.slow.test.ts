@@ -25,6 +25,7 @@ test.concurrent("a short seeded run breaks no guarantee", SETTLING, async () => 
   const { violations, figures } = await runFaults({ seed: 1, racks: 3, count: 25, faults });
   expect(violations).toEqual([]);
   expect(figures.transitions).toBeGreaterThan(27 * 11);
+  expect(figures.holds.given).toBeGreaterThan(0);
 });
 
 test.concurrent(
@@ -62,3 +63,29 @@ test.concurrent(
     expect(violations).toContainEqual(expect.stringMatching(/^B: the stream has V9-.* where the history has V8-/));
   },
 );
+
+test.concurrent("X43 the checker finds holds that are given and not kept", SETTLING, async () => {
+  const database = Promise.withResolvers();
+  async function prepare(running) {
+    const client = new pg.Client({ connectionString: (await running.describe()).database });
+    await client.connect();
+    await client.query(`
+      create function lose() returns trigger language plpgsql as $$ begin return null; end $$;
+      create trigger lose before insert on site.holds for each row execute function lose()`);
+    database.resolve(client);
+  }
+  // Each of these jobs asks for a restart or an upgrade of its own rack, which by then is Ready.
+  async function strike() {
+    const client = await database.promise;
+    const jobs = `select from audit.entries where method like '%TakeHolds' and result = 'OK'
+      and at > (select ended_at from site.operations where kind = 'rack-ingestion')`;
+    const haveRun = async () => (await client.query(jobs)).rowCount >= 4;
+    await vi.waitUntil(haveRun, { timeout: 300_000, interval: 500 }).finally(() => client.end());
+    return true;
+  }
+  const faults = [{ name: "wait for jobs", weight: 1, strike }];
+  const { violations } = await runFaults({ seed: 1, racks: 1, count: 1, faults, prepare });
+  expect(violations).toContainEqual(
+    expect.stringMatching(/^H: the count of \w+ rose on \S+ while job-\d+ held rack-01/),
+  );
+});

@@ -8,6 +8,7 @@ import { type Report, rounded } from "../benchmark.ts";
 import { historiesOf, readStream, startRecording } from "./events.ts";
 import { type Fault, startInjector } from "./faults.ts";
 import {
+  disrupted,
   harmed,
   lockedOut,
   misdirected,
@@ -19,6 +20,7 @@ import {
   withoutResult,
 } from "./guarantees.ts";
 import { seededRandom } from "./random.ts";
+import { runScheduler } from "./scheduler.ts";
 import { readSnapshot, settle } from "./settle.ts";
 import { SHARED_PASSWORD, sharePasswords } from "./swapped-addresses.ts";
 import { startWorkload } from "./workload.ts";
@@ -105,6 +107,9 @@ export async function runFaults({ seed, racks, count, faults, ...options }: Faul
     isQuiet: options.isQuiet,
     isOrderly: options.isGraceful,
   });
+  // A run that loses commits loses holds too.
+  const isOver = (): boolean => struck >= count || Boolean(options.isQuiet || options.losses);
+  const scheduling = runScheduler({ site, client, random: seededRandom(`jobs ${seed}`), workload, isOver });
   const random = seededRandom(`faults ${seed}`);
   const injector = startInjector({ running, simulator, random }, faults);
   try {
@@ -116,8 +121,9 @@ export async function runFaults({ seed, racks, count, faults, ...options }: Faul
     }
   } finally {
     struck = count;
-    await workload.done;
+    await Promise.all([workload.done, scheduling]);
   }
+  const { jobs, refused } = await scheduling;
 
   const calmAt = performance.now();
   const expected = site.inventory.switches.length - ((await options.losses?.recover(site, client)) ?? 0);
@@ -142,6 +148,7 @@ export async function runFaults({ seed, racks, count, faults, ...options }: Faul
       ...withoutResult(snapshot, workload.accepted),
     ]),
     ...misdirected(devices),
+    ...disrupted(jobs),
     ...unexplained,
     ...stranded(snapshot, expected),
     ...(options.isGraceful ? harmed(snapshot, recording.errors, interventions) : []),
@@ -165,6 +172,7 @@ export async function runFaults({ seed, racks, count, faults, ...options }: Faul
       transitions,
       injected,
       operations,
+      holds: { given: jobs.length, refused },
       interventions,
       violations,
     },
@@ -172,6 +180,7 @@ export async function runFaults({ seed, racks, count, faults, ...options }: Faul
       `  seed ${seed}: ${struckInAll} of ${count} faults struck in ${seconds} s, on ${expected} switches that made ${transitions} transitions`,
       `  faults: ${tally(injected)}`,
       `  operations: ${tally(operations)}`,
+      `  holds: ${jobs.length} given, ${refused} refused or unanswered`,
       `  settled in ${settleSeconds} s; by an operator: ${tally(interventions)}`,
       `  ${violations.length} violations`,
       ...violations.slice(0, SHOWN_VIOLATIONS).map((violation) => `    ${violation}`),

@@ -144,3 +144,30 @@ export function harmed({ operations }: Snapshot, errors: string[], interventions
 export function misdirected(devices: Device[]): string[] {
   return devices.flatMap(({ spec, callsForOthers }) => callsForOthers.map((call) => `G: ${spec?.bmcMac} got ${call}`));
 }
+
+/** A rack's trays just after a hold was given, and just before it was released. */
+export interface HeldRack {
+  rackId: string;
+  holder: string;
+  before: Device[];
+  after: Device[];
+}
+
+/** A job is counted when it is submitted and again when it installs, so one that was running already shows too. */
+function disruptionsOf({ jobsSubmitted: jobs, ...device }: Device): Record<string, number> {
+  const { restarts, powerOffs, flashes, nvosResets, bmcResets } = device;
+  const { firmware = 0, image = 0, fabric = 0, factoryReset = 0, nsmUpdate = 0 } = jobs ?? {};
+  return { restarts, powerOffs, flashes, nvosResets, bmcResets, firmware, image, fabric, factoryReset, nsmUpdate };
+}
+
+/** No held rack got a disruptive call (guarantee H). The runs make no emergency power-off and no override. */
+export function disrupted(held: HeldRack[]): string[] {
+  return held.flatMap(({ rackId, holder, before, after }) =>
+    after.flatMap((device, index) => {
+      const earlier = disruptionsOf(before[index] as Device);
+      return Object.entries(disruptionsOf(device))
+        .filter(([what, count]) => count !== earlier[what])
+        .map(([what]) => `H: the count of ${what} rose on ${device.spec?.bmcMac} while ${holder} held ${rackId}`);
+    }),
+  );
+}

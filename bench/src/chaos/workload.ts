@@ -27,6 +27,10 @@ const RETIRE_ONE_IN = 5;
 export interface Workload {
   /** The ids of the operations that the API has answered with. */
   accepted: Set<string>;
+  /** The racks that have been imported so far. */
+  imported: readonly string[];
+  /** Asks for something disruptive in this rack, beside the usual requests. */
+  disrupt(rackId: string): void;
   /** Resolves when everything has been imported, and no request is under way. */
   done: Promise<void>;
 }
@@ -85,12 +89,15 @@ export function startWorkload({ site, client, random, progress, isQuiet, isOrder
     return operationsIn(await client.switches.decommissionSwitches(request));
   }
 
-  const requests = [
+  const disruptive = [
     { weight: 4, make: maintain(MaintenanceAction.RESTART, false) },
     { weight: 2, make: maintain(MaintenanceAction.RESTART, true) },
+    { weight: 2, make: upgrade },
+  ];
+  const requests = [
+    ...disruptive,
     { weight: 3, make: maintain(MaintenanceAction.CERTIFICATE, false) },
     { weight: 1, make: maintain(MaintenanceAction.POWER_ON, false) },
-    { weight: 2, make: upgrade },
     { weight: 7, make: retire },
     { weight: 1, make: () => resumeAll(client) },
   ];
@@ -116,16 +123,25 @@ export function startWorkload({ site, client, random, progress, isQuiet, isOrder
   }
 
   const accepted = new Set<string>();
+  const underWay: Promise<void>[] = [];
+  function ask(choices: typeof requests, rackId: string): void {
+    if (progress() >= 1) return;
+    const asking = random.weighted(choices).make(rackId).catch(ignoreRefusal);
+    underWay.push(asking.then((operations) => operations.forEach(({ id }) => void accepted.add(id))));
+  }
+
   async function askAway(): Promise<void> {
-    const underWay: Promise<void>[] = [];
     while (progress() < 1 && !isQuiet) {
       await sleep(REQUEST_GAP_MS);
-      if (imported.length === 0) continue;
-      const asking = random.weighted(requests).make(random.pick(imported)).catch(ignoreRefusal);
-      underWay.push(asking.then((operations) => operations.forEach(({ id }) => void accepted.add(id))));
+      if (imported.length > 0) ask(requests, random.pick(imported));
     }
     await Promise.all(underWay);
   }
 
-  return { accepted, done: Promise.all([importAll(), askAway()]).then(() => {}) };
+  return {
+    accepted,
+    imported,
+    disrupt: (rackId) => ask(disruptive, rackId),
+    done: Promise.all([importAll(), askAway()]).then(() => {}),
+  };
 }

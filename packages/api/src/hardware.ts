@@ -22,6 +22,8 @@ export interface DirectRequest {
   update?: DirectUpdate;
   /** Only for an emergency power-off, and only from an admin. */
   overridesIdentity?: boolean;
+  /** Only from an admin. */
+  overridesHolds?: boolean;
   /** Of a request that has an id, which must be committed with the operation. */
   attempt?: string;
 }

@@ -5,6 +5,7 @@ import {
   DependencyServiceService,
   DhcpServiceService,
   HealthServiceService,
+  HoldServiceService,
   InventoryServiceService,
   MetadataServiceService,
   NvosLoginServiceService,
@@ -43,6 +44,7 @@ import { siteHandlers } from "./forge/site.ts";
 import { switchHandlers } from "./forge/switches.ts";
 import { healthHandlers } from "./health/service.ts";
 import { healthWrites } from "./health/writes.ts";
+import { holdHandlers } from "./holds/service.ts";
 import { expectedHandlers, inventoryHandlers, startOrphanCollector } from "./inventory/index.ts";
 import { forgeMetadataHandlers, metadataHandlers } from "./metadata-edits.ts";
 import { nvosLoginHandlers } from "./nvos-logins.ts";
@@ -94,6 +96,7 @@ export async function startApi(context: ApiContext & ServiceContext): Promise<vo
       ...rackMaintenanceHandlers(context),
     });
     add(RackServiceService, rackHandlers(context));
+    add(HoldServiceService, holdHandlers(context));
     add(MetadataServiceService, metadataHandlers(context));
     add(VersionServiceService, versionHandlers(context));
     add(RefreshServiceService, refreshHandlers(context));

@@ -7,6 +7,7 @@ import {
   DependencyServiceService,
   DhcpServiceService,
   HealthServiceService,
+  HoldServiceService,
   InventoryServiceService,
   MetadataServiceService,
   NvosLoginServiceService,
@@ -57,6 +58,7 @@ export interface Client {
   readonly address: string;
   readonly switches: RpcClient<typeof SwitchServiceService>;
   readonly racks: RpcClient<typeof RackServiceService>;
+  readonly holds: RpcClient<typeof HoldServiceService>;
   readonly health: RpcClient<typeof HealthServiceService>;
   readonly policies: RpcClient<typeof PolicyServiceService>;
   readonly rollouts: RpcClient<typeof RolloutServiceService>;
@@ -112,6 +114,7 @@ export function connect({
     address,
     switches: bind(SwitchServiceService),
     racks: bind(RackServiceService),
+    holds: bind(HoldServiceService),
     health: bind(HealthServiceService),
     policies: bind(PolicyServiceService),
     rollouts: bind(RolloutServiceService),

@@ -6,6 +6,7 @@ export {
   listDeclarations,
   listDriftRepairs,
   listExpectedSwitches,
+  listHolds,
   listLeases,
   listOperations,
   listRackHealth,

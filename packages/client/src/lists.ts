@@ -14,6 +14,7 @@ import {
   type Operation,
   type Rack,
   RackFilter,
+  type RackHolds,
   type Resource,
   ResourceFilter,
   type Rollout,
@@ -64,6 +65,12 @@ export async function* listOperations(
 export async function* listRacks(client: Client, filter: Partial<RackFilter> = {}): AsyncGenerator<Rack> {
   const request = { filter: RackFilter.fromPartial(filter), pageSize: MAX_PAGE_SIZE };
   for await (const page of pages((pageToken) => client.racks.listRacks({ ...request, pageToken }))) yield* page.racks;
+}
+
+/** The racks that are held or waited for, in order of id. */
+export async function* listHolds(client: Client, rackIds: string[] = []): AsyncGenerator<RackHolds> {
+  const request = { rackIds, pageSize: MAX_PAGE_SIZE };
+  for await (const page of pages((pageToken) => client.holds.listHolds({ ...request, pageToken }))) yield* page.racks;
 }
 
 /** The health of every switch that matches, in order of id. */

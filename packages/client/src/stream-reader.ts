@@ -20,6 +20,7 @@ const KINDS: readonly SiteMessage["kind"][] = [
   "rack.details",
   "rack.health",
   "rack.attention",
+  "rack.holds",
   "site.attention",
   "switch.state",
   "switch.conditions",

@@ -3,6 +3,7 @@ import type {
   EventTopic,
   HealthEvent,
   RackDetailsEvent,
+  RackHoldsEvent,
   RackStateEvent,
   SwitchConditionsEvent,
   SwitchDetailsEvent,
@@ -47,6 +48,7 @@ export type LifecycleMessage =
 export type SiteMessage =
   | LifecycleMessage
   | Delivery<"switch.details", SwitchDetailsEvent>
+  | Delivery<"rack.holds", RackHoldsEvent>
   | Delivery<"rack.details", RackDetailsEvent>
   | Delivery<"switch.attention" | "rack.attention" | "site.attention", AttentionEvent>
   | Delivery<"switch.health" | "rack.health", HealthEvent>

@@ -1,5 +1,6 @@
 // What the rest of the product must know about each kind of call. A new kind does not compile without its row here.
 import type { ActionKind } from "./call.ts";
+import { type OperationKind, POWER_ACTIONS, type PowerAction } from "./operation.ts";
 
 export type Need = "bmc-address" | "bmc-login" | "nvos-address" | "nvos-login";
 
@@ -64,6 +65,35 @@ export const ACTIONS: Record<ActionKind, ActionTraits> = {
 /** Takes an action's kind, or its name in the ledger. */
 export function isFlash(action: string): boolean {
   return ACTIONS[action as ActionKind]?.isFlash === true;
+}
+
+/** Takes an action's name in the ledger. One that this version does not know counts as disruptive. */
+export function isDisruptiveCall(action: string): boolean {
+  return ACTIONS[action as ActionKind]?.isDisruptive ?? true;
+}
+
+const POWER = Object.fromEntries(POWER_ACTIONS.map((kind) => [kind, "power"])) as Record<PowerAction, "power">;
+
+/**
+ * The gravest call that each kind of operation may make. A resume only takes a switch back to its bring-up. So does a
+ * replacement with its new tray: each of its cycles is an operation of its own, which it waits for holds to request.
+ */
+const GRAVEST_CALLS: Record<OperationKind, ActionKind> = {
+  ...POWER,
+  certificate: "certificate",
+  firmware: "firmware",
+  password: "password",
+  "bring-up": "disable-mtls",
+  resume: "disable-mtls",
+  decommission: "factory-reset",
+  "rack-maintenance": "fabric",
+  "rack-ingestion": "fabric",
+  "rack-decommission": "factory-reset",
+  replace: "disable-mtls",
+};
+
+export function isDisruptiveOperation(kind: OperationKind | "configuration"): boolean {
+  return kind !== "configuration" && isDisruptiveCall(GRAVEST_CALLS[kind]);
 }
 
 export function needsOf(kind: ActionKind): readonly Need[] {

@@ -61,5 +61,6 @@ export function whyHeld(holds: readonly Hold[]): Refusal | undefined {
     code: "held",
     message: byRack.map(([rackId, own]) => `the rack ${rackId} is held by ${describeHolds(own)}`).join(", and "),
     blocker: { rackId: first.rackId, person: first.takenBy },
+    nextAction: { kind: "show-holds", rackId: first.rackId },
   };
 }

@@ -201,6 +201,8 @@ export {
   statusOf,
   summariseHealth,
 } from "./health-summary.ts";
+export { type RackHoldsEvent, rackConditions, rackHoldsFields } from "./hold-events.ts";
+export { type HoldFacts, whyNoHold } from "./hold-request.ts";
 export {
   DRAIN_LEASE_MS,
   type DrainRequest,

@@ -7,7 +7,7 @@ export type NextAction =
   | { kind: "delete" | "force-delete" | "power-on" | "show-resources" | "show-health" | "refresh"; switchId: string }
   | { kind: "continue-replacement"; switchId: string }
   | { kind: "resolve"; switchId: string; choice: Resolution["choice"] }
-  | { kind: "resume-switches" | "unpause-rack" | "explain-rack" | "show-rack-health"; rackId: string }
+  | { kind: "resume-switches" | "unpause-rack" | "explain-rack" | "show-rack-health" | "show-holds"; rackId: string }
   | { kind: "upgrade-rack" | "configure-fabric" | "terminate-rack" | "force-delete-rack"; rackId: string }
   | { kind: "wait" | "cancel-operation" | "abandon-operation"; operationId: string }
   | { kind: "show-policy"; policy: string }
@@ -40,6 +40,8 @@ export function commandFor(action: NextAction): string {
       return `signalbox switch health ${action.switchId}`;
     case "show-rack-health":
       return `signalbox rack health ${rackArgument(action.rackId)}`;
+    case "show-holds":
+      return `signalbox rack holds ${rackArgument(action.rackId)}`;
     case "show-resources":
       return `signalbox get --not-ready --switch ${action.switchId}`;
     case "explain":

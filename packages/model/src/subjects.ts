@@ -19,7 +19,7 @@ export function unescapeToken(token: string): string {
   return decodeURIComponent(token);
 }
 
-export const EVENT_TOPICS = ["state", "conditions", "details", "health", "attention", "versions"] as const;
+export const EVENT_TOPICS = ["state", "conditions", "details", "health", "attention", "versions", "holds"] as const;
 export type EventTopic = (typeof EVENT_TOPICS)[number];
 
 export function lifecycleSubject(kind: "switch" | "rack" | "site", id: string, topic: EventTopic): string {

@@ -3,6 +3,7 @@ import { DRAIN_LEASE_MS, type Waiter } from "@signalbox/model";
 import { and, eq, sql } from "drizzle-orm";
 import { anyOf, fromNow, insertRows, later, nowMicros } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
+import { changeHolds } from "./hold-changes.ts";
 import { drainRequests } from "./schema/holds.ts";
 
 /** A request is written again only when this much of its lease has gone. */
@@ -33,13 +34,15 @@ export async function requestDrain(tx: Queryable, waiter: Waiter, rackIds: reado
   const due = [...wanted].filter((rackId) => !fresh.has(rackId));
   if (dropped.length + due.length === 0) return;
 
-  const now = await nowMicros(tx);
-  const times = { since: later(now, 0), lapsesAt: later(now, DRAIN_LEASE_MS) };
-  await tx.delete(drainRequests).where(and(isOwn, anyOf(drainRequests.rackId, dropped)));
-  await insertRows(
-    tx,
-    drainRequests,
-    due.map((rackId) => ({ rackId, waiterKind, waiterId, requester, ...times })),
-    sql`on conflict (rack_id, waiter_kind, waiter_id) do update set lapses_at = excluded.lapses_at`,
-  );
+  await changeHolds(tx, [...dropped, ...due], async () => {
+    const now = await nowMicros(tx);
+    const times = { since: later(now, 0), lapsesAt: later(now, DRAIN_LEASE_MS) };
+    await tx.delete(drainRequests).where(and(isOwn, anyOf(drainRequests.rackId, dropped)));
+    await insertRows(
+      tx,
+      drainRequests,
+      due.map((rackId) => ({ rackId, waiterKind, waiterId, requester, ...times })),
+      sql`on conflict (rack_id, waiter_kind, waiter_id) do update set lapses_at = excluded.lapses_at`,
+    );
+  });
 }

@@ -47,6 +47,7 @@ export { alertingIn, HEALTH_TABLES, readHealth, readHealthFacts, toHealthReports
 export { type HealthTally, tallyHealth } from "./health-tally.ts";
 export { beat, readHeartbeats } from "./heartbeats.ts";
 export { appendHistory, appendRackHistory, closeHistories, HISTORY_LIMIT } from "./history.ts";
+export { changeHolds, findAwaitingIngestion, republishHolds } from "./hold-changes.ts";
 export { readHolds, readRackHolds } from "./holds.ts";
 export {
   findSerialOwner,

@@ -9,10 +9,12 @@ import {
   type Metadata,
   NO_HEALTH,
   newcomersOf,
+  type RackHolds,
   type RackRecord,
   type Replacement,
   type Successor,
   type SwitchRecord,
+  UNHELD,
   type Unlevel,
   unlevelTrays,
   withSuccessors,
@@ -23,6 +25,7 @@ import { readClaims } from "./claims.ts";
 import type { Queryable } from "./database.ts";
 import { findOpenIn } from "./followed-operations.ts";
 import { findUnhealthy, readHealthFacts } from "./health-reads.ts";
+import { readRackHolds } from "./holds.ts";
 import { findOperations, type OperationRecord } from "./operations.ts";
 import { findPasswordSetters } from "./password-setters.ts";
 import { IS_SUPPRESSED } from "./rack-membership.ts";
@@ -109,7 +112,7 @@ export async function withLaterResults(db: Queryable, cycles: Cycle[]): Promise<
   return new Map(cycles.map((cycle) => [cycle.id, withSuccessors(cycle, byParent.get(cycle.id) ?? [])]));
 }
 
-export interface RackView extends RackSnapshot {
+export interface RackView extends RackSnapshot, RackHolds {
   /** They include those of its members. */
   claims: Claims;
   /** By switch id, the operation that will set a password that is owed. */
@@ -125,6 +128,8 @@ export interface RackView extends RackSnapshot {
 
 /** In the order of `ids`. Unknown ones are left out. */
 export async function readRacks(db: Queryable, ids: string[]): Promise<RackView[]> {
+  // Read first, so that a rack whose drain request has gone shows the cycle that took its place.
+  const holds = await readRackHolds(db, ids);
   const snapshots = (await loadRackSnapshots(db, [...new Set(ids)])).flatMap((loaded) => loaded ?? []);
   const cycles = await withLaterResults(
     db,
@@ -151,6 +156,7 @@ export async function readRacks(db: Queryable, ids: string[]): Promise<RackView[
     ...rack,
     unlevel: unlevelTrays(rack.record, rack.members, versions),
     replacementIds: replacements.get(rack.record.id)?.map(({ id }) => id) ?? [],
+    ...(holds.get(rack.record.id) ?? UNHELD),
     health: health.get(rack.record.id) ?? NO_HEALTH,
     unhealthyIds,
     claims,

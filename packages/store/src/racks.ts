@@ -132,6 +132,7 @@ export interface CycleRequest {
   members: SwitchRecord[];
   /** For its result. */
   note?: string;
+  overridesHolds?: boolean;
 }
 
 /** Records requests on racks that the caller has locked with `lockCycleMembers`, and found free. */
@@ -139,12 +140,13 @@ export async function requestCycles(tx: Queryable, requests: readonly CycleReque
   const kind: OperationKind = "rack-maintenance";
   await openOperations(
     tx,
-    requests.map(({ rackId, cycle, requester, note }) => ({
+    requests.map(({ rackId, cycle, requester, note, overridesHolds = false }) => ({
       id: cycle.id,
       target: rackId,
       slot: "rack",
       kind,
       requester,
+      overridesHolds,
       state: "pending",
       plan: cycle,
       notes: note ? [note] : [],

@@ -99,6 +99,11 @@ export function selecting(command: Command): Command {
     .option("--state <states>", "only those in these top-level states, such as ready,error", list);
 }
 
+export const OVERRIDE_HOLDS = [
+  "--override-holds",
+  "for an admin: even in a held rack, whatever that does to its jobs",
+] as const;
+
 export interface WaitingOptions {
   wait?: boolean;
   timeout?: number;

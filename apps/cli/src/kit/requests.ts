@@ -15,6 +15,7 @@ import { awaitOperations, operationState } from "./waiting.ts";
 
 export interface RequestOptions extends WaitingOptions {
   dryRun?: boolean;
+  overrideHolds?: boolean;
 }
 
 const resultName = ({ switchName, switchId }: RequestResult): string => switchName || switchId;

@@ -4,6 +4,7 @@ import {
   type AttentionEvent,
   type HealthEvent,
   type RackDetails,
+  type RackHoldsEvent,
   rackStateLabel,
   type SwitchDetails,
   switchStateLabel,
@@ -57,6 +58,11 @@ function versionsText({ versions, previous_versions: previous }: VersionsEvent):
   return told.join(", ") || "unknown";
 }
 
+function holdsText({ holds, conditions }: RackHoldsEvent): string {
+  const held = holds.length > 0 ? `held by ${holds.map(({ holder }) => holder).join(", ")}` : "not held";
+  return [held, ...conditions.map(({ type, message }) => `${type} (${message})`)].join("; ");
+}
+
 const line = (column: string, text: string): string => `${column.padEnd("Provisioning".length)}  ${text}`;
 const causeOf = (state: object): string => ("cause" in state ? `: ${state.cause}` : "");
 
@@ -83,6 +89,8 @@ export function eventText({ kind, event }: SiteMessage): string | undefined {
     case "rack.attention":
     case "site.attention":
       return line("attention", attentionText(event));
+    case "rack.holds":
+      return line("holds", holdsText(event));
     case "switch.versions":
       return line("versions", versionsText(event));
   }

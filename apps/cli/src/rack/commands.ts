@@ -1,8 +1,9 @@
 import { type Command, Option } from "commander";
 import { addHealthCommands } from "../health/commands.ts";
 import { action } from "../kit/action.ts";
-import { list, oneValue, waiting } from "../kit/options.ts";
+import { list, OVERRIDE_HOLDS, oneValue, waiting } from "../kit/options.ts";
 import { addRackMetadataCommands } from "../metadata/commands.ts";
+import { addHoldCommands } from "./hold-commands.ts";
 
 const DRY_RUN = ["--dry-run", "show what would be done, and do nothing"] as const;
 const MIXED = [
@@ -52,13 +53,16 @@ export function addRackCommands(program: Command): void {
   upgrading(one("upgrade", "update firmware and NVOS, then configure the fabric"))
     .option("--switch <switch>", "update only these switches; the fabric still takes all", list)
     .option(...MIXED)
+    .option(...OVERRIDE_HOLDS)
     .action(action(async () => (await import("./maintenance.ts")).upgrade));
   waiting(one("configure-fabric", "install certificates, and have RMS configure the NVLink fabric"))
     .option(...MIXED)
+    .option(...OVERRIDE_HOLDS)
     .option(...DRY_RUN)
     .action(action(async () => (await import("./maintenance.ts")).configureFabric));
   addRackMetadataCommands(racks);
-  one("pause", "hold a rack at its step; its switches are not paused with it")
+  addHoldCommands(racks);
+  one("pause", "stop a rack at its step; its switches are not paused with it, and `rack hold` protects a job")
     .requiredOption("--reason <text>", "why, for whoever finds it paused", oneValue)
     .action(action(async () => (await import("./pause.ts")).pause));
   one("unpause", "let a paused rack go on").action(action(async () => (await import("./pause.ts")).unpause));
@@ -66,6 +70,7 @@ export function addRackCommands(program: Command): void {
     action(async () => (await import("./maintenance.ts")).terminate),
   );
   waiting(one("decommission", "wipe all of a rack's switches, and delete their credentials"))
+    .option(...OVERRIDE_HOLDS)
     .option(...DRY_RUN)
     .action(action(async () => (await import("./retirement.ts")).decommission));
   one("delete", "remove a rack's record; its switches stay")

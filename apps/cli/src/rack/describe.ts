@@ -1,4 +1,4 @@
-import type { ActivityProgress, Rack, RackSwitch } from "@signalbox/proto/api";
+import type { ActivityProgress, DrainRequest, Hold, Rack, RackSwitch } from "@signalbox/proto/api";
 import type { Columns } from "../kit/output.ts";
 import { enumWords } from "../kit/text.ts";
 
@@ -18,17 +18,31 @@ export function rackConditions({
   lostSwitches,
   explanation,
   pause,
+  holds,
+  drainRequests,
 }: Rack): string {
-  const holds = {
+  const conditions = {
+    held: holds.length > 0,
+    DrainRequested: drainRequests.length > 0,
     paused: pause !== undefined,
     "needs-operator": explanation?.needsOperator,
     "missing-switches": missingSwitches.length + lostSwitches.length > 0,
     "fabric-outdated": state === "Ready" && fabricOutdated,
     deleting: markedForDeletion,
   };
-  return Object.entries(holds)
+  return Object.entries(conditions)
     .flatMap(([name, isSo]) => (isSo ? name : []))
     .join(",");
+}
+
+export const holdEnd = ({ endsAt }: Hold): string => endsAt?.toISOString() ?? "released";
+export const waiterText = ({ kind, id }: DrainRequest): string => `${kind} ${id}`;
+
+export function holdDetails(holds: Hold[], drainRequests: DrainRequest[] = []): Record<string, string> {
+  return {
+    "Held by": holds.map((one) => `${one.holder} (${one.reason}), until ${holdEnd(one)}`).join("; "),
+    "Drain for": drainRequests.map((one) => `the ${waiterText(one)} of ${one.requester}`).join("; "),
+  };
 }
 
 function faultOf({ progress }: RackSwitch): string | undefined {

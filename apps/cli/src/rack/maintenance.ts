@@ -53,7 +53,13 @@ async function request(
   const [rackId = ""] = session.args;
   const { json, yes, wait, timeout, dryRun = false } = options;
   const client = await session.api();
-  const asked = { rackId, work, switches, allowMixedVersions: options.allowMixedVersions };
+  const asked = {
+    rackId,
+    work,
+    switches,
+    allowMixedVersions: options.allowMixedVersions,
+    overrideHolds: options.overrideHolds,
+  };
   if (dryRun || !yes) {
     const planned = await client.racks.requestRackMaintenance({ ...asked, dryRun: true });
     const versions = updateLines([planned.update]);

@@ -8,18 +8,23 @@ import { count, naturalOrder } from "../kit/text.ts";
 import { reportOperation } from "../kit/waiting.ts";
 
 export async function decommission({ args: [rackId = ""], options, api }: Session<RequestOptions>): Promise<void> {
-  const { json, yes, dryRun } = options;
+  const { json, yes, dryRun, overrideHolds } = options;
   const client = await api();
   let expectedSwitchIds: string[] = [];
   if (dryRun || !yes) {
-    const planned = await client.retirement.decommissionRack({ rackId, expectedSwitchIds, dryRun: true });
+    const planned = await client.retirement.decommissionRack({
+      rackId,
+      expectedSwitchIds,
+      overrideHolds,
+      dryRun: true,
+    });
     const names = planned.switches.map(({ name }) => name).sort(naturalOrder());
     const change = `erase, beyond recovery, all configuration and credentials of the ${count(names.length, "switch")} of the rack ${rackId}: ${names.join(", ")}`;
     if (dryRun) return json ? printJson(planned) : print(`This would ${change}`);
     await confirm(options, change, rackId);
     expectedSwitchIds = planned.switches.map(({ id }) => id);
   }
-  const answer = await client.retirement.decommissionRack({ rackId, expectedSwitchIds, dryRun: false });
+  const answer = await client.retirement.decommissionRack({ rackId, expectedSwitchIds, overrideHolds, dryRun: false });
   await reportOperation(client, options, { ...answer, operation: answer.operation as Operation });
 }
 

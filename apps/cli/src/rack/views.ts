@@ -7,7 +7,7 @@ import type { Session } from "../kit/session.ts";
 import { age, naturalOrder, someOf, timeAndAge } from "../kit/text.ts";
 import { explanationDetails, labelText, openOperationsText } from "../switch/describe.ts";
 import { printHistory } from "../switch/show.ts";
-import { activityName, rackConditions, rackStanding, switchColumns } from "./describe.ts";
+import { activityName, holdDetails, rackConditions, rackStanding, switchColumns } from "./describe.ts";
 
 export function rackFilterOf({ args, options }: Session<SelectionOptions>): RackFilter {
   return RackFilter.fromPartial({ rackIds: args, labelSelector: options.selector?.join(","), states: options.state });
@@ -50,6 +50,7 @@ export async function show({ args: [rackId = ""], options, api }: Session): Prom
     State: rackStanding(rack),
     Health: healthText(rack.health),
     Conditions: rackConditions(rack),
+    ...holdDetails(rack.holds, rack.drainRequests),
     Attention: rack.attention,
     Missing: [...rack.missingSwitches, ...rack.lostSwitches].join(", "),
     ...explanationDetails(rack.explanation),
@@ -69,13 +70,14 @@ export async function history({ args: [rackId = ""], options, api }: Session): P
 
 export function explainedRackLines(
   rackId: string,
-  { rack, explanation, openOperations }: ExplainRackResponse,
+  { rack, explanation, openOperations, holds }: ExplainRackResponse,
 ): string[] {
   return details({
     Rack: rackId,
     State: rack ? rackStanding(rack) : "expected, but not found yet",
     Attention: explanation?.needsOperator ? `${rack?.attention ?? "incomplete"} (${explanation.code})` : "",
     ...explanationDetails(explanation),
+    ...holdDetails(holds, rack?.drainRequests),
     "Open operations": openOperationsText(openOperations),
   });
 }

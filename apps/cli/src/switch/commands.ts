@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { addHealthCommands } from "../health/commands.ts";
 import { action } from "../kit/action.ts";
-import { list, milliseconds, oneValue, selecting, waiting } from "../kit/options.ts";
+import { list, milliseconds, OVERRIDE_HOLDS, oneValue, selecting, waiting } from "../kit/options.ts";
 import { addSwitchMetadataCommands } from "../metadata/commands.ts";
 import type { MaintenanceVerb } from "./maintenance.ts";
 
@@ -58,21 +58,26 @@ function addMaintenance(switches: Command): void {
     waiting(selecting(switches.command(verb).description(description)))
       .option("--dry-run", "show what would be done, and do nothing")
       .action(action(async () => (await import("./maintenance.ts")).maintain(verb)));
+  const disruptive = (verb: MaintenanceVerb, description: string): Command =>
+    add(verb, description).option(...OVERRIDE_HOLDS);
   const direct = ["--direct", "go straight to the backend, and leave the switch's state alone"] as const;
   const graceful = ["--graceful", "let the operating system shut down first"] as const;
 
-  add("power-on", "power switches on").option(...direct);
-  add("power-off", "cut the power of switches; with --direct it is the emergency power-off, which waits for nothing")
+  disruptive("power-on", "power switches on").option(...direct);
+  disruptive(
+    "power-off",
+    "cut the power of switches; with --direct it is the emergency power-off, which waits for nothing",
+  )
     .option(...graceful)
     .option(...direct)
     .option("--bmc-username <name>", "with --direct: the BMC's user, so that the vault is not needed", oneValue)
     .option("--bmc-password-file <file>", "holds that user's password; - is standard input", oneValue)
     .option("--override-identity", "with --direct, for an admin: even if the switch's identity is in doubt");
-  add("reset", "restart switches")
+  disruptive("reset", "restart switches")
     .alias("restart")
     .option(...graceful)
     .option(...direct);
-  add("power-cycle", "cut and restore the power of switches; always direct");
+  disruptive("power-cycle", "cut and restore the power of switches; always direct");
   add("renew-certificate", "install the switches' certificates again")
     .alias("certificate")
     .option(...direct)
@@ -91,6 +96,7 @@ function addFirmware(switches: Command): void {
     .option("--token-file <file>", "holds the token for the manifest's downloads; - is standard input", oneValue)
     .option("--force", "flash even a version that is already installed")
     .option("--direct", "go straight to the backend, while the switches stay Ready; --bundle always does")
+    .option(...OVERRIDE_HOLDS)
     .option("--dry-run", "show from and to, and do nothing")
     .action(action(async () => (await import("./firmware-update.ts")).updateFirmware));
   selecting(firmware.command("status").description("show how each switch's last update stands")).action(
@@ -152,6 +158,7 @@ function addRetirement(switches: Command): void {
     .option("--dry-run", "show what would be done, and do nothing")
     .action(action(async () => (await import("./replace.ts")).replace));
   waiting(selecting(switches.command("decommission").description("wipe switches, and delete their credentials")))
+    .option(...OVERRIDE_HOLDS)
     .option("--dry-run", "show what would be done, and do nothing")
     .action(action(async () => (await import("./decommission.ts")).decommission));
   waiting(switches.command("resolve").description("settle a step of decommissioning that cannot settle itself"))

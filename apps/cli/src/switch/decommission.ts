@@ -18,7 +18,8 @@ export function decommission(session: Session<SelectionOptions & RequestOptions>
   return confirmAndRequest(
     session,
     "erase, beyond recovery, all configuration and credentials of",
-    (client, filter, dryRun) => client.switches.decommissionSwitches({ filter, dryRun }),
+    (client, filter, dryRun) =>
+      client.switches.decommissionSwitches({ filter, dryRun, overrideHolds: session.options.overrideHolds }),
   );
 }
 

@@ -1,13 +1,13 @@
 import { CliError } from "../kit/errors.ts";
-import type { SelectionOptions, WaitingOptions } from "../kit/options.ts";
+import type { SelectionOptions } from "../kit/options.ts";
 import { readSecret } from "../kit/prompt.ts";
-import { confirmAndRequest } from "../kit/requests.ts";
+import { confirmAndRequest, type RequestOptions } from "../kit/requests.ts";
 import type { Session } from "../kit/session.ts";
 import { readManifest } from "../rack/work.ts";
 
 const COMPONENTS = ["bmc", "cpld", "bios", "nvos"];
 
-interface UpdateOptions extends SelectionOptions, WaitingOptions {
+interface UpdateOptions extends SelectionOptions, RequestOptions {
   manifest?: string;
   bundle?: string;
   component?: string[];
@@ -17,13 +17,31 @@ interface UpdateOptions extends SelectionOptions, WaitingOptions {
 }
 
 export async function updateFirmware(session: Session<UpdateOptions>): Promise<void> {
-  const { manifest: path, bundle, component: components = [], tokenFile, force, direct } = session.options;
+  const {
+    manifest: path,
+    bundle,
+    component: components = [],
+    tokenFile,
+    force,
+    direct,
+    overrideHolds,
+  } = session.options;
   const unknown = components.find((name) => !COMPONENTS.includes(name.toLowerCase()));
   if (unknown) throw new CliError(`--component takes ${COMPONENTS.join(", ")}, not "${unknown}"`);
   const manifest = path && (await readManifest(path));
   const accessToken = tokenFile && (await readSecret("token", tokenFile));
   const warning = `flash ${components.join(", ") || "all firmware"} from ${path ?? bundle ?? "the rack profile's manifest"} on`;
   await confirmAndRequest(session, warning, (client, filter, dryRun) =>
-    client.switches.updateFirmware({ filter, manifest, bundle, components, force, accessToken, direct, dryRun }),
+    client.switches.updateFirmware({
+      filter,
+      manifest,
+      bundle,
+      components,
+      force,
+      accessToken,
+      direct,
+      dryRun,
+      overrideHolds,
+    }),
   );
 }

@@ -55,13 +55,21 @@ async function emergencyFields({
 
 export function maintain(verb: MaintenanceVerb): Run<MaintenanceOptions> {
   return async (session) => {
-    const { graceful, domain, direct = verb === "power-cycle" } = session.options;
+    const { graceful, domain, overrideHolds, direct = verb === "power-cycle" } = session.options;
     if (domain !== undefined && !direct) throw new CliError("--domain needs --direct");
     const forced: MaintenanceCommand = COMMANDS[verb];
     const { action, warning } = (graceful && forced.graceful) || forced;
     const emergency = await emergencyFields(session.options);
     await confirmAndRequest(session, warning, (client, filter, dryRun) =>
-      client.switches.requestMaintenance({ filter, action, direct, domainName: domain, dryRun, ...emergency }),
+      client.switches.requestMaintenance({
+        filter,
+        action,
+        direct,
+        domainName: domain,
+        dryRun,
+        overrideHolds,
+        ...emergency,
+      }),
     );
   };
 }

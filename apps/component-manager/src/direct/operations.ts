@@ -38,7 +38,7 @@ import { type DirectFacts, RECHECK_MS, refused } from "./decide.ts";
 import { holderOf, sendStep, startDirectReconciler, withdrawStep } from "./reconciler.ts";
 import { forgetSecrets, keepSecrets, type Secrets } from "./secrets.ts";
 
-type Requested = DirectFacts & Pick<DirectRequest, "attempt">;
+type Requested = DirectFacts & Pick<DirectRequest, "attempt"> & { overridesHolds: boolean };
 type Accepting = Requested & { traceparent: string | null };
 
 const BATCH = { maxSize: 500 };
@@ -67,7 +67,11 @@ async function accept(tx: Queryable, wanted: Accepting[]): Promise<(Refusal | un
   const taken = new Map<string, Claim>();
   const refusals = wanted.map((operation) => {
     const { bmcMac } = operation.plan;
-    const request = { route: "direct" as const, action: currentStep(operation.plan) };
+    const request = {
+      route: "direct" as const,
+      action: currentStep(operation.plan),
+      overridesHolds: operation.overridesHolds,
+    };
     const found = obstaclesOn(obstacles, bmcMac);
     const claim = taken.get(bmcMac) ?? found.claim;
     const refusal = gate(request, { ...found, claim, record: records.get(bmcMac) ?? null, rackPause: null });
@@ -116,12 +120,12 @@ export function startDirectOperations(
 
   async function prepare(
     endpoint: EndpointRecord,
-    { steps: [action], logins }: DirectRequest,
+    { steps: [action], logins, overridesHolds }: DirectRequest,
   ): Promise<Target | Dispatched> {
     const unsupported = backend.cannot(action.kind);
     if (unsupported) return { outcome: "unsupported", message: unsupported };
     const facts = { record: endpoint.record, rackPause: null, ...(await obstaclesOf(endpoint.expected.bmcMac)) };
-    const refusal = gate({ route: "direct", action }, facts);
+    const refusal = gate({ route: "direct", action, overridesHolds }, facts);
     if (refusal) return refused(refusal);
     const target = await nodes.target(endpoint, ALL_NEEDS, logins);
     return typeof target === "string" ? { outcome: "incomplete", message: target } : target;
@@ -153,7 +157,17 @@ export function startDirectOperations(
   async function start(endpoint: EndpointRecord, request: DirectRequest): Promise<DirectResult> {
     const target = await prepare(endpoint, request).catch(outage);
     if ("outcome" in target) return { answer: target };
-    const { kind, requester, steps, logins, accessToken, targetVersion, update, attempt } = request;
+    const {
+      kind,
+      requester,
+      steps,
+      logins,
+      accessToken,
+      targetVersion,
+      update,
+      attempt,
+      overridesHolds = false,
+    } = request;
     const secrets: Secrets = {
       ...logins,
       token: accessToken ? { username: "access_token", password: accessToken } : undefined,
@@ -161,7 +175,7 @@ export function startDirectOperations(
     const kept = steps.length > 1 ? (Object.keys(secrets) as PlanSecret[]).filter((name) => secrets[name]) : [];
     const plan = newPlan(target.bmcMac, steps, { secrets: kept, targetVersion, update });
     const id = randomUUID();
-    const operation = { id, target: target.id, kind, requester, plan, message: "", ageMs: 0, attempt };
+    const operation = { id, target: target.id, kind, requester, plan, message: "", ageMs: 0, attempt, overridesHolds };
     try {
       return await sendFirstStep(operation, target, secrets);
     } catch (error) {

@@ -1,4 +1,13 @@
-import { firmwareState, isUsable, newCycle, nvosState, switchTitle, whyUnavailable } from "@signalbox/model";
+import {
+  firmwareState,
+  isUsable,
+  newCycle,
+  nvosState,
+  switchTitle,
+  whyHeld,
+  whyNoRackWork,
+  whyUnavailable,
+} from "@signalbox/model";
 import { nicosState } from "../adoption/nico.ts";
 import { isAdopted, isFabricRead } from "../adoption/read.ts";
 import { moveTo, type RackDecision, type RackFacts, waitForChange } from "../decision.ts";
@@ -22,6 +31,10 @@ export function discovering(facts: RackFacts): RackDecision {
 
   if (isAdopted(facts))
     return isFabricRead(facts) ? moveTo({ state: "ready" }) : waitForChange("its fabric is about to be read");
+
+  // With a backend that does no work on racks, ingestion sends nothing (X25, X43).
+  const held = whyNoRackWork(policy.backend) ? undefined : whyHeld(facts.holds);
+  if (held) return waitForChange(`its first ingestion waits, because ${held.message}`);
 
   const cycle = newCycle({ id: freshId, requestedAt: now.toISOString(), plan: null, scope: null });
   return moveTo(policy.nvosFirst ? nvosState("Start") : firmwareState("Start"), {

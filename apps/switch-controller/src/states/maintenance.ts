@@ -40,7 +40,13 @@ export function startMaintenance(
   );
   const action: Action =
     kind === "certificate" ? { kind, services: servicesOf(facts) } : { kind: "power", action: kind };
-  return withClaim(facts, { slot: "maintenance", action, refused }, start);
+  // The tray has moved to a held rack since the request. A restart must not go out by itself when that is released.
+  const held = (cause: string): SwitchDecision => {
+    const message = `${kind} was not sent: ${cause}`;
+    const operations = [{ slot: "maintenance", state: "failed", message, code: "held" } as const];
+    return { kind: "wait", reason: message, recheckMs: 0, patch: { maintenanceRequested: null, operations } };
+  };
+  return withClaim(facts, { slot: "maintenance", action, refused, held }, start);
 }
 
 /** Carries out a power action or a certificate renewal, and ends in Ready or Error (S39 to S48). */
@@ -66,9 +72,9 @@ export function maintenance(state: StateOf<"maintenance">, facts: SwitchFacts): 
   const unmanagedCode = facts.policy.hasComponentManager ? "incomplete" : "unsupported";
   if (kind !== "certificate") {
     if (unmanaged) return failed({ code: unmanagedCode, cause: `${kind} was not sent: ${unmanaged}` });
-    // The switch itself has not failed, and a restart must not go out by itself once the doubt has been cleared up.
-    const doubted = (message: string): SwitchDecision => goBack(finish("failed", message, "inDoubt"));
-    return switchPower(facts, kind, { succeeded, failed, doubted });
+    // The switch itself has not failed, and a restart must not go out by itself once the doubt or the hold has ended.
+    const refused = (message: string, code: ProblemCode): SwitchDecision => goBack(finish("failed", message, code));
+    return switchPower(facts, kind, { succeeded, failed, refused });
   }
 
   const cannot = (code: ProblemCode, reason: string): SwitchDecision =>

@@ -10,6 +10,8 @@ export interface Claiming {
   action: Action;
   /** What to do when the gate refuses. By default the operation waits its turn. */
   refused?: SwitchDecision;
+  /** What to do instead when the refusal is a hold's. */
+  held?(message: string): SwitchDecision;
 }
 
 /**
@@ -27,7 +29,7 @@ function factsOf(record: SwitchRecord, obstacles: Obstacles): GateFacts {
 /** Goes on once the operation in a slot has the switch's claim, and the gate has nothing against its action (X30, X31). */
 export function withClaim(
   { record }: SwitchFacts,
-  { slot, action, refused }: Claiming,
+  { slot, action, refused, held }: Claiming,
   onward: SwitchDecision,
 ): SwitchDecision {
   const whyNot: ClaimRequest["whyNot"] = (current, obstacles, id) =>
@@ -36,6 +38,9 @@ export function withClaim(
     kind: "call",
     name: "claim",
     request: { target: record.id, slot, switchIds: [record.id], whyNot },
-    onReply: ([refusal]) => (refusal ? (refused ?? wait(refusal.message, RECHECK_MS)) : onward),
+    onReply([refusal]) {
+      if (!refusal) return onward;
+      return refusal.code === "held" && held ? held(refusal.message) : (refused ?? wait(refusal.message, RECHECK_MS));
+    },
   };
 }

@@ -7,8 +7,8 @@ const READ_AGAIN_MS = 2_000;
 export interface PowerEnds {
   succeeded(message: string): SwitchDecision;
   failed(failure: Omit<Failure, "step">): SwitchDecision;
-  /** The switch's identity has come into doubt, and nothing was sent. */
-  doubted(message: string): SwitchDecision;
+  /** The switch's identity has come into doubt, or it has moved to a held rack, and nothing was sent. */
+  refused(message: string, code: ProblemCode): SwitchDecision;
 }
 
 /**
@@ -49,7 +49,8 @@ export function switchPower(facts: SwitchFacts, action: PowerAction, ends: Power
       incomplete: (message) => cannot("incomplete", message),
       unsupported: (message) => cannot("unsupported", message),
       rejected(message, refusalCode) {
-        if (refusalCode === "inDoubt") return ends.doubted(`${action} was not sent: ${message}`);
+        if (refusalCode === "inDoubt" || refusalCode === "held")
+          return ends.refused(`${action} was not sent: ${message}`, refusalCode);
         return isOverdue(facts.record, facts.now) ? cannot("rejected", message) : retryRejected(message);
       },
       failed: (backendMessage) =>

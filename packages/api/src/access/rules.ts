@@ -7,6 +7,7 @@ import {
   DependencyServiceService,
   DhcpServiceService,
   HealthServiceService,
+  HoldServiceService,
   InventoryServiceService,
   MetadataServiceService,
   NvosLoginServiceService,
@@ -54,6 +55,8 @@ const acknowledge: Rule = { needs: "dhcp", audited: "always" };
 const report: Rule = { needs: "operator", alsoFor: "health", audited: "byHandler" };
 const withdraw: Rule = { ...operate, alsoFor: "health" };
 const fetchLogin: Rule = { needs: "health", audited: "byHandler" };
+const readRacks: Rule = { ...read, alsoFor: "scheduler" };
+const hold: Rule = { ...operate, alsoFor: "scheduler" };
 
 function rulesOf<S extends Service>(service: S, rules: Record<keyof S, Rule>): [string, Rule][] {
   return Object.entries(service).map(([name, { path }]) => [path, rules[name] as Rule]);
@@ -140,9 +143,9 @@ const RULES = new Map([
     deleteSwitch: administer,
   }),
   ...rulesOf(RackServiceService, {
-    getRack: read,
-    listRacks: read,
-    watchRacks: read,
+    getRack: readRacks,
+    listRacks: readRacks,
+    watchRacks: readRacks,
     getRackHistory: read,
     explainRack: read,
     requestRackMaintenance: upgrade,
@@ -150,6 +153,7 @@ const RULES = new Map([
     pauseRack: operate,
     unpauseRack: operate,
   }),
+  ...rulesOf(HoldServiceService, { takeHolds: hold, releaseHolds: hold, listHolds: readRacks }),
   ...rulesOf(HealthServiceService, {
     listSwitchHealth: read,
     listRackHealth: read,

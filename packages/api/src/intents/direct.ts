@@ -42,7 +42,7 @@ function readAnswer(answer: DirectResult["answer"]): Pick<IntentResult, "problem
 /** Does all that could refuse the whole request, and returns the function that sends it. */
 export async function prepareDirect(
   context: ApiContext,
-  { targets, intent, logins = {}, overridesIdentity, requester, dryRun }: IntentRequest,
+  { targets, intent, logins = {}, overridesIdentity, overridesHolds, requester, dryRun }: IntentRequest,
 ): Promise<() => Promise<IntentResult[]>> {
   const { direct } = requireDevices(context.hardware);
   const endpoints = await findEndpoints(context.db, targets);
@@ -54,7 +54,15 @@ export async function prepareDirect(
     if (!endpoint) return removed(target);
     const update = updateOf?.(endpoint);
     if (update && "code" in update) return refused(target, update, endpoint.record ?? undefined);
-    const request = { ...calls, update, requester, logins, overridesIdentity, attempt: currentAttempt() };
+    const request = {
+      ...calls,
+      update,
+      requester,
+      logins,
+      overridesIdentity,
+      overridesHolds,
+      attempt: currentAttempt(),
+    };
     const { answer, operationId }: Partial<DirectResult> = dryRun
       ? { answer: await direct.check(endpoint, request) }
       : await direct.start(endpoint, request);

@@ -41,6 +41,8 @@ export interface IntentRequest {
   logins?: LoginOverrides;
   /** For an emergency power-off: an admin's word that the switch's address is right (X36). */
   overridesIdentity?: boolean;
+  /** An admin's word that the work goes ahead in a held rack (X43). */
+  overridesHolds?: boolean;
   requester: string;
   dryRun: boolean;
 }

@@ -24,7 +24,7 @@ type RackResult = Pick<IntentResult, "operationId" | "joined" | "problem" | "sta
 export function rackUpdater(
   context: ApiContext,
   { manifest, ...update }: Download & Pick<Work, "named" | "components" | "force">,
-  caller: Pick<IntentRequest, "requester" | "dryRun">,
+  caller: Pick<IntentRequest, "requester" | "dryRun" | "overridesHolds">,
 ): (rackId: string, switchIds: CycleRequest["switchIds"]) => Promise<RackResult> {
   const { accessToken } = update;
   const planner = plannerFor(context, { ...update, firmwareManifest: manifest, nvosManifest: manifest });

@@ -237,6 +237,11 @@ function explain(rack: RackView): Explanation {
   const forMembers = memberAdvice(rack);
   if (forMembers) return { summary, code: "switchUnusable", ...forMembers };
   const [absent] = missing;
+  if (!absent && state.state === "discovering" && rack.holds.length > 0 && rack.members.every(isUsable)) {
+    const advice =
+      "Its first ingestion begins when the last hold ends. If it is in service already, import it with --adopt.";
+    return { summary, code: "held", advice, nextAction: { kind: "show-holds", rackId } };
+  }
   if (!absent) return { summary };
   const advice = "Find out why a switch is missing.";
   return { summary, code: "switchMissing", advice, nextAction: { kind: "explain", switchId: absent.bmcMac } };

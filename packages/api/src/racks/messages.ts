@@ -8,6 +8,7 @@ import {
   isRetired,
   isUsable,
   nvosJobOf,
+  rackConditions,
   rackStateLabel,
   runningActivities,
   type SwitchAttentionFacts,
@@ -19,6 +20,7 @@ import type { ActivityProgress, Cycle as CycleMessage, Rack, RackSwitch } from "
 import { type RackSnapshot, type RackView, readSwitchFacts } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { rackHealthSummary } from "../health/messages.ts";
+import { holdFields } from "../holds/messages.ts";
 import { explainRack } from "./explain.ts";
 import { type Judgement, judgeRacks } from "./judged.ts";
 import { ACTIVITY_NAMES } from "./work.ts";
@@ -122,6 +124,11 @@ function rackMessage(rack: RackView & Judgement, switchFacts: ReadonlyMap<string
     missingSwitches: retired ? [] : missing.map(({ name, bmcMac }) => name || bmcMac),
     fabricOutdated: !retired && isFabricOutdated(record, members),
     health: rackHealthSummary(rack),
+    ...holdFields(rack),
+    conditions: rackConditions(rack.drainRequests).map(({ last_transition_time: since, ...condition }) => ({
+      ...condition,
+      lastTransitionTime: new Date(since),
+    })),
     cycle: cycle ? cycleMessage(cycle, isOpen) : undefined,
     pause: pause ? { ...pause, at: new Date(pause.at) } : undefined,
   };

@@ -85,7 +85,7 @@ export interface AcceptedCycle {
 export async function requestCycle(
   context: ApiContext,
   { rackId, switchIds, planner, accessToken, joins, allowsMixedVersions }: CycleRequest,
-  { requester, dryRun }: CallerOptions,
+  { requester, dryRun, overridesHolds }: CallerOptions,
 ): Promise<AcceptedCycle> {
   const { db, vault, settings } = context;
   const first = await readRack(db, rackId);
@@ -112,7 +112,12 @@ export async function requestCycle(
       return { cycle: open, joined: true, members: rack.members };
     }
     const cycle = { ...bare, plan, scope };
-    const refusal = whyNoCycle(rack.record, rack.members, obstacles, cycle);
+    const refusal = whyNoCycle(
+      rack.record,
+      rack.members,
+      overridesHolds ? { ...obstacles, overriding: new Set([cycle.id]) } : obstacles,
+      cycle,
+    );
     if (refusal) throw refusalError(refusal);
     const unlevel = joiningUnlevel(cycle, rack.unlevel);
     const differing = unlevel.filter(({ gaps }) => gaps.some(({ runs }) => runs !== null));
@@ -141,7 +146,11 @@ export async function requestCycle(
     const rack = await readRack(tx, rackId);
     const { cycle, joined, note } = check(rack, obstacles);
     if (!joined && !dryRun)
-      await requestCycles(tx, [{ rackId, cycle, requester, members: rack.members, note }], obstacles.now);
+      await requestCycles(
+        tx,
+        [{ rackId, cycle, requester, members: rack.members, note, overridesHolds }],
+        obstacles.now,
+      );
     noteTargets({ switches: cycleMembers(cycle, rack.members).map(({ id }) => id), operations: [cycle.id] });
     return record(tx, { cycle, joined, note, members: rack.members });
   }

@@ -7,10 +7,13 @@ import {
   type Queryable,
   type RackView,
   readExpectedRackFacts,
+  readHolds,
   readRacks,
 } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { readRackId } from "../fields.ts";
+import { holdMessage } from "../holds/messages.ts";
+import { overridesHolds } from "../holds/override.ts";
 import { pageOf, pageSize, readPageToken } from "../paging.ts";
 import { notFound, quoted } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
@@ -96,10 +99,13 @@ export function rackHandlers(context: ApiContext): RpcHandlers<typeof RackServic
 
     async explainRack({ rackId }) {
       const [rack] = await readRacks(db, [readRackId("rack_id", rackId)]);
-      if (!rack) return { explanation: await explainAbsent(db, rackId), openOperations: [] };
+      if (!rack) {
+        const holds = ((await readHolds(db, [rackId])).get(rackId) ?? []).map(holdMessage);
+        return { explanation: await explainAbsent(db, rackId), openOperations: [], holds };
+      }
       const openOperations = await operations({ targets: [rackId], onlyOpen: true });
       const [message] = await rackMessages(context, [rack]);
-      return { rack: message, explanation: message?.explanation, openOperations };
+      return { rack: message, explanation: message?.explanation, openOperations, holds: rack.holds.map(holdMessage) };
     },
 
     async requestRackMaintenance(request, call) {
@@ -117,6 +123,7 @@ export function rackHandlers(context: ApiContext): RpcHandlers<typeof RackServic
       const { cycle, joined, members, note } = await requestCycle(context, cycleRequest, {
         requester: requesterOf(call),
         dryRun: request.dryRun,
+        overridesHolds: overridesHolds(request, call),
       });
       const [operation] = request.dryRun ? [] : await operations({ ids: [cycle.id] });
       const [planned = []] = request.dryRun ? await plannedUpdates(db, [{ ...cycle, members }]) : [];

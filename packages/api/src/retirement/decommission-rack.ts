@@ -12,7 +12,7 @@ import { failedPrecondition, refusalError } from "../refusals.ts";
 import { recordWork } from "../requests/work.ts";
 import { requireFactoryReset } from "../switches/decommission.ts";
 import { operationMessages } from "../switches/messages.ts";
-import { decommissioning, type RequestOutcome, recordBatch } from "../switches/requests.ts";
+import { type CallerOptions, decommissioning, type RequestOutcome, recordBatch } from "../switches/requests.ts";
 
 interface Accepted extends Retirement {
   id: string | undefined;
@@ -54,7 +54,7 @@ function requireAllAccepted(outcomes: RequestOutcome[]): void {
 export async function decommissionRack(
   context: ApiContext,
   { dryRun, expectedSwitchIds, ...request }: DecommissionRackRequest,
-  requester: string,
+  { requester, overridesHolds }: Omit<CallerOptions, "dryRun">,
 ): Promise<DecommissionRackResponse> {
   const { db, log, hardware } = context;
   const rackId = readRackId("rack_id", request.rackId);
@@ -73,7 +73,7 @@ export async function decommissionRack(
     const rack = await readRack(tx, rackId);
     requireWhole(rack, expectedSwitchIds);
     const ids = rack.members.map(({ id }) => id);
-    const recorded = await recordBatch(tx, ids, decommissioning(unconfirmed), { requester, dryRun });
+    const recorded = await recordBatch(tx, ids, decommissioning(unconfirmed), { requester, dryRun, overridesHolds });
     // One that has begun goes on, even if its operation was abandoned. A refusal undoes the whole transaction.
     requireAllAccepted(recorded.filter(({ record }) => record.state.state !== "decommissioning"));
     const switches = recorded.map(({ record: { id, name }, operationId = null }) => ({ id, name, operationId }));

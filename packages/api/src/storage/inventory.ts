@@ -47,6 +47,11 @@ export async function lockInventory(tx: Queryable): Promise<void> {
       pg_advisory_xact_lock(hashtext('signalbox inventory'))`);
 }
 
+/** Keeps the inventory as it is until the transaction ends, without keeping out others who only ask for that. */
+export async function shareInventory(tx: Queryable): Promise<void> {
+  await tx.execute(sql`select pg_advisory_xact_lock_shared(hashtext('signalbox inventory'))`);
+}
+
 export interface ExpectedCriteria {
   bmcMacs?: string[];
   ids?: string[];

@@ -14,6 +14,7 @@ import { denied } from "../access/caller.ts";
 import { callerOf } from "../access/guard.ts";
 import { noteTargets } from "../audit/notes.ts";
 import type { ApiContext } from "../context.ts";
+import { overridesHolds } from "../holds/override.ts";
 import { readBundle } from "../intents/firmware.ts";
 import type { FirmwareIntent, Intent, IntentRequest } from "../intents/intent.ts";
 import { readLogin } from "../intents/logins.ts";
@@ -147,7 +148,11 @@ export function actionHandlers(context: ApiContext): SwitchHandlers {
           : { ids: await findSwitchIds(db, await criteriaOf(db, request.filter)), missing: undefined };
       const targets = [...ids, ...(missing?.keys() ?? [])];
       if (kind === "power-cycle" && !request.direct) throw invalid("action", "a power cycle can only be direct");
-      const caller = { requester: requesterOf(call), dryRun: request.dryRun };
+      const caller = {
+        requester: requesterOf(call),
+        dryRun: request.dryRun,
+        overridesHolds: overridesHolds(request, call),
+      };
       return submit({ targets, intent, route, ...emergencyOptions(request, call), ...caller }, missing);
     },
 
@@ -159,7 +164,14 @@ export function actionHandlers(context: ApiContext): SwitchHandlers {
       requireAbility(context, isBundle ? "bundle" : "firmware");
       const targets = await findSwitchIds(db, await criteriaOf(db, filter));
       const route = siteRoute(context, direct || isBundle);
-      return submit({ targets, intent, route, requester: requesterOf(call), dryRun });
+      return submit({
+        targets,
+        intent,
+        route,
+        requester: requesterOf(call),
+        dryRun,
+        overridesHolds: overridesHolds(request, call),
+      });
     },
   };
 }

@@ -26,6 +26,7 @@ import type { ApiContext } from "../context.ts";
 import { readSwitchId } from "../fields.ts";
 import type { ForgeHandlers } from "../forge/component-maintenance.ts";
 import { requireDevices } from "../hardware.ts";
+import { overridesHolds } from "../holds/override.ts";
 import { failedPrecondition, invalid, notFound, refusalError, requireKnownState } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
 import { recordTargets, recordWork } from "../requests/work.ts";
@@ -91,10 +92,18 @@ async function settleReset(tx: Queryable, { bmcMac }: SwitchRecord): Promise<voi
 export function decommissionHandlers(context: ApiContext): SwitchHandlers {
   const { db, log } = context;
   return {
-    async decommissionSwitches({ filter, dryRun }, call) {
+    async decommissionSwitches(request, call) {
+      const { filter, dryRun } = request;
       checkNarrowed(filter);
       const findIds = async (): Promise<string[]> => findSwitchIds(db, await criteriaOf(db, filter));
-      return resultsOf(db, await decommission(context, findIds, { requester: requesterOf(call), dryRun }));
+      return resultsOf(
+        db,
+        await decommission(context, findIds, {
+          requester: requesterOf(call),
+          dryRun,
+          overridesHolds: overridesHolds(request, call),
+        }),
+      );
     },
 
     async resolveSwitch(request, call) {

@@ -133,6 +133,7 @@ function operationMessage(operation: OperationRecord, view: SwitchView | undefin
     state: OPERATION_STATES[state],
     code: state === "failed" ? (operation.code ?? "unclassified") : undefined,
     notes,
+    overridesHolds: operation.overridesHolds || undefined,
     update: updateReport(storedUpdate(operation)),
     requestedAt,
     endedAt: endedAt ?? undefined,

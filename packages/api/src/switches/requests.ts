@@ -46,6 +46,8 @@ import { resumePlan } from "./explain.ts";
 export interface CallerOptions {
   requester: string;
   dryRun: boolean;
+  /** Only from an admin (X43). */
+  overridesHolds?: boolean;
 }
 
 /** What became of a request for one switch. Without a refusal it was accepted, or in a dry run would be. */
@@ -92,6 +94,7 @@ function judge(
   record: SwitchRecord,
   obstacles: Obstacles,
   open: OperationRecord | undefined,
+  overridesHolds: boolean,
 ): RequestOutcome {
   const refuse = (refusal: Refusal): RequestOutcome => ({ record, plan: "", refusal, joined: false });
   const unrecognized = whyUnrecognized(record.state, "the switch");
@@ -119,9 +122,9 @@ function judge(
     unconfirmed: request.unconfirmed?.get(record.id),
     ...obstaclesOn(obstacles, record.bmcMac),
   };
-  const held = action && gate({ route: "routed", action }, facts);
-  const behind = held?.code === "claimed" && facts.claim && request.waitsFor(facts.claim) ? facts.claim : undefined;
-  if (held && !behind) return refuse(held);
+  const stopped = action && gate({ route: "routed", action, overridesHolds }, facts);
+  const behind = stopped?.code === "claimed" && facts.claim && request.waitsFor(facts.claim) ? facts.claim : undefined;
+  if (stopped && !behind) return refuse(stopped);
   const isAtRest = ["ready", "error"].includes(record.state.state);
   const turn = behind && isAtRest ? `, after ${describeClaim(behind, facts.now)}` : "";
   return {
@@ -136,7 +139,7 @@ export async function recordBatch(
   tx: Queryable,
   targets: string[],
   request: RequestKind,
-  { requester, dryRun }: CallerOptions,
+  { requester, dryRun, overridesHolds = false }: CallerOptions,
 ): Promise<RequestOutcome[]> {
   const { slot, kind } = request;
   const records = await lockSwitches(tx, targets);
@@ -146,13 +149,21 @@ export async function recordBatch(
     tx,
     records.map(({ bmcMac }) => bmcMac),
   );
-  const results = records.map((record) => judge(request, record, obstacles, byTarget.get(record.id)));
+  const results = records.map((record) => judge(request, record, obstacles, byTarget.get(record.id), overridesHolds));
   if (dryRun) return results;
 
   const accepted = results.filter(({ refusal, joined }) => !refusal && !joined);
   const opened = accepted.map((result) => {
     result.operationId = randomUUID();
-    return { id: result.operationId, target: result.record.id, slot, kind, requester, state: "pending" as const };
+    return {
+      id: result.operationId,
+      target: result.record.id,
+      slot,
+      kind,
+      requester,
+      overridesHolds,
+      state: "pending" as const,
+    };
   });
   await openOperations(tx, opened);
   await recordWork(tx, workOf(results));

@@ -21,6 +21,7 @@ import {
   publishSwitchDetails,
   type Queryable,
   rackEvent,
+  republishHolds,
   republishTopics,
   siteOutbox,
   switchEvent,
@@ -104,5 +105,6 @@ export async function* refillStream(db: Database, createdAt: string): AsyncGener
     await inTransaction(db, async (tx) => republishTopics(tx, kind, await findAwaited(tx, kind)));
   }
   await forgetSiteAttention(db);
+  await republishHolds(db);
   await db.update(lifecycleStream).set({ createdAt });
 }
