@@ -78,13 +78,13 @@ export function operatorOf({ address, servers }: Pick<TestSite, "address" | "ser
     },
     /** Leaves the command running until the test ends, and gives a reader of its output so far. */
     follow: (words) => collected(startLine(`signalbox ${words}`)),
-    /** On a terminal, with each answer typed once its question is on the screen. */
+    /** On a terminal, with each answer typed once its question is on the screen. An answer may be a function that gives one. */
     async typed(words, ...dialogue) {
       const started = start("script", ["-qec", `${signalbox()} ${words}`, "/dev/null"]);
       const screen = collected(started);
       for (const [question, answer] of dialogue) {
         await expect.poll(screen).toContain(question);
-        started.child.stdin.write(answer);
+        started.child.stdin.write(typeof answer === "function" ? await answer() : answer);
       }
       return { status: await started.status, screen: screen() };
     },

@@ -1,7 +1,7 @@
 // Gives up a job that never ends, or whose outcome is unknown, and frees its switch (X32).
 
 import { randomUUID } from "node:crypto";
-import type { Abandonment } from "@signalbox/api";
+import { type Abandonment, changed } from "@signalbox/api";
 import type { Vault } from "@signalbox/bus";
 import {
   type Claim,
@@ -15,6 +15,7 @@ import {
   type SwitchRecord,
   unsettledCall,
 } from "@signalbox/model";
+import type { UnsettledJob } from "@signalbox/proto/api";
 import {
   abandonOperations,
   type Database,
@@ -95,12 +96,12 @@ async function familyOf(
   return { operation, open, ids: [id, ...open.map((one) => one.id)] };
 }
 
-/** Gives the operations that it ended, or why it changed nothing. */
+/** Gives the operations that it ended and their jobs, or why it changed nothing. */
 async function abandonIn(
   tx: Queryable,
-  { id, requester, reason }: Abandonment,
+  { id, requester, reason, jobIds, dryRun }: Abandonment,
   target: string | undefined,
-): Promise<OperationRecord[] | Refusal> {
+): Promise<{ ended: OperationRecord[]; jobs: UnsettledJob[] } | Refusal> {
   await lockRacks(tx, target ? [target] : []);
   const [record] = await lockSwitches(tx, target ? [target] : []);
   const { operation, open, ids } = await familyOf(tx, id);
@@ -115,6 +116,12 @@ async function abandonIn(
     const refusal = operation ? whyNotStuck(operation, record) : nothingToAbandon(`the claim ${id} holds no switch`);
     if (refusal) return refusal;
   }
+  const jobs = [
+    ...new Map(unsettled.map(({ call }) => [call.key, { id: call.key, description: describeCall(call) }])).values(),
+  ];
+  const unseen = jobIds && jobs.find((job) => !jobIds.includes(job.id));
+  if (unseen) return changed(`the operation has gone on to ${unseen.description}`, { operationId: id });
+  if (dryRun) return { ended: [], jobs };
 
   const message = `abandoned by ${requester}: ${reason}`;
   const results = unsettled.map(
@@ -132,19 +139,19 @@ async function abandonIn(
     const ended = { state: "failed" as const, code: "abandoned" as const, message, endedAt: claims.now };
     await openOperations(tx, [{ id, target: owner.id, slot: "direct", kind: kind as "bring-up", requester, ...ended }]);
   }
-  return open;
+  return { ended: open, jobs };
 }
 
-export async function abandon(db: Database, vault: Vault, request: Abandonment): Promise<Refusal | undefined> {
+export async function abandon(db: Database, vault: Vault, request: Abandonment): Promise<Refusal | UnsettledJob[]> {
   const { operation, ids } = await familyOf(db, request.id);
   // Reading a call whose sender has died turns it from in flight into unknown.
   await findCalls(
     db,
     unsettledCalls(await readClaimsOf(db, ids)).map(({ call }) => call.key),
   );
-  const ended = await inTransaction(db, (tx) => abandonIn(tx, request, operation?.target));
-  if (!Array.isArray(ended)) return ended;
-  const direct = ended.filter(({ slot }) => slot === "direct");
+  const done = await inTransaction(db, (tx) => abandonIn(tx, request, operation?.target));
+  if ("code" in done) return done;
+  const direct = done.ended.filter(({ slot }) => slot === "direct");
   await Promise.all(direct.map(({ id, plan }) => forgetSecrets(vault, id, plan as DirectPlan)));
-  return undefined;
+  return done.jobs;
 }

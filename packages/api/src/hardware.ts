@@ -2,6 +2,7 @@
 
 import { status } from "@grpc/grpc-js";
 import type { Action, BackendName, CallResult, DirectUpdate, OperationKind, Refusal } from "@signalbox/model";
+import type { UnsettledJob } from "@signalbox/proto/api";
 import type { RpcError } from "@signalbox/proto/grpc";
 import type { Login } from "@signalbox/proto/internal";
 import type { Database, EndpointRecord } from "@signalbox/store";
@@ -82,6 +83,9 @@ export interface Abandonment {
   id: string;
   requester: string;
   reason: string;
+  /** When given, it is refused if it would give up any other job. */
+  jobIds?: string[];
+  dryRun?: boolean;
 }
 
 export interface Hardware {
@@ -90,7 +94,7 @@ export interface Hardware {
   /** The connection on which an emergency power-off reads. */
   reserve: Database;
   /** Gives up an operation's jobs in the ledger, fails it and frees its switches, or says why it changed nothing. */
-  abandon(request: Abandonment): Promise<Refusal | undefined>;
+  abandon(request: Abandonment): Promise<Refusal | UnsettledJob[]>;
 }
 
 export function unimplemented(message: string): RpcError {

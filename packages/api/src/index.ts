@@ -13,5 +13,6 @@ export type {
   TechSupportFile,
 } from "./hardware.ts";
 export { inventoryWarnings } from "./inventory/warnings.ts";
+export { changed } from "./requests/expected.ts";
 export { REQUEST_ID_DAYS } from "./requests/once.ts";
 export { startApi } from "./start.ts";

@@ -135,15 +135,20 @@ export function operationHandlers(
       }
     },
 
-    async abandonOperation({ id: given = "", reason = "" }, call) {
-      const request = { id: readUuid("id", given), reason: checkedReason(reason), requester: requesterOf(call) };
+    async abandonOperation({ id: given = "", reason = "", expected, dryRun }, call) {
+      const request = {
+        id: readUuid("id", given),
+        reason: dryRun ? "" : checkedReason(reason),
+        requester: requesterOf(call),
+      };
       const { id, requester } = request;
       // A job of bring-up has a claim, but no operation.
       if ((await readClaimsOf(db, [id])).byMac.size === 0) await load(id);
-      const refusal = await context.hardware.abandon(request);
-      if (refusal) throw refusalError(refusal);
+      const jobs = await context.hardware.abandon({ ...request, jobIds: expected?.jobIds, dryRun });
+      if (!Array.isArray(jobs)) throw refusalError(jobs);
+      if (dryRun) return { operation: (await operationMessages(db, await findOperations(db, { ids: [id] })))[0], jobs };
       context.log.warn({ audit: true, operation: id, requester }, "an operation was abandoned");
-      return reply(await load(id));
+      return { ...(await reply(await load(id))), jobs: [] };
     },
 
     async cancelOperation({ id }, call) {

@@ -24,11 +24,10 @@ import {
 } from "@signalbox/proto/api";
 import { ForgeService } from "@signalbox/proto/forge";
 import { type RpcClient, type RpcOptions, rpcClient, type Service } from "@signalbox/proto/grpc";
-import { repeating } from "./repeating.ts";
+import { type RepeatOptions, repeating } from "./repeating.ts";
 
 const MAX_MESSAGE_BYTES = 256 * 1024 * 1024;
 const DEFAULT_TIMEOUT_MS = 60_000;
-const DEFAULT_REPEAT_MS = 15_000;
 
 /** PEM contents, not paths. With no `ca`, Node's own roots are trusted. */
 export interface TlsOptions {
@@ -39,7 +38,7 @@ export interface TlsOptions {
   serverName?: string;
 }
 
-export interface ConnectOptions {
+export interface ConnectOptions extends RepeatOptions {
   /** host:port */
   address: string;
   /** Plaintext when absent. */
@@ -50,8 +49,6 @@ export interface ConnectOptions {
   role?: PersonRole;
   /** The deadline of a call that sets none of its own. */
   timeoutMs?: number;
-  /** For how long a request that starts work is sent again, under the same id, once its reply has been lost. */
-  repeatForMs?: number;
 }
 
 export interface Client {
@@ -87,7 +84,7 @@ export function connect({
   requester,
   role,
   timeoutMs = DEFAULT_TIMEOUT_MS,
-  repeatForMs = DEFAULT_REPEAT_MS,
+  ...repeats
 }: ConnectOptions): Client {
   const security = tls ? credentials.createSsl(tls.ca, tls.key, tls.cert) : credentials.createInsecure();
   const channel = new Channel(address, security, {
@@ -109,7 +106,7 @@ export function connect({
     return { metadata, deadline: Date.now() + timeoutMs };
   };
   const bind = <S extends Service>(service: S): RpcClient<S> =>
-    repeating(service, rpcClient(service, channel, defaults), defaults, repeatForMs);
+    repeating(service, rpcClient(service, channel, defaults), repeats);
   return {
     address,
     switches: bind(SwitchServiceService),

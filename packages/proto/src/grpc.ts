@@ -27,6 +27,8 @@ export type ResponseOf<M extends Method> = ReturnType<M["responseDeserialize"]>;
 
 export interface RpcOptions extends CallOptions {
   metadata?: Metadata;
+  /** For a unary call: added to the metadata that it would have anyway. */
+  headers?: Record<string, string>;
 }
 
 export type RpcClient<S extends Service> = {
@@ -46,7 +48,9 @@ export function rpcClient<S extends Service>(service: S, client: Client, default
         const { metadata = defaults?.().metadata ?? new Metadata(), ...rest } = options ?? {};
         return client.makeServerStreamRequest(path, requestSerialize, responseDeserialize, request, metadata, rest);
       }
-      const { metadata = new Metadata(), ...rest } = { ...defaults?.(), ...options };
+      const { metadata: given, headers = {}, ...rest } = { ...defaults?.(), ...options };
+      const metadata = given?.clone() ?? new Metadata();
+      for (const [name, value] of Object.entries(headers)) metadata.set(name, value);
       return new Promise((resolve, reject) => {
         client.makeUnaryRequest(path, requestSerialize, responseDeserialize, request, metadata, rest, (error, reply) =>
           error ? reject(error) : resolve(reply),

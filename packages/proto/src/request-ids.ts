@@ -3,6 +3,9 @@ import type { Service } from "./grpc.ts";
 
 export const REQUEST_ID_HEADER = "x-signalbox-request-id";
 
+/** On forge.Forge, the open operations of a rack that the caller saw, with commas between them, or "none". */
+export const EXPECTED_OPERATIONS_HEADER = "x-signalbox-expected-operations";
+
 /** On every error that the API itself sends. One without it came from the way there, and the answer may be lost. */
 export const ANSWERED_TRAILER = "signalbox-answered";
 

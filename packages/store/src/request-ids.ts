@@ -1,4 +1,4 @@
-import { and, eq, isNull, type SQL, sql } from "drizzle-orm";
+import { and, eq, getTableColumns, isNull, type SQL, sql } from "drizzle-orm";
 import { fromNow, insertRows } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
 import { requests, requestWork } from "./schema/requests.ts";
@@ -7,6 +7,8 @@ export type KeptRequest = typeof requests.$inferSelect;
 export type RequestAttempt = Pick<KeptRequest, "requester" | "id" | "method" | "fingerprint" | "attempt">;
 export type KeptAnswer = Pick<KeptRequest, "status" | "message" | "answer">;
 export type RequestWork = typeof requestWork.$inferSelect;
+
+const LAPSED = sql<boolean>`${requests.status} is null and ${requests.leaseEndsAt} <= clock_timestamp()`;
 
 const unanswered = (attempt: string): SQL | undefined => and(eq(requests.attempt, attempt), isNull(requests.status));
 
@@ -19,15 +21,19 @@ export async function takeRequest(db: Queryable, wanted: RequestAttempt, leaseMs
     .onConflictDoUpdate({
       target: [requests.requester, requests.id],
       set: { attempt: wanted.attempt, leaseEndsAt },
-      setWhere: sql`${requests.status} is null and ${requests.leaseEndsAt} <= clock_timestamp()`,
+      setWhere: LAPSED,
     })
     .returning({ id: requests.id });
   return taken.length > 0;
 }
 
-export async function findRequest(db: Queryable, requester: string, id: string): Promise<KeptRequest | undefined> {
+export async function findRequest(
+  db: Queryable,
+  requester: string,
+  id: string,
+): Promise<(KeptRequest & { hasLapsed: boolean }) | undefined> {
   const [found] = await db
-    .select()
+    .select({ ...getTableColumns(requests), hasLapsed: LAPSED })
     .from(requests)
     .where(and(eq(requests.requester, requester), eq(requests.id, id)));
   return found;

@@ -1,3 +1,4 @@
+export { cuttingProxy } from "./cutting-proxy.ts";
 export { hasPgBouncer, type PgBouncer, startPgBouncer } from "./pgbouncer.ts";
 export { startServers, type TestServers } from "./servers.ts";
 export { type SilentProxy, silentProxy } from "./silent-proxy.ts";

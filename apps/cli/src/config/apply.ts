@@ -1,8 +1,9 @@
-import type { ApplyResourcesRequest, ApplyResourcesResponse } from "@signalbox/proto/api";
+import { type ApplyResourcesRequest, type ApplyResourcesResponse, Expected } from "@signalbox/proto/api";
 import { CliError } from "../kit/errors.ts";
 import type { WaitingOptions } from "../kit/options.ts";
 import { note } from "../kit/output.ts";
 import { confirm } from "../kit/prompt.ts";
+import { unlessRepeated } from "../kit/repeating.ts";
 import type { Session } from "../kit/session.ts";
 import { withManifests } from "../policy/manifests.ts";
 import { changeLines, longDeadline, printChanges, totalOf } from "./describe.ts";
@@ -19,7 +20,7 @@ export interface ApplyOptions {
 export async function send(
   { options, api }: Session<ApplyOptions>,
   documents: Source[],
-  how: Pick<ApplyResourcesRequest, "dryRun" | "withReceipts">,
+  how: Pick<ApplyResourcesRequest, "dryRun" | "withReceipts" | "expected">,
 ): Promise<ApplyResourcesResponse> {
   const { set: applySet, prune, allowUnmatched } = options;
   if (prune && applySet === undefined) throw new CliError("--prune needs --set, which says whose resources may go");
@@ -29,21 +30,21 @@ export async function send(
   return response;
 }
 
-async function confirmPruning(session: Session<ApplyOptions>, documents: Source[]): Promise<void> {
-  const { changes, declarationChanges } = await send(session, documents, { dryRun: true });
+async function confirmPruning(session: Session<ApplyOptions>, documents: Source[]): Promise<Expected> {
+  const { changes, declarationChanges, deletionId } = await send(session, documents, { dryRun: true });
   const isDeleted = ({ action }: { action: string }): boolean => action === "deleted";
   const pruned = { changes: changes.filter(isDeleted), declarationChanges: declarationChanges.filter(isDeleted) };
   const lines = changeLines(pruned, "would be ");
-  if (lines.length === 0) return;
   note(lines);
-  await confirm(session.options, `delete ${totalOf(pruned)}`);
+  if (lines.length > 0) await confirm(session.options, `delete ${totalOf(pruned)}`);
+  return Expected.create({ deletionId });
 }
 
 export async function apply(session: Session<ApplyOptions & WaitingOptions & { dryRun?: boolean }>): Promise<void> {
   const { json, yes, file, prune, wait, timeout, dryRun = false } = session.options;
   const documents = await withManifests(await readResources(file));
-  if (prune && !dryRun && !yes) await confirmPruning(session, documents);
-  const response = await send(session, documents, { dryRun, withReceipts: wait });
+  const expected = prune && !dryRun && !yes ? await unlessRepeated(confirmPruning(session, documents)) : undefined;
+  const response = await send(session, documents, { dryRun, withReceipts: wait, expected });
   printChanges(json, response, dryRun ? "would be " : "");
   if (response.changes.some(({ fields }) => fields.some(({ path }) => path === "origin")))
     note("Some resources are taken from a selector. If it stays, `signalbox get --declared` shows it in conflict.");

@@ -1,6 +1,9 @@
-import type { ResourceFilter } from "@signalbox/proto/api";
+import { Expected, type ResourceFilter } from "@signalbox/proto/api";
 import { CliError } from "../kit/errors.ts";
+import { keptPauseText, type PauseOptions, seenPauses } from "../kit/expected.ts";
+import { note } from "../kit/output.ts";
 import { confirm } from "../kit/prompt.ts";
+import { unlessRepeated } from "../kit/repeating.ts";
 import type { Session } from "../kit/session.ts";
 import { type Changed, filterOf, longDeadline, printChanges, type ResourceOptions, totalOf } from "./describe.ts";
 import { readResources, refuseProblems } from "./files.ts";
@@ -28,23 +31,32 @@ export async function deleteResources(session: Session<ResourceOptions & { file?
   const documents = options.file ? await readResources(options.file) : [];
   const filter = options.file ? undefined : narrowFilterOf(session);
   const { config } = await session.api();
-  async function send(dryRun: boolean): Promise<Changed> {
-    const { problems, ...changed } = await config.deleteResources({ filter, documents, dryRun }, longDeadline());
+  async function send(dryRun: boolean, expected?: Expected): Promise<Changed & { deletionId?: string }> {
+    const { problems, ...changed } = await config.deleteResources(
+      { filter, documents, dryRun, expected },
+      longDeadline(),
+    );
     refuseProblems(documents, problems);
     return some(changed);
   }
-  if (!options.yes) await confirm(options, `delete ${totalOf(await send(true))}`);
-  printChanges(options.json, await send(false));
+  const planned = options.yes ? undefined : await unlessRepeated(send(true));
+  if (planned) await confirm(options, `delete ${totalOf(planned)}`);
+  printChanges(options.json, await send(false, planned && Expected.create({ deletionId: planned.deletionId })));
 }
 
-export async function pause(session: Session<ResourceOptions & { reason: string }>): Promise<void> {
+export async function pause(session: Session<ResourceOptions & PauseOptions>): Promise<void> {
   const request = { filter: narrowFilterOf(session), reason: session.options.reason };
-  const changed = await (await session.api()).config.pauseResources(request, longDeadline());
+  const { config } = await session.api();
+  let changed = await config.pauseResources(request, longDeadline());
+  if (session.options.replace && changed.keptPauses.length > 0)
+    changed = await config.pauseResources({ ...request, expected: seenPauses(...changed.keptPauses) }, longDeadline());
+  note(changed.keptPauses.map((kept) => keptPauseText("A resource", kept)));
   printChanges(session.options.json, some(changed));
 }
 
-export async function unpause(session: Session<ResourceOptions>): Promise<void> {
-  const request = { filter: narrowFilterOf(session) };
+export async function unpause(session: Session<ResourceOptions & { expect?: string[] }>): Promise<void> {
+  const pauseIds = session.options.expect;
+  const request = { filter: narrowFilterOf(session), expected: pauseIds && Expected.create({ pauseIds }) };
   const changed = await (await session.api()).config.unpauseResources(request, longDeadline());
   printChanges(session.options.json, some(changed));
 }

@@ -1,6 +1,15 @@
 import { type Command, Option } from "commander";
 import { action } from "../kit/action.ts";
-import { limitOption, list, milliseconds, oneValue, waiting } from "../kit/options.ts";
+import {
+  expectOption,
+  limitOption,
+  list,
+  milliseconds,
+  oneValue,
+  repeatable,
+  replaceOption,
+  waiting,
+} from "../kit/options.ts";
 
 const FILE = "-f, --file <file>";
 const FILES = "YAML or JSON, or a folder of them; - is standard input; may be repeated";
@@ -29,7 +38,9 @@ function applying(command: Command): Command {
 }
 
 export function addConfigCommands(program: Command): void {
-  waiting(applying(program.command("apply").description("store the resources of these files, all or nothing")))
+  repeatable(
+    waiting(applying(program.command("apply").description("store the resources of these files, all or nothing"))),
+  )
     .option("--dry-run", "only say what would be done")
     .action(action(async () => (await import("./apply.ts")).apply));
   applying(program.command("diff").description("show what apply would change"))
@@ -55,14 +66,15 @@ export function addConfigCommands(program: Command): void {
     .addOption(new Option("--yaml", "print them as a file that apply takes"))
     .action(action(async () => (await import("./get.ts")).get));
   selectingResources(
-    program.command("delete").description("remove resources; what they have set stays on the switches"),
+    repeatable(program.command("delete").description("remove resources; what they have set stays on the switches")),
   )
     .option(FILE, "those that these files declare", files)
     .action(action(async () => (await import("./change.ts")).deleteResources));
   selectingResources(program.command("pause").description("hold resources back; see also switch pause and rack pause"))
     .requiredOption("--reason <text>", "why, for whoever finds them paused", oneValue)
+    .addOption(replaceOption())
     .action(action(async () => (await import("./change.ts")).pause));
-  selectingResources(program.command("unpause").description("let paused resources go on")).action(
-    action(async () => (await import("./change.ts")).unpause),
-  );
+  selectingResources(program.command("unpause").description("let paused resources go on"))
+    .addOption(expectOption("each pause's id"))
+    .action(action(async () => (await import("./change.ts")).unpause));
 }

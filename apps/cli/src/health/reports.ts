@@ -1,5 +1,6 @@
 import type { HealthKind } from "@signalbox/model";
 import type { ObjectHealth } from "@signalbox/proto/api";
+import { Expected } from "@signalbox/proto/api";
 import { HealthReport } from "@signalbox/proto/health";
 import { type Done, forEachObject } from "../kit/each.ts";
 import { CliError } from "../kit/errors.ts";
@@ -73,8 +74,11 @@ export function remove(kind: HealthKind): Run<SelectionOptions & { source: strin
     if (leaking.length > 0)
       await confirm(options, `remove the report of ${source} during a leak, from ${phrase(kind, leaking)}`);
     const client = await session.api();
-    await forEachObject(options, objects, async ({ id, name }) =>
-      done(name, await client.health.removeHealthReport({ target: targetOf(kind, id), source })),
-    );
+    await forEachObject(options, objects, async ({ id, name, sources }) => {
+      const seen = sources.flatMap(({ report }) => (report?.source === source ? report.alerts : []));
+      const alerts = seen.map((alert) => `${alert.id}/${alert.target ?? ""}`);
+      const expected = options.yes ? undefined : Expected.create({ alerts });
+      return done(name, await client.health.removeHealthReport({ target: targetOf(kind, id), source, expected }));
+    });
   };
 }

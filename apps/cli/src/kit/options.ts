@@ -15,6 +15,8 @@ export interface GlobalOptions {
   clientKey?: string;
   serverName?: string;
   requester?: string;
+  /** Only commands that start work have this option. */
+  requestId?: string;
 }
 
 export function addGlobalOptions(program: Command): void {
@@ -117,3 +119,13 @@ export function waiting(command: Command): Command {
     .option("-w, --wait", "wait for the result; the status is 0 only if all succeeded")
     .addOption(timeoutOption().implies({ wait: true }));
 }
+
+/** For a command that starts work. */
+export function repeatable(command: Command): Command {
+  return command.option("--request-id <id>", "run again with the same id, it starts nothing twice", oneValue);
+}
+
+export const replaceOption = (): Option => new Option("--replace", "take the place of a pause that is there already");
+
+export const expectOption = (what: string): Option =>
+  new Option("--expect <ids>", `only if ${what} is still one of these, as --json shows them`).argParser(list);

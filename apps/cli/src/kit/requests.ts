@@ -1,13 +1,15 @@
 // What became of a request for many switches: shown at once, or after waiting for its operations.
 
 import type { Client } from "@signalbox/client";
-import { OperationState, type RequestResult, SwitchFilter } from "@signalbox/proto/api";
+import { Expected, OperationState, type RequestResult, type SwitchFilter } from "@signalbox/proto/api";
 import { updateLines } from "../versions/describe.ts";
 import { CliError, EXIT_FAILED } from "./errors.ts";
+import { digestsOf } from "./expected.ts";
 import { PROGRAM } from "./invocation.ts";
 import type { GlobalOptions, SelectionOptions, WaitingOptions } from "./options.ts";
 import { type Columns, note, print, printJson, table } from "./output.ts";
 import { confirm } from "./prompt.ts";
+import { unlessRepeated } from "./repeating.ts";
 import { NO_MATCH, narrowFilterOf, switchesPhrase } from "./selection.ts";
 import type { Session } from "./session.ts";
 import { naturalOrder } from "./text.ts";
@@ -75,28 +77,35 @@ export async function reportRequests(
 export async function confirmAndRequest(
   session: Session<SelectionOptions & RequestOptions>,
   warning: string | undefined,
-  call: (client: Client, filter: SwitchFilter, dryRun: boolean) => Promise<{ results: RequestResult[] }>,
+  call: (
+    client: Client,
+    asked: { filter: SwitchFilter; dryRun: boolean; expected?: Expected },
+  ) => Promise<{ results: RequestResult[] }>,
 ): Promise<void> {
   const { options } = session;
   const { dryRun = false } = options;
-  const selected = narrowFilterOf(session);
+  const filter = narrowFilterOf(session);
   const client = await session.api();
 
-  async function request(filter: SwitchFilter, isDry: boolean): Promise<RequestResult[]> {
-    const { results } = await call(client, filter, isDry);
+  async function request(isDry: boolean, expected?: Expected): Promise<RequestResult[]> {
+    const { results } = await call(client, { filter, dryRun: isDry, expected });
     if (results.length === 0) throw new CliError(NO_MATCH);
     return inNameOrder(results);
   }
 
-  if (dryRun || options.yes || !warning) return reportRequests(client, options, await request(selected, dryRun));
+  const planned = dryRun || options.yes || !warning ? undefined : await unlessRepeated(request(true));
+  if (!planned) return reportRequests(client, options, await request(dryRun));
 
-  const planned = await request(selected, true);
-  const refused = planned.filter(({ refusal }) => refusal);
+  const refused = new Map(planned.flatMap((result) => (result.refusal ? [[result.switchId, result]] : [])));
   const willing = planned.filter(({ refusal }) => !refusal);
-  if (willing.length === 0) return reportRequests(client, options, refused);
+  if (willing.length === 0) return reportRequests(client, options, planned);
   note(updatesOf(willing).slice(1));
   await confirm(options, `${warning} ${switchesPhrase(willing.map(resultName))}`);
-  // The selection may match other switches by now, so the request names those that the user confirmed.
-  const agreed = SwitchFilter.fromPartial({ switches: willing.map(({ switchId }) => switchId) });
-  await reportRequests(client, options, [...refused, ...(await request(agreed, false))]);
+  const expected = Expected.create({
+    switches: willing.map(({ switchId }) => ({ switchId })),
+    manifestDigests: digestsOf(willing.map(({ update }) => update)),
+  });
+  // Those that the dry run refused were not confirmed, and its reason says more than that.
+  const answers = (await request(false, expected)).filter(({ switchId }) => !refused.has(switchId));
+  await reportRequests(client, options, [...refused.values(), ...answers]);
 }

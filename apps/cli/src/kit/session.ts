@@ -1,7 +1,8 @@
 import { type Client, connect, rpcFailure } from "@signalbox/client";
 import { CliError } from "./errors.ts";
 import type { GlobalOptions } from "./options.ts";
-import { endOnClosedPipe, printJson } from "./output.ts";
+import { endOnClosedPipe, note, printJson } from "./output.ts";
+import { lineToRepeat } from "./repeating.ts";
 import { connectOptions } from "./target.ts";
 
 const OPENSSL_REASON = /:SSL routines:[^:]*:([^:]+)/;
@@ -36,21 +37,31 @@ export async function runInSession<Options>(
   run: Run<Options>,
   options: GlobalOptions & Options,
   args: string[],
+  typed: string[] = [],
 ): Promise<void> {
   endOnClosedPipe();
   // gRPC over TLS to an IP address draws a warning from Node, about which an operator can do nothing.
   process.noDeprecation = true;
   let client: Client | undefined;
   const api = async (): Promise<Client> => {
-    client ??= connect(await connectOptions(options));
+    client ??= connect({
+      ...(await connectOptions(options)),
+      requestId: options.requestId,
+      onRepeat: (id) => note(`The reply was lost. Asking again as the request ${id}, which starts nothing twice.`),
+    });
     return client;
   };
   try {
     await run({ options, args, api });
   } catch (error) {
-    const { refusal, message } = rpcFailure(error) ?? {};
+    const { refusal, message, requestId } = rpcFailure(error) ?? {};
     if (refusal && options.json) printJson({ error: message, ...refusal });
     const problem = client && callProblem(error, client.address);
+    if (requestId)
+      note([
+        "The work may have been started. This line is safe to run, and starts nothing twice:",
+        `  ${lineToRepeat(typed, requestId)}`,
+      ]);
     throw problem ? new CliError(problem) : error;
   } finally {
     client?.close();

@@ -1,10 +1,10 @@
 import { listOperations } from "@signalbox/client";
-import type { Operation } from "@signalbox/proto/api";
+import { Expected, type Operation } from "@signalbox/proto/api";
 import { forEachObject } from "../kit/each.ts";
 import { type Columns, details, note, print, printJson, printList } from "../kit/output.ts";
 import { confirm } from "../kit/prompt.ts";
 import type { Session } from "../kit/session.ts";
-import { age, timeAndAge } from "../kit/text.ts";
+import { age, someOf, timeAndAge } from "../kit/text.ts";
 import { awaitOperations, operationState, progressLine, targetName } from "../kit/waiting.ts";
 import { updateLines } from "../versions/describe.ts";
 
@@ -75,10 +75,14 @@ export async function cancel({ args, options, api }: Session): Promise<void> {
 
 export async function abandon({ args: [id = ""], options, api }: Session<{ reason: string }>): Promise<void> {
   const { operations } = await api();
-  const found = (await operations.getOperation({ id })).operation as Operation;
+  const { operation: found, jobs } = await operations.abandonOperation({ id, dryRun: true });
+  if (jobs.length > 0) note(`To be given up: ${someOf(jobs.map(({ description }) => description))}.`);
+  const what = found ? `the ${found.kind} operation of ${targetName(found)}` : "a job of bring-up";
   const warning = "although a flash may still be running, which a restart or another update could ruin";
-  await confirm(options, `abandon the ${found.kind} operation of ${targetName(found)}, ${warning}`);
-  const operation = (await operations.abandonOperation({ id, reason: options.reason })).operation as Operation;
+  await confirm(options, `abandon ${what}, ${warning}`);
+  const expected = Expected.create({ jobIds: jobs.map((job) => job.id) });
+  const operation = (await operations.abandonOperation({ id, reason: options.reason, expected }))
+    .operation as Operation;
   if (options.json) printJson(operation);
   else print([progressLine(operation)]);
 }

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { addHealthCommands } from "../health/commands.ts";
 import { action } from "../kit/action.ts";
-import { list, OVERRIDE_HOLDS, oneValue, waiting } from "../kit/options.ts";
+import { expectOption, list, OVERRIDE_HOLDS, oneValue, repeatable, replaceOption, waiting } from "../kit/options.ts";
 import { addRackMetadataCommands } from "../metadata/commands.ts";
 import { addHoldCommands } from "./hold-commands.ts";
 
@@ -21,7 +21,7 @@ export function selectingRacks(command: Command): Command {
 
 /** The options that say what an upgrade does. */
 export function upgrading(command: Command): Command {
-  return waiting(command)
+  return repeatable(waiting(command))
     .option("--manifest <file>", "a firmware manifest (default: the rack profile's)", oneValue)
     .option("--activity <names>", "only these of firmware, nvos and fabric (default: all)", list)
     .option("--component <names>", "only this firmware: bmc, cpld or bios", list)
@@ -55,7 +55,7 @@ export function addRackCommands(program: Command): void {
     .option(...MIXED)
     .option(...OVERRIDE_HOLDS)
     .action(action(async () => (await import("./maintenance.ts")).upgrade));
-  waiting(one("configure-fabric", "install certificates, and have RMS configure the NVLink fabric"))
+  repeatable(waiting(one("configure-fabric", "install certificates, and have RMS configure the NVLink fabric")))
     .option(...MIXED)
     .option(...OVERRIDE_HOLDS)
     .option(...DRY_RUN)
@@ -64,12 +64,15 @@ export function addRackCommands(program: Command): void {
   addHoldCommands(racks);
   one("pause", "stop a rack at its step; its switches are not paused with it, and `rack hold` protects a job")
     .requiredOption("--reason <text>", "why, for whoever finds it paused", oneValue)
+    .addOption(replaceOption())
     .action(action(async () => (await import("./pause.ts")).pause));
-  one("unpause", "let a paused rack go on").action(action(async () => (await import("./pause.ts")).unpause));
-  one("terminate", "end a rack's maintenance, and release its switches").action(
-    action(async () => (await import("./maintenance.ts")).terminate),
-  );
-  waiting(one("decommission", "wipe all of a rack's switches, and delete their credentials"))
+  one("unpause", "let a paused rack go on")
+    .addOption(expectOption("the pause's id"))
+    .action(action(async () => (await import("./pause.ts")).unpause));
+  one("terminate", "end a rack's maintenance, and release its switches")
+    .addOption(expectOption("the id of the cycle's operation"))
+    .action(action(async () => (await import("./maintenance.ts")).terminate));
+  repeatable(waiting(one("decommission", "wipe all of a rack's switches, and delete their credentials")))
     .option(...OVERRIDE_HOLDS)
     .option(...DRY_RUN)
     .action(action(async () => (await import("./retirement.ts")).decommission));

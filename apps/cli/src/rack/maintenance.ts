@@ -1,9 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Client } from "@signalbox/client";
-import { Activity, type Operation, type Rack, RackWork } from "@signalbox/proto/api";
+import { Activity, Expected, type Operation, type Rack, RackWork } from "@signalbox/proto/api";
+import { EXPECTED_OPERATIONS_HEADER } from "@signalbox/proto/request-ids";
+import { digestsOf, operationsPhrase } from "../kit/expected.ts";
 import { PROGRAM } from "../kit/invocation.ts";
 import { note, print, printJson, table } from "../kit/output.ts";
 import { confirm } from "../kit/prompt.ts";
+import { plannedFirst } from "../kit/repeating.ts";
 import type { RequestOptions } from "../kit/requests.ts";
 import type { Session } from "../kit/session.ts";
 import { awaitOperations, progressLine } from "../kit/waiting.ts";
@@ -51,7 +54,7 @@ async function request(
 ): Promise<void> {
   const { options } = session;
   const [rackId = ""] = session.args;
-  const { json, yes, wait, timeout, dryRun = false } = options;
+  const { json, wait, timeout, dryRun = false } = options;
   const client = await session.api();
   const asked = {
     rackId,
@@ -60,15 +63,16 @@ async function request(
     allowMixedVersions: options.allowMixedVersions,
     overrideHolds: options.overrideHolds,
   };
-  if (dryRun || !yes) {
-    const planned = await client.racks.requestRackMaintenance({ ...asked, dryRun: true });
+  const planned = await plannedFirst(options, () => client.racks.requestRackMaintenance({ ...asked, dryRun: true }));
+  if (planned) {
     const versions = updateLines([planned.update]);
     if (dryRun) return json ? printJson(planned) : print([`${rackId}: would run ${planned.plan}`, ...versions]);
     note(versions.slice(1));
     await confirm(options, `take switches of the rack ${rackId} out of service for ${planned.plan}`);
   }
 
-  const answer = await client.racks.requestRackMaintenance({ ...asked, dryRun: false });
+  const expected = planned && Expected.create({ manifestDigests: digestsOf([planned.update]) });
+  const answer = await client.racks.requestRackMaintenance({ ...asked, expected, dryRun: false });
   const accepted = answer.operation as Operation;
   if (!wait) {
     if (json) return printJson(answer);
@@ -95,11 +99,19 @@ export function configureFabric(session: Session<RequestOptions>): Promise<void>
   return request(session, RackWork.fromPartial({ activities: [Activity.FABRIC] }));
 }
 
-export async function terminate({ args: [rackId = ""], options, api }: Session): Promise<void> {
+export async function terminate({ args: [rackId = ""], options, api }: Session<{ expect?: string[] }>): Promise<void> {
   const client = await api();
-  await client.racks.getRack({ rackId });
-  await confirm(options, `end the maintenance of the rack ${rackId} in Error, while jobs that were submitted go on`);
-  const answer = await client.racks.terminateRack({ rackId });
+  const { rack, openOperations: open } = await client.racks.explainRack({ rackId });
+  const whose = open.length > 0 ? ` (${operationsPhrase(open)})` : "";
+  await confirm(
+    options,
+    `end the maintenance of the rack ${rackId}${whose} in Error, while jobs that were submitted go on`,
+  );
+  const seen = [...open.map(({ id }) => id), ...(rack?.cycle ? [rack.cycle.operationId] : [])];
+  const answer = await client.racks.terminateRack({
+    rackId,
+    expected: Expected.create({ operationIds: options.expect ?? seen }),
+  });
   if (options.json) return printJson(answer);
   print([`${rackId}: its maintenance is being terminated`, ...answer.inFlight.map((call) => `Not stopped: ${call}`)]);
 }
@@ -114,10 +126,14 @@ export async function deleteRack(
   } = session;
   if (options.expected) return removeRack(session);
   const client = await api();
-  await client.racks.getRack({ rackId });
-  await confirm(options, `remove the record of the rack ${rackId}, and end any maintenance of it`);
-  if (options.force) await client.forge.adminForceDeleteRack({ rackId: { id: rackId } });
-  else await client.forge.deleteRack({ id: rackId });
+  const { openOperations: open } = await client.racks.explainRack({ rackId });
+  const ended = open.length > 0 ? operationsPhrase(open) : "any maintenance of it";
+  await confirm(options, `remove the record of the rack ${rackId}, and end ${ended}`);
+  const seen = options.yes
+    ? undefined
+    : { headers: { [EXPECTED_OPERATIONS_HEADER]: open.map(({ id }) => id).join() || "none" } };
+  if (options.force) await client.forge.adminForceDeleteRack({ rackId: { id: rackId } }, seen);
+  else await client.forge.deleteRack({ id: rackId }, seen);
   if (options.json) return printJson({ rackId });
   print(
     `${rackId}: ${options.force ? "deleted" : "marked for deletion"}. Importing it again brings it back, and ingests it afresh`,

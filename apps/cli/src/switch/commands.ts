@@ -1,7 +1,17 @@
 import { type Command, Option } from "commander";
 import { addHealthCommands } from "../health/commands.ts";
 import { action } from "../kit/action.ts";
-import { list, milliseconds, OVERRIDE_HOLDS, oneValue, selecting, waiting } from "../kit/options.ts";
+import {
+  expectOption,
+  list,
+  milliseconds,
+  OVERRIDE_HOLDS,
+  oneValue,
+  repeatable,
+  replaceOption,
+  selecting,
+  waiting,
+} from "../kit/options.ts";
 import { addSwitchMetadataCommands } from "../metadata/commands.ts";
 import type { MaintenanceVerb } from "./maintenance.ts";
 
@@ -55,7 +65,7 @@ function addViews(switches: Command): void {
 
 function addMaintenance(switches: Command): void {
   const add = (verb: MaintenanceVerb, description: string): Command =>
-    waiting(selecting(switches.command(verb).description(description)))
+    repeatable(waiting(selecting(switches.command(verb).description(description))))
       .option("--dry-run", "show what would be done, and do nothing")
       .action(action(async () => (await import("./maintenance.ts")).maintain(verb)));
   const disruptive = (verb: MaintenanceVerb, description: string): Command =>
@@ -87,8 +97,12 @@ function addMaintenance(switches: Command): void {
 function addFirmware(switches: Command): void {
   const firmware = switches.command("firmware").description("update and inspect firmware");
   const component = "only these of bmc, cpld, bios and nvos";
-  waiting(
-    selecting(firmware.command("update").description("update switches, through their rack if the site routes updates")),
+  repeatable(
+    waiting(
+      selecting(
+        firmware.command("update").description("update switches, through their rack if the site routes updates"),
+      ),
+    ),
   )
     .option("--manifest <file>", "for RMS: a firmware manifest (default: the rack profile's)", oneValue)
     .addOption(new Option("--bundle <name>", "for other backends: a bundle").argParser(oneValue).conflicts("manifest"))
@@ -108,25 +122,31 @@ function addFirmware(switches: Command): void {
 }
 
 function addRecovery(switches: Command): void {
-  waiting(selecting(switches.command("resume").description("take stuck switches back to the step that failed")))
+  repeatable(
+    waiting(selecting(switches.command("resume").description("take stuck switches back to the step that failed"))),
+  )
     .option("--all", "every stuck switch of the site")
     .option("--dry-run", "show what would be done, and do nothing")
     .action(action(async () => (await import("./resume.ts")).resume));
   selecting(switches.command("pause").description("hold back every call that would change these switches"))
     .requiredOption("--reason <text>", "why, for whoever finds them paused", oneValue)
+    .addOption(replaceOption())
     .action(action(async () => (await import("./pause.ts")).pause));
   selecting(switches.command("unpause").description("let paused switches go on"))
     .option("--all", "every paused switch of the site")
+    .addOption(expectOption("the pause's id"))
     .action(action(async () => (await import("./pause.ts")).unpause));
   switches
     .command("trust-bmc")
     .description("accept a BMC's new certificate, and try its logins again")
     .argument("<switch...>", "expected ones too")
+    .addOption(expectOption("each doubt's id"))
     .action(action(async () => (await import("./identity.ts")).trustBmc));
   switches
     .command("trust-nvos")
     .description("forget the serial number on record from NVOS, and read it again")
     .argument("<switch...>", ONE_SWITCH)
+    .addOption(expectOption("each doubt's id"))
     .action(action(async () => (await import("./identity.ts")).trustNvos));
   switches
     .command("override-identity")
@@ -144,10 +164,12 @@ function addRecovery(switches: Command): void {
 }
 
 function addRetirement(switches: Command): void {
-  waiting(
-    switches
-      .command("replace")
-      .description("retire a dead tray's record; bring a new one up, level it, and join it to the fabric"),
+  repeatable(
+    waiting(
+      switches
+        .command("replace")
+        .description("retire a dead tray's record; bring a new one up, level it, and join it to the fabric"),
+    ),
   )
     .argument("<old>", ONE_SWITCH)
     .argument("[file]", "the new tray's entry, as for import; without it, continue the switch's replacement")
@@ -157,11 +179,15 @@ function addRetirement(switches: Command): void {
     .option("--force", "go on although the old tray answers, is the primary, is paused, or has a job running")
     .option("--dry-run", "show what would be done, and do nothing")
     .action(action(async () => (await import("./replace.ts")).replace));
-  waiting(selecting(switches.command("decommission").description("wipe switches, and delete their credentials")))
+  repeatable(
+    waiting(selecting(switches.command("decommission").description("wipe switches, and delete their credentials"))),
+  )
     .option(...OVERRIDE_HOLDS)
     .option("--dry-run", "show what would be done, and do nothing")
     .action(action(async () => (await import("./decommission.ts")).decommission));
-  waiting(switches.command("resolve").description("settle a step of decommissioning that cannot settle itself"))
+  repeatable(
+    waiting(switches.command("resolve").description("settle a step of decommissioning that cannot settle itself")),
+  )
     .argument("<switch>", ONE_SWITCH)
     .option("--happened", "the reset or restart that is in doubt did happen")
     .option("--again", "send it again")

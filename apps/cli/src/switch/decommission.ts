@@ -1,4 +1,4 @@
-import { type Operation, Resolution } from "@signalbox/proto/api";
+import { Expected, type Operation, Resolution } from "@signalbox/proto/api";
 import { CliError } from "../kit/errors.ts";
 import type { SelectionOptions, WaitingOptions } from "../kit/options.ts";
 import { print, printJson } from "../kit/output.ts";
@@ -15,11 +15,8 @@ interface ResolveOptions extends WaitingOptions {
 }
 
 export function decommission(session: Session<SelectionOptions & RequestOptions>): Promise<void> {
-  return confirmAndRequest(
-    session,
-    "erase, beyond recovery, all configuration and credentials of",
-    (client, filter, dryRun) =>
-      client.switches.decommissionSwitches({ filter, dryRun, overrideHolds: session.options.overrideHolds }),
+  return confirmAndRequest(session, "erase, beyond recovery, all configuration and credentials of", (client, asked) =>
+    client.switches.decommissionSwitches({ ...asked, overrideHolds: session.options.overrideHolds }),
   );
 }
 
@@ -29,7 +26,7 @@ export async function resolve({ args: [name = ""], options, api }: Session<Resol
     throw new CliError("give one of --happened, --again and --waive");
   if (early && !waive) throw new CliError("--early needs --waive");
   const client = await api();
-  const { switch: found } = await client.switches.getSwitch({ switch: name });
+  const { switch: found, stepId } = await client.switches.getSwitch({ switch: name });
   const [resolution, change] = happened
     ? [Resolution.HAPPENED, "take the step as done, and go on wiping"]
     : again
@@ -37,7 +34,9 @@ export async function resolve({ args: [name = ""], options, api }: Session<Resol
       : [Resolution.WAIVE, "go on without the acknowledgement for"];
   await confirm(options, `${change} ${found?.name} (now in ${found?.state})`);
 
-  const accepted = (await client.switches.resolveSwitch({ switch: name, resolution, early })).operation as Operation;
+  const expected = Expected.create({ switches: [{ switchId: found?.id, stepId }] });
+  const accepted = (await client.switches.resolveSwitch({ switch: found?.id ?? "", resolution, early, expected }))
+    .operation as Operation;
   const [operation = accepted] = wait ? await awaitOperations(client, [accepted.id], timeout) : [];
   if (json) printJson(operation);
   else print(wait ? progressLine(operation) : `${found?.name}: resolved; its decommissioning ${operation.id} goes on`);

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Client, rpcFailure } from "@signalbox/client";
-import type { DeleteSwitchRequest, Switch } from "@signalbox/proto/api";
+import { type DeleteSwitchRequest, Expected, type Switch } from "@signalbox/proto/api";
 import { forEachObject } from "../kit/each.ts";
 import { CliError } from "../kit/errors.ts";
+import { openOperationsOn, operationsPhrase } from "../kit/expected.ts";
 import { PROGRAM } from "../kit/invocation.ts";
 import type { SelectionOptions } from "../kit/options.ts";
 import { note } from "../kit/output.ts";
@@ -66,14 +67,23 @@ export async function deleteSwitches(session: Session<DeleteOptions>): Promise<v
   const them = switches.length === 1 ? "it" : "them";
 
   const change = `delete ${switchesPhrase(switches.map(({ name }) => name))}`;
+  const targets = new Set(switches.flatMap(({ id, rackId }) => [id, rackId]));
+  const open = yes ? [] : await openOperationsOn(client, ({ switchId, rackId }) => targets.has(switchId || rackId));
+  if (open.length > 0) note(`Still open: ${operationsPhrase(open)}.`);
+  const seen = Map.groupBy(open, ({ switchId, rackId }) => switchId || rackId);
   await confirm(options, expected ? `${change}, and remove ${them} from the inventory` : change);
   const returning = switches.filter((one) => !isSuppressed(one));
   const otherwise = returning.length > 0 ? ` Otherwise discovery will bring ${them} back.` : "";
   const offer = `Remove ${them} from the inventory too?${otherwise}`;
   const alsoExpected = expected ?? (!keepExpected && !yes && (await ask(offer)));
 
-  await forEachObject(options, switches, async ({ id, name, bmcMac }) => {
-    const removed = await deleteAtRest(client, { switch: id, force, deleteExpected: alsoExpected });
+  await forEachObject(options, switches, async ({ id, name, bmcMac, rackId }) => {
+    const operationIds = [id, rackId].flatMap((target) => seen.get(target) ?? []).map((operation) => operation.id);
+    const request = { switch: id, force, deleteExpected: alsoExpected };
+    const removed = await deleteAtRest(
+      client,
+      yes ? request : { ...request, expected: Expected.create({ operationIds }) },
+    );
     const text = `${name} is ${removed ? "deleted" : "marked for deletion"}${alsoExpected ? ", and no longer expected" : ""}`;
     return { text, data: { id, name, bmcMac, removed, stillExpected: !alsoExpected } };
   });

@@ -31,17 +31,16 @@ export async function updateFirmware(session: Session<UpdateOptions>): Promise<v
   const manifest = path && (await readManifest(path));
   const accessToken = tokenFile && (await readSecret("token", tokenFile));
   const warning = `flash ${components.join(", ") || "all firmware"} from ${path ?? bundle ?? "the rack profile's manifest"} on`;
-  await confirmAndRequest(session, warning, (client, filter, dryRun) =>
+  await confirmAndRequest(session, warning, (client, asked) =>
     client.switches.updateFirmware({
-      filter,
+      ...asked,
+      overrideHolds,
       manifest,
       bundle,
       components,
       force,
       accessToken,
       direct,
-      dryRun,
-      overrideHolds,
     }),
   );
 }

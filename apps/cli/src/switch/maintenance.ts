@@ -60,16 +60,8 @@ export function maintain(verb: MaintenanceVerb): Run<MaintenanceOptions> {
     const forced: MaintenanceCommand = COMMANDS[verb];
     const { action, warning } = (graceful && forced.graceful) || forced;
     const emergency = await emergencyFields(session.options);
-    await confirmAndRequest(session, warning, (client, filter, dryRun) =>
-      client.switches.requestMaintenance({
-        filter,
-        action,
-        direct,
-        domainName: domain,
-        dryRun,
-        overrideHolds,
-        ...emergency,
-      }),
+    await confirmAndRequest(session, warning, (client, asked) =>
+      client.switches.requestMaintenance({ ...asked, overrideHolds, action, direct, domainName: domain, ...emergency }),
     );
   };
 }

@@ -1,10 +1,11 @@
 import { readInventory } from "@signalbox/inventory";
-import type { Operation, SwitchEntry } from "@signalbox/proto/api";
+import { Expected, type Operation, type SwitchEntry } from "@signalbox/proto/api";
 import { noteWarnings, readFile } from "../inventory/import.ts";
 import { CliError } from "../kit/errors.ts";
 import { fileName } from "../kit/files.ts";
 import { note, print, printJson } from "../kit/output.ts";
 import { confirm, readSecret } from "../kit/prompt.ts";
+import { plannedFirst } from "../kit/repeating.ts";
 import type { RequestOptions } from "../kit/requests.ts";
 import type { Session } from "../kit/session.ts";
 import { count } from "../kit/text.ts";
@@ -30,7 +31,7 @@ async function onlyEntry(path: string): Promise<SwitchEntry> {
 }
 
 export async function replace({ args: [name = "", path], options, api }: Session<ReplaceOptions>): Promise<void> {
-  const { json, yes, dryRun, manifest, tokenFile, withoutManifest = false, force = false } = options;
+  const { json, dryRun, manifest, tokenFile, withoutManifest = false, force = false } = options;
   const asked = {
     switch: name,
     entry: path === undefined ? undefined : await onlyEntry(path),
@@ -40,17 +41,16 @@ export async function replace({ args: [name = "", path], options, api }: Session
     force,
   };
   const client = await api();
-  if (dryRun || !yes) {
-    const planned = await client.retirement.replaceSwitch({ ...asked, dryRun: true });
+  const planned = await plannedFirst(options, () => client.retirement.replaceSwitch({ ...asked, dryRun: true }));
+  if (planned) {
     const steps = planned.plan.map((step, index) => `  ${index + 1}. ${step}`);
     const verb = planned.joined ? `would join the operation ${planned.operation?.id}, to` : "would";
     if (dryRun) return json ? printJson(planned) : print([`${planned.name}: ${verb}`, ...steps]);
     note(steps);
     const { oldBmcMac, newBmcMac, rackId } = planned;
     await confirm(options, `replace ${planned.name} (${oldBmcMac}) with ${newBmcMac}, in the rack ${rackId}`);
-    // The name may mean another tray by now.
-    if (!planned.joined && asked.entry) asked.switch = oldBmcMac;
   }
-  const answer = await client.retirement.replaceSwitch({ ...asked, dryRun: false });
+  const expected = planned && Expected.create({ switches: [{ switchId: planned.oldBmcMac }] });
+  const answer = await client.retirement.replaceSwitch({ ...asked, expected, dryRun: false });
   await reportOperation(client, options, { ...answer, operation: answer.operation as Operation });
 }

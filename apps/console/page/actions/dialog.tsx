@@ -3,13 +3,13 @@ import { signal } from "@preact/signals";
 import type { ComponentChildren, VNode } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { actionsTaken } from "../data/api.ts";
-import { person } from "../data/http.ts";
+import { NoAnswer, person } from "../data/http.ts";
 import { sentence } from "../kit/text.ts";
 
 export interface Plan {
   lines: string[];
   /** Absent when nothing would be done. Resolves to what to tell the person. */
-  carryOut?(): Promise<string>;
+  carryOut?(requestId: string): Promise<string>;
 }
 
 export interface Action {
@@ -29,6 +29,9 @@ const current = signal<Action | undefined>();
 const notice = signal("");
 const NOTICE_MS = 8000;
 const TYPING_MS = 200;
+
+/** Unlike `randomUUID`, this also works on a page that is served in plaintext. */
+const newRequestId = (): string => `console-${crypto.getRandomValues(new Uint32Array(4)).join("-")}`;
 
 function forget(): void {
   current.value = undefined;
@@ -67,6 +70,8 @@ function Dialog({ action }: { action: Action }): VNode {
   const [answer, setAnswer] = useState<{ edits: number; plan?: Plan; error?: string }>();
   const [isSending, setSending] = useState(false);
   const [typed, setTyped] = useState("");
+  // One id for the whole dialog, so that confirming again after a lost reply starts nothing twice, even after an edit.
+  const [requestId] = useState(newRequestId);
   // A plan made before the last edit must not be confirmed.
   const carryOut = answer?.edits === edits ? answer.plan?.carryOut : undefined;
 
@@ -92,10 +97,16 @@ function Dialog({ action }: { action: Action }): VNode {
     if (!carryOut) return;
     setSending(true);
     try {
-      notice.value = await carryOut();
+      notice.value = await carryOut(requestId);
       dialog.current?.close();
     } catch (error) {
-      setAnswer({ edits, ...answer, error: (error as Error).message });
+      const { message } = error as Error;
+      const advice = `It may have been done. Pressing ${action.verb} again is safe.`;
+      setAnswer({
+        edits,
+        ...answer,
+        error: error instanceof NoAnswer ? `${message.replace(/\.?$/, ".")} ${advice}` : message,
+      });
     }
     setSending(false);
     actionsTaken.value++;

@@ -2,6 +2,8 @@ import { call } from "../data/api.ts";
 import type { Action } from "./dialog.tsx";
 
 export function abandon(id: string, title: string): Action {
+  // Asked once, so that typing the reason does not swap the job for a later one.
+  let planned: ReturnType<typeof call<"abandonOperation">> | undefined;
   return {
     verb: "Abandon",
     title,
@@ -16,8 +18,15 @@ export function abandon(id: string, title: string): Action {
     ),
     async plan(form) {
       const reason = String(form.get("reason")).trim();
-      const carryOut = () => call("abandonOperation", { id, reason }).then(() => "The operation is abandoned.");
-      return { lines: [], carryOut: reason ? carryOut : undefined };
+      planned ??= call("abandonOperation", { id, dryRun: true });
+      const { jobs } = await planned;
+      const expected = { jobIds: jobs.map((job) => job.id) };
+      const carryOut = () =>
+        call("abandonOperation", { id, reason, expected }).then(() => "The operation is abandoned.");
+      return {
+        lines: jobs.map(({ description }) => `To be given up: ${description}`),
+        carryOut: reason ? carryOut : undefined,
+      };
     },
   };
 }

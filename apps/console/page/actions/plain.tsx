@@ -30,9 +30,13 @@ export function plainly(action: Omit<Action, "plan">, send: () => Promise<unknow
 
 export function unpause(
   name: string,
-  { by, reason }: { by: string; reason: string },
-  send: () => Promise<unknown>,
+  { by, reason, id = "" }: { by: string; reason: string; id?: string },
+  send: (expected: { pauseIds: string[] }) => Promise<unknown>,
 ): Action {
   const consequence = `It was paused by ${by}: “${reason}”. It will go on at the same step, with any request that has waited.`;
-  return plainly({ verb: "Unpause", title: `Unpause ${name}`, consequence }, send, `${name} is no longer paused.`);
+  return plainly(
+    { verb: "Unpause", title: `Unpause ${name}`, consequence },
+    () => send({ pauseIds: [id] }),
+    `${name} is no longer paused.`,
+  );
 }

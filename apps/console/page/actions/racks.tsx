@@ -54,10 +54,13 @@ async function workOf(form: FormData): Promise<Partial<RackWork>> {
 }
 
 async function planCycle(rackId: string, work: Partial<RackWork>, switches: string[] = []): Promise<Plan> {
-  const ask = (dryRun: boolean) => call("requestRackMaintenance", { rackId, work, switches, dryRun });
+  const asked = { rackId, work, switches };
+  const { plan, update } = await call("requestRackMaintenance", { ...asked, dryRun: true });
+  const expected = { manifestDigests: update?.manifests.map(({ digest }) => digest) };
   return {
-    lines: [`${rackId}: ${(await ask(true)).plan}`],
-    carryOut: async () => `Accepted for ${rackId}: ${(await ask(false)).plan}`,
+    lines: [`${rackId}: ${plan}`],
+    carryOut: (requestId) =>
+      call("requestRackMaintenance", { ...asked, expected, requestId }).then(() => `Accepted for ${rackId}: ${plan}`),
   };
 }
 
@@ -84,14 +87,18 @@ export function configureFabric(rackId: string): Action {
   };
 }
 
-export function terminate(rackId: string): Action {
+export function terminate(rackId: string, operationId: string): Action {
   const action = {
     verb: "Terminate",
     title: `Terminate the maintenance of ${rackId}`,
     consequence: "The rack ends in Error, and releases its switches. Jobs that were submitted go on.",
     isDisruptive: true,
   };
-  return plainly(action, () => call("terminateRack", { rackId }), `The maintenance of ${rackId} is being terminated.`);
+  return plainly(
+    action,
+    () => call("terminateRack", { rackId, expected: { operationIds: [operationId] } }),
+    `The maintenance of ${rackId} is being terminated.`,
+  );
 }
 
 function RolloutFields(): VNode {
@@ -139,8 +146,8 @@ export function startRollout(): Action {
       const filter = { labelSelector: String(form.get("labels")) };
       const racks = (await call("startRollout", { ...request, filter, dryRun: true })).rollout?.racks ?? [];
       const rackIds = racks.filter(({ state }) => state !== "skipped").map(({ rackId }) => rackId);
-      async function carryOut(): Promise<string> {
-        const { rollout } = await call("startRollout", { ...request, filter: { rackIds } });
+      async function carryOut(requestId: string): Promise<string> {
+        const { rollout } = await call("startRollout", { ...request, filter: { rackIds }, requestId });
         go(href("/rollout", { id: rollout?.id }));
         return `The rollout to ${count(rackIds.length, "rack")} has started.`;
       }

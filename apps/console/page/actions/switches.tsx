@@ -1,4 +1,4 @@
-import type { MaintenanceAction, RequestResult } from "@signalbox/proto/api";
+import type { Expected, MaintenanceAction, RequestResult } from "@signalbox/proto/api";
 import { call, type Json } from "../data/api.ts";
 import { count, figure } from "../kit/text.ts";
 import type { Action, Plan } from "./dialog.tsx";
@@ -9,7 +9,8 @@ export interface Target {
 }
 
 type Results = Json<RequestResult>[];
-type Request = (filter: { switches: string[] }, dryRun: boolean) => Promise<{ results: Results }>;
+type Asked = { filter: { switches: string[] }; dryRun?: boolean; requestId?: string; expected?: Partial<Expected> };
+type Request = (asked: Asked) => Promise<{ results: Results }>;
 
 const MAX_LINES = 8;
 
@@ -26,10 +27,11 @@ function describe(results: Results): string[] {
 
 /** Exactly the switches that the dry run accepted are then asked for. */
 async function planned(ids: string[], request: Request): Promise<Plan> {
-  const { results } = await request({ switches: ids }, true);
-  const willing = results.filter(({ refusal }) => !refusal).map(({ switchId }) => switchId);
-  async function carryOut(): Promise<string> {
-    const answers = (await request({ switches: willing }, false)).results;
+  const { results } = await request({ filter: { switches: ids }, dryRun: true });
+  const willing = results.filter(({ refusal }) => !refusal).map(({ switchId, stepId }) => ({ switchId, stepId }));
+  async function carryOut(requestId: string): Promise<string> {
+    const filter = { switches: willing.map(({ switchId }) => switchId) };
+    const answers = (await request({ filter, requestId, expected: { switches: willing } })).results;
     if (answers.some(({ refusal }) => refusal)) throw new Error(describe(answers).join("; "));
     return `Accepted for ${describe(answers).join("; ")}`;
   }
@@ -44,7 +46,7 @@ export function resume(targets: Target[]): Action {
     plan: () =>
       planned(
         targets.map(({ id }) => id),
-        (filter, dryRun) => call("resumeSwitches", { filter, dryRun }),
+        (asked) => call("resumeSwitches", asked),
       ),
   };
 }
@@ -75,8 +77,8 @@ export function power({ id, name }: Target, isOff: boolean): Action {
       </label>
     )),
     plan: (form) =>
-      planned([id], (filter, dryRun) =>
-        call("requestMaintenance", { filter, dryRun, action: form.get("action") as MaintenanceAction }),
+      planned([id], (asked) =>
+        call("requestMaintenance", { ...asked, action: form.get("action") as MaintenanceAction }),
       ),
   };
 }
@@ -89,9 +91,7 @@ export function renewCertificate({ id, name }: Target): Action {
       "The certificates are installed again. The switch is not usable meanwhile, and is left in Error if that fails.",
     isDisruptive: true,
     plan: () =>
-      planned([id], (filter, dryRun) =>
-        call("requestMaintenance", { filter, dryRun, action: "MAINTENANCE_ACTION_CERTIFICATE" }),
-      ),
+      planned([id], (asked) => call("requestMaintenance", { ...asked, action: "MAINTENANCE_ACTION_CERTIFICATE" })),
   };
 }
 
@@ -103,6 +103,6 @@ export function decommission({ id, name }: Target): Action {
       "All its configuration and credentials are erased beyond recovery. Once started, this cannot be cancelled.",
     isDisruptive: true,
     nameToType: name,
-    plan: () => planned([id], (filter, dryRun) => call("decommissionSwitches", { filter, dryRun })),
+    plan: () => planned([id], (asked) => call("decommissionSwitches", asked)),
   };
 }

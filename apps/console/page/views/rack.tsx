@@ -31,7 +31,7 @@ function RackActions({ rack, switches }: { rack: Json<Rack>; switches: SwitchRow
   const stuck = switches.filter(({ trouble }) => trouble?.resumable);
   const pauseRack = () =>
     pause(name, "The rack keeps its state and starts nothing. Its switches are not paused with it.", async (reason) =>
-      (await call("pauseRack", { rackId, reason })).inFlight.join("; "),
+      (await call("pauseRack", { rackId, reason, expected: {} })).inFlight.join("; "),
     );
   return (
     <>
@@ -39,14 +39,14 @@ function RackActions({ rack, switches }: { rack: Json<Rack>; switches: SwitchRow
       {paused ? (
         <ActionButton
           label="Unpause…"
-          action={() => unpause(name, paused, () => call("unpauseRack", { rackId }))}
+          action={() => unpause(name, paused, (expected) => call("unpauseRack", { rackId, expected }))}
           primary
         />
       ) : (
         <ActionButton label="Pause…" action={pauseRack} />
       )}
       {rack.cycle?.open ? (
-        <ActionButton label="Terminate…" action={() => terminate(rackId)} />
+        <ActionButton label="Terminate…" action={() => terminate(rackId, rack.cycle?.operationId ?? "")} />
       ) : (
         !rack.retired && (
           <>

@@ -25,7 +25,7 @@ function SwitchActions({ of }: { of: Shown }): VNode {
     pause(
       name,
       "Nothing is sent to the switch until it is unpaused. A job that is under way goes on.",
-      async (reason) => (await call("pauseSwitch", { switch: id, reason })).inFlight,
+      async (reason) => (await call("pauseSwitch", { switch: id, reason, expected: {} })).inFlight,
     );
   return (
     <>
@@ -40,7 +40,7 @@ function SwitchActions({ of }: { of: Shown }): VNode {
       {paused ? (
         <ActionButton
           label="Unpause…"
-          action={() => unpause(name, paused, () => call("unpauseSwitch", { switch: id }))}
+          action={() => unpause(name, paused, (expected) => call("unpauseSwitch", { switch: id, expected }))}
           primary
         />
       ) : (

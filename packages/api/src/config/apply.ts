@@ -19,7 +19,7 @@ import { findDeclarations, findSiteWideSelectors } from "../storage/declarations
 import { findResources } from "../storage/resources.ts";
 import { type Changes, NO_CHANGES } from "./changes.ts";
 import { foreignMembers, identity, repeatedDeclarations, resourceConflicts } from "./conflicts.ts";
-import { deletions, remove } from "./delete.ts";
+import { checkedDeletion, deletions, remove } from "./delete.ts";
 import { MAX_PROBLEMS, MAX_SITE_WIDE_SELECTORS, readDocuments, type Wants } from "./documents.ts";
 import { readApplySet, type Selected } from "./filter.ts";
 import { type Plan, planApply, type Stored } from "./plan.ts";
@@ -29,6 +29,7 @@ export interface Applied {
   changes: Changes;
   problems: ResourceProblem[];
   receipts: Receipt[];
+  deletionId?: string;
 }
 
 function unsupported({ settings, hardware }: ApiContext, wants: Wants): ResourceProblem[] {
@@ -155,6 +156,7 @@ export async function applyDocuments(
   ];
   if (problems.length > 0) return refused(problems);
 
+  const deletionId = checkedDeletion(pruned, request.expected);
   if (!request.dryRun) {
     await store(tx, plan, planned);
     await remove(tx, pruned, by, now);
@@ -167,6 +169,7 @@ export async function applyDocuments(
       declarations: [...plan.changes.declarations, ...deleted.declarations],
     },
     problems: [],
+    deletionId: request.dryRun && request.prune ? deletionId : undefined,
     receipts: awaited.map(({ id, generation }) => ({ id, generation })),
   };
 }

@@ -1,7 +1,9 @@
 import type { SelectorGap } from "@signalbox/model";
+import type { Expected } from "@signalbox/proto/api";
 import { anyOf, deleteResources, insertRows, type Queryable, requestMatching } from "@signalbox/store";
 import { declarations, selectorGaps } from "@signalbox/store/site";
 import { sql } from "drizzle-orm";
+import { changedError, idOf } from "../requests/expected.ts";
 import { findDeclarations } from "../storage/declarations.ts";
 import { findResources } from "../storage/resources.ts";
 import type { Changes } from "./changes.ts";
@@ -34,6 +36,21 @@ export function deletions({ resources, declarations }: Selected): Changes {
     resources: resources.map((view) => ({ ...view, action: "deleted" })),
     declarations: declarations.map((declaration) => ({ declaration, action: "deleted" })),
   };
+}
+
+/** Gives the id by which a later request can name these, as they are now. */
+export function checkedDeletion(gone: Selected, expected: Expected | undefined): string {
+  const all = [...gone.resources, ...gone.declarations];
+  const id = idOf(all.map((one) => `${one.id} ${one.generation}`).sort());
+  if (expected?.deletionId === undefined || expected.deletionId === id) return id;
+  const newest = all.reduce<(typeof all)[number] | undefined>(
+    (a, b) => (a && a.changedAt > b.changedAt ? a : b),
+    undefined,
+  );
+  const last = newest ? `; the newest is ${newest.kind} ${newest.name}, of ${newest.changedBy}` : "";
+  throw changedError(
+    `it would now delete ${gone.resources.length} of the resources and ${gone.declarations.length} of the declarations${last}`,
+  );
 }
 
 /** A selector that stays leaves a switch out once its resource is deleted, until the selector is applied again. */

@@ -1,8 +1,8 @@
 // Resources and declarations as the API shows them.
+
 import {
   type Declaration,
   describeSelector,
-  type Pause,
   type Readiness,
   resourceConditions,
   selectorFields,
@@ -18,15 +18,13 @@ import type {
 } from "@signalbox/proto/api";
 import type { Queryable, ResourceView } from "@signalbox/store";
 import { pageOf, pageSize, readPageToken } from "../paging.ts";
+import { pauseMessage } from "../requests/expected.ts";
 import { type Coverage, findDeclarations, readCoverage } from "../storage/declarations.ts";
 import { findResources, type ResourceCriteria } from "../storage/resources.ts";
 import { conditionMessage } from "../switches/messages.ts";
 import { identity } from "./conflicts.ts";
 import { covers, criteriaOf } from "./filter.ts";
 import { type SiteKindStatus, siteKindStatuses } from "./site-kinds.ts";
-
-const pauseMessage = (pause: Pause | null): Resource["pause"] =>
-  pause ? { ...pause, at: new Date(pause.at) } : undefined;
 
 /** The pause is judged afresh, since a held resource is not woken when one cause gives way to another. */
 function resourceMessage(view: ResourceView, keeper: Declaration | undefined): Resource {

@@ -1,6 +1,8 @@
 import { formatMicros, type Pause, selects } from "@signalbox/model";
+import type { Expected, Pause as PauseMessage } from "@signalbox/proto/api";
 import { deleteResources, editResources, type Queryable, type ResourceView, updateRows } from "@signalbox/store";
 import { declarations } from "@signalbox/store/site";
+import { keptEarlier, pauseAfter, pauseId, pauseMessage, requireSeenPause } from "../requests/expected.ts";
 import { findDeclarations } from "../storage/declarations.ts";
 import type { Changes, SingleChange } from "./changes.ts";
 import type { Selected } from "./filter.ts";
@@ -22,30 +24,38 @@ export async function setPause(
   tx: Queryable,
   chosen: Selected,
   { by, now, reason }: { by: string; now: Date; reason?: string },
-): Promise<Changes> {
-  type Pausable = { pause: Pause | null };
+  expected: Expected | undefined,
+): Promise<{ changes: Changes; keptPauses: PauseMessage[] }> {
+  type Pausable = { kind: string; name: string; pause: Pause | null };
+  const wanted = reason === undefined ? null : { by, reason, at: formatMicros(now.getTime() * 1000) };
   const isChanged = ({ pause }: Pausable): boolean => reason !== undefined || pause !== null;
-  const held = ({ pause }: Pausable): Pausable & { isAnnotated: false } => ({
-    pause: reason === undefined ? null : { by, reason, at: pause?.at ?? formatMicros(now.getTime() * 1000) },
-    isAnnotated: false,
-  });
+  const kept = new Map<string, Pause>();
+  // A pause that a file asked for also stays, and from now on outlasts its annotation.
+  function held({ kind, name, pause: present }: Pausable): { pause: Pause | null; isAnnotated: false } {
+    if (!wanted) requireSeenPause(expected, `${kind} ${name}`, present);
+    const pause = wanted && pauseAfter(expected, `${kind} ${name}`, present, wanted);
+    if (pause && wanted && keptEarlier(pause, wanted)) kept.set(pauseId(pause), pause);
+    return { pause, isAnnotated: false };
+  }
   const actionOf = (one: Pausable): SingleChange["action"] => {
     if (!isChanged(one)) return "unchanged";
     return reason === undefined ? "unpaused" : "paused";
   };
 
   const changed = chosen.resources.filter(isChanged);
+  const edits = changed.map((view) => ({ id: view.id, ...held(view) }));
   const gone = reason === undefined ? await strays(tx, changed) : new Set<string>();
   await deleteResources(tx, { ids: [...gone] });
   await editResources(
     tx,
-    changed.filter(({ id }) => !gone.has(id)).map((view) => ({ id: view.id, ...held(view) })),
+    edits.filter(({ id }) => !gone.has(id)),
   );
   const declared = chosen.declarations.filter(isChanged).map((one) => ({ ...one, ...held(one) }));
   await updateRows(tx, declarations, "id", declared);
   for (const [kind, own] of bySiteKind(declared)) await kind.stored(tx, own);
-  return {
+  const changes: Changes = {
     resources: chosen.resources.map((view) => ({ ...view, action: gone.has(view.id) ? "deleted" : actionOf(view) })),
     declarations: chosen.declarations.map((declaration) => ({ declaration, action: actionOf(declaration) })),
   };
+  return { changes, keptPauses: [...kept.values()].flatMap((pause) => pauseMessage(pause) ?? []) };
 }

@@ -6,11 +6,12 @@ import type { ApiContext } from "../context.ts";
 import { pinManifests } from "../policies/manifests.ts";
 import { invalid } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
+import { recordAnswer } from "../requests/work.ts";
 import { checkedReason } from "../switches/pause.ts";
 import { applyDocuments } from "./apply.ts";
 import { type Changes, declarationChange, groupChanges, NO_CHANGES } from "./changes.ts";
 import { compareDocuments } from "./compare.ts";
-import { deletions, namedBy, remove, withKeptResources } from "./delete.ts";
+import { checkedDeletion, deletions, namedBy, remove, withKeptResources } from "./delete.ts";
 import { readDocuments } from "./documents.ts";
 import { selected } from "./filter.ts";
 import { listDeclarations, listResources } from "./lists.ts";
@@ -28,23 +29,28 @@ export function configHandlers(context: ApiContext): RpcHandlers<typeof ConfigSe
     { requester, dryRun = false }: { requester: string; dryRun?: boolean },
     work: (tx: Queryable, author: { by: string; now: Date }) => Promise<Result>,
   ): Promise<Told<Result>> {
-    const result = await inTransaction(db, async (tx) => {
-      if (!dryRun) await lockDeclarations(tx);
-      return work(tx, { by: requester, now: later(await nowMicros(tx), 0) });
-    });
-    const { resources, declarations } = result.changes;
     const isDone = ({ action }: { action: string }): boolean => !dryRun && action !== "unchanged";
-    const done = resources.filter(isDone);
+    const { told, done } = await inTransaction(db, async (tx) => {
+      if (!dryRun) await lockDeclarations(tx);
+      const result = await work(tx, { by: requester, now: later(await nowMicros(tx), 0) });
+      const { resources, declarations } = result.changes;
+      const told = {
+        ...result,
+        changes: groupChanges(resources),
+        declarationChanges: declarations.map(declarationChange),
+      };
+      if (resources.some(isDone) || declarations.some(isDone)) await recordAnswer(tx, told);
+      return { told, done: resources.filter(isDone) };
+    });
     noteTargets({ switches: done.map(({ owner }) => owner.bmcMac) });
     for (const [what, group] of Map.groupBy(done, ({ action, kind }) => `${action} resources of the kind ${kind}`))
       log.info({ audit: true, requester, resources: group.length }, what);
-    const declarationChanges = declarations.map(declarationChange);
     const byWhat = Map.groupBy(
-      declarationChanges.filter(isDone),
+      told.declarationChanges.filter(isDone),
       ({ action, kind }) => `${action} declarations of the kind ${kind}`,
     );
     for (const [what, group] of byWhat) log.info({ audit: true, requester, declarations: group.length }, what);
-    return { ...result, changes: groupChanges(resources), declarationChanges };
+    return told;
   }
 
   return {
@@ -64,26 +70,27 @@ export function configHandlers(context: ApiContext): RpcHandlers<typeof ConfigSe
     compareResources: (request, call) => compareDocuments(context, request, () => call.cancelled),
     listUnready: async (request) => ({ unready: await listUnready(db, request) }),
 
-    async deleteResources({ filter, documents, dryRun }, call) {
+    async deleteResources({ filter, documents, dryRun, expected }, call) {
       if (filter && documents.length > 0) throw invalid("filter", "cannot be given together with documents");
       const wants =
         documents.length > 0 && (await readDocuments(db, documents, { allowUnmatched: true, skipSpecs: true }));
       return change({ requester: requesterOf(call), dryRun }, async (tx, { by, now }) => {
         if (wants && wants.problems.length > 0) return { changes: NO_CHANGES, problems: wants.problems };
         const gone = await withKeptResources(tx, wants ? await namedBy(tx, wants) : await selected(tx, filter));
+        const deletionId = checkedDeletion(gone, expected);
         if (!dryRun) await remove(tx, gone, by, now);
-        return { changes: deletions(gone), problems: [] };
+        return { changes: deletions(gone), problems: [], deletionId: dryRun ? deletionId : undefined };
       });
     },
 
-    pauseResources: async ({ filter, reason }, call) =>
+    pauseResources: async ({ filter, reason, expected }, call) =>
       change({ requester: requesterOf(call) }, async (tx, author) => {
         const pause = { ...author, reason: checkedReason(reason) };
-        return { changes: await setPause(tx, await selected(tx, filter), pause) };
+        return setPause(tx, await selected(tx, filter), pause, expected);
       }),
-    unpauseResources: async ({ filter }, call) =>
+    unpauseResources: async ({ filter, expected }, call) =>
       change({ requester: requesterOf(call) }, async (tx, author) => ({
-        changes: await setPause(tx, await selected(tx, filter), author),
+        changes: (await setPause(tx, await selected(tx, filter), author, expected)).changes,
       })),
   };
 }

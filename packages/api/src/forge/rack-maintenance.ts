@@ -8,6 +8,7 @@ import { requestCycle, terminateCycle } from "../racks/requests.ts";
 import { plannerFor, readToken, type Work } from "../racks/work.ts";
 import { invalid } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
+import { expectedByHeader } from "../requests/expected.ts";
 import { checkLength } from "../switches/selection.ts";
 import type { ForgeHandlers } from "./component-maintenance.ts";
 
@@ -81,7 +82,9 @@ export function rackMaintenanceHandlers(context: ApiContext): ForgeHandlers {
     },
 
     async terminateRackMaintenance({ rackId }, call) {
-      await terminateCycle(context, readRackId("rack_id", rackId?.id), requesterOf(call)).catch(asInvalid);
+      await terminateCycle(context, readRackId("rack_id", rackId?.id), requesterOf(call), expectedByHeader(call)).catch(
+        asInvalid,
+      );
       return {};
     },
   };

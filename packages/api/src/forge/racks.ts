@@ -16,6 +16,7 @@ import { lockRack } from "../racks/requests.ts";
 import { dropToken } from "../racks/tokens.ts";
 import { invalid, requireKnownState } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
+import { expectedByHeader, requireSeenOperations } from "../requests/expected.ts";
 import { readRackHistories } from "../storage/history.ts";
 import { findRackIds, type RackCriteria } from "../storage/racks.ts";
 import type { ForgeHandlers } from "./component-maintenance.ts";
@@ -62,6 +63,7 @@ export function forgeRackHandlers(context: ApiContext): ForgeHandlers {
       await inTransaction(db, async (tx) => {
         const record = await lockRack(tx, id);
         requireKnownState(record, "the rack");
+        await requireSeenOperations(tx, expectedByHeader(call), [id]);
         if (!record.deleted) await editRacks(tx, [{ id, deleted: later(await nowMicros(tx), 0) }]);
       });
       log.info({ rackId: id, requester: requesterOf(call) }, "a rack was marked for deletion");
@@ -72,6 +74,7 @@ export function forgeRackHandlers(context: ApiContext): ForgeHandlers {
       const rackId = readRackId("rack_id", request.rackId?.id);
       const removed = await inTransaction(db, async (tx) => {
         const rack = await lockRack(tx, rackId);
+        await requireSeenOperations(tx, expectedByHeader(call), [rackId]);
         await writeRackEffects(tx, [{ rack, effects: { release: rack.cycle?.id } }]);
         await removeRacks(tx, [rack]);
         return rack;

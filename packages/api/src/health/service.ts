@@ -117,9 +117,9 @@ export function healthHandlers(context: ApiContext, writes: HealthWrites): RpcHa
       return { health: await healthOf(owner) };
     },
 
-    async removeHealthReport({ target, source }, call) {
+    async removeHealthReport({ target, source, expected }, call) {
       const owner = await ownerOf(db, target);
-      await writes.remove(owner, source, call);
+      await writes.remove(owner, source, call, expected);
       return { health: await healthOf(owner) };
     },
   };

@@ -1,5 +1,6 @@
 // Inserts and removes reports, for both APIs. A health service repeats its reports for every switch each minute, so
 // inserts share transactions, and only those that are news go on the audit record.
+
 import { createBatcher, isolatingFailures } from "@signalbox/batch";
 import {
   afterRemoval,
@@ -13,6 +14,7 @@ import {
   reportOf,
   withReport,
 } from "@signalbox/model";
+import type { Expected } from "@signalbox/proto/api";
 import type { RpcCall, RpcError } from "@signalbox/proto/grpc";
 import { type Database, editHealth, inTransaction, isRowError, wakeRacks } from "@signalbox/store";
 import { putOnRecord } from "../access/audited.ts";
@@ -20,6 +22,7 @@ import { denied } from "../access/caller.ts";
 import { callerOf } from "../access/guard.ts";
 import { describeBytes, KIB } from "../intake/limits.ts";
 import { exhausted, notFound, quoted } from "../refusals.ts";
+import { changedError } from "../requests/expected.ts";
 import { readName } from "./given-report.ts";
 
 /** Of the reports of one object, without Signalbox's own, so that other programs cannot crowd those out. */
@@ -77,7 +80,7 @@ function insertAll(db: Database, kind: HealthKind, inserts: Insert[]): Promise<I
 
 export interface HealthWrites {
   insert(owner: HealthOwner, report: NewReport, mode: ReportMode, call: RpcCall): Promise<void>;
-  remove(owner: HealthOwner, source: string, call: RpcCall): Promise<void>;
+  remove(owner: HealthOwner, source: string, call: RpcCall, expected?: Expected): Promise<void>;
 }
 
 export function healthWrites(db: Database): HealthWrites {
@@ -96,13 +99,19 @@ export function healthWrites(db: Database): HealthWrites {
       await attempt(true);
     },
 
-    async remove(owner, given, call) {
+    async remove(owner, given, call, expected) {
       const source = readName("source", given);
       if (isOwnSource(source) && callerOf(call).role === "health")
         throw denied(`${quoted(source)} is one of Signalbox's own sources, whose reports only an operator may remove`);
       await inTransaction(db, async (tx) => {
         const [change] = await editHealth(tx, owner.kind, [owner.id], (reports, _id, now) => {
           if (!reportOf(reports, source)) throw notFound(`the ${owner.kind} has no report of ${quoted(source)}`);
+          const unseen =
+            expected &&
+            reportOf(reports, source)?.alerts.find(
+              ({ id, target }) => !expected.alerts.includes(`${id}/${target ?? ""}`),
+            );
+          if (unseen) throw changedError(`the report has the alert ${unseen.id}: ${unseen.message}`);
           return afterRemoval(reports, source, now);
         });
         if (!change) throw noSuchOwner(owner);

@@ -1,10 +1,12 @@
 // What the two routes of a firmware update, and the two APIs, have in common.
+
 import { profileOf } from "@signalbox/service/settings";
 import type { EndpointRecord } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { readPlain } from "../fields.ts";
 import { type Download, profileManifest, profileToken } from "../manifests.ts";
 import { failedPrecondition, invalid } from "../refusals.ts";
+import { requireSeenManifest } from "../requests/expected.ts";
 import type { FirmwareIntent, ManifestSource } from "./intent.ts";
 
 const MAX_BUNDLE_NAME = 256;
@@ -20,7 +22,7 @@ export function readBundle(field: string, bundle: string, accessToken: string | 
 /** The profile's token is for the profile's manifest, and is never sent along with another. */
 export async function downloadFor(
   { settings, vault }: ApiContext,
-  { manifest, field, accessToken }: ManifestSource,
+  { manifest, field, accessToken, expected }: ManifestSource,
   endpoints: EndpointRecord[],
 ): Promise<Download> {
   if (manifest) return { manifest, accessToken };
@@ -32,7 +34,9 @@ export async function downloadFor(
     );
   }
   const profile = profileOf(settings, endpoints[0]?.rackProfileId ?? null);
-  return { manifest: await profileManifest(profile), accessToken: accessToken ?? (await profileToken(vault, profile)) };
+  const fetched = await profileManifest(profile);
+  requireSeenManifest(expected, fetched);
+  return { manifest: fetched, accessToken: accessToken ?? (await profileToken(vault, profile)) };
 }
 
 export function describeUpdate({ components }: FirmwareIntent, version: string): string {

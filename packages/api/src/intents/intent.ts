@@ -3,7 +3,7 @@
 import type { status } from "@grpc/grpc-js";
 import type { Manifest } from "@signalbox/manifest";
 import type { FirmwareComponent, PowerAction, Refusal, SwitchRecord } from "@signalbox/model";
-import type { UpdateReport } from "@signalbox/proto/api";
+import type { Expected, UpdateReport } from "@signalbox/proto/api";
 import type { LoginOverrides } from "../hardware.ts";
 
 /** Through the switch's or the rack's controller, or straight to the backend. */
@@ -15,6 +15,7 @@ export interface ManifestSource {
   /** The request's field for the manifest, which a refusal names. */
   field: string;
   accessToken?: string;
+  expected?: Expected;
 }
 
 export interface FirmwareIntent {

@@ -1,4 +1,5 @@
 // Stored racks as the messages of signalbox.v1.
+
 import {
   type Activity,
   activitiesOf,
@@ -21,6 +22,7 @@ import { type RackSnapshot, type RackView, readSwitchFacts } from "@signalbox/st
 import type { ApiContext } from "../context.ts";
 import { rackHealthSummary } from "../health/messages.ts";
 import { holdFields } from "../holds/messages.ts";
+import { pauseMessage } from "../requests/expected.ts";
 import { explainRack } from "./explain.ts";
 import { type Judgement, judgeRacks } from "./judged.ts";
 import { ACTIVITY_NAMES } from "./work.ts";
@@ -130,7 +132,7 @@ function rackMessage(rack: RackView & Judgement, switchFacts: ReadonlyMap<string
       lastTransitionTime: new Date(since),
     })),
     cycle: cycle ? cycleMessage(cycle, isOpen) : undefined,
-    pause: pause ? { ...pause, at: new Date(pause.at) } : undefined,
+    pause: pauseMessage(pause),
   };
 }
 

@@ -17,6 +17,7 @@ import {
   rackTokenPath,
   whyNoCycle,
 } from "@signalbox/model";
+import type { Expected } from "@signalbox/proto/api";
 import { profileOf, type RackProfile, type Settings } from "@signalbox/service/settings";
 import {
   editRacks,
@@ -33,6 +34,7 @@ import {
 import { noteTargets } from "../audit/notes.ts";
 import type { ApiContext } from "../context.ts";
 import { failedPrecondition, invalid, notFound, quoted, refusalError, requireKnownState } from "../refusals.ts";
+import { changedError, requireSeenOperations } from "../requests/expected.ts";
 import { recordWork } from "../requests/work.ts";
 import type { CallerOptions } from "../switches/requests.ts";
 import { dropToken, withTokenLock } from "./tokens.ts";
@@ -179,10 +181,16 @@ export async function requestCycle(
 }
 
 /** Asks the controller to end the cycle (R13), and returns the rack as it stood. It is refused outside maintenance. */
-export function terminateCycle({ db, log }: ApiContext, rackId: string, requester: string): Promise<RackRecord> {
+export function terminateCycle(
+  { db, log }: ApiContext,
+  rackId: string,
+  requester: string,
+  expected: Expected | undefined,
+): Promise<RackRecord> {
   return inTransaction(db, async (tx) => {
     const record = await lockRack(tx, rackId);
     requireKnownState(record, "the rack");
+    await requireSeenOperations(tx, expected, [rackId]);
     if (record.state.state !== "maintenance") {
       const message = `the rack is not in maintenance: it is in ${rackStateLabel(record.state)}`;
       const operationId = record.maintenanceRequested?.id;
@@ -190,6 +198,9 @@ export function terminateCycle({ db, log }: ApiContext, rackId: string, requeste
       const instead = `${message}; cancel its pending operation ${operationId} instead`;
       throw failedPrecondition("wrongState", instead, { kind: "cancel-operation", operationId });
     }
+    // Ingestion is a cycle that may have no operation.
+    if (expected && record.cycle && !expected.operationIds.includes(record.cycle.id))
+      throw changedError(`the rack is in another cycle, ${record.cycle.id}`, { operationId: record.cycle.id });
     if (record.terminationRequested === null) await editRacks(tx, [{ id: rackId, terminationRequested: requester }]);
     log.warn({ audit: true, rackId, requester }, "a rack's maintenance is being terminated");
     return record;

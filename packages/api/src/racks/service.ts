@@ -30,7 +30,7 @@ import { rackMessages } from "./messages.ts";
 import { rackPauseHandlers } from "./pause.ts";
 import { readRack, requestCycle, terminateCycle } from "./requests.ts";
 import { rackWatch } from "./watch.ts";
-import { plannerFor, readWork } from "./work.ts";
+import { ofSeenManifests, plannerFor, readWork } from "./work.ts";
 
 export function rackCriteria(filter: RackFilter | undefined): RackSelection {
   const { rackIds = [], labelSelector = "", states = [], needsAttention } = filter ?? {};
@@ -115,7 +115,7 @@ export function rackHandlers(context: ApiContext): RpcHandlers<typeof RackServic
       const cycleRequest = {
         rackId,
         switchIds,
-        planner: plannerFor(context, work),
+        planner: ofSeenManifests(plannerFor(context, work), request.expected),
         accessToken: work.accessToken,
         joins: true,
         allowsMixedVersions: request.allowMixedVersions,
@@ -131,8 +131,8 @@ export function rackHandlers(context: ApiContext): RpcHandlers<typeof RackServic
       return { operation, joined, plan, update: updateReport(planned) };
     },
 
-    async terminateRack({ rackId }, call) {
-      const { cycle } = await terminateCycle(context, readRackId("rack_id", rackId), requesterOf(call));
+    async terminateRack({ rackId, expected }, call) {
+      const { cycle } = await terminateCycle(context, readRackId("rack_id", rackId), requesterOf(call), expected);
       const [operation] = await operations({ ids: cycle ? [cycle.id] : [] });
       const [rack] = await readRacks(db, [rackId]);
       return { operation, inFlight: await callsUnderWay(db, rack?.members ?? []) };

@@ -1,4 +1,5 @@
 // From what a request asks to what a rack will run. All that can be known in advance is settled here (X20).
+
 import { firmwareToInstall, imageToInstall, type Manifest, whyRmsRefuses } from "@signalbox/manifest";
 import {
   ACTIVITIES,
@@ -10,12 +11,14 @@ import {
   planCycle,
   whyNoRackWork,
 } from "@signalbox/model";
+import type { Expected } from "@signalbox/proto/api";
 import { Activity as ActivityName, type RackWork } from "@signalbox/proto/api";
 import type { RackProfile } from "@signalbox/service/settings";
 import type { ApiContext } from "../context.ts";
 import { readText } from "../fields.ts";
 import { givenManifest, installable, manifestRef, profileManifest, profileToken } from "../manifests.ts";
 import { failedPrecondition, invalid } from "../refusals.ts";
+import { requireSeenManifest } from "../requests/expected.ts";
 import { checkLength, chosen } from "../switches/selection.ts";
 
 const MAX_TOKEN_BYTES = 4096;
@@ -133,5 +136,13 @@ export function plannerFor({ db, vault, settings }: ApiContext, work: Work): Pla
       nvos: nvos && { manifest: nvos.ref, wanted: installable(() => imageToInstall(nvos.manifest, profile)) },
       tokenPath: work.accessToken ? tokenPath : credential ? firmwareTokenPath(credential) : undefined,
     });
+  };
+}
+
+export function ofSeenManifests(planner: Planner, expected: Expected | undefined): Planner {
+  return async (...asked) => {
+    const plan = await planner(...asked);
+    for (const part of [plan.firmware, plan.nvos]) requireSeenManifest(expected, part?.manifest);
+    return plan;
   };
 }

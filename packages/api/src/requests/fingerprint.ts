@@ -3,7 +3,7 @@ import { hash } from "node:crypto";
 /** Even a hash of a secret lets it be guessed. */
 const SECRET = /(password|token|secret)$/i;
 /** What a client expects is read afresh when a command is repeated, and by then the request itself has changed it. */
-const NOT_THE_REQUEST = /^(requestId$|expected[A-Z])/;
+const NOT_THE_REQUEST = new Set(["requestId", "expected"]);
 
 function canonical(value: unknown): unknown {
   if (typeof value === "bigint") return String(value);
@@ -17,6 +17,6 @@ function canonical(value: unknown): unknown {
 
 /** Equal for two requests that ask for the same. */
 export function fingerprint(request: object): string {
-  const asked = Object.entries(request).filter(([name]) => !NOT_THE_REQUEST.test(name));
+  const asked = Object.entries(request).filter(([name]) => !NOT_THE_REQUEST.has(name));
   return hash("sha256", JSON.stringify(canonical(Object.fromEntries(asked))));
 }

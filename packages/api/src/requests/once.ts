@@ -48,6 +48,10 @@ function idOf({ requestId }: Request, { metadata }: RpcCall): string | undefined
   throw invalid(requestId ? "request_id" : REQUEST_ID_HEADER, "must be 1 to 128 letters, digits or any of _.:/@+=-");
 }
 
+function isSame(kept: KeptRequest, asked: Pick<KeptRequest, "method" | "fingerprint">): boolean {
+  return kept.method === asked.method && kept.fingerprint === asked.fingerprint;
+}
+
 function used({ id, method, createdAt }: KeptRequest): RpcError {
   const first = `${method.split("/")[2]} at ${createdAt.toISOString()}`;
   return failedPrecondition(
@@ -83,7 +87,7 @@ function once(context: ApiContext, method: Method, handler: Handler): Handler {
       );
   }
 
-  /** False when a repeat has taken over, whose answer then counts. */
+  /** False when a repeat has taken over, or the handler has stored the answer itself. The stored one then counts. */
   function settle(attempt: string, answer: KeptAnswer | undefined): Promise<boolean> {
     return inTransaction(db, async (tx) => {
       if (!(await lockRequest(tx, attempt))) return false;
@@ -100,10 +104,9 @@ function once(context: ApiContext, method: Method, handler: Handler): Handler {
     const kept = await findRequest(db, mine.requester, mine.id);
     if (kept?.attempt !== attempt) return undefined;
     const work = await readRequestWork(db, attempt);
-    const isSame = kept.fingerprint === mine.fingerprint && kept.method === mine.method;
     const hasStarted = work.some(({ workId }) => workId !== null);
-    if (!hasStarted && (!isSame || work.length > 0)) return void (await freeRequest(db, attempt));
-    if (!isSame) {
+    if (!hasStarted && (!isSame(kept, mine) || work.length > 0)) return void (await freeRequest(db, attempt));
+    if (!isSame(kept, mine)) {
       await leaseRequest(db, attempt, 0);
       throw used(kept);
     }
@@ -112,7 +115,9 @@ function once(context: ApiContext, method: Method, handler: Handler): Handler {
     void keepLease(attempt, ended.signal);
     const started = new Map(work.map(({ target, workId }) => [target, workId]));
     const outcome = await Promise.try(() =>
-      hasStarted ? recover(context, started, request, call) : asAttempt(attempt, () => handler(request, call)),
+      hasStarted
+        ? recover(context, started, request, call)
+        : asAttempt({ id: attempt, encode: method.responseSerialize }, () => handler(request, call)),
     ).then(
       (response): Outcome => ({ response }),
       (error: unknown): Outcome => ({ error }),
@@ -132,23 +137,20 @@ function once(context: ApiContext, method: Method, handler: Handler): Handler {
     const id = idOf(request, call);
     if (!id) return handler(request, call);
     const asked = { requester: requesterOf(call), id, method: method.path, fingerprint: fingerprint(request) };
-    if (request.dryRun && !(await findRequest(db, asked.requester, id))) return handler(request, call);
 
     for (let pauseMs = LOOK_EVERY_MS.first; !call.cancelled; pauseMs = Math.min(pauseMs * 1.5, LOOK_EVERY_MS.last)) {
-      const mine = { ...asked, attempt: randomUUID() };
-      if (await takeRequest(db, mine, LEASE_MS)) {
-        const outcome = await answer(mine, request, call);
-        if (outcome && "error" in outcome) throw outcome.error;
-        if (outcome) return outcome.response;
-        continue;
-      }
       const kept = await findRequest(db, asked.requester, id);
+      if (!kept && request.dryRun) return handler(request, call);
       if (kept && kept.status !== null) {
-        if (kept.fingerprint !== asked.fingerprint || kept.method !== asked.method) throw used(kept);
-        log.info({ requester: asked.requester, requestId: id }, "a request was repeated, and got its first answer");
+        if (!isSame(kept, asked)) throw used(kept);
         return replayed(method, kept);
       }
-      await sleep(pauseMs);
+      const mine = { ...asked, attempt: randomUUID() };
+      const isMine = (!kept || kept.hasLapsed) && (await takeRequest(db, mine, LEASE_MS));
+      const outcome = isMine ? await answer(mine, request, call) : undefined;
+      if (outcome && "error" in outcome) throw outcome.error;
+      if (outcome) return outcome.response;
+      if (!isMine) await sleep(pauseMs);
     }
     throw new RpcError(status.CANCELLED, "the caller has gone");
   };

@@ -1,6 +1,7 @@
 // The answer to a request whose first call died after it had committed work. It is made from that work, and starts nothing.
 import type { Refusal } from "@signalbox/model";
 import {
+  ConfigServiceService,
   type Operation,
   RackServiceService,
   type RequestResult,
@@ -73,6 +74,11 @@ async function oneOperation({ db }: ApiContext, started: Started): Promise<{ ope
 const oneRollout: Recovery<unknown, { rollout?: Rollout }> = (context, started, _request, call) =>
   rolloutHandlers(context).getRollout({ id: idsOf(started)[0] as string, withUpdate: true }, call);
 
+/** For a handler that calls `recordAnswer`, so that there is never work without an answer. */
+function answeredWithWork(): never {
+  throw new Error("the request has work and no answer, though both are committed together");
+}
+
 function recoveriesOf<S extends Service>(
   service: S,
   recoveries: { [Name in keyof S]?: Recovery<RequestOf<S[Name]>, ResponseOf<S[Name]>> },
@@ -105,6 +111,7 @@ const RECOVERIES = new Map([
     }),
   }),
   ...recoveriesOf(RetirementServiceService, retirementRecoveries),
+  ...recoveriesOf(ConfigServiceService, { applyResources: answeredWithWork, deleteResources: answeredWithWork }),
   ...recoveriesOf(RolloutServiceService, { startRollout: oneRollout }),
 ]);
 

@@ -1,16 +1,23 @@
 // How a handler ties the work that it starts to the id of its request. Without an id, these do nothing.
+
 import { AsyncLocalStorage } from "node:async_hooks";
-import { type Queryable, saveRequestWork } from "@signalbox/store";
+import { status } from "@grpc/grpc-js";
+import { answerRequest, type Queryable, saveRequestWork } from "@signalbox/store";
 
-const current = new AsyncLocalStorage<string>();
+interface Attempt {
+  id: string;
+  encode(response: never): Buffer;
+}
 
-export function asAttempt<Result>(attempt: string, handle: () => Result): Result {
+const current = new AsyncLocalStorage<Attempt>();
+
+export function asAttempt<Result>(attempt: Attempt, handle: () => Result): Result {
   return current.run(attempt, handle);
 }
 
 /** For work that is committed in a batch with that of other calls. */
 export function currentAttempt(): string | undefined {
-  return current.getStore();
+  return current.getStore()?.id;
 }
 
 /**
@@ -32,4 +39,13 @@ export function recordTargets(db: Queryable, targets: string[]): Promise<void> {
     db,
     targets.map((target) => [target, null]),
   );
+}
+
+/** In place of `recordWork`, for a handler that does all its work in one transaction, and has its whole response there. */
+export async function recordAnswer<Response>(tx: Queryable, response: Response): Promise<Response> {
+  const attempt = current.getStore();
+  if (!attempt) return response;
+  const answer = { status: status.OK, message: "", answer: attempt.encode(response as never) };
+  if (!(await answerRequest(tx, attempt.id, answer))) throw new Error("a repeat has taken the request over");
+  return response;
 }

@@ -1,7 +1,8 @@
 // Accepts the decommissioning of every switch of a rack, or of none.
+
 import { randomUUID } from "node:crypto";
 import { isRetired, type Retirement } from "@signalbox/model";
-import type { DecommissionRackRequest, DecommissionRackResponse } from "@signalbox/proto/api";
+import type { DecommissionRackRequest, DecommissionRackResponse, Expected } from "@signalbox/proto/api";
 import { findOperations, inTransaction, lockCycleMembers, openOperations, type RackView } from "@signalbox/store";
 import { noteTargets } from "../audit/notes.ts";
 import type { ApiContext } from "../context.ts";
@@ -9,6 +10,7 @@ import { readRackId } from "../fields.ts";
 import { requireDevices } from "../hardware.ts";
 import { readRack } from "../racks/requests.ts";
 import { failedPrecondition, refusalError } from "../refusals.ts";
+import { changedError, seenSteps } from "../requests/expected.ts";
 import { recordWork } from "../requests/work.ts";
 import { requireFactoryReset } from "../switches/decommission.ts";
 import { operationMessages } from "../switches/messages.ts";
@@ -19,7 +21,7 @@ interface Accepted extends Retirement {
   joined: boolean;
 }
 
-function requireWhole(rack: RackView, expectedIds: string[]): void {
+function requireWhole(rack: RackView, expected: Expected | undefined): void {
   const { members, missing } = rack;
   if (isRetired(rack)) throw failedPrecondition("leaving", "the rack is retired already: it has no switch left");
   const [operationId] = rack.replacementIds;
@@ -32,8 +34,8 @@ function requireWhole(rack: RackView, expectedIds: string[]): void {
     const message = `expected switches have not appeared, so they cannot be wiped: ${absent.join(", ")}. Wipe them by other means, and remove them with: signalbox expected delete`;
     throw failedPrecondition("switchMissing", message);
   }
-  const other = expectedIds.length > 0 && members.find(({ id }) => !expectedIds.includes(id));
-  if (other) throw failedPrecondition("tooLate", `${other.name} has come into the rack since it was looked at`);
+  const other = expected && members.find(({ id }) => !seenSteps(expected).has(id));
+  if (other) throw changedError(`${other.name} has come into the rack`);
 }
 
 /** Switches that are refused alike are named together. */
@@ -53,7 +55,7 @@ function requireAllAccepted(outcomes: RequestOutcome[]): void {
 
 export async function decommissionRack(
   context: ApiContext,
-  { dryRun, expectedSwitchIds, ...request }: DecommissionRackRequest,
+  { dryRun, expected, ...request }: DecommissionRackRequest,
   { requester, overridesHolds }: Omit<CallerOptions, "dryRun">,
 ): Promise<DecommissionRackResponse> {
   const { db, log, hardware } = context;
@@ -71,7 +73,7 @@ export async function decommissionRack(
     if (open && !dryRun) await recordWork(tx, [[rackId, open.id]]);
     if (open) return { ...(open.plan as Retirement), id: open.id, joined: true };
     const rack = await readRack(tx, rackId);
-    requireWhole(rack, expectedSwitchIds);
+    requireWhole(rack, expected);
     const ids = rack.members.map(({ id }) => id);
     const recorded = await recordBatch(tx, ids, decommissioning(unconfirmed), { requester, dryRun, overridesHolds });
     // One that has begun goes on, even if its operation was abandoned. A refusal undoes the whole transaction.

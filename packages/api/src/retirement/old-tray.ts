@@ -39,6 +39,6 @@ export async function abandonJobs({ db, hardware, log }: ApiContext, bmcMac: str
   const { claim } = claimOn(await readClaims(db, [bmcMac]), bmcMac);
   // Abandoning a rack's cycle would free its other switches too.
   if (!claim || claim.holder.owner.kind === "rack" || claim.holder.kind === "configuration") return;
-  const refusal = await hardware.abandon({ id: claim.holder.id, requester, reason: "the tray has been replaced" });
-  if (refusal) log.warn({ bmcMac, reason: refusal.message }, "a replaced tray stays claimed");
+  const outcome = await hardware.abandon({ id: claim.holder.id, requester, reason: "the tray has been replaced" });
+  if (!Array.isArray(outcome)) log.warn({ bmcMac, reason: outcome.message }, "a replaced tray stays claimed");
 }

@@ -1,4 +1,5 @@
 // Removes an expected rack with its record, and on request the switches that were retired in it.
+
 import { isDecommissioned, isRetired, rackArgument, whyHeld } from "@signalbox/model";
 import type { RemoveRackRequest, RemoveRackResponse } from "@signalbox/proto/api";
 import {
@@ -15,6 +16,7 @@ import type { ApiContext } from "../context.ts";
 import { readRackId } from "../fields.ts";
 import { editInventory, type InventoryEdit } from "../inventory/edit.ts";
 import { failedPrecondition, notFound, quoted, refusalError } from "../refusals.ts";
+import { changedError, idOf } from "../requests/expected.ts";
 import { findExpectedRacks, findExpectedSwitches, lockExplorations } from "../storage/inventory.ts";
 import { findSwitchIds } from "../storage/switches.ts";
 
@@ -32,6 +34,7 @@ export async function removeRack(
 ): Promise<RemoveRackResponse> {
   const rackId = readRackId("rack_id", request.rackId);
   let switchNames: string[] = [];
+  let deletionId = "";
 
   async function edit(tx: Queryable): Promise<InventoryEdit> {
     const expected = await findExpectedSwitches(tx, { rackId });
@@ -64,6 +67,9 @@ export async function removeRack(
       const message = `retired switches are on record in the rack: ${some(switchNames)}. To remove them too, add --with-switches`;
       throw failedPrecondition("inUse", message);
     }
+    deletionId = idOf(switchNames, removedBmcMacs.toSorted());
+    if ((request.expected?.deletionId ?? deletionId) !== deletionId)
+      throw changedError(`the records that would go with the rack are now: ${some(switchNames) || "none"}`);
     if (!dryRun) {
       await removeSwitches(tx, switches);
       await removeRacks(tx, records);
@@ -73,5 +79,5 @@ export async function removeRack(
 
   await editInventory(context, edit, { dryRun });
   if (!dryRun) context.log.warn({ audit: true, rackId, requester }, "a rack was removed from the inventory");
-  return { switchNames };
+  return { switchNames, deletionId: dryRun ? deletionId : undefined };
 }

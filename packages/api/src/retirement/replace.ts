@@ -1,4 +1,5 @@
 // Accepts a replacement (X49). The old records go, the new tray is expected and the operation opens in one commit.
+
 import { randomUUID } from "node:crypto";
 import { status } from "@grpc/grpc-js";
 import { isStuck, type Replacement, replacementTokenPath } from "@signalbox/model";
@@ -25,6 +26,7 @@ import { givenManifest } from "../manifests.ts";
 import { readRack } from "../racks/requests.ts";
 import { readToken } from "../racks/work.ts";
 import { alreadyExists, failedPrecondition, invalid, quoted } from "../refusals.ts";
+import { changedError, seenSteps } from "../requests/expected.ts";
 import { recordWork } from "../requests/work.ts";
 import { type ExpectedSwitchView, findExpectedSwitches, lockExplorations } from "../storage/inventory.ts";
 import type { SwitchView } from "../storage/switches.ts";
@@ -147,6 +149,8 @@ export async function replaceSwitch(
   // Manifests and the old tray may be slow to answer, so they are asked before the inventory is locked.
   const seen = await findSwap(db, name, given);
   const { rackId, bmcMac, old } = seen;
+  if (request.expected && !seenSteps(request.expected).has(old.bmcMac))
+    throw changedError(`${quoted(name)} is now the tray with the BMC ${old.bmcMac}`);
   const exceptMacs = [old.bmcMac, bmcMac];
   const id = randomUUID();
   const tokenPath = replacementTokenPath(id);

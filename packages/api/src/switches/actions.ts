@@ -1,7 +1,8 @@
 // Resume, maintenance and firmware updates for the switches that a filter selects.
 
-import { type FirmwareComponent, isStuck, type MaintenanceKind } from "@signalbox/model";
+import { type FirmwareComponent, isStuck, type MaintenanceKind, type Refusal } from "@signalbox/model";
 import {
+  type Expected,
   MaintenanceAction,
   type RequestMaintenanceRequest,
   type RequestResult,
@@ -23,6 +24,7 @@ import { givenManifest } from "../manifests.ts";
 import { readToken } from "../racks/work.ts";
 import { invalid, refusalFields } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
+import { seenSteps, seenSwitches, stepId } from "../requests/expected.ts";
 import { recordTargets } from "../requests/work.ts";
 import { findSwitchIds } from "../storage/switches.ts";
 import { operationMessages } from "./messages.ts";
@@ -74,6 +76,7 @@ function firmwareIntentOf(request: UpdateFirmwareRequest): FirmwareIntent {
           field: "manifest",
           manifest: manifest === undefined ? undefined : givenManifest("manifest", manifest),
           accessToken: readToken("access_token", accessToken),
+          expected: request.expected,
         }
       : readBundle("bundle", bundle, accessToken);
   return { kind: "firmware", source, components, force };
@@ -88,15 +91,32 @@ export function checkNarrowed(filter: SwitchFilter | undefined): void {
 
 type Reported = Omit<RequestOutcome, "record"> & { record: { id: string; name: string } } & Pick<
     RequestResult,
-    "update"
+    "update" | "stepId"
   >;
 
-export async function resultsOf(db: Queryable, outcomes: Reported[]): Promise<{ results: RequestResult[] }> {
+/** `others` are the switches that were refused before anything was asked of them. */
+export async function resultsOf(
+  db: Queryable,
+  asked: Reported[],
+  others: ReadonlyMap<string, Refusal> = new Map(),
+): Promise<{ results: RequestResult[] }> {
+  const records = others.size > 0 ? await readSwitches(db, [...others.keys()]) : undefined;
+  const outcomes = [
+    ...asked,
+    ...[...others].map(
+      ([id, refusal]): Reported => ({
+        record: { id, name: records?.get(id)?.name ?? "" },
+        plan: "",
+        joined: false,
+        refusal,
+      }),
+    ),
+  ];
   const ids = outcomes.flatMap(({ operationId }) => operationId ?? []);
-  noteTargets({ switches: outcomes.map(({ record }) => record.id), operations: ids });
+  noteTargets({ switches: asked.map(({ record }) => record.id), operations: ids });
   const operations = await operationMessages(db, await findOperations(db, { ids }));
   const byId = new Map(operations.map((operation) => [operation.id, operation]));
-  const results = outcomes.map(({ record, operationId = "", joined, refusal, plan, update, isUnrecorded }) => ({
+  const results = outcomes.map(({ record, operationId = "", joined, refusal, plan, update, isUnrecorded, stepId }) => ({
     switchId: record.id,
     switchName: record.name,
     operation: byId.get(operationId),
@@ -104,6 +124,7 @@ export async function resultsOf(db: Queryable, outcomes: Reported[]): Promise<{ 
     ...refusalFields(refusal),
     plan,
     update,
+    stepId,
     unrecorded: isUnrecorded || undefined,
   }));
   return { results };
@@ -113,18 +134,23 @@ export function actionHandlers(context: ApiContext): SwitchHandlers {
   const { db } = context;
 
   /** `missing` has the names of the targets that have not appeared. */
-  async function submit(request: IntentRequest, missing?: Map<string, string>): Promise<{ results: RequestResult[] }> {
-    const submitted = request.targets.length > 0 ? await submitIntent(context, request) : [];
+  async function submit(
+    request: IntentRequest,
+    expected?: Expected,
+    missing?: Map<string, string>,
+  ): Promise<{ results: RequestResult[] }> {
+    const { ids: targets, refusals } = seenSwitches(expected, request.targets);
+    const submitted = targets.length > 0 ? await submitIntent(context, { ...request, targets }) : [];
     const outcomes = submitted.flatMap(({ target, problem, ...result }): Reported | [] => {
       const name = missing?.get(target);
       const record = result.record ?? (name === undefined ? undefined : { id: target, name });
       return record ? { ...result, record, refusal: result.operationId ? undefined : problem } : [];
     });
-    return resultsOf(db, outcomes);
+    return resultsOf(db, outcomes, refusals);
   }
 
   return {
-    async resumeSwitches({ filter, dryRun }, call) {
+    async resumeSwitches({ filter, dryRun, expected }, call) {
       if (!filter) throw invalid("filter", "is required; an empty one means the whole site");
       const criteria = await criteriaOf(db, filter);
       let ids = await findSwitchIds(db, criteria);
@@ -132,8 +158,11 @@ export function actionHandlers(context: ApiContext): SwitchHandlers {
         ids = [...(await readSwitches(db, ids)).values()]
           .filter((record) => isStuck(record) || record.passwordOwed)
           .map(({ id }) => id);
-      await recordTargets(db, ids);
-      return resultsOf(db, await requestResume(db, ids, { requester: requesterOf(call), dryRun }));
+      const seen = seenSwitches(expected, ids);
+      await recordTargets(db, seen.ids);
+      const outcomes = await requestResume(db, seen.ids, { requester: requesterOf(call), dryRun }, seenSteps(expected));
+      const told = dryRun ? outcomes.map((outcome) => ({ ...outcome, stepId: stepId(outcome.record) })) : outcomes;
+      return resultsOf(db, told, seen.refusals);
     },
 
     async requestMaintenance(request, call) {
@@ -153,7 +182,11 @@ export function actionHandlers(context: ApiContext): SwitchHandlers {
         dryRun: request.dryRun,
         overridesHolds: overridesHolds(request, call),
       };
-      return submit({ targets, intent, route, ...emergencyOptions(request, call), ...caller }, missing);
+      return submit(
+        { targets, intent, route, ...emergencyOptions(request, call), ...caller },
+        request.expected,
+        missing,
+      );
     },
 
     async updateFirmware(request, call) {
@@ -164,14 +197,17 @@ export function actionHandlers(context: ApiContext): SwitchHandlers {
       requireAbility(context, isBundle ? "bundle" : "firmware");
       const targets = await findSwitchIds(db, await criteriaOf(db, filter));
       const route = siteRoute(context, direct || isBundle);
-      return submit({
-        targets,
-        intent,
-        route,
-        requester: requesterOf(call),
-        dryRun,
-        overridesHolds: overridesHolds(request, call),
-      });
+      return submit(
+        {
+          targets,
+          intent,
+          route,
+          requester: requesterOf(call),
+          dryRun,
+          overridesHolds: overridesHolds(request, call),
+        },
+        request.expected,
+      );
     },
   };
 }

@@ -29,6 +29,7 @@ import { requireDevices } from "../hardware.ts";
 import { overridesHolds } from "../holds/override.ts";
 import { failedPrecondition, invalid, notFound, refusalError, requireKnownState } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
+import { seenSteps, seenSwitches, whyAnotherStep } from "../requests/expected.ts";
 import { recordTargets, recordWork } from "../requests/work.ts";
 import { findSwitchIds } from "../storage/switches.ts";
 import { checkNarrowed, resultsOf } from "./actions.ts";
@@ -48,14 +49,9 @@ export function requireFactoryReset({ settings }: ApiContext): void {
   if (unable) throw failedPrecondition("unsupported", `decommissioning is not possible: ${unable}`);
 }
 
-async function decommission(
-  context: ApiContext,
-  findIds: () => Promise<string[]>,
-  caller: CallerOptions,
-): Promise<RequestOutcome[]> {
+async function decommission(context: ApiContext, ids: string[], caller: CallerOptions): Promise<RequestOutcome[]> {
   const { db, log, hardware } = context;
   requireFactoryReset(context);
-  const ids = await findIds();
   // Decommissioning cannot be cancelled once it has begun, so the switch is read now as well as before its reset (X34).
   const planned = await requestDecommissioning(db, ids, { ...caller, dryRun: true });
   const toRead = planned.filter(({ refusal, joined }) => !joined && (!refusal || refusal.code === "inDoubt"));
@@ -93,16 +89,17 @@ export function decommissionHandlers(context: ApiContext): SwitchHandlers {
   const { db, log } = context;
   return {
     async decommissionSwitches(request, call) {
-      const { filter, dryRun } = request;
+      const { filter, dryRun, expected } = request;
       checkNarrowed(filter);
-      const findIds = async (): Promise<string[]> => findSwitchIds(db, await criteriaOf(db, filter));
+      const { ids, refusals } = seenSwitches(expected, await findSwitchIds(db, await criteriaOf(db, filter)));
       return resultsOf(
         db,
-        await decommission(context, findIds, {
+        await decommission(context, ids, {
           requester: requesterOf(call),
           dryRun,
           overridesHolds: overridesHolds(request, call),
         }),
+        refusals,
       );
     },
 
@@ -115,6 +112,8 @@ export function decommissionHandlers(context: ApiContext): SwitchHandlers {
         const [record] = await lockSwitches(tx, [id]);
         if (!record) throw notFound(`the switch ${id} has been removed`);
         requireKnownState(record, "the switch");
+        const movedOn = whyAnotherStep(seenSteps(request.expected).get(id), record);
+        if (movedOn) throw refusalError(movedOn);
         const refusal = whyNotResolvable(
           record,
           choice,
@@ -149,7 +148,7 @@ export function forgeDecommissionHandlers(context: ApiContext): ForgeHandlers {
   return {
     async decommissionSwitch({ switchId }, call) {
       const id = readSwitchId("switch_id", switchId?.id);
-      const [outcome] = await decommission(context, async () => [id], { requester: requesterOf(call), dryRun: false });
+      const [outcome] = await decommission(context, [id], { requester: requesterOf(call), dryRun: false });
       if (!outcome) throw notFound(`no switch has the id ${id}`);
       if (outcome.refusal) throw refusalError(outcome.refusal);
       // NICo refuses whatever is not Ready, a switch that is already being decommissioned included.

@@ -1,4 +1,5 @@
 // Removes switches' records, whichever API the request comes through. No hardware is contacted.
+
 import {
   describePause,
   isSwitchEdge,
@@ -8,6 +9,7 @@ import {
   switchStateEvent,
   switchStateLabel,
 } from "@signalbox/model";
+import type { Expected } from "@signalbox/proto/api";
 import {
   appendHistory,
   deleteSuppressionsOf,
@@ -29,6 +31,7 @@ import type { ForgeHandlers } from "../forge/component-maintenance.ts";
 import { editInventory } from "../inventory/edit.ts";
 import { failedPrecondition, notFound, requireKnownState } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
+import { requireSeenOperations } from "../requests/expected.ts";
 import { deleteInterfacesOf } from "../storage/interfaces.ts";
 import { lockExplorations } from "../storage/inventory.ts";
 import type { SwitchHandlers } from "./reads.ts";
@@ -36,9 +39,10 @@ import { switchIdOf } from "./selection.ts";
 
 const DELETING: SwitchState = { state: "deleting" };
 
-async function lockSwitch(tx: Queryable, id: string): Promise<SwitchRecord> {
+async function lockSwitch(tx: Queryable, id: string, expected?: Expected): Promise<SwitchRecord> {
   const [record] = await lockSwitches(tx, [id]);
   if (!record) throw notFound(`no switch has the id ${id}`);
+  await requireSeenOperations(tx, expected, record.rackId ? [id, record.rackId] : [id]);
   return record;
 }
 
@@ -67,8 +71,8 @@ async function enterDeleting(tx: Queryable, record: SwitchRecord): Promise<Switc
   return deleting;
 }
 
-async function deleteAlone(tx: Queryable, id: string, force: boolean): Promise<void> {
-  const record = await lockSwitch(tx, id);
+async function deleteAlone(tx: Queryable, id: string, force: boolean, expected?: Expected): Promise<void> {
+  const record = await lockSwitch(tx, id, expected);
   if (!force) {
     requireUnpaused(record);
     return markForDeletion(tx, record);
@@ -78,12 +82,12 @@ async function deleteAlone(tx: Queryable, id: string, force: boolean): Promise<v
 }
 
 /** The switch and its expected record go together or not at all, so the explorer never finds one without the other. */
-async function deleteWithExpected(context: ApiContext, id: string, force: boolean): Promise<void> {
+async function deleteWithExpected(context: ApiContext, id: string, force: boolean, expected?: Expected): Promise<void> {
   await editInventory(context, async (tx) => {
     const bmcMac = (await readSwitches(tx, [id])).get(id)?.bmcMac;
     const removedBmcMacs = bmcMac ? [bmcMac] : [];
     await lockExplorations(tx, removedBmcMacs);
-    const record = await lockSwitch(tx, id);
+    const record = await lockSwitch(tx, id, expected);
     if (!force) requireUnpaused(record);
     await removeSwitches(tx, [force ? record : await enterDeleting(tx, record)]);
     return { removedBmcMacs };
@@ -93,10 +97,10 @@ async function deleteWithExpected(context: ApiContext, id: string, force: boolea
 export function deleteHandlers(context: ApiContext): SwitchHandlers {
   const { db, log } = context;
   return {
-    async deleteSwitch({ switch: name, force, deleteExpected }, call) {
+    async deleteSwitch({ switch: name, force, deleteExpected, expected }, call) {
       const id = await switchIdOf(db, name);
-      if (deleteExpected) await deleteWithExpected(context, id, force);
-      else await inTransaction(db, (tx) => deleteAlone(tx, id, force));
+      if (deleteExpected) await deleteWithExpected(context, id, force, expected);
+      else await inTransaction(db, (tx) => deleteAlone(tx, id, force, expected));
       const fields = { audit: true, id, deleteExpected, requester: requesterOf(call) };
       if (force) log.warn(fields, "a switch was removed by force");
       else log.info(fields, deleteExpected ? "a switch was deleted" : "a switch was marked for deletion");

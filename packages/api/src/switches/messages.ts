@@ -22,6 +22,7 @@ import {
 import { type IdentityRecord, type OperationRecord, type Queryable, readRacks } from "@signalbox/store";
 import { healthSummary } from "../health/messages.ts";
 import { explainRackWork } from "../racks/explain.ts";
+import { doubtId, pauseMessage } from "../requests/expected.ts";
 import { replacementProgress, retirementProgress } from "../retirement/progress.ts";
 import { findSwitches, type SwitchView } from "../storage/switches.ts";
 import { plannedUpdates, storedUpdate, updateReport } from "../versions/reports.ts";
@@ -43,7 +44,7 @@ export function identityMessage({ nvosSerial, nvosProblem, doubts, override }: I
   return {
     nvosSerialNumber: nvosSerial ?? "",
     nvosProblem: nvosProblem ?? "",
-    doubts: doubts.map((doubt) => ({ ...doubt, since: new Date(doubt.since) })),
+    doubts: doubts.map((doubt) => ({ ...doubt, id: doubtId(doubt), since: new Date(doubt.since) })),
     override: override ? { by: override.by, reason: override.reason, until: new Date(override.until) } : undefined,
   };
 }
@@ -73,7 +74,7 @@ export function switchMessage(view: SwitchView): Switch {
     phase: view.phase,
     usable: isUsable(view),
     markedForDeletion: view.deleted !== null,
-    pause: pause ? { ...pause, at: new Date(pause.at) } : undefined,
+    pause: pauseMessage(pause),
     explanation: explainSwitch(view),
     attention: view.attention?.cause,
     skippedSteps: view.skippedSteps,

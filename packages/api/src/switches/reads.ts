@@ -13,6 +13,7 @@ import {
 import type { ApiContext } from "../context.ts";
 import { pageOf, pageSize, readPageToken } from "../paging.ts";
 import { notFound } from "../refusals.ts";
+import { stepId } from "../requests/expected.ts";
 import { readHistories } from "../storage/history.ts";
 import { findSwitches, type SwitchView } from "../storage/switches.ts";
 import { observedMessage } from "../versions/observed.ts";
@@ -40,7 +41,10 @@ export function readHandlers({ db, settings }: ApiContext): SwitchHandlers {
   }
 
   return {
-    getSwitch: async (request) => ({ switch: await inFull(await viewOf(db, await switchIdOf(db, request.switch))) }),
+    async getSwitch(request) {
+      const view = await viewOf(db, await switchIdOf(db, request.switch));
+      return { switch: await inFull(view), stepId: stepId(view) };
+    },
 
     async listSwitches(request) {
       const size = pageSize(request.pageSize);

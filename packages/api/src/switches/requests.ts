@@ -38,6 +38,7 @@ import {
   readObstacles,
   type SwitchEdit,
 } from "@signalbox/store";
+import { whyAnotherStep } from "../requests/expected.ts";
 import { recordWork } from "../requests/work.ts";
 import { findToBeAdopted } from "../storage/inventory.ts";
 import { resumePlan } from "./explain.ts";
@@ -244,13 +245,20 @@ function requestPasswords(
   });
 }
 
-export async function requestResume(db: Database, ids: string[], caller: CallerOptions): Promise<RequestOutcome[]> {
+export async function requestResume(
+  db: Database,
+  ids: string[],
+  caller: CallerOptions,
+  seenSteps?: ReadonlyMap<string, string | undefined>,
+): Promise<RequestOutcome[]> {
   const toBeAdopted = await findToBeAdopted(db, ids);
   const request: RequestKind = {
     slot: "resume",
     kind: "resume",
     waitsFor: () => true,
     refusal(record) {
+      const movedOn = whyAnotherStep(seenSteps?.get(record.id), record);
+      if (movedOn) return movedOn;
       if (record.state.state === "decommissioning")
         return wrongState("a switch in Decommissioning is resolved, not resumed");
       if (record.decommissionRequested) return whyLeaving(record);
@@ -263,6 +271,7 @@ export async function requestResume(db: Database, ids: string[], caller: CallerO
   };
   const outcomes = await recordRequests(db, ids, request, caller);
   const owing = outcomes
+    .filter(({ refusal }) => refusal?.code !== "changed")
     .filter(({ record, refusal }) => record.passwordOwed && !whyLeaving(record) && refusal?.code !== "unknownState")
     .map(({ record }) => record.id);
   if (owing.length === 0) return outcomes;

@@ -1,4 +1,5 @@
 // What an admin can say about a switch's identity (X34).
+
 import { busClient } from "@signalbox/bus";
 import { GatewayServiceService } from "@signalbox/proto/internal";
 import {
@@ -16,6 +17,7 @@ import { eq, sql } from "drizzle-orm";
 import type { ApiContext } from "../context.ts";
 import { failedPrecondition, invalid, notFound } from "../refusals.ts";
 import { requesterOf } from "../requester.ts";
+import { requireSeenDoubts } from "../requests/expected.ts";
 import { wakeSwitches } from "../storage/inventory.ts";
 import { identityMessage } from "./messages.ts";
 import { checkedReason } from "./pause.ts";
@@ -41,6 +43,7 @@ export function trustHandlers({ db, bus, log }: ApiContext): SwitchHandlers {
   return {
     async trustBmc(request, call) {
       const bmcMac = await bmcMacOf(db, request.switch);
+      requireSeenDoubts(request.expected, (await readIdentities(db, [bmcMac])).get(bmcMac)?.doubts ?? []);
       const { pin } = await gateway.forgetBmc({ mac: bmcMac });
       log.info({ audit: true, bmcMac, pin, requester: requesterOf(call) }, "dropped a BMC's pinned certificate");
       await inTransaction(db, (tx) => requestExplorations(tx, [bmcMac]));
@@ -50,6 +53,7 @@ export function trustHandlers({ db, bus, log }: ApiContext): SwitchHandlers {
     async trustNvos(request) {
       const bmcMac = await bmcMacOf(db, request.switch);
       const before = (await readIdentities(db, [bmcMac])).get(bmcMac);
+      requireSeenDoubts(request.expected, before?.doubts ?? []);
       await updateRows(db, identities, "bmcMac", [{ bmcMac, nvosSerial: null }], sql`due_at = now()`);
       return { bmcMac, droppedSerialNumber: before?.nvosSerial ?? "" };
     },
@@ -64,6 +68,7 @@ export function trustHandlers({ db, bus, log }: ApiContext): SwitchHandlers {
         const known = (await readIdentities(tx, [bmcMac])).get(bmcMac);
         if (!known) throw notFound("the switch has been removed");
         const { bmcIp, nvosIp, doubts } = known;
+        if (wanted) requireSeenDoubts(request.expected, doubts);
         const until = later(await nowMicros(tx), forMs).toISOString();
         const override = wanted && {
           ...wanted,
