@@ -49,7 +49,7 @@ const TABLE = [
       MetadataService: "EditSwitchMetadata EditRackMetadata",
       HealthService: "InsertHealthReport RemoveHealthReport",
       PolicyService: "ResumePolicy",
-      RolloutService: "StartRollout CancelRollout",
+      RolloutService: "StartRollout CancelRollout PauseRollout ResumeRollout RollBackRollout",
       RefreshService: "RefreshSwitches",
       OperationService: "CancelOperation AbandonOperation",
       ConfigService: "ApplyResources CompareResources DeleteResources PauseResources UnpauseResources",

@@ -6,9 +6,9 @@ import { BadManifest, fetchManifest, type Manifest, ManifestUnavailable, parseMa
 import { firmwareTokenPath, type ManifestRef } from "@signalbox/model";
 import { RpcError } from "@signalbox/proto/grpc";
 import type { RackProfile } from "@signalbox/service/settings";
-import { type Queryable, storeManifest } from "@signalbox/store";
+import { findManifestDigests, type Queryable, readManifest, storeManifest } from "@signalbox/store";
 import { noteManifest } from "./audit/notes.ts";
-import { failedPrecondition, invalid, quoted } from "./refusals.ts";
+import { failedPrecondition, invalid, notFound, quoted } from "./refusals.ts";
 
 /** What RMS needs to fetch an update's files. */
 export interface Download {
@@ -22,6 +22,15 @@ export function givenManifest(field: string, text: string): Manifest {
   } catch (error) {
     throw error instanceof BadManifest ? invalid(field, error.message) : error;
   }
+}
+
+export async function namedManifest(db: Queryable, field: string, digits: string): Promise<Manifest> {
+  if (!/^[\da-f]{12,64}$/i.test(digits))
+    throw invalid(field, "must be the first 12 to 64 digits of a manifest's digest");
+  const [digest, another] = await findManifestDigests(db, digits.toLowerCase(), 2);
+  if (!digest) throw notFound(`no manifest is stored under the digest ${digits}`);
+  if (another) throw invalid(field, "fits several manifests; give more of its digits");
+  return givenManifest(field, await readManifest(db, digest));
 }
 
 /** The token for the profile's own manifest, if it names one. */

@@ -9,12 +9,13 @@ import {
   siteAttention,
 } from "@signalbox/model";
 import { repeat, type ServiceContext } from "@signalbox/service";
-import { beat, inTransaction, publishSiteAttention, readHeartbeats } from "@signalbox/store";
+import { beat, findStoppedRollouts, inTransaction, publishSiteAttention, readHeartbeats } from "@signalbox/store";
 import { type Gauge, gauge, type Sample } from "@signalbox/telemetry";
 import type { ApiContext } from "./context.ts";
 import type { DependencyCheck } from "./dependencies.ts";
 
 const LOOK_EVERY_MS = 5_000;
+const MOST_ROLLOUTS = 100;
 const TURN = "site-attention";
 
 export async function judgeSite(context: ApiContext, check: DependencyCheck): Promise<SiteAttention[]> {
@@ -24,7 +25,9 @@ export async function judgeSite(context: ApiContext, check: DependencyCheck): Pr
   // No controller can record its heartbeat while the database fails.
   const hasDatabase = failing.every(({ dependency }) => dependency !== "postgres");
   const signs = hasDatabase ? await readHeartbeats(context.db) : { heartbeats: undefined, now: new Date() };
-  return siteAttention({ failing, ...signs });
+  const stopped = hasDatabase ? await findStoppedRollouts(context.db, MOST_ROLLOUTS) : [];
+  const stoppedRollouts = stopped.map(({ id, stop }) => ({ id, since: new Date(stop?.at ?? signs.now) }));
+  return siteAttention({ failing, stoppedRollouts, ...signs });
 }
 
 export async function siteGauges(context: ApiContext, check: DependencyCheck): Promise<Gauge[]> {
@@ -35,6 +38,9 @@ export async function siteGauges(context: ApiContext, check: DependencyCheck): P
     gauge("signalbox_site_attention", "1 for a dependency that fails, or a controller that has stopped", [
       ...samples("dependency", DEPENDENCIES),
       ...samples("controller_stopped", CONTROLLERS),
+    ]),
+    gauge("signalbox_rollouts_stopped", "Rollouts that have stopped, and wait for a person", [
+      [site.filter(({ cause }) => cause === "rollout_stopped").length, {}],
     ]),
   ];
 }

@@ -11,13 +11,15 @@ export interface RolloutWaitOptions {
   timeoutMs?: number;
   /** Called with each rack whose state has changed. */
   onChange?: (rack: RolloutRack, rollout: Rollout) => void;
+  /** Called when it begins to wait for something else, which `waitingFor` says. */
+  onWait?: (rollout: Rollout) => void;
 }
 
 /** Waits until the rollout has ended or the time is up, and gives it as it then stands. */
 export async function waitForRollout(
   client: Client,
   id: string,
-  { timeoutMs = Infinity, onChange }: RolloutWaitOptions = {},
+  { timeoutMs = Infinity, onChange, onWait }: RolloutWaitOptions = {},
 ): Promise<Rollout> {
   const deadline = Date.now() + timeoutMs;
   let latest: Rollout | undefined;
@@ -27,6 +29,7 @@ export async function waitForRollout(
       for (const [index, rack] of rollout.racks.entries()) {
         if (rack.state !== (latest?.racks[index]?.state ?? "waiting")) onChange?.(rack, rollout);
       }
+      if (rollout.waitingFor && rollout.waitingFor.code !== latest?.waitingFor?.code) onWait?.(rollout);
       [latest, answeredAt] = [rollout, Date.now()];
     } catch (error) {
       if (!latest || rpcFailure(error)?.code !== "UNAVAILABLE" || Date.now() - answeredAt > OUTAGE_MS) throw error;

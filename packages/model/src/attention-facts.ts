@@ -121,4 +121,5 @@ export interface SiteAttentionFacts {
   failing: { dependency: Dependency; code: OutageCode }[];
   /** When each controller last gave a sign of life. Undefined when the database cannot tell. */
   heartbeats: ReadonlyMap<string, Date> | undefined;
+  stoppedRollouts?: { id: string; since: Date }[];
 }

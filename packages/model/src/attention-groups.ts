@@ -82,6 +82,11 @@ export function describeAttention(kind: Troubled["kind"], attention: Attention):
 export function describeSiteAttention({ cause, code, detail }: SiteAttention): { summary: string; advice: string } {
   if (cause === "controller_stopped")
     return { summary: `no replica of ${detail} is running`, advice: `start ${detail}, or read its log` };
+  if (cause === "rollout_stopped")
+    return {
+      summary: `the rollout ${detail} has stopped`,
+      advice: `see why, and then resume, roll back or cancel it: signalbox rollout status ${detail}`,
+    };
   const { message, advice } = OUTAGES[code as OutageCode];
   return { summary: message, advice };
 }

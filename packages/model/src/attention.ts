@@ -57,7 +57,7 @@ export const RACK_ATTENTION = [
   "fabric_outdated",
   "policy",
 ] as const;
-export const SITE_ATTENTION = ["dependency", "controller_stopped"] as const;
+export const SITE_ATTENTION = ["dependency", "controller_stopped", "rollout_stopped"] as const;
 
 export type SwitchCause = (typeof SWITCH_ATTENTION)[number];
 export type RackCause = (typeof RACK_ATTENTION)[number];
@@ -78,7 +78,7 @@ export interface Attention<Cause extends string = SwitchCause | RackCause> {
 export interface SiteAttention {
   cause: SiteCause;
   code: ProblemCode | OutageCode;
-  /** The dependency, or the controller. */
+  /** The dependency, the controller, or the rollout's id. */
   detail: string;
   since?: Date;
 }
@@ -313,7 +313,7 @@ export function attentionOf(facts: AttentionFacts): Attention | undefined {
 }
 
 /** The site's causes do not hide each other, since each has a cure of its own. */
-export function siteAttention({ failing, heartbeats, now }: SiteAttentionFacts): SiteAttention[] {
+export function siteAttention({ failing, heartbeats, stoppedRollouts = [], now }: SiteAttentionFacts): SiteAttention[] {
   const stopped = CONTROLLERS.filter((name) => heartbeats && !isWithin(STOPPED_AFTER_MS, heartbeats.get(name), now));
   return [
     ...failing.map(({ dependency, code }): SiteAttention => ({ cause: "dependency", code, detail: dependency })),
@@ -324,6 +324,9 @@ export function siteAttention({ failing, heartbeats, now }: SiteAttentionFacts):
         detail: name,
         since: heartbeats?.get(name),
       }),
+    ),
+    ...stoppedRollouts.map(
+      ({ id, since }): SiteAttention => ({ cause: "rollout_stopped", code: "rolloutStopped", detail: id, since }),
     ),
   ];
 }

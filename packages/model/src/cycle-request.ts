@@ -1,5 +1,6 @@
 // Whether a rack can run a cycle now. The API, rollouts and the rack controller all ask here.
 
+import { describeEach } from "./alike.ts";
 import { claimOn } from "./claim.ts";
 import { activitiesOf, type Cycle, cycleMembers } from "./cycle.ts";
 import { gate, type Obstacles, obstaclesOn, whyUnrecognized } from "./gate.ts";
@@ -18,7 +19,13 @@ export interface CycleRefusal extends Refusal {
 }
 
 function notReady(record: SwitchRecord, reason: string): Refusal {
-  return { code: "notReady", message: `the switch ${switchTitle(record)} ${reason}` };
+  const message = `the switch ${switchTitle(record)} ${reason}`;
+  const { state, rackId } = record;
+  return {
+    code: "notReady",
+    message,
+    ...(state.state === "error" && rackId && { nextAction: { kind: "resume-switches", rackId } }),
+  };
 }
 
 /** Why a cycle that has been accepted cannot take this switch out of service now. */
@@ -81,9 +88,15 @@ function whyNotFree(
       isBusy: false,
     };
   }
-  const refusals = cycleMembers(cycle, members).flatMap((member) => obstacleOf(member, obstacles, cycle.id) ?? []);
+  const refused = cycleMembers(cycle, members).flatMap((member) => {
+    const refusal = obstacleOf(member, obstacles, cycle.id);
+    return refusal ? { member, refusal } : [];
+  });
+  const refusals = refused.map(({ refusal }) => refusal);
   const telling = refusals.find(({ isBusy }) => !isBusy) ?? refusals[0];
-  return telling && { ...telling, message: refusals.map(({ message }) => message).join("; ") };
+  return (
+    telling && { ...telling, message: describeEach(refused.map(({ member, refusal }) => [member, refusal.message])) }
+  );
 }
 
 /** Of these trays, those that the cycle would take into the fabric without the updates that could level them (X49). */

@@ -13,6 +13,7 @@ export {
   type ServiceReading,
   UNREAD_SWITCH,
 } from "./adoption.ts";
+export { describeAlike, describeEach, switchNames } from "./alike.ts";
 export {
   type Attention,
   attentionOf,

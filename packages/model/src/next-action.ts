@@ -1,6 +1,17 @@
 import type { Resolution } from "./resolution.ts";
 import { shellWord } from "./text.ts";
 
+/** What `rack upgrade` needs to repeat a cycle's work. An empty list means all. */
+export interface UpgradeOptions {
+  storedManifest: string;
+  activities: string[];
+  components: string[];
+  switches: string[];
+  force: boolean;
+  nvosFirst: boolean;
+  needsToken: boolean;
+}
+
 /** What an operator can do about a problem. Before a switch has appeared, `switchId` is its BMC MAC. */
 export type NextAction =
   | { kind: "resume" | "unpause" | "trust-certificate" | "renew-certificate" | "explain"; switchId: string }
@@ -8,7 +19,8 @@ export type NextAction =
   | { kind: "continue-replacement"; switchId: string }
   | { kind: "resolve"; switchId: string; choice: Resolution["choice"] }
   | { kind: "resume-switches" | "unpause-rack" | "explain-rack" | "show-rack-health" | "show-holds"; rackId: string }
-  | { kind: "upgrade-rack" | "configure-fabric" | "terminate-rack" | "force-delete-rack"; rackId: string }
+  | { kind: "upgrade-rack"; rackId: string; upgrade?: UpgradeOptions }
+  | { kind: "configure-fabric" | "terminate-rack" | "force-delete-rack"; rackId: string }
   | { kind: "wait" | "cancel-operation" | "abandon-operation"; operationId: string }
   | { kind: "show-policy"; policy: string }
   | { kind: "import-inventory" };
@@ -16,6 +28,20 @@ export type NextAction =
 /** A rack's id is free text, so it may look like an option. */
 export function rackArgument(id: string): string {
   return `${id.startsWith("-") ? "-- " : ""}${shellWord(id)}`;
+}
+
+function upgradeFlags(upgrade: UpgradeOptions): string[] {
+  const listed = (flag: string, values: string[]): string[] =>
+    values.length > 0 ? [`--${flag} ${values.map(shellWord).join(",")}`] : [];
+  return [
+    `--manifest sha256:${upgrade.storedManifest.slice(0, 12)}`,
+    ...listed("activity", upgrade.activities),
+    ...listed("component", upgrade.components),
+    ...listed("switch", upgrade.switches),
+    ...(upgrade.force ? ["--force"] : []),
+    ...(upgrade.nvosFirst ? ["--nvos-first"] : []),
+    ...(upgrade.needsToken ? ["--token-file -"] : []),
+  ];
 }
 
 /** The CLI command that takes the action, fit to paste into a shell. */
@@ -52,8 +78,13 @@ export function commandFor(action: NextAction): string {
       return `signalbox rack unpause ${rackArgument(action.rackId)}`;
     case "explain-rack":
       return `signalbox rack explain ${rackArgument(action.rackId)}`;
-    case "upgrade-rack":
-      return `signalbox rack upgrade ${rackArgument(action.rackId)}`;
+    case "upgrade-rack": {
+      const [rack, flags] = [rackArgument(action.rackId), action.upgrade ? upgradeFlags(action.upgrade) : []];
+      // Nothing after `--` is an option.
+      return ["signalbox rack upgrade", ...(action.rackId.startsWith("-") ? [...flags, rack] : [rack, ...flags])].join(
+        " ",
+      );
+    }
     case "configure-fabric":
       return `signalbox rack configure-fabric ${rackArgument(action.rackId)}`;
     case "terminate-rack":

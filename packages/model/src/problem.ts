@@ -55,6 +55,7 @@ export const PROBLEM_CODES = [
   "policyStopped",
   "backendUnreachable",
   "controllerStopped",
+  "rolloutStopped",
   // What the site explorer found.
   "bmcUnreachable",
   "bmcUntrusted",

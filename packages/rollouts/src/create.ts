@@ -44,6 +44,8 @@ export interface NewRollout {
   force?: boolean;
   /** Racks that are paused now are left out, and not waited for. */
   skipsPaused?: boolean;
+  /** Racks that a person was told would be left out. They are, even if they could take part by now. */
+  leftOut?: ReadonlySet<string>;
   rollbackOf?: string;
 }
 
@@ -94,6 +96,8 @@ export async function planRollout(db: Queryable, rollout: NewRollout): Promise<P
       const standing = standingOf(rack, obstacles, cycle);
       if (standing && (standing.reason === "unavailable" || (standing.reason === "paused" && rollout.skipsPaused)))
         return leftOut(rackId, standing.refusal, plan);
+      if (rollout.leftOut?.has(rackId))
+        return leftOut(rackId, { code: "notReady", message: "it could not take part when the plan was shown" }, plan);
       const versions = versionsOf(rack, read);
       const before = { manifests: applied.get(rackId) ?? {}, versions };
       const manifests = await findEarlier({ plan, hardware, before, ofProfile });

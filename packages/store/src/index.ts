@@ -48,7 +48,7 @@ export { type HealthTally, tallyHealth } from "./health-tally.ts";
 export { beat, readHeartbeats } from "./heartbeats.ts";
 export { appendHistory, appendRackHistory, closeHistories, HISTORY_LIMIT } from "./history.ts";
 export { changeHolds, findAwaitingIngestion, republishHolds } from "./hold-changes.ts";
-export { readHolds, readRackHolds } from "./holds.ts";
+export { DRAIN_IN_FORCE, readHolds, readRackHolds } from "./holds.ts";
 export {
   findSerialOwner,
   IDENTITY,
@@ -102,7 +102,7 @@ export { noteDepartures } from "./rack-departures.ts";
 export { lockRackDetails, publishRackDetails, setRackMetadata } from "./rack-details.ts";
 export { writeRackEffects } from "./rack-effects.ts";
 export { RACK_LABELS } from "./rack-labels.ts";
-export { readAppliedManifests, recordAppliedManifests } from "./rack-manifests.ts";
+export { findNamedToken, readAppliedManifests, recordAppliedManifests } from "./rack-manifests.ts";
 export { IS_DECOMMISSIONED, IS_RETIRED } from "./rack-membership.ts";
 export { loadRackSnapshots, type RackSnapshot, type RackView, readRacks, withLaterResults } from "./rack-snapshots.ts";
 export { deleteUnneededRackTokens, lockRackTokens } from "./rack-tokens.ts";
@@ -147,13 +147,17 @@ export { deleteResources, requestMatching, wakeResourcesOf } from "./resources.t
 export { pruneBatch, type RecordKind } from "./retention.ts";
 export {
   cancelRollout,
+  countRolloutRacks,
+  editRollout,
   findRolloutRacks,
   findRollouts,
+  findStoppedRollouts,
   lockRollout,
+  type RackCount,
   type RolloutRack,
   type RolloutRecord,
   type RolloutTally,
-  tallyRollouts,
+  saveRolloutRacks,
 } from "./rollouts.ts";
 export { readTargetVersion, targetVersionOf } from "./rotation.ts";
 export { siteOutbox } from "./schema/site.ts";

@@ -3,7 +3,7 @@ import { type AppliedManifest, type CyclePlan, isNamedToken, type RackBefore, UP
 import { sql } from "drizzle-orm";
 import { anyOf, insertRows } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
-import { rackManifests } from "./schema/racks.ts";
+import { rackManifests, racks } from "./schema/racks.ts";
 
 /** For cycles that have succeeded. */
 export async function recordAppliedManifests(
@@ -32,4 +32,13 @@ export async function readAppliedManifests(
   const rows = await db.select().from(rackManifests).where(anyOf(rackManifests.rackId, rackIds));
   const byRack = [...Map.groupBy(rows, ({ rackId }) => rackId)];
   return new Map(byRack.map(([id, own]) => [id, Object.fromEntries(own.map(({ part, applied }) => [part, applied]))]));
+}
+
+/** Where the vault has the named token with which a rack was last sent this manifest, whether or not that succeeded. */
+export async function findNamedToken(db: Queryable, digest: string): Promise<string | undefined> {
+  const { rows } = await db.execute<{ path: string | null }>(sql`
+    select cycle->'plan'->>'tokenPath' as path from ${racks}
+    where ${digest} in (cycle#>>'{plan,firmware,manifest,digest}', cycle#>>'{plan,nvos,manifest,digest}')
+    union select applied->>'tokenPath' from ${rackManifests} where applied#>>'{manifest,digest}' = ${digest}`);
+  return rows.flatMap(({ path }) => path ?? []).find(isNamedToken);
 }

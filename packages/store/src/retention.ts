@@ -9,7 +9,7 @@ import { removedSwitches } from "./schema/details.ts";
 import { resets } from "./schema/gateway.ts";
 import { healthHistory } from "./schema/health.ts";
 import { calls } from "./schema/ledger.ts";
-import { rackHistory, rolloutRacks, rollouts } from "./schema/racks.ts";
+import { rackHistory, rackManifests, racks, rolloutRacks, rollouts } from "./schema/racks.ts";
 import { requests } from "./schema/requests.ts";
 import { declarations, driftRepairs } from "./schema/resources.ts";
 import { manifests, operations, switches, switchHistory } from "./schema/site.ts";
@@ -43,14 +43,26 @@ const RULES = {
       select entry.operation_id from ${UNFINISHED_ROLLOUT_RACKS} and entry.state = 'running')`,
   },
   // Each takes a row for every one of its racks with it.
-  rollouts: { table: rollouts, since: rollouts.endedAt, batch: 5 },
+  rollouts: {
+    table: rollouts,
+    since: rollouts.endedAt,
+    isNeeded: sql`${rollouts.stop} is not null and ${rollouts.cancelledBy} is null`,
+    batch: 5,
+  },
+  // Besides open work, a rollback, a resume and the repeat of a failed upgrade each need theirs.
   manifests: {
     table: manifests,
     since: manifests.usedAt,
     isNeeded: sql`
       exists (select from ${operations} as open where open.ended_at is null and strpos(open.plan::text, ${manifests.digest}) > 0)
       or exists (select from ${declarations} as own where own.spec#>>'{manifest,digest}' = ${manifests.digest})
-      or exists (select from ${UNFINISHED_ROLLOUT_RACKS} and strpos(entry.plan::text, ${manifests.digest}) > 0)`,
+      or exists (select from ${UNFINISHED_ROLLOUT_RACKS} and strpos(entry.plan::text, ${manifests.digest}) > 0)
+      or exists (select from ${rolloutRacks} as entry where strpos(entry.before::text, ${manifests.digest}) > 0)
+      or exists (select from ${rolloutRacks} as entry join ${rollouts} as own on own.id = entry.rollout_id
+        where own.state = 'failed' and own.cancelled_by is null and strpos(entry.plan::text, ${manifests.digest}) > 0)
+      or exists (select from ${rackManifests} as own where own.applied->'manifest'->>'digest' = ${manifests.digest})
+      or exists (select from ${racks} as own
+        where own.state->>'state' = 'error' and strpos((own.cycle->'plan')::text, ${manifests.digest}) > 0)`,
     batch: 5,
   },
   // A switch asks about no call in Ready or Error, and leaves them with new keys. Other keys begin with the id of

@@ -1,4 +1,4 @@
-import { and, count, desc, eq, gt, inArray, lt, sql } from "drizzle-orm";
+import { and, count, desc, eq, gt, inArray, isNotNull, isNull, lt, sql } from "drizzle-orm";
 import { anyOf } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
 import { enqueue, wakeUp } from "./outbox.ts";
@@ -8,15 +8,25 @@ import { siteOutbox } from "./schema/site.ts";
 export type RolloutRecord = typeof rollouts.$inferSelect;
 export type RolloutRack = typeof rolloutRacks.$inferSelect;
 export type RolloutTally = Record<RolloutRack["state"], number>;
+export type RackCount = Pick<RolloutRack, "wave" | "state" | "reason" | "isAccepted"> & { total: number };
 
 /** Whoever changes a rollout holds this lock, which is what makes its limit hold across replicas. */
 export async function lockRollout(tx: Queryable, id: string): Promise<RolloutRecord | undefined> {
   return (await tx.select().from(rollouts).where(eq(rollouts.id, id)).for("no key update"))[0];
 }
 
-export async function cancelRollout(tx: Queryable, id: string, cancelledBy: string): Promise<void> {
-  await tx.update(rollouts).set({ cancelledBy, dueAt: sql`now()` }).where(eq(rollouts.id, id));
+/** For a change from outside the runner, which is woken unless the rollout has ended and stays so. */
+export async function editRollout(tx: Queryable, id: string, edit: Partial<RolloutRecord>): Promise<void> {
+  const dueAt = edit.state === "running" ? sql`now()` : sql`case when ${rollouts.endedAt} is null then now() end`;
+  await tx
+    .update(rollouts)
+    .set({ ...edit, dueAt })
+    .where(eq(rollouts.id, id));
   await enqueue(tx, siteOutbox, [wakeUp("rollout", id)]);
+}
+
+export function cancelRollout(tx: Queryable, id: string, cancelledBy: string): Promise<void> {
+  return editRollout(tx, id, { cancelledBy, waitingFor: null });
 }
 
 /** Newest first. */
@@ -42,7 +52,7 @@ export function findRollouts(
 export function findRolloutRacks(
   db: Queryable,
   id: string,
-  { state, afterPosition = -1 }: { state?: RolloutRack["state"]; afterPosition?: number } = {},
+  { state, wave, afterPosition = -1 }: { state?: RolloutRack["state"]; wave?: number; afterPosition?: number } = {},
   limit: number = Number.MAX_SAFE_INTEGER,
 ): Promise<RolloutRack[]> {
   return db
@@ -52,6 +62,7 @@ export function findRolloutRacks(
       and(
         eq(rolloutRacks.rolloutId, id),
         state && eq(rolloutRacks.state, state),
+        wave === undefined ? undefined : eq(rolloutRacks.wave, wave),
         gt(rolloutRacks.position, afterPosition),
       ),
     )
@@ -59,14 +70,34 @@ export function findRolloutRacks(
     .limit(limit);
 }
 
-export async function tallyRollouts(db: Queryable, ids: string[]): Promise<RolloutTally[]> {
-  const { rolloutId, state } = rolloutRacks;
+/** For each rollout, its racks that fare alike. */
+export async function countRolloutRacks(db: Queryable, ids: string[]): Promise<RackCount[][]> {
+  const { rolloutId, wave, state, reason, isAccepted } = rolloutRacks;
   const rows = await db
-    .select({ rolloutId, state, total: count() })
+    .select({ rolloutId, wave, state, reason, isAccepted, total: count() })
     .from(rolloutRacks)
     .where(anyOf(rolloutId, ids))
-    .groupBy(rolloutId, state);
-  const tallies = new Map(ids.map((id) => [id, { waiting: 0, running: 0, succeeded: 0, failed: 0, skipped: 0 }]));
-  for (const row of rows) Object.assign(tallies.get(row.rolloutId) ?? {}, { [row.state]: row.total });
-  return ids.map((id) => tallies.get(id) as RolloutTally);
+    .groupBy(rolloutId, wave, state, reason, isAccepted);
+  const byRollout = Map.groupBy(rows, (row) => row.rolloutId);
+  return ids.map((id) => byRollout.get(id) ?? []);
+}
+
+/** Writes what changes of a rack as its rollout goes on. The caller has locked the rollout. */
+export async function saveRolloutRacks(tx: Queryable, id: string, entries: readonly RolloutRack[]): Promise<void> {
+  if (entries.length === 0) return;
+  const rows = entries.map(({ position, state, operationId, message, wave, reason, askedAt, before, isAccepted }) => ({
+    ...{ position, state, message, wave, reason, before },
+    ...{ operation_id: operationId, asked_at: askedAt, is_accepted: isAccepted },
+  }));
+  await tx.execute(sql`
+    update ${rolloutRacks} as entry set (state, operation_id, message, wave, reason, asked_at, before, is_accepted) =
+      (given.state, given.operation_id, given.message, given.wave, given.reason, given.asked_at, given.before, given.is_accepted)
+    from json_populate_recordset(null::${rolloutRacks}, ${JSON.stringify(rows)}) as given
+    where entry.rollout_id = ${id} and entry.position = given.position`);
+}
+
+/** Those that stopped, and that nobody has resumed, cancelled or rolled back. Oldest first. */
+export function findStoppedRollouts(db: Queryable, limit: number): Promise<RolloutRecord[]> {
+  const isStopped = and(isNotNull(rollouts.stop), isNull(rollouts.cancelledBy));
+  return db.select().from(rollouts).where(isStopped).orderBy(rollouts.sequence).limit(limit);
 }

@@ -22,7 +22,11 @@ export function selectingRacks(command: Command): Command {
 /** The options that say what an upgrade does. */
 export function upgrading(command: Command): Command {
   return repeatable(waiting(command))
-    .option("--manifest <file>", "a firmware manifest (default: the rack profile's)", oneValue)
+    .option(
+      "--manifest <file>",
+      "a firmware manifest, or sha256:DIGEST for a stored one (default: the rack profile's)",
+      oneValue,
+    )
     .option("--activity <names>", "only these of firmware, nvos and fabric (default: all)", list)
     .option("--component <names>", "only this firmware: bmc, cpld or bios", list)
     .option("--token-file <file>", "holds the token for the manifest's downloads; - is standard input", oneValue)

@@ -45,13 +45,19 @@ export function holdDetails(holds: Hold[], drainRequests: DrainRequest[] = []): 
   };
 }
 
-function faultOf({ progress }: RackSwitch): string | undefined {
-  const failed = progress.find(({ status }) => status === "failed");
-  return failed && `${failed.message}${failed.jobId && ` (job ${failed.jobId})`}`;
+const failureOf = ({ progress }: RackSwitch): ActivityProgress | undefined =>
+  progress.find(({ status }) => status === "failed");
+
+/** A cause that several switches share is written out once. */
+function faultOf(one: RackSwitch, all: RackSwitch[]): string | undefined {
+  const failed = failureOf(one);
+  if (!failed) return undefined;
+  const first = all.find((other) => failureOf(other)?.message === failed.message) ?? one;
+  return `${first === one ? failed.message : `as ${first.name}`}${failed.jobId && ` (job ${failed.jobId})`}`;
 }
 
 /** With a column for each activity of the rack's cycle. */
-export function switchColumns({ cycle }: Rack): Columns<RackSwitch> {
+export function switchColumns({ cycle, switches }: Rack): Columns<RackSwitch> {
   const activities = (cycle?.activities ?? []).map((activity) => [
     activityName({ activity }).toUpperCase(),
     ({ progress }: RackSwitch) => progress.find((each) => each.activity === activity)?.status,
@@ -64,6 +70,6 @@ export function switchColumns({ cycle }: Rack): Columns<RackSwitch> {
     ...Object.fromEntries(activities),
     POWER: ({ powerState }) => powerState,
     ATTENTION: ({ attention }) => attention,
-    DETAIL: faultOf,
+    DETAIL: (one) => faultOf(one, switches),
   };
 }

@@ -6,6 +6,7 @@ import { readSecret } from "../kit/prompt.ts";
 import type { RequestOptions } from "../kit/requests.ts";
 
 const MAX_MANIFEST_BYTES = 16 * MIB;
+const STORED = "sha256:";
 const ACTIVITIES = new Map<string, Activity>([
   ["firmware", Activity.FIRMWARE],
   ["nvos", Activity.NVOS],
@@ -28,6 +29,14 @@ export async function readManifest(path: string): Promise<string> {
   return text;
 }
 
+/** `sha256:DIGITS` names a manifest that the site has stored. Anything else is a file. */
+export async function manifestFields(
+  given: string | undefined,
+): Promise<{ manifest?: string; storedManifest?: string }> {
+  if (given?.startsWith(STORED) && given !== STORED) return { storedManifest: given.slice(STORED.length) };
+  return { manifest: given && (await readManifest(given)) };
+}
+
 function activityNamed(name: string): Activity {
   const activity = ACTIVITIES.get(name.toLowerCase());
   if (!activity) throw new CliError(`--activity takes ${[...ACTIVITIES.keys()].join(", ")}, not "${name}"`);
@@ -45,7 +54,7 @@ export async function workOf({
 }: WorkOptions): Promise<RackWork> {
   return RackWork.fromPartial({
     activities: activity.map(activityNamed),
-    manifest: manifest && (await readManifest(manifest)),
+    ...(await manifestFields(manifest)),
     components: component,
     force,
     nvosFirst,

@@ -146,12 +146,22 @@ export function startRollout(): Action {
       const filter = { labelSelector: String(form.get("labels")) };
       const racks = (await call("startRollout", { ...request, filter, dryRun: true })).rollout?.racks ?? [];
       const rackIds = racks.filter(({ state }) => state !== "skipped").map(({ rackId }) => rackId);
+      const leftOut = { rackIds: racks.filter(({ state }) => state === "skipped").map(({ rackId }) => rackId) };
       async function carryOut(requestId: string): Promise<string> {
-        const { rollout } = await call("startRollout", { ...request, filter: { rackIds }, requestId });
+        const { rollout } = await call("startRollout", {
+          ...request,
+          filter: { rackIds: racks.map(({ rackId }) => rackId) },
+          leftOut,
+          requestId,
+        });
         go(href("/rollout", { id: rollout?.id }));
         return `The rollout to ${count(rackIds.length, "rack")} has started.`;
       }
-      const lines = [...Map.groupBy(racks, ({ state }) => (state === "skipped" ? "left out" : "to upgrade"))].map(
+      const lines = [
+        ...Map.groupBy(racks, ({ state, reason }) =>
+          state === "skipped" ? "left out" : reason === "current" ? "already at the manifest" : "to upgrade",
+        ),
+      ].map(
         ([fate, those]) =>
           `${sentence(fate)}: ${count(those.length, "rack")} (${those
             .slice(0, 4)

@@ -31,6 +31,8 @@ const LIKE: Record<string, Status> = {
   maintenance: "Maintenance",
   error: "Failed",
   failed: "Failed",
+  stopped: "Failed",
+  stopping: "Failed",
   paused: "Paused",
   expected: "Missing",
   cancelled: "Retired",

@@ -28,6 +28,9 @@ const LIST_ORDER = ["failed", "running", "waiting", "skipped", "succeeded"];
 
 const titleOf = ({ id }: { id: string }): string => `Rollout ${id.slice(0, 8)}`;
 
+const canBeCancelled = ({ state, phase, needsAttention }: Json<Rollout>): boolean =>
+  needsAttention || (state === "running" && phase !== "cancelling" && phase !== "cancelled");
+
 const rolloutLink = (id: string): VNode => <a href={href("/rollout", { id })}>{titleOf({ id })}</a>;
 
 function RolloutProgress({ counts }: { counts: Record<string, number> }): VNode {
@@ -56,7 +59,7 @@ export function RolloutTable({ rollouts, empty }: { rollouts: Json<Rollout>[]; e
       empty={empty}
       columns={{
         Rollout: ({ id }) => rolloutLink(id),
-        State: ({ state }) => <WordBadge word={state} />,
+        State: ({ state, phase }) => <WordBadge word={phase ?? state} />,
         Racks: ({ counts }) => <RolloutProgress counts={counts} />,
         By: ({ requester }) => <span class="whole">{requester}</span>,
         Started: ({ requestedAt }) => <Age of={requestedAt} suffix=" ago" />,
@@ -97,9 +100,9 @@ export function RolloutView({ id }: { id: string }): VNode {
       <Heading
         title={titleOf(rollout)}
         trail={<a href="/rollouts">Rollouts</a>}
-        beside={<WordBadge word={rollout.state} />}
+        beside={<WordBadge word={rollout.phase ?? rollout.state} />}
       >
-        {rollout.state === "running" && <ActionButton label="Cancel…" action={() => cancelRollout(id)} />}
+        {canBeCancelled(rollout) && <ActionButton label="Cancel…" action={() => cancelRollout(id)} />}
       </Heading>
       <Reading of={read} />
       <div class="columns">
@@ -127,6 +130,7 @@ export function RolloutView({ id }: { id: string }): VNode {
           <Facts
             of={{
               Result: rollout.endedAt && sentence(rollout.message),
+              "Waiting for": rollout.waitingFor && sentence(rollout.waitingFor.message),
               "Asked by": rollout.requester,
               Started: rollout.requestedAt && clockTime(rollout.requestedAt),
               Ended: rollout.endedAt && clockTime(rollout.endedAt),

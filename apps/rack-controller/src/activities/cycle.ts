@@ -11,6 +11,7 @@ import {
   type ProblemCode,
   type RackState,
   type SwitchJob,
+  switchNames,
   switchTitle,
 } from "@signalbox/model";
 import { type FinalRackDecision, moveTo, type Patch, type RackFacts } from "../decision.ts";
@@ -76,8 +77,12 @@ export function codeOfFailures(jobs: SwitchJob[]): ProblemCode {
   return codes.find((code) => code === "outcomeUnknown") ?? codes[0] ?? "unclassified";
 }
 
-export function titleOf({ members }: RackFacts, id: string): string {
-  return switchTitle(members.find((member) => member.id === id) ?? { id, name: id });
+function memberOf({ members }: RackFacts, id: string): { id: string; name: string } {
+  return members.find((member) => member.id === id) ?? { id, name: id };
+}
+
+export function titleOf(facts: RackFacts, id: string): string {
+  return switchTitle(memberOf(facts, id));
 }
 
 /** Names switches briefly, for the reason of a wait, which is read often and may be about every switch. */
@@ -89,6 +94,6 @@ export function namesOf({ members }: RackFacts, ids: string[]): string {
 export function describeFailures(facts: RackFacts, failures: { switchId: string; message: string }[]): string {
   const sorted = failures.toSorted((a, b) => a.switchId.localeCompare(b.switchId));
   return [...Map.groupBy(sorted, ({ message }) => message)]
-    .map(([message, same]) => `${same.map(({ switchId }) => titleOf(facts, switchId)).join(", ")}: ${message}`)
+    .map(([message, same]) => `${switchNames(same.map(({ switchId }) => memberOf(facts, switchId)))}: ${message}`)
     .join("; ");
 }

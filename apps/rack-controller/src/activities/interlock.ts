@@ -3,9 +3,11 @@ import {
   type Activity,
   activitiesOf,
   cycleMembers,
+  describeEach,
   isInCycle,
   type RackWritten,
   runningActivities,
+  type SwitchRecord,
   switchStateLabel,
   switchTitle,
   whyNoMember,
@@ -63,18 +65,19 @@ function post(facts: CycleFacts): RackDecision {
 
 /** Goes on only when each of these switches is in ReProvisioning for this cycle, and is not paused. */
 export function whenHeld(facts: CycleFacts, ids: string[], onward: () => RackDecision): RackDecision {
-  const obstacles: string[] = [];
+  const obstacles: [SwitchRecord, string][] = [];
   for (const id of ids) {
     const one = facts.members.find((member) => member.id === id);
     if (!one) return failCycle(facts, "removed", `the switch ${id} is no longer in the rack`);
-    if (one.pause) obstacles.push(`the switch ${switchTitle(one)} is paused by ${one.pause.by}`);
+    if (one.pause) obstacles.push([one, `the switch ${switchTitle(one)} is paused by ${one.pause.by}`]);
     else if (!isInCycle(one, facts.cycle.id)) {
-      obstacles.push(
+      obstacles.push([
+        one,
         `the switch ${switchTitle(one)} has not entered ReProvisioning: it is in ${switchStateLabel(one.state)}`,
-      );
+      ]);
     }
   }
-  return obstacles.length > 0 ? wait(obstacles.join("; ")) : onward();
+  return obstacles.length > 0 ? wait(describeEach(obstacles)) : onward();
 }
 
 /** The `Start` of every activity: skips it (R14, R18, R27, R36, X25), or gathers its switches and submits. */

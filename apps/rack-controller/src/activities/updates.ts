@@ -7,7 +7,7 @@ import {
   type StateOf,
   type SwitchJob,
   switchJobOf,
-  switchTitle,
+  switchNames,
   type UpdateStatus,
 } from "@signalbox/model";
 import { moveTo, type Patch, type RackDecision, wait } from "../decision.ts";
@@ -92,7 +92,7 @@ export function concludeUpdate(facts: CycleFacts, update: Update, jobs: Jobs, pr
       one.state.state === "reprovisioning" &&
       one.state.reprovisioning_state === update.switchWait,
   );
-  if (behind.length > 0) return wait(`waiting for ${behind.map(switchTitle).join(", ")} to take up the result`, patch);
+  if (behind.length > 0) return wait(`waiting for ${switchNames(behind)} to take up the result`, patch);
   const failure = describeFailedJobs(facts, update, jobs);
   return failure
     ? failCycle(facts, codeOfFailures(Object.values(jobs)), failure, patch)

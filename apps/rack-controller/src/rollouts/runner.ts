@@ -1,8 +1,7 @@
 // A rollout only requests cycles, as an operator would. Its racks are chosen inside the commit, under the rollout's
 // lock and theirs, so a crash or a second replica can neither pass its limit nor request a rack twice.
-import { randomUUID } from "node:crypto";
 import { vaultClient } from "@signalbox/bus";
-import { newCycle, type Obstacles, rolloutTokenPath, whyNoCycle } from "@signalbox/model";
+import { type RolloutWait, rolloutTokenPath } from "@signalbox/model";
 import {
   type Change,
   type Decision,
@@ -10,40 +9,42 @@ import {
   type ReconcilerHandle,
   startReconciler,
 } from "@signalbox/reconciler";
+import { describeProgress, endState, nextStep } from "@signalbox/rollouts";
 import type { ServiceContext } from "@signalbox/service";
 import {
-  type CycleRequest,
+  countRolloutRacks,
   enqueue,
-  findOperations,
-  findRolloutRacks,
   findRollouts,
+  fromNow,
   inTransaction,
-  lockCycleMembers,
+  later,
   lockRollout,
+  nowMicros,
   type Queryable,
-  type RackSnapshot,
-  type RolloutRack,
-  type RolloutRecord,
-  type RolloutTally,
-  readRacks,
-  requestCycles,
+  type RackCount,
+  requestDrain,
   siteOutbox,
-  tallyRollouts,
   timersOf,
   wakeUp,
 } from "@signalbox/store";
 import { rollouts } from "@signalbox/store/site";
-import { hasOpenRacks, rolloutStatus, roomForRacks, whyStopped } from "./limits.ts";
-import { saveRollout, saveRolloutRacks, skipWaitingRacks } from "./writes.ts";
+import { eq } from "drizzle-orm";
+import type { Pass, Rest } from "./pass.ts";
+import { settleRunning, takeStep } from "./steps.ts";
 
 /**
  * A rollout is woken when one of its own cycles ends. Nothing wakes it when other work frees a rack, so it also polls.
  */
 const RECHECK_MS = 2_000;
+const READING_RECHECK_MS = 500;
+/** A pass that had to read many racks is repeated less often. */
+const RECHECK_MS_PER_RACK = 10;
+/** A pass that still has more to do commits, and is followed by another at once. */
+const MOST_STEPS = 12;
 
 interface RolloutFacts {
-  rollout: RolloutRecord;
-  tally: RolloutTally;
+  id: string;
+  isOver: boolean;
 }
 
 interface Patch {
@@ -54,121 +55,77 @@ interface RolloutCalls {
   deleteToken(rolloutId: string): Promise<unknown>;
 }
 
-async function settleRunning(tx: Queryable, id: string): Promise<void> {
-  const running = await findRolloutRacks(tx, id, { state: "running" });
-  const operations = await findOperations(tx, { ids: running.flatMap(({ operationId }) => operationId ?? []) });
-  const byId = new Map(operations.map((operation) => [operation.id, operation]));
-  const ended = running.flatMap((row): RolloutRack[] => {
-    const { state = "failed", message = "its operation is no longer on record" } =
-      byId.get(row.operationId ?? "") ?? {};
-    if (state === "pending" || state === "running") return [];
-    return [{ ...row, state: state === "cancelled" ? "skipped" : state, message }];
-  });
-  await saveRolloutRacks(tx, id, ended);
+async function countRacks(db: Queryable, id: string): Promise<RackCount[]> {
+  return (await countRolloutRacks(db, [id]))[0] ?? [];
 }
 
-function requestFor(
-  rollout: RolloutRecord,
-  row: RolloutRack,
-  rack: RackSnapshot | undefined,
-  obstacles: Obstacles,
-): [RolloutRack, CycleRequest?] {
-  if (!rack) return [{ ...row, state: "failed", message: "the rack has been removed" }];
-  const scope = rack.members.map(({ id }) => id);
-  const cycle = newCycle({
-    id: randomUUID(),
-    requestedAt: rack.now.toISOString(),
-    rolloutId: rollout.id,
-    plan: row.plan,
-    scope,
-  });
-  const refusal = whyNoCycle(rack.record, rack.members, obstacles, cycle);
-  if (refusal) return [{ ...row, state: refusal.isBusy ? "waiting" : "failed", message: refusal.message }];
-  return [
-    { ...row, state: "running", operationId: cycle.id, message: "" },
-    { rackId: row.rackId, cycle, requester: rollout.requester, members: rack.members },
-  ];
+function recheckInMs(rest: Rest | undefined): number {
+  if (!rest) return 0;
+  const isReading = rest.wait?.code === "readings" || rest.wait?.code === "check";
+  return Math.max(isReading ? READING_RECHECK_MS : RECHECK_MS, (rest.looked ?? 0) * RECHECK_MS_PER_RACK);
 }
 
-/** Takes racks in order while there is room, and passes over those that are busy. Keeps `tally` current. */
-async function startRacks(tx: Queryable, rollout: RolloutRecord, tally: RolloutTally): Promise<void> {
-  let afterPosition = -1;
-  while (roomForRacks(rollout, tally) > 0) {
-    const rows = await findRolloutRacks(
-      tx,
-      rollout.id,
-      { state: "waiting", afterPosition },
-      roomForRacks(rollout, tally),
-    );
-    if (rows.length === 0) return;
-    const ids = rows.map(({ rackId }) => rackId);
-    const obstacles = await lockCycleMembers(tx, ids);
-    const racks = new Map((await readRacks(tx, ids)).map((rack) => [rack.record.id, rack]));
-
-    const results: [RolloutRack, CycleRequest?][] = [];
-    for (const row of rows) {
-      if (whyStopped(rollout, tally)) break;
-      const result = requestFor(rollout, row, racks.get(row.rackId), obstacles);
-      tally.waiting--;
-      tally[result[0].state]++;
-      results.push(result);
-      afterPosition = row.position;
-    }
-    await requestCycles(
-      tx,
-      results.flatMap(([, request]) => request ?? []),
-      obstacles.now,
-    );
-    await saveRolloutRacks(
-      tx,
-      rollout.id,
-      results.map(([row]) => row),
-    );
-  }
+function dated({ rollout: { waitingFor }, now }: Pass, wait: Rest["wait"]): RolloutWait | null {
+  return wait ? { ...wait, since: waitingFor?.code === wait.code ? waitingFor.since : now.toISOString() } : null;
 }
 
-/** Takes a rollout one step on. It ends only if `mayEnd`, which says that its token has left the vault. */
+/** Takes a rollout as far as it can go now. It ends only if `mayEnd`, which says that its token has left the vault. */
 async function advance(
   tx: Queryable,
+  settings: Pass["settings"],
   { facts, patch, dueInMs }: Change<RolloutFacts, never, Patch>,
 ): Promise<"committed"> {
-  const { id } = facts.rollout;
+  const { id } = facts;
   const rollout = await lockRollout(tx, id);
   if (rollout?.state !== "running") return "committed";
-  await settleRunning(tx, id);
-  const [tally] = (await tallyRollouts(tx, [id])) as [RolloutTally];
-  await startRacks(tx, rollout, tally);
-
-  const stopped = whyStopped(rollout, tally);
-  if (stopped) {
-    await skipWaitingRacks(tx, id, `the rollout was ${stopped}`);
-    Object.assign(tally, { skipped: tally.skipped + tally.waiting, waiting: 0 });
+  const now = later(await nowMicros(tx), 0);
+  const pass = { tx, rollout, settings, now };
+  await settleRunning(pass);
+  let counts = await countRacks(tx, id);
+  let rest: Rest | undefined;
+  for (let steps = 0, hasTaken = false; !rest && steps < MOST_STEPS; steps++) {
+    const step = nextStep(rollout, counts, now);
+    // Racks are locked in one order only if they are locked at one time.
+    if (step.kind === "take" && hasTaken) break;
+    hasTaken ||= step.kind === "take" && rollout.wave > 0;
+    rest = await takeStep(pass, step, counts);
+    counts = await countRacks(tx, id);
   }
-  const { state, message } = rolloutStatus(rollout, tally);
-  await saveRollout(tx, id, { state: patch?.mayEnd ? state : "running", message }, dueInMs ?? RECHECK_MS);
-  if (!hasOpenRacks(tally) && hasOpenRacks(facts.tally)) await enqueue(tx, siteOutbox, [wakeUp("rollout", id)]);
+  if (rest) await requestDrain(tx, { kind: "rollout", id, requester: rollout.requester }, rest.drain ?? []);
+
+  const isOver = nextStep(rollout, counts, now).kind === "end";
+  const { wave, stop, soakEndsAt, checkBeganAt } = rollout;
+  const ending = { state: endState(rollout, counts), endedAt: now, dueAt: null };
+  await tx
+    .update(rollouts)
+    .set({
+      ...{ wave, stop, soakEndsAt, checkBeganAt },
+      message: describeProgress(rollout, counts),
+      waitingFor: dated(pass, rest?.wait),
+      // A token that could not be deleted is tried again when the reconciler says.
+      ...(isOver && patch?.mayEnd
+        ? ending
+        : { dueAt: fromNow(facts.isOver ? (dueInMs ?? RECHECK_MS) : recheckInMs(rest)) }),
+    })
+    .where(eq(rollouts.id, id));
+  if (!rest || (isOver && !facts.isOver)) await enqueue(tx, siteOutbox, [wakeUp("rollout", id)]);
   return "committed";
 }
 
-function decide({ rollout, tally }: RolloutFacts): Decision<never, Patch, RolloutCalls> {
-  if (hasOpenRacks(tally)) return { kind: "wait", reason: "racks are waiting or running", recheckMs: RECHECK_MS };
+function decide({ id, isOver }: RolloutFacts): Decision<never, Patch, RolloutCalls> {
+  if (!isOver) return { kind: "wait", reason: "racks are waiting, running or being checked", recheckMs: RECHECK_MS };
   // Nothing works on a rollout that has ended. So the token goes first, and a failure to delete it is retried.
-  return {
-    kind: "call",
-    name: "deleteToken",
-    request: rollout.id,
-    onReply: () => ({ kind: "idle", patch: { mayEnd: true } }),
-  };
+  return { kind: "call", name: "deleteToken", request: id, onReply: () => ({ kind: "idle", patch: { mayEnd: true } }) };
 }
 
 async function loadRollout(db: Queryable, id: string): Promise<RolloutFacts | undefined> {
   const [rollout] = await findRollouts(db, { id }, 1);
   if (rollout?.state !== "running") return undefined;
-  const [tally] = (await tallyRollouts(db, [id])) as [RolloutTally];
-  return { rollout, tally };
+  // Whether it is over does not depend on the time.
+  return { id, isOver: nextStep(rollout, await countRacks(db, id), rollout.requestedAt).kind === "end" };
 }
 
-export function startRollouts({ db, bus, log }: ServiceContext): ReconcilerHandle {
+export function startRollouts({ db, bus, log, settings }: ServiceContext): ReconcilerHandle {
   const vault = vaultClient(bus);
   const reconciler: Reconciler<RolloutFacts, Patch, RolloutCalls> = {
     kind: "rollout",
@@ -180,7 +137,9 @@ export function startRollouts({ db, bus, log }: ServiceContext): ReconcilerHandl
     // Each rollout has a transaction of its own, because two of them may lock the same racks.
     commit: (changes) =>
       Promise.all(
-        changes.map((change) => inTransaction(db, (tx) => advance(tx, change)).catch((error: Error) => error)),
+        changes.map((change) =>
+          inTransaction(db, (tx) => advance(tx, settings.signalbox.rollouts, change)).catch((error: Error) => error),
+        ),
       ),
   };
   return startReconciler(reconciler, { log, wakeUps: { bus, kind: "rollout" }, sweepMs: RECHECK_MS });

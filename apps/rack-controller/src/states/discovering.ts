@@ -1,4 +1,5 @@
 import {
+  describeEach,
   firmwareState,
   isUsable,
   newCycle,
@@ -23,9 +24,13 @@ export function discovering(facts: RackFacts): RackDecision {
   const { count } = profile.rack_capabilities.switch;
   const usable = members.filter(isUsable).length;
   if (usable < count) {
-    const others = members.filter((one) => !isUsable(one)).map((one) => `${switchTitle(one)} ${whyUnavailable(one)}`);
+    const others = describeEach(
+      members.filter((one) => !isUsable(one)).map((one) => [one, `${switchTitle(one)} ${whyUnavailable(one)}`]),
+    );
     return waitForChange(
-      [`${usable} of its ${count} switches are usable`, ...others, ...describeMissing(facts)].join("; "),
+      [`${usable} of its ${count} switches are usable`, ...(others ? [others] : []), ...describeMissing(facts)].join(
+        "; ",
+      ),
     );
   }
 

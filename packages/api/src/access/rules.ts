@@ -177,6 +177,9 @@ const RULES = new Map([
     getRollout: read,
     listRollouts: read,
     cancelRollout: operate,
+    pauseRollout: operate,
+    resumeRollout: upgrade,
+    rollBackRollout: upgrade,
   }),
   ...rulesOf(PolicyServiceService, { listPolicies: read, getPolicy: read, resumePolicy: operate }),
   ...rulesOf(RetirementServiceService, {

@@ -7,17 +7,18 @@ import {
   commandFor,
   describeClaim,
   describeUnlevel,
+  describeEach,
   describeUnrecognized,
   isExcused,
   isFabricOutdated,
   isOverdue,
   isRetired,
   isUsable,
-  type NextAction,
   rackArgument,
   rackStateLabel,
   type SwitchRecord,
   shellWord,
+  switchNames,
   switchTitle,
   versionTime,
   whyUnavailable,
@@ -41,6 +42,7 @@ import {
 import { heldRackAdvice } from "../held-work.ts";
 import { policyFault } from "../policies/fault.ts";
 import type { Judgement } from "./judged.ts";
+import { repeatActions } from "./repeat.ts";
 
 /** For the first switch that is held by a call whose outcome is unknown, or by a job that does not seem to end. */
 function heldSwitch({ members, claims }: RackView): (Advice & { holds: string }) | undefined {
@@ -67,7 +69,7 @@ function memberAdvice(rack: RackView): Advice | undefined {
   if (held) return { advice: held.advice, nextAction: held.nextAction };
   if (stuck.length === 0) return undefined;
   return {
-    advice: `Cure the cause, and resume ${stuck.map(switchTitle).join(", ")}.`,
+    advice: `Cure the cause, and resume ${switchNames(stuck)}.`,
     nextAction: { kind: "resume-switches", rackId: rack.record.id },
   };
 }
@@ -81,7 +83,7 @@ function waitAdvice(awaited: SwitchRecord): Advice {
 }
 
 function describeUnusable(members: SwitchRecord[]): string {
-  return members.map((one) => `the switch ${switchTitle(one)} ${whyUnavailable(one)}`).join("; ");
+  return describeEach(members.map((one) => [one, `the switch ${switchTitle(one)} ${whyUnavailable(one)}`]));
 }
 
 function firstFailedJob(cycle: Cycle | null): Failure | undefined {
@@ -94,16 +96,16 @@ function firstFailedJob(cycle: Cycle | null): Failure | undefined {
 }
 
 function failedCycle(rack: RackView, cause: string): Explanation {
-  const { id: rackId, cycle, failureCode } = rack.record;
-  // Ingestion has no plan until it has its manifest.
-  const isUpgrade = !cycle?.plan || cycle.plan.firmware || cycle.plan.nvos;
-  const again: NextAction = { kind: isUpgrade ? "upgrade-rack" : "configure-fabric", rackId };
+  const { cycle, failureCode } = rack.record;
+  const again = repeatActions(rack);
+  const commands = again.map(commandFor);
+  const rest = commands.length > 1 ? ` Then: ${commands[1]}` : "";
   // The request would be refused while a job that the cycle left running still claims its switch.
   const busy = rack.members.find((one) => claimOn(rack.claims, one.bmcMac).claim?.holder.kind === "firmware");
   const first = memberAdvice(rack) ?? (busy && waitAdvice(busy));
   const advice = first
-    ? { ...first, advice: `${first.advice} Then request the maintenance again: ${commandFor(again)}` }
-    : { advice: "Cure the cause, and request the maintenance again.", nextAction: again };
+    ? { ...first, advice: `${first.advice} Then request the maintenance again: ${commands.join(" --wait && ")}` }
+    : { advice: `Cure the cause, and request the maintenance again.${rest}`, nextAction: again[0] };
   const code = failureCode ?? "unclassified";
   return { summary: `Error: ${cause}`, code, failure: firstFailedJob(cycle), ...advice };
 }

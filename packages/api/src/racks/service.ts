@@ -110,7 +110,7 @@ export function rackHandlers(context: ApiContext): RpcHandlers<typeof RackServic
 
     async requestRackMaintenance(request, call) {
       const rackId = readRackId("rack_id", request.rackId);
-      const work = readWork(request.work);
+      const work = await readWork(context.db, request.work);
       const switchIds = request.switches.length > 0 ? await switchIdsOf(db, "switches", request.switches) : null;
       const cycleRequest = {
         rackId,

@@ -14,9 +14,10 @@ import {
 import type { Expected } from "@signalbox/proto/api";
 import { Activity as ActivityName, type RackWork } from "@signalbox/proto/api";
 import type { RackProfile } from "@signalbox/service/settings";
+import { findNamedToken, type Queryable } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
 import { readText } from "../fields.ts";
-import { givenManifest, installable, manifestRef, profileManifest, profileToken } from "../manifests.ts";
+import { givenManifest, installable, manifestRef, namedManifest, profileManifest, profileToken } from "../manifests.ts";
 import { failedPrecondition, invalid } from "../refusals.ts";
 import { requireSeenManifest } from "../requests/expected.ts";
 import { checkLength, chosen } from "../switches/selection.ts";
@@ -39,6 +40,8 @@ export interface Work {
   force: boolean;
   nvosFirst?: boolean;
   accessToken?: string;
+  /** For a stored manifest: the named token that it was last sent with. */
+  storedTokenPath?: string;
 }
 
 /** A blank token is none. */
@@ -46,7 +49,7 @@ export function readToken(field: string, token = ""): string | undefined {
   return readText(field, token.trim(), MAX_TOKEN_BYTES) || undefined;
 }
 
-export function readWork(work: RackWork | undefined): Work {
+export async function readWork(db: Queryable, work: RackWork | undefined): Promise<Work> {
   const { activities = [], manifest: text = "", components = [], force = false, accessToken } = work ?? {};
   checkLength("work.activities", activities, 16);
   const named = activities.map((name) => {
@@ -55,10 +58,14 @@ export function readWork(work: RackWork | undefined): Work {
     return activity;
   });
   const lacks = (...wanted: Activity[]): boolean => named.length > 0 && !named.some((one) => wanted.includes(one));
-  if (text !== "" && lacks("FirmwareUpgrade", "NvosUpdate")) throw invalid("work.manifest", "is only for an update");
+  const stored = work?.storedManifest;
+  if (text !== "" && stored) throw invalid("work", "takes a manifest or a stored one, not both");
+  if ((text !== "" || stored) && lacks("FirmwareUpgrade", "NvosUpdate"))
+    throw invalid("work.manifest", "is only for an update");
   if ((components.length > 0 || force) && lacks("FirmwareUpgrade"))
     throw invalid("work", "components and force are only for firmware");
-  const manifest = text === "" ? undefined : givenManifest("work.manifest", text);
+  const given = text === "" ? undefined : givenManifest("work.manifest", text);
+  const manifest = stored ? await namedManifest(db, "work.stored_manifest", stored) : given;
   return {
     named: named.length > 0 ? named : null,
     firmwareManifest: manifest,
@@ -66,6 +73,7 @@ export function readWork(work: RackWork | undefined): Work {
     components: [...new Set(chosen("work.components", components, ["BMC", "CPLD", "BIOS"]))],
     force,
     nvosFirst: work?.nvosFirst,
+    storedTokenPath: stored && manifest ? await findNamedToken(db, manifest.digest) : undefined,
     accessToken: readToken("work.access_token", accessToken),
   };
 }
@@ -79,7 +87,10 @@ interface Stored {
 }
 
 /** However many racks it plans for, each manifest is fetched and stored once. */
-export function plannerFor({ db, vault, settings }: ApiContext, work: Work): Planner {
+export function plannerFor(
+  { db, vault, settings }: Pick<ApiContext, "vault" | "settings"> & { db: Queryable },
+  work: Work,
+): Planner {
   const impossible = whyNoRackWork(settings.component_manager?.nv_switch_backend);
   const selected = work.named ?? [...ACTIVITIES];
   const refs = new Map<Manifest | RackProfile, Promise<Stored>>();
@@ -134,7 +145,7 @@ export function plannerFor({ db, vault, settings }: ApiContext, work: Work): Pla
         wanted: installable(() => firmwareToInstall(firmware.manifest, profile, work.components)),
       },
       nvos: nvos && { manifest: nvos.ref, wanted: installable(() => imageToInstall(nvos.manifest, profile)) },
-      tokenPath: work.accessToken ? tokenPath : credential ? firmwareTokenPath(credential) : undefined,
+      tokenPath: work.accessToken ? tokenPath : credential ? firmwareTokenPath(credential) : work.storedTokenPath,
     });
   };
 }

@@ -5,7 +5,7 @@ import { plannedUpdates, storedUpdate, updateReport } from "./reports.ts";
 
 const RACKS_PER_READ = 500;
 
-type Entry = Pick<RolloutRack, "rackId" | "plan" | "state"> & Partial<Pick<RolloutRack, "operationId">>;
+type Entry = Pick<RolloutRack, "rackId" | "plan" | "state" | "wave"> & Partial<Pick<RolloutRack, "operationId">>;
 
 /** Racks whose cycle has begun give what it stored, and those that wait give what they run now. */
 export async function rolloutReport(db: Queryable, racks: Entry[]): Promise<UpdateReport | undefined> {
@@ -16,7 +16,8 @@ export async function rolloutReport(db: Queryable, racks: Entry[]): Promise<Upda
     const begun = operations.filter(({ plan, endedAt }) => endedAt || (plan as Cycle).versions);
     const begunIds = new Set(begun.map(({ id }) => id));
     const waiting = part.filter(
-      ({ state, operationId }) => state === "waiting" || (state === "running" && !begunIds.has(operationId ?? "")),
+      ({ state, operationId, wave }) =>
+        (state === "waiting" && wave > 0) || (state === "running" && !begunIds.has(operationId ?? "")),
     );
     const snapshots = await loadRackSnapshots(
       db,

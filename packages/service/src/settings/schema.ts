@@ -226,6 +226,12 @@ const signalbox = z.object({
       nvos_first: z.boolean().default(false),
     })
     .prefault({}),
+  rollouts: z
+    .object({
+      max_racks_in_maintenance: z.int().min(1).optional(),
+      check_timeout: positiveDuration.prefault("10m"),
+    })
+    .prefault({}),
 });
 
 export const settingsSchema = z.object({

@@ -1,0 +1,84 @@
+// What the start of a rollout and of a rollback have in common.
+import { status } from "@grpc/grpc-js";
+import { type RolloutStrategy, rolloutTokenPath, type StrategyText, strategySchema } from "@signalbox/model";
+import type { Rollout } from "@signalbox/proto/api";
+import { RpcError } from "@signalbox/proto/grpc";
+import { createRollout, type NewRollout, type PlannedRack, planRollout, type RackToPlan } from "@signalbox/rollouts";
+import type { Queryable } from "@signalbox/store";
+import { noteTargets } from "../audit/notes.ts";
+import type { ApiContext } from "../context.ts";
+import { invalid, quoted, readRefusal, refusalError } from "../refusals.ts";
+import { recordWork } from "../requests/work.ts";
+import { rolloutReport } from "../versions/rollouts.ts";
+import { countsOf, rolloutMessage } from "./messages.ts";
+
+const OBSTACLES_SHOWN = 3;
+
+export function readStrategy(text: StrategyText): RolloutStrategy {
+  const { data, error } = strategySchema.safeParse(text);
+  if (data) return data;
+  const { path = [], message = "" } = error.issues[0] ?? {};
+  const field = path.join(".");
+  throw invalid(field.startsWith("max_") ? field : `strategy.${field}`, message);
+}
+
+/** A rack for which no plan can be made is kept, with the refusal. */
+export async function orRefusal(rackId: string, plan: () => Promise<RackToPlan>): Promise<RackToPlan> {
+  try {
+    return await plan();
+  } catch (error) {
+    if (!(error instanceof RpcError) || error.code !== status.FAILED_PRECONDITION) throw error;
+    return { rackId, refusal: readRefusal(error) };
+  }
+}
+
+/** Refuses a rollout that has no rack to work on, or that would leave one out unasked. */
+export async function planOrRefuse(db: Queryable, rollout: NewRollout, mayLeaveOut: boolean): Promise<PlannedRack[]> {
+  const planned = await planRollout(db, rollout);
+  const unfit = planned.filter(({ state }) => state === "skipped");
+  const first = unfit[0]?.refusal;
+  if (!first || (mayLeaveOut && unfit.length < planned.length)) return planned;
+  const shown = unfit.slice(0, OBSTACLES_SHOWN).map(({ rackId, message }) => `${quoted(rackId)}: ${message}`);
+  throw refusalError({
+    ...first,
+    message: `${unfit.length} of ${planned.length} racks cannot take part: ${shown.join("; ")}`,
+  });
+}
+
+export async function dryRun(
+  db: Queryable,
+  rollout: NewRollout,
+  planned: PlannedRack[],
+): Promise<{ rollout: Rollout }> {
+  const { requester, strategy, rollbackOf = null } = rollout;
+  const unsaved = { id: "", state: "running", message: "", wave: 1, requestedAt: new Date() } as const;
+  const unset = { endedAt: null, cancelledBy: null, pause: null, stop: null, waitingFor: null };
+  const message = rolloutMessage(
+    { requester, rollbackOf, ...strategy, ...unsaved, ...unset },
+    countsOf(planned),
+    planned,
+  );
+  return { rollout: { ...message, update: await rolloutReport(db, planned) } };
+}
+
+export async function storeToken({ vault }: ApiContext, id: string, token: string | undefined): Promise<void> {
+  if (token) await vault.write(rolloutTokenPath(id), { username: "access_token", password: token });
+}
+
+export async function openRollout(
+  context: ApiContext,
+  tx: Queryable,
+  rollout: NewRollout,
+  planned: PlannedRack[],
+  token?: string,
+): Promise<void> {
+  const { id, requester, strategy, rollbackOf } = rollout;
+  await createRollout(tx, rollout, planned);
+  await recordWork(tx, [[id, id]]);
+  await storeToken(context, id, token);
+  noteTargets({ rollouts: [id] });
+  context.log.info(
+    { audit: true, id, requester, ...strategy, rollbackOf, racks: planned.length },
+    "a rollout was started",
+  );
+}
