@@ -31,6 +31,7 @@ test("a site keeps its passwords, under one key, with and without --secrets and 
   await site.importRacks();
   expect(await Array.fromAsync(listExpectedSwitches(plain.client))).toHaveLength(9);
   expect(await switchesOf(plain)).toEqual([]);
+  expect((await site.cli("explain", "rack-01-switch-1")).stdout).toContain("because listen_only is true");
   const { stdout: log } = await plain.stop();
   expect(log).toContain(`${at("passive.toml")}: listen_only is true`);
   expect(log.match(/doing nothing, because listen_only/g)).toHaveLength(4);

@@ -134,6 +134,19 @@ describe("X39 a leak's power-off", () => {
     await eventually(() => site.api.switches.getSiteStatus({}), {});
   });
 
+  test("waits while listen_only is true, since such a site sends nothing unasked", async () => {
+    const one = await site.readySwitch();
+    await site.restartService("component-manager", { listen_only: true });
+    await change(one, { wet: true });
+    await eventually(() => site.isLeaking(one), true);
+    // The responder sweeps as often as the explorer, which this site still runs.
+    await site.bmcPasses(one, 3);
+    expect((await device(one)).powerOffs).toBe(0);
+    await site.restartService("component-manager");
+    await reported(one, SOURCE, DONE);
+    expect((await device(one)).powerOffs).toBe(1);
+  });
+
   test("whose sender died is sent again only if the tray is still on", async () => {
     const { switches } = await site.readyRack(2);
     await site.stopService("component-manager");

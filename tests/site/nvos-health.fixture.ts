@@ -35,6 +35,7 @@ export async function watchedSite(health: object = {}, racks = false) {
     change: ({ mac }: TestSwitch, change: object) => site.sim.changeHealth({ bmcMac: mac, ...change }),
     refresh: ({ mac }: TestSwitch) => requestNvosReadings(db, [mac]),
     portPasses: ({ id }: TestSwitch, count?: number) => passes("port_probes", "id", id, count),
+    bmcPasses: ({ mac }: TestSwitch, count?: number) => passes("explorations", "bmc_mac", mac, count),
     nvuePasses: ({ mac }: TestSwitch) => passes("identities", "bmc_mac", mac),
     leakPasses: ({ id }: TestSwitch, count?: number) => passes("leak_power_offs", "id", id, count),
   };

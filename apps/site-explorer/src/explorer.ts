@@ -1,6 +1,6 @@
 import type { Change, Reconciler } from "@signalbox/reconciler";
 import type { ServiceContext } from "@signalbox/service";
-import type { Settings } from "@signalbox/service/settings";
+import { creationStop, type Settings } from "@signalbox/service/settings";
 import { timersOf } from "@signalbox/store";
 import { explorations } from "@signalbox/store/site";
 import { explorerCalls } from "./calls.ts";
@@ -9,13 +9,10 @@ import { decide, type ExplorerCalls } from "./decide.ts";
 import type { Policy } from "./findings.ts";
 import { type ExplorationSnapshot, loadExplorationSnapshots } from "./load.ts";
 
-function policyOf({ site_explorer: explorer, signalbox }: Settings): Policy {
-  const off = [
-    !explorer.enabled && "enabled is false",
-    !explorer.create_switches && "create_switches is false",
-    explorer.switches_created_per_run === 0 && "switches_created_per_run is 0",
-  ].find(Boolean);
-  const creationOff = off ? `switches are not created: ${off} in [site_explorer]` : undefined;
+function policyOf(settings: Settings): Policy {
+  const { site_explorer: explorer, signalbox } = settings;
+  const stop = creationStop(settings);
+  const creationOff = stop ? `switches are not created: ${stop} is ${explorer[stop]} in [site_explorer]` : undefined;
   // One summary tells both power and health, so it is read as often as either is wanted.
   return { intervalMs: Math.ceil(Math.min(signalbox.explorer.interval, signalbox.health.interval)), creationOff };
 }

@@ -6,6 +6,8 @@ test.for([
   ["bmcBusy", true, "sessions"],
   ["bmcForbidden", true, "role"],
   ["bmcBadAnswer", false, "starting"],
+  ["unsupported", true, "site file"],
+  ["leaving", false, "suppression"],
   ["retrying", true, "bmc-gateway"],
 ])("%s is blamed on neither a cable nor the inventory (needs a person: %s)", ([problemCode, needsOperator, words]) => {
   const { advice, nextAction } = bmcAdvice("sw1", { problemCode, needsOperator });

@@ -5,6 +5,8 @@ import { type Advice, IMPORT_INVENTORY } from "../explanation.ts";
 const OWN_ADVICE: Partial<Record<ProblemCode, string>> = {
   bmcBusy: "If this lasts, look for another program that loads the BMC or holds its sessions, or restart the BMC.",
   bmcForbidden: "Give the account a role on the BMC that may read everything, or store the login of one that has it.",
+  leaving: "If the BMC is no longer meant to be left alone, lift its suppression.",
+  unsupported: "Change that setting in the site file, and restart the site, or else the site explorer.",
   retrying:
     "The trouble is Signalbox's own. If it lasts, check that bmc-gateway and the vault run, and read their logs.",
 };

@@ -255,6 +255,15 @@ export function explainSwitch(view: SwitchView): ExplanationMessage {
   return explanationMessage(withFault(usual, isAtRest, attention && switchFault(view, attention)), attention);
 }
 
+/** With `listen_only` no explorer runs, so what one has stored is out of date. */
+export function explainUndiscovered(): ExplanationMessage {
+  return explanationMessage({
+    summary: "Expected, but its BMC is not asked, because listen_only is true",
+    code: "unsupported",
+    advice: "Change that setting in the site file, and restart the site.",
+  });
+}
+
 export function explainMissing({ bmcMac, exploration }: ExpectedSwitchView, attention?: Attention): ExplanationMessage {
   const { problem, problemSince } = exploration;
   if (!problem) return explanationMessage({ summary: "Expected, and its BMC is about to be asked" });

@@ -16,7 +16,7 @@ import { notFound } from "../refusals.ts";
 import { readHistories } from "../storage/history.ts";
 import { findSwitches, type SwitchView } from "../storage/switches.ts";
 import { observedMessage } from "../versions/observed.ts";
-import { explainMissing, explainSwitch } from "./explain.ts";
+import { explainMissing, explainSwitch, explainUndiscovered } from "./explain.ts";
 import { switchEverKnown } from "./former.ts";
 import { operationMessage, switchMessage } from "./messages.ts";
 import { criteriaOf, operationTargets, switchIdOf, switchOrExpected, viewOf } from "./selection.ts";
@@ -71,7 +71,9 @@ export function readHandlers({ db, settings }: ApiContext): SwitchHandlers {
       if ("exploration" in found) {
         const [known] = await readExpectedSwitchFacts(db, [found.bmcMac]);
         return {
-          explanation: explainMissing(found, known && attentionOf(known.facts)),
+          explanation: settings.listen_only
+            ? explainUndiscovered()
+            : explainMissing(found, known && attentionOf(known.facts)),
           openOperations: open.map((operation) => operationMessage(operation, undefined)),
         };
       }

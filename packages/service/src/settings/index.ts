@@ -12,6 +12,7 @@ export {
   settingsOf,
   tableOf,
 } from "./load.ts";
+export { creationStop } from "./nico-keys.ts";
 export { profileOf } from "./profiles.ts";
 export type { RackProfile, Settings } from "./schema.ts";
 export { type Address, formatAddress, parseAddress } from "./values.ts";

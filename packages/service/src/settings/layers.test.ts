@@ -49,6 +49,14 @@ describe("a base file and a site file", () => {
     ).toBeUndefined();
   });
 
+  test("mean unset by an empty text also where no earlier file has the key, though an attribute may be empty", () => {
+    const profile = 'rack_profiles.A = { attributes.note = "", rack_capabilities.switch.count = 9 }';
+    const { settings, warnings } = load(profile, 'database_url = ""\nsignalbox.nats.url = ""\nauth = ""');
+    expect([settings.database_url, settings.signalbox.nats.url, warnings]).toEqual([undefined, undefined, []]);
+    expect(settings.rack_profiles.A.attributes).toEqual({ note: "" });
+    expect(settingsFrom({ database_url: "" }, "site.toml").settings.database_url).toBeUndefined();
+  });
+
   test("each have their own relative paths, and free text is no path", () => {
     const { settings } = load(
       'rms.root_ca_path = "ca.crt"\nsignalbox.access.clients.log_file = "viewer"',

@@ -64,13 +64,14 @@ export function readLayer(file: string, isAlone = false): Layer {
 
 /**
  * Tables are merged key by key, and any other value replaces the one under it. TOML has no null, so an empty text takes
- * that one away. The result shares no table with either.
+ * that one away, and means unset also where there is none, except as a free table's value. The result shares no table
+ * with either.
  */
-export function merged(under: Table, over: Table): Table {
+export function merged(under: Table, over: Table, isFree = false): Table {
   const entries = Object.entries({ ...under, ...over }).flatMap(([key, value]) => {
     const lower = Object.hasOwn(under, key) && Object.hasOwn(over, key) ? under[key] : undefined;
-    if (value === "" && lower !== undefined) return [];
-    return [[key, isTable(value) ? merged(isTable(lower) ? lower : {}, value) : value]];
+    if (value === "" && (lower !== undefined || !isFree)) return [];
+    return [[key, isTable(value) ? merged(isTable(lower) ? lower : {}, value, FREE_TABLES.includes(key)) : value]];
   });
   return Object.fromEntries(entries);
 }

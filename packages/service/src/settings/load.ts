@@ -55,7 +55,7 @@ function nicoWarnings(layers: Layer[], environment: NodeJS.ProcessEnv): string[]
 
 /** The known keys of the files, merged, with whole paths. */
 export function tableOf(layers: Layer[]): Table {
-  return layers.map(({ table }) => table).reduce(merged, {});
+  return layers.reduce((under, { table }) => merged(under, table), {});
 }
 
 /** Each layer overrides those before it, and the environment overrides them all. */

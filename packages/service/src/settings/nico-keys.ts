@@ -1,5 +1,6 @@
 // NICo's keys that bear on switches or racks, and that either stop Signalbox's work or ask for work that it does not do.
 // A site's file must never seem to say something that is not so, so each gets a warning. docs/settings.md has this table.
+import type { Settings } from "./schema.ts";
 
 export interface NicoKey {
   key: string;
@@ -51,9 +52,14 @@ export const NICO_KEYS: NicoKey[] = [
   ignored("bypass_rbac", "true", "clients get their roles from signalbox.access"),
 ];
 
+/** The key of `[site_explorer]` that keeps switches from being created, by being false or 0. */
+export function creationStop({ site_explorer }: Settings): keyof Settings["site_explorer"] | undefined {
+  return (["enabled", "create_switches", "switches_created_per_run"] as const).find((key) => !site_explorer[key]);
+}
+
 /** The value may be a variable's text. It stays out of the warning, since a foreign table can hold a secret. */
 export function warningOf({ key, when, isObeyed, effect }: NicoKey, value: unknown): string | undefined {
-  if (value === undefined) return undefined;
+  if (value === undefined || value === "") return undefined;
   const words = JSON.stringify(value, (_, each) => (typeof each === "bigint" ? `${each}` : each)).toLowerCase();
   if (when !== "any" && !words.match(/\w+/g)?.includes(when)) return undefined;
   return isObeyed ? `${key} is ${when}: ${effect}` : `${key} is ignored: ${effect}`;
