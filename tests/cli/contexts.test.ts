@@ -1,5 +1,5 @@
 // Which site a command would go to. Nothing listens on these addresses, and no call is made.
-import { mkdir, mkdtempDisposable, readdir, readFile, realpath, stat, writeFile } from "node:fs/promises";
+import { mkdir, mkdtempDisposable, readdir, readFile, realpath, stat, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { contextsFile } from "@signalbox/cli/kit/contexts";
@@ -129,6 +129,22 @@ test("a damaged file is named and kept, and does not stop a command that names i
     expect(await refusal(line)).toContain(`${file}: not valid JSON`);
   expect(await readFile(file, "utf8")).toBe("{");
   expect(await chosen("--data here")).toEqual({ site: "here" });
+});
+
+test("a home folder that cannot be entered does not stop a command that uses no context", async () => {
+  // Unlike a lack of rights, a loop also stops root.
+  await symlink(at("loop"), at("loop"));
+  expect(await chosen("", { SIGNALBOX_CONTEXTS_FILE: at("loop/contexts.json") })).toEqual({ site: ".signalbox" });
+});
+
+test.each([
+  ["--api 127.0.0.4:1 --data here", {}, "127.0.0.4:1"],
+  ["--api 127.0.0.3:1 --api 127.0.0.4:1", {}, "127.0.0.4:1"],
+  ["--api 127.0.0.4:1", { SIGNALBOX_DATA: "there" }, "127.0.0.4:1"],
+  ["--data here", { SIGNALBOX_API: "127.0.0.3:1" }, "here"],
+  ["", { SIGNALBOX_API: "127.0.0.3:1", SIGNALBOX_DATA: "there" }, "127.0.0.3:1"],
+])("%j with %j names the site that it named in 0.1.0", async (line, env, site) => {
+  expect(await chosen(line, env)).toEqual({ site });
 });
 
 test("the line that init prints adds a context", async () => {

@@ -1,5 +1,5 @@
 import { addOperatorCommands, createRootCommand } from "@signalbox/cli";
-import { refuseRepeatedValues } from "@signalbox/cli/kit/options";
+import { warnOfRepeatedValues } from "@signalbox/cli/kit/options";
 import type { Command } from "commander";
 import { addSiteCommands } from "./commands.ts";
 import { addConsoleCommands } from "./console/commands.ts";
@@ -13,6 +13,6 @@ export function buildProgram(): Command {
   addConsoleCommands(program);
   addOperatorCommands(program);
   addDhcpAdapterCommands(program);
-  refuseRepeatedValues(program);
+  warnOfRepeatedValues(program);
   return program;
 }

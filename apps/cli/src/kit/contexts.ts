@@ -1,10 +1,11 @@
 // The user's named sites. The file holds addresses and paths, and never a key or a password.
+import { existsSync } from "node:fs";
 import { mkdir, open, readFile, realpath, rename, rm } from "node:fs/promises";
-import { homedir } from "node:os";
-import { dirname, isAbsolute, join } from "node:path";
+import { dirname, join } from "node:path";
 import { CliError } from "./errors.ts";
 import { decodeText, fileProblem } from "./files.ts";
 import { PROGRAM } from "./invocation.ts";
+import { userFolder } from "./user-folder.ts";
 
 /** Each field of the file, with the option that it stands for. */
 export const CONTEXT_FIELDS = {
@@ -27,9 +28,17 @@ export interface Contexts {
   contexts: Context[];
 }
 
-export function contextsFile({ SIGNALBOX_CONTEXTS_FILE, XDG_CONFIG_HOME = "" } = process.env): string {
-  const folder = isAbsolute(XDG_CONFIG_HOME) ? XDG_CONFIG_HOME : join(homedir(), ".config");
-  return SIGNALBOX_CONTEXTS_FILE || join(folder, "signalbox", "contexts.json");
+export function contextsFile({ SIGNALBOX_CONTEXTS_FILE, XDG_CONFIG_HOME } = process.env): string {
+  return SIGNALBOX_CONTEXTS_FILE || join(userFolder(XDG_CONFIG_HOME, ".config"), "contexts.json");
+}
+
+/** A user may have no home folder, or be left with another's that it cannot enter, as under sudo or runuser. */
+export function hasContextsFile(): boolean {
+  try {
+    return existsSync(contextsFile());
+  } catch {
+    return false;
+  }
 }
 
 function isContext(value: Partial<Context> | null): boolean {

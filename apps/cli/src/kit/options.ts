@@ -22,7 +22,11 @@ export function addGlobalOptions(program: Command): void {
     program.addOption(new Option(flags, description).env(variable).default(byDefault));
   add("--data <dir>", "the data folder of a site started by up or demo", "SIGNALBOX_DATA", ".signalbox");
   program.option("--json", "print JSON").option("-y, --yes", "go ahead without asking");
-  add("--context <context>", "a site that `context add` named, in place of --data or --api", "SIGNALBOX_CONTEXT");
+  program.addOption(
+    new Option("--context <context>", "a site that `context add` named, in place of --data or --api")
+      .env("SIGNALBOX_CONTEXT")
+      .argParser(once),
+  );
   add("--api <address>", "a site's API, as HOST:PORT, in place of --data", "SIGNALBOX_API");
   add("--certs <dir>", "a folder with ca.crt, tls.crt and tls.key, for the next three", "SIGNALBOX_CERTS");
   add("--ca-cert <file>", "the CA that signed the API's certificate", "SIGNALBOX_CA_CERT");
@@ -51,21 +55,28 @@ export function list(text: string, earlier: string[] = []): string[] {
 /** An unset shell variable, or a second value that replaces the first, must not change what is selected. */
 export function oneValue(text: string, earlier?: string): string {
   if (text.trim() === "") throw new InvalidArgumentError("It is empty.");
+  return once(text, earlier);
+}
+
+function once(text: string, earlier?: string): string {
   if (earlier !== undefined) throw new InvalidArgumentError("The option can be given only once.");
   return text;
 }
 
-/** Left alone, the parser keeps only the last value of an option that does not gather its values in a list. */
-export function refuseRepeatedValues(command: Command): void {
+/**
+ * The parser keeps the last value of an option that neither gathers its values nor refuses a second. Wrappers rely on
+ * that to override their own, so it is only warned of.
+ */
+export function warnOfRepeatedValues(command: Command): void {
   for (const option of command.options) {
     let first: string | undefined;
     command.on(`option:${option.name()}`, (text?: string) => {
       first ??= text;
       if (text !== first && !Array.isArray(command.getOptionValue(option.attributeName())))
-        command.error(`error: option '${option.flags}' can be given only once`);
+        process.stderr.write(`warning: ${option.long} is given more than once, and only the last counts\n`);
     });
   }
-  for (const subcommand of command.commands) refuseRepeatedValues(subcommand);
+  for (const subcommand of command.commands) warnOfRepeatedValues(subcommand);
 }
 
 export function milliseconds(text: string): number {

@@ -2,7 +2,14 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Command } from "commander";
-import { CONTEXT_FIELDS, type Context, type ContextField, contextNamed, readContexts } from "./contexts.ts";
+import {
+  CONTEXT_FIELDS,
+  type Context,
+  type ContextField,
+  contextNamed,
+  hasContextsFile,
+  readContexts,
+} from "./contexts.ts";
 import { CliError } from "./errors.ts";
 import { type GlobalOptions, optionsOf } from "./options.ts";
 
@@ -29,7 +36,7 @@ async function chosenContext(
     }
     if (other) return undefined;
   }
-  if (options.eventsUrl) return undefined;
+  if (options.eventsUrl || !hasContextsFile()) return undefined;
 
   const file = await readContexts();
   if (!file.current) return undefined;

@@ -31,6 +31,8 @@ export interface SiteFileOptions {
 export interface SiteFiles extends LoadedSettings {
   /** One site file with the same meaning: for a service and with only its secrets, or else for the whole site. */
   textFor(service?: string): string;
+  /** One service's folder in SIGNALBOX_SECRETS. As in version 0.1.0, it reaches the services and not `up` itself. */
+  serviceSecrets?: string;
   secrets?: {
     /** The certificates with which an admin calls the API. */
     adminCerts: string;
@@ -56,8 +58,10 @@ function withoutUnnamedServers(layer: Layer): Layer {
   return layer;
 }
 
+const isServiceFolder = (dir: string): boolean => existsSync(join(dir, SECRETS_FILE));
+
 function readEachService(dir: string): Map<string, Layer> {
-  if (existsSync(join(dir, SECRETS_FILE)))
+  if (isServiceFolder(dir))
     throw new SettingsError(`--secrets: ${dir} is one service's folder; name the whole folder that init wrote`);
   const names = [...SERVICE_NAMES, "console", "migrate"];
   const missing = names.map((name) => join(dir, name, SECRETS_FILE)).find((path) => !existsSync(path));
@@ -72,6 +76,11 @@ function subscriberIn(dir: string): Omit<EventsLogin, "url"> {
 
 /** Reads, and changes nothing. Throws a SettingsError that names the file at fault. */
 export function loadSiteFiles({ config, secrets: dir }: SiteFileOptions): SiteFiles {
+  if (dir && dir === process.env.SIGNALBOX_SECRETS && isServiceFolder(dir)) {
+    const plain = loadSiteFiles({ config });
+    plain.warnings.push("SIGNALBOX_SECRETS names one service's folder, and not the whole folder that init wrote");
+    return { ...plain, serviceSecrets: dir };
+  }
   const files = readSiteFiles(config);
   // As in Compose and the chart, secrets bring mutual TLS whatever the site file says.
   const shared = dir ? [...files, layerOf({ listen_mode: "tls" }, "--secrets")] : files;

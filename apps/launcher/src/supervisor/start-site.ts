@@ -42,7 +42,7 @@ async function writeRunningFiles(dir: string, plan: SitePlan): Promise<(service:
   for (const service of [...SERVICE_NAMES, "console"])
     await writeFileAtomically(fileOf(service), plan.textFor(service));
   // The copy has the service's secrets, so it must not also take the whole folder from SIGNALBOX_SECRETS.
-  return (service) => ["--config", fileOf(service), "--secrets", ""];
+  return (service) => ["--config", fileOf(service), "--secrets", plan.serviceSecrets ?? ""];
 }
 
 /** Starts the servers that the site file does not name, and then the services. Resolves once all are serving. */
@@ -79,7 +79,7 @@ export async function startSite(
     CARBIDE_API_METRICS_ENDPOINT: "127.0.0.1:0",
     SIGNALBOX_VAULT__KEY_FILE: keyFile,
     ...(service in PRIVILEGES && {
-      ...(postgres && { CARBIDE_API_DATABASE_URL: postgres.serviceUrls[service] }),
+      ...((postgres || !plan.secrets) && { CARBIDE_API_DATABASE_URL: postgres?.serviceUrls[service] ?? database }),
       ...(nats && natsEnvironment(nats, service)),
     }),
   });
