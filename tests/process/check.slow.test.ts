@@ -1,7 +1,7 @@
 // `signalbox check` as an operator runs it: the built binary, real servers, and the simulator over TLS.
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
-import { readFile, writeFile } from "node:fs/promises";
+import { readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { bmcLoginPath } from "@signalbox/model";
 import { freePort } from "@signalbox/servers";
@@ -9,7 +9,7 @@ import { FaultKind } from "@signalbox/simulator";
 import { startServers } from "@signalbox/testing";
 import { runCli, simulatedSite } from "@signalbox/testing/site";
 import { stringify } from "smol-toml";
-import { afterAll, afterEach, beforeEach, describe, expect, onTestFinished, test } from "vitest";
+import { afterAll, afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { hasHashiCorp, startHashiCorp } from "../../apps/credential-vault/src/vault.fixture.ts";
 import { DAY, newAuthority, newIdentity } from "../certificates/certificates.fixture.ts";
 
@@ -55,6 +55,7 @@ async function check(options = {}) {
 const changingCalls = async () => (await site.simulator.getStats()).changingCalls;
 let callsBefore = {};
 beforeEach(async () => {
+  vi.stubEnv("XDG_STATE_HOME", join(site.dir, randomUUID()));
   callsBefore = await changingCalls();
 });
 
@@ -232,6 +233,9 @@ test("each tray's usual mistake is named, at the cost of at most one refusal", a
   );
   expect(await failuresOf(rows)).toEqual([0, 1, 0, 0, 0, 0, 0, 0, 0]);
   expect(stdout).not.toContain(good.bmc_password);
+  // Nothing is held against the others, so a fresh tray can be checked any number of times.
+  const remembered = await readdir(join(process.env.XDG_STATE_HOME, "signalbox", "logins"));
+  expect(remembered.map((name) => name.split("-")[0])).toEqual([mistyped.bmc_ip_address]);
   await expectUntouched(rows);
 });
 
@@ -260,20 +264,24 @@ test("every row that an import would refuse is listed, and an address that two r
   expect(sum(await failuresOf(rows))).toBe(0);
 });
 
-test("five runs with a wrong password in every row lock nothing, and with a memory cost each tray one refusal", async () => {
-  const wrong = (rack) => rowsOf(rack).map((row) => ({ ...row, bmc_password: "wrong" }));
-  for (let run = 1; run <= 5; run++) {
-    const { codes } = await check({ rows: wrong(4) });
-    expect(codes("bmcs")).toEqual([...Array(3).fill("bmcLoginRefused"), ...Array(6).fill("notTried")]);
-    expect(sum(await failuresOf(wrong(4)))).toBe(3 * run);
+test("runs with a wrong password in every row cost each tray one refusal, however many they are", async () => {
+  const wrong = rowsOf(4).map((row) => ({ ...row, bmc_password: "wrong" }));
+  for (const refused of [3, 6, 9, 9]) {
+    const { codes } = await check({ rows: wrong });
+    expect(codes("bmcs")).toEqual([...Array(refused).fill("bmcLoginRefused"), ...Array(9 - refused).fill("notTried")]);
+    expect(sum(await failuresOf(wrong))).toBe(refused);
   }
+  expect(await failuresOf(wrong)).toEqual(Array(9).fill(1));
   expect((await check({ rows: rowsOf(4) })).codes("bmcs")).toEqual([]);
+  await expectUntouched(wrong);
+});
 
-  const args = ["--remember", join(site.dir, "refused")];
-  for (let run = 1; run <= 4; run++) await check({ rows: wrong(5), args });
-  expect(await failuresOf(wrong(5))).toEqual(Array(9).fill(1));
-  expect((await check({ rows: rowsOf(5), args })).codes("bmcs")).toEqual([]);
-  await expectUntouched([...rowsOf(4), ...rowsOf(5)]);
+test("X41 with listen_only an import is said to wait, and trays in service are still warned of", async () => {
+  const rows = rowsOf(5);
+  await site.simulator.changeSwitch({ bmcMac: rows[0].bmc_mac_address, inService: {} });
+  const { trays, codes } = await check({ rows, over: { listen_only: true } });
+  expect(trays.map(({ held_by }) => held_by)).toEqual(Array(9).fill("listen_only"));
+  expect(codes("nvos")).toContain("inService");
 });
 
 test("up says that RMS is down; the import sends what the check said; and beside the site, the check goes by it", async () => {

@@ -67,9 +67,7 @@ export const CHECKS = {
   bmcUnreachable: mistake("check the address, the cable and the power"),
   bmcUntrusted: mistake("check the address, and signalbox.bmc.ca_file"),
   bmcCertificateChanged: mistake("check the address; if the certificate was replaced, run `switch trust-bmc`"),
-  bmcLoginRefused: mistake(
-    "correct it before you import or check again: ten refusals lock the account (see --remember)",
-  ),
+  bmcLoginRefused: mistake("correct it before you import: ten refusals lock the account"),
   siteLoginRefused: mistake("store the right login with `signalbox credential set bmc`, or import it"),
   bmcForbidden: mistake("give the account the role Administrator"),
   bmcBadAnswer: mistake("check what has that address; a BMC that is starting answers properly within minutes"),
@@ -83,7 +81,7 @@ export const CHECKS = {
   trayUnwell: warning("power it on or repair it before the import"),
   nvosUnreachable: mistake("check the address and the cable, and that the tray is on"),
   nvosNoLogin: mistake("give nvos_username and nvos_password"),
-  nvosLoginRefused: mistake("correct it before you import or check again: refusals lock the account (see --remember)"),
+  nvosLoginRefused: mistake("correct it before you import: refusals lock the account"),
   nvosFactoryPassword: warning("nothing, for a new tray: bring-up gives it its first password"),
   nvosPasswordExpired: mistake("log in over SSH and change the password, since Signalbox will not"),
   nvosMayBeNew: warning(

@@ -19,6 +19,8 @@ export default async function setup(): Promise<() => Promise<void>> {
   const { path: contexts } = cleanUp.use(await mkdtempDisposable(join(tmpdir(), "signalbox-contexts-")));
   process.env.SIGNALBOX_CONTEXTS_FILE = join(contexts, "contexts.json");
   delete process.env.SIGNALBOX_CONTEXT;
+  // Nor may a test touch what their `check` remembers of real accounts.
+  process.env.XDG_STATE_HOME = join(contexts, "state");
 
   async function start(): Promise<string> {
     const { path } = cleanUp.use(await mkdtempDisposable(join(tmpdir(), "signalbox-postgres-")));

@@ -5,7 +5,7 @@ import { bmcLoginPath, CHECKS, type CheckCode, trayFaults } from "@signalbox/mod
 import { BmcFailureKind } from "@signalbox/proto/internal";
 import { bomFaults } from "@signalbox/switch-controller/checks";
 import type { LoginOutcome } from "./login-guard.ts";
-import { describeLogin, found, type Look, type Surroundings } from "./look.ts";
+import { describeLogin, found, type Look, type Surroundings, trayOf } from "./look.ts";
 import type { Target } from "./targets.ts";
 
 const MAKER = "NVIDIA";
@@ -71,7 +71,7 @@ export async function lookAtBmc(target: Target, reader: BmcReader, surroundings:
   if (vendor && !makers.some((maker) => vendor.toLowerCase().includes(maker)))
     return found("wrongDevice", `the BMC at ${address} is made by ${vendor}, so it was sent no login`);
 
-  const read = await surroundings.guard({ port: "bmc", address, login }, async () => {
+  const read = await surroundings.guard({ port: "bmc", address, login, tray: trayOf(target) }, async () => {
     const { result, isAccepted } = await stranger.read(login);
     return { result, outcome: outcomeOf(result, isAccepted) };
   });

@@ -7,21 +7,19 @@ import { SettingsError } from "@signalbox/service/settings";
 import { loadSiteFiles, type SiteFileOptions, type SiteFiles } from "../supervisor/site-files.ts";
 import { checkOtherCertificates } from "./certificates.ts";
 import { checkInventory } from "./inventory.ts";
-import { openMemory } from "./memory.ts";
 import { type Report, reportOf } from "./report.ts";
 import { screenOf } from "./screen.ts";
 import { checkServers } from "./servers.ts";
 import { checkSiteFile } from "./site-file.ts";
 import { checkTrays, type TrayOptions } from "./trays.ts";
 
-export interface CheckOptions extends SiteFileOptions, Omit<TrayOptions, "memory"> {
+export interface CheckOptions extends SiteFileOptions, TrayOptions {
   data: string;
-  remember?: string;
   json?: boolean;
 }
 
 async function checkAll(inventoryFiles: string[], options: CheckOptions): Promise<Report> {
-  const { config, data, remember } = options;
+  const { config, data } = options;
   let files: SiteFiles;
   try {
     files = loadSiteFiles(options);
@@ -44,9 +42,8 @@ async function checkAll(inventoryFiles: string[], options: CheckOptions): Promis
   const { db } = servers.postgres;
   const { review, ...inventory } = await checkInventory(inventoryFiles, settings, db);
   if (!review?.switches.length) return reportOf({ ...site, inventory });
-  const memory = remember === undefined ? undefined : openMemory(remember);
   if (process.stderr.isTTY) note(`Asking ${count(review.switches.length, "tray")}…`);
-  const { trays, ...ports } = await checkTrays(review, { settings, db, vault: servers.vault }, { ...options, memory });
+  const { trays, ...ports } = await checkTrays(review, { settings, db, vault: servers.vault }, options);
   return reportOf({ ...site, inventory, ...ports }, trays);
 }
 

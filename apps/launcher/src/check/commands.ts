@@ -10,7 +10,6 @@ export function addCheckCommand(program: Command): void {
     .addOption(siteSecretsOption())
     .option("--adopt", "judge the inventory for `import --adopt`")
     .option("--trust-nvos", "send NVOS its login even if its certificate cannot be verified, as a new tray's cannot")
-    .option("--remember <file>", "note refused logins in this file, and never send one of them again")
     .action(async (files: string[], _options: unknown, command: Command) => {
       await (await import("./check.ts")).check(files, command.optsWithGlobals());
     });

@@ -1,8 +1,8 @@
-import { mkdtempDisposable, readFile, stat, writeFile } from "node:fs/promises";
+import { mkdtempDisposable, readdir, readFile, stat, utimes, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { createLoginGuard } from "./login-guard.ts";
 import { found } from "./look.ts";
 import { openMemory } from "./memory.ts";
@@ -12,11 +12,14 @@ const attempt = (tray, password = "same") => ({
   port: "bmc",
   address: `127.0.1.${tray}`,
   login: { username: "root", password },
+  tray: `tray-${tray}`,
 });
 const range = (length) => Array.from({ length }, (_, index) => index);
 
+const NO_MEMORY = { objection() {}, begin() {}, end() {} };
+
 /** Tries all at once. `answer` is what each device says. */
-async function run(attempts, answer, memory = undefined) {
+async function run(attempts, answer, memory = NO_MEMORY) {
   const guard = createLoginGuard(memory);
   const sent = [];
   let [underWay, mostAtOnce] = [0, 0];
@@ -74,26 +77,54 @@ test("an account gets one login, however many rows lead to it", async () => {
   expect(sent).toHaveLength(1);
 });
 
-test("with a memory, a refused login is never sent again, and an account gets three in all", async () => {
-  await using folder = await mkdtempDisposable(join(tmpdir(), "signalbox-check-"));
-  const file = join(folder.path, "refused");
-  const sends = async (password, outcome = "refused") =>
-    (await run([attempt(1, password)], () => outcome, openMemory(file))).sent.length;
+describe("from one run to the next", () => {
+  async function newState() {
+    const state = await mkdtempDisposable(join(tmpdir(), "signalbox-check-"));
+    onTestFinished(() => state.remove());
+    const folder = join(state.path, "signalbox", "logins");
+    const open = () => openMemory({ XDG_STATE_HOME: state.path });
+    const once = (password, outcome = "refused", more = {}) =>
+      run([{ ...attempt(1, password), ...more }], () => outcome, open());
+    const sends = async (...args) => (await once(...args)).sent.length;
+    const files = async () => (await readdir(folder)).map((name) => join(folder, name));
+    return { path: state.path, open, once, sends, files };
+  }
 
-  expect([await sends("secret-a"), await sends("secret-a"), await sends("secret-b")]).toEqual([1, 0, 1]);
-  // A login that works starts the device's count again.
-  expect([await sends("right", "accepted"), await sends("secret-a")]).toEqual([1, 1]);
-  expect([await sends("secret-b"), await sends("secret-c"), await sends("secret-d")]).toEqual([1, 1, 0]);
-  expect(await readFile(file, "utf8")).not.toContain("secret");
-  expect((await stat(file)).mode & 0o077).toBe(0);
-});
+  test("a refused login is not sent again, and an account gets three failures until one works", async () => {
+    const { sends, files } = await newState();
+    expect([await sends("secret-a"), await sends("secret-a"), await sends("right", "accepted")]).toEqual([1, 0, 1]);
+    expect(await files()).toEqual([]);
+    expect([await sends("secret-a"), await sends("b", "unknown"), await sends("b", "unknown")]).toEqual([1, 1, 1]);
+    expect(await sends("c")).toBe(0);
+    const [file] = await files();
+    expect(file + (await readFile(file, "utf8"))).not.toMatch(/secret|root/);
+    expect((await stat(file)).mode & 0o077).toBe(0);
+  });
 
-test("a file that is no memory is refused, unquoted and unchanged", async () => {
-  await using folder = await mkdtempDisposable(join(tmpdir(), "signalbox-check-"));
-  const file = join(folder.path, "switches.csv");
-  await writeFile(file, "root,secret\n");
-  expect(() => openMemory(file)).toThrow(`${file} is not a file that --remember wrote; name a new one`);
-  expect(await readFile(file, "utf8")).toBe("root,secret\n");
+  test("a refusal is forgotten after a day, or once the tray has become a switch", async () => {
+    const { sends, files } = await newState();
+    await sends("a");
+    const age = async (hours) => utimes((await files())[0], 0, Date.now() / 1000 - hours * 3600);
+    await age(23);
+    expect(await sends("a")).toBe(0);
+    await age(25);
+    expect([await sends("a"), await sends("a", "accepted", { tray: "its-id" })]).toEqual([1, 1]);
+  });
+
+  test("runs that are killed, or under way, before an answer count too", async () => {
+    const { open, sends } = await newState();
+    for (let runs = 0; runs < 3; runs++) void createLoginGuard(open())(attempt(1), () => new Promise(() => {}));
+    expect(await sends("same")).toBe(0);
+  });
+
+  test("where nothing can be noted, nothing is sent", async () => {
+    const { path, once } = await newState();
+    await writeFile(join(path, "signalbox"), "");
+    expect(await once("a")).toMatchObject({
+      sent: [],
+      withheld: [{ withheld: "notTried", why: expect.stringContaining("XDG_STATE_HOME") }],
+    });
+  });
 });
 
 test.each([

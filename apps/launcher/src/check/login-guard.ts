@@ -10,6 +10,8 @@ export interface Attempt {
   port: PortKind;
   address: string;
   login: Login;
+  /** One word for the tray that the address is taken to lead to. A login that another refused may work on it. */
+  tray: string;
 }
 
 /** `unknown`: it was sent, and the device may have counted it as a failure. */
@@ -17,8 +19,10 @@ export type LoginOutcome = "accepted" | "refused" | "unknown";
 
 export interface Memory {
   /** Why earlier runs rule this attempt out, if they do. */
-  objection(attempt: Attempt): string | undefined;
-  note(attempt: Attempt, outcome: LoginOutcome): void;
+  objection(attempt: Attempt): Withheld | undefined;
+  /** Counts it as failed until `end` says otherwise, or else objects. */
+  begin(attempt: Attempt): Withheld | undefined;
+  end(attempt: Attempt, outcome: LoginOutcome): void;
 }
 
 export type Withheld = { withheld: "refusedBefore" | "notTried"; why: string };
@@ -34,9 +38,9 @@ interface Allowance {
   underWay: number;
 }
 
-export const accountOf = ({ address, login }: Attempt): string => JSON.stringify([address, login.username]);
+const accountOf = ({ address, login }: Attempt): string => JSON.stringify([address, login.username]);
 
-export function createLoginGuard(memory?: Memory): LoginGuard {
+export function createLoginGuard(memory: Memory): LoginGuard {
   const tried = new Set<string>();
   const allowances = new Map<string, Allowance>();
   let change = Promise.withResolvers<void>();
@@ -50,8 +54,8 @@ export function createLoginGuard(memory?: Memory): LoginGuard {
 
   return async (attempt, send) => {
     const { port, login } = attempt;
-    const why = memory?.objection(attempt);
-    if (why) return { withheld: "refusedBefore", why };
+    const objection = memory.objection(attempt);
+    if (objection) return objection;
     if (tried.has(accountOf(attempt))) return { withheld: "notTried", why: "another row has the same address" };
     tried.add(accountOf(attempt));
 
@@ -65,6 +69,8 @@ export function createLoginGuard(memory?: Memory): LoginGuard {
       await change.promise;
     }
 
+    const withheld = memory.begin(attempt);
+    if (withheld) return withheld;
     let outcome: LoginOutcome = "unknown";
     for (const one of both) one.underWay++;
     try {
@@ -78,7 +84,7 @@ export function createLoginGuard(memory?: Memory): LoginGuard {
       }
       change.resolve();
       change = Promise.withResolvers();
-      memory?.note(attempt, outcome);
+      memory.end(attempt, outcome);
     }
   };
 }

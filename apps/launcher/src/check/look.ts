@@ -24,6 +24,9 @@ export interface Surroundings {
 
 export const found = (code: CheckCode, message: string): Look => ({ findings: [{ code, message }] });
 
+/** It changes when the tray becomes a switch, since bring-up may give it the very password that it has refused. */
+export const trayOf = ({ record, bmcMac }: Target): string => record?.id ?? bmcMac;
+
 export function describeLogin({ isFromVault }: Port, path: string): string {
   return isFromVault ? `the login in the vault at ${path}, which wins over the file's` : "the file's login";
 }

@@ -12,7 +12,7 @@ import {
 } from "@signalbox/nvue";
 import type { Login } from "@signalbox/proto/internal";
 import type { LoginOutcome, Withheld } from "./login-guard.ts";
-import { describeLogin, found, type Look, type Surroundings } from "./look.ts";
+import { describeLogin, found, type Look, type Surroundings, trayOf } from "./look.ts";
 import type { Target } from "./targets.ts";
 
 const READ_MS = 30_000;
@@ -112,7 +112,9 @@ export async function lookAtNvos(target: Target, connector: Connector, surroundi
   const answer =
     login &&
     ((await connector.trusted(host).then((socket) => void socket.destroy(), asFault)) ??
-      (await surroundings.guard({ port: "nvos", address, login }, () => logIn(connector, host, login))));
+      (await surroundings.guard({ port: "nvos", address, login, tray: trayOf(target) }, () =>
+        logIn(connector, host, login),
+      )));
   const reading = answer && "reading" in answer ? answer.reading : undefined;
   const isOpen = !reading && signsOfService({ greeting }).length === 0;
   const servesTelemetry = isOpen && (await surroundings.servesTelemetry(address));

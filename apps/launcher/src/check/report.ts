@@ -24,6 +24,8 @@ export interface TrayReport {
   /** Undefined when NVUE did not answer. */
   signsOfService: SignOfService[] | undefined;
   sends: Send[];
+  /** The key of a setting that holds all of `sends` back. */
+  heldBy?: string;
 }
 
 export interface ReportedFinding extends CheckFinding {

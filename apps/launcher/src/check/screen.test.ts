@@ -1,8 +1,10 @@
 import { readFileSync } from "node:fs";
 import { CHECKS } from "@signalbox/model";
+import { settingsFrom } from "@signalbox/service/settings";
 import { expect, test } from "vitest";
 import { reportOf } from "./report.ts";
 import { screenOf } from "./screen.ts";
+import { heldBy } from "./sends.ts";
 
 const CALLS = ["first-bmc-password", "first-password", "disable-mtls", "certificate", "fabric"];
 const SENDS = CALLS.map((call, index) => ({ call, isCertain: index > 0 }));
@@ -53,6 +55,17 @@ test("10,008 trays with like faults fit on one screen, worst first, with the tra
 
     10008 mistakes, 10008 warnings, 10008 not checked. Nothing was changed."
   `);
+});
+
+test.each([
+  [{}, false, "disable mTLS"],
+  [{ listen_only: true }, true, "nothing until listen_only is changed, and then: disable mTLS"],
+  [{ site_explorer: { enabled: false } }, false, "nothing until site_explorer.enabled is changed"],
+  [{ site_explorer: { switches_created_per_run: 0 } }, false, "nothing until site_explorer.switches_created_per_run"],
+  [{ site_explorer: { create_switches: false } }, true, "disable mTLS"],
+])("with %j, a tray that is a switch (%s) is sent: %s", (file, isSwitch, words) => {
+  const tray = { name: "s", sends: [SENDS[2]], heldBy: heldBy(settingsFrom(file, "site.toml").settings, isSwitch) };
+  expect(screenOf(reportOf({}, [tray])).join("\n")).toContain(`(s):\n    ${words}`);
 });
 
 test("only a mistake fails a check, and what could not be read is not called ok", () => {

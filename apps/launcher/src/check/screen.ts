@@ -30,7 +30,10 @@ function wrapped(list: string): string[] {
 }
 
 function describeSends(trays: TrayReport[]): string[] {
-  const alike = Map.groupBy(trays, ({ sends }) => sends.map(describeSend).join("; ") || "nothing");
+  const alike = Map.groupBy(trays, ({ sends, heldBy }) => {
+    const calls = sends.map(describeSend).join("; ") || "nothing";
+    return heldBy ? `nothing until ${heldBy} is changed, and then: ${calls}` : calls;
+  });
   const lines = [...alike].flatMap(([sends, same]) => {
     const names = same.map(({ name }) => name);
     return [

@@ -15,6 +15,7 @@ import {
   servicesForSwitch,
   whyNoRackWork,
 } from "@signalbox/model";
+import { creationStop, type Settings } from "@signalbox/service/settings";
 import type { Look } from "./look.ts";
 
 export type Call = ActionKind | "first-bmc-password";
@@ -80,6 +81,13 @@ function ofIngestion({ backend, ingestion }: SendFacts): Send[] {
 
 export function sendsOf(facts: SendFacts): Send[] {
   return [...(facts.skipsBringUp ? [] : ofBringUp(facts)), ...ofIngestion(facts)];
+}
+
+/** The setting under which an import is stored, but sends nothing until it is changed. */
+export function heldBy(settings: Settings, isSwitch: boolean): string | undefined {
+  if (settings.listen_only) return "listen_only";
+  const stop = isSwitch ? undefined : creationStop(settings);
+  return stop && `site_explorer.${stop}`;
 }
 
 export function describeSend({ call, isCertain }: Send): string {

@@ -11,11 +11,12 @@ import type { Queryable } from "@signalbox/store";
 import { lookAtBmc } from "./bmc.ts";
 import { bmcFiles, isUnusable, nvueFiles } from "./certificates.ts";
 import { type JudgedTray, judgeService } from "./in-service.ts";
-import { createLoginGuard, type Memory } from "./login-guard.ts";
+import { createLoginGuard } from "./login-guard.ts";
 import { found, type Look, type Surroundings } from "./look.ts";
+import { openMemory } from "./memory.ts";
 import { lookAtNvos } from "./nvos.ts";
 import type { TrayReport } from "./report.ts";
-import { sendsOf } from "./sends.ts";
+import { heldBy, sendsOf } from "./sends.ts";
 import { sweep } from "./sweep.ts";
 import { readLogins, readStored, type Target, targetsOf } from "./targets.ts";
 
@@ -24,7 +25,6 @@ const NVUE_CONNECT_MS = 10_000;
 export interface TrayOptions {
   adopt?: boolean;
   trustNvos?: boolean;
-  memory?: Memory;
 }
 
 export interface CheckedTrays {
@@ -82,7 +82,7 @@ function summarise(targets: Target[], looks: Looks, more: CheckFinding[] = []): 
 export async function checkTrays(
   review: Review,
   { settings, db, vault }: { settings: Settings; db: Queryable | undefined; vault: CheckedVault },
-  { adopt: adopts = false, trustNvos, memory }: TrayOptions,
+  { adopt: adopts = false, trustNvos }: TrayOptions,
 ): Promise<CheckedTrays> {
   const stored = await readStored(db, review);
   const ofVault: CheckFinding[] = [];
@@ -97,7 +97,7 @@ export async function checkTrays(
   const backend = settings.component_manager?.nv_switch_backend;
   const { nmx_t_port: port, probe_timeout } = settings.nvlink_config.switch_reachability;
   const surroundings: Surroundings = {
-    guard: createLoginGuard(memory),
+    guard: createLoginGuard(openMemory()),
     hasSiteBmcPassword: logins.has(SITE_BMC_LOGIN_PATH),
     canSetNvosPassword: !cannot(backend, "first-password"),
     servesTelemetry: async (host) =>
@@ -127,6 +127,7 @@ export async function checkTrays(
       rackId,
       signsOfService: nvos.get(target)?.signs,
       sends,
+      heldBy: sends.length > 0 ? heldBy(settings, record !== null) : undefined,
       isToBeAdopted: isAdopted && !record,
     };
   });
