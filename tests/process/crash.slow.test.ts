@@ -22,7 +22,7 @@ let freshRacks: string[];
 beforeAll(async () => {
   // An intent's outcome becomes unknown when its call would have timed out.
   const overrides = { ...BRING_UP_ONLY, signalbox: { backend: { call_timeout: "5s" }, bmc: { timeout: "5s" } } };
-  site = await simulatedSite({ racks: PROCESSES.length + 1, jobMs: 200, overrides });
+  site = await simulatedSite({ racks: PROCESSES.length + 2, jobMs: 200, overrides });
   freshRacks = site.inventory.expectedRacks.expected_racks.map(({ rack_id }) => rack_id);
   running = await site.up();
 });
@@ -82,6 +82,27 @@ test.for(Object.keys(CAUGHT_IN))("a kill of %s in the middle of a call leaves ev
   await site.simulator.clearFaults();
   await replaced;
   for (const each of await untilAllIn(running, ["Ready"], 9, rack)) expect(await jobsOf(site, each)).toEqual(ONCE);
+});
+
+test("X42 a kill while a generated password is on its way to a fresh tray leaves that password in the vault", async () => {
+  const entry = site.inventory.expectedSwitches.expected_switches.find(({ rack_id }) => rack_id === freshRacks[0]);
+  const bmcMac = entry.bmc_mac_address;
+  entry.nvos_password = "admin";
+  await site.simulator.changeSwitch({ bmcMac, factoryFresh: true });
+  await site.simulator.injectFault({ kind: FaultKind.REPLY_HANGS, bmcMac, jobKind: JobKind.PASSWORD });
+  const rack = await importFreshRack();
+  await untilStruck();
+  const login = () => running.client.nvosLogins.getNvosLogin({ switch: bmcMac });
+  const { unconfirmedPassword: password } = await login();
+  const involved = ["switch-controller", "component-manager", "credential-vault"];
+  await Promise.all(involved.map((name) => running.replace(name, "SIGKILL")));
+  await site.simulator.clearFaults();
+
+  // The kill may have caught another switch's submission (S10).
+  const switches = await untilAllIn(running, ["Ready", "Error"], 9, rack);
+  expect(switches.find((each) => each.bmcMac === bmcMac).state).toBe("Ready");
+  expect((await site.simulator.getSwitch(bmcMac)).nvosPassword).toBe(password);
+  expect(await login()).toMatchObject({ password, unconfirmedPassword: undefined });
 });
 
 test("S10 a kill of component-manager puts in Error only the switches whose submission it had not seen answered", async () => {

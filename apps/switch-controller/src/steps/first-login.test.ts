@@ -50,6 +50,15 @@ test.each([
   expect(play(jobs)).toMatchObject({ did, ends });
 });
 
+test("X42 a password request that gets no answer counts as a lost job, since each may cost a refused login", () => {
+  const silence = answer("unknown", "no answer");
+  const twice = ["disable-mtls", "first-password chosen", "first-password chosen"];
+  const did = [...twice, "disable-mtls chosen", "keep chosen"];
+  expect(play([DONE], { before: [{}, REFUSED, silence, silence] })).toMatchObject({ did, ends: ONWARD });
+  expect(play([DONE], { before: [{}, REFUSED, {}, LOST, silence] })).toMatchObject({ did, ends: ONWARD });
+  expect(play([LOST, DONE], { before: [{}, REFUSED, silence] })).toMatchObject({ did, ends: ONWARD });
+});
+
 test("X42 a second refusal is an Error, however many attempts the site allows, and nothing is kept", () => {
   const { did, ends, says, record } = play([REFUSED, FAILED, REFUSED], { attempts: 5 });
   expect([did, ends]).toEqual([["disable-mtls", "first-password chosen", "disable-mtls chosen"], "Error"]);

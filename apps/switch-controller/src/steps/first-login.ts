@@ -6,7 +6,7 @@ import { moveTo, type Patch, retry, type SwitchDecision, type SwitchFacts } from
 import { type JobDetails, stopDisableMtls as stop } from "./bring-up.ts";
 import { awaitJob } from "./job.ts";
 import { seedNvosLogin } from "./nvos-login.ts";
-import { nextAttempt, submit } from "./submit.ts";
+import { submit } from "./submit.ts";
 
 /** Each run may cost the account a refused login. */
 const MAX_RERUNS_OF_LOST_JOB = 1;
@@ -60,9 +60,32 @@ export function afterMissingLogin(facts: SwitchFacts, otherwise: SwitchDecision)
   );
 }
 
+/**
+ * A job that failed stops nothing. Where RMS cannot open NVUE it tries only the factory login, and so also fails on a
+ * tray that has the password already, from an earlier job. DisableMtls goes over SSH, and finds out.
+ */
+function goOn(facts: SwitchFacts, jobFailure: string): SwitchDecision {
+  const { firstLogin } = facts.record.attempts;
+  return moveTo(BRING_UP.DisableMtls, at(facts, { ...firstLogin, isJobDue: false, jobFailure }));
+}
+
+/** A request that got no answer may have started a job, so it counts as one that is lost. */
+function afterUnanswered(facts: SwitchFacts, message: string): SwitchDecision {
+  const { attempts } = facts.record;
+  const { firstLogin, lost, unknown } = attempts;
+  const isDue = lost < MAX_RERUNS_OF_LOST_JOB;
+  return retry(`the password request ${isDue ? "will be sent again" : "may have been run"}: ${message}`, {
+    callKey: null,
+    attempts: {
+      ...attempts,
+      lost: lost + 1,
+      unknown: unknown + 1,
+      firstLogin: isDue ? firstLogin : { ...firstLogin, isJobDue: false, jobFailure: message },
+    },
+  });
+}
+
 function start(facts: SwitchFacts): SwitchDecision {
-  const submitAfresh = (message: string): SwitchDecision =>
-    retry(`the password request will be sent again: ${message}`, nextAttempt(facts));
   const cannot = "cannot replace the factory's NVOS password";
   return submit(
     facts,
@@ -72,31 +95,25 @@ function start(facts: SwitchFacts): SwitchDecision {
       incomplete: (message) => stop("incomplete", `${cannot}: ${message}`),
       unsupported: (message) =>
         stop("nvosLoginRefused", `NVOS takes no login that the vault has; ${cannot}: ${message}`),
-      failed: submitAfresh,
-      unknown: submitAfresh,
+      failed: (message) => afterUnanswered(facts, message),
+      unknown: (message) => afterUnanswered(facts, message),
     },
   );
 }
 
-/**
- * A job that failed stops nothing. Where RMS cannot open NVUE it tries only the factory login, and so also fails on a
- * tray that has the password already, from an earlier job. DisableMtls goes over SSH, and finds out.
- */
 function follow(facts: SwitchFacts, jobId: string): SwitchDecision {
   const { attempts } = facts.record;
-  const goOn = (jobFailure: string): SwitchDecision =>
-    moveTo(BRING_UP.DisableMtls, at(facts, { ...attempts.firstLogin, isJobDue: false, jobFailure }));
   if (!facts.policy.hasComponentManager)
     return stop("outcomeUnknown", `cannot follow the password job ${jobId}: the site has no component manager`, {
       jobId,
     });
   return awaitJob(facts, "password", jobId, {
     completed: () => withPasswordKept(facts, moveTo(BRING_UP.DisableMtls, at(facts, { isJobDue: false }))),
-    failed: goOn,
+    failed: (message) => goOn(facts, message),
     lost: (message) =>
       attempts.lost < MAX_RERUNS_OF_LOST_JOB
         ? moveTo(BRING_UP.DisableMtls, { attempts: { ...attempts, lost: attempts.lost + 1 } })
-        : goOn(message),
+        : goOn(facts, message),
     abandoned: (message) => stop("abandoned", `the password job ${jobId} was ${message}`, { jobId }),
   });
 }

@@ -1,4 +1,6 @@
-const WORDS = /authentication fail|SSH auth to|unauthori[sz]ed|\b40[13]\b|permission denied|password/i;
+/** A status stands alone, and not within a name such as `rack-401` or an IPv6 address. */
+const WORDS =
+  /authentication fail|SSH auth to|unauthori[sz]ed|(?<![\w.-]|\b[\da-f]{1,4}:|::)40[13](?![\w-]|\.\w)|permission denied|password/i;
 
 /**
  * Whether RMS's reason says that NVOS refused a login, or wants its password changed first. Its readings have no error
