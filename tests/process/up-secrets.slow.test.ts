@@ -2,6 +2,7 @@
 import { readdir, readFile, realpath, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { listExpectedSwitches } from "@signalbox/client";
+import { AdoptionOutcome } from "@signalbox/proto/api";
 import { launchCli, runCli, simulatedSite, whenServing } from "@signalbox/testing/site";
 import { expect, onTestFinished, test } from "vitest";
 import { BRING_UP_ONLY, switchesOf, untilAllIn } from "./site.fixture.ts";
@@ -32,6 +33,10 @@ test("a site keeps its passwords, under one key, with and without --secrets and 
   expect(await Array.fromAsync(listExpectedSwitches(plain.client))).toHaveLength(9);
   expect(await switchesOf(plain)).toEqual([]);
   expect((await site.cli("explain", "rack-01-switch-1")).stdout).toContain("because listen_only is true");
+  const bmcMacs = [site.inventory.switches[0].bmcMac];
+  expect((await plain.client.inventory.getAdoptions({ bmcMacs, rackIds: [] })).switches).toMatchObject([
+    { outcome: AdoptionOutcome.NOT_ADOPTED, code: "unsupported", reason: expect.stringContaining("listen_only") },
+  ]);
   const { stdout: log } = await plain.stop();
   expect(log).toContain(`${at("passive.toml")}: listen_only is true`);
   expect(log.match(/doing nothing, because listen_only/g)).toHaveLength(4);

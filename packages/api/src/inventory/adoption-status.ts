@@ -33,6 +33,13 @@ function stoppedBy({ code, summary: reason, advice }: Explanation): Progress {
   return { outcome: AdoptionOutcome.NOT_ADOPTED, code, reason, advice };
 }
 
+/** With `listen_only` nothing runs that would take it further, so there is nothing to wait for. */
+export function unlessPassive(progress: Progress, isListenOnly: boolean): Progress {
+  if (!isListenOnly || progress.outcome !== AdoptionOutcome.PENDING) return progress;
+  const advice = "Change that setting in the site file, and restart the site. The adoption then goes on.";
+  return notAdopted("unsupported", "nothing is adopted while listen_only is true", advice);
+}
+
 export function missingProgress(expected: ExpectedSwitchView, attention: Attention | undefined): Progress {
   // An import starts the count afresh, so a problem from before it is not taken for the answer.
   const { failures, problem } = expected.exploration;

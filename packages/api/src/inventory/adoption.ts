@@ -14,7 +14,7 @@ import { invalid } from "../refusals.ts";
 import { findExpectedSwitches } from "../storage/inventory.ts";
 import { findSwitches } from "../storage/switches.ts";
 import { checkLength } from "../switches/selection.ts";
-import { missingProgress, rackProgress, switchProgress } from "./adoption-status.ts";
+import { missingProgress, rackProgress, switchProgress, unlessPassive } from "./adoption-status.ts";
 
 const MAX_KEYS = 1000;
 
@@ -25,7 +25,7 @@ export function readIntent({ adopt, bringUp }: ImportInventoryRequest): Adoption
   return bringUp ? null : undefined;
 }
 
-async function switchStatuses({ db }: ApiContext, bmcMacs: string[]): Promise<AdoptionStatus[]> {
+async function switchStatuses({ db, settings }: ApiContext, bmcMacs: string[]): Promise<AdoptionStatus[]> {
   const expected = await findExpectedSwitches(db, { bmcMacs });
   const views = await findSwitches(db, { ids: expected.flatMap(({ switchId }) => switchId ?? []) });
   const byMac = new Map(views.map((view) => [view.bmcMac, view]));
@@ -33,7 +33,8 @@ async function switchStatuses({ db }: ApiContext, bmcMacs: string[]): Promise<Ad
   const attentions = new Map(missing.map(({ id, facts }) => [id, attentionOf(facts)]));
   return expected.map((one) => {
     const view = byMac.get(one.bmcMac);
-    const progress = view ? switchProgress(view) : missingProgress(one, attentions.get(one.bmcMac));
+    const found = view ? switchProgress(view) : missingProgress(one, attentions.get(one.bmcMac));
+    const progress = unlessPassive(found, settings.listen_only);
     const name = view?.name ?? (one.name || one.serialNumber);
     return AdoptionStatus.create({ key: one.bmcMac, name, rackId: one.rackId ?? "", ...progress });
   });
@@ -42,7 +43,10 @@ async function switchStatuses({ db }: ApiContext, bmcMacs: string[]): Promise<Ad
 async function rackStatuses(context: ApiContext, ids: string[]): Promise<AdoptionStatus[]> {
   const racks = await judgeRacks(context, await readRacks(context.db, ids));
   const byId = new Map(racks.map((rack) => [rack.record.id, rack]));
-  return ids.map((id) => AdoptionStatus.create({ key: id, name: id, ...rackProgress(byId.get(id)) }));
+  return ids.map((id) => {
+    const progress = unlessPassive(rackProgress(byId.get(id)), context.settings.listen_only);
+    return AdoptionStatus.create({ key: id, name: id, ...progress });
+  });
 }
 
 export async function getAdoptions(context: ApiContext, request: GetAdoptionsRequest): Promise<GetAdoptionsResponse> {
