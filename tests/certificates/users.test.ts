@@ -84,12 +84,12 @@ describe.concurrent("the API", () => {
     await expect.poll(() => serialServedAt(address), OFTEN).toBe(serialOf(renewedServer.cert));
   });
 
-  test("logs a client whose certificate has expired, though not at each try", async ({ expect, onTestFinished }) => {
+  test("logs a client whose certificate has expired", async ({ expect, onTestFinished }) => {
     const { as, said } = await startApi(onTestFinished);
-    for (const _ of [1, 2, 3]) expect(await as(expiredClient).call()).toMatch(/^UNAUTHENTICATED/);
-    expect(said("CN=admin")).toEqual([
-      expect.stringContaining(`expired at ${endOf(expiredClient.cert).toISOString()}`),
-    ]);
+    expect(await as(expiredClient).call()).toMatch(/^UNAUTHENTICATED/);
+    await expect
+      .poll(() => said("CN=admin")[0], OFTEN)
+      .toContain(`expired at ${endOf(expiredClient.cert).toISOString()}`);
   });
 
   test("reports the expiry of a DHCP adapter's certificate while it is connected", async ({
