@@ -18,6 +18,6 @@ test("X34: filler on record confirms nothing", () => {
   expect(judgeSerial("nvos", "N1", { tray: "T1", port: "FFFFFFFF" }).kind).toBe("unconfirmed");
   expect(judgeSerial("bmc", "T1", { tray: zeros, port: zeros })).toEqual({
     kind: "another",
-    why: expect.stringContaining("the record has filler"),
+    why: expect.stringMatching(/the record has filler.*--adopt.*then delete/),
   });
 });

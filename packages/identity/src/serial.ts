@@ -29,7 +29,8 @@ export function judgeSerial(port: PortKind, serial: string, known: KnownSerials)
     return { kind: "another", why: `${name} reports the serial number ${serial}, which is ${known.owner}'s` };
   // Version 0.1.0 took filler for a serial number, and made the switch's id of it.
   if (port === "bmc" && known.port && isFiller(known.port)) {
-    const cure = 'delete the switch, and import it again with "--adopt" if it is in service';
+    // The other way round, it would be found again before the import, and brought up.
+    const cure = 'if it is in service, import it with "--adopt" first; then delete the switch';
     return { kind: "another", why: `${name} reports the serial number ${serial}, and the record has filler; ${cure}` };
   }
   if (!known.port || isFiller(known.port))
