@@ -9,7 +9,7 @@ import { eventually, startSite, type TestSite } from "../site.fixture.ts";
 import { newNico } from "./nico.fixture.ts";
 
 const RETIRED = { state: "decommissioning", decommissioning_state: { state: "decommissioned" } };
-const GENERATED = generateSite(12);
+const GENERATED = generateSite(13);
 const PRIMARY = 4;
 
 let site: TestSite;
@@ -209,6 +209,18 @@ test("X41: the hardware's primary and place win over NICo's, each with a finding
   expect(await changingCalls()).toEqual(before);
 });
 
+test("X41: switches that a file declared first, and that have not been found yet, are adopted too", async () => {
+  await using nico = await newNico("july");
+  const { id, switches } = await rackIn(nico);
+  const before = await changingCalls();
+  const unreachable = switches.map(({ name, entry }) => ({ name, entry: { ...entry, bmc_ip_address: undefined } }));
+  await site.importRacks({ id, profile: "NVL72", switches: unreachable });
+  expect((await importFrom(nico, `--rack ${id}`)).stderr).toContain("another import has declared it");
+  await site.importRacks({ id, profile: "NVL72", switches });
+  await eventually(() => rackOf(id), { state: "Ready" });
+  expect(await changingCalls()).toEqual(before);
+});
+
 test("at a site that has rotated its passwords, each login is the one that works, and none is guessed", async () => {
   await using nico = await newNico("october");
   const vault = vaultClient(site.servers.bus);
@@ -253,14 +265,16 @@ test("at a site that has rotated its passwords, each login is the one that works
     { family: "nvos", current_version: 1 },
   ]);
 
-  await operator.ok("credential set site-bmc", { input: "Bmc-version-3!" });
+  await vault.write("machines/bmc/site/root/v3", { username: "", password: "bmc-version-3" });
+  await operator.ok("credential set site-bmc", { input: "Our-own-password!" });
+  expect(await vault.read("machines/bmc/site/root/v3")).toMatchObject({ password: "bmc-version-3" });
   expect(await vault.read("machines/bmc/site/root")).toMatchObject({ password: "bmc-version-0" });
   const from = 9 * racksTaken++;
   const [spec, entry] = [GENERATED.switches[from], GENERATED.expectedSwitches.expected_switches[from]];
   await site.sim.addSwitches([spec]);
   await site.sim.injectFault({ kind: "FAULT_KIND_BMC_PASSWORD_CHANGE_REQUIRED", bmcMac: spec.bmcMac });
   await site.importRacks({ id: spec.rackId, profile: "NVL72", switches: [{ name: "new", entry }] });
-  await eventually(() => site.sim.getSwitch(spec.bmcMac), { bmcPassword: "Bmc-version-3!" });
+  await eventually(() => site.sim.getSwitch(spec.bmcMac), { bmcPassword: "Our-own-password!" });
   await site.until({ id: deriveSwitchId(spec.serial, "NVIDIA") }, { usable: true });
 });
 

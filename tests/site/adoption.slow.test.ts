@@ -1,5 +1,7 @@
 // Racks of three switches that are in service, with the second as the primary. The tests run one after another, since
 // the simulator's counts of changing calls are of the whole site.
+import { promisify } from "node:util";
+import { Server, ServerCredentials } from "@grpc/grpc-js";
 import { bmcLoginPath, nvosLoginPath } from "@signalbox/model";
 import { FaultKind, JobKind } from "@signalbox/simulator";
 import { beforeEach, describe, expect, test } from "vitest";
@@ -168,14 +170,19 @@ test("X41 the vault's logins win over the inventory's, and a wrong one is a find
     command: has("refresh"),
   });
   const isAsked =
-    "select from site.placements join site.switch_versions using (id) where id = $1 and placements.failures > 0 and asked_at is not null";
+    "select from site.switches join site.identities using (bmc_mac) join site.switch_versions using (id) where id = $1 and is_login_refused and asked_at is not null";
   await eventually(() => site.rows(isAsked, wrong.id), [{}]);
   const [first, , last] = await site.devices(rack);
   expect(first.failedLogins).toBe(0);
-  expect(last.failedLogins).toBeLessThanOrEqual(3);
+  expect(last.failedLogins).toBe(1);
 
   wrong.entry.nvos_password = wrong.spec.nvosPassword;
   expect(await adopt(rack)).toMatchObject({ switches: Array(3).fill({ findings: [] }), racks: [{ findings: [] }] });
+
+  await ok(`credential set nvos ${wrong.name}`, { input: "mistyped-again" });
+  await until(wrong, { explanation: { code: "nvosLoginRefused" } });
+  await ok(`credential set nvos ${wrong.name}`, { input: wrong.spec.nvosPassword });
+  await until(wrong, { findings: [] });
   await expectUntouched();
 });
 
@@ -229,6 +236,7 @@ test("X41 a rack is adopted from two imports, before its profile, and with a fre
   expect(await explainRack(rack)).toMatchObject({ code: "fabricOutdated", command: has("configure-fabric") });
   await ok(`rack configure-fabric ${rack.id} --wait --yes`);
   await eventually(() => explainRack(rack), { summary: "Ready" });
+  expect(await primaries(rack)).toEqual([false, true, false]);
 });
 
 test("X41 a bring-up that has begun is reported, and one that failed before it changed anything is resumed as an adoption", async () => {
@@ -254,6 +262,14 @@ test("X41 a bring-up that has begun is reported, and one that failed before it c
   await expectUntouched();
 });
 
+test("X41 a bring-up that waits to remove mTLS gives way to an adoption", async () => {
+  const rack = await rackInService();
+  await ok(await saved(rack, { withRack: false }));
+  for (const one of rack.switches) await until(one, { explanation: { summary: has("profile") } });
+  expect(await ok(`${await saved(rack)} --adopt --wait`)).toContain("1 rack: 1 adopted\n3 switches: 3 adopted\n");
+  await expectUntouched();
+});
+
 test("X41 an adopted switch that is deleted is adopted again, and a decommissioned one comes back by bring-up", async () => {
   const rack = await rackInService();
   const [retired, primary] = rack.switches;
@@ -273,6 +289,14 @@ test("X41 an adopted switch that is deleted is adopted again, and a decommission
   await ok(`suppression lift ${retired.mac} --yes`);
   await until(retired, { usable: true });
   expect(await site.device(retired)).toMatchObject({ nvosResets: 1, jobsSubmitted: { disableMtls: 1, fabric: 0 } });
+});
+
+test("X41 an API that knows nothing of adoption is sent no import, which it would take for a plain one", async () => {
+  const older = new Server();
+  using _ = { [Symbol.dispose]: () => older.forceShutdown() };
+  const port = await promisify(older.bindAsync.bind(older))("127.0.0.1:0", ServerCredentials.createInsecure());
+  const command = `${await saved(await site.newRack(1))} --adopt --api 127.0.0.1:${port}`;
+  expect(await operator.refused(command)).toContain("cannot adopt; nothing was imported");
 });
 
 describe.each(["nsm", "mock", null] as const)("with the backend %s", (backend) => {

@@ -2,7 +2,7 @@
 // The new login is put aside in the vault before the BMC hears of it, and becomes the managed one only once it has
 // worked. Wherever this is cut short, one of the two logins works, and the next probe finds out which.
 import type { Vault } from "@signalbox/bus";
-import { sitePasswordPath } from "@signalbox/model";
+import { OWN_SITE_BMC_LOGIN_PATH, sitePasswordPath } from "@signalbox/model";
 import type { Bmc } from "@signalbox/proto/internal";
 import type { Deadline } from "./deadlines.ts";
 import { BmcError } from "./failure.ts";
@@ -22,7 +22,7 @@ export async function withFirstPassword<Result>(
 
   async function changeFirstPassword(demand: PasswordChangeRequired): Promise<void> {
     const { account } = demand;
-    const password = (await vault.read(sitePasswordPath("bmc", version)))?.password;
+    const password = (await vault.readFirst([OWN_SITE_BMC_LOGIN_PATH, sitePasswordPath("bmc", version)]))?.password;
     if (!password || !account) throw demand;
     await withClient(bmc, deadline, async (client) => {
       await vault.write(asidePath, { username: client.username, password });

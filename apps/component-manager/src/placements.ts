@@ -3,7 +3,15 @@
 // RMS answers a call only when every switch in it has, and waits long for each. So here each switch has a call of its
 // own, outside the limit that calls for changes share, and a slow one delays nothing but itself.
 import { addAbortListener } from "node:events";
-import { BRING_UP, backoffMs, claimOn, errorMessage, foreignText, type SwitchRecord } from "@signalbox/model";
+import {
+  adoptionRefusal,
+  BRING_UP,
+  backoffMs,
+  claimOn,
+  errorMessage,
+  foreignText,
+  type SwitchRecord,
+} from "@signalbox/model";
 import { SwitchFault } from "@signalbox/nvue";
 import { type Change, type Decision, type ReconcilerHandle, startReconciler } from "@signalbox/reconciler";
 import type { ServiceContext } from "@signalbox/service";
@@ -73,7 +81,7 @@ export function decide({
   // Other work may be restarting NVOS or changing its password, and an address in doubt may lead to another tray's slot.
   if (isClaimed || isInDoubt || record.pause || record.passwordOwed) return after(SOON_MS);
   // RMS would send that login with every retry, and NVOS would lock the account.
-  if (failures > 0 && isLoginRefused) return after(SOON_MS);
+  if ((failures > 0 && isLoginRefused) || adoptionRefusal(record)) return after(SOON_MS);
   return {
     kind: "call",
     name: "read",

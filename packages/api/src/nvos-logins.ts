@@ -9,11 +9,12 @@ import {
 } from "@signalbox/model";
 import type { NvosLoginServiceService } from "@signalbox/proto/api";
 import type { RpcHandlers } from "@signalbox/proto/grpc";
-import { inTransaction, requestNvosReadings } from "@signalbox/store";
+import { inTransaction, requestAdoptionReadings, requestNvosReadings } from "@signalbox/store";
 import { putOnRecord } from "./access/audited.ts";
 import type { ApiContext } from "./context.ts";
 import { readLoginPart, readPlain } from "./fields.ts";
 import { failedPrecondition, invalid, notFound } from "./refusals.ts";
+import { findExpectedSwitches } from "./storage/inventory.ts";
 import { bmcMacOf } from "./switches/trust.ts";
 
 export function nvosLoginHandlers({ db, vault }: ApiContext): RpcHandlers<typeof NvosLoginServiceService> {
@@ -43,7 +44,11 @@ export function nvosLoginHandlers({ db, vault }: ApiContext): RpcHandlers<typeof
       const bmcMac = await bmcMacOf(db, request.switch);
       await vault.write(nvosLoginPath(bmcMac), { username, password });
       // An NVOS that refused the last login is otherwise left alone for an hour.
-      await inTransaction(db, (tx) => requestNvosReadings(tx, [bmcMac]));
+      await inTransaction(db, async (tx) => {
+        const [expected] = await findExpectedSwitches(tx, { bmcMacs: [bmcMac] });
+        await requestAdoptionReadings(tx, expected?.switchId ? [expected.switchId] : []);
+        await requestNvosReadings(tx, [bmcMac]);
+      });
       return { bmcMac };
     },
 

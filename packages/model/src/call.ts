@@ -23,7 +23,7 @@ export type Action =
   | { kind: "factory-reset" }
   /** These two take all the switches of a rack in one call, which is never split. */
   | { kind: "rack-certificate"; services: MtlsService[] }
-  | { kind: "fabric"; topology: string };
+  | { kind: "fabric"; topology: string; primaryId?: string };
 
 export type ActionKind = Action["kind"];
 

@@ -324,10 +324,12 @@ export { deriveSwitchId, isSwitchId } from "./switch-id.ts";
 export type { Finding, TrayIdentity } from "./switch-record.ts";
 export {
   type Attempts,
+  adoptionRefusal,
   type ConditionTimes,
   type Failure,
   type FirstLogin,
   hasDispatched,
+  hasYetToDisableMtls,
   isBroughtUp,
   isLoginUnsettled,
   isStuck,
@@ -337,6 +339,7 @@ export {
   NO_ATTEMPTS,
   PASSWORD_OWED,
   type Pause,
+  REFUSED_AT_ADOPTION,
   type ResumeRequest,
   type SkippedStep,
   type SwitchProgress,
@@ -377,6 +380,7 @@ export {
   firmwareTokenPath,
   generatedNvosPasswordPath,
   nvosLoginPath,
+  OWN_SITE_BMC_LOGIN_PATH,
   rackTokenPath,
   rolloutTokenPath,
   SITE_BMC_LOGIN_PATH,

@@ -15,6 +15,8 @@ const START = { label: "Created", phase: "Pending", broughtUp: true, provisioned
 
 const inBringUp = (label) => /^(Created|Initializing|Configuring|FetchInfo|Validating|BomValidating)/.test(label);
 const isResume = ({ from, to }) => ["Ready", "Error"].includes(from) && (inBringUp(to) || to === "Ready");
+/** An operator's `import --adopt` calls off a bring-up that has changed nothing (X41). */
+const isCalledOff = ({ from, to }) => from === "Configuring/DisableMtls/Start" && to.startsWith("Initializing");
 /** The switch controller takes these edges only for a request, as its own tests show. */
 const isRequested = (edge) => isResume(edge) || /^(Maintenance|Deleting)/.test(edge.to);
 
@@ -26,7 +28,8 @@ function step(at, edge, provisions) {
   const broughtUp = inBringUp(edge.to) || (at.broughtUp && !(inBringUp(edge.from) && edge.to === "Error"));
   const before = { state: STATES.get(edge.from), phase: at.phase };
   const phase = phaseAfter(before, STATES.get(edge.to), { provisions, broughtUp });
-  const provisioned = phase === "Provisioning" || phase === "Provisioned" || (at.provisioned && inBringUp(edge.to));
+  const goesOn = inBringUp(edge.to) && !isCalledOff(edge);
+  const provisioned = phase === "Provisioning" || phase === "Provisioned" || (at.provisioned && goesOn);
   return { label: edge.to, phase, broughtUp, provisioned };
 }
 
@@ -40,7 +43,7 @@ function check(at, edge, next) {
   if (from === "Failed") return expect(isResume(edge) || edge.from.startsWith("Maintenance"), what).toBe(true);
   const isNext = ORDER.indexOf(to) === ORDER.indexOf(from) + 1;
   const hadNothingToProvision = from === "Pending" && to === "Running" && !at.provisioned && inBringUp(edge.from);
-  expect(isNext || hadNothingToProvision || isResume(edge), what).toBe(true);
+  expect(isNext || hadNothingToProvision || isResume(edge) || isCalledOff(edge), what).toBe(true);
 }
 
 test("P02 P03 P04 P09 P10 on any walk, no phase is skipped or lowered, and Failed is left, only on request", () => {

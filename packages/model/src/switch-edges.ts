@@ -27,6 +27,7 @@ export const SWITCH_EDGES: Readonly<Record<string, readonly Edge[]>> = {
     ...edges(INITIALIZING, DISABLE_START, "S05"),
     ...edges(INITIALIZING, "FetchInfo", "X41"),
     ...edges(INITIALIZING, "Error", "S03 S04"),
+    ...edges(DISABLE_START, INITIALIZING, "X41"),
     ...edges(DISABLE_START, DISABLE_WAIT, "S11 X42"),
     ...edges(DISABLE_START, CERTIFICATE_START, "S07 S09"),
     ...edges(DISABLE_START, "Error", "S08 S10"),

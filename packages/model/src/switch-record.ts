@@ -135,6 +135,24 @@ export function isLoginUnsettled({ attempts, bringUpFailure }: SwitchProgress): 
   return hasStopped || attempts.firstLogin !== undefined;
 }
 
+/** Bring-up has no request to remove mTLS under way or behind it, so an adoption can still take its place (X41). */
+export function hasYetToDisableMtls({ state, callKey }: SwitchProgress): boolean {
+  const step = state.state === "configuring" && state.config_state;
+  return typeof step === "object" && "DisableMtls" in step && step.DisableMtls.disable_mtls === "Start" && !callKey;
+}
+
+/**
+ * What the readers in the background make of an NVOS login that adoption has found wrong: they leave each further try to
+ * it, so that the account is not locked. `pending` is while it is about to try again (X41).
+ */
+export function adoptionRefusal({ adoption, state, pause }: SwitchRecord): "standing" | "pending" | undefined {
+  if (adoption?.problem !== "nvosLoginRefused") return undefined;
+  if (adoption.readAt) return "standing";
+  return state.state === "ready" && !pause ? "pending" : undefined;
+}
+
+export const REFUSED_AT_ADOPTION = "NVOS has refused its login, and more tries would lock the account";
+
 /** Ready, with no step of bring-up left undone. */
 export function isBroughtUp({ state, bringUpFailure }: SwitchProgress): boolean {
   return state.state === "ready" && bringUpFailure === null;

@@ -11,6 +11,9 @@ export function nvosLoginPath(bmcMac: string): string {
 
 export const SITE_BMC_LOGIN_PATH = "machines/bmc/site/root";
 
+/** Takes the place of NICo's versions for a new BMC. Those are never overwritten, since other BMCs may still have them. */
+export const OWN_SITE_BMC_LOGIN_PATH = "signalbox/site/bmc";
+
 /** A generated password, from before it is sent until it is known to work (X42). */
 export function generatedNvosPasswordPath(bmcMac: string): string {
   return `signalbox/first-login/${bmcMac}`;

@@ -1,8 +1,8 @@
 // What an import says of adoptions, and of trays that look as if they should be adopted.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Client } from "@signalbox/client";
+import { type Client, rpcFailure } from "@signalbox/client";
 import { AdoptionOutcome, type AdoptionStatus, type GetAdoptionsResponse, type Survey } from "@signalbox/proto/api";
-import { EXIT_FAILED, EXIT_UNFINISHED } from "../kit/errors.ts";
+import { CliError, EXIT_FAILED, EXIT_UNFINISHED } from "../kit/errors.ts";
 import { note } from "../kit/output.ts";
 import { count } from "../kit/text.ts";
 
@@ -17,6 +17,16 @@ export type Adoptions = GetAdoptionsResponse;
 
 const isPending = ({ outcome }: AdoptionStatus): boolean => outcome === AdoptionOutcome.PENDING;
 const isRefused = ({ outcome }: AdoptionStatus): boolean => outcome === AdoptionOutcome.NOT_ADOPTED;
+
+/** An API that knows nothing of adoption would ignore the flag, and bring the switches up. */
+export async function requireAdoption(client: Client): Promise<void> {
+  try {
+    await client.inventory.getAdoptions({ bmcMacs: [], rackIds: [] });
+  } catch (error) {
+    if (rpcFailure(error)?.code !== "UNIMPLEMENTED") throw error;
+    throw new CliError("the site's Signalbox is older than this command, and cannot adopt; nothing was imported");
+  }
+}
 
 export async function readAdoptions(client: Client, of: keyof Adoptions, keys: string[]): Promise<AdoptionStatus[]> {
   const found: AdoptionStatus[] = [];

@@ -55,6 +55,7 @@ async function readLogins(path: string): Promise<Map<string, Logins>> {
 interface Answer extends NicoImportResult {
   /** BMC MACs. */
   added: Set<string>;
+  hasChanges: boolean;
 }
 
 type Send = (unit: Pick<Unit, "rack" | "switches">, dryRun: boolean, targets?: RotationTarget[]) => Promise<Answer>;
@@ -75,6 +76,7 @@ function sender(api: Client, again: boolean): Send {
     return {
       ...response.nico,
       added: new Set(response.switches.flatMap(({ key, kind }) => (kind === ChangeKind.ADDED ? key : []))),
+      hasChanges: response.switches.some(({ kind }) => kind !== ChangeKind.UNCHANGED),
     };
   };
 }
@@ -135,7 +137,7 @@ async function moveUnits(nico: NicoDatabase, send: Send, units: Unit[], report: 
     const wanted: Unit[] = [];
     for (const unit of units.slice(start, start + UNITS_AT_ONCE)) {
       const answer = await tryUnit(send, report, unit, true);
-      if (answer && !report.dryRun && answer.added.size > 0) wanted.push(unit);
+      if (answer && !report.dryRun && answer.hasChanges) wanted.push(unit);
       else if (answer) record(report, unit, answer);
     }
     for (const unit of await withHistories(nico, wanted)) {

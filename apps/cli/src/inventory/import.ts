@@ -6,7 +6,14 @@ import type { WaitingOptions } from "../kit/options.ts";
 import { note, print, printJson, table } from "../kit/output.ts";
 import type { Session } from "../kit/session.ts";
 import { count, enumWords } from "../kit/text.ts";
-import { adoptionLines, awaitAdoptions, readAdoptions, refusalLines, surveyWarnings } from "./adoption.ts";
+import {
+  adoptionLines,
+  awaitAdoptions,
+  readAdoptions,
+  refusalLines,
+  requireAdoption,
+  surveyWarnings,
+} from "./adoption.ts";
 
 /** A whole site's passwords are encrypted and stored within the one call. */
 export const IMPORT_DEADLINE_MS = 10 * 60_000;
@@ -66,6 +73,7 @@ export async function importEntries(
   const { dryRun = false, adopt = false, bringUp = false, wait, json } = options;
   if (wait && !adopt) throw new CliError("--wait needs --adopt; to follow a bring-up, use: signalbox switch watch");
   const client = await api();
+  if (adopt) await requireAdoption(client);
   const { racks, switches, survey, ...reply } = await client.inventory.importInventory(
     { ...entries, dryRun, adopt, bringUp, survey: dryRun && !adopt },
     { deadline: Date.now() + IMPORT_DEADLINE_MS },

@@ -1,5 +1,12 @@
 // When a switch's NVOS is read in the background, for what, and what is stored of it (X34, H20, H25). Pure.
-import { backoffMs, type HealthReport, isUsable, type NewReport, type NvosStatus } from "@signalbox/model";
+import {
+  adoptionRefusal,
+  backoffMs,
+  type HealthReport,
+  isUsable,
+  type NewReport,
+  type NvosStatus,
+} from "@signalbox/model";
 import { NoConnection, type SwitchFault, unreadableLeakage } from "@signalbox/nvue";
 import type { Decision } from "@signalbox/reconciler";
 import type { LastRestart } from "../health/facts.ts";
@@ -92,6 +99,7 @@ export function decide(watched: Watched, pace: Pace): WatchDecision {
     if (health.isOff || record.pause) return after(soonMs, silence);
     const isAtRest = isUsable(record) || (watchesLeaks && ["ready", "error"].includes(record.state.state));
     if (isClaimed || !isAtRest) return after(soonMs);
+    if (adoptionRefusal(record) === "pending") return after(Math.min(soonMs, FIRST_RETRY_MS));
     // Dead switches would take up the connections that the living need.
     if (health.isPortClosed && identity.failures > 0) return after(soonMs);
   }

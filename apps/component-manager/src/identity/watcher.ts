@@ -1,7 +1,15 @@
 // Reads each switch's NVOS in the background: its serial number (X34), its leak sensors (H20) and its parts (H25).
 // The explorer does the same for BMCs, but is given no NVOS login.
 import type { Vault } from "@signalbox/bus";
-import { claimOn, isLeakAlert, type NewReport, nvosLoginPath, OWN_SOURCES } from "@signalbox/model";
+import {
+  adoptionRefusal,
+  claimOn,
+  isLeakAlert,
+  type NewReport,
+  nvosLoginPath,
+  OWN_SOURCES,
+  REFUSED_AT_ADOPTION,
+} from "@signalbox/model";
 import { type NvueClient, readLeakage, readStatus, SwitchFault } from "@signalbox/nvue";
 import { type Change, LEASE_MS, startReconciler } from "@signalbox/reconciler";
 import { repeat, type ServiceContext } from "@signalbox/service";
@@ -183,6 +191,8 @@ export function startNvosWatcher(context: ServiceContext, vault: Vault, reader: 
 
   const read: WatchCalls["read"] = async ({ watched, wanted }) => {
     const { bmcMac, doubts, nvosSerial } = watched.identity;
+    if (watched.record && adoptionRefusal(watched.record) && doubts.length === 0)
+      return { fault: new SwitchFault("LoginRefused", REFUSED_AT_ADOPTION) };
     const login = await vault.read(nvosLoginPath(bmcMac));
     const signal = AbortSignal.timeout(nvue.timeout * (wanted.status ? 1 + STATUS_TIMEOUTS : 1));
     let reading: Reading = {};

@@ -1,6 +1,14 @@
 // When a switch's versions are read unasked (X40). Pure.
 import { crc32 } from "node:zlib";
-import { backoffMs, delaysVersions, isFlash, isUnderWay, isUsable, unsettledCall } from "@signalbox/model";
+import {
+  adoptionRefusal,
+  backoffMs,
+  delaysVersions,
+  isFlash,
+  isUnderWay,
+  isUsable,
+  unsettledCall,
+} from "@signalbox/model";
 import type { Decision } from "@signalbox/reconciler";
 import type { Observation, VersionSubject } from "./subjects.ts";
 
@@ -54,6 +62,8 @@ export function decide(subject: VersionSubject, intervalMs: number): VersionDeci
     patch,
   });
   if (record.state.state === "decommissioning") return after(intervalMs);
+
+  if (adoptionRefusal(record) === "pending") return after(FIRST_RETRY_MS);
 
   if (stored.askedAt && !isOwed(subject)) {
     const leftMs = nextReadingAt(subject, stored.askedAt, stored.failures, intervalMs) - now.getTime();

@@ -3,12 +3,14 @@ import { createBatcher } from "@signalbox/batch";
 import { busClient } from "@signalbox/bus";
 import { bmcProblem, bmcRequest } from "@signalbox/identity";
 import {
+  adoptionRefusal,
   errorMessage,
   isLoginUnsettled,
   LOGIN_UNSETTLED,
   NVOS,
   openDoubt,
   PASSWORD_OWED,
+  REFUSED_AT_ADOPTION,
   type VersionMap,
   versionTime,
 } from "@signalbox/model";
@@ -112,6 +114,8 @@ export function createObserver(
   async function fromNvos(subject: VersionSubject): Promise<Observation | undefined> {
     if (subject.record.passwordOwed) return blocked(PASSWORD_OWED);
     if (isLoginUnsettled(subject.record)) return blocked(LOGIN_UNSETTLED);
+    if (adoptionRefusal(subject.record) && subject.stored.flashes === 0)
+      return { found: {}, trouble: { kind: "refused", message: REFUSED_AT_ADOPTION } };
     const node = await nodes
       .target(subject, ["nvos-address", "nvos-login"])
       .catch((error: unknown): Trouble => ({ kind: "unasked", message: errorMessage(error) }));

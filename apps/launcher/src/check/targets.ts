@@ -2,7 +2,7 @@
 import { isSameLogin, type Review } from "@signalbox/api/review";
 import { type BmcState, readBmcStates } from "@signalbox/bmc-gateway/check";
 import type { CheckedVault } from "@signalbox/credential-vault/check";
-import { bmcLoginPath, nvosLoginPath, SITE_BMC_LOGIN_PATH } from "@signalbox/model";
+import { bmcLoginPath, nvosLoginPath, OWN_SITE_BMC_LOGIN_PATH, SITE_BMC_LOGIN_PATH } from "@signalbox/model";
 import type { Login } from "@signalbox/proto/internal";
 import { profileOf, type RackProfile, type Settings } from "@signalbox/service/settings";
 import { type EndpointRecord, findEndpoints, type Queryable } from "@signalbox/store";
@@ -64,7 +64,7 @@ export async function readLogins(
     const expected = stored.endpoints.get(bmcMac)?.expected;
     return [expected?.bmcLoginPath, expected?.nvosLoginPath].flatMap((path) => path ?? []);
   });
-  return (await vault.read?.([SITE_BMC_LOGIN_PATH, ...managed, ...imported])) ?? new Map();
+  return (await vault.read?.([OWN_SITE_BMC_LOGIN_PATH, SITE_BMC_LOGIN_PATH, ...managed, ...imported])) ?? new Map();
 }
 
 /** A managed login wins over the file's, unless it is only a copy of the last import's, which an import updates. */

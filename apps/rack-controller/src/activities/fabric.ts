@@ -3,6 +3,7 @@
 import type { CallResults } from "@signalbox/bus";
 import type { CallResult } from "@signalbox/model";
 import { type FabricStep, fabricState, rackServices } from "@signalbox/model";
+import { isAdopted } from "../adoption/read.ts";
 import { moveTo, type Patch, proceed, type RackDecision, retry, wait } from "../decision.ts";
 import { awaitCertificates, submitCertificates } from "./certificates.ts";
 import { COMPLETED, type CycleFacts, failCycle, namesOf } from "./cycle.ts";
@@ -38,6 +39,12 @@ function nextAttempt({ cycle }: CycleFacts): Patch {
   return { callKey: null, cycle: { ...cycle, fabricAttempt: cycle.fabricAttempt + 1, fabricJobId: undefined } };
 }
 
+/** Unless one is named, RMS makes the lowest tray the primary, and an adopted rack may have another (X41). */
+function keptPrimary(facts: CycleFacts): string | undefined {
+  if (!isAdopted(facts)) return undefined;
+  return facts.members.find(({ id, isPrimary }) => isPrimary && everySwitch(facts).includes(id))?.id;
+}
+
 /** Submits the fabric job. It changes only what differs, so one whose reply is lost is sent again (R41). */
 function submitFabric(facts: CycleFacts): RackDecision {
   const topology = facts.profile?.rack_hardware_topology;
@@ -49,7 +56,7 @@ function submitFabric(facts: CycleFacts): RackDecision {
     );
   const call = fabricCall(facts);
   return whenUnsentAndHeld(facts, call, () =>
-    submit(facts, call, { kind: "fabric", topology }, (results) => {
+    submit(facts, call, { kind: "fabric", topology, primaryId: keptPrimary(facts) }, (results) => {
       const { batchId, outcome, message } = fabricResult(results);
       if (batchId) {
         const waiting = fabricState({ WaitForScaleUpFabricManagerJob: { job_id: batchId } });

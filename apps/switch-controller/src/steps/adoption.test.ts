@@ -73,6 +73,22 @@ describe("in Initializing", () => {
   );
 });
 
+describe("in a bring-up that an adoption overtakes", () => {
+  const attempts = { failed: 0, lost: 0, unknown: 0, firstLogin: { passwordPath: "new", isJobDue: true } };
+  const givesWay = { ends: "Initializing/WaitForOsMachineInterface", calls: [] };
+  scenarios(
+    { state: BRING_UP.DisableMtls },
+    {
+      "X41 mTLS stays if its removal has not been sent": { given, ...givesWay },
+      "X41 so does the password": { given: { ...given, record: { attempts } }, ...givesWay },
+      "X41 a request that may have been sent is followed": {
+        given: { ...given, record: { callKey: "sent" } },
+        ends: "Configuring/DisableMtls/WaitForComplete",
+      },
+    },
+  );
+});
+
 describe("at rest", () => {
   const findings = [{ step: "Adoption", message: "earlier" }];
   const renewing = { state: "maintenance", operation: { operation: "reconfigurecertificate" } };

@@ -1,4 +1,4 @@
-import { BRING_UP, disableMtlsState, type JobStep } from "@signalbox/model";
+import { BRING_UP, disableMtlsState, hasYetToDisableMtls, type JobStep } from "@signalbox/model";
 import { moveTo, retry, type SwitchDecision, type SwitchFacts } from "../decision.ts";
 import { skip, stopDisableMtls as stop, whyUnmanaged } from "./bring-up.ts";
 import { NO_SERVICES, servicesOf } from "./certificate.ts";
@@ -55,6 +55,7 @@ function follow(facts: SwitchFacts, jobId: string): SwitchDecision {
 }
 
 export function disableMtls(job: JobStep, facts: SwitchFacts): SwitchDecision {
+  if (facts.expected?.adoption && hasYetToDisableMtls(facts.record)) return moveTo(BRING_UP.Initializing);
   if (facts.record.attempts.firstLogin?.isJobDue) return firstPassword(job, facts);
   return job === "Start" ? start(facts) : follow(facts, job.WaitForComplete.job_id);
 }

@@ -1,5 +1,5 @@
 import { status } from "@grpc/grpc-js";
-import { bmcLoginPath, firmwareTokenPath, sitePasswordPath } from "@signalbox/model";
+import { bmcLoginPath, firmwareTokenPath, OWN_SITE_BMC_LOGIN_PATH, SITE_BMC_LOGIN_PATH } from "@signalbox/model";
 import type { CredentialCreationRequest, ForgeService } from "@signalbox/proto/forge";
 import { RpcError, type RpcHandlers } from "@signalbox/proto/grpc";
 import { inTransaction, readTargetVersion, requestExplorations } from "@signalbox/store";
@@ -30,8 +30,9 @@ function unknownType(): RpcError {
 export function credentialHandlers({ db, vault }: ApiContext): Partial<RpcHandlers<typeof ForgeService>> {
   /** A BMC that refused its login is left alone until the login changes. */
   const exploreAgain = (bmcMac: string): Promise<void> => inTransaction(db, (tx) => requestExplorations(tx, [bmcMac]));
-  /** The version that a new BMC is given. */
-  const siteBmcPath = async (): Promise<string> => sitePasswordPath("bmc", (await readTargetVersion(db, "bmc")) ?? 0);
+  /** Only an import from NICo stores a target. */
+  const siteBmcPath = async (): Promise<string> =>
+    (await readTargetVersion(db, "bmc")) === undefined ? SITE_BMC_LOGIN_PATH : OWN_SITE_BMC_LOGIN_PATH;
 
   return {
     async createCredential(request) {

@@ -5,6 +5,7 @@
 import { hash } from "node:crypto";
 import { createBatcher } from "@signalbox/batch";
 import {
+  adoptionRefusal,
   bmcLoginPath,
   cureFor,
   isLoginUnsettled,
@@ -69,7 +70,7 @@ function whyHeldBack({ record, identity, isBmcLoginRefused }: Tray, port: PortKi
   const locks = "has refused it, and more tries would lock the account";
   if (port === "bmc") return isBmcLoginRefused ? { code: "bmcLoginRefused", message: `the BMC ${locks}` } : undefined;
   if (record?.passwordOwed) return { code: "passwordOwed", message: PASSWORD_OWED };
-  const isRefused = identity?.isLoginRefused || (record && isLoginUnsettled(record));
+  const isRefused = identity?.isLoginRefused || (record && (isLoginUnsettled(record) || adoptionRefusal(record)));
   return isRefused ? { code: "nvosLoginRefused", message: `NVOS ${locks}` } : undefined;
 }
 

@@ -1,6 +1,7 @@
 // How far the adoption of a switch or a rack has come (X41). Pure.
 import {
   type Attention,
+  hasYetToDisableMtls,
   isBroughtUp,
   isNewsToRack,
   isUsable,
@@ -61,9 +62,9 @@ function broughtUpProgress(view: SwitchView): Progress {
 
 export function switchProgress(view: SwitchView): Progress {
   const { state, adoption, attention, pause, findings } = view;
-  const isEarly = state.state === "created" || state.state === "initializing";
+  const isEarly = state.state === "created" || state.state === "initializing" || hasYetToDisableMtls(view);
   if (!adoption && !isEarly) return broughtUpProgress(view);
-  if (ON_THE_WAY.includes(state.state))
+  if (isEarly || ON_THE_WAY.includes(state.state))
     return pause || STOPPING.includes(attention?.cause ?? "") ? stoppedBy(explainSwitch(view)) : PENDING;
   if (view.bringUpFailure?.step === "Initializing") return stoppedBy(explainSwitch(view));
   if (state.state === "ready" && !adoption?.readAt && !pause) return PENDING;

@@ -10,7 +10,7 @@ const CURES: Record<NonNullable<AdoptedSwitch["problem"]>, [advice: string, kind
     "renew-certificate",
   ],
   nvosLoginRefused: [
-    "The vault's login goes before the inventory's. Import the right one, or store it with \"credential set nvos\" and have the switch read again.",
+    "The vault's login goes before the inventory's. Import the right one, or store it with \"credential set nvos\". After a change elsewhere, have the switch read again.",
     "refresh",
   ],
   unconfirmed: [

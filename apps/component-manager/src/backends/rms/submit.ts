@@ -19,13 +19,18 @@ function openOrReject(link: Link, action: BackendAction, nodes: Node[]): Promise
   return link.open(deadline).catch((error: unknown) => ({ outcome: "rejected", message: textOf(error) }));
 }
 
-async function configureFabric(link: Link, nodes: Node[], topology: string): Promise<CallResult> {
-  const rms = nodes.map(obstacle).find(Boolean) ?? (await openOrReject(link, { kind: "fabric", topology }, nodes));
+async function configureFabric(
+  link: Link,
+  action: Extract<BackendAction, { kind: "fabric" }>,
+  nodes: Node[],
+): Promise<CallResult> {
+  const rms = nodes.map(obstacle).find(Boolean) ?? (await openOrReject(link, action, nodes));
   if ("outcome" in rms) return redacted(rms);
   try {
     const { jobId } = await rms.configureScaleUpFabricManager({
       nodes: { nodes: link.describe(nodes) },
-      config: { topologyType: topology, extraStaticConfigs: [] },
+      primarySwitchNodeId: action.primaryId,
+      config: { topologyType: action.topology, extraStaticConfigs: [] },
     });
     if (!jobId) return { outcome: "unknown", message: "RMS accepted the fabric's configuration, but named no job" };
     return { outcome: "queued", message: "", jobId, batchId: jobId };
@@ -76,7 +81,7 @@ export async function submit(link: Link, action: BackendAction, nodes: Node[]): 
   const forAll = (submission: CallResult): CallResult[] => nodes.map(() => submission);
   if (nodes.length === 0) return [];
   if (action.kind === "bundle") return forAll({ outcome: "unsupported", message: inability("rms", action.kind) });
-  if (action.kind === "fabric") return forAll(await configureFabric(link, nodes, action.topology));
+  if (action.kind === "fabric") return forAll(await configureFabric(link, action, nodes));
   const tooLarge = "manifest" in action && whyRmsRefuses(action.manifest);
   if (tooLarge) return forAll({ outcome: "invalid", message: tooLarge });
   const send = action.kind === "rack-certificate" ? submitRackCertificate : submitBatches;

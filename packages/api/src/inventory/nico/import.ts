@@ -1,18 +1,18 @@
 // An import from NICo only adds. So it can be repeated, and never undoes what has been done here since.
 import type { Adoption } from "@signalbox/model";
-import { sitePasswordPath } from "@signalbox/model";
+import { isDecommissioned, sitePasswordPath } from "@signalbox/model";
 import type {
   ImportInventoryRequest,
   ImportInventoryResponse,
   InventoryChange,
   NicoImportResult,
 } from "@signalbox/proto/api";
-import { anyOf, type Queryable } from "@signalbox/store";
+import { anyOf, type ExpectedSwitchRecord, type Queryable } from "@signalbox/store";
 import { nicoImports, racks as rackRecords, rotationTargets, switches as switchRecords } from "@signalbox/store/site";
 import { and, eq } from "drizzle-orm";
 import type { ApiContext } from "../../context.ts";
 import { alreadyExists, invalid } from "../../refusals.ts";
-import { findExpectedRacks, findExpectedSwitches } from "../../storage/inventory.ts";
+import { findExpectedRacks, findExpectedSwitches, putExpectedSwitches } from "../../storage/inventory.ts";
 import { editInventory, type InventoryEdit } from "../edit.ts";
 import { withOrigin } from "../entries.ts";
 import { inChunks } from "../logins.ts";
@@ -71,6 +71,16 @@ async function newSwitches(
     result.removedSince.push(bmcMac);
     return false;
   });
+}
+
+/** NICo has them in service, so those that a file has declared for bring-up must not be brought up when they answer. */
+async function declaredForBringUp(tx: Queryable, given: SwitchFromNico[]): Promise<ExpectedSwitchRecord[]> {
+  const bmcMacs = given.flatMap(({ declared, state }) => (isDecommissioned(state) ? [] : declared.bmcMac));
+  const taken = await takenBefore(tx, "switch", bmcMacs);
+  const stored = await findExpectedSwitches(tx, { bmcMacs: bmcMacs.filter((mac) => !taken.has(mac)) });
+  return stored.flatMap(({ switchId: _id, bmcAddress: _address, exploration: _exploration, ...record }) =>
+    record.adoption ? [] : record,
+  );
 }
 
 /**
@@ -144,7 +154,10 @@ export async function importFromNico(
   const wantedTargets = readTargets(givenTargets);
   const result: NicoImportResult = { removedSince: [], raisedTargets: [], warnings: [] };
 
+  let overtaken: ExpectedSwitchRecord[] = [];
+
   async function plan(tx: Queryable): Promise<InventoryEdit> {
+    overtaken = await declaredForBringUp(tx, givenSwitches);
     const switches = await newSwitches(tx, givenSwitches, again, result);
     await requireFreeIds(tx, switches);
     const racks = await newRacks(tx, givenRacks, switches, again);
@@ -164,6 +177,10 @@ export async function importFromNico(
         adoption: { ...adoption, nicoSwitch: record },
       })),
       async finish() {
+        await putExpectedSwitches(
+          tx,
+          overtaken.map((record) => ({ ...record, adoption })),
+        );
         await writeFromNico(tx, racks, switches, targets);
         await inChunks(logins.writes, ({ path, login }) => context.vault.write(path, login));
       },
@@ -171,6 +188,9 @@ export async function importFromNico(
   }
 
   const changes = await editInventory(context, plan, { dryRun: request.dryRun });
+  const updated = overtaken.map(
+    ({ bmcMac: key }): InventoryChange => ({ key, kind: "CHANGE_KIND_UPDATED", fields: ["adoption"] }),
+  );
   return {
     racks: inOrderOf(
       declared.racks.map(({ rackId }) => rackId),
@@ -178,7 +198,7 @@ export async function importFromNico(
     ),
     switches: inOrderOf(
       declared.switches.map(({ bmcMac }) => bmcMac),
-      changes.switches,
+      [...changes.switches, ...updated],
     ),
     warnings: [],
     nico: result,
