@@ -402,10 +402,12 @@ export { deriveSwitchId, isSwitchId } from "./switch-id.ts";
 export type { Finding, TrayIdentity } from "./switch-record.ts";
 export {
   type Attempts,
+  adoptionRefusal,
   type ConditionTimes,
   type Failure,
   type FirstLogin,
   hasDispatched,
+  hasYetToDisableMtls,
   isBroughtUp,
   isLoginUnsettled,
   isStuck,
@@ -415,6 +417,7 @@ export {
   NO_ATTEMPTS,
   PASSWORD_OWED,
   type Pause,
+  REFUSED_AT_ADOPTION,
   type ResumeRequest,
   type SkippedStep,
   type SwitchProgress,
@@ -456,6 +459,7 @@ export {
   generatedNvosPasswordPath,
   isNamedToken,
   nvosLoginPath,
+  OWN_SITE_BMC_LOGIN_PATH,
   rackTokenPath,
   replacementTokenPath,
   rolloutTokenPath,

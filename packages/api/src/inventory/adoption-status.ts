@@ -1,6 +1,7 @@
 // How far the adoption of a switch or a rack has come (X41). Pure.
 import {
   type Attention,
+  hasYetToDisableMtls,
   isBroughtUp,
   isNewsToRack,
   isUsable,
@@ -33,6 +34,13 @@ function stoppedBy({ code, summary: reason, advice }: Explanation): Progress {
   return { outcome: AdoptionOutcome.NOT_ADOPTED, code, reason, advice };
 }
 
+/** With `listen_only` nothing runs that would take it further, so there is nothing to wait for. */
+export function unlessPassive(progress: Progress, isListenOnly: boolean): Progress {
+  if (!isListenOnly || progress.outcome !== AdoptionOutcome.PENDING) return progress;
+  const advice = "Change that setting in the site file, and restart the site. The adoption then goes on.";
+  return notAdopted("unsupported", "nothing is adopted while listen_only is true", advice);
+}
+
 export function missingProgress(expected: ExpectedSwitchView, attention: Attention | undefined): Progress {
   // An import starts the count afresh, so a problem from before it is not taken for the answer.
   const { failures, problem } = expected.exploration;
@@ -54,9 +62,9 @@ function broughtUpProgress(view: SwitchView): Progress {
 
 export function switchProgress(view: SwitchView): Progress {
   const { state, adoption, attention, pause, findings } = view;
-  const isEarly = state.state === "created" || state.state === "initializing";
+  const isEarly = state.state === "created" || state.state === "initializing" || hasYetToDisableMtls(view);
   if (!adoption && !isEarly) return broughtUpProgress(view);
-  if (ON_THE_WAY.includes(state.state))
+  if (isEarly || ON_THE_WAY.includes(state.state))
     return pause || STOPPING.includes(attention?.cause ?? "") ? stoppedBy(explainSwitch(view)) : PENDING;
   if (view.bringUpFailure?.step === "Initializing") return stoppedBy(explainSwitch(view));
   if (state.state === "ready" && !adoption?.readAt && !pause) return PENDING;
