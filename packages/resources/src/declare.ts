@@ -20,9 +20,15 @@ export function heldAfter(before: Held | undefined, wanted: Held): Held {
   return { pause, isAnnotated };
 }
 
-/** Only a change of the spec makes a new generation. */
-export function revised(before: Revised | undefined, spec: ResourceSpec, by: string, now: Date): Revised {
-  if (!before || !isDeepStrictEqual(before.spec, spec))
+/** Only a change of the spec, unless `isNew` says otherwise, makes a new generation. */
+export function revised(
+  before: Revised | undefined,
+  spec: ResourceSpec,
+  by: string,
+  now: Date,
+  isNew = false,
+): Revised {
+  if (!before || isNew || !isDeepStrictEqual(before.spec, spec))
     return { spec, generation: (before?.generation ?? 0) + 1, changedBy: by, changedAt: now };
   return { spec, generation: before.generation, changedBy: before.changedBy, changedAt: before.changedAt };
 }

@@ -28,7 +28,7 @@ type DiffSession = Session<ApplyOptions & { exitCode?: boolean; live?: boolean; 
 /** Returns whether all is known to be the same. */
 async function diffLive({ options, api }: DiffSession): Promise<boolean> {
   const { json, file, timeout, allowUnmatched = false } = options;
-  const documents = await withManifests(await readResources(file));
+  const documents = await readResources(file);
   const timeoutMs = timeout === undefined ? 0 : Math.min(Math.max(1, Math.ceil(timeout)), 2 ** 31);
   const { comparisons, problems } = await (await api()).config.compareResources(
     { documents, timeoutMs, allowUnmatched },

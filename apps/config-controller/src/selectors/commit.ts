@@ -17,7 +17,7 @@ import {
   readResourceOwners,
 } from "@signalbox/store";
 import { declarations, expectedSwitches, matchRequests, resources, selectorGaps } from "@signalbox/store/site";
-import { and, or, sql } from "drizzle-orm";
+import { type SQL, sql } from "drizzle-orm";
 import { matching, planMatches, render, type ValueHolders, valueKey } from "./plan.ts";
 
 /** Nothing happens to a switch when another gives up the value that it wants, so it asks again. */
@@ -29,12 +29,11 @@ type SelectorsOf = (owner: ResourceOwner) => Declaration[];
 async function readSelectors(tx: Queryable, owners: ResourceOwner[]): Promise<SelectorsOf> {
   const rack = sql`(${declarations.selector}->>'rack')`;
   const rackIds = [...new Set(owners.flatMap(({ rackId }) => rackId ?? []))];
-  const rows = await tx
-    .select()
-    .from(declarations)
-    .where(and(or(sql`${rack} is null`, anyOf(rack, rackIds)), anyOf(declarations.kind, Object.keys(KINDS))));
-  const byRack = Map.groupBy(rows, ({ selector }) => selector?.rack);
-  return ({ rackId }) => [...(byRack.get(undefined) ?? []), ...((rackId !== null && byRack.get(rackId)) || [])];
+  const read = (where: SQL): Promise<Declaration[]> => tx.select().from(declarations).where(where);
+  // Joined by `or`, these two would not use the index.
+  const siteWide = await read(sql`${rack} is null`);
+  const byRack = Map.groupBy(await read(anyOf(rack, rackIds)), ({ selector }) => selector?.rack);
+  return ({ rackId }) => [...siteWide, ...(byRack.get(rackId ?? undefined) ?? [])];
 }
 
 /** Who has the values that these switches would get. */

@@ -26,7 +26,10 @@ export async function compareDocuments(
   isCancelled: () => boolean,
 ): Promise<CompareResourcesResponse> {
   if (timeoutMs > TIMEOUT_MS.most) throw invalid("timeout_ms", `may be at most ${TIMEOUT_MS.most / 60_000} minutes`);
-  const { resources, declarations, problems } = await readDocuments(db, documents, { allowUnmatched });
+  const { resources, declarations, problems } = await readDocuments(db, documents, {
+    allowUnmatched,
+    skipSpecs: "declarations",
+  });
   if (problems.length > 0) return { comparisons: [], problems, startedAt: undefined };
   const [startedAt, deadline] = [new Date(), performance.now() + (timeoutMs || TIMEOUT_MS.usual)];
 

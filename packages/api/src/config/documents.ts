@@ -63,8 +63,8 @@ export interface Wants {
 export interface ReadOptions {
   /** Without it, a selector that is not stored yet must match a switch, since it may be mistyped. */
   allowUnmatched?: boolean;
-  /** Leaves every spec empty and unread, for a request that only names things. */
-  skipSpecs?: boolean;
+  /** Leaves these specs empty and unread, for a request that has no use for them. */
+  skipSpecs?: "all" | "declarations";
 }
 
 export const ownerTitle = ({ name, bmcMac }: ResourceOwner): string => name || bmcMac;
@@ -177,7 +177,7 @@ export async function readDocuments(
       throw invalid("documents", `come to more than ${MAX_RESOURCES} resources; apply them in parts`);
     const specFor = specReader(head.kind, given);
     for (const owner of owners) {
-      const spec = skipSpecs ? {} : specFor(owner);
+      const spec = skipSpecs === "all" ? {} : specFor(owner);
       if (Array.isArray(spec)) return spec;
       if (resources.push({ ...head, owner, spec }) % SPECS_PER_TURN === 0) await yieldToOthers();
     }

@@ -53,15 +53,14 @@ function planDeclaration(
   applier: Applier,
 ): Changes["declarations"][number] {
   const moved = textChange("selector", describeSelector(before?.selector ?? selector), describeSelector(selector));
-  // Other racks make a new generation, as another spec does.
-  const earlier = before && moved.length > 0 ? { ...before, spec: { selector: before.selector } } : before;
   const declaration: Declaration = {
     id,
     kind,
     name,
     selector,
     applySet: applier.applySet ?? before?.applySet ?? null,
-    ...revised(earlier, spec, applier.by, applier.now),
+    // Other racks make a new generation, as another spec does.
+    ...revised(before, spec, applier.by, applier.now, moved.length > 0),
     ...heldAfter(before, annotated(paused, applier)),
   };
   const fields = [

@@ -73,7 +73,7 @@ export function configHandlers(context: ApiContext): RpcHandlers<typeof ConfigSe
     async deleteResources({ filter, documents, dryRun, expected }, call) {
       if (filter && documents.length > 0) throw invalid("filter", "cannot be given together with documents");
       const wants =
-        documents.length > 0 && (await readDocuments(db, documents, { allowUnmatched: true, skipSpecs: true }));
+        documents.length > 0 && (await readDocuments(db, documents, { allowUnmatched: true, skipSpecs: "all" }));
       return change({ requester: requesterOf(call), dryRun }, async (tx, { by, now }) => {
         if (wants && wants.problems.length > 0) return { changes: NO_CHANGES, problems: wants.problems };
         const gone = await withKeptResources(tx, wants ? await namedBy(tx, wants) : await selected(tx, filter));
