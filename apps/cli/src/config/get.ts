@@ -4,9 +4,9 @@ import { stringify } from "yaml";
 import { type Columns, note, print, printList, table } from "../kit/output.ts";
 import type { Session } from "../kit/session.ts";
 import { age, naturalOrder } from "../kit/text.ts";
-import { filterOf, type ResourceOptions, titleOf } from "./describe.ts";
+import { filterOf, type ResourceOptions, switchesText, titleOf } from "./describe.ts";
 
-const switchOf = ({ switchName, bmcMac }: Resource): string => switchName || bmcMac;
+const switchOf = ({ switchName, bmcMac }: Pick<Resource, "switchName" | "bmcMac">): string => switchName || bmcMac;
 const ready = ({ status }: Resource): Condition | undefined => status?.conditions.find(({ type }) => type === "Ready");
 
 const COLUMNS: Columns<Resource> = {
@@ -55,8 +55,9 @@ function resourceYaml(one: Resource): string[] {
 /** A lone gap is already its selector's message. */
 function gapLines(one: Declaration): string[] {
   if (one.gapCount < 2) return [];
-  const lines = one.gaps.map((gap) => `  ${gap.switchName || gap.bmcMac}: ${gap.reason}: ${gap.message}`);
-  const more = one.gapCount - lines.length;
+  const causes = Map.groupBy(one.gaps, ({ reason, message }) => `${reason}: ${message}`);
+  const lines = [...causes].map(([cause, gaps]) => `  ${switchesText(gaps.map(switchOf))}: ${cause}`);
+  const more = one.gapCount - one.gaps.length;
   return ["", `${titleOf(one)}:`, ...lines, ...(more > 0 ? [`  and ${more} more`] : [])];
 }
 
