@@ -1,8 +1,9 @@
 import { listRacks, listSwitches } from "@signalbox/client";
+import { Activity, RequestRackMaintenanceRequest } from "@signalbox/proto/api";
 import { FaultKind, JobKind } from "@signalbox/simulator";
 import { afterEach, describe, expect, test } from "vitest";
 import { configureSite } from "../site/config.fixture.ts";
-import { PROFILE } from "../site.fixture.ts";
+import { eventually, PROFILE } from "../site.fixture.ts";
 import { hasChromium, openBrowser, textOf } from "./browser.fixture.ts";
 import { serveConsole } from "./console.fixture.ts";
 
@@ -80,6 +81,61 @@ describe.skipIf(!hasChromium)("the console in Chromium", async () => {
     await textOf(card("Explanation")).toContain("abandoned by otto: RMS is stuck");
     await site.cure(one);
     await site.resume(one);
+  });
+
+  test("restarts a switch once when the reply is lost and the button is pressed again", async () => {
+    const one = await site.readySwitch();
+    const { page, button, dialog } = await visit("otto", `/switch?id=${one.name}`);
+    await button("Power…").click();
+    await textOf(dialog.getByRole("listitem")).toContain(one.name);
+    await page.route("**/requestMaintenance", (route) => route.fetch().then(() => route.abort("connectionreset")), {
+      times: 1,
+    });
+    await button("Send").click();
+    await textOf(dialog.getByRole("alert")).toContain("Pressing Send again is safe");
+    await site.succeeds((await site.operationsOf(one.id))[0]);
+    await button("Send").click();
+    await textOf(page.locator("output")).toContain("Accepted");
+    expect(await site.operationsOf(one.id)).toHaveLength(1);
+    expect((await site.device(one)).restarts).toBe(1);
+  });
+
+  test("leaves alone a pause or a cycle that is newer than its dialog", async () => {
+    const { api } = site;
+    const rack = await site.readyRack(2, "PAIR");
+    const [rackId, [one]] = [rack.id, rack.switches];
+    const shown = async () => (await api.racks.getRack({ rackId })).rack;
+    const atRest = () => eventually(shown, { state: "Ready", cycle: { open: false } });
+    await atRest();
+    const { button, dialog } = await visit("otto", `/rack?id=${rackId}`);
+    async function overtaken(verb: string, change: () => Promise<unknown>, now: string | (() => string)) {
+      await button(`${verb}…`).click();
+      if (verb === "Pause") await dialog.getByLabel("Reason").fill("mine");
+      await change();
+      await button(verb).click();
+      await textOf(dialog.getByRole("alert")).toContain(typeof now === "string" ? now : now());
+      await button("Close").click();
+    }
+    await overtaken("Pause", () => api.racks.pauseRack({ rackId, reason: "cables" }), "paused by tester: cables");
+    const pauseAnew = () =>
+      api.racks.unpauseRack({ rackId }).then(() => api.racks.pauseRack({ rackId, reason: "fans" }));
+    await overtaken("Unpause", pauseAnew, "paused by tester: fans");
+    expect((await shown()).pause.reason).toBe("fans");
+    await api.racks.unpauseRack({ rackId });
+
+    let operation: { id: string };
+    async function nextCycle() {
+      await site.cure(one);
+      await atRest();
+      await site.holdJobs(one, JobKind.CERTIFICATE);
+      const request = RequestRackMaintenanceRequest.create({ rackId, work: { activities: [Activity.FABRIC] } });
+      ({ operation } = await api.racks.requestRackMaintenance(request));
+      await eventually(shown, { state: expect.stringContaining("Maintenance") });
+    }
+    await nextCycle();
+    await overtaken("Terminate", nextCycle, () => operation.id);
+    await site.cure(one);
+    await site.succeeds(operation);
   });
 
   test("is refused by the server when a viewer's page is made to offer an action", async () => {

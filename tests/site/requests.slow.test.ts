@@ -71,6 +71,32 @@ describe("request ids", () => {
     expect(await cyclesOf(rack)).toBe(before + 1);
   });
 
+  test("the same rollout under new ids is refused while the first is open, also when both arrive at once", async () => {
+    const rack = await site.ingestedRack();
+    await api.racks.pauseRack({ rackId: rack.id, reason: "keeps it open" });
+    const before = await cyclesOf(rack);
+    const request = StartRolloutRequest.create({ filter: { rackIds: [rack.id] }, work: { activities: [FABRIC] } });
+    const outcomes = await Promise.all([1, 2, 3].map(() => failure(api.rollouts.startRollout(request))));
+    const [id, ...more] = await rolloutsOf(rack);
+    expect(more).toEqual([]);
+    const twin = { refusal: { code: "claimed", blocker: { rolloutId: id } } };
+    expect(outcomes.filter((outcome) => outcome !== "accepted")).toMatchObject([twin, twin]);
+    expect(await refused(`rollout start ${rack.id} --activity fabric -y`)).toContain(
+      `the open rollout ${id} of tester`,
+    );
+
+    const haltOf = async () => (await api.rollouts.getRollout({ id })).rollout.haltId;
+    await ok(`rollout pause ${id} --reason first`);
+    const first = await haltOf();
+    await ok(`rollout resume ${id} --request-id resume`);
+    await ok(`rollout pause ${id} --reason second --requester bo`);
+    await ok(`rollout resume ${id} --request-id resume`);
+    expect(await refused(`rollout resume ${id} --expect ${first}`)).toContain("paused by bo: second");
+    await api.racks.unpauseRack({ rackId: rack.id });
+    await ok(`rollout resume ${id} --wait`);
+    expect(await cyclesOf(rack)).toBe(before + 1);
+  });
+
   test("the line that the CLI prints when it gives up starts nothing, and asks nothing", async () => {
     const one = await site.readySwitch();
     proxy.cut("RequestMaintenance", { times: Number.POSITIVE_INFINITY });
@@ -225,13 +251,13 @@ describe("request ids", () => {
     const first = await json("apply -f old.yaml --request-id apply");
     await ok("apply -f new.yaml");
     expect(await json("apply -f old.yaml --request-id apply")).toEqual(first);
-    expect(await ok(`get --switch ${one.name} --yaml`)).toContain("login_banner: new");
+    expect(await ok(`get --switch ${one.name} --yaml`)).toContain('login_banner: "new"');
   });
 });
 
 function settings({ name: target }, name: string, banner = "") {
   const spec = banner ? { login_banner: banner } : { ntp_servers: ["192.0.2.1"] };
-  return JSON.stringify({ kind: "NvosSettings", metadata: { name }, switch: target, spec });
+  return JSON.stringify({ kind: "NvosSettings", name, switch: target, spec });
 }
 
 describe("what a request expects", () => {
@@ -268,10 +294,23 @@ describe("what a request expects", () => {
 
   terminalTest("a selector that matches another switch after the question leaves that one alone", async () => {
     const [seen, late] = await Promise.all([site.readySwitch(), site.readySwitch()]);
-    await ok(`switch label ${seen.name} batch=1`);
-    const outcome = await overtaken("switch reset -l batch=1 --wait", () => ok(`switch label ${late.name} batch=1`));
+    await ok(`switch label ${seen.name} --set batch=1`);
+    const outcome = await overtaken("switch reset -l batch=1 --wait", () =>
+      ok(`switch label ${late.name} --set batch=1`),
+    );
     expect(outcome).toEqual({ status: 1, screen: has("now matches this switch too") });
     expect([(await device(seen)).restarts, (await device(late)).restarts]).toEqual([1, 0]);
+  });
+
+  terminalTest("a rollout takes no rack that came to match after the question", async () => {
+    const [seen, late] = await Promise.all([site.ingestedRack(), site.ingestedRack()]);
+    await ok(`rack label ${seen.id} --set wave=1`);
+    const line = "rollout start -l wave=1 --activity fabric --request-id wave";
+    const outcome = await overtaken(line, () => ok(`rack label ${late.id} --set wave=1`));
+    expect(outcome).toEqual({ status: 1, screen: has(`would now also take "${late.id}"`) });
+    expect(await rolloutsOf(seen)).toEqual([]);
+    expect((await typed(line, ["Go on?", "y\r"])).status).toBe(0);
+    expect(await rolloutsOf(late)).toEqual([(await json(line)).id]);
   });
 
   terminalTest("resources that were applied after the question are not deleted", async () => {

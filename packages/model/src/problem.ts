@@ -77,6 +77,7 @@ export interface Blocker {
   switchId?: string;
   /** Who requested that operation, or paused that switch or rack. */
   person?: string;
+  rolloutId?: string;
 }
 
 /** Why a request is not accepted, or a call is not sent. Nothing has reached the switch. */

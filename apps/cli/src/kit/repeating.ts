@@ -20,7 +20,7 @@ export function lineToRepeat(words: string[], requestId: string): string {
   const hasId = words.some((word) => /^--request-id(=|$)/.test(word));
   const end = words.includes("--") ? words.indexOf("--") : words.length;
   const line = hasId ? words : words.toSpliced(end, 0, "--request-id", requestId);
-  return [PROGRAM, ...line.map(shellWord)].join(" ");
+  return [PROGRAM, ...line.map((word) => (/^--?[\w-]*$/.test(word) ? word : shellWord(word)))].join(" ");
 }
 
 /**

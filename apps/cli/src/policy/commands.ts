@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { action } from "../kit/action.ts";
+import { repeatable } from "../kit/options.ts";
 
 export function addPolicyCommands(program: Command): void {
   const policies = program
@@ -15,8 +16,7 @@ export function addPolicyCommands(program: Command): void {
     .description("show a policy, and its racks that do not match")
     .argument("<policy>", "its name")
     .action(action(async () => (await import("./policies.ts")).show));
-  policies
-    .command("resume")
+  repeatable(policies.command("resume"))
     .description("let a policy that waits for a person go on, with a new rollout")
     .argument("<policy>", "its name")
     .action(action(async () => (await import("./policies.ts")).resume));

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { action } from "../kit/action.ts";
-import { limitOption, oneValue, waiting } from "../kit/options.ts";
+import { limitOption, oneValue, repeatable, waiting } from "../kit/options.ts";
 import { selectingRacks, upgrading } from "../rack/commands.ts";
 
 function atLeastOne(text: string): number {
@@ -47,11 +47,12 @@ export function addRolloutCommands(program: Command): void {
   one("pause", "start no more racks until it is resumed")
     .option("--reason <text>", "why, for whoever finds it paused", oneValue)
     .action(action(async () => (await import("./rollouts.ts")).pause));
-  waiting(one("resume", "go on over the racks that are left, after a pause or a stop"))
+  repeatable(waiting(one("resume", "go on over the racks that are left, after a pause or a stop")))
     .option("--retry-failed", "update the racks that failed again too")
+    .option("--expect <id>", "only if its halt_id is still this one, as --json shows it", oneValue)
     .option(...TOKEN_FILE, oneValue)
     .action(action(async () => (await import("./rollouts.ts")).resume));
-  pacing(waiting(one("rollback", "take its racks back to the manifests that they had before")))
+  pacing(repeatable(waiting(one("rollback", "take its racks back to the manifests that they had before"))))
     .option(
       "--manifest <file>",
       "for racks whose earlier manifest is not known; or sha256:DIGEST for a stored one",

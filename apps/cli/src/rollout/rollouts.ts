@@ -1,5 +1,5 @@
 import { listRollouts } from "@signalbox/client";
-import type { Rollout } from "@signalbox/proto/api";
+import { Expected, type Rollout } from "@signalbox/proto/api";
 import { CliError } from "../kit/errors.ts";
 import type { WaitingOptions } from "../kit/options.ts";
 import { type Columns, printList } from "../kit/output.ts";
@@ -48,6 +48,7 @@ export async function pause({ args: [id = ""], options, api }: Session<{ reason?
 
 interface ResumeOptions extends WaitingOptions {
   retryFailed?: boolean;
+  expect?: string;
   tokenFile?: string;
 }
 
@@ -60,6 +61,13 @@ export async function resume({ args: [id = ""], options, api }: Session<ResumeOp
   await report(
     client,
     options,
-    (await client.rollouts.resumeRollout({ id, retryFailed, accessToken })).rollout as Rollout,
+    (
+      await client.rollouts.resumeRollout({
+        id,
+        retryFailed,
+        accessToken,
+        expected: Expected.create({ haltId: options.expect ?? seen.haltId }),
+      })
+    ).rollout as Rollout,
   );
 }

@@ -1,11 +1,14 @@
 // The two commands that open a rollout.
+
 import type { Client } from "@signalbox/client";
-import type { Rollout, StartRolloutRequest } from "@signalbox/proto/api";
+import { Expected, type Rollout, type StartRolloutRequest } from "@signalbox/proto/api";
 import { CliError } from "../kit/errors.ts";
+import { digestsOf } from "../kit/expected.ts";
 import { PROGRAM } from "../kit/invocation.ts";
 import type { GlobalOptions, SelectionOptions } from "../kit/options.ts";
 import { note } from "../kit/output.ts";
 import { confirm, readSecret } from "../kit/prompt.ts";
+import { plannedFirst } from "../kit/repeating.ts";
 import type { Session } from "../kit/session.ts";
 import { count, someOf } from "../kit/text.ts";
 import { rackFilterOf } from "../rack/views.ts";
@@ -43,9 +46,9 @@ async function open(
   client: Client,
   options: PaceOptions & GlobalOptions,
   verb: string,
-  ask: (extra: Pick<StartRolloutRequest, "dryRun" | "leftOut">, confirmed?: Rollout) => Promise<{ rollout?: Rollout }>,
+  ask: (extra: Pick<StartRolloutRequest, "dryRun" | "leftOut" | "expected">) => Promise<{ rollout?: Rollout }>,
 ): Promise<void> {
-  const planned = options.dryRun || !options.yes ? (await ask({ dryRun: true })).rollout : undefined;
+  const planned = (await plannedFirst(options, () => ask({ dryRun: true })))?.rollout;
   if (planned) {
     if (options.dryRun) return show(options.json, planned);
     note([...summaryLines(planned).slice(1), ...updateLines([planned.update]).slice(1), ...rollbackLines(planned)]);
@@ -58,7 +61,9 @@ async function open(
     );
   }
   const leftOut = planned && { rackIds: idsOf(planned.racks.filter(({ state }) => state === "skipped")) };
-  const rollout = (await ask({ dryRun: false, leftOut }, planned)).rollout as Rollout;
+  const expected =
+    planned && Expected.create({ rackIds: idsOf(planned.racks), manifestDigests: digestsOf([planned.update]) });
+  const rollout = (await ask({ dryRun: false, leftOut, expected })).rollout as Rollout;
   await report(client, options, rollout);
   if (!options.wait && !options.json) note(`To follow it: ${PROGRAM} rollout status ${rollout.id} --wait`);
 }
@@ -70,16 +75,8 @@ export async function start(session: Session<PaceOptions & SelectionOptions>): P
     throw new CliError("name the racks, or choose them with --all or -l");
   const request = { ...paceOf(options), work: await workOf(options) };
   const client = await session.api();
-  await open(
-    client,
-    options,
-    `run ${options.activity?.join(", ") ?? "firmware, nvos, fabric"} on`,
-    (extra, confirmed) => {
-      const filter = confirmed
-        ? { rackIds: idsOf(confirmed.racks), labelSelector: "", states: [] }
-        : rackFilterOf(session);
-      return client.rollouts.startRollout({ ...request, ...extra, filter });
-    },
+  await open(client, options, `run ${options.activity?.join(", ") ?? "firmware, nvos, fabric"} on`, (extra) =>
+    client.rollouts.startRollout({ ...request, ...extra, filter: rackFilterOf(session) }),
   );
 }
 

@@ -144,13 +144,14 @@ export function startRollout(): Action {
         skipUnavailable: form.has("skip"),
       };
       const filter = { labelSelector: String(form.get("labels")) };
-      const racks = (await call("startRollout", { ...request, filter, dryRun: true })).rollout?.racks ?? [];
+      const { racks = [], update } = (await call("startRollout", { ...request, filter, dryRun: true })).rollout ?? {};
       const rackIds = racks.filter(({ state }) => state !== "skipped").map(({ rackId }) => rackId);
       const leftOut = { rackIds: racks.filter(({ state }) => state === "skipped").map(({ rackId }) => rackId) };
       async function carryOut(requestId: string): Promise<string> {
         const { rollout } = await call("startRollout", {
           ...request,
-          filter: { rackIds: racks.map(({ rackId }) => rackId) },
+          filter,
+          expected: { rackIds, manifestDigests: update?.manifests.map(({ digest }) => digest) },
           leftOut,
           requestId,
         });

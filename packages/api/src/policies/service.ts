@@ -8,6 +8,8 @@ import { policies, policyRacks } from "@signalbox/store/site";
 import { and, eq } from "drizzle-orm";
 import type { ApiContext } from "../context.ts";
 import { failedPrecondition, notFound, quoted } from "../refusals.ts";
+import { changedError } from "../requests/expected.ts";
+import { recordWork } from "../requests/work.ts";
 import { CHANGED, PENDING } from "./kind.ts";
 
 const idOf = (name: string): string => declarationId(POLICY_KIND, name, null);
@@ -53,7 +55,7 @@ async function resume(tx: Queryable, name: string, expectedStopAt: Date | undefi
   if (!policy) throw noSuch(name);
   const { id, stop } = policy;
   if (stop && expectedStopAt && Date.parse(stop.at) !== expectedStopAt.getTime())
-    throw failedPrecondition("tooLate", `the policy has stopped since, for another cause: ${stop.message}`);
+    throw changedError(`the policy has stopped since, for another cause: ${stop.message}`);
   const [rollout] = stop && policy.rollout ? await findRollouts(tx, { id: policy.rollout.id }, 1) : [];
   if (rollout?.endedAt === null)
     throw failedPrecondition("wrongState", `the rollout ${rollout.id} still has racks under way; wait for it to end`);
@@ -64,6 +66,7 @@ async function resume(tx: Queryable, name: string, expectedStopAt: Date | undefi
     .where(and(eq(policyRacks.policyId, id), eq(policyRacks.standing, "uncured")));
   if (!stop && uncured.length === 0)
     throw failedPrecondition("wrongState", "the policy has not stopped, and has given up on no rack");
+  await recordWork(tx, [[name, id]]);
   await tx.update(policyRacks).set({ updates: 0, isUnproven: false }).where(eq(policyRacks.policyId, id));
   // Only a rollout that the person has been told of is put aside.
   await tx

@@ -11,7 +11,7 @@ import {
 import { Expected, type Pause as PauseMessage } from "@signalbox/proto/api";
 import type { RpcCall, RpcError } from "@signalbox/proto/grpc";
 import { EXPECTED_OPERATIONS_HEADER } from "@signalbox/proto/request-ids";
-import { findOperations, type Queryable } from "@signalbox/store";
+import { findOperations, type Queryable, type RolloutRecord } from "@signalbox/store";
 import { refusalError } from "../refusals.ts";
 
 /** The message travels in a header. */
@@ -25,6 +25,15 @@ export const doubtId = ({ code, port, address, seen }: Doubt): string => idOf(co
 
 /** A reset that is sent again stays in its state, under a new key. */
 export const stepId = ({ stateVersion, callKey }: SwitchRecord): string => idOf(stateVersion, callKey);
+
+/** Undefined for a rollout that is neither paused nor stopped. */
+export function haltId({
+  pause,
+  stop,
+  endedAt,
+}: Pick<RolloutRecord, "pause" | "stop" | "endedAt">): string | undefined {
+  return pause || stop || endedAt ? idOf(pause && pauseId(pause), stop?.code, endedAt) : undefined;
+}
 
 export function pauseMessage(pause: Pause | null): PauseMessage | undefined {
   return pause ? { ...pause, at: new Date(pause.at), id: pauseId(pause) } : undefined;

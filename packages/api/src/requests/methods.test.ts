@@ -15,14 +15,15 @@ const SAFE_TO_REPEAT = {
     DeleteAllExpectedRacks ImportInventory DeleteSwitch AdminForceDeleteSwitch DeleteRack AdminForceDeleteRack
     UpdateSwitchMetadata UpdateRackMetadata EditSwitchMetadata EditRackMetadata CreateCredential DeleteCredential
     SetSiteNvosPassword SetNvosLogin InsertSwitchHealthReport RemoveSwitchHealthReport InsertRackHealthReport
-    RemoveRack TakeHolds ReleaseHoldsHealthReport InsertHealthReport RemoveHealthReport ReportLeases ConfirmSuppressions ReportRefusals
+    RemoveRackHealthReport InsertHealthReport RemoveHealthReport ReportLeases ConfirmSuppressions ReportRefusals
     LiftSuppressions TrustBmc TrustNvos OverrideIdentity RemoveRack`,
+  "must say what holds now, and never what held at a first call": "TakeHolds ReleaseHolds",
   "stops work, or lets it go on": `
     PauseSwitch UnpauseSwitch PauseRack UnpauseRack PauseResources UnpauseResources TerminateRack TerminateRackMaintenance
-    CancelOperation AbandonOperation CancelRollout`,
+    CancelOperation AbandonOperation CancelRollout PauseRollout`,
   "only reads": `
     GetBmcCredentials GetSwitchNvosCredentials GetNvosLogin FollowSuppressions ListVaultKeys ListVaultAccesses
-    ListAuditEntries RefreshSwitches CollectBmcDump GenerateTechSupport`,
+    ListAuditEntries RefreshSwitches CollectBmcDump GenerateTechSupport CompareResources`,
 };
 
 const services = Object.entries(api).flatMap(([name, value]) => (name.endsWith("ServiceService") ? [value] : []));

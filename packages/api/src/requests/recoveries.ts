@@ -1,8 +1,10 @@
 // The answer to a request whose first call died after it had committed work. It is made from that work, and starts nothing.
+
 import type { Refusal } from "@signalbox/model";
 import {
   ConfigServiceService,
   type Operation,
+  PolicyServiceService,
   RackServiceService,
   type RequestResult,
   RetirementServiceService,
@@ -14,6 +16,7 @@ import { ComponentManagerStatusCode as Code, type ComponentResult, ForgeService 
 import type { RequestOf, ResponseOf, RpcCall, Service } from "@signalbox/proto/grpc";
 import { findEndpoints, findOperations } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
+import { policyHandlers } from "../policies/service.ts";
 import { rolloutHandlers } from "../racks/rollouts.ts";
 import { retirementRecoveries } from "../retirement/recoveries.ts";
 import { resultsOf } from "../switches/actions.ts";
@@ -112,7 +115,14 @@ const RECOVERIES = new Map([
   }),
   ...recoveriesOf(RetirementServiceService, retirementRecoveries),
   ...recoveriesOf(ConfigServiceService, { applyResources: answeredWithWork, deleteResources: answeredWithWork }),
-  ...recoveriesOf(RolloutServiceService, { startRollout: oneRollout }),
+  ...recoveriesOf(RolloutServiceService, {
+    startRollout: oneRollout,
+    resumeRollout: oneRollout,
+    rollBackRollout: oneRollout,
+  }),
+  ...recoveriesOf(PolicyServiceService, {
+    resumePolicy: (context, _started, { name }, call) => policyHandlers(context).getPolicy({ name }, call),
+  }),
 ]);
 
 export function recoveryFor(methodPath: string): Recovery<object, unknown> {

@@ -1,5 +1,6 @@
 // Pausing, resuming and cancelling a rollout. Each holds the rollout's lock, as its runner does.
-import { describePlan, rolloutTokenPath } from "@signalbox/model";
+
+import { describePause, describePlan, rolloutTokenPath } from "@signalbox/model";
 import type { ResumeRolloutRequest } from "@signalbox/proto/api";
 import { describeProgress, needsAttention, whyStopped } from "@signalbox/rollouts";
 import {
@@ -16,6 +17,8 @@ import {
 import type { ApiContext } from "../context.ts";
 import { readToken } from "../racks/work.ts";
 import { failedPrecondition, notFound } from "../refusals.ts";
+import { changedError, haltId } from "../requests/expected.ts";
+import { recordWork } from "../requests/work.ts";
 import { countsOf } from "./messages.ts";
 import { storeToken } from "./open.ts";
 
@@ -113,6 +116,12 @@ export async function resume(
   request: ResumeRolloutRequest,
 ): Promise<void> {
   if (rollout.cancelledBy !== null || rollout.state === "succeeded") throw tooLate(rollout);
+  const halt = haltId(rollout);
+  if (request.expected && halt && halt !== request.expected.haltId) {
+    const { pause, endedAt, message } = rollout;
+    throw changedError(`the rollout ${pause && !endedAt ? `is ${describePause(pause)}` : `has stopped: ${message}`}`);
+  }
+  await recordWork(tx, [[rollout.id, rollout.id]]);
   if (rollout.state === "failed") return reopen(context, tx, rollout, request);
   if (rollout.stop)
     throw failedPrecondition("wrongState", "the rollout is stopping; resume it when its racks under way have ended");

@@ -1,4 +1,5 @@
 // A rollout as the API shows it.
+
 import {
   type CyclePlan,
   describePlan,
@@ -22,6 +23,7 @@ import {
   readRackPauses,
 } from "@signalbox/store";
 import { notFound } from "../refusals.ts";
+import { haltId } from "../requests/expected.ts";
 import { rolloutReport } from "../versions/rollouts.ts";
 
 type Entry = PlannedRack & Partial<RolloutRack>;
@@ -81,6 +83,7 @@ export function rolloutMessage(
     waitingFor: waitingFor
       ? { ...waitingFor, since: dateOf(waitingFor.since), until: dateOf(waitingFor.until) }
       : undefined,
+    haltId: haltId(record),
     pause: pause && !endedAt ? { ...pause, at: dateOf(pause.at) } : undefined,
     stopCode: stop?.code,
     needsAttention: needsAttention(record),

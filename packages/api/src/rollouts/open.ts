@@ -1,16 +1,19 @@
 // What the start of a rollout and of a rollback have in common.
+
 import { status } from "@grpc/grpc-js";
 import { type RolloutStrategy, rolloutTokenPath, type StrategyText, strategySchema } from "@signalbox/model";
-import type { Rollout } from "@signalbox/proto/api";
+import type { Expected, Rollout } from "@signalbox/proto/api";
 import { RpcError } from "@signalbox/proto/grpc";
 import { createRollout, type NewRollout, type PlannedRack, planRollout, type RackToPlan } from "@signalbox/rollouts";
 import type { Queryable } from "@signalbox/store";
 import { noteTargets } from "../audit/notes.ts";
 import type { ApiContext } from "../context.ts";
 import { invalid, quoted, readRefusal, refusalError } from "../refusals.ts";
+import { changedError, requireSeenManifest } from "../requests/expected.ts";
 import { recordWork } from "../requests/work.ts";
 import { rolloutReport } from "../versions/rollouts.ts";
 import { countsOf, rolloutMessage } from "./messages.ts";
+import { findTwins, lockRolloutStarts } from "./twins.ts";
 
 const OBSTACLES_SHOWN = 3;
 
@@ -32,9 +35,30 @@ export async function orRefusal(rackId: string, plan: () => Promise<RackToPlan>)
   }
 }
 
+function requireSeenPlan(expected: Expected, planned: PlannedRack[]): void {
+  const taken = planned.filter(({ state }) => state === "waiting");
+  const seen = new Set(expected.rackIds);
+  const unseen = taken.filter(({ rackId }) => !seen.has(rackId)).map(({ rackId }) => quoted(rackId));
+  if (unseen.length > 0) throw changedError(`it would now also take ${unseen.join(", ")}`);
+  // One that seems to be at its manifest is in no report, so nobody has seen that manifest's digest.
+  for (const { plan } of taken.filter(({ reason }) => reason !== "current"))
+    for (const part of [plan.firmware, plan.nvos]) requireSeenManifest(expected, part?.manifest);
+}
+
 /** Refuses a rollout that has no rack to work on, or that would leave one out unasked. */
-export async function planOrRefuse(db: Queryable, rollout: NewRollout, mayLeaveOut: boolean): Promise<PlannedRack[]> {
-  const planned = await planRollout(db, rollout);
+export async function planOrRefuse(
+  db: Queryable,
+  rollout: NewRollout,
+  mayLeaveOut: boolean,
+  expected: Expected | undefined,
+): Promise<PlannedRack[]> {
+  const twins = await findTwins(db, rollout.racks, rollout);
+  const racks = rollout.racks.map((rack): RackToPlan => {
+    const refusal = twins.get(rack.rackId);
+    return refusal ? { rackId: rack.rackId, refusal } : rack;
+  });
+  const planned = await planRollout(db, { ...rollout, racks });
+  if (expected) requireSeenPlan(expected, planned);
   const unfit = planned.filter(({ state }) => state === "skipped");
   const first = unfit[0]?.refusal;
   if (!first || (mayLeaveOut && unfit.length < planned.length)) return planned;
@@ -73,6 +97,13 @@ export async function openRollout(
   token?: string,
 ): Promise<void> {
   const { id, requester, strategy, rollbackOf } = rollout;
+  await lockRolloutStarts(tx);
+  const [twin] = await findTwins(
+    tx,
+    planned.filter(({ state }) => state === "waiting"),
+    rollout,
+  );
+  if (twin) throw refusalError({ ...twin[1], message: `${quoted(twin[0])}: ${twin[1].message}` });
   await createRollout(tx, rollout, planned);
   await recordWork(tx, [[id, id]]);
   await storeToken(context, id, token);

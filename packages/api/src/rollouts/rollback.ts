@@ -138,7 +138,7 @@ export async function rollBack(
       racks: await racksToRestore(tx, rollbackOf, backPlanner(context, tx, given, rolloutTokenPath(id))),
       leftOut: new Set(request.leftOut?.rackIds),
     };
-    const racks = await planOrRefuse(tx, rollout, request.skipUnavailable ?? false);
+    const racks = await planOrRefuse(tx, rollout, request.skipUnavailable ?? false, request.expected);
     if (request.dryRun) return dryRun(tx, rollout, racks);
     if (canBeCancelled(first)) await cancel(tx, first, requester);
     await openRollout(context, tx, rollout, racks, given.accessToken);

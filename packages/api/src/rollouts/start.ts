@@ -93,7 +93,7 @@ export async function startRollout(
     skipsPaused: request.skipUnavailable && !request.leftOut,
     leftOut: new Set(request.leftOut?.rackIds),
   };
-  const planned = await planOrRefuse(db, rollout, request.skipUnavailable);
+  const planned = await planOrRefuse(db, rollout, request.skipUnavailable, request.expected);
   if (request.dryRun) return dryRun(db, rollout, planned);
   await inTransaction(db, (tx) => openRollout(context, tx, rollout, planned, work.accessToken));
   return readRollout(db, id, true);
