@@ -388,6 +388,20 @@ tests:
               summary: "vault is not doing its work: dependency"
               runbook_url: docs/runbook.md#signalboxsiteneedsoperator
 
+  - name: a stopped rollout alerts until somebody has dealt with it
+    interval: 1m
+    input_series:
+      - { series: signalbox_rollouts_stopped, values: 1+0x9 0+0x9 }
+    alert_rule_test:
+      - alertname: SignalboxRolloutStopped
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations:
+              summary: "A rollout has stopped, and waits for a person"
+              runbook_url: docs/runbook.md#signalboxrolloutstopped
+      - { alertname: SignalboxRolloutStopped, eval_time: 12m, exp_alerts: [] }
+
   - name: switches that are out of service, or are being flashed, page nobody
     interval: 1m
     input_series:

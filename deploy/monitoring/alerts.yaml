@@ -167,6 +167,13 @@ groups:
         annotations:
           summary: "{{ $labels.part }} is not doing its work: {{ $labels.reason }}"
           runbook_url: docs/runbook.md#signalboxsiteneedsoperator
+      - alert: SignalboxRolloutStopped
+        expr: max(signalbox_rollouts_stopped) > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "A rollout has stopped, and waits for a person"
+          runbook_url: docs/runbook.md#signalboxrolloutstopped
       - alert: SignalboxCertificateExpiring
         # Within 30 days, and in the last fifth of its life, so that a short-lived one is given time to be renewed.
         expr: |

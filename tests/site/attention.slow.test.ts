@@ -236,7 +236,12 @@ describe("X37: the CLI, the API, watches, events and metrics agree, as it arises
 
   test("site rollout_stopped", async () => {
     const rack = await site.ingestedRack();
-    await site.sim.injectFault({ kind: FaultKind.JOB_FAILS, bmcMac: rack.switches[0].mac, jobKind: JobKind.FABRIC, times: 1 });
+    await site.sim.injectFault({
+      kind: FaultKind.JOB_FAILS,
+      bmcMac: rack.switches[0].mac,
+      jobKind: JobKind.FABRIC,
+      times: 1,
+    });
     const { id } = await cli.json(`rollout start ${rack.id} --activity fabric -y`);
     const told = async () => ({
       event: site.events.findLast((event) => event.site_part === id),
@@ -245,13 +250,20 @@ describe("X37: the CLI, the API, watches, events and metrics agree, as it arises
       metric: (await site.samplesOf("signalbox_rollouts_stopped")).map(([value]) => value),
     });
     const stopped = { cause: "rollout_stopped", code: "rolloutStopped" };
-    await eventually(told, { api: [{ ...stopped, detail: id }], event: { needs_attention: true, ...stopped }, status: 1, metric: [1] });
+    await eventually(told, {
+      api: [{ ...stopped, detail: id }],
+      event: { needs_attention: true, ...stopped },
+      status: 1,
+      metric: [1],
+    });
     await cli.ok(`rollout cancel ${id}`);
     await eventually(told, { api: [], event: { needs_attention: false }, status: 0, metric: [0] });
     await site.succeeds(await configureFabric(rack));
   });
 
-  const siteCauses = SITE_ATTENTION.filter((cause) => cause !== "rollout_stopped").flatMap((cause) => SITE[cause].map((one) => ({ cause, ...one })));
+  const siteCauses = SITE_ATTENTION.filter((cause) => cause !== "rollout_stopped").flatMap((cause) =>
+    SITE[cause].map((one) => ({ cause, ...one })),
+  );
   test.for(siteCauses)("site $cause: $part", async ({ cause, service, part, code }) => {
     const told = async () => ({
       event: site.events.findLast((event) => event.site_part === part),

@@ -39,7 +39,7 @@ test("docs/cli.md describes every command (run with -u to rewrite it)", async ()
   await expect(guide + HEADING + withDescendants(buildProgram()).map(section).join("\n")).toMatchFileSnapshot(path);
 });
 
-test.each(["cli", "first-rack", "inventory", "events", "identity", "operating", "upgrades"])(
+test.each(["cli", "first-rack", "inventory", "events", "identity", "operating", "upgrades", "rollouts"])(
   "every example in docs/%s.md parses",
   async (page) => {
     const blocks = (await readFile(join(DOCS, `${page}.md`), "utf8")).match(/```sh\n.*?```/gs).join("\n");

@@ -14,7 +14,9 @@ test.each([
 });
 
 test("X44 waves are checked only where waves or a soak are asked for", () => {
-  const soaks = [{}, { waves: "1" }, { waves: "1", soak: 0 }, { soak: "1h30m" }].map((text) => strategySchema.parse(text).soakMs);
+  const soaks = [{}, { waves: "1" }, { waves: "1", soak: 0 }, { soak: "1h30m" }].map(
+    (text) => strategySchema.parse(text).soakMs,
+  );
   expect(soaks).toEqual([null, 300_000, 0, 5_400_000]);
 });
 

@@ -6,7 +6,8 @@ function stretches(text: string, day: string): string[] {
   const window = parseWindow(text);
   const edges: string[] = [];
   for (let at = Date.parse(day); at < Date.parse(day) + 2 * 86_400_000; at += 15 * 60_000) {
-    if (isWindowOpen(window, new Date(at)) !== (edges.length % 2 === 1)) edges.push(new Date(at).toISOString().slice(8, 16));
+    if (isWindowOpen(window, new Date(at)) !== (edges.length % 2 === 1))
+      edges.push(new Date(at).toISOString().slice(8, 16));
   }
   return edges.flatMap((edge, index) => (index % 2 === 0 ? `${edge} to ${edges[index + 1]}` : []));
 }
@@ -19,8 +20,18 @@ test.each([
   ["is an hour shorter in spring", "Sat 22:00-04:00 Europe/Berlin", "2026-03-28", ["28T21:00 to 29T02:00"]],
   ["is an hour longer in autumn", "Sat 22:00-04:00 Europe/Berlin", "2026-10-24", ["24T20:00 to 25T03:00"]],
   ["inside the missing hour does not open", "02:15-02:45 Europe/Berlin", "2026-03-28", ["28T01:15 to 28T01:45"]],
-  ["that begins in the missing hour opens after it", "Sun 02:30-04:00 Europe/Berlin", "2026-03-28", ["29T01:00 to 29T02:00"]],
-  ["inside the repeated hour opens twice", "Sun 02:15-02:45 Europe/Berlin", "2026-10-24", ["25T00:15 to 25T00:45", "25T01:15 to 25T01:45"]],
+  [
+    "that begins in the missing hour opens after it",
+    "Sun 02:30-04:00 Europe/Berlin",
+    "2026-03-28",
+    ["29T01:00 to 29T02:00"],
+  ],
+  [
+    "inside the repeated hour opens twice",
+    "Sun 02:15-02:45 Europe/Berlin",
+    "2026-10-24",
+    ["25T00:15 to 25T00:45", "25T01:15 to 25T01:45"],
+  ],
 ])("X44 a window %s", (_, text, day, open) => {
   expect(stretches(text, day)).toEqual(open);
 });

@@ -17,7 +17,13 @@ const counts = (given: Record<string, number>) =>
   Object.entries(given).map(([key, total]) => {
     const [state, ...rest] = key.split(" ");
     const reason = rest.find((word) => /^\D/.test(word) && word !== "accepted") ?? null;
-    return { state, total, reason, wave: Number(rest.find((word) => /^\d/.test(word)) ?? 1), isAccepted: rest.includes("accepted") };
+    return {
+      state,
+      total,
+      reason,
+      wave: Number(rest.find((word) => /^\d/.test(word)) ?? 1),
+      isAccepted: rest.includes("accepted"),
+    };
   });
 
 test.each([
@@ -56,11 +62,21 @@ test.each([
   [LIMITS, { succeeded: 3, "skipped unavailable": 1 }, "succeeded", "partial", "3 succeeded, 1 left out"],
   [LIMITS, { succeeded: 3, skipped: 1 }, "succeeded", "partial", "3 succeeded, 1 skipped"],
   [LIMITS, { succeeded: 3, failed: 1 }, "failed", "failed", "3 succeeded, 1 failed"],
-  [STOPPED, { failed: 2, skipped: 1 }, "failed", "stopped", "stopped at its limit of 2 failed racks: 2 failed, 1 skipped"],
+  [
+    STOPPED,
+    { failed: 2, skipped: 1 },
+    "failed",
+    "stopped",
+    "stopped at its limit of 2 failed racks: 2 failed, 1 skipped",
+  ],
   [CANCELLED, { succeeded: 1, skipped: 4 }, "cancelled", "cancelled", "cancelled by ada: 1 succeeded, 4 skipped"],
 ])("X27 a result claims no more than was done (%#)", (rollout, given, state, phase, message) => {
   const racks = counts(given);
-  expect([endState(rollout, racks), phaseOf({ ...rollout, state }, racks), describeProgress(rollout, racks)]).toEqual([state, phase, message]);
+  expect([endState(rollout, racks), phaseOf({ ...rollout, state }, racks), describeProgress(rollout, racks)]).toEqual([
+    state,
+    phase,
+    message,
+  ]);
 });
 
 test.each([

@@ -33,10 +33,18 @@ test.each([
   expect(turnOf({ row: row(10), rack, read: reading("2", 5), skipsCurrent: true, ...facts })).toBe(turn);
 });
 
-const good = (source: string, age = 5) => ({ source, observed_at: ago(age).toISOString(), successes: [{ id: "Up" }], alerts: [] });
+const good = (source: string, age = 5) => ({
+  source,
+  observed_at: ago(age).toISOString(),
+  successes: [{ id: "Up" }],
+  alerts: [],
+});
 const alerting = (source: string, id: string, age = 5) => ({ ...good(source, age), successes: [], alerts: [{ id }] });
 const reportsOf = (all) => ({ merges: Object.fromEntries(all.map((one) => [one.source, one])), replace: null });
-const healthOf = (ofSwitch, ofRack = []) => ({ ofSwitches: each(reportsOf(ofSwitch)), ofRacks: new Map([["r", reportsOf(ofRack)]]) });
+const healthOf = (ofSwitch, ofRack = []) => ({
+  ofSwitches: each(reportsOf(ofSwitch)),
+  ofRacks: new Map([["r", reportsOf(ofRack)]]),
+});
 const BMC = good(OWN_SOURCES.bmc);
 const TICKET = alerting("ticket", "BadCable", 9000);
 
@@ -44,15 +52,40 @@ test.each([
   ["fresh and good readings", {}, "well", ""],
   ["an alert from before, however stale", { health: healthOf([BMC, TICKET]) }, "well", ""],
   ["a new alert", { health: healthOf([BMC, alerting("fans", "Fan")]) }, "bad", "a, b: the new alert Fan"],
-  ["a new alert on the rack", { health: healthOf([BMC], [alerting("nccl", "Slow")]) }, "bad", "the rack: the new alert Slow"],
+  [
+    "a new alert on the rack",
+    { health: healthOf([BMC], [alerting("nccl", "Slow")]) },
+    "bad",
+    "the rack: the new alert Slow",
+  ],
   ["another version", { read: reading("1", 5) }, "bad", "a, b: NVOS is 1, not 2"],
   ["a rack in Error", { rack: rackIn("error") }, "bad", "the rack: it is in Error"],
   ["versions from before the check", { read: reading("2", 20) }, "unknown", "a, b: its versions have not been read"],
-  ["health from before the check", { health: healthOf([good(OWN_SOURCES.bmc, 20)]) }, "unknown", "a, b: its BMC has not been read"],
+  [
+    "health from before the check",
+    { health: healthOf([good(OWN_SOURCES.bmc, 20)]) },
+    "unknown",
+    "a, b: its BMC has not been read",
+  ],
   ["no health at all", { health: healthOf([]) }, "unknown", "a, b: its BMC has not been read"],
-  ["a silent BMC", { health: healthOf([alerting(OWN_SOURCES.bmc, "BmcUnreachable")]) }, "unknown", "a, b: its BMC has not been read"],
-  ["a silent NVOS", { health: healthOf([BMC, good(OWN_SOURCES.reachability, 20)]) }, "unknown", "a, b: NVOS has not answered"],
-  ["good news that is stale", { health: healthOf([BMC, good("other", 9000)]) }, "unknown", "a, b: the health source other is stale"],
+  [
+    "a silent BMC",
+    { health: healthOf([alerting(OWN_SOURCES.bmc, "BmcUnreachable")]) },
+    "unknown",
+    "a, b: its BMC has not been read",
+  ],
+  [
+    "a silent NVOS",
+    { health: healthOf([BMC, good(OWN_SOURCES.reachability, 20)]) },
+    "unknown",
+    "a, b: NVOS has not answered",
+  ],
+  [
+    "good news that is stale",
+    { health: healthOf([BMC, good("other", 9000)]) },
+    "unknown",
+    "a, b: the health source other is stale",
+  ],
 ])("X44 the check of a wave, on %s", (_, facts, kind, message) => {
   const before = { alerts: alertKeys(rack, healthOf([BMC, TICKET])) };
   const usual = { row: { plan, before }, rack, read: reading("2", 5), health: healthOf([BMC]), since: ago(10) };
