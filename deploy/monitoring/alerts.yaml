@@ -132,7 +132,8 @@ groups:
           summary: "The rack {{ $labels.rack }} cannot go on: {{ $labels.reason }}"
           runbook_url: docs/runbook.md#signalboxracksintrouble
       - alert: SignalboxRacksNeedOperator
-        expr: max by (rack, reason) (signalbox_rack_attention_since_seconds{reason!~"leak|error|overdue|unknown_state|may_repeat|paused|switch_unusable",suppressed="false"})
+        # Mere drift from a policy is left out: a policy that reports on the next release would raise it for every rack.
+        expr: max by (rack, reason) (signalbox_rack_attention_since_seconds{reason!~"leak|error|overdue|unknown_state|may_repeat|paused|switch_unusable",code!="drift",suppressed="false"})
         for: 15m
         labels: { severity: warning }
         annotations:

@@ -41,9 +41,12 @@ export async function tallyPolicies(db: Queryable): Promise<(id: string) => Reco
   };
 }
 
-/** Cancels the policy's rollout in the policy's own name. A person's cancellation stays on record as theirs. */
+/**
+ * Cancels the policy's rollout in the policy's own name, or gives up one that has stopped, which nobody can then resume.
+ * A person's cancellation stays on record as theirs.
+ */
 export async function withdrawRollout(tx: Queryable, { name, rollout }: PolicyRecord): Promise<void> {
   const record = rollout && (await lockRollout(tx, rollout.id));
-  if (record?.endedAt === null && record.cancelledBy === null)
+  if (record?.cancelledBy === null && (record.endedAt === null || record.stop))
     await cancelRollout(tx, record.id, policyRequester(name));
 }

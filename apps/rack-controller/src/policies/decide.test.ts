@@ -73,6 +73,7 @@ test.for([
   [[rack("a", "matches")], "True", "Matches"],
   [[rack("a", "matches"), rack("b", "unknown")], "Unknown", "Unverified"],
   [[], "Unknown", "NoRacks"],
+  [[rack("a", "differs", { isUnderRepair: true })], "False", "Waiting"],
   [[rack("a", "matches", { rival: "other" })], "False", "Conflict"],
   [[rack("a", "differs", { otherWork: "a cycle" })], "False", "Waiting"],
 ])("X45: only racks that all match are Ready (%#)", ([racks, status, reason]) => {
@@ -96,6 +97,7 @@ test("X45: nothing is started beside its own rollout, or while it is paused", ()
 
 test.for([
   ["has left it", []],
+  ["gets a new tray", [rack("b", "differs", { isUnderRepair: true })]],
   ["has come under another", [rack("b", "differs", { rival: "other" })]],
 ])("X45: its rollout is withdrawn when a rack that waits %s", ([, others]) => {
   const rollout = rolloutOf("running", { a: "running", b: "waiting" });

@@ -69,8 +69,10 @@ export function judgePolicy(facts: PolicyFacts): Verdict {
   const mayStart = policy.spec.mode === "enforce" && !policy.pause && !stop && !isOpen;
   const start = mayStart ? racks.filter(({ standing }) => standing === "differs").map(({ rackId }) => rackId) : [];
 
-  // A rollout that only lost the rack could lose its canary, so the rest get a new one.
-  const own = new Set(racks.filter(({ standing }) => standing !== "conflict").map(({ rackId }) => rackId));
+  // The racks that are left get a new rollout, with waves of its own.
+  const own = new Set(
+    facts.racks.filter((rack) => rack.rival === undefined && !rack.isUnderRepair).map(({ id }) => id),
+  );
   const hasStranger = [...(rollout?.racks ?? [])].some(([id, { state }]) => state === "waiting" && !own.has(id));
   const withdraw = isOpen && rollout.cancelledBy === null && (hasStranger || stop?.cause === "rolledBack");
   const decided = { racks, stop, start, withdraw };

@@ -12,6 +12,8 @@ export interface RackFacts {
   rival?: string;
   /** Work on it that will end by itself. A hold or a pause is none, since a rollout waits for those. */
   otherWork?: string;
+  /** One of its trays is being replaced, which levels that to the others first. */
+  isUnderRepair?: boolean;
   /** Why it cannot run a cycle. */
   obstacle?: string;
   /** The cycle that has left it in Error. */

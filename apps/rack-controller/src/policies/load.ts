@@ -5,6 +5,7 @@ import {
   newCycle,
   type Obstacles,
   policyRequester,
+  type Replacement,
   selects,
   wantedBy,
   whyNoRackWork,
@@ -15,6 +16,7 @@ import { profileOf, type Settings } from "@signalbox/service/settings";
 import {
   anyOf,
   type Database,
+  findOpenIn,
   findRolloutRacks,
   findRollouts,
   IS_RETIRED,
@@ -189,6 +191,7 @@ async function readPolicy(db: Queryable, settings: Settings, id: string): Promis
   const compared = await compareRacks(db, settings, policy, manifest, ids);
   const earlier = new Map((await findPolicyRacks(db, id)).map((rack) => [rack.rackId, rack]));
   const others = await otherRollouts(db, policy);
+  const repaired = new Set((await findOpenIn(db, "replacement")).map(({ plan }) => (plan as Replacement).rackId));
   return {
     policy,
     plans: compared.plans,
@@ -199,6 +202,7 @@ async function readPolicy(db: Queryable, settings: Settings, id: string): Promis
         ...one,
         rival: rack && rivals.find((rival) => rival.isNamed(rack))?.name,
         otherWork: others.has(one.id) ? `it is part of the rollout ${others.get(one.id)}` : one.otherWork,
+        isUnderRepair: repaired.has(one.id),
         earlier: earlier.get(one.id),
       };
     }),

@@ -27,6 +27,7 @@ function standingOf({ policy, rollout }: PolicyFacts, rack: RackFacts, attempts:
   if (policy.spec.mode === "report") return [match, detail];
   if (rival !== undefined) return ["conflict", `the policy ${rival} enforces it too`];
   if (match !== "differs") return [match, detail];
+  if (rack.isUnderRepair) return ["busy", "one of its trays is being replaced"];
   if (turn === "waiting") return ["queued", detail];
   if (otherWork) return ["busy", otherWork];
   if (obstacle) return ["unavailable", obstacle];

@@ -17,7 +17,7 @@ import {
   withdrawRollout,
 } from "@signalbox/policies";
 import type { Problem } from "@signalbox/resources";
-import { lockRollout, type Queryable, readManifest } from "@signalbox/store";
+import { editRollout, lockRollout, type Queryable, readManifest } from "@signalbox/store";
 import { policies, rollouts } from "@signalbox/store/site";
 import { eq, sql } from "drizzle-orm";
 import type { ApiContext } from "../context.ts";
@@ -68,7 +68,7 @@ async function passPauseOn(tx: Queryable, { name, pause }: Declaration, rolloutI
   const by = policyRequester(name);
   if (rollout?.endedAt !== null || (rollout.pause && rollout.pause.by !== by)) return;
   const passed = pause && { by, at: pause.at, reason: `${pause.by} paused the policy: ${pause.reason}` };
-  await tx.update(rollouts).set({ pause: passed, dueAt: sql`now()` }).where(eq(rollouts.id, rolloutId));
+  if (passed || rollout.pause) await editRollout(tx, rolloutId, { pause: passed, waitingFor: null });
 }
 
 async function store(tx: Queryable, one: Declaration): Promise<void> {

@@ -1,5 +1,12 @@
 import { POLICY_KIND } from "@signalbox/model";
-import { findPolicies, findPolicyRacks, lockPolicy, type Policy, tallyPolicies } from "@signalbox/policies";
+import {
+  findPolicies,
+  findPolicyRacks,
+  lockPolicy,
+  type Policy,
+  tallyPolicies,
+  withdrawRollout,
+} from "@signalbox/policies";
 import type { Policy as PolicyMessage, PolicyServiceService } from "@signalbox/proto/api";
 import type { RpcHandlers } from "@signalbox/proto/grpc";
 import { declarationId } from "@signalbox/resources";
@@ -68,6 +75,7 @@ async function resume(tx: Queryable, name: string, expectedStopAt: Date | undefi
     throw failedPrecondition("wrongState", "the policy has not stopped, and has given up on no rack");
   await recordWork(tx, [[name, id]]);
   await tx.update(policyRacks).set({ updates: 0, isUnproven: false }).where(eq(policyRacks.policyId, id));
+  if (stop) await withdrawRollout(tx, policy);
   // Only a rollout that the person has been told of is put aside.
   await tx
     .update(policies)
