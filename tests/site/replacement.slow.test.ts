@@ -1,7 +1,6 @@
 // Replacing a dead tray, and retiring a rack, through the command line and with two rack controllers.
 
 import { FaultKind, firmwareManifest, JobKind } from "@signalbox/simulator";
-import { readRackHolds } from "@signalbox/store";
 import { describe, expect, test } from "vitest";
 import { eventually, type TestRack, type TestSwitch } from "../site.fixture.ts";
 import { has } from "./racks.fixture.ts";
@@ -12,11 +11,9 @@ await site.startReplica("rack-controller");
 const { api, sim, cli, device } = site;
 await cli.save("old.json", firmwareManifest("1", OLD));
 
-const hold = ({ id }: TestRack) =>
-  site.rows("insert into site.holds values ($1, 'job-1', 'training', 'slurm', now(), null)", id);
-const release = ({ id }: TestRack) => site.rows("delete from site.holds where rack_id = $1", id);
-const drainRequests = async ({ id }: TestRack) =>
-  (await readRackHolds(site.servers.db, [id])).get(id)?.drainRequests ?? [];
+const hold = ({ id }: TestRack) => cli.ok(`rack hold ${id} --holder job-1 --reason training`);
+const release = ({ id }: TestRack) => cli.ok(`rack release ${id} --holder job-1 --yes`);
+const drainRequests = async (rack: TestRack) => (await site.showRack(rack)).drainRequests;
 
 async function upgradedRack() {
   const rack = await site.ingestedRack();
@@ -91,7 +88,6 @@ describe.concurrent("switch replace", () => {
     expect(await cli.ok(`rack explain ${rack.id}`)).toContain(`operation wait ${operation.id}`);
     await spare.insert();
     await site.holdJobs(spare, JobKind.FIRMWARE);
-    await cli.run(`switch refresh ${spare.mac}`);
     await untilOperation(operation, { replacement: { step: "firmware" } });
     await eventually(() => device(spare), { jobsSubmitted: { firmware: 1 } });
     expect(await fabricJobs(rack)).toBe(fabrics);
@@ -141,7 +137,9 @@ describe.concurrent("switch replace", () => {
     expect(await cli.refused(`switch replace ${old.name} --yes`)).toContain("no replacement to continue");
     expect(await site.show(old)).toMatchObject({ bmcMac: old.mac, state: "Ready" });
 
-    const spare = await swap(old);
+    const mistyped = await swap(old, { bmc_password: "mistyped" });
+    expect(await cli.refused(`${mistyped.words} --manifest old.json --wait`)).toContain("the BMC refused the login");
+    const spare = await spareFor(old);
     expect(await cli.ok(`${spare.words} --manifest old.json --wait`)).toMatch(/succeeded.*nothing to flash/);
     expect(await device(spare)).toMatchObject({ flashes: 0, jobsSubmitted: { image: 0, firmware: 0 } });
     await site.untilRack(rack, { fabricOutdated: false });
@@ -149,16 +147,18 @@ describe.concurrent("switch replace", () => {
 
   test("X49 X43 in a held rack it waits and asks for a drain; it can be cancelled, and continued after a failure", async () => {
     const rack = await upgradedRack();
-    await hold(rack);
     const fabrics = await fabricJobs(rack);
-    const spare = await swap(rack.switches[0]);
+    await kill(rack.switches[0]);
+    const spare = await spareFor(rack.switches[0]);
     const first = await replace(`${spare.words} --force`);
+    await hold(rack);
+    await spare.insert();
     await untilOperation(first, {
       message: has("held by job-1"),
       needsOperator: false,
       replacement: { waitCode: "held" },
     });
-    await eventually(() => drainRequests(rack), [{ waiter: { kind: "replacement", id: first.id } }]);
+    await eventually(() => drainRequests(rack), [{ kind: "replacement", id: first.id }]);
     expect(await device(spare)).toMatchObject({ flashes: 0, restarts: 0, jobsSubmitted: { image: 0, fabric: 0 } });
     expect(await site.cancel(first)).toMatchObject({ nextAction: { kind: "continue-replacement" } });
     expect(await drainRequests(rack)).toEqual([]);
@@ -168,6 +168,7 @@ describe.concurrent("switch replace", () => {
     const again = `switch replace ${spare.mac}`;
     expect(await site.fails(await replace(`${again} --yes`))).toMatch(new RegExp(`the switch said no.*${again}`));
     expect(await device(spare)).toMatchObject({ jobsSubmitted: { fabric: 0 } });
+    await site.untilRack(rack, { explanation: { command: `signalbox ${again}` } });
     await site.succeeds(await replace(`${again} --yes`));
     expect(await device(spare)).toMatchObject({ versions: NEW, jobsSubmitted: { image: 1, firmware: 2 } });
     expect(await device(rack.switches[1])).toMatchObject({ jobsSubmitted: { fabric: fabrics + 1 } });

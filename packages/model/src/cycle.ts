@@ -80,6 +80,8 @@ export interface Cycle {
   id: string;
   requestedAt: string;
   rolloutId?: string;
+  /** Given when a replacement requested it: the new tray's BMC MAC. */
+  replacing?: string;
   /** At first ingestion, null until the controller has worked it out. */
   plan: CyclePlan | null;
   /** The switches to update. At first ingestion, null until the request is posted. */
@@ -104,7 +106,9 @@ export function wantedBy({ firmware, nvos }: CyclePlan): WantedVersion[] | undef
   return nvos?.wanted || firmware?.wanted ? [...(nvos?.wanted ?? []), ...(firmware?.wanted ?? [])] : undefined;
 }
 
-export function newCycle(fields: Pick<Cycle, "id" | "requestedAt" | "rolloutId" | "plan" | "scope">): Cycle {
+export function newCycle(
+  fields: Pick<Cycle, "id" | "requestedAt" | "rolloutId" | "replacing" | "plan" | "scope">,
+): Cycle {
   return {
     ...fields,
     members: null,

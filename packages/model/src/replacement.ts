@@ -40,8 +40,9 @@ export interface ReplacementFacts {
   tray: SwitchRecord | null;
   rack: RackRecord | null;
   members: SwitchRecord[];
-  /** Whether a switch of the rack is expected, and another replacement is open for it. */
-  awaitsOtherTray: boolean;
+  /** The BMC MACs of the rack's expected switches that have not appeared, and of the new trays of open replacements. */
+  missingMacs: string[];
+  replacingMacs: string[];
   /** By switch id. */
   versions: ReadonlyMap<string, VersionMap>;
   /** The last reading of the tray's versions. It is owed until one has begun since it was asked for. */
@@ -93,8 +94,7 @@ function awaitCycles(facts: ReplacementFacts): ReplacementMove | undefined {
     if (cycle.state === "failed" || cycle.state === "cancelled")
       return fail(facts, cycle.code ?? "terminated", `${WORK[step]} did not succeed: ${cycle.message}`);
     const reason = `waiting for ${WORK[step]}, which is the operation ${cycle.id}`;
-    if (!rack?.pause)
-      return { kind: "wait", step, reason, nextAction: { kind: "wait", operationId: cycle.id }, wantsRack: true };
+    if (!rack?.pause) return { kind: "wait", step, reason, wantsRack: true };
     const paused = { code: "rackPaused", nextAction: { kind: "unpause-rack", rackId: rack.id } } as const;
     return { kind: "wait", step, reason: `${reason}, but the rack is paused`, needsOperator: true, ...paused };
   }
@@ -102,7 +102,8 @@ function awaitCycles(facts: ReplacementFacts): ReplacementMove | undefined {
 }
 
 function awaitBringUp(tray: SwitchRecord): ReplacementWait {
-  const { id: switchId, pause } = tray;
+  const { pause } = tray;
+  const switchId = tray.bmcMac ?? tray.id;
   const reason = `waiting for the new tray to be usable: it is in ${switchStateLabel(tray.state)}`;
   const wait = { kind: "wait", step: "bring-up", reason, nextAction: { kind: "explain", switchId } } as const;
   if (pause) {
@@ -115,10 +116,11 @@ function awaitBringUp(tray: SwitchRecord): ReplacementWait {
   return { ...wait, reason: `${reason}${cause}`, code, needsOperator: true, nextAction: { kind: "resume", switchId } };
 }
 
-function awaitVersions({ plan, now }: ReplacementFacts, reason: string, switchId: string): ReplacementWait {
+function awaitVersions({ plan, cycles, now }: ReplacementFacts, reason: string, switchId: string): ReplacementWait {
   const isLate = plan.step === "versions" && now.getTime() - Date.parse(plan.since) > READING_MS;
   const late = isLate && ({ code: "unconfirmed", needsOperator: true } as const);
-  return { kind: "wait", step: "versions", reason, nextAction: { kind: "refresh", switchId }, ...late };
+  const wantsRack = !isLate && Object.keys(cycles).length > 0;
+  return { kind: "wait", step: "versions", reason, nextAction: { kind: "refresh", switchId }, wantsRack, ...late };
 }
 
 interface Present extends ReplacementFacts {
@@ -162,19 +164,22 @@ function succeed({ plan, tray, cycles }: Present, fabric: string): ReplacementMo
 
 /** The fabric takes every switch of the rack, so it also waits for any other new tray to be level. */
 function join(facts: Present, unlevel: SwitchRecord | undefined): ReplacementMove {
-  const { plan, tray, rack, members, cycles, awaitsOtherTray } = facts;
+  const { plan, tray, rack, members, cycles, missingMacs, replacingMacs } = facts;
   // A record that is made anew for a tray that was in this fabric once has its id, but no status.
   const status = rack.state.state === "ready" && rack.fabricMembers?.includes(tray.id) && tray.fabricManagerStatus;
   const isUnflashedSince = status && (status.cycle_id === rack.cycle?.id || !(cycles.nvos || cycles.firmware));
   if (isUnflashedSince) return succeed(facts, "another cycle took it into the fabric");
   if (!plan.plans.fabric) return succeed(facts, "this backend configures no fabric");
-  if (!unlevel && !awaitsOtherTray) {
+  if (!unlevel && !missingMacs.some((mac) => replacingMacs.includes(mac))) {
     const scope = members.map(({ id }) => id);
     return request(facts, "fabric", plan.plans.fabric, scope);
   }
   const what = unlevel ? `the other new tray ${unlevel.name} to be level` : "another tray that is being replaced";
   const nextAction = { kind: "explain-rack", rackId: rack.id } as const;
-  return { kind: "wait", step: "fabric", reason: `waiting for ${what}`, nextAction };
+  // Nothing levels a tray that was added by hand.
+  const isByHand = unlevel && !replacingMacs.includes(unlevel.bmcMac ?? "");
+  const stuck = isByHand && ({ code: "versionMismatch", needsOperator: true } as const);
+  return { kind: "wait", step: "fabric", reason: `waiting for ${what}`, nextAction, ...stuck };
 }
 
 function levelAndJoin(facts: Present): ReplacementMove {
@@ -194,7 +199,7 @@ function levelAndJoin(facts: Present): ReplacementMove {
   const gaps = gapsOf(versionsOf(tray), wanted);
   if (reading.isOwed || (reading.problem && gaps.some(({ runs }) => runs === null))) {
     const why = reading.problem ? `: ${reading.problem}` : "";
-    return awaitVersions(facts, `waiting for the new tray's versions${why}`, tray.id);
+    return awaitVersions(facts, `waiting for the new tray's versions${why}`, facts.plan.bmcMac);
   }
   if (gaps.length > 0) return level(facts, gaps, peers.map(versionsOf));
   return join(
@@ -224,13 +229,12 @@ export function nextMove(facts: ReplacementFacts): ReplacementMove {
   if (!rack) return fail(facts, "removed", "the rack has been removed", "Import it again");
   // A tray leaves ReProvisioning a moment after its cycle has ended, and that is no bring-up.
   if (tray.state.state === "reprovisioning" && !facts.cycles.fabric) {
-    const nextAction = { kind: "explain-rack", rackId: rack.id } as const;
     const wantsRack = Object.keys(facts.cycles).length > 0;
     return {
       kind: "wait",
       step: plan.step,
       reason: "waiting for the rack to release the new tray",
-      nextAction,
+
       wantsRack,
     };
   }

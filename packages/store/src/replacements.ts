@@ -22,11 +22,19 @@ import { readVersions } from "./versions.ts";
 async function readExpected(db: Queryable, { bmcMac, rackId }: Replacement): Promise<ReplacementFacts["expected"]> {
   const { name, rackId: inRack } = expectedSwitches;
   const [row] = await db
-    .select({ name, inRack, problem: explorations.problem, code: explorations.problemCode })
+    .select({
+      name,
+      inRack,
+      problem: explorations.problem,
+      code: explorations.problemCode,
+      failures: explorations.failures,
+    })
     .from(expectedSwitches)
     .innerJoin(explorations, eq(explorations.bmcMac, expectedSwitches.bmcMac))
     .where(eq(expectedSwitches.bmcMac, bmcMac));
   if (row?.inRack !== rackId) return null;
+  // A corrected entry has its BMC asked afresh, and the old problem stays on record until then.
+  if (row.failures === 0) return { ...row, problem: null, code: null, isMissing: false };
   const [awaited] = await readExpectedSwitchFacts(db, [bmcMac]);
   return { ...row, isMissing: awaited !== undefined && attentionOf(awaited.facts) !== undefined };
 }
@@ -43,14 +51,14 @@ export async function readReplacementFacts(db: Queryable, plan: Replacement): Pr
     [...members, ...(tray ? [tray] : [])].map(({ id }) => id),
   );
   const reading = versions.get(tray?.id ?? "");
-  const others = (await findOpenIn(db, "replacement")).filter(({ target }) => target !== plan.bmcMac);
   return {
     plan,
     expected: await readExpected(db, plan),
     tray,
     rack: record,
     members,
-    awaitsOtherTray: missing.some(({ bmcMac }) => others.some(({ target }) => target === bmcMac)),
+    missingMacs: missing.map(({ bmcMac }) => bmcMac),
+    replacingMacs: (await findOpenIn(db, "replacement")).map(({ target }) => target),
     versions: new Map([...versions].map(([id, { observed }]) => [id, currentVersions(observed)])),
     reading: { isOwed: !reading?.askedAt || reading.askedAt <= reading.wantedAt, problem: reading?.problem ?? null },
     cycles: Object.fromEntries(cycles),

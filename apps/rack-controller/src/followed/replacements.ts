@@ -62,6 +62,7 @@ async function requestCycle(
   const cycle = newCycle({
     id: randomUUID(),
     requestedAt: facts.now.toISOString(),
+    replacing: facts.plan.bmcMac,
     plan: move.plan,
     scope: move.scope,
   });

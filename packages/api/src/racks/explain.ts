@@ -5,6 +5,7 @@ import {
   type Cycle,
   claimOn,
   commandFor,
+  continueReplacement,
   describeClaim,
   describeEach,
   describeUnlevel,
@@ -110,6 +111,18 @@ function failedCycle(rack: RackView, cause: string): Explanation {
   return { summary: `Error: ${cause}`, code, failure: firstFailedJob(cycle), ...advice };
 }
 
+/** The rack's own advice would be to upgrade all of it. */
+function failedReplacement(rack: RackView, cause: string): Explanation {
+  const usual = failedCycle(rack, cause);
+  const bmcMac = rack.record.cycle?.replacing;
+  if (!bmcMac || heldSwitch(rack) || !rack.members.some((one) => one.bmcMac === bmcMac)) return usual;
+  return {
+    ...usual,
+    advice: "Cure the cause, and continue the replacement.",
+    nextAction: continueReplacement({ bmcMac }),
+  };
+}
+
 function awaitingSwitches(rack: RackView, cause: string): Explanation {
   const unusable = rack.members.filter((one) => !isUsable(one));
   const [awaited] = unusable;
@@ -213,13 +226,15 @@ function explain(rack: RackView): Explanation {
   if (isRetired(rack) && state.state !== "maintenance" && state.state !== "deleting") {
     return {
       summary: "Retired: it has no switch left, and awaits none",
+      // The time of its last state is not that of its retirement.
+      since: undefined,
       advice: `Nothing needs doing. To remove its records: signalbox rack delete --with-switches ${rackArgument(rackId)}`,
     };
   }
   if (state.state === "ready") return ready(rack);
   if (state.state === "error") {
     const needsRequest = state.recovery_policy === "maintenance_request_required";
-    return (needsRequest ? failedCycle : awaitingSwitches)(rack, state.cause);
+    return (needsRequest ? failedReplacement : awaitingSwitches)(rack, state.cause);
   }
 
   const summary = `${label}: ${outcomeText(outcome) ?? "waiting for the rack controller"}`;
