@@ -220,13 +220,14 @@ describe.concurrent("switch replace", () => {
     const differs = `NVOS is ${OLD.nvos}, not ${NEW.nvos}`;
     await site.untilRack(rack, { explanation: { summary: has(differs), advice: has("rack upgrade"), command: "" } });
     expect(await cli.refused(`rack configure-fabric ${rack.id} --yes`)).toContain(differs);
+    expect(await cli.refused(`rollout start ${rack.id} --activity fabric --yes`)).toContain(differs);
     expect(await cli.ok(`rack configure-fabric ${rack.id} --yes --allow-mixed-versions --wait`)).toContain(differs);
   });
 });
 
 describe.concurrent("rack decommission", () => {
   test("X26 it wipes all switches or none, the rack then reads as retired, and can be removed", async () => {
-    const rack = await site.readRack();
+    const [rack, neighbour] = await Promise.all([site.readRack(), site.readRack()]);
     const words = `rack decommission ${rack.id} --yes`;
     const [first, , last] = rack.switches;
     await hold(rack);
@@ -260,9 +261,9 @@ describe.concurrent("rack decommission", () => {
     expect(await cli.ok("status")).toContain("1 retired");
     expect((await cli.run(`versions --rack ${rack.id}`)).stdout).not.toContain(OLD.nvos);
     expect(await cli.refused(`rack configure-fabric ${rack.id} --yes`)).toContain("retired");
-    const rollout = await cli.run("rollout start --all --manifest manifest.json --dry-run --skip-unavailable");
-    expect(rollout.stdout).toContain("rack-0");
-    expect(rollout.stdout).not.toContain(rack.id);
+    const rollout = await cli.ok("rollout start --all --manifest manifest.json --dry-run --skip-unavailable --json");
+    expect(rollout).toContain(neighbour.id);
+    expect(rollout).not.toContain(rack.id);
 
     expect(await cli.refused(`rack delete ${rack.id} --expected --yes`)).toContain("add --with-switches");
     await cli.ok(`rack delete ${rack.id} --with-switches --yes`);

@@ -93,7 +93,7 @@ export async function planRollout(db: Queryable, rollout: NewRollout): Promise<P
       if (!rack) return leftOut(rackId, { code: "removed", message: "the rack has been removed" });
       const { plan, profile: hardware, ofProfile } = one;
       const cycle = newCycle({ id: rollout.id, requestedAt: "", plan, scope: rack.members.map(({ id }) => id) });
-      const standing = standingOf(rack, obstacles, cycle);
+      const standing = standingOf(rack, obstacles, cycle, read);
       if (standing && (standing.reason === "unavailable" || (standing.reason === "paused" && rollout.skipsPaused)))
         return leftOut(rackId, standing.refusal, plan);
       if (rollout.leftOut?.has(rackId))

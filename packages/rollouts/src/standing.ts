@@ -4,11 +4,14 @@ import {
   type CyclePlan,
   compareVersions,
   currentVersions,
+  describeUnlevel,
   isFabricOutdated,
+  joiningUnlevel,
   type Obstacles,
   type RackReason,
   type Refusal,
   runningActivities,
+  unlevelTrays,
   type VersionMap,
   whyNoCycle,
 } from "@signalbox/model";
@@ -40,10 +43,25 @@ export interface Standing {
   refusal: Refusal;
 }
 
+type Read = ReadonlyMap<string, VersionsRecord>;
+
+/** A rollout has no way to allow mixed versions (X49). */
+function unlevelStanding({ record, members }: Rack, cycle: Cycle, read: Read): Standing | undefined {
+  const versions = new Map(members.map(({ id }) => [id, currentVersions(read.get(id)?.observed ?? {})]));
+  const joining = joiningUnlevel(cycle, unlevelTrays(record, members, versions));
+  const message = describeUnlevel(joining.filter(({ gaps }) => gaps.some(({ runs }) => runs !== null)));
+  return message ? { reason: "unavailable", refusal: { code: "versionMismatch", message } } : undefined;
+}
+
 /** Undefined for a rack that is free. */
-export function standingOf({ record, members }: Rack, obstacles: Obstacles, cycle: Cycle): Standing | undefined {
+export function standingOf(
+  { record, members }: Rack,
+  obstacles: Obstacles,
+  cycle: Cycle,
+  read?: Read,
+): Standing | undefined {
   const found = whyNoCycle(record, members, obstacles, cycle);
-  if (!found) return undefined;
+  if (!found) return read && unlevelStanding({ record, members }, cycle, read);
   const { isBusy, ...refusal } = found;
   if (refusal.code === "held") return { reason: "held", refusal };
   if (refusal.code === "rackPaused") return { reason: "paused", refusal };

@@ -45,7 +45,7 @@ function lookAt({ rollout }: Pass, rows: RolloutRack[], { racks, read }: Racks, 
       plan: was.plan,
       scope,
     });
-    const standing = standingOf(rack, obstacles, cycle);
+    const standing = standingOf(rack, obstacles, cycle, read);
     const turn = turnOf({ row: was, rack, standing, read, skipsCurrent: rollout.skipsCurrent });
     const told = standing
       ? { reason: standing.reason, message: standing.refusal.message }

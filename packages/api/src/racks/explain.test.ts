@@ -50,6 +50,13 @@ test.for([
   const claim = { holder, isOpen: true, call: { action: "image", sentAt: now.toISOString(), ...call } };
   const claims = { byMac: new Map(call ? [["MAC", claim]] : []), now };
   const passwordSetters = new Map(call ? [["a", "op1"]] : []);
-  const explanation = explainRackWork({ record: { ...record, ...own }, members, claims, passwordSetters });
+  const explanation = explainRackWork({
+    record: { ...record, ...own },
+    members,
+    claims,
+    unlevel: [],
+    replacementIds: [],
+    passwordSetters,
+  });
   expect([explanation.code, explanation.nextAction?.kind]).toEqual([code, kind]);
 });
