@@ -11,10 +11,17 @@ export function switchNames(switches: readonly Named[]): string {
   return switches.map((one) => (switches.length <= MOST_WITH_IDS ? switchTitle(one) : one.name)).join(", ");
 }
 
+const MOST_NAMED = 3;
+
+function fewOf(names: string[]): string {
+  const sorted = names.toSorted();
+  return sorted.length > MOST_NAMED ? `${sorted[0]} and ${sorted.length - 1} more` : sorted.join(", ");
+}
+
 /** For what is said of each without naming it: `a, b: this; c: that`. */
 export function describeAlike(said: readonly [who: string, what: string][]): string {
   return [...Map.groupBy(said, ([, what]) => what)]
-    .map(([what, same]) => `${same.map(([who]) => who).join(", ")}: ${what}`)
+    .map(([what, same]) => `${fewOf(same.map(([who]) => who))}: ${what}`)
     .join("; ");
 }
 
