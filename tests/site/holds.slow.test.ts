@@ -265,14 +265,17 @@ describe.concurrent("a hold", () => {
 /** Stops `first` at its write to a table, after its checks. It goes on once `second` has ended, or waits for it. */
 async function race(table: string, first, second) {
   const blocker = await db.$client.connect();
-  const blockedBy = async (pid) =>
-    (await rows("select pid from pg_stat_activity where $1 = any(pg_blocking_pids(pid))", pid))[0]?.pid;
+  const blockedBy = async (pid, query = "%") =>
+    (
+      await rows("select pid from pg_stat_activity where $1 = any(pg_blocking_pids(pid)) and query like $2", pid, query)
+    )[0]?.pid;
   try {
     await blocker.query("begin");
     await blocker.query(`lock table site.${table} in share mode`);
     const [{ pid }] = (await blocker.query("select pg_backend_pid() as pid")).rows;
     const firstAnswer = first();
-    const firstPid = await vi.waitUntil(() => blockedBy(pid), PATIENT);
+    // The services' timers update the same tables, and wait too.
+    const firstPid = await vi.waitUntil(() => blockedBy(pid, "insert into%"), PATIENT);
     let hasEnded = false;
     const secondAnswer = second().finally(() => {
       hasEnded = true;
@@ -280,8 +283,7 @@ async function race(table: string, first, second) {
     await vi.waitUntil(async () => hasEnded || (await blockedBy(firstPid)), PATIENT);
     return Promise.all([firstAnswer, secondAnswer]);
   } finally {
-    await blocker.query("commit");
-    blocker.release();
+    blocker.release(true);
   }
 }
 

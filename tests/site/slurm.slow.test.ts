@@ -38,13 +38,17 @@ async function newCluster() {
   write("signalbox-racks", `# nodes\r\na1 ${a.id}\r\na2\t${a.id}\r\n\r\nb1 ${b.id}\r\ncpu -\r\n`);
   const PATH = `${dir}:/usr/bin:/bin`;
   const settings = { PATH, SIGNALBOX_API: site.address, SIGNALBOX_REQUESTER: "slurm", SLURM_CLUSTER_NAME: a.id };
-  const lines = Object.entries({ ...settings, LOCK_FILE: join(dir, "lock") }).map(([k, v]) => `${k}=${quoted(v)}\n`);
+  const lines = Object.entries({ ...settings, LOCK_FILE: join(dir, "lock"), LOG_FILE: join(dir, "log") }).map(
+    ([k, v]) => `${k}=${quoted(v)}\n`,
+  );
   write("signalbox.env", lines.join(""));
   copyFileSync(join(ROOT, "deploy/slurm/signalbox-holds"), join(dir, "signalbox-holds"));
 
   const script = (args: string[], env = {}) =>
     new Promise((resolve) => {
-      execFile(join(dir, "signalbox-holds"), args, { env }, (error, _, stderr) => resolve({ ok: !error, stderr }));
+      execFile(join(dir, "signalbox-holds"), args, { env }, (error) =>
+        resolve({ ok: !error, log: readFileSync(join(dir, "log"), "utf8") }),
+      );
     });
   const hook = (context: string) => (job: number, nodes: string) =>
     script([], {
@@ -74,13 +78,13 @@ test("X43 Slurm's prolog holds all of a job's racks or fails, and its epilog rel
   expect(await prolog(1, "a1,a2,b1")).toMatchObject(OK);
   expect(await prolog(2, "a2")).toMatchObject(OK);
   expect(await prolog(3, "cpu")).toMatchObject(OK);
-  expect(await prolog(4, "a1,new")).toEqual({ ok: false, stderr: has("the node new has no rack") });
+  expect(await prolog(4, "a1,new")).toEqual({ ok: false, log: has("the node new has no rack") });
   expect(await held()).toEqual([["1", "2"], ["1"]]);
   expect(await epilog(1, "a1,a2,b1")).toMatchObject(OK);
 
   await site.pause(b.switches[0]);
   await site.ask(b.switches[0], MaintenanceAction.RESTART);
-  expect(await prolog(5, "a1,b1")).toEqual({ ok: false, stderr: has("cannot be held") });
+  expect(await prolog(5, "a1,b1")).toEqual({ ok: false, log: has("cannot be held") });
   expect(await held()).toEqual([["2"], []]);
 });
 

@@ -35,7 +35,7 @@ export function rackConditions({
     .join(",");
 }
 
-export const holdEnd = ({ endsAt }: Hold): string => endsAt?.toISOString() ?? "released";
+export const holdEnd = ({ endsAt }: Hold): string => endsAt?.toISOString() ?? "it is released";
 export const waiterText = ({ kind, id }: DrainRequest): string => `${kind} ${id}`;
 
 export function holdDetails(holds: Hold[], drainRequests: DrainRequest[] = []): Record<string, string> {

@@ -63,7 +63,7 @@ export async function list({ args: rackIds, options, api }: Session): Promise<vo
       HOLDER: ({ one }) => one?.holder,
       BY: ({ one }) => one?.takenBy,
       AGE: ({ one }) => age(one?.takenAt),
-      UNTIL: ({ one }) => one && holdEnd(one),
+      UNTIL: ({ one }) => one?.endsAt?.toISOString(),
       "DRAIN-FOR": ({ rack }) => rack.drainRequests.map(waiterText).join(", "),
       REASON: ({ one }) => one?.reason,
     }),
