@@ -108,6 +108,7 @@ describe.concurrent("the audit of a switch", () => {
     const entry = await entryOf({ switch: one.id }, "ApplyResources");
     expect(JSON.parse(entry.requestJson)).toEqual({
       documents: [{ origin: "a.yaml:1", kind: "NvosSettings", name: "banner", selector: { rack: one.spec.rackId } }],
+      request_id: expect.stringMatching(/^[0-9a-f-]{36}$/),
     });
     expect(JSON.stringify(entry)).not.toContain("a private word");
   });
