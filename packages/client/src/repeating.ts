@@ -60,7 +60,7 @@ export function repeating<S extends Service>(service: S, client: RpcClient<S>, h
       const inHeader = options?.headers?.[REQUEST_ID_HEADER] ?? options?.metadata?.get(REQUEST_ID_HEADER).join();
       const given = request.requestId || inHeader || how.requestId;
       if (request.dryRun) return call({ ...request, requestId: given }, options);
-      const requestId = given ?? randomUUID();
+      const requestId = given || randomUUID();
       const headers = { ...options?.headers, ...(place === "header" && { [REQUEST_ID_HEADER]: requestId }) };
       return untilAnswered(() => call({ ...request, requestId }, { ...options, headers }), requestId, how);
     };
