@@ -92,6 +92,7 @@ describe.concurrent("selectors", () => {
       "is already declared, by the selector labels:side-a",
     );
     expect(await site.resources(one)).toMatchObject([{ generation: 1, selector: "labels:side-a" }]);
+    await site.until(one, { explanation: { code: "resourceFailing", summary: expect.stringContaining("side-a") } });
     expect(await refused("apply -f a.json -f b.json")).toContain("is also declared at a.json");
 
     const both = await site.newSwitch(labelled("side-a", "side-b"));
@@ -108,7 +109,8 @@ describe.concurrent("selectors", () => {
     await write("own.json", settings({ switch: one.mac }, { ntp_servers: [] }));
     expect(await ok("diff -f own.json")).toContain('- origin: "labels:wide"\n+ origin: "switch"');
     await ok("apply -f own.json --wait");
-    await eventually(() => declared(one), [{ reason: "Conflict" }]);
+    await eventually(() => declared(one), [{ ready: "True", gaps: [{ reason: "Overridden" }] }]);
+    await site.until(one, { explanation: { needsOperator: false } });
     await ok("delete -f own.json --yes");
     await stands(one, { ...APPLIED, selector: "labels:wide" });
   });
@@ -173,10 +175,41 @@ describe.concurrent("selectors", () => {
     const read = async () =>
       (await site.rows("select id, revision, due_at from site.resources where bmc_mac = $1", one.mac))[0];
     const before = await read();
-    expect((await site.send(settings("old"))).changes).toMatchObject([{ action: "unchanged" }]);
+    await write("old.json", settings("old"));
+    expect(await run("diff -f old.json --exit-code")).toMatchObject({ status: 0, stdout: "" });
+    expect(await json("diff -f old.json")).toEqual([]);
+    expect((await run("diff -f old.json --set old --exit-code")).status).toBe(2);
+    const only = (action) => [{ kind: "NvosSettings", name: "default", action, fields: [], switches: [one.name] }];
+    expect(await json("apply -f old.json")).toMatchObject(only("unchanged"));
     await matched(one);
     expect(await read()).toEqual(before);
     expect(await site.resources(one)).toMatchObject([{ ...APPLIED, generation: 1, selector: "labels:old" }]);
+    expect(await json("pause -l old --reason audit")).toMatchObject(only("paused"));
+    expect(await json("delete -f old.json --yes")).toMatchObject(only("deleted"));
+  });
+
+  test("X46 an edited selector leaves the old one live, and diff and apply say how to remove it", async () => {
+    const [one] = await Promise.all([site.newSwitch(labelled("before")), site.newSwitch(labelled("after"))]);
+    await site.send(settings("before", NTP, { name: "edited" }));
+    await write("edited.json", settings("after", NTP, { name: "edited" }));
+    const cure = `delete --origin ${(await declared(one))[0].id}`;
+    const told = `NvosSettings/edited for labels:before stays live. If a new selector replaces it, run: signalbox ${cure}\n`;
+    expect((await run("diff -f edited.json")).stderr).toContain(told);
+    expect((await run("apply -f edited.json")).stderr).toBe(told);
+    await ok(`${cure} --yes`);
+    expect(await json("get --declared nvossettings edited")).toMatchObject([{ selector: "labels:after" }]);
+  });
+
+  test("a pruned selector takes along a paused resource from before it joined its set", async () => {
+    const [one] = await Promise.all([site.newSwitch(labelled("joins")), site.newSwitch(labelled("stays"))]);
+    await write("joins.json", settings("joins"));
+    await write("stays.json", settings("stays"));
+    await ok("apply -f joins.json");
+    await ok(`pause --switch ${one.mac} --reason audit`);
+    await edit(one, { removeLabels: ["joins"] });
+    await ok("apply -f joins.json -f stays.json --set joined");
+    await ok("apply -f stays.json --set joined --prune --yes");
+    expect(await site.resources(one)).toEqual([]);
   });
 });
 

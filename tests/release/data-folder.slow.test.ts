@@ -8,6 +8,7 @@ import { CONSOLE_LOGIN, readEverything, VAULT_KEY } from "./scenario.fixture.ts"
 import {
   expectNothingLost,
   expectRunningJobsProtected,
+  expectSelectorTakesOver,
   expectWorkFinishes,
   RENEW_DEADLINES,
   type StoredSite,
@@ -42,6 +43,7 @@ test.for(RELEASES)(
     await expectNothingLost(site, client);
     await expectRunningJobsProtected(site, client);
     await expectWorkFinishes(site, client);
+    await expectSelectorTakesOver(client);
 
     const { events, console } = await describe();
     const login = await fetch(`${console}/api/login`, {

@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Client, listOperations, listRacks, listResources, listSwitches } from "@signalbox/client";
 import {
+  EditSwitchMetadataRequest,
   MaintenanceAction,
   OperationState,
   RequestMaintenanceRequest,
@@ -118,6 +119,23 @@ export async function expectNothingLost({ recorded: { api: then } }: StoredSite,
   );
   expect(now.resources).toMatchObject(then.resources.map(({ status: _status, ...resource }) => resource));
   expect(now.vaultKeys.map(({ id }) => id)).toEqual(then.vaultKeys.map(({ id }) => id));
+}
+
+/** X46: a selector takes over what the release stored, and changes nothing of it. */
+export async function expectSelectorTakesOver(client: Client) {
+  const read = () => Array.fromAsync(listResources(client));
+  const before = await read();
+  const [edit, filter] = [
+    { setLabels: { named: "1" }, removeLabels: [] },
+    { switches: before.map((one) => one.switchId) },
+  ];
+  await client.metadata.editSwitchMetadata(EditSwitchMetadataRequest.fromPartial({ filter, edit }));
+  const json = JSON.stringify({ kind: "NvosSettings", selector: { labels: "named" }, spec: { hostname: "{name}" } });
+  const { changes } = await client.config.applyResources({ documents: [{ origin: "", json }], dryRun: false });
+  expect(changes).toMatchObject([{ action: "unchanged", switches: before.map((one) => one.switchName) }]);
+  expect(await read()).toMatchObject(
+    before.map((one) => ({ ...pick(one, "specJson", "generation", "changedAt"), selector: "labels:named" })),
+  );
 }
 
 /** The jobs that the release started are still running, so their switches must still be locked. */

@@ -172,6 +172,11 @@ test("X41 the vault's logins win over the inventory's, and a wrong one is a find
   const isAsked =
     "select from site.switches join site.identities using (bmc_mac) join site.switch_versions using (id) where id = $1 and is_login_refused and asked_at is not null";
   await eventually(() => site.rows(isAsked, wrong.id), [{}]);
+  await operator.save(
+    "ntp.json",
+    JSON.stringify({ kind: "NvosSettings", switch: wrong.mac, spec: { ntp_servers: [] } }),
+  );
+  expect(await json("diff -f ntp.json --live")).toMatchObject([{ result: "unknown", reason: "LoginRefused" }]);
   const [first, , last] = await site.devices(rack);
   expect(first.failedLogins).toBe(0);
   expect(last.failedLogins).toBe(1);
@@ -289,6 +294,18 @@ test("X41 an adopted switch that is deleted is adopted again, and a decommission
   await ok(`suppression lift ${retired.mac} --yes`);
   await until(retired, { usable: true });
   expect(await site.device(retired)).toMatchObject({ nvosResets: 1, jobsSubmitted: { disableMtls: 1, fabric: 0 } });
+});
+
+test("X46 a switch that is adopted gets the resource of a selector that was there before it", async () => {
+  const rack = await rackInService();
+  const document = { kind: "NvosSettings", selector: { rack: rack.id }, spec: { hostname: "{name}" } };
+  await operator.save("names.json", JSON.stringify(document));
+  await ok("apply -f names.json --allow-unmatched");
+  await adopt(rack);
+  await eventually(() => json(`get --declared --rack ${rack.id}`), [{ resources_ready: 3, ready: "True" }]);
+  expect((await site.devices(rack)).map(({ appliedJson }) => JSON.parse(appliedJson).system.hostname)).toEqual(
+    rack.switches.map(({ name }) => name),
+  );
 });
 
 test("X41 an API that knows nothing of adoption is sent no import, which it would take for a plain one", async () => {

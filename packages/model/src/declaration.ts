@@ -26,9 +26,11 @@ export interface Declaration
   selector: Selector | null;
 }
 
-export const GAP_REASONS = ["Conflict", "InvalidValue", "DuplicateValue", "Deleted"] as const;
+/** The switch goes without something that was declared for it, and nobody chose that. */
+export const GAP_FAULTS = ["Conflict", "InvalidValue", "DuplicateValue"] as const;
+export const GAP_REASONS = [...GAP_FAULTS, "Overridden", "Deleted"] as const;
 
-/** Why a switch that a selector matches lacks its resource, or a field of it. Only `Deleted` is no fault. */
+/** Why a switch that a selector matches lacks its resource, or a field of it. */
 export interface SelectorGap {
   bmcMac: string;
   declarationId: string;

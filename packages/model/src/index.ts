@@ -116,6 +116,7 @@ export { type CycleRefusal, joiningUnlevel, whyNoCycle, whyNoMember } from "./cy
 export {
   type Declaration,
   describeSelector,
+  GAP_FAULTS,
   GAP_REASONS,
   type LabelTerm,
   type Selector,

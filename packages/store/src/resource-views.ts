@@ -123,7 +123,9 @@ export async function readResourceSwitch(
       ...SWITCH,
       isInDoubt: sql<boolean>`exists (select from ${identities} where bmc_mac = ${bmcMac} and ${IS_IN_DOUBT})`,
       hasRefusedLogin: sql<boolean>`exists (
-        select from ${resources} where bmc_mac = ${bmcMac} and conditions @> '[{"reason": "LoginRefused"}]')`,
+        select from ${resources} where bmc_mac = ${bmcMac} and conditions @> '[{"reason": "LoginRefused"}]')
+        or exists (select from ${identities} where bmc_mac = ${bmcMac} and is_login_refused)
+        or coalesce(${switches.adoption}->>'problem' = 'nvosLoginRefused', false)`,
     })
     .from(expectedSwitches)
     .leftJoin(switches, eq(switches.bmcMac, expectedSwitches.bmcMac))

@@ -11,7 +11,14 @@ export { nicoImports, rotationRecords, rotationTargets } from "./schema/nico.ts"
 export { leakPowerOffs, nvosStatuses, type PortRecord, portProbes } from "./schema/nvos-health.ts";
 export { policies, policyRacks } from "./schema/policies.ts";
 export { rackHistory, rackManifests, racks, rackWakeUps, rolloutRacks, rollouts } from "./schema/racks.ts";
-export { declarations, driftRepairs, matchRequests, resources, selectorGaps } from "./schema/resources.ts";
+export {
+  declarations,
+  driftRepairs,
+  IS_GAP_FAULT,
+  matchRequests,
+  resources,
+  selectorGaps,
+} from "./schema/resources.ts";
 export {
   expectedMacs,
   expectedRacks,

@@ -6,9 +6,11 @@ import { confirm } from "../kit/prompt.ts";
 import { unlessRepeated } from "../kit/repeating.ts";
 import type { Session } from "../kit/session.ts";
 import { withManifests } from "../policy/manifests.ts";
-import { changeLines, longDeadline, printChanges, totalOf } from "./describe.ts";
+import { changeLines, longDeadline, printChanges, titleOf, totalOf } from "./describe.ts";
 import { readResources, refuseProblems, type Source } from "./files.ts";
 import { awaitReady } from "./wait.ts";
+
+const MAX_LEFT_SHOWN = 3;
 
 export interface ApplyOptions {
   file: string[];
@@ -30,6 +32,16 @@ export async function send(
   return response;
 }
 
+export function noteSelectorsLeft({ selectorsLeft }: ApplyResourcesResponse): void {
+  const lines = selectorsLeft
+    .slice(0, MAX_LEFT_SHOWN)
+    .map(
+      (one) =>
+        `${titleOf(one)} stays live. If a new selector replaces it, run: signalbox delete --origin ${one.declarationId}`,
+    );
+  note(selectorsLeft.length > lines.length ? [...lines, "So do others. See: signalbox get --declared"] : lines);
+}
+
 async function confirmPruning(session: Session<ApplyOptions>, documents: Source[]): Promise<Expected> {
   const { changes, declarationChanges, deletionId } = await send(session, documents, { dryRun: true });
   const isDeleted = ({ action }: { action: string }): boolean => action === "deleted";
@@ -41,12 +53,13 @@ async function confirmPruning(session: Session<ApplyOptions>, documents: Source[
 }
 
 export async function apply(session: Session<ApplyOptions & WaitingOptions & { dryRun?: boolean }>): Promise<void> {
-  const { json, yes, file, prune, wait, timeout, dryRun = false } = session.options;
+  const { yes, file, prune, wait, timeout, dryRun = false } = session.options;
   const documents = await withManifests(await readResources(file));
   const expected = prune && !dryRun && !yes ? await unlessRepeated(confirmPruning(session, documents)) : undefined;
   const response = await send(session, documents, { dryRun, withReceipts: wait, expected });
-  printChanges(json, response, dryRun ? "would be " : "");
+  printChanges(session.options, response, dryRun ? "would be " : "");
+  noteSelectorsLeft(response);
   if (response.changes.some(({ fields }) => fields.some(({ path }) => path === "origin")))
-    note("Some resources are taken from a selector. If it stays, `signalbox get --declared` shows it in conflict.");
+    note("Some resources are taken from a selector. If it stays, `signalbox get --declared` shows them as its gaps.");
   if (wait && !dryRun) await awaitReady(await session.api(), response, timeout);
 }

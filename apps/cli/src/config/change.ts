@@ -41,7 +41,7 @@ export async function deleteResources(session: Session<ResourceOptions & { file?
   }
   const planned = options.yes ? undefined : await unlessRepeated(send(true));
   if (planned) await confirm(options, `delete ${totalOf(planned)}`);
-  printChanges(options.json, await send(false, planned && Expected.create({ deletionId: planned.deletionId })));
+  printChanges(options, await send(false, planned && Expected.create({ deletionId: planned.deletionId })));
 }
 
 export async function pause(session: Session<ResourceOptions & PauseOptions>): Promise<void> {
@@ -51,12 +51,12 @@ export async function pause(session: Session<ResourceOptions & PauseOptions>): P
   if (session.options.replace && changed.keptPauses.length > 0)
     changed = await config.pauseResources({ ...request, expected: seenPauses(...changed.keptPauses) }, longDeadline());
   note(changed.keptPauses.map((kept) => keptPauseText("A resource", kept)));
-  printChanges(session.options.json, some(changed));
+  printChanges(session.options, some(changed));
 }
 
 export async function unpause(session: Session<ResourceOptions & { expect?: string[] }>): Promise<void> {
   const pauseIds = session.options.expect;
   const request = { filter: narrowFilterOf(session), expected: pauseIds && Expected.create({ pauseIds }) };
   const changed = await (await session.api()).config.unpauseResources(request, longDeadline());
-  printChanges(session.options.json, some(changed));
+  printChanges(session.options, some(changed));
 }

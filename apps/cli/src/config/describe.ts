@@ -68,7 +68,15 @@ export function changeLines({ changes, declarationChanges }: Changed, mood = "")
   ];
 }
 
-export function printChanges(json: boolean, changed: Changed, mood = ""): void {
-  if (json) printJson([...changed.changes, ...changed.declarationChanges]);
+/**
+ * What a script counts. Scripts written for 0.1.0 know only resources, so a selector has an entry of its own only when
+ * it has none of those here, or when the command works on a set.
+ */
+export function entriesOf({ changes, declarationChanges }: Changed, { set }: { set?: string }): ResourceChange[] {
+  return [...changes, ...declarationChanges.filter(({ hasResources }) => set !== undefined || !hasResources)];
+}
+
+export function printChanges(options: { json: boolean; set?: string }, changed: Changed, mood = ""): void {
+  if (options.json) printJson(entriesOf(changed, options));
   else print(changeLines(changed, mood));
 }

@@ -2,8 +2,8 @@ import type { ResourceChange, ResourceComparison } from "@signalbox/proto/api";
 import { note, print, printJson } from "../kit/output.ts";
 import type { Session } from "../kit/session.ts";
 import { withManifests } from "../policy/manifests.ts";
-import { type ApplyOptions, send } from "./apply.ts";
-import { fieldLines, longDeadline, switchesText, titleOf } from "./describe.ts";
+import { type ApplyOptions, noteSelectorsLeft, send } from "./apply.ts";
+import { entriesOf, fieldLines, longDeadline, switchesText, titleOf } from "./describe.ts";
 import { readResources, refuseProblems } from "./files.ts";
 
 /** Status 1 already means an error, so a difference gets a status of its own. */
@@ -50,10 +50,14 @@ async function diffLive({ options, api }: DiffSession): Promise<boolean> {
 
 async function diffStored(session: DiffSession): Promise<boolean> {
   const planned = await send(session, await withManifests(await readResources(session.options.file)), { dryRun: true });
-  const changes = [...planned.changes, ...planned.declarationChanges].filter(({ action }) => action !== "unchanged");
+  const changes = entriesOf(planned, session.options).filter(({ action }) => action !== "unchanged");
+  const listed = new Set(changes);
+  const unlisted = planned.declarationChanges.filter((one) => one.action !== "unchanged" && !listed.has(one));
   if (session.options.json) printJson(changes);
-  else if (changes.length === 0) note("Nothing would change.");
+  else if (changes.length === 0) note(unlisted.length > 0 ? "No resource would change." : "Nothing would change.");
   else print(changes.flatMap(diffLines));
+  note(unlisted.map((one) => `The selector of ${titleOf(one)} would be ${one.action}.`));
+  noteSelectorsLeft(planned);
   return changes.length === 0;
 }
 

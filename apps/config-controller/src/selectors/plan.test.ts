@@ -77,6 +77,17 @@ test("X46 a resource that no selector keeps is never touched, nor is a setting t
   });
 });
 
+test("X46 a gap is a conflict only when the switch lacks something that nobody chose to leave out", () => {
+  const wide = selector("a", "a", NTP);
+  const own = (name, spec) => ({ ...FREE, id: name, kind: "NvosSettings", name, spec, declarationId: null });
+  const reasons = (selectors, ...resources) =>
+    settle(selectors, owner(["a", "b"]), { resources }).gaps.map(({ reason }) => reason);
+  expect(reasons([wide], own("mine", NTP))).toEqual(["Conflict"]);
+  expect(reasons([wide], own("mine", NTP), own("default", { dns_servers: [] }))).toEqual(["Overridden"]);
+  expect(reasons([wide, selector("b", "b", NTP)])).toEqual(["Overridden"]);
+  expect(reasons([wide, selector("b", "b", { dns_servers: [] })])).toEqual(["Conflict"]);
+});
+
 test("a host name that is invalid or taken is left out, and the rest is given", () => {
   const all = [selector("a", "a", { hostname: "{name}", ...NTP }), selector("b", "b", { hostname: "{rack}" })];
   const invalid = settle(all, owner(["a"], "leaf 1"));

@@ -79,14 +79,18 @@ type Claim = Pick<DeclaredResource, "kind" | "name" | "spec" | "declarationId">;
 
 function conflict(wanted: Claim & { kind: KindName }, claims: Claim[], selectors: Declaration[]): Fault | undefined {
   const { manages } = KINDS[wanted.kind];
-  for (const other of claims) {
-    if (other.kind !== wanted.kind || other.declarationId === wanted.declarationId) continue;
+  const others = claims.filter((one) => one.kind === wanted.kind && one.declarationId !== wanted.declarationId);
+  const namesake = others.find(({ name }) => name === wanted.name);
+  for (const other of namesake ? [namesake] : others) {
     const shared = manages(other.spec).find((thing) => manages(wanted.spec).includes(thing));
-    if (other.name !== wanted.name && shared === undefined) continue;
+    if (!namesake && shared === undefined) continue;
     const keeper = selectors.find(({ id }) => id === other.declarationId);
     const origin = keeper ? `the selector ${describeSelector(keeper.selector)}` : "a document for this switch";
-    const what = other.name === wanted.name ? "is already declared" : `already manages ${shared}`;
-    return { reason: "Conflict", message: `${other.kind}/${other.name} ${what}, by ${origin}` };
+    const what = namesake ? "is already declared" : `already manages ${shared}`;
+    // An exception for one switch is meant, and with an equal spec the switch lacks nothing.
+    const isHarmless = namesake && (!keeper || isDeepStrictEqual(other.spec, wanted.spec));
+    const reason = isHarmless ? "Overridden" : "Conflict";
+    return { reason, message: `${other.kind}/${other.name} ${what}, by ${origin}` };
   }
   return undefined;
 }

@@ -1,7 +1,8 @@
 // One request to apply documents. Unless it is a dry run, the caller holds `lockDeclarations` from before the switches are
 // read, so that one which arrives meanwhile is matched against the new selectors afterwards (X46).
+import { isDeepStrictEqual } from "node:util";
 import { cannot, type Declaration, effectiveServices } from "@signalbox/model";
-import type { ApplyResourcesRequest, Receipt, ResourceProblem } from "@signalbox/proto/api";
+import type { ApplyResourcesRequest, Receipt, ResourceChange, ResourceProblem } from "@signalbox/proto/api";
 import { isSwitchKind, KINDS } from "@signalbox/resources";
 import {
   anyOf,
@@ -17,18 +18,21 @@ import type { ApiContext } from "../context.ts";
 import { invalid } from "../refusals.ts";
 import { findDeclarations, findSiteWideSelectors } from "../storage/declarations.ts";
 import { findResources } from "../storage/resources.ts";
-import { type Changes, NO_CHANGES } from "./changes.ts";
+import { type Changes, declarationChanges, NO_CHANGES } from "./changes.ts";
 import { foreignMembers, identity, repeatedDeclarations, resourceConflicts } from "./conflicts.ts";
-import { checkedDeletion, deletions, remove } from "./delete.ts";
+import { checkedDeletion, deletions, remove, withKeptResources } from "./delete.ts";
 import { MAX_PROBLEMS, MAX_SITE_WIDE_SELECTORS, readDocuments, type Wants } from "./documents.ts";
 import { readApplySet, type Selected } from "./filter.ts";
 import { type Plan, planApply, type Stored } from "./plan.ts";
 import { bySiteKind } from "./site-kinds.ts";
 
+const MAX_SELECTORS_LEFT = 100;
+
 export interface Applied {
   changes: Changes;
   problems: ResourceProblem[];
   receipts: Receipt[];
+  selectorsLeft: ResourceChange[];
   deletionId?: string;
 }
 
@@ -57,7 +61,11 @@ async function leftOver(db: Queryable, wants: Wants, applySet: string): Promise<
     ...wants.declarations.map(({ id }) => id),
     ...wants.resources.map((one) => identity(one.owner.bmcMac, one)),
   ]);
-  const [views, declared] = [await findResources(db, { applySet }), await findDeclarations(db, { applySet })];
+  // A resource that only its pause keeps is not in the set that its selector has joined since.
+  const { resources: views, declarations: declared } = await withKeptResources(db, {
+    resources: await findResources(db, { applySet }),
+    declarations: await findDeclarations(db, { applySet }),
+  });
   const left = {
     resources: views.filter((one) => !named.has(identity(one.bmcMac, one)) && !named.has(one.declarationId)),
     declarations: declared.filter(({ id }) => !named.has(id)),
@@ -66,6 +74,28 @@ async function leftOver(db: Queryable, wants: Wants, applySet: string): Promise<
   if (members > 0 && left.resources.length + left.declarations.length === members)
     throw invalid("prune", `would delete all of the set ${applySet}; check the path, or delete the set first`);
   return left;
+}
+
+/** Nothing stored tells an edited selector from a further one, so the caller is shown those that it may have replaced. */
+async function selectorsLeft(db: Queryable, { declarations: told }: Changes, applySet = ""): Promise<ResourceChange[]> {
+  const created = told.flatMap(({ declaration, action }) =>
+    action === "created" && isSwitchKind(declaration.kind) ? declaration : [],
+  );
+  const title = ({ kind, name }: Declaration): string => `${kind}/${name}`;
+  const specs = new Map(created.map((one) => [title(one), one.spec]));
+  const named = new Set(told.map(({ declaration }) => declaration.id));
+  const stored: Declaration[][] = [];
+  for (const kind of new Set(created.map((one) => one.kind))) stored.push(await findDeclarations(db, { kind }));
+  const isForeign = (one: Declaration): boolean => Boolean(applySet && one.applySet && one.applySet !== applySet);
+  const left = stored.flat().filter((one) => specs.has(title(one)) && !named.has(one.id) && !isForeign(one));
+  const { alike = [], other = [] } = Object.groupBy(left, (one) =>
+    isDeepStrictEqual(one.spec, specs.get(title(one))) ? "alike" : "other",
+  );
+  const first = [...alike, ...other].slice(0, MAX_SELECTORS_LEFT);
+  return declarationChanges({
+    resources: [],
+    declarations: first.map((declaration) => ({ declaration, action: "unchanged" })),
+  });
 }
 
 async function checkSelectorCount(db: Queryable, wants: Wants, pruned: Selected): Promise<void> {
@@ -132,6 +162,7 @@ export async function applyDocuments(
     changes: NO_CHANGES,
     problems: problems.slice(0, MAX_PROBLEMS),
     receipts: [],
+    selectorsLeft: [],
   });
   const applySet = readApplySet("apply_set", request.applySet);
   if (request.prune && applySet === undefined) throw invalid("prune", "needs apply_set");
@@ -163,11 +194,13 @@ export async function applyDocuments(
   }
   const deleted = deletions(pruned);
   const awaited = request.withReceipts ? [...plan.resources, ...planned.filter(({ kind }) => !isSwitchKind(kind))] : [];
+  const changes = {
+    resources: [...plan.changes.resources, ...deleted.resources],
+    declarations: [...plan.changes.declarations, ...deleted.declarations],
+  };
   return {
-    changes: {
-      resources: [...plan.changes.resources, ...deleted.resources],
-      declarations: [...plan.changes.declarations, ...deleted.declarations],
-    },
+    changes,
+    selectorsLeft: await selectorsLeft(tx, changes, applySet),
     problems: [],
     deletionId: request.dryRun && request.prune ? deletionId : undefined,
     receipts: awaited.map(({ id, generation }) => ({ id, generation })),

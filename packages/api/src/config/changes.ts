@@ -8,6 +8,8 @@ export interface SingleChange {
   owner: ResourceOwner;
   kind: string;
   name: string;
+  /** The selector that keeps it. */
+  declarationId: string | null;
   action: "created" | "changed" | "unchanged" | "deleted" | "paused" | "unpaused";
   fields?: FieldChange[];
 }
@@ -58,7 +60,16 @@ export function textChange(path: string, before: string | null, after: string | 
   return beforeJson === afterJson ? [] : [{ path, beforeJson, afterJson }];
 }
 
-export function declarationChange({ declaration, action, fields = [] }: DeclarationChange): ResourceChange {
-  const { id, kind, name, selector } = declaration;
-  return { kind, name, action, fields, switches: [], declarationId: id, selector: describeSelector(selector) };
+export function declarationChanges({ resources, declarations }: Changes): ResourceChange[] {
+  const keepers = new Set(resources.map(({ declarationId }) => declarationId));
+  return declarations.map(({ declaration: { id, kind, name, selector }, action, fields = [] }) => ({
+    kind,
+    name,
+    action,
+    fields,
+    switches: [],
+    declarationId: id,
+    selector: describeSelector(selector),
+    hasResources: keepers.has(id) || undefined,
+  }));
 }

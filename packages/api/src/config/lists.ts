@@ -3,6 +3,7 @@
 import {
   type Declaration,
   describeSelector,
+  GAP_FAULTS,
   type Readiness,
   resourceConditions,
   selectorFields,
@@ -67,7 +68,7 @@ export async function listResources(db: Queryable, request: ListResourcesRequest
 function selectorReadiness({ resources, notReady, gaps: [gap], gapCount }: Coverage): Readiness {
   const more = gapCount > 1 ? ` (and ${gapCount - 1} more)` : "";
   const message = gap ? `${gap.switchName || gap.bmcMac}: ${gap.message}${more}` : "";
-  if (gap && gap.reason !== "Deleted") return { status: "False", reason: gap.reason, message };
+  if (gap && GAP_FAULTS.some((fault) => fault === gap.reason)) return { status: "False", reason: gap.reason, message };
   if (notReady > 0) return { status: "Unknown", reason: "ResourcesNotReady", message };
   return { status: "True", reason: resources > 0 ? "Applied" : "NoSwitches", message };
 }

@@ -96,7 +96,7 @@ export function planApply(wants: Wants, stored: Stored, applier: Applier): Plan 
       ...(before && !selector ? textChange("set", before.applySet, applySet) : []),
     ];
     plan.resources.push(after);
-    plan.changes.resources.push({ owner, kind, name, fields, action: actionOf(before, fields) });
+    plan.changes.resources.push({ owner, kind, name, declarationId, fields, action: actionOf(before, fields) });
 
     // Applying a resource that has failed is how an operator has it tried again at once.
     const hasFailed = findCondition(before?.conditions ?? null, "Ready")?.status === "False";

@@ -9,7 +9,7 @@ import { requesterOf } from "../requester.ts";
 import { recordAnswer } from "../requests/work.ts";
 import { checkedReason } from "../switches/pause.ts";
 import { applyDocuments } from "./apply.ts";
-import { type Changes, declarationChange, groupChanges, NO_CHANGES } from "./changes.ts";
+import { type Changes, declarationChanges, groupChanges, NO_CHANGES } from "./changes.ts";
 import { compareDocuments } from "./compare.ts";
 import { checkedDeletion, deletions, namedBy, remove, withKeptResources } from "./delete.ts";
 import { readDocuments } from "./documents.ts";
@@ -37,7 +37,7 @@ export function configHandlers(context: ApiContext): RpcHandlers<typeof ConfigSe
       const told = {
         ...result,
         changes: groupChanges(resources),
-        declarationChanges: declarations.map(declarationChange),
+        declarationChanges: declarationChanges(result.changes),
       };
       if (resources.some(isDone) || declarations.some(isDone)) await recordAnswer(tx, told);
       return { told, done: resources.filter(isDone) };
@@ -57,7 +57,8 @@ export function configHandlers(context: ApiContext): RpcHandlers<typeof ConfigSe
     async applyResources(request, call) {
       // A download may take long, so it is done before the lock is taken.
       const { documents, problems } = await pinManifests(db, request.documents);
-      if (problems.length > 0) return { changes: [], declarationChanges: [], receipts: [], problems };
+      if (problems.length > 0)
+        return { changes: [], declarationChanges: [], receipts: [], selectorsLeft: [], problems };
       return change({ requester: requesterOf(call), dryRun: request.dryRun }, async (tx, author) => ({
         ...(await applyDocuments(tx, context, { ...request, documents }, author)),
         appliedAt: author.now,

@@ -2,7 +2,7 @@
 import type { Declaration, SelectorGap } from "@signalbox/model";
 import { KIND_NAMES } from "@signalbox/resources";
 import { anyOf, type Queryable, RESOURCE_OWNER } from "@signalbox/store";
-import { declarations, expectedSwitches, resources, selectorGaps, switches } from "@signalbox/store/site";
+import { declarations, expectedSwitches, IS_GAP_FAULT, resources, selectorGaps, switches } from "@signalbox/store/site";
 import { and, count, eq, getTableColumns, gt, lte, sql } from "drizzle-orm";
 import { matchingOwners, NOT_READY, type OwnerCriteria } from "./resources.ts";
 
@@ -51,7 +51,7 @@ export async function findSiteWideSelectors(db: Queryable): Promise<string[]> {
 export interface Coverage {
   resources: number;
   notReady: number;
-  /** The first few, with faults before deletions. */
+  /** The first few, with faults first. */
   gaps: (SelectorGap & { switchName: string })[];
   gapCount: number;
 }
@@ -69,15 +69,14 @@ export async function readCoverage(db: Queryable, ids: string[], owners: OwnerCr
     .leftJoin(switches, eq(switches.bmcMac, resources.bmcMac))
     .where(and(anyOf(resources.declarationId, ids), matchingOwners(owners)))
     .groupBy(resources.declarationId);
-  const { declarationId, reason, bmcMac } = selectorGaps;
+  const { declarationId, bmcMac } = selectorGaps;
   const ranked = db
     .select({
       ...getTableColumns(selectorGaps),
       switchName: RESOURCE_OWNER.name.as("switch_name"),
-      place:
-        sql<number>`row_number() over (partition by ${declarationId} order by ${reason} = 'Deleted', ${bmcMac})`.as(
-          "place",
-        ),
+      place: sql<number>`row_number() over (partition by ${declarationId} order by ${IS_GAP_FAULT} desc, ${bmcMac})`.as(
+        "place",
+      ),
       total: sql<number>`(count(*) over (partition by ${declarationId}))::int`.as("total"),
     })
     .from(selectorGaps)

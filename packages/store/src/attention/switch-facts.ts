@@ -16,16 +16,13 @@ import { claims } from "../schema/claims.ts";
 import { switchHealth } from "../schema/health.ts";
 import { identities } from "../schema/identities.ts";
 import { racks } from "../schema/racks.ts";
-import { declarations, IS_FAILING, resources, selectorGaps } from "../schema/resources.ts";
+import { declarations, IS_FAILING, IS_GAP_FAULT, resources, selectorGaps } from "../schema/resources.ts";
 import { expectedSwitches, explorations, IS_AMISS, operations, switches } from "../schema/site.ts";
 import { selectByKeys } from "../select-by-keys.ts";
 import { alertsOf, type Named, publishedAnswer, toPublished } from "./columns.ts";
 
 const HAS_WRONG_SERIAL = sql<boolean>`case when ${expectedSwitches.serialNumber} in ('', ${switches.serialNumber}) then false
   else coalesce(lower(trim(${expectedSwitches.serialNumber})) <> lower(trim(${switches.serialNumber})), false) end`;
-
-/** The switch goes without a setting. In a conflict it has the other document's. */
-const LACKS_VALUE = sql`reason in ('InvalidValue', 'DuplicateValue')`;
 
 /** For a query of the switches' table. */
 export const NVOS_PASSWORD = sql<SwitchAttentionFacts["nvosPassword"]>`case
@@ -47,7 +44,7 @@ export async function findSuspects(db: Queryable, where?: SQL): Promise<string[]
     or ${switches.bmcMac} in (select bmc_mac from ${identities} where ${IS_IN_DOUBT})
     or ${switches.bmcMac} in (select bmc_mac from ${claims} where holder_id is not null)
     or ${switches.bmcMac} in (select bmc_mac from ${resources} where ${IS_FAILING})
-    or ${switches.bmcMac} in (select bmc_mac from ${selectorGaps} where ${LACKS_VALUE}))`;
+    or ${switches.bmcMac} in (select bmc_mac from ${selectorGaps} where ${IS_GAP_FAULT}))`;
   const rows = await db
     .select({ id: switches.id })
     .from(switches)
@@ -97,7 +94,7 @@ export const SWITCH_FACTS = {
         order by ready->>'last_transition_time', kind limit 1), (
         select jsonb_build_object('kind', kind, 'name', declared.name, 'message', message, 'since', since)
         from ${selectorGaps} as gap join ${declarations} as declared on declared.id = gap.declaration_id
-        where gap.bmc_mac = ${switches.bmcMac} and ${LACKS_VALUE} order by since limit 1))`,
+        where gap.bmc_mac = ${switches.bmcMac} and ${IS_GAP_FAULT} order by since limit 1))`,
   answer: publishedAnswer("switch", switches.id),
   micros: NOW_MICROS,
 };

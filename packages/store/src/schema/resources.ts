@@ -1,13 +1,14 @@
 // Configuration resources, in the schema `site`. Comments name each column's writer.
-import type {
-  Difference,
-  Drift,
-  PassOutcome,
-  Pause,
-  ResourceConditions,
-  ResourceSpec,
-  Selector,
-  SelectorGap,
+import {
+  type Difference,
+  type Drift,
+  GAP_FAULTS,
+  type PassOutcome,
+  type Pause,
+  type ResourceConditions,
+  type ResourceSpec,
+  type Selector,
+  type SelectorGap,
 } from "@signalbox/model";
 import { type SQL, sql } from "drizzle-orm";
 import {
@@ -100,6 +101,8 @@ export const selectorGaps = site.table(
   },
   (table) => [primaryKey({ columns: [table.bmcMac, table.declarationId] }), index().on(table.declarationId)],
 );
+
+export const IS_GAP_FAULT = sql.raw(`reason in (${GAP_FAULTS.map((reason) => `'${reason}'`).join(", ")})`);
 
 /**
  * Switches that the config controller is to match against the selectors again. Others only add rows, and there is no
