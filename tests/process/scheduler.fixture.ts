@@ -43,7 +43,9 @@ export function startScheduler(client: Client, simulator: SimulatorClient, rackI
 
   async function begin(rackId: string) {
     try {
-      await client.holds.takeHolds(TakeHoldsRequest.create({ rackIds: [rackId], holder, reason: "training" }));
+      await client.holds.takeHolds(
+        TakeHoldsRequest.create({ rackIds: [rackId], holder, reason: "training", unlessDraining: true }),
+      );
     } catch (error) {
       if (error.code !== status.FAILED_PRECONDITION) throw error;
       counts.refused++;

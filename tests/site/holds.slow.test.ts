@@ -215,7 +215,7 @@ describe.concurrent("a hold", () => {
     expect(await holders(rack)).toEqual(["job-1"]);
   });
 
-  test("X43 is not given on a rack that is waited for, which says DrainRequested until nobody waits", async () => {
+  test("X43 is given with a warning on a rack that is waited for, which says DrainRequested until nobody waits", async () => {
     const rack = await ingestedRack();
     const watching = new AbortController();
     const seen = { watch: undefined, events: [] };
@@ -237,7 +237,10 @@ describe.concurrent("a hold", () => {
     for (const id of ["a", "a", "b"]) await waitFor(id, [rack.id]);
     const condition = { type: "DrainRequested", status: "True", message: has("the rollout a of ada") };
     await eventually(async () => seen.watch, { conditions: [condition], drainRequests: [{ id: "a" }, { id: "b" }] });
-    expect([await codeOf(take(rack, "job-2")), await codeOf(take(rack))]).toEqual(["drainRequested", "granted"]);
+    const polite = (holder: string) => codeOf(take(rack, holder, { unlessDraining: true }));
+    expect([await polite("job-2"), await polite("job-1")]).toEqual(["drainRequested", "granted"]);
+    expect(await take(rack, "job-2")).toMatchObject({ holds: [{ holder: "job-2" }], drainingRackIds: [rack.id] });
+    await release(rack, "job-2");
     await release(rack);
     await waitFor("a", []);
     // Stands in for the minutes after which a waiter that is gone no longer counts.
@@ -250,12 +253,14 @@ describe.concurrent("a hold", () => {
         [1, []],
         [1, ["a"]],
         [1, ["a", "b"]],
+        [2, ["a", "b"]],
+        [1, ["a", "b"]],
         [0, ["a", "b"]],
         [0, ["b"]],
         [0, []],
       ],
     );
-    expect(await codeOf(take(rack, "job-2"))).toBe("granted");
+    expect(await take(rack, "job-2", { unlessDraining: true })).toMatchObject({ drainingRackIds: [] });
     watching.abort();
     await subscription.close();
     await following;

@@ -159,9 +159,14 @@ describe.concurrent("switch replace", () => {
       replacement: { waitCode: "held" },
     });
     await eventually(() => drainRequests(rack), [{ kind: "replacement", id: first.id }]);
+    await site.untilRack(rack, { state: "Ready", fabricOutdated: true, attention: undefined });
+    const another = `rack hold ${rack.id} --holder job-2 --reason training --dry-run`;
+    expect(await cli.run(another)).toMatchObject({ status: 0, stderr: has("is requested") });
+    expect(await cli.refused(`${another} --unless-draining`)).toContain("to be drained for the replacement");
     expect(await device(spare)).toMatchObject({ flashes: 0, restarts: 0, jobsSubmitted: { image: 0, fabric: 0 } });
     expect(await site.cancel(first)).toMatchObject({ nextAction: { kind: "continue-replacement" } });
     expect(await drainRequests(rack)).toEqual([]);
+    expect((await site.showRack(rack)).attention).toBeDefined();
 
     await release(rack);
     await site.failJob(spare, JobKind.FIRMWARE);
@@ -206,7 +211,7 @@ describe.concurrent("switch replace", () => {
     expect((await site.operationsOf(a.id)).filter(({ endedAt }) => !endedAt)).toEqual([]);
   });
 
-  test("X49 the fabric takes a tray that was added by hand on other versions only when it is told to", async () => {
+  test("X49 the fabric takes a tray that was added by hand on other versions with a warning, and never in a rollout", async () => {
     const rack = await upgradedRack();
     const old = rack.switches[2];
     const spare = await swap(old, {
@@ -219,9 +224,15 @@ describe.concurrent("switch replace", () => {
     await site.untilVersions(spare, { NVOS: { version: OLD.nvos } });
     const differs = `NVOS is ${OLD.nvos}, not ${NEW.nvos}`;
     await site.untilRack(rack, { explanation: { summary: has(differs), advice: has("rack upgrade"), command: "" } });
-    expect(await cli.refused(`rack configure-fabric ${rack.id} --yes`)).toContain(differs);
     expect(await cli.refused(`rollout start ${rack.id} --activity fabric --yes`)).toContain(differs);
-    expect(await cli.ok(`rack configure-fabric ${rack.id} --yes --allow-mixed-versions --wait`)).toContain(differs);
+    const words = `rack configure-fabric ${rack.id}`;
+    const warning = new RegExp(`${differs}.*signalbox rack upgrade .*--switch=`);
+    expect(await cli.ok(`${words} --dry-run`)).toMatch(warning);
+    expect(await cli.refused(words)).toMatch(warning);
+    const { status, stdout, stderr } = await cli.run(`${words} --yes --wait --json`);
+    expect(status).toBe(0);
+    expect(stderr).toMatch(new RegExp(`^warning: .*${warning.source}`, "m"));
+    expect(JSON.parse(stdout).operation.notes).toContainEqual(expect.stringMatching(warning));
   });
 });
 

@@ -97,6 +97,11 @@ test("X43 no Slurm job starts while Signalbox is down, and a sync mends a lost e
   await site.startService("component-manager", { listen: site.address });
   await eventually(held, [["1", "42"], []]);
 
+  // A job that is running gets its hold back on a rack that is waited for, where no new job starts.
+  await inTransaction(site.servers.db, (tx) =>
+    requestDrain(tx, { kind: "rollout", id: a.id, requester: "ada" }, [a.id]),
+  );
+  expect(await prolog(6, "a1")).toEqual({ ok: false, log: has("to be drained") });
   write("jobs", "3 R ada a1,b1\n4 CF ada a2\n5 R ada cpu\n");
   expect(await sync()).toMatchObject(OK);
   expect(await held()).toEqual([["42", "3"], ["3"]]);

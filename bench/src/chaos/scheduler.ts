@@ -48,7 +48,13 @@ export async function runScheduler({ site, client, random, workload, isOver }: S
   }
 
   async function runJob(holder: string, rackId: string): Promise<void> {
-    const request = TakeHoldsRequest.create({ rackIds: [rackId], holder, reason: "training", duration: LEASE });
+    const request = TakeHoldsRequest.create({
+      rackIds: [rackId],
+      holder,
+      reason: "training",
+      duration: LEASE,
+      unlessDraining: true,
+    });
     if (await succeeds(client.holds.takeHolds(request))) {
       const before = await devicesIn(rackId);
       // The other requests seldom come to this very rack in so short a time.

@@ -101,6 +101,8 @@ export interface RackAttentionFacts extends Living<RackState> {
   departed: string[];
   /** `outdated` also when it was never configured, although it could have been. */
   fabric: "current" | "outdated";
+  /** Trays of it are being replaced, and none of those replacements needs a person. */
+  isReplacing: boolean;
   /** A FirmwarePolicy that needs a person for it. */
   policy: { name: string; problem: PolicyProblem; detail: string } | null;
 }

@@ -143,6 +143,14 @@ test.each([
   ],
   ["X45: other versions than a policy wants", [{ policy: { name: "fleet", problem: "drift" } }], "policy"],
   ["X28: full, with other switches than its fabric has", [{ fabric: "outdated" }], "fabric_outdated"],
+  [
+    "X49: with a new tray that a replacement is levelling",
+    [
+      { fabric: "outdated", isReplacing: true, policy: { name: "fleet", problem: "drift" } },
+      alerting({ source: OWN_SOURCES.rackFirmware }),
+    ],
+    undefined,
+  ],
 ])("X37: the attention that a rack needs when it is %s", (_, parts, wanted) => {
   expect(attentionOf(Object.assign({}, RACK, ...parts))?.cause).toBe(wanted);
 });

@@ -253,7 +253,8 @@ function judgeRack(facts: RackAttentionFacts): Verdict<RackCause> | undefined {
   const { state, stateSince: since, pause, leakSince, alerts, stuckMembers, now } = facts;
   if (leakSince) return { cause: "leak", code: "leaking", since: leakSince };
   // `short` says which switch is missing, and versions differ as a matter of course during an update.
-  const alert = unwell(alerts, [OWN_SOURCES.rackInventory, state.state === "maintenance" && OWN_SOURCES.rackFirmware]);
+  const isUpdating = state.state === "maintenance" || facts.isReplacing;
+  const alert = unwell(alerts, [OWN_SOURCES.rackInventory, isUpdating && OWN_SOURCES.rackFirmware]);
   if (pause) {
     const paused = { code: "rackPaused", since: new Date(pause.at) } as const;
     if (pause.after) return { cause: "may_repeat", detail: pause.after, ...paused };
@@ -278,7 +279,9 @@ function judgeRack(facts: RackAttentionFacts): Verdict<RackCause> | undefined {
   if (stuckMembers > 0 && (isFilling || state.state === "ready"))
     return { cause: "switch_unusable", code: "switchUnusable" };
   if (alert || state.state !== "ready") return alert;
-  if (facts.fabric === "outdated") return { cause: "fabric_outdated", code: "fabricOutdated" };
+  // A replacement levels its tray, and then configures the fabric.
+  if (facts.fabric === "outdated" && !facts.isReplacing) return { cause: "fabric_outdated", code: "fabricOutdated" };
+  if (facts.policy?.problem === "drift" && facts.isReplacing) return undefined;
   return facts.policy ? { cause: "policy", code: facts.policy.problem, detail: facts.policy.name } : undefined;
 }
 

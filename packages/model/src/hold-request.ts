@@ -5,6 +5,7 @@ import { type DrainRequest, describeWaiters } from "./holds.ts";
 import type { OperationKind } from "./operation.ts";
 import type { Refusal } from "./problem.ts";
 import { switchTitle } from "./rack-record.ts";
+import type { Replacement } from "./replacement.ts";
 import type { SwitchRecord } from "./switch-record.ts";
 import { isDecommissioned } from "./switch-state.ts";
 
@@ -12,10 +13,12 @@ import { isDecommissioned } from "./switch-state.ts";
 export interface HoldFacts {
   rackId: string;
   /** The open ones, of the rack and of its switches. */
-  operations: readonly { id: string; kind: OperationKind; requester: string }[];
+  operations: readonly { id: string; kind: OperationKind; requester: string; plan: unknown }[];
   claims: readonly Claim[];
   switches: readonly Pick<SwitchRecord, "id" | "name" | "state">[];
   drainRequests: readonly DrainRequest[];
+  /** The caller wants no hold on a rack that is waited for. */
+  unlessDraining: boolean;
   now: Date;
 }
 
@@ -55,15 +58,29 @@ const decommissioning: Check = ({ switches }) => {
   return { code: "claimed", message, blocker: { switchId: one.id }, nextAction: { kind: "explain", switchId: one.id } };
 };
 
-/** Otherwise jobs that overlap would keep maintenance waiting for ever. */
-const waitedFor: Check = ({ drainRequests }) =>
-  drainRequests[0] && {
-    code: "drainRequested",
-    message: `it is to be drained for ${describeWaiters(drainRequests)}`,
-    blocker: { person: drainRequests[0].waiter.requester },
-  };
+/** Between its cycles a replacement has nothing open on the rack. It withdraws its drain request if it cannot go on. */
+const betweenCycles: Check = ({ operations, drainRequests }) => {
+  const begun = operations.find(
+    ({ id, kind, plan }) =>
+      kind === "replace" &&
+      Object.keys((plan as Replacement).cycleIds).length > 0 &&
+      drainRequests.some(({ waiter }) => waiter.id === id),
+  );
+  if (!begun) return undefined;
+  const { id: operationId, requester: person } = begun;
+  const message = `the replacement ${operationId} of ${person} is between its cycles`;
+  return { code: "claimed", message, blocker: { operationId, person }, nextAction: { kind: "wait", operationId } };
+};
 
-const CHECKS: readonly Check[] = [claimed, accepted, decommissioning, waitedFor];
+/** For a scheduler that does not drain, whose overlapping jobs would keep maintenance waiting for ever. */
+const waitedFor: Check = ({ drainRequests, unlessDraining }) => {
+  const [oldest] = drainRequests;
+  if (!oldest || !unlessDraining) return undefined;
+  const message = `it is to be drained for ${describeWaiters(drainRequests)}`;
+  return { code: "drainRequested", message, blocker: { person: oldest.waiter.requester } };
+};
+
+const CHECKS: readonly Check[] = [claimed, accepted, decommissioning, betweenCycles, waitedFor];
 
 /** A renewal is not asked about, since its workload is running already. */
 export function whyNoHold(facts: HoldFacts): Refusal | undefined {

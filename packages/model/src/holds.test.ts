@@ -52,7 +52,8 @@ describe("the gate of a held rack", () => {
 describe("a new hold", () => {
   const judge = (facts) =>
     whyNoHold({ rackId: "r1", operations: [], claims: [], switches: [], drainRequests: [], now: NOW, ...facts })?.code;
-  const open = (kind) => ({ operations: [{ id: "op", kind, requester: "ada" }] });
+  const open = (kind, cycleIds = {}) => ({ operations: [{ id: "op", kind, requester: "ada", plan: { cycleIds } }] });
+  const waited = (kind) => ({ drainRequests: [{ waiter: { kind, id: "op", requester: "ada" } }] });
   const claim = (kind, isOpen, call = null) => ({
     claims: [{ holder: { id: "op", kind, requester: "ada", owner: { kind: "switch", id: "s" } }, isOpen, call }],
   });
@@ -83,11 +84,11 @@ describe("a new hold", () => {
     ["a lost flash past its deadline", lost("2026-06-01T11:59:59Z"), undefined],
     ["decommissioning without an operation", retiring("rebootingswitch"), "claimed"],
     ["a decommissioned switch", retiring("decommissioned"), undefined],
-    [
-      "a drain request",
-      { drainRequests: [{ waiter: { kind: "rollout", id: "x", requester: "ada" } }] },
-      "drainRequested",
-    ],
+    ["a drain request", waited("rollout"), undefined],
+    ["a drain request that the caller heeds", { ...waited("rollout"), unlessDraining: true }, "drainRequested"],
+    ["a replacement that waits for its first cycle", { ...open("replace"), ...waited("replacement") }, undefined],
+    ["a replacement between its cycles", { ...open("replace", { nvos: "c" }), ...waited("replacement") }, "claimed"],
+    ["a replacement that has let the rack go", open("replace", { nvos: "c" }), undefined],
   ])("X43 is judged rightly beside %s", (_, facts, code) => {
     expect(judge(facts)).toBe(code);
   });

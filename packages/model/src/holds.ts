@@ -34,7 +34,7 @@ export interface RackHolds {
 
 export const UNHELD: RackHolds = { holds: [], drainRequests: [] };
 
-/** A drain request lapses unless its waiter repeats it, so that a waiter that is gone keeps no scheduler out. */
+/** A drain request lapses unless its waiter repeats it, so that no rack is drained for a waiter that is gone. */
 export const DRAIN_LEASE_MS = 3 * 60_000;
 
 const MOST_NAMED = 5;

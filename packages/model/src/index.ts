@@ -245,10 +245,12 @@ export {
 export {
   describeRackVersions,
   describeUnlevel,
+  levelCommand,
   newcomersOf,
   rackVersions,
   type Unlevel,
   unlevelTrays,
+  unlevelWarning,
   whyDisagrees,
 } from "./level.ts";
 export { parseMac } from "./mac.ts";

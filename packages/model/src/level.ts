@@ -1,6 +1,8 @@
 // Whether a tray that is new to a rack's fabric is level: whether it runs what the switches of that fabric run (X49).
+import { rackArgument } from "./next-action.ts";
 import type { RackRecord } from "./rack-record.ts";
 import type { SwitchRecord } from "./switch-record.ts";
+import { shellWord } from "./text.ts";
 import { byComponent, compareVersions, foldVersions, type VersionMap, type WantedVersion } from "./versions.ts";
 
 /** What a manifest can set. Other parts, such as a disk, differ by make. */
@@ -78,4 +80,17 @@ export function describeUnlevel(trays: readonly Unlevel[]): string {
   return trays
     .map(({ tray, gaps }) => `the new tray ${tray.name} is not level with the rack (${describeGaps(gaps)})`)
     .join(", and ");
+}
+
+/** Updates these trays alone, and then configures the fabric. */
+export function levelCommand(rackId: string, trays: readonly Unlevel[]): string {
+  const switches = trays.map(({ tray }) => `--switch=${shellWord(tray.name)}`).join(" ");
+  return `signalbox rack upgrade --nvos-first --manifest FILE ${switches} ${rackArgument(rackId)}`;
+}
+
+/** For whoever asks for a cycle that takes these trays into the fabric. Undefined when there is none. */
+export function unlevelWarning(rackId: string, trays: readonly Unlevel[]): string | undefined {
+  if (trays.length === 0) return undefined;
+  const cure = `to level with the rack's manifest, run "${levelCommand(rackId, trays)}"`;
+  return `${describeUnlevel(trays)}, and joins the fabric all the same; ${cure}`;
 }

@@ -49,6 +49,14 @@ const takenBy = (state: string) => ({ fabricMembers: ["peer", "new"], cycle: { i
 test.for([
   ["has not appeared", { tray: null }, { kind: "wait", step: "discovery" }],
   ["is in Error", { tray: member("new", { state: { state: "error" } }) }, { step: "bring-up", needsOperator: true }],
+  [
+    "is busy for a moment after its first update",
+    {
+      tray: member("new", { state: { state: "maintenance", operation: { operation: "poweron" } } }),
+      cycles: { nvos: done },
+    },
+    { kind: "wait", wantsRack: true },
+  ],
   ["is no longer expected", { expected: null }, fails("removed")],
   ["is level, but for its disk", { runs: { SSD: "another make" } }, requests("fabric")],
   ["differs in everything", { runs: { NVOS: "1.0", BMC: "1" } }, { ...requests("nvos"), scope: ["new"] }],

@@ -31,6 +31,8 @@ export interface Replacement {
   step: ReplacementStep;
   /** When that step began. */
   since: string;
+  /** As the controller last found it, for the rack's attention. */
+  needsOperator?: boolean;
 }
 
 export interface ReplacementFacts {
@@ -101,7 +103,7 @@ function awaitCycles(facts: ReplacementFacts): ReplacementMove | undefined {
   return undefined;
 }
 
-function awaitBringUp(tray: SwitchRecord): ReplacementWait {
+function awaitBringUp({ cycles }: ReplacementFacts, tray: SwitchRecord): ReplacementWait {
   const { pause } = tray;
   const switchId = tray.bmcMac ?? tray.id;
   const reason = `waiting for the new tray to be usable: it is in ${switchStateLabel(tray.state)}`;
@@ -110,7 +112,7 @@ function awaitBringUp(tray: SwitchRecord): ReplacementWait {
     const nextAction = { kind: "unpause", switchId } as const;
     return { ...wait, reason: `${reason}, and paused by ${pause.by}`, code: "paused", needsOperator: true, nextAction };
   }
-  if (!isStuck(tray) || tray.resumeRequested) return wait;
+  if (!isStuck(tray) || tray.resumeRequested) return { ...wait, wantsRack: Object.keys(cycles).length > 0 };
   const cause = tray.state.state === "error" ? ` (${tray.state.cause})` : "";
   const code = whyUnusable(tray) ?? "unclassified";
   return { ...wait, reason: `${reason}${cause}`, code, needsOperator: true, nextAction: { kind: "resume", switchId } };
@@ -234,9 +236,8 @@ export function nextMove(facts: ReplacementFacts): ReplacementMove {
       kind: "wait",
       step: plan.step,
       reason: "waiting for the rack to release the new tray",
-
       wantsRack,
     };
   }
-  return isUsable(tray) || facts.cycles.fabric ? levelAndJoin({ ...facts, tray, rack }) : awaitBringUp(tray);
+  return isUsable(tray) || facts.cycles.fabric ? levelAndJoin({ ...facts, tray, rack }) : awaitBringUp(facts, tray);
 }

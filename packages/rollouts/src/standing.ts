@@ -45,7 +45,7 @@ export interface Standing {
 
 type Read = ReadonlyMap<string, VersionsRecord>;
 
-/** A rollout has no way to allow mixed versions (X49). */
+/** Nobody watches a rollout, so a warning would not do (X49). */
 function unlevelStanding({ record, members }: Rack, cycle: Cycle, read: Read): Standing | undefined {
   const versions = new Map(members.map(({ id }) => [id, currentVersions(read.get(id)?.observed ?? {})]));
   const joining = joiningUnlevel(cycle, unlevelTrays(record, members, versions));

@@ -12,7 +12,7 @@ const RENEW_AFTER_MS = DRAIN_LEASE_MS / 3;
 /**
  * Says which racks the waiter waits for now, in place of those that it named before. An empty list withdraws them all.
  *
- * Such a rack gets no new hold. So name only racks that the waiter would start on now if they were free: none while
+ * A scheduler takes such a rack out of use. So name only racks that the waiter would start on now if they were free: none while
  * it is paused or its window is closed, and no more than it has room for. Go on naming a rack until its work is accepted.
  *
  * Call it at least once a minute, or the requests lapse; a call that changes nothing costs one read. Call it once in a

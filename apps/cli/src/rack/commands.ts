@@ -6,10 +6,6 @@ import { addRackMetadataCommands } from "../metadata/commands.ts";
 import { addHoldCommands } from "./hold-commands.ts";
 
 const DRY_RUN = ["--dry-run", "show what would be done, and do nothing"] as const;
-const MIXED = [
-  "--allow-mixed-versions",
-  "let the fabric take a new tray that runs other versions than the rack",
-] as const;
 
 /** The options that choose racks. */
 export function selectingRacks(command: Command): Command {
@@ -56,11 +52,9 @@ export function addRackCommands(program: Command): void {
 
   upgrading(one("upgrade", "update firmware and NVOS, then configure the fabric"))
     .option("--switch <switch>", "update only these switches; the fabric still takes all", list)
-    .option(...MIXED)
     .option(...OVERRIDE_HOLDS)
     .action(action(async () => (await import("./maintenance.ts")).upgrade));
   repeatable(waiting(one("configure-fabric", "install certificates, and have RMS configure the NVLink fabric")))
-    .option(...MIXED)
     .option(...OVERRIDE_HOLDS)
     .option(...DRY_RUN)
     .action(action(async () => (await import("./maintenance.ts")).configureFabric));

@@ -14,6 +14,7 @@ export function addHoldCommands(racks: Command): void {
     .requiredOption("--reason <text>", "why, for whoever is refused", oneValue)
     .option("--for <duration>", "end by itself after this long, such as 12h (default: until released)", milliseconds)
     .option("--before-import", "even if the inventory has no switch in such a rack yet")
+    .option("--unless-draining", "refuse a new hold on a rack that maintenance is waiting for")
     .option(...DRY_RUN)
     .action(action(async () => (await import("./holds.ts")).hold));
   racks

@@ -11,23 +11,26 @@ interface HoldOptions {
   reason: string;
   for?: number;
   beforeImport?: boolean;
+  unlessDraining?: boolean;
   dryRun?: boolean;
 }
 
 const protectsNothing = (rackId: string): string =>
   `warning: the inventory has no switch in ${rackId}, so a hold protects nothing there yet`;
+const delaysMaintenance = (rackId: string): string =>
+  `warning: a drain of ${rackId} is requested, and its maintenance waits for every hold`;
 
 export async function hold({ args: rackIds, options, api }: Session<HoldOptions>): Promise<void> {
-  const { holder, reason, for: ms, beforeImport = false, dryRun = false } = options;
+  const { holder, reason, for: ms, beforeImport = false, unlessDraining = false, dryRun = false } = options;
   const duration = ms === undefined ? ms : { seconds: BigInt(Math.floor(ms / 1000)), nanos: (ms % 1000) * 1e6 };
   const answer = await (await api()).holds
-    .takeHolds({ rackIds, holder, reason, duration, beforeImport, dryRun })
+    .takeHolds({ rackIds, holder, reason, duration, beforeImport, unlessDraining, dryRun })
     .catch((error: unknown) => {
       const failure = rpcFailure(error);
       if (failure?.code !== "NOT_FOUND") throw error;
       throw new CliError(`${failure.message}; check its name, or give --before-import`);
     });
-  note(answer.emptyRackIds.map(protectsNothing));
+  note([...answer.emptyRackIds.map(protectsNothing), ...answer.drainingRackIds.map(delaysMaintenance)]);
   if (options.json) return printJson(answer);
   const renewed = new Set(answer.renewedRackIds);
   const verb = ({ rackId }: Hold): string => `${dryRun ? "would be" : "is"}${renewed.has(rackId) ? " still" : ""}`;

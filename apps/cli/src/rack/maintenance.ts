@@ -47,22 +47,12 @@ async function awaitCycle(
   return { operation: (await ending)[0], rack: await look() };
 }
 
-async function request(
-  session: Session<RequestOptions & { allowMixedVersions?: boolean }>,
-  work: RackWork,
-  switches: string[] = [],
-): Promise<void> {
+async function request(session: Session<RequestOptions>, work: RackWork, switches: string[] = []): Promise<void> {
   const { options } = session;
   const [rackId = ""] = session.args;
   const { json, wait, timeout, dryRun = false } = options;
   const client = await session.api();
-  const asked = {
-    rackId,
-    work,
-    switches,
-    allowMixedVersions: options.allowMixedVersions,
-    overrideHolds: options.overrideHolds,
-  };
+  const asked = { rackId, work, switches, overrideHolds: options.overrideHolds };
   const planned = await plannedFirst(options, () => client.racks.requestRackMaintenance({ ...asked, dryRun: true }));
   if (planned) {
     const versions = updateLines([planned.update]);
@@ -74,6 +64,7 @@ async function request(
   const expected = planned && Expected.create({ manifestDigests: digestsOf([planned.update]) });
   const answer = await client.racks.requestRackMaintenance({ ...asked, expected, dryRun: false });
   const accepted = answer.operation as Operation;
+  note(accepted.notes.map((text) => `warning: ${text}`));
   if (!wait) {
     if (json) return printJson(answer);
     print(`${rackId}: ${answer.joined ? "joined" : "accepted"} ${accepted.id}: ${answer.plan}`);

@@ -89,7 +89,9 @@ async function advance(tx: Queryable, facts: Facts, move: ReplacementMove | unde
     const cycleId = move.kind === "request" ? await requestCycle(tx, operation, step) : undefined;
     const cycleIds = cycleId ? { ...stored.cycleIds, [step]: cycleId } : stored.cycleIds;
     const since = step === stored.step ? stored.since : now.toISOString();
-    const plan = cycleId || step !== stored.step ? { ...stored, cycleIds, step, since } : undefined;
+    const needsOperator = move.kind === "wait" && move.needsOperator === true;
+    const hasChanged = cycleId || step !== stored.step || needsOperator !== stored.needsOperator;
+    const plan = hasChanged ? { ...stored, cycleIds, step, since, needsOperator } : undefined;
     await saveFollowed(tx, id, { ...running, plan });
   }
   // The request stands between its cycles too, so that no job starts on a rack that is half done.

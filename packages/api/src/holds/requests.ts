@@ -31,6 +31,7 @@ export interface Taking {
   reason: string;
   durationMs: number | undefined;
   beforeImport: boolean;
+  unlessDraining: boolean;
   dryRun: boolean;
 }
 
@@ -38,6 +39,7 @@ export interface Taken {
   holds: Hold[];
   renewedRackIds: string[];
   emptyRackIds: string[];
+  drainingRackIds: string[];
 }
 
 function requireOwn({ rackId, holder, takenBy }: Hold, { name, role }: Caller, verb: string): void {
@@ -48,7 +50,7 @@ function requireOwn({ rackId, holder, takenBy }: Hold, { name, role }: Caller, v
 }
 
 async function judge(tx: Queryable, work: RackWork[], taking: Taking, caller: Caller): Promise<Taken> {
-  const { rackIds, holder, reason, durationMs, beforeImport } = taking;
+  const { rackIds, holder, reason, durationMs, beforeImport, unlessDraining } = taking;
   const current = await readRackHolds(tx, rackIds);
   const now = await nowMicros(tx);
   const endsAt = durationMs === undefined ? null : later(now, durationMs);
@@ -64,14 +66,15 @@ async function judge(tx: Queryable, work: RackWork[], taking: Taking, caller: Ca
       renewedRackIds.push(rackId);
       return { ...own, reason, endsAt };
     }
-    const refusal = whyNoHold({ ...facts, drainRequests });
+    const refusal = whyNoHold({ ...facts, drainRequests, unlessDraining });
     if (refusal) throw refusalError(refusal);
     if (present.length >= MAX_HOLDS_ON_A_RACK)
       throw exhausted(`the rack ${quoted(rackId)} has ${MAX_HOLDS_ON_A_RACK} holds, which is the most allowed`);
     return { rackId, holder, reason, takenBy: caller.name, takenAt: later(now, 0), endsAt };
   });
   const emptyRackIds = work.filter(({ isEmpty }) => isEmpty).map(({ rackId }) => rackId);
-  return { holds: granted, renewedRackIds, emptyRackIds };
+  const drainingRackIds = rackIds.filter((rackId) => current.get(rackId)?.drainRequests.length);
+  return { holds: granted, renewedRackIds, emptyRackIds, drainingRackIds };
 }
 
 export function takeHolds(db: Database, taking: Taking, caller: Caller): Promise<Taken> {

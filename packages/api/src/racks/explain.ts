@@ -15,6 +15,7 @@ import {
   isOverdue,
   isRetired,
   isUsable,
+  levelCommand,
   rackArgument,
   rackStateLabel,
   type SwitchRecord,
@@ -147,7 +148,7 @@ function newTrayFault({ record, replacementIds, unlevel }: RackView): Fault | un
     const advice = "Read the tray's versions before you configure the fabric.";
     return { what, advice, nextAction: { kind: "refresh", switchId: first.tray.id } };
   }
-  const upgrade = `signalbox rack upgrade --nvos-first --manifest FILE --switch=${shellWord(first.tray.name)} ${rackArgument(record.id)}`;
+  const upgrade = levelCommand(record.id, unlevel);
   return { what, advice: `Update it with the rack's manifest, which then configures the fabric too: ${upgrade}` };
 }
 

@@ -5,7 +5,6 @@ import { isDeepStrictEqual } from "node:util";
 import {
   type Cycle,
   cycleMembers,
-  describeUnlevel,
   isRetired,
   joiningUnlevel,
   newCycle,
@@ -15,6 +14,7 @@ import {
   type RackRecord,
   rackStateLabel,
   rackTokenPath,
+  unlevelWarning,
   whyNoCycle,
 } from "@signalbox/model";
 import type { Expected } from "@signalbox/proto/api";
@@ -64,7 +64,6 @@ export interface CycleRequest {
   accessToken?: string;
   /** Whether the same request, when it is already open, is joined rather than refused. */
   joins: boolean;
-  allowsMixedVersions?: boolean;
 }
 
 function scopeOf({ record, members }: RackSnapshot, switchIds: string[] | null): string[] {
@@ -86,7 +85,7 @@ export interface AcceptedCycle {
 /** Rejects with FAILED_PRECONDITION when the rack or a switch cannot take part. */
 export async function requestCycle(
   context: ApiContext,
-  { rackId, switchIds, planner, accessToken, joins, allowsMixedVersions }: CycleRequest,
+  { rackId, switchIds, planner, accessToken, joins }: CycleRequest,
   { requester, dryRun, overridesHolds }: CallerOptions,
 ): Promise<AcceptedCycle> {
   const { db, vault, settings } = context;
@@ -107,11 +106,12 @@ export async function requestCycle(
   function check(rack: RackView, obstacles: Obstacles): AcceptedCycle {
     const scope = scopeOf(rack, switchIds);
     const plan = scope.length > 0 ? wanted : planCycle({ ...wanted, impossible: "the scope holds no switch" });
+    const note = unlevelWarning(rackId, joiningUnlevel({ plan, scope }, rack.unlevel));
     // A cycle that is being terminated will not do what is asked, so it cannot be joined.
     const open = rack.record.terminationRequested === null && rack.record.maintenanceRequested;
     // The plans are compared as stored, where a key that is undefined is absent.
     if (joins && open && isDeepStrictEqual([open.plan, open.scope], JSON.parse(JSON.stringify([plan, scope])))) {
-      return { cycle: open, joined: true, members: rack.members };
+      return { cycle: open, joined: true, members: rack.members, note };
     }
     const cycle = { ...bare, plan, scope };
     const refusal = whyNoCycle(
@@ -121,16 +121,7 @@ export async function requestCycle(
       cycle,
     );
     if (refusal) throw refusalError(refusal);
-    const unlevel = joiningUnlevel(cycle, rack.unlevel);
-    const differing = unlevel.filter(({ gaps }) => gaps.some(({ runs }) => runs !== null));
-    if (differing.length > 0 && !allowsMixedVersions) {
-      const cure = "Update it first, or have the fabric take it as it is with --allow-mixed-versions";
-      throw failedPrecondition("versionMismatch", `${describeUnlevel(differing)}. ${cure}`, {
-        kind: "explain-rack",
-        rackId,
-      });
-    }
-    return { cycle, joined: false, members: rack.members, note: describeUnlevel(unlevel) || undefined };
+    return { cycle, joined: false, members: rack.members, note };
   }
 
   async function record(tx: Queryable, accepted: AcceptedCycle): Promise<AcceptedCycle> {

@@ -118,7 +118,6 @@ export function rackHandlers(context: ApiContext): RpcHandlers<typeof RackServic
         planner: ofSeenManifests(plannerFor(context, work), request.expected),
         accessToken: work.accessToken,
         joins: true,
-        allowsMixedVersions: request.allowMixedVersions,
       };
       const { cycle, joined, members, note } = await requestCycle(context, cycleRequest, {
         requester: requesterOf(call),
@@ -127,7 +126,7 @@ export function rackHandlers(context: ApiContext): RpcHandlers<typeof RackServic
       });
       const [operation] = request.dryRun ? [] : await operations({ ids: [cycle.id] });
       const [planned = []] = request.dryRun ? await plannedUpdates(db, [{ ...cycle, members }]) : [];
-      const plan = [cycle.plan && describePlan(cycle.plan), note].filter(Boolean).join("; ");
+      const plan = [cycle.plan && describePlan(cycle.plan), request.dryRun && note].filter(Boolean).join("; ");
       return { operation, joined, plan, update: updateReport(planned) };
     },
 

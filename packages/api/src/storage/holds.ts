@@ -31,7 +31,7 @@ export async function findTrays(db: Queryable, rackIds: readonly string[]): Prom
   return Map.groupBy(trays, ({ rackId }) => rackId);
 }
 
-export type RackWork = Omit<HoldFacts, "drainRequests"> & { isEmpty: boolean };
+export type RackWork = Omit<HoldFacts, "drainRequests" | "unlessDraining"> & { isEmpty: boolean };
 
 /**
  * The work on each of these racks. Whatever accepts work or admits a call locks one of the same rows, so it is either

@@ -14,7 +14,7 @@ import { rackDepartures } from "../schema/attention.ts";
 import { rackHealth } from "../schema/health.ts";
 import { policies, policyRacks } from "../schema/policies.ts";
 import { racks } from "../schema/racks.ts";
-import { expectedRacks, expectedSwitches, switches } from "../schema/site.ts";
+import { expectedRacks, expectedSwitches, operations, switches } from "../schema/site.ts";
 import { alertsOf, type Named, publishedAnswer, toPublished } from "./columns.ts";
 import { NVOS_PASSWORD } from "./switch-facts.ts";
 
@@ -53,6 +53,10 @@ const POLICY = sql<RackAttentionFacts["policy"]>`(
   from ${policyRacks} as own join ${policies} as policy on policy.id = own.policy_id
   where own.rack_id = ${racks.id} and own.problem is not null order by own.problem = 'drift', policy.name limit 1)`;
 
+const IS_REPLACING = sql<boolean>`${racks.id} in (
+  select plan->>'rackId' from ${operations} where ended_at is null and slot = 'replacement'
+  group by 1 having not bool_or(plan @> '{"needsOperator": true}'))`;
+
 export async function readRackFacts(
   db: Queryable,
   { rack_profiles }: RackSizes,
@@ -89,6 +93,7 @@ export async function readRackFacts(
           when ${racks.cycle}#>'{plan,skipped,ConfigureNmxCluster}' is null then 'outdated' else 'current' end
         when tally.in_fabric = ${members} and ${members} = jsonb_array_length(${racks.fabricMembers}) then 'current'
         else 'outdated' end`,
+      isReplacing: IS_REPLACING,
       policy: POLICY,
       leakSince: rackHealth.leakSince,
       alerts: alertsOf(rackHealth),
