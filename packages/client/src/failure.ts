@@ -23,3 +23,11 @@ export function rpcFailure(error: unknown): RpcFailure | undefined {
     ...("requestId" in error && { requestId: String(error.requestId) }),
   };
 }
+
+/** Long enough for the API to restart. The work goes on meanwhile. */
+const OUTAGE_MS = 30_000;
+
+/** Whether a wait should ask again. `answeredAt` is the `Date.now()` of its last answer. */
+export function isPassingOutage(error: unknown, answeredAt: number): boolean {
+  return rpcFailure(error)?.code === "UNAVAILABLE" && Date.now() - answeredAt < OUTAGE_MS;
+}

@@ -1,6 +1,6 @@
 export type { EventTopic, NextAction, ProblemCode } from "@signalbox/model";
 export { type Client, type ConnectOptions, connect, type TlsOptions } from "./connect.ts";
-export { type RpcFailure, rpcFailure } from "./failure.ts";
+export { isPassingOutage, type RpcFailure, rpcFailure } from "./failure.ts";
 export {
   listAuditEntries,
   listDeclarations,

@@ -1,13 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Operation, OperationState } from "@signalbox/proto/api";
 import type { Client } from "./connect.ts";
-import { rpcFailure } from "./failure.ts";
+import { isPassingOutage } from "./failure.ts";
 import { listOperations, MAX_PAGE_SIZE } from "./lists.ts";
 
 const FIRST_POLL_MS = 50;
 const SLOWEST_POLL_MS = 1000;
-/** Long enough for the API to restart. The operations go on meanwhile. */
-export const OUTAGE_MS = 30_000;
 
 /** It has ended, or will not go on until an operator acts. */
 export function isSettled({ state, needsOperator }: Operation): boolean {
@@ -58,8 +56,7 @@ export async function waitForOperations(
       open = open.filter((id) => !isSettled(latest.get(id) as Operation));
       answeredAt = Date.now();
     } catch (error) {
-      const passing = rpcFailure(error)?.code === "UNAVAILABLE" && Date.now() - answeredAt < OUTAGE_MS;
-      if (!passing || latest.size === 0) throw error;
+      if (!isPassingOutage(error, answeredAt) || latest.size === 0) throw error;
     }
     const left = deadline - Date.now();
     if (open.length === 0 || left <= 0) return ids.map((id) => latest.get(id) as Operation);

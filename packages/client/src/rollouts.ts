@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Rollout, RolloutRack } from "@signalbox/proto/api";
 import type { Client } from "./connect.ts";
-import { rpcFailure } from "./failure.ts";
-import { OUTAGE_MS } from "./operations.ts";
+import { isPassingOutage } from "./failure.ts";
 
 const POLL_MS = 500;
 
@@ -32,7 +31,7 @@ export async function waitForRollout(
       if (rollout.waitingFor && rollout.waitingFor.code !== latest?.waitingFor?.code) onWait?.(rollout);
       [latest, answeredAt] = [rollout, Date.now()];
     } catch (error) {
-      if (!latest || rpcFailure(error)?.code !== "UNAVAILABLE" || Date.now() - answeredAt > OUTAGE_MS) throw error;
+      if (!latest || !isPassingOutage(error, answeredAt)) throw error;
     }
     const left = deadline - Date.now();
     if (latest.state !== "running" || left <= 0) return latest;

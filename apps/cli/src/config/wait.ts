@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Client } from "@signalbox/client";
+import { type Client, isPassingOutage } from "@signalbox/client";
 import type { ApplyResourcesResponse, Receipt, Unready } from "@signalbox/proto/api";
 import { EXIT_FAILED, EXIT_UNFINISHED } from "../kit/errors.ts";
 import { note } from "../kit/output.ts";
@@ -47,6 +47,7 @@ export async function awaitReady(
   const held = first.filter(({ isAnnotated }) => isAnnotated).length;
   if (held > 0) note(`Not waiting for ${count(held, "resource")} with the annotation paused.`);
   let unready = first.filter(({ isAnnotated }) => !isAnnotated);
+  let answeredAt = Date.now();
   for (
     let pauseMs = POLL.firstMs;
     unready.some(({ isFinal }) => !isFinal);
@@ -55,7 +56,12 @@ export async function awaitReady(
     const leftMs = deadline - performance.now();
     if (leftMs <= 0) break;
     await sleep(Math.min(pauseMs, leftMs));
-    unready = await unreadyOf(unready.flatMap(({ receipt }) => receipt ?? []));
+    try {
+      unready = await unreadyOf(unready.flatMap(({ receipt }) => receipt ?? []));
+      answeredAt = Date.now();
+    } catch (error) {
+      if (!isPassingOutage(error, answeredAt)) throw error;
+    }
   }
 
   const total = receipts.length - held;
