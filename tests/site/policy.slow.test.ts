@@ -270,6 +270,33 @@ describe.concurrent("X45", () => {
     expect(await truth(rack)).toEqual(["2 x3"]);
   });
 
+  test("it does not go past the bad canary of a person's rollout", async () => {
+    const racks = await racksOf(2);
+    const policy = policyNamed("behind");
+    await cli.save("canary.json", manifestOf("2"));
+    await site.failJob(racks[0].switches[0], JobKind.FIRMWARE);
+    const { id } = await cli.json(
+      `rollout start ${racks[0].id} ${racks[1].id} --manifest canary.json --activity firmware -y`,
+    );
+    await eventually(() => api.rollouts.getRollout({ id }), { rollout: { phase: "stopped" } });
+    await policy.enforce("2", [racks[1]]);
+    await policy.until({ reason: "Waiting", racks: [{ standing: "busy", detail: has(id) }], rolloutId: "" });
+    await cli.ok(`rollout cancel ${id} -y`);
+    await policy.until({ ready: "True" });
+  });
+
+  test("a rollout that failed below its limit cannot bring back a manifest that the policy has left", async () => {
+    const racks = await racksOf(1);
+    const policy = policyNamed("left");
+    await site.failJob(racks[0].switches[0], JobKind.FIRMWARE);
+    await policy.enforce("2", racks, { rollout: { max_failures: 2 } });
+    const { rolloutId } = await policy.until({ reason: "Stopped" });
+    await policy.enforce("3", racks);
+    expect(await cli.refused(`rollout resume ${rolloutId} --retry-failed -y`)).toContain(
+      "cancelled by FirmwarePolicy/left",
+    );
+  });
+
   test("a manifest comes from a folder or an address, and mistakes are told with their line", async ({
     onTestFinished,
   }) => {

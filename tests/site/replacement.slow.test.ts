@@ -225,6 +225,14 @@ describe.concurrent("switch replace", () => {
     const differs = `NVOS is ${OLD.nvos}, not ${NEW.nvos}`;
     await site.untilRack(rack, { explanation: { summary: has(differs), advice: has("rack upgrade"), command: "" } });
     expect(await cli.refused(`rollout start ${rack.id} --activity fabric --yes`)).toContain(differs);
+    // A policy must not start one rollout after another that leaves the rack out.
+    await cli.save("bmc.json", firmwareManifest("bmc", { bmc: "9" }));
+    const spec = { mode: "enforce", racks: [rack.id], manifest: { file: "bmc.json" } };
+    await cli.save("bmc.yaml", JSON.stringify({ kind: "FirmwarePolicy", name: "bmc", spec }));
+    await cli.ok("apply -f bmc.yaml");
+    const policy = { rolloutId: "", racks: [{ standing: "unavailable", detail: has(differs) }] };
+    await eventually(() => api.policies.getPolicy({ name: "bmc" }), { policy });
+    await cli.ok("delete -f bmc.yaml --yes");
     const words = `rack configure-fabric ${rack.id}`;
     const warning = new RegExp(`${differs}.*signalbox rack upgrade .*--switch=`);
     expect(await cli.ok(`${words} --dry-run`)).toMatch(warning);

@@ -10,8 +10,7 @@ import { has, NEWER, operateRacks } from "./racks.fixture.ts";
 const site = await operateRacks({ settings: { signalbox: { rollouts: { max_racks_in_maintenance: 2 } } } });
 const { api, sim } = site;
 const { ok, json, run, refused, save } = operatorOf(site);
-const racks = [];
-for (let count = 0; count < 4; count++) racks.push(await site.ingestedRack());
+const racks = await Promise.all(Array.from({ length: 4 }, () => site.ingestedRack()));
 const [a, b, c, d] = racks;
 await save("token.txt", "token-of-the-rollout");
 
@@ -58,10 +57,13 @@ test("X44 a first rollback takes a manifest that matches the versions before, an
   await ok(`rollout rollback ${id} --manifest ${factory}.json -y --wait`);
   expect(await bmcs([a, b])).toEqual([NEWER.bmc, factory]);
   const plans = await site.rows(
-    "select cycle->'plan'->>'tokenPath' as path from site.racks where id = any($1) order by id",
+    "select cycle#>>'{plan,tokenPath}' as path, cycle#>'{plan,firmware,force}' as force from site.racks where id = any($1) order by id",
     [a.id, b.id],
   );
-  expect(plans).toEqual([{ path: has("vendor") }, { path: null }]);
+  expect(plans).toEqual([
+    { path: has("vendor"), force: true },
+    { path: null, force: true },
+  ]);
 });
 
 test("X44 a held canary is drained and waited for, and racks at the manifest stay in service", async () => {
@@ -122,6 +124,10 @@ test("X44 a new alert on the canary stops the rest; a resume goes on, and a roll
     [id],
   ]);
 
+  // The canary is at the manifest by now, which must not spare it the check.
+  await refused(`rollout resume ${id} --retry-failed --token-file token.txt -y --wait`);
+  expect(await read(id)).toMatchObject({ stopCode: "check", ...fates("failed checkFailed", "skipped stopped") });
+
   await alert(a, "remove");
   expect(await refused(`rollout resume ${id} -y`)).toContain("--token-file");
   await ok(`rollout resume ${id} --token-file token.txt -y --wait`);
@@ -143,13 +149,20 @@ test("X44 after a failed canary the advised commands work as typed, and its swit
   await reaches(id, { phase: "stopped", ...fates("failed cycleFailed", "skipped stopped") });
   await site.untilRack(a, { switches: a.switches.map(() => ({ state: has("Error") })) });
   expect((await ok(`rack show ${a.id}`)).match(/ as rack-\S+ \(job/g)).toHaveLength(2);
-  expect((await refused(`rollout rollback ${id} -y`)).match(/is in Error/g)).toHaveLength(1);
+  const refusal = await refused(`rollout rollback ${id} -y`);
+  expect(refusal.match(/is in Error/g)).toHaveLength(1);
 
   const advised = async () => (await json(`rack explain ${a.id}`)).explanation.command.replace("signalbox ", "");
-  await ok(`${await advised()} --wait`);
+  const resume = await advised();
+  expect(refusal).toContain(`first run: signalbox ${resume} --wait\n`);
+  expect(await ok(`rollout status ${id}`)).toContain(`signalbox ${resume} --wait\n`);
+  await ok(`${resume} --wait`);
+  await ok(`rollout rollback ${id} --dry-run`);
   await expect.poll(advised).toMatch(/--manifest sha256:\w{12} --activity firmware --component BMC --force$/);
   await ok(`${await advised()} -y --wait`);
   expect(await bmcs([a, b])).toEqual(["5", "3"]);
+  await ok(`rack upgrade ${a.id} ${await to("5.1")} --wait`);
+  expect(await refused(`rollout rollback ${id} -y`)).toContain("another manifest since");
   await ok(`rollout resume ${id} --retry-failed -y --wait`);
   expect(await bmcs([a, b])).toEqual(["5", "5"]);
   expect(await refused(`rack upgrade ${a.id} --manifest sha256:${"0".repeat(12)} -y`)).toContain(
@@ -175,8 +188,9 @@ test("X44 a closed window starts and drains nothing, and a cancelled rollout say
 test("X44 a paused rack is waited for, or if it is left out stays in the record", async () => {
   await ok(`rack pause ${b.id} --reason repair`);
   const start = `rollout start ${names([a, b])} ${await to("7")}`;
-  const partial = await json(`${start} --skip-unavailable --wait`);
-  expect(partial).toMatchObject({
+  const partial = await run(`${start} --skip-unavailable --wait --json`);
+  expect(partial).toMatchObject({ status: 1, stderr: has("Not every rack was updated") });
+  expect(JSON.parse(partial.stdout)).toMatchObject({
     phase: "partial",
     message: "1 succeeded, 1 left out",
     racks: [{}, { message: has("paused by") }],

@@ -265,7 +265,7 @@ export {
   switchSlaEnd,
   withNicoRecord,
 } from "./new-records.ts";
-export { commandFor, type NextAction, rackArgument } from "./next-action.ts";
+export { commandFor, type NextAction, rackArgument, resumingCommands } from "./next-action.ts";
 export { MAX_NICO_STATE_BYTES, type NicoRackRecord, type NicoSwitchRecord } from "./nico.ts";
 export { NVOS_FACTORY_LOGIN, whyWeakForNvos } from "./nvos-password.ts";
 export { NVOS_PARTS, type NvosCounts, type NvosDetails, type NvosPart, type NvosStatus } from "./nvos-status.ts";

@@ -103,3 +103,12 @@ export function commandFor(action: NextAction): string {
       return "signalbox import FILE";
   }
 }
+
+const MOST_RESUMED = 5;
+
+/** One command line that ends once the stuck switches of these racks are back. */
+export function resumingCommands(rackIds: string[]): string {
+  const commands = rackIds.map((rackId) => `${commandFor({ kind: "resume-switches", rackId })} --wait`);
+  const more = commands.length > MOST_RESUMED ? ` # and likewise in ${commands.length - MOST_RESUMED} more` : "";
+  return commands.slice(0, MOST_RESUMED).join(" && ") + more;
+}

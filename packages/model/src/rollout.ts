@@ -18,6 +18,8 @@ export interface AppliedManifest {
 /** A rack before a rollout touched it. Until its turn comes, only `manifests` is there, as a forecast. */
 export interface RackBefore {
   manifests: Partial<Record<UpdatePart, AppliedManifest>>;
+  /** The digests that were on record as its last applied, even if its versions contradicted them. */
+  recorded?: string[];
   /** One for each set of switches that ran the same. */
   versions?: VersionMap[];
   /** The alerts of the rack and its switches, each as its owner and its probe. */

@@ -42,11 +42,11 @@ export async function tallyPolicies(db: Queryable): Promise<(id: string) => Reco
 }
 
 /**
- * Cancels the policy's rollout in the policy's own name, or gives up one that has stopped, which nobody can then resume.
+ * Cancels the policy's rollout in the policy's own name, or gives up one that has failed, which nobody can then resume.
  * A person's cancellation stays on record as theirs.
  */
 export async function withdrawRollout(tx: Queryable, { name, rollout }: PolicyRecord): Promise<void> {
   const record = rollout && (await lockRollout(tx, rollout.id));
-  if (record?.cancelledBy === null && (record.endedAt === null || record.stop))
+  if (record?.cancelledBy === null && (record.endedAt === null || record.state === "failed"))
     await cancelRollout(tx, record.id, policyRequester(name));
 }

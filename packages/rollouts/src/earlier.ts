@@ -14,6 +14,7 @@ import {
   type RackBefore,
   UPDATE_PARTS,
   type UpdatePart,
+  type VersionMap,
   type WantedVersion,
 } from "@signalbox/model";
 import { findManifestDigests, type Queryable, readManifest } from "@signalbox/store";
@@ -52,9 +53,23 @@ export interface EarlierQuestion {
 export type EarlierFinder = (question: EarlierQuestion) => Promise<RackBefore["manifests"]>;
 
 /**
- * A manifest that a cycle applied counts unless a version contradicts it. Any other must match every version. However
- * many racks it is asked about, each manifest is read once.
+ * Whether installing `offered` undoes an update from `before` to `updated`. A manifest that a cycle applied counts unless
+ * a version contradicts it, and any other must match every version. Either must have each component that was changed.
  */
+export function restores(
+  offered: WantedVersion[],
+  updated: WantedVersion[],
+  before: VersionMap[],
+  isInferred: boolean,
+): boolean {
+  const lacking = updated.filter(({ component }) => !offered.some((one) => one.component === component));
+  if (before.some((one) => compareVersions(one, lacking).match === "differs")) return false;
+  const matches = before.map((one) => compareVersions(one, offered).match);
+  if (!isInferred) return !matches.includes("differs");
+  return matches.length > 0 && matches.every((match) => match === "matches");
+}
+
+/** However many racks it is asked about, each manifest is read once. */
 export function earlierFinder(db: Queryable): EarlierFinder {
   const parsed = new Map<string, Manifest | undefined>();
   const wanted = new Map<string, WantedVersion[] | undefined>();
@@ -81,9 +96,7 @@ export function earlierFinder(db: Queryable): EarlierFinder {
     }
     const versions = wanted.get(key);
     if (!versions) return false;
-    const matches = (before.versions ?? []).map((one) => compareVersions(one, versions).match);
-    if (!candidate.isInferred) return !matches.includes("differs");
-    return matches.length > 0 && matches.every((match) => match === "matches");
+    return restores(versions, plan[part]?.wanted ?? [], before.versions ?? [], candidate.isInferred ?? false);
   }
 
   async function* candidates(

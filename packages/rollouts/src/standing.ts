@@ -58,10 +58,10 @@ export function standingOf(
   { record, members }: Rack,
   obstacles: Obstacles,
   cycle: Cycle,
-  read?: Read,
+  read: Read,
 ): Standing | undefined {
   const found = whyNoCycle(record, members, obstacles, cycle);
-  if (!found) return read && unlevelStanding({ record, members }, cycle, read);
+  if (!found) return unlevelStanding({ record, members }, cycle, read);
   const { isBusy, ...refusal } = found;
   if (refusal.code === "held") return { reason: "held", refusal };
   if (refusal.code === "rackPaused") return { reason: "paused", refusal };

@@ -152,6 +152,7 @@ export {
   findRolloutRacks,
   findRollouts,
   findStoppedRollouts,
+  IS_STOPPED,
   lockRollout,
   type RackCount,
   type RolloutRack,

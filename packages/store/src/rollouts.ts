@@ -1,4 +1,4 @@
-import { and, count, desc, eq, gt, inArray, isNotNull, isNull, lt, sql } from "drizzle-orm";
+import { and, count, desc, eq, gt, inArray, isNotNull, isNull, lt, type SQL, sql } from "drizzle-orm";
 import { anyOf } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
 import { enqueue, wakeUp } from "./outbox.ts";
@@ -96,8 +96,10 @@ export async function saveRolloutRacks(tx: Queryable, id: string, entries: reado
     where entry.rollout_id = ${id} and entry.position = given.position`);
 }
 
-/** Those that stopped, and that nobody has resumed, cancelled or rolled back. Oldest first. */
+/** A rollout that stopped, and that nobody has resumed, cancelled or rolled back. */
+export const IS_STOPPED: SQL | undefined = and(isNotNull(rollouts.stop), isNull(rollouts.cancelledBy));
+
+/** Oldest first. */
 export function findStoppedRollouts(db: Queryable, limit: number): Promise<RolloutRecord[]> {
-  const isStopped = and(isNotNull(rollouts.stop), isNull(rollouts.cancelledBy));
-  return db.select().from(rollouts).where(isStopped).orderBy(rollouts.sequence).limit(limit);
+  return db.select().from(rollouts).where(IS_STOPPED).orderBy(rollouts.sequence).limit(limit);
 }

@@ -1,4 +1,5 @@
 // A rollout, or the plan of one, in words.
+import { resumingCommands } from "@signalbox/model";
 import type { Rollout, RolloutRack } from "@signalbox/proto/api";
 import { PROGRAM } from "../kit/invocation.ts";
 import { details, table } from "../kit/output.ts";
@@ -49,6 +50,12 @@ function adviceText({ id, needsAttention, phase, racks }: Rollout): string | und
   return `cure the cause, and then: ${PROGRAM} rollout resume ${id}${retry}`;
 }
 
+/** Neither a retry nor a rollback takes a rack whose switches are in Error. Resuming others does nothing. */
+function resumingText({ phase, racks }: Rollout): string | undefined {
+  if (phase !== "stopped" && phase !== "failed") return undefined;
+  return resumingCommands(racks.flatMap(({ rackId, reason }) => (reason === "cycleFailed" ? rackId : [])));
+}
+
 export function summaryLines(rollout: Rollout): string[] {
   const { id, pause, waitingFor, racks } = rollout;
   return details({
@@ -66,6 +73,7 @@ export function summaryLines(rollout: Rollout): string[] {
     "Left out": rackNames(racks.filter(({ state, reason }) => state === "skipped" && reason === "unavailable")),
     Requested: id && `by ${rollout.requester} at ${timeAndAge(rollout.requestedAt)}`,
     Ended: timeAndAge(rollout.endedAt),
+    "Do first": resumingText(rollout),
     "To go on": adviceText(rollout),
     "To go back": rollout.phase === "stopped" ? `${PROGRAM} rollout rollback ${id}` : undefined,
     "To give up": rollout.phase === "stopped" ? `${PROGRAM} rollout cancel ${id}` : undefined,

@@ -10,7 +10,7 @@ export function show(json: boolean, rollout: Rollout): void {
   else print(rolloutLines(rollout));
 }
 
-/** With `--wait`, the exit status is 0 only if the rollout ends in one of the `wanted` states. */
+/** With `--wait`, the exit status is 0 only if the rollout ends in one of the `wanted` states, and is not partial. */
 export async function report(
   client: Client,
   options: WaitingOptions & { json: boolean },
@@ -29,6 +29,9 @@ export async function report(
     },
   });
   if (last.state === "running") note("Stopped waiting. The rollout goes on.");
-  if (!wanted.includes(last.state)) process.exitCode = last.state === "running" ? EXIT_UNFINISHED : EXIT_FAILED;
+  const isPartial = last.phase === "partial";
+  if (isPartial) note(`Not every rack was updated: ${last.message}.`);
+  if (isPartial || !wanted.includes(last.state))
+    process.exitCode = last.state === "running" ? EXIT_UNFINISHED : EXIT_FAILED;
   show(options.json, (await client.rollouts.getRollout({ id: last.id, withUpdate: true })).rollout as Rollout);
 }

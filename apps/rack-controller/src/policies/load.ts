@@ -20,6 +20,7 @@ import {
   findRolloutRacks,
   findRollouts,
   IS_RETIRED,
+  IS_STOPPED,
   inTransaction,
   later,
   loadRackSnapshots,
@@ -30,9 +31,10 @@ import {
   readManifest,
   readObstacles,
   readVersions,
+  type VersionsRecord,
 } from "@signalbox/store";
 import { expectedRacks, racks, rolloutRacks, rollouts } from "@signalbox/store/site";
-import { and, desc, eq, inArray, isNull, ne, sql } from "drizzle-orm";
+import { and, desc, eq, inArray, isNull, ne, or, sql } from "drizzle-orm";
 import { compareRack } from "./compare.ts";
 import type { PolicyFacts, RackFacts } from "./facts.ts";
 
@@ -74,17 +76,17 @@ function findCandidates(db: Queryable, ids: string[] | undefined): Promise<Candi
     .orderBy(racks.id);
 }
 
-/** By rack, a rollout other than the policy's that has yet to finish with it. */
+/** By rack, a rollout other than the policy's that has yet to finish with it. One that has stopped waits for a person. */
 async function otherRollouts(db: Queryable, { rollout }: Policy): Promise<Map<string, string>> {
   const open = db
     .select({ id: rollouts.id })
     .from(rollouts)
-    .where(and(isNull(rollouts.endedAt), rollout ? ne(rollouts.id, rollout.id) : undefined));
-  const { rackId, rolloutId, state } = rolloutRacks;
+    .where(and(or(isNull(rollouts.endedAt), IS_STOPPED), rollout ? ne(rollouts.id, rollout.id) : undefined));
+  const { rackId, rolloutId, state, reason } = rolloutRacks;
   const rows = await db
     .select({ rackId, rolloutId })
     .from(rolloutRacks)
-    .where(and(inArray(rolloutId, open), ne(state, "skipped")));
+    .where(and(inArray(rolloutId, open), or(ne(state, "skipped"), eq(reason, "stopped"))));
   return new Map(rows.map((row) => [row.rackId, row.rolloutId]));
 }
 
@@ -105,11 +107,17 @@ async function readRollouts(db: Queryable, policy: Policy): Promise<Pick<PolicyF
   return { rollback, rollout: { ...record, racks: new Map(entries.map((entry) => [entry.rackId, entry])) } };
 }
 
-function whyNotNow(rack: RackSnapshot, obstacles: Obstacles, planned: RackToPlan): Partial<RackFacts> {
+/** Asks what the planning of a rollout asks. Otherwise every pass would start a rollout that leaves the rack out. */
+function whyNotNow(
+  rack: RackSnapshot,
+  obstacles: Obstacles,
+  planned: RackToPlan,
+  read: ReadonlyMap<string, VersionsRecord>,
+): Partial<RackFacts> {
   if (!("plan" in planned)) return {};
   const { state, cycle: last } = rack.record;
   const cycle = newCycle({ id: "", requestedAt: "", plan: planned.plan, scope: rack.members.map(({ id }) => id) });
-  const standing = standingOf(rack, obstacles, cycle);
+  const standing = standingOf(rack, obstacles, cycle, read);
   const isFailed = state.state === "error" && state.recovery_policy === "maintenance_request_required";
   return {
     otherWork: standing?.reason === "busy" ? standing.refusal.message : undefined,
@@ -165,7 +173,7 @@ async function compareRacks(
       const [rack, planned] = [snapshots[index], plans.get(one.id)];
       found.push({
         ...one,
-        ...(rack && planned && (impossible ? { obstacle: impossible } : whyNotNow(rack, obstacles, planned))),
+        ...(rack && planned && (impossible ? { obstacle: impossible } : whyNotNow(rack, obstacles, planned, read))),
       });
     }
   }

@@ -52,7 +52,10 @@ function lookAt({ rollout }: Pass, rows: RolloutRack[], { racks, read }: Racks, 
       : ({ reason: "reading", message: "its versions are being read" } as const);
     const changes: Partial<Record<Turn, Partial<RolloutRack>>> = {
       fail: { ...told, state: "failed" },
-      current: { state: "skipped", reason: "current", message: "it is already at the manifest" },
+      // One that an earlier try has touched is no proof of anything until its wave's check has passed it.
+      current: was.before?.versions
+        ? { state: "succeeded", reason: null, message: "it is at the manifest since its earlier try" }
+        : { state: "skipped", reason: "current", message: "it is already at the manifest" },
       enlist: { wave: 1, askedAt: null, reason: null, message: describePlan(was.plan) },
     };
     return { turn, was, row: { ...was, ...(changes[turn] ?? told) }, rack, cycle };
@@ -114,6 +117,7 @@ async function start(pass: Pass, rows: RolloutRack[]): Promise<Look[]> {
       ? row.before
       : {
           manifests: manifestsBefore(row.before?.manifests, applied.get(row.rackId)),
+          recorded: Object.values(applied.get(row.rackId) ?? {}).map(({ manifest }) => manifest.digest),
           versions: versionsOf(rack, loaded.read),
           alerts: alertKeys(rack, health),
         };

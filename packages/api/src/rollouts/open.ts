@@ -1,7 +1,13 @@
 // What the start of a rollout and of a rollback have in common.
 
 import { status } from "@grpc/grpc-js";
-import { type RolloutStrategy, rolloutTokenPath, type StrategyText, strategySchema } from "@signalbox/model";
+import {
+  type RolloutStrategy,
+  resumingCommands,
+  rolloutTokenPath,
+  type StrategyText,
+  strategySchema,
+} from "@signalbox/model";
 import type { Expected, Rollout } from "@signalbox/proto/api";
 import { RpcError } from "@signalbox/proto/grpc";
 import { createRollout, type NewRollout, type PlannedRack, planRollout, type RackToPlan } from "@signalbox/rollouts";
@@ -63,6 +69,8 @@ export async function planOrRefuse(
   const first = unfit[0]?.refusal;
   if (!first || (mayLeaveOut && unfit.length < planned.length)) return planned;
   const shown = unfit.slice(0, OBSTACLES_SHOWN).map(({ rackId, message }) => `${quoted(rackId)}: ${message}`);
+  const stuck = unfit.flatMap(({ rackId, refusal }) => (refusal?.nextAction?.kind === "resume-switches" ? rackId : []));
+  if (stuck.length > 0) shown.push(`first run: ${resumingCommands(stuck)}`);
   throw refusalError({
     ...first,
     message: `${unfit.length} of ${planned.length} racks cannot take part: ${shown.join("; ")}`,

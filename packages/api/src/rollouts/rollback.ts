@@ -22,14 +22,11 @@ import { readRollout } from "./messages.ts";
 import { dryRun, openRollout, orRefusal, planOrRefuse, readStrategy } from "./open.ts";
 
 /** Whether work from outside the rollout has since put another manifest on the rack. */
-function isOvertaken({ plan, before, state }: RolloutRack, applied: RackBefore["manifests"] = {}): boolean {
+function isOvertaken({ plan, before }: RolloutRack, applied: RackBefore["manifests"] = {}): boolean {
   return partsOf(plan).some((part) => {
     const now = applied[part]?.manifest.digest;
-    return (
-      state === "succeeded" &&
-      now !== undefined &&
-      ![plan[part], before?.manifests[part]].some((one) => one?.manifest.digest === now)
-    );
+    const known = [plan[part], before?.manifests[part]].map((one) => one?.manifest.digest);
+    return now !== undefined && ![...known, ...(before?.recorded ?? [])].includes(now);
   });
 }
 
