@@ -39,7 +39,7 @@ test("a backend that declares the actions is given racks, decommissioning and ma
   expect(results).toMatchObject([{ refusal: "", plan: has("factory defaults") }]);
   // The mock's code has not changed, so its refusal of each action shows that the action reached it.
   await expect(componentCalls(site.api).update([one], manifestOf("3"))).rejects.toMatchObject(
-    refusal(status.UNIMPLEMENTED, "cannot install firmware from a manifest"),
+    refusal(status.UNIMPLEMENTED, "cannot install an NVOS image from a manifest"),
   );
   const { operation } = await site.request(rack, { activities: [FABRIC] });
   expect(await site.ended(operation)).toMatchObject({ message: has("cannot") });

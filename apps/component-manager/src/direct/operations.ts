@@ -2,7 +2,7 @@
 // gone. The first step is sent from here, since the caller waits for its answer. The reconciler sees the rest through.
 import { randomUUID } from "node:crypto";
 import type { DirectOperations, DirectRequest, DirectResult, Dispatched } from "@signalbox/api";
-import { createBatcher } from "@signalbox/batch";
+import { createBatcher, isolatingFailures } from "@signalbox/batch";
 import { ServiceUnavailable, type Vault } from "@signalbox/bus";
 import {
   ALL_NEEDS,
@@ -22,6 +22,7 @@ import {
   deleteOperations,
   type EndpointRecord,
   inTransaction,
+  isRowError,
   lockObstacles,
   openOperations,
   type Queryable,
@@ -108,10 +109,14 @@ export function startDirectOperations(
   const reconciler = startDirectReconciler(context, jobs, vault);
   onStop(reconciler.stop);
 
-  const open = createBatcher({ ...BATCH, run: (wanted: Accepting[]) => inTransaction(db, (tx) => accept(tx, wanted)) });
+  // A request that its repeat has taken over is refused by the database, and must not fail the others in its batch.
+  const open = createBatcher({
+    ...BATCH,
+    run: isolatingFailures((wanted: Accepting[]) => inTransaction(db, (tx) => accept(tx, wanted)), isRowError),
+  });
   const discard = createBatcher({
     ...BATCH,
-    run: (unsent: Requested[]) => inTransaction(db, (tx) => withdraw(tx, unsent)),
+    run: isolatingFailures((unsent: Requested[]) => inTransaction(db, (tx) => withdraw(tx, unsent)), isRowError),
   });
   const obstaclesOf = createBatcher<string, Omit<GateFacts, "record" | "rackPause">>({
     ...BATCH,
