@@ -11,6 +11,8 @@ const site = await operateRacks({ settings: { signalbox: { rollouts: { max_racks
 const { api, sim } = site;
 const { ok, json, run, refused, save } = operatorOf(site);
 const racks = await Promise.all(Array.from({ length: 4 }, () => site.ingestedRack()));
+// A rollout would otherwise wait for a first reading, which comes when its switch has been enrolled.
+await Promise.all(racks.map(({ id }) => ok(`switch refresh --rack ${id}`)));
 const [a, b, c, d] = racks;
 await save("token.txt", "token-of-the-rollout");
 
