@@ -54,8 +54,8 @@ export async function startNetwork(dir: string, serverAddress = "192.0.2.1/24") 
     options: ["--interface=veth0", "--bind-interfaces", "--no-ping", "--dhcp-range=192.0.2.10,192.0.2.99,10m"],
     /** Boots a device with this MAC. Returns the address that it was given, if it got one in so many seconds. */
     async boot(mac: string, tries: number, ...options: string[]) {
-      await client.busybox(`ip link set veth1 down address ${mac}`);
-      await client.busybox("ip link set veth1 up");
+      // The link stays up, since Kea may be loading its configuration just now.
+      await client.busybox(`ip link set veth1 address ${mac}`);
       const asking = client.busybox(
         `udhcpc -i veth1 -f -q -n -t ${tries} -T 1 -s /bin/true -x hostname:tray`,
         ...options,

@@ -21,7 +21,13 @@ const cli = operatorOf(site);
 const FACTORY = BUNDLES.get("1.0.0").bmc;
 const manifestOf = (bmc: string) => firmwareManifest(bmc, { bmc });
 const digestOf = (bmc: string) => hash("sha256", manifestOf(bmc));
-const racksOf = (count: number) => Promise.all(Array.from({ length: count }, () => site.ingestedRack()));
+/** A policy leaves a rack whose versions have not been read for a later rollout, so they are read first. */
+async function readRack() {
+  const rack = await site.ingestedRack();
+  await cli.ok(`switch refresh --rack ${rack.id}`);
+  return rack;
+}
+const racksOf = (count: number) => Promise.all(Array.from({ length: count }, readRack));
 const devices = async (...racks: TestRack[]) => (await Promise.all(racks.map(site.devices))).flat();
 /** For each rack, what its switches really run and how many firmware jobs they have had. */
 const truth = (...racks: TestRack[]) =>
