@@ -238,7 +238,9 @@ test("X41 a rack is adopted from two imports, before its profile, and with a fre
     [0, 0],
     [1, 0],
   ]);
-  expect(await explainRack(rack)).toMatchObject({ code: "fabricOutdated", command: has("configure-fabric") });
+  // Until the new tray's versions are known, the advice is to read them.
+  await ok(`switch refresh --rack ${rack.id}`);
+  await eventually(() => explainRack(rack), { code: "fabricOutdated", command: has("configure-fabric") });
   await ok(`rack configure-fabric ${rack.id} --wait --yes`);
   await eventually(() => explainRack(rack), { summary: "Ready" });
   expect(await primaries(rack)).toEqual([false, true, false]);

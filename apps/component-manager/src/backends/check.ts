@@ -8,10 +8,12 @@ import { describeError } from "./answers.ts";
 import { NotConnected } from "./connection.ts";
 import { createBackend } from "./index.ts";
 
+/** Long enough that a busy machine does not make a sound backend look unreachable. */
+const ANSWER_MS = 30_000;
 /** The start of the API waits for this. */
-const ANSWER_MS = 5_000;
+const AT_START_MS = 5_000;
 
-export async function checkBackend(settings: Settings): Promise<Checked> {
+export async function checkBackend(settings: Settings, limitMs: number = ANSWER_MS): Promise<Checked> {
   const name = settings.component_manager?.nv_switch_backend;
   if (!name) return { summary: "none, so bring-up installs no certificate and no fabric", findings: [] };
   const { title } = BACKENDS[name];
@@ -31,7 +33,7 @@ export async function checkBackend(settings: Settings): Promise<Checked> {
       ? { code: error.finding, message: errorMessage(error) }
       : { code: "backendBadAnswer", message: foreignText(describeError(title, error)) };
   const [answer = "", ofServer] = await Promise.all([
-    backend?.greet(Date.now() + ANSWER_MS).catch(failure),
+    backend?.greet(Date.now() + limitMs).catch(failure),
     isSecure ? checkServerCertificate({ protocol: "https", address: host }, cleanUp.use(watchTls(name, tls))) : [],
   ]);
   return typeof answer === "string"
@@ -41,7 +43,7 @@ export async function checkBackend(settings: Settings): Promise<Checked> {
 
 /** Nothing here stops a start: the API must be there to explain an outage, and renewed files are taken up by themselves. */
 export async function logBackendCheck(settings: Settings, log: Logger): Promise<void> {
-  const { summary, findings } = await checkBackend(settings);
+  const { summary, findings } = await checkBackend(settings, AT_START_MS);
   if (findings.length === 0) log.info(`the backend is ${summary}`);
   for (const { code, message } of findings) {
     const { severity, advice } = CHECKS[code];
