@@ -198,7 +198,7 @@ test("X41 findings of the fabric and of mTLS end when they are cured by hand and
   expect((await adopt(rack)).racks).toMatchObject([
     { primary: "", findings: [has("more than one switch"), has("RMS")] },
   ]);
-  expect(await explainRack(rack)).toMatchObject({ needsOperator: true, command: has("configure-fabric") });
+  await eventually(() => explainRack(rack), { needsOperator: true, command: has("configure-fabric") });
 
   await sim.changeSwitch({ bmcMac: a.mac, inService: {} });
   await sim.changeSwitch({ bmcMac: c.mac, inService: { withoutMtls: true } });

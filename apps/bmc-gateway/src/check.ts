@@ -18,7 +18,7 @@ import { createTransport, type Reply, type Transport } from "./redfish/transport
 import { isLeftAlone } from "./suppression.ts";
 import { originOf, trustFor } from "./with-client.ts";
 
-const ROOT_MS = 10_000;
+const ROOT_MS = 30_000;
 const READ_MS = 30_000;
 
 /** What a site's gateway has stored about a BMC. */

@@ -28,7 +28,7 @@ import { heldBy, sendsOf } from "./sends.ts";
 import { sweep } from "./sweep.ts";
 import { readLogins, readStored, type Target, targetsOf } from "./targets.ts";
 
-const NVUE_CONNECT_MS = 10_000;
+const NVUE_CONNECT_MS = 30_000;
 
 export interface TrayOptions {
   adopt?: boolean;
