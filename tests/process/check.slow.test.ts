@@ -66,7 +66,9 @@ async function expectUntouched(rows) {
 
 test("a good site and inventory pass, and nothing is created", async () => {
   const rows = rowsOf(1);
-  const { status, stdout } = await runCli(await argsOf({ rows, args: ["--trust-nvos"] }));
+  const { status, stdout } = await runCli(
+    await argsOf({ rows, over: { signalbox: { nvue: { timeout: "30s" } } }, args: ["--trust-nvos"] }),
+  );
   expect(stdout).toMatch(/PostgreSQL +ok +private, started by up/);
   expect(stdout).toMatch(/BMCs +ok +9 of 9 passed\nNVOS +ok +9 of 9/);
   expect(stdout).toContain(
