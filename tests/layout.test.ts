@@ -82,3 +82,20 @@ test("the model does no I/O", () => {
   const io = /\b(fetch|connect|createConnection|createServer|setTimeout|setInterval)\(|\b(process|console)\.\w/;
   expect(files.filter((file) => io.test(read(file)))).toEqual([]);
 });
+
+// Files share their worker's modules. So a mock would miss a module that is loaded already, and stay for the next file.
+test("no test mocks a module, or leaves a variable, a spy or the clock changed", () => {
+  const undoings = [
+    [/\bvi\.stubEnv\(/, /\bvi\.unstubAllEnvs\(/],
+    [/\bvi\.spyOn\(/, /\.(mockRestore|restoreAllMocks)\(/],
+    [/\bvi\.useFakeTimers\(/, /\bvi\.useRealTimers\(/],
+  ];
+  const leaks = (text) =>
+    /\bvi\.(mock|doMock)\(/.test(text) || undoings.some(([change, undo]) => change.test(text) && !undo.test(text));
+  const files = globSync("{apps/*/src,packages/*/src,bench,tests}/**/*.{test,fixture}.ts", {
+    cwd: ROOT,
+    exclude: ["**/node_modules"],
+  });
+  expect(files).toContain("tests/layout.test.ts");
+  expect(files.filter((file) => leaks(read(file)))).toEqual([]);
+});

@@ -16,6 +16,7 @@ import { DAY, newAuthority, newIdentity } from "../certificates/certificates.fix
 const site = await simulatedSite({ racks: 6 });
 afterAll(() => site[Symbol.asyncDispose]());
 afterEach(() => site.simulator.clearFaults());
+afterEach(() => vi.unstubAllEnvs());
 
 async function fileWith(text, suffix = "") {
   const path = join(site.dir, randomUUID() + suffix);

@@ -1,8 +1,5 @@
-import { expect, test, vi } from "vitest";
-import { note } from "../kit/output.ts";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { awaitReady } from "./wait.ts";
-
-vi.mock("../kit/output.ts");
 
 const receipt = { id: "r", generation: 1 };
 const [PERMISSION_DENIED, UNAVAILABLE] = [7, 14];
@@ -16,11 +13,13 @@ function waitThrough(code: number) {
   return awaitReady({ config: { listUnready } }, { receipts: [receipt] });
 }
 
-test.concurrent("a wait outlasts a restart of the API", async () => {
+test("a wait outlasts a restart of the API", async () => {
+  const write = vi.spyOn(process.stderr, "write").mockReturnValue(true);
+  onTestFinished(() => write.mockRestore());
   await waitThrough(UNAVAILABLE);
-  expect(note).toHaveBeenCalledWith(["1 of 1 resource Ready."]);
+  expect(write).toHaveBeenCalledWith("1 of 1 resource Ready.\n");
 });
 
-test.concurrent("a wait ends with any other error", async () => {
+test("a wait ends with any other error", async () => {
   await expect(waitThrough(PERMISSION_DENIED)).rejects.toMatchObject({ code: PERMISSION_DENIED });
 });
