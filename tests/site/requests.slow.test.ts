@@ -238,6 +238,17 @@ describe("request ids", () => {
     expect((await device(one)).restarts).toBe(1);
   });
 
+  test("a direct request that the database refuses fails alone, though others share its batch", async () => {
+    const all = await Promise.all([1, 2, 3, 4, 5, 6].map(() => site.readySwitch()));
+    const lost = all[3];
+    const when = `new.target = '${lost.id}' and new.work_id is not null`;
+    await trap("ledger.request_work", "insert", when, "raise foreign_key_violation");
+    const request = RequestMaintenanceRequest.create({ filter: site.filter(...all), action: RESTART, direct: true });
+    await api.switches.requestMaintenance(request);
+    const restarts = async () => (await Promise.all(all.map(device))).map((state) => state.restarts);
+    await eventually(restarts, [1, 1, 1, 0, 1, 1]);
+  });
+
   test("X36 an emergency power-off is sent whatever its id has been used for", async () => {
     const one = await site.readySwitch();
     await site.succeeds((await ask(one, POWER_ON, { direct: true, requestId: "leak" })).operation);
