@@ -10,6 +10,7 @@ import {
   UpdateFirmwareRequest,
 } from "@signalbox/proto/api";
 import { SystemPowerControl } from "@signalbox/proto/common";
+import { NvSwitchComponent } from "@signalbox/proto/forge";
 import { FaultKind, JobKind } from "@signalbox/simulator";
 import { inTransaction, requestDrain } from "@signalbox/store";
 import { afterAll, describe, expect, test, vi } from "vitest";
@@ -202,6 +203,51 @@ describe.concurrent("a hold", () => {
     expect(await codeOf(take(idle, "job-1", { dryRun: true }))).toBe("outcomeUnknown");
   });
 
+  /** Starts a flash that lasts until it is cured, and gives the tray. */
+  const flashes = {
+    async "a direct update"() {
+      const [one] = (await ingestedRack()).switches;
+      await site.holdJobs(one, JobKind.FIRMWARE);
+      await update(one, { direct: true, components: ["BMC"] });
+      return one;
+    },
+    async "a cycle that was terminated"() {
+      const rack = await ingestedRack();
+      const [one] = rack.switches;
+      await site.holdJobs(one, JobKind.FIRMWARE);
+      const cycle = await start(rack, { manifest, activities: [FIRMWARE] });
+      await site.untilRack(rack, "Maintenance/FirmwareUpgrade/WaitForComplete");
+      await api.racks.terminateRack({ rackId: rack.id });
+      await site.fails(cycle);
+      return one;
+    },
+    async "an update before its discovery"() {
+      const one = await site.undiscoveredSwitch();
+      await site.holdJobs(one, JobKind.FIRMWARE);
+      await componentCalls(api).update(one.mac, manifest, { components: [NvSwitchComponent.BMC] });
+      return one;
+    },
+  };
+
+  test.for(Object.keys(flashes))("X43 is refused while a tray that has been removed flashes for %s", async (name) => {
+    const one = await flashes[name]();
+    const hold = () => codeOf(take({ id: one.entry.rack_id }, "job-1", { beforeImport: true }));
+    if (name.endsWith("discovery")) await api.forge.deleteExpectedSwitch({ bmcMacAddress: one.mac });
+    else await api.switches.deleteSwitch({ switch: one.id, force: true, deleteExpected: true });
+    // What is left of the rack may still be at work, and must not be what refuses the hold.
+    await eventually(
+      () =>
+        rows(
+          "select from site.claims join site.expected_switches using (bmc_mac) where rack_id = $1 and holder_id is not null",
+          one.entry.rack_id,
+        ),
+      [],
+    );
+    expect(await hold()).toBe("claimed");
+    await site.cure(one);
+    await eventually(hold, "granted");
+  });
+
   test("X43 is renewed and released only by the identity that took it, or by an admin", async () => {
     const rack = await ingestedRack();
     const [first] = (await take(rack, "job-1", { duration: { seconds: 60n, nanos: 0 } })).holds;
@@ -265,6 +311,29 @@ describe.concurrent("a hold", () => {
     await subscription.close();
     await following;
   });
+});
+
+test("X30 X43 a restart through the BMC that is being retried waits, once its tray is in a held rack", async () => {
+  const [from, to] = [await ingestedRack(), await ingestedRack()];
+  const [one] = from.switches;
+  await take(to);
+  await site.holdJobs(one, JobKind.FACTORY_RESET);
+  const [{ operation }] = (await api.switches.decommissionSwitches({ filter: site.filter(one), dryRun: false }))
+    .results;
+  await site.until(one, "Decommissioning/WaitingForNvosFactoryReset");
+  await site.stopService("bmc-gateway");
+  try {
+    await site.cure(one);
+    await site.until(one, { state: "Decommissioning/RebootingSwitch", explanation: { summary: has("bmc-gateway") } });
+    await rows("update site.expected_switches set rack_id = $1 where bmc_mac = $2", to.id, one.mac);
+  } finally {
+    await site.startService("bmc-gateway");
+  }
+  await site.until(one, { explanation: { summary: has("is held by job-1") } });
+  expect(await device(one)).toMatchObject({ restarts: 0, bmcResets: 0 });
+  await release(to);
+  await succeeds(operation);
+  expect(await device(one)).toMatchObject({ restarts: 1, bmcResets: 1 });
 });
 
 /** Stops `first` at its write to a table, after its checks. It goes on once `second` has ended, or waits for it. */

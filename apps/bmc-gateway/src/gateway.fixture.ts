@@ -31,7 +31,8 @@ export async function startRig() {
     async inspect(bmc, options = {}) {
       return (await gateway.inspectBmc(InspectBmcRequest.create({ bmc, ...options }))).result.value;
     },
-    reset: (bmc, kind, key = randomUUID()) => gateway.resetBmc({ bmc, kind, key }),
+    reset: (bmc, kind, key = randomUUID(), withheldBecause = "") =>
+      gateway.resetBmc({ bmc, kind, key, withheldBecause }),
     /** As if the wait after the last refused login had passed. */
     endHold: ({ mac }) => servers.db.$client.query("update gateway.bmcs set held_until = now() where mac = $1", [mac]),
     stop: () => servers.stop(),

@@ -95,14 +95,17 @@ export function gatewayHandlers(parts: Parts): BusService<typeof GatewayServiceS
       }
     },
 
-    async resetBmc({ key, kind: asked, bmc: given }) {
+    async resetBmc({ key, kind: asked, bmc: given, withheldBecause }) {
       const bmc = checkedBmc(given);
       if (key === "" || key.length > MAX_KEY_LENGTH)
         throw new Error(`a reset needs a key of 1 to ${MAX_KEY_LENGTH} characters`);
       const kind = RESETS.find((name) => ResetKind[name] === asked);
       if (!kind) throw new Error("a reset needs a kind");
+      const call = { key, mac: bmc.mac, kind };
+      if (withheldBecause)
+        return (await parts.ledger.recall(call)) ?? { outcome: "rejected", message: withheldBecause };
       using deadline = deadlines.start();
-      const { seen, ...result } = await resetOnce(parts, { key, mac: bmc.mac, kind }, bmc, deadline);
+      const { seen, ...result } = await resetOnce(parts, call, bmc, deadline);
       calls.add(1, { call: kind.toLowerCase(), result: result.outcome === "completed" ? "accepted" : result.outcome });
       log.info({ bmcMac: bmc.mac, key, kind, ...result }, "answered a request for a reset");
       return { ...result, seen: seen && (await answerOf(seen)) };

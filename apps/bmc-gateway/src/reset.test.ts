@@ -59,6 +59,15 @@ describe.each([
     ]);
   });
 
+  test("X30 a reset that is withheld is not sent, but its recorded outcome is given", async () => {
+    const { bmc, state } = await rig.nextTray();
+    expect(await rig.reset(bmc, kind, bmc.mac, "held")).toEqual({ outcome: "rejected", message: "held" });
+    expect((await state())[count]).toBe(0);
+    await rig.reset(bmc, kind, bmc.mac);
+    expect((await rig.reset(bmc, kind, bmc.mac, "held")).outcome).toBe("completed");
+    expect((await state())[count]).toBe(1);
+  });
+
   test("a key is never answered for another BMC", async () => {
     const [one, other] = [await rig.nextTray(), await rig.nextTray()];
     await rig.reset(one.bmc, kind, one.bmc.mac);

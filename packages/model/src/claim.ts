@@ -20,6 +20,8 @@ export interface ClaimedCall {
   key: string;
   /** The name under which the ledger has the switch, whose record may have been removed since. */
   nodeId?: string;
+  /** The racks that the switch was recorded and expected in, for the same reason. The first release stored none. */
+  rackIds?: string[];
   /** The action's name. */
   action: string;
   outcome: Outcome;

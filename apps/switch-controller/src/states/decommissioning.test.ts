@@ -109,6 +109,18 @@ describe.each([
     "X06 it happened": { given: resolved("happened"), ...to(next), calls: [] },
   });
 
+  test("X30 X43 a try that got no answer is only looked up while the gate refuses, and keeps its key", () => {
+    const unanswered = pass(aSwitch({ record: at(step) }), { resetBmc: new Error("no answer") });
+    const { key } = unanswered.requests.resetBmc;
+    const held = (outcome) =>
+      pass(unanswered.next, { claim: [{ code: "held", message: "job-1" }], ...bmcAnswer(outcome) });
+    const requests = { resetBmc: { key, withheldBecause: "job-1" } };
+    expect(held("rejected")).toMatchObject({ ends: "wait", requests, record: { callKey: key } });
+    expect(held("completed")).toMatchObject({ ...to(next), requests });
+    expect(held("unknown")).toMatchObject({ ends: "manual", requests });
+    expect(pass(held("rejected").next).requests.resetBmc).toMatchObject({ key, withheldBecause: "" });
+  });
+
   test("X06 an unknown outcome keeps its key until an operator asks for it again, and then gets one new key", () => {
     const unknown = (facts) => pass(facts, bmcAnswer("unknown"));
     const first = unknown(aSwitch({ record: at(step) }));

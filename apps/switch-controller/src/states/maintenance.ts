@@ -46,7 +46,11 @@ export function startMaintenance(
     const operations = [{ slot: "maintenance", state: "failed", message, code: "held" } as const];
     return { kind: "wait", reason: message, recheckMs: 0, patch: { maintenanceRequested: null, operations } };
   };
-  return withClaim(facts, { slot: "maintenance", action, refused, held }, start);
+  return withClaim(
+    facts,
+    { slot: "maintenance", action, refused: ({ code, message }) => (code === "held" ? held(message) : refused) },
+    start,
+  );
 }
 
 /** Carries out a power action or a certificate renewal, and ends in Ready or Error (S39 to S48). */

@@ -1,17 +1,27 @@
-import { type Action, type GateFacts, gate, type Obstacles, obstaclesOn, type SwitchRecord } from "@signalbox/model";
+import {
+  type Action,
+  type GateFacts,
+  gate,
+  type Obstacles,
+  obstaclesOn,
+  type Refusal,
+  type SwitchRecord,
+} from "@signalbox/model";
 import type { ClaimRequest } from "@signalbox/store";
 import { type SwitchDecision, type SwitchFacts, wait } from "../decision.ts";
 
 /** Nothing wakes a switch when somebody else's claim on it ends. */
 const RECHECK_MS = 1_000;
 
+export function awaitTurn(reason: string): SwitchDecision {
+  return wait(reason, RECHECK_MS);
+}
+
 export interface Claiming {
   slot: "maintenance" | "decommission";
   action: Action;
-  /** What to do when the gate refuses. By default the operation waits its turn. */
-  refused?: SwitchDecision;
-  /** What to do instead when the refusal is a hold's. */
-  held?(message: string): SwitchDecision;
+  /** What to do when the gate refuses. Unless it gives a decision, the operation waits its turn. */
+  refused?(refusal: Refusal): SwitchDecision | undefined;
 }
 
 /**
@@ -29,7 +39,7 @@ function factsOf(record: SwitchRecord, obstacles: Obstacles): GateFacts {
 /** Goes on once the operation in a slot has the switch's claim, and the gate has nothing against its action (X30, X31). */
 export function withClaim(
   { record }: SwitchFacts,
-  { slot, action, refused, held }: Claiming,
+  { slot, action, refused }: Claiming,
   onward: SwitchDecision,
 ): SwitchDecision {
   const whyNot: ClaimRequest["whyNot"] = (current, obstacles, id) =>
@@ -38,9 +48,6 @@ export function withClaim(
     kind: "call",
     name: "claim",
     request: { target: record.id, slot, switchIds: [record.id], whyNot },
-    onReply([refusal]) {
-      if (!refusal) return onward;
-      return refusal.code === "held" && held ? held(refusal.message) : (refused ?? wait(refusal.message, RECHECK_MS));
-    },
+    onReply: ([refusal]) => (refusal ? (refused?.(refusal) ?? awaitTurn(refusal.message)) : onward),
   };
 }

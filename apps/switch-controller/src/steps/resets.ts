@@ -3,7 +3,7 @@ import { type CallResult, type Failure, type ProblemCode, type SwitchState, swit
 import type { ResetKind } from "@signalbox/proto/internal";
 import { manual, moveTo, retry, type SwitchDecision, type SwitchFacts } from "../decision.ts";
 import { bmcOf } from "./bmc.ts";
-import { withClaim } from "./claim.ts";
+import { awaitTurn, type Claiming, withClaim } from "./claim.ts";
 import { awaitJob } from "./job.ts";
 import { nextAttempt, readAnswer, retryRejected, submit } from "./submit.ts";
 
@@ -16,13 +16,13 @@ export function decommissioningState(
 const RESET_NVOS = decommissioningState({ state: "factoryresetnvos" });
 const AFTER_NVOS_RESET = decommissioningState({ state: "suppressingnvosdhcp" });
 
-/**
- * Goes on once the decommissioning has the claim. If a call may have been sent already, its outcome must be read
- * whatever the gate says now, so the gate is not asked.
- */
-export function whileClaimed(facts: SwitchFacts, onward: SwitchDecision): SwitchDecision {
-  if (facts.record.callKey !== null) return onward;
-  return withClaim(facts, { slot: "decommission", action: { kind: "factory-reset" } }, onward);
+/** Goes on once the decommissioning has the claim. */
+export function whileClaimed(
+  facts: SwitchFacts,
+  onward: SwitchDecision,
+  refused?: Claiming["refused"],
+): SwitchDecision {
+  return withClaim(facts, { slot: "decommission", action: { kind: "factory-reset" }, refused }, onward);
 }
 
 /**
@@ -44,7 +44,8 @@ export function resetNvos(facts: SwitchFacts): SwitchDecision {
       unknown,
     },
   );
-  return whileClaimed(facts, call);
+  // A call that may have been sent must have its outcome read. One that has not meets the gate when it is submitted.
+  return facts.record.callKey === null ? whileClaimed(facts, call) : call;
 }
 
 /** Waits for an operator to say that the reset happened, or to have it sent again (S62, S64). */
@@ -90,18 +91,22 @@ export function resetThroughBmc(facts: SwitchFacts, { step, what, kind, next }: 
   const unsettled = (code: ProblemCode, how: string) => (backendMessage: string) =>
     manual({ step, code, cause: `${how}: ${backendMessage}`, backendMessage });
   const key = switchCallKey(record);
-  return whileClaimed(facts, {
+  const ask = (withheldBecause: string): SwitchDecision => ({
     kind: "call",
     name: "resetBmc",
     key,
-    request: { key, bmc, kind },
+    request: { key, bmc, kind, withheldBecause },
     onReply: (reply) =>
       readAnswer(reply as CallResult, {
         accepted: () => moveTo(next),
+        // The key is kept, since an earlier request may still be on its way to the ledger.
+        rejected: withheldBecause ? awaitTurn : undefined,
         incomplete: retryRejected,
         unsupported: unsettled("unsupported", `the BMC does not offer ${what}`),
         failed: unsettled("callFailed", `${what} failed`),
         unknown: unsettled("outcomeUnknown", `the outcome of ${what} is unknown`),
       }),
   });
+  // The gateway does not ask the gate. An earlier try may have been sent, so its outcome is read whatever the gate says.
+  return whileClaimed(facts, ask(""), ({ message }) => (record.callKey === null ? undefined : ask(message)));
 }

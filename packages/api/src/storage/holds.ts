@@ -1,8 +1,8 @@
 // What the API reads in order to judge and to list holds.
 import { claimOn, type HoldFacts } from "@signalbox/model";
 import { anyOf, findOperations, lockClaims, lockRacks, lockSwitches, type Queryable } from "@signalbox/store";
-import { drainRequests, expectedSwitches, holds, switches } from "@signalbox/store/site";
-import { and, eq, gt, type SQL, sql } from "drizzle-orm";
+import { claims, drainRequests, expectedSwitches, holds, switches } from "@signalbox/store/site";
+import { and, eq, gt, isNotNull, type SQL, sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
 
 interface Tray {
@@ -31,6 +31,17 @@ export async function findTrays(db: Queryable, rackIds: readonly string[]): Prom
   return Map.groupBy(trays, ({ rackId }) => rackId);
 }
 
+/** By rack, the BMC MACs of the claims whose latest call was sent there. The tray may have lost its records since. */
+async function findCalledTrays(db: Queryable, rackIds: readonly string[]): Promise<Map<string, { bmcMac: string }[]>> {
+  const rackId = sql<string>`rack_id`;
+  const called = await db
+    .select({ rackId, bmcMac: claims.bmcMac })
+    .from(claims)
+    .crossJoinLateral(sql`jsonb_array_elements_text(${claims.call}->'rackIds') as rack_id`)
+    .where(and(isNotNull(claims.holderId), anyOf(rackId, rackIds)));
+  return Map.groupBy(called, (tray) => tray.rackId);
+}
+
 export type RackWork = Omit<HoldFacts, "drainRequests" | "unlessDraining"> & { isEmpty: boolean };
 
 /**
@@ -42,9 +53,10 @@ export async function lockRackWork(tx: Queryable, rackIds: readonly string[]): P
   const byRack = await findTrays(tx, rackIds);
   const all = [...byRack.values()].flat();
   const ids = all.flatMap(({ id }) => id ?? []);
-  const macs = all.flatMap(({ bmcMac }) => bmcMac ?? []);
+  const called = await findCalledTrays(tx, rackIds);
+  const macs = [...all, ...[...called.values()].flat()].flatMap(({ bmcMac }) => bmcMac ?? []);
   const records = new Map((await lockSwitches(tx, ids)).map((record) => [record.id, record]));
-  const claims = await lockClaims(tx, macs);
+  const locked = await lockClaims(tx, macs);
   const open = await findOperations(tx, { targets: [...rackIds, ...ids, ...macs], onlyOpen: true });
   const byTarget = Map.groupBy(open, ({ target }) => target);
   return rackIds.map((rackId) => {
@@ -54,9 +66,9 @@ export async function lockRackWork(tx: Queryable, rackIds: readonly string[]): P
       rackId,
       isEmpty: trays.length === 0,
       operations: targets.flatMap((target) => byTarget.get(target ?? "") ?? []),
-      claims: trays.flatMap(({ bmcMac }) => claimOn(claims, bmcMac).claim ?? []),
+      claims: [...trays, ...(called.get(rackId) ?? [])].flatMap(({ bmcMac }) => claimOn(locked, bmcMac).claim ?? []),
       switches: trays.flatMap(({ id }) => records.get(id ?? "") ?? []),
-      now: claims.now,
+      now: locked.now,
     };
   });
 }
