@@ -221,6 +221,14 @@ describe.concurrent("a hold", () => {
       await site.fails(cycle);
       return one;
     },
+    async "an update that it was moved in"() {
+      const [from, to] = [await ingestedRack(), await ingestedRack()];
+      const [one] = from.switches;
+      await site.holdJobs(one, JobKind.FIRMWARE);
+      await update(one, { direct: true, components: ["BMC"] });
+      await moveTo(to, one, from);
+      return { ...one, entry: { rack_id: to.id } };
+    },
     async "an update before its discovery"() {
       const one = await site.undiscoveredSwitch();
       await site.holdJobs(one, JobKind.FIRMWARE);

@@ -4,6 +4,8 @@ import { main as vaultMain } from "@signalbox/credential-vault";
 import { bmcLoginPath } from "@signalbox/model";
 import { GatewayServiceService, InspectBmcRequest, ResetKind } from "@signalbox/proto/internal";
 import { connectSimulator, generateSite, startSimulator } from "@signalbox/simulator";
+import { createSwitches, editSwitches, inTransaction } from "@signalbox/store";
+import { expectedSwitches } from "@signalbox/store/site";
 import { startServers } from "@signalbox/testing";
 import { main } from "./index.ts";
 
@@ -31,8 +33,18 @@ export async function startRig() {
     async inspect(bmc, options = {}) {
       return (await gateway.inspectBmc(InspectBmcRequest.create({ bmc, ...options }))).result.value;
     },
-    reset: (bmc, kind, key = randomUUID(), withheldBecause = "") =>
-      gateway.resetBmc({ bmc, kind, key, withheldBecause }),
+    /** As a controller does, this first commits the key on the BMC's switch. */
+    async reset(bmc, kind, key = randomUUID(), withheldBecause = "") {
+      const { mac: bmcMac } = bmc;
+      const identity = { id: bmcMac, bmcMac, serialNumber: bmcMac, name: bmcMac, description: "", labels: {} };
+      await inTransaction(servers.db, async (tx) => {
+        const expected = { ...identity, id: randomUUID(), nvosMacs: [], bmcLoginPath: "" };
+        await tx.insert(expectedSwitches).values(expected).onConflictDoNothing();
+        await createSwitches(tx, [{ ...identity, rackId: null }]);
+        await editSwitches(tx, [{ id: bmcMac, callKey: key }]);
+      });
+      return gateway.resetBmc({ bmc, kind, key, withheldBecause });
+    },
     /** As if the wait after the last refused login had passed. */
     endHold: ({ mac }) => servers.db.$client.query("update gateway.bmcs set held_until = now() where mac = $1", [mac]),
     stop: () => servers.stop(),

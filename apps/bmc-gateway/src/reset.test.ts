@@ -68,6 +68,12 @@ describe.each([
     expect((await state())[count]).toBe(1);
   });
 
+  test("X43 a reset is not sent for a switch that has been removed", async () => {
+    const { bmc, state } = await rig.nextTray();
+    expect((await rig.gateway.resetBmc({ bmc, kind, key: bmc.mac })).outcome).toBe("rejected");
+    expect((await state())[count]).toBe(0);
+  });
+
   test("a key is never answered for another BMC", async () => {
     const [one, other] = [await rig.nextTray(), await rig.nextTray()];
     await rig.reset(one.bmc, kind, one.bmc.mac);

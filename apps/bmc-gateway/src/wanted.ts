@@ -4,9 +4,10 @@ import { type SQL, sql } from "drizzle-orm";
 
 /**
  * Whether the site still wants this reset. Its request may be older than a failover that lost the record of its first
- * sending. By then the switch is paused, or waits for no such call (X35). It is one expression, so it sees one moment.
+ * sending. By then the switch is paused, or waits for no such call (X35). A switch that has been removed has no
+ * claim, so its rack may be held (X43). It is one expression, so it sees one moment.
  */
 export function isStillWanted({ key, mac }: { key: string; mac: string }): SQL<boolean> {
-  return sql`not ${AWAITS_HOLD} and not exists (select from ${switches}
-    where bmc_mac = ${mac} and (pause is not null or call_key is distinct from ${key}))`;
+  return sql`not ${AWAITS_HOLD} and exists (select from ${switches}
+    where bmc_mac = ${mac} and pause is null and call_key = ${key})`;
 }

@@ -20,7 +20,7 @@ export interface ClaimedCall {
   key: string;
   /** The name under which the ledger has the switch, whose record may have been removed since. */
   nodeId?: string;
-  /** The racks that the switch was recorded and expected in, for the same reason. The first release stored none. */
+  /** The racks that the switch's records named, if they have been removed since. */
   rackIds?: string[];
   /** The action's name. */
   action: string;

@@ -61,3 +61,21 @@ export async function saveClaims(tx: Queryable, changed: Iterable<[string, Claim
   });
   await updateRows(tx, claims, "bmcMac", rows);
 }
+
+/** For records that are being removed. A job that runs on must still keep holds off the rack that it runs in (X43). */
+export async function keepRacksOfCalls(
+  tx: Queryable,
+  records: readonly { bmcMac: string | null; rackId: string | null }[],
+): Promise<void> {
+  const { byMac, now } = await lockClaims(
+    tx,
+    records.map(({ bmcMac }) => bmcMac),
+  );
+  const noted = records.flatMap(({ bmcMac, rackId }): [string, Claim][] => {
+    const claim = byMac.get(bmcMac ?? "");
+    if (!bmcMac || !rackId || !claim?.call) return [];
+    const rackIds = [...new Set(claim.call.rackIds).add(rackId)];
+    return [[bmcMac, { ...claim, call: { ...claim.call, rackIds } }]];
+  });
+  await saveClaims(tx, noted, now);
+}

@@ -29,7 +29,15 @@ export {
   updateRows,
   upsertRows,
 } from "./bulk.ts";
-export { lockClaims, lockClaimsOf, readAllClaims, readClaims, readClaimsOf, saveClaims } from "./claims.ts";
+export {
+  keepRacksOfCalls,
+  lockClaims,
+  lockClaimsOf,
+  readAllClaims,
+  readClaims,
+  readClaimsOf,
+  saveClaims,
+} from "./claims.ts";
 export { type Cohort, countRacks, countSwitches } from "./cohorts.ts";
 export { commitAtRevision, type LoadedRow } from "./commit-at-revision.ts";
 export { republishTopics } from "./current-events.ts";

@@ -34,9 +34,9 @@ import {
 import { calls } from "@signalbox/store/ledger";
 import { identities } from "@signalbox/store/site";
 import { sql } from "drizzle-orm";
+import type { Node } from "../backends/backend.ts";
 import { mayRenewBmcCertificate } from "../identity/policy.ts";
 import { readCalls } from "./ledger.ts";
-import type { Target } from "./nodes.ts";
 
 /** Whose call it is. */
 export type Caller =
@@ -45,7 +45,9 @@ export type Caller =
   | { route: "rack"; rackId: string; cycleId: string }
   | { route: "direct"; holder: Holder; hasClaim: boolean };
 
-export type IntentTarget = Pick<Target, "id" | "bmcMac" | "rackIds" | "bmc" | "nvos"> & Pick<GateFacts, "unconfirmed">;
+export interface IntentTarget extends Pick<Node, "id" | "bmc" | "nvos">, Pick<GateFacts, "unconfirmed"> {
+  bmcMac: string;
+}
 
 export interface Intent {
   key: string;
@@ -153,7 +155,7 @@ async function admitIn(tx: Queryable, intents: Intent[], { answerMs, settleMs }:
     const name = actionName(action);
     const { kind: waiterKind, id: waiterId } = ownerOf(caller);
     const heldUntil = (settlesAt ?? deadline).toISOString();
-    for (const { id: nodeId, bmcMac, rackIds, claim, record } of asked) {
+    for (const { id: nodeId, bmcMac, claim, record } of asked) {
       rows.push({
         key,
         bmcMac,
@@ -173,7 +175,6 @@ async function admitIn(tx: Queryable, intents: Intent[], { answerMs, settleMs }:
         call: {
           key,
           nodeId,
-          rackIds,
           action: name,
           outcome: "in_flight",
           sentAt: now.toISOString(),

@@ -20,8 +20,6 @@ import { readFirstLogin } from "./first-password.ts";
 /** A switch that a call can be sent to. */
 export interface Target extends Node {
   bmcMac: string;
-  /** Those that it is recorded and expected in, which differ while it moves. */
-  rackIds: string[];
 }
 
 export interface LoginOverrides {
@@ -88,7 +86,6 @@ export function createNodes(db: Queryable, vault: Vault, settings: Settings): No
       id: record?.id ?? bmcMac,
       bmcMac,
       rackId,
-      rackIds: [...new Set([rackId, expected.rackId])].filter((id) => id !== null),
       hostName: template && nvosIp ? fillHostName(template, parts) : undefined,
       profile: profileOf(settings, rackProfileId),
       bmc: whole(bmcMac, bmcIp, bmcLogin),

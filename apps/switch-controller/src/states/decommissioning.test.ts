@@ -100,7 +100,7 @@ describe.each([
     },
     "X30 nothing is sent while the gate refuses": {
       replies: { claim: [{ code: "claimed", message: "op-1" }] },
-      ends: "wait",
+      ends: "retry",
       calls: ["claim"],
     },
     "S66 S70 a rejection": { replies: bmcAnswer("rejected"), ends: "retry" },
@@ -109,13 +109,13 @@ describe.each([
     "X06 it happened": { given: resolved("happened"), ...to(next), calls: [] },
   });
 
-  test("X30 X43 a try that got no answer is only looked up while the gate refuses, and keeps its key", () => {
+  test("X30 X43 a try that got no answer is only looked up while the gate refuses, and later has the same key", () => {
     const unanswered = pass(aSwitch({ record: at(step) }), { resetBmc: new Error("no answer") });
     const { key } = unanswered.requests.resetBmc;
     const held = (outcome) =>
       pass(unanswered.next, { claim: [{ code: "held", message: "job-1" }], ...bmcAnswer(outcome) });
     const requests = { resetBmc: { key, withheldBecause: "job-1" } };
-    expect(held("rejected")).toMatchObject({ ends: "wait", requests, record: { callKey: key } });
+    expect(held("rejected")).toMatchObject({ ends: "retry", requests, record: { callKey: null } });
     expect(held("completed")).toMatchObject({ ...to(next), requests });
     expect(held("unknown")).toMatchObject({ ends: "manual", requests });
     expect(pass(held("rejected").next).requests.resetBmc).toMatchObject({ key, withheldBecause: "" });

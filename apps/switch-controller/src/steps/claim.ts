@@ -13,10 +13,6 @@ import { type SwitchDecision, type SwitchFacts, wait } from "../decision.ts";
 /** Nothing wakes a switch when somebody else's claim on it ends. */
 const RECHECK_MS = 1_000;
 
-export function awaitTurn(reason: string): SwitchDecision {
-  return wait(reason, RECHECK_MS);
-}
-
 export interface Claiming {
   slot: "maintenance" | "decommission";
   action: Action;
@@ -48,6 +44,6 @@ export function withClaim(
     kind: "call",
     name: "claim",
     request: { target: record.id, slot, switchIds: [record.id], whyNot },
-    onReply: ([refusal]) => (refusal ? (refused?.(refusal) ?? awaitTurn(refusal.message)) : onward),
+    onReply: ([refusal]) => (refusal ? (refused?.(refusal) ?? wait(refusal.message, RECHECK_MS)) : onward),
   };
 }

@@ -3,7 +3,7 @@ import { type CallResult, type Failure, type ProblemCode, type SwitchState, swit
 import type { ResetKind } from "@signalbox/proto/internal";
 import { manual, moveTo, retry, type SwitchDecision, type SwitchFacts } from "../decision.ts";
 import { bmcOf } from "./bmc.ts";
-import { awaitTurn, type Claiming, withClaim } from "./claim.ts";
+import { type Claiming, withClaim } from "./claim.ts";
 import { awaitJob } from "./job.ts";
 import { nextAttempt, readAnswer, retryRejected, submit } from "./submit.ts";
 
@@ -99,8 +99,6 @@ export function resetThroughBmc(facts: SwitchFacts, { step, what, kind, next }: 
     onReply: (reply) =>
       readAnswer(reply as CallResult, {
         accepted: () => moveTo(next),
-        // The key is kept, since an earlier request may still be on its way to the ledger.
-        rejected: withheldBecause ? awaitTurn : undefined,
         incomplete: retryRejected,
         unsupported: unsettled("unsupported", `the BMC does not offer ${what}`),
         failed: unsettled("callFailed", `${what} failed`),
@@ -108,5 +106,5 @@ export function resetThroughBmc(facts: SwitchFacts, { step, what, kind, next }: 
       }),
   });
   // The gateway does not ask the gate. An earlier try may have been sent, so its outcome is read whatever the gate says.
-  return whileClaimed(facts, ask(""), ({ message }) => (record.callKey === null ? undefined : ask(message)));
+  return whileClaimed(facts, ask(""), ({ message }) => (record.callKey === null ? retry(message) : ask(message)));
 }

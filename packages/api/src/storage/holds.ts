@@ -31,15 +31,15 @@ export async function findTrays(db: Queryable, rackIds: readonly string[]): Prom
   return Map.groupBy(trays, ({ rackId }) => rackId);
 }
 
-/** By rack, the BMC MACs of the claims whose latest call was sent there. The tray may have lost its records since. */
-async function findCalledTrays(db: Queryable, rackIds: readonly string[]): Promise<Map<string, { bmcMac: string }[]>> {
+/** By rack, the trays that were removed from it while a call of theirs was unsettled. */
+async function findRemovedTrays(db: Queryable, rackIds: readonly string[]): Promise<Map<string, { bmcMac: string }[]>> {
   const rackId = sql<string>`rack_id`;
-  const called = await db
+  const removed = await db
     .select({ rackId, bmcMac: claims.bmcMac })
     .from(claims)
     .crossJoinLateral(sql`jsonb_array_elements_text(${claims.call}->'rackIds') as rack_id`)
     .where(and(isNotNull(claims.holderId), anyOf(rackId, rackIds)));
-  return Map.groupBy(called, (tray) => tray.rackId);
+  return Map.groupBy(removed, (tray) => tray.rackId);
 }
 
 export type RackWork = Omit<HoldFacts, "drainRequests" | "unlessDraining"> & { isEmpty: boolean };
@@ -53,8 +53,8 @@ export async function lockRackWork(tx: Queryable, rackIds: readonly string[]): P
   const byRack = await findTrays(tx, rackIds);
   const all = [...byRack.values()].flat();
   const ids = all.flatMap(({ id }) => id ?? []);
-  const called = await findCalledTrays(tx, rackIds);
-  const macs = [...all, ...[...called.values()].flat()].flatMap(({ bmcMac }) => bmcMac ?? []);
+  const removed = await findRemovedTrays(tx, rackIds);
+  const macs = [...all, ...[...removed.values()].flat()].flatMap(({ bmcMac }) => bmcMac ?? []);
   const records = new Map((await lockSwitches(tx, ids)).map((record) => [record.id, record]));
   const locked = await lockClaims(tx, macs);
   const open = await findOperations(tx, { targets: [...rackIds, ...ids, ...macs], onlyOpen: true });
@@ -66,7 +66,7 @@ export async function lockRackWork(tx: Queryable, rackIds: readonly string[]): P
       rackId,
       isEmpty: trays.length === 0,
       operations: targets.flatMap((target) => byTarget.get(target ?? "") ?? []),
-      claims: [...trays, ...(called.get(rackId) ?? [])].flatMap(({ bmcMac }) => claimOn(locked, bmcMac).claim ?? []),
+      claims: [...trays, ...(removed.get(rackId) ?? [])].flatMap(({ bmcMac }) => claimOn(locked, bmcMac).claim ?? []),
       switches: trays.flatMap(({ id }) => records.get(id ?? "") ?? []),
       now: locked.now,
     };

@@ -9,6 +9,7 @@ import {
   ensureRacks,
   insertRows,
   judgeSharing,
+  keepRacksOfCalls,
   lockAddresses,
   lockSwitches,
   publishRackDetails,
@@ -195,6 +196,7 @@ export async function deleteExpectedSwitches(tx: Queryable, bmcMacs: string[]): 
     switchHistory.switchId,
     records.flatMap(({ adoption }) => adoption?.nicoSwitch?.switchId ?? []),
   );
+  await keepRacksOfCalls(tx, records);
   await tx.delete(expectedSwitches).where(anyOf(expectedSwitches.bmcMac, bmcMacs));
   await judgeSharing(tx, bmcMacs);
   return [];
