@@ -237,7 +237,8 @@ test("X35: until the hold nothing is sent or committed, except an emergency powe
   const gateway = busClient(bus, GatewayServiceService, { name: "bmc-gateway", timeoutMs: 30_000 });
   const retiring = await site.readySwitch();
   const bmc = { mac: retiring.mac, ip: retiring.spec.bmcIp, loginPaths: [bmcLoginPath(retiring.mac)] };
-  const reset = (key) => gateway.resetBmc({ key, bmc, kind: ResetKind.RESTART_SYSTEM });
+  const reset = (key) => gateway.resetBmc({ key, bmc, kind: ResetKind.RESTART_SYSTEM, withheldBecause: "" });
+  const heldBack = { outcome: "rejected", message: has("held back") };
   const waitsFor = (key) => rows("update site.switches set call_key = $2 where id = $1", retiring.id, key);
   const commit = (at) =>
     commitAtRevision(
@@ -258,7 +259,7 @@ test("X35: until the hold nothing is sent or committed, except an emergency powe
     expect(await site.ask(direct, RESTART, { direct: true })).toMatchObject({ refusal: has("failed over") });
     await site.ask(routed, RESTART);
     await waitsFor("wanted");
-    expect(await reset("wanted")).toMatchObject({ outcome: "rejected" });
+    expect(await reset("wanted")).toMatchObject(heldBack);
     expect(await commit(loaded)).toEqual(["locked"]);
     await site.succeeds((await site.ask(leaking, POWER_OFF, { direct: true })).operation);
     expect(await device(leaking)).toMatchObject({ powerOn: false });
@@ -270,10 +271,10 @@ test("X35: until the hold nothing is sent or committed, except an emergency powe
   // No revision that lost commits could have reached is used again.
   expect(await revisionNow()).toBeGreaterThan(loaded + 1_000_000);
   // These are requests from before the hold that reach the gateway after it.
-  expect(await reset("lost")).toMatchObject({ outcome: "rejected" });
+  expect(await reset("lost")).toMatchObject(heldBack);
   await site.pause(retiring);
   await waitsFor("wanted");
-  expect(await reset("wanted")).toMatchObject({ outcome: "rejected" });
+  expect(await reset("wanted")).toMatchObject(heldBack);
   for (const one of [routed, direct, retiring]) expect(await harm(one)).toEqual(NONE);
   await rows("update site.switches set pause = null where id = $1", retiring.id);
   expect(await reset("wanted")).toMatchObject({ outcome: "completed" });

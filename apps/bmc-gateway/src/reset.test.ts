@@ -70,7 +70,8 @@ describe.each([
 
   test("X43 a reset is not sent for a switch that has been removed", async () => {
     const { bmc, state } = await rig.nextTray();
-    expect((await rig.gateway.resetBmc({ bmc, kind, key: bmc.mac })).outcome).toBe("rejected");
+    const answer = await rig.gateway.resetBmc({ bmc, kind, key: bmc.mac, withheldBecause: "" });
+    expect(answer).toEqual({ outcome: "rejected", message: expect.stringContaining("held back") });
     expect((await state())[count]).toBe(0);
   });
 
