@@ -91,9 +91,9 @@ async function observe(some) {
   const shown = await Array.fromAsync(listSwitches(running.client, { switches: idsOf(some) }));
   const devices = await simulator.listSwitches();
   return some.map((one) => {
-    const { state, explanation } = shown.find(({ id }) => id === one.id);
+    const { state, attention, explanation } = shown.find(({ id }) => id === one.id);
     const device = devices.find(({ spec }) => spec.bmcMac.toUpperCase() === one.bmcMac);
-    return { ...one, state, explanation, device };
+    return { ...one, state, attention, explanation, device };
   });
 }
 
@@ -119,8 +119,11 @@ function release(some) {
   );
 }
 
+/** A switch can also need an operator for an alert, such as a sensor that was slow to answer, while its step goes on. */
+const isUnresolved = ({ attention }) => attention === "manual";
+
 async function expectOnlyCutCallsToWait(caught) {
-  await untilEach(caught, ({ state, explanation }) => state === DONE || explanation.needsOperator);
+  await untilEach(caught, (one) => one.state === DONE || isUnresolved(one));
   for (const { name, state, device, sender, victim, explanation } of await observe(caught)) {
     expect(Math.max(device.nvosResets, device.restarts, device.bmcResets), name).toBeLessThanOrEqual(1);
     if (sender === victim) expect(explanation.summary, name).toMatch(/outcome of .* is unknown/);
@@ -134,7 +137,7 @@ async function resolveAndFinish(caught) {
     .poll(
       async () => {
         const left = (await observe(caught)).filter(({ state }) => state !== DONE);
-        for (const { id, state, device } of left.filter(({ explanation }) => explanation.needsOperator)) {
+        for (const { id, state, device } of left.filter(isUnresolved)) {
           const count = STEPS[state.split("/")[1]] ?? "nvosResets";
           const resolution = device[count] ? Resolution.HAPPENED : Resolution.AGAIN;
           await api.resolveSwitch({ switch: id, resolution, early: false });
