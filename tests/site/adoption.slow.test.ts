@@ -277,6 +277,25 @@ test("X41 a bring-up that waits to remove mTLS gives way to an adoption", async 
   await expectUntouched();
 });
 
+test("X41 so does one that is in the middle of a try when the adoption brings the profile that it lacked", async () => {
+  const rack = await rackInService();
+  await ok(await saved(rack, { withRack: false }));
+  for (const one of rack.switches) await until(one, { explanation: { summary: has("profile") } });
+  await site.stopService("switch-controller");
+  let said: string;
+  try {
+    // As if the controller had committed each call's key, and the request were on its way.
+    await site.rows("update site.switches set call_key = 'on its way' where rack_id = $1", rack.id);
+    said = (await run(`${await saved(rack)} --adopt`)).stderr;
+  } finally {
+    await site.startService("switch-controller");
+  }
+  await untilRack(rack, "Ready");
+  await expectUntouched();
+  expect(said).not.toContain("had begun");
+  expect(await ok(`${await saved(rack)} --adopt --wait`)).toContain("1 rack: 1 adopted\n3 switches: 3 adopted\n");
+});
+
 test("X41 an adopted switch that is deleted is adopted again, and a decommissioned one comes back by bring-up", async () => {
   const rack = await rackInService();
   const [retired, primary] = rack.switches;

@@ -135,10 +135,10 @@ export function isLoginUnsettled({ attempts, bringUpFailure }: SwitchProgress): 
   return hasStopped || attempts.firstLogin !== undefined;
 }
 
-/** Bring-up has no request to remove mTLS under way or behind it, so an adoption can still take its place (X41). */
-export function hasYetToDisableMtls({ state, callKey }: SwitchProgress): boolean {
+/** Bring-up knows of no job that removes mTLS. Unless its call has been admitted, an adoption takes its place (X41). */
+export function hasYetToDisableMtls({ state }: SwitchProgress): boolean {
   const step = state.state === "configuring" && state.config_state;
-  return typeof step === "object" && "DisableMtls" in step && step.DisableMtls.disable_mtls === "Start" && !callKey;
+  return typeof step === "object" && "DisableMtls" in step && step.DisableMtls.disable_mtls === "Start";
 }
 
 /**

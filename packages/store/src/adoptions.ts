@@ -6,6 +6,17 @@ import type { Queryable } from "./database.ts";
 import { enqueue, wakeUp } from "./outbox.ts";
 import { expectedSwitches, siteOutbox, switches } from "./schema/site.ts";
 
+/** Those of these BMC MACs whose entry in the inventory asks for an adoption. */
+export async function findToBeAdopted(db: Queryable, bmcMacs: readonly string[]): Promise<Set<string>> {
+  if (bmcMacs.length === 0) return new Set();
+  const { bmcMac, adoption } = expectedSwitches;
+  const rows = await db
+    .select({ bmcMac })
+    .from(expectedSwitches)
+    .where(and(anyOf(bmcMac, bmcMacs), isNotNull(adoption)));
+  return new Set(rows.map((row) => row.bmcMac));
+}
+
 /** Has those of these switches that were adopted read again, and their racks' fabrics after them. */
 export async function requestAdoptionReadings(tx: Queryable, ids: readonly string[]): Promise<void> {
   const { id, adoption, revision } = switches;

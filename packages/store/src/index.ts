@@ -1,5 +1,5 @@
 export { addressesChanged, findPorts, judgeSharing, lockAddresses, type PortAddress } from "./addresses.ts";
-export { endAdoptions, requestAdoptionReadings } from "./adoptions.ts";
+export { endAdoptions, findToBeAdopted, requestAdoptionReadings } from "./adoptions.ts";
 export {
   ATTENTION_TURN,
   findAwaited,

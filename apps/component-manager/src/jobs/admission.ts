@@ -10,6 +10,7 @@ import {
   type GateRequest,
   gate,
   type Holder,
+  hasYetToDisableMtls,
   isFlash,
   obstaclesOn,
   type Refusal,
@@ -19,6 +20,7 @@ import {
   AWAITING_HOLD,
   awaitsHold,
   type Database,
+  findToBeAdopted,
   insertRows,
   inTransaction,
   lockObstacles,
@@ -89,13 +91,16 @@ function hasMoved({ bmc, nvos }: IntentTarget, now: Addresses | undefined): bool
 
 function refusalOf(
   { key, action, caller }: Intent,
-  facts: GateFacts & IntentTarget,
+  facts: GateFacts & IntentTarget & { givesWay: boolean },
   now?: Addresses,
 ): Refusal | undefined {
   if (hasMoved(facts, now))
     return { code: "tooLate", message: "the switch's address changed while the call was being prepared" };
   if (caller.route === "routed" && facts.record?.callKey !== key)
     return { code: "tooLate", message: "the switch has moved on since this call was decided" };
+  // The import that asks for an adoption may also bring what this call had been waiting for (X41).
+  if (caller.route === "routed" && facts.givesWay)
+    return { code: "tooLate", message: "the switch is to be adopted, so its bring-up sends nothing" };
   return gate({ route: caller.route, action, operation: operationOf(caller, facts.claim) }, facts);
 }
 
@@ -117,6 +122,10 @@ async function admitIn(tx: Queryable, intents: Intent[], { answerMs, settleMs }:
   const obstacles = await lockObstacles(tx, macs);
   const { now } = obstacles;
   const records = locked || (await readSwitchesAt(tx, macs));
+  const toBeAdopted = await findToBeAdopted(
+    tx,
+    [...records].flatMap(([bmcMac, record]) => (hasYetToDisableMtls(record) ? bmcMac : [])),
+  );
   const rackPauses = await readRackPauses(
     tx,
     intents.flatMap(({ caller }) => (caller.route === "rack" ? caller.rackId : [])),
@@ -145,7 +154,8 @@ async function admitIn(tx: Queryable, intents: Intent[], { answerMs, settleMs }:
     const asked = targets.map((target) => {
       const found = obstaclesOn(obstacles, target.bmcMac);
       const claim = taken.get(target.bmcMac) ?? found.claim;
-      return { ...target, ...found, claim, record: records.get(target.bmcMac) ?? null, rackPause };
+      const record = records.get(target.bmcMac) ?? null;
+      return { ...target, ...found, claim, record, rackPause, givesWay: toBeAdopted.has(target.bmcMac) };
     });
     for (const facts of asked) {
       const refusal = refusalOf(intent, facts, obstacles.identities.get(facts.bmcMac));

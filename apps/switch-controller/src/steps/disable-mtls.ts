@@ -55,7 +55,9 @@ function follow(facts: SwitchFacts, jobId: string): SwitchDecision {
 }
 
 export function disableMtls(job: JobStep, facts: SwitchFacts): SwitchDecision {
-  if (facts.expected?.adoption && hasYetToDisableMtls(facts.record)) return moveTo(BRING_UP.Initializing);
+  // A call that has its key may have been sent. If not, it is turned away, and then gives its key up.
+  if (facts.expected?.adoption && hasYetToDisableMtls(facts.record) && facts.record.callKey === null)
+    return moveTo(BRING_UP.Initializing);
   if (facts.record.attempts.firstLogin?.isJobDue) return firstPassword(job, facts);
   return job === "Start" ? start(facts) : follow(facts, job.WaitForComplete.job_id);
 }

@@ -62,7 +62,8 @@ function broughtUpProgress(view: SwitchView): Progress {
 
 export function switchProgress(view: SwitchView): Progress {
   const { state, adoption, attention, pause, findings } = view;
-  const isEarly = state.state === "created" || state.state === "initializing" || hasYetToDisableMtls(view);
+  const givesWay = hasYetToDisableMtls(view) && !view.claim?.call;
+  const isEarly = state.state === "created" || state.state === "initializing" || givesWay;
   if (!adoption && !isEarly) return broughtUpProgress(view);
   if (isEarly || ON_THE_WAY.includes(state.state))
     return pause || STOPPING.includes(attention?.cause ?? "") ? stoppedBy(explainSwitch(view)) : PENDING;
