@@ -313,6 +313,8 @@ describe.concurrent("deletion", () => {
     const { operation } = await site.ask(one, Action.RESTART);
 
     await api.forge.deleteSwitch({ id: { id: one.id } });
+    await api.refresh.refreshSwitches({ filter: site.filter(one) });
+    await until(one, { explanation: { needsOperator: true } });
     expect(await site.show(one)).toMatchObject({
       markedForDeletion: true,
       explanation: { command: `signalbox switch delete ${one.id} --force` },

@@ -252,7 +252,10 @@ export function explainSwitch(view: SwitchView): ExplanationMessage {
   const { attention } = view;
   const usual = { since: versionTime(view.stateVersion), failure: failureMessage(view), ...explain(view) };
   const isAtRest = isUsable(view) && !view.pause;
-  return explanationMessage(withFault(usual, isAtRest, attention && switchFault(view, attention)), attention);
+  const told = withFault(usual, isAtRest, attention && switchFault(view, attention));
+  // Whoever has deleted a dead switch wants it gone, and not repaired. A leak must be seen to all the same.
+  const isLeaving = usual.code === "leaving" && attention?.cause !== "leak";
+  return explanationMessage(isLeaving ? { ...usual, summary: told.summary } : told, attention);
 }
 
 /** With `listen_only` no explorer runs, so what one has stored is out of date. */
