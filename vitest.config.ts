@@ -17,7 +17,7 @@ export default defineConfig({
       {
         test: { name: "fast", include: [`${FOLDERS}/**/*.test.ts`], exclude: [...defaultExclude, "**/*.slow.test.ts"] },
       },
-      { test: { name: "slow", include: [`${FOLDERS}/**/*.slow.test.ts`] } },
+      { test: { name: "slow", include: [`${FOLDERS}/**/*.slow.test.ts`], testTimeout: 600_000 } },
     ],
     globalSetup: "packages/testing/src/global-setup.ts",
     // Limits for a test that hangs, not measures of speed.

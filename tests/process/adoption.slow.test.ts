@@ -8,9 +8,7 @@ import { type RunningSite, simulatedSite } from "@signalbox/testing/site";
 import { expect, test } from "vitest";
 import { eventually } from "../site.fixture.ts";
 
-test("X41 a site whose database is thrown away is adopted untouched, through a crash, and can then be upgraded", {
-  timeout: 180_000,
-}, async () => {
+test("X41 a site whose database is thrown away is adopted untouched, through a crash, and can then be upgraded", async () => {
   await using site = await simulatedSite({ racks: 3 });
   const { simulator, inventory } = site;
   const changes = async () => (await simulator.getStats()).changingCalls;

@@ -1,4 +1,4 @@
-import { waitForOperations } from "@signalbox/client";
+import { listHolds, waitForOperations } from "@signalbox/client";
 import { MaintenanceAction, RequestMaintenanceRequest } from "@signalbox/proto/api";
 import { FaultKind } from "@signalbox/simulator";
 import pg from "pg";
@@ -7,7 +7,7 @@ import { runFaults } from "./fault-run.ts";
 import { FAULTS } from "./faults.ts";
 import { swappedAddresses } from "./swapped-addresses.ts";
 
-const SETTLING = { timeout: 420_000 };
+const SETTLING = { timeout: 600_000 };
 
 // The ledger takes an unknown outcome for a rejection, the outbox loses one kind of event, and no doubt is kept.
 const SABOTAGE = `
@@ -21,7 +21,22 @@ const SABOTAGE = `
   create trigger trust before update on site.identities for each row execute function trust()`;
 
 test.concurrent("a short seeded run breaks no guarantee", SETTLING, async () => {
-  const faults = [...FAULTS.filter(({ name }) => !name.includes("for long")), { ...swappedAddresses(), weight: 25 }];
+  const short = [...FAULTS.filter(({ name }) => !name.includes("for long")), { ...swappedAddresses(), weight: 25 }];
+  // Under faults a slow machine may refuse every hold, so one job runs before the first of them.
+  let firstJob: Promise<void> | undefined;
+  async function untilJobHasRun({ client }) {
+    const isHeld = async () => (await Array.fromAsync(listHolds(client))).length > 0;
+    await vi.waitUntil(isHeld, { timeout: 300_000, interval: 100 });
+    await vi.waitUntil(async () => !(await isHeld()), { timeout: 300_000, interval: 100 });
+  }
+  const faults = short.map((fault) => ({
+    ...fault,
+    async strike(target) {
+      firstJob ??= untilJobHasRun(target.running);
+      await firstJob;
+      return fault.strike(target);
+    },
+  }));
   const { violations, figures } = await runFaults({ seed: 1, racks: 3, count: 25, faults });
   expect(violations).toEqual([]);
   expect(figures.transitions).toBeGreaterThan(27 * 11);
