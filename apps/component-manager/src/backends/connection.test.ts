@@ -3,6 +3,7 @@ import { cp, mkdtemp, rm } from "node:fs/promises";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { createServer as createTlsServer } from "node:tls";
 import { promisify } from "node:util";
 import { Server, ServerCredentials } from "@grpc/grpc-js";
 import { rpcImplementation } from "@signalbox/proto/grpc";
@@ -24,14 +25,22 @@ beforeAll(async () => (await startSimulator({ tlsDir: join(root, "foreign") })).
 afterAll(() => rm(root, { recursive: true }));
 
 describe.each(["rms", "nsm"])("%s", (name) => {
-  test("mTLS works with an IP address, and Node has nothing to warn of", async () => {
-    const warnings = [];
-    const onWarning = (warning) => warnings.push(warning.code);
-    process.on("warning", onWarning);
-    onTestFinished(() => process.off("warning", onWarning));
-    const { start } = await startBackend(name, { tlsDir, files: ours });
-    await start(RESTART, [first]);
-    expect(warnings).not.toContain("DEP0123");
+  test("mTLS works with an IP address", async () => {
+    const { backend } = await startBackend(name, { tlsDir, files: ours });
+    expect(outcomes(await backend.submit(RESTART, [first]))).toEqual(["completed"]);
+  });
+
+  test("an IP address is not sent as the server's name, which TLS forbids", async () => {
+    await (await startSimulator({ tlsDir })).stop();
+    const names = new Set();
+    const SNICallback = (sent, answer) => {
+      names.add(sent);
+      answer(new Error("only the name was wanted"));
+    };
+    await using server = createTlsServer({ SNICallback }).listen(0, "127.0.0.1");
+    await once(server, "listening");
+    await expect(backendAt(name, `127.0.0.1:${server.address().port}`, { files: ours }).ready()).rejects.toThrow();
+    expect([...names]).toEqual([`${name}.invalid`]);
   });
 
   test.each([
