@@ -306,9 +306,6 @@ importers:
       drizzle-orm:
         specifier: 'catalog:'
         version: 0.45.4(@opentelemetry/api@1.10.0)(@types/pg@8.23.1)(pg@8.23.1)
-      p-limit:
-        specifier: 'catalog:'
-        version: 7.3.3
       pino:
         specifier: 'catalog:'
         version: 10.4.0
@@ -963,6 +960,9 @@ importers:
       '@signalbox/telemetry':
         specifier: workspace:*
         version: link:../telemetry
+      p-limit:
+        specifier: 'catalog:'
+        version: 7.3.3
 
   packages/bus:
     dependencies:

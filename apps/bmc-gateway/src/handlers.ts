@@ -1,4 +1,5 @@
 import { metrics } from "@opentelemetry/api";
+import { createThrottle } from "@signalbox/batch";
 import type { BusService, Vault } from "@signalbox/bus";
 import { parseMac } from "@signalbox/model";
 import {
@@ -16,7 +17,6 @@ import { withFirstPassword } from "./first-password.ts";
 import type { Leases } from "./leases.ts";
 import type { Ledger } from "./ledger.ts";
 import { resetOnce } from "./reset.ts";
-import { createThrottle } from "./throttle.ts";
 import type { WithClient, Work } from "./with-client.ts";
 
 const MAX_KEY_LENGTH = 512;
@@ -50,7 +50,7 @@ const checkedBmc = (bmc: Bmc | undefined): Bmc => ({
 
 export function gatewayHandlers(parts: Parts): BusService<typeof GatewayServiceService> {
   const { withClient, leases, deadlines, log } = parts;
-  const throttle = createThrottle();
+  const throttle = createThrottle({ devices: "BMCs", slotMs: 1_000 });
   const calls = metrics.getMeter("bmc-gateway").createCounter("signalbox_bmc_calls", {
     description: "Calls answered by the BMC gateway, by call and result",
   });
@@ -85,7 +85,9 @@ export function gatewayHandlers(parts: Parts): BusService<typeof GatewayServiceS
           request.setFirstPassword
             ? withFirstPassword(parts, bmc, deadline, probe, request.sitePasswordVersion)
             : probe(bmc);
-        const tray = await (request.beforeCall ? read() : throttle(deadline, read));
+        // Half of the time is kept for the BMC, which is not to be blamed for our queue.
+        const waitMs = deadline.remainingMs() - deadline.totalMs / 2;
+        const tray = await (request.beforeCall ? read() : throttle(waitMs, read));
         calls.add(1, { call: "inspect", result: "ok" });
         return await answerOf(tray);
       } catch (error) {

@@ -1,7 +1,8 @@
 // Reads what shows that a tray is in service: for its adoption, and for the dry run of an import (X41).
 import type { Glance } from "@signalbox/api";
+import { createThrottle } from "@signalbox/batch";
 import type { Vault } from "@signalbox/bus";
-import { nvosLoginPath, type ServiceAnswer, type ServiceReading } from "@signalbox/model";
+import { ADOPTION_QUEUE_MS, nvosLoginPath, type ServiceAnswer, type ServiceReading } from "@signalbox/model";
 import {
   describeSigns,
   type Greeting,
@@ -28,6 +29,8 @@ export interface InService {
 /** A survey begins no look after this long. */
 const SURVEY_MS = 20_000;
 const SURVEY_AT_ONCE = 64;
+/** A reading is up to ten requests, so a sound one takes longer than a BMC's. */
+const SLOT_MS = 5_000;
 
 /** The other expected switch whose serial number this one's NVOS gave. It may not have been discovered yet. */
 async function declaredOwner(db: Queryable, bmcMac: string, serialNumber: string): Promise<string | undefined> {
@@ -43,10 +46,12 @@ export function createInService(
   vault: Vault,
   nodes: Nodes,
   { connector, readNvos }: IdentityReader,
+  stopping: AbortSignal,
 ): InService {
   const { nvue } = settings.signalbox;
   const ports = settings.nvlink_config.switch_reachability;
   const limit = pLimit(SURVEY_AT_ONCE);
+  const throttle = createThrottle({ devices: "switches", slotMs: SLOT_MS });
 
   async function greeting(ip: string): Promise<Greeting | undefined> {
     if (connector instanceof SwitchFault) return undefined;
@@ -74,26 +79,30 @@ export function createInService(
     return { signs, description: describeSigns(signs) };
   }
 
-  return {
-    async read(switchId) {
-      const endpoint = await nodes.find(switchId);
-      const identity = endpoint && [...(await readIdentities(db, [endpoint.expected.bmcMac])).values()][0];
-      if (!endpoint?.record || !identity) return { kind: "silent", why: "it has no expected switch" };
-      const login = await vault.read(nvosLoginPath(identity.bmcMac));
-      if (!login?.password) return { kind: "blocked", why: "neither the vault nor the inventory has its NVOS login" };
+  async function read(switchId: string): Promise<ServiceAnswer> {
+    const endpoint = await nodes.find(switchId);
+    const identity = endpoint && [...(await readIdentities(db, [endpoint.expected.bmcMac])).values()][0];
+    if (!endpoint?.record || !identity) return { kind: "silent", why: "it has no expected switch" };
+    const login = await vault.read(nvosLoginPath(identity.bmcMac));
+    if (!login?.password) return { kind: "blocked", why: "neither the vault nor the inventory has its NVOS login" };
 
-      let reading: ServiceReading | undefined;
-      const signal = AbortSignal.timeout(2 * nvue.timeout);
-      const verdict = await readNvos({ ...endpoint, identity }, login, signal, async (client) => {
-        reading = await readService(client);
-      });
-      if (verdict.fault) return answerTo(verdict.fault, identity.nvosIp);
-      if (verdict.kind === "another") return { kind: "another", why: verdict.why };
-      if (!reading) return { kind: "silent", why: verdict.kind === "unconfirmed" ? verdict.why : "it gave no answer" };
-      const owner = await declaredOwner(db, identity.bmcMac, endpoint.record.serialNumber);
-      if (owner) return { kind: "another", why: `NVOS reports the serial number of the expected switch ${owner}` };
-      return { kind: "read", reading };
-    },
+    let reading: ServiceReading | undefined;
+    const signal = AbortSignal.timeout(2 * nvue.timeout);
+    const verdict = await readNvos({ ...endpoint, identity }, login, signal, async (client) => {
+      reading = await readService(client);
+    });
+    // A reading that we cut short says nothing of the switch.
+    stopping.throwIfAborted();
+    if (verdict.fault) return answerTo(verdict.fault, identity.nvosIp);
+    if (verdict.kind === "another") return { kind: "another", why: verdict.why };
+    if (!reading) return { kind: "silent", why: verdict.kind === "unconfirmed" ? verdict.why : "it gave no answer" };
+    const owner = await declaredOwner(db, identity.bmcMac, endpoint.record.serialNumber);
+    if (owner) return { kind: "another", why: `NVOS reports the serial number of the expected switch ${owner}` };
+    return { kind: "read", reading };
+  }
+
+  return {
+    read: (switchId) => throttle(ADOPTION_QUEUE_MS, () => read(switchId)),
 
     survey(addresses) {
       const until = performance.now() + SURVEY_MS;

@@ -2,7 +2,7 @@ import { metrics } from "@opentelemetry/api";
 import { createBatcher } from "@signalbox/batch";
 import { busClient, callClient, vaultClient } from "@signalbox/bus";
 import { bmcProblem, bmcSighting } from "@signalbox/identity";
-import { errorMessage } from "@signalbox/model";
+import { ADOPTION_QUEUE_MS, errorMessage } from "@signalbox/model";
 import { ComponentServiceService, GatewayServiceService, type GetPlacementResponse } from "@signalbox/proto/internal";
 import type { ServiceContext } from "@signalbox/service";
 import {
@@ -27,10 +27,10 @@ export function switchCalls({ db, bus, log, settings }: ServiceContext): SwitchC
     name: "component-manager",
     timeoutMs: READING_TIMEOUT_MS,
   });
-  // A reading has twice NVUE's time limit, and after a failure the certificate is looked at.
+  // A reading waits for its turn and then has twice NVUE's time limit. After a failure the certificate is looked at.
   const reader = busClient(bus, ComponentServiceService, {
     name: "component-manager",
-    timeoutMs: 4 * settings.signalbox.nvue.timeout + READING_TIMEOUT_MS,
+    timeoutMs: ADOPTION_QUEUE_MS + 4 * settings.signalbox.nvue.timeout + READING_TIMEOUT_MS,
   });
   const lookupFailures = metrics
     .getMeter("switch-controller")

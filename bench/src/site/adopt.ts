@@ -12,6 +12,16 @@ interface Status {
   findings: string[];
 }
 
+const MAX_SHOWN = 5;
+
+/** The most frequent first. Findings that differ only in their numbers, such as an address, are counted as one. */
+function countFindings(statuses: Status[]): [string, number][] {
+  const all = statuses.flatMap(({ findings }) => findings);
+  return [...Map.groupBy(all, (text) => text.replaceAll(/\d+/g, "")).values()]
+    .map((same): [string, number] => [same[0] ?? "", same.length])
+    .toSorted(([, a], [, b]) => b - a);
+}
+
 export const adopt: Benchmark = async ({ racks = FULL_SITE_RACKS }) => {
   await using site = await simulatedSite({ racks, inService: true });
   const running = await site.up();
@@ -41,6 +51,7 @@ export const adopt: Benchmark = async ({ racks = FULL_SITE_RACKS }) => {
     ),
   );
   const adoptions: Record<"racks" | "switches", Status[]> = JSON.parse(output).adoptions;
+  const statuses = [...adoptions.racks, ...adoptions.switches];
   const cpuSeconds = Object.values(processes).reduce((sum, use) => sum + use.cpuSeconds, 0);
   const figures = {
     switches,
@@ -49,22 +60,28 @@ export const adopt: Benchmark = async ({ racks = FULL_SITE_RACKS }) => {
     cpuMsPerSwitch: rounded((cpuSeconds * 1000) / switches, 2),
     changingCalls: Object.values(changingCalls).reduce((sum, calls) => sum + calls, 0),
     primariesKept: adoptions.racks.filter(({ key, primary }) => primary === primaries.get(key)).length,
-    withFindings: [...adoptions.racks, ...adoptions.switches].filter(({ findings }) => findings.length > 0).length,
+    withFindings: statuses.filter(({ findings }) => findings.length > 0).length,
     survey: { seconds: surveySeconds, inService: warned.length, notLookedAt },
     processes,
   };
   const isUntouched = figures.changingCalls === 0;
   const arePrimariesKept = figures.primariesKept === racks;
+  // The trays are sound, so a finding would be of our own making.
+  const isClean = figures.withFindings === 0;
   return {
     figures,
-    failed: !isUntouched || !arePrimariesKept,
+    failed: !isUntouched || !arePrimariesKept || !isClean,
     lines: [
       `  a plain dry run took ${surveySeconds} s, warned of ${warned.length} trays, and had no time for ${notLookedAt}`,
-      `  ${switches} switches and ${racks} racks adopted in ${seconds} s: ${figures.switchesPerSecond} a second, ${figures.withFindings} with findings`,
+      `  ${switches} switches and ${racks} racks adopted in ${seconds} s: ${figures.switchesPerSecond} a second`,
       `  per switch: ${figures.cpuMsPerSwitch} ms of CPU`,
       ...usageLines(processes),
       target(`no changing call${isUntouched ? "" : ` (${JSON.stringify(changingCalls)})`}`, isUntouched),
       target(`every rack has the primary that it had (${figures.primariesKept} of ${racks})`, arePrimariesKept),
+      target(`no finding${isClean ? "" : ` (${figures.withFindings} switches and racks have one)`}`, isClean),
+      ...countFindings(statuses)
+        .slice(0, MAX_SHOWN)
+        .map(([text, times]) => `    ${times} like: ${text}`),
     ],
   };
 };

@@ -74,7 +74,7 @@ export async function startJobs(context: ServiceContext, backend: Backend, vault
     dispatcher,
     confirm,
     reader,
-    inService: createInService(context, vault, nodes, reader),
+    inService: createInService(context, vault, nodes, reader, stopping),
     readVersions: startVersionWatcher(context, { backend, nodes, reader }, stopping),
     background,
     limit,

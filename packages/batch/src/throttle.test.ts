@@ -4,10 +4,11 @@ import { createThrottle } from "./throttle.ts";
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
 
-const inTime = { totalMs: 60_000, remainingMs: () => 30_000 };
+const inTime = 30_000;
+const oneAtATime = (wasBusy) => createThrottle({ devices: "BMCs", slotMs: 1_000, atOnce: 1, meter: () => wasBusy });
 
-test("a probe waits for a slot, which one that ends gives up at once and one that hangs after a second", async () => {
-  const throttle = createThrottle(1, () => () => false);
+test("a reading waits for a slot, which one that ends gives up at once and one that hangs after a second", async () => {
+  const throttle = oneAtATime(() => false);
   const begun = [];
   const first = Promise.withResolvers();
   for (const [name, work] of [["first", first.promise], ["hangs", new Promise(() => {})], ["last"]])
@@ -21,9 +22,9 @@ test("a probe waits for a slot, which one that ends gives up at once and one tha
   expect(begun).toEqual(["first", "hangs", "last"]);
 });
 
-test("a probe that is slow because the gateway is busy keeps its slot, so that more are not piled on", async () => {
+test("a reading that is slow because the process is busy keeps its slot, so that more are not piled on", async () => {
   let isBusy = true;
-  const throttle = createThrottle(1, () => () => isBusy);
+  const throttle = oneAtATime(() => isBusy);
   const next = vi.fn();
   throttle(inTime, () => new Promise(() => {}));
   throttle(inTime, next);
@@ -34,8 +35,14 @@ test("a probe that is slow because the gateway is busy keeps its slot, so that m
   expect(next).toHaveBeenCalled();
 });
 
-test("a probe that spent most of its time in the queue is not made, and its BMC is not blamed", async () => {
-  const probe = vi.fn();
-  await expect(createThrottle()({ ...inTime, remainingMs: () => 29_999 }, probe)).rejects.toThrow("too many BMCs");
-  expect(probe).not.toHaveBeenCalled();
+test("a reading whose turn comes too late is not made, and its device is not blamed", async () => {
+  const throttle = oneAtATime(() => false);
+  const [late, justInTime] = [vi.fn(), vi.fn()];
+  throttle(inTime, () => new Promise(() => {}));
+  const refused = expect(throttle(999, late)).rejects.toThrow("too many BMCs are waiting to be read");
+  throttle(1_000, justInTime);
+  await vi.advanceTimersByTimeAsync(1_000);
+  await refused;
+  expect(late).not.toHaveBeenCalled();
+  expect(justInTime).toHaveBeenCalled();
 });
