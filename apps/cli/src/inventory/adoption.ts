@@ -10,6 +10,7 @@ const PER_CALL = 1000;
 const FIRST_POLL_MS = 100;
 const MAX_POLL_MS = 2_000;
 const PROGRESS_MS = 5_000;
+const STANDSTILL_MS = 60_000;
 const MAX_GROUPS = 20;
 const MAX_NAMES = 5;
 
@@ -17,6 +18,7 @@ export type Adoptions = GetAdoptionsResponse;
 
 const isPending = ({ outcome }: AdoptionStatus): boolean => outcome === AdoptionOutcome.PENDING;
 const isRefused = ({ outcome }: AdoptionStatus): boolean => outcome === AdoptionOutcome.NOT_ADOPTED;
+const isOverdue = ({ code }: AdoptionStatus): boolean => code === "overdue";
 
 /** An API that knows nothing of adoption would ignore the flag, and bring the switches up. */
 export async function requireAdoption(client: Client): Promise<void> {
@@ -38,24 +40,38 @@ export async function readAdoptions(client: Client, of: keyof Adoptions, keys: s
   return found;
 }
 
-/** Only a call's worth of those that are pending is asked about at a time, so that a large site is not kept busy. */
+/** Only a call's worth of those that are open is asked about at a time, so that a large site is not kept busy. */
 async function settle(client: Client, of: keyof Adoptions, keys: string[], until: number): Promise<AdoptionStatus[]> {
-  let open = keys;
-  let notedAt = performance.now();
-  for (let pauseMs = FIRST_POLL_MS; open.length > 0 && performance.now() < until; ) {
-    const pending = (await readAdoptions(client, of, open.slice(0, PER_CALL))).filter(isPending);
-    open = [...pending.map(({ key }) => key), ...open.slice(PER_CALL)];
-    if (performance.now() - notedAt > PROGRESS_MS) {
-      note(`[${keys.length - open.length}/${keys.length}] waiting for ${of}`);
-      notedAt = performance.now();
-    }
-    if (pending.length === 0) continue;
-    await sleep(Math.min(pauseMs, until - performance.now()));
-    pauseMs = Math.min(2 * pauseMs, MAX_POLL_MS);
+  const settled = new Set<string>();
+  let movedAt = performance.now();
+  let notedAt = movedAt;
+
+  /** In a long queue a switch becomes overdue through no fault of its own, so it is awaited while the queue moves. */
+  function stillOpen(statuses: AdoptionStatus[]): string[] {
+    const before = settled.size;
+    for (const one of statuses) if (!isPending(one) && !isOverdue(one)) settled.add(one.key);
+    if (settled.size > before) movedAt = performance.now();
+    const isMoving = performance.now() - movedAt < STANDSTILL_MS;
+    return statuses.filter((one) => isPending(one) || (isMoving && isOverdue(one))).map(({ key }) => key);
   }
-  // What one switch shows can change the answer for another, as when two have swapped addresses.
-  const all = await readAdoptions(client, of, keys);
-  return all.some(isPending) && performance.now() < until ? settle(client, of, keys, until) : all;
+
+  for (let open = keys; ; ) {
+    for (let pauseMs = FIRST_POLL_MS; open.length > 0 && performance.now() < until; ) {
+      const left = stillOpen(await readAdoptions(client, of, open.slice(0, PER_CALL)));
+      open = [...open.slice(PER_CALL), ...left];
+      if (performance.now() - notedAt > PROGRESS_MS) {
+        note(`[${keys.length - open.length}/${keys.length}] waiting for ${of}`);
+        notedAt = performance.now();
+      }
+      if (left.length === 0) continue;
+      await sleep(Math.min(pauseMs, until - performance.now()));
+      pauseMs = Math.min(2 * pauseMs, MAX_POLL_MS);
+    }
+    // What one switch shows can change the answer for another, as when two have swapped addresses.
+    const all = await readAdoptions(client, of, keys);
+    open = stillOpen(all);
+    if (open.length === 0 || performance.now() >= until) return all;
+  }
 }
 
 /** Waits for the switches, and then for their racks and the named ones. Sets the exit status. */

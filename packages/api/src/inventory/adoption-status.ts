@@ -4,6 +4,7 @@ import {
   hasYetToDisableMtls,
   isBroughtUp,
   isNewsToRack,
+  isOverdue,
   isUsable,
   type ProblemCode,
   type SwitchRecord,
@@ -72,18 +73,21 @@ export function switchProgress(view: SwitchView): Progress {
   return { outcome: AdoptionOutcome.ADOPTED, findings: findings.map(({ message }) => message) };
 }
 
-function isWaitingEarly({ state, outcome }: SwitchRecord): boolean {
-  return state.state === "initializing" && outcome?.outcome !== "transition";
+/** A step that is being tried again needs nobody, until it is overdue. */
+function isHeldUp(one: SwitchRecord, now: Date): boolean {
+  const { state, outcome, retries } = one;
+  if (isOverdue(one, now)) return ON_THE_WAY.includes(state.state);
+  return state.state === "initializing" && outcome?.outcome !== "transition" && retries === 0;
 }
 
 function fillingProgress(rack: RackView & Judgement): Progress {
-  const { record, members, missing, wanted, expected } = rack;
+  const { record, members, missing, wanted, expected, now } = rack;
   if (record.pause) return stoppedBy(explainRackWork(rack));
   if (wanted === 0) {
     const why = expected ? `the site file has no rack profile ${expected.rackProfileId}` : "it has no profile";
     return notAdopted("incomplete", why, "Import the rack with its profile.");
   }
-  const coming = members.filter((one) => isUsable(one) || !(whyUnusable(one) || one.pause || isWaitingEarly(one)));
+  const coming = members.filter((one) => isUsable(one) || !(whyUnusable(one) || one.pause || isHeldUp(one, now)));
   // A rack from NICo needs only the switches that it had there, and takes those in Error as they are.
   const isAsInNico =
     expected?.adoption?.nicoRack &&

@@ -99,6 +99,11 @@ test.each([
     { ...waiting(BRING_UP.DisableMtls), outcome: { outcome: "error", err: "RMS is down" }, retries: 2 },
     { summary: "Configuring/DisableMtls/Start: RMS is down", code: "retrying", advice: saying("by itself") },
   ],
+  [
+    "X41: queueing to be read",
+    { ...waiting(BRING_UP.Initializing), outcome: { outcome: "error", err: "too many are waiting" }, retries: 1 },
+    { code: "retrying", advice: saying("by itself") },
+  ],
   ["marked for deletion, but busy", { ...onJob, deleted: LATER }, { command: "signalbox switch delete sw1 --force" }],
 ])("a switch that is %s needs nobody", (_, view, wanted) => {
   expect(explain(view)).toMatchObject({ since: ENTERED, overdue: false, needsOperator: false, command: "", ...wanted });

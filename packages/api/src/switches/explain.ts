@@ -157,7 +157,7 @@ function progress(view: SwitchView): Explanation {
 function underWay(view: SwitchView): Explanation {
   const { state, outcome, id } = view;
   const { summary, overdue } = progress(view);
-  if (state.state === "initializing" && outcomeText(outcome)) {
+  if (state.state === "initializing" && outcomeText(outcome) && view.retries === 0) {
     const hasAddress = view.expected?.adoption && view.identity?.nvosIp;
     const advice = hasAddress
       ? "Check which tray has its addresses, and correct the inventory."
