@@ -2,7 +2,10 @@
 // the simulator's counts of changing calls are of the whole site.
 import { promisify } from "node:util";
 import { Server, ServerCredentials } from "@grpc/grpc-js";
+import { busClient } from "@signalbox/bus";
 import { bmcLoginPath, nvosLoginPath } from "@signalbox/model";
+import { AdoptionOutcome } from "@signalbox/proto/api";
+import { ComponentServiceService } from "@signalbox/proto/internal";
 import { FaultKind, JobKind } from "@signalbox/simulator";
 import { beforeEach, describe, expect, test } from "vitest";
 import { operatorOf } from "../cli/operator.fixture.ts";
@@ -189,6 +192,32 @@ test("X41 the vault's logins win over the inventory's, and a wrong one is a find
   await ok(`credential set nvos ${wrong.name}`, { input: wrong.spec.nvosPassword });
   await until(wrong, { findings: [] });
   await expectUntouched();
+});
+
+test("X41 a reading sends no login if its turn comes too late, or after its switch was paused", async () => {
+  const rack = await rackInService();
+  await adopt(rack);
+  const [{ id: switchId, name }] = rack.switches;
+  const { readService } = busClient(site.servers.bus, ComponentServiceService, { name: "test", timeoutMs: 30_000 });
+  const inTime = { switchId, waitMs: 30_000 };
+  expect(JSON.parse((await readService(inTime)).answer)).toMatchObject({ kind: "read" });
+  await expect(readService({ switchId, waitMs: 0 })).rejects.toThrow("too many switches are waiting");
+  await ok(`switch pause ${name} --reason recabling`);
+  await expect(readService(inTime)).rejects.toThrow("was paused");
+});
+
+test("X41 a wait ends for a switch that is overdue, also in a paused rack, where that needs no attention", async () => {
+  const rack = await rackInService();
+  const [late] = rack.switches;
+  late.entry.nvos_ip_address = undefined;
+  await ok(`${await saved(rack)} --adopt`);
+  await until(late, { explanation: { summary: has("no address yet") } });
+  await untilRack(rack, "Discovering");
+  await ok(`rack pause ${rack.id} --reason recabling`);
+  const status = async () => (await site.api.inventory.getAdoptions({ bmcMacs: [late.mac], rackIds: [] })).switches;
+  expect(await status()).toMatchObject([{ outcome: AdoptionOutcome.PENDING }]);
+  await site.rows("update site.switches set sla_ends_at = now(), revision = revision + 1 where id = $1", late.id);
+  await eventually(status, [{ outcome: AdoptionOutcome.NOT_ADOPTED, code: "overdue", reason: has("no address yet") }]);
 });
 
 test("X41 findings of the fabric and of mTLS end when they are cured by hand and read again, or cured from here", async () => {

@@ -2,7 +2,7 @@
 import type { Glance } from "@signalbox/api";
 import { createThrottle } from "@signalbox/batch";
 import type { Vault } from "@signalbox/bus";
-import { ADOPTION_QUEUE_MS, nvosLoginPath, type ServiceAnswer, type ServiceReading } from "@signalbox/model";
+import { nvosLoginPath, type ServiceAnswer, type ServiceReading } from "@signalbox/model";
 import {
   describeSigns,
   type Greeting,
@@ -21,8 +21,8 @@ import type { IdentityReader } from "./identity/reader.ts";
 import type { Nodes } from "./jobs/nodes.ts";
 
 export interface InService {
-  /** Logs in to the NVOS of a switch. */
-  read(switchId: string): Promise<ServiceAnswer>;
+  /** Logs in to the NVOS of a switch. Rejects if its turn comes after more than `waitMs`. */
+  read(switchId: string, waitMs: number): Promise<ServiceAnswer>;
   survey(addresses: string[]): Promise<Glance[]>;
 }
 
@@ -83,6 +83,7 @@ export function createInService(
     const endpoint = await nodes.find(switchId);
     const identity = endpoint && [...(await readIdentities(db, [endpoint.expected.bmcMac])).values()][0];
     if (!endpoint?.record || !identity) return { kind: "silent", why: "it has no expected switch" };
+    if (endpoint.record.pause) throw new Error("the switch was paused while it waited to be read");
     const login = await vault.read(nvosLoginPath(identity.bmcMac));
     if (!login?.password) return { kind: "blocked", why: "neither the vault nor the inventory has its NVOS login" };
 
@@ -92,7 +93,7 @@ export function createInService(
       reading = await readService(client);
     });
     // A reading that we cut short says nothing of the switch.
-    stopping.throwIfAborted();
+    if (verdict.fault?.reason === "Unreachable") stopping.throwIfAborted();
     if (verdict.fault) return answerTo(verdict.fault, identity.nvosIp);
     if (verdict.kind === "another") return { kind: "another", why: verdict.why };
     if (!reading) return { kind: "silent", why: verdict.kind === "unconfirmed" ? verdict.why : "it gave no answer" };
@@ -102,7 +103,7 @@ export function createInService(
   }
 
   return {
-    read: (switchId) => throttle(ADOPTION_QUEUE_MS, () => read(switchId)),
+    read: (switchId, waitMs) => throttle(waitMs, () => read(switchId)),
 
     survey(addresses) {
       const until = performance.now() + SURVEY_MS;

@@ -2,7 +2,7 @@ import { metrics } from "@opentelemetry/api";
 import { createBatcher } from "@signalbox/batch";
 import { busClient, callClient, vaultClient } from "@signalbox/bus";
 import { bmcProblem, bmcSighting } from "@signalbox/identity";
-import { ADOPTION_QUEUE_MS, errorMessage } from "@signalbox/model";
+import { errorMessage } from "@signalbox/model";
 import { ComponentServiceService, GatewayServiceService, type GetPlacementResponse } from "@signalbox/proto/internal";
 import type { ServiceContext } from "@signalbox/service";
 import {
@@ -27,10 +27,12 @@ export function switchCalls({ db, bus, log, settings }: ServiceContext): SwitchC
     name: "component-manager",
     timeoutMs: READING_TIMEOUT_MS,
   });
-  // A reading waits for its turn and then has twice NVUE's time limit. After a failure the certificate is looked at.
+  // A reading that began after its pass had given up would be wasted, and would keep the queue long.
+  const waitMs = Math.ceil(settings.switch_state_controller.controller.max_object_handling_time / 2);
+  // After that wait it has twice NVUE's time limit, and after a failure the certificate is looked at.
   const reader = busClient(bus, ComponentServiceService, {
     name: "component-manager",
-    timeoutMs: ADOPTION_QUEUE_MS + 4 * settings.signalbox.nvue.timeout + READING_TIMEOUT_MS,
+    timeoutMs: waitMs + 4 * settings.signalbox.nvue.timeout + READING_TIMEOUT_MS,
   });
   const lookupFailures = metrics
     .getMeter("switch-controller")
@@ -41,7 +43,7 @@ export function switchCalls({ db, bus, log, settings }: ServiceContext): SwitchC
   return {
     ...callClient(bus),
     claim: createBatcher({ maxSize: 250, run: (requests: ClaimRequest[]) => takeClaims(db, requests) }),
-    readService: async (switchId) => JSON.parse((await reader.readService({ switchId })).answer),
+    readService: async (switchId) => JSON.parse((await reader.readService({ switchId, waitMs })).answer),
     seedLogin: vault.seed,
     chooseFirstPassword: components.chooseFirstPassword,
     keepFirstPassword: components.keepFirstPassword,

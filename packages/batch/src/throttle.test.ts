@@ -39,8 +39,8 @@ test("a reading whose turn comes too late is not made, and its device is not bla
   const throttle = oneAtATime(() => false);
   const [late, justInTime] = [vi.fn(), vi.fn()];
   throttle(inTime, () => new Promise(() => {}));
-  const refused = expect(throttle(999, late)).rejects.toThrow("too many BMCs are waiting to be read");
-  throttle(1_000, justInTime);
+  const refused = expect(throttle(1_000, late)).rejects.toThrow("too many BMCs are waiting to be read");
+  throttle(1_001, justInTime);
   await vi.advanceTimersByTimeAsync(1_000);
   await refused;
   expect(late).not.toHaveBeenCalled();

@@ -14,7 +14,7 @@ export interface ThrottleOptions {
   meter?: () => () => boolean;
 }
 
-/** Rejects, without reading, if the turn came after more than `waitMs`. */
+/** Rejects, without reading, unless the turn came within `waitMs`. */
 export type Throttle = <Result>(waitMs: number, read: () => Promise<Result>) => Promise<Result>;
 
 /** Returns the function that tells whether the process has been busy since it was last asked. */
@@ -41,7 +41,7 @@ export function createThrottle({ devices, slotMs, atOnce = AT_ONCE, meter = busy
     const wasBusy = meter();
     const timer = setInterval(() => wasBusy() || left.resolve(), slotMs);
     try {
-      if (performance.now() > until) throw new Error(`too many ${devices} are waiting to be read`);
+      if (performance.now() >= until) throw new Error(`too many ${devices} are waiting to be read`);
       return await read();
     } finally {
       clearInterval(timer);

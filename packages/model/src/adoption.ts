@@ -51,8 +51,6 @@ export interface AdoptedRack {
 
 /** How often a finding is looked into unasked. */
 export const ADOPTION_RECHECK_MS = 3_600_000;
-/** How long a reading of NVUE may wait for its turn. It is asked for again after that. */
-export const ADOPTION_QUEUE_MS = 60_000;
 /** For a reading that got no answer. */
 export const ADOPTION_RETRY: BackoffLimits = { firstMs: 30_000, maxMs: ADOPTION_RECHECK_MS };
 

@@ -1,6 +1,5 @@
 export { ACTIONS, ALL_NEEDS, isFlash, type Need, needsOf } from "./actions.ts";
 export {
-  ADOPTION_QUEUE_MS,
   ADOPTION_RECHECK_MS,
   ADOPTION_RETRY,
   type AdoptedRack,

@@ -20,6 +20,10 @@ const isPending = ({ outcome }: AdoptionStatus): boolean => outcome === Adoption
 const isRefused = ({ outcome }: AdoptionStatus): boolean => outcome === AdoptionOutcome.NOT_ADOPTED;
 const isOverdue = ({ code }: AdoptionStatus): boolean => code === "overdue";
 
+function asPending(status: AdoptionStatus): AdoptionStatus {
+  return { ...status, outcome: AdoptionOutcome.PENDING, code: undefined, reason: "", advice: "" };
+}
+
 /** An API that knows nothing of adoption would ignore the flag, and bring the switches up. */
 export async function requireAdoption(client: Client): Promise<void> {
   try {
@@ -70,7 +74,9 @@ async function settle(client: Client, of: keyof Adoptions, keys: string[], until
     // What one switch shows can change the answer for another, as when two have swapped addresses.
     const all = await readAdoptions(client, of, keys);
     open = stillOpen(all);
-    if (open.length === 0 || performance.now() >= until) return all;
+    if (open.length > 0 && performance.now() < until) continue;
+    const awaited = new Set(open);
+    return all.map((one) => (awaited.has(one.key) ? asPending(one) : one));
   }
 }
 
@@ -86,9 +92,7 @@ export async function awaitAdoptions(
   // A rack is short only for now while one of its switches is on its way.
   const awaited = new Set(switches.filter(isPending).map(({ rackId }) => rackId));
   const racks = (await settle(client, "racks", [...ids], until)).map((rack) =>
-    awaited.has(rack.key)
-      ? { ...rack, outcome: AdoptionOutcome.PENDING, code: undefined, reason: "", advice: "" }
-      : rack,
+    awaited.has(rack.key) ? asPending(rack) : rack,
   );
   const all = [...switches, ...racks];
   if (all.some(isPending)) note("Stopped waiting. The adoption goes on.");

@@ -64,7 +64,7 @@ export function readingHandlers(
       return { readings: JSON.stringify(Object.fromEntries(readings)) };
     },
 
-    readService: async ({ switchId }) => ({ answer: JSON.stringify(await inService.read(switchId)) }),
+    readService: async ({ switchId, waitMs }) => ({ answer: JSON.stringify(await inService.read(switchId, waitMs)) }),
 
     async readFabric({ switchIds }) {
       const { problem, found, topology } = await readFabric(switchIds, (targets) => backend.readFabric(targets));

@@ -25,7 +25,7 @@ const PENDING: Progress = { outcome: AdoptionOutcome.PENDING };
 const MANAGED: Progress = { outcome: AdoptionOutcome.MANAGED };
 const ON_THE_WAY = ["created", "initializing", "fetchinfo", "validating", "bomvalidating"];
 /** The causes of attention that keep a switch from going on. */
-const STOPPING = ["doubt", "wrong_serial", "overdue"];
+const STOPPING = ["doubt", "wrong_serial"];
 
 function notAdopted(code: ProblemCode, reason: string, advice: string): Progress {
   return { outcome: AdoptionOutcome.NOT_ADOPTED, code, reason, advice };
@@ -66,8 +66,11 @@ export function switchProgress(view: SwitchView): Progress {
   const givesWay = hasYetToDisableMtls(view) && !view.claim?.call;
   const isEarly = state.state === "created" || state.state === "initializing" || givesWay;
   if (!adoption && !isEarly) return broughtUpProgress(view);
-  if (isEarly || ON_THE_WAY.includes(state.state))
-    return pause || STOPPING.includes(attention?.cause ?? "") ? stoppedBy(explainSwitch(view)) : PENDING;
+  if (isEarly || ON_THE_WAY.includes(state.state)) {
+    if (pause || STOPPING.includes(attention?.cause ?? "")) return stoppedBy(explainSwitch(view));
+    // Attention need not say so: an alert may excuse the switch, or its rack may be paused.
+    return isOverdue(view, view.now) ? { ...stoppedBy(explainSwitch(view)), code: "overdue" } : PENDING;
+  }
   if (view.bringUpFailure?.step === "Initializing") return stoppedBy(explainSwitch(view));
   if (state.state === "ready" && !adoption?.readAt && !pause) return PENDING;
   return { outcome: AdoptionOutcome.ADOPTED, findings: findings.map(({ message }) => message) };
