@@ -7,6 +7,7 @@ import { collect, MAX_JOB_MS, wholeNumber } from "./arguments.ts";
 import { addCheckCommand } from "./check/commands.ts";
 import { DEFAULT_NATS, DEFAULT_POSTGRES } from "./init/layout.ts";
 import { configOption, serviceSecretsOption, siteSecretsOption } from "./options.ts";
+import { addSecretsCommands } from "./secrets/commands.ts";
 import { SERVICE_NAMES, type ServiceName } from "./services.ts";
 import { addSimCommands } from "./sim/commands.ts";
 
@@ -132,7 +133,7 @@ function addServe(program: Command): void {
 
 /** These make or run a site from its files. They would leave a context unused, and work on another site. */
 function refuseContext(program: Command, command: Command): void {
-  const takesNone = ["demo", "up", "init", "migrate", "restore", "serve", "check"].includes(command.name());
+  const takesNone = ["demo", "up", "init", "secrets", "migrate", "restore", "serve", "check"].includes(command.name());
   if (takesNone && program.getOptionValueSource("context") === "cli")
     program.error(`error: ${command.name()} works on files and folders, and takes no --context`);
 }
@@ -142,6 +143,7 @@ export function addSiteCommands(program: Command): void {
   addCheckCommand(program);
   addUp(program);
   addInit(program);
+  addSecretsCommands(program);
   addMigrate(program);
   addBackup(program);
   addServe(program);
