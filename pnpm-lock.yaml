@@ -1343,6 +1343,9 @@ importers:
       '@signalbox/store':
         specifier: workspace:*
         version: link:../store
+      fflate:
+        specifier: 0.8.4
+        version: 0.8.4
       smol-toml:
         specifier: 'catalog:'
         version: 1.9.1

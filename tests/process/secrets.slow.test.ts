@@ -1,16 +1,13 @@
 // Known secrets go through a whole life cycle, with hardware that quotes them whenever it fails.
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { readdir, readFile, writeFile } from "node:fs/promises";
+import { writeFile } from "node:fs/promises";
 import { createServer } from "node:http";
-import { dirname, join } from "node:path";
-import { subscribe } from "@signalbox/client";
-import { locate } from "@signalbox/servers";
+import { join } from "node:path";
 import { BUNDLES, FaultKind, firmwareManifest, generateSite, JobKind } from "@signalbox/simulator";
-import { simulatedSite } from "@signalbox/testing/site";
+import { simulatedSite, whereAre } from "@signalbox/testing/site";
 import { afterAll, expect, test, vi } from "vitest";
 import { startCollector } from "./collector.fixture.ts";
-import { untilAllIn } from "./site.fixture.ts";
+import { switchesOf, untilAllIn } from "./site.fixture.ts";
 
 const SECRETS = {
   bmc: 'Bmc/7fQ2 "x9&Lm4z',
@@ -21,35 +18,6 @@ const SECRETS = {
 };
 /** No secret, but it travels beside them, so a place that has it was searched in earnest. */
 const MARKER = "marker-4d1f/c07a+9be3";
-
-/** Base64 depends on where in a longer text the value starts, and its ends on the neighbours. */
-function spellings(value: string) {
-  const base64 = [0, 1, 2].map((shift) =>
-    Buffer.from(" ".repeat(shift) + value)
-      .toString("base64")
-      .slice(4, -4),
-  );
-  const hex = Buffer.from(value).toString("hex");
-  const json = JSON.stringify(value).slice(1, -1);
-  const urlSafe = base64.map((text) => text.replaceAll("+", "-").replaceAll("/", "_"));
-  const form = new URLSearchParams({ value }).toString().slice("value=".length);
-  const escaped = [json, JSON.stringify(json).slice(1, -1), json.replaceAll("\\", "\\\\")];
-  return [value, ...escaped, encodeURIComponent(value), form, hex, hex.toUpperCase(), ...base64, ...urlSafe];
-}
-
-const holds = (text: string, value: string) => spellings(value).some((spelling) => text.includes(spelling));
-
-test("the search finds a secret in every encoding", () => {
-  for (const secret of Object.values(SECRETS)) {
-    const texts = ["", "a:", "ab:", "abc:"].map((before) => `${before}${secret} after`);
-    for (const text of texts) {
-      const encoded = ["base64", "base64url", "hex"].map((encoding) => Buffer.from(text).toString(encoding));
-      for (const found of [text, JSON.stringify({ text }), encodeURIComponent(text), ...encoded])
-        expect(holds(found, secret), found).toBe(true);
-    }
-    expect(holds(`${MARKER} [redacted]`, secret)).toBe(false);
-  }
-});
 
 async function serveManifest() {
   const wanted = `Basic ${Buffer.from(`fetcher:${SECRETS.manifestLogin}`).toString("base64")}`;
@@ -164,35 +132,14 @@ test("no secret reaches a log, an event, a span, a metric, an error or the datab
   await cli(0, "switch", "pause", other, "--reason", MARKER, "--yes");
   for (const words of [["audit"], ["operation", "list"], ["expected", "list"], ["switch", "history", one]])
     await cli(0, ...words, "--json");
-  const { events, metrics, database } = await running.describe();
-  const scrapes = Object.values(metrics)
-    .flat()
-    .map(async (address) => (await fetch(`http://${address}/metrics`)).text());
-  const messages = await Array.fromAsync(await subscribe({ ...events, follow: false }));
-  const pgDump = join(dirname(await locate("postgres")), "pg_dump");
-  const places = {
-    metrics: (await Promise.all(scrapes)).join(),
-    events: messages.map(({ json }) => json).join(),
-    dump: execFileSync(pgDump, [database], { encoding: "utf8", maxBuffer: 2 ** 28 }),
-    commands: printed.join(),
-  };
-  const { stdout, stderr } = await running.stop();
-  const filesIn = async (folder: string) => {
-    const entries = await readdir(join(site.data, folder), { recursive: true, withFileTypes: true });
-    const files = entries.filter((entry) => entry.isFile());
-    return (await Promise.all(files.map(({ parentPath, name }) => readFile(join(parentPath, name), "latin1")))).join();
-  };
-  Object.assign(places, {
-    logs: stdout + stderr + (await filesIn("logs")),
-    spans: JSON.stringify(collector.spans),
-    streams: await filesIn("nats/jetstream"),
-  });
-
-  const where = (value: string) => Object.keys(places).filter((place) => holds(places[place], value));
-  expect(where(MARKER)).toEqual(expect.arrayContaining(["events", "dump", "commands", "logs", "streams"]));
-  const { switch_id } = messages.find(({ kind }) => kind === "switch.state").event;
-  expect(where(switch_id)).toEqual(Object.keys(places));
-  expect(
-    Object.entries(SECRETS).flatMap(([name, secret]) => where(secret).map((place) => `${name} in ${place}`)),
-  ).toEqual([]);
+  const [{ id }] = await switchesOf(running);
+  const more = { commands: printed.join(), spans: JSON.stringify(collector.spans) };
+  const { marker, switchId, ...leaks } = await whereAre(
+    { ...SECRETS, marker: MARKER, switchId: id },
+    { site, running, more, thenStop: true },
+  );
+  const stores = ["commands", "database", "events", "logs", "streams", "support bundle", "write-ahead log"];
+  expect(marker).toEqual(expect.arrayContaining(stores));
+  expect(switchId).toEqual([...stores, "metrics", "spans"].sort());
+  expect(leaks).toEqual({});
 });
