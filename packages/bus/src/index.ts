@@ -13,4 +13,5 @@ export {
   streamPublisher,
 } from "./streams.ts";
 export { type Vault, vaultClient } from "./vault-client.ts";
+export { ensureVersionPassword } from "./version-passwords.ts";
 export { consumeWakeUps } from "./wake-ups.ts";

@@ -267,7 +267,6 @@ export {
 } from "./new-records.ts";
 export { commandFor, type NextAction, rackArgument, resumingCommands } from "./next-action.ts";
 export { MAX_NICO_STATE_BYTES, type NicoRackRecord, type NicoSwitchRecord } from "./nico.ts";
-export { NVOS_FACTORY_LOGIN, whyWeakForNvos } from "./nvos-password.ts";
 export { NVOS_PARTS, type NvosCounts, type NvosDetails, type NvosPart, type NvosStatus } from "./nvos-status.ts";
 export {
   isRackSlot,
@@ -284,6 +283,7 @@ export {
   type RoutedKind,
 } from "./operation.ts";
 export { deadlineAfterPause, isManualWait, isOverdue, type PassErrorKind, type PassOutcome } from "./outcome.ts";
+export { generatePassword, NVOS_FACTORY_LOGIN, whyWeak, whyWeakForNvos } from "./passwords.ts";
 export { PHASES, type Phase, type PhaseFacts, phaseAfter, phaseOf } from "./phase.ts";
 export {
   describePolicyProblem,
@@ -380,7 +380,34 @@ export {
   type StrategyText,
   strategySchema,
 } from "./rollout-strategy.ts";
-export { PASSWORD_FAMILIES, type PasswordFamily, sitePasswordPath } from "./rotation.ts";
+export {
+  blankRotation,
+  confirmedOf,
+  FAMILY_NAMES,
+  FIRST_TARGETS,
+  firstPasswordPaths,
+  isPublished,
+  isQuarantined,
+  isRotationDue,
+  PASSWORD_FAMILIES,
+  type PasswordFamily,
+  type PasswordVersion,
+  perSwitchPaths,
+  type RotationFacts,
+  type RotationRecord,
+  type RotationTargets,
+  rotationBackoffMs,
+  type Standing,
+  sitePasswordPath,
+  stagedOf,
+  standingOf,
+  versionPath,
+  withConfirmed,
+  withFailure,
+  withoutFailure,
+  withoutStaged,
+  withStaged,
+} from "./rotation.ts";
 export type { EventTopic } from "./subjects.ts";
 export {
   EVENT_TOPICS,
@@ -463,6 +490,7 @@ export {
   isNamedToken,
   nvosLoginPath,
   OWN_SITE_BMC_LOGIN_PATH,
+  OWN_SITE_NVOS_LOGIN_PATH,
   rackTokenPath,
   replacementTokenPath,
   rolloutTokenPath,

@@ -24,6 +24,8 @@ export const PROBLEM_CODES = [
   "unconfirmed",
   "versionMismatch",
   "nvosLoginRefused",
+  "noLogin",
+  "passwordUncertain",
   // Why a call or a step failed.
   "unsupported",
   "incomplete",
@@ -56,6 +58,7 @@ export const PROBLEM_CODES = [
   "backendUnreachable",
   "controllerStopped",
   "rolloutStopped",
+  "rotationFailing",
   // What the site explorer found.
   "bmcUnreachable",
   "bmcUntrusted",

@@ -11,8 +11,16 @@ export function nvosLoginPath(bmcMac: string): string {
 
 export const SITE_BMC_LOGIN_PATH = "machines/bmc/site/root";
 
-/** Takes the place of NICo's versions for a new BMC. Those are never overwritten, since other BMCs may still have them. */
+/** What `credential set site-bmc` stores once there is a target. Versions are never overwritten, since BMCs may have them (W02). */
 export const OWN_SITE_BMC_LOGIN_PATH = "signalbox/site/bmc";
+
+/** What `credential set site-nvos` stores. */
+export const OWN_SITE_NVOS_LOGIN_PATH = "signalbox/site/nvos";
+
+/** One version of a password that no other switch has. */
+export function perSwitchPasswordPath(family: "bmc" | "nvos", bmcMac: string, version: number): string {
+  return `signalbox/passwords/${family}/${bmcMac}/v${version}`;
+}
 
 /** A generated password, from before it is sent until it is known to work (X42). */
 export function generatedNvosPasswordPath(bmcMac: string): string {

@@ -114,3 +114,8 @@ export function changesFrom<Values extends object>(before: Values, after: Partia
 
 /** For `updateRows`: tells a controller that its object was changed by somebody else. */
 export const EDITED: SQL = sql`revision = own.revision + 1, due_at = now()`;
+
+/** For an outer column in a subquery. In a select from one table, drizzle leaves the table off a column that is not nested. */
+export function outer(column: Column | SQL): SQL {
+  return sql`${column}`;
+}

@@ -168,7 +168,30 @@ export {
   type RolloutTally,
   saveRolloutRacks,
 } from "./rollouts.ts";
-export { readTargetVersion, targetVersionOf } from "./rotation.ts";
+export {
+  bothRotations,
+  deleteRotations,
+  isPasswordStaged,
+  ROTATION_TARGETS,
+  readRotations,
+  readRotationTargets,
+  readTargetVersion,
+  recordFirstPassword,
+  rotationsOf,
+  type SwitchRotations,
+  saveRotations,
+  targetVersionOf,
+} from "./rotation.ts";
+export {
+  endTurns,
+  grantTurns,
+  IS_ROTATING,
+  queueForTurns,
+  queueLagging,
+  type Turn,
+  type TurnLimits,
+  turnOf,
+} from "./rotation-turns.ts";
 export { siteOutbox } from "./schema/site.ts";
 export { selectByKeys } from "./select-by-keys.ts";
 export { siteTotals } from "./site-totals.ts";

@@ -7,7 +7,7 @@ export { bmcSuppressions, dhcpFollowers, leases } from "./schema/dhcp.ts";
 export { healthHistory, rackHealth, switchHealth } from "./schema/health.ts";
 export { drainRequests, holdSubjects, holds } from "./schema/holds.ts";
 export { identities } from "./schema/identities.ts";
-export { nicoImports, rotationRecords, rotationTargets } from "./schema/nico.ts";
+export { nicoImports } from "./schema/nico.ts";
 export { leakPowerOffs, nvosStatuses, type PortRecord, portProbes } from "./schema/nvos-health.ts";
 export { policies, policyRacks } from "./schema/policies.ts";
 export { rackHistory, rackManifests, racks, rackWakeUps, rolloutRacks, rollouts } from "./schema/racks.ts";
@@ -19,6 +19,7 @@ export {
   resources,
   selectorGaps,
 } from "./schema/resources.ts";
+export { rotationRecords, rotationTargets, rotationTurns } from "./schema/rotation.ts";
 export {
   expectedMacs,
   expectedRacks,

@@ -28,6 +28,7 @@ import { noteDepartures } from "./rack-departures.ts";
 import { ensureRacks, wakeRacks } from "./racks.ts";
 import { rememberRemoved } from "./removed-switches.ts";
 import { deleteResources, requestMatching, wakeResourcesOf } from "./resources.ts";
+import { forgetRotations } from "./rotation.ts";
 import { explorations, siteOutbox, switches, switchHistory } from "./schema/site.ts";
 import { publishSwitchDetails } from "./switch-details.ts";
 
@@ -99,6 +100,7 @@ export async function removeSwitches(tx: Queryable, records: readonly SwitchReco
   await scheduleRediscovery(tx, bmcMacs);
   await endAdoptions(tx, records);
   await forgetIdentities(tx, bmcMacs);
+  await forgetRotations(tx, bmcMacs);
   await deleteResources(tx, { bmcMacs });
   await requestMatching(tx, bmcMacs);
   await advanceOperations(

@@ -78,11 +78,11 @@ describe("a base file and a site file", () => {
   });
 
   test("each get their own warnings, and none for a value that is overridden", () => {
-    const base = "rms.colour = 1\nlisten_only = true\nbmc_rotation_enabled = true";
+    const base = "rms.colour = 1\nlisten_only = true\nbypass_rbac = true";
     expect(load(base, "listen_only = false\ntls.size = 1").warnings).toEqual([
       `${BASE}: ignoring the unknown key rms.colour`,
       `${SITE}: ignoring the unknown key tls.size`,
-      expect.stringContaining(`${BASE}: bmc_rotation_enabled is ignored`),
+      expect.stringContaining(`${BASE}: bypass_rbac is ignored`),
     ]);
   });
 });
@@ -108,9 +108,10 @@ describe("NICo's other keys", () => {
     ({ key, when, effect }) => {
       const [value, harmless] = VALUES[when];
       const warning = (origin: string) => expect.stringMatching(`^${origin}: ${key} is \\w+: ${effect}$`);
-      expect(load(`deny_unknown_fields = true\n${key} = ${value}`, "").warnings).toEqual([warning(BASE)]);
-      expect(load("", "", { [variableOf(key)]: value }).warnings).toEqual([warning(variableOf(key))]);
-      if (harmless) expect(load(`${key} = ${value}`, `${key} = ${harmless}`).warnings).toEqual([]);
+      const backend = 'component_manager.nv_switch_backend = "mock"';
+      expect(load(`deny_unknown_fields = true\n${key} = ${value}`, backend).warnings).toEqual([warning(BASE)]);
+      expect(load("", backend, { [variableOf(key)]: value }).warnings).toEqual([warning(variableOf(key))]);
+      if (harmless) expect(load(`${key} = ${value}`, `${backend}\n${key} = ${harmless}`).warnings).toEqual([]);
     },
   );
 

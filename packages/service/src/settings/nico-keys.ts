@@ -34,7 +34,11 @@ export const NICO_KEYS: NicoKey[] = [
   ignored("site_explorer.override_target_ip", "any", BMC_REDIRECT),
   ignored("site_explorer.override_target_port", "any", "signalbox.bmc.port sets the port of every BMC"),
   ignored("bmc_proxy.enabled", "true", BMC_REDIRECT),
-  ignored("bmc_rotation_enabled", "true", "BMC passwords are not rotated"),
+  ignored(
+    "component_manager.nvos_password_rotation_enabled",
+    "false",
+    "NVOS passwords are rotated whenever a version is published",
+  ),
   ignored("bmc_session_lockout_threshold", "any", "Signalbox has its own limit on logins that a BMC refuses"),
   ignored("allow_bmc_basic_auth_fallback", "false", "a client with the role health is given a BMC's password"),
   ignored("nvlink_config.enabled", "true", "NVLink partitions are not managed"),

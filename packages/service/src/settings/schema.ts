@@ -226,6 +226,14 @@ const signalbox = z.object({
       nvos_first: z.boolean().default(false),
     })
     .prefault({}),
+  rotation: z
+    .object({
+      max_concurrent: count.default(20),
+      per_switch: z.boolean().default(false),
+      quarantine: positiveDuration.prefault("15m"),
+      turn_timeout: positiveDuration.prefault("15m"),
+    })
+    .prefault({}),
   rollouts: z
     .object({
       max_racks_in_maintenance: z.int().min(1).optional(),
@@ -246,6 +254,7 @@ export const settingsSchema = z.object({
   max_find_by_ids: count.default(100),
   deny_unknown_fields: z.boolean().default(false),
   rack_management_enabled: ignored,
+  bmc_rotation_enabled: z.boolean().default(false),
   tls: z
     .object({
       identity_pemfile_path: path,

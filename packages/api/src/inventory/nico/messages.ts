@@ -42,7 +42,7 @@ export interface SwitchFromNico {
   history: PastState[];
   leases: Pick<Lease, "mac" | "address" | "hostname">[];
   suppressions: WantedSuppression[];
-  rotations: (typeof rotationRecords.$inferSelect)[];
+  rotations: (typeof rotationRecords.$inferInsert)[];
   loginsAreCurrent: boolean;
 }
 
@@ -173,6 +173,7 @@ export function readTargets(given: RotationTarget[]): Target[] {
   if (new Set(given.map(({ family }) => family)).size < given.length) throw invalid(field, "has a family twice");
   return given.map(({ family, targetVersion, startedAt, requestJson }) => ({
     family: readFamily(`${field}.family`, family),
+    perSwitch: false,
     targetVersion: readCount(`${field}.target_version`, targetVersion),
     startedAt: readTime(`${field}.started_at`, startedAt) ?? new Date(),
     request: requestJson ? jsonOrText(`${field}.request_json`, requestJson) : null,

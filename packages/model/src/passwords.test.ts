@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { whyWeakForNvos } from "./nvos-password.ts";
+import { whyWeakForNvos } from "./passwords.ts";
 
 test.each([
   ["Long-enough-for-1", undefined],
