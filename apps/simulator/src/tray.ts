@@ -220,6 +220,10 @@ export class Tray {
       certificateExpiresAt: this.servedCertificate?.notAfter,
       bmcPassword: this.bmc.password,
       nvosPassword: this.nvosLogin.password,
+      bmcFailedLogins: this.bmc.failedLogins,
+      bmcLocked: this.bmc.isLocked(now),
+      bmcLockouts: this.bmc.lockouts,
+      bmcPasswordChanges: this.bmc.passwordChanges,
       bmcSessions: this.bmc.sessionIds(now).length,
       failedLogins: this.bmc.failedLogins + this.#failedNvosLogins,
     };

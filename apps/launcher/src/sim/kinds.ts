@@ -53,6 +53,7 @@ const EFFECTS: Record<FaultName, string> = {
   BMC_REPLY_CUT: "the BMC performs an action, and cuts the connection before replying",
   BMC_RESOURCE_FAILS: 'one resource of the BMC fails, named in a message such as "503 Chassis/CPLD_0"',
   BMC_REPLY_HANGS: "the BMC performs an action, and replies only when the fault is cleared",
+  BMC_REFUSES_PASSWORD: "the BMC refuses a new password, and quotes it",
   BMC_TASK: "the BMC answers an action with a task to poll",
   BMC_PASSWORD_CHANGE_REQUIRED: "the BMC demands a new password",
 };

@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Login } from "../login.ts";
 
-export const LOCKOUT_THRESHOLD = 10;
-export const LOCKOUT_SECONDS = 600;
+const FACTORY_LOCKOUT = { AccountLockoutThreshold: 10, AccountLockoutDuration: 600 };
 export const SESSION_TIMEOUT_SECONDS = 1800;
 
 export interface Session {
@@ -17,6 +16,12 @@ export class BmcAccount {
   password: string;
   passwordChangeRequired = false;
   failedLogins = 0;
+  lockouts = 0;
+  /** Those that were made over Redfish. */
+  passwordChanges = 0;
+  /** A threshold of 0 means that it never locks. The duration is in seconds. */
+  lockout = { ...FACTORY_LOCKOUT };
+  readonly #formerPasswords = new Set<string>();
   readonly #factoryPassword: string;
   readonly #sessionsByToken = new Map<string, Session>();
   #failuresInARow = 0;
@@ -39,9 +44,10 @@ export class BmcAccount {
       return true;
     }
     this.failedLogins++;
-    if (counts && ++this.#failuresInARow === LOCKOUT_THRESHOLD) {
+    if (counts && ++this.#failuresInARow === this.lockout.AccountLockoutThreshold) {
       this.#failuresInARow = 0;
-      this.#lockedUntil = now + LOCKOUT_SECONDS * 1000;
+      this.lockouts++;
+      this.#lockedUntil = now + this.lockout.AccountLockoutDuration * 1000;
     }
     return false;
   }
@@ -68,7 +74,12 @@ export class BmcAccount {
     for (const [token, session] of this.#sessionsByToken) if (selected(session)) this.#sessionsByToken.delete(token);
   }
 
+  hasHad(password: string): boolean {
+    return password === this.password || this.#formerPasswords.has(password);
+  }
+
   changePassword(password: string, keep?: Session): void {
+    this.#formerPasswords.add(this.password);
     this.password = password;
     this.passwordChangeRequired = false;
     this.endSessions((session) => session !== keep);
@@ -77,6 +88,8 @@ export class BmcAccount {
   restoreFactoryLogin(): void {
     this.password = this.#factoryPassword;
     this.passwordChangeRequired = true;
+    this.lockout = { ...FACTORY_LOCKOUT };
+    this.#formerPasswords.clear();
     this.#failuresInARow = 0;
     this.#lockedUntil = 0;
   }

@@ -145,6 +145,28 @@ describe("authentication", () => {
     expect((await bmc(first, "Systems", withToken(session))).status).toBe(200);
     expect((await bmc(first, "Systems", withToken(other))).status).toBe(401);
   });
+
+  test("a weak password is refused, and so is one that the account has had", async () => {
+    const { bmc, state } = await startRack();
+    const change = async (bmcPassword, Password) =>
+      (await bmc({ ...first, bmcPassword }, ACCOUNT, { method: "PATCH", body: { Password } })).status;
+    expect(await change(first.bmcPassword, "onlysmallletters")).toBe(400);
+    expect(await change(first.bmcPassword, "the-first-password")).toBe(204);
+    expect(await change("the-first-password", "the-first-password")).toBe(400);
+    expect(await change("the-first-password", "the-second-password")).toBe(204);
+    expect(await change("the-second-password", "the-first-password")).toBe(400);
+    expect(await state(first)).toMatchObject({ bmcPassword: "the-second-password", bmcPasswordChanges: 2 });
+  });
+
+  test("the account locks as its policy says, and that stays on record", async () => {
+    const { bmc, control, state } = await startRack();
+    const body = { AccountLockoutThreshold: 1, AccountLockoutDuration: 5 };
+    expect((await bmc(first, "AccountService", { method: "PATCH", body })).status).toBe(204);
+    await bmc({ ...first, bmcPassword: "wrong" }, SYSTEM);
+    expect(await state(first)).toMatchObject({ bmcLocked: true, bmcLockouts: 1, bmcFailedLogins: 1 });
+    await control.advanceClock(5_000);
+    expect(await state(first)).toMatchObject({ bmcLocked: false, bmcLockouts: 1 });
+  });
 });
 
 describe("faults", () => {

@@ -5,13 +5,14 @@ import { FaultKind } from "@signalbox/proto/simulator";
 import type { Tray } from "../tray.ts";
 import type { World } from "../world.ts";
 import type { Session } from "./account.ts";
+import { changeLockout, changePassword } from "./account-service.ts";
 import { ACTIONS, readTaskMonitor, runAction } from "./actions.ts";
 import { COLLECT_DUMP, collectDump, LOG_SERVICES, readLog } from "./dumps.ts";
 import { failure, message, NOT_ALLOWED, notFound, type Reply, SUCCESS, UNAUTHORIZED } from "./replies.ts";
 import {
+  ACCOUNT_SERVICE,
   ACCOUNTS,
   cannotRead,
-  PASSWORD_LENGTH,
   type Resource,
   ROOT,
   readResource,
@@ -51,7 +52,7 @@ export function answer(exchange: Exchange): Reply | "cut" {
   const session = caller === "basic" ? undefined : caller;
 
   if (path === accountPath(tray) && method === "PATCH") {
-    return withBody(exchange, (body) => changePassword(exchange, body, session));
+    return patch(exchange, (body) => changePassword(world, tray, body, headers.authorization, session));
   }
   if (path === accountPath(tray) && method === "GET") return read(exchange, path);
   if (method === "DELETE" && path.startsWith(`${SESSIONS}/`) && readResource(path, tray, world)) {
@@ -61,6 +62,7 @@ export function answer(exchange: Exchange): Reply | "cut" {
   if (tray.bmc.passwordChangeRequired)
     return failure(403, "PasswordChangeRequired", CHANGE_PASSWORD, accountPath(tray));
 
+  if (method === "PATCH" && path === ACCOUNT_SERVICE) return patch(exchange, (body) => changeLockout(tray, body));
   if (method === "POST" && path === COLLECT_DUMP) return withBody(exchange, (body) => collectDump(world, tray, body));
   if (method === "GET" && path.startsWith(LOG_SERVICES)) return readLog(tray, path, headers.accept);
   const action = ACTIONS.get(path);
@@ -122,19 +124,14 @@ function logIn(exchange: Exchange, { UserName, Password }: Record<string, unknow
   };
 }
 
-function changePassword(exchange: Exchange, { Password }: Record<string, unknown>, session?: Session): Reply {
-  const { world, tray, path, headers } = exchange;
+function patch(exchange: Exchange, apply: (body: Record<string, unknown>) => Reply): Reply | "cut" {
+  const { world, tray, path, headers, rpc } = exchange;
   const expected = headers["if-match"] ?? "*";
   if (expected !== "*" && expected !== etag(readResource(path, tray, world) ?? {})) {
     return failure(412, "PreconditionFailed", "The ETag does not match.");
   }
-  if (typeof Password !== "string") return failure(400, "PropertyMissing", "Password is required.", "Password");
-  if (Password.length < PASSWORD_LENGTH.min || Password.length > PASSWORD_LENGTH.max) {
-    // Real BMCs echo the password too, which is what a client's redaction has to cope with.
-    return failure(400, "PropertyValueFormatError", `'${Password}' is not a valid Password.`, Password, "Password");
-  }
-  tray.bmc.changePassword(Password, session);
-  return { status: 204 };
+  const reply = withBody(exchange, apply);
+  return world.faults.strike(FaultKind.BMC_REPLY_CUT, { trays: [tray], rpc }) ? "cut" : reply;
 }
 
 function read(exchange: Exchange, path: string): Reply {

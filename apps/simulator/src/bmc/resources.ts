@@ -5,14 +5,15 @@ import { FaultKind } from "@signalbox/proto/simulator";
 import { DETECTORS } from "../health.ts";
 import { RESET_TYPES, type Tray } from "../tray.ts";
 import type { World } from "../world.ts";
-import { LOCKOUT_SECONDS, LOCKOUT_THRESHOLD, SESSION_TIMEOUT_SECONDS } from "./account.ts";
+import { SESSION_TIMEOUT_SECONDS } from "./account.ts";
 import { detectorId, hasDetectors, isUnreadable, LEAK_CHASSIS, leakDetector, SENSORS, sensorHealth } from "./health.ts";
 
 export const ROOT = "/redfish/v1";
 export const SYSTEM = `${ROOT}/Systems/System_0`;
 export const MANAGER = `${ROOT}/Managers/BMC_0`;
 export const SESSIONS = `${ROOT}/SessionService/Sessions`;
-export const ACCOUNTS = `${ROOT}/AccountService/Accounts`;
+export const ACCOUNT_SERVICE = `${ROOT}/AccountService`;
+export const ACCOUNTS = `${ACCOUNT_SERVICE}/Accounts`;
 export const TASKS = `${ROOT}/TaskService/Tasks`;
 export const TRAY_CHASSIS = `${ROOT}/Chassis/MGX_NVSwitch_0`;
 export const FIRMWARE_INVENTORY = `${ROOT}/UpdateService/FirmwareInventory`;
@@ -270,9 +271,8 @@ define(`${ROOT}/SessionService`, "SessionService", () => ({
 }));
 tree.set(SESSIONS, (tray, { clock }) => collection(SESSIONS, "Session", tray.bmc.sessionIds(clock.now)));
 
-define(`${ROOT}/AccountService`, "AccountService", () => ({
-  AccountLockoutThreshold: LOCKOUT_THRESHOLD,
-  AccountLockoutDuration: LOCKOUT_SECONDS,
+define(ACCOUNT_SERVICE, "AccountService", (tray) => ({
+  ...tray.bmc.lockout,
   MinPasswordLength: PASSWORD_LENGTH.min,
   MaxPasswordLength: PASSWORD_LENGTH.max,
   Accounts: link(ACCOUNTS),

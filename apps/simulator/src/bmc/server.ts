@@ -6,13 +6,21 @@ import { pipeline } from "node:stream/promises";
 import { FaultKind } from "@signalbox/proto/simulator";
 import type { Fault } from "../faults.ts";
 import type { World } from "../world.ts";
+import { PATCHES, patchName } from "./account-service.ts";
 import { ACTIONS } from "./actions.ts";
 import { answer } from "./redfish.ts";
 import { failure, type Reply } from "./replies.ts";
 import { ROOT, resourcePaths, SESSIONS } from "./resources.ts";
 
 /** The names by which BMC requests are counted and selected. */
-export const BMC_CALLS = ["GET", "POST", "PATCH", "DELETE", ...new Set(ACTIONS.values().map(({ name }) => name))];
+export const BMC_CALLS = [
+  "GET",
+  "POST",
+  "PATCH",
+  "DELETE",
+  ...Object.values(PATCHES),
+  ...new Set(ACTIONS.values().map(({ name }) => name)),
+];
 
 const FOREIGN_HOST = "127.255.255.254";
 const HUGE_BODY_BYTES = 256 * 2 ** 20;
@@ -48,7 +56,8 @@ async function serve(world: World, request: IncomingMessage, response: ServerRes
   }
   if (world.isDead(tray)) return cut();
   const path = url.pathname.replace(/\/$/, "");
-  const rpc = ACTIONS.get(path)?.name ?? method;
+  const change = ACTIONS.get(path)?.name ?? (method === "PATCH" ? patchName(path) : undefined);
+  const rpc = change ?? method;
   world.countCall(rpc);
   if (method !== "GET" && !path.startsWith(SESSIONS)) world.countChange(ACTIONS.has(path) ? rpc : `Redfish ${method}`);
   tray.record.bmcRequests++;
@@ -73,7 +82,7 @@ async function serve(world: World, request: IncomingMessage, response: ServerRes
 
   const reply = answer({ world, tray, rpc, method, path, query: url.searchParams, headers, text: body });
   if (reply === "cut") return cut();
-  const held = ACTIONS.has(path) && strike(FaultKind.BMC_REPLY_HANGS);
+  const held = change && strike(FaultKind.BMC_REPLY_HANGS);
   if (held) return void held.onClear.push(() => send(response, reply));
   const foreign = strike(FaultKind.BMC_FOREIGN_LINK);
   send(response, reply, foreign && (foreign.message || FOREIGN_HOST));

@@ -75,6 +75,7 @@ const OPTIONS: Record<Injectable, Option[]> = {
   [FaultKind.BMC_REPLY_CUT]: BMC_REQUEST,
   [FaultKind.BMC_REPLY_HANGS]: BMC_REQUEST,
   [FaultKind.BMC_RESOURCE_FAILS]: SWITCH,
+  [FaultKind.BMC_REFUSES_PASSWORD]: SWITCH,
   [FaultKind.BMC_TASK]: BMC_REQUEST,
   [FaultKind.BMC_PASSWORD_CHANGE_REQUIRED]: ["bmc_mac"],
 };
