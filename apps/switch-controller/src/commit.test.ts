@@ -124,7 +124,7 @@ test.each([
 
 test("a state that this version does not know is loaded with the others", async () => {
   await Promise.all([create(db, "garbled"), create(db, "legible")]);
-  await db.execute(sql`update site.switches set state = '{"state":"rotatingbmc"}' where id = 'garbled'`);
+  await db.execute(sql`update site.switches set state = '{"state":"levitating"}' where id = 'garbled'`);
   const [garbled, absent, legible] = await loadSwitchSnapshots(db, ["garbled", "absent", "legible"]);
   expect(garbled).toMatchObject({ record: { state: { state: "unrecognized" } } });
   expect(absent).toBeUndefined();

@@ -11,6 +11,7 @@ import { initializing } from "./states/initializing.ts";
 import { maintenance } from "./states/maintenance.ts";
 import { ready } from "./states/ready.ts";
 import { reprovisioning } from "./states/reprovisioning.ts";
+import { rotatingBmc } from "./states/rotating-bmc.ts";
 import { validating } from "./states/validating.ts";
 
 export function decide(facts: SwitchFacts): SwitchDecision {
@@ -30,6 +31,8 @@ export function decide(facts: SwitchFacts): SwitchDecision {
       return bomValidating(facts);
     case "ready":
       return ready(facts);
+    case "rotatingbmc":
+      return rotatingBmc();
     case "maintenance":
       return maintenance(state, facts);
     case "error":

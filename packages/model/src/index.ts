@@ -491,6 +491,7 @@ export {
   nvosLoginPath,
   OWN_SITE_BMC_LOGIN_PATH,
   OWN_SITE_NVOS_LOGIN_PATH,
+  pendingBmcLoginPath,
   rackTokenPath,
   replacementTokenPath,
   rolloutTokenPath,

@@ -25,6 +25,7 @@ export function phaseOf(state: SwitchState, { previous, provisions, broughtUp }:
       return broughtUp ? "Running" : "Pending";
     case "error":
       return "Failed";
+    case "rotatingbmc":
     case "maintenance":
     case "reprovisioning":
     case "decommissioning":

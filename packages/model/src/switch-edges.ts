@@ -75,6 +75,11 @@ export const SWITCH_EDGES: Readonly<Record<string, readonly Edge[]>> = {
     ...edges(FABRIC, "Ready", "S49 S55 S57"),
     ...edges(FABRIC, "Error", "S56"),
   ],
+  "bmc-rotation": [
+    ...edges("Ready", "RotatingBmc", "W22"),
+    ...edges("RotatingBmc", "RotatingBmc", "W31"),
+    ...edges("RotatingBmc", "Ready", "W30"),
+  ],
   decommissioning: [
     ...edges("Ready", retiring("SuppressingSiteExplorer"), "S31"),
     ...retires("SuppressingSiteExplorer", "FactoryResetNvos", "S58"),

@@ -35,6 +35,7 @@ export const STORED_STATES: [label: string, json: string][] = [
   ["Validating/ValidationComplete", '{"state":"validating","validating_state":"ValidationComplete"}'],
   ["BomValidating/BomValidationComplete", '{"state":"bomvalidating","bom_validating_state":"BomValidationComplete"}'],
   ["Ready", '{"state":"ready"}'],
+  ["RotatingBmc", '{"state":"rotatingbmc","retry_count":2}'],
   ["Maintenance/PowerOn", requested(ON)],
   ["Maintenance/PowerOff", requested(off(false))],
   ["Maintenance/PowerOff", requested(off(true))],
@@ -66,6 +67,7 @@ export const STORED_STATES: [label: string, json: string][] = [
 
 export const OLDER_STATES: [older: string, today: string][] = [
   ['{"state":"ready","ready_state":"poweroff"}', '{"state":"ready"}'],
+  ['{"state":"rotatingbmc"}', '{"state":"rotatingbmc","retry_count":0}'],
   [unrequested(ON), unrequested(ON)],
   [unrequested('{"operation":"poweroff"}'), unrequested(off(false))],
   [unrequested('{"operation":"reset"}'), unrequested(reset(false))],

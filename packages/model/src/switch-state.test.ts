@@ -24,7 +24,7 @@ test.each([
   "null",
   "{}",
   '{"state":"Ready"}',
-  '{"state":"rotatingbmc","retry_count":0}',
+  '{"state":"rotatingbmc","retry_count":"none"}',
   '{"state":"error"}',
   '{"state":"configuring","config_state":"rotateospassword"}',
   '{"state":"configuring","config_state":{"DisableMtls":{"disable_mtls":{"WaitForComplete":{}}}}}',
@@ -39,11 +39,12 @@ test.each(STORED_STATES)("%s shows the job that it waits for, if any", (_, json)
   expect(awaitedJobId(read(json))).toBe(json.includes("job_id") ? "j-7" : undefined);
 });
 
-test("the limit of a state is five minutes, but for states of rest and the waits of decommissioning", () => {
+test("the limit of a state is five minutes, but for states of rest, RotatingBmc and the waits of decommissioning", () => {
   const minutes = STORED_STATES.map(([label, json]) => [label, (switchSlaMs(read(json)) ?? Infinity) / 60_000]);
   expect(Object.fromEntries(minutes.filter(([, limit]) => limit !== 5))).toEqual({
     Ready: Infinity,
     Error: Infinity,
+    RotatingBmc: 15,
     "Decommissioning/Decommissioned": Infinity,
     "Decommissioning/WaitingForNvosFactoryReset": 15,
     "Decommissioning/WaitingForNvosDhcpAcknowledgement": 15,

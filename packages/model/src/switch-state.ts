@@ -52,6 +52,7 @@ const switchState = z.discriminatedUnion("state", [
   z.object({ state: z.literal("validating"), validating_state: z.literal("ValidationComplete") }),
   z.object({ state: z.literal("bomvalidating"), bom_validating_state: z.literal("BomValidationComplete") }),
   z.object({ state: z.literal("ready") }),
+  z.object({ state: z.literal("rotatingbmc"), retry_count: z.int().nonnegative().default(0) }),
   z.object({
     state: z.literal("maintenance"),
     operation,
@@ -123,6 +124,8 @@ export function switchStateLabel(state: SwitchState): string {
       return `BomValidating/${state.bom_validating_state}`;
     case "ready":
       return "Ready";
+    case "rotatingbmc":
+      return "RotatingBmc";
     case "maintenance":
       return state.operation.operation === "reconfigurecertificate"
         ? `Maintenance/ReconfigureCertificate/${jobLabel(state.configure_certificate ?? "Start")}`
@@ -162,6 +165,7 @@ const MINUTE_MS = 60_000;
 /** How long a switch may stay in a state before it is overdue. States of rest have no limit. */
 export function switchSlaMs(state: SwitchState): number | undefined {
   if (state.state === "ready" || state.state === "error" || state.state === "unrecognized") return undefined;
+  if (state.state === "rotatingbmc") return 15 * MINUTE_MS;
   if (state.state !== "decommissioning") return 5 * MINUTE_MS;
   const step = state.decommissioning_state.state;
   if (step === "decommissioned") return undefined;

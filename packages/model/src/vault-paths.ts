@@ -5,6 +5,11 @@ export function bmcLoginPath(bmcMac: string): string {
   return `machines/bmc/${bmcMac}/root`;
 }
 
+/** The login that a BMC is being given, from before it is sent until it has worked (guarantee I). */
+export function pendingBmcLoginPath(bmcMac: string): string {
+  return `signalbox/gateway/new-login/${bmcMac}`;
+}
+
 export function nvosLoginPath(bmcMac: string): string {
   return `switch_nvos/${bmcMac}/admin`;
 }

@@ -38,6 +38,9 @@ function isInDoubt(state: SwitchState): boolean {
     case "error":
     case "deleting":
       return false;
+    // The gateway finds out which password the BMC has before it sends one.
+    case "rotatingbmc":
+      return false;
     // It sends nothing of its own, and its rack is judged by itself.
     case "reprovisioning":
       return false;

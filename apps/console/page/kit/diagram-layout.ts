@@ -29,14 +29,15 @@ export const BOXES: Readonly<Record<string, Box>> = {
   FetchInfo: box(3, 0),
   Validating: box(4, 0),
   BomValidating: box(5, 0),
-  Ready: box(6, 0, 2),
-  Decommissioning: box(8, 0, 1.1),
+  Ready: box(6, 0, 3),
+  Decommissioning: box(9, 0, 1.1),
   Maintenance: box(6, 1),
   ReProvisioning: box(7, 1),
+  RotatingBmc: box(8, 1),
   Error: box(1, 2, 7),
-  Deleting: box(8, 2, 1.1),
+  Deleting: box(9, 2, 1.1),
 };
-export const SIZE = { width: 9.1 * COLUMN + 2, height: TOP + 2 * ROW + 40 };
+export const SIZE = { width: 10.1 * COLUMN + 2, height: TOP + 2 * ROW + 40 };
 
 const EDGES = Object.values(SWITCH_EDGES).flat();
 const pairs = new Set(EDGES.map(({ from, to }) => `${topState(from)}>${topState(to)}`));
@@ -50,7 +51,8 @@ export function stepsOf(state: string): string[] {
 /** Between neighbours in a row, or boxes above each other. Lines in both directions are set apart. */
 function straight(a: Box, b: Box, isTwoWay: boolean): string | undefined {
   const [left, right] = [Math.max(a.x, b.x), Math.min(a.x + a.width, b.x + b.width)];
-  if (a.y === b.y && left - right < COLUMN / 2)
+  const isBetween = ({ x, y }: Box): boolean => y === a.y && x > right && x < left;
+  if (a.y === b.y && !Object.values(BOXES).some(isBetween))
     return `M${a.x < b.x ? right : left} ${a.y + a.height / 2}H${a.x < b.x ? left : right}`;
   if (left >= right) return undefined;
   const isDown = a.y < b.y;

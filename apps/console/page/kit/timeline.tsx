@@ -10,6 +10,7 @@ const SHOWN_AT_FIRST = 14;
 function statusAt(state: string): ReturnType<typeof markFor> {
   const top = topState(state);
   if (top === "ReProvisioning") return "Maintenance";
+  if (top === "RotatingBmc") return "Running";
   if (top === "Decommissioning") return "Retired";
   return top === "Configuring" ? "Provisioning" : /FetchInfo|Validating/.test(top) ? "Provisioned" : markFor(top);
 }
