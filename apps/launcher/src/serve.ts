@@ -1,5 +1,6 @@
-import { createLogger, runService, startService } from "@signalbox/service";
+import { createLogger, followAccess, runService, startService } from "@signalbox/service";
 import {
+  accessFiles,
   componentManagerProblems,
   componentManagerWarnings,
   consoleProblems,
@@ -18,10 +19,15 @@ export async function serve(name: ServiceName | "console", config: string[], sec
   const log = createLogger(name, settings.signalbox.log_level);
   // People send this to every replica after renewing a certificate. Node would end at once, with calls in flight.
   process.on("SIGHUP", () =>
-    log.info("SIGHUP is ignored: certificates reload by themselves, and settings need a restart"),
+    log.info("SIGHUP is ignored: certificates and roles reload by themselves, and other settings need a restart"),
   );
   // Under a supervisor the warnings are left out, because it has shown them already.
   if (!process.send) for (const warning of warnings) log.warn(warning);
+  // The API looks the rules up in the settings at each call.
+  using _access =
+    name === "component-manager"
+      ? followAccess(accessFiles(config, secrets), log, (rules) => Object.assign(settings.signalbox.access, rules))
+      : undefined;
   await runService(name, settings, async () =>
     name === "console"
       ? (await import("@signalbox/console")).startConsole(settings)

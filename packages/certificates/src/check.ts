@@ -3,7 +3,7 @@ import { type CheckFinding, errorMessage } from "@signalbox/model";
 import { readNow, type TlsPaths, type WatchedTls } from "./files.ts";
 import { load } from "./held.ts";
 import { askServer, type Server } from "./servers.ts";
-import { lapseOf, type Validity } from "./validity.ts";
+import { lapseOf, type Validity, validityOf } from "./validity.ts";
 
 const SOON = { ms: 30 * 86_400_000, shareOfLife: 1 / 5 };
 
@@ -31,6 +31,6 @@ export function checkTlsFiles({ ca, cert, key }: TlsPaths): CheckFinding[] {
 
 /** Finds nothing in a server that does not answer, since its client says that better. */
 export async function checkServerCertificate(server: Server, tls: WatchedTls): Promise<CheckFinding[]> {
-  const validity = await askServer(server, tls).catch(() => undefined);
-  return validity ? judgeValidity(`the certificate of the server at ${server.address}`, validity) : [];
+  const served = await askServer(server, tls).catch(() => undefined);
+  return served ? judgeValidity(`the certificate of the server at ${server.address}`, validityOf(served)) : [];
 }

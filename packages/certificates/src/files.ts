@@ -42,6 +42,8 @@ export function readNow(path: string): Reading {
   }
 }
 
+export const readLater = (path: string): Promise<Reading> => readFile(path).catch(codeOf);
+
 function holdFiles(use: string, paths: string[]): Held {
   try {
     return hold(use, paths, paths.map(readNow));
@@ -74,7 +76,7 @@ export function watchTls(use: string, { ca, cert, key }: TlsPaths, pollMs = POLL
   for (const part of parts) {
     closed.signal.addEventListener("abort", reportCertificate(part));
     void every(pollMs, closed.signal, async () => {
-      const readings = await Promise.all(part.paths.map((path) => readFile(path).catch(codeOf)));
+      const readings = await Promise.all(part.paths.map(readLater));
       if (closed.signal.aborted || !part.offer(readings)) return;
       context = undefined;
       for (const listener of listeners) listener();

@@ -1,12 +1,13 @@
 // The certificates of the servers that a process depends on. A connection can last for years and never sees a renewal or
 // an expiry, so each server is asked for its certificate on a connection that carries nothing else.
+import type { X509Certificate } from "node:crypto";
 import { once } from "node:events";
 import { connect as connectTcp, isIP, type Socket } from "node:net";
 import { connect as connectTls } from "node:tls";
 import { every } from "./every.ts";
 import type { WatchedTls } from "./files.ts";
 import { reportCertificate, say } from "./report.ts";
-import { lapseOf, type Validity, validityOf } from "./validity.ts";
+import { lapseOf, validityOf } from "./validity.ts";
 
 const ASK_EVERY_MS = 60_000;
 const TIMEOUT_MS = 5_000;
@@ -51,7 +52,7 @@ export async function askServer(
   { protocol, address, name }: Server,
   tls: WatchedTls,
   closed?: AbortSignal,
-): Promise<Validity | undefined> {
+): Promise<X509Certificate | undefined> {
   const { port, offersTls, alpn } = PROTOCOLS[protocol];
   const url = new URL(`tcp://${address}`);
   const host = url.hostname.replace(/^\[|\]$/g, "");
@@ -71,7 +72,7 @@ export async function askServer(
   await once(secure, "secureConnect", { signal });
   const served = secure.getPeerX509Certificate();
   secure.resume().end();
-  return served && validityOf(served);
+  return served;
 }
 
 /** A server that does not answer keeps its last certificate. Its clients already say that it is away. */
@@ -84,8 +85,9 @@ export function watchServers(use: string, servers: Server[], tls: WatchedTls, ev
     closed.signal.addEventListener("abort", () => withdraw?.());
 
     const look = async (): Promise<void> => {
-      const validity = await askServer(server, tls, closed.signal).catch(() => undefined);
-      if (!validity || closed.signal.aborted) return;
+      const served = await askServer(server, tls, closed.signal).catch(() => undefined);
+      if (!served || closed.signal.aborted) return;
+      const validity = validityOf(served);
       withdraw?.();
       withdraw = reportCertificate({ origin, validity: () => validity });
       const lapse = lapseOf(validity);

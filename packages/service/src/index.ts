@@ -1,3 +1,4 @@
+export { followAccess } from "./follow-access.ts";
 export { startHeartbeat } from "./heartbeat.ts";
 export { keepTrying } from "./keep-trying.ts";
 export { createLogger } from "./log.ts";

@@ -51,8 +51,10 @@ async function certify(name: string, key: string, extensions: Extension[], ca?: 
   return `${certificate.toString("pem")}\n`;
 }
 
-export function certifyAuthority(key: string): Promise<string> {
-  return certify("Signalbox site CA", key, [
+export const AUTHORITY_NAME = "Signalbox site CA";
+
+export function certifyAuthority(key: string, name = AUTHORITY_NAME): Promise<string> {
+  return certify(name, key, [
     new x509.BasicConstraintsExtension(true, 0, true),
     new x509.KeyUsagesExtension(x509.KeyUsageFlags.keyCertSign, true),
   ]);

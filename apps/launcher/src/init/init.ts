@@ -13,8 +13,11 @@ import { loginSql, NATS_SUBSCRIBER, NATS_USERS, natsAccounts, natsLogins, rolesS
 import { type Address, formatAddress, parseAddress } from "@signalbox/service/settings";
 import { stringify } from "smol-toml";
 import { addContextLine } from "../context-line.ts";
-import { certifyAuthority, type Holder, hostsIn, issue, newKey } from "./certificates.ts";
-import { ADMIN_CERTS, VAULT_KEY } from "./layout.ts";
+import { keepAccessFile } from "./access-file.ts";
+import { keepAuthority } from "./authority.ts";
+import { type Holder, hostsIn, issue, newKey } from "./certificates.ts";
+import { finishPair } from "./identities.ts";
+import { ADMIN_CERTS, SERVICE_CLIENTS, VAULT_KEY } from "./layout.ts";
 import { NATS_SERVER_CONFIG } from "./nats-server.ts";
 import { SecretsFolder } from "./secrets-folder.ts";
 
@@ -28,7 +31,6 @@ export interface InitOptions {
 }
 
 const SERVICES = Object.keys(PRIVILEGES);
-const SERVICE_CLIENTS = ["console", "dhcp-adapter"];
 const DATABASE = "signalbox";
 const API_PORT = 1079;
 const OWNER = "owner";
@@ -122,31 +124,32 @@ export async function initSite(dir: string, options: InitOptions): Promise<{ wri
 
   const folder = new SecretsFolder(dir);
   const derive = (options.renew ? folder.write : folder.keep).bind(folder);
-  const caKey = await folder.keep("authority/ca.key", newKey);
-  const ca = { key: caKey, cert: await folder.keep("authority/ca.crt", () => certifyAuthority(caKey)) };
+  const ca = await keepAuthority(folder);
   const databasePasswords = await keepPasswords(folder, "postgres", [OWNER, ...SERVICES]);
   const natsPasswords = await keepPasswords(folder, "nats", NATS_USERS);
   const outdated: string[] = [];
 
   /** A renewal keeps the key, so that it replaces one file and no reader meets a mismatched pair. */
   async function identity(at: string, { name, hosts }: Holder): Promise<void> {
+    await finishPair(folder, at);
     const isKeyNew = (await folder.read(`${at}/tls.key`)) === undefined;
     const old = await folder.read(`${at}/tls.crt`);
     if (old && isKeyNew) throw new CliError(`${join(dir, at)} has tls.crt but not tls.key; restore it, or remove both`);
     const key = await folder.keep(`${at}/tls.key`, newKey);
     const holder = { name, hosts: hosts && [...hosts, ...LOCAL_HOSTS, ...(old ? hostsIn(old) : [])] };
-    await derive(`${at}/tls.crt`, () => issue(ca, holder, key));
-    await folder.keep(`${at}/ca.crt`, ca.cert);
+    await derive(`${at}/tls.crt`, () => issue(ca.issuer, holder, key));
+    await folder.keep(`${at}/ca.crt`, ca.trusted);
   }
 
   async function settings(at: string, login: string, signalbox: object = {}, rest: object = {}): Promise<void> {
     const database_url = `postgres://${databaseRole(login)}:${databasePasswords[login]}@${postgres.map(formatAddress).join(",")}/${DATABASE}`;
     const table = { database_url, ...rest, signalbox: { database: { ca_file: "ca.crt" }, ...signalbox } };
     await folder.keep(`${at}/secrets.toml`, `${stringify(table)}\n`);
-    await folder.keep(`${at}/ca.crt`, ca.cert);
+    await folder.keep(`${at}/ca.crt`, ca.trusted);
   }
 
   await identity("component-manager", { name: "api", hosts: ["component-manager", ...(options.apiHost ?? [])] });
+  await keepAccessFile(folder);
   await folder.keep(VAULT_KEY, () => `${randomBytes(32).toString("base64")}\n`);
   for (const service of SERVICES) {
     const bus = { url: `tls://${formatAddress(nats)}`, ca_file: "ca.crt", ...natsLogins(service, natsPasswords) };
@@ -165,7 +168,7 @@ export async function initSite(dir: string, options: InitOptions): Promise<{ wri
   if ((await derive("nats/nats.conf", natsConfig)) !== natsConfig) outdated.push("nats/nats.conf");
   await folder.keep("nats/server.conf", NATS_SERVER_CONFIG);
   await folder.keep("subscriber/password", `${natsPasswords[NATS_SUBSCRIBER]}\n`);
-  await folder.keep("subscriber/ca.crt", ca.cert);
+  await folder.keep("subscriber/ca.crt", ca.trusted);
 
   for (const name of SERVICE_CLIENTS) await identity(name, { name });
   await identity(ADMIN_CERTS, { name: "admin" });
@@ -198,6 +201,9 @@ export async function init(dir: string, options: InitOptions & { json?: boolean 
   }
   if (written.includes(CONSOLE_LOGINS)) note(`The console's login is admin, with the password in ${CONSOLE_PASSWORD}.`);
   if (written.includes(`${ADMIN_CERTS}/tls.key`)) noteNextSteps(dir, options);
-  for (const name of options.client ?? []) note(`${name} needs a role under [signalbox.access.clients].`);
+  for (const name of options.client ?? [])
+    note(
+      `${name} needs a role under [signalbox.access.clients], or from: ${PROGRAM} secrets grant ${shellWord(dir)} ${name} ROLE`,
+    );
   for (const name of outdated) note(`warning: ${name} is not what this version needs; --renew writes it again`);
 }

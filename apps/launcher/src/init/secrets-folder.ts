@@ -13,6 +13,10 @@ export class SecretsFolder {
     this.#dir = dir;
   }
 
+  pathOf(name: string): string {
+    return join(this.#dir, name);
+  }
+
   read(name: string): Promise<string | undefined> {
     return readIfPresent(join(this.#dir, name));
   }

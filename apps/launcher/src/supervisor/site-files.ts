@@ -4,15 +4,18 @@ import { join, resolve } from "node:path";
 import type { EventsLogin } from "@signalbox/client";
 import { NATS_SUBSCRIBER } from "@signalbox/servers";
 import {
+  accessFiles,
   type Layer,
   type LoadedSettings,
   layerOf,
+  readAccessFile,
   readSecrets,
   readSiteFiles,
   SECRETS_FILE,
   SettingsError,
   settingsOf,
   tableOf,
+  withoutRules,
 } from "@signalbox/service/settings";
 import { stringify } from "smol-toml";
 import { ADMIN_CERTS, DEFAULT_NATS, DEFAULT_POSTGRES, VAULT_KEY } from "../init/layout.ts";
@@ -29,8 +32,10 @@ export interface SiteFileOptions {
  * component manager's login to NATS, and the login of the database's owner.
  */
 export interface SiteFiles extends LoadedSettings {
-  /** One site file with the same meaning: for a service and with only its secrets, or else for the whole site. */
+  /** One site file with the same meaning: for the whole site, or for a service, with only its secrets and no rules of access. */
   textFor(service?: string): string;
+  /** The files that the rules of access come from. */
+  accessFiles: string[];
   /** One service's folder in SIGNALBOX_SECRETS. As in version 0.1.0, it reaches the services and not `up` itself. */
   serviceSecrets?: string;
   secrets?: {
@@ -86,8 +91,11 @@ export function loadSiteFiles({ config, secrets: dir }: SiteFileOptions): SiteFi
   const shared = dir ? [...files, layerOf({ listen_mode: "tls" }, "--secrets")] : files;
   const own = dir ? readEachService(dir) : new Map<string, Layer>();
   const layersFor = (names: string[]): Layer[] => [...shared, ...names.flatMap((name) => own.get(name) ?? [])];
-  const textFor = (service?: string): string => stringify(tableOf(layersFor(service ? [service] : WHOLE_SITE)));
-  const loaded = settingsOf(layersFor(WHOLE_SITE));
+  const apiSecrets = dir && join(dir, "component-manager");
+  const whole = [...layersFor(WHOLE_SITE), ...(apiSecrets ? readAccessFile(apiSecrets) : [])];
+  const textFor = (service?: string): string =>
+    stringify(service ? withoutRules(tableOf(layersFor([service]))) : tableOf(whole));
+  const loaded = { ...settingsOf(whole), accessFiles: accessFiles(config, apiSecrets) };
   if (!dir) return { ...loaded, textFor };
 
   const without = settingsOf(files);

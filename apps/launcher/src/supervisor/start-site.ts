@@ -7,6 +7,7 @@ import { type NatsServer, startNats, startPostgres, writeFileAtomically } from "
 import { type Address, formatAddress, parseAddress } from "@signalbox/service/settings";
 import { migrateDatabase } from "../migrate.ts";
 import { SERVICE_NAMES, serviceTiers } from "../services.ts";
+import { passAccessOn } from "./pass-access-on.ts";
 import { reviveJetStream } from "./revive-jetstream.ts";
 import type { SitePlan } from "./site-plan.ts";
 import { startConsole } from "./start-console.ts";
@@ -73,7 +74,12 @@ export async function startSite(
   // Metrics always come from the same replica, because a scraper would otherwise see counters jump.
   plan.metrics.targets = () => parsed(addressesOf("switch-controller", "metrics").slice(0, 1));
 
-  const argsOf = await writeRunningFiles(folder.path, plan);
+  const copyFor = await writeRunningFiles(folder.path, plan);
+  const rules = await passAccessOn(supervisor, plan);
+  const argsOf = (service: string): string[] => [
+    ...copyFor(service),
+    ...(service === "component-manager" ? ["--config", rules] : []),
+  ];
   const environment = (service: string): Record<string, string> => ({
     CARBIDE_API_LISTEN: "127.0.0.1:0",
     CARBIDE_API_METRICS_ENDPOINT: "127.0.0.1:0",

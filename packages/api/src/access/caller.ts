@@ -4,9 +4,9 @@ import type { PeerCertificate } from "node:tls";
 import { type Metadata, status } from "@grpc/grpc-js";
 import { foreignText, includesRole, PERSON_ROLES, type Role } from "@signalbox/model";
 import { RpcError } from "@signalbox/proto/grpc";
-import type { Settings } from "@signalbox/service/settings";
-import { namesOf } from "./certificate-names.ts";
+import type { AccessRules, Settings } from "@signalbox/service/settings";
 import type { Listener } from "./listener.ts";
+import type { Peer } from "./peers.ts";
 
 const REQUESTER_HEADER = "x-signalbox-requester";
 const ROLE_HEADER = "x-signalbox-role";
@@ -30,27 +30,38 @@ const NO_CERTIFICATE = stranger("this method needs a valid client certificate fr
 
 export const denied = (cause: string): RpcError => new RpcError(status.PERMISSION_DENIED, cause);
 
+const shutOut = (name: string): RpcError => denied(`${name} has been shut out of this site`);
+
 const tidy = (name: string): string => foreignText(name.slice(0, MAX_NAME_LENGTH)).trim();
 
 function claimedName(metadata: Metadata): string {
   return tidy(percentDecode(String(metadata.get(REQUESTER_HEADER)[0] ?? "")));
 }
 
-function holderOf(certificate: PeerCertificate, metadata: Metadata, settings: Settings, listener: Listener): Caller {
-  const { clients, proxies } = settings.signalbox.access;
-  const names = namesOf(certificate);
+function holderOf({ names, name: ownName, standing }: Peer, metadata: Metadata, rules: AccessRules): Caller {
+  const { clients, proxies } = rules;
   for (const name of names) {
     if (Object.hasOwn(clients, name)) return { name, role: clients[name] };
     if (!Object.hasOwn(proxies, name)) continue;
     const person = claimedName(metadata);
-    return { ...(person ? { name: person, via: name } : { name }), role: proxies[name] };
+    if (!person) return { name, role: proxies[name] };
+    if (Object.hasOwn(rules.denied, person)) return { name: person, via: name, refusal: shutOut(person) };
+    return { name: person, via: name, role: proxies[name] };
   }
-  const name = tidy(names[0] ?? `certificate ${certificate.serialNumber}`);
-  if (listener.isFromAdminCa(certificate.raw)) return { name, role: "admin" };
+  const name = tidy(ownName);
+  if (standing === "admin") return { name, role: "admin" };
   return {
     name,
     refusal: denied(`${name} has no role; give it one under [signalbox.access.clients] in the site file`),
   };
+}
+
+/** This goes before any role, wherever that comes from. */
+export function whyShutOut({ names, keyId }: Pick<Peer, "names" | "keyId">, rules: AccessRules): RpcError | undefined {
+  const name = names.find((one) => Object.hasOwn(rules.denied, one));
+  if (name !== undefined) return shutOut(tidy(name));
+  if (!Object.hasOwn(rules.revoked, keyId)) return undefined;
+  return denied(`the key of this certificate (${keyId}) has been revoked; connect with the one that replaced it`);
 }
 
 /** Anyone may ask for less than they hold. A header that is sent twice is refused, rather than one of the two believed. */
@@ -82,5 +93,12 @@ export function identify(
     return stranger(
       `the client certificate of this connection expired at ${end.toISOString()}; connect with a renewed one`,
     );
-  return lowered(holderOf(certificate, metadata, settings, listener), metadata);
+  const peer = listener.peers.of(certificate);
+  if (peer.standing === "untrusted")
+    return stranger(
+      "the client certificate of this connection is from a CA that is no longer trusted; connect with a new one",
+    );
+  const refusal = whyShutOut(peer, settings.signalbox.access);
+  if (refusal) return { name: tidy(peer.name), refusal };
+  return lowered(holderOf(peer, metadata, settings.signalbox.access), metadata);
 }

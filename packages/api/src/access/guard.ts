@@ -1,4 +1,5 @@
-// Applies the rules. The verdict comes with a call's headers, so a stranger's request is never read.
+// Applies the rules. The verdict comes with a call's headers, so a stranger's request is never read. The rules can
+// change, so it is given again when the request is whole, and for as long as a stream lasts.
 import { type Metadata, ServerInterceptingCall, type ServerInterceptor, status } from "@grpc/grpc-js";
 import { includesRole } from "@signalbox/model";
 import type { RpcCall, RpcError } from "@signalbox/proto/grpc";
@@ -7,6 +8,8 @@ import type { Auditor } from "./auditor.ts";
 import { type Caller, denied, identify } from "./caller.ts";
 import type { Listener } from "./listener.ts";
 import { ruleFor } from "./rules.ts";
+
+const RECHECK_MS = 1_000;
 
 /** A call's headers are the one object that reaches its handler from here. */
 const callers = new WeakMap<Metadata, Caller>();
@@ -24,21 +27,49 @@ function whyDenied(path: string, { name, role, refusal }: Caller): RpcError | un
 }
 
 export function guard(settings: Settings, listener: Listener, auditor: Auditor): ServerInterceptor {
-  return ({ path }, call) =>
-    new ServerInterceptingCall(call, {
+  return ({ path, responseStream }, call) => {
+    const certificate = call.getAuthContext().sslPeerCertificate;
+    let headers: Metadata;
+    let recheck: NodeJS.Timeout | undefined;
+    let hasEnded = false;
+
+    function end(): void {
+      hasEnded = true;
+      clearInterval(recheck);
+    }
+
+    async function refuse(caller: Caller, refusal: RpcError): Promise<void> {
+      end();
+      // A stranger is not audited, or anyone who can reach the port could fill the database.
+      if (refusal.code !== status.UNAUTHENTICATED && ruleFor(path)?.audited)
+        await auditor.refused(path, caller, refusal);
+      call.sendStatus({ code: refusal.code, details: refusal.message });
+    }
+
+    function isAllowed(): boolean {
+      if (hasEnded) return false;
+      const caller = identify(certificate, headers, settings, listener);
+      callers.set(headers, caller);
+      const refusal = whyDenied(path, caller);
+      if (refusal) void refuse(caller, refusal);
+      return !refusal;
+    }
+
+    return new ServerInterceptingCall(call, {
       start: (listen) =>
         listen({
-          async onReceiveMetadata(metadata, next): Promise<void> {
-            const caller = identify(call.getAuthContext().sslPeerCertificate, metadata, settings, listener);
-            callers.set(metadata, caller);
-            const refusal = whyDenied(path, caller);
-            if (!refusal) return next(metadata);
-            // A stranger is not audited, or anyone who can reach the port could fill the database.
-            if (refusal.code !== status.UNAUTHENTICATED && ruleFor(path)?.audited) {
-              await auditor.refused(path, caller, refusal);
-            }
-            call.sendStatus({ code: refusal.code, details: refusal.message });
+          onReceiveMetadata(metadata, next): void {
+            headers = metadata;
+            if (!isAllowed()) return;
+            if (responseStream && certificate) recheck = setInterval(isAllowed, RECHECK_MS).unref();
+            next(metadata);
           },
+          // The handler starts only now, and a client chooses how long after its headers that is.
+          onReceiveHalfClose(next): void {
+            if (isAllowed()) next();
+          },
+          onCancel: end,
         }),
     });
+  };
 }

@@ -1,7 +1,8 @@
 // What the API learns of its clients' certificates, for the log and the gauges. Access is decided in caller.ts.
 import type { TLSSocket } from "node:tls";
 import { reportCertificate, validityOf, whyUnverified } from "@signalbox/certificates";
-import { foreignText, type Role } from "@signalbox/model";
+import { foreignText } from "@signalbox/model";
+import type { AccessRules } from "@signalbox/service/settings";
 import type { Logger } from "pino";
 import { namesOf } from "./certificate-names.ts";
 
@@ -9,14 +10,14 @@ import { namesOf } from "./certificate-names.ts";
 const LOG_PAUSE_MS = 10_000;
 const MAX_SUBJECT_LENGTH = 256;
 
-export function observeHandshakes(clients: Record<string, Role>, log: Logger): (socket: TLSSocket) => void {
+export function observeHandshakes(access: Pick<AccessRules, "clients">, log: Logger): (socket: TLSSocket) => void {
   let quietUntil = 0;
   return (socket) => {
     const certificate = socket.getPeerX509Certificate();
     if (!certificate) return;
     if (socket.authorized) {
       // An adapter serves no metrics of its own.
-      const name = namesOf(socket.getPeerCertificate()).find((one) => clients[one] === "dhcp");
+      const name = namesOf(socket.getPeerCertificate()).find((one) => access.clients[one] === "dhcp");
       if (!name) return;
       const origin = { use: "dhcp-adapter", source: `${name} at ${socket.remoteAddress}` };
       socket.once("close", reportCertificate({ origin, validity: () => validityOf(certificate) }));

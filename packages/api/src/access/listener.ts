@@ -1,16 +1,16 @@
-// The listener's TLS. A renewed certificate or CA counts for new connections, with no restart.
-import { X509Certificate } from "node:crypto";
+// The listener's TLS. A renewed certificate or CA counts with no restart, and a CA that is dropped also for open connections.
+import { constants, type X509Certificate } from "node:crypto";
 import type { SecureContextOptions, TLSSocket, TlsOptions } from "node:tls";
 import { ServerCredentials } from "@grpc/grpc-js";
 import { certificatesIn, watchTls } from "@signalbox/certificates";
 import type { Settings } from "@signalbox/service/settings";
 import type { Logger } from "pino";
 import { observeHandshakes } from "./handshakes.ts";
+import { Peers } from "./peers.ts";
 
 export interface Listener {
   credentials: ServerCredentials;
-  /** Whether this certificate is signed by a CA that is only in `admin_root_cafile_path`. */
-  isFromAdminCa(certificate: Buffer): boolean;
+  peers: Peers;
   close(): void;
 }
 
@@ -39,31 +39,35 @@ class OptionalClientCertificate extends ServerCredentials {
 }
 
 export function openListener({ listen_mode, tls, signalbox }: Settings, log: Logger): Listener {
-  if (listen_mode !== "tls")
-    return { credentials: ServerCredentials.createInsecure(), isFromAdminCa: () => false, close() {} };
+  const peers = new Peers();
+  if (listen_mode !== "tls") return { credentials: ServerCredentials.createInsecure(), peers, close() {} };
 
   using opening = new DisposableStack();
   const identity = { cert: tls.identity_pemfile_path, key: tls.identity_keyfile_path };
   const own = opening.use(watchTls("api", { ...identity, ca: tls.root_cafile_path }));
   const admin = opening.use(watchTls("api", { ca: tls.admin_root_cafile_path }));
-  let adminCas: X509Certificate[];
 
   function load(): SecureContextOptions {
     const casIn = (path = "", content?: Buffer): X509Certificate[] =>
       content ? certificatesIn({ path, content }) : [];
     const roots = casIn(tls.root_cafile_path, own.pem.ca);
     const admins = casIn(tls.admin_root_cafile_path, admin.pem.ca);
-    // A CA in both files signs everybody's certificates, and must not make them all admins.
-    adminCas = admins.filter((ca) => !roots.some((root) => root.publicKey.equals(ca.publicKey)));
-    return { cert: own.pem.cert, key: own.pem.key, ca: [...roots, ...admins].map(String) };
+    peers.trust(roots, admins);
+    // Sessions are not resumed, because a client that resumes one shows no chain by which to judge it later.
+    const secureOptions = constants.SSL_OP_NO_TICKET;
+    return { cert: own.pem.cert, key: own.pem.key, ca: [...roots, ...admins].map(String), secureOptions };
   }
 
-  const credentials = new OptionalClientCertificate(load(), observeHandshakes(signalbox.access.clients, log));
+  const observe = observeHandshakes(signalbox.access, log);
+  const credentials = new OptionalClientCertificate(load(), (socket) => {
+    if (socket.authorized) peers.meet(socket);
+    observe(socket);
+  });
   for (const files of [own, admin]) files.onChange(() => credentials.replace(load()));
   const watching = opening.move();
   return {
     credentials,
-    isFromAdminCa: (raw) => adminCas.some(({ publicKey }) => new X509Certificate(raw).verify(publicKey)),
+    peers,
     close: () => watching.dispose(),
   };
 }

@@ -1,10 +1,12 @@
+export { type AccessRules, accessFiles, rulesIn, withoutRules } from "./access.ts";
 export { backendSettings, nsmTlsFiles, rmsTlsFiles, type TlsFiles } from "./backends.ts";
 export { componentManagerProblems, componentManagerWarnings, consoleProblems } from "./checks.ts";
 export { databaseUrlOf, poolerUrlOf } from "./database-url.ts";
-export { type Layer, layerOf, SECRETS_FILE, SettingsError } from "./layers.ts";
+export { ACCESS_FILE, type Layer, layerOf, SECRETS_FILE, SettingsError } from "./layers.ts";
 export {
   type LoadedSettings,
   loadSettings,
+  readAccessFile,
   readSecrets,
   readSiteFiles,
   required,
@@ -14,6 +16,6 @@ export {
 } from "./load.ts";
 export { creationStop } from "./nico-keys.ts";
 export { profileOf } from "./profiles.ts";
-export type { RackProfile, Settings } from "./schema.ts";
+export { KEY_ID, type RackProfile, type Settings } from "./schema.ts";
 export { type Address, formatAddress, parseAddress } from "./values.ts";
 export { withoutSecrets } from "./without-secrets.ts";

@@ -10,6 +10,9 @@ export class SettingsError extends Error {}
 /** A service's own part of the settings, in a folder that `signalbox init` wrote. */
 export const SECRETS_FILE = "secrets.toml";
 
+/** Lies over the component manager's `secrets.toml`, once `signalbox secrets` has had a rule of access to write. */
+export const ACCESS_FILE = "access.toml";
+
 export interface Layer extends KeyReport {
   /** Names it in messages. */
   origin: string;
@@ -20,16 +23,16 @@ export interface Layer extends KeyReport {
 
 const NAMES_A_FILE = /_(file|path|dir)$|^client_(cert|key)$/;
 /** The keys of these tables are names that the site chooses. */
-const FREE_TABLES = ["attributes", "clients", "proxies"];
+const FREE_TABLES = ["attributes", "clients", "proxies", "denied", "revoked"];
 
 export function layerOf(written: Table, origin: string): Layer {
   return { ...normaliseKeys(written), origin, written, warnings: [] };
 }
 
-function readTable(path: string): Table {
+export function readTable(path: string, content?: Buffer): Table {
   try {
     // The file may hold 64-bit settings for other parts of NICo, which must not fail the parse.
-    return parse(new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path)), {
+    return parse(new TextDecoder("utf-8", { fatal: true }).decode(content ?? readFileSync(path)), {
       integersAsBigInt: "asNeeded",
     });
   } catch (error) {

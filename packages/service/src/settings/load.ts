@@ -1,8 +1,9 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { z } from "zod";
 import { inconsistencies } from "./checks.ts";
 import { applyEnvironment, type Table, valueAt, variableOf } from "./keys.ts";
-import { type Layer, layerOf, merged, readLayer, SECRETS_FILE, SettingsError } from "./layers.ts";
+import { ACCESS_FILE, type Layer, layerOf, merged, readLayer, SECRETS_FILE, SettingsError } from "./layers.ts";
 import { NICO_KEYS, warningOf } from "./nico-keys.ts";
 import { type Settings, settingsSchema } from "./schema.ts";
 
@@ -23,7 +24,7 @@ const TYPE_NAMES: Record<string, string> = {
   record: "a table",
 };
 
-function wording(issue: z.core.$ZodRawIssue): string | undefined {
+export function wording(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === "too_small") return issue.origin === "string" ? "is empty" : `must be at least ${issue.minimum}`;
   if (issue.code === "too_big") return `must be at most ${issue.maximum}`;
   if (issue.code !== "invalid_type") return undefined;
@@ -104,13 +105,18 @@ export function readSecrets(folder: string): Layer {
   return readLayer(join(folder, SECRETS_FILE));
 }
 
+export function readAccessFile(folder: string): Layer[] {
+  const file = join(folder, ACCESS_FILE);
+  return existsSync(file) ? [readLayer(file)] : [];
+}
+
 /** The environment overrides one service's folder of secrets, that the last site file, and that the ones before it. */
 export function loadSettings(
   paths: string | string[] | undefined,
   environment: NodeJS.ProcessEnv = process.env,
   secretsFolder?: string,
 ): LoadedSettings {
-  const secrets = secretsFolder ? [readSecrets(secretsFolder)] : [];
+  const secrets = secretsFolder ? [readSecrets(secretsFolder), ...readAccessFile(secretsFolder)] : [];
   return settingsOf([...readSiteFiles([paths ?? []].flat()), ...secrets], environment);
 }
 

@@ -103,16 +103,24 @@ const natsLogin = { user: z.string().optional(), password: z.string().optional()
 
 const days = count.max(36_500);
 
+export const KEY_ID = /^[\da-f]{16}$/;
+
+/** Who may call the API. The values of `denied` and `revoked` are notes for people. */
+export const accessRules = z.object({
+  clients: z.record(z.string(), oneOf(...ROLES)).default({}),
+  proxies: z.record(z.string(), oneOf(...PERSON_ROLES)).default({}),
+  denied: z.record(z.string(), z.string()).default({}),
+  revoked: z
+    .record(z.string().regex(KEY_ID), z.string(), {
+      error: ({ code }) => (code === "invalid_key" ? "is not a key's id, which is 16 of 0-9 and a-f" : undefined),
+    })
+    .default({}),
+});
+
 const signalbox = z.object({
   log_level: oneOf("trace", "debug", "info", "warn", "error", "silent").default("info"),
   wait_for_servers: z.boolean().default(false),
-  access: z
-    .object({
-      clients: z.record(z.string(), oneOf(...ROLES)).default({}),
-      proxies: z.record(z.string(), oneOf(...PERSON_ROLES)).default({}),
-      audit_retention_days: days.default(400),
-    })
-    .prefault({}),
+  access: accessRules.extend({ audit_retention_days: days.default(400) }).prefault({}),
   retention: z
     .object({
       history_days: days.default(400),

@@ -1,0 +1,108 @@
+// `secrets grant`, `deny` and `revoke`. They need no API, so they also let an admin back in.
+import { existsSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
+import { keyIdOf } from "@signalbox/certificates";
+import { CliError } from "@signalbox/cli/kit/errors";
+import { MIB, readText } from "@signalbox/cli/kit/files";
+import { PROGRAM } from "@signalbox/cli/kit/invocation";
+import { PERSON_ROLES, type Role, shellWord } from "@signalbox/model";
+import { type AccessRules, KEY_ID, readSecrets, rulesIn } from "@signalbox/service/settings";
+import { RULES_FILE, readRules, writeRules } from "../init/access-file.ts";
+import { type Identity, parseCertificates, readIdentities } from "../init/identities.ts";
+import { API_FOLDER } from "../init/layout.ts";
+import { carryOut, openSecrets, type Plan, type PlanOptions } from "./plan.ts";
+
+const NAME = /^[^\p{Cc}\s](\P{Cc}{0,254}[^\p{Cc}\s])?$/u;
+
+interface Asked {
+  dir: string;
+  words: string[];
+  isProxy: boolean;
+  /** The edit changes these. */
+  rules: AccessRules;
+  /** Those of `secrets.toml`, which lie under them. */
+  under: AccessRules;
+  clients: Identity[];
+}
+
+type Edit = (asked: Asked) => Promise<Pick<Plan, "change" | "notes">>;
+
+function nameIn([name = ""]: string[]): string {
+  if (!NAME.test(name) || name === "__proto__")
+    throw new CliError("a client's name has 1 to 256 characters, with no control characters and no space at its ends");
+  return name;
+}
+
+/** A slip of the pen would otherwise look like success. */
+function spellingNotes(name: string, { clients }: Asked): string[] {
+  if (clients.some(({ holder }) => holder.name === name)) return [];
+  return [
+    `warning: this folder has no certificate for ${name}; check the name with \`${PROGRAM} certificate list --kind client\``,
+  ];
+}
+
+const grant: Edit = async (asked) => {
+  const { words, rules, under } = asked;
+  const [name, role] = [nameIn(words), words[1] as Role];
+  const isProxy = asked.isProxy || [rules, under].some(({ proxies }) => Object.hasOwn(proxies, name));
+  if (isProxy) {
+    const highest = PERSON_ROLES.find((one) => one === role);
+    if (!highest) throw new CliError(`a proxy's role is one of ${PERSON_ROLES.join(", ")}`);
+    if (Object.hasOwn(under.clients, name)) throw new CliError(`${name} is a client in secrets.toml, and so no proxy`);
+    rules.proxies[name] = highest;
+    delete rules.clients[name];
+  } else rules.clients[name] = role;
+  delete rules.denied[name];
+  return { change: `give ${isProxy ? "the proxy " : ""}${name} the role ${role}`, notes: spellingNotes(name, asked) };
+};
+
+const deny: Edit = async (asked) => {
+  const name = nameIn(asked.words);
+  asked.rules.denied = { [name]: `denied at ${new Date().toISOString()}`, ...asked.rules.denied };
+  const undo = `To undo it: ${PROGRAM} secrets grant ${shellWord(asked.dir)} ${shellWord(name)} ROLE`;
+  return { change: `shut ${name} out`, notes: [...spellingNotes(name, asked), undo] };
+};
+
+const revoke: Edit = async ({ dir, words: [given = ""], rules, clients }) => {
+  if (!KEY_ID.test(given) && !existsSync(given))
+    throw new CliError(`${given} is neither a file nor a key's id, which is 16 of 0-9 and a-f`);
+  const [certificate] = KEY_ID.test(given) ? [] : parseCertificates(given, await readText(given, MIB));
+  if (certificate?.ca) throw new CliError(`${given} is a CA's; to replace the site's, use \`secrets rotate ca\``);
+  const id = certificate ? keyIdOf(certificate) : given;
+  rules.revoked[id] ??= `revoked at ${new Date().toISOString()}`;
+  const notes = clients
+    .filter((one) => keyIdOf(one.certificate) === id)
+    .map(({ at }) => `${at} has that key. For a new one: ${PROGRAM} secrets rotate keys ${shellWord(dir)} ${at}`);
+  return { change: `revoke the key ${id}`, notes };
+};
+
+const EDITS = { grant, deny, revoke };
+
+export async function planAccess(
+  verb: keyof typeof EDITS,
+  dir: string,
+  words: string[],
+  isProxy = false,
+): Promise<Plan> {
+  const { folder } = await openSecrets(dir);
+  const [before, rules] = [readRules(folder), readRules(folder)];
+  const under = rulesIn([readSecrets(folder.pathOf(API_FOLDER))]);
+  const clients = (await readIdentities(folder)).filter(({ holder }) => !holder.hosts);
+  const said = await EDITS[verb]({ dir, words, isProxy, rules, under, clients });
+  const isDone = isDeepStrictEqual(rules, before) && existsSync(folder.pathOf(RULES_FILE));
+  return {
+    ...said,
+    files: isDone ? [] : [RULES_FILE],
+    concerns: [RULES_FILE],
+    apply: async () => (isDone ? undefined : writeRules(folder, rules)),
+  };
+}
+
+export async function accessCommand(
+  verb: keyof typeof EDITS,
+  dir: string,
+  words: string[],
+  options: PlanOptions & { proxy?: boolean },
+): Promise<void> {
+  await carryOut(dir, await planAccess(verb, dir, words, options.proxy), options);
+}
