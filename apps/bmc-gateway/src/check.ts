@@ -10,10 +10,9 @@ import { createDeadlines } from "./deadlines.ts";
 import { BmcError } from "./failure.ts";
 import { createInspector } from "./inspect.ts";
 import type { AuthState } from "./leases.ts";
-import { type Channel, openChannel, ROOT } from "./redfish/channel.ts";
-import { LoginRefused, RedfishClient } from "./redfish/client.ts";
+import { type Channel, openChannel } from "./redfish/channel.ts";
+import { LoginRefused, RedfishClient, readRoot } from "./redfish/client.ts";
 import { linkAt, valueAt } from "./redfish/json.ts";
-import { resourceOf } from "./redfish/replies.ts";
 import { createTransport, type Reply, type Transport } from "./redfish/transport.ts";
 import { isLeftAlone } from "./suppression.ts";
 import { originOf, trustFor } from "./with-client.ts";
@@ -88,9 +87,7 @@ export function openBmcReader({ signalbox: { bmc: settings } }: Settings): BmcRe
       return await work(openChannel(by, originOf(bmc, settings), trust, deadline));
     }
 
-    const root = await within(ROOT_MS, transport, async (channel) =>
-      resourceOf(`GET ${ROOT}`, await channel({ method: "GET", link: ROOT })),
-    );
+    const root = await within(ROOT_MS, transport, readRoot);
     if (!linkAt(root, "Chassis")) throw new BmcError("BAD_ANSWER", `what answers at ${bmc.ip} is no Redfish service`);
     const vendor = valueAt(root, "Vendor");
     return {

@@ -1,50 +1,49 @@
-// A BMC in its factory state refuses everything until its password is changed. It is given the site-wide one.
-// The new login is put aside in the vault before the BMC hears of it, and becomes the managed one only once it has
-// worked. Wherever this is cut short, one of the two logins works, and the next probe finds out which.
-import type { Vault } from "@signalbox/bus";
-import { OWN_SITE_BMC_LOGIN_PATH, sitePasswordPath } from "@signalbox/model";
-import type { Bmc } from "@signalbox/proto/internal";
-import type { Deadline } from "./deadlines.ts";
+// A BMC in its factory state refuses everything until its password is changed. It is given the site's target (W04).
+import { ensureVersionPassword, type Vault } from "@signalbox/bus";
+import { firstPasswordPaths, isPublished, type PasswordVersion, versionPath } from "@signalbox/model";
+import { BmcPasswordOutcome, type Tray } from "@signalbox/proto/internal";
 import { BmcError } from "./failure.ts";
-import { changePassword } from "./redfish/account.ts";
-import { LoginRefused } from "./redfish/client.ts";
-import { describe, isSuccess, PasswordChangeRequired } from "./redfish/replies.ts";
-import type { WithClient } from "./with-client.ts";
+import { PasswordChangeRequired } from "./redfish/replies.ts";
+import { setPassword } from "./set-password.ts";
+import type { Work } from "./with-client.ts";
 
-export async function withFirstPassword<Result>(
-  { vault, withClient }: { vault: Vault; withClient: WithClient },
-  bmc: Bmc,
-  deadline: Deadline,
-  probe: (as: Bmc) => Promise<Result>,
-  version = 0,
-): Promise<Result> {
-  const asidePath = `signalbox/gateway/new-login/${bmc.mac}`;
+export interface Inspected {
+  tray: Tray;
+  /** Given if the BMC has the target's password. */
+  firstPassword?: BmcPasswordOutcome;
+}
 
-  async function changeFirstPassword(demand: PasswordChangeRequired): Promise<void> {
-    const { account } = demand;
-    const password = (await vault.readFirst([OWN_SITE_BMC_LOGIN_PATH, sitePasswordPath("bmc", version)]))?.password;
-    if (!password || !account) throw demand;
-    await withClient(bmc, deadline, async (client) => {
-      await vault.write(asidePath, { username: client.username, password });
-      const reply = await changePassword(client, account, password);
-      if (isSuccess(reply)) return;
-      if (reply.status < 500) await vault.delete(asidePath);
-      throw new BmcError("PASSWORD_CHANGE_REQUIRED", describe("the site-wide password as its new one", reply));
-    });
-  }
+export async function withFirstPassword(
+  vault: Vault,
+  mac: string,
+  target: PasswordVersion,
+  probe: <Result>(work: Work<Result>) => Promise<Result>,
+  read: Work<Tray>,
+): Promise<Inspected> {
+  const paths = firstPasswordPaths("bmc", target, mac);
 
-  try {
-    return await probe(bmc);
-  } catch (error) {
-    if (error instanceof PasswordChangeRequired) await changeFirstPassword(error);
-    else if (!(error instanceof LoginRefused)) throw error;
+  const identify: Work<Inspected> = async (client, visit) => {
+    const tray = await read(client, visit);
+    const wanted = await vault.readFirst(isPublished("bmc", target) ? [versionPath("bmc", target, mac)] : paths);
+    return { tray, firstPassword: wanted?.password === visit.password ? BmcPasswordOutcome.FOUND : undefined };
+  };
 
-    const [managedPath] = bmc.loginPaths;
-    const aside = await vault.read(asidePath);
-    if (!aside || !managedPath) throw error;
-    const result = await probe({ ...bmc, loginPaths: [asidePath] });
-    await vault.write(managedPath, aside);
-    await vault.delete(asidePath);
-    return result;
-  }
+  const found = await probe(async (client, visit) => {
+    try {
+      return await identify(client, visit);
+    } catch (demand) {
+      if (!(demand instanceof PasswordChangeRequired) || !demand.account) throw demand;
+      if (target.perSwitch) await ensureVersionPassword(vault, "bmc", target, mac);
+      const password = (await vault.readFirst(paths))?.password;
+      if (!password) throw demand;
+      await setPassword(vault, client, visit, { mac, account: demand.account, password }).catch((error: unknown) => {
+        const isRejected = error instanceof BmcError && error.kind === "PASSWORD_REJECTED";
+        throw isRejected ? new BmcError("PASSWORD_CHANGE_REQUIRED", error.message) : error;
+      });
+      return undefined;
+    }
+  });
+  if (found) return found;
+  const { tray, firstPassword } = await probe(identify);
+  return { tray, firstPassword: firstPassword && BmcPasswordOutcome.CHANGED };
 }

@@ -17,6 +17,16 @@ export async function startRig() {
   await servers.start("credential-vault", vaultMain);
   const vault = vaultClient(servers.bus);
   const gateway = busClient(servers.bus, GatewayServiceService, { name: "bmc-gateway", timeoutMs: 90_000 });
+  /** As a controller does before it asks. */
+  async function commitKey({ mac: bmcMac }, key) {
+    const identity = { id: bmcMac, bmcMac, serialNumber: bmcMac, name: bmcMac, description: "", labels: {} };
+    await inTransaction(servers.db, async (tx) => {
+      const expected = { ...identity, id: randomUUID(), nvosMacs: [], bmcLoginPath: "" };
+      await tx.insert(expectedSwitches).values(expected).onConflictDoNothing();
+      await createSwitches(tx, [{ ...identity, rackId: null }]);
+      await editSwitches(tx, [{ id: bmcMac, callKey: key }]);
+    });
+  }
   return {
     servers,
     vault,
@@ -33,17 +43,15 @@ export async function startRig() {
     async inspect(bmc, options = {}) {
       return (await gateway.inspectBmc(InspectBmcRequest.create({ bmc, ...options }))).result.value;
     },
-    /** As a controller does, this first commits the key on the BMC's switch. */
     async reset(bmc, kind, key = randomUUID(), withheldBecause = "") {
-      const { mac: bmcMac } = bmc;
-      const identity = { id: bmcMac, bmcMac, serialNumber: bmcMac, name: bmcMac, description: "", labels: {} };
-      await inTransaction(servers.db, async (tx) => {
-        const expected = { ...identity, id: randomUUID(), nvosMacs: [], bmcLoginPath: "" };
-        await tx.insert(expectedSwitches).values(expected).onConflictDoNothing();
-        await createSwitches(tx, [{ ...identity, rackId: null }]);
-        await editSwitches(tx, [{ id: bmcMac, callKey: key }]);
-      });
+      await commitKey(bmc, key);
       return gateway.resetBmc({ bmc, kind, key, withheldBecause });
+    },
+    async changePassword(bmc, version, request = {}) {
+      const key = randomUUID();
+      await commitKey(bmc, key);
+      const { outcome, seen } = await gateway.changeBmcPassword({ key, bmc, version, verifyOnly: false, ...request });
+      return { outcome, ...seen.result.value };
     },
     /** As if the wait after the last refused login had passed. */
     endHold: ({ mac }) => servers.db.$client.query("update gateway.bmcs set held_until = now() where mac = $1", [mac]),

@@ -10,19 +10,22 @@ import {
   ResetKind,
   type Tray,
 } from "@signalbox/proto/internal";
+import type { Database } from "@signalbox/store";
 import type { Logger } from "pino";
 import type { Deadlines } from "./deadlines.ts";
 import { BmcError, UntrustedCertificate } from "./failure.ts";
-import { withFirstPassword } from "./first-password.ts";
+import { type Inspected, withFirstPassword } from "./first-password.ts";
 import type { Leases } from "./leases.ts";
 import type { Ledger } from "./ledger.ts";
 import { resetOnce } from "./reset.ts";
+import { changePassword } from "./rotation.ts";
 import type { WithClient, Work } from "./with-client.ts";
 
 const MAX_KEY_LENGTH = 512;
 const RESETS = ["RESTART_SYSTEM", "FACTORY_RESET_BMC"] as const;
 
 interface Parts {
+  db: Database;
   vault: Vault;
   withClient: WithClient;
   ledger: Ledger;
@@ -80,16 +83,17 @@ export function gatewayHandlers(parts: Parts): BusService<typeof GatewayServiceS
           return inspect(request);
         };
         const isMonitoring = request.withInventory || request.health !== undefined;
-        const probe = (as: Bmc): Promise<Tray> => withClient(as, deadline, visit, { isMonitoring });
-        const read = (): Promise<Tray> =>
-          request.setFirstPassword
-            ? withFirstPassword(parts, bmc, deadline, probe, request.sitePasswordVersion)
-            : probe(bmc);
+        const probe = <Result>(work: Work<Result>): Promise<Result> =>
+          withClient(bmc, deadline, work, { isMonitoring });
+        const read = async (): Promise<Inspected> =>
+          request.firstPassword
+            ? withFirstPassword(parts.vault, bmc.mac, request.firstPassword, probe, visit)
+            : { tray: await probe(visit) };
         // Half of the time is kept for the BMC, which is not to be blamed for our queue.
         const waitMs = deadline.remainingMs() - deadline.totalMs / 2;
-        const tray = await (request.beforeCall ? read() : throttle(waitMs, read));
+        const { tray, firstPassword } = await (request.beforeCall ? read() : throttle(waitMs, read));
         calls.add(1, { call: "inspect", result: "ok" });
-        return await answerOf(tray);
+        return { ...(await answerOf(tray)), firstPassword };
       } catch (error) {
         calls.add(1, { call: "inspect", result: error instanceof BmcError ? error.kind.toLowerCase() : "not_read" });
         if (!(error instanceof BmcError)) throw error;
@@ -111,6 +115,16 @@ export function gatewayHandlers(parts: Parts): BusService<typeof GatewayServiceS
       calls.add(1, { call: kind.toLowerCase(), result: result.outcome === "completed" ? "accepted" : result.outcome });
       log.info({ bmcMac: bmc.mac, key, kind, ...result }, "answered a request for a reset");
       return { ...result, seen: seen && (await answerOf(seen)) };
+    },
+
+    async changeBmcPassword({ key, bmc: given, version, verifyOnly }) {
+      const bmc = checkedBmc(given);
+      if (!version || !bmc.serialNumber) throw new Error("a change of password needs a version and a serial number");
+      using deadline = deadlines.start();
+      const { outcome, seen } = await changePassword(parts, { key, bmc, version, verifyOnly }, deadline);
+      calls.add(1, { call: "change_password", result: seen instanceof BmcError ? seen.kind.toLowerCase() : "ok" });
+      log.info({ bmcMac: bmc.mac, ...version, verifyOnly, outcome }, "answered a request for a password");
+      return { outcome, seen: await answerOf(seen) };
     },
 
     ping: async () => ({}),

@@ -26,8 +26,8 @@ export const main: ServiceMain = async (context) => {
   const leases = createLeases(db, log);
   const deadlines = createDeadlines(settings.timeout);
   const vault = vaultClient(bus);
-  const withClient = createWithClient({ settings, vault, leases, transport });
-  const handlers = gatewayHandlers({ vault, withClient, ledger: createLedger(db), leases, deadlines, log });
+  const withClient = createWithClient({ settings, vault, leases, transport, log });
+  const handlers = gatewayHandlers({ db, vault, withClient, ledger: createLedger(db), leases, deadlines, log });
   const stopServing = await serveRequests(bus, GatewayServiceService, handlers);
   const stopDumps = await serveRequests(bus, DumpServiceService, dumpHandlers(withClient, deadlines));
   onStop(async () => {

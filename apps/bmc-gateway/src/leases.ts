@@ -23,11 +23,14 @@ export interface AuthState extends LoginBackoff {
   pin: string | null;
   spentFlash: string | null;
   isSuppressed: boolean;
+  isChanging: boolean;
 }
 
 /** What a call has learned, to be stored when its lease ends. An absent field leaves the stored one as it is. */
 export interface AuthResult {
-  backoff?: Omit<LoginBackoff, "waitMs">;
+  backoff?: Pick<LoginBackoff, "refusals" | "refusedLogins">;
+  unanswered?: number;
+  isChanging?: boolean;
   pin?: string;
   /** With this, `pin` replaces the stored one. */
   spentFlash?: string;
@@ -35,12 +38,16 @@ export interface AuthResult {
 
 export interface Lease {
   state: AuthState;
+  /** Stores at once what must outlive a crash of this call. */
+  save(result: AuthResult): Promise<void>;
   /** This never fails, because a lease that cannot be released expires by itself. */
   release(result: AuthResult): Promise<void>;
 }
 
 export interface Leases {
   take(mac: string, signal: AbortSignal): Promise<Lease>;
+  /** Whether a new password may have been sent, with nothing to show whether the BMC has it. */
+  isChanging(mac: string): Promise<boolean>;
   forget(mac: string): Promise<ForgetBmcResponse>;
   /** The MAC of the one BMC for which this certificate is pinned. */
   pinnedFor(fingerprint: string): Promise<string | undefined>;
@@ -58,6 +65,7 @@ async function claimAll(db: Database, macs: string[]): Promise<(AuthState | unde
     on conflict (mac) do update set trying_until = excluded.trying_until
       where bmc.trying_until is null or bmc.trying_until < clock_timestamp()
     returning mac, pin, spent_flash as "spentFlash", refusals, refused_logins as "refusedLogins", ${isLeftAlone(sql`bmc.mac`)} as "isSuppressed",
+      is_changing as "isChanging", unanswered,
       greatest(0, extract(epoch from held_until - clock_timestamp()) * 1000)::float8 as "waitMs"`);
   const won = new Map(rows.map((row) => [row.mac, row]));
   return macs.map((mac) => {
@@ -68,9 +76,14 @@ async function claimAll(db: Database, macs: string[]): Promise<(AuthState | unde
   });
 }
 
-async function releaseAll(db: Database, results: (AuthResult & { mac: string })[]): Promise<undefined[]> {
-  const given = results.map(({ mac, pin, spentFlash, backoff }) => ({
+type Saved = AuthResult & { mac: string; isLast: boolean };
+
+async function saveAll(db: Database, results: Saved[]): Promise<undefined[]> {
+  const given = results.map(({ mac, isLast, pin, spentFlash, backoff, unanswered, isChanging }) => ({
     mac,
+    is_last: isLast,
+    unanswered,
+    is_changing: isChanging,
     pin,
     spent_flash: spentFlash,
     refusals: backoff?.refusals,
@@ -79,7 +92,9 @@ async function releaseAll(db: Database, results: (AuthResult & { mac: string })[
   }));
   await db.execute(sql`
     update ${bmcs} as bmc set
-      trying_until = null,
+      trying_until = case when not given.is_last then bmc.trying_until end,
+      unanswered = coalesce(given.unanswered, bmc.unanswered),
+      is_changing = coalesce(given.is_changing, bmc.is_changing),
       pin = case when given.spent_flash is null then coalesce(bmc.pin, given.pin) else coalesce(given.pin, bmc.pin) end,
       spent_flash = coalesce(given.spent_flash, bmc.spent_flash),
       refusals = coalesce(given.refusals, bmc.refusals),
@@ -87,7 +102,8 @@ async function releaseAll(db: Database, results: (AuthResult & { mac: string })[
       held_until = coalesce(clock_timestamp() + given.held_ms * interval '1 millisecond', bmc.held_until)
     from ${lockedInOrder(given.map(({ mac }) => mac))} as locked
     join json_to_recordset(${JSON.stringify(given)})
-      as given (mac text, pin text, spent_flash text, refusals integer, refused_logins text[], held_ms integer) using (mac)
+      as given (mac text, is_last boolean, unanswered integer, is_changing boolean, pin text, spent_flash text,
+        refusals integer, refused_logins text[], held_ms integer) using (mac)
     where bmc.mac = locked.mac`);
   return results.map(() => undefined);
 }
@@ -99,15 +115,12 @@ async function renewAll(db: Database, macs: string[]): Promise<undefined[]> {
   return macs.map(() => undefined);
 }
 
-export const FORGOTTEN = { pin: null, refusals: 0, refusedLogins: [], heldUntil: null };
+export const FORGOTTEN = { pin: null, refusals: 0, refusedLogins: [], heldUntil: null, unanswered: 0 };
 
 export function createLeases(db: Database, log: Logger): Leases {
   const claimOne = createBatcher({ ...BATCH, run: (macs: string[]) => claimAll(db, macs) });
   const renewOne = createBatcher({ ...BATCH, lingerMs: 100, run: (macs: string[]) => renewAll(db, macs) });
-  const releaseOne = createBatcher({
-    ...BATCH,
-    run: (results: (AuthResult & { mac: string })[]) => releaseAll(db, results),
-  });
+  const saveOne = createBatcher({ ...BATCH, run: (results: Saved[]) => saveAll(db, results) });
 
   function begin(mac: string, state: AuthState): Lease {
     const warn = (error: unknown): void =>
@@ -115,9 +128,10 @@ export function createLeases(db: Database, log: Logger): Leases {
     const renewal = setInterval(() => renewOne(mac).catch(warn), RENEWAL_MS);
     return {
       state,
+      save: (result) => saveOne({ mac, isLast: false, ...result }),
       async release(result) {
         clearInterval(renewal);
-        await releaseOne({ mac, ...result }).catch(warn);
+        await saveOne({ mac, isLast: true, ...result }).catch(warn);
       },
     };
   }
@@ -136,10 +150,14 @@ export function createLeases(db: Database, log: Logger): Leases {
       const [owner, another] = await db.select({ mac: bmcs.mac }).from(bmcs).where(eq(bmcs.pin, fingerprint)).limit(2);
       return another ? undefined : owner?.mac;
     },
+    async isChanging(mac) {
+      const [row] = await db.select({ isChanging: bmcs.isChanging }).from(bmcs).where(eq(bmcs.mac, mac));
+      return row?.isChanging ?? false;
+    },
     async forget(mac) {
       const [before] = await db.select().from(bmcs).where(eq(bmcs.mac, mac));
       await db.update(bmcs).set(FORGOTTEN).where(eq(bmcs.mac, mac));
-      return { pin: before?.pin ?? "", hadHold: (before?.refusals ?? 0) > 0 };
+      return { pin: before?.pin ?? "", hadHold: Boolean(before?.refusals || before?.unanswered) };
     },
   };
 }

@@ -49,8 +49,7 @@ export function createLedger(db: Database): Ledger {
     async intend(call, deadlineMs) {
       const intent = { ...call, outcome: "in_flight", message: "the BMC has not answered yet" } as const;
       return inTransaction(db, async (tx) => {
-        const { rows } = await tx.execute<{ wanted: boolean }>(sql`select ${isStillWanted(call)} as wanted`);
-        if (!rows[0]?.wanted) return false;
+        if (!(await isStillWanted(tx, call))) return false;
         const inserted = await tx
           .insert(resets)
           .values({ ...intent, deadline: fromNow(deadlineMs) })

@@ -159,7 +159,7 @@ describe("logging in", () => {
 
 describe("a BMC that demands a new password", () => {
   const site = { username: "", password: "the-site-wide-password" };
-  const first = { setFirstPassword: true };
+  const first = { firstPassword: { version: 0, perSwitch: false } };
 
   async function setUpFactoryFresh(onPatch = (_response) => [204]) {
     const { device, bmc } = await setUp();

@@ -1,19 +1,22 @@
-// Gives a call a logged-in client for one BMC. It reads the login, takes the lease, applies the login backoff, checks
-// the certificate, and keeps secrets out of errors.
+// Gives a call a logged-in client for one BMC. It takes the lease, finds the login that works within the backoff, checks
+// the certificate, and keeps secrets out of errors. A password is changed under the same lease, and the login is read
+// under it, so no call logs in with a password that is being changed.
 import { isIP } from "node:net";
 import type { Vault } from "@signalbox/bus";
 import { foreignText } from "@signalbox/model";
-import type { Bmc, Login, Tray } from "@signalbox/proto/internal";
+import type { Bmc, Tray } from "@signalbox/proto/internal";
 import { formatAddress, type Settings } from "@signalbox/service/settings";
+import type { Logger } from "pino";
 import { type Deadline, Stopping } from "./deadlines.ts";
 import { BmcError, Unsupported } from "./failure.ts";
 import { createInspector, type Scope } from "./inspect.ts";
 import type { AuthResult, AuthState, Leases } from "./leases.ts";
-import { loginBudget, refusedLoginMessage } from "./login-backoff.ts";
+import { backoffAfter, type LoginBackoff, loginBudget, refusedLoginMessage } from "./login-backoff.ts";
 import { loginIds } from "./login-ids.ts";
+import { type Candidate, candidates, keepLogin, storedLogin } from "./logins.ts";
 import { mayRepin, pinAfter } from "./pin.ts";
 import { openChannel } from "./redfish/channel.ts";
-import { LoginRefused, RedfishClient } from "./redfish/client.ts";
+import { type LoginBudget, LoginRefused, RedfishClient, readRoot } from "./redfish/client.ts";
 import type { Transport } from "./redfish/transport.ts";
 import { anyCertificate, pinnedCertificate, signedCertificate, type Trust } from "./redfish/trust.ts";
 
@@ -24,18 +27,28 @@ const PATIENCE = { shareOfTimeout: 1 / 8, leastMs: 1_000 };
 
 export type Work<Result> = (client: RedfishClient, visit: Visit) => Promise<Result>;
 
-/** With `isMonitoring` the point is to learn soon whether the BMC answers, so silence is not waited out. */
+export interface VisitOptions {
+  /** The point is to learn soon whether the BMC answers, so silence is not waited out. */
+  isMonitoring?: boolean;
+  /** A password to try if the BMC refuses every login that the vault has for it. */
+  guess?: string;
+}
+
+/** The work is begun again with another login if the BMC has refused one outright. */
 export type WithClient = <Result>(
   bmc: Bmc,
   deadline: Deadline,
   work: Work<Result>,
-  options?: { isMonitoring: boolean },
+  options?: VisitOptions,
 ) => Promise<Result>;
 
 export interface Visit {
   isSuppressed: boolean;
-  /** Reads the tray. Its serial number decides whether a certificate that is new gets pinned. */
+  password: string;
+  /** Reads the tray. Its serial number decides whether a new certificate is pinned, and a new login stored. */
   inspect(scope?: Scope): Promise<Tray>;
+  /** Stores at once whether the BMC's password is uncertain. */
+  setChanging(isChanging: boolean): Promise<void>;
 }
 
 export interface Dependencies {
@@ -43,6 +56,7 @@ export interface Dependencies {
   vault: Vault;
   leases: Leases;
   transport: Transport;
+  log: Logger;
 }
 
 export function originOf({ ip }: Bmc, { port }: BmcSettings): URL {
@@ -60,71 +74,104 @@ export function trustFor(
   return tls === "pinned" ? pinnedCertificate(state.pin, mayRepin(bmc, state)) : anyCertificate;
 }
 
-async function firstLogin(vault: Vault, { loginPaths }: Bmc): Promise<{ path: string; login: Login }> {
-  const paths = loginPaths.filter(Boolean);
-  for (const path of paths) {
-    const login = await vault.read(path);
-    if (login) return { path, login };
-  }
-  throw new BmcError("NO_LOGIN", `the vault holds no login for the BMC at ${paths.join(" or ") || "any path"}`);
+/** A tray that is not a switch yet has no serial number on record. */
+export function isOwnTray({ serialNumber }: Bmc, tray: Tray): boolean {
+  return !serialNumber || serialNumber === tray.serialNumber;
 }
 
-function backoffAfter(state: AuthState, loginId: string, client: RedfishClient): AuthResult["backoff"] {
-  const { accepted, refusals, isPasswordRefused } = client;
-  const before = accepted ? { refusals: 0, refusedLogins: [] } : state;
-  if (refusals === 0) return accepted && state.refusals > 0 ? before : undefined;
-  const refusedLogins = [...new Set([...before.refusedLogins, ...(isPasswordRefused ? [loginId] : [])])];
-  return { refusals: before.refusals + refusals, refusedLogins };
-}
-
-export function createWithClient({ settings, vault, leases, transport }: Dependencies): WithClient {
+export function createWithClient({ settings, vault, leases, transport, log }: Dependencies): WithClient {
   const idOf = loginIds(vault);
   const readTray = createInspector();
   const patienceMs = Math.max(PATIENCE.leastMs, settings.timeout * PATIENCE.shareOfTimeout);
 
-  const withClient: WithClient = async (bmc, deadline, work, options) => {
+  const withClient: WithClient = async (bmc, deadline, work, { isMonitoring = false, guess } = {}) => {
     const origin = originOf(bmc, settings);
-    const { path, login } = await firstLogin(vault, bmc);
-    const loginId = await idOf(bmc.mac, login);
-    const { state, release } = await leases.take(bmc.mac, deadline.signal);
-    const budget = loginBudget(state, loginId);
+    const lease = await leases.take(bmc.mac, deadline.signal);
+    const { state } = lease;
     const trust = trustFor(bmc, state, settings);
-    const channel = openChannel(transport, origin, trust, deadline, options?.isMonitoring ? patienceMs : undefined);
-    const client = new RedfishClient(channel, login, budget);
-    let serialNumber = "";
-    async function inspect(scope: Scope = { withInventory: false }): Promise<Tray> {
-      const tray = await readTray(client, bmc.mac, scope, bmc.serialNumber);
-      // The parts that a stop has cut short are not unreadable.
-      if (deadline.signal.reason instanceof Stopping) throw deadline.signal.reason;
-      serialNumber = tray.serialNumber;
-      return tray;
+    const channel = openChannel(transport, origin, trust, deadline, isMonitoring ? patienceMs : undefined);
+    const learned: AuthResult = {};
+    const secrets = guess ? [guess] : [];
+    const backoff = (): LoginBackoff => ({ ...state, ...learned.backoff });
+
+    async function keep(candidate: Candidate): Promise<void> {
+      try {
+        await keepLogin(vault, bmc.mac, candidate);
+        learned.isChanging = false;
+      } catch (error) {
+        // A leak must be seen even while the vault takes no write. The login is still pending there.
+        if (!isMonitoring) throw error;
+        log.warn({ err: error, bmcMac: bmc.mac }, "cannot store the login that a BMC now has");
+      }
     }
-    const result = (): AuthResult => ({
-      ...pinAfter(bmc, state, {
-        certificate: trust.learned,
-        serialNumber,
-        accepted: client.accepted,
-        refusals: client.refusals,
-      }),
-      backoff: backoffAfter(state, loginId, client),
-    });
+
+    /** Undefined if the BMC refused the login outright. */
+    async function attempt(candidate: Candidate, loginId: string, budget: LoginBudget) {
+      const { login } = candidate;
+      // A try that may well fail is counted beforehand. Otherwise a gateway that kept crashing would lock the account.
+      const isUncertain = state.isChanging || candidate.kind !== "stored";
+      const before = backoff();
+      if (isUncertain) await lease.save({ ...learned, unanswered: state.unanswered + budget.tries });
+      const client = new RedfishClient(channel, login, budget);
+      let serialNumber = "";
+      const noteAnswers = (): void => {
+        const peer = { certificate: trust.learned, serialNumber, accepted: client.accepted, refusals: client.refusals };
+        Object.assign(learned, pinAfter(bmc, state, peer));
+        learned.backoff = backoffAfter(before, loginId, client) ?? learned.backoff;
+        learned.unanswered = client.accepted ? 0 : state.unanswered;
+      };
+      async function inspect(scope: Scope = { withInventory: false }): Promise<Tray> {
+        const tray = await readTray(client, bmc.mac, scope, bmc.serialNumber);
+        // The parts that a stop has cut short are not unreadable.
+        if (deadline.signal.reason instanceof Stopping) throw deadline.signal.reason;
+        serialNumber = tray.serialNumber;
+        // Another tray at this address may have the same password.
+        if (isUncertain && isOwnTray(bmc, tray)) await keep(candidate);
+        return tray;
+      }
+      async function setChanging(isChanging: boolean): Promise<void> {
+        noteAnswers();
+        await lease.save(Object.assign(learned, { isChanging }));
+      }
+      try {
+        const visit = { isSuppressed: state.isSuppressed, password: login.password, inspect, setChanging };
+        return { result: await work(client, visit) };
+      } catch (error) {
+        if (error instanceof LoginRefused && !client.accepted) return undefined;
+        if (error instanceof BmcError || error instanceof Unsupported)
+          error.message = foreignText(error.message, [...client.secrets, ...secrets]);
+        throw error;
+      } finally {
+        await client.close();
+        noteAnswers();
+      }
+    }
+
+    let path = "";
     try {
-      if (budget.tries === 0) {
-        // The root needs no login, so a tray that dies while its login is held back is still noticed.
-        if (options?.isMonitoring && !state.isSuppressed) await client.root();
-        throw new LoginRefused();
+      const stored = await storedLogin(vault, bmc);
+      path = stored.path;
+      secrets.push(stored.login.password);
+      // The site's password goes only to a peer that is known to be this BMC.
+      const isKnown = settings.tls !== "pinned" || state.pin !== null;
+      const known = { stored: stored.login, isChanging: state.isChanging, guess: isKnown ? guess : undefined };
+      const tried = new Set<string>();
+      for await (const candidate of candidates(vault, bmc.mac, known)) {
+        const loginId = await idOf(bmc.mac, candidate.login);
+        const budget = loginBudget(backoff(), loginId, candidate.kind === "guess");
+        if (budget.tries === 0 || tried.has(loginId)) continue;
+        tried.add(loginId);
+        const done = await attempt(candidate, loginId, budget);
+        if (done) return done.result;
       }
-      return await work(client, { isSuppressed: state.isSuppressed, inspect });
+      // The root needs no login, so a tray that dies while its login is held back is still noticed.
+      if (tried.size === 0 && isMonitoring && !state.isSuppressed) await readRoot(channel);
+      throw new LoginRefused();
     } catch (error) {
-      if (error instanceof LoginRefused)
-        error.message = refusedLoginMessage(path, (result().backoff ?? state).refusals);
-      else if (error instanceof BmcError || error instanceof Unsupported) {
-        error.message = foreignText(error.message, client.secrets);
-      }
+      if (error instanceof LoginRefused) error.message = refusedLoginMessage(path, backoff());
       throw error;
     } finally {
-      await client.close();
-      await release(result());
+      await lease.release(learned);
     }
   };
 

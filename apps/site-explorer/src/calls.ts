@@ -37,11 +37,10 @@ export function explorerCalls(context: ServiceContext, stopping: AbortSignal): E
     const withInventory = wantsInventory(snapshot);
     const bmc = bmcRequest(snapshot, snapshot.identity);
     const setFirstPassword = !snapshot.record && !snapshot.expected.bmcRetainCredentials && !snapshot.expected.adoption;
-    const { result } = await gateway.inspectBmc({
+    const { result, firstPassword } = await gateway.inspectBmc({
       bmc,
       withInventory,
-      setFirstPassword,
-      sitePasswordVersion: snapshot.bmcTargetVersion ?? undefined,
+      firstPassword: setFirstPassword ? snapshot.targets.bmc : undefined,
       health: healthQuery(snapshot),
     });
     if (!result) throw new Error("bmc-gateway gave an empty answer");
@@ -53,6 +52,7 @@ export function explorerCalls(context: ServiceContext, stopping: AbortSignal): E
       kind: "tray",
       tray: result.value,
       withInventory,
+      firstPassword,
       firstInventoryAt: snapshot.record ? undefined : nextInventorySlot(snapshot.now),
     };
   }

@@ -1,6 +1,7 @@
 // What the explorer writes, for many BMCs at a time.
 import type { NewSwitch } from "@signalbox/model";
 import { whyDown } from "@signalbox/paused";
+import { BmcPasswordOutcome } from "@signalbox/proto/internal";
 import {
   anyOf,
   changesFrom,
@@ -14,6 +15,7 @@ import {
   notePowerReadings,
   publishConditions,
   type Queryable,
+  recordFirstPasswords,
   recordSightings,
   type Sighting,
   updateRows,
@@ -34,6 +36,8 @@ export interface ExplorationWrite {
   sighting?: Sighting;
   health?: HealthWrite;
   create?: NewSwitch;
+  /** Given if the BMC of the switch to be created has the target's password. */
+  firstPassword?: BmcPasswordOutcome;
   /** What is written instead, if the id to be created belongs to the switch with this BMC MAC. */
   ifTaken?(bmcMac: string): ExplorationWrite;
   /** What the inventory now says of a switch that exists, where that differs from its record. */
@@ -91,6 +95,15 @@ async function updateSwitches(tx: Queryable, writes: ExplorationWrite[], now: nu
     tx,
     writes.filter(changesPower).map(({ exploration }) => exploration.bmcMac),
   );
+}
+
+/** The age of a password that the BMC was found with is unknown (W04). */
+function recordPasswords(tx: Queryable, writes: ExplorationWrite[]): Promise<void> {
+  const firsts = writes.flatMap(({ before: { expected, targets, now }, firstPassword }) => {
+    const setAt = firstPassword === BmcPasswordOutcome.CHANGED ? now : null;
+    return firstPassword ? { bmcMac: expected.bmcMac, version: targets.bmc, setAt } : [];
+  });
+  return recordFirstPasswords(tx, "bmc", firsts);
 }
 
 function rowsOf(write: ExplorationWrite): LoadedRow[] {
@@ -153,6 +166,7 @@ export function commitExplorationWrites(db: Database, writes: ExplorationWrite[]
     const lostPorts = committed.flatMap((write) => write.lostPorts);
     if (lostPorts.length > 0) await tx.delete(interfaces).where(anyOf(interfaces.mac, lostPorts));
     await updateSwitches(tx, committed, now);
+    await recordPasswords(tx, committed);
     await notePowerReadings(
       tx,
       committed.map(({ before, exploration }) => ({

@@ -186,5 +186,13 @@ export function writeFor(before: ExplorationSnapshot, probe: ProbeResult, policy
       policy,
     );
   };
-  return { before, exploration, sighting, create, ifTaken, ...portChanges(before, create.id) };
+  return {
+    before,
+    exploration,
+    sighting,
+    create,
+    ifTaken,
+    firstPassword: probe.firstPassword,
+    ...portChanges(before, create.id),
+  };
 }

@@ -1,5 +1,11 @@
 // What the explorer reads, for many BMCs at a time.
-import { type ClaimedCall, type HealthReports, OWN_SOURCES, type SwitchRecord } from "@signalbox/model";
+import {
+  type ClaimedCall,
+  type HealthReports,
+  OWN_SOURCES,
+  type RotationTargets,
+  type SwitchRecord,
+} from "@signalbox/model";
 import {
   anyOf,
   type ExpectedSwitchRecord,
@@ -9,7 +15,7 @@ import {
   later,
   NOW_MICROS,
   type Queryable,
-  targetVersionOf,
+  ROTATION_TARGETS,
   toIdentity,
   toSwitchRecord,
 } from "@signalbox/store";
@@ -38,8 +44,8 @@ export interface ExplorationSnapshot {
   /** The address last leased to each of the switch's MACs that has had one. */
   leases: Record<string, string>;
   hasDhcpServer: boolean;
-  /** The version of the site-wide password that a new BMC is given. */
-  bmcTargetVersion: number | null;
+  /** They say which password a new BMC is given. */
+  targets: RotationTargets;
   /** The reason, when the BMC is suppressed. */
   suppression: string | null;
   /** Those of the switch's reports that a summary is compared with. */
@@ -70,7 +76,7 @@ export async function loadExplorationSnapshots(
       expected: expectedSwitches,
       exploration: explorations,
       row: switches,
-      bmcTargetVersion: targetVersionOf("bmc"),
+      targets: ROTATION_TARGETS,
       ...IDENTITY,
       ports: sql<Port[] | null>`(
         select json_agg(json_build_object('mac', mac, 'kind', kind, 'address', address, 'switchId', switch_id))

@@ -1,6 +1,6 @@
 // What a tray that has answered adds to its exploration, and when it is read next. Pure.
 import { isDeepStrictEqual } from "node:util";
-import type { Tray, TrayHealth } from "@signalbox/proto/internal";
+import type { BmcPasswordOutcome, Tray, TrayHealth } from "@signalbox/proto/internal";
 import { EndpointExplorationReport } from "@signalbox/proto/site-explorer";
 import type { ExplorationRecord } from "@signalbox/store";
 import { type HealthWrite, healthOfReading } from "./health.ts";
@@ -11,6 +11,8 @@ export interface TrayProbe {
   tray: Tray;
   withInventory: boolean;
   firstInventoryAt?: Date;
+  /** Given if a tray that is not a switch yet has the target's password. */
+  firstPassword?: BmcPasswordOutcome;
 }
 
 /** A report as it is stored. */

@@ -23,6 +23,7 @@ const FAILURES: Partial<Record<BmcFailureKind, Omit<Problem, "problem">>> = {
   [BmcFailureKind.FORBIDDEN]: { problemCode: "bmcForbidden", needsOperator: true },
   [BmcFailureKind.UNTRUSTED]: { problemCode: "bmcUntrusted", needsOperator: true },
   [BmcFailureKind.CERTIFICATE_CHANGED]: { problemCode: "bmcCertificateChanged", needsOperator: true },
+  [BmcFailureKind.PASSWORD_REJECTED]: { problemCode: "rejected", needsOperator: true },
   [BmcFailureKind.NO_LOGIN]: { problemCode: "bmcLoginRefused", needsOperator: true },
   [BmcFailureKind.LOGIN_REFUSED]: { problemCode: "bmcLoginRefused", needsOperator: true },
   [BmcFailureKind.PASSWORD_CHANGE_REQUIRED]: { problemCode: "bmcLoginRefused", needsOperator: true },

@@ -28,7 +28,7 @@ export const PRIVILEGES: Readonly<Record<string, Privileges>> = {
   "bmc-gateway": {
     schemas: ["gateway"],
     serves: ["GatewayService", "DumpService"],
-    calls: vault("ReadLogins", "WriteLogins", "SeedLogins", "DeleteLogins"),
+    calls: vault("ReadLogins", "WriteLogins", "CreateLogins", "SeedLogins", "DeleteLogins"),
     wakes: [],
   },
   "component-manager": {

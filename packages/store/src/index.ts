@@ -177,6 +177,7 @@ export {
   readRotationTargets,
   readTargetVersion,
   recordFirstPassword,
+  recordFirstPasswords,
   rotationsOf,
   type SwitchRotations,
   saveRotations,

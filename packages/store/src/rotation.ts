@@ -90,6 +90,21 @@ export async function recordFirstPassword(
   await insertRows(tx, rotationRecords, [{ ...blankRotation(bmcMac, family), ...first }], sql`on conflict do nothing`);
 }
 
+/** The same for many devices. `setAt` is null for one that was found with that password. */
+export async function recordFirstPasswords(
+  tx: Queryable,
+  family: PasswordFamily,
+  firsts: readonly { bmcMac: string; version: PasswordVersion; setAt: Date | null }[],
+): Promise<void> {
+  const records = firsts.map(({ bmcMac, version: { version, perSwitch }, setAt }) => ({
+    ...blankRotation(bmcMac, family),
+    currentVersion: version,
+    currentPerSwitch: perSwitch,
+    passwordSetAt: setAt,
+  }));
+  await insertRows(tx, rotationRecords, records, sql`on conflict do nothing`);
+}
+
 /** For devices whose logins are gone from the vault (W04). */
 export async function deleteRotations(
   tx: Queryable,

@@ -27,6 +27,10 @@ export class LoginRefused extends BmcError {
   }
 }
 
+export async function readRoot(channel: Channel): Promise<Resource> {
+  return resourceOf(`GET ${ROOT}`, await channel({ method: "GET", link: ROOT }));
+}
+
 export class RedfishClient {
   /** Whether the BMC has accepted this client's login. */
   accepted = false;
@@ -66,7 +70,7 @@ export class RedfishClient {
 
   /** Read without the login, so that what is not a Redfish service is never sent one. */
   root(): Promise<Resource> {
-    this.#root ??= this.#channel({ method: "GET", link: ROOT }).then((reply) => resourceOf(`GET ${ROOT}`, reply));
+    this.#root ??= readRoot(this.#channel);
     return this.#root;
   }
 

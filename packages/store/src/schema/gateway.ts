@@ -1,6 +1,6 @@
 // Private to bmc-gateway.
 import { sql } from "drizzle-orm";
-import { index, integer, pgSchema, text, timestamp, uniqueIndex } from "drizzle-orm/pg-core";
+import { boolean, index, integer, pgSchema, text, timestamp, uniqueIndex } from "drizzle-orm/pg-core";
 
 export const gateway = pgSchema("gateway");
 
@@ -18,6 +18,10 @@ export const bmcs = gateway.table("bmcs", {
   /** The logins that it refused, as HMACs under a key that is in the vault. */
   refusedLogins: text().array().notNull().default(sql`'{}'`),
   heldUntil: timestamp({ withTimezone: true }),
+  /** A new password may have been sent, and no login has shown yet which one the BMC has. */
+  isChanging: boolean().notNull().default(false),
+  /** Tries of an uncertain login whose answers a crash has lost. The BMC may have counted each as a failure. */
+  unanswered: integer().notNull().default(0),
 });
 
 /** The ledger. A rejected call leaves no row, since its key may be used again. */
