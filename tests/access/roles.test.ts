@@ -17,7 +17,7 @@ const TABLE = [
     {
       Forge: `GetAllExpectedSwitchesLinked GetExpectedRack GetAllExpectedRacks FindSwitchIds FindSwitchesByIds FindSwitches
         FindSwitchStateHistories FindRackIds FindRacksByIds GetRack FindRackStateHistories GetComponentInventory
-        GetComponentFirmwareStatus ListComponentFirmwareVersions FindInterfaces FindMachineIds FindMachineIdsByBmcIps
+        GetComponentFirmwareStatus ListComponentFirmwareVersions GetCredentialRotationStatus FindInterfaces FindMachineIds FindMachineIdsByBmcIps
         FindPowerShelfIds FindMachinesByIds FindPowerShelves ListSwitchHealthReports ListRackHealthReports
         FindSwitchHealthHistories FindRackHealthHistories`,
       HealthService: "ListSwitchHealth ListRackHealth GetHealthHistory",
@@ -25,6 +25,7 @@ const TABLE = [
       PolicyService: "ListPolicies GetPolicy",
       RackService: "GetRackHistory ExplainRack",
       RolloutService: "GetRollout ListRollouts",
+      RotationService: "GetRotationStatus ListPasswords",
       VersionService: "ListVersions",
       RefreshService: "GetRefresh",
       OperationService: "GetOperation ListOperations WaitOperation",
@@ -62,8 +63,9 @@ const TABLE = [
       Forge: `AddExpectedSwitch UpdateExpectedSwitch PatchExpectedSwitch DeleteExpectedSwitch ReplaceAllExpectedSwitches
         DeleteAllExpectedSwitches AddExpectedRack UpdateExpectedRack DeleteExpectedRack ReplaceAllExpectedRacks
         DeleteAllExpectedRacks DeleteSwitch AdminForceDeleteSwitch DecommissionSwitch DeleteRack AdminForceDeleteRack
-        CreateCredential DeleteCredential`,
+        CreateCredential DeleteCredential RotateCredential TriggerBmcCredentialRotation`,
       SwitchService: "TrustBmc TrustNvos OverrideIdentity DecommissionSwitches DeleteSwitch",
+      RotationService: "RotatePassword ForceRotation GetBmcLogin",
       NvosLoginService: "SetSiteNvosPassword SetNvosLogin GetNvosLogin",
       InventoryService: "ImportInventory",
       RetirementService: "ReplaceSwitch DecommissionRack RemoveRack",

@@ -274,7 +274,7 @@ test("at a site that has rotated its passwords, each login is the one that works
   await site.sim.addSwitches([spec]);
   await site.sim.injectFault({ kind: "FAULT_KIND_BMC_PASSWORD_CHANGE_REQUIRED", bmcMac: spec.bmcMac });
   await site.importRacks({ id: spec.rackId, profile: "NVL72", switches: [{ name: "new", entry }] });
-  await eventually(() => site.sim.getSwitch(spec.bmcMac), { bmcPassword: "Our-own-password!" });
+  await eventually(() => site.sim.getSwitch(spec.bmcMac), { bmcPassword: "bmc-version-3" });
   await site.until({ id: deriveSwitchId(spec.serial, "NVIDIA") }, { usable: true });
 });
 

@@ -15,6 +15,7 @@ import {
   RefreshServiceService,
   RetirementServiceService,
   RolloutServiceService,
+  RotationServiceService,
   SupportServiceService,
   SwitchServiceService,
   VaultServiceService,
@@ -40,6 +41,7 @@ import { deviceLoginHandlers } from "./forge/device-logins.ts";
 import { forgeHealthHandlers } from "./forge/health.ts";
 import { rackMaintenanceHandlers } from "./forge/rack-maintenance.ts";
 import { forgeRackHandlers } from "./forge/racks.ts";
+import { forgeRotationHandlers } from "./forge/rotation.ts";
 import { siteHandlers } from "./forge/site.ts";
 import { switchHandlers } from "./forge/switches.ts";
 import { healthHandlers } from "./health/service.ts";
@@ -54,6 +56,8 @@ import { rolloutHandlers } from "./racks/rollouts.ts";
 import { rackHandlers } from "./racks/service.ts";
 import { withRequestIds } from "./requests/once.ts";
 import { retirementHandlers } from "./retirement/service.ts";
+import { rotationHandlers } from "./rotation/service.ts";
+import { rotationGauges } from "./rotation/status.ts";
 import { type AddService, serveApi } from "./server.ts";
 import { siteGauges, startPublishingSiteAttention } from "./site-attention.ts";
 import { supportHandlers } from "./support.ts";
@@ -75,6 +79,7 @@ export async function startApi(context: ApiContext & ServiceContext): Promise<vo
   const reports = healthWrites(context.db);
   const checkDependencies = dependencyCheck(context);
   context.onStop(reportGauges(() => siteGauges(context, checkDependencies)));
+  context.onStop(reportGauges(() => rotationGauges(context)));
   startPublishingSiteAttention(context, checkDependencies);
   const api = await serveApi(context, (serve) => {
     const add: AddService = (service, handlers) => serve(service, withRequestIds(context, service, handlers));
@@ -82,6 +87,7 @@ export async function startApi(context: ApiContext & ServiceContext): Promise<vo
       ...siteHandlers(context),
       ...expectedHandlers(context),
       ...credentialHandlers(context),
+      ...forgeRotationHandlers(context),
       ...deviceLoginHandlers(context),
       ...forgeHealthHandlers(context, reports),
       ...switchHandlers(context),
@@ -119,6 +125,7 @@ export async function startApi(context: ApiContext & ServiceContext): Promise<vo
     add(SupportServiceService, supportHandlers(context, stopping.signal));
     add(VaultServiceService, vaultHandlers(context));
     add(NvosLoginServiceService, nvosLoginHandlers(context));
+    add(RotationServiceService, rotationHandlers(context));
     add(DependencyServiceService, dependencyHandlers(checkDependencies));
     add(AttentionServiceService, attentionHandlers(context, checkDependencies));
     add(DhcpServiceService, dhcpHandlers(context));

@@ -17,6 +17,7 @@ import {
   RefreshServiceService,
   RetirementServiceService,
   RolloutServiceService,
+  RotationServiceService,
   SupportServiceService,
   SwitchServiceService,
   VaultServiceService,
@@ -70,6 +71,7 @@ export interface Client {
   readonly support: RpcClient<typeof SupportServiceService>;
   readonly vault: RpcClient<typeof VaultServiceService>;
   readonly nvosLogins: RpcClient<typeof NvosLoginServiceService>;
+  readonly rotation: RpcClient<typeof RotationServiceService>;
   readonly dhcp: RpcClient<typeof DhcpServiceService>;
   readonly attention: RpcClient<typeof AttentionServiceService>;
   readonly dependencies: RpcClient<typeof DependencyServiceService>;
@@ -126,6 +128,7 @@ export function connect({
     support: bind(SupportServiceService),
     vault: bind(VaultServiceService),
     nvosLogins: bind(NvosLoginServiceService),
+    rotation: bind(RotationServiceService),
     dhcp: bind(DhcpServiceService),
     attention: bind(AttentionServiceService),
     dependencies: bind(DependencyServiceService),

@@ -9,6 +9,7 @@ export {
   listHolds,
   listLeases,
   listOperations,
+  listPasswords,
   listRackHealth,
   listRacks,
   listResources,

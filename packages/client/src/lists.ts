@@ -8,10 +8,12 @@ import {
   ListDriftRepairsRequest,
   ListExpectedSwitchesRequest,
   ListOperationsRequest,
+  ListPasswordsRequest,
   type ListSuppressionsResponse,
   type ListVersionsResponse,
   type ObjectHealth,
   type Operation,
+  type PasswordStatus,
   type Rack,
   RackFilter,
   type RackHolds,
@@ -199,4 +201,14 @@ export async function* watchSwitches(
 ): AsyncGenerator<WatchSwitchesResponse> {
   if (signal?.aborted) return;
   yield* messagesOf(client.switches.watchSwitches({ filter: SwitchFilter.fromPartial(filter) }), signal);
+}
+
+/** How each password stands, in order of family and then of switch. */
+export async function* listPasswords(
+  client: Client,
+  wanted: Partial<ListPasswordsRequest> = {},
+): AsyncGenerator<PasswordStatus> {
+  const request = ListPasswordsRequest.fromPartial({ ...wanted, pageSize: wanted.pageSize || MAX_PAGE_SIZE });
+  for await (const page of pages((pageToken) => client.rotation.listPasswords({ ...request, pageToken })))
+    yield* page.passwords;
 }

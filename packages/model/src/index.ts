@@ -408,6 +408,7 @@ export {
   withoutStaged,
   withStaged,
 } from "./rotation.ts";
+export { describeFailedRotation, describeLag, LAG_CAUSES, type LagCause } from "./rotation-lag.ts";
 export type { EventTopic } from "./subjects.ts";
 export {
   EVENT_TOPICS,

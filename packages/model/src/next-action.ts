@@ -23,6 +23,8 @@ export type NextAction =
   | { kind: "configure-fabric" | "terminate-rack" | "force-delete-rack"; rackId: string }
   | { kind: "wait" | "cancel-operation" | "abandon-operation"; operationId: string }
   | { kind: "show-policy"; policy: string }
+  | { kind: "set-login" | "force-rotation"; family: "bmc" | "nvos"; switchId: string }
+  | { kind: "rotate-password"; family: "bmc" | "nvos" }
   | { kind: "import-inventory" };
 
 /** A rack's id is free text, so it may look like an option. */
@@ -99,6 +101,12 @@ export function commandFor(action: NextAction): string {
       return `signalbox operation abandon ${action.operationId} --reason TEXT`;
     case "show-policy":
       return `signalbox policy show ${action.policy}`;
+    case "set-login":
+      return `signalbox credential set ${action.family} ${action.switchId}`;
+    case "force-rotation":
+      return `signalbox credential force ${action.family} ${action.switchId}`;
+    case "rotate-password":
+      return `signalbox credential rotate ${action.family}`;
     case "import-inventory":
       return "signalbox import FILE";
   }

@@ -17,6 +17,7 @@ const BY_HEADER = new Set(
     "UpdateComponentFirmware",
     "OnDemandRackMaintenance",
     "DecommissionSwitch",
+    "RotateCredential",
   ].map((name) => `/forge.Forge/${name}`),
 );
 

@@ -61,6 +61,7 @@ export {
   findSerialOwner,
   IDENTITY,
   type IdentityRecord,
+  IS_IN_DOUBT,
   isNews,
   lockObstacles,
   readIdentities,
@@ -111,7 +112,7 @@ export { lockRackDetails, publishRackDetails, setRackMetadata } from "./rack-det
 export { writeRackEffects } from "./rack-effects.ts";
 export { RACK_LABELS } from "./rack-labels.ts";
 export { findNamedToken, readAppliedManifests, recordAppliedManifests } from "./rack-manifests.ts";
-export { IS_DECOMMISSIONED, IS_RETIRED } from "./rack-membership.ts";
+export { IS_DECOMMISSIONED, IS_MEMBER, IS_RETIRED } from "./rack-membership.ts";
 export { loadRackSnapshots, type RackSnapshot, type RackView, readRacks, withLaterResults } from "./rack-snapshots.ts";
 export { deleteUnneededRackTokens, lockRackTokens } from "./rack-tokens.ts";
 export {
@@ -183,6 +184,7 @@ export {
   saveRotations,
   targetVersionOf,
 } from "./rotation.ts";
+export { editRotations } from "./rotation-edits.ts";
 export {
   endTurns,
   grantTurns,

@@ -1,7 +1,8 @@
-import { rpcFailure } from "@signalbox/client";
+import { type Client, rpcFailure } from "@signalbox/client";
 import { parseMac } from "@signalbox/model";
 import { type CredentialDeletionRequest, CredentialType } from "@signalbox/proto/forge";
-import { print, printJson } from "../kit/output.ts";
+import { PROGRAM } from "../kit/invocation.ts";
+import { note, print, printJson } from "../kit/output.ts";
 import { confirm, readSecret } from "../kit/prompt.ts";
 import type { Run, Session } from "../kit/session.ts";
 
@@ -34,6 +35,19 @@ async function identify(kind: Kind, session: Session): Promise<{ what: string; k
   }
 }
 
+async function noteTarget(client: Client): Promise<void> {
+  const { targetVersion } = await client.forge
+    .getCredentialRotationStatus({ credentialType: "ROTATION_BMC" })
+    // The first release has no rotation.
+    .catch((error: unknown) =>
+      rpcFailure(error)?.code === "UNIMPLEMENTED" ? { targetVersion: 0 } : Promise.reject(error),
+    );
+  if (targetVersion > 0)
+    note(
+      `New BMCs get version ${targetVersion} of the rotation, and this only if the vault lacks that. To change it, use "${PROGRAM} credential rotate bmc".`,
+    );
+}
+
 export function store(kind: Kind): Run<{ fromFile?: string; username?: string }> {
   return async (session) => {
     const { fromFile, username, json } = session.options;
@@ -42,6 +56,7 @@ export function store(kind: Kind): Run<{ fromFile?: string; username?: string }>
     await client.forge.createCredential({ ...key, username, password: await readSecret(what, fromFile) });
     if (json) printJson(key);
     else print(`The ${what} is stored.`);
+    if (kind === "site-bmc") await noteTarget(client);
   };
 }
 

@@ -1,4 +1,4 @@
-import { details, print, printJson } from "../kit/output.ts";
+import { print, printJson } from "../kit/output.ts";
 import { readSecret } from "../kit/prompt.ts";
 import type { Run } from "../kit/session.ts";
 
@@ -8,7 +8,7 @@ export const storeSitePassword: Run<{ fromFile?: string }> = async ({ options, a
     password: await readSecret("site-wide NVOS password", options.fromFile),
   });
   if (options.json) printJson(stored);
-  else print(`The site-wide NVOS password is stored, as version ${stored.version}. Fresh trays get it from now on.`);
+  else print("The site-wide NVOS password is stored. Fresh trays get it from now on.");
 };
 
 export const storeLogin: Run<{ fromFile?: string; username?: string }> = async ({
@@ -21,11 +21,4 @@ export const storeLogin: Run<{ fromFile?: string; username?: string }> = async (
   const stored = await nvosLogins.setNvosLogin({ switch: name, username: options.username ?? "", password });
   if (options.json) printJson(stored);
   else print(`The NVOS login of ${name} is stored.`);
-};
-
-export const showLogin: Run<unknown> = async ({ options, args: [name = ""], api }) => {
-  const login = await (await api()).nvosLogins.getNvosLogin({ switch: name });
-  const { username, password, unconfirmedPassword } = login;
-  if (options.json) printJson(login);
-  else print(details({ User: username, Password: password, "Generated, and not seen to work": unconfirmedPassword }));
 };

@@ -8,7 +8,7 @@ import { summarise } from "./summary.ts";
 
 /** Logins and tokens; an alert's prose, which its health history has; and manifests and resource documents, which are recorded by what they are called; and what is carried over from NICo, whose history and rotation records are stored themselves. */
 const LEFT_OUT =
-  /(password|username|access_token|\.manifest|config_json|alerts\.(tenant_)?message|documents\.json|\.nico\..*(_json|state_version|leases\.(address|hostname)|subsystem|family|last_error))$/;
+  /(password|username|access_token|\.manifest|config_json|alerts\.(tenant_)?message|documents\.json|\.nico\..*(_json|state_version|leases\.(address|hostname)|subsystem|last_error))$/;
 
 /** For each text field, its path and a message that has only that. */
 function* withOneText(message, text, depth = 0) {

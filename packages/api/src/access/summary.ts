@@ -9,7 +9,7 @@ const SAYS_WHAT_HAPPENED = new Set(
   `action bundle command components credentialType error kind kinds labelSelector macAddresses outcome phases reason refusal
    macAddr mode source resolution state states status updateMask version activities description fields ifVersionMatch key labels origin path
    classifications target triggeredBy vendor paths paused removeLabels holder takenBy
-   applySet alerts manifestDigests storedManifest waves window soak`.split(/\s+/),
+   applySet alerts manifestDigests storedManifest waves window soak family`.split(/\s+/),
 );
 /** These hold a bundle's name or a whole manifest, whose addresses may have passwords. A manifest is noted by its name. */
 const VERSION_OR_MANIFEST = new Set(["firmwareVersion", "targetVersion"]);

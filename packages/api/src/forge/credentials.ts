@@ -6,6 +6,7 @@ import { inTransaction, readTargetVersion, requestExplorations } from "@signalbo
 import type { ApiContext } from "../context.ts";
 import { readLoginPart, readMac, readPlain, readText } from "../fields.ts";
 import { invalid, notFound } from "../refusals.ts";
+import { forgetBmcRotation, noteLoginSetByHand } from "../rotation/by-hand.ts";
 
 const MAX_TOKEN_NAME_BYTES = 128;
 const MAX_TOKEN_BYTES = 4096;
@@ -27,10 +28,11 @@ function unknownType(): RpcError {
   return notFound("credential_type: is not a known value");
 }
 
-export function credentialHandlers({ db, vault }: ApiContext): Partial<RpcHandlers<typeof ForgeService>> {
+export function credentialHandlers(context: ApiContext): Partial<RpcHandlers<typeof ForgeService>> {
+  const { db, vault } = context;
   /** A BMC that refused its login is left alone until the login changes. */
   const exploreAgain = (bmcMac: string): Promise<void> => inTransaction(db, (tx) => requestExplorations(tx, [bmcMac]));
-  /** Only an import from NICo stores a target. */
+  /** Once there is a target, version 0 is never written again (W02). */
   const siteBmcPath = async (): Promise<string> =>
     (await readTargetVersion(db, "bmc")) === undefined ? SITE_BMC_LOGIN_PATH : OWN_SITE_BMC_LOGIN_PATH;
 
@@ -45,6 +47,7 @@ export function credentialHandlers({ db, vault }: ApiContext): Partial<RpcHandle
           const bmcMac = readMac("mac_address", request.macAddress);
           const username = readPlain("username", readLoginPart("username", request.username || "root"));
           await vault.write(bmcLoginPath(bmcMac), { username, password: readPassword(request) });
+          await inTransaction(db, (tx) => noteLoginSetByHand(tx, "bmc", bmcMac));
           await exploreAgain(bmcMac);
           return {};
         }
@@ -75,6 +78,7 @@ export function credentialHandlers({ db, vault }: ApiContext): Partial<RpcHandle
       if (type === "RootBmcByMacAddress") {
         const bmcMac = readMac("mac_address", macAddress);
         await vault.delete(bmcLoginPath(bmcMac));
+        await forgetBmcRotation(context, bmcMac);
         await exploreAgain(bmcMac);
       }
       return {};

@@ -3,7 +3,7 @@ import { hash } from "node:crypto";
 /** Even a hash of a secret lets it be guessed. */
 const SECRET = /(password|token|secret)$/i;
 /** What a client expects is read afresh when a command is repeated, and by then the request itself has changed it. */
-const NOT_THE_REQUEST = new Set(["requestId", "expected", "expectedStopAt", "leftOut"]);
+const NOT_THE_REQUEST = new Set(["requestId", "expected", "expectedStopAt", "expectedVersion", "leftOut"]);
 
 function canonical(value: unknown): unknown {
   if (typeof value === "bigint") return String(value);

@@ -16,13 +16,13 @@ const SAFE_TO_REPEAT = {
     UpdateSwitchMetadata UpdateRackMetadata EditSwitchMetadata EditRackMetadata CreateCredential DeleteCredential
     SetSiteNvosPassword SetNvosLogin InsertSwitchHealthReport RemoveSwitchHealthReport InsertRackHealthReport
     RemoveRackHealthReport InsertHealthReport RemoveHealthReport ReportLeases ConfirmSuppressions ReportRefusals
-    LiftSuppressions TrustBmc TrustNvos OverrideIdentity RemoveRack`,
+    LiftSuppressions TrustBmc TrustNvos OverrideIdentity RemoveRack TriggerBmcCredentialRotation ForceRotation`,
   "must say what holds now, and never what held at a first call": "TakeHolds ReleaseHolds",
   "stops work, or lets it go on": `
     PauseSwitch UnpauseSwitch PauseRack UnpauseRack PauseResources UnpauseResources TerminateRack TerminateRackMaintenance
     CancelOperation AbandonOperation CancelRollout PauseRollout`,
   "only reads": `
-    GetBmcCredentials GetSwitchNvosCredentials GetNvosLogin FollowSuppressions ListVaultKeys ListVaultAccesses
+    GetBmcCredentials GetSwitchNvosCredentials GetNvosLogin GetBmcLogin FollowSuppressions ListVaultKeys ListVaultAccesses
     ListAuditEntries RefreshSwitches CollectBmcDump GenerateTechSupport CompareResources`,
 };
 

@@ -10,6 +10,7 @@ import {
   RetirementServiceService,
   type Rollout,
   RolloutServiceService,
+  RotationServiceService,
   SwitchServiceService,
 } from "@signalbox/proto/api";
 import { ComponentManagerStatusCode as Code, type ComponentResult, ForgeService } from "@signalbox/proto/forge";
@@ -98,6 +99,7 @@ const RECOVERIES = new Map([
       componentResults(context, started, target?.$case === "switches" && target.value.bmcMacs !== undefined),
     onDemandRackMaintenance: () => ({}),
     decommissionSwitch: () => ({}),
+    rotateCredential: answeredWithWork,
   }),
   ...recoveriesOf(SwitchServiceService, {
     resumeSwitches: switchResults,
@@ -120,6 +122,7 @@ const RECOVERIES = new Map([
     resumeRollout: oneRollout,
     rollBackRollout: oneRollout,
   }),
+  ...recoveriesOf(RotationServiceService, { rotatePassword: answeredWithWork }),
   ...recoveriesOf(PolicyServiceService, {
     resumePolicy: (context, _started, { name }, call) => policyHandlers(context).getPolicy({ name }, call),
   }),

@@ -81,7 +81,7 @@ export function matchesLabels(labels: SQL, terms: readonly LabelTerm[]): SQL | u
   return and(...terms.map((term) => (term.negated ? not(has(term)) : has(term))));
 }
 
-async function matching(db: Queryable, criteria: SwitchCriteria, limit?: number): Promise<SQL | undefined> {
+export async function matching(db: Queryable, criteria: SwitchCriteria, limit?: number): Promise<SQL | undefined> {
   const when = <Value>(value: Value | undefined, condition: (value: Value) => SQL): SQL | undefined =>
     value === undefined ? undefined : condition(value);
   const where = and(

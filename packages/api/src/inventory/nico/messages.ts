@@ -5,8 +5,6 @@ import {
   MAX_NICO_STATE_BYTES,
   type Metadata,
   type NicoSwitchRecord,
-  PASSWORD_FAMILIES,
-  type PasswordFamily,
   parseRackState,
   parseSwitchState,
   type RackStateOf,
@@ -20,6 +18,7 @@ import type { rotationRecords, rotationTargets } from "@signalbox/store/site";
 import { readAddress, readMac, readPlain, readSwitchId, readText, readTime } from "../../fields.ts";
 import { readMetadata } from "../../metadata.ts";
 import { invalid, quoted } from "../../refusals.ts";
+import { readFamily } from "../../rotation/families.ts";
 import type { Lease } from "../../storage/leases.ts";
 import type { RackDeclaration, SwitchDeclaration } from "../declarations.ts";
 import { type WithOrigin, withOrigin } from "../entries.ts";
@@ -79,12 +78,6 @@ function readEdited(message: MetadataMessage | undefined): Metadata | undefined 
   const metadata = message && readMetadata(message);
   if (metadata) requirePlainText({ ...metadata, rackId: null }, undefined);
   return metadata;
-}
-
-function readFamily(field: string, text: string): PasswordFamily {
-  const family = PASSWORD_FAMILIES.find((known) => known === text);
-  if (!family) throw invalid(field, `${quoted(text)} is neither bmc nor nvos`);
-  return family;
 }
 
 function readCount(field: string, value: number): number {
