@@ -528,6 +528,9 @@ importers:
       preact:
         specifier: 11.3.0
         version: 11.3.0
+      undici:
+        specifier: 'catalog:'
+        version: 8.14.1
       zod:
         specifier: 'catalog:'
         version: 4.6.7

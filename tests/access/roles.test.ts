@@ -33,6 +33,7 @@ const TABLE = [
       InventoryService: "ListExpectedSwitches GetAdoptions",
       SupportService: "GetSettings",
       DhcpService: "ListLeases ListSuppressions",
+      SessionService: "ListEndedSessions",
       AttentionService: "GetAttention",
       DependencyService: "CheckDependencies",
     },
@@ -84,6 +85,9 @@ const TABLE = [
   [["health", "operator", "admin"], false, { Forge: "InsertSwitchHealthReport InsertRackHealthReport" }],
   [["health", "operator", "admin"], true, { Forge: "RemoveSwitchHealthReport RemoveRackHealthReport" }],
   [["health", "admin"], true, { Forge: "GetBmcCredentials GetSwitchNvosCredentials" }],
+  [["admin"], true, { SessionService: "EndSessionsOf" }],
+  // This is only for a proxy, which none of these callers is.
+  [[], true, { SessionService: "EndSession" }],
   [["dhcp", "admin"], false, { DhcpService: "ReportLeases FollowSuppressions" }],
   [["dhcp", "admin"], true, { DhcpService: "ConfirmSuppressions ReportRefusals" }],
 ];

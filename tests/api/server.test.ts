@@ -93,6 +93,7 @@ test.each(["v1", "v1alpha"])("reflection %s lists only what is served, and gives
     "signalbox.v1.RetirementService",
     "signalbox.v1.RolloutService",
     "signalbox.v1.RotationService",
+    "signalbox.v1.SessionService",
     "signalbox.v1.SupportService",
     "signalbox.v1.SwitchService",
     "signalbox.v1.VaultService",

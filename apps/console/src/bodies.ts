@@ -1,9 +1,9 @@
 // What a person may send to the API through the console. The console parses it first, so it needs limits of its own.
 import { finished } from "node:stream";
 import { includesRole, Tally, whyJsonTooLarge } from "@signalbox/model";
-import type { FastifyInstance, FastifyRequest, RouteShorthandOptionsWithHandler } from "fastify";
+import type { FastifyInstance, FastifyReply, FastifyRequest, RouteShorthandOptionsWithHandler } from "fastify";
 import { Refusal } from "./refusal.ts";
-import type { Sessions } from "./sessions.ts";
+import type { Sessions } from "./sessions/sessions.ts";
 
 const MIB = 2 ** 20;
 /** 100,000 switch ids take 6 MiB, and a manifest of 16 MiB grows when it is escaped as JSON. */
@@ -13,7 +13,7 @@ const LARGE_BYTES = 64 * 1024;
 /** Each role has its own allowance, so viewers cannot keep an operator out. */
 const LARGE_AT_ONCE = { person: 2, role: 4 };
 
-type Handler = (request: FastifyRequest) => Promise<unknown>;
+type Handler = (request: FastifyRequest, reply: FastifyReply) => Promise<unknown>;
 
 /** Returns the function that gives a route's options. */
 export function limitBodies(
@@ -33,7 +33,7 @@ export function limitBodies(
     bodyLimit: takesManifest ? MAX_BYTES.manifest : MAX_BYTES.lists,
     // This comes before the body is read, so that only people who are logged in can send a large one.
     async onRequest(request, reply): Promise<void> {
-      const { name, role } = await sessions.require(request);
+      const { name, role } = await sessions.require(reply);
       const most = takesManifest && includesRole(role, "operator") ? MAX_BYTES.manifest : MAX_BYTES.lists;
       // A body of unstated length counts as a large one, and is cut off at `bodyLimit`.
       const stated = Number(request.headers["content-length"]);
@@ -49,8 +49,8 @@ export function limitBodies(
       // A browser that hangs up does not end the call to the API, which still holds the request.
       finished(reply.raw, () => Promise.allSettled([answers.get(request)]).then(giveBack));
     },
-    handler(request): Promise<unknown> {
-      const answer = handler(request);
+    handler(request, reply): Promise<unknown> {
+      const answer = handler(request, reply);
       answers.set(request, answer);
       return answer;
     },

@@ -1,11 +1,11 @@
 // The page calls the API through here, as the person who is logged in. The API decides what their role allows.
-import { type Client, type RpcFailure, rpcFailure } from "@signalbox/client";
+import type { Client } from "@signalbox/client";
 import * as api from "@signalbox/proto/api";
 import type { FastifyInstance } from "fastify";
 import { limitBodies } from "./bodies.ts";
 import type { Person } from "./contract.ts";
-import { Refusal } from "./refusal.ts";
-import type { Sessions } from "./sessions.ts";
+import { Refusal, refuseAsApi } from "./refusal.ts";
+import type { Sessions } from "./sessions/sessions.ts";
 
 /** Fields that are left out take their defaults. */
 type Given<Request> = { [Key in keyof Request]?: Partial<Request[Key]> };
@@ -58,35 +58,13 @@ const CALLS = {
 
 export type Calls = typeof CALLS;
 
-const STATUS_CODES: Partial<Record<RpcFailure["code"], number>> = {
-  INVALID_ARGUMENT: 400,
-  PERMISSION_DENIED: 403,
-  NOT_FOUND: 404,
-  ALREADY_EXISTS: 409,
-  FAILED_PRECONDITION: 409,
-  UNIMPLEMENTED: 409,
-  RESOURCE_EXHAUSTED: 429,
-};
-
-function refusalFor({ code, message }: RpcFailure): Refusal {
-  if (code === "DEADLINE_EXCEEDED")
-    return new Refusal(504, "The API did not answer in time. A change may still be made.");
-  return new Refusal(
-    STATUS_CODES[code] ?? 502,
-    code === "UNAVAILABLE" ? `The API is unavailable: ${message}` : message,
-  );
-}
-
 const TAKE_MANIFESTS: readonly string[] = ["requestRackMaintenance", "startRollout"] satisfies (keyof Calls)[];
 
 export function addCalls(server: FastifyInstance, sessions: Sessions, apiAs: (person: Person) => Client): void {
   const limited = limitBodies(server, sessions);
   for (const [name, call] of Object.entries(CALLS)) {
-    const route = limited(TAKE_MANIFESTS.includes(name), async (request) =>
-      call(apiAs(await sessions.require(request)), request.body as never).catch((error: unknown) => {
-        const failure = rpcFailure(error);
-        throw failure ? refusalFor(failure) : error;
-      }),
+    const route = limited(TAKE_MANIFESTS.includes(name), async (request, reply) =>
+      call(apiAs(await sessions.confirm(reply)), request.body as never).catch(refuseAsApi),
     );
     server.post(`/api/call/${name}`, route);
   }

@@ -4,6 +4,18 @@ import type { Login } from "./logins.ts";
 
 export type Person = Pick<Login, "name" | "role">;
 
+/** The answer of /api/session. */
+export interface SessionState {
+  person?: Person;
+  /** Why the browser's session has ended. */
+  ended?: string;
+  /** Why the API has not yet recorded a logout from this browser. */
+  unrecordedLogout?: string;
+  hasLogins: boolean;
+  /** The host of the identity provider, if there is single sign-on. */
+  provider?: string;
+}
+
 /** A switch's phase, unless it is absent, off or out of service. */
 export type Status = Phase | "Missing" | "Maintenance" | "Paused" | "Off" | "Retired";
 

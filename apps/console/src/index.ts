@@ -12,21 +12,34 @@ import { addCalls } from "./calls.ts";
 import { openClients } from "./clients.ts";
 import { addGuards } from "./guards.ts";
 import { addLive } from "./live.ts";
-import { readLogins } from "./logins.ts";
-import { addSessions } from "./sessions.ts";
+import { readLogins, requireLogins } from "./logins.ts";
+import { addPasswordLogin } from "./password-login.ts";
+import { EndedSessions } from "./sessions/ended.ts";
+import { addSessions } from "./sessions/sessions.ts";
+import { addProviderLogin } from "./sso/login.ts";
+import { CALLBACK_PATH, openProvider } from "./sso/provider.ts";
 
 /** Where scripts/bundle.ts puts the page, seen from the bundle. */
 const PAGE = join(import.meta.dirname, "../console");
-const VIEWS = ["/", "/switches", "/switch", "/rack", "/rollouts", "/rollout", "/operations"];
+const VIEWS = ["/", "/switches", "/switch", "/rack", "/rollouts", "/rollout", "/operations", CALLBACK_PATH];
 
 export async function startConsole(settings: Settings): Promise<RunningService> {
-  const { listen = { host: "127.0.0.1", port: 8080 }, tls, logins_file, session_time } = settings.signalbox.console;
+  const {
+    listen = { host: "127.0.0.1", port: 8080 },
+    tls,
+    logins_file,
+    session_time,
+    oidc,
+  } = settings.signalbox.console;
   const log = createLogger("console", settings.signalbox.log_level);
   const loginsFile = required(logins_file, "signalbox.console.logins_file");
-  await readLogins(loginsFile);
+  // Without local logins the file is still needed, for the key that signs the sessions of single sign-on.
+  const checkLogins = async (): Promise<void> => void (await (oidc ? requireLogins : readLogins)(loginsFile));
+  await checkLogins();
 
   await using steps = new AsyncDisposableStack();
   const clients = steps.use(openClients(settings));
+  const ends = steps.use(new EndedSessions(clients.as, log));
   const identity = tls && steps.use(watchTls("console", { cert: tls.cert_file, key: tls.key_file }));
   const https = identity ? { ...identity.pem } : null;
   // A page's stream never ends by itself. The page opens it again, on another replica if there is one.
@@ -41,9 +54,11 @@ export async function startConsole(settings: Settings): Promise<RunningService> 
   await server.register(fastifyRateLimit, { global: false });
   await server.register(fastifyStatic, { root: PAGE, prefix: "/assets/", index: false });
 
-  const sessions = addSessions(server, loginsFile, session_time, log);
+  const sessions = addSessions(server, { loginsFile, oidc, ends, log });
+  addPasswordLogin(server, { sessions, loginsFile, lifeMs: session_time, log });
+  if (oidc) addProviderLogin(server, { sessions, loginsFile, oidc, provider: steps.use(openProvider(oidc)), log });
   addCalls(server, sessions, clients.as);
-  addLive(server, sessions, () => clients.as({ name: "console", role: "viewer" }));
+  addLive(server, sessions, ends, () => clients.as({ name: "console", role: "viewer" }));
   for (const path of VIEWS) server.get(path, (_request, reply) => reply.sendFile("index.html"));
 
   await server.listen(listen);
@@ -52,7 +67,7 @@ export async function startConsole(settings: Settings): Promise<RunningService> 
   return {
     addresses: { console: formatAddress({ host, port }) },
     // Ready without the API too: the page then says that its data is stale, which is better than no page.
-    checkReady: async () => void (await readLogins(loginsFile)),
+    checkReady: checkLogins,
     stop: () => running.disposeAsync(),
   };
 }

@@ -8,7 +8,8 @@ import type { FastifyInstance } from "fastify";
 import type { LiveUpdate } from "./contract.ts";
 import { Mirror } from "./mirror.ts";
 import { Refusal } from "./refusal.ts";
-import type { Sessions } from "./sessions.ts";
+import type { EndedSessions } from "./sessions/ended.ts";
+import type { Sessions } from "./sessions/sessions.ts";
 
 const GATHER_MS = 250;
 /** The page takes a longer silence for a lost connection. */
@@ -17,7 +18,7 @@ const HEARTBEAT_MS = 2000;
 const LINGER_MS = 10 * 60_000;
 const MAX_PAGES = { person: 64, all: 1024 };
 
-async function* events(mirror: Mirror, isAllowed: () => Promise<boolean>): AsyncGenerator<string> {
+async function* events(mirror: Mirror, ends: EndedSessions, isAllowed: () => Promise<boolean>): AsyncGenerator<string> {
   const { switches, missing, racks } = mirror;
   let seen: number[] | undefined;
   for (let sentAt = 0; ; await sleep(GATHER_MS)) {
@@ -25,7 +26,11 @@ async function* events(mirror: Mirror, isAllowed: () => Promise<boolean>): Async
     const hasNews = mirror.isWhole && String(seen) !== String(revisions());
     if (!hasNews && Date.now() - sentAt < HEARTBEAT_MS) continue;
     if (!(await isAllowed())) return;
-    const update: LiveUpdate = { site: mirror.site, problem: mirror.problem, now: Date.now() };
+    const update: LiveUpdate = {
+      site: ends.isKnown ? mirror.site : undefined,
+      problem: mirror.problem,
+      now: Date.now(),
+    };
     if (hasNews) {
       const [found, absent] = [switches.since(seen?.[0] ?? 0), missing.since(seen?.[1] ?? 0)];
       update.changes = {
@@ -40,7 +45,7 @@ async function* events(mirror: Mirror, isAllowed: () => Promise<boolean>): Async
   }
 }
 
-export function addLive(server: FastifyInstance, sessions: Sessions, api: () => Client): void {
+export function addLive(server: FastifyInstance, sessions: Sessions, ends: EndedSessions, api: () => Client): void {
   let mirror: Mirror | undefined;
   let readers = 0;
   const pages = new Tally();
@@ -52,7 +57,8 @@ export function addLive(server: FastifyInstance, sessions: Sessions, api: () => 
   server.addHook("onClose", async () => forget());
 
   server.get("/api/live", { exposeHeadRoute: false }, async (request, reply) => {
-    const { name } = await sessions.require(request);
+    if (await sessions.find(reply)) await ends.tryRefresh();
+    const { name } = await sessions.require(reply);
     const shares = [
       { key: `of ${name}`, most: MAX_PAGES.person, whose: "one person" },
       { key: "all", most: MAX_PAGES.all, whose: "the console" },
@@ -60,10 +66,10 @@ export function addLive(server: FastifyInstance, sessions: Sessions, api: () => 
     const full = pages.full(shares);
     if (full) throw new Refusal(429, `Too many pages are open. The limit for ${full.whose} is ${full.most}.`);
     finished(reply.raw, pages.take(shares));
-    mirror ??= new Mirror(api);
+    mirror ??= new Mirror(api, () => ends.refresh());
     readers++;
-    const isAllowed = async (): Promise<boolean> => (await sessions.find(request)) !== undefined;
-    const text = Readable.from(events(mirror, isAllowed), { objectMode: false }).on("close", () => {
+    const isAllowed = async (): Promise<boolean> => (await sessions.find(reply)) !== undefined;
+    const text = Readable.from(events(mirror, ends, isAllowed), { objectMode: false }).on("close", () => {
       readers--;
       idle.refresh();
     });

@@ -1,5 +1,5 @@
 // The file of people who may use the console. It is read at every request, so an edit needs no restart.
-import { randomBytes, scrypt, timingSafeEqual } from "node:crypto";
+import { createHash, randomBytes, scrypt, timingSafeEqual } from "node:crypto";
 import { PERSON_ROLES } from "@signalbox/model";
 import { readIfPresent, writeFileAtomically } from "@signalbox/servers";
 import { z } from "zod";
@@ -7,6 +7,8 @@ import { z } from "zod";
 const MIN_PASSWORD_LENGTH = 12;
 export const MAX_PASSWORD_LENGTH = 1024;
 const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.@+-]{0,63}$/u;
+/** Begins the name of each person from the identity provider. No local login has a colon, so the two never meet. */
+export const PROVIDER_PREFIX = "sso:";
 /** 32 MiB and three passes, which is one of OWASP's settings. */
 const SCRYPT = { N: 2 ** 15, r: 8, p: 3, maxmem: 2 ** 26 };
 
@@ -16,7 +18,14 @@ const login = z.object({
   salt: z.base64url(),
   scrypt: z.base64url().length(43),
 });
-const loginsFile = z.object({ session_key: z.string().min(32), logins: z.array(login) });
+const loginsFile = z.object({
+  session_key: z.string().min(32),
+  cookie_name: z
+    .string()
+    .regex(/^[\w-]+$/)
+    .optional(),
+  logins: z.array(login),
+});
 
 export type Login = z.output<typeof login>;
 export type Logins = z.output<typeof loginsFile>;
@@ -29,10 +38,9 @@ function hash(password: string, salt: string): Promise<Buffer> {
   );
 }
 
-/** A file that is absent or empty holds no login. */
-export async function readLogins(path: string): Promise<Logins> {
+async function readStored(path: string): Promise<Logins | undefined> {
   const text = (await readIfPresent(path))?.trim();
-  if (!text) return { session_key: randomSecret(32), logins: [] };
+  if (!text) return undefined;
   try {
     return loginsFile.parse(JSON.parse(text));
   } catch (error) {
@@ -40,6 +48,36 @@ export async function readLogins(path: string): Promise<Logins> {
     const fault = error instanceof z.ZodError ? `${error.issues[0]?.path.join(".")} is wrong` : "it is not valid JSON";
     throw new Error(`${path} is not a file of console logins: ${fault}`);
   }
+}
+
+/** A file that is absent or empty holds no login. */
+export async function readLogins(path: string): Promise<Logins> {
+  return (await readStored(path)) ?? { session_key: randomSecret(32), logins: [] };
+}
+
+/** For what needs the file's key, which an absent or empty one does not have. */
+export async function requireLogins(path: string): Promise<Logins> {
+  const file = await readStored(path);
+  if (!file) throw new Error(`${path} has no key that signs sessions; \`signalbox console add-login\` makes the file`);
+  return file;
+}
+
+const writeLogins = (path: string, file: Logins): Promise<void> =>
+  writeFileAtomically(path, `${JSON.stringify(file, null, 2)}\n`);
+
+export async function createLoginsIfAbsent(path: string): Promise<void> {
+  if (!(await readStored(path))) await writeLogins(path, await readLogins(path));
+}
+
+/** Cookies ignore ports, so sites on one host need different names. */
+export function cookieNameOf({ cookie_name, session_key }: Logins): string {
+  return cookie_name ?? `signalbox-${createHash("sha256").update(session_key).digest("hex").slice(0, 8)}`;
+}
+
+/** Ends every session. The cookies keep their name, so that the console can tell their holders why. */
+export async function replaceSessionKey(path: string): Promise<void> {
+  const file = await requireLogins(path);
+  await writeLogins(path, { session_key: randomSecret(32), cookie_name: cookieNameOf(file), logins: file.logins });
 }
 
 export const foldName = (name: string): string => name.trim().normalize("NFKC").toLowerCase();
@@ -58,8 +96,7 @@ async function replaceLogin(path: string, name: string, replacement: Login[]): P
   const file = await readLogins(path);
   const old = findLogin(file, name);
   const logins = [...file.logins.filter((each) => each !== old), ...replacement];
-  if (old || replacement.length > 0)
-    await writeFileAtomically(path, `${JSON.stringify({ ...file, logins }, null, 2)}\n`);
+  if (old || replacement.length > 0) await writeLogins(path, { ...file, logins });
   return old !== undefined;
 }
 

@@ -34,8 +34,10 @@ export class Mirror implements Disposable {
   readonly #unread = new Set<string>();
   readonly #problems = new Map<string, string>();
 
-  constructor(api: () => Client) {
+  /** Ended sessions are a part like any other, so no row is sent before they are known, and they are as current as the rows. */
+  constructor(api: () => Client, readEndedSessions: () => Promise<unknown>) {
     this.#api = api;
+    this.#repeat("ended sessions", async () => void (await readEndedSessions()));
     this.#repeat("switches", (done) => this.#follow(this.switches, (signal) => this.#switchBatches(signal), done));
     this.#repeat("racks", (done) => this.#follow(this.racks, (signal) => this.#rackBatches(signal), done));
     this.#repeat("status", () => this.#pollStatus());

@@ -16,6 +16,7 @@ import {
   RetirementServiceService,
   RolloutServiceService,
   RotationServiceService,
+  SessionServiceService,
   SupportServiceService,
   SwitchServiceService,
   VaultServiceService,
@@ -59,6 +60,7 @@ import { retirementHandlers } from "./retirement/service.ts";
 import { rotationHandlers } from "./rotation/service.ts";
 import { rotationGauges } from "./rotation/status.ts";
 import { type AddService, serveApi } from "./server.ts";
+import { sessionHandlers } from "./sessions.ts";
 import { siteGauges, startPublishingSiteAttention } from "./site-attention.ts";
 import { supportHandlers } from "./support.ts";
 import { actionHandlers } from "./switches/actions.ts";
@@ -121,6 +123,7 @@ export async function startApi(context: ApiContext & ServiceContext): Promise<vo
     });
     add(HealthServiceService, healthHandlers(context, reports));
     add(AuditServiceService, auditHandlers(context));
+    add(SessionServiceService, sessionHandlers(context));
     add(ConfigServiceService, configHandlers(context));
     add(SupportServiceService, supportHandlers(context, stopping.signal));
     add(VaultServiceService, vaultHandlers(context));

@@ -18,6 +18,7 @@ import {
   RetirementServiceService,
   RolloutServiceService,
   RotationServiceService,
+  SessionServiceService,
   SupportServiceService,
   SwitchServiceService,
   VaultServiceService,
@@ -67,6 +68,7 @@ export interface Client {
   readonly inventory: RpcClient<typeof InventoryServiceService>;
   readonly metadata: RpcClient<typeof MetadataServiceService>;
   readonly audit: RpcClient<typeof AuditServiceService>;
+  readonly sessions: RpcClient<typeof SessionServiceService>;
   readonly config: RpcClient<typeof ConfigServiceService>;
   readonly support: RpcClient<typeof SupportServiceService>;
   readonly vault: RpcClient<typeof VaultServiceService>;
@@ -124,6 +126,7 @@ export function connect({
     inventory: bind(InventoryServiceService),
     metadata: bind(MetadataServiceService),
     audit: bind(AuditServiceService),
+    sessions: bind(SessionServiceService),
     config: bind(ConfigServiceService),
     support: bind(SupportServiceService),
     vault: bind(VaultServiceService),

@@ -54,6 +54,10 @@ export const CHECKS = {
   backendRefusesClient: mistake("use a client certificate from a CA that the server trusts"),
   backendBadAnswer: mistake("check which service, and which version of it, has that address"),
 
+  // The console's identity provider.
+  providerUnreachable: mistake("check issuer and ca_file under [signalbox.console.oidc], and that the provider runs"),
+  providerMisconfigured: mistake("make [signalbox.console.oidc] agree with the console's client at the provider"),
+
   // The inventory.
   inventoryInvalid: mistake("correct the file; an import would refuse all of it"),
   inventoryWarning: warning("correct the file, unless that is meant"),

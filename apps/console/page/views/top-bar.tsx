@@ -1,6 +1,6 @@
 import { effect, signal } from "@preact/signals";
 import type { VNode } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { person } from "../data/http.ts";
 import { facts, isLoaded, staleness } from "../data/live.ts";
 import { go, href, hrefWith, param, path } from "../data/route.ts";
@@ -66,6 +66,22 @@ function Connection(): VNode {
   return isLoaded.value ? <Badge status="Running">Live</Badge> : <Badge status="Pending">Loading</Badge>;
 }
 
+function LogOut(): VNode {
+  const [problem, setProblem] = useState<string>();
+  return (
+    <>
+      <button type="button" onClick={() => logOut().catch(({ message }: Error) => setProblem(message))}>
+        Log out
+      </button>
+      {problem && (
+        <p class="problem" role="alert">
+          You are still logged in. {problem}
+        </p>
+      )}
+    </>
+  );
+}
+
 export function TopBar(): VNode {
   const open = facts.value?.openOperations ?? 0;
   return (
@@ -105,9 +121,7 @@ export function TopBar(): VNode {
             {name}
           </label>
         ))}
-        <button type="button" onClick={logOut}>
-          Log out
-        </button>
+        <LogOut />
       </div>
     </header>
   );

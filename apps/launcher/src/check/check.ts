@@ -3,6 +3,7 @@ import { EXIT_FAILED } from "@signalbox/cli/kit/errors";
 import { note, print, printJson } from "@signalbox/cli/kit/output";
 import { count, someOf } from "@signalbox/cli/kit/text";
 import { checkBackend } from "@signalbox/component-manager/check";
+import { checkSingleSignOn } from "@signalbox/console/check";
 import { SettingsError } from "@signalbox/service/settings";
 import { loadSiteFiles, type SiteFileOptions, type SiteFiles } from "../supervisor/site-files.ts";
 import { checkOtherCertificates } from "./certificates.ts";
@@ -31,12 +32,14 @@ async function checkAll(inventoryFiles: string[], options: CheckOptions): Promis
 
   const { settings } = files;
   await using cleanUp = new AsyncDisposableStack();
-  const [siteFile, servers, backend] = await Promise.all([
+  const { oidc } = settings.signalbox.console;
+  const [siteFile, servers, backend, sso] = await Promise.all([
     checkSiteFile(files, config, data),
     checkServers(files, data, cleanUp),
     checkBackend(settings),
+    oidc && checkSingleSignOn(oidc),
   ]);
-  const site = { settings: siteFile, ...servers, backend, certificates: checkOtherCertificates(settings) };
+  const site = { settings: siteFile, ...servers, backend, sso, certificates: checkOtherCertificates(settings) };
   if (inventoryFiles.length === 0) return reportOf(site);
 
   const { db } = servers.postgres;

@@ -9,6 +9,7 @@ export const PARTS = {
   nats: "NATS",
   vault: "Vault",
   backend: "Backend",
+  sso: "Single sign-on",
   certificates: "Certificates",
   inventory: "Inventory",
   bmcs: "BMCs",

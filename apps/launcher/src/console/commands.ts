@@ -21,4 +21,12 @@ export function addConsoleCommands(program: Command): void {
     .argument("<name>")
     .action(action(async () => (await import("./logins.ts")).remove));
   add("logins", "list the logins").action(action(async () => (await import("./logins.ts")).list));
+  add("replace-session-key", "replace the key that signs sessions, which ends them all").action(
+    action(async () => (await import("./logins.ts")).replaceKey),
+  );
+  console
+    .command("end-sessions")
+    .description("end all of one person's sessions, through the API; they can log in again")
+    .argument("<name>", "as in the audit record: a local login, or sso:NAME")
+    .action(action(async () => (await import("./sessions.ts")).endSessions));
 }

@@ -6,7 +6,7 @@ import { readSecret } from "@signalbox/cli/kit/prompt";
 import type { Session } from "@signalbox/cli/kit/session";
 import { dataFolderOf } from "@signalbox/cli/kit/site-choice";
 import { NoSiteError, readSite } from "@signalbox/client/site";
-import { type Login, readLogins, removeLogin, saveLogin } from "@signalbox/console/logins";
+import { type Login, readLogins, removeLogin, replaceSessionKey, saveLogin } from "@signalbox/console/logins";
 import { consoleLoginsIn } from "../supervisor/data-folder.ts";
 
 interface FileOptions {
@@ -45,4 +45,11 @@ export async function list({ options }: Session<FileOptions>): Promise<void> {
   const file = await loginsFile(options);
   const people = (await readLogins(file).catch(fileProblem(file))).logins.map(({ name, role }) => ({ name, role }));
   printList(options.json, people, { NAME: ({ name }) => name, ROLE: ({ role }) => role }, `${file} has no login.`);
+}
+
+export async function replaceKey({ options }: Session<FileOptions>): Promise<void> {
+  const file = await loginsFile(options);
+  await replaceSessionKey(file).catch(fileProblem(file));
+  if (options.json) return printJson({ file });
+  print(`Replaced the session key in ${file}. Every session ends when the console has this file.`);
 }

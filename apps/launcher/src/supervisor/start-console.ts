@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import { createLoginsIfAbsent } from "@signalbox/console/logins";
 import { formatAddress } from "@signalbox/service/settings";
 import { consoleLoginsIn } from "./data-folder.ts";
 import type { SitePlan } from "./site-plan.ts";
@@ -11,7 +12,7 @@ export async function startConsole(
   plan: SitePlan,
   argsOf: (service: string) => string[],
 ): Promise<{ url: string; loginsFile: string } | undefined> {
-  const { api, tls, logins_file } = plan.settings.signalbox.console;
+  const { api, tls, logins_file, oidc } = plan.settings.signalbox.console;
   if (plan.settings.listen_mode === "tls" && !api.cert_file) {
     supervisor.log.warn("the console is not started, because signalbox.console.api.cert_file is not set");
     return undefined;
@@ -20,6 +21,7 @@ export async function startConsole(
   const loginsFile = logins_file ? resolve(logins_file) : ownLogins;
   if (loginsFile !== ownLogins && existsSync(ownLogins))
     supervisor.log.warn(`the console's logins are in ${loginsFile}, so those in ${ownLogins} do not work`);
+  if (oidc) await createLoginsIfAbsent(loginsFile);
   await supervisor.addServices(["console"], argsOf, () => ({
     CARBIDE_API_METRICS_ENDPOINT: "127.0.0.1:0",
     SIGNALBOX_CONSOLE__LISTEN: "127.0.0.1:0",

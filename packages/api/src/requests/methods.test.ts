@@ -18,6 +18,7 @@ const SAFE_TO_REPEAT = {
     RemoveRackHealthReport InsertHealthReport RemoveHealthReport ReportLeases ConfirmSuppressions ReportRefusals
     LiftSuppressions TrustBmc TrustNvos OverrideIdentity RemoveRack TriggerBmcCredentialRotation ForceRotation`,
   "must say what holds now, and never what held at a first call": "TakeHolds ReleaseHolds",
+  "ends sessions of the console": "EndSessionsOf",
   "stops work, or lets it go on": `
     PauseSwitch UnpauseSwitch PauseRack UnpauseRack PauseResources UnpauseResources TerminateRack TerminateRackMaintenance
     CancelOperation AbandonOperation CancelRollout PauseRollout`,

@@ -15,7 +15,8 @@ export {
   tableOf,
 } from "./load.ts";
 export { creationStop } from "./nico-keys.ts";
+export type { OidcSettings } from "./oidc.ts";
 export { profileOf } from "./profiles.ts";
 export { KEY_ID, type RackProfile, type Settings } from "./schema.ts";
-export { type Address, formatAddress, parseAddress } from "./values.ts";
+export { type Address, formatAddress, MAX_DURATION_MS, parseAddress } from "./values.ts";
 export { withoutSecrets } from "./without-secrets.ts";

@@ -23,7 +23,7 @@ export interface Layer extends KeyReport {
 
 const NAMES_A_FILE = /_(file|path|dir)$|^client_(cert|key)$/;
 /** The keys of these tables are names that the site chooses. */
-const FREE_TABLES = ["attributes", "clients", "proxies", "denied", "revoked"];
+const FREE_TABLES = ["attributes", "clients", "proxies", "denied", "revoked", "roles"];
 
 export function layerOf(written: Table, origin: string): Layer {
   return { ...normaliseKeys(written), origin, written, warnings: [] };

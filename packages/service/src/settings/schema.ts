@@ -1,6 +1,7 @@
 // Settings keep the names that they have in the site file, so one search finds the key, its docs and its uses.
 import { BACKEND_NAMES, MTLS_SERVICES, PERSON_ROLES, ROLES } from "@signalbox/model";
 import { z } from "zod";
+import { oidcSettings } from "./oidc.ts";
 import { address, databaseUrl, duration, hostNameTemplate, oneOf, positiveDuration, prefix, url } from "./values.ts";
 
 const path = z.string().optional();
@@ -183,6 +184,7 @@ const signalbox = z.object({
       listen: address.optional(),
       logins_file: path,
       session_time: positiveDuration.prefault("12h"),
+      oidc: oidcSettings.optional(),
       tls: z.object({ cert_file: z.string(), key_file: z.string() }).optional(),
       api: z
         .object({

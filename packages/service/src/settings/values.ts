@@ -48,7 +48,7 @@ function shown(value: string | number): string {
 }
 
 /** Node's timers overflow at about 24.8 days. */
-const MAX_DURATION_MS = 24 * DAY_MS;
+export const MAX_DURATION_MS = 24 * DAY_MS;
 
 /** In milliseconds. A bare number means seconds. */
 export const duration = z

@@ -43,3 +43,17 @@ export const auditTargets = audit.table(
   },
   (table) => [primaryKey({ columns: [table.target, table.entryId] }), index().on(table.entryId)],
 );
+
+/** The console's sessions that were ended before their time. */
+export const endedSessions = audit.table(
+  "ended_sessions",
+  {
+    name: text().notNull(),
+    /** Empty for all of the person's sessions that began before `endedAt`. */
+    sessionId: text().notNull(),
+    endedAt: time().notNull().defaultNow(),
+    /** By then every session that the row ends has run out. */
+    expiresAt: time().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.name, table.sessionId] })],
+);
