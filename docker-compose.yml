@@ -287,7 +287,7 @@ services:
       SIGNALBOX_COMMAND: docker compose run --rm cli
     volumes:
       - { <<: *secrets, volume: { subpath: clients/admin, nocopy: true } }
-      # For `console add-login --file /console/logins.json`.
+      # For `console add-login --file /console/logins.json`, and for writing the client secret of single sign-on.
       - { <<: *secrets, volume: { subpath: console, nocopy: true }, target: /console, read_only: false }
 
   simulator:

@@ -93,6 +93,12 @@ console:
   enabled: true
   # A Secret with tls.crt and tls.key. Without one the console speaks plain HTTP, for an ingress that adds TLS.
   tlsSecret: ""
+  # For single sign-on, whose other settings are in the site file.
+  oidc:
+    # A Secret with the key client-secret.
+    clientSecret: ""
+    # A Secret with ca.crt, if the identity provider has a private CA.
+    caSecret: ""
   service: { type: ClusterIP, port: 8080, annotations: {} }
 
 podDisruptionBudget:
@@ -114,6 +120,9 @@ networkPolicy:
       - ports: [{ port: 5432 }]
     nats:
       - ports: [{ port: 4222 }]
+    # The console's identity provider, when console.oidc.clientSecret is set.
+    oidc:
+      - ports: [{ port: 443 }]
     # Your OpenTelemetry collector.
     telemetry: []
 

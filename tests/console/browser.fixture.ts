@@ -11,13 +11,14 @@ export const hasChromium = executablePath !== "";
 export const textOf = (locator: Locator) =>
   expect.poll(async () => (await locator.allInnerTexts()).join(" ").replace(/\s+/g, " "), { interval: 100 });
 
-/** Gives a function that opens a page and logs in. Any page fails its test if it throws, or reaches for another origin. */
-export async function openBrowser(url: string) {
+/** Gives a function that opens a page. Any page fails its test if it throws, or reaches for another origin than these. */
+export async function launchBrowser(url: string, provider?: string) {
   const browser = await chromium.launch({ executablePath });
   afterAll(() => browser.close());
 
-  return async (name: string, path = "/") => {
-    const context = await browser.newContext({ baseURL: url, viewport: { width: 1400, height: 900 } });
+  return async () => {
+    const viewport = { width: 1400, height: 900 };
+    const context = await browser.newContext({ baseURL: url, viewport, ignoreHTTPSErrors: provider !== undefined });
     context.setDefaultTimeout(60_000);
     const page = await context.newPage();
     const requests: string[] = [];
@@ -28,9 +29,17 @@ export async function openBrowser(url: string) {
     onTestFinished(async () => {
       await context.close();
       expect(faults).toEqual([]);
-      expect(requests.filter((address) => new URL(address).origin !== url)).toEqual([]);
+      expect(requests.filter((address) => ![url, provider].includes(new URL(address).origin))).toEqual([]);
     });
+    return { page, requests };
+  };
+}
 
+/** Gives a function that opens a page and logs in. */
+export async function openBrowser(url: string) {
+  const newPage = await launchBrowser(url);
+  return async (name: string, path = "/") => {
+    const { page, requests } = await newPage();
     await page.goto(path);
     await page.locator("input[name=name]:focus").waitFor();
     await page.keyboard.insertText(name);

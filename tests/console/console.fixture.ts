@@ -12,14 +12,14 @@ import type { TestSite } from "../site.fixture.ts";
 export const PASSWORD = "a password of some length";
 const PEOPLE = { vera: "viewer", otto: "operator", ada: "admin" } as const;
 
-/** It lasts until the end of the file. */
-export async function serveConsole(site: TestSite) {
+/** It lasts until the end of the file. A second one for the same site is a replica of the first. */
+export async function serveConsole(site: TestSite, { port = 0, oidc = undefined as object | undefined } = {}) {
   const loginsFile = join(site.servers.dir, "logins.json");
   for (const [name, role] of Object.entries(PEOPLE)) await saveLogin(loginsFile, name, role, PASSWORD);
-  const listen = `127.0.0.1:${await freePort()}`;
+  const listen = `127.0.0.1:${port || (await freePort())}`;
   const url = `http://${listen}`;
-  const config = join(site.servers.dir, "console.toml");
-  const settings = { listen, logins_file: loginsFile, api: { address: site.address } };
+  const config = join(site.servers.dir, `console-${new URL(url).port}.toml`);
+  const settings = { listen, logins_file: loginsFile, oidc, api: { address: site.address } };
   await writeFile(
     config,
     stringify({ listen_mode: "plaintext_http2", metrics_endpoint: "127.0.0.1:0", signalbox: { console: settings } }),
@@ -38,6 +38,7 @@ export async function serveConsole(site: TestSite) {
     loginsFile,
     start,
     stop: () => running.stop(),
+    restart: (environment = {}) => running.stop().then(() => start(environment)),
     signal: (name: NodeJS.Signals) => process.kill(running.pid, name),
     log: () => running.output.stdout + running.output.stderr,
     /** The audit record of calls that mention `text`, newest first. */

@@ -77,8 +77,13 @@ describe("a session", () => {
   });
 
   test("cannot be given another name, or a later end", async () => {
-    expect(await read(viewer.replace("=vera", "=ada"))).toBe(401);
-    expect(await read(viewer.replace(/\d{13}/, "9$&"))).toBe(401);
+    const [, signed] = /=([^.]+)/.exec(viewer);
+    const session = JSON.parse(Buffer.from(signed, "base64url").toString());
+    const readWith = (changes: object) =>
+      read(viewer.replace(signed, Buffer.from(JSON.stringify({ ...session, ...changes })).toString("base64url")));
+    expect(await readWith({})).toBe(200);
+    expect(await readWith({ name: "ada" })).toBe(401);
+    expect(await readWith({ expiresAt: session.expiresAt + 1 })).toBe(401);
   });
 
   test.each([
@@ -94,7 +99,7 @@ describe("a session", () => {
   });
 
   test("leaves the browser at logging out", async () => {
-    const response = await post("logout", {}, viewer);
+    const response = await post("logout", {}, await cookieOf("vera"));
     expect(response.headers.get("set-cookie")).toContain(`${viewer.split("=")[0]}=; Max-Age=0`);
   });
 });

@@ -2,7 +2,7 @@ import { cp, mkdtempDisposable, readFile, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { STOP_LIMIT_MS } from "@signalbox/servers";
-import { loadSettings } from "@signalbox/service/settings";
+import { loadSettings, settingsFrom } from "@signalbox/service/settings";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { createBackend } from "../../apps/component-manager/src/backends/index.ts";
@@ -169,6 +169,26 @@ describe.skipIf(!onPath("helm")).concurrent("the chart", () => {
       { ipBlock: { cidr: "192.0.2.0/24" } },
       { podSelector: { matchLabels: { "app.kubernetes.io/component": "console" } } },
     ]);
+  });
+
+  test("with single sign-on, gives the console alone its secret, its CA and a way to the provider", async () => {
+    const oidc = ["--set", "console.oidc.clientSecret=oidc-client,console.oidc.caSecret=oidc-ca"];
+    const [without, objects] = [await chartObjects(LEAST), await chartObjects([...LEAST, ...oidc])];
+    const pods = podsOf(objects);
+    for (const secret of ["oidc-client", "oidc-ca"])
+      expect(Object.keys(pods).filter((name) => secretsOf(pods[name]).includes(secret))).toEqual(["console"]);
+    const table = { issuer: "https://id.example", client_id: "a", public_url: "https://b", roles: { c: "admin" } };
+    const env = Object.fromEntries(pods.console.containers[0].env.map(({ name, value }) => [name, value]));
+    expect(
+      settingsFrom({ signalbox: { console: { oidc: table } } }, "site", env).settings.signalbox.console.oidc,
+    ).toMatchObject({
+      client_secret_file: "/oidc/client-secret",
+      ca_file: "/tls/oidc/ca.crt",
+    });
+    const egress = (all) =>
+      ofKind(all, "NetworkPolicy").find(({ metadata }) => metadata.name === "signalbox-console").spec.egress;
+    expect(egress(objects)).toContainEqual({ ports: [{ port: 443 }] });
+    expect(egress(without)).not.toContainEqual({ ports: [{ port: 443 }] });
   });
 
   test("with cert-manager, a certificate of the issuer still needs a role", async () => {

@@ -75,6 +75,14 @@ labels: {{- include "signalbox.labels" . | nindent 2 }}
     {{- $_ = set $env "SIGNALBOX_CONSOLE__TLS__CERT_FILE" "/tls/console/tls.crt" }}
     {{- $_ = set $env "SIGNALBOX_CONSOLE__TLS__KEY_FILE" "/tls/console/tls.key" }}
   {{- end }}
+  {{- with $values.console.oidc.clientSecret }}
+    {{- $_ = set $mounts "/oidc" . }}
+    {{- $_ = set $env "SIGNALBOX_CONSOLE__OIDC__CLIENT_SECRET_FILE" "/oidc/client-secret" }}
+  {{- end }}
+  {{- with $values.console.oidc.caSecret }}
+    {{- $_ = set $mounts "/tls/oidc" . }}
+    {{- $_ = set $env "SIGNALBOX_CONSOLE__OIDC__CA_FILE" "/tls/oidc/ca.crt" }}
+  {{- end }}
 
 {{- else if and (eq $name "credential-vault") $values.vault.address }}
   {{- $_ := set $env "SIGNALBOX_VAULT__BACKEND" "hashicorp" }}

@@ -5,6 +5,7 @@
 {{- $component := list $ $name }}
 {{- $egress := concat $policy.egress.dns (dig $name "egress" list $.Values.services) }}
 {{- if ne $name "console" }}{{ $egress = concat $egress $policy.egress.postgres }}{{ end }}
+{{- if and (eq $name "console") $.Values.console.oidc.clientSecret }}{{ $egress = concat $egress $policy.egress.oidc }}{{ end }}
 {{- if not (has $name (list "console" "migrate")) }}{{ $egress = concat $egress $policy.egress.nats $policy.egress.telemetry }}{{ end }}
 ---
 apiVersion: networking.k8s.io/v1

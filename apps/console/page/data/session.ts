@@ -16,6 +16,7 @@ export const hasLoggedOut = signal(false);
 
 /** Counts logins and logouts, so that an answer which one of them has overtaken is dropped. */
 let changes = 0;
+let hadSession = false;
 
 export async function checkSession(): Promise<void> {
   const before = changes;
@@ -24,6 +25,8 @@ export async function checkSession(): Promise<void> {
   const { person: found, ...rest } = answer;
   batch(() => {
     session.value = rest;
+    // A session that has gone without a reason was logged out of in another tab.
+    if (!found && (hadSession || rest.unrecordedLogout)) hasLoggedOut.value = true;
     if (JSON.stringify(found) !== JSON.stringify(person.peek())) person.value = found;
   });
 }
@@ -86,6 +89,7 @@ export async function startSession(): Promise<void> {
   effect(() => {
     if (!person.value) return;
     loginProblem.value = undefined;
+    hadSession = true;
     hasLoggedOut.value = false;
     session.value = { ...session.peek(), ended: undefined };
     return () => void checkSession();

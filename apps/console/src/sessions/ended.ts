@@ -11,6 +11,7 @@ const DEADLINE_MS = 10_000;
 /** For how long an API that hangs may hold up a page that can do without it. */
 const PATIENCE_MS = 2000;
 const RETRY_MS = 1000;
+const NO_ANSWER = "The API has not answered yet.";
 
 export type Logout = Pick<Session, "id" | "name" | "expiresAt">;
 
@@ -73,7 +74,7 @@ export class EndedSessions implements Ends, AsyncDisposable {
   async logOut(logout: Logout): Promise<string | undefined> {
     if (this.#listed.has(logout.id) || logout.expiresAt <= Date.now()) return undefined;
     if (!this.#own.has(logout.id)) void this.#sendUntilRecorded(logout);
-    return this.#own.get(logout.id)?.attempt;
+    return Promise.race([this.#own.get(logout.id)?.attempt, sleep(PATIENCE_MS, NO_ANSWER, { ref: false })]);
   }
 
   async #sendUntilRecorded(logout: Logout): Promise<void> {

@@ -1,6 +1,7 @@
 // What went wrong between the console and the identity provider, in words for the login page and `signalbox check`.
 import { errorMessage, foreignText } from "@signalbox/model";
 import { AuthorizationResponseError, ResponseBodyError, WWWAuthenticateChallengeError } from "openid-client";
+import { Response } from "undici";
 import { Refusal } from "../refusal.ts";
 
 export type FailureKind = "unreachable" | "misconfigured" | "client" | "denied" | "spent";
