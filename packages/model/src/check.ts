@@ -55,8 +55,8 @@ export const CHECKS = {
   backendBadAnswer: mistake("check which service, and which version of it, has that address"),
 
   // The console's identity provider.
-  providerUnreachable: mistake("check issuer and ca_file under [signalbox.console.oidc], and that the provider runs"),
-  providerMisconfigured: mistake("make [signalbox.console.oidc] agree with the console's client at the provider"),
+  providerUnreachable: mistake("check the issuer and the ca_file of single sign-on, and that the provider runs"),
+  providerMisconfigured: mistake("make the settings of single sign-on agree with the client at the provider"),
 
   // The inventory.
   inventoryInvalid: mistake("correct the file; an import would refuse all of it"),
