@@ -43,7 +43,7 @@ test.for(Object.entries(SCHEMAS_OF))("%s uses the rows of %j, and is refused the
     for (const table of tables) if (await may(statement(table))) found.push(table);
     return found;
   }
-  const own = tables.filter((table) => schemas.includes(table.split(".")[0]));
+  const own = tables.filter((table) => schemas.includes(table.split(".")[0]) || table === "site.loaded_certificates");
   const alsoRead = [
     "signalbox.applied_migrations",
     ...(service === "bmc-gateway" ? ["site.bmc_suppressions", "site.switches", "site.timeline"] : []),

@@ -26,6 +26,7 @@ const TABLE = [
       RackService: "GetRackHistory ExplainRack",
       RolloutService: "GetRollout ListRollouts",
       RotationService: "GetRotationStatus ListPasswords",
+      CertificateService: "ListCertificates",
       VersionService: "ListVersions",
       RefreshService: "GetRefresh",
       OperationService: "GetOperation ListOperations WaitOperation",
@@ -88,6 +89,7 @@ const TABLE = [
   [["admin"], true, { SessionService: "EndSessionsOf" }],
   // This is only for a proxy, which none of these callers is.
   [[], true, { SessionService: "EndSession" }],
+  [["dhcp", "operator", "admin"], false, { CertificateService: "ReportCertificates" }],
   [["dhcp", "admin"], false, { DhcpService: "ReportLeases FollowSuppressions" }],
   [["dhcp", "admin"], true, { DhcpService: "ConfirmSuppressions ReportRefusals" }],
 ];

@@ -78,6 +78,7 @@ test.each(["v1", "v1alpha"])("reflection %s lists only what is served, and gives
     "grpc.health.v1.Health",
     "signalbox.v1.AttentionService",
     "signalbox.v1.AuditService",
+    "signalbox.v1.CertificateService",
     "signalbox.v1.ConfigService",
     "signalbox.v1.DependencyService",
     "signalbox.v1.DhcpService",

@@ -74,6 +74,10 @@ export function gatewayHandlers(parts: Parts): BusService<typeof GatewayServiceS
     async inspectBmc(request) {
       const bmc = checkedBmc(request.bmc);
       using deadline = deadlines.start();
+      let served: InspectBmcResponse["served"];
+      const onServed = (certificate: typeof served): void => {
+        served = certificate;
+      };
       try {
         const visit: Work<Tray> = (_, { isSuppressed, inspect }) => {
           // A replica that was frozen may handle a request long after its caller gave up, when the BMC has been
@@ -84,7 +88,7 @@ export function gatewayHandlers(parts: Parts): BusService<typeof GatewayServiceS
         };
         const isMonitoring = request.withInventory || request.health !== undefined;
         const probe = <Result>(work: Work<Result>): Promise<Result> =>
-          withClient(bmc, deadline, work, { isMonitoring });
+          withClient(bmc, deadline, work, { isMonitoring, onServed });
         const read = async (): Promise<Inspected> =>
           request.firstPassword
             ? withFirstPassword(parts.vault, bmc.mac, request.firstPassword, probe, visit)
@@ -93,11 +97,11 @@ export function gatewayHandlers(parts: Parts): BusService<typeof GatewayServiceS
         const waitMs = deadline.remainingMs() - deadline.totalMs / 2;
         const { tray, firstPassword } = await (request.beforeCall ? read() : throttle(waitMs, read));
         calls.add(1, { call: "inspect", result: "ok" });
-        return { ...(await answerOf(tray)), firstPassword };
+        return { ...(await answerOf(tray)), firstPassword, served };
       } catch (error) {
         calls.add(1, { call: "inspect", result: error instanceof BmcError ? error.kind.toLowerCase() : "not_read" });
         if (!(error instanceof BmcError)) throw error;
-        return await answerOf(error);
+        return { ...(await answerOf(error)), served };
       }
     },
 

@@ -3,7 +3,7 @@
 // under it, so no call logs in with a password that is being changed.
 import { isIP } from "node:net";
 import type { Vault } from "@signalbox/bus";
-import { foreignText } from "@signalbox/model";
+import { type CertificateFacts, foreignText } from "@signalbox/model";
 import type { Bmc, Tray } from "@signalbox/proto/internal";
 import { formatAddress, type Settings } from "@signalbox/service/settings";
 import type { Logger } from "pino";
@@ -18,7 +18,7 @@ import { mayRepin, pinAfter } from "./pin.ts";
 import { openChannel } from "./redfish/channel.ts";
 import { type LoginBudget, LoginRefused, RedfishClient, readRoot } from "./redfish/client.ts";
 import type { Transport } from "./redfish/transport.ts";
-import { anyCertificate, pinnedCertificate, signedCertificate, type Trust } from "./redfish/trust.ts";
+import { anyCertificate, observing, pinnedCertificate, signedCertificate, type Trust } from "./redfish/trust.ts";
 
 type BmcSettings = Settings["signalbox"]["bmc"];
 
@@ -32,6 +32,7 @@ export interface VisitOptions {
   isMonitoring?: boolean;
   /** A password to try if the BMC refuses every login that the vault has for it. */
   guess?: string;
+  onServed?(certificate: CertificateFacts | undefined): void;
 }
 
 /** The work is begun again with another login if the BMC has refused one outright. */
@@ -84,12 +85,13 @@ export function createWithClient({ settings, vault, leases, transport, log }: De
   const readTray = createInspector();
   const patienceMs = Math.max(PATIENCE.leastMs, settings.timeout * PATIENCE.shareOfTimeout);
 
-  const withClient: WithClient = async (bmc, deadline, work, { isMonitoring = false, guess } = {}) => {
+  const withClient: WithClient = async (bmc, deadline, work, { isMonitoring = false, guess, onServed } = {}) => {
     const origin = originOf(bmc, settings);
     const lease = await leases.take(bmc.mac, deadline.signal);
     const { state } = lease;
     const trust = trustFor(bmc, state, settings);
-    const channel = openChannel(transport, origin, trust, deadline, isMonitoring ? patienceMs : undefined);
+    const asked = onServed ? observing(trust, onServed) : trust;
+    const channel = openChannel(transport, origin, asked, deadline, isMonitoring ? patienceMs : undefined);
     const learned: AuthResult = {};
     const secrets = guess ? [guess] : [];
     const backoff = (): LoginBackoff => ({ ...state, ...learned.backoff });

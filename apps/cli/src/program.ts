@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { addAuditCommand } from "./audit/commands.ts";
+import { addCertificateCommands } from "./certificate/commands.ts";
 import { addCompletionCommands } from "./completion/commands.ts";
 import { addConfigCommands } from "./config/commands.ts";
 import { addContextCommands } from "./context/commands.ts";
@@ -42,6 +43,7 @@ export function addOperatorCommands(program: Command): void {
   addPolicyCommands(program);
   addOperationCommands(program);
   addCredentialCommands(program);
+  addCertificateCommands(program);
   addDhcpCommands(program);
   addVaultCommands(program);
   addAuditCommand(program);

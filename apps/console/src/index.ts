@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { fastifyCookie } from "@fastify/cookie";
 import { fastifyRateLimit } from "@fastify/rate-limit";
 import { fastifyStatic } from "@fastify/static";
-import { watchTls } from "@signalbox/certificates";
+import { reportLoaded, watchTls } from "@signalbox/certificates";
 import { createLogger, type RunningService } from "@signalbox/service";
 import { formatAddress, required, type Settings } from "@signalbox/service/settings";
 import { type FastifyError, fastify } from "fastify";
@@ -62,6 +62,13 @@ export async function startConsole(settings: Settings): Promise<RunningService> 
   for (const path of VIEWS) server.get(path, (_request, reply) => reply.sendFile("index.html"));
 
   await server.listen(listen);
+  const asConsole = { name: "console", role: "operator" } as const;
+  steps.use(
+    reportLoaded(
+      (replica, certificates) => clients.as(asConsole).certificates.reportCertificates({ replica, certificates }),
+      log,
+    ),
+  );
   const { address: host, port } = server.server.address() as AddressInfo;
   const running = steps.move();
   return {

@@ -1,9 +1,9 @@
 import { addAbortListener } from "node:events";
 import { busClient, vaultClient } from "@signalbox/bus";
-import { bmcRequest } from "@signalbox/identity";
-import { bmcLoginPath, errorMessage } from "@signalbox/model";
+import { bmcProblem, bmcRequest, bmcSighting } from "@signalbox/identity";
+import { bmcLoginPath, type CertificateFacts, errorMessage, isShared } from "@signalbox/model";
 import { GatewayServiceService } from "@signalbox/proto/internal";
-import type { ServiceContext } from "@signalbox/service";
+import { recordServedCertificates, type ServiceContext } from "@signalbox/service";
 import type { ExplorerCalls } from "./decide.ts";
 import { healthQuery, type ProbeResult, wantsInventory } from "./findings.ts";
 import type { ExplorationSnapshot } from "./load.ts";
@@ -29,6 +29,7 @@ export function explorerCalls(context: ServiceContext, stopping: AbortSignal): E
   const gateway = busClient(bus, GatewayServiceService, { name: "bmc-gateway", timeoutMs });
   const vault = vaultClient(bus);
   const nextInventorySlot = inventorySlots();
+  const noteServed = recordServedCertificates(context, "bmc");
   const asProbe = createProbes(context);
 
   async function inspect(snapshot: ExplorationSnapshot): Promise<ProbeResult> {
@@ -37,13 +38,16 @@ export function explorerCalls(context: ServiceContext, stopping: AbortSignal): E
     const withInventory = wantsInventory(snapshot);
     const bmc = bmcRequest(snapshot, snapshot.identity);
     const setFirstPassword = !snapshot.record && !snapshot.expected.bmcRetainCredentials && !snapshot.expected.adoption;
-    const { result, firstPassword } = await gateway.inspectBmc({
+    const { result, firstPassword, served } = await gateway.inspectBmc({
       bmc,
       withInventory,
       firstPassword: setFirstPassword ? snapshot.targets.bmc : undefined,
       health: healthQuery(snapshot),
     });
     if (!result) throw new Error("bmc-gateway gave an empty answer");
+    const isAnother = bmcSighting(bmcMac, bmc.ip, bmcProblem(result, snapshot.record))?.doubt;
+    if (isAnother || isShared(snapshot.identity, "bmc")) noteServed(bmcMac, null);
+    else if (served) noteServed(bmcMac, served as CertificateFacts);
     if (result.$case === "failure") return { kind: "failure", failure: result.value };
     // The login has just worked, so it is fit to be the managed one.
     if (!snapshot.record || snapshot.exploration.problem)

@@ -17,6 +17,7 @@ import { withAudit } from "./access/audited.ts";
 import { createAuditor } from "./access/auditor.ts";
 import { guard } from "./access/guard.ts";
 import { openListener } from "./access/listener.ts";
+import type { Peers } from "./access/peers.ts";
 import type { ApiContext } from "./context.ts";
 import { intake } from "./intake/intake.ts";
 import { observed } from "./observed.ts";
@@ -31,6 +32,7 @@ export type AddService = <S extends Service>(service: S, handlers: Partial<RpcHa
 
 export interface ApiServer {
   address: string;
+  peers: Peers;
   stop(): Promise<void>;
 }
 
@@ -73,7 +75,7 @@ const signErrors: ServerInterceptor = (_method, call) =>
 /** `register` may add a service more than once, each time with some of its methods. */
 export async function serveApi(
   context: Omit<ApiContext, "hardware">,
-  register: (add: AddService) => void,
+  register: (add: AddService, peers: Peers) => void,
 ): Promise<ApiServer> {
   const { settings, log } = context;
   const listener = openListener(settings, log);
@@ -91,7 +93,7 @@ export async function serveApi(
   }
 
   const services = new Map<Service, Partial<RpcHandlers<Service>>>();
-  register((service, handlers) => services.set(service, { ...services.get(service), ...handlers }));
+  register((service, handlers) => services.set(service, { ...services.get(service), ...handlers }), listener.peers);
   for (const [service, handlers] of services) {
     const definition = passingEncoded(markingBadText(service)) as unknown as Parameters<Server["addService"]>[0];
     const audited = withAudit(service, handlers, auditor, unexpected);
@@ -110,6 +112,7 @@ export async function serveApi(
 
   return {
     address: formatAddress({ ...wanted, port }),
+    peers: listener.peers,
     async stop(): Promise<void> {
       const drained = Promise.withResolvers<unknown>();
       const deadline = setTimeout(drained.resolve, DRAIN_MS);

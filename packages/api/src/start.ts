@@ -1,6 +1,7 @@
 import {
   AttentionServiceService,
   AuditServiceService,
+  CertificateServiceService,
   ConfigServiceService,
   DependencyServiceService,
   DhcpServiceService,
@@ -28,6 +29,8 @@ import { reportGauges } from "@signalbox/telemetry";
 import { attentionHandlers } from "./attention.ts";
 import { indexEarlierEntries } from "./audit/earlier-entries.ts";
 import { auditHandlers } from "./audit/service.ts";
+import { recordClients } from "./certificates/clients.ts";
+import { certificateHandlers } from "./certificates/service.ts";
 import { configHandlers } from "./config/service.ts";
 import type { ApiContext } from "./context.ts";
 import { dependencyCheck, dependencyHandlers } from "./dependencies.ts";
@@ -83,7 +86,7 @@ export async function startApi(context: ApiContext & ServiceContext): Promise<vo
   context.onStop(reportGauges(() => siteGauges(context, checkDependencies)));
   context.onStop(reportGauges(() => rotationGauges(context)));
   startPublishingSiteAttention(context, checkDependencies);
-  const api = await serveApi(context, (serve) => {
+  const api = await serveApi(context, (serve, peers) => {
     const add: AddService = (service, handlers) => serve(service, withRequestIds(context, service, handlers));
     add(ForgeService, {
       ...siteHandlers(context),
@@ -122,6 +125,7 @@ export async function startApi(context: ApiContext & ServiceContext): Promise<vo
       ...deleteHandlers(context),
     });
     add(HealthServiceService, healthHandlers(context, reports));
+    add(CertificateServiceService, certificateHandlers(context, peers));
     add(AuditServiceService, auditHandlers(context));
     add(SessionServiceService, sessionHandlers(context));
     add(ConfigServiceService, configHandlers(context));
@@ -135,6 +139,7 @@ export async function startApi(context: ApiContext & ServiceContext): Promise<vo
     add(OperationServiceService, operationHandlers(context, stopping.signal));
   });
   context.listensOn("api", api.address);
+  recordClients(context, api.peers);
   repeat(context, "index earlier audit entries", HOUR_MS, (ending) =>
     indexEarlierEntries(context.db, context.settings.signalbox.access.audit_retention_days, ending),
   );

@@ -1,4 +1,8 @@
 import { createHash, type X509Certificate } from "node:crypto";
+import type { PeerCertificate } from "node:tls";
+import { type CertificateFacts, foreignText } from "@signalbox/model";
+
+const MAX_NAME_LENGTH = 256;
 
 /**
  * The start of the SHA-256 digest of its public key. A renewal keeps the key, so this names every certificate that one
@@ -9,4 +13,26 @@ export function keyIdOf({ publicKey }: X509Certificate): string {
     .update(publicKey.export({ type: "spki", format: "der" }))
     .digest("hex")
     .slice(0, 16);
+}
+
+/** A peer chooses these, and a certificate that goes by a URI alone has no subject. */
+function nameIn(name: PeerCertificate["subject"] | undefined): string {
+  const whole = (): string[] => Object.entries(name ?? {}).map(([part, value]) => `${part}=${value}`);
+  return foreignText([name?.CN ?? whole()].flat().join(", ").slice(0, MAX_NAME_LENGTH));
+}
+
+/**
+ * Without the key's id, which is slow to work out. Undefined for none, and if its dates cannot be read. It takes what
+ * `getPeerCertificate` gives, because on a client's socket `getPeerX509Certificate` leaves nothing for the next reader.
+ */
+export function servedFacts(certificate: PeerCertificate): CertificateFacts | undefined {
+  const { fingerprint256: fingerprint, subject, issuer, valid_from, valid_to } = certificate;
+  const [notBefore, notAfter] = [new Date(valid_from), new Date(valid_to)];
+  if (![notBefore, notAfter].every((time) => time.getUTCFullYear() >= 1000)) return undefined;
+  return { fingerprint, subject: nameIn(subject), issuer: nameIn(issuer), notBefore, notAfter, keyId: "" };
+}
+
+export function factsOf(certificate: X509Certificate): CertificateFacts | undefined {
+  const facts = servedFacts(certificate.toLegacyObject());
+  return facts && { ...facts, keyId: keyIdOf(certificate) };
 }

@@ -9,7 +9,11 @@ import { bundleValidity, chainValidity, lapseOf, type Validity } from "./validit
 /** A file's content, or the code of the error that reading it gave. */
 export type Reading = Buffer | string;
 
+/** The uses for which a process listens. In any other, its own certificate is a client's. */
+const SERVING_USES = ["api", "console"];
+
 interface Loaded {
+  certificates: X509Certificate[];
   contents: Buffer[];
   validity(): Validity;
 }
@@ -32,6 +36,7 @@ export function load(paths: string[], readings: Reading[]): Loaded {
   const [first, key] = files as [PemFile, PemFile?];
   const certificates: X509Certificate[] = key ? chainIn(first, key) : certificatesIn(first);
   return {
+    certificates,
     contents: files.map(({ content }) => content),
     validity: () => (key ? chainValidity : bundleValidity)(certificates),
   };
@@ -79,6 +84,11 @@ export function hold(use: string, paths: string[], first: Reading[]): Held {
     paths,
     contents: () => inUse.contents,
     validity: () => inUse.validity(),
+    inUse: () =>
+      inUse.certificates.map((certificate, index) => {
+        const isOwn = paths.length > 1 && index === 0;
+        return { origin, certificate, kind: isOwn ? (SERVING_USES.includes(use) ? "server" : "client") : "ca" };
+      }),
     isRefused: () => refusal !== undefined,
     lapse: () => lapseIn(inUse),
     offer(readings) {

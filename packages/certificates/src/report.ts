@@ -1,4 +1,6 @@
 // What a process says about its certificates. Like its gauges, they are gathered in one place, wherever they are used.
+import type { X509Certificate } from "node:crypto";
+import type { LoadedCertificate } from "@signalbox/model";
 import { type Gauge, gauge, reportGauges, type Sample } from "@signalbox/telemetry";
 import type { Logger } from "pino";
 import type { Validity } from "./validity.ts";
@@ -11,11 +13,21 @@ export interface Origin {
   source: string;
 }
 
+export interface InUse {
+  origin: Origin;
+  kind: LoadedCertificate["kind"];
+  certificate: X509Certificate;
+  /** For a server's, which may have changed since. */
+  observedAt?: Date;
+}
+
 export interface Reported {
   origin: Origin;
   validity(): Validity;
   /** Whether its files have changed into something that was not taken up. A peer's has none. */
   isRefused?(): boolean;
+  /** For `certificate list`. */
+  inUse?(): InUse[];
 }
 
 const logs = new Set<Logger>();
@@ -55,3 +67,5 @@ export function reportCertificate(certificate: Reported): () => void {
   reported.add(certificate);
   return () => void reported.delete(certificate);
 }
+
+export const certificatesInUse = (): InUse[] => [...reported].flatMap((one) => one.inUse?.() ?? []);

@@ -88,8 +88,9 @@ export function watchServers(use: string, servers: Server[], tls: WatchedTls, ev
       const served = await askServer(server, tls, closed.signal).catch(() => undefined);
       if (!served || closed.signal.aborted) return;
       const validity = validityOf(served);
+      const inUse = { origin, kind: "server", certificate: served, observedAt: new Date() } as const;
       withdraw?.();
-      withdraw = reportCertificate({ origin, validity: () => validity });
+      withdraw = reportCertificate({ origin, validity: () => validity, inUse: () => [inUse] });
       const lapse = lapseOf(validity);
       if (lapse && lapse !== toldLapse) {
         say("error", origin, `the certificate of ${use} at ${server.address} ${lapse}, so new connections to it fail`);

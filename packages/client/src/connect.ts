@@ -3,6 +3,7 @@ import type { PersonRole } from "@signalbox/model";
 import {
   AttentionServiceService,
   AuditServiceService,
+  CertificateServiceService,
   ConfigServiceService,
   DependencyServiceService,
   DhcpServiceService,
@@ -69,6 +70,7 @@ export interface Client {
   readonly metadata: RpcClient<typeof MetadataServiceService>;
   readonly audit: RpcClient<typeof AuditServiceService>;
   readonly sessions: RpcClient<typeof SessionServiceService>;
+  readonly certificates: RpcClient<typeof CertificateServiceService>;
   readonly config: RpcClient<typeof ConfigServiceService>;
   readonly support: RpcClient<typeof SupportServiceService>;
   readonly vault: RpcClient<typeof VaultServiceService>;
@@ -127,6 +129,7 @@ export function connect({
     metadata: bind(MetadataServiceService),
     audit: bind(AuditServiceService),
     sessions: bind(SessionServiceService),
+    certificates: bind(CertificateServiceService),
     config: bind(ConfigServiceService),
     support: bind(SupportServiceService),
     vault: bind(VaultServiceService),

@@ -3,6 +3,7 @@ export { type Client, type ConnectOptions, connect, type TlsOptions } from "./co
 export { isPassingOutage, type RpcFailure, rpcFailure } from "./failure.ts";
 export {
   listAuditEntries,
+  listCertificates,
   listDeclarations,
   listDriftRepairs,
   listExpectedSwitches,

@@ -5,8 +5,10 @@ import {
   type ExpectedSwitchStatus,
   type LeaseStatus,
   ListAuditEntriesRequest,
+  ListCertificatesRequest,
   ListDriftRepairsRequest,
   ListExpectedSwitchesRequest,
+  type ListedCertificate,
   ListOperationsRequest,
   ListPasswordsRequest,
   type ListSuppressionsResponse,
@@ -61,6 +63,16 @@ export async function* listOperations(
   for await (const page of pages((pageToken) => client.operations.listOperations({ ...request, pageToken }))) {
     yield* page.operations;
   }
+}
+
+/** Those that expire soonest first, and unknown ones last. */
+export async function* listCertificates(
+  client: Client,
+  query: Partial<Omit<ListCertificatesRequest, "pageToken">> = {},
+): AsyncGenerator<ListedCertificate> {
+  const request = ListCertificatesRequest.fromPartial({ pageSize: MAX_PAGE_SIZE, ...query });
+  for await (const page of pages((pageToken) => client.certificates.listCertificates({ ...request, pageToken })))
+    yield* page.certificates;
 }
 
 /** Every rack that matches, in order of id. */

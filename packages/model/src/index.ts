@@ -70,6 +70,15 @@ export {
   outcomeProblem,
 } from "./call.ts";
 export {
+  CERTIFICATE_KINDS,
+  type CertificateFacts,
+  type CertificateKind,
+  LOADED_KINDS,
+  type LoadedCertificate,
+  MAX_LOADED_CERTIFICATES,
+  REPORT_CERTIFICATES_MS,
+} from "./certificate.ts";
+export {
   CHECK_SEVERITIES,
   CHECKS,
   type CheckCode,

@@ -9,8 +9,8 @@ import {
   type SecureContext,
   type TLSSocket,
 } from "node:tls";
-import { watchTls, whyUnverified } from "@signalbox/certificates";
-import { errorMessage, foreignText } from "@signalbox/model";
+import { servedFacts, watchTls, whyUnverified } from "@signalbox/certificates";
+import { type CertificateFacts, errorMessage, foreignText } from "@signalbox/model";
 import { type Address, formatAddress, type Settings } from "@signalbox/service/settings";
 import { NoConnection, SwitchFault } from "./fault.ts";
 
@@ -21,6 +21,8 @@ export interface Host {
   name: string;
   /** Any switch of the site will do, whatever its certificate names. Only for asking which one it is (X34). */
   mayBeAnother?: boolean;
+  /** Is told what each handshake shows, trusted or not. */
+  onServed?(certificate: CertificateFacts | undefined): void;
 }
 
 export interface Certificate {
@@ -93,6 +95,7 @@ export async function createConnector(settings: Settings): Promise<Connector> {
         checkServerIdentity: () => undefined,
       });
       await once(secure, "secureConnect", { signal });
+      host.onServed?.(servedFacts(secure.getPeerCertificate()));
       return secure;
     } catch (error) {
       secure?.destroy();

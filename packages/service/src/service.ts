@@ -1,6 +1,14 @@
 import { type Bus, checkPermissions, connectBus } from "@signalbox/bus";
+import { reportLoaded } from "@signalbox/certificates";
 import { Outage, PRIVILEGES } from "@signalbox/model";
-import { cannotConnect, checkRoutes, type Database, ensureMigrated, openDatabase } from "@signalbox/store";
+import {
+  cannotConnect,
+  checkRoutes,
+  type Database,
+  ensureMigrated,
+  openDatabase,
+  saveLoadedCertificates,
+} from "@signalbox/store";
 import type { Logger } from "pino";
 import { createLogger } from "./log.ts";
 import { type ServerChecks, serverChecks } from "./server-checks.ts";
@@ -66,6 +74,13 @@ export async function startService(
     steps.defer(() => bus.close());
     await checkPermissions(bus, PRIVILEGES[name]?.calls ?? []);
     const checks = serverChecks(name, db, bus, log);
+
+    steps.use(
+      reportLoaded(
+        (replica, certificates) => saveLoadedCertificates(db, { service: name, replica, certificates }),
+        log,
+      ),
+    );
 
     const isPassive = settings.listen_only && ACT_UNASKED.includes(name);
     if (isPassive) log.warn("doing nothing, because listen_only is true");

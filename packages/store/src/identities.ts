@@ -7,6 +7,7 @@ import type { Queryable } from "./database.ts";
 import { ADDRESSES } from "./endpoints.ts";
 import { requestExplorations } from "./explorations.ts";
 import { readCoveringHolds } from "./holds.ts";
+import { switchCertificates } from "./schema/certificates.ts";
 import { identities } from "./schema/identities.ts";
 import { portProbes } from "./schema/nvos-health.ts";
 import { expectedSwitches, switches } from "./schema/site.ts";
@@ -174,6 +175,7 @@ export async function requestNvosReadings(tx: Queryable, bmcMacs: readonly strin
 
 /** For switches whose record is removed. The next tray at these addresses is judged afresh. */
 export async function forgetIdentities(tx: Queryable, bmcMacs: readonly string[]): Promise<void> {
+  await tx.delete(switchCertificates).where(anyOf(switchCertificates.bmcMac, bmcMacs));
   await tx
     .update(identities)
     .set({

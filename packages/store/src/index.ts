@@ -30,6 +30,13 @@ export {
   upsertRows,
 } from "./bulk.ts";
 export {
+  type ProcessCertificates,
+  readLoadedCertificates,
+  rereadCertificates,
+  saveLoadedCertificates,
+  saveServedCertificates,
+} from "./certificates.ts";
+export {
   keepRacksOfCalls,
   lockClaims,
   lockClaimsOf,

@@ -39,7 +39,10 @@ async function inSession<Result>(db: Database, work: (client: pg.Client) => Prom
   return work(client).finally(() => client.end());
 }
 
-/** Rows only: no role may change a table. A site that runs every service as the owner has no such roles. */
+/**
+ * Rows only: no role may change a table. Every service says which certificates it has loaded. A site that runs every
+ * service as the owner has no such roles.
+ */
 async function grantToRoles(client: pg.Client): Promise<void> {
   const { rows } = await client.query(
     `select nspname as schema, rolname as role from unnest($1::text[], $2::text[]) as wanted(nspname, rolname)
@@ -51,9 +54,10 @@ async function grantToRoles(client: pg.Client): Promise<void> {
       grant usage on schema ${schema}, signalbox to ${role};
       grant select, insert, update, delete on all tables in schema ${schema} to ${role};
       grant usage on all sequences in schema ${schema} to ${role};
-      grant select on signalbox.${LIST} to ${role}`);
-    for (const what of ALSO_READS[schema] ?? [])
-      await client.query(`grant usage on schema site to ${role}; grant select ${what} to ${role}`);
+      grant select on signalbox.${LIST} to ${role};
+      grant usage on schema site to ${role};
+      grant select, insert, update, delete on site.loaded_certificates to ${role}`);
+    for (const what of ALSO_READS[schema] ?? []) await client.query(`grant select ${what} to ${role}`);
   }
 }
 

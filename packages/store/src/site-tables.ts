@@ -1,6 +1,7 @@
 // The tables of the schema `site`, for the apps' own loads and commits.
 
 export { recentCalls } from "./schema/attention.ts";
+export { clientCertificates, switchCertificates } from "./schema/certificates.ts";
 export { claims } from "./schema/claims.ts";
 export { placements, rackDetails, removedSwitches, switchDetails } from "./schema/details.ts";
 export { bmcSuppressions, dhcpFollowers, leases } from "./schema/dhcp.ts";

@@ -1,6 +1,7 @@
 // Whether the other end of a connection may be sent a login. Asked before every request, since connections are shared.
-import { checkServerIdentity, type TLSSocket } from "node:tls";
-import { whyUnverified } from "@signalbox/certificates";
+import { checkServerIdentity, type PeerCertificate, type TLSSocket } from "node:tls";
+import { servedFacts, whyUnverified } from "@signalbox/certificates";
+import type { CertificateFacts } from "@signalbox/model";
 import { BmcError, UntrustedCertificate } from "../failure.ts";
 
 export interface Trust {
@@ -10,16 +11,30 @@ export interface Trust {
   learned?: string;
 }
 
-const fingerprints = new WeakMap<TLSSocket, string>();
+const certificates = new WeakMap<TLSSocket, PeerCertificate>();
 
-function fingerprintOf(socket: TLSSocket): string {
-  const fingerprint = fingerprints.get(socket) ?? socket.getPeerCertificate().fingerprint256;
-  fingerprints.set(socket, fingerprint);
-  return fingerprint;
+function certificateOf(socket: TLSSocket): PeerCertificate {
+  const certificate = certificates.get(socket) ?? socket.getPeerCertificate();
+  certificates.set(socket, certificate);
+  return certificate;
 }
+
+const fingerprintOf = (socket: TLSSocket): string => certificateOf(socket).fingerprint256;
 
 function untrusted(socket: TLSSocket, why: string, kind: BmcError["kind"] = "UNTRUSTED"): BmcError {
   return new UntrustedCertificate(kind, why, fingerprintOf(socket));
+}
+
+/** Tells `onServed` the certificate of each connection that `trust` is asked about. */
+export function observing(trust: Trust, onServed: (certificate: CertificateFacts | undefined) => void): Trust {
+  let last: TLSSocket | undefined;
+  return {
+    objection(socket) {
+      if (socket !== last) onServed(servedFacts(certificateOf(socket)));
+      last = socket;
+      return trust.objection(socket);
+    },
+  };
 }
 
 export const anyCertificate: Trust = { objection: () => undefined };
@@ -52,7 +67,7 @@ export function signedCertificate(hosts: string[]): Trust {
     objection(socket) {
       if (!socket.authorized)
         return untrusted(socket, `it does not verify against the site's CA (${whyUnverified(socket)})`);
-      const certificate = socket.getPeerCertificate();
+      const certificate = certificateOf(socket);
       if (hosts.some((host) => checkServerIdentity(host, certificate) === undefined)) return undefined;
       return untrusted(socket, `it does not name ${hosts.join(" or ")}`);
     },

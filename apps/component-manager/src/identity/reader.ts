@@ -2,7 +2,14 @@
 import { addAbortListener } from "node:events";
 import { busClient } from "@signalbox/bus";
 import { bmcProblem, bmcRequest, bmcSighting, identifyNvos, type Verdict } from "@signalbox/identity";
-import { errorMessage, isLoginUnsettled, isShared, LOGIN_UNSETTLED, PASSWORD_OWED } from "@signalbox/model";
+import {
+  type CertificateFacts,
+  errorMessage,
+  isLoginUnsettled,
+  isShared,
+  LOGIN_UNSETTLED,
+  PASSWORD_OWED,
+} from "@signalbox/model";
 import {
   type Connector,
   createConnector,
@@ -12,7 +19,7 @@ import {
   SwitchFault,
 } from "@signalbox/nvue";
 import { GatewayServiceService, type InspectBmcResponse, type Login } from "@signalbox/proto/internal";
-import type { ServiceContext } from "@signalbox/service";
+import { recordServedCertificates, type ServiceContext } from "@signalbox/service";
 import {
   type EndpointRecord,
   findSerialOwner,
@@ -63,6 +70,7 @@ export async function createIdentityReader(context: ServiceContext, stopping: Ab
   const { db, bus } = context;
   const connector = await openConnector(context);
   const refusals = createRefusals();
+  const noteServed = recordServedCertificates(context, "nvos");
 
   async function inspect(subject: Subject, timeoutMs: number): Promise<InspectBmcResponse["result"] | string> {
     const gateway = busClient(bus, GatewayServiceService, { name: "bmc-gateway", timeoutMs });
@@ -85,8 +93,15 @@ export async function createIdentityReader(context: ServiceContext, stopping: Ab
     if (!identity.nvosIp) throw new NoConnection("its primary port has no address");
     if (!login?.password) throw new SwitchFault("Unreachable", "the vault has no login for it");
     const host = { ip: identity.nvosIp, name: expected.name || (record?.id ?? ""), mayBeAnother: true };
-    await using client = openClient(connector, host, login, AbortSignal.any([signal, stopping]));
+    let served: CertificateFacts | undefined;
+    const onServed = (certificate: typeof served): void => {
+      served = certificate;
+      // One that has expired is noted too, though it keeps us from asking which tray this is.
+      if (served && !identity.nvosDoubt) noteServed(identity.bmcMac, served);
+    };
+    await using client = openClient(connector, { ...host, onServed }, login, AbortSignal.any([signal, stopping]));
     const verdict = await identifyNvos(db, client, identity, record);
+    if (served) noteServed(identity.bmcMac, verdict.kind === "another" ? null : served);
     if (verdict.kind !== "another") await more?.(client);
     return verdict;
   }

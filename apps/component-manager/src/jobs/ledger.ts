@@ -28,6 +28,7 @@ import {
   nowMicros,
   type OutboxMessage,
   type Queryable,
+  rereadCertificates,
   saveClaims,
   selectByKeys,
   setPasswordOwed,
@@ -137,6 +138,11 @@ export async function saveResults(tx: Queryable, results: NewResult[], from: Out
   const isChanged = new Set(changed.map(({ key, mac }) => `${mac} ${key}`));
   const saved = (await readCalls(tx, keys)).filter(({ key, bmcMac }) => isChanged.has(`${bmcMac} ${key}`));
 
+  const renewed = saved.filter(({ action, result }) => action === "certificate" && result.outcome === "completed");
+  await rereadCertificates(
+    tx,
+    renewed.map(({ bmcMac }) => bmcMac),
+  );
   const ofNvos = saved.filter(({ action }) => action === "image" || action === "password");
   const records = await lockSwitchesAt(
     tx,

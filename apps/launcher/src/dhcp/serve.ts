@@ -1,5 +1,5 @@
 import { hostname } from "node:os";
-import { logCertificates } from "@signalbox/certificates";
+import { logCertificates, reportLoaded } from "@signalbox/certificates";
 import type { Session } from "@signalbox/cli/kit/session";
 import { connectOptions, tlsPaths } from "@signalbox/cli/kit/target";
 import {
@@ -21,6 +21,10 @@ async function adapt({ options }: Session<Named>, open: AdapterOptions["open"]):
   const log = createLogger("dhcp-adapter", "info");
   logCertificates(log);
   using api = openApi(await connectOptions(options), tlsPaths(options));
+  await using _ = reportLoaded(
+    (replica, certificates) => api.client().certificates.reportCertificates({ replica, certificates }),
+    log,
+  );
   await untilStopped((stopped) => runAdapter({ api, server: options.name || hostname(), log, open }, stopped));
 }
 

@@ -3,6 +3,7 @@ import type { Role } from "@signalbox/model";
 import {
   AttentionServiceService,
   AuditServiceService,
+  CertificateServiceService,
   ConfigServiceService,
   DependencyServiceService,
   DhcpServiceService,
@@ -217,6 +218,11 @@ const RULES = new Map([
     endSession: { ...read, audited: "always" },
     endSessionsOf: administer,
     listEndedSessions: read,
+  }),
+  // Each process reports once a minute, which would bury the record too.
+  ...rulesOf(CertificateServiceService, {
+    listCertificates: read,
+    reportCertificates: { needs: "operator", alsoFor: "dhcp" },
   }),
   ...rulesOf(AttentionServiceService, { getAttention: read }),
   ...rulesOf(DependencyServiceService, { checkDependencies: read }),

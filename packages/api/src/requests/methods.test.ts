@@ -16,7 +16,8 @@ const SAFE_TO_REPEAT = {
     UpdateSwitchMetadata UpdateRackMetadata EditSwitchMetadata EditRackMetadata CreateCredential DeleteCredential
     SetSiteNvosPassword SetNvosLogin InsertSwitchHealthReport RemoveSwitchHealthReport InsertRackHealthReport
     RemoveRackHealthReport InsertHealthReport RemoveHealthReport ReportLeases ConfirmSuppressions ReportRefusals
-    LiftSuppressions TrustBmc TrustNvos OverrideIdentity RemoveRack TriggerBmcCredentialRotation ForceRotation`,
+    LiftSuppressions TrustBmc TrustNvos OverrideIdentity RemoveRack TriggerBmcCredentialRotation ForceRotation
+    ReportCertificates`,
   "must say what holds now, and never what held at a first call": "TakeHolds ReleaseHolds",
   "ends sessions of the console": "EndSessionsOf",
   "stops work, or lets it go on": `
