@@ -262,6 +262,39 @@ tests:
               summary: "sw-3 in rack-01 waits for an operator: wrong_serial"
               runbook_url: docs/runbook.md#signalboxswitchesneedoperator
 
+  - name: SignalboxRotationFailing names the switch, and outwaits a failure that the next attempt cures
+    interval: 1m
+    input_series:
+      - series: 'signalbox_switch_attention_since_seconds{switch="sw-3",switch_id="sw100a",rack="rack-01",reason="rotation",code="passwordUncertain",suppressed="false",instance="a"}'
+        values: 1+0x30
+      - series: 'signalbox_switch_attention_since_seconds{switch="sw-4",switch_id="sw100b",rack="rack-02",reason="rotation",code="rotationFailing",suppressed="false",instance="a"}'
+        values: 1+0x3 stale
+    alert_rule_test:
+      - alertname: SignalboxRotationFailing
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: { severity: warning, switch: sw-3, switch_id: sw100a, rack: rack-01, code: passwordUncertain }
+            exp_annotations:
+              summary: "sw-3 in rack-01 does not take its new password: passwordUncertain"
+              runbook_url: docs/runbook.md#signalboxrotationfailing
+
+  - name: SignalboxRotationStalled is for a rotation that stands still, and not for one that is slow
+    interval: 1m
+    input_series:
+      - { series: 'signalbox_passwords{family="bmc",standing="pending"}', values: 9+0x90 }
+      - { series: 'signalbox_passwords{family="bmc",standing="converged"}', values: 1+0x90 }
+      - { series: 'signalbox_passwords{family="nvos",standing="pending"}', values: 900-1x90 }
+      - { series: 'signalbox_passwords{family="nvos",standing="converged"}', values: 0+1x90 }
+    alert_rule_test:
+      - { alertname: SignalboxRotationStalled, eval_time: 59m, exp_alerts: [] }
+      - alertname: SignalboxRotationStalled
+        eval_time: 62m
+        exp_alerts:
+          - exp_labels: { severity: warning, family: bmc }
+            exp_annotations:
+              summary: "9 switches lack the newest bmc password, and the rotation stands still"
+              runbook_url: docs/runbook.md#signalboxrotationstalled
+
   - name: SignalboxSwitchesOverdue names the switch and its rack once for two replicas, and leaves out one that is suppressed
     interval: 1m
     input_series:

@@ -110,12 +110,29 @@ groups:
           runbook_url: docs/runbook.md#signalboxswitchesunhealthy
       - alert: SignalboxSwitchesNeedOperator
         # Every cause that has no alert of its own.
-        expr: max by (switch, switch_id, rack, reason) (signalbox_switch_attention_since_seconds{reason!~"leak|error|unreachable|power_lost|health|overdue|backend|resources",suppressed="false"})
+        expr: max by (switch, switch_id, rack, reason) (signalbox_switch_attention_since_seconds{reason!~"leak|error|unreachable|power_lost|health|overdue|backend|resources|rotation",suppressed="false"})
         for: 15m
         labels: { severity: warning }
         annotations:
           summary: "{{ $labels.switch }}{{ with $labels.rack }} in {{ . }}{{ end }} waits for an operator: {{ $labels.reason }}"
           runbook_url: docs/runbook.md#signalboxswitchesneedoperator
+      - alert: SignalboxRotationFailing
+        expr: max by (switch, switch_id, rack, code) (signalbox_switch_attention_since_seconds{reason="rotation",suppressed="false"})
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.switch }}{{ with $labels.rack }} in {{ . }}{{ end }} does not take its new password: {{ $labels.code }}"
+          runbook_url: docs/runbook.md#signalboxrotationfailing
+      - alert: SignalboxRotationStalled
+        # A large site takes long, so only a rotation that stands still counts.
+        expr: |
+          max by (family) (signalbox_passwords{standing="pending"}) > 0
+          and max by (family) (changes(signalbox_passwords{standing="converged"}[1h])) == 0
+        for: 1h
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $value }} switches lack the newest {{ $labels.family }} password, and the rotation stands still"
+          runbook_url: docs/runbook.md#signalboxrotationstalled
       - alert: SignalboxSwitchesOverdue
         expr: max by (switch, switch_id, rack, reason) (signalbox_switch_attention_since_seconds{reason=~"overdue|backend",suppressed="false"})
         for: 15m

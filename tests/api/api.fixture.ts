@@ -17,14 +17,15 @@ const SITE = { sitename: "lab", max_find_by_ids: 5, rack_profiles: { NVL72: prof
 
 export type Api = Awaited<ReturnType<typeof startApi>>;
 
-export async function startApi() {
+/** `settings` is part of a site file, merged into the usual one. */
+export async function startApi(settings: object = {}) {
   const servers = await startServers();
   const { db, bus } = servers;
   const vault = vaultClient(bus);
   let vaultService = await servers.start("credential-vault", vaultMain);
 
-  async function startReplica() {
-    const service = await servers.start("component-manager", componentManagerMain, SITE);
+  async function startReplica(overrides: object = {}) {
+    const service = await servers.start("component-manager", componentManagerMain, SITE, settings, overrides);
     return service.addresses.api as string;
   }
 

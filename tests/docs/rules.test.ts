@@ -6,7 +6,7 @@ const ROOT = join(import.meta.dirname, "../..");
 const read = (path: string) => readFileSync(join(ROOT, path), "utf8");
 
 /** A range names only its two ends. */
-const idsIn = (texts: string[]) => texts.flatMap((text) => text.match(/\b[SRPXH]\d\d\b/g) ?? []);
+const idsIn = (texts: string[]) => texts.flatMap((text) => text.match(/\b[SRPXHW]\d\d\b/g) ?? []);
 
 /** A page defines a rule in the first column of a table. */
 const definedIn = (page: string) => idsIn(read(page).match(/^\|[^|]+/gm) ?? []);
@@ -18,9 +18,12 @@ const testFiles = globSync("{apps,packages,tests}/**/*.test.ts", { cwd: ROOT, ex
 const tested = new Set(testFiles.flatMap((file) => idsIn(read(file).match(NAME) ?? [])));
 
 test.each(
-  globSync("docs/{switch-states,rack-states,phases,claims,holds,identity,failover,versions,health,adoption}.md", {
-    cwd: ROOT,
-  }),
+  globSync(
+    "docs/{switch-states,rack-states,phases,claims,holds,identity,failover,versions,health,adoption,rotation}.md",
+    {
+      cwd: ROOT,
+    },
+  ),
 )("every rule of %s is in the name of a test", (page) => {
   expect(definedIn(page)).not.toEqual([]);
   expect(definedIn(page).filter((id) => !tested.has(id))).toEqual([]);

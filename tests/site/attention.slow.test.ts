@@ -124,6 +124,14 @@ const SWITCHES: Record<string, Scenario> = {
     return [ofSwitch(one), () => site.resume(one)];
   },
   password_owed: onSwitch(store("switches", "password_owed", "key"), site.resume),
+  rotation: onSwitch(
+    ({ mac }) =>
+      rows(
+        "insert into site.rotation_records (bmc_mac, family, attempts, failures, last_error) values ($1, 'nvos', 1, 1, 'no')",
+        mac,
+      ),
+    ({ name, spec }) => cli.ok(`credential set nvos ${name}`, { input: spec.nvosPassword }),
+  ),
   health: onSwitch(health({ heat: Heat.CRITICAL }), health({ heat: Heat.NORMAL })),
   wrong_serial: onSwitch(
     (one) => importSerial(one, "MISTYPED1"),

@@ -7,6 +7,7 @@ import type { Identity } from "./identity.ts";
 import type { PolicyProblem } from "./policy.ts";
 import type { ProblemCode } from "./problem.ts";
 import type { RackState } from "./rack-state.ts";
+import type { RotationRecord } from "./rotation.ts";
 import type { Failure, Pause } from "./switch-record.ts";
 import type { SwitchState } from "./switch-state.ts";
 
@@ -66,6 +67,8 @@ export interface SwitchAttentionFacts extends Living<SwitchState> {
   bringUpFailure: Pick<Failure, "step" | "code"> | null;
   /** `setting` while an open operation will set the password that is owed. */
   nvosPassword: "set" | "setting" | "owed";
+  /** Of two, the one whose password is uncertain. */
+  failedRotation: RotationRecord | null;
   identity: Pick<Identity, "doubts" | "override">;
   bmc: BmcFacts;
   /** Whether an open operation claims the switch. */

@@ -10,6 +10,7 @@ import {
 } from "./attention.ts";
 import { OUTAGES, type OutageCode } from "./dependencies.ts";
 import { describePolicyProblem, type PolicyProblem } from "./policy.ts";
+import { FAMILY_NAMES, type PasswordFamily } from "./rotation.ts";
 
 /** A switch or a rack that needs attention. An expected switch that has not appeared has its BMC MAC for an id. */
 export interface Troubled {
@@ -62,6 +63,8 @@ const WORDS: Record<SwitchCause | RackCause, Words> = {
   power_lost: () => "powered off, and nobody asked for that",
   bring_up_unfinished: ({ detail }) => `bring-up stopped${atStep(detail)}`,
   password_owed: () => "the NVOS password has not been set since an image was sent",
+  rotation: ({ code, detail }) =>
+    `the ${FAMILY_NAMES[detail as PasswordFamily]} password ${code === "passwordUncertain" ? "is uncertain after a failed rotation" : "could not be rotated or verified"}`,
   health: ({ detail }) => `the health alert ${detail}`,
   wrong_serial: () => "the inventory has another serial number than the tray",
   resources: ({ detail }) => `a ${detail} resource is failing`,

@@ -104,6 +104,8 @@ test.each([
   ["Ready with bring-up unfinished", [{ bringUpFailure: { code: "callFailed" } }], "bring_up_unfinished"],
   ["about to get its password", [{ nvosPassword: "setting" }], undefined],
   ["left without its password", [{ nvosPassword: "owed" }], "password_owed"],
+  ["that failed to take a password", [{ failedRotation: { family: "bmc", stagedVersion: 2 } }], "rotation"],
+  ["retired after a failed rotation", [{ failedRotation: { family: "bmc" } }, retiring("rebootingswitch")], undefined],
   ["in an unknown state", [{ state: parseSwitchState({ state: "adopting" }), isManualWait: true }], "unknown_state"],
   ["silent only at NVOS", [NVOS_SILENT], "health"],
   ["declared healthy by a replacement", [alerting({ isHidden: true })], undefined],

@@ -38,6 +38,7 @@ export const SWITCH_ATTENTION = [
   "power_lost",
   "bring_up_unfinished",
   "password_owed",
+  "rotation",
   "health",
   "wrong_serial",
   "resources",
@@ -211,6 +212,13 @@ function unusable(facts: SwitchAttentionFacts): Verdict<SwitchCause> | undefined
   return isBlocked ? { cause: "password_owed", code: "passwordOwed", since } : undefined;
 }
 
+/** A rotation that is under way, or that waits for its turn, needs nobody. */
+function unrotated({ state, failedRotation: failed }: SwitchAttentionFacts): Verdict<"rotation"> | undefined {
+  if (!failed || state.state === "decommissioning") return undefined;
+  const code = failed.stagedVersion === null ? "rotationFailing" : "passwordUncertain";
+  return { cause: "rotation", code, detail: failed.family };
+}
+
 function misconfigured({ hasWrongSerial, failingResource }: SwitchAttentionFacts): Verdict<SwitchCause> | undefined {
   if (hasWrongSerial) return { cause: "wrong_serial", code: "wrongSerial" };
   if (!failingResource) return undefined;
@@ -227,7 +235,7 @@ function judgeSwitch(facts: SwitchAttentionFacts): Verdict<SwitchCause> | undefi
   const alert = unwell(alerts, [isQuietExpected && OWN_SOURCES.reachability]);
   // The rack shows that it is paused. Work in it accounts for trays that are pulled or off, but not for one that overheats.
   if (isRackPaused) return alert;
-  return stalled(facts) ?? dead(facts) ?? unusable(facts) ?? alert ?? misconfigured(facts);
+  return stalled(facts) ?? dead(facts) ?? unusable(facts) ?? unrotated(facts) ?? alert ?? misconfigured(facts);
 }
 
 function judgeExpectedSwitch({ bmc, now }: ExpectedSwitchAttentionFacts): Verdict<SwitchCause> | undefined {

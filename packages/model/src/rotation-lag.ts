@@ -12,6 +12,7 @@ export const LAG_CAUSES = {
   paused: true,
   in_doubt: true,
   error: true,
+  overdue: true,
   unusable: true,
   no_login: true,
   backing_off: true,
@@ -30,7 +31,7 @@ export interface LagAdvice {
 
 type Failed = Pick<RotationRecord, "family" | "stagedVersion" | "lastError" | "lastErrorCode" | "quarantinedUntil">;
 
-export function describeFailedRotation(record: Failed, switchId: string): Required<LagAdvice> {
+export function describeFailedRotation(record: Failed, switchId: string, now: Date): Required<LagAdvice> {
   const { family, stagedVersion, lastError, lastErrorCode, quarantinedUntil } = record;
   const name = FAMILY_NAMES[family];
   const setLogin = { kind: "set-login", family, switchId } as const;
@@ -40,8 +41,12 @@ export function describeFailedRotation(record: Failed, switchId: string): Requir
       advice: "Store the login that it has.",
       nextAction: setLogin,
     };
-  const what = stagedVersion === null ? "has not been rotated" : `may be the stored one or version ${stagedVersion}`;
-  const until = quarantinedUntil ? `; it is left alone until ${quarantinedUntil.toISOString().slice(0, 19)}Z` : "";
+  const what =
+    stagedVersion === null ? "could not be rotated or verified" : `may be the stored one or version ${stagedVersion}`;
+  const until =
+    quarantinedUntil && quarantinedUntil > now
+      ? `; it is left alone until ${quarantinedUntil.toISOString().slice(0, 19)}Z`
+      : "";
   const summary = `its ${name} password ${what}: ${lastError ?? "the last attempt failed"}${until}`;
   if (lastErrorCode === "bmcLoginRefused" || lastErrorCode === "nvosLoginRefused")
     return { summary, advice: "If its password was changed by hand, store the one that it has.", nextAction: setLogin };
@@ -49,11 +54,11 @@ export function describeFailedRotation(record: Failed, switchId: string): Requir
     const advice = "If it will never take this password, publish another.";
     return { summary, advice, nextAction: { kind: "rotate-password", family } };
   }
-  const advice = "Once the cause is cured, force it, or wait for the next attempt.";
+  const advice = "Once the cause is cured, force it.";
   return { summary, advice, nextAction: { kind: "force-rotation", family, switchId } };
 }
 
-export function describeLag(cause: LagCause, state: string, record: Failed, switchId: string): LagAdvice {
+export function describeLag(cause: LagCause, state: string, record: Failed, switchId: string, now: Date): LagAdvice {
   const { family } = record;
   const explain = { kind: "explain", switchId } as const;
   const force = { kind: "force-rotation", family, switchId } as const;
@@ -74,6 +79,8 @@ export function describeLag(cause: LagCause, state: string, record: Failed, swit
       return { summary: "its identity is in doubt, so it is sent no password", nextAction: explain };
     case "error":
       return { summary: "it is in Error, and goes on when it is Ready", nextAction: explain };
+    case "overdue":
+      return { summary: `it is making no progress in the state ${state}`, nextAction: explain };
     case "unusable":
       return { summary: "its bring-up is unfinished, or an image has reset its NVOS password", nextAction: explain };
     case "disabled":
@@ -84,13 +91,10 @@ export function describeLag(cause: LagCause, state: string, record: Failed, swit
             nextAction: force,
           }
         : { summary: "the site's backend cannot change NVOS passwords" };
-    case "unverified": {
-      const summary = `its ${FAMILY_NAMES[family]} login could not be verified: ${record.lastError}`;
-      return { ...describeFailedRotation(record, switchId), summary };
-    }
+    case "unverified":
     case "no_login":
     case "backing_off":
     case "quarantined":
-      return describeFailedRotation(record, switchId);
+      return describeFailedRotation(record, switchId, now);
   }
 }

@@ -52,6 +52,12 @@ export function rotationsOf(bmcMac: Column | SQL): SQL<RotationRecord[]> {
     where stored.bmc_mac = ${outer(bmcMac)})`.mapWith((rows: Record<string, unknown>[]) => rows.map(fromJson));
 }
 
+/** A field for any select: the device's record whose last attempt failed. One that is uncertain comes first. */
+export function failedRotationOf(bmcMac: Column | SQL): SQL<RotationRecord | null> {
+  return sql`(select to_json(stored) from ${rotationRecords} as stored where stored.bmc_mac = ${outer(bmcMac)}
+    and failures > 0 order by staged_version is null, family limit 1)`.mapWith(fromJson);
+}
+
 export function bothRotations(bmcMac: string, stored: readonly RotationRecord[]): SwitchRotations {
   const of = (family: PasswordFamily): RotationRecord =>
     stored.find((record) => record.family === family) ?? blankRotation(bmcMac, family);

@@ -4,12 +4,14 @@ import {
   type Client,
   listAuditEntries,
   listOperations,
+  listPasswords,
   listRackHealth,
   listResources,
   listRollouts,
   listSwitchHealth,
   listVersions,
 } from "@signalbox/client";
+import { SwitchFilter } from "@signalbox/proto/api";
 import type { Scope } from "./scope.ts";
 
 const AT_ONCE = 16;
@@ -93,6 +95,7 @@ export function partsOf(client: Client, scope: Scope): Record<string, () => Asyn
     operations: () => aboutScope((query) => listOperations(client, query)),
     rollouts: () => listRollouts(client),
     resources: () => (filter ? listResources(client, filter) : []),
+    rotation: () => (filter ? listPasswords(client, { filter: SwitchFilter.fromPartial(filter) }) : []),
     audit: () => aboutScope((query) => listAuditEntries(client, query)),
   };
 }

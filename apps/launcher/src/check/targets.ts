@@ -2,10 +2,10 @@
 import { isSameLogin, type Review } from "@signalbox/api/review";
 import { type BmcState, readBmcStates } from "@signalbox/bmc-gateway/check";
 import type { CheckedVault } from "@signalbox/credential-vault/check";
-import { bmcLoginPath, nvosLoginPath, OWN_SITE_BMC_LOGIN_PATH, SITE_BMC_LOGIN_PATH } from "@signalbox/model";
+import { bmcLoginPath, FIRST_TARGETS, firstPasswordPaths, nvosLoginPath, type PasswordVersion } from "@signalbox/model";
 import type { Login } from "@signalbox/proto/internal";
 import { profileOf, type RackProfile, type Settings } from "@signalbox/service/settings";
-import { type EndpointRecord, findEndpoints, type Queryable } from "@signalbox/store";
+import { type EndpointRecord, findEndpoints, type Queryable, readRotationTargets } from "@signalbox/store";
 import { racks } from "@signalbox/store/site";
 
 export interface Port {
@@ -40,10 +40,12 @@ export interface Stored {
   bmcStates: Map<string, BmcState>;
   /** The racks whose first ingestion has begun. */
   ingestedRacks: Set<string>;
+  bmcTarget: PasswordVersion;
 }
 
 export async function readStored(db: Queryable | undefined, { switches }: Review): Promise<Stored> {
-  if (!db) return { endpoints: new Map(), bmcStates: new Map(), ingestedRacks: new Set() };
+  if (!db)
+    return { endpoints: new Map(), bmcStates: new Map(), ingestedRacks: new Set(), bmcTarget: FIRST_TARGETS.bmc };
   const states = await db.select({ id: racks.id, state: racks.state }).from(racks);
   const ingested = states.filter(({ state }) => state.state !== "created" && state.state !== "discovering");
   const macs = switches.map(({ bmcMac }) => bmcMac);
@@ -51,7 +53,16 @@ export async function readStored(db: Queryable | undefined, { switches }: Review
     endpoints: await findEndpoints(db, macs),
     bmcStates: await readBmcStates(db),
     ingestedRacks: new Set(ingested.map(({ id }) => id)),
+    bmcTarget: (await readRotationTargets(db)).bmc,
   };
+}
+
+const siteBmcPaths = ({ bmcTarget }: Stored): string[] =>
+  bmcTarget.perSwitch ? [] : firstPasswordPaths("bmc", bmcTarget, "");
+
+/** Whether there is a password to give a BMC that demands a new one. A per-switch version generates it. */
+export function hasFirstBmcPassword(stored: Stored, logins: Map<string, Login>): boolean {
+  return stored.bmcTarget.perSwitch || siteBmcPaths(stored).some((path) => logins.get(path)?.password);
 }
 
 export async function readLogins(
@@ -64,7 +75,7 @@ export async function readLogins(
     const expected = stored.endpoints.get(bmcMac)?.expected;
     return [expected?.bmcLoginPath, expected?.nvosLoginPath].flatMap((path) => path ?? []);
   });
-  return (await vault.read?.([OWN_SITE_BMC_LOGIN_PATH, SITE_BMC_LOGIN_PATH, ...managed, ...imported])) ?? new Map();
+  return (await vault.read?.([...siteBmcPaths(stored), ...managed, ...imported])) ?? new Map();
 }
 
 /** A managed login wins over the file's, unless it is only a copy of the last import's, which an import updates. */

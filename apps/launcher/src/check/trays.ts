@@ -3,15 +3,7 @@ import type { Review } from "@signalbox/api/review";
 import { openBmcReader } from "@signalbox/bmc-gateway/check";
 import { checkTlsFiles, type TlsPaths } from "@signalbox/certificates";
 import type { CheckedVault } from "@signalbox/credential-vault/check";
-import {
-  type Checked,
-  type CheckFinding,
-  cannot,
-  errorMessage,
-  isFiller,
-  OWN_SITE_BMC_LOGIN_PATH,
-  SITE_BMC_LOGIN_PATH,
-} from "@signalbox/model";
+import { type Checked, type CheckFinding, cannot, errorMessage, isFiller } from "@signalbox/model";
 import { createConnector, probePort } from "@signalbox/nvue";
 import type { Login } from "@signalbox/proto/internal";
 import type { Settings } from "@signalbox/service/settings";
@@ -26,7 +18,7 @@ import { lookAtNvos } from "./nvos.ts";
 import type { TrayReport } from "./report.ts";
 import { heldBy, sendsOf } from "./sends.ts";
 import { sweep } from "./sweep.ts";
-import { readLogins, readStored, type Target, targetsOf } from "./targets.ts";
+import { hasFirstBmcPassword, readLogins, readStored, type Target, targetsOf } from "./targets.ts";
 
 const NVUE_CONNECT_MS = 30_000;
 
@@ -106,7 +98,7 @@ export async function checkTrays(
   const { nmx_t_port: port, probe_timeout } = settings.nvlink_config.switch_reachability;
   const surroundings: Surroundings = {
     guard: createLoginGuard(openMemory()),
-    hasSiteBmcPassword: logins.has(OWN_SITE_BMC_LOGIN_PATH) || logins.has(SITE_BMC_LOGIN_PATH),
+    hasSiteBmcPassword: hasFirstBmcPassword(stored, logins),
     canSetNvosPassword: !cannot(backend, "first-password"),
     servesTelemetry: async (host) =>
       (await probePort({ host, port }, settings.signalbox.nvue.proxy, probe_timeout)).kind === "open",

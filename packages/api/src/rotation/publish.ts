@@ -133,7 +133,7 @@ export async function publishVersion<Response>(
   if (wanted.dryRun) return answer(result);
 
   const response = await inTransaction(db, async (tx) => {
-    const request = { reason, initiator: [requester] };
+    const request = { reason, initiator: [requester], own: true };
     const startedAt = await raiseTarget(tx, { family, targetVersion: version, perSwitch, request });
     await releaseRejecting(tx, family);
     await queueLagging(tx, enabled ? [family] : []);

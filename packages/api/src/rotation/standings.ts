@@ -64,6 +64,8 @@ function lag({ settings }: ApiContext, family: PasswordFamily): SQL<LagCause | n
     [sql`${STATE} in ('error', 'unrecognized')`, "error"],
     [sql`${lastErrorCode} = 'noLogin' and ${unforced("quarantined")}`, "no_login"],
     [unforced("quarantined"), family === "bmc" ? "quarantined" : "backing_off"],
+    // A flash outlasts the SLA of its state as a matter of course.
+    [sql`${STATE} <> 'reprovisioning' and ${switches.slaEndsAt} < now() or ${switches.outcome} ? 'manual'`, "overdue"],
     [IS_ROTATING[family], "rotating"],
     [sql`${!isEnabled(settings, family)} and ${forced} is not true and ${stagedVersion} is null`, "disabled"],
     [sql`${STATE} <> 'ready'`, "busy"],

@@ -75,7 +75,9 @@ export function passwordStatus({
   lag: cause,
 }: DeviceStanding): PasswordStatus {
   const { family, bmcMac, forced, failures } = record;
-  const told = cause ? { cause, stuck: LAG_CAUSES[cause], ...describeLag(cause, state, record, id) } : undefined;
+  const told = cause
+    ? { cause, stuck: LAG_CAUSES[cause], ...describeLag(cause, state, record, id, new Date()) }
+    : undefined;
   return {
     switchId: id,
     switchName: name,

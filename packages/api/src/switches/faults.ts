@@ -1,5 +1,5 @@
 // What to say of a switch whose cause of attention lies outside its lifecycle. Pure.
-import { type Attention, describeAttention } from "@signalbox/model";
+import { type Attention, describeAttention, describeFailedRotation } from "@signalbox/model";
 import { alertFault, BACKEND_ADVICE, type Fault, IMPORT_INVENTORY, leakFault } from "../explanation.ts";
 import type { SwitchView } from "../storage/switches.ts";
 import { bmcAdvice } from "./bmc-advice.ts";
@@ -32,6 +32,11 @@ export function switchFault(view: SwitchView, attention: Attention): Fault | und
         advice: "Find out why, and then power it on. If it is meant to be off, power it off from here, or pause it.",
         nextAction: { kind: "power-on", switchId },
       };
+    case "rotation": {
+      if (!facts.failedRotation) return undefined;
+      const { summary, ...advice } = describeFailedRotation(facts.failedRotation, switchId, view.now);
+      return { what: summary, ...advice };
+    }
     case "wrong_serial":
       return {
         what: `it is not the tray of the inventory: its serial number is ${view.serialNumber}, but ${view.expected?.serialNumber} is expected`,

@@ -11,12 +11,14 @@ import { anyOf, later, NOW_MICROS } from "../bulk.ts";
 import type { Queryable } from "../database.ts";
 import { IS_IN_DOUBT } from "../identities.ts";
 import { SETS_PASSWORD } from "../password-setters.ts";
+import { failedRotationOf } from "../rotation.ts";
 import { recentCalls } from "../schema/attention.ts";
 import { claims } from "../schema/claims.ts";
 import { switchHealth } from "../schema/health.ts";
 import { identities } from "../schema/identities.ts";
 import { racks } from "../schema/racks.ts";
 import { declarations, IS_FAILING, IS_GAP_FAULT, resources, selectorGaps } from "../schema/resources.ts";
+import { rotationRecords } from "../schema/rotation.ts";
 import { expectedSwitches, explorations, IS_AMISS, operations, switches } from "../schema/site.ts";
 import { selectByKeys } from "../select-by-keys.ts";
 import { alertsOf, type Named, publishedAnswer, toPublished } from "./columns.ts";
@@ -43,6 +45,7 @@ export async function findSuspects(db: Queryable, where?: SQL): Promise<string[]
     or ${switches.bmcMac} in (select bmc_mac from ${explorations} where ${IS_AMISS})
     or ${switches.bmcMac} in (select bmc_mac from ${identities} where ${IS_IN_DOUBT})
     or ${switches.bmcMac} in (select bmc_mac from ${claims} where holder_id is not null)
+    or ${switches.bmcMac} in (select bmc_mac from ${rotationRecords} where failures > 0)
     or ${switches.bmcMac} in (select bmc_mac from ${resources} where ${IS_FAILING})
     or ${switches.bmcMac} in (select bmc_mac from ${selectorGaps} where ${IS_GAP_FAULT}))`;
   const rows = await db
@@ -71,6 +74,7 @@ export const SWITCH_FACTS = {
   failure: failureOf(switches.failure),
   bringUpFailure: failureOf(switches.bringUpFailure),
   nvosPassword: NVOS_PASSWORD,
+  failedRotation: failedRotationOf(switches.bmcMac),
   hasWrongSerial: HAS_WRONG_SERIAL,
   addressDoubt: identities.addressDoubt,
   bmcDoubt: identities.bmcDoubt,

@@ -11,7 +11,7 @@ export const rotationTargets = site.table("rotation_targets", {
   targetVersion: integer().notNull(),
   perSwitch: boolean().notNull().default(false),
   startedAt: time().notNull(),
-  /** Who asked, and why. */
+  /** `reason` and `initiator`, as in NICo. It has `own` when Signalbox published the version. */
   request: jsonb(),
 });
 

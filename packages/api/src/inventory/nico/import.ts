@@ -1,6 +1,6 @@
 // An import from NICo only adds. So it can be repeated, and never undoes what has been done here since.
 import type { Adoption } from "@signalbox/model";
-import { isDecommissioned, sitePasswordPath } from "@signalbox/model";
+import { FAMILY_NAMES, isDecommissioned, type PasswordFamily, sitePasswordPath } from "@signalbox/model";
 import type {
   ImportInventoryRequest,
   ImportInventoryResponse,
@@ -9,7 +9,7 @@ import type {
 } from "@signalbox/proto/api";
 import { anyOf, type ExpectedSwitchRecord, type Queryable } from "@signalbox/store";
 import { nicoImports, racks as rackRecords, rotationTargets, switches as switchRecords } from "@signalbox/store/site";
-import { and, eq } from "drizzle-orm";
+import { and, eq, sql } from "drizzle-orm";
 import type { ApiContext } from "../../context.ts";
 import { alreadyExists, invalid } from "../../refusals.ts";
 import { findExpectedRacks, findExpectedSwitches, putExpectedSwitches } from "../../storage/inventory.ts";
@@ -114,6 +114,16 @@ async function newRacks(
   });
 }
 
+/** Once Signalbox has published a version, NICo's numbers may name other passwords than its own do. */
+async function ownFamilies(tx: Queryable): Promise<PasswordFamily[]> {
+  const own = await tx.select().from(rotationTargets).where(sql`${rotationTargets.request}->'own' = 'true'`);
+  return own.map(({ family }) => family);
+}
+
+function withUnknownVersions(one: SwitchFromNico, families: PasswordFamily[]): SwitchFromNico {
+  return { ...one, rotations: one.rotations.filter(({ family }) => !families.includes(family)) };
+}
+
 async function raisedTargets(
   { vault }: ApiContext,
   tx: Queryable,
@@ -128,7 +138,7 @@ async function raisedTargets(
     const path = sitePasswordPath(family, targetVersion);
     if (!(await vault.read(path))?.password)
       result.warnings.push(
-        `the vault has nothing at ${path}, the site-wide ${family.toUpperCase()} password that NICo gives a new tray`,
+        `the vault has nothing at ${path}, the site-wide ${family.toUpperCase()} password that a new tray gets, and that a switch which lags is rotated to`,
       );
   }
   return raised;
@@ -161,7 +171,17 @@ export async function importFromNico(
     const switches = await newSwitches(tx, givenSwitches, again, result);
     await requireFreeIds(tx, switches);
     const racks = await newRacks(tx, givenRacks, switches, again);
-    const targets = await raisedTargets(context, tx, wantedTargets, result);
+    const own = await ownFamilies(tx);
+    for (const family of switches.length > 0 ? own : [])
+      result.warnings.push(
+        `Signalbox has rotated the ${FAMILY_NAMES[family]} password, so NICo's versions are left out, and imported switches lag`,
+      );
+    const targets = await raisedTargets(
+      context,
+      tx,
+      wantedTargets.filter(({ family }) => !own.includes(family)),
+      result,
+    );
     const logins = await planLogins(context.vault, switches);
     result.warnings = result.warnings.concat(logins.warnings);
     const primaries = new Map(
@@ -181,7 +201,12 @@ export async function importFromNico(
           tx,
           overtaken.map((record) => ({ ...record, adoption })),
         );
-        await writeFromNico(tx, racks, switches, targets);
+        await writeFromNico(
+          tx,
+          racks,
+          switches.map((one) => withUnknownVersions(one, own)),
+          targets,
+        );
         await inChunks(logins.writes, ({ path, login }) => context.vault.write(path, login));
       },
     };

@@ -2,6 +2,7 @@
 import type { Vault } from "@signalbox/bus";
 import {
   bmcLoginPath,
+  FAMILY_NAMES,
   isDecommissioned,
   nvosLoginPath,
   PASSWORD_FAMILIES,
@@ -20,7 +21,6 @@ export interface LoginPlan {
 }
 
 const MANAGED_PATHS = { bmc: bmcLoginPath, nvos: nvosLoginPath };
-const NAMES = { bmc: "BMC", nvos: "NVOS" };
 const USUAL_USERS = { bmc: "root", nvos: "admin" };
 
 interface Verdict {
@@ -30,7 +30,7 @@ interface Verdict {
 
 async function judge(vault: Vault, one: SwitchFromNico, family: PasswordFamily): Promise<Verdict> {
   const { declared, rotations, state } = one;
-  const [path, name] = [MANAGED_PATHS[family](declared.bmcMac), NAMES[family]];
+  const [path, name] = [MANAGED_PATHS[family](declared.bmcMac), FAMILY_NAMES[family]];
   const given = declared[`${family}Login`];
   if (one.loginsAreCurrent && given) return { write: { path, login: given } };
 
