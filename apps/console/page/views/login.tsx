@@ -9,7 +9,7 @@ function Notices(): VNode {
   return (
     <>
       {unrecordedLogout && (
-        <p class="notice unfinished" role="status">
+        <p class="ending unfinished" role="status">
           <strong>Your logout is not complete.</strong> This browser is logged out, but a copy of its cookie may work
           until the API has recorded that. Keep this page open, and it will say when.
           <small>{unrecordedLogout}</small>
@@ -21,7 +21,7 @@ function Notices(): VNode {
         </p>
       ) : (
         notice && (
-          <p class="notice" role="status">
+          <p class="ending" role="status">
             {notice}
           </p>
         )

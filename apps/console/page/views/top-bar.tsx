@@ -104,8 +104,8 @@ export function TopBar(): VNode {
       </nav>
       <Search />
       <Connection />
-      <button type="button" class="person" popovertarget="account">
-        {person.value?.name} <span class="pill">{person.value?.role}</span>
+      <button type="button" class="person" popovertarget="account" title={person.value?.name}>
+        <span class="name">{person.value?.name}</span> <span class="pill">{person.value?.role}</span>
       </button>
       <div id="account" popover="auto">
         {Object.entries(THEMES).map(([value, name]) => (

@@ -1,6 +1,6 @@
 // This replica's copy of the API's list of ended sessions, and the logouts that it has yet to get onto that list.
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Client, rpcFailure } from "@signalbox/client";
+import { type Client, type RpcFailure, rpcFailure } from "@signalbox/client";
 import { errorMessage } from "@signalbox/model";
 import type { Logger } from "pino";
 import type { Person } from "../contract.ts";
@@ -10,7 +10,8 @@ import type { Ends, Session } from "./standing.ts";
 const DEADLINE_MS = 10_000;
 /** For how long an API that hangs may hold up a page that can do without it. */
 const PATIENCE_MS = 2000;
-const RETRY_MS = 1000;
+/** Each try that the API denies is an entry in the audit record, so those are few. */
+const RETRY_MS = { failed: 1000, denied: 60_000 };
 const NO_ANSWER = "The API has not answered yet.";
 
 export type Logout = Pick<Session, "id" | "name" | "expiresAt">;
@@ -22,7 +23,7 @@ export class EndedSessions implements Ends, AsyncDisposable {
   readonly #log: Logger;
   readonly #stopping = new AbortController();
   /** Logouts at this replica, until the list has them. Each resolves to why its latest try failed. */
-  readonly #own = new Map<string, { logout: Logout; attempt: Promise<string | undefined> }>();
+  readonly #own = new Map<string, { logout: Logout; attempt: Promise<RpcFailure | undefined> }>();
   #listed = new Set<string>();
   #version = "";
   #lastReading: Promise<unknown> = Promise.resolve();
@@ -74,29 +75,32 @@ export class EndedSessions implements Ends, AsyncDisposable {
   async logOut(logout: Logout): Promise<string | undefined> {
     if (this.#listed.has(logout.id) || logout.expiresAt <= Date.now()) return undefined;
     if (!this.#own.has(logout.id)) void this.#sendUntilRecorded(logout);
-    return Promise.race([this.#own.get(logout.id)?.attempt, sleep(PATIENCE_MS, NO_ANSWER, { ref: false })]);
+    const problem = this.#own.get(logout.id)?.attempt.then((failure) => failure && (failure.message || failure.code));
+    return Promise.race([problem, sleep(PATIENCE_MS, NO_ANSWER, { ref: false })]);
   }
 
   async #sendUntilRecorded(logout: Logout): Promise<void> {
     const { signal } = this.#stopping;
     const own = { logout, attempt: this.#send(logout) };
     this.#own.set(logout.id, own);
-    const problem = await own.attempt;
-    if (problem) this.#log.warn({ requester: logout.name, problem }, "a logout waits for the API");
-    while ((await own.attempt) && logout.expiresAt > Date.now()) {
-      if (!(await sleep(RETRY_MS, true, { signal }).catch(() => false))) return;
+    let failure = await own.attempt;
+    if (failure) this.#log.warn({ requester: logout.name, cause: failure.message }, "a logout waits for the API");
+    while (failure && logout.expiresAt > Date.now()) {
+      const pauseMs = failure.code === "PERMISSION_DENIED" ? RETRY_MS.denied : RETRY_MS.failed;
+      if (!(await sleep(pauseMs, true, { signal }).catch(() => false))) return;
       // The earlier failure stands until this try has ended, so nobody who asks meanwhile waits for it.
-      own.attempt = Promise.resolve(await this.#send(logout));
+      failure = await this.#send(logout);
+      own.attempt = Promise.resolve(failure);
     }
   }
 
-  #send({ id, name, expiresAt }: Logout): Promise<string | undefined> {
+  #send({ id, name, expiresAt }: Logout): Promise<RpcFailure | undefined> {
     const { sessions } = this.#apiAs({ name, role: "viewer" });
     return sessions
       .endSession({ sessionId: id, expiresAt: new Date(expiresAt) }, { deadline: Date.now() + DEADLINE_MS })
       .then(
         () => undefined,
-        (error: unknown) => rpcFailure(error)?.message ?? errorMessage(error),
+        (error: unknown) => rpcFailure(error) ?? { code: "UNKNOWN", message: errorMessage(error) },
       );
   }
 

@@ -67,7 +67,8 @@ export function openProvider(settings: OidcSettings): Provider {
     const dispatcher = new Agent({ connect: { ca: trustedCa() }, maxResponseSize: MAX_ANSWER_BYTES });
     const send: oidc.CustomFetch = (url, options) =>
       fetch(url, { ...options, dispatcher } as never).catch((error: unknown) => {
-        const cause = options.signal?.aborted ? `no answer in ${TIMEOUT_S} s` : errorMessage(error);
+        // What follows a semicolon is Node's advice about its own flags, where `ca_file` is the cure.
+        const cause = options.signal?.aborted ? `no answer in ${TIMEOUT_S} s` : errorMessage(error).split(";")[0];
         const message = `The console cannot reach the identity provider at ${new URL(url).host}: ${cause}.`;
         throw new ProviderFailure("unreachable", message);
       }) as Promise<never>;
