@@ -97,7 +97,7 @@ export async function createIdentityReader(context: ServiceContext, stopping: Ab
     const onServed = (certificate: typeof served): void => {
       served = certificate;
       // One that has expired is noted too, though it keeps us from asking which tray this is.
-      if (served && !identity.nvosDoubt) noteServed(identity.bmcMac, served);
+      if (served && identity.doubts.length === 0) noteServed(identity.bmcMac, served);
     };
     await using client = openClient(connector, { ...host, onServed }, login, AbortSignal.any([signal, stopping]));
     const verdict = await identifyNvos(db, client, identity, record);

@@ -44,8 +44,8 @@ export interface SiteFiles extends LoadedSettings {
     /** The key that the site would have without the secrets, if its settings name one. */
     otherKeyFile?: string;
     keyFile: string;
-    /** The subscriber's login, if the secrets name the NATS that is used. */
-    subscriber?: Omit<EventsLogin, "url">;
+    /** Reads the subscriber's login, if the secrets name the NATS that is used. */
+    subscriber?(): Omit<EventsLogin, "url">;
   };
 }
 
@@ -110,7 +110,7 @@ export function loadSiteFiles({ config, secrets: dir }: SiteFileOptions): SiteFi
     subscriber:
       loaded.settings.signalbox.nats.url &&
       loaded.originOf("signalbox.nats.url") === own.get("component-manager")?.origin
-        ? subscriberIn(dir)
+        ? () => subscriberIn(dir)
         : undefined,
   };
   return { ...loaded, textFor, secrets };

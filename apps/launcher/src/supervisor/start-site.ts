@@ -7,6 +7,7 @@ import { type NatsServer, startNats, startPostgres, writeFileAtomically } from "
 import { type Address, formatAddress, parseAddress } from "@signalbox/service/settings";
 import { migrateDatabase } from "../migrate.ts";
 import { SERVICE_NAMES, serviceTiers } from "../services.ts";
+import { followSubscriber } from "./follow-subscriber.ts";
 import { passAccessOn } from "./pass-access-on.ts";
 import { reviveJetStream } from "./revive-jetstream.ts";
 import type { SitePlan } from "./site-plan.ts";
@@ -95,18 +96,22 @@ export async function startSite(
   }
   const console = await startConsole(supervisor, plan, argsOf);
 
+  let subscriber = plan.secrets?.subscriber?.();
   const describe = (): SiteJson => ({
     api: formatAddress(plan.api.address),
     ...(plan.secrets && plan.settings.listen_mode === "tls" && { certs: plan.secrets.adminCerts }),
     database,
     ...(console && { console: console.url + consoleSuffix, console_logins: console.loginsFile }),
-    events: nats
-      ? { url: nats.url, ...nats.subscriber }
-      : { url: signalbox.nats.url as string, ...plan.secrets?.subscriber },
+    events: nats ? { url: nats.url, ...nats.subscriber } : { url: signalbox.nats.url as string, ...subscriber },
     metrics: Object.fromEntries(SERVICE_NAMES.map((name) => [name, addressesOf(name, "metrics")])),
     simulator: addressesOf("simulator", "control")[0],
     pids: { supervisor: [process.pid], ...supervisor.pids() },
   });
   await supervisor.publish(describe);
+  if (plan.secrets?.subscriber)
+    followSubscriber(supervisor, plan.secrets.subscriber, subscriber, (changed) => {
+      subscriber = changed;
+      return supervisor.publish(describe);
+    });
   return describe();
 }
