@@ -10,9 +10,9 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 const STREAM = "NICO_LIFECYCLE";
 const EVENT = "NICO.v1.switch.a.state";
 const VAULT = "signalbox.rpc.v1.VaultService";
-const PATH = "switches/a/bmc";
+const PATH = "machines/bmc/02:00:00:00:00:01/root";
 const LOGIN = { username: "root", password: "the planted password" };
-const READ = ReadLoginsRequest.encode({ paths: [PATH], caller: "test" }).finish();
+const READ = ReadLoginsRequest.encode({ paths: [PATH] }).finish();
 const VIOLATION = /permissions violation/i;
 const SERVICES = [
   "bmc-gateway",
@@ -73,7 +73,7 @@ const lifecycle = async () => (await (await jetstreamManager(servers.bus.events)
 describe("the subscriber", () => {
   test("cannot ask the vault, or any other service", async () => {
     const { nats } = await asSubscriber();
-    for (const subject of [`${VAULT}.ReadLogins`, "signalbox.rpc.v1.GatewayService.ResetBmc"]) {
+    for (const subject of [`${VAULT}.ReadLogins.bmc-gateway`, "signalbox.rpc.v1.GatewayService.ResetBmc"]) {
       await expect(nats.request(subject, READ)).rejects.toThrow(VIOLATION);
     }
   });
@@ -116,7 +116,7 @@ describe("the subscriber", () => {
   test.for([
     `$JS.API.STREAM.PURGE.${STREAM}`,
     `$JS.API.STREAM.DELETE.${STREAM}`,
-    `${VAULT}.DeleteLogins`,
+    `${VAULT}.DeleteLogins.admin`,
     "signalbox.wake.switch.forged",
     "signalbox.inbox.switch-controller-events.a.b",
   ])("does no harm with a consumer that delivers to %s", async (target) => {
@@ -162,9 +162,11 @@ describe("the subscriber", () => {
 
 describe("a service", () => {
   test.for([
-    ["VaultService.ReadLogins", ["bmc-gateway", "component-manager", "config-controller"]],
-    ["VaultService.WriteLogins", ["bmc-gateway", "component-manager"]],
-    ["VaultService.ListPaths", ["component-manager"]],
+    ...SERVICES.map((name) => [`VaultService.ReadLogins.${name}`, name === "credential-vault" ? [] : [name]]),
+    ["VaultService.ReadLogins.admin", []],
+    ["VaultService.ReadLogins", []],
+    ["GatewayService.Ping", ["component-manager"]],
+    ["ComponentService.ReadFabric", ["rack-controller"]],
     ["GatewayService.ResetBmc", ["switch-controller"]],
     ["ComponentService.Submit", ["rack-controller", "switch-controller"]],
     ["ComponentService.GetPower", ["switch-controller"]],
@@ -173,7 +175,7 @@ describe("a service", () => {
   });
 
   test("that may read a secret gets it", async () => {
-    const reply = await (await asService("bmc-gateway")).nats.request(`${VAULT}.ReadLogins`, READ);
+    const reply = await (await asService("bmc-gateway")).nats.request(`${VAULT}.ReadLogins.bmc-gateway`, READ);
     expect(ReadLoginsResponse.decode(reply.data).logins).toMatchObject([{ login: LOGIN }]);
   });
 
@@ -181,7 +183,7 @@ describe("a service", () => {
     [">", []],
     ["signalbox.inbox.>", []],
     ["signalbox.inbox.*.>", []],
-    [`${VAULT}.WriteLogins`, ["credential-vault"]],
+    [`${VAULT}.WriteLogins.component-manager`, ["credential-vault"]],
     ["signalbox.rpc.v1.GatewayService.ResetBmc", ["bmc-gateway"]],
     ["signalbox.rpc.v1.ComponentService.Submit", ["component-manager"]],
     ...SERVICES.map((name) => [`signalbox.inbox.${name}.>`, [name]]),
@@ -211,12 +213,14 @@ describe("a service", () => {
   test("cannot reach the vault by having a message of its own delivered there", async () => {
     const { nats, js, manager } = await asService("rack-controller");
     const logins = [{ path: PATH, login: { username: "root", password: "overwritten" }, problem: "" }];
-    await js.publish("signalbox.jobs.rollout.a", WriteLoginsRequest.encode({ logins, caller: "test" }).finish());
+    await js.publish("signalbox.jobs.rollout.a", WriteLoginsRequest.encode({ logins }).finish());
     const config = { durable_name: "rollout", filter_subject: "signalbox.jobs.rollout.*", ack_policy: "explicit" };
     await manager.consumers.add("SIGNALBOX_JOBS", config);
 
-    const delivered = await listen(servers.bus.internal, `${VAULT}.WriteLogins`);
-    nats.publish("$JS.API.CONSUMER.MSG.NEXT.SIGNALBOX_JOBS.rollout", "1", { reply: `${VAULT}.WriteLogins` });
+    const delivered = await listen(servers.bus.internal, `${VAULT}.WriteLogins.component-manager`);
+    nats.publish("$JS.API.CONSUMER.MSG.NEXT.SIGNALBOX_JOBS.rollout", "1", {
+      reply: `${VAULT}.WriteLogins.component-manager`,
+    });
     await expect.poll(() => delivered.messages.length).toBe(1);
     // A later write has ended, so that one would have too.
     const vault = vaultClient(servers.bus);

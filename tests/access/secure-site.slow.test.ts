@@ -111,6 +111,10 @@ async function expectOldPermissionsRefused() {
     status: 1,
     stderr: expect.stringMatching(/does not let this service call .*ComponentService.Submit.*init --renew/),
   });
+  expect(await runCli(serveArgs("credential-vault"))).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/does not let this service answer for VaultService.*init --renew/),
+  });
 }
 
 /** A renewal makes the release's folder what a new one with its passwords would be. */

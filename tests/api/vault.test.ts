@@ -35,7 +35,7 @@ test("the CLI shows keys and accesses", async () => {
   const cli = (...args: string[]) => runCommand(["--api", api.address, "vault", ...args]);
   expect((await cli("keys")).stdout).toMatch(/^[0-9a-f]{16} +writing +451$/m);
   expect(JSON.parse((await cli("accesses", "one", "--json")).stdout)).toMatchObject([
-    { path: "one", caller: "test", action: "write", count: 1 },
+    { path: "one", caller: "admin", action: "write", count: 1 },
   ]);
   const { stdout, stderr } = await cli("accesses", "--limit", "2");
   expect(stdout.trim().split("\n")).toHaveLength(3);

@@ -1,3 +1,4 @@
+import { GATEWAY_KEY_PATH, importedLoginPath, SITE_BMC_LOGIN_PATH } from "@signalbox/model";
 import { BmcFailureKind as Kind } from "@signalbox/proto/internal";
 import { FaultKind } from "@signalbox/simulator";
 import { acknowledgeUnprobed, suppress } from "@signalbox/store";
@@ -116,11 +117,21 @@ describe("with two replicas", () => {
 
   test("a missing login, a bad address and a bad MAC each say so, and send nothing", async () => {
     const { bmc, state } = await rig.nextTray();
-    expect(await rig.inspect({ ...bmc, loginPaths: ["nowhere"] })).toMatchObject({ kind: Kind.NO_LOGIN });
+    const empty = importedLoginPath("bmc", bmc.mac, "empty");
+    expect(await rig.inspect({ ...bmc, loginPaths: [empty] })).toMatchObject({ kind: Kind.NO_LOGIN });
     expect((await rig.inspect({ ...bmc, ip: `x@${bmc.ip}` })).message).toMatch(/not an IP address/);
     await expect(rig.inspect({ ...bmc, mac: "02:\0" })).rejects.toThrow(/not a MAC/);
     expect((await state()).bmcRequests).toBe(0);
-    expect(await rig.inspect({ ...bmc, loginPaths: ["nowhere", ...bmc.loginPaths] })).toMatchObject({ isSwitch: true });
+    expect(await rig.inspect({ ...bmc, loginPaths: [empty, ...bmc.loginPaths] })).toMatchObject({ isSwitch: true });
+  });
+
+  test("a caller cannot have any secret but the BMC's own login sent to it", async () => {
+    const [{ bmc, state }, { bmc: other }] = [await rig.nextTray(), await rig.nextTray()];
+    const imported = [importedLoginPath("bmc", other.mac, "one"), importedLoginPath("nvos", bmc.mac, "one")];
+    for (const path of [...other.loginPaths, ...imported, SITE_BMC_LOGIN_PATH, GATEWAY_KEY_PATH]) {
+      await expect(rig.inspect({ ...bmc, loginPaths: [path] })).rejects.toThrow(`${path} is not a login of the BMC`);
+    }
+    expect((await state()).bmcRequests).toBe(0);
   });
 
   test("a refused password is backed off by all replicas before the account locks, and a new one ends the backoff", async () => {

@@ -3,7 +3,7 @@
 // The new login is stored as pending before the BMC hears of it, and becomes the BMC's login only once it has worked.
 // Wherever a change is cut short, one of the two works. The next call to that BMC, whatever it is for, finds out which.
 import type { Vault } from "@signalbox/bus";
-import { bmcLoginPath, pendingBmcLoginPath } from "@signalbox/model";
+import { bmcLoginPath, isSecretOf, pendingBmcLoginPath } from "@signalbox/model";
 import type { Bmc, Login } from "@signalbox/proto/internal";
 import { BmcError } from "./failure.ts";
 
@@ -12,8 +12,11 @@ export interface Candidate {
   login: Login;
 }
 
-export async function storedLogin(vault: Vault, { loginPaths }: Bmc): Promise<{ path: string; login: Login }> {
+export async function storedLogin(vault: Vault, { mac, loginPaths }: Bmc): Promise<{ path: string; login: Login }> {
   const paths = loginPaths.filter(Boolean);
+  // The caller chooses the address too, so it could otherwise have any secret that the gateway reads sent to itself.
+  const foreign = paths.find((path) => !isSecretOf(["bmcLogin", "importedBmcLogin", "unlabelledImport"], path, mac));
+  if (foreign) throw new Error(`${foreign} is not a login of the BMC ${mac}`);
   for (const path of paths) {
     const login = await vault.read(path);
     if (login) return { path, login };

@@ -1,5 +1,5 @@
 // The record of who read or changed which path. A large site reads millions of logins a day, so a caller's reads of
-// a path share a row for each day. Every change has a row of its own.
+// a path share a row for each day. Every change and every refusal has a row of its own.
 import { createBatcher } from "@signalbox/batch";
 import { foreignText } from "@signalbox/model";
 import type { Access, ListAccessesRequest } from "@signalbox/proto/internal";
@@ -35,8 +35,9 @@ export function accessRecord(db: Database): AccessRecord {
   });
 
   return {
-    async add(claimed, action, paths) {
-      const caller = foreignText(claimed.slice(0, MAX_CALLER_LENGTH)) || "unnamed";
+    async add(name, action, paths) {
+      // Where services share a login, nobody vouches for the name.
+      const caller = foreignText(name.slice(0, MAX_CALLER_LENGTH));
       if (paths.length > 0) await insert(paths.map((path) => ({ caller, action, path })));
     },
     list: ({ pathPrefix, beforeId, limit }) =>

@@ -14,9 +14,10 @@ export interface Backend {
   read(paths: string[], isEmergency?: boolean): Promise<Stored[]>;
   /** Returns the error for each path that was denied. */
   write(logins: Map<string, Login>): Promise<Map<string, Denied>>;
-  /** Writes only where nothing is stored, and returns those paths. Of two racing callers, one wins. */
-  create(logins: Map<string, Login>): Promise<string[]>;
-  delete(paths: string[]): Promise<void>;
+  /** Writes only where nothing is stored, and says for each path whether it did. Of two racing callers, one wins. */
+  create(logins: Map<string, Login>): Promise<Map<string, boolean | Denied>>;
+  /** Returns the error for each path that was denied. */
+  delete(paths: string[]): Promise<Map<string, Denied>>;
   /** Lists paths in bytewise order. */
   list(prefix: string, after: string, limit: number): Promise<string[]>;
   keys(): Promise<VaultKey[]>;

@@ -1,16 +1,25 @@
 // What every backend must do, seen through the bus.
-import { vaultClient } from "@signalbox/bus";
+import { connectBus, vaultClient } from "@signalbox/bus";
+import {
+  bmcLoginPath,
+  importedLoginPath,
+  nvosLoginPath,
+  pendingBmcLoginPath,
+  sitePasswordPath,
+} from "@signalbox/model";
 import { ListAccessesRequest, SeedOutcome } from "@signalbox/proto/internal";
-import { startServers } from "@signalbox/testing";
-import { beforeAll, describe, expect, test } from "vitest";
+import { createLogger } from "@signalbox/service";
+import { startServers, type TestServers } from "@signalbox/testing";
+import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { hasHashiCorp, login, rawClient, startHashiCorp, startVault } from "./vault.fixture.ts";
 
 describe.each(["built-in", "hashicorp"])("the %s backend", (backend) => {
   describe.skipIf(backend === "hashicorp" && !hasHashiCorp)("with two replicas", () => {
     let vault: ReturnType<typeof vaultClient>;
     let raw: ReturnType<typeof rawClient>;
+    let servers: TestServers;
     beforeAll(async () => {
-      const servers = await startServers();
+      servers = await startServers();
       const hashiCorp = backend === "hashicorp" ? await startHashiCorp(servers.dir) : undefined;
       await Promise.all([1, 2].map(() => startVault(servers, hashiCorp?.settings())));
       vault = vaultClient(servers.bus);
@@ -21,6 +30,17 @@ describe.each(["built-in", "hashicorp"])("the %s backend", (backend) => {
       };
     });
 
+    /** With the service's own login to NATS. */
+    async function busOf(service, as = service) {
+      const { nats } = servers.settings(servers.loginsOf(service)).signalbox;
+      const bus = await connectBus(nats, service, createLogger(as, "silent"));
+      onTestFinished(bus.close);
+      return bus;
+    }
+    const vaultOf = async (service) => vaultClient(await busOf(service));
+    const accessesTo = async (request) => (await raw.listAccesses(ListAccessesRequest.create(request))).accesses;
+    const summary = (accesses) => [...new Set(accesses.map(({ caller, action }) => `${caller} ${action}`))];
+
     test("S73 a login is stored, overwritten and deleted", async () => {
       const path = "machines/bmc/02:00:00:00:00:01/root";
       expect(await vault.read(path)).toBeUndefined();
@@ -30,7 +50,7 @@ describe.each(["built-in", "hashicorp"])("the %s backend", (backend) => {
       await vault.delete(path);
       await vault.delete(path);
       expect(await vault.read(path)).toBeUndefined();
-      expect(await vault.list("machines/", "", 0)).toEqual([]);
+      expect(await vault.list("machines/bmc/02:00:00:00:00:01/", "", 0)).toEqual([]);
     });
 
     test("odd text in paths and passwords stays as it is", async () => {
@@ -100,7 +120,7 @@ describe.each(["built-in", "hashicorp"])("the %s backend", (backend) => {
       const sources = Array.from({ length: 10 }, (_, index) => `race/${index}`);
       await Promise.all(sources.map((path) => vault.write(path, login(path))));
       const replies = await Promise.all(
-        sources.map((sourcePath) => raw.seedLogins({ seeds: [{ path: "race/won", sourcePath }], caller: "" })),
+        sources.map((sourcePath) => raw.seedLogins({ seeds: [{ path: "race/won", sourcePath }] })),
       );
       const winners = sources.filter((_, index) => replies[index].outcomes[0] === SeedOutcome.COPIED);
       expect(winners).toEqual([(await vault.read("race/won")).password]);
@@ -116,26 +136,72 @@ describe.each(["built-in", "hashicorp"])("the %s backend", (backend) => {
     });
 
     test("the record says who read or changed which path, and holds no secret", async () => {
-      const path = "record/one";
-      await raw.writeLogins({ logins: [{ path, login: login("hush"), problem: "" }], caller: "importer" });
-      for (let reads = 0; reads < 3; reads++) await raw.readLogins({ paths: [path], caller: "gateway" });
-      await raw.seedLogins({ seeds: [{ path: "record/two", sourcePath: path }], caller: "explorer" });
-      await raw.deleteLogins({ paths: [path], caller: "controller" });
-      const list = async (request) => (await raw.listAccesses(ListAccessesRequest.create(request))).accesses;
-      const accesses = await list({ pathPrefix: path });
+      const mac = "02:00:00:00:00:02";
+      const path = importedLoginPath("bmc", mac, "one");
+      const [manager, gateway] = [await vaultOf("component-manager"), await vaultOf("bmc-gateway")];
+      await manager.write(path, login("hush"));
+      for (let reads = 0; reads < 3; reads++) await gateway.read(path);
+      await (await vaultOf("site-explorer")).seed({ path: bmcLoginPath(mac), sourcePath: path });
+      await manager.delete(path);
+      const accesses = await accessesTo({ pathPrefix: path });
       // A day may end between two reads.
       const total = (caller) =>
         accesses.filter((row) => row.caller === caller).reduce((sum, row) => sum + row.count, 0);
-      expect([...new Set(accesses.map(({ caller, action }) => `${caller} ${action}`))]).toEqual([
-        "controller delete",
-        "explorer read",
-        "gateway read",
-        "importer write",
+      expect(summary(accesses)).toEqual([
+        "component-manager delete",
+        "site-explorer read",
+        "bmc-gateway read",
+        "component-manager write",
       ]);
-      expect(total("gateway")).toBe(3);
-      expect(await list({ pathPrefix: path, beforeId: accesses[0].id, limit: 1 })).toEqual([accesses[1]]);
-      expect(await list({ pathPrefix: "record/two" })).toMatchObject([{ caller: "explorer", action: "seed" }]);
+      expect(total("bmc-gateway")).toBe(3);
+      expect(await accessesTo({ pathPrefix: path, beforeId: accesses[0].id, limit: 1 })).toEqual([accesses[1]]);
+      expect(summary(await accessesTo({ pathPrefix: bmcLoginPath(mac) }))).toEqual(["site-explorer seed"]);
       expect(accesses.flatMap(Object.values).join()).not.toContain("hush");
+    });
+
+    test("a refusal rejects, is recorded, changes nothing, and fails nothing else in its batch", async () => {
+      const mac = "02:00:00:00:00:03";
+      const [bmc, nvos, imported] = [bmcLoginPath(mac), nvosLoginPath(mac), importedLoginPath("bmc", mac, "one")];
+      await Promise.all([nvos, imported].map((path) => vault.write(path, login(path))));
+      const [gateway, explorer] = [await vaultOf("bmc-gateway"), await vaultOf("site-explorer")];
+      const outcomes = async (...calls) =>
+        (await Promise.allSettled(calls)).map(({ value, reason }) => reason?.message ?? value);
+      const refused = (what) => expect.stringContaining(` has no right to ${what} "${nvos}"`);
+
+      const seeds = [nvos, imported].map((sourcePath) => explorer.seed({ path: bmc, sourcePath }));
+      expect(await outcomes(...seeds)).toEqual([refused("copy"), SeedOutcome.COPIED]);
+      expect(await outcomes(gateway.read(nvos), gateway.read(bmc))).toEqual([refused("read"), login(imported)]);
+      const writes = [nvos, bmc].map((path) => gateway.write(path, login("new")));
+      expect(await outcomes(...writes)).toEqual([refused("write"), undefined]);
+      const deletes = [nvos, pendingBmcLoginPath(mac)].map(gateway.delete);
+      expect(await outcomes(...deletes)).toEqual([refused("delete"), undefined]);
+      await expect(gateway.create(nvos, login("new"))).rejects.toThrow("bmc-gateway has no right to create");
+      await expect(gateway.list(nvos, "", 0)).rejects.toThrow("bmc-gateway has no right to list");
+      await expect(gateway.read("a\0b")).rejects.toThrow("has no right to read");
+      await expect(rawClient({ bus: await busOf("bmc-gateway") }).listKeys({})).rejects.toThrow("has no right to see");
+
+      expect(summary(await accessesTo({ pathPrefix: nvos }))).toEqual([
+        ...["list", "create", "delete", "write", "read"].map((action) => `bmc-gateway refused-${action}`),
+        "admin write",
+      ]);
+      expect(summary(await accessesTo({ pathPrefix: bmc }))).toContain("site-explorer refused-seed");
+      expect(await Promise.all([nvos, bmc].map(vault.read))).toEqual([login(nvos), login("new")]);
+    });
+
+    test("a service cannot ask under another's name", async () => {
+      const impostor = vaultClient(await busOf("site-explorer", "bmc-gateway"));
+      await expect(impostor.read(bmcLoginPath("02:00:00:00:00:04"))).rejects.toThrow(/permissions violation/i);
+    });
+
+    test.for(["bmc", "nvos"])("W02 a version of the %s password is created once, and then stays", async (family) => {
+      const [manager, path] = [await vaultOf("component-manager"), sitePasswordPath(family, 1)];
+      expect([await manager.create(path, login("first")), await manager.create(path, login("x"))]).toEqual([
+        true,
+        false,
+      ]);
+      await expect(manager.write(path, login("x"))).rejects.toThrow("has no right to write");
+      await expect(manager.delete(path)).rejects.toThrow("has no right to delete");
+      expect(await manager.read(path)).toEqual(login("first"));
     });
   });
 });

@@ -1,5 +1,5 @@
 import { busClient } from "@signalbox/bus";
-import { DEPENDENCIES, type Dependency, OUTAGES, type OutageCode } from "@signalbox/model";
+import { DEPENDENCIES, type Dependency, EMPTY_FOLDER, OUTAGES, type OutageCode } from "@signalbox/model";
 import type { Dependency as DependencyMessage, DependencyServiceService } from "@signalbox/proto/api";
 import type { RpcHandlers } from "@signalbox/proto/grpc";
 import { GatewayServiceService } from "@signalbox/proto/internal";
@@ -8,8 +8,6 @@ import { type Database, outboxBacklog, siteOutbox } from "@signalbox/store";
 import { ledgerOutbox } from "@signalbox/store/ledger";
 import type { ApiContext } from "./context.ts";
 
-/** Nothing is stored here. A listing reaches the vault's backend, and is not put on the record of accesses. */
-const EMPTY_FOLDER = "signalbox/probe/";
 const PING_MS = 10_000;
 const STALLED_SECONDS = 60;
 

@@ -2,7 +2,14 @@ export { type CallClient, type CallRequest, type CallResults, callClient } from 
 export { type Bus, type BusOptions, connectBus, serverOptions } from "./connection.ts";
 export { checkJetStream, type StreamAccess } from "./jetstream-check.ts";
 export { checkPermissions } from "./permissions.ts";
-export { type BusService, busClient, ServiceUnavailable, serveRequests, Unanswered } from "./requests.ts";
+export {
+  type BusHandlers,
+  type BusService,
+  busClient,
+  ServiceUnavailable,
+  serveRequests,
+  Unanswered,
+} from "./requests.ts";
 export { siteNvosTarget } from "./site-nvos.ts";
 export {
   awaitLifecycleStream,

@@ -1,7 +1,15 @@
 // Request/reply between services, typed by the protobuf services in proto/signalbox/internal.
 import { headers, type Msg, RequestError, TimeoutError } from "@nats-io/transport-node";
 import { SpanKind } from "@opentelemetry/api";
-import { errorMessage, foreignText, INBOX_PREFIX, RPC_PREFIX } from "@signalbox/model";
+import {
+  ADMIN_CALLER,
+  callSubject,
+  errorMessage,
+  foreignText,
+  INBOX_PREFIX,
+  PRIVILEGES,
+  RPC_PREFIX,
+} from "@signalbox/model";
 import type { RequestOf, ResponseOf, Service } from "@signalbox/proto/grpc";
 import { inSpan } from "@signalbox/telemetry";
 import { type Bus, briefly } from "./connection.ts";
@@ -15,15 +23,28 @@ export type BusService<S extends Service> = {
   [Name in keyof S]: (request: RequestOf<S[Name]>) => Promise<ResponseOf<S[Name]>>;
 };
 
+/** `caller` is the last token of the subject, so it is a name only for a service whose subjects carry one (`callSubject`). */
+export type BusHandlers<S extends Service> = {
+  [Name in keyof S]: (request: RequestOf<S[Name]>, caller: string) => Promise<ResponseOf<S[Name]>>;
+};
+
 /** Another service did not answer, or could not do its work. It says nothing about a device. */
 export class ServiceUnavailable extends Error {}
 
 /** The request may have arrived, so its work may still be going on. */
 export class Unanswered extends ServiceUnavailable {}
 
-/** `/signalbox.internal.v1.VaultService/ReadLogins` becomes `signalbox.rpc.v1.VaultService.ReadLogins`. */
-function subjectOf(path: string): string {
-  return path.replace("/signalbox.internal.v1", RPC_PREFIX).replace("/", ".");
+/** `/signalbox.internal.v1.VaultService/ReadLogins` becomes `VaultService.ReadLogins`. */
+function callOf(path: string): string {
+  return path.replace("/signalbox.internal.v1.", "").replace("/", ".");
+}
+
+const spanName = (path: string): string => `${RPC_PREFIX}.${callOf(path)}`;
+
+/** A service has the same name on the bus as in its log. */
+function callerOn({ log }: Bus): string {
+  const service = String(log.bindings().service);
+  return service in PRIVILEGES ? service : ADMIN_CALLER;
 }
 
 function unavailable(error: unknown, { name, timeoutMs }: Peer): ServiceUnavailable {
@@ -40,7 +61,7 @@ export interface Peer {
 
 export function busClient<S extends Service>(bus: Bus, service: S, { name, timeoutMs }: Peer): BusService<S> {
   const methods = Object.entries(service).map(([method, { path, requestSerialize, responseDeserialize }]) => {
-    const subject = subjectOf(path);
+    const subject = callSubject(callOf(path), callerOn(bus));
     const ask = async (request: never): Promise<unknown> => {
       const reply = await bus.internal
         .request(subject, requestSerialize(request), { timeout: timeoutMs, headers: traceHeaders() })
@@ -51,7 +72,7 @@ export function busClient<S extends Service>(bus: Bus, service: S, { name, timeo
       if (failure) throw new ServiceUnavailable(`${name}: ${failure}`);
       return responseDeserialize(reply.data as Buffer);
     };
-    return [method, (request: never) => inSpan(subject, CLIENT, () => ask(request))];
+    return [method, (request: never) => inSpan(spanName(path), CLIENT, () => ask(request))];
   });
   return Object.fromEntries(methods) as BusService<S>;
 }
@@ -60,15 +81,18 @@ export function busClient<S extends Service>(bus: Bus, service: S, { name, timeo
 export async function serveRequests<S extends Service>(
   bus: Bus,
   service: S,
-  handlers: BusService<S>,
+  handlers: BusHandlers<S>,
 ): Promise<() => Promise<void>> {
   const underWay = new Set<Promise<void>>();
 
   const subscriptions = Object.entries(service).map(([method, { path, requestDeserialize, responseSerialize }]) => {
-    const handle = handlers[method] as (request: unknown) => Promise<never>;
+    const handle = handlers[method] as (request: unknown, caller: string) => Promise<never>;
     async function answer(message: Msg): Promise<void> {
       try {
-        const reply = await inSpan(message.subject, SERVER, () => handle(requestDeserialize(message.data as Buffer)));
+        const caller = message.subject.slice(message.subject.lastIndexOf(".") + 1);
+        const reply = await inSpan(spanName(path), SERVER, () =>
+          handle(requestDeserialize(message.data as Buffer), caller),
+        );
         message.respond(responseSerialize(reply));
       } catch (error) {
         bus.log.error({ err: error, method }, "a request failed");
@@ -77,7 +101,7 @@ export async function serveRequests<S extends Service>(
         if (!bus.internal.isClosed()) message.respond(undefined, { headers: failure });
       }
     }
-    return bus.internal.subscribe(subjectOf(path), {
+    return bus.internal.subscribe(callSubject(callOf(path), "*"), {
       queue: "replicas",
       callback(error: Error | null, message: Msg): void {
         // NATS does not check where a user has an answer or a delivery sent, so one could land here from a service

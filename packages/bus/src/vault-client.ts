@@ -20,15 +20,17 @@ export interface Vault {
   list(prefix: string, after: string, limit: number): Promise<string[]>;
 }
 
+/** A problem fails only its own item, and rejects it, so that no caller takes it for a missing secret. */
+const failure = (problem: string | undefined): ServiceUnavailable | undefined =>
+  problem ? new ServiceUnavailable(`credential-vault: ${problem}`) : undefined;
+
 export function vaultClient(bus: Bus, { isEmergency = false } = {}): Vault {
   const vault = busClient(bus, VaultServiceService, { name: "credential-vault", timeoutMs: 5_000 });
-  // The vault's record of accesses uses the same name for a service as its log does.
-  const caller = String(bus.log.bindings().service ?? "");
 
   const read = createBatcher<string, Login | undefined>({
     ...BATCH,
     run: async (paths) =>
-      (await vault.readLogins({ paths, caller, isEmergency })).logins.map(({ path, login, problem }) =>
+      (await vault.readLogins({ paths, isEmergency })).logins.map(({ path, login, problem }) =>
         problem ? new ServiceUnavailable(`credential-vault: ${path}: ${problem}`) : login,
       ),
   });
@@ -37,11 +39,8 @@ export function vaultClient(bus: Bus, { isEmergency = false } = {}): Vault {
     async run(logins) {
       const { problems } = await vault.writeLogins({
         logins: logins.map((entry) => ({ ...entry, problem: "" })),
-        caller,
       });
-      return logins.map((_, index) =>
-        problems[index] ? new ServiceUnavailable(`credential-vault: ${problems[index]}`) : undefined,
-      );
+      return problems.map(failure);
     },
   });
 
@@ -60,15 +59,21 @@ export function vaultClient(bus: Bus, { isEmergency = false } = {}): Vault {
       }
       await write({ path, login });
     },
-    create: async (path, login) =>
-      (await vault.createLogins({ logins: [{ path, login, problem: "" }], caller })).paths.includes(path),
-    seed: createBatcher({ ...BATCH, run: async (seeds) => (await vault.seedLogins({ seeds, caller })).outcomes }),
+    async create(path, login) {
+      const { paths, problems } = await vault.createLogins({ logins: [{ path, login, problem: "" }] });
+      if (problems[0]) throw failure(problems[0]);
+      return paths.includes(path);
+    },
+    seed: createBatcher<Seed, SeedOutcome>({
+      ...BATCH,
+      async run(seeds) {
+        const { outcomes, problems } = await vault.seedLogins({ seeds });
+        return outcomes.map((outcome, index) => failure(problems[index]) ?? outcome);
+      },
+    }),
     delete: createBatcher<string, void>({
       ...BATCH,
-      async run(paths) {
-        await vault.deleteLogins({ paths, caller });
-        return paths.map(() => undefined);
-      },
+      run: async (paths) => (await vault.deleteLogins({ paths })).problems.map(failure),
     }),
     list: async (prefix, after, limit) => (await vault.listPaths({ prefix, after, limit })).paths,
   };

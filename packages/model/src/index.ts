@@ -306,7 +306,15 @@ export {
   policyRequester,
   type RackStanding,
 } from "./policy.ts";
-export { databaseRole, PRIVILEGES, type Privileges, SCHEMAS } from "./privileges.ts";
+export {
+  ADMIN_CALLER,
+  callsOf,
+  databaseRole,
+  PRIVILEGES,
+  type Privileges,
+  SCHEMAS,
+  type VaultRights,
+} from "./privileges.ts";
 export { type Blocker, PROBLEM_CODES, type ProblemCode, type Refusal } from "./problem.ts";
 export { isRackEdge, RACK_EDGES } from "./rack-edges.ts";
 export { applyRackEffects, type RackColumns, type RackEffects } from "./rack-effects.ts";
@@ -418,8 +426,10 @@ export {
   withStaged,
 } from "./rotation.ts";
 export { describeFailedRotation, describeLag, LAG_CAUSES, type LagCause } from "./rotation-lag.ts";
+export { isSecretOf, REQUEST_TOKENS, type SecretKind, secretAt } from "./secret-kinds.ts";
 export type { EventTopic } from "./subjects.ts";
 export {
+  callSubject,
   EVENT_TOPICS,
   escapeToken,
   INBOX_PREFIX,
@@ -494,14 +504,19 @@ export { describeUnrecognized, UNRECOGNIZED_RECHECK_MS } from "./unrecognized.ts
 export { activityOrder, judgeStep, nvosSteps, type StepStatus, updateParts, updateSteps } from "./update.ts";
 export {
   bmcLoginPath,
+  EMPTY_FOLDER,
   EXPECTED_LOGIN_PREFIX,
   firmwareTokenPath,
+  GATEWAY_KEY_PATH,
   generatedNvosPasswordPath,
+  importedLoginPath,
   isNamedToken,
   nvosLoginPath,
   OWN_SITE_BMC_LOGIN_PATH,
   OWN_SITE_NVOS_LOGIN_PATH,
+  operationSecretPath,
   pendingBmcLoginPath,
+  perSwitchPasswordPath,
   rackTokenPath,
   replacementTokenPath,
   rolloutTokenPath,

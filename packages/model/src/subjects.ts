@@ -31,6 +31,14 @@ export function inboxOf(user: string): string {
   return `${INBOX_PREFIX}.${escapeToken(user)}`;
 }
 
+/**
+ * The subject of a call, such as `GatewayService.Ping`. A call to the vault ends in its caller's name. NATS lets a
+ * service's login use only its own name there, so the vault can trust it.
+ */
+export function callSubject(call: string, caller: string): string {
+  return `${RPC_PREFIX}.${call}${call.startsWith("VaultService.") ? `.${caller}` : ""}`;
+}
+
 export function wakeSubject(kind: ObjectKind, id: string): string {
   return `${WAKE_PREFIX}.${kind}.${escapeToken(id)}`;
 }

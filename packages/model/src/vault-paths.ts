@@ -48,6 +48,22 @@ export function siteNvosVersion(path: string): number | undefined {
 /** Logins as imported. Each import writes fresh paths, so one that fails half way overwrites nothing. */
 export const EXPECTED_LOGIN_PREFIX = "signalbox/expected/";
 
+/** The path says whose login it is, so that it cannot be copied or sent to another device. */
+export function importedLoginPath(family: "bmc" | "nvos", bmcMac: string, uniqueId: string): string {
+  return `${EXPECTED_LOGIN_PREFIX}${family}-${bmcMac}-${uniqueId}`;
+}
+
+/** Nothing is stored here, so listing it shows cheaply whether the vault answers. */
+export const EMPTY_FOLDER = "signalbox/probe/";
+
+/** The key by which the gateway's replicas recognise a login that a BMC has refused. */
+export const GATEWAY_KEY_PATH = "signalbox/gateway/login-key";
+
+/** A secret that came with a direct call, until that call ends. */
+export function operationSecretPath(operationId: string, name: string): string {
+  return `signalbox/operations/${operationId}/${name}`;
+}
+
 // A token for RMS's downloads is kept as the password of a login.
 
 export function rackTokenPath(rackId: string): string {

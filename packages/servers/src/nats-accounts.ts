@@ -2,6 +2,8 @@
 // check where a login has things sent to it: a consumer's deliveries could be aimed at a service, and an answer at an
 // event's subject, where the stream would store it. So the stream is apart from the services, and subscribers only import it.
 import {
+  callSubject,
+  callsOf,
   INBOX_PREFIX,
   inboxOf,
   JOBS_PREFIX,
@@ -10,7 +12,6 @@ import {
   LIFECYCLE_STREAM,
   PRIVILEGES,
   type Privileges,
-  RPC_PREFIX,
   WAKE_PREFIX,
   WAKE_STREAM,
 } from "@signalbox/model";
@@ -86,14 +87,14 @@ const allowing = (publish: string[], subscribe: string[]): object => ({
   subscribe: { allow: subscribe },
 });
 
-function servicePermissions(name: string, { serves, calls, wakes, overhears = [], relays }: Privileges): object {
-  const callers = Object.entries(PRIVILEGES).filter(([, other]) =>
-    other.calls.some((call) => serves.some((service) => call.startsWith(`${service}.`))),
+function servicePermissions(name: string, { serves, wakes, overhears = [], relays }: Privileges): object {
+  const callers = Object.entries(PRIVILEGES).filter(([other]) =>
+    callsOf(other).some((call) => serves.some((service) => call.startsWith(`${service}.`))),
   );
   const streams = relays || wakes.length > 0 ? [WAKE_STREAM, JOBS_STREAM] : [];
   return allowing(
     [
-      ...calls.map((call) => `${RPC_PREFIX}.${call}`),
+      ...callsOf(name).map((call) => callSubject(call, name)),
       ...callers.map(([caller]) => `${inboxOf(caller)}.>`),
       ...(serves.length > 0 ? [`${inboxOf(NATS_ADMIN)}.>`] : []),
       ...streams.flatMap((stream) => [...ensuring(stream), ...wakes.flatMap((kind) => consuming(stream, kind))]),
@@ -101,7 +102,7 @@ function servicePermissions(name: string, { serves, calls, wakes, overhears = []
     ],
     [
       `${inboxOf(name)}.>`,
-      ...serves.map((service) => `${RPC_PREFIX}.${service}.*`),
+      ...serves.map((service) => callSubject(`${service}.*`, "*")),
       ...overhears.map((kind) => `${WAKE_PREFIX}.${kind}.*`),
     ],
   );

@@ -1,6 +1,6 @@
 import { type Bus, checkPermissions, connectBus } from "@signalbox/bus";
 import { reportLoaded } from "@signalbox/certificates";
-import { Outage, PRIVILEGES } from "@signalbox/model";
+import { Outage } from "@signalbox/model";
 import {
   cannotConnect,
   checkRoutes,
@@ -72,7 +72,7 @@ export async function startService(
       log,
     );
     steps.defer(() => bus.close());
-    await checkPermissions(bus, PRIVILEGES[name]?.calls ?? []);
+    await checkPermissions(bus, name);
     const checks = serverChecks(name, db, bus, log);
 
     steps.use(

@@ -1,6 +1,6 @@
 // The calls that the switch and rack controllers make over the bus to change switches.
 import type { BusService, Vault } from "@signalbox/bus";
-import type { Action } from "@signalbox/model";
+import { type Action, foreignText, isSecretOf, REQUEST_TOKENS } from "@signalbox/model";
 import type { ComponentServiceService, SubmitRequest } from "@signalbox/proto/internal";
 import type { Caller } from "./admission.ts";
 import { type Results, sameForAll } from "./dispatcher.ts";
@@ -29,6 +29,9 @@ export function callHandlers({ backend, nodes, dispatcher, background }: Jobs, v
     const action = JSON.parse(request.action) as Action;
     const unsupported = backend.cannot(action.kind);
     if (unsupported) return unsent({ outcome: "unsupported", message: unsupported });
+    // The token is sent to wherever the manifest points, so a caller may not pass another secret off as one.
+    if (tokenPath && !isSecretOf(["namedToken", ...REQUEST_TOKENS], tokenPath))
+      return unsent({ outcome: "incomplete", message: `${foreignText(tokenPath)} is not the path of an access token` });
     const accessToken = tokenPath ? (await vault.read(tokenPath))?.password : undefined;
     if (tokenPath && !accessToken)
       return unsent({ outcome: "incomplete", message: `the vault has no access token at ${tokenPath}` });

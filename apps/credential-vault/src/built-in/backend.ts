@@ -82,7 +82,8 @@ function builtInBackend(db: Database, reserve: Database, keyring: Keyring): Back
       const { rows } = await db.execute<{ path: string }>(
         sql`${await insertion(logins)} on conflict do nothing returning path`,
       );
-      return rows.map(({ path }) => path);
+      const created = new Set(rows.map(({ path }) => path));
+      return new Map([...logins.keys()].map((path) => [path, created.has(path)]));
     },
     async delete(paths) {
       const locked = db
@@ -92,6 +93,7 @@ function builtInBackend(db: Database, reserve: Database, keyring: Keyring): Back
         .orderBy(secrets.path)
         .for("update");
       await db.delete(secrets).where(inArray(secrets.path, locked));
+      return new Map();
     },
     async list(prefix, after, limit) {
       const rows = await db

@@ -106,11 +106,15 @@ export function hashiCorpBackend(client: Client, mount: string): Backend {
       return denied;
     },
     async create(logins) {
-      const created = await Promise.all([...logins].map(([path, login]) => create(path, login)));
-      return [...logins.keys()].filter((_, index) => created[index]);
+      const attempts = [...logins].map(
+        async ([path, login]) => [path, await create(path, login).catch(asDenial)] as const,
+      );
+      return new Map(await Promise.all(attempts));
     },
     async delete(paths) {
-      await Promise.all(paths.map(remove));
+      const denied = new Map<string, Denied>();
+      await Promise.all(paths.map((path) => remove(path).catch((error) => denied.set(path, asDenial(error)))));
+      return denied;
     },
     list,
     keys: async () => [],

@@ -31,7 +31,7 @@ export function judgeNats({ version, jetstream, max_payload, cluster }: NatsFact
 
 /** Connects as the service does, and asks what its start and its probes ask, leaving out the write. */
 async function checkAs(service: string, nats: NatsSettings): Promise<{ version?: string; findings: CheckFinding[] }> {
-  const { calls = [], relays = false, wakes = [], events } = PRIVILEGES[service] ?? {};
+  const { relays = false, wakes = [], events } = PRIVILEGES[service] ?? {};
   try {
     await using cleanUp = new AsyncDisposableStack();
     const connected = await connectBus({ ...nats, url: nats.url ?? "" }, "check", createLogger("check", "silent"));
@@ -40,7 +40,7 @@ async function checkAs(service: string, nats: NatsSettings): Promise<{ version?:
     cleanUp.defer(() => clearTimeout(limit));
     const facts = bus.internal.info as ServerInfo;
     const findings = judgeNats(facts, nats.stream_replicas);
-    await checkPermissions(bus, calls);
+    await checkPermissions(bus, service);
     const access = { seesWakeUps: relays || wakes.length > 0, seesEvents: events !== undefined, publishes: false };
     if (facts.jetstream)
       await checkJetStream(bus, access).catch(({ message }: Outage) =>

@@ -1,7 +1,7 @@
 // What a declaration changes, given what is stored. No I/O.
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import { type Adoption, bmcLoginPath, EXPECTED_LOGIN_PREFIX, nvosLoginPath } from "@signalbox/model";
+import { type Adoption, bmcLoginPath, importedLoginPath, nvosLoginPath } from "@signalbox/model";
 import type { InventoryChange } from "@signalbox/proto/api";
 import type { Login } from "@signalbox/proto/internal";
 import type { ExpectedSwitchRecord } from "@signalbox/store";
@@ -103,7 +103,7 @@ export function switchChange(
     const previous = stored?.[kind];
     const storedPath = stored?.[`${kind}Path`];
     if (storedPath && isSameLogin(previous, login)) return storedPath;
-    const path = `${EXPECTED_LOGIN_PREFIX}${randomUUID()}`;
+    const path = importedLoginPath(kind === "bmcLogin" ? "bmc" : "nvos", bmcMac, randomUUID());
     logins.push({ path, login, previous, managedPath });
     return path;
   };

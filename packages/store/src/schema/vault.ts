@@ -30,8 +30,8 @@ export const accesses = vault.table(
     id: bigint({ mode: "bigint" }).primaryKey().generatedAlwaysAsIdentity(),
     path: bytewiseText().notNull(),
     caller: text().notNull(),
-    action: text().$type<"read" | "write" | "seed" | "delete">().notNull(),
-    /** The day, for reads, which share a row. Null for a change, which has a row of its own. */
+    action: text().$type<"read" | "write" | "seed" | "delete" | `refused-${string}`>().notNull(),
+    /** The day, for reads, which share a row. Null for a change or a refusal, which has a row of its own. */
     readDay: timestamp({ withTimezone: true }),
     firstAt: timestamp({ withTimezone: true }).notNull().defaultNow(),
     lastAt: timestamp({ withTimezone: true }).notNull().defaultNow(),
