@@ -35,6 +35,7 @@ export function checkOtherCertificates(settings: Settings): Checked {
     "the console": [
       { ca: console.api.ca_file, cert: console.api.cert_file, key: console.api.key_file },
       { cert: console.tls?.cert_file, key: console.tls?.key_file },
+      { ca: console.oidc?.ca_file },
     ],
     BMCs: [bmcFiles(settings)],
     NVUE: [nvueFiles(settings)],
