@@ -81,7 +81,7 @@ describe.concurrent("at a site without an NVOS password", () => {
     const seen = await Promise.all(
       Array.from({ length: 8 }, async () => {
         const own = vaultClient(site.servers.bus);
-        return (await own.read(await chooseFirstPassword(own, "02:FF:00:00:00:01")))?.password;
+        return (await own.read(await chooseFirstPassword(own, "02:FF:00:00:00:01", null)))?.password;
       }),
     );
     expect([...new Set(seen)]).toEqual([expect.any(String)]);
@@ -114,7 +114,7 @@ describe.concurrent("at a site without an NVOS password", () => {
 
   test("X42 a reason that quotes the generated password is stored without it, and a resume sets that same one", async () => {
     const one = await freshSwitch("admin", async ({ mac }) => {
-      const { password } = await vault.read(await chooseFirstPassword(vault, mac));
+      const { password } = await vault.read(await chooseFirstPassword(vault, mac, null));
       const message = `cannot type ${password}`;
       await sim.injectFault({ kind: FaultKind.JOB_FAILS, bmcMac: mac, jobKind: JobKind.PASSWORD, times: 1, message });
     });
@@ -135,15 +135,15 @@ describe.concurrent("at a site without an NVOS password", () => {
 });
 
 test("X42 the site's newest password cures one that NVOS finds too soft, and goes to no tray that has its own", async () => {
-  onTestFinished(() => Promise.all([0, 1].map((version) => vault.delete(`switch_nvos/site/admin/v${version}`))));
+  onTestFinished(() => vault.delete("signalbox/site/nvos"));
   const soft = await freshSwitch("soft");
   expect((await inError(soft)).explanation.summary).toContain("BAD PASSWORD");
 
   const store = (input: string) => cli.ok("credential set site-nvos", { input });
   expect(await cli.refused("credential set site-nvos", { input: "Too-short-1" })).toContain("16 characters");
-  expect(await store("The-first-of-the-site-1")).toContain("version 0");
-  for (const _ of [1, 2]) expect(await store("The-second-of-the-site-2")).toContain("version 1");
-  expect(await vault.read("switch_nvos/site/admin/v0")).toEqual({ username: "", password: "The-first-of-the-site-1" });
+  await store("The-first-of-the-site-1");
+  await store("The-second-of-the-site-2");
+  expect(await vault.read("switch_nvos/site/admin/v0")).toBeUndefined();
 
   await site.succeeds((await site.resume(soft)).operation);
   expect(await settled(soft)).toBe("The-second-of-the-site-2");

@@ -134,10 +134,19 @@ async function abandonIn(
   await abandonOperations(tx, ids, message);
   await owePasswords(tx, open, claims);
   if (!operation) {
-    // Bring-up has no operation. This one lets the caller, and the switch's history, show what was done.
+    // Bring-up and a rotation have no operation. This one lets the caller, and the switch's history, show what was done.
     const { kind, owner } = ([...claims.byMac.values()][0] as Claim).holder;
     const ended = { state: "failed" as const, code: "abandoned" as const, message, endedAt: claims.now };
-    await openOperations(tx, [{ id, target: owner.id, slot: "direct", kind: kind as "bring-up", requester, ...ended }]);
+    await openOperations(tx, [
+      {
+        id,
+        target: owner.id,
+        slot: "direct",
+        kind: kind === "rotation" ? "password" : "bring-up",
+        requester,
+        ...ended,
+      },
+    ]);
   }
   return { ended: open, jobs };
 }

@@ -10,6 +10,7 @@ import {
   claimOn,
   errorMessage,
   foreignText,
+  isRotating,
   type SwitchRecord,
 } from "@signalbox/model";
 import { SwitchFault } from "@signalbox/nvue";
@@ -59,8 +60,9 @@ interface Calls {
 const STEPS = Object.keys(BRING_UP);
 
 /** Bring-up sets the timer again when it gets to FetchInfo, and before that RMS may have no way in. */
-function awaitsFetchInfo({ state, bringUpFailure }: SwitchRecord): boolean {
-  if (["created", "initializing", "configuring", "fetchinfo"].includes(state.state)) return true;
+function awaitsFetchInfo({ state, phase, bringUpFailure }: SwitchRecord): boolean {
+  if (["created", "initializing", "configuring", "fetchinfo"].includes(state.state))
+    return !isRotating({ state, phase });
   return bringUpFailure !== null && STEPS.indexOf(bringUpFailure.step) <= STEPS.indexOf("FetchInfo");
 }
 

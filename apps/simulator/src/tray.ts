@@ -5,6 +5,7 @@ import { type Component, FACTORY_VERSIONS, MINOR_VERSIONS } from "./firmware.ts"
 import { TrayHealth } from "./health.ts";
 import type { Login } from "./login.ts";
 import { NvosConfig, type ServedCertificate } from "./nvue/config.ts";
+import { Lockout } from "./nvue/lockout.ts";
 
 export const RESET_TYPES = [
   "On",
@@ -73,6 +74,7 @@ export class Tray {
     flashes: 0,
     flashesByComponent: {} as Record<string, number>,
     nvosResets: 0,
+    nvosRefusals: 0,
     bmcResets: 0,
     bmcRequests: 0,
     nvueConnections: 0,
@@ -88,6 +90,7 @@ export class Tray {
     lastJobEndReportedAt: 0n,
   };
   #failedNvosLogins = 0;
+  readonly #nvosLockout = new Lockout();
   /** They stand for what the site's own password policy allows. */
   readonly #formerPasswords = new Set<string>();
   readonly #onBoot: (port: Port) => void;
@@ -131,16 +134,21 @@ export class Tray {
     this.record.lastResetType = type;
   }
 
-  /** Whether any of these logins works. */
-  logInToNvos(...logins: Login[]): boolean {
+  /** Tries each distinct login in turn, until one works. Every one that is refused counts towards the lockout. */
+  logInToNvos(now: number, ...logins: Login[]): boolean {
     const { username, password } = this.nvosLogin;
-    const accepted = logins.some((login) => login.username === username && login.password === password);
+    const tried = new Set(logins.filter((login) => login.username === username).map((login) => login.password));
+    const accepted = tried.values().some((given) => {
+      const isIn = this.#nvosLockout.admits(given === password, now);
+      if (!isIn) this.record.nvosRefusals++;
+      return isIn;
+    });
     if (!accepted) this.#failedNvosLogins++;
     return accepted;
   }
 
-  /** NVOS's default rules, which it applies when the factory password is changed. */
-  takesFirstPassword(password: string): boolean {
+  /** NVOS's default rules, which it applies whenever the password is changed. */
+  takesPassword(password: string): boolean {
     const isHard = [/.{8}/, /[A-Z]/, /[a-z]/, /\d/, /[^A-Za-z\d]/].every((rule) => rule.test(password));
     return this.#formerPasswords.has(password) || (isHard && !password.includes(NVOS_FACTORY_LOGIN.username));
   }
@@ -154,6 +162,7 @@ export class Tray {
   restoreNvosFactoryLogin(): void {
     this.nvosLogin = NVOS_FACTORY_LOGIN;
     this.nvosLoginExpired = true;
+    this.#nvosLockout.clear();
   }
 
   flash(versions: [Component, string][], now: number): void {
@@ -220,6 +229,8 @@ export class Tray {
       certificateExpiresAt: this.servedCertificate?.notAfter,
       bmcPassword: this.bmc.password,
       nvosPassword: this.nvosLogin.password,
+      nvosLockouts: this.#nvosLockout.count,
+      nvosLocked: this.#nvosLockout.isLocked(now),
       bmcFailedLogins: this.bmc.failedLogins,
       bmcLocked: this.bmc.isLocked(now),
       bmcLockouts: this.bmc.lockouts,

@@ -121,7 +121,8 @@ export class World {
   reachNvos(ip: string, ...logins: Login[]): Tray {
     const tray = this.nvosAt(ip);
     if (!tray) throw new TrayError("unreachable", `switch at ${ip} is unreachable`);
-    if (!tray.logInToNvos(...logins)) throw new TrayError("unauthenticated", `authentication failed on ${ip}`);
+    if (!tray.logInToNvos(this.clock.now, ...logins))
+      throw new TrayError("unauthenticated", `authentication failed on ${ip}`);
     return tray;
   }
 

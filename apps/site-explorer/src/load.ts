@@ -96,9 +96,9 @@ export async function loadExplorationSnapshots(
     .leftJoin(claims, eq(claims.bmcMac, expectedSwitches.bmcMac))
     .where(anyOf(expectedSwitches.bmcMac, bmcMacs));
   const byMac = new Map(
-    rows.map(({ row, ports, now: micros, stored, bmcIp, nvosIp, ...rest }) => {
+    rows.map(({ row, ports, now: micros, stored, bmcIp, nvosIp, heldBack, ...rest }) => {
       const now = later(micros, 0);
-      const identity = toIdentity({ stored, bmcIp, nvosIp }, now);
+      const identity = toIdentity({ stored, bmcIp, nvosIp, heldBack }, now);
       return [rest.expected.bmcMac, { ...rest, record: row && toSwitchRecord(row), identity, ports: ports ?? [], now }];
     }),
   );

@@ -2,17 +2,19 @@ import { metrics } from "@opentelemetry/api";
 import { createBatcher } from "@signalbox/batch";
 import { busClient, callClient, vaultClient } from "@signalbox/bus";
 import { bmcProblem, bmcSighting } from "@signalbox/identity";
-import { errorMessage } from "@signalbox/model";
+import { errorMessage, type SwitchRecord } from "@signalbox/model";
 import { ComponentServiceService, GatewayServiceService, type GetPlacementResponse } from "@signalbox/proto/internal";
 import type { ServiceContext } from "@signalbox/service";
 import {
   type ClaimRequest,
+  readObstacles,
   readSuppressionFacts,
   recordSightings,
   type SuppressionFacts,
   takeClaims,
 } from "@signalbox/store";
 import type { SwitchCalls } from "./decision.ts";
+import { whyNoRotation } from "./rotation-writes.ts";
 
 const READING_TIMEOUT_MS = 5_000;
 
@@ -43,10 +45,22 @@ export function switchCalls({ db, bus, log, settings }: ServiceContext): SwitchC
   return {
     ...callClient(bus),
     claim: createBatcher({ maxSize: 250, run: (requests: ClaimRequest[]) => takeClaims(db, requests) }),
+    askGate: createBatcher({
+      maxSize: 250,
+      async run(records: SwitchRecord[]) {
+        const obstacles = await readObstacles(
+          db,
+          records.map(({ bmcMac }) => bmcMac),
+        );
+        return records.map((record) => whyNoRotation(record, obstacles));
+      },
+    }),
     readService: async (switchId) => JSON.parse((await reader.readService({ switchId, waitMs })).answer),
     seedLogin: vault.seed,
     chooseFirstPassword: components.chooseFirstPassword,
     keepFirstPassword: components.keepFirstPassword,
+    checkPassword: reader.checkPassword,
+    keepNewPassword: components.keepNewPassword,
     deleteLogins: (paths) => Promise.all(paths.map((path) => vault.delete(path))),
     inspectBmc: gateway.inspectBmc,
     // Nothing else reads the BMC of a switch that is being decommissioned, so what a reset has seen is stored here (X34).

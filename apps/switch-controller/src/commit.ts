@@ -4,6 +4,7 @@ import {
   isRackMember,
   isUsable,
   nextVersion,
+  type RotationTargets,
   type SwitchProgress,
   type SwitchRecord,
   type SwitchState,
@@ -25,8 +26,10 @@ import {
   PLACEMENT_INTERVAL_MS,
   publishSwitchDetails,
   type Queryable,
+  readRotationTargets,
   removeSwitches,
   requestEnrolment,
+  requestNvosReadings,
   requestPlacements,
   requestVersions,
   siteOutbox,
@@ -38,8 +41,9 @@ import {
   wakeResourcesOf,
 } from "@signalbox/store";
 import { interfaces, switches } from "@signalbox/store/site";
+import { claimRotations, type RotationWrite, storeRotations } from "./rotation-writes.ts";
 
-export interface SwitchWrite {
+export interface SwitchWrite extends RotationWrite {
   /** The record as it was loaded. Nothing is written unless its revision still holds. */
   before: SwitchRecord;
   after: SwitchProgress | "removed";
@@ -49,10 +53,13 @@ export interface SwitchWrite {
   linkPorts: string[];
   suppress: WantedSuppression[];
   operations: OperationProgress[];
+  /** A version of the NVOS password is no longer staged. */
+  endsHoldBack?: boolean;
   traceparent?: string | null;
 }
 
-export type SwitchCommit = { record: SwitchRecord; now: Date } | "removed" | "stale" | "locked";
+export type SwitchCommit =
+  { record: SwitchRecord; now: Date; targets?: RotationTargets } | "removed" | "stale" | "locked";
 
 function stamped({ before, moved }: SwitchWrite, after: SwitchProgress, now: number): SwitchRecord {
   const entered = moved && {
@@ -118,17 +125,24 @@ export function commitSwitchWrites(db: Database, writes: SwitchWrite[]): Promise
     { key: switches.id, id: before.id, revision: before.revision },
   ];
   return commitAtRevision(db, writes, rowsOf, async (tx, current, { now, timerOf }) => {
+    const stale = await claimRotations(tx, current);
+    // Publishing a target queues no switch that is rotating or in bring-up, so one that comes to Ready looks again.
+    const comesToRest = current.some(
+      ({ after, moved }) => moved && after !== "removed" && after.state.state === "ready",
+    );
+    const fresh = comesToRest && { targets: await readRotationTargets(tx) };
     const removed: SwitchRecord[] = [];
     const updated: { write: SwitchWrite; record: SwitchRecord; previous: SwitchState }[] = [];
     const results = current.map((write): SwitchCommit => {
       const { before, after } = write;
+      if (stale.has(write)) return "stale";
       if (after === "removed") {
         removed.push(before);
         return "removed";
       }
       const record = stamped(write, after, now);
       updated.push({ write, record, previous: before.state });
-      return { record, now: later(now, 0) };
+      return { record, now: later(now, 0), ...fresh };
     });
     const moved = updated.filter(({ write }) => write.moved);
 
@@ -203,6 +217,15 @@ export function commitSwitchWrites(db: Database, writes: SwitchWrite[]): Promise
       tx,
       moved.flatMap(({ record }) => (["ready", "error"].includes(record.state.state) ? record.id : [])),
       "ifLacking",
+    );
+    await storeRotations(
+      tx,
+      updated.map(({ write }) => write),
+    );
+    // A reading that crossed the change may have been refused, and would not be tried again for long.
+    await requestNvosReadings(
+      tx,
+      updated.flatMap(({ write, record }) => (write.endsHoldBack && record.bmcMac) || []),
     );
     await removeSwitches(tx, removed);
     return results;

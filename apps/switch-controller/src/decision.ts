@@ -1,7 +1,19 @@
 // The vocabulary of the state files: what they know, what they may ask, and how they can answer.
 import type { CallClient } from "@signalbox/bus";
-import type { Failure, MtlsService, Refusal, ServiceAnswer, SwitchProgress, SwitchState } from "@signalbox/model";
 import type {
+  Failure,
+  MtlsService,
+  PasswordFamily,
+  Refusal,
+  RotationRecord,
+  ServiceAnswer,
+  SwitchProgress,
+  SwitchRecord,
+  SwitchState,
+} from "@signalbox/model";
+import type {
+  CheckPasswordRequest,
+  CheckPasswordResponse,
   ChooseFirstPasswordRequest,
   ChooseFirstPasswordResponse,
   ForgetBmcRequest,
@@ -12,12 +24,13 @@ import type {
   InspectBmcRequest,
   InspectBmcResponse,
   KeepFirstPasswordRequest,
+  KeepNewPasswordRequest,
   ResetBmcRequest,
   ResetBmcResponse,
   Seed,
   SeedOutcome,
 } from "@signalbox/proto/internal";
-import type { Decision, FinalDecision } from "@signalbox/reconciler";
+import { type Decision, type FinalDecision, mapFinalDecision } from "@signalbox/reconciler";
 import type { ClaimRequest, OperationProgress, SuppressionFacts, WantedSuppression } from "@signalbox/store";
 import type { SwitchSnapshot } from "./load.ts";
 
@@ -33,6 +46,8 @@ export interface Policy {
   enforcesChecks: boolean;
   allowedHardware(profileId: string | null): { allowed_models?: string[]; allowed_part_numbers?: string[] } | undefined;
   dhcpPrefixes: string[];
+  /** A switch that is forced, or has a version staged, is rotated even where its family is not enabled. */
+  rotation: { isEnabled: Record<PasswordFamily, boolean>; quarantineMs: number };
 }
 
 export interface SwitchFacts extends SwitchSnapshot {
@@ -45,12 +60,16 @@ export interface SwitchCalls {
   getCall: CallClient["getCall"];
   /** Takes the switch's claim for the operation that is open in a slot, unless the gate refuses. */
   claim(request: ClaimRequest): Promise<Refusal[]>;
+  /** Whether the gate would refuse a rotation of the switch. The commit that takes the claim asks again. */
+  askGate(record: SwitchRecord): Promise<Refusal | undefined>;
   getPlacement(request: GetPlacementRequest): Promise<GetPlacementResponse>;
   getPower(request: GetPowerRequest): Promise<GetPowerResponse>;
   readService(switchId: string): Promise<ServiceAnswer>;
   seedLogin(request: Seed): Promise<SeedOutcome>;
   chooseFirstPassword(request: ChooseFirstPasswordRequest): Promise<ChooseFirstPasswordResponse>;
   keepFirstPassword(request: KeepFirstPasswordRequest): Promise<unknown>;
+  checkPassword(request: CheckPasswordRequest): Promise<CheckPasswordResponse>;
+  keepNewPassword(request: KeepNewPasswordRequest): Promise<unknown>;
   deleteLogins(paths: string[]): Promise<unknown>;
   inspectBmc(request: InspectBmcRequest): Promise<InspectBmcResponse>;
   resetBmc(request: ResetBmcRequest): Promise<ResetBmcResponse>;
@@ -62,6 +81,12 @@ export interface Patch extends Partial<Omit<SwitchProgress, "state" | "outcome" 
   linkPorts?: string[];
   suppress?: WantedSuppression[];
   operations?: OperationProgress[];
+  /** `none` deletes the records of both families (W04). */
+  rotation?: RotationRecord | "none";
+  /** Without this, a switch that is not rotating gives up its turn, or its place in the queue. */
+  wantsTurn?: true;
+  /** The commit is stale if the step's call has been admitted after all, as another replica's try may be. */
+  isUnsent?: true;
 }
 
 export type FinalSwitchDecision = FinalDecision<SwitchState, Patch>;
@@ -87,4 +112,9 @@ export function fail(failure: Failure, patch?: Patch): FinalSwitchDecision {
 
 export function manual(failure: Failure): FinalSwitchDecision {
   return { kind: "manual", error: failure.cause, patch: { failure } };
+}
+
+/** Adds to the patch of whatever the decision comes to. */
+export function amended(decision: SwitchDecision, patch: Patch): SwitchDecision {
+  return mapFinalDecision(decision, (final) => ({ ...final, patch: { ...final.patch, ...patch } }));
 }

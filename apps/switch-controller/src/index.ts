@@ -6,6 +6,7 @@ import { reportGauges } from "@signalbox/telemetry";
 import { switchGauges } from "./gauges.ts";
 import { policyOf, switchMachine } from "./machine.ts";
 import { wakeOutdatedFindings } from "./outdated-findings.ts";
+import { startTurnSweeps } from "./turns.ts";
 
 export const main: ServiceMain = async (context) => {
   const { db, bus, log, settings, onStop } = context;
@@ -15,6 +16,7 @@ export const main: ServiceMain = async (context) => {
   onStop(startRelay(db, siteOutbox, bus, log));
   const timing = settings.switch_state_controller.controller;
   onStop(startStateController(switchMachine(context), { bus, log, timing }).stop);
+  startTurnSweeps(context, policyOf(settings));
   await wakeOutdatedFindings(db, policyOf(settings));
   await awaitLifecycleStream(bus);
 };

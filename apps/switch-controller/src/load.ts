@@ -1,6 +1,26 @@
 // What the switch controller reads, for many passes at a time.
-import type { AdoptedRack, Adoption, IdentityOverride, SwitchRecord, TrayCondition } from "@signalbox/model";
-import { anyOf, later, NOW_MICROS, type Queryable, selectByKeys, toSwitchRecord } from "@signalbox/store";
+import type {
+  AdoptedRack,
+  Adoption,
+  IdentityOverride,
+  RotationTargets,
+  SwitchRecord,
+  TrayCondition,
+} from "@signalbox/model";
+import {
+  anyOf,
+  bothRotations,
+  later,
+  NOW_MICROS,
+  type Queryable,
+  ROTATION_TARGETS,
+  rotationsOf,
+  type SwitchRotations,
+  selectByKeys,
+  type Turn,
+  toSwitchRecord,
+  turnOf,
+} from "@signalbox/store";
 import {
   expectedRacks,
   expectedSwitches,
@@ -28,6 +48,11 @@ export interface SwitchSnapshot {
   ports: { mac: string; switchId: string | null }[];
   /** The explorer's last reading of the BMC. Only for a switch that has findings. */
   reading: (TrayCondition & { reachable: boolean | null }) | null;
+  rotations: SwitchRotations;
+  targets: RotationTargets;
+  /** Null for a switch that is not in the queue of those that are to rotate. */
+  turn: Turn | null;
+  retainsBmcLogin: boolean;
   now: Date;
 }
 
@@ -54,6 +79,10 @@ const selectSnapshots = selectByKeys((db, keys) =>
       reading: sql<SwitchSnapshot["reading"]>`case when ${switches.findings} <> '[]' then (
         select json_build_object('powerState', power_state, 'health', health, 'reachable', reachable)
         from ${explorations} as own where own.bmc_mac = ${switches.bmcMac}) end`,
+      rotations: rotationsOf(switches.bmcMac),
+      targets: ROTATION_TARGETS,
+      turn: turnOf(switches.id),
+      retainsBmcLogin: expectedSwitches.bmcRetainCredentials,
       now: NOW_MICROS,
     })
     .from(switches)
@@ -76,6 +105,10 @@ export async function loadSwitchSnapshots(db: Queryable, ids: string[]): Promise
       rack: { profileId: loaded.profileId, isInError: loaded.rackState === "error", adoption: loaded.rackAdoption },
       ports: loaded.ports ?? [],
       reading: loaded.reading,
+      rotations: bothRotations(loaded.row.bmcMac ?? "", loaded.rotations),
+      targets: loaded.targets,
+      turn: loaded.turn,
+      retainsBmcLogin: loaded.retainsBmcLogin === true,
       now: later(loaded.now, 0),
     };
   });

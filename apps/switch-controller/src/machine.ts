@@ -13,11 +13,12 @@ import { profileOf, type Settings } from "@signalbox/service/settings";
 import { requestTraceparents, timersOf } from "@signalbox/store";
 import { switches } from "@signalbox/store/site";
 import { switchCalls } from "./calls.ts";
-import { commitSwitchWrites } from "./commit.ts";
+import { commitSwitchWrites, type SwitchWrite } from "./commit.ts";
 import { decide } from "./decide.ts";
 import type { Patch, Policy, SwitchCalls, SwitchFacts } from "./decision.ts";
 import { loadSwitchSnapshots } from "./load.ts";
-import { writeFor } from "./progress.ts";
+import { afterRotation, writeFor } from "./progress.ts";
+import { turnGranter } from "./turns.ts";
 
 export function policyOf(settings: Settings): Policy {
   return {
@@ -28,19 +29,27 @@ export function policyOf(settings: Settings): Policy {
     enforcesChecks: settings.signalbox.validation.mode === "enforce",
     allowedHardware: (profileId) => profileOf(settings, profileId)?.rack_capabilities.switch,
     dhcpPrefixes: settings.signalbox.dhcp.prefixes,
+    rotation: {
+      isEnabled: {
+        bmc: settings.bmc_rotation_enabled,
+        nvos: !cannot(settings.component_manager?.nv_switch_backend, "new-password"),
+      },
+      quarantineMs: settings.signalbox.rotation.quarantine,
+    },
   };
 }
 
 export function switchMachine(context: ServiceContext): StateController<SwitchFacts, SwitchState, Patch, SwitchCalls> {
   const { db, settings } = context;
   const policy = policyOf(settings);
+  const grant = turnGranter(context);
   return {
     kind: "switch",
     timers: timersOf(db, switches, switches.id),
     traceparents: (ids) => requestTraceparents(db, ids),
     decide,
     calls: switchCalls(context),
-    deviceCalls: ["submit", "resetBmc", "inspectBmc", "getPlacement", "readService"],
+    deviceCalls: ["submit", "resetBmc", "inspectBmc", "getPlacement", "readService", "checkPassword"],
     isHeldToSla,
     allows: isSwitchEdge,
     label: switchStateLabel,
@@ -54,10 +63,14 @@ export function switchMachine(context: ServiceContext): StateController<SwitchFa
       return snapshots.map((loaded) => loaded && { ...loaded, policy });
     },
     async commit(changes) {
-      const results = await commitSwitchWrites(db, changes.map(writeFor));
+      const writes = changes.map(writeFor);
+      const results = await commitSwitchWrites(db, writes);
+      if (writes.some(({ turn }) => turn)) await grant();
       return results.map((result, index) => {
         const { facts } = changes[index] as Change<SwitchFacts, SwitchState, Patch>;
-        return typeof result === "string" ? result : { ...facts, ...result };
+        return typeof result === "string"
+          ? result
+          : { ...afterRotation(facts, writes[index] as SwitchWrite), ...result };
       });
     },
   };

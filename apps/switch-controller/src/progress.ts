@@ -13,6 +13,7 @@ import type { Change } from "@signalbox/reconciler";
 import type { OperationProgress } from "@signalbox/store";
 import type { SwitchWrite } from "./commit.ts";
 import type { Patch, SwitchFacts } from "./decision.ts";
+import { hasRotationClaim } from "./rotation-writes.ts";
 import { afterWork } from "./steps/adoption.ts";
 import { whyUnmanaged } from "./steps/bring-up.ts";
 
@@ -46,15 +47,30 @@ function resumeProgress(before: SwitchProgress, after: SwitchProgress): Operatio
 
 export function writeFor(change: Change<SwitchFacts, SwitchState, Patch>): SwitchWrite {
   const { facts, to, outcome, retries, dueInMs, callKey = facts.record.callKey } = change;
-  const { linkPorts = [], suppress = [], operations = [], ...patch } = change.patch ?? {};
+  const {
+    linkPorts = [],
+    suppress = [],
+    operations = [],
+    rotation,
+    wantsTurn,
+    isUnsent,
+    ...patch
+  } = change.patch ?? {};
   const before = facts.record;
-  const write = {
+  const write: Omit<SwitchWrite, "after"> = {
     before,
     moved: to !== undefined,
     dueInMs,
     linkPorts,
     suppress,
     operations,
+    rotation,
+    isUnsent,
+    endsHoldBack:
+      typeof rotation === "object" &&
+      rotation.family === "nvos" &&
+      rotation.stagedVersion === null &&
+      facts.rotations.nvos.stagedVersion !== null,
     traceparent: change.traceparent,
   };
   if (before.state.state === "unrecognized") return { ...write, after: before, dueInMs: UNRECOGNIZED_RECHECK_MS };
@@ -66,8 +82,16 @@ export function writeFor(change: Change<SwitchFacts, SwitchState, Patch>): Switc
     const provisions = whyUnmanaged(facts) === undefined;
     after.phase = phaseAfter(before, to, { provisions, broughtUp: after.bringUpFailure === null });
   }
+  const endsTurn = facts.turn !== null && !hasRotationClaim(after);
+  write.turn = wantsTurn ? "queue" : endsTurn ? "end" : undefined;
   const resume = resumeProgress(before, after);
   if (!resume) return { ...write, after };
   if (resume.state !== "running") after.resumeRequested = null;
   return { ...write, after, operations: [...operations, resume] };
+}
+
+/** The next pass is not preceded by a load, so it must be given what the commit has stored. */
+export function afterRotation(facts: SwitchFacts, { rotation, turn }: SwitchWrite): SwitchFacts {
+  const stored = typeof rotation === "object" ? { [rotation.family]: rotation } : {};
+  return { ...facts, rotations: { ...facts.rotations, ...stored }, turn: turn === "end" ? null : facts.turn };
 }

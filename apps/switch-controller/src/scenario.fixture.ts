@@ -1,10 +1,17 @@
 // Plays passes of the switch controller with no I/O: scripted replies answer its calls, and what it would store is returned.
-import { isSwitchEdge, NO_ATTEMPTS, parseSwitchState, switchStateLabel } from "@signalbox/model";
-import { SeedOutcome } from "@signalbox/proto/internal";
+import {
+  blankRotation,
+  FIRST_TARGETS,
+  isSwitchEdge,
+  NO_ATTEMPTS,
+  parseSwitchState,
+  switchStateLabel,
+} from "@signalbox/model";
+import { PasswordFinding, SeedOutcome } from "@signalbox/proto/internal";
 import { playPass, stateLogic } from "@signalbox/reconciler/testing";
 import { expect, test } from "vitest";
 import { decide } from "./decide.ts";
-import { writeFor } from "./progress.ts";
+import { afterRotation, writeFor } from "./progress.ts";
 
 export const NOW = new Date("2026-03-04T05:06:07Z");
 export const BMC_MAC = "02:00:00:00:00:01";
@@ -27,12 +34,17 @@ export function aSwitch({ record = {}, policy = {}, ...facts } = {}) {
       enforcesChecks: false,
       allowedHardware: () => undefined,
       dhcpPrefixes: ["127.8.0.0/16"],
+      rotation: { isEnabled: { bmc: false, nvos: true }, quarantineMs: 15 * 60_000 },
       ...policy,
     },
     bmcIp: "127.8.0.1",
     rack: { profileId: "NVL72", isInError: false },
     expected: { serialNumber: "SERIAL-1", nvosMacs: [PRIMARY_MAC, SECONDARY_MAC], nvosLoginPath: "imported/nvos" },
     ports: [PRIMARY_MAC, SECONDARY_MAC].map((mac) => ({ mac, switchId: null })),
+    rotations: { bmc: blankRotation(BMC_MAC, "bmc"), nvos: blankRotation(BMC_MAC, "nvos") },
+    targets: FIRST_TARGETS,
+    turn: null,
+    retainsBmcLogin: false,
     ...facts,
     record: {
       id: "sw-1",
@@ -87,6 +99,7 @@ const GOOD_REPLIES = {
   ...answer("queued"),
   ...job("completed"),
   claim: [],
+  checkPassword: { finding: PasswordFinding.STORED, message: "" },
   chooseFirstPassword: { passwordPath: "chosen" },
   ...vault("PRESENT"),
   ...tray(),
@@ -116,7 +129,10 @@ export function pass(loaded, replies = {}) {
     says: error ?? reason ?? to?.cause,
     calls: Object.keys(requests),
     requests,
-    next: { ...facts, record: to ? { ...record, stateVersion: `${record.stateVersion}1` } : record },
+    next: {
+      ...afterRotation(facts, write),
+      record: to ? { ...record, stateVersion: `${record.stateVersion}1` } : record,
+    },
   };
 }
 

@@ -10,7 +10,6 @@ export {
   serveRequests,
   Unanswered,
 } from "./requests.ts";
-export { siteNvosTarget } from "./site-nvos.ts";
 export {
   awaitLifecycleStream,
   ensureLifecycleStream,

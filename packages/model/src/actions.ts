@@ -52,6 +52,7 @@ export const ACTIONS: Record<ActionKind, ActionTraits> = {
     isDisruptive: false,
     required: ["bmc-address", ...NVOS],
   },
+  "new-password": { verb: "rotate NVOS passwords", isDisruptive: false, required: NVOS },
   "factory-reset": {
     verb: "reset NVOS to factory defaults",
     isDisruptive: true,
@@ -92,8 +93,8 @@ const GRAVEST_CALLS: Record<OperationKind, ActionKind> = {
   replace: "disable-mtls",
 };
 
-export function isDisruptiveOperation(kind: OperationKind | "configuration"): boolean {
-  return kind !== "configuration" && isDisruptiveCall(GRAVEST_CALLS[kind]);
+export function isDisruptiveOperation(kind: OperationKind | "configuration" | "rotation"): boolean {
+  return kind !== "configuration" && kind !== "rotation" && isDisruptiveCall(GRAVEST_CALLS[kind]);
 }
 
 export function needsOf(kind: ActionKind): readonly Need[] {

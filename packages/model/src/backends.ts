@@ -20,6 +20,7 @@ export const BACKENDS = {
       "image",
       "password",
       "first-password",
+      "new-password",
       "factory-reset",
       "rack-certificate",
       "fabric",

@@ -20,6 +20,8 @@ export type Action =
   | { kind: "password" }
   /** The same job for a tray in bring-up, with a password that is not yet known to work. It leaves none owed (X42). */
   | { kind: "first-password" }
+  /** The same job again, which takes a switch from its stored login to the password of its staged version (W15). */
+  | { kind: "new-password" }
   | { kind: "factory-reset" }
   /** These two take all the switches of a rack in one call, which is never split. */
   | { kind: "rack-certificate"; services: MtlsService[] }

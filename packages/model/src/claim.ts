@@ -10,7 +10,7 @@ import type { ObjectKind } from "./subjects.ts";
 export interface Holder {
   /** The operation's id. Work without an operation has an id of its own, by which it can be abandoned. */
   id: string;
-  kind: OperationKind | "configuration";
+  kind: OperationKind | "configuration" | "rotation";
   requester: string;
   /** The object whose controller does the work. It is woken when a call ends. */
   owner: { kind: ObjectKind; id: string };
@@ -111,6 +111,7 @@ export function describeCall({ action, jobId }: Pick<ClaimedCall, "action" | "jo
 
 function describeHolder({ id, kind, requester, owner }: Holder): string {
   if (kind === "configuration") return `a write of ${requester}`;
+  if (kind === "rotation") return `the rotation of a password (claim ${id})`;
   if (kind === "bring-up") return `its bring-up (claim ${id})`;
   return `the ${kind} operation ${id} of ${requester}${owner.kind === "rack" ? ` on the rack ${owner.id}` : ""}`;
 }

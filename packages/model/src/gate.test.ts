@@ -31,7 +31,7 @@ const ask = (request, { record = {}, claim = null, rackPause = null, identity = 
     record: record && aRecord(record),
     claim,
     rackPause,
-    identity,
+    identity: { ...UNDOUBTED, ...identity },
     unconfirmed,
     holds: [],
     overriding: new Set(),
@@ -223,4 +223,15 @@ test("X34 a tray can be powered on while only its NVOS is in doubt, since that i
     "inDoubt",
     "inDoubt",
   ]);
+});
+
+test.each([
+  [{ route: "routed", action: { kind: "certificate" } }, "passwordUncertain"],
+  [{ route: "direct", action: { kind: "image" } }, "passwordUncertain"],
+  [{ route: "rack" }, "passwordUncertain"],
+  [{ route: "configuration" }, "passwordUncertain"],
+  [{ route: "routed", action: RESTART }, undefined],
+  [{ route: "rotation" }, undefined],
+])("X47 while the NVOS login is held back, %j is refused with %s", (request, code) => {
+  expect(ask(request, { identity: { heldBack: ["nvos"] } })?.code).toBe(code);
 });

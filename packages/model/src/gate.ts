@@ -3,12 +3,12 @@
 // Every route asks it when a request is accepted, in a dry run, and again in the transaction that records a call's
 // intent. A new reason to refuse is one more check in CHECKS, with its facts added to GateFacts.
 
-import { ACTIONS } from "./actions.ts";
+import { ACTIONS, needsOf } from "./actions.ts";
 import type { Action } from "./call.ts";
 import { type Claim, type Claims, claimInForce, claimOn, describeClaim, unsettledCall } from "./claim.ts";
 import { describePause } from "./conditions.ts";
 import { type Hold, whyHeld } from "./holds.ts";
-import { cureFor, type Identity, openDoubt } from "./identity.ts";
+import { cureFor, type Identity, openDoubt, type PortKind, whyHeldBack } from "./identity.ts";
 import type { Refusal } from "./problem.ts";
 import { switchTitle } from "./rack-record.ts";
 import type { RackState } from "./rack-state.ts";
@@ -22,7 +22,7 @@ export interface GateFacts {
   claim: Claim | null;
   /** The pause of the switch's rack. */
   rackPause: Pause | null;
-  identity: Pick<Identity, "doubts" | "override">;
+  identity: Pick<Identity, "doubts" | "override" | "heldBack">;
   /** Those of the rack that it is recorded in, and of the one that it is expected in. */
   holds: readonly Hold[];
   /** The open operations that an admin has let through holds. */
@@ -45,7 +45,7 @@ export function noObstacles(now: Date): Obstacles {
   return { byMac: new Map(), identities: new Map(), holds: new Map(), overriding: new Set(), now };
 }
 
-export const UNDOUBTED: GateFacts["identity"] = { doubts: [], override: null };
+export const UNDOUBTED: GateFacts["identity"] = { doubts: [], override: null, heldBack: [] };
 
 /** The part of the gate's facts that is kept under one switch's BMC MAC. */
 export function obstaclesOn(obstacles: Obstacles, bmcMac: string | null): Omit<GateFacts, "record" | "rackPause"> {
@@ -59,8 +59,8 @@ export function obstaclesOn(obstacles: Obstacles, bmcMac: string | null): Omit<G
 
 export interface GateRequest {
   /** `routed` is whatever the switch's own controller sends, and `diagnostics` has it write a file for a support case. */
-  route: "routed" | "direct" | "rack" | "configuration" | "diagnostics";
-  /** Absent for work that is more than one kind of call: a rack's cycle, or a write of configuration. */
+  route: "routed" | "direct" | "rack" | "configuration" | "diagnostics" | "rotation";
+  /** Absent for work that is more than one kind of call: a rack's cycle, a write of configuration, or a rotation. */
   action?: Action;
   /** The operation that asks, once it has been accepted. `hasClaim` says that it took the switch's claim then. */
   operation?: { id: string; hasClaim: boolean };
@@ -139,7 +139,7 @@ const claimed: Check = ({ operation }, facts, name) => {
   const { id, kind, requester, owner } = claim.holder;
   const isUnknown = unsettledCall(claim, facts.now)?.outcome === "unknown";
   const message = `${name} is claimed by ${describeClaim(claim, facts.now)}`;
-  if (kind === "configuration") return { code: "claimed", message };
+  if (kind === "configuration" || kind === "rotation") return { code: "claimed", message };
   const blocker = { operationId: id, rackId: owner.kind === "rack" ? owner.id : undefined, person: requester };
   if (isUnknown)
     return { code: "outcomeUnknown", message, blocker, nextAction: { kind: "abandon-operation", operationId: id } };
@@ -188,6 +188,19 @@ const passwordOwed: Check = ({ action }, { record }, name) =>
       }
     : undefined;
 
+function logsInTo(port: PortKind, { route, action }: GateRequest): boolean {
+  if (action) return needsOf(action.kind).includes(`${port}-login`);
+  return route === "rack" || (route === "configuration" && port === "nvos");
+}
+
+/** Bring-up passes: it ends with the step that settles the password, and has its own limit on refused logins (X42). */
+const loginHeldBack: Check = (request, { identity, record }, name) => {
+  const port = identity.heldBack.find((one) => logsInTo(one, request));
+  if (!port || (request.route === "routed" && record?.state.state === "configuring")) return undefined;
+  const nextAction = record ? ({ kind: "explain", switchId: record.id } as const) : undefined;
+  return { code: "passwordUncertain", message: `${name} takes no login now: ${whyHeldBack(port)}`, nextAction };
+};
+
 /** Doubt and holds come before a claim, because a request may be left to wait behind a claim. */
 const CHECKS: readonly Check[] = [
   lostClaim,
@@ -199,6 +212,7 @@ const CHECKS: readonly Check[] = [
   rackPaused,
   retired,
   passwordOwed,
+  loginHeldBack,
   unconfirmed,
 ];
 

@@ -37,6 +37,12 @@ export interface Identity extends Addresses {
   doubts: Doubt[];
   /** Null once it has run out. */
   override: IdentityOverride | null;
+  /** The ports whose password is being changed, or may have been, so that only its rotation may log in. */
+  heldBack: readonly PortKind[];
+}
+
+export function whyHeldBack(port: PortKind): string {
+  return `its ${port.toUpperCase()} password is being changed, or a change has left it uncertain`;
 }
 
 /** The first doubt that no override covers. */

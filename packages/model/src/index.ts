@@ -238,6 +238,7 @@ export {
   openDoubt,
   type PortKind,
   unmapped,
+  whyHeldBack,
 } from "./identity.ts";
 export { type JsonLimits, pastJsonLimit, whyJsonTooLarge } from "./json-size.ts";
 export {
@@ -406,6 +407,7 @@ export {
   isPublished,
   isQuarantined,
   isRotationDue,
+  needsLoginSet,
   PASSWORD_FAMILIES,
   type PasswordFamily,
   type PasswordVersion,
@@ -421,6 +423,7 @@ export {
   versionPath,
   withConfirmed,
   withFailure,
+  withLoginRefused,
   withoutFailure,
   withoutStaged,
   withStaged,
@@ -460,6 +463,8 @@ export {
   hasYetToDisableMtls,
   isBroughtUp,
   isLoginUnsettled,
+  isReadyOrRotating,
+  isRotating,
   isStuck,
   isUsable,
   LOGIN_UNSETTLED,
@@ -521,7 +526,6 @@ export {
   replacementTokenPath,
   rolloutTokenPath,
   SITE_BMC_LOGIN_PATH,
-  SITE_NVOS_PREFIX,
   siteNvosPasswordPath,
   siteNvosVersion,
 } from "./vault-paths.ts";

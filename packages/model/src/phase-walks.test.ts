@@ -20,9 +20,17 @@ const isCalledOff = ({ from, to }) => from === "Configuring/DisableMtls/Start" &
 /** The switch controller takes these edges only for a request, as its own tests show. */
 const isRequested = (edge) => isResume(edge) || /^(Maintenance|Deleting)/.test(edge.to);
 
-/** A resume goes back into bring-up exactly when that is unfinished. */
-const exits = ({ label, broughtUp }) =>
-  EDGES.filter((edge) => edge.from === label && (!isResume(edge) || inBringUp(edge.to) !== broughtUp));
+const ROTATION = SWITCH_EDGES["nvos-rotation"];
+
+/** A resume goes back into bring-up exactly when that is unfinished. Only a running switch rotates from Ready. */
+function exits({ label, phase, broughtUp }) {
+  const edges = EDGES.filter((edge) => edge.from === label);
+  return edges.filter((edge) => {
+    if (ROTATION.includes(edge)) return phase === "Running";
+    if (phase === "Running" && inBringUp(label)) return false;
+    return !isResume(edge) || inBringUp(edge.to) !== broughtUp;
+  });
+}
 
 function step(at, edge, provisions) {
   const broughtUp = inBringUp(edge.to) || (at.broughtUp && !(inBringUp(edge.from) && edge.to === "Error"));
@@ -37,6 +45,7 @@ function check(at, edge, next) {
   const [from, to] = [at.phase, next.phase];
   const what = `${edge.from} (${from}) to ${edge.to} (${to})`;
   if (edge.from === "Error") expect(isRequested(edge), what).toBe(true);
+  if (ROTATION.includes(edge)) expect(to, what).toBe("Running");
   if (from === to) return;
   if (to === "Failed") return expect(edge.to, what).toBe("Error");
   // A switch is in Maintenance with the phase Failed only because an operator asked for that from Error.

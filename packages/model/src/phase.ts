@@ -44,6 +44,8 @@ export function phaseAfter(
   const previous = before.phase;
   // An adopted switch has nothing to provision (P03).
   if (before.state.state === "initializing" && to.state === "fetchinfo") return "Pending";
+  // Only a rotation takes a running switch from Ready to Configuring (X47).
+  if (before.state.state === "ready" && previous === "Running" && to.state === "configuring") return previous;
   const isUnderWay = ["configuring", "fetchinfo", "validating"].includes(before.state.state);
   return phaseOf(to, { previous, broughtUp, provisions: isUnderWay ? previous !== "Pending" : provisions });
 }

@@ -2,7 +2,7 @@
 // `up` and the tests alike, so a call that is missing here fails in a test with "Permissions Violation".
 // credential-vault enforces the rights to the vault from it too.
 import { REQUEST_TOKENS, type SecretKind } from "./secret-kinds.ts";
-import { EMPTY_FOLDER, EXPECTED_LOGIN_PREFIX, SITE_NVOS_PREFIX } from "./vault-paths.ts";
+import { EMPTY_FOLDER, EXPECTED_LOGIN_PREFIX } from "./vault-paths.ts";
 
 export const SCHEMAS = ["site", "ledger", "gateway", "vault", "audit"] as const;
 export type SchemaName = (typeof SCHEMAS)[number];
@@ -88,9 +88,9 @@ export const PRIVILEGES: Readonly<Record<string, Privileges>> = {
     vault: {
       read: [...MANAGERS_OWN, ...SPARES, ...SITE_PASSWORDS, ...SITE_VERSIONS, "unlabelledImport"],
       write: [...MANAGERS_OWN, ...SITE_PASSWORDS],
-      create: [...SITE_VERSIONS, "perSwitchNvosVersion", "generatedNvosPassword"],
+      create: [...SITE_VERSIONS, "nvosLogin", "perSwitchNvosVersion", "generatedNvosPassword"],
       delete: [...MANAGERS_OWN, ...SPARES, "unlabelledImport"],
-      list: [EXPECTED_LOGIN_PREFIX, EMPTY_FOLDER, SITE_NVOS_PREFIX],
+      list: [EXPECTED_LOGIN_PREFIX, EMPTY_FOLDER],
       oversees: true,
     },
     wakes: ["operation"],

@@ -3,7 +3,7 @@ import type { Cycle } from "./cycle.ts";
 import type { PassOutcome } from "./outcome.ts";
 import type { ProblemCode } from "./problem.ts";
 import { maintenanceLabel, type RackState } from "./rack-state.ts";
-import { PASSWORD_OWED, type Pause, type SwitchRecord } from "./switch-record.ts";
+import { isReadyOrRotating, PASSWORD_OWED, type Pause, type SwitchRecord } from "./switch-record.ts";
 import { isDecommissioned, switchStateLabel } from "./switch-state.ts";
 import { rackTokenPath } from "./vault-paths.ts";
 
@@ -58,7 +58,7 @@ export function switchTitle({ id, name }: Pick<SwitchRecord, "id" | "name">): st
 
 /** Why a switch's own lifecycle keeps it out of a cycle. The gate has the other reasons. */
 export function whyUnavailable(record: SwitchRecord): string | undefined {
-  if (record.state.state !== "ready") return `is in ${switchStateLabel(record.state)}`;
+  if (!isReadyOrRotating(record)) return `is in ${switchStateLabel(record.state)}`;
   if (record.bringUpFailure) return "is not usable, since its bring-up is unfinished";
   if (record.passwordOwed) return `is not usable: ${PASSWORD_OWED}`;
   if (record.decommissionRequested) return "is about to be decommissioned";

@@ -196,3 +196,13 @@ export function withFailure(
     quarantinedUntil: new Date(now.getTime() + rotationBackoffMs(record.family, failures, quarantineMs)),
   };
 }
+
+/** Every further try would bring the account nearer to its lock, so no backoff ends this. `credential set` or forcing does. */
+export function withLoginRefused(record: RotationRecord, message: string, now: Date): RotationRecord {
+  const failed = withFailure(record, { code: "nvosLoginRefused", message }, now, 0);
+  return { ...failed, quarantinedUntil: new Date("9999-12-31T00:00:00Z") };
+}
+
+export function needsLoginSet({ lastErrorCode }: Pick<RotationRecord, "lastErrorCode">): boolean {
+  return lastErrorCode === "nvosLoginRefused";
+}

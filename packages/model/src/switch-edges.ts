@@ -40,7 +40,7 @@ export const SWITCH_EDGES: Readonly<Record<string, readonly Edge[]>> = {
     ...edges(CERTIFICATE_WAIT, PASSWORD, "S20"),
     ...edges(CERTIFICATE_WAIT, CERTIFICATE_START, "X03 X04 X05"),
     ...edges(CERTIFICATE_WAIT, "Error", "S19"),
-    ...edges(PASSWORD, "FetchInfo", "S23 S25 S26"),
+    ...edges(PASSWORD, "FetchInfo", "S23 S25 S26 W13 W20"),
     ...edges(PASSWORD, "Error", "S22 S24"),
     ...edges("FetchInfo", VALIDATING, "S27"),
     ...edges(VALIDATING, BOM_VALIDATING, "S28"),
@@ -75,6 +75,7 @@ export const SWITCH_EDGES: Readonly<Record<string, readonly Edge[]>> = {
     ...edges(FABRIC, "Ready", "S49 S55 S57"),
     ...edges(FABRIC, "Error", "S56"),
   ],
+  "nvos-rotation": [...edges("Ready", PASSWORD, "W12"), ...edges(PASSWORD, "Ready", "W17 W18 W20")],
   "bmc-rotation": [
     ...edges("Ready", "RotatingBmc", "W22"),
     ...edges("RotatingBmc", "RotatingBmc", "W31"),

@@ -33,9 +33,17 @@ export interface SkippedStep {
 export interface FirstLogin {
   /** Where the vault has the password to set. Absent once that has worked, and is the switch's own. */
   passwordPath?: string;
+  /** That path has a copy of the site's password, which an operator may have replaced by the next try. */
+  isCopy?: boolean;
   isJobDue: boolean;
   /** Why the password job did not complete. */
   jobFailure?: string;
+}
+
+/** How far RotateOsPassword has come since it got its turn and its claim. */
+export interface PasswordChange {
+  /** Set once a version is staged and its job is due. `isFirst` says that no earlier job may have changed the password. */
+  job?: { isFirst: boolean };
 }
 
 /** How the present step's earlier tries ended. */
@@ -44,6 +52,7 @@ export interface Attempts {
   lost: number;
   unknown: number;
   firstLogin?: FirstLogin;
+  passwordChange?: PasswordChange;
 }
 
 export const NO_ATTEMPTS: Attempts = { failed: 0, lost: 0, unknown: 0 };
@@ -153,9 +162,20 @@ export function adoptionRefusal({ adoption, state, pause }: SwitchRecord): "stan
 
 export const REFUSED_AT_ADOPTION = "NVOS has refused its login, and more tries would lock the account";
 
+/** It has left Ready only to have a password changed, and will go straight back. Bring-up is in another phase (X47). */
+export function isRotating({ state, phase }: Pick<SwitchProgress, "state" | "phase">): boolean {
+  if (state.state === "rotatingbmc") return true;
+  return state.state === "configuring" && state.config_state === "RotateOsPassword" && phase === "Running";
+}
+
+/** A rotation is routine, so to its rack, to a scheduler and to a request the switch still counts as Ready. */
+export function isReadyOrRotating(record: Pick<SwitchProgress, "state" | "phase">): boolean {
+  return record.state.state === "ready" || isRotating(record);
+}
+
 /** Ready, with no step of bring-up left undone. */
-export function isBroughtUp({ state, bringUpFailure }: SwitchProgress): boolean {
-  return state.state === "ready" && bringUpFailure === null;
+export function isBroughtUp(record: SwitchProgress): boolean {
+  return isReadyOrRotating(record) && record.bringUpFailure === null;
 }
 
 export function isUsable(record: SwitchProgress & Pick<SwitchRecord, "passwordOwed">): boolean {
@@ -166,7 +186,7 @@ export function isUsable(record: SwitchProgress & Pick<SwitchRecord, "passwordOw
 export function whyUnusable(record: SwitchProgress & Pick<SwitchRecord, "passwordOwed">): ProblemCode | undefined {
   const { state, failure, bringUpFailure, passwordOwed } = record;
   if (state.state === "error") return failure?.code ?? "unclassified";
-  if (state.state !== "ready") return undefined;
+  if (!isReadyOrRotating(record)) return undefined;
   return bringUpFailure?.code ?? (passwordOwed ? "passwordOwed" : undefined);
 }
 

@@ -32,8 +32,8 @@ export function generatedNvosPasswordPath(bmcMac: string): string {
   return `signalbox/first-login/${bmcMac}`;
 }
 
-/** Each of the site's NVOS passwords is a version under this, from 0 up, and is never changed. The newest is the target. */
-export const SITE_NVOS_PREFIX = "switch_nvos/site/admin/";
+/** Each of the site's NVOS passwords is a version under this, from 0 up, and is never changed. */
+const SITE_NVOS_PREFIX = "switch_nvos/site/admin/";
 
 export function siteNvosPasswordPath(version: number): string {
   return `${SITE_NVOS_PREFIX}v${version}`;

@@ -12,4 +12,5 @@ export {
 } from "./in-service.ts";
 export { readLeakage, unreadableLeakage } from "./leakage.ts";
 export { type PortState, probePort } from "./port.ts";
+export { createRefusals } from "./refusals.ts";
 export { readStatus } from "./status.ts";

@@ -1,6 +1,14 @@
 // The one check that keeps a controller from deciding about an object (P06). It comes before any decision, so no state's
 // handler and no kind of resource looks at a phase, and a new phase changes only this file.
-import { describePause, type Pause, type Phase, type SwitchState, switchStateLabel } from "@signalbox/model";
+import {
+  describePause,
+  type Pause,
+  type Phase,
+  type PortKind,
+  type SwitchState,
+  switchStateLabel,
+  whyHeldBack,
+} from "@signalbox/model";
 
 /** What the BMC last said. Nothing is held for want of a reading. */
 export interface Reading {
@@ -16,6 +24,7 @@ export interface Lifecycle {
 export interface Device extends Lifecycle {
   pause: Pause | null;
   reading: Reading | null;
+  heldBack?: readonly PortKind[];
 }
 
 export interface Pausable {
@@ -39,6 +48,7 @@ export function whyDown(reading: Reading | null): string | undefined {
 function whyHeldBy(device: Device | null): string | undefined {
   if (!device) return "the switch has not appeared";
   if (device.pause) return `the switch is ${describePause(device.pause)}`;
+  if (device.heldBack?.includes("nvos")) return whyHeldBack("nvos");
   return whyOutOfService(device) ?? whyDown(device.reading);
 }
 

@@ -50,7 +50,7 @@ export function asCall<State, Patch, C extends Calls<C>>(
 /** Amends the final decision, however many calls lie before it. */
 export function mapFinalDecision<State, Patch, C extends Calls<C>>(
   decision: Decision<State, Patch, C>,
-  amend: (decision: FinalDecision<State, Patch>) => FinalDecision<State, Patch>,
+  amend: (decision: FinalDecision<State, Patch>) => Decision<State, Patch, C>,
 ): Decision<State, Patch, C> {
   const call = asCall(decision);
   if (!call) return amend(decision as FinalDecision<State, Patch>);

@@ -79,3 +79,15 @@ export async function keepRacksOfCalls(
   });
   await saveClaims(tx, noted, now);
 }
+
+/** Ends the claims of these switches' rotations. A job that still runs keeps its switch until it ends. */
+export async function endRotationClaims(tx: Queryable, bmcMacs: Macs): Promise<void> {
+  if (bmcMacs.length === 0) return;
+  const { byMac, now } = await lockClaims(tx, bmcMacs);
+  const own = [...byMac].filter(([, { holder }]) => holder.kind === "rotation");
+  await saveClaims(
+    tx,
+    own.map(([bmcMac, claim]) => [bmcMac, { ...claim, isOpen: false }]),
+    now,
+  );
+}

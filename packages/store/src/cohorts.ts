@@ -4,6 +4,7 @@ import { type Column, count, type SQL, sql } from "drizzle-orm";
 import { alertsOf } from "./attention/columns.ts";
 import type { Queryable } from "./database.ts";
 import { IS_RETIRED } from "./rack-membership.ts";
+import { IS_ROTATING } from "./rotation-turns.ts";
 import { rackHealth, switchHealth } from "./schema/health.ts";
 import { racks } from "./schema/racks.ts";
 import { switches } from "./schema/site.ts";
@@ -59,7 +60,7 @@ export async function countSwitches(db: Queryable): Promise<SwitchCohort[]> {
     ...columnsOf(switches, switchHealth),
     phase: switches.phase,
     isRackPaused: sql<boolean>`coalesce(rack_id in (select id from ${racks} where pause is not null), false)`,
-    isUsable: sql<boolean>`state->>'state' = 'ready' and bring_up_failure is null and password_owed is null`,
+    isUsable: sql<boolean>`(state->>'state' = 'ready' or ${IS_ROTATING} and phase = 'Running') and bring_up_failure is null and password_owed is null`,
   };
   const rows = await db
     .select({ ...columns, count: count() })

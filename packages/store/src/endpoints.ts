@@ -1,8 +1,9 @@
 // What the component manager needs to know of a switch in order to reach it.
-import type { Addresses, SwitchRecord } from "@signalbox/model";
+import type { Addresses, Identity, SwitchRecord } from "@signalbox/model";
 import { eq, type SQL, sql } from "drizzle-orm";
 import { anyOf } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
+import { heldBackLogins } from "./rotation.ts";
 import { leases } from "./schema/dhcp.ts";
 import { expectedRacks, expectedSwitches, switches } from "./schema/site.ts";
 import { selectByKeys } from "./select-by-keys.ts";
@@ -10,7 +11,7 @@ import { toSwitchRecord } from "./switch-rows.ts";
 
 export type ExpectedSwitchRecord = typeof expectedSwitches.$inferSelect;
 
-export interface EndpointRecord extends Addresses {
+export interface EndpointRecord extends Addresses, Pick<Identity, "heldBack"> {
   expected: ExpectedSwitchRecord;
   /** Null for a switch that is expected but has not been discovered. */
   record: SwitchRecord | null;
@@ -30,6 +31,7 @@ const selectEndpoints = selectByKeys((db, keys) => {
       expected: expectedSwitches,
       row: switches,
       rackProfileId: expectedRacks.rackProfileId,
+      heldBack: heldBackLogins(expectedSwitches.bmcMac),
       ...ADDRESSES,
     })
     .from(expectedSwitches)

@@ -7,6 +7,7 @@ import type { Queryable } from "./database.ts";
 import { ADDRESSES } from "./endpoints.ts";
 import { requestExplorations } from "./explorations.ts";
 import { readCoveringHolds } from "./holds.ts";
+import { heldBackLogins } from "./rotation.ts";
 import { switchCertificates } from "./schema/certificates.ts";
 import { identities } from "./schema/identities.ts";
 import { portProbes } from "./schema/nvos-health.ts";
@@ -24,10 +25,15 @@ export interface IdentityRecord extends Identity, Omit<Row, "bmcFlash"> {
 export const IS_IN_DOUBT: SQL = sql`coalesce(${identities.addressDoubt}, ${identities.bmcDoubt}, ${identities.nvosDoubt}) is not null`;
 
 /** The columns that `toIdentity` takes, for a query that joins the identities and the expected switches. */
-export const IDENTITY = { stored: identities, ...ADDRESSES };
+export const IDENTITY = { stored: identities, heldBack: heldBackLogins(identities.bmcMac), ...ADDRESSES };
 
 export function toIdentity(
-  { stored: { bmcFlash, ...row }, bmcIp, nvosIp }: { stored: Row } & Pick<Identity, "bmcIp" | "nvosIp">,
+  {
+    stored: { bmcFlash, ...row },
+    bmcIp,
+    nvosIp,
+    heldBack,
+  }: { stored: Row } & Pick<Identity, "bmcIp" | "nvosIp" | "heldBack">,
   now: Date,
 ): IdentityRecord {
   const inForce = <Limited extends { until: string }>(one: Limited | null): Limited | null =>
@@ -37,6 +43,7 @@ export function toIdentity(
     ...row,
     bmcIp,
     nvosIp,
+    heldBack,
     doubts,
     override: inForce(row.override),
     flashKey: inForce(bmcFlash)?.key,
@@ -163,6 +170,7 @@ export async function requestEnrolment(tx: Queryable, bmcMacs: Macs): Promise<vo
 
 /** Has the NVOS of these switches read now: its ports, its serial number, its leak sensors and the state of its parts. */
 export async function requestNvosReadings(tx: Queryable, bmcMacs: readonly string[]): Promise<void> {
+  if (bmcMacs.length === 0) return;
   await tx
     .update(identities)
     .set({ dueAt: sql`now()`, statusDueAt: sql`now()`, failures: 0 })

@@ -37,6 +37,7 @@ export {
   saveServedCertificates,
 } from "./certificates.ts";
 export {
+  endRotationClaims,
   keepRacksOfCalls,
   lockClaims,
   lockClaimsOf,

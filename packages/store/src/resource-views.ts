@@ -6,6 +6,7 @@ import { later, NOW_MICROS } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
 import { ADDRESSES } from "./endpoints.ts";
 import { IS_IN_DOUBT } from "./identities.ts";
+import { heldBackLogins } from "./rotation.ts";
 import { identities } from "./schema/identities.ts";
 import { resources } from "./schema/resources.ts";
 import { expectedSwitches, explorations, switches } from "./schema/site.ts";
@@ -30,6 +31,7 @@ export const RESOURCE_OWNER = {
 export interface ResourceDevice extends Device {
   id: string;
   revision: number;
+  stateVersion: string;
   /** Something has been asked of the switch, and has not ended. */
   hasRequest: boolean;
   /** It was adopted, and its mTLS was not found to be bound (X41). */
@@ -60,8 +62,10 @@ const SWITCH = {
     pause: switches.pause,
     phase: switches.phase,
     state: switches.state,
+    stateVersion: switches.stateVersion,
   },
   hasRequest: HAS_REQUEST,
+  heldBack: heldBackLogins(expectedSwitches.bmcMac),
   mayBeUnbound: sql<boolean>`${switches.adoption}->>'problem' is not null`,
   reachable: explorations.reachable,
   powerState: explorations.powerState,
@@ -71,14 +75,15 @@ const SWITCH = {
 };
 
 interface SwitchRow extends Pick<ResourceSwitch, "owner" | "nvosIp" | "hostName">, Reading {
-  own: Omit<ResourceDevice, "hasRequest" | "mayBeUnbound" | "reading"> | null;
+  own: Omit<ResourceDevice, "hasRequest" | "mayBeUnbound" | "reading" | "heldBack"> | null;
+  heldBack: Device["heldBack"];
   mayBeUnbound: boolean;
   hasRequest: boolean;
   now: number;
 }
 
 function toSwitch(row: SwitchRow): ResourceSwitch {
-  const { owner, own, hasRequest, mayBeUnbound, reachable, powerState, nvosIp, hostName, now } = row;
+  const { owner, own, hasRequest, heldBack, mayBeUnbound, reachable, powerState, nvosIp, hostName, now } = row;
   return {
     bmcMac: owner.bmcMac,
     owner,
@@ -86,6 +91,7 @@ function toSwitch(row: SwitchRow): ResourceSwitch {
       ...own,
       state: parseSwitchState(own.state),
       hasRequest,
+      heldBack,
       mayBeUnbound,
       reading: { reachable, powerState },
     },

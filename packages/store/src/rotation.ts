@@ -77,6 +77,12 @@ export function isPasswordStaged(family: PasswordFamily, bmcMac: Column | SQL): 
     where stored.bmc_mac = ${outer(bmcMac)} and stored.family = ${family} and stored.staged_version is not null)`;
 }
 
+/** A field for any select: the one hold-back, which every user of a device's logins obeys. */
+export function heldBackLogins(bmcMac: Column | SQL): SQL<PasswordFamily[]> {
+  return sql`array(select family from ${rotationRecords} as stored
+    where stored.bmc_mac = ${outer(bmcMac)} and stored.staged_version is not null and family = 'nvos')`;
+}
+
 const OVERWRITE = sql.raw(COLUMNS.map(([key]) => `${toSnakeCase(key)} = excluded.${toSnakeCase(key)}`).join(", "));
 
 /** For switches that the caller has locked, and whose revisions it raises. */

@@ -14,7 +14,7 @@ import { eq, sql } from "drizzle-orm";
 import { endAdoptions } from "./adoptions.ts";
 import { forgetAttention } from "./attention/published.ts";
 import { anyOf, EDITED, insertRows, later, nowMicros, updateRows } from "./bulk.ts";
-import { keepRacksOfCalls } from "./claims.ts";
+import { endRotationClaims, keepRacksOfCalls } from "./claims.ts";
 import type { Queryable } from "./database.ts";
 import { scheduleRediscovery } from "./explorations.ts";
 import { closeHealthHistories } from "./health-history.ts";
@@ -115,6 +115,7 @@ export async function removeSwitches(tx: Queryable, records: readonly SwitchReco
       })),
     ),
   );
+  await endRotationClaims(tx, bmcMacs);
   await keepRacksOfCalls(tx, records);
   await enqueue(
     tx,

@@ -18,7 +18,11 @@ export function describeError(name: string, error: unknown): string {
 }
 
 export function secretsOf(nodes: Node[], action?: BackendAction): string[] {
-  const passwords = nodes.flatMap(({ bmc, nvos }) => [bmc?.login.password, nvos?.login.password]);
+  const passwords = nodes.flatMap(({ bmc, nvos, newPassword }) => [
+    bmc?.login.password,
+    nvos?.login.password,
+    newPassword,
+  ]);
   const token = action && "accessToken" in action ? action.accessToken : undefined;
   // Longest first, or a secret that contains another would be left half readable.
   return [...passwords, token].filter((secret) => secret !== undefined).sort((a, b) => b.length - a.length);

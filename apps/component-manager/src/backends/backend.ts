@@ -22,6 +22,8 @@ export interface Node {
   hostName?: string;
   /** For a factory reset: the tray at the NVOS address is known to be this switch, so any host key will do (X34). */
   allowsSsh?: boolean;
+  /** For a rotation: what NVOS is to have in place of the password in its login. */
+  newPassword?: string;
 }
 
 type WithManifest<Stored> = Stored extends { digest: string }

@@ -9,10 +9,12 @@ import {
   isShared,
   LOGIN_UNSETTLED,
   PASSWORD_OWED,
+  whyHeldBack,
 } from "@signalbox/model";
 import {
   type Connector,
   createConnector,
+  createRefusals,
   NoConnection,
   type NvueClient,
   openClient,
@@ -29,7 +31,6 @@ import {
   updateRows,
 } from "@signalbox/store";
 import { identities } from "@signalbox/store/site";
-import { createRefusals } from "./refusals.ts";
 
 export interface Subject extends Pick<EndpointRecord, "expected" | "record"> {
   identity: IdentityRecord;
@@ -40,6 +41,8 @@ export interface IdentityReader {
   /** A fault if the site's files for NVUE cannot be used. */
   connector: Connector | SwitchFault;
   readBmc(subject: Subject, limitMs: number): Promise<Verdict>;
+  /** For a rotation alone, since nothing holds this login back. It rejects with a SwitchFault. */
+  askNvos(subject: Subject, login: Login, signal: AbortSignal): Promise<Verdict>;
   /** `more` reads on over the same connection, unless another tray has answered. */
   readNvos(
     subject: Subject,
@@ -108,6 +111,7 @@ export async function createIdentityReader(context: ServiceContext, stopping: Ab
 
   return {
     connector,
+    askNvos,
 
     async readBmc(subject, limitMs) {
       const { record, identity } = subject;
@@ -133,6 +137,8 @@ export async function createIdentityReader(context: ServiceContext, stopping: Ab
       // A doubt holds bring-up up, and only a reading can lift it.
       if (subject.record && isLoginUnsettled(subject.record) && !subject.identity.nvosDoubt)
         return unconfirmed(LOGIN_UNSETTLED);
+      if (subject.identity.heldBack.includes("nvos") && !subject.identity.nvosDoubt)
+        return unconfirmed(whyHeldBack("nvos"));
       if (isShared(subject.identity, "nvos")) return unconfirmed(SHARED);
       const found = await refusals.unlessRefused([nvosIp, login], () => askNvos(subject, login, signal, more));
       const problem = found instanceof SwitchFault ? found.message : null;

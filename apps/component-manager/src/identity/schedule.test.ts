@@ -13,7 +13,14 @@ const REFUSED = { fault: new SwitchFault("LoginRefused", "401") };
 function pass({ record, identity, health, isClaimed = false, reading = { leakage: DRY }, restartedAt = null }) {
   const watched = {
     record: { id: "sw", state: { state: "ready" }, bringUpFailure: null, ...record },
-    identity: { doubts: [], failures: 0, nvosSerial: "S", statusDueAt: new Date(NOW + 40 * MINUTE), ...identity },
+    identity: {
+      doubts: [],
+      heldBack: [],
+      failures: 0,
+      nvosSerial: "S",
+      statusDueAt: new Date(NOW + 40 * MINUTE),
+      ...identity,
+    },
     health: { bmcSeesDry: true, nvueLeaks: null, bmcLeaks: null, now: new Date(NOW), ...health },
     isClaimed,
   };
@@ -39,6 +46,13 @@ describe("H20 NVUE", () => {
     expect(pass({ health: BLIND })).toMatchObject({ wanted: { leakage: true, status: false }, nextMs: 90_000 });
     const due = pass({ identity: { statusDueAt: new Date(NOW) }, reading: { leakage: DRY, status: {} } });
     expect(due).toMatchObject({ wanted: { leakage: true, status: true }, nextMs: HOUR, patch: { statusInMs: HOUR } });
+  });
+
+  test("X47 is not read while its login is held back, and says so if that leaves leaks unwatched", () => {
+    const identity = { heldBack: ["nvos"] };
+    expect(pass({ identity })).toMatchObject({ wanted: undefined, alerts: 0 });
+    expect(pass({ identity, health: BLIND, isClaimed: true })).toMatchObject({ wanted: undefined, alerts: 0 });
+    expect(pass({ identity, health: BLIND })).toMatchObject({ wanted: undefined, alerts: 1 });
   });
 
   test("still watches for leaks on a switch in Error", () => {

@@ -6,6 +6,7 @@ import {
   isUsable,
   type NewReport,
   type NvosStatus,
+  whyHeldBack,
 } from "@signalbox/model";
 import { NoConnection, type SwitchFault, unreadableLeakage } from "@signalbox/nvue";
 import type { Decision } from "@signalbox/reconciler";
@@ -99,6 +100,11 @@ export function decide(watched: Watched, pace: Pace): WatchDecision {
     if (health.isOff || record.pause) return after(soonMs, silence);
     const isAtRest = isUsable(record) || (watchesLeaks && ["ready", "error"].includes(record.state.state));
     if (isClaimed || !isAtRest) return after(soonMs);
+    if (identity.heldBack.includes("nvos")) {
+      // No rotation is at work, so this may last, and it must not look as if somebody were watching for leaks.
+      const isMissed = watchesLeaks && health.nvueLeaks !== null && !health.isPaused;
+      return after(soonMs, isMissed ? { leakage: unreadableLeakage(whyHeldBack("nvos")) } : undefined);
+    }
     if (adoptionRefusal(record) === "pending") return after(Math.min(soonMs, FIRST_RETRY_MS));
     // Dead switches would take up the connections that the living need.
     if (health.isPortClosed && identity.failures > 0) return after(soonMs);

@@ -1,21 +1,25 @@
 // The calls that the switch and rack controllers make over the bus to change switches.
 import type { BusService, Vault } from "@signalbox/bus";
-import { type Action, foreignText, isSecretOf, REQUEST_TOKENS } from "@signalbox/model";
+import { type Action, foreignText, isSecretOf, type PasswordVersion, REQUEST_TOKENS } from "@signalbox/model";
 import type { ComponentServiceService, SubmitRequest } from "@signalbox/proto/internal";
+import { readRotationTargets } from "@signalbox/store";
 import type { Caller } from "./admission.ts";
 import { type Results, sameForAll } from "./dispatcher.ts";
-import { chooseFirstPassword, keepFirstPassword } from "./first-password.ts";
+import { chooseFirstPassword, isCopyOfSite, keepFirstPassword } from "./first-password.ts";
 import type { Jobs } from "./jobs.ts";
 
 /** How long a controller waits for the backend before it is told "in flight". */
 const ANSWER_WITHIN_MS = 3_000;
 
-type Handlers = Pick<
+export type CallHandlers = Pick<
   BusService<typeof ComponentServiceService>,
-  "submit" | "getCall" | "chooseFirstPassword" | "keepFirstPassword"
+  "submit" | "getCall" | "chooseFirstPassword" | "keepFirstPassword" | "checkPassword" | "keepNewPassword"
 >;
 
-export function callHandlers({ backend, nodes, dispatcher, background }: Jobs, vault: Vault): Handlers {
+export function callHandlers(
+  { db, backend, nodes, dispatcher, background, newPasswords }: Jobs,
+  vault: Vault,
+): CallHandlers {
   async function send(
     { key, switchIds, cycle, tokenPath, passwordPath, ...request }: SubmitRequest,
     isLate: () => boolean,
@@ -37,6 +41,11 @@ export function callHandlers({ backend, nodes, dispatcher, background }: Jobs, v
       return unsent({ outcome: "incomplete", message: `the vault has no access token at ${tokenPath}` });
     const targets = await nodes.targetsFor(action.kind, switchIds, cycle !== undefined, passwordPath);
     if ("outcome" in targets) return unsent(targets);
+    for (const target of action.kind === "new-password" ? targets : []) {
+      target.newPassword = await newPasswords.staged(target.bmcMac);
+      if (!target.newPassword)
+        return unsent({ outcome: "incomplete", message: "the vault has no password for the staged version" });
+    }
 
     const caller: Caller = cycle
       ? { route: "rack", rackId: cycle.rackId, cycleId: cycle.id }
@@ -50,7 +59,12 @@ export function callHandlers({ backend, nodes, dispatcher, background }: Jobs, v
       return { results: results ?? sameForAll(request.switchIds, { outcome: "in_flight", message: "" }) };
     },
     getCall: async ({ key }) => ({ results: (await dispatcher.recorded(key)) ?? {} }),
-    chooseFirstPassword: async ({ bmcMac }) => ({ passwordPath: await chooseFirstPassword(vault, bmcMac) }),
+    async chooseFirstPassword({ bmcMac }) {
+      const passwordPath = await chooseFirstPassword(vault, bmcMac, (await readRotationTargets(db)).nvos);
+      return { passwordPath, isCopy: await isCopyOfSite(vault, bmcMac, passwordPath) };
+    },
     keepFirstPassword: ({ bmcMac, passwordPath }) => keepFirstPassword(vault, bmcMac, passwordPath).then(() => ({})),
+    checkPassword: ({ bmcMac, version }) => newPasswords.check(bmcMac, version),
+    keepNewPassword: ({ bmcMac, version }) => newPasswords.keep(bmcMac, version as PasswordVersion).then(() => ({})),
   };
 }

@@ -2,39 +2,53 @@
 //
 // The switch's own login stays as it is until the new one has worked, since the tray may not be fresh after all. The new
 // one is in the vault before it is sent, where nothing overwrites it. So wherever this is cut short, the vault has both.
-import { randomInt } from "node:crypto";
-import { siteNvosTarget, type Vault } from "@signalbox/bus";
+import type { Vault } from "@signalbox/bus";
 import {
+  firstPasswordPaths,
   generatedNvosPasswordPath,
+  generatePassword,
   NVOS_FACTORY_LOGIN,
   nvosLoginPath,
-  siteNvosPasswordPath,
+  OWN_SITE_NVOS_LOGIN_PATH,
+  type PasswordVersion,
   siteNvosVersion,
-  whyWeakForNvos,
+  stagedOf,
+  versionPath,
 } from "@signalbox/model";
 import type { Login } from "@signalbox/proto/internal";
+import { type Queryable, readRotations, readRotationTargets } from "@signalbox/store";
 
 const { username } = NVOS_FACTORY_LOGIN;
 const LENGTH = 20;
-/** No two look alike on a console, and the marks are among those that NICo uses. */
-const CHARACTERS = "ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz23456789%@_";
 
-export function generatePassword(): string {
-  const password = Array.from({ length: LENGTH }, () => CHARACTERS[randomInt(CHARACTERS.length)]).join("");
-  return whyWeakForNvos(password) ? generatePassword() : password;
-}
-
-/** Where the password to set is. Callers that race get the same one. */
-export async function chooseFirstPassword(vault: Vault, bmcMac: string): Promise<string> {
+/**
+ * Where the password to set is. Callers that race get the same one. Where each switch has its own, this one is
+ * generated, and RotateOsPassword replaces it later in the bring-up.
+ */
+export async function chooseFirstPassword(
+  vault: Vault,
+  bmcMac: string,
+  target: PasswordVersion | null,
+): Promise<string> {
   const generated = generatedNvosPasswordPath(bmcMac);
   // An earlier try may have given it to the tray.
   if (await vault.read(generated)) return generated;
-  const target = await siteNvosTarget(vault);
-  if (target !== undefined) return siteNvosPasswordPath(target);
+  const setAside = (login: Login): Promise<string> => vault.create(generated, login).then(() => generated);
+  const generate = (): Promise<string> => setAside({ username, password: generatePassword(LENGTH) });
+  if (target?.perSwitch) return generate();
+  for (const path of firstPasswordPaths("nvos", target, bmcMac)) {
+    const password = (await vault.read(path))?.password;
+    // Unlike a version, what `credential set site-nvos` stored may be overwritten while the job runs.
+    if (password) return path === OWN_SITE_NVOS_LOGIN_PATH ? setAside({ username: "", password }) : path;
+  }
   const own = await vault.read(nvosLoginPath(bmcMac));
   if (own?.password && own.password !== NVOS_FACTORY_LOGIN.password) return nvosLoginPath(bmcMac);
-  await vault.create(generated, { username, password: generatePassword() });
-  return generated;
+  return generate();
+}
+
+/** Like the site's password itself, and unlike a generated one, a copy has no user name. */
+export async function isCopyOfSite(vault: Vault, bmcMac: string, path: string): Promise<boolean> {
+  return path === generatedNvosPasswordPath(bmcMac) && (await vault.read(path))?.username === "";
 }
 
 /** RMS can change the factory password of only the one account, whichever the inventory names. */
@@ -52,9 +66,21 @@ export async function keepFirstPassword(vault: Vault, bmcMac: string, path: stri
   await vault.delete(generatedNvosPasswordPath(bmcMac));
 }
 
-/** Those that a switch may have been sent in place of its own. */
-export async function otherPasswords(vault: Vault, bmcMac: string): Promise<string[]> {
-  const target = await siteNvosTarget(vault);
-  const paths = [generatedNvosPasswordPath(bmcMac), ...(target === undefined ? [] : [siteNvosPasswordPath(target)])];
-  return (await Promise.all(paths.map((path) => vault.read(path)))).flatMap((login) => login?.password || []);
+/** Those that a switch may have been sent in place of its own, or besides it. `chosen` is its first password's path. */
+export async function otherPasswords(
+  db: Queryable,
+  vault: Vault,
+  bmcMac: string,
+  chosen: string | undefined,
+): Promise<string[]> {
+  const [targets, rotations] = await Promise.all([readRotationTargets(db), readRotations(db, [bmcMac])]);
+  const record = rotations.get(bmcMac)?.nvos;
+  const staged = record && stagedOf(record);
+  const paths = new Set([
+    generatedNvosPasswordPath(bmcMac),
+    ...firstPasswordPaths("nvos", targets.nvos, bmcMac),
+    ...(staged ? [versionPath("nvos", staged, bmcMac)] : []),
+    ...(chosen ? [chosen] : []),
+  ]);
+  return (await Promise.all([...paths].map((path) => vault.read(path)))).flatMap((login) => login?.password || []);
 }

@@ -17,6 +17,7 @@ import { type Background, createBackground } from "./background.ts";
 import { createDispatcher, type Dispatcher } from "./dispatcher.ts";
 import { FIRST_POLL_MS } from "./ledger.ts";
 import { ledgerGauges } from "./metrics.ts";
+import { createNewPasswords, type NewPasswords } from "./new-password.ts";
 import { createNodes, type Nodes } from "./nodes.ts";
 import { startPoller } from "./poller.ts";
 import { createReadings, type Readings } from "./readings.ts";
@@ -29,6 +30,7 @@ export interface Jobs {
   dispatcher: Dispatcher;
   confirm: Confirm;
   reader: IdentityReader;
+  newPasswords: NewPasswords;
   readings: Readings;
   inService: InService;
   readVersions: ReadVersions;
@@ -74,6 +76,7 @@ export async function startJobs(context: ServiceContext, backend: Backend, vault
     dispatcher,
     confirm,
     reader,
+    newPasswords: createNewPasswords(context, vault, reader),
     inService: createInService(context, vault, nodes, reader, stopping),
     readVersions: startVersionWatcher(context, { backend, nodes, reader }, stopping),
     background,

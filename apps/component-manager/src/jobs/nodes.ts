@@ -10,6 +10,7 @@ import {
   type Need,
   needsOf,
   nvosLoginPath,
+  whyHeldBack,
 } from "@signalbox/model";
 import type { Login } from "@signalbox/proto/internal";
 import { profileOf, type Settings } from "@signalbox/service/settings";
@@ -37,8 +38,10 @@ export interface Nodes {
   target(endpoint: EndpointRecord, needs: readonly Need[], direct?: LoginOverrides): Promise<Target | string>;
   /** For a call that goes through the BMC alone. With a login, the vault is not asked. */
   bmcTarget(endpoint: EndpointRecord, login: Login | undefined): Promise<Target | string>;
-  /** `find` and `target` together, for a controller. */
-  managed(switchId: string, needs: readonly Need[], passwordPath?: string): Promise<Target | string>;
+  /** `find` and `target` together, for a reading. That passes no gate, so a login that is held back is a gap here. */
+  managed(switchId: string, needs: readonly Need[]): Promise<Target | string>;
+  /** Why one of these logins must not be used now. */
+  heldBack(switchId: string, needs: readonly Need[]): Promise<string | undefined>;
   /** The switches of a controller's call, or why it cannot be sent. `namesSwitch` is for a caller that is not the switch. */
   targetsFor(
     kind: ActionKind,
@@ -102,13 +105,18 @@ export function createNodes(db: Queryable, vault: Vault, settings: Settings): No
     return targetOf(endpoint, needs, { bmc, nvos });
   };
 
-  const managed: Nodes["managed"] = async (switchId, needs, passwordPath) => {
+  async function managed(switchId: string, needs: readonly Need[], passwordPath?: string): Promise<Target | string> {
     const endpoint = await find(switchId);
     if (!endpoint) return "there is no such switch, or it has no expected switch";
     if (!passwordPath) return target(endpoint, needs);
     const nvos = await readFirstLogin(vault, endpoint.expected.bmcMac, passwordPath);
     return nvos ? target(endpoint, needs, { nvos }) : `the vault has no password at ${passwordPath}`;
-  };
+  }
+
+  async function heldBack(switchId: string, needs: readonly Need[]): Promise<string | undefined> {
+    const port = (await find(switchId))?.heldBack.find((one) => needs.includes(`${one}-login`));
+    return port && whyHeldBack(port);
+  }
 
   return {
     find,
@@ -118,7 +126,8 @@ export function createNodes(db: Queryable, vault: Vault, settings: Settings): No
       const bmc = login ?? (await vault.readFirst([bmcLoginPath(expected.bmcMac), expected.bmcLoginPath]));
       return targetOf(endpoint, ["bmc-address", "bmc-login"], { bmc });
     },
-    managed,
+    managed: async (switchId, needs) => (await heldBack(switchId, needs)) ?? managed(switchId, needs),
+    heldBack,
     async targetsFor(kind, switchIds, namesSwitch, passwordPath) {
       const found = await Promise.all(switchIds.map((id) => managed(id, needsOf(kind), passwordPath)));
       const index = found.findIndex((one) => typeof one === "string");

@@ -142,8 +142,10 @@ export function startPoller({
       const endpoint = await nodes.find(bmcMac);
       const target = endpoint && (await nodes.target(endpoint, [], {}));
       const passwords = secretsOf(typeof target === "object" ? [target] : []);
-      if (action === "first-password" || action === "disable-mtls")
-        passwords.unshift(...(await otherPasswords(vault, bmcMac)));
+      if (action === "first-password" || action === "new-password" || action === "disable-mtls") {
+        const chosen = endpoint?.record?.attempts.firstLogin?.passwordPath;
+        passwords.unshift(...(await otherPasswords(db, vault, bmcMac, chosen)));
+      }
       return { ...result, message: redactReason(result.message, passwords, token) };
     } catch (error) {
       log.warn({ err: error, id: nodeId }, "cannot read the logins to keep out of a job's reason");

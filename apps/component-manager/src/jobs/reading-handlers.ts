@@ -4,13 +4,11 @@ import { errorMessage, foreignText } from "@signalbox/model";
 import { type ComponentServiceService, type FabricProblem, FabricProblemKind } from "@signalbox/proto/internal";
 import type { Logger } from "pino";
 import type { FabricReading, Node } from "../backends/backend.ts";
+import type { CallHandlers } from "./call-handlers.ts";
 import type { Jobs } from "./jobs.ts";
 import { NoEndpoint } from "./readings.ts";
 
-type Handlers = Omit<
-  BusService<typeof ComponentServiceService>,
-  "submit" | "getCall" | "chooseFirstPassword" | "keepFirstPassword"
->;
+type Handlers = Omit<BusService<typeof ComponentServiceService>, keyof CallHandlers>;
 
 export function readingHandlers(
   { backend, nodes, readings, readVersions, inService, limit }: Jobs,
@@ -25,6 +23,9 @@ export function readingHandlers(
       found: [],
     });
     try {
+      const held = await Promise.all(switchIds.map((id) => nodes.heldBack(id, ["nvos-login"])));
+      const index = held.findIndex(Boolean);
+      if (index >= 0) return problem(FabricProblemKind.UNANSWERED, `the switch ${switchIds[index]}: ${held[index]}`);
       const targets = await nodes.targetsFor("fabric", switchIds, true);
       if ("outcome" in targets) {
         const isFinal = targets.outcome === "incomplete";

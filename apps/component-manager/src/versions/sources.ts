@@ -13,13 +13,13 @@ import {
   REFUSED_AT_ADOPTION,
   type VersionMap,
   versionTime,
+  whyHeldBack,
 } from "@signalbox/model";
-import { type NvueClient, SwitchFault } from "@signalbox/nvue";
+import { createRefusals, type NvueClient, SwitchFault } from "@signalbox/nvue";
 import { GatewayServiceService } from "@signalbox/proto/internal";
 import type { ServiceContext } from "@signalbox/service";
 import type { Backend, Inventory, Node } from "../backends/backend.ts";
 import type { IdentityReader } from "../identity/reader.ts";
-import { createRefusals } from "../identity/refusals.ts";
 import type { Nodes } from "../jobs/nodes.ts";
 import { bmcVersions, buildIdOf, firmwareRows, runningBuild, toVersions } from "./names.ts";
 import { ENROLMENT_MS, isFlashing } from "./schedule.ts";
@@ -113,6 +113,7 @@ export function createObserver(
 
   async function fromNvos(subject: VersionSubject): Promise<Observation | undefined> {
     if (subject.record.passwordOwed) return blocked(PASSWORD_OWED);
+    if (subject.identity.heldBack.includes("nvos")) return blocked(whyHeldBack("nvos"));
     if (isLoginUnsettled(subject.record)) return blocked(LOGIN_UNSETTLED);
     if (adoptionRefusal(subject.record) && subject.stored.flashes === 0)
       return { found: {}, trouble: { kind: "refused", message: REFUSED_AT_ADOPTION } };

@@ -5,6 +5,7 @@ type FaultName = Exclude<keyof typeof FaultKind, "UNSPECIFIED" | "UNRECOGNIZED">
 
 const EFFECTS: Record<FaultName, string> = {
   JOB_FAILS: "a job fails, and changes nothing",
+  JOB_FAILS_LATE: "an RMS job does its work, and then fails",
   JOB_STUCK: "a job keeps running until the fault is cleared",
   JOB_UNKNOWN_STATE: "a poll reports a state that the protocol does not define",
   RMS_WRONG_VERSION: "a firmware or image job completes, but the old version stays",

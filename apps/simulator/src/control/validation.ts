@@ -27,6 +27,7 @@ const BMC_REQUEST: Option[] = [...SWITCH, "rpc"];
 /** The ways in which each fault can be narrowed. */
 const OPTIONS: Record<Injectable, Option[]> = {
   [FaultKind.JOB_FAILS]: JOB,
+  [FaultKind.JOB_FAILS_LATE]: JOB,
   [FaultKind.JOB_STUCK]: JOB,
   [FaultKind.JOB_UNKNOWN_STATE]: JOB,
   [FaultKind.RMS_WRONG_VERSION]: JOB,

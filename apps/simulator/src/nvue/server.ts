@@ -33,7 +33,8 @@ function loggedIn(
   if (!headers.authorization) return problem(401, "A user name and password are required.");
   const basic = Buffer.from(headers.authorization.replace(/^Basic /, ""), "base64").toString();
   const [, username = "", password = ""] = /^([^:]*):(.*)$/s.exec(basic) ?? [];
-  if (!tray.logInToNvos({ username, password })) return problem(401, "The user name or password is wrong.");
+  if (!tray.logInToNvos(world.clock.now, { username, password }))
+    return problem(401, "The user name or password is wrong.");
   if (tray.nvosLoginExpired) return problem(403, "The password must be changed.");
   const { pathname, searchParams: query } = new URL(url, "https://switch");
   const [root, ...path] = pathname.split("/").filter(Boolean).map(decodeURIComponent);

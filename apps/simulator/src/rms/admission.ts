@@ -11,6 +11,7 @@ export interface Batch {
   admittedIn: "results" | "jobs";
   /** Firmware and images find out about a bad node only in its job. */
   admitsBadNodes?: boolean;
+  newPassword?: string;
   onAdmitted?(node: Node): void;
 }
 
@@ -48,7 +49,9 @@ export function admit(table: Jobs, batch: Batch): Admission {
       refused.push(failed(node, reason));
       continue;
     }
-    jobs.push({ nodeId: node.id, jobId: table.start(kind, [node], () => batch.work(node), parent).id });
+    const job = table.start(kind, [node], () => batch.work(node), parent);
+    job.newPassword = batch.newPassword;
+    jobs.push({ nodeId: node.id, jobId: job.id });
     admitted.push(succeeded(node));
     batch.onAdmitted?.(node);
   }

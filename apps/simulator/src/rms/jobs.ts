@@ -35,6 +35,7 @@ export interface Job {
   readonly nodes: Node[];
   /** The nodes' trays; for a parent, its children's. */
   readonly trays: Tray[];
+  newPassword?: string;
   startsAt: number;
   unfinishedChildren: number;
   ended?: Outcome & { at: number };
@@ -162,8 +163,11 @@ export class Jobs {
       stuck.onClear.push(() => this.#finish(job));
       return;
     }
-    const fails = faults.strike(FaultKind.JOB_FAILS, occasion);
-    this.#end(job, fails ? { error: JobError.OTHER, message: fails.message || "simulated failure" } : outcomeOf(work));
+    const early = faults.strike(FaultKind.JOB_FAILS, occasion);
+    const outcome: Outcome = early ? {} : outcomeOf(work);
+    const fault = early ?? (outcome.error ? undefined : faults.strike(FaultKind.JOB_FAILS_LATE, occasion));
+    const message = (fault?.message || "simulated failure").replaceAll("{passwords}", () => echo(job));
+    this.#end(job, fault ? { error: JobError.OTHER, message } : outcome);
   }
 
   #end(job: Job, outcome: Outcome): void {
@@ -187,6 +191,14 @@ export class Jobs {
 }
 
 const occupied = (scope: string, owner: Job): string => `mutation scope ${scope} is occupied (owner_id ${owner.id})`;
+
+/** Every password of a job's request, in plain text, Base64 and hex. */
+function echo({ nodes, newPassword }: Job): string {
+  const passwords = [...nodes.flatMap(({ host, bmc }) => [host?.password, bmc?.password]), newPassword];
+  return passwords
+    .flatMap((one) => (one ? (["utf8", "base64", "hex"] as const).map((form) => Buffer.from(one).toString(form)) : []))
+    .join(" ");
+}
 
 function outcomeOf(work: Work): Outcome {
   const outcome = attempt(work);

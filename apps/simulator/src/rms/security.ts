@@ -82,7 +82,7 @@ export function securityHandlers(
     const given = found && whyNoNvue(world, found, host) ? [] : [host, { username, password }];
     const tray = world.reachNvos(host.ip, ...given, ...factory);
     if (username !== tray.nvosLogin.username) return { error: JobError.CLIENT_ERROR, message: `no user ${username}` };
-    if (tray.nvosLoginExpired && !tray.takesFirstPassword(password))
+    if (!tray.takesPassword(password))
       return { error: JobError.INTERNAL, message: "BAD PASSWORD: it does not meet the hardening rules" };
     tray.setNvosPassword(password);
     return {};
@@ -146,6 +146,7 @@ export function securityHandlers(
         nodes,
         admittedIn: "results",
         work: (node) => setPassword(node, username, password),
+        newPassword: password,
       });
     },
 

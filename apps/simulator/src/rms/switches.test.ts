@@ -95,13 +95,30 @@ describe("passwords and reset", () => {
     const { rms, child, disable, certify } = await startRack();
     const change = (password) =>
       child(rms.updateSwitchSystemPassword({ nodes: nodes(first), username: "admin", password }));
-    expect((await change("new")).errorCode, "without NVUE").toBe(JobError.UNAUTHENTICATED);
+    expect((await change("New-password-1")).errorCode, "without NVUE").toBe(JobError.UNAUTHENTICATED);
     await certify(first);
-    expect((await change("new")).executionState).toBe(COMPLETED);
-    expect((await change("new")).executionState).toBe(COMPLETED);
-    expect((await change("newer")).errorCode).toBe(JobError.UNAUTHENTICATED);
+    expect((await change("soft")).errorMessage).toContain("BAD PASSWORD");
+    expect((await change("New-password-1")).executionState).toBe(COMPLETED);
+    expect((await change("New-password-1")).executionState).toBe(COMPLETED);
+    expect((await change("Newer-password-2")).errorCode).toBe(JobError.UNAUTHENTICATED);
     expect(await child(disable(first))).toMatchObject({ executionState: FAILED, errorCode: JobError.OTHER });
-    expect((await child(disable({ ...first, nvosPassword: "new" }))).executionState).toBe(COMPLETED);
+    expect((await child(disable({ ...first, nvosPassword: "New-password-1" }))).executionState).toBe(COMPLETED);
+  });
+
+  test("NVOS counts each password that RMS tries, and after five refusals locks out the right one too", async () => {
+    const { rms, control, child, disable, certify, state } = await startRack();
+    await certify(first);
+    await control.changeSwitch({ bmcMac: first.bmcMac, nvosPassword: "By-hand-1" });
+    const change = () =>
+      child(rms.updateSwitchSystemPassword({ nodes: nodes(first), username: "admin", password: "New-password-1" }));
+    const logIn = async () => (await child(disable({ ...first, nvosPassword: "By-hand-1" }))).executionState;
+    await change();
+    expect(await state(first)).toMatchObject({ nvosRefusals: 3, nvosLocked: false });
+    await change();
+    expect(await logIn()).toBe(FAILED);
+    await control.advanceClock(600_000);
+    expect(await logIn()).toBe(COMPLETED);
+    expect(await state(first)).toMatchObject({ nvosLockouts: 1, nvosLocked: false });
   });
 
   test("a fresh tray opens nothing until its password has been changed to a hard one", async () => {

@@ -175,7 +175,7 @@ describe(`${CERTIFICATE}/WaitForComplete`, () => {
 
 describe(PASSWORD, () => {
   scenarios(
-    { state: BRING_UP.RotateOsPassword },
+    { state: BRING_UP.RotateOsPassword, phase: "Provisioning" },
     {
       "S22 no BMC MAC": { given: { record: { bmcMac: null } }, ends: "Error", says: "no BMC MAC", calls: [] },
       "S23 a login in the vault is enough": { given: { expected: null }, ends: "FetchInfo" },

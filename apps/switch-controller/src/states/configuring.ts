@@ -10,6 +10,7 @@ import {
   startCertificate,
 } from "../steps/certificate.ts";
 import { disableMtls } from "../steps/disable-mtls.ts";
+import { changePassword, rotateInBringUp } from "../steps/new-password.ts";
 import { seedNvosLogin, withNvosLogin } from "../steps/nvos-login.ts";
 
 /** Installs the switch's certificate, or records why that was skipped (S15 to S21, X02). */
@@ -32,20 +33,21 @@ function configureCertificate(job: JobStep, facts: SwitchFacts): SwitchDecision 
 }
 
 /**
- * Has the vault copy the imported NVOS login to its managed path. Despite the step's name, nothing changes on the
- * switch (S22 to S26).
+ * Has the vault copy the imported NVOS login to its managed path, if that is empty (S22 to S26, W21). Where NVOS has a
+ * target, the switch is then given that password.
  */
 function rotateOsPassword(facts: SwitchFacts): SwitchDecision {
-  const { bmcMac } = facts.record;
+  const { bmcMac, attempts } = facts.record;
+  if (attempts.passwordChange) return changePassword(facts);
   const refuse = (cause: string): SwitchDecision =>
     failBringUp({ step: "RotateOsPassword", code: "incomplete", cause });
   if (!bmcMac) return refuse("the switch has no BMC MAC");
   return seedNvosLogin(facts, bmcMac, (outcome) => {
-    if (outcome === SeedOutcome.PRESENT) return moveTo(BRING_UP.FetchInfo);
+    if (outcome === SeedOutcome.PRESENT) return rotateInBringUp(facts);
     if (!facts.expected) return refuse(`the vault has no NVOS login, and no expected switch has the BMC MAC ${bmcMac}`);
     if (outcome === SeedOutcome.BAD_SOURCE)
       return refuse("the expected switch's NVOS login is incomplete or unreadable");
-    return moveTo(BRING_UP.FetchInfo);
+    return outcome === SeedOutcome.NO_SOURCE ? moveTo(BRING_UP.FetchInfo) : rotateInBringUp(facts);
   });
 }
 

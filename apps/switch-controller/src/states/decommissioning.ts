@@ -3,8 +3,10 @@ import {
   type DecommissioningStep,
   generatedNvosPasswordPath,
   nvosLoginPath,
+  perSwitchPaths,
   type StateOf,
   type SwitchState,
+  versionPath,
 } from "@signalbox/model";
 import { ResetKind } from "@signalbox/proto/internal";
 import { IDLE, moveTo, retry, type SwitchDecision, type SwitchFacts } from "../decision.ts";
@@ -34,16 +36,24 @@ export function startDecommissioning(facts: SwitchFacts): SwitchDecision {
 }
 
 /**
- * Deletes the managed logins. The BMC's pinned certificate goes too: a reset replaces it, and the gateway does not
+ * Deletes the managed logins, and the records of their rotation (W04). The BMC's pinned certificate goes too: a reset replaces it, and the gateway does not
  * learn of one that was made by hand (S73).
  */
-function deleteCredentials(bmcMac: string): SwitchDecision {
+function deleteCredentials({ rotations, targets }: SwitchFacts, bmcMac: string): SwitchDecision {
   const message = "the switch is at factory defaults, and its managed credentials are gone";
-  const done = moveTo(at("decommissioned"), { operations: [{ slot: "decommission", state: "succeeded", message }] });
+  const done = moveTo(at("decommissioned"), {
+    rotation: "none",
+    operations: [{ slot: "decommission", state: "succeeded", message }],
+  });
+  // A rotation that failed may have left the target's password, which no record names.
+  const own = Object.values(rotations).flatMap((record) => {
+    const target = targets[record.family];
+    return [...perSwitchPaths(record), ...(target?.perSwitch ? [versionPath(record.family, target, bmcMac)] : [])];
+  });
   return {
     kind: "call",
     name: "deleteLogins",
-    request: [bmcLoginPath(bmcMac), nvosLoginPath(bmcMac), generatedNvosPasswordPath(bmcMac)],
+    request: [bmcLoginPath(bmcMac), nvosLoginPath(bmcMac), generatedNvosPasswordPath(bmcMac), ...new Set(own)],
     onReply: () => ({ kind: "call", name: "forgetBmc", request: { mac: bmcMac }, onReply: () => done }),
   };
 }
@@ -97,6 +107,6 @@ export function decommissioning(
     case "waitingforbmcdhcpacknowledgement":
       return awaitDhcpRefusal(facts, bmcMac, at("deletingmanagedcredentials"));
     case "deletingmanagedcredentials":
-      return deleteCredentials(bmcMac);
+      return deleteCredentials(facts, bmcMac);
   }
 }

@@ -1,8 +1,19 @@
 // The password job that a tray fresh from the factory needs before anything else (X42). NICo's states have none for it,
 // so it runs in those of DisableMtls, and the step's attempts say which of the two jobs they stand for.
-import { BRING_UP, disableMtlsState, type FirstLogin, type JobStep } from "@signalbox/model";
+import {
+  BRING_UP,
+  disableMtlsState,
+  type FirstLogin,
+  type JobStep,
+  nvosLoginPath,
+  type RotationRecord,
+  versionPath,
+  withConfirmed,
+  withoutStaged,
+  withStaged,
+} from "@signalbox/model";
 import { SeedOutcome } from "@signalbox/proto/internal";
-import { moveTo, type Patch, retry, type SwitchDecision, type SwitchFacts } from "../decision.ts";
+import { amended, moveTo, type Patch, retry, type SwitchDecision, type SwitchFacts } from "../decision.ts";
 import { type JobDetails, stopDisableMtls as stop } from "./bring-up.ts";
 import { awaitJob } from "./job.ts";
 import { seedNvosLogin } from "./nvos-login.ts";
@@ -20,16 +31,26 @@ function withPasswordChosen(bmcMac: string, onward: (due: FirstLogin) => SwitchD
     kind: "call",
     name: "chooseFirstPassword",
     request: { bmcMac },
-    onReply: ({ passwordPath }) => onward({ passwordPath, isJobDue: true }),
+    onReply: ({ passwordPath, isCopy }) => onward({ passwordPath, isCopy, isJobDue: true }),
   };
 }
 
+/** A tray that was given the target has converged. With any other password, what its record had confirmed is void. */
+function recordFor({ rotations: { nvos }, targets, now }: SwitchFacts, path: string): RotationRecord | undefined {
+  if (targets.nvos && path === versionPath("nvos", targets.nvos, nvos.bmcMac))
+    return withConfirmed(withStaged(withoutStaged(nvos), targets.nvos, now), now);
+  if (nvos.currentVersion === null || path === nvosLoginPath(nvos.bmcMac)) return undefined;
+  return { ...nvos, currentVersion: null, currentPerSwitch: false, passwordSetAt: now };
+}
+
 /** For a job that has shown that the password works. */
-export function withPasswordKept({ record }: SwitchFacts, onward: SwitchDecision): SwitchDecision {
+export function withPasswordKept(facts: SwitchFacts, onward: SwitchDecision): SwitchDecision {
+  const { record } = facts;
   const { bmcMac } = record;
   const passwordPath = record.attempts.firstLogin?.passwordPath;
   if (!bmcMac || !passwordPath) return onward;
-  return { kind: "call", name: "keepFirstPassword", request: { bmcMac, passwordPath }, onReply: () => onward };
+  const recorded = amended(onward, { rotation: recordFor(facts, passwordPath) });
+  return { kind: "call", name: "keepFirstPassword", request: { bmcMac, passwordPath }, onReply: () => recorded };
 }
 
 /** A refused login is never just tried again, however many attempts the site allows, since NVOS would lock the account. */
@@ -37,11 +58,15 @@ export function afterRefusedLogin(facts: SwitchFacts, cause: string, details: Jo
   const { bmcMac, attempts } = facts.record;
   if (bmcMac && !attempts.firstLogin)
     return withPasswordChosen(bmcMac, (due) => moveTo(BRING_UP.DisableMtls, at(facts, due)));
-  const { passwordPath, jobFailure } = attempts.firstLogin ?? {};
+  const { passwordPath, isCopy, jobFailure } = attempts.firstLogin ?? {};
   const why = jobFailure
-    ? `NVOS takes no login that the vault has, and the password at ${passwordPath} could not be set in place of the factory's (${jobFailure})`
+    ? `NVOS takes no login that the vault has, and ${isCopy ? "the site's password" : `the password at ${passwordPath}`} could not be set in place of the factory's (${jobFailure})`
     : "NVOS refuses the password that it has just been given";
-  return stop("nvosLoginRefused", `${why}; ${cause}`, details);
+  const stopped = stop("nvosLoginRefused", `${why}; ${cause}`, details);
+  // The tray has just refused it, and no lost job can still set it.
+  return passwordPath && isCopy && attempts.lost === 0
+    ? { kind: "call", name: "deleteLogins", request: [passwordPath], onReply: () => stopped }
+    : stopped;
 }
 
 /** An inventory need not name the login of a fresh tray. If anything else is missing, the step ends as `otherwise`. */

@@ -14,6 +14,7 @@ import {
   PASSWORD_OWED,
   type PortKind,
   type Refusal,
+  whyHeldBack,
 } from "@signalbox/model";
 import type { GetBmcCredentialsResponse } from "@signalbox/proto/forge";
 import type { RpcCall } from "@signalbox/proto/grpc";
@@ -59,7 +60,7 @@ async function loadTrays(db: Queryable, names: string[]): Promise<(Tray | undefi
   });
 }
 
-function whyHeldBack({ record, identity, isBmcLoginRefused }: Tray, port: PortKind): Refusal | undefined {
+function whyWithheld({ record, identity, heldBack, isBmcLoginRefused }: Tray, port: PortKind): Refusal | undefined {
   const doubt = identity && openDoubt(identity);
   if (doubt) {
     const message = `the switch's identity is in doubt: ${doubt.message}`;
@@ -67,6 +68,7 @@ function whyHeldBack({ record, identity, isBmcLoginRefused }: Tray, port: PortKi
   }
   if (record?.state.state === "decommissioning")
     return { code: "leaving", message: "decommissioning changes its passwords" };
+  if (heldBack.includes(port)) return { code: "passwordUncertain", message: whyHeldBack(port) };
   const locks = "has refused it, and more tries would lock the account";
   if (port === "bmc") return isBmcLoginRefused ? { code: "bmcLoginRefused", message: `the BMC ${locks}` } : undefined;
   if (record?.passwordOwed) return { code: "passwordOwed", message: PASSWORD_OWED };
@@ -96,7 +98,7 @@ export function deviceLoginHandlers({ db, vault }: ApiContext): ForgeHandlers {
     const name = readName();
     const tray = await findTray(name);
     if (!tray) throw notFound(port === "bmc" ? `no switch has the BMC MAC ${name}` : `there is no switch ${name}`);
-    const refusal = whyHeldBack(tray, port);
+    const refusal = whyWithheld(tray, port);
     if (refusal) throw refusalError({ ...refusal, message: `the login is held back: ${refusal.message}` });
 
     const { bmcMac, bmcLoginPath: imported } = tray.expected;

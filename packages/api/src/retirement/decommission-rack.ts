@@ -1,7 +1,7 @@
 // Accepts the decommissioning of every switch of a rack, or of none.
 
 import { randomUUID } from "node:crypto";
-import { isRetired, type Retirement } from "@signalbox/model";
+import { isReadyOrRotating, isRetired, type Retirement } from "@signalbox/model";
 import type { DecommissionRackRequest, DecommissionRackResponse, Expected } from "@signalbox/proto/api";
 import { findOperations, inTransaction, lockCycleMembers, openOperations, type RackView } from "@signalbox/store";
 import { noteTargets } from "../audit/notes.ts";
@@ -62,7 +62,7 @@ export async function decommissionRack(
   const rackId = readRackId("rack_id", request.rackId);
   requireFactoryReset(context);
   // As for one switch, each is read now as well as before its reset (X34).
-  const asked = (await readRack(db, rackId)).members.filter(({ state }) => state.state === "ready").map(({ id }) => id);
+  const asked = (await readRack(db, rackId)).members.filter(isReadyOrRotating).map(({ id }) => id);
   const unconfirmed = await requireDevices(hardware).identify(asked);
 
   const accepted = await inTransaction(db, async (tx): Promise<Accepted> => {

@@ -3,6 +3,7 @@ import {
   cannot,
   claimOn,
   isOverdue,
+  isReadyOrRotating,
   type Resolution,
   resolutionChoices,
   type SwitchRecord,
@@ -152,7 +153,7 @@ export function forgeDecommissionHandlers(context: ApiContext): ForgeHandlers {
       if (!outcome) throw notFound(`no switch has the id ${id}`);
       if (outcome.refusal) throw refusalError(outcome.refusal);
       // NICo refuses whatever is not Ready, a switch that is already being decommissioned included.
-      if (outcome.record.state.state !== "ready")
+      if (!isReadyOrRotating(outcome.record))
         throw failedPrecondition("notReady", `the switch is in ${switchStateLabel(outcome.record.state)}, not Ready`);
       return {};
     },

@@ -8,6 +8,7 @@ import {
   cycleWillSetPassword,
   describeClaim,
   gate,
+  isReadyOrRotating,
   isStuck,
   maintenanceRequest,
   type Obstacles,
@@ -126,7 +127,7 @@ function judge(
   const stopped = action && gate({ route: "routed", action, overridesHolds }, facts);
   const behind = stopped?.code === "claimed" && facts.claim && request.waitsFor(facts.claim) ? facts.claim : undefined;
   if (stopped && !behind) return refuse(stopped);
-  const isAtRest = ["ready", "error"].includes(record.state.state);
+  const isAtRest = isReadyOrRotating(record) || record.state.state === "error";
   const turn = behind && isAtRest ? `, after ${describeClaim(behind, facts.now)}` : "";
   return {
     record,
@@ -286,9 +287,9 @@ export function decommissioning(unconfirmed: RequestKind["unconfirmed"]): Reques
     slot: "decommission",
     kind: "decommission",
     action: { kind: "factory-reset" },
-    waitsFor: ({ holder }) => holder.kind === "configuration",
+    waitsFor: ({ holder }) => holder.kind === "configuration" || holder.kind === "rotation",
     refusal(record) {
-      if (record.state.state !== "ready")
+      if (!isReadyOrRotating(record))
         return { code: "notReady", message: `the switch is in ${switchStateLabel(record.state)}, not Ready` };
       // The controller takes decommissioning before other requests, so an open maintenance or resume would never run.
       if (record.maintenanceRequested || record.resumeRequested)

@@ -13,9 +13,9 @@ export function batchLimit(action: BackendAction): number {
 }
 
 /** What a request says once for all its nodes, though it is taken from them. */
-export function sharedPart(action: BackendAction, { rackId, nvos }: Node): string {
-  if (action.kind === "password" || action.kind === "first-password")
-    return JSON.stringify([nvos?.login.username, nvos?.login.password]);
+export function sharedPart(action: BackendAction, { rackId, nvos, newPassword }: Node): string {
+  if (action.kind === "password" || action.kind === "first-password" || action.kind === "new-password")
+    return JSON.stringify([nvos?.login.username, newPassword ?? nvos?.login.password]);
   return action.kind === "firmware" || action.kind === "image" || isRackWide(action) ? (rackId ?? "") : "";
 }
 

@@ -5,13 +5,14 @@ import {
   FirmwareJobState,
   type GetConfigureSwitchCertificateJobStatusResponse,
   type GetFirmwareJobStatusResponse,
+  type JobError,
   JobExecutionState,
   type JobStatus,
   ReturnCode,
 } from "@signalbox/proto/rms";
 import type { PolledJob } from "../backend.ts";
 import { membersOf } from "./json.ts";
-import { isLoginRefusal } from "./login-refusal.ts";
+import { isLoginRefusal, whyNotChanged } from "./login-refusal.ts";
 
 type State = Extract<Outcome, "queued" | "running" | "verifying" | "completed" | "failed">;
 
@@ -50,6 +51,7 @@ export const JOB_TRAITS: Record<ActionKind, JobTraits> = {
   image: { whenUnrecognized: "running", statusCall: "getSwitchSystemImageJobStatus" },
   "disable-mtls": { whenUnrecognized: "unknown", isKnownByParent: true },
   password: { whenUnrecognized: "unknown", isKnownByParent: true },
+  "new-password": { whenUnrecognized: "unknown", isKnownByParent: true },
   "first-password": { whenUnrecognized: "unknown", isKnownByParent: true },
   "factory-reset": { whenUnrecognized: "unknown", isKnownByParent: true },
   // A fabric job whose outcome is unknown would be sent again, so it fails instead (R42).
@@ -74,18 +76,32 @@ function completion(resultJson: string): CallResult {
     : { outcome: "completed", message: "" };
 }
 
-function report(action: ActionKind, state: State | undefined, failure: string, resultJson: string): CallResult {
+function report(
+  action: ActionKind,
+  state: State | undefined,
+  failure: string,
+  resultJson: string,
+  error?: JobError,
+): CallResult {
   if (state === "completed") return completion(resultJson);
   // The reasons of other jobs also speak of downloads and of new passwords, which the same words would match.
   if (state === "failed" && action === "disable-mtls" && isLoginRefusal(failure))
     return { outcome: state, message: failure, failureCode: "nvosLoginRefused" };
+  const failureCode = state === "failed" && action === "new-password" && whyNotChanged(failure, error);
+  if (failureCode) return { outcome: "failed", message: failure || "RMS gave no reason", failureCode };
   if (state === "failed") return { outcome: state, message: failure || "RMS gave no reason" };
   if (state) return { outcome: state, message: "" };
   return { outcome: JOB_TRAITS[action].whenUnrecognized, message: "RMS reports the job in an unknown state" };
 }
 
 const ownReport = (action: ActionKind, job: JobStatus): CallResult =>
-  report(action, STATES.get(job.executionState), job.errorMessage || job.stateDescription, job.resultJson);
+  report(
+    action,
+    STATES.get(job.executionState),
+    job.errorMessage || job.stateDescription,
+    job.resultJson,
+    job.errorCode,
+  );
 
 /** A parent's success is never taken for that of a child which is not in the answer (S14). */
 function withoutChild(parent: JobStatus, { action, nodeId }: PolledJob): CallResult {

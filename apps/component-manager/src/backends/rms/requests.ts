@@ -69,10 +69,11 @@ export function sendBatch(rms: Rms, action: BatchAction, sample: Node, infos: No
         domain: (action.kind === "certificate" && action.domain) || undefined,
       });
     case "password":
-    case "first-password": {
+    case "first-password":
+    case "new-password": {
       // With the wanted password as the current one too, RMS falls back to the factory login only where it must.
       const { username = "", password = "" } = sample.nvos?.login ?? {};
-      return rms.updateSwitchSystemPassword({ nodes: hostsOnly, username, password });
+      return rms.updateSwitchSystemPassword({ nodes: hostsOnly, username, password: sample.newPassword ?? password });
     }
     case "factory-reset":
       return rms.batchResetSwitchFactoryDefault({ nodes, allowSshFallback: sample.allowsSsh === true });

@@ -1,8 +1,8 @@
 // NVOS locks an account after a few refusals, and a call that is retried would ask again within seconds. So a login that
 // an address has just refused is not sent there again. A corrected one is sent at once, since the backend gets it too.
 import { hash } from "node:crypto";
-import { SwitchFault } from "@signalbox/nvue";
 import type { Login } from "@signalbox/proto/internal";
+import { SwitchFault } from "./fault.ts";
 
 const REMEMBERED_MS = 60_000;
 

@@ -1,0 +1,181 @@
+// Takes a switch to the target's NVOS password, in bring-up or from Ready (W13 to W20).
+//
+// NVUE is asked which password works before the job, and again after one that did not complete. A job for a tray that has
+// neither costs the account three refusals, and only that answer shows whether a job that failed has changed anything.
+// No failure leads to Error or keeps the switch here: it goes into the record, and the switch backs off in Ready.
+import {
+  BRING_UP,
+  isRotating,
+  type PasswordVersion,
+  type ProblemCode,
+  type RotationRecord,
+  stagedOf,
+  standingOf,
+  versionTime,
+  withConfirmed,
+  withFailure,
+  withLoginRefused,
+  withoutFailure,
+  withoutStaged,
+  withStaged,
+} from "@signalbox/model";
+import { type CheckPasswordResponse, PasswordFinding as Finding } from "@signalbox/proto/internal";
+import { moveTo, type Patch, type SwitchDecision, type SwitchFacts, wait } from "../decision.ts";
+import { whyUnmanaged } from "./bring-up.ts";
+import { awaitJob } from "./job.ts";
+import { CHANGING, isDue, rotationFacts, unlessRefused } from "./rotation-turn.ts";
+import { retryRejected, submit } from "./submit.ts";
+
+/** Bring-up waits this long for a turn. After that the switch goes on, and rotates from Ready. */
+const BRING_UP_WAIT_MS = 60_000;
+/** Passes in a row that may fail while nothing is sent. With their backoff, they outlast the restart of a service. */
+const MAX_RETRIES = 5;
+
+interface Cause {
+  code: ProblemCode;
+  message: string;
+}
+
+function leave({ record }: SwitchFacts, rotation?: RotationRecord, patch?: Patch): SwitchDecision {
+  const next = isRotating(record) ? ({ state: "ready" } as const) : BRING_UP.FetchInfo;
+  return moveTo(next, { ...patch, rotation: rotation && { ...rotation, forced: false } });
+}
+
+function backOff(facts: SwitchFacts, rotation: RotationRecord, cause: Cause, patch?: Patch): SwitchDecision {
+  return leave(facts, withFailure(rotation, cause, facts.now, facts.policy.rotation.quarantineMs), patch);
+}
+
+function awaitOperator(facts: SwitchFacts, rotation: RotationRecord, why: string): SwitchDecision {
+  const cure = `store the login that works with "signalbox credential set nvos ${facts.record.id}"`;
+  const message = `NVOS accepts neither its stored login nor the new password (${why}); ${cure}`;
+  return leave(facts, withLoginRefused(rotation, message, facts.now));
+}
+
+function check(
+  { rotations: { nvos } }: SwitchFacts,
+  version: PasswordVersion | null,
+  onReply: (reply: CheckPasswordResponse) => SwitchDecision,
+): SwitchDecision {
+  const request = { bmcMac: nvos.bmcMac, version: version ?? undefined };
+  return { kind: "call", name: "checkPassword", request, onReply };
+}
+
+/** Stages a version for which no job is sent, and so counts no attempt. */
+function staging({ rotations: { nvos }, now }: SwitchFacts, version: PasswordVersion): RotationRecord {
+  return { ...withStaged(nvos, version, now), attempts: nvos.attempts };
+}
+
+/** The vault has the new login before the record says so (W20). */
+function converge(facts: SwitchFacts, version: PasswordVersion): SwitchDecision {
+  const { nvos } = facts.rotations;
+  const confirmed = withConfirmed(staging(facts, version), facts.now);
+  // Unless the version was staged, the tray had the password already, and nobody knows since when.
+  const known = nvos.currentVersion === version.version ? nvos.passwordSetAt : null;
+  const rotation = nvos.stagedVersion === null ? { ...confirmed, passwordSetAt: known } : confirmed;
+  const request = { bmcMac: nvos.bmcMac, version };
+  return { kind: "call", name: "keepNewPassword", request, onReply: () => leave(facts, rotation) };
+}
+
+/** Finds out what NVOS accepts, and commits the staged version if a job is needed (W14). */
+function prepare(facts: SwitchFacts): SwitchDecision {
+  const { record, rotations, targets, policy, now } = facts;
+  const { nvos } = rotations;
+  const version = stagedOf(nvos) ?? targets.nvos;
+  const isStaged = nvos.stagedVersion !== null;
+  // Only `credential set nvos` clears the failures of a staged version. It is an operator's word on what the tray has.
+  const isVouchedFor = isStaged && nvos.failures === 0;
+  const needsJob = version !== null && standingOf(rotationFacts(facts, "nvos")) !== "converged";
+  if (record.retries >= MAX_RETRIES && record.outcome?.outcome === "error")
+    return backOff(facts, nvos, { code: "callFailed", message: record.outcome.err });
+
+  const onChecked = ({ finding, message }: CheckPasswordResponse): SwitchDecision => {
+    if (finding === Finding.NO_LOGIN) return backOff(facts, nvos, { code: "noLogin", message });
+    if (finding === Finding.NO_VERSION) return backOff(facts, nvos, { code: "incomplete", message });
+    if (finding === Finding.VERSION && version) return converge(facts, version);
+    // The staged version holds back everybody else's logins, which could only lock the account.
+    if (finding === Finding.REFUSED) return awaitOperator(facts, version ? staging(facts, version) : nvos, message);
+    const works = finding === Finding.STORED;
+    if (works && !needsJob) return leave(facts, withoutFailure(nvos));
+    if (!needsJob || (!works && (finding === Finding.SILENT || isVouchedFor))) {
+      const cause: Cause = { code: "unconfirmed", message: `NVOS cannot be asked which password it has: ${message}` };
+      return backOff(facts, isVouchedFor ? withoutStaged(nvos) : nvos, cause);
+    }
+    const isFirst = !isStaged || isVouchedFor || (works && !policy.rotation.isEnabled.nvos);
+    const attempts = { ...record.attempts, passwordChange: { job: { isFirst } } };
+    return { kind: "continue", patch: { attempts, rotation: withStaged(nvos, version, now) } };
+  };
+  return unlessRefused(facts, () => leave(facts), check(facts, version, onChecked));
+}
+
+/** `hasEnded` is false for a job that may still be running, and so may yet change the password (W16, W18). */
+function afterJob(facts: SwitchFacts, staged: PasswordVersion, cause: Cause, hasEnded: boolean): SwitchDecision {
+  const { nvos } = facts.rotations;
+  const wasRefused = cause.code === "nvosLoginRefused";
+  // RMS has just tried both passwords and the factory's, so the account has little room for more.
+  return check(facts, wasRefused ? null : staged, ({ finding, message }) => {
+    if (finding === Finding.VERSION) return converge(facts, staged);
+    if (finding === Finding.REFUSED) return awaitOperator(facts, nvos, `${message}; ${cause.message}`);
+    if (finding === Finding.STORED) {
+      // Where RMS cannot open NVUE it tries only the factory's login, so its refusal says nothing of ours.
+      const code = wasRefused ? "callFailed" : cause.code;
+      return backOff(facts, hasEnded ? withoutStaged(nvos) : nvos, { ...cause, code });
+    }
+    if (!wasRefused) return backOff(facts, nvos, cause);
+    // A job that could not log in has changed nothing, and a new certificate may be the cure, which a hold-back would stop.
+    const isFirst = facts.record.attempts.passwordChange?.job?.isFirst;
+    return awaitOperator(facts, isFirst ? withoutStaged(nvos) : nvos, cause.message);
+  });
+}
+
+function send(facts: SwitchFacts, staged: PasswordVersion, isFirst: boolean): SwitchDecision {
+  const { nvos } = facts.rotations;
+  const unsent = (code: ProblemCode, message: string): SwitchDecision =>
+    backOff(facts, isFirst ? withoutStaged(nvos) : nvos, { code, message }, { isUnsent: true });
+  const unanswered = (message: string): SwitchDecision =>
+    afterJob(facts, staged, { code: "outcomeUnknown", message: `the password job may have run: ${message}` }, false);
+  return submit(
+    facts,
+    { kind: "new-password" },
+    {
+      accepted: (jobId) => ({ kind: "continue", patch: { rotation: { ...nvos, jobId } } }),
+      incomplete: (message) => unsent("incomplete", message),
+      unsupported: (message) => unsent("unsupported", message),
+      rejected: (message, code = "callFailed") =>
+        facts.record.retries < MAX_RETRIES ? retryRejected(message) : unsent(code, message),
+      failed: unanswered,
+      unknown: unanswered,
+    },
+  );
+}
+
+function follow(facts: SwitchFacts, staged: PasswordVersion, jobId: string): SwitchDecision {
+  const job = `the password job ${jobId}`;
+  return awaitJob(facts, "password", jobId, {
+    completed: () => converge(facts, staged),
+    failed: (message, code = "callFailed") =>
+      afterJob(facts, staged, { code, message: `${job} failed: ${message}` }, true),
+    lost: (message) =>
+      afterJob(facts, staged, { code: "outcomeUnknown", message: `${job} is lost: ${message}` }, false),
+    abandoned: (message) => afterJob(facts, staged, { code: "abandoned", message: `${job} was ${message}` }, false),
+  });
+}
+
+/** For a switch that has its turn and its claim. */
+export function changePassword(facts: SwitchFacts): SwitchDecision {
+  const { nvos } = facts.rotations;
+  const job = facts.record.attempts.passwordChange?.job;
+  const staged = stagedOf(nvos);
+  if (!facts.expected || !facts.policy.hasComponentManager || (job && !staged)) return leave(facts);
+  if (!job || !staged) return prepare(facts);
+  return nvos.jobId === null ? send(facts, staged, job.isFirst) : follow(facts, staged, nvos.jobId);
+}
+
+/** For bring-up, once the vault has whatever login there is. */
+export function rotateInBringUp(facts: SwitchFacts): SwitchDecision {
+  const { record, turn, now } = facts;
+  if (!isDue(facts, "nvos") || whyUnmanaged(facts)) return leave(facts);
+  if (turn === "granted") return unlessRefused(facts, () => leave(facts), { kind: "continue", patch: CHANGING });
+  const leftMs = versionTime(record.stateVersion).getTime() + BRING_UP_WAIT_MS - now.getTime();
+  if (leftMs <= 0) return leave(facts);
+  return { ...wait("waiting for its turn to have its NVOS password rotated", leftMs), patch: { wantsTurn: true } };
+}
