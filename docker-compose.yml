@@ -69,6 +69,15 @@ services:
     volumes:
       - secrets:/var/lib/signalbox
 
+  # For `docker compose run --rm admin secrets rotate postgres /var/lib/signalbox`, which must reach the servers.
+  admin:
+    <<: *image
+    profiles: [cli]
+    environment:
+      SIGNALBOX_COMMAND: docker compose run --rm admin
+    volumes:
+      - secrets:/var/lib/signalbox
+
   postgres:
     image: postgres:18-bookworm
     command:

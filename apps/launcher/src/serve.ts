@@ -1,4 +1,4 @@
-import { createLogger, followAccess, runService, startService } from "@signalbox/service";
+import { createLogger, followAccess, followLogins, runService, startService } from "@signalbox/service";
 import {
   accessFiles,
   componentManagerProblems,
@@ -19,7 +19,9 @@ export async function serve(name: ServiceName | "console", config: string[], sec
   const log = createLogger(name, settings.signalbox.log_level);
   // People send this to every replica after renewing a certificate. Node would end at once, with calls in flight.
   process.on("SIGHUP", () =>
-    log.info("SIGHUP is ignored: certificates and roles reload by themselves, and other settings need a restart"),
+    log.info(
+      "SIGHUP is ignored: certificates, roles and logins reload by themselves, and other settings need a restart",
+    ),
   );
   // Under a supervisor the warnings are left out, because it has shown them already.
   if (!process.send) for (const warning of warnings) log.warn(warning);
@@ -31,6 +33,8 @@ export async function serve(name: ServiceName | "console", config: string[], sec
   await runService(name, settings, async () =>
     name === "console"
       ? (await import("@signalbox/console")).startConsole(settings)
-      : startService(name, settings, (await SERVICES[name].load()).main),
+      : startService(name, settings, (await SERVICES[name].load()).main, log, (context) =>
+          followLogins(name, context, { config, secrets }),
+        ),
   );
 }

@@ -76,7 +76,7 @@ async function* follow(
   ended: AbortSignal,
 ): AsyncGenerator<FollowSuppressionsResponse> {
   let mayHaveChanged = false;
-  const subscription = bus.internal.subscribe(SUPPRESSIONS_SUBJECT, {
+  const subscription = bus.subscribe("internal", SUPPRESSIONS_SUBJECT, {
     callback() {
       mayHaveChanged = true;
     },

@@ -63,7 +63,7 @@ class Feed<Criteria, View> {
   }
 
   async run(): Promise<void> {
-    const subscription = this.#bus.events.subscribe(`${LIFECYCLE_PREFIX}.${this.#watched.kind}.*.*`, {
+    const subscription = this.#bus.subscribe("events", `${LIFECYCLE_PREFIX}.${this.#watched.kind}.*.*`, {
       callback: (error, message) => {
         if (!error) this.#noteChange(unescapeToken(message.subject.split(".")[3] ?? ""));
       },

@@ -1,6 +1,6 @@
 import type { Action, CallResult } from "@signalbox/model";
 import { ComponentServiceService, type SubmitRequest } from "@signalbox/proto/internal";
-import type { Bus } from "./connection.ts";
+import type { Bus } from "./bus.ts";
 import { busClient } from "./requests.ts";
 
 /** Longer than the component manager takes to say that a call is still in flight. */

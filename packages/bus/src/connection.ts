@@ -14,11 +14,14 @@ interface NatsLogin {
   password?: string;
 }
 
-export interface BusOptions extends NatsLogin {
-  /** One address, or several separated by commas. */
-  url: string;
+export interface BusLogins extends NatsLogin {
   /** The login to the account that holds the lifecycle stream. Without one, the stream shares the services' account. */
   events?: NatsLogin;
+}
+
+export interface BusOptions extends BusLogins {
+  /** One address, or several separated by commas. */
+  url: string;
   ca_file?: string;
   cert_file?: string;
   key_file?: string;
@@ -37,7 +40,8 @@ export function serverOptions({ url, ca_file, cert_file, key_file, pem }: BusOpt
   };
 }
 
-export interface Bus {
+/** The connections of one login. */
+export interface Link {
   /** The services' private account, for their calls. */
   internal: NatsConnection;
   /**
@@ -47,13 +51,7 @@ export interface Bus {
   streams: NatsConnection;
   /** The account that outside subscribers share. */
   events: NatsConnection;
-  /** How many servers of a cluster hold a stream that we create. */
-  streamReplicas: number;
-  eventsPerSubject: number;
-  log: Logger;
   isConnected(): boolean;
-  /** Rises with every lost connection, after which the server may lack messages that it had acknowledged. */
-  interruptions(): number;
   close(): Promise<void>;
 }
 
@@ -64,15 +62,14 @@ export async function briefly(goodbyes: Promise<unknown>[]): Promise<void> {
   await Promise.race([Promise.allSettled(goodbyes), sleep(GOODBYE_MS, undefined, { ref: false })]);
 }
 
-export async function connectBus(options: BusOptions, name: string, log: Logger): Promise<Bus> {
+export async function openLink(options: BusOptions, name: string, log: Logger, onLost: () => void): Promise<Link> {
   const down = new Set<NatsConnection>();
-  let interruptions = 0;
 
   async function follow(connection: NatsConnection): Promise<void> {
     for await (const status of connection.status()) {
       if (status.type === "disconnect") {
         down.add(connection);
-        interruptions++;
+        onLost();
         log.warn("lost the connection to NATS");
       } else if (status.type === "reconnect") {
         down.delete(connection);
@@ -117,11 +114,7 @@ export async function connectBus(options: BusOptions, name: string, log: Logger)
     internal,
     streams,
     events,
-    streamReplicas: options.stream_replicas ?? 1,
-    eventsPerSubject: options.eventsPerSubject ?? 250,
-    log,
     isConnected,
-    interruptions: () => interruptions,
     async close(): Promise<void> {
       // The last replies may still be in the client's buffer.
       if (isConnected()) await briefly(connections.map((connection) => connection.flush()));

@@ -1,5 +1,6 @@
+export { type Bus, connectBus } from "./bus.ts";
 export { type CallClient, type CallRequest, type CallResults, callClient } from "./call-client.ts";
-export { type Bus, type BusOptions, connectBus, serverOptions } from "./connection.ts";
+export { type BusLogins, type BusOptions, serverOptions } from "./connection.ts";
 export { checkJetStream, type StreamAccess } from "./jetstream-check.ts";
 export { checkPermissions } from "./permissions.ts";
 export {

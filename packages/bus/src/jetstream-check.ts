@@ -1,7 +1,7 @@
 // Round trips that show whether JetStream does its work. A connection that is open shows nothing.
 import { JetStreamApiError, jetstream } from "@nats-io/jetstream";
 import { JOBS_PREFIX, JOBS_STREAM, LIFECYCLE_STREAM, Outage, WAKE_STREAM } from "@signalbox/model";
-import type { Bus } from "./connection.ts";
+import type { Bus } from "./bus.ts";
 import { ensureWakeStreams, findStream } from "./streams.ts";
 
 /** No consumer takes this subject, so its messages only expire. */

@@ -1,14 +1,14 @@
 import { setImmediate } from "node:timers/promises";
 import { PermissionViolationError } from "@nats-io/transport-node";
 import { callSubject, callsOf, PRIVILEGES } from "@signalbox/model";
-import type { Bus } from "./connection.ts";
+import type { Link } from "./connection.ts";
 
 /**
  * Rejects if NATS does not let this login make and answer the calls of a service. A NATS that still has an earlier
  * version's permissions would otherwise show only when some work needs the call. The probes have no inbox to reply to,
  * so no service acts on them.
  */
-export async function checkPermissions({ internal }: Bus, service: string): Promise<void> {
+export async function checkPermissions({ internal }: Link, service: string): Promise<void> {
   const calls = callsOf(service);
   const subjectOf = (call: string): string => callSubject(call.replace("*", "AnyMethod"), service);
   const denied = new Set<string>();

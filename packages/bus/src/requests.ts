@@ -12,7 +12,8 @@ import {
 } from "@signalbox/model";
 import type { RequestOf, ResponseOf, Service } from "@signalbox/proto/grpc";
 import { inSpan } from "@signalbox/telemetry";
-import { type Bus, briefly } from "./connection.ts";
+import type { Bus } from "./bus.ts";
+import { briefly } from "./connection.ts";
 import { inTracesOf, traceHeaders } from "./trace-headers.ts";
 
 const ERROR_HEADER = "Signalbox-Error";
@@ -72,7 +73,7 @@ export function busClient<S extends Service>(bus: Bus, service: S, { name, timeo
       if (failure) throw new ServiceUnavailable(`${name}: ${failure}`);
       return responseDeserialize(reply.data as Buffer);
     };
-    return [method, (request: never) => inSpan(spanName(path), CLIENT, () => ask(request))];
+    return [method, (request: never) => inSpan(spanName(path), CLIENT, () => bus.holding(ask(request)))];
   });
   return Object.fromEntries(methods) as BusService<S>;
 }
@@ -101,13 +102,15 @@ export async function serveRequests<S extends Service>(
         if (!bus.internal.isClosed()) message.respond(undefined, { headers: failure });
       }
     }
-    return bus.internal.subscribe(callSubject(callOf(path), "*"), {
+    return bus.subscribe("internal", callSubject(callOf(path), "*"), {
       queue: "replicas",
       callback(error: Error | null, message: Msg): void {
         // NATS does not check where a user has an answer or a delivery sent, so one could land here from a service
         // that may not call. Only a request, which NATS does check, has an inbox to reply to.
         if (error || !message.reply?.startsWith(`${INBOX_PREFIX}.`)) return;
-        const answering = inTracesOf(message, () => answer(message)).finally(() => underWay.delete(answering));
+        const answering = inTracesOf(message, () => bus.holding(answer(message))).finally(() =>
+          underWay.delete(answering),
+        );
         underWay.add(answering);
       },
     });

@@ -20,7 +20,7 @@ import {
   WAKE_STREAM,
 } from "@signalbox/model";
 import { continuing, inSpan } from "@signalbox/telemetry";
-import type { Bus } from "./connection.ts";
+import type { Bus } from "./bus.ts";
 import { traceHeaders } from "./trace-headers.ts";
 
 const MINUTE_MS = 60_000;
@@ -102,10 +102,8 @@ export interface StreamMessage {
 
 /** Resolves once the stream has acknowledged the message. A duplicate is one whose id the stream already had. */
 export function streamPublisher(bus: Bus): (message: StreamMessage) => Promise<{ duplicate: boolean }> {
-  const lifecycle = jetstream(bus.events);
-  const internal = jetstream(bus.streams);
   return async ({ subject, messageId, payload, traceparent }) => {
-    const account = subject.startsWith(LIFECYCLE_PREFIX) ? lifecycle : internal;
+    const account = jetstream(subject.startsWith(LIFECYCLE_PREFIX) ? bus.events : bus.streams);
     const publish = (): Promise<PubAck> =>
       account.publish(subject, payload, { msgID: messageId, headers: traceHeaders() });
     const span = { kind: SpanKind.PRODUCER, attributes: { "messaging.destination.name": subject } };

@@ -1,6 +1,6 @@
 import { createBatcher } from "@signalbox/batch";
 import { type Login, type Seed, type SeedOutcome, VaultServiceService } from "@signalbox/proto/internal";
-import type { Bus } from "./connection.ts";
+import type { Bus } from "./bus.ts";
 import { busClient, ServiceUnavailable } from "./requests.ts";
 
 const MAX_LOGIN_KIB = 16;

@@ -10,7 +10,7 @@ import {
 } from "@nats-io/jetstream";
 import { nanos } from "@nats-io/transport-node";
 import { JOBS_PREFIX, JOBS_STREAM, type ObjectKind, unescapeToken, WAKE_PREFIX, WAKE_STREAM } from "@signalbox/model";
-import type { Bus } from "./connection.ts";
+import type { Bus } from "./bus.ts";
 import { ensureWakeStreams } from "./streams.ts";
 import { inTracesOf } from "./trace-headers.ts";
 
@@ -37,7 +37,8 @@ async function open(
   { kind, wake, atOnce, stopping }: Consumer,
 ): Promise<ConsumerMessages> {
   await ensureWakeStreams(bus);
-  const { consumers } = await jetstreamManager(bus.streams, { checkAPI: false });
+  const { streams: connection } = bus;
+  const { consumers } = await jetstreamManager(connection, { checkAPI: false });
   // A consumer that exists is used as it is: from 2.10 on, NATS refuses to add it again with other settings.
   const info = await consumers.info(stream, kind).catch((error: unknown) => {
     if (!(error instanceof JetStreamApiError && error.code === JetStreamApiCodes.ConsumerNotFound)) throw error;
@@ -49,7 +50,7 @@ async function open(
       max_ack_pending: atOnce,
     });
   });
-  return jetstream(bus.streams)
+  return jetstream(connection)
     .consumers.getConsumerFromInfo(info)
     .consume({
       max_messages: 500,
@@ -57,12 +58,12 @@ async function open(
       abort_on_missing_resource: true,
       callback(message: JsMsg): void {
         const id = unescapeToken(message.subject.slice(message.subject.lastIndexOf(".") + 1));
-        const reportProgress = (): unknown => stopping.aborted || bus.streams.isClosed() || message.working();
+        const reportProgress = (): unknown => stopping.aborted || connection.isClosed() || message.working();
         const progress = setInterval(reportProgress, PROGRESS_MS).unref();
         // A failure is ignored here, because NATS delivers the message again, and the object also has a timer in the
         // database.
-        inTracesOf(message, () => wake(id))
-          .then(() => message.ack())
+        bus
+          .holding(inTracesOf(message, () => wake(id)).then(() => message.ack()))
           .catch(() => {})
           .finally(() => clearInterval(progress));
       },
@@ -79,12 +80,13 @@ export function consumeWakeUps(bus: Bus, kind: ObjectKind, wake: Wake, atOnce = 
   async function consume(stream: string, prefix: string): Promise<void> {
     while (!stopping.signal.aborted) {
       try {
+        const ending = AbortSignal.any([stopping.signal, bus.untilMoved()]);
         const messages = await open(bus, stream, prefix, { kind, wake, atOnce, stopping: stopping.signal });
         const stop = (): void => messages.stop();
-        if (stopping.signal.aborted) stop();
-        stopping.signal.addEventListener("abort", stop);
+        if (ending.aborted) stop();
+        ending.addEventListener("abort", stop);
         await messages.closed();
-        stopping.signal.removeEventListener("abort", stop);
+        ending.removeEventListener("abort", stop);
       } catch (error) {
         bus.log.warn({ err: error, stream }, "cannot consume wake-ups");
       }

@@ -2,8 +2,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { ConsumerMessages, JsMsg } from "@nats-io/jetstream";
 import { connect } from "@nats-io/transport-node";
 import { EVENT_TOPICS, errorMessage, LIFECYCLE_PREFIX, LIFECYCLE_STREAM } from "@signalbox/model";
+import { followLoginFolder, readLoginFolder } from "./login-folder.ts";
 import { newVersionTest } from "./seen-versions.ts";
-import { isLost, openCursor } from "./stream-consumer.ts";
+import { deleteConsumer, isLost, openCursor } from "./stream-consumer.ts";
 import {
   type SiteMessage,
   type SubscribeOptions,
@@ -52,16 +53,22 @@ function decode(message: JsMsg, kinds: readonly string[]): SiteMessage | undefin
 }
 
 export async function openSubscription(
-  options: Partial<TopicOptions> & SubscribeOptions,
+  given: Partial<TopicOptions> & SubscribeOptions,
 ): Promise<Subscription<SiteMessage>> {
+  // A change in the folder is written into these, and the NATS client reads them again for each connection.
+  const options = { ...given, ...(given.secrets && (await readLoginFolder(given.secrets))) };
   const kinds = kindsOf(options.topics);
-  const { url, user, password, ca, durable, follow = true } = options;
+  const { url, secrets, durable, follow = true } = options;
   const servers = url.split(",").map((address) => address.trim());
+  const tls = {
+    get ca() {
+      return options.ca;
+    },
+  };
   const connection = await connect({
     servers,
-    user,
-    pass: password,
-    ...((ca || /tls:\/\//i.test(url)) && { tls: { ca } }),
+    authenticator: () => (options.user ? { user: options.user, pass: options.password } : undefined),
+    ...((given.ca || /tls:\/\//i.test(url)) && { tls }),
     timeout: 10_000,
     maxReconnectAttempts: follow ? -1 : 10,
     reconnectTimeWait: 500,
@@ -73,6 +80,8 @@ export async function openSubscription(
     if (error instanceof TooManySubscribersError) throw error;
     throw new Error(`cannot read ${LIFECYCLE_STREAM}: ${errorMessage(error)}`);
   });
+
+  if (secrets) void followLoginFolder(secrets, options, connection);
 
   let messages: ConsumerMessages | undefined;
   let inHand: JsMsg | undefined;
@@ -92,9 +101,11 @@ export async function openSubscription(
         );
       await connection.flush().catch(() => {});
     }
-    // NATS would keep it for five minutes, and count it against the limit.
     if (!durable && !connection.isClosed())
-      await Promise.race([cursor.consumer.delete().catch(() => {}), sleep(DELETE_WAIT_MS, undefined, { ref: false })]);
+      await Promise.race([
+        deleteConsumer(connection, cursor).catch(() => {}),
+        sleep(DELETE_WAIT_MS, undefined, { ref: false }),
+      ]);
     await connection.close();
   }
 
@@ -113,14 +124,16 @@ export async function openSubscription(
       const current = await cursor.consumer.consume({ max_messages: 1000 });
       messages = current;
       let lost: boolean | undefined;
-      void poll(() => isLost(connection, options, cursor)).then((result) => {
+      void poll(() => isLost(connection, options, cursor, () => current.getReceived())).then((result) => {
         lost = result;
         current.stop();
       });
       for await (const message of current) {
+        if (cursor.tally && !cursor.tally.follows(message.info.deliverySequence)) continue;
         cursor.next = message.seq + 1;
         yield message;
       }
+      if (lost && cursor.tally) await deleteConsumer(connection, cursor).catch(() => {});
       const reopened = lost && (await poll(() => openCursor(connection, options, cursor)));
       if (!reopened) return;
       cursor = reopened;

@@ -13,6 +13,8 @@ import type {
 import type { EventsLogin } from "./site.ts";
 
 export interface SubscribeOptions extends EventsLogin {
+  /** A folder with `user`, `password` and `ca.crt`, in place of those options. A change in it is taken up. TLS needs a `tls://` address. */
+  secrets?: string;
   /** Every retained event (the default), the newest of each subject, or only what comes from now on. */
   from?: "start" | "newest" | "now";
   /** Only this switch's events. */

@@ -263,6 +263,15 @@ export {
   unlevelWarning,
   whyDisagrees,
 } from "./level.ts";
+export {
+  CONSUMERS_PER_SUBSCRIBER,
+  loginOf,
+  type NamedSubscriber,
+  namedSubscriber,
+  otherUser,
+  SUBSCRIBER_NAME,
+  subscriberLogin,
+} from "./logins.ts";
 export { parseMac } from "./mac.ts";
 export { declaredMetadata, followInventory, type MetadataEdit, metadataOf, withMetadataEdit } from "./metadata.ts";
 export { rackMetricLabels, type StateLabels, switchMetricLabels } from "./metric-labels.ts";

@@ -1,3 +1,5 @@
+import { loginOf } from "./logins.ts";
+
 export const LIFECYCLE_STREAM = "NICO_LIFECYCLE";
 export const LIFECYCLE_PREFIX = "NICO.v1";
 export const WAKE_STREAM = "SIGNALBOX_WAKE";
@@ -26,9 +28,9 @@ export function lifecycleSubject(kind: "switch" | "rack" | "site", id: string, t
   return `${LIFECYCLE_PREFIX}.${kind}.${escapeToken(id)}.${topic}`;
 }
 
-/** Where a NATS user's replies arrive, which no other may listen to. */
+/** Where a NATS user's replies arrive, which no other login may listen to. */
 export function inboxOf(user: string): string {
-  return `${INBOX_PREFIX}.${escapeToken(user)}`;
+  return `${INBOX_PREFIX}.${escapeToken(loginOf(user))}`;
 }
 
 /**

@@ -1,6 +1,6 @@
 // A role for each schema, and a login for each service that is a member of the roles it needs. Migrating grants the rights.
 import { createHash, createHmac, pbkdf2Sync, randomBytes } from "node:crypto";
-import { databaseRole, PRIVILEGES, SCHEMAS } from "@signalbox/model";
+import { databaseRole, otherUser, PRIVILEGES, SCHEMAS } from "@signalbox/model";
 
 const ITERATIONS = 4096;
 
@@ -17,15 +17,29 @@ function roleSql(role: string): string {
   return `do $$ begin if to_regrole('${role}') is null then create role ${role}; end if; end $$;`;
 }
 
-export function loginSql(role: string, password: string): string {
-  return `${roleSql(role)}\nalter role ${role} login password '${scramVerifier(password)}';`;
+export function passwordSql(role: string, password: string): string {
+  return `alter role ${role} login password '${scramVerifier(password)}';`;
 }
 
-/** May be run again. `passwords` is by service. */
+export function loginSql(role: string, password: string): string {
+  return `${roleSql(role)}\n${passwordSql(role, password)}`;
+}
+
+/** The role of a user of a login. */
+export const roleOfUser = (user: string): string => databaseRole(user).replace(".", "_");
+
+function noLoginSql(role: string): string {
+  return `do $$ begin if to_regrole('${role}') is not null then alter role ${role} nologin password null; end if; end $$;`;
+}
+
+/** May be run again. `passwords` is by user, and a service's user that has none can no longer log in. */
 export function rolesSql(passwords: Record<string, string>): string {
-  const logins = Object.entries(PRIVILEGES).flatMap(([service, { schemas }]) => [
-    loginSql(databaseRole(service), passwords[service] as string),
-    `grant ${schemas.map(databaseRole).join(", ")} to ${databaseRole(service)};`,
-  ]);
+  const logins = Object.entries(PRIVILEGES).flatMap(([service, { schemas }]) =>
+    [service, otherUser(service)].flatMap((user) => {
+      const [role, password] = [roleOfUser(user), passwords[user]];
+      if (!password) return noLoginSql(role);
+      return [loginSql(role, password), `grant ${schemas.map(databaseRole).join(", ")} to ${role};`];
+    }),
+  );
   return [...SCHEMAS.map(databaseRole).map(roleSql), ...logins].join("\n");
 }

@@ -3,9 +3,10 @@ import { chown, mkdir, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { databaseRole, PRIVILEGES } from "@signalbox/model";
 import pg from "pg";
-import { rolesSql } from "./postgres-roles.ts";
+import { writeFileAtomically } from "./files.ts";
+import { passwordSql, rolesSql } from "./postgres-roles.ts";
 import { locate, waitForEarlierProcess } from "./processes.ts";
-import { type Access, keepAccess, launch, restartable, type Server, STOP_SIGNAL } from "./server.ts";
+import { type Access, keepAccess, launch, newPassword, restartable, type Server, STOP_SIGNAL } from "./server.ts";
 import { type Launcher, launcherFor, NOBODY, runToEnd } from "./unprivileged.ts";
 import type { Watchdog } from "./watchdog.ts";
 
@@ -49,7 +50,16 @@ async function initialise(initdb: string, data: string, password: string, { fsyn
   await rename(draft, data);
 }
 
-/** A PostgreSQL on loopback, with its data and login in the watchdog's folder. */
+/** Single-user mode needs no login. The password is recorded only once the database has it, so this may be cut short. */
+async function resetOwner(program: string, data: string): Promise<void> {
+  const password = newPassword();
+  const args = ["--single", "-D", data, "-c", "exit_on_error=on", "postgres"];
+  await rm(join(data, "postmaster.pid"), { force: true });
+  await runToEnd((await launcherOf(program, data))(program, args), `${passwordSql(LOGIN, password)}\n`);
+  await writeFileAtomically(`${data}.json`, JSON.stringify({ passwords: { [LOGIN]: password } }));
+}
+
+/** A PostgreSQL on loopback, with its data and login in the watchdog's folder. Without that file of logins, it gets new passwords. */
 export async function startPostgres(watchdog: Watchdog, options: PostgresOptions): Promise<PostgresServer> {
   const program = await locate("postgres");
   const data = join(watchdog.dir, "postgres");
@@ -57,6 +67,7 @@ export async function startPostgres(watchdog: Watchdog, options: PostgresOptions
   await waitForEarlierProcess(pidFile, data, STOP_SIGNAL);
   const services = Object.keys(PRIVILEGES);
   const access = (): Promise<Access<string>> => keepAccess(`${data}.json`, [LOGIN, ...services]);
+  if (existsSync(data) && !existsSync(`${data}.json`)) await resetOwner(program, data);
   if (!existsSync(data))
     await initialise(join(dirname(program), "initdb"), data, (await access()).passwords[LOGIN] as string, options);
   // Initialising takes seconds, in which another program may have taken the port.

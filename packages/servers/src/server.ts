@@ -31,10 +31,12 @@ export interface Access<Login extends string> {
   passwords: Record<Login, string>;
 }
 
+export const newPassword = (): string => randomBytes(24).toString("hex");
+
 /** Passwords are made once. The port stays too while it is free, so that clients find the server again. */
 export async function keepAccess<Login extends string>(path: string, logins: Login[]): Promise<Access<Login>> {
   const kept: Partial<Access<Login>> = JSON.parse((await readIfPresent(path)) ?? "{}");
-  const fresh = Object.fromEntries(logins.map((login) => [login, randomBytes(24).toString("hex")]));
+  const fresh = Object.fromEntries(logins.map((login) => [login, newPassword()]));
   const access = { port: await freePort(kept.port), passwords: { ...fresh, ...kept.passwords } } as Access<Login>;
   await writeFileAtomically(path, JSON.stringify(access));
   return access;

@@ -13,8 +13,11 @@ export const NOBODY: User = { uid: 65_534, gid: 65_534 };
 
 export type Launcher = (program: string, args: string[]) => Command;
 
-export async function runToEnd({ program, args, ...user }: Command): Promise<void> {
-  await promisify(execFile)(program, args, { ...user, cwd: "/" });
+export async function runToEnd({ program, args, ...user }: Command, input?: string): Promise<void> {
+  const running = promisify(execFile)(program, args, { ...user, cwd: "/" });
+  // A program that has stopped reading reports the real cause.
+  running.child.stdin?.on("error", () => {}).end(input);
+  await running;
 }
 
 function keeping(capability: string, { uid, gid }: User): Launcher {

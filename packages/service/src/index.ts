@@ -1,4 +1,5 @@
 export { followAccess } from "./follow-access.ts";
+export { followLogins, SHOW_LOGIN_MS } from "./follow-logins.ts";
 export { startHeartbeat } from "./heartbeat.ts";
 export { keepTrying } from "./keep-trying.ts";
 export { createLogger } from "./log.ts";

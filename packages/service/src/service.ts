@@ -49,6 +49,8 @@ export async function startService(
   settings: Settings,
   main: ServiceMain,
   log: Logger = createLogger(name, settings.signalbox.log_level),
+  /** Runs before `main`, and also where listen_only leaves that out. */
+  prepare?: (context: ServiceContext) => void,
 ): Promise<RunningService> {
   const databaseUrl = databaseUrlOf(settings);
   const { nats, retention } = settings.signalbox;
@@ -84,7 +86,7 @@ export async function startService(
 
     const isPassive = settings.listen_only && ACT_UNASKED.includes(name);
     if (isPassive) log.warn("doing nothing, because listen_only is true");
-    await (isPassive ? doNothing : main)({
+    const context: ServiceContext = {
       settings,
       log,
       db,
@@ -92,7 +94,9 @@ export async function startService(
       checks,
       onStop: (step) => steps.defer(step),
       listensOn: (listener, address) => Object.assign(addresses, { [listener]: address }),
-    });
+    };
+    prepare?.(context);
+    await (isPassive ? doNothing : main)(context);
     return {
       addresses,
       async checkReady(): Promise<void> {

@@ -6,7 +6,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Outage } from "@signalbox/model";
 import pg from "pg";
-import { type Host, HostFailure, type Route, STATEMENT_MS } from "./route.ts";
+import { type DatabaseLogin, type Host, HostFailure, type Route, STATEMENT_MS } from "./route.ts";
 import { prepared } from "./statement-names.ts";
 
 const LATE_MS = 10_000;
@@ -44,7 +44,7 @@ function unexpectedPooler({ options }: Route): Error {
 }
 
 function configFor(route: Route, host: Host): pg.ClientConfig {
-  const config = { ...host.config, keepAlive: true, keepAliveInitialDelayMillis: KEEPALIVE_MS };
+  const config = { ...host.config(), keepAlive: true, keepAliveInitialDelayMillis: KEEPALIVE_MS };
   if (route.options.kind === "pooler") return config;
   // pg sends the two limits as parameters of their own, so they hold even if the URL has `options`.
   const { statement_timeout, idle_in_transaction_session_timeout, ...planner } = Object.fromEntries(route.settings);
@@ -63,6 +63,7 @@ export class Connection extends pg.Client {
   declare readonly processID: number;
   readonly #route: Route;
   readonly #host: Host;
+  readonly #login: DatabaseLogin | undefined;
   readonly #late = setTimeout(() => this.#checkOnServer(), LATE_MS).unref();
   /** Undefined while no statement waits for its answer. */
   #askedAt: number | undefined;
@@ -72,6 +73,7 @@ export class Connection extends pg.Client {
     super(configFor(route, route.host));
     this.#route = route;
     this.#host = route.host;
+    this.#login = route.options.login?.();
     this.on("drain", () => {
       this.#askedAt = undefined;
     });
@@ -81,6 +83,11 @@ export class Connection extends pg.Client {
     });
     // A lost connection also fails the statement that uses it; unheard, the event would end the process.
     this.on("error", () => {});
+  }
+
+  /** Whether the route has had a new login since this was opened. It should then be closed at the next chance. */
+  get isOutdated(): boolean {
+    return this.#login !== this.#route.options.login?.();
   }
 
   override connect(...[given]: unknown[]): never {
@@ -135,7 +142,7 @@ export class Connection extends pg.Client {
     let scout: pg.Client | undefined;
     const limit = setTimeout(() => scout?.connection.stream.destroy(), this.#route.connectMs);
     try {
-      scout = new pg.Client(config).on("error", () => {});
+      scout = new pg.Client(config()).on("error", () => {});
       await scout.connect();
       return (await scout.query(IS_AT_WORK, [this.user])).rows.length > 0;
     } catch (error) {

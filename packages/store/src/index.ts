@@ -115,6 +115,7 @@ export { type OutboxRow, type OutboxSession, openOutboxSession } from "./outbox-
 export { setPasswordOwed } from "./password-owed.ts";
 export { findPasswordSetters } from "./password-setters.ts";
 export { PLACEMENT_INTERVAL_MS, requestPlacements } from "./placements.ts";
+export type { DatabaseLogins } from "./pool.ts";
 export { noteDepartures } from "./rack-departures.ts";
 export { lockRackDetails, publishRackDetails, setRackMetadata } from "./rack-details.ts";
 export { writeRackEffects } from "./rack-effects.ts";

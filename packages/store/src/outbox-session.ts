@@ -9,6 +9,8 @@ import { type Outbox, type OutboxMessage, outboxName } from "./outbox.ts";
 export type OutboxRow = OutboxMessage & { id: number; publishedAt: Date | null };
 
 export interface OutboxSession {
+  /** The service has a new login, so this session should make way for another. */
+  isOutdated(): boolean;
   tryLock(): Promise<boolean>;
   pending(limit: number): Promise<OutboxRow[]>;
   published(afterId: number, limit: number): Promise<OutboxRow[]>;
@@ -31,6 +33,7 @@ export async function openOutboxSession(db: Database, outbox: Outbox, onMessage:
     session.select().from(outbox).where(where).orderBy(outbox.id).limit(limit);
 
   return {
+    isOutdated: () => client.isOutdated,
     async tryLock() {
       const name = outboxName(outbox);
       const { rows } = await client.query("select pg_try_advisory_lock(hashtext($1)) as held", [name]);

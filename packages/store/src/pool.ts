@@ -1,7 +1,7 @@
 import pg from "pg";
 import { Connection, connectBy } from "./connection.ts";
 import { databaseOutage } from "./database-errors.ts";
-import { Route, type RouteOptions } from "./route.ts";
+import { type DatabaseLogin, Route, type RouteOptions } from "./route.ts";
 
 /** How long a statement waits for one of the pool's connections. */
 const QUEUE_MS = 30_000;
@@ -12,6 +12,11 @@ export interface PoolOptions extends Omit<RouteOptions, "kind" | "direct"> {
   poolSize: number;
   /** A pooler in transaction mode. With one, `url` serves only what needs a session. */
   pooler?: Pick<RouteOptions, "url" | "tls">;
+}
+
+export interface DatabaseLogins {
+  direct: DatabaseLogin;
+  pooler?: DatabaseLogin;
 }
 
 /** A pooler hands its sessions from client to client, so there our settings must end with the transaction. */
@@ -26,11 +31,20 @@ export class Pool extends pg.Pool {
   readonly #route: Route;
   readonly #sessions: Route;
   readonly #begin: string;
+  readonly #logins: Partial<DatabaseLogins>;
 
   constructor({ poolSize, pooler, ...options }: PoolOptions) {
-    const sessions = new Route({ ...options, kind: pooler ? "session" : "direct" });
+    const logins: Partial<DatabaseLogins> = {};
+    const sessions = new Route({ login: () => logins.direct, ...options, kind: pooler ? "session" : "direct" });
     const route = pooler
-      ? new Route({ ...options, url: pooler.url, tls: pooler.tls, kind: "pooler", direct: sessions })
+      ? new Route({
+          ...options,
+          url: pooler.url,
+          tls: pooler.tls,
+          login: () => logins.pooler,
+          kind: "pooler",
+          direct: sessions,
+        })
       : sessions;
     class Client extends Connection {
       constructor() {
@@ -42,12 +56,33 @@ export class Pool extends pg.Pool {
     this.#route = route;
     this.#sessions = sessions;
     this.#begin = beginning(route);
+    this.#logins = logins;
+  }
+
+  /**
+   * Moves to other logins, with the reserve and the sessions. Work that is under way ends on its old connection.
+   * Rejects, and changes nothing, unless the logins are taken.
+   */
+  async logIn({ direct, pooler = direct }: DatabaseLogins): Promise<void> {
+    for (const route of new Set([this.#sessions, this.#route])) {
+      const login = route === this.#sessions ? direct : pooler;
+      await (await connectBy(new Route({ ...route.options, login: () => login }))).end();
+    }
+    Object.assign(this.#logins, { direct, pooler });
+  }
+
+  async #take(): Promise<pg.PoolClient> {
+    for (;;) {
+      const client = await super.connect();
+      if (!(client instanceof Connection && client.isOutdated)) return client;
+      client.release(true);
+    }
   }
 
   override connect(): Promise<pg.PoolClient>;
   override connect(callback: OnConnected): void;
   override connect(callback?: OnConnected): Promise<pg.PoolClient> | undefined {
-    const connecting = this.#route.onSomeHost(() => super.connect());
+    const connecting = this.#route.onSomeHost(() => this.#take());
     if (!callback) return connecting;
     connecting.then((client) => callback(undefined, client, client.release), callback);
     return undefined;
@@ -84,7 +119,9 @@ export class Pool extends pg.Pool {
   }
 
   /** A connection of its own to PostgreSQL itself, for what outlasts a transaction. The caller ends it. */
-  session(options?: Pick<RouteOptions, "name" | "hasNoTimeLimit">): Promise<pg.Client> {
+  session(
+    options?: Pick<RouteOptions, "name" | "hasNoTimeLimit">,
+  ): Promise<pg.Client & Pick<Connection, "isOutdated">> {
     return connectBy(options ? new Route({ ...this.#sessions.options, ...options }) : this.#sessions);
   }
 }

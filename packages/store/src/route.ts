@@ -9,8 +9,13 @@ import { formatDatabaseUrl, readDatabaseUrl } from "./database-url.ts";
 const CONNECT_SECONDS = { usual: 10, most: 25 };
 export const STATEMENT_MS = 120_000;
 
+/** As in a URL, and so percent-encoded. */
+export type DatabaseLogin = Pick<URL, "username" | "password">;
+
 export interface RouteOptions {
   url: string;
+  /** Asked for each new connection. What it gives takes the place of the login in `url`. */
+  login?(): DatabaseLogin | undefined;
   tls?: DatabaseTls;
   /** The service's. */
   name: string;
@@ -32,7 +37,12 @@ export interface RouteOptions {
 
 export interface Host {
   address: string;
-  config: pg.ClientConfig;
+  config(): pg.ClientConfig;
+}
+
+function withLogin(config: pg.ClientConfig, login: DatabaseLogin | undefined): pg.ClientConfig {
+  if (!login) return config;
+  return { ...config, connectionString: Object.assign(new URL(config.connectionString as string), login).href };
 }
 
 /** One host's failure to give a connection, after which another may be tried. */
@@ -66,10 +76,10 @@ export class Route {
   constructor(options: RouteOptions) {
     const { url, hosts } = readDatabaseUrl(options.url);
     this.options = options;
-    this.hosts = hosts.map((address) => ({
-      address,
-      config: connectionConfig(formatDatabaseUrl({ url, hosts: [address] }), options.tls),
-    }));
+    this.hosts = hosts.map((address) => {
+      const config = connectionConfig(formatDatabaseUrl({ url, hosts: [address] }), options.tls);
+      return { address, config: () => withLogin(config, options.login?.()) };
+    });
     const seconds = Number(url.searchParams.get("connect_timeout"));
     this.connectMs = 1000 * (seconds > 0 ? Math.min(seconds, CONNECT_SECONDS.most) : CONNECT_SECONDS.usual);
   }

@@ -8,8 +8,8 @@ import { PROGRAM } from "@signalbox/cli/kit/invocation";
 import { note, printJson } from "@signalbox/cli/kit/output";
 import { count } from "@signalbox/cli/kit/text";
 import { saveLogin } from "@signalbox/console/logins";
-import { databaseRole, PRIVILEGES, shellWord } from "@signalbox/model";
-import { loginSql, NATS_SUBSCRIBER, NATS_USERS, natsAccounts, natsLogins, rolesSql } from "@signalbox/servers";
+import { shellWord } from "@signalbox/model";
+import { natsLogins, newPassword, roleOfUser } from "@signalbox/servers";
 import { type Address, formatAddress, parseAddress } from "@signalbox/service/settings";
 import { stringify } from "smol-toml";
 import { addContextLine } from "../context-line.ts";
@@ -18,7 +18,17 @@ import { keepAuthority } from "./authority.ts";
 import { type Holder, hostsIn, issue, newKey } from "./certificates.ts";
 import { finishPair } from "./identities.ts";
 import { ADMIN_CERTS, SERVICE_CLIENTS, VAULT_KEY } from "./layout.ts";
+import {
+  DATABASE,
+  DATABASE_SCRIPT,
+  databaseScript,
+  keepSubscriberFolders,
+  NATS_ACCOUNTS,
+  natsConfig,
+  SUPERUSER_PASSWORD,
+} from "./login-files.ts";
 import { NATS_SERVER_CONFIG } from "./nats-server.ts";
+import { byUser, OWNER, Passwords, SERVICES } from "./passwords.ts";
 import { SecretsFolder } from "./secrets-folder.ts";
 
 export interface InitOptions {
@@ -30,10 +40,7 @@ export interface InitOptions {
   renew?: boolean;
 }
 
-const SERVICES = Object.keys(PRIVILEGES);
-const DATABASE = "signalbox";
 const API_PORT = 1079;
-const OWNER = "owner";
 const LOCAL_HOSTS = ["localhost", "127.0.0.1", "::1"];
 const HOST = /^(\*\.)?[a-z\d_]([\w.-]{0,251}[a-z\d])?$|^[\da-f:]{2,39}$/i;
 const CLIENT = /^\w[\w.@-]{0,63}$/;
@@ -57,7 +64,7 @@ const CONSOLE_SETTINGS = {
   api: { ca_file: "ca.crt", cert_file: "tls.crt", key_file: "tls.key", server_name: "component-manager" },
 };
 
-const newPassword = (): string => `${randomBytes(24).toString("hex")}\n`;
+const passwordFile = (): string => `${newPassword()}\n`;
 
 function readAddress(option: string, text: string): Address {
   const address = parseAddress(text);
@@ -88,31 +95,13 @@ function checkNothingIsLost(dir: string): void {
   }
 }
 
-async function keepPasswords(folder: SecretsFolder, server: string, users: string[]): Promise<Record<string, string>> {
-  const passwords: Record<string, string> = {};
-  for (const user of users) passwords[user] = (await folder.keep(`authority/${server}/${user}`, newPassword)).trim();
-  return passwords;
-}
-
 /** The first login is made only with the file, so that one that was removed stays away. */
 async function keepConsoleLogin(folder: SecretsFolder, dir: string): Promise<void> {
   await folder.keep("console/secrets.toml", `${stringify({ signalbox: { console: CONSOLE_SETTINGS } })}\n`);
   if ((await folder.read(CONSOLE_LOGINS)) !== undefined) return;
-  const password = await folder.keep(CONSOLE_PASSWORD, newPassword);
+  const password = await folder.keep(CONSOLE_PASSWORD, passwordFile);
   await saveLogin(join(dir, CONSOLE_LOGINS), "admin", "admin", password.trim());
   folder.written.push(CONSOLE_LOGINS);
-}
-
-/** The script needs psql, because CREATE DATABASE has no IF NOT EXISTS. */
-function databaseScript(passwords: Record<string, string>): string {
-  const owner = databaseRole(OWNER);
-  return `\\set ON_ERROR_STOP on
-${loginSql(owner, passwords[OWNER] as string)}
-${rolesSql(passwords)}
--- An administrator who is no superuser can give a database only to a role that it is a member of.
-grant ${owner} to current_user;
-select 'create database ${DATABASE} owner ${owner}' where not exists (select from pg_database where datname = '${DATABASE}') \\gexec
-`;
 }
 
 /** Returns the files that it wrote, and those that `renew` would change. */
@@ -123,10 +112,11 @@ export async function initSite(dir: string, options: InitOptions): Promise<{ wri
   checkNothingIsLost(dir);
 
   const folder = new SecretsFolder(dir);
+  using _lock = await folder.lock();
   const derive = (options.renew ? folder.write : folder.keep).bind(folder);
   const ca = await keepAuthority(folder);
-  const databasePasswords = await keepPasswords(folder, "postgres", [OWNER, ...SERVICES]);
-  const natsPasswords = await keepPasswords(folder, "nats", NATS_USERS);
+  const databasePasswords = await Passwords.keep(folder, "postgres");
+  const natsPasswords = await Passwords.keep(folder, "nats");
   const outdated: string[] = [];
 
   /** A renewal keeps the key, so that it replaces one file and no reader meets a mismatched pair. */
@@ -142,7 +132,8 @@ export async function initSite(dir: string, options: InitOptions): Promise<{ wri
   }
 
   async function settings(at: string, login: string, signalbox: object = {}, rest: object = {}): Promise<void> {
-    const database_url = `postgres://${databaseRole(login)}:${databasePasswords[login]}@${postgres.map(formatAddress).join(",")}/${DATABASE}`;
+    const { user, password } = databasePasswords.userOf(login);
+    const database_url = `postgres://${roleOfUser(user)}:${password}@${postgres.map(formatAddress).join(",")}/${DATABASE}`;
     const table = { database_url, ...rest, signalbox: { database: { ca_file: "ca.crt" }, ...signalbox } };
     await folder.keep(`${at}/secrets.toml`, `${stringify(table)}\n`);
     await folder.keep(`${at}/ca.crt`, ca.trusted);
@@ -152,23 +143,26 @@ export async function initSite(dir: string, options: InitOptions): Promise<{ wri
   await keepAccessFile(folder);
   await folder.keep(VAULT_KEY, () => `${randomBytes(32).toString("base64")}\n`);
   for (const service of SERVICES) {
-    const bus = { url: `tls://${formatAddress(nats)}`, ca_file: "ca.crt", ...natsLogins(service, natsPasswords) };
+    const bus = {
+      url: `tls://${formatAddress(nats)}`,
+      ca_file: "ca.crt",
+      ...natsLogins(service, byUser(natsPasswords.inUse)),
+    };
     const rest = service === "component-manager" ? API_SETTINGS : {};
     await settings(service, service, { nats: bus, ...OWN_SETTINGS[service] }, rest);
   }
   await settings("migrate", OWNER);
 
   await identity("postgres", { name: "postgres", hosts: postgres.map(({ host }) => host) });
-  await folder.keep("postgres/password", newPassword);
+  await folder.keep(SUPERUSER_PASSWORD, passwordFile);
   await folder.keep("postgres/pg_hba.conf", PG_HBA);
-  await derive("postgres/init.sql", () => databaseScript(databasePasswords));
+  await derive(DATABASE_SCRIPT, () => databaseScript(databasePasswords));
 
   await identity("nats", { name: "nats", hosts: [nats.host] });
-  const natsConfig = `accounts: ${JSON.stringify(natsAccounts(natsPasswords), null, 2)}\n`;
-  if ((await derive("nats/nats.conf", natsConfig)) !== natsConfig) outdated.push("nats/nats.conf");
+  const accounts = natsConfig(natsPasswords);
+  if ((await derive(NATS_ACCOUNTS, accounts)) !== accounts) outdated.push(NATS_ACCOUNTS);
   await folder.keep("nats/server.conf", NATS_SERVER_CONFIG);
-  await folder.keep("subscriber/password", `${natsPasswords[NATS_SUBSCRIBER]}\n`);
-  await folder.keep("subscriber/ca.crt", ca.trusted);
+  await keepSubscriberFolders(natsPasswords, ca.trusted);
 
   for (const name of SERVICE_CLIENTS) await identity(name, { name });
   await identity(ADMIN_CERTS, { name: "admin" });

@@ -14,3 +14,6 @@ export const SERVICE_CLIENTS = ["console", "dhcp-adapter"];
 
 export const CA_STEPS = ["trust", "issue", "drop"] as const;
 export type CaStep = (typeof CA_STEPS)[number];
+
+export const PASSWORD_STEPS = ["start", "finish"] as const;
+export type PasswordStep = (typeof PASSWORD_STEPS)[number];

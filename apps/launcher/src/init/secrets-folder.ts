@@ -1,6 +1,11 @@
-import { mkdir } from "node:fs/promises";
+import { appendFile, mkdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { CliError } from "@signalbox/cli/kit/errors";
 import { readIfPresent, writeFileAtomically } from "@signalbox/servers";
+import { tryLock } from "../file-lock.ts";
+
+const LOCK_WAIT_MS = 60_000;
 
 type Content = string | (() => string | Promise<string>);
 
@@ -28,6 +33,23 @@ export class SecretsFolder {
     await writeFileAtomically(path, text);
     this.written.push(name);
     return text;
+  }
+
+  /** Writes the file unless it has this content already. */
+  async update(name: string, text: string): Promise<void> {
+    if ((await this.read(name)) !== text) await this.write(name, text);
+  }
+
+  /** Takes turns with the other commands that write passwords, so that none writes what another has just replaced. */
+  async lock(): Promise<Disposable> {
+    const path = this.pathOf("authority/lock");
+    await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+    await appendFile(path, "", { mode: 0o600 });
+    for (const giveUpAt = performance.now() + LOCK_WAIT_MS; performance.now() < giveUpAt; await sleep(100)) {
+      const held = tryLock(path);
+      if (held) return held;
+    }
+    throw new CliError(`another command is at work on ${this.#dir}; let it end, and try again`);
   }
 
   /** The file's content, which is made only if there is no such file. */

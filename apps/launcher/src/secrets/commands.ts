@@ -1,7 +1,9 @@
 // Only declarations: each action loads its own code, so that operator commands start fast.
+import { list, oneValue, waiting } from "@signalbox/cli/kit/options";
 import { ROLES } from "@signalbox/model/roles";
 import { Argument, type Command } from "commander";
-import { CA_STEPS, type CaStep } from "../init/layout.ts";
+import { CA_STEPS, type CaStep, PASSWORD_STEPS, type PasswordStep } from "../init/layout.ts";
+import { configOption } from "../options.ts";
 
 export function addSecretsCommands(program: Command): void {
   const secrets = program.command("secrets").description("replace the secrets that `init` made, while the site runs");
@@ -9,9 +11,13 @@ export function addSecretsCommands(program: Command): void {
   const add = (name: string, description: string): Command =>
     rotate.command(name).description(description).argument("<dir>", "the folder that `init` wrote");
 
-  add("postgres", "give the logins to PostgreSQL new passwords");
+  addPasswordCommand(add("postgres", "give the logins to PostgreSQL new passwords"), "postgres").option(
+    "--admin <user>",
+    "for a server of your own: its administrator, whose password is read from PGPASSWORD",
+    oneValue,
+  );
 
-  add("nats", "give the logins to NATS new passwords");
+  addPasswordCommand(add("nats", "give the logins to NATS new passwords"), "nats");
 
   add("keys", "give servers, services and clients a new key and certificate; a client's old key stops working")
     .argument("[name...]", "component-manager, postgres, nats, console, dhcp-adapter or a client; without any, all")
@@ -28,6 +34,45 @@ export function addSecretsCommands(program: Command): void {
     });
 
   addAccessCommands(secrets);
+  addSubscriberCommands(secrets);
+}
+
+/** For a command that may have to wait for a server. */
+function proceeding(command: Command): Command {
+  return waiting(command)
+    .addOption(configOption("; only for the addresses and CAs of the servers"))
+    .option("--dry-run", "only say what would change, or what stands in the way");
+}
+
+function addPasswordCommand(command: Command, server: "postgres" | "nats"): Command {
+  const step = new Argument("[step]", "start hands the new passwords out, and finish retires the old ones");
+  return proceeding(command)
+    .addArgument(step.choices(PASSWORD_STEPS).default("start"))
+    .option("--only <logins>", "with start: only these logins, as --dry-run lists them", list)
+    .option("--force", "with finish: also cut off those who still use an old password")
+    .action(async (dir: string, which: PasswordStep) => {
+      await (await import("./passwords.ts")).rotatePasswords(server, dir, which, command.optsWithGlobals());
+    });
+}
+
+function addSubscriberCommands(secrets: Command): void {
+  const subscriber = secrets.command("subscriber").description("give programs that read events logins of their own");
+  const add = (name: string, description: string): Command =>
+    subscriber.command(name).description(description).argument("<dir>", "the folder that `init` wrote");
+
+  proceeding(add("add", "give a subscriber a login, an account and consumers of its own"))
+    .argument("<name>")
+    .action(async function (dir: string, name: string) {
+      await (await import("./subscribers.ts")).addSubscriber(dir, name, this.optsWithGlobals());
+    });
+  add("list", "list the subscribers, with their users and consumers").action(async function (dir: string) {
+    await (await import("./subscribers.ts")).listSubscribers(dir, this.optsWithGlobals());
+  });
+  proceeding(add("remove", "end a subscriber's login and connections, and delete its consumers"))
+    .argument("<name>")
+    .action(async function (dir: string, name: string) {
+      await (await import("./subscribers.ts")).removeSubscriber(dir, name, this.optsWithGlobals());
+    });
 }
 
 function addAccessCommands(secrets: Command): void {

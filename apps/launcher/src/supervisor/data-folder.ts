@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { DatabaseSync } from "node:sqlite";
 import { readIfPresent, writeFileAtomically } from "@signalbox/servers";
+import { tryLock } from "../file-lock.ts";
 
 /** Simulated switches must not get into a real site, nor real ones into the demo. A folder is a `restore` until it is whole. */
 export type SiteKind = "up" | "demo" | "restore";
@@ -12,21 +12,12 @@ export interface DataFolder extends Disposable {
   path: string;
 }
 
-const SQLITE_BUSY = 5;
-
 class FolderInUse extends Error {}
 
-/** Node has no file locks, but its SQLite does. The kernel frees one however its holder ends. */
 function lock(dir: string): Disposable {
-  const file = new DatabaseSync(join(dir, "lock"));
-  try {
-    file.exec("pragma journal_mode = off; begin exclusive");
-    return file;
-  } catch (error) {
-    file.close();
-    if ((error as { errcode?: number }).errcode !== SQLITE_BUSY) throw error;
-    throw new FolderInUse(`${dir} is in use by a running site; stop that one, or name another folder with --data`);
-  }
+  const held = tryLock(join(dir, "lock"));
+  if (held) return held;
+  throw new FolderInUse(`${dir} is in use by a running site; stop that one, or name another folder with --data`);
 }
 
 export function isInUse(dir: string): boolean {

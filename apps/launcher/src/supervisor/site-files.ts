@@ -44,6 +44,10 @@ export interface SiteFiles extends LoadedSettings {
     /** The key that the site would have without the secrets, if its settings name one. */
     otherKeyFile?: string;
     keyFile: string;
+    /** The whole folder. */
+    dir: string;
+    /** Reads the logins to PostgreSQL and NATS again, and nothing else, for `textFor`. Returns the owner's URL. */
+    rereadLogins(): string | undefined;
     /** Reads the subscriber's login, if the secrets name the NATS that is used. */
     subscriber?(): Omit<EventsLogin, "url">;
   };
@@ -63,6 +67,18 @@ function withoutUnnamedServers(layer: Layer): Layer {
   return layer;
 }
 
+interface Logins {
+  database_url?: string;
+  signalbox?: { nats?: { user?: string; password?: string; events?: object } };
+}
+
+/** A file that lacks a login, as one that is being written may, leaves the old one. */
+function takeLogins(into: Logins, { database_url, signalbox }: Logins): void {
+  if (into.database_url && database_url) into.database_url = database_url;
+  const { user, password, events } = signalbox?.nats ?? {};
+  if (user && password) Object.assign(into.signalbox?.nats ?? {}, { user, password }, events && { events });
+}
+
 const isServiceFolder = (dir: string): boolean => existsSync(join(dir, SECRETS_FILE));
 
 function readEachService(dir: string): Map<string, Layer> {
@@ -76,7 +92,8 @@ function readEachService(dir: string): Map<string, Layer> {
 
 function subscriberIn(dir: string): Omit<EventsLogin, "url"> {
   const read = (name: string): string => readFileSync(join(dir, "subscriber", name), "utf8");
-  return { user: NATS_SUBSCRIBER, password: read("password").trim(), ca: read("ca.crt") };
+  const user = existsSync(join(dir, "subscriber", "user")) ? read("user").trim() : NATS_SUBSCRIBER;
+  return { user, password: read("password").trim(), ca: read("ca.crt") };
 }
 
 /** Reads, and changes nothing. Throws a SettingsError that names the file at fault. */
@@ -104,6 +121,13 @@ export function loadSiteFiles({ config, secrets: dir }: SiteFileOptions): SiteFi
       `${without.originOf("listen_mode")}: listen_mode is ignored: with --secrets the API takes mutual TLS`,
     );
   const secrets = {
+    dir,
+    rereadLogins(): string | undefined {
+      const fresh = readEachService(dir);
+      for (const layer of fresh.values()) settingsOf([...shared, layer]);
+      for (const [name, { table }] of own) takeLogins(table, fresh.get(name)?.table ?? {});
+      return settingsOf(whole).settings.database_url;
+    },
     adminCerts: resolve(dir, ADMIN_CERTS),
     otherKeyFile: without.settings.signalbox.vault.key_file,
     keyFile: resolve(dir, VAULT_KEY),

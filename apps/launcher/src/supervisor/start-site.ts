@@ -7,7 +7,8 @@ import { type NatsServer, startNats, startPostgres, writeFileAtomically } from "
 import { type Address, formatAddress, parseAddress } from "@signalbox/service/settings";
 import { migrateDatabase } from "../migrate.ts";
 import { SERVICE_NAMES, serviceTiers } from "../services.ts";
-import { followSubscriber } from "./follow-subscriber.ts";
+import { follow } from "./follow.ts";
+import { namedSubscribersIn } from "./named-subscribers.ts";
 import { passAccessOn } from "./pass-access-on.ts";
 import { reviveJetStream } from "./revive-jetstream.ts";
 import type { SitePlan } from "./site-plan.ts";
@@ -62,9 +63,12 @@ export async function startSite(
   const postgres = database_url
     ? undefined
     : supervisor.addServer("postgres", await startPostgres(watchdog, { fsync: true }));
-  const database = postgres?.url ?? (database_url as string);
+  let database = postgres?.url ?? (database_url as string);
   await migrateDatabase({ ...plan.settings, database_url: database });
-  const nats = signalbox.nats.url ? undefined : supervisor.addServer("nats", await startNats(watchdog));
+  const readNamed = (): Promise<Record<string, string>> => namedSubscribersIn(plan.secrets?.dir);
+  const named = signalbox.nats.url ? {} : await readNamed();
+  const nats = signalbox.nats.url ? undefined : supervisor.addServer("nats", await startNats(watchdog, named));
+  if (nats && plan.secrets) follow(supervisor, "the subscribers", readNamed, named, nats.admit);
   if (nats) supervisor.onStop(await reviveJetStream(nats, supervisor.log));
 
   const addressesOf = (service: string, listener: string): string[] =>
@@ -109,9 +113,22 @@ export async function startSite(
   });
   await supervisor.publish(describe);
   if (plan.secrets?.subscriber)
-    followSubscriber(supervisor, plan.secrets.subscriber, subscriber, (changed) => {
+    follow(supervisor, "the subscriber's login", plan.secrets.subscriber, subscriber, (changed) => {
       subscriber = changed;
       return supervisor.publish(describe);
     });
+  const { secrets } = plan;
+  if (secrets && !(postgres && nats)) {
+    const read = (): { owner?: string; texts: string[] } => ({
+      owner: secrets.rereadLogins(),
+      texts: SERVICE_NAMES.map((name) => plan.textFor(name)),
+    });
+    // Each service follows the logins in its copy. Backups take the owner's from site.json.
+    follow(supervisor, "the services' logins", read, undefined, async ({ owner }) => {
+      await writeRunningFiles(folder.path, plan);
+      database = postgres?.url ?? owner ?? database;
+      await supervisor.publish(describe);
+    });
+  }
   return describe();
 }

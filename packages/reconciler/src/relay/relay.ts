@@ -64,7 +64,7 @@ export function startRelay(db: Database, outbox: Outbox, bus: Bus, log: Logger):
     woken = Promise.withResolvers();
   }
 
-  /** Runs until the relay is stopped, and throws when NATS, the stream or the database session is lost. */
+  /** Runs until the relay is stopped or has a new login, and throws when NATS, the stream or the database session is lost. */
   async function relay(session: OutboxSession): Promise<void> {
     const publisher = createPublisher(bus);
     publisher.checkConnection();
@@ -73,7 +73,7 @@ export function startRelay(db: Database, outbox: Outbox, bus: Bus, log: Logger):
 
     const checkStream = atMostEvery(CHECK_STREAM_EVERY_MS, () => stream?.check());
     const prune = atMostEvery(PRUNE_EVERY_MS, () => pruneSynced(session));
-    for (;;) {
+    while (stopping || !session.isOutdated()) {
       const isLastRound = stopping;
       publisher.checkConnection();
       await checkStream();
@@ -93,7 +93,7 @@ export function startRelay(db: Database, outbox: Outbox, bus: Bus, log: Logger):
       try {
         session = await openOutboxSession(db, outbox, () => woken.resolve());
         let hasLock = await session.tryLock();
-        while (!hasLock && !stopping) {
+        while (!hasLock && !stopping && !session.isOutdated()) {
           // Standing by is this relay's whole work while another has the lock.
           progress.made();
           hasLock = await waitForWork().then(session.tryLock);

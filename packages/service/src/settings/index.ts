@@ -2,7 +2,7 @@ export { type AccessRules, accessFiles, rulesIn, withoutRules } from "./access.t
 export { backendSettings, nsmTlsFiles, rmsTlsFiles, type TlsFiles } from "./backends.ts";
 export { componentManagerProblems, componentManagerWarnings, consoleProblems } from "./checks.ts";
 export { databaseUrlOf, poolerUrlOf } from "./database-url.ts";
-export { ACCESS_FILE, type Layer, layerOf, SECRETS_FILE, SettingsError } from "./layers.ts";
+export { ACCESS_FILE, type Layer, layerOf, readTable, SECRETS_FILE, SettingsError } from "./layers.ts";
 export {
   type LoadedSettings,
   loadSettings,
