@@ -9,6 +9,7 @@ import { createBatcher } from "@signalbox/batch";
 import { ServiceUnavailable, vaultClient } from "@signalbox/bus";
 import {
   type Action,
+  bmcLoginPath,
   type CallResult,
   EMERGENCY_WAIT_MS,
   errorMessage,
@@ -18,6 +19,7 @@ import {
   newPlan,
   noObstacles,
   obstaclesOn,
+  pendingBmcLoginPath,
   UNDOUBTED,
 } from "@signalbox/model";
 import type { ServiceContext } from "@signalbox/service";
@@ -46,7 +48,8 @@ export function emergencyPowerOff(
   backend: Backend,
   reserve: Database,
 ): DirectOperations {
-  const nodes = createNodes(reserve, vaultClient(bus, { isEmergency: true }), settings);
+  const vault = vaultClient(bus, { isEmergency: true });
+  const nodes = createNodes(reserve, vault, settings);
   const identityOf = createBatcher({
     ...BATCH,
     run: (macs: string[]) =>
@@ -95,6 +98,18 @@ export function emergencyPowerOff(
     }
   }
 
+  /**
+   * A rotation may have changed the BMC's password since its login was stored, or read. The pending login is read first,
+   * because it is deleted only once it has become the stored one.
+   */
+  async function withNewerLogin(target: Target, failed: CallResult): Promise<CallResult> {
+    const { bmc, bmcMac } = target;
+    const login = await vault.readFirst([pendingBmcLoginPath(bmcMac), bmcLoginPath(bmcMac)]).catch((err: unknown) => {
+      log.warn({ err, id: target.id }, "cannot look for a newer login of the BMC");
+    });
+    return bmc && login && login.password !== bmc.login.password ? submit({ ...target, bmc: { ...bmc, login } }) : failed;
+  }
+
   /** Gives the operation's id, unless the database has not taken it in time. */
   async function recorded(
     target: Target,
@@ -140,7 +155,8 @@ export function emergencyPowerOff(
       } catch (error) {
         return { answer: { outcome: "rejected", message: foreignText(errorMessage(error)), isBackendDown: true } };
       }
-      const answer = await submit(target);
+      const first = await submit(target);
+      const answer = first.outcome === "failed" && !request.logins.bmc ? await withNewerLogin(target, first) : first;
       countCalls([{ action: POWER_OFF.action, status: answer.outcome }]);
       return {
         answer,
