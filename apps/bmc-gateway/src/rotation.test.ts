@@ -4,7 +4,7 @@ import { FaultKind } from "@signalbox/simulator";
 import { afterAll, expect, test, vi } from "vitest";
 import { startSimulatedRig } from "./gateway.fixture.ts";
 
-const { CHANGED, FOUND, UNCHANGED, UNKNOWN } = Outcome;
+const { CHANGED, RECOVERED, FOUND, UNCHANGED, UNKNOWN } = Outcome;
 const [V1, V2, UNSTORED] = [1, 2, 3].map((version) => ({ version, perSwitch: false }));
 const [FIRST, SECOND] = ["Site-password-one-1", "Site-password-two-2"];
 const PATCH = { rpc: "Account.Password" };
@@ -66,7 +66,7 @@ test("W25 a BMC that does not take the lockout policy is rotated all the same", 
 test("W26 a lost reply is settled by logging in with the new password", async () => {
   const { change, fault, state, stored } = await inService();
   await fault(FaultKind.BMC_REPLY_CUT, PATCH);
-  expect(await change(V1)).toMatchObject({ outcome: FOUND });
+  expect(await change(V1)).toMatchObject({ outcome: RECOVERED });
   expect(await stored()).toBe(FIRST);
   expect(await state()).toMatchObject({ bmcPasswordChanges: 1, bmcFailedLogins: 0 });
 });

@@ -13,7 +13,7 @@ import { setPassword } from "./set-password.ts";
 import { isStillWanted } from "./wanted.ts";
 import { isOwnTray, type WithClient, type Work } from "./with-client.ts";
 
-const { CHANGED, FOUND, UNCHANGED, UNKNOWN } = BmcPasswordOutcome;
+const { CHANGED, RECOVERED, FOUND, UNCHANGED, UNKNOWN } = BmcPasswordOutcome;
 
 interface Parts {
   db: Database;
@@ -77,7 +77,8 @@ export async function changePassword(
   const first = await visit(verifyOnly ? check : change);
   const isRejected = first instanceof BmcError && first.kind === "PASSWORD_REJECTED";
   const last = isSent && !isRejected && deadline.remainingMs() > 0 ? await visit(check) : first;
-  if (hasPassword) return { outcome: isSent && !(first instanceof BmcError) ? CHANGED : FOUND, seen: last };
+  if (hasPassword && !isSent) return { outcome: FOUND, seen: last };
+  if (hasPassword) return { outcome: first instanceof BmcError ? RECOVERED : CHANGED, seen: last };
 
   const isIgnored = isSent && !(last instanceof BmcError) && isOwnTray(bmc, last);
   const ignored = new BmcError("SERVER_ERROR", "the BMC accepted the new password, and still has the old one");

@@ -3,7 +3,13 @@ import { createBatcher } from "@signalbox/batch";
 import { busClient, callClient, vaultClient } from "@signalbox/bus";
 import { bmcProblem, bmcSighting } from "@signalbox/identity";
 import { errorMessage, type SwitchRecord } from "@signalbox/model";
-import { ComponentServiceService, GatewayServiceService, type GetPlacementResponse } from "@signalbox/proto/internal";
+import {
+  type Bmc,
+  ComponentServiceService,
+  GatewayServiceService,
+  type GetPlacementResponse,
+  type InspectBmcResponse,
+} from "@signalbox/proto/internal";
 import type { ServiceContext } from "@signalbox/service";
 import {
   type ClaimRequest,
@@ -42,6 +48,13 @@ export function switchCalls({ db, bus, log, settings }: ServiceContext): SwitchC
   for (const failure_stage of ["endpoint_resolution", "backend_request", "backend_response"])
     lookupFailures.add(0, { failure_stage });
 
+  /** Stores what a call has seen of which tray answers (X34). */
+  async function recordSeen(bmc: Bmc | undefined, seen: InspectBmcResponse | undefined): Promise<void> {
+    const { mac = "", ip = "", serialNumber = "" } = bmc ?? {};
+    const sighting = seen?.result && bmcSighting(mac, ip, bmcProblem(seen.result, { serialNumber }));
+    if (sighting) await recordSightings(db, [sighting]);
+  }
+
   return {
     ...callClient(bus),
     claim: createBatcher({ maxSize: 250, run: (requests: ClaimRequest[]) => takeClaims(db, requests) }),
@@ -63,14 +76,17 @@ export function switchCalls({ db, bus, log, settings }: ServiceContext): SwitchC
     keepNewPassword: components.keepNewPassword,
     deleteLogins: (paths) => Promise.all(paths.map((path) => vault.delete(path))),
     inspectBmc: gateway.inspectBmc,
-    // Nothing else reads the BMC of a switch that is being decommissioned, so what a reset has seen is stored here (X34).
+    // Nothing else reads the BMC of a switch that is being decommissioned.
     async resetBmc(request) {
       const reply = await gateway.resetBmc(request);
-      const { mac = "", ip = "", serialNumber = "" } = request.bmc ?? {};
-      const result = reply.seen?.result;
-      const sighting = result && bmcSighting(mac, ip, bmcProblem(result, { serialNumber }));
-      if (sighting) await recordSightings(db, [sighting]);
+      await recordSeen(request.bmc, reply.seen);
       return reply;
+    },
+    async changeBmcPassword(request) {
+      const startedAt = performance.now();
+      const reply = await gateway.changeBmcPassword(request);
+      await recordSeen(request.bmc, reply.seen);
+      return { ...reply, tookMs: performance.now() - startedAt };
     },
     forgetBmc: gateway.forgetBmc,
     readSuppressions: createBatcher({

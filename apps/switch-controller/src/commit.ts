@@ -55,6 +55,7 @@ export interface SwitchWrite extends RotationWrite {
   operations: OperationProgress[];
   /** A version of the NVOS password is no longer staged. */
   endsHoldBack?: boolean;
+  bmcResult?: string;
   traceparent?: string | null;
 }
 

@@ -32,7 +32,7 @@ export function decide(facts: SwitchFacts): SwitchDecision {
     case "ready":
       return ready(facts);
     case "rotatingbmc":
-      return rotatingBmc();
+      return rotatingBmc(state, facts);
     case "maintenance":
       return maintenance(state, facts);
     case "error":

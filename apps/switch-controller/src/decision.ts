@@ -12,6 +12,8 @@ import type {
   SwitchState,
 } from "@signalbox/model";
 import type {
+  ChangeBmcPasswordRequest,
+  ChangeBmcPasswordResponse,
   CheckPasswordRequest,
   CheckPasswordResponse,
   ChooseFirstPasswordRequest,
@@ -73,9 +75,12 @@ export interface SwitchCalls {
   deleteLogins(paths: string[]): Promise<unknown>;
   inspectBmc(request: InspectBmcRequest): Promise<InspectBmcResponse>;
   resetBmc(request: ResetBmcRequest): Promise<ResetBmcResponse>;
+  changeBmcPassword(request: ChangeBmcPasswordRequest): Promise<ChangeBmcPasswordResponse & { tookMs: number }>;
   forgetBmc(request: ForgetBmcRequest): Promise<unknown>;
   readSuppressions(mac: string): Promise<SuppressionFacts>;
 }
+
+export const BMC_RESULTS = ["converged", "recovered", "quarantined"] as const;
 
 export interface Patch extends Partial<Omit<SwitchProgress, "state" | "outcome" | "phase" | "retries">> {
   linkPorts?: string[];
@@ -83,6 +88,8 @@ export interface Patch extends Partial<Omit<SwitchProgress, "state" | "outcome" 
   operations?: OperationProgress[];
   /** `none` deletes the records of both families (W04). */
   rotation?: RotationRecord | "none";
+  /** How a rotation of the BMC has ended. It is counted once it is committed. */
+  bmcResult?: (typeof BMC_RESULTS)[number];
   /** Without this, a switch that is not rotating gives up its turn, or its place in the queue. */
   wantsTurn?: true;
   /** The commit is stale if the step's call has been admitted after all, as another replica's try may be. */

@@ -1,3 +1,4 @@
+import { metrics } from "@opentelemetry/api";
 import {
   cannot,
   isHeldToSla,
@@ -15,7 +16,7 @@ import { switches } from "@signalbox/store/site";
 import { switchCalls } from "./calls.ts";
 import { commitSwitchWrites, type SwitchWrite } from "./commit.ts";
 import { decide } from "./decide.ts";
-import type { Patch, Policy, SwitchCalls, SwitchFacts } from "./decision.ts";
+import { BMC_RESULTS, type Patch, type Policy, type SwitchCalls, type SwitchFacts } from "./decision.ts";
 import { loadSwitchSnapshots } from "./load.ts";
 import { afterRotation, writeFor } from "./progress.ts";
 import { turnGranter } from "./turns.ts";
@@ -43,13 +44,25 @@ export function switchMachine(context: ServiceContext): StateController<SwitchFa
   const { db, settings } = context;
   const policy = policyOf(settings);
   const grant = turnGranter(context);
+  const bmcResults = metrics
+    .getMeter("switch-controller")
+    .createCounter("carbide_bmc_credential_rotation_results", { description: "Rotations of BMC passwords, by result" });
+  for (const result of BMC_RESULTS) bmcResults.add(0, { result });
   return {
     kind: "switch",
     timers: timersOf(db, switches, switches.id),
     traceparents: (ids) => requestTraceparents(db, ids),
     decide,
     calls: switchCalls(context),
-    deviceCalls: ["submit", "resetBmc", "inspectBmc", "getPlacement", "readService", "checkPassword"],
+    deviceCalls: [
+      "submit",
+      "resetBmc",
+      "changeBmcPassword",
+      "inspectBmc",
+      "getPlacement",
+      "readService",
+      "checkPassword",
+    ],
     isHeldToSla,
     allows: isSwitchEdge,
     label: switchStateLabel,
@@ -65,6 +78,8 @@ export function switchMachine(context: ServiceContext): StateController<SwitchFa
     async commit(changes) {
       const writes = changes.map(writeFor);
       const results = await commitSwitchWrites(db, writes);
+      for (const [index, { bmcResult }] of writes.entries())
+        if (bmcResult && typeof results[index] === "object") bmcResults.add(1, { result: bmcResult });
       if (writes.some(({ turn }) => turn)) await grant();
       return results.map((result, index) => {
         const { facts } = changes[index] as Change<SwitchFacts, SwitchState, Patch>;

@@ -54,6 +54,7 @@ export function writeFor(change: Change<SwitchFacts, SwitchState, Patch>): Switc
     rotation,
     wantsTurn,
     isUnsent,
+    bmcResult,
     ...patch
   } = change.patch ?? {};
   const before = facts.record;
@@ -66,6 +67,7 @@ export function writeFor(change: Change<SwitchFacts, SwitchState, Patch>): Switc
     operations,
     rotation,
     isUnsent,
+    bmcResult,
     endsHoldBack:
       typeof rotation === "object" &&
       rotation.family === "nvos" &&

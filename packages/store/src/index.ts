@@ -186,7 +186,6 @@ export {
   readRotations,
   readRotationTargets,
   readTargetVersion,
-  recordFirstPassword,
   recordFirstPasswords,
   rotationsOf,
   type SwitchRotations,

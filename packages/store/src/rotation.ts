@@ -13,6 +13,7 @@ import { toSnakeCase } from "drizzle-orm/casing";
 import { anyOf, insertRows, outer } from "./bulk.ts";
 import type { Queryable } from "./database.ts";
 import { rotationRecords, rotationTargets } from "./schema/rotation.ts";
+import { explorations, switches } from "./schema/site.ts";
 
 /** Null where the family has no stored target. */
 export function targetVersionOf(family: PasswordFamily): SQL<number | null> {
@@ -77,10 +78,16 @@ export function isPasswordStaged(family: PasswordFamily, bmcMac: Column | SQL): 
     where stored.bmc_mac = ${outer(bmcMac)} and stored.family = ${family} and stored.staged_version is not null)`;
 }
 
-/** A field for any select: the one hold-back, which every user of a device's logins obeys. */
+/**
+ * A field for any select: the one hold-back, which every user of a device's logins obeys. A probe that reads a BMC also
+ * makes its stored login the one that works, so one that follows a failed attempt ends the hold-back.
+ */
 export function heldBackLogins(bmcMac: Column | SQL): SQL<PasswordFamily[]> {
+  const isProbed = sql`exists (select from ${explorations} as probed join ${switches} as resting using (bmc_mac)
+    where probed.bmc_mac = stored.bmc_mac and resting.state->>'state' <> 'rotatingbmc'
+      and probed.observed_at > coalesce(stored.last_attempt_at, '-infinity'))`;
   return sql`array(select family from ${rotationRecords} as stored
-    where stored.bmc_mac = ${outer(bmcMac)} and stored.staged_version is not null and family = 'nvos')`;
+    where stored.bmc_mac = ${outer(bmcMac)} and stored.staged_version is not null and (family = 'nvos' or not ${isProbed}))`;
 }
 
 const OVERWRITE = sql.raw(COLUMNS.map(([key]) => `${toSnakeCase(key)} = excluded.${toSnakeCase(key)}`).join(", "));
@@ -90,19 +97,10 @@ export async function saveRotations(tx: Queryable, records: readonly RotationRec
   await insertRows(tx, rotationRecords, records, sql`on conflict (bmc_mac, family) do update set ${OVERWRITE}`);
 }
 
-/** For a device that was given the target as its first password. A record that exists is left alone (W04). */
-export async function recordFirstPassword(
-  tx: Queryable,
-  bmcMac: string,
-  family: PasswordFamily,
-  { version, perSwitch }: PasswordVersion,
-  now: Date,
-): Promise<void> {
-  const first = { currentVersion: version, currentPerSwitch: perSwitch, passwordSetAt: now };
-  await insertRows(tx, rotationRecords, [{ ...blankRotation(bmcMac, family), ...first }], sql`on conflict do nothing`);
-}
-
-/** The same for many devices. `setAt` is null for one that was found with that password. */
+/**
+ * For devices that have the target as their first password. `setAt` is null for one that was found with it. A record that
+ * exists is left alone (W04).
+ */
 export async function recordFirstPasswords(
   tx: Queryable,
   family: PasswordFamily,

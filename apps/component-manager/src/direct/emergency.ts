@@ -107,7 +107,9 @@ export function emergencyPowerOff(
     const login = await vault.readFirst([pendingBmcLoginPath(bmcMac), bmcLoginPath(bmcMac)]).catch((err: unknown) => {
       log.warn({ err, id: target.id }, "cannot look for a newer login of the BMC");
     });
-    return bmc && login && login.password !== bmc.login.password ? submit({ ...target, bmc: { ...bmc, login } }) : failed;
+    return bmc && login && login.password !== bmc.login.password
+      ? submit({ ...target, bmc: { ...bmc, login } })
+      : failed;
   }
 
   /** Gives the operation's id, unless the database has not taken it in time. */

@@ -90,7 +90,8 @@ export function createObserver(
 
   /** Throws a SwitchFault if the login is refused. Undefined if another tray has answered. */
   async function throughNvos(subject: VersionSubject, node: Node): Promise<Observation | undefined> {
-    const inventory = await askBackend(node);
+    // RMS reads some trays through their BMC.
+    const inventory = subject.identity.heldBack.includes("bmc") ? undefined : await askBackend(node);
     if (inventory && "problem" in inventory && inventory.isLoginRefused)
       throw new SwitchFault("LoginRefused", inventory.problem);
     const rms = inventory && "rows" in inventory ? toVersions(inventory.rows) : undefined;

@@ -157,6 +157,7 @@ describe("the end", () => {
           `machines/bmc/${BMC_MAC}/root`,
           `switch_nvos/${BMC_MAC}/admin`,
           `signalbox/first-login/${BMC_MAC}`,
+          `signalbox/gateway/new-login/${BMC_MAC}`,
         ],
         forgetBmc: { mac: BMC_MAC },
       },

@@ -3,6 +3,7 @@ import {
   type DecommissioningStep,
   generatedNvosPasswordPath,
   nvosLoginPath,
+  pendingBmcLoginPath,
   perSwitchPaths,
   type StateOf,
   type SwitchState,
@@ -53,7 +54,13 @@ function deleteCredentials({ rotations, targets }: SwitchFacts, bmcMac: string):
   return {
     kind: "call",
     name: "deleteLogins",
-    request: [bmcLoginPath(bmcMac), nvosLoginPath(bmcMac), generatedNvosPasswordPath(bmcMac), ...new Set(own)],
+    request: [
+      bmcLoginPath(bmcMac),
+      nvosLoginPath(bmcMac),
+      generatedNvosPasswordPath(bmcMac),
+      pendingBmcLoginPath(bmcMac),
+      ...new Set(own),
+    ],
     onReply: () => ({ kind: "call", name: "forgetBmc", request: { mac: bmcMac }, onReply: () => done }),
   };
 }
