@@ -61,8 +61,10 @@ async function fileOf(name: string, content: string) {
   return join(site.dir, name);
 }
 
+const inBytes = (secret: string) =>
+  ["base64", "base64url", "hex"].map((encoding) => Buffer.from(`root:${secret}`).toString(encoding));
 const quoting = (...secrets: string[]) =>
-  `${MARKER} ${secrets.flatMap((secret) => [secret, encodeURIComponent(secret), JSON.stringify(secret)]).join(" ")}`;
+  [MARKER, ...secrets.flatMap((one) => [one, encodeURIComponent(one), JSON.stringify(one), ...inBytes(one)])].join(" ");
 
 test("no secret reaches a log, an event, a span, a metric, an error or the database", {
   timeout: 300_000,
@@ -93,6 +95,11 @@ test("no secret reaches a log, an event, a span, a metric, an error or the datab
   await untilAllIn(running, ["Ready"], 2);
 
   // Maintenance.
+  // This reason is cut short in the middle of a password.
+  await failOnce(JobKind.CERTIFICATE, `${MARKER} ${"word ".repeat(400)}`.slice(0, 1990) + SECRETS.bmc);
+  const cut = await cli(1, "switch", "renew-certificate", one, "--direct", "--wait", "--yes", "--json");
+  expect(cut).toContain("[red");
+  expect(cut).not.toContain(SECRETS.bmc.slice(0, 4));
   await failOnce(JobKind.CERTIFICATE, logins);
   expect(await cli(1, "switch", "renew-certificate", one, "--direct", "--wait", "--yes")).toContain(MARKER);
   await cli(0, "switch", "reset", other, "--wait", "--yes");
@@ -102,7 +109,7 @@ test("no secret reaches a log, an event, a span, a metric, an error or the datab
   manifestHost.isDown = true;
   expect(await cli(1, ...upgrade)).toContain("cannot fetch the manifest");
   manifestHost.isDown = false;
-  await failOnce(JobKind.FIRMWARE, `${logins} ${SECRETS.profileToken} from ${manifestHost.url}`);
+  await failOnce(JobKind.FIRMWARE, `${logins} ${quoting(SECRETS.profileToken)} from ${manifestHost.url}`);
   expect(await cli(1, ...upgrade)).toContain(MARKER);
   await untilAllIn(running, ["Ready", "Error"], 2);
   await cli(0, "switch", "resume", "--all", "--wait", "--yes");
@@ -110,7 +117,7 @@ test("no secret reaches a log, an event, a span, a metric, an error or the datab
   const given = ["--manifest", manifest, "--token-file", await fileOf("token", SECRETS.givenToken)];
   await cli(0, ...upgrade, ...given);
   await untilAllIn(running, ["Ready"], 2);
-  await failOnce(JobKind.FIRMWARE, `${logins} ${SECRETS.givenToken}`);
+  await failOnce(JobKind.FIRMWARE, `${logins} ${quoting(SECRETS.givenToken)}`);
   expect(
     await cli(1, "switch", "firmware", "update", one, "--direct", "--force", "--wait", "--yes", ...given),
   ).toContain(MARKER);

@@ -356,6 +356,7 @@ export {
   rackStateLabel,
   type UpdateStep,
 } from "./rack-state.ts";
+export { foreignText, IN_ADDRESSES, REDACTED } from "./redaction.ts";
 export {
   continueReplacement,
   nextMove,
@@ -505,7 +506,8 @@ export {
   switchStateLabel,
 } from "./switch-state.ts";
 export { type Share, Tally } from "./tally.ts";
-export { errorMessage, foreignText, shellWord } from "./text.ts";
+export { errorMessage, shellWord } from "./text.ts";
+export { printOf, recogniserOf, type TokenPrint } from "./token-print.ts";
 export {
   isSameLabel,
   outdatesFindings,

@@ -2,7 +2,7 @@
 //
 // Reading it gives a state like any other, so that one such row fails no list and no batch. No edge leads into it or
 // out of it, so no controller can replace what is stored.
-import { foreignText } from "./text.ts";
+import { foreignText } from "./redaction.ts";
 
 export interface UnrecognizedState {
   state: "unrecognized";

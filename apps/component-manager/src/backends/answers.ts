@@ -1,6 +1,6 @@
 // What RMS and NSM have in common when their answers are read.
 import { type ServiceError, status } from "@grpc/grpc-js";
-import { type CallResult, errorMessage, foreignText } from "@signalbox/model";
+import { type CallResult, errorMessage, foreignText, IN_ADDRESSES } from "@signalbox/model";
 import type { Backend, BackendAction, Node } from "./backend.ts";
 
 /** Undefined for an error that no call gave. */
@@ -24,13 +24,12 @@ export function secretsOf(nodes: Node[], action?: BackendAction): string[] {
     newPassword,
   ]);
   const token = action && "accessToken" in action ? action.accessToken : undefined;
-  // Longest first, or a secret that contains another would be left half readable.
-  return [...passwords, token].filter((secret) => secret !== undefined).sort((a, b) => b.length - a.length);
+  return [...passwords, token].filter((secret) => secret !== undefined);
 }
 
 export function redacted<Answer extends object>(answer: Answer, secrets: string[] = []): Answer {
   if (!("message" in answer) || typeof answer.message !== "string") return answer;
-  return { ...answer, message: foreignText(answer.message, secrets) };
+  return { ...answer, message: foreignText(answer.message, [...secrets, ...IN_ADDRESSES]) };
 }
 
 /** For a read that taught nothing. It has no `cause`, which would carry the backend's raw words into a log. */

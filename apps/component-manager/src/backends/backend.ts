@@ -78,7 +78,10 @@ export interface Backend {
    * is "completed" or "failed".
    */
   submit(action: BackendAction, nodes: Node[]): Promise<CallResult[]>;
-  /** A job that the backend has forgotten is "unknown". Rejects when it has learned nothing. */
+  /**
+   * A job that the backend has forgotten is "unknown". Rejects when it has learned nothing. The messages are uncut, for
+   * the caller to redact.
+   */
   poll(batchId: string, jobs: PolledJob[]): Promise<CallResult[]>;
   /** It gives up within seconds, unless `isPatient` has it wait for as long as the backend may take. */
   readPlacement(nodes: Node[], options?: { isPatient: boolean }): Promise<(Placement | Error)[]>;

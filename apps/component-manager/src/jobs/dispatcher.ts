@@ -1,7 +1,15 @@
 // Takes orders to the backend: like ones together, each through the ledger, and no more calls at once than allowed.
 import type { Dispatched } from "@signalbox/api";
 import { createBatcher } from "@signalbox/batch";
-import { ACTIONS, type Action, type CallResult, errorMessage, foreignText, isUnderWay } from "@signalbox/model";
+import {
+  ACTIONS,
+  type Action,
+  type CallResult,
+  errorMessage,
+  foreignText,
+  isUnderWay,
+  printOf,
+} from "@signalbox/model";
 import { keepTrying } from "@signalbox/service";
 import type { Settings } from "@signalbox/service/settings";
 import { addNotes, type Database, inTransaction, readManifest, requestExplorations } from "@signalbox/store";
@@ -16,7 +24,6 @@ import { refusalNotes } from "./backend-refusals.ts";
 import { type Answer, findCalls, forgetRejected, freesKey, type RecordedCall, recordAnswers } from "./ledger.ts";
 import { countCalls } from "./metrics.ts";
 import type { Target } from "./nodes.ts";
-import { printOf } from "./redaction.ts";
 
 export interface Order extends Intent {
   targets: Target[];

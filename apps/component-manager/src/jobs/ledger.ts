@@ -13,6 +13,7 @@ import {
   jobSubject,
   type Outcome,
   type SwitchRecord,
+  type TokenPrint,
 } from "@signalbox/model";
 import {
   anyOf,
@@ -36,7 +37,6 @@ import {
 import { calls, ledgerOutbox, polls } from "@signalbox/store/ledger";
 import { and, sql } from "drizzle-orm";
 import { countCalls } from "./metrics.ts";
-import type { TokenPrint } from "./redaction.ts";
 
 /** One switch's part of a call. */
 export type CallRow = typeof calls.$inferSelect;

@@ -1,6 +1,16 @@
 // Follows every job to its end, whoever still waits for it, and with one backend call for a whole batch.
 import type { Vault } from "@signalbox/bus";
-import { type ActionKind, type CallResult, errorMessage, foreignText, isFlash, isUnderWay } from "@signalbox/model";
+import {
+  type ActionKind,
+  type CallResult,
+  errorMessage,
+  foreignText,
+  IN_ADDRESSES,
+  isFlash,
+  isUnderWay,
+  recogniserOf,
+  type TokenPrint,
+} from "@signalbox/model";
 import { type Change, type Decision, type ReconcilerHandle, startReconciler } from "@signalbox/reconciler";
 import type { Settings } from "@signalbox/service/settings";
 import {
@@ -27,7 +37,6 @@ import { otherPasswords } from "./first-password.ts";
 import { announceResults, type CallRow, FIRST_POLL_MS, type NewResult, saveResults } from "./ledger.ts";
 import { countEndedJobs } from "./metrics.ts";
 import type { Nodes } from "./nodes.ts";
-import { redactReason, type TokenPrint } from "./redaction.ts";
 
 const MAX_INTERVAL_MS = 10_000;
 
@@ -137,7 +146,9 @@ export function startPoller({
     result: CallResult,
     token: TokenPrint | null,
   ): Promise<CallResult> {
-    if (result.outcome !== "failed" && result.outcome !== "unknown") return result;
+    const ofDownloads = token ? [recogniserOf(token), ...IN_ADDRESSES] : IN_ADDRESSES;
+    if (result.outcome !== "failed" && result.outcome !== "unknown")
+      return { ...result, message: foreignText(result.message, ofDownloads) };
     try {
       const endpoint = await nodes.find(bmcMac);
       const target = endpoint && (await nodes.target(endpoint, [], {}));
@@ -146,7 +157,7 @@ export function startPoller({
         const chosen = endpoint?.record?.attempts.firstLogin?.passwordPath;
         passwords.unshift(...(await otherPasswords(db, vault, bmcMac, chosen)));
       }
-      return { ...result, message: redactReason(result.message, passwords, token) };
+      return { ...result, message: foreignText(result.message, [...passwords, ...ofDownloads]) };
     } catch (error) {
       log.warn({ err: error, id: nodeId }, "cannot read the logins to keep out of a job's reason");
       return {

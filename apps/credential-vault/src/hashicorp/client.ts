@@ -48,6 +48,13 @@ export class Refused extends Error {
 
 export const encodePath = (path: string): string => path.split("/").map(encodeURIComponent).join("/");
 
+function secretsIn(body: unknown): string[] {
+  if (typeof body !== "object" || body === null) return [];
+  return Object.entries(body).flatMap(([key, value]) =>
+    key === "password" || key === "jwt" ? value : secretsIn(value),
+  );
+}
+
 function leased(value: string, seconds: number, renewable: boolean): Token {
   const now = performance.now();
   return { value, renewable, obtainedAt: now, refreshAt: seconds > 0 ? now + seconds * 500 : Number.POSITIVE_INFINITY };
@@ -77,7 +84,10 @@ export function createClient({ origin, namespace, caFile, login }: Connection): 
         signal: AbortSignal.timeout(TIMEOUT_MS),
       });
       const text = await response.body.text();
-      return { ...(text && JSON.parse(text)), status: response.statusCode };
+      const reply: Reply<Data> = { ...(text && JSON.parse(text)), status: response.statusCode };
+      // Vault, or a proxy before it, may quote the request.
+      const sent = [value ?? [], secretsIn(body)].flat();
+      return { ...reply, errors: reply.errors?.map((words) => foreignText(String(words), sent)) };
     } catch (error) {
       // The parser's message quotes the reply, which can hold a secret.
       const cause = error instanceof SyntaxError ? "the reply is not JSON" : errorMessage(error);

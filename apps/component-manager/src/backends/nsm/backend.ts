@@ -46,7 +46,7 @@ export function createNsmBackend(settings: Settings): Backend {
       return submissions;
     },
     async poll(batchId, jobs) {
-      const report = redacted(await read((nsm) => pollChain(nsm, batchId)));
+      const report = await read((nsm) => pollChain(nsm, batchId));
       return jobs.map(() => report);
     },
     readPlacement: async (nodes) => nodes.map(() => ({})),

@@ -1,6 +1,6 @@
 import { status } from "@grpc/grpc-js";
 import type { CallResult } from "@signalbox/model";
-import { codeOf, readError, redacted } from "../answers.ts";
+import { codeOf, readError } from "../answers.ts";
 import type { PolledJob } from "../backend.ts";
 import type { Link, Rms } from "./link.ts";
 import { forgotten, JOB_TRAITS, readJobStates, readKindStatus } from "./reports.ts";
@@ -34,8 +34,7 @@ async function pollBatch(rms: Rms, batchId: string, jobs: PolledJob[]): Promise<
 
 export async function poll(link: Link, batchId: string, jobs: PolledJob[]): Promise<CallResult[]> {
   try {
-    const reports = await pollBatch(await link.open(Date.now() + link.callTimeoutMs), batchId, jobs);
-    return reports.map((report) => redacted(report));
+    return await pollBatch(await link.open(Date.now() + link.callTimeoutMs), batchId, jobs);
   } catch (error) {
     throw readError("RMS", error);
   }
