@@ -63,15 +63,17 @@ function expectWorking(files) {
 async function cutAfter(writes, work) {
   const { write } = SecretsFolder.prototype;
   let left = writes;
-  using _ = vi.spyOn(SecretsFolder.prototype, "write").mockImplementation(async function (...args) {
+  const spy = vi.spyOn(SecretsFolder.prototype, "write").mockImplementation(async function (...args) {
     const text = await write.apply(this, args);
     if (--left === 0) throw new Error("cut short");
     return text;
   });
-  return await work().then(
-    () => false,
-    (error) => error.message === "cut short" || Promise.reject(error),
-  );
+  return work()
+    .then(
+      () => false,
+      (error) => error.message === "cut short" || Promise.reject(error),
+    )
+    .finally(() => spy.mockRestore());
 }
 
 test("new keys keep names and hosts, revoke only clients' old keys, and change nothing else", async () => {
@@ -116,12 +118,12 @@ test("`init` completes a pair that a crash has left between its two files", asyn
   expectWorking(await filesIn(dir));
 });
 
-test("a new CA leaves a working site after every write, whatever `init` does in between", async () => {
+test("a new CA leaves a working site whenever it is cut short, whatever `init` does in between", async () => {
   const dir = await copyOf();
   const before = await filesIn(dir);
   let clients = 0;
   for (const step of ["trust", "issue", "drop"]) {
-    // Each try gets one write further than the last, and at the end of the step there is one more to be sure.
+    // Each try is allowed one write more than the last.
     for (let writes = 1; await cutAfter(writes, () => run(planCa(dir, step))); writes++) {
       expectWorking(await filesIn(dir));
       if (writes === 2) await initSite(dir, { ...SERVERS, client: [`new-${++clients}`] });

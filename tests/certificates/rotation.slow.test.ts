@@ -134,8 +134,9 @@ test("every key and the CA are replaced, and clients shut out, with no restart a
   });
   expect(clients).toHaveLength(3);
 
-  // Even the only admin can be shut out, and let in again.
-  await secrets("deny", dir, "admin");
+  // Even the only admin can be shut out, and let in again. Two commands at once lose no rule.
+  await Promise.all([secrets("deny", dir, "admin"), secrets("deny", dir, "ada")]);
+  await expect.poll(() => outcomes(filesOf("ada")), OFTEN).toEqual([expect.stringContaining("has been shut out")]);
   await expect.poll(() => outcomes(filesOf("admin")), OFTEN).toEqual([expect.stringContaining("has been shut out")]);
   await secrets("grant", dir, "admin", "admin");
 

@@ -40,7 +40,7 @@ export class SecretsFolder {
     if ((await this.read(name)) !== text) await this.write(name, text);
   }
 
-  /** Takes turns with the other commands that write passwords, so that none writes what another has just replaced. */
+  /** Takes turns with the other commands that write here, so that none writes what another has just replaced. */
   async lock(): Promise<Disposable> {
     const path = this.pathOf("authority/lock");
     await mkdir(dirname(path), { recursive: true, mode: 0o700 });

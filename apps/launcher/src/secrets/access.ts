@@ -104,5 +104,5 @@ export async function accessCommand(
   words: string[],
   options: PlanOptions & { proxy?: boolean },
 ): Promise<void> {
-  await carryOut(dir, await planAccess(verb, dir, words, options.proxy), options);
+  await carryOut(dir, () => planAccess(verb, dir, words, options.proxy), options);
 }

@@ -107,7 +107,8 @@ async function issueAgain(rotation: Rotation): Promise<Plan> {
 
 /**
  * A server that was not reloaded would go unnoticed until a service next connects, so each is asked for its
- * certificate. Returns a warning for each that could not be. The names of Compose's containers mean nothing here.
+ * certificate. Returns a warning for each that could not be. The default names are not tried: outside Compose
+ * they are another's servers, or nobody's.
  */
 async function checkServers({ folder, old }: Rotation): Promise<string[]> {
   const { settings } = loadSettings([], {}, folder.pathOf(API_FOLDER));
@@ -118,7 +119,8 @@ async function checkServers({ folder, old }: Rotation): Promise<string[]> {
     const what = `${server.protocol} at ${server.address}`;
     const isNamed = ![DEFAULT_POSTGRES, DEFAULT_NATS].includes(server.address);
     const served = isNamed ? await askServer(server, tls).catch(() => undefined) : undefined;
-    if (!served) warnings.push(`${what} was not reached from here. If the site uses it, see that it was reloaded.`);
+    if (!served)
+      warnings.push(`${what} could not be checked. If the site uses it, it must have been reloaded since \`issue\`.`);
     else if (isIssuedBy(served, old))
       throw new CliError(`${what} still serves a certificate from the old CA; give it its new tls.crt, and reload it`);
   }
@@ -172,5 +174,5 @@ export async function planCa(dir: string, asked?: CaStep): Promise<Plan> {
 }
 
 export async function rotateCaCommand(dir: string, step: CaStep | undefined, options: PlanOptions): Promise<void> {
-  await carryOut(dir, await planCa(dir, step), options);
+  await carryOut(dir, () => planCa(dir, step), options);
 }

@@ -72,5 +72,5 @@ export async function planKeys(dir: string, names: string[]): Promise<Plan> {
 }
 
 export async function rotateKeysCommand(dir: string, names: string[], options: PlanOptions): Promise<void> {
-  await carryOut(dir, await planKeys(dir, names), options);
+  await carryOut(dir, () => planKeys(dir, names), options);
 }

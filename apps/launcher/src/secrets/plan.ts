@@ -42,7 +42,11 @@ export async function openSecrets(dir: string): Promise<{ folder: SecretsFolder;
   return { folder, cas };
 }
 
-export async function carryOut(dir: string, plan: Plan, options: PlanOptions): Promise<void> {
+export async function carryOut(dir: string, makePlan: () => Promise<Plan>, options: PlanOptions): Promise<void> {
+  const { folder } = await openSecrets(dir);
+  // Two commands at once would each write the rules as it had read them, and one revocation would be lost.
+  using _lock = options.dryRun ? undefined : await folder.lock();
+  const plan = await makePlan();
   const { change, files, concerns = files, notes, next } = plan;
   if (!options.dryRun) {
     if (files.length > 0) await confirm({ ...options, data: dir, api: undefined, context: undefined }, change);
