@@ -1,6 +1,6 @@
 // No controller runs here, so a switch's record stays as a test leaves it.
 import { listAuditEntries, listPasswords } from "@signalbox/client";
-import { blankRotation, standingOf } from "@signalbox/model";
+import { blankRotation, standingOf, withLoginRefused } from "@signalbox/model";
 import { ForceRotationRequest, RotatePasswordRequest } from "@signalbox/proto/api";
 import { REQUEST_ID_HEADER } from "@signalbox/proto/request-ids";
 import { startSimulator } from "@signalbox/simulator";
@@ -274,6 +274,20 @@ describe("the status", () => {
     await edit(8, "sla_ends_at", new Date(0));
     expect(await cli.refused("credential status switch-8 --wait")).toContain("1 overdue");
     expect(await cli.refused("credential status --rack none")).toContain("no managed switch matches");
+  });
+
+  test("an NVOS that accepts neither password waits for an operator, and for no date", async () => {
+    await ready({});
+    await forge.rotateCredential(NVOS);
+    await record(
+      0,
+      withLoginRefused({ ...(await recordOf(0, "nvos")), stagedVersion: 0 }, "it said no", new Date()),
+      "nvos",
+    );
+    const { passwords } = await cli.json("credential status");
+    expect(passwords).toMatchObject([
+      { quarantined_until: null, lag: { cause: "login_refused", summary: "it said no" } },
+    ]);
   });
 
   test("X37 a failed rotation needs attention, and one that waits does not", async () => {

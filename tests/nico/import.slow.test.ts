@@ -3,7 +3,7 @@ import { vaultClient } from "@signalbox/bus";
 import { bmcLoginPath, deriveSwitchId, nvosLoginPath } from "@signalbox/model";
 import { ImportInventoryRequest } from "@signalbox/proto/api";
 import { generateSite, inService } from "@signalbox/simulator";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { operatorOf } from "../cli/operator.fixture.ts";
 import { eventually, startSite, type TestSite } from "../site.fixture.ts";
 import { newNico } from "./nico.fixture.ts";
@@ -276,6 +276,32 @@ test("at a site that has rotated its passwords, each login is the one that works
   await site.importRacks({ id: spec.rackId, profile: "NVL72", switches: [{ name: "new", entry }] });
   await eventually(() => site.sim.getSwitch(spec.bmcMac), { bmcPassword: "bmc-version-3" });
   await site.until({ id: deriveSwitchId(spec.serial, "NVIDIA") }, { usable: true });
+});
+
+test("once Signalbox has rotated a password, NICo's versions of it count for nothing", async () => {
+  await using nico = await newNico("october");
+  const { id, switches } = await rackIn(nico);
+  const earlier = await query(
+    "select to_json(stored) as row from site.rotation_targets as stored where family = 'bmc'",
+  );
+  onTestFinished(async () => {
+    await query("delete from site.rotation_targets where family = 'bmc'");
+    for (const { row } of earlier)
+      await query(
+        "insert into site.rotation_targets select * from json_populate_record(null::site.rotation_targets, $1)",
+        row,
+      );
+  });
+  const { version } = await operator.json("credential rotate bmc --per-switch --yes");
+  await nico.query("update sitewide_credential_rotation set target_version = 9");
+  const vault = vaultClient(site.servers.bus);
+  for (const { mac, spec } of switches) {
+    await nico.insert("device_credential_rotation", { device_mac: mac, credential_type: "bmc", current_version: 9 });
+    await vault.write(`machines/bmc/${mac}/root`, { username: "root", password: spec.bmcPassword });
+  }
+  expect((await importFrom(nico, `--rack ${id} --wait`)).stderr).toContain("NICo's versions are left out");
+  const { families } = await operator.json(`credential status --family bmc --rack ${id}`);
+  expect(families).toMatchObject([{ version, converged: 0, pending: 9 }]);
 });
 
 test("where NICo keeps its secrets in PostgreSQL, supplied logins replace those of a stale vault", async () => {

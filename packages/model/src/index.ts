@@ -438,7 +438,7 @@ export {
   withoutStaged,
   withStaged,
 } from "./rotation.ts";
-export { describeFailedRotation, describeLag, LAG_CAUSES, type LagCause } from "./rotation-lag.ts";
+export { describeFailedRotation, describeLag, LAG_CAUSES, type LagCause, nextAttemptAt } from "./rotation-lag.ts";
 export { isSecretOf, REQUEST_TOKENS, type SecretKind, secretAt } from "./secret-kinds.ts";
 export type { EventTopic } from "./subjects.ts";
 export {

@@ -1,6 +1,6 @@
 // Why a switch does not have its newest password yet, and what would help.
 import type { NextAction } from "./next-action.ts";
-import { FAMILY_NAMES, type RotationRecord } from "./rotation.ts";
+import { FAMILY_NAMES, needsLoginSet, type RotationRecord } from "./rotation.ts";
 
 /** For each cause, whether it is stuck: it has failed, or will not go on until somebody acts. */
 export const LAG_CAUSES = {
@@ -15,6 +15,7 @@ export const LAG_CAUSES = {
   overdue: true,
   unusable: true,
   no_login: true,
+  login_refused: true,
   backing_off: true,
   quarantined: true,
   unverified: true,
@@ -31,8 +32,13 @@ export interface LagAdvice {
 
 type Failed = Pick<RotationRecord, "family" | "stagedVersion" | "lastError" | "lastErrorCode" | "quarantinedUntil">;
 
+/** Undefined where only an operator can end the wait. */
+export function nextAttemptAt(record: Failed): Date | undefined {
+  return needsLoginSet(record) ? undefined : (record.quarantinedUntil ?? undefined);
+}
+
 export function describeFailedRotation(record: Failed, switchId: string, now: Date): Required<LagAdvice> {
-  const { family, stagedVersion, lastError, lastErrorCode, quarantinedUntil } = record;
+  const { family, stagedVersion, lastError, lastErrorCode } = record;
   const name = FAMILY_NAMES[family];
   const setLogin = { kind: "set-login", family, switchId } as const;
   if (lastErrorCode === "noLogin")
@@ -41,6 +47,13 @@ export function describeFailedRotation(record: Failed, switchId: string, now: Da
       advice: "Store the login that it has.",
       nextAction: setLogin,
     };
+  if (needsLoginSet(record))
+    return {
+      summary: `${lastError}`,
+      advice: "It is not tried again, since that could lock the account.",
+      nextAction: setLogin,
+    };
+  const quarantinedUntil = nextAttemptAt(record);
   const what =
     stagedVersion === null ? "could not be rotated or verified" : `may be the stored one or version ${stagedVersion}`;
   const until =
@@ -48,7 +61,7 @@ export function describeFailedRotation(record: Failed, switchId: string, now: Da
       ? `; it is left alone until ${quarantinedUntil.toISOString().slice(0, 19)}Z`
       : "";
   const summary = `its ${name} password ${what}: ${lastError ?? "the last attempt failed"}${until}`;
-  if (lastErrorCode === "bmcLoginRefused" || lastErrorCode === "nvosLoginRefused")
+  if (lastErrorCode === "bmcLoginRefused")
     return { summary, advice: "If its password was changed by hand, store the one that it has.", nextAction: setLogin };
   if (lastErrorCode === "rejected") {
     const advice = "If it will never take this password, publish another.";
@@ -82,7 +95,7 @@ export function describeLag(cause: LagCause, state: string, record: Failed, swit
     case "overdue":
       return { summary: `it is making no progress in the state ${state}`, nextAction: explain };
     case "unusable":
-      return { summary: "its bring-up is unfinished, or an image has reset its NVOS password", nextAction: explain };
+      return { summary: "bring-up, adoption or an image has left its NVOS login unsettled", nextAction: explain };
     case "disabled":
       return family === "bmc"
         ? {
@@ -93,6 +106,7 @@ export function describeLag(cause: LagCause, state: string, record: Failed, swit
         : { summary: "the site's backend cannot change NVOS passwords" };
     case "unverified":
     case "no_login":
+    case "login_refused":
     case "backing_off":
     case "quarantined":
       return describeFailedRotation(record, switchId, now);

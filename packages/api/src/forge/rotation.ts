@@ -1,5 +1,5 @@
 // NICo's three methods of rotation (W05, W10, W11).
-import type { PasswordFamily } from "@signalbox/model";
+import { nextAttemptAt, type PasswordFamily } from "@signalbox/model";
 import type {
   BmcCredentialRotationRequest,
   DeviceCredentialRotationStatus,
@@ -31,7 +31,7 @@ function deviceMessage({ record, standing }: DeviceStanding): DeviceCredentialRo
     rotatingToVersion: record.stagedVersion ?? undefined,
     converged: standing === "converged",
     quarantined: standing === "quarantined",
-    quarantinedUntil: record.quarantinedUntil ?? undefined,
+    quarantinedUntil: nextAttemptAt(record),
     rotateAttempts: record.attempts,
     lastAttemptAt: record.lastAttemptAt ?? undefined,
     lastError: record.lastError ?? undefined,

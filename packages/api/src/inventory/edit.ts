@@ -2,7 +2,6 @@
 // every check, then the passwords under fresh paths, then the records that refer to them. An edit that stops half way
 // leaves only orphans in the vault, and asking again finishes it.
 import type { Vault } from "@signalbox/bus";
-import { perSwitchPaths, withoutStaged } from "@signalbox/model";
 import type { ImportInventoryResponse } from "@signalbox/proto/api";
 import { type Queryable, readRotations } from "@signalbox/store";
 import { noteTargets } from "../audit/notes.ts";
@@ -22,7 +21,7 @@ import { type Change, rackChange, switchChange } from "./changes.ts";
 import type { RackDeclaration, SwitchDeclaration } from "./declarations.ts";
 import type { WithOrigin } from "./entries.ts";
 import { withInventoryLock } from "./lock.ts";
-import { deleteManagedCopies, inChunks, storeLogins, updateManagedCopies, withLogins } from "./logins.ts";
+import { deleteManagedCopies, deleteSparePasswords, storeLogins, updateManagedCopies, withLogins } from "./logins.ts";
 import { requireIntent } from "./pending-adoptions.ts";
 import { checkUnique, describeExpected } from "./uniqueness.ts";
 
@@ -85,9 +84,7 @@ async function remove(
   }
   if (removedRackIds.length > 0) await deleteExpectedRacks(tx, removedRackIds);
   await deleteManagedCopies(vault, records);
-  // The device's own login has the confirmed password too. A staged one may be the only one that works, so it stays.
-  const confirmed = [...rotations.values()].flatMap((both) => Object.values(both).map(withoutStaged));
-  await inChunks(confirmed.flatMap(perSwitchPaths), vault.delete);
+  await deleteSparePasswords(vault, rotations);
 }
 
 function changedRecords<Record>(changes: Change<Record>[]): Record[] {

@@ -1,7 +1,7 @@
 // The inventory's use of the vault.
 import type { Vault } from "@signalbox/bus";
-import { bmcLoginPath, nvosLoginPath } from "@signalbox/model";
-import type { ExpectedSwitchRecord } from "@signalbox/store";
+import { bmcLoginPath, nvosLoginPath, pendingBmcLoginPath, perSwitchPaths, withoutStaged } from "@signalbox/model";
+import type { ExpectedSwitchRecord, SwitchRotations } from "@signalbox/store";
 import { isSameLogin, type LoginChange, type StoredSwitch } from "./changes.ts";
 
 /** Enough to fill the vault client's batches. More would only keep other callers waiting, and outlive a failure. */
@@ -54,4 +54,13 @@ export async function deleteManagedCopies(vault: Vault, records: ExpectedSwitchR
     if (managed && expectedPath && isSameLogin(managed, await vault.read(expectedPath)))
       await vault.delete(managedPath);
   });
+}
+
+/** Deletes what rotation has kept beside the devices' logins. A staged password may be the only one that works, so it stays. */
+export async function deleteSparePasswords(vault: Vault, rotations: Map<string, SwitchRotations>): Promise<void> {
+  const paths = [...rotations].flatMap(([bmcMac, { bmc, nvos }]) => [
+    ...[bmc, nvos].map(withoutStaged).flatMap(perSwitchPaths),
+    ...(bmc.stagedVersion === null && bmc.lastAttemptAt ? [pendingBmcLoginPath(bmcMac)] : []),
+  ]);
+  await inChunks(paths, vault.delete);
 }

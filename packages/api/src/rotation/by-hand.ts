@@ -1,6 +1,7 @@
 // What an operator does to one device's rotation.
 import {
   type PasswordFamily,
+  pendingBmcLoginPath,
   perSwitchPaths,
   stagedOf,
   versionPath,
@@ -45,7 +46,7 @@ export async function forgetBmcRotation({ db, vault }: ApiContext, bmcMac: strin
     const locked = (await lockSwitchesAt(tx, [bmcMac])).get(bmcMac);
     const record = (await readRotations(tx, [bmcMac])).get(bmcMac)?.bmc;
     if (!record || stagedOf(record)) return;
-    await Promise.all(perSwitchPaths(record).map(vault.delete));
+    await Promise.all([...perSwitchPaths(record), pendingBmcLoginPath(bmcMac)].map(vault.delete));
     await deleteRotations(tx, [bmcMac], ["bmc"]);
     if (locked && record.currentVersion !== null) await editSwitches(tx, [{ id: locked.id }]);
   });

@@ -52,6 +52,10 @@ const IS_ROTATING: Record<PasswordFamily, SQL> = {
 const CLAIMED_MACS = sql`select bmc_mac from ${claims} where holder_id is not null
   and (is_open or coalesce((call->>'heldUntil')::timestamptz > now(), true))`;
 
+/** Bring-up and adoption find out first whether the login works, unless a rotation is forced or has begun. */
+const AWAITS_NVOS_LOGIN = sql`(${stagedVersion} is null and ${forced} is not true
+  and (${switches.bringUpFailure} is not null or ${switches.adoption}->>'problem' = 'nvosLoginRefused'))`;
+
 /** The first cause that applies. Null when nothing is left to do. */
 function lag({ settings }: ApiContext, family: PasswordFamily): SQL<LagCause | null> {
   const unforced = (wanted: Standing): SQL => sql`${forced} is not true and ${standing(family)} = ${wanted}`;
@@ -63,6 +67,7 @@ function lag({ settings }: ApiContext, family: PasswordFamily): SQL<LagCause | n
     [sql`${switches.bmcMac} in (select bmc_mac from ${identities} where ${IS_IN_DOUBT})`, "in_doubt"],
     [sql`${STATE} in ('error', 'unrecognized')`, "error"],
     [sql`${lastErrorCode} = 'noLogin' and ${unforced("quarantined")}`, "no_login"],
+    [sql`${lastErrorCode} = 'nvosLoginRefused' and ${unforced("quarantined")}`, "login_refused"],
     [unforced("quarantined"), family === "bmc" ? "quarantined" : "backing_off"],
     // A flash outlasts the SLA of its state as a matter of course.
     [sql`${STATE} <> 'reprovisioning' and ${switches.slaEndsAt} < now() or ${switches.outcome} ? 'manual'`, "overdue"],
@@ -70,7 +75,7 @@ function lag({ settings }: ApiContext, family: PasswordFamily): SQL<LagCause | n
     [sql`${!isEnabled(settings, family)} and ${forced} is not true and ${stagedVersion} is null`, "disabled"],
     [sql`${STATE} <> 'ready'`, "busy"],
     [sql`${switches.bmcMac} in (${CLAIMED_MACS})`, "claimed"],
-    [sql`${switches.bringUpFailure} is not null or ${switches.passwordOwed} is not null`, "unusable"],
+    [sql`${switches.passwordOwed} is not null or ${family === "nvos" ? AWAITS_NVOS_LOGIN : sql`false`}`, "unusable"],
   ];
   return sql`case ${sql.join(causes.map(([applies, cause]) => sql` when ${applies} then ${cause}::text`))} else 'waiting' end`;
 }

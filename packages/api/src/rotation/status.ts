@@ -4,6 +4,7 @@ import {
   describeLag,
   isPublished,
   LAG_CAUSES,
+  nextAttemptAt,
   PASSWORD_FAMILIES,
   type PasswordFamily,
   type Standing,
@@ -94,7 +95,7 @@ export function passwordStatus({
     lastAttemptAt: record.lastAttemptAt ?? undefined,
     lastError: record.lastError ?? "",
     lastErrorCode: record.lastErrorCode ?? undefined,
-    quarantinedUntil: record.quarantinedUntil ?? undefined,
+    quarantinedUntil: nextAttemptAt(record),
     lag: told && { ...told, advice: told.advice ?? "", command: told.nextAction ? commandFor(told.nextAction) : "" },
   };
 }
