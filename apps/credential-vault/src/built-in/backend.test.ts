@@ -1,30 +1,8 @@
-import { randomBytes } from "node:crypto";
 import { join } from "node:path";
-import { vaultClient } from "@signalbox/bus";
-import { writeFileAtomically } from "@signalbox/servers";
-import { startServers } from "@signalbox/testing";
 import { expect, onTestFinished, test } from "vitest";
-import { login, rawClient, startVault } from "../vault.fixture.ts";
-
-const newKey = () => randomBytes(32).toString("base64");
-
-async function setUp() {
-  const servers = await startServers();
-  onTestFinished(() => servers.stop());
-  async function keyFile(name, ...lines) {
-    const key_file = join(servers.dir, name);
-    await writeFileAtomically(key_file, lines.join("\n"));
-    return { key_file };
-  }
-  const query = async (text) => (await servers.db.$client.query(text)).rows;
-  return {
-    servers,
-    vault: vaultClient(servers.bus),
-    keyFile,
-    query,
-    keys: async () => (await rawClient(servers).listKeys({})).keys,
-  };
-}
+import { login, startVault } from "../vault.fixture.ts";
+import { keyIdsOf } from "./keyring.ts";
+import { newKey, setUp } from "./keys.fixture.ts";
 
 test("a secret is unreadable in the database, and does not open at another path", async () => {
   const { servers, vault, query } = await setUp();
@@ -64,38 +42,20 @@ test("of two replicas that start together with different keys, one is refused", 
   expect(starts.map(({ status }) => status).sort()).toEqual(["fulfilled", "rejected"]);
 });
 
-test("a key is rotated under two replicas while reads and writes go on", async () => {
-  const { servers, vault, keyFile, keys } = await setUp();
+test("a write that is overtaken by a new key is sealed with that key", async () => {
+  const { servers, vault, keyFile, keys, query } = await setUp();
   const [old, fresh] = [newKey(), newKey()];
-  const file = await keyFile("keys", old);
-  const replicas = [await startVault(servers, file), await startVault(servers, file)];
-  const paths = Array.from({ length: 1200 }, (_, index) => `p/${index}`);
-  const expected = paths.map((path) => login(path));
-  await Promise.all(paths.map((path, index) => vault.write(path, expected[index])));
-  const [{ id: oldId }] = await keys();
-
-  await keyFile("keys", fresh, old);
-  for (let round = 0; (await keys()).some(({ id }) => id === oldId); round++) {
-    const index = (round * 37) % paths.length;
-    expect(await vault.read(paths[index])).toEqual(expected[index]);
-    expected[index] = login(`round ${round}`);
-    await vault.write(paths[index], expected[index]);
-  }
-  await Promise.all(replicas.map(({ stop }) => stop()));
-
-  await startVault(servers, await keyFile("keys", fresh));
-  expect(await keys()).toMatchObject([{ writing: true, secrets: paths.length }]);
-  expect(await Promise.all(paths.map(vault.read))).toEqual(expected);
-});
-
-test("a replica whose key file lags behind never writes under the key that is being retired", async () => {
-  const { servers, vault, keyFile, keys } = await setUp();
-  const [old, fresh] = [newKey(), newKey()];
-  await startVault(servers, await keyFile("lagging", old, fresh));
-  await (await startVault(servers, await keyFile("ahead", fresh, old))).stop();
-  const [{ id }] = await keys();
-  await vault.write("a", login("x"));
-  expect(await keys()).toEqual([{ id, writing: true, secrets: 1 }]);
+  const [freshId] = keyIdsOf(fresh, "fresh");
+  await startVault(servers, await keyFile("keys", old, fresh));
+  const other = await servers.db.$client.connect();
+  onTestFinished(() => other.release());
+  await other.query(`begin; update vault.keys set writing = false; insert into vault.keys values ('${freshId}', true)`);
+  const writing = vault.write("a", login("x"));
+  const waiting = "select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'";
+  await expect.poll(() => query(waiting)).toHaveLength(1);
+  await other.query("commit");
+  await writing;
+  expect(await keys()).toEqual([{ id: freshId, writing: true, secrets: 1 }]);
 });
 
 test("accesses past their retention are pruned", async () => {

@@ -1,9 +1,9 @@
-// Secrets encrypted in PostgreSQL. Each call is one statement, and rows are locked in order of path.
+// Secrets encrypted in PostgreSQL. Rows are locked in order of path.
 
 import type { Login } from "@signalbox/proto/internal";
 import { repeat, type ServiceContext } from "@signalbox/service";
 import { required } from "@signalbox/service/settings";
-import { type Database, openReserve, type Queryable } from "@signalbox/store";
+import { type Database, inTransaction, openReserve, type Queryable } from "@signalbox/store";
 import { keys, secrets } from "@signalbox/store/vault";
 import { gauge, reportGauges } from "@signalbox/telemetry";
 import { and, eq, gt, inArray, type SQL, sql } from "drizzle-orm";
@@ -11,9 +11,7 @@ import { type Backend, type Stored, Unreadable } from "../backend.ts";
 import { type Key, seal, unseal } from "./cipher.ts";
 import { type Keyring, neededKeys, openKeyring } from "./keyring.ts";
 import { reencrypt } from "./rotation.ts";
-
-/** The file is polled, because a watch misses the swap of links by which Kubernetes updates a secret. */
-const KEY_FILE_POLL_MS = 2000;
+import { advanceSuccession, KEY_FILE_POLL_MS } from "./succession.ts";
 
 type Sealed = typeof secrets.$inferSelect;
 
@@ -41,17 +39,30 @@ function builtInBackend(db: Database, reserve: Database, keyring: Keyring): Back
   async function writingKey(): Promise<Key> {
     const [{ id = "" } = {}] = await db.select().from(keys).where(eq(keys.writing, true));
     await catchUp([id]);
-    return keyring.find(id) ?? keyring.writing();
+    const key = keyring.find(id);
+    if (!key) throw new Error("the database names no writing key; restart credential-vault");
+    return key;
   }
 
-  async function insertion(logins: Map<string, Login>): Promise<SQL> {
+  /**
+   * Returns the paths that were written. The key's row is held meanwhile, so nothing is sealed with a key after it has
+   * been replaced, and a key that no secret needs can be dropped.
+   */
+  async function insert(logins: Map<string, Login>, onConflict: SQL): Promise<string[]> {
+    if (logins.size === 0) return [];
     const key = await writingKey();
     const sealed = [...logins].map(([path, login]) => seal(key, path, login));
-    return sql`
-      insert into ${secrets} (path, key_id, sealed)
-      select path, ${key.id}, sealed
-      from unnest(${sql.param([...logins.keys()])}::text[], ${sql.param(sealed)}::bytea[]) as given (path, sealed)
-      order by path collate "C"`;
+    const written = await inTransaction(db, async (tx) => {
+      const [held] = await tx.select().from(keys).where(eq(keys.id, key.id)).for("share");
+      if (!held?.writing) return undefined;
+      return tx.execute<{ path: string }>(sql`
+        insert into ${secrets} (path, key_id, sealed)
+        select path, ${key.id}, sealed
+        from unnest(${sql.param([...logins.keys()])}::text[], ${sql.param(sealed)}::bytea[]) as given (path, sealed)
+        order by path collate "C"
+        on conflict (path) ${onConflict} returning path`);
+    });
+    return written ? written.rows.map(({ path }) => path) : insert(logins, onConflict);
   }
 
   /**
@@ -73,16 +84,11 @@ function builtInBackend(db: Database, reserve: Database, keyring: Keyring): Back
       return unsealAll(paths, rows, keyring.find);
     },
     async write(logins) {
-      await db.execute(
-        sql`${await insertion(logins)} on conflict (path) do update set key_id = excluded.key_id, sealed = excluded.sealed`,
-      );
+      await insert(logins, sql`do update set key_id = excluded.key_id, sealed = excluded.sealed`);
       return new Map();
     },
     async create(logins) {
-      const { rows } = await db.execute<{ path: string }>(
-        sql`${await insertion(logins)} on conflict do nothing returning path`,
-      );
-      const created = new Set(rows.map(({ path }) => path));
+      const created = new Set(await insert(logins, sql`do nothing`));
       return new Map([...logins.keys()].map((path) => [path, created.has(path)]));
     },
     async delete(paths) {
@@ -116,11 +122,18 @@ export async function startBuiltInBackend(context: ServiceContext): Promise<Back
     return (await neededKeys(db)).reduce((sum, key) => sum + (key.writing ? 0 : key.secrets), 0);
   }
 
-  repeat(context, "rotate the key", KEY_FILE_POLL_MS, async (stopping) => {
+  const reported = new Set<string>();
+  repeat(context, "follow the key file", KEY_FILE_POLL_MS, async () => {
     await keyring.reload();
+    const obstacle = await advanceSuccession(db, keyring.ids());
+    if (!obstacle || reported.has(obstacle)) return;
+    reported.add(obstacle);
+    log.warn(obstacle);
+  });
+
+  repeat(context, "rotate the key", KEY_FILE_POLL_MS, async (stopping) => {
     const moved = await reencrypt(db, keyring, stopping);
-    if (moved > 0)
-      log.info({ key: keyring.writing().id, moved, remaining: await underOlderKeys() }, "re-encrypted secrets");
+    if (moved > 0) log.info({ moved, remaining: await underOlderKeys() }, "re-encrypted secrets");
   });
 
   const meaning = "Secrets that a key rotation has yet to re-encrypt";

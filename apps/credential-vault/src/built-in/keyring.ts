@@ -1,4 +1,5 @@
 // The keys of the key file, checked against the database before any of them is used.
+import { randomBytes } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import type { VaultKey } from "@signalbox/proto/internal";
 import { SettingsError } from "@signalbox/service/settings";
@@ -8,10 +9,11 @@ import { count, desc, eq, sql } from "drizzle-orm";
 import type { Logger } from "pino";
 import { type Key, keyFrom } from "./cipher.ts";
 
-type Keys = [writing: Key, ...older: Key[]];
+type Keys = [newest: Key, ...older: Key[]];
 
 export interface Keyring {
-  writing(): Key;
+  /** In the order of the file. */
+  ids(): [string, ...string[]];
   find(id: string): Key | undefined;
   /** Loads the file if it has changed. An unusable file is logged once, and the keys in use stay. */
   reload(): Promise<void>;
@@ -25,6 +27,9 @@ export async function readKeys(file: string): Promise<Keys> {
   });
   return parseKeys(text, file);
 }
+
+/** A line for a key file. */
+export const newKeyLine = (): string => `${randomBytes(32).toString("base64")}\n`;
 
 export function keyIdsOf(text: string, file: string): string[] {
   return parseKeys(text, file).map(({ id }) => id);
@@ -59,17 +64,13 @@ export async function requireNeededKeys(db: Queryable, file: string, offered: Ke
   throw refusal(file, `holds the wrong key: ${needs}. Nothing was changed`);
 }
 
-/**
- * Makes the first key the site's writing key, unless a needed key is missing. Replicas do this under a lock, so one key
- * wins.
- */
+/** Refuses a file that lacks a needed key. A new site writes with the first, and the lock lets one replica's key win. */
 async function adopt(db: Database, file: string, offered: Keys): Promise<void> {
   await inTransaction(db, async (tx) => {
     await tx.execute(sql`lock table ${keys} in exclusive mode`);
     await requireNeededKeys(tx, file, offered);
     const [{ id }] = offered;
-    await tx.insert(keys).values({ id, writing: true }).onConflictDoNothing();
-    await tx.update(keys).set({ writing: eq(keys.id, id) });
+    if ((await tx.select().from(keys)).length === 0) await tx.insert(keys).values({ id, writing: true });
   });
 }
 
@@ -98,7 +99,7 @@ export async function openKeyring(db: Database, file: string, log: Logger): Prom
   }
 
   return {
-    writing: () => held[0],
+    ids: () => held.map(({ id }) => id) as [string, ...string[]],
     find: (id) => held.find((key) => key.id === id),
     reload() {
       reloading ??= reload().finally(() => {

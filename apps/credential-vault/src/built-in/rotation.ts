@@ -9,11 +9,10 @@ const PAGE = 500;
 
 /** Moves secrets from older keys to the writing one, and returns how many. Those that do not open stay as they are. */
 export async function reencrypt(db: Database, keyring: Keyring, stopping: AbortSignal): Promise<number> {
-  const target = keyring.writing();
   const known = await db.select().from(keys);
-  // Replicas with different key files would undo each other's work, so this one must agree with the database.
-  if (!known.some(({ id, writing }) => writing && id === target.id)) return 0;
-  const older = known.filter(({ writing }) => !writing).map(({ id }) => id);
+  const target = keyring.find(known.find(({ writing }) => writing)?.id ?? "");
+  if (!target) return 0;
+  const older = known.filter(({ writing, offeredAt }) => !writing && !offeredAt).map(({ id }) => id);
 
   let moved = 0;
   let after: string | undefined = older.length > 0 ? "" : undefined;
@@ -39,6 +38,7 @@ export async function reencrypt(db: Database, keyring: Keyring, stopping: AbortS
         join unnest(${column("path")}::text[], ${column("was")}::bytea[], ${column("sealed")}::bytea[])
           as change (changed_path, was, sealed) on path = changed_path
         where ${eq(secrets.sealed, sql`was`)}
+          and exists (select from ${keys} where id = ${target.id} and writing for share)
         for update of secrets skip locked)
       update ${secrets} set key_id = ${target.id}, sealed = free.sealed from free where ${secrets.path} = free.path`);
     moved += rowCount ?? 0;

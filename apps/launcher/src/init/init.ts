@@ -1,5 +1,4 @@
 // A folder for each container, holding only what that container needs. docs/security.md lists the files.
-import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
@@ -8,6 +7,7 @@ import { PROGRAM } from "@signalbox/cli/kit/invocation";
 import { note, printJson } from "@signalbox/cli/kit/output";
 import { count } from "@signalbox/cli/kit/text";
 import { saveLogin } from "@signalbox/console/logins";
+import { newKeyLine } from "@signalbox/credential-vault/keys";
 import { shellWord } from "@signalbox/model";
 import { natsLogins, newPassword, roleOfUser } from "@signalbox/servers";
 import { type Address, formatAddress, parseAddress } from "@signalbox/service/settings";
@@ -141,7 +141,7 @@ export async function initSite(dir: string, options: InitOptions): Promise<{ wri
 
   await identity("component-manager", { name: "api", hosts: ["component-manager", ...(options.apiHost ?? [])] });
   await keepAccessFile(folder);
-  await folder.keep(VAULT_KEY, () => `${randomBytes(32).toString("base64")}\n`);
+  await folder.keep(VAULT_KEY, newKeyLine);
   for (const service of SERVICES) {
     const bus = {
       url: `tls://${formatAddress(nats)}`,

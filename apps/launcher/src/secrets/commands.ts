@@ -1,4 +1,6 @@
 // Only declarations: each action loads its own code, so that operator commands start fast.
+
+import { action } from "@signalbox/cli/kit/action";
 import { list, oneValue, waiting } from "@signalbox/cli/kit/options";
 import { ROLES } from "@signalbox/model/roles";
 import { Argument, type Command } from "commander";
@@ -32,6 +34,11 @@ export function addSecretsCommands(program: Command): void {
     .action(async (dir: string, step: CaStep | undefined, _options: unknown, command: Command) => {
       await (await import("./ca.ts")).rotateCaCommand(dir, step, command.optsWithGlobals());
     });
+
+  add("vault-key", "replace the built-in vault's key in two steps: add a new one, drop the old one")
+    .addArgument(new Argument("[step]").choices(["add", "drop"]).default("add"))
+    .option("--dry-run", "only say what would change")
+    .action(action(async () => (await import("./vault-key.ts")).rotateVaultKey));
 
   addAccessCommands(secrets);
   addSubscriberCommands(secrets);

@@ -55,7 +55,7 @@ export async function carryOut(dir: string, makePlan: () => Promise<Plan>, optio
   }
   // The API's folder comes last, since it may refuse the old keys of the others.
   const copy = [...new Set(concerns.map((name) => dirname(name)))]
-    .filter((at) => !at.startsWith("authority"))
+    .filter((at) => at !== "." && !at.startsWith("authority"))
     .sort((a, b) => Number(a === API_FOLDER) - Number(b === API_FOLDER));
   const reload = Object.keys(RELOADS).filter((server) => concerns.includes(`${server}/tls.crt`));
   if (options.json)

@@ -1,10 +1,9 @@
 // A site has one key file. It is the one in the secrets, or the one that the settings name, or the data folder's own.
 // Once a site has run with secrets, the data folder's is a link to theirs, so the key is found with or without them.
-import { randomBytes } from "node:crypto";
 import { existsSync, lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { rename, rm, symlink } from "node:fs/promises";
 import { join } from "node:path";
-import { keyIdsOf } from "@signalbox/credential-vault/keys";
+import { keyIdsOf, newKeyLine } from "@signalbox/credential-vault/keys";
 import { writeFileAtomically } from "@signalbox/servers";
 import { type KeyFile, missingKeys, readKeyFile } from "../backup/keys.ts";
 import type { DataFolder } from "./data-folder.ts";
@@ -71,7 +70,7 @@ async function ownKey(dir: string): Promise<string> {
         "restore it, or set signalbox.vault.key_file",
     );
   }
-  await writeFileAtomically(keyFile, `${randomBytes(32).toString("base64")}\n`);
+  await writeFileAtomically(keyFile, newKeyLine());
   return keyFile;
 }
 

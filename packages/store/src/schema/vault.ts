@@ -18,10 +18,12 @@ export const secrets = vault.table(
   (table) => [index("secrets_by_key").on(table.keyId)],
 );
 
-/** Every key that has been the writing one. */
+/** Every key that has been the writing one, or is about to be. */
 export const keys = vault.table("keys", {
   id: text().primaryKey(),
   writing: boolean().notNull(),
+  /** Set only until a new key first writes. A replica that lacks the key deletes the row, which starts the wait again. */
+  offeredAt: timestamp({ withTimezone: true }),
 });
 
 export const accesses = vault.table(

@@ -1,0 +1,1 @@
+ALTER TABLE "vault"."keys" ADD COLUMN "offered_at" timestamp with time zone;
