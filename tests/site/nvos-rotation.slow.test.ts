@@ -2,17 +2,20 @@
 import { vaultClient } from "@signalbox/bus";
 import { nvosLoginPath, siteNvosPasswordPath, versionPath } from "@signalbox/model";
 import { ListPasswordsRequest, MaintenanceAction, RotatePasswordRequest, TakeHoldsRequest } from "@signalbox/proto/api";
+import { NvSwitchComponent } from "@signalbox/proto/forge";
 import { FaultKind, JobKind } from "@signalbox/simulator";
 import { describe, expect, test } from "vitest";
 import { eventually, type TestSwitch } from "../site.fixture.ts";
-import { operateSite } from "./operator.fixture.ts";
+import { componentCalls } from "./components.fixture.ts";
+import { APPLIED, configureSite } from "./config.fixture.ts";
+import { manifestOf } from "./racks.fixture.ts";
 
 const PASSWORD = "Configuring/RotateOsPassword";
 const has = (text: string) => expect.stringContaining(text);
 
 /** A backoff lasts a minute, so only forcing ends one here. */
 async function rotatingSite(options = {}) {
-  const site = await operateSite(options);
+  const site = await configureSite(options);
   const { api, device } = site;
   const vault = vaultClient(site.servers.bus);
   const statusOf = async (one: TestSwitch) =>
@@ -73,7 +76,7 @@ test("W12 W20 a held rack rotates one switch at a time, and stays Ready, whole a
     );
     expect(await rotating()).toEqual([one]);
     await site.cure(one);
-    expect((await site.converged(one, version)).jobsSubmitted.password).toBe(1);
+    expect(await site.converged(one, version)).toMatchObject({ jobsSubmitted: { password: 1 } });
     expect((await site.history(one)).slice(-3)).toEqual(["Ready", PASSWORD, "Ready"]);
     waiting.delete(one);
   }
@@ -112,6 +115,18 @@ test("W04 W21 a password of its own goes when it is superseded, or the switch is
 
   await site.converged(one, await site.publish());
   expect(await ownPaths(one)).toEqual([]);
+});
+
+test("X31 an NVOS image is followed by the rotated password", async () => {
+  const one = await site.readySwitch();
+  const version = await site.publish();
+  const before = await site.converged(one, version);
+  await componentCalls(site.api).update([one], manifestOf("3"), { components: [NvSwitchComponent.NVOS] });
+  await site.succeeds((await site.operationsOf(one.id))[0]);
+  expect((await site.converged(one, version)).jobsSubmitted).toMatchObject({
+    image: 1,
+    password: before.jobsSubmitted.password + 1,
+  });
 });
 
 describe("when something goes wrong", () => {
@@ -186,6 +201,35 @@ describe("when something goes wrong", () => {
       await api.nvosLogins.setNvosLogin({ switch: one.name, username: "", password });
     }
     await converged(one, version);
+  });
+
+  test("X47 five resources of a switch cost its account one refusal, and go on with the corrected login", async () => {
+    const { one, version } = await rotating(() => {});
+    await converged(one, version);
+    await eventually(async () => (await faulty.rows("select from site.nvos_statuses where id = $1", one.id)).length, 1);
+    await sim.changeSwitch({ bmcMac: one.mac, nvosPassword: "by-hand" });
+    const { nvosRefusals } = await device(one);
+    const specs = Object.entries({
+      hostname: "leaf",
+      login_banner: "Keep out",
+      ntp_servers: ["192.0.2.1"],
+      dns_servers: ["192.0.2.2"],
+      syslog_servers: ["192.0.2.3"],
+    });
+    await faulty.send(
+      ...specs.map(([key, value], index) => ({
+        kind: "NvosSettings",
+        name: `part-${index}`,
+        switch: one.name,
+        spec: { [key]: value },
+      })),
+    );
+    await faulty.stands(one, ...specs.map(() => ({ Ready: "False LoginRefused" })));
+    expect(await device(one)).toMatchObject({ nvosRefusals: nvosRefusals + 1, nvosLockouts: 0 });
+
+    await api.nvosLogins.setNvosLogin({ switch: one.name, username: "", password: "by-hand" });
+    await converged(one, await faulty.publish());
+    await faulty.stands(one, ...specs.map(() => APPLIED));
   });
 
   test("W19 a request waits behind a job that hangs, which an operator can abandon", async () => {

@@ -29,3 +29,9 @@ export class NoConnection extends SwitchFault {
     super("Unreachable", message);
   }
 }
+
+/** For a `catch` that gives a fault of the switch's as a value, and throws any other error on. */
+export function asFault(error: unknown): SwitchFault {
+  if (error instanceof SwitchFault) return error;
+  throw error;
+}

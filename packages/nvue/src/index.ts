@@ -1,6 +1,6 @@
 export { asTree, isTree, type NvueClient, openClient, refusal, type Tree } from "./client.ts";
 export { type Certificate, type Connector, createConnector, type Host, nvuePort } from "./connection.ts";
-export { type FaultReason, NoConnection, SwitchFault } from "./fault.ts";
+export { asFault, type FaultReason, NoConnection, SwitchFault } from "./fault.ts";
 export {
   describeSigns,
   type Evidence,

@@ -64,7 +64,7 @@ export function callHandlers(
       return { passwordPath, isCopy: await isCopyOfSite(vault, bmcMac, passwordPath) };
     },
     keepFirstPassword: ({ bmcMac, passwordPath }) => keepFirstPassword(vault, bmcMac, passwordPath).then(() => ({})),
-    checkPassword: ({ bmcMac, version }) => newPasswords.check(bmcMac, version),
+    checkPassword: newPasswords.check,
     keepNewPassword: ({ bmcMac, version }) => newPasswords.keep(bmcMac, version as PasswordVersion).then(() => ({})),
   };
 }

@@ -9,14 +9,19 @@ import {
   stagedOf,
   versionPath,
 } from "@signalbox/model";
-import { createRefusals, SwitchFault } from "@signalbox/nvue";
-import { type CheckPasswordResponse, PasswordFinding as Finding, type Login } from "@signalbox/proto/internal";
+import { asFault, createRefusals, SwitchFault } from "@signalbox/nvue";
+import {
+  type CheckPasswordRequest,
+  type CheckPasswordResponse,
+  PasswordFinding as Finding,
+  type Login,
+} from "@signalbox/proto/internal";
 import type { ServiceContext } from "@signalbox/service";
 import { findEndpoints, readIdentities, readRotations, type SwitchRotations } from "@signalbox/store";
 import type { IdentityReader, Subject } from "../identity/reader.ts";
 
 export interface NewPasswords {
-  check(bmcMac: string, version: PasswordVersion | undefined): Promise<CheckPasswordResponse>;
+  check(request: CheckPasswordRequest): Promise<CheckPasswordResponse>;
   /** What the job is to set, as read from the vault. */
   staged(bmcMac: string): Promise<string | undefined>;
   /** It may be repeated. */
@@ -76,7 +81,7 @@ export function createNewPasswords(
   }
 
   return {
-    async check(bmcMac, version) {
+    async check({ bmcMac, version, isAfterJob }) {
       const endpoint = (await findEndpoints(db, [bmcMac])).get(bmcMac);
       const identity = (await readIdentities(db, [bmcMac])).get(bmcMac);
       if (!endpoint || !identity) return { finding: Finding.NO_LOGIN, message: "the switch has no expected switch" };
@@ -93,17 +98,17 @@ export function createNewPasswords(
       if (stored.password === NVOS_FACTORY_LOGIN.password)
         return { finding: Finding.UNREADABLE, message: "NVUE does not take the factory's expired login" };
 
-      const isSame = password === stored.password;
-      const first = await logIn(subject, stored, isSame ? Finding.VERSION : Finding.STORED).catch((error: unknown) => {
-        if (error instanceof SwitchFault) return troubleWith(subject, error);
-        throw error;
-      });
-      if (first.finding !== Finding.REFUSED || !password || isSame) return first;
-      const other = { ...stored, password };
+      const ask = (login: Login): Promise<CheckPasswordResponse> =>
+        logIn(subject, login, login.password === password ? Finding.VERSION : Finding.STORED);
+      const answer = (reply: CheckPasswordResponse | SwitchFault): CheckPasswordResponse =>
+        reply instanceof SwitchFault ? troubleWith(subject, reply) : reply;
+      const other = password && password !== stored.password ? { ...stored, password } : undefined;
+      const first = answer(await ask((isAfterJob && other) || stored).catch(asFault));
+      if (first.finding !== Finding.REFUSED || !other) return first;
+      if (isAfterJob) return answer(await ask(stored).catch(asFault));
       // A job or an operator may have given the tray that password since it was refused.
       const occasion = `${bmcMac} ${record.attempts} ${record.forced && endpoint.record?.revision}`;
-      const second = await refusals.unlessRefused([occasion, other], () => logIn(subject, other, Finding.VERSION));
-      return second instanceof SwitchFault ? troubleWith(subject, second) : second;
+      return answer(await refusals.unlessRefused([occasion, other], () => ask(other)));
     },
 
     async staged(bmcMac) {

@@ -1,6 +1,7 @@
 // One tray's NVUE: whether it answers, takes its login, is the declared tray, and is in service.
-import { isLoginUnsettled, nvosLoginPath, type ServiceReading } from "@signalbox/model";
+import { isLoginUnsettled, nvosLoginPath, type ServiceReading, whyHeldBack } from "@signalbox/model";
 import {
+  asFault,
   type Connector,
   type Greeting,
   greet,
@@ -27,11 +28,6 @@ export interface NvosAnswer {
 }
 
 type Context = Pick<Surroundings, "ownerOf" | "canSetNvosPassword">;
-
-function asFault(error: unknown): SwitchFault {
-  if (error instanceof SwitchFault) return error;
-  throw error;
-}
 
 async function logIn(connector: Connector, host: Host, login: Login): Promise<NvosAnswer> {
   await using client = openClient(connector, host, login, AbortSignal.timeout(READ_MS));
@@ -103,6 +99,7 @@ function isHeldBack({ record }: Target): boolean {
 export async function lookAtNvos(target: Target, connector: Connector, surroundings: Surroundings): Promise<Look> {
   const { address, login } = target.nvos;
   if (!address) return found("noAddress", "NVOS has no address yet");
+  if (target.heldBack.includes("nvos")) return found("leftAlone", `NVOS was not asked: ${whyHeldBack("nvos")}`);
   if (isHeldBack(target)) return found("leftAlone", "NVOS does not take the site's login, so it was not asked");
   const host = { ip: address, name: target.name };
   const greeting = await greet(connector, host).catch(asFault);

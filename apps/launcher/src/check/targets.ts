@@ -31,6 +31,7 @@ export interface Target {
   nvos: Port;
   /** What the site knows, if this is already one of its switches. */
   record: EndpointRecord["record"];
+  heldBack: EndpointRecord["heldBack"];
   bmcState: BmcState | undefined;
 }
 
@@ -124,6 +125,7 @@ export function targetsOf(
       bmc: port("bmc", bmcLoginPath(bmcMac)),
       nvos: port("nvos", nvosLoginPath(bmcMac)),
       record: known?.record ?? null,
+      heldBack: known?.heldBack ?? [],
       bmcState: stored.bmcStates.get(bmcMac),
     };
   });

@@ -5,6 +5,7 @@ import {
   backoffMs,
   cannot,
   isNewsToRack,
+  isRotating,
   isUsable,
   type SwitchRecord,
 } from "@signalbox/model";
@@ -29,8 +30,8 @@ export function isAdopted({ expected, expectsAdoption, members }: RackFacts): bo
   return Boolean(expected?.adoption) || expectsAdoption || members.some(({ adoption }) => adoption);
 }
 
-function isRead({ adoption, state }: SwitchRecord): boolean {
-  return Boolean(adoption?.readAt) && AT_REST.includes(state.state);
+function isRead(one: SwitchRecord): boolean {
+  return Boolean(one.adoption?.readAt) && (AT_REST.includes(one.state.state) || isRotating(one));
 }
 
 /** The backend logs in to each switch that it is asked about. */
@@ -40,8 +41,10 @@ function mayAsk(one: SwitchRecord): boolean {
 }
 
 /** It is about to have news, and one reading of the fabric then serves for all. */
-function isPassing({ adoption, state, pause, outcome }: SwitchRecord): boolean {
+function isPassing({ adoption, state, phase, pause, outcome }: SwitchRecord): boolean {
   if (!adoption || pause) return false;
+  // Its login is about to be held back, and with it the reading of the whole rack.
+  if (isRotating({ state, phase })) return true;
   if (state.state === "initializing") return outcome?.outcome === "transition";
   return PASSING.includes(state.state) || (state.state === "ready" && !adoption.readAt);
 }

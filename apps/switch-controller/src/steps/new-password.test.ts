@@ -185,15 +185,18 @@ describe("the job", () => {
   const refused = { getCall: { "sw-1": { outcome: "failed", message: "401", failureCode: "nvosLoginRefused" } } };
   scenarios(changing({ job: { isFirst: true } }), {
     "W19 is waited for": { given, replies: job("running"), ends: "wait", turn: undefined },
+    "W20 completes, and has changed nothing": { given, rotation: { stagedVersion: 2, lastErrorCode: "unconfirmed" } },
+    "W20 completes, where only RMS can tell": { given, replies: nvue("UNREADABLE"), rotation: { currentVersion: 2 } },
     "W20 completes": {
       given,
+      replies: nvue("VERSION"),
       ends: "Ready",
       turn: "end",
       rotation: { currentVersion: 2, stagedVersion: null, jobId: null, attempts: 1, passwordSetAt: NOW },
     },
     "W20 is not confirmed until the vault has the login": {
       given,
-      replies: { keepNewPassword: new Error("the vault is down") },
+      replies: { ...nvue("VERSION"), keepNewPassword: new Error("the vault is down") },
       ends: "retry",
       rotation: undefined,
     },

@@ -1,7 +1,7 @@
 // Takes a switch to the target's NVOS password, in bring-up or from Ready (W13 to W20).
 //
-// NVUE is asked which password works before the job, and again after one that did not complete. A job for a tray that has
-// neither costs the account three refusals, and only that answer shows whether a job that failed has changed anything.
+// NVUE is asked which password works before the job, and again after it. A job for a tray that has neither costs the account
+// three refusals, and only NVUE's answer shows what a job has done, whatever RMS says of it.
 // No failure leads to Error or keeps the switch here: it goes into the record, and the switch backs off in Ready.
 import {
   BRING_UP,
@@ -52,11 +52,12 @@ function awaitOperator(facts: SwitchFacts, rotation: RotationRecord, why: string
 }
 
 function check(
-  { rotations: { nvos } }: SwitchFacts,
+  { record, rotations: { nvos } }: SwitchFacts,
   version: PasswordVersion | null,
   onReply: (reply: CheckPasswordResponse) => SwitchDecision,
 ): SwitchDecision {
-  const request = { bmcMac: nvos.bmcMac, version: version ?? undefined };
+  const isAfterJob = record.attempts.passwordChange?.job !== undefined;
+  const request = { bmcMac: nvos.bmcMac, version: version ?? undefined, isAfterJob };
   return { kind: "call", name: "checkPassword", request, onReply };
 }
 
@@ -127,6 +128,17 @@ function afterJob(facts: SwitchFacts, staged: PasswordVersion, cause: Cause, has
   });
 }
 
+/** RMS's word counts where NVUE cannot be asked. After a restore it may be about a job of long ago. */
+function afterCompletion(facts: SwitchFacts, staged: PasswordVersion, job: string): SwitchDecision {
+  const { nvos } = facts.rotations;
+  return check(facts, staged, ({ finding, message }) => {
+    if (finding === Finding.REFUSED) return awaitOperator(facts, nvos, `${message}; ${job} had completed`);
+    if (finding === Finding.NO_VERSION) return backOff(facts, nvos, { code: "incomplete", message });
+    if (finding !== Finding.STORED) return converge(facts, staged);
+    return backOff(facts, nvos, { code: "unconfirmed", message: `${job} completed, but NVOS has its old password` });
+  });
+}
+
 function send(facts: SwitchFacts, staged: PasswordVersion, isFirst: boolean): SwitchDecision {
   const { nvos } = facts.rotations;
   const unsent = (code: ProblemCode, message: string): SwitchDecision =>
@@ -151,7 +163,7 @@ function send(facts: SwitchFacts, staged: PasswordVersion, isFirst: boolean): Sw
 function follow(facts: SwitchFacts, staged: PasswordVersion, jobId: string): SwitchDecision {
   const job = `the password job ${jobId}`;
   return awaitJob(facts, "password", jobId, {
-    completed: () => converge(facts, staged),
+    completed: () => afterCompletion(facts, staged, job),
     failed: (message, code = "callFailed") =>
       afterJob(facts, staged, { code, message: `${job} failed: ${message}` }, true),
     lost: (message) =>

@@ -96,7 +96,8 @@ function activityOf({ state, isAbsent, isOff }: Row, claim: Claim | null): PortF
   if (isAbsent || state === "decommissioning") return "absent";
   const action = claim?.call?.action ?? "";
   if (isFlash(action) || POWER_ACTIONS.some((one) => one === action)) return "restarting";
-  // A write of configuration is tried again and again while NVOS is dead, and must not hide that.
+  // A rotation and a write of configuration are tried again and again while NVOS is dead, and must not hide that.
+  if (claim?.holder.kind === "rotation") return "running";
   return state === "ready" && (!claim || claim.holder.kind === "configuration") ? "running" : "busy";
 }
 
