@@ -4,11 +4,12 @@ import { listCertificates } from "@signalbox/client";
 import { ListCertificatesRequest } from "@signalbox/proto/api";
 import { FaultKind } from "@signalbox/simulator";
 import { expect, test } from "vitest";
+import { pruneClients } from "../../packages/api/src/certificates/clients.ts";
 import { operatorOf } from "../cli/operator.fixture.ts";
 import { operateSite, refusal } from "../site/operator.fixture.ts";
 import { eventually } from "../site.fixture.ts";
 
-const site = await operateSite({ bmcsAtOwnAddresses: true });
+const site = await operateSite({ bmcsAtOwnAddresses: true, settings: { signalbox: { health: { interval: "3s" } } } });
 const cli = operatorOf(site);
 const { api, sim } = site;
 
@@ -79,6 +80,34 @@ test("pages of any size give the same list, soonest first and unknown last", asy
   const ends = whole.map(([end]) => end);
   expect(ends).toEqual(ends.toSorted((a, b) => a - b));
   for (const pageSize of [1, 2, 5]) expect(summary(await listed({ ...query, pageSize }))).toEqual(whole);
+});
+
+test("a client's certificate is forgotten once it has been left behind, or has long expired", async () => {
+  // The fingerprint, which says what is to become of it, the name, the key, and the hours since its issue and its use.
+  const seen = [
+    ["newest", "ada", "k1", 1, 0],
+    ["still open", "ada", "k1", 50, 0.01],
+    ["gone: renewed", "ada", "k1", 50, 0.1],
+    ["other machine", "ada", "k2", 50, 20],
+    ["gone: replaced", "ada", "k3", 50, 30],
+    ["only one", "bob", "k4", 500, 400],
+    ["gone: expired", "eve", "k5", 2000, 1900],
+  ];
+  for (const row of seen)
+    await site.rows(
+      `insert into site.client_certificates (fingerprint, name, key_id, not_before, observed_at, not_after, names, chain, subject, issuer)
+       select $1, $2, $3, issued, now() - $5 * interval '1h', issued + interval '1000h', '[]', '[]', '', ''
+       from (select now() - $4 * interval '1h' as issued) as times`,
+      ...row,
+    );
+  await pruneClients(site.servers.db);
+  const left = await site.rows("delete from site.client_certificates returning fingerprint");
+  expect(left.map(({ fingerprint }) => fingerprint).sort()).toEqual([
+    "newest",
+    "only one",
+    "other machine",
+    "still open",
+  ]);
 });
 
 test("bad input is refused with its cause", async () => {

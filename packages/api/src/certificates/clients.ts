@@ -4,7 +4,7 @@ import { repeat, type ServiceContext } from "@signalbox/service";
 import type { AccessRules } from "@signalbox/service/settings";
 import { fromNow, type Queryable } from "@signalbox/store";
 import { clientCertificates } from "@signalbox/store/site";
-import { getTableColumns, sql } from "drizzle-orm";
+import { sql } from "drizzle-orm";
 import { whyShutOut } from "../access/caller.ts";
 import type { Peer, Peers } from "../access/peers.ts";
 
@@ -31,20 +31,23 @@ async function save(db: Queryable, peer: Peer, name: string): Promise<void> {
   const facts = factsOf(peer.chain[0]);
   if (!facts) return;
   const row = { ...facts, name, names: peer.names, chain: peer.chain.map(String), observedAt: sql`now()` };
-  const { name: ownName, keyId } = getTableColumns(clientCertificates);
   await db
     .insert(clientCertificates)
     .values(row)
-    .onConflictDoUpdate({ target: [ownName, keyId], set: row });
+    .onConflictDoUpdate({ target: clientCertificates.fingerprint, set: row });
 }
 
-/** A client that has gone on with a newer key has left the old one behind, whose expiry then concerns nobody. */
-async function prune(db: Queryable): Promise<void> {
+/**
+ * The expiry of a certificate that its client has left behind concerns nobody. One that was renewed goes once no
+ * connection has it open. One with another key may be on another machine, and is given a day.
+ */
+export async function pruneClients(db: Queryable): Promise<void> {
   await db.execute(sql`
     delete from ${clientCertificates} as own where not_after < ${fromNow(-KEEP_EXPIRED_MS)}
-      or observed_at < ${fromNow(-DAY_MS)} and exists (
+      or exists (
         select from ${clientCertificates} as newer
-        where newer.name = own.name and newer.not_before > own.not_before and newer.observed_at > own.observed_at)`);
+        where newer.name = own.name and newer.not_before > own.not_before and newer.observed_at > own.observed_at
+          and own.observed_at < case newer.key_id when own.key_id then ${fromNow(-2 * SAVE_AGAIN_MS)} else ${fromNow(-DAY_MS)} end)`);
 }
 
 export function recordClients(context: ServiceContext, peers: Peers): void {
@@ -62,5 +65,5 @@ export function recordClients(context: ServiceContext, peers: Peers): void {
       await save(db, peer, name);
     }
   });
-  repeat(context, "forget the old certificates of clients", DAY_MS / 24, () => prune(db));
+  repeat(context, "forget the old certificates of clients", SAVE_AGAIN_MS, () => pruneClients(db));
 }

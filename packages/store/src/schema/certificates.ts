@@ -30,7 +30,7 @@ export const switchCertificates = site.table(
   ],
 );
 
-/** The certificate that each client last showed to the API with each of its keys. The component manager writes it. */
+/** The certificates that clients have shown to the API. The component manager writes them. */
 export const clientCertificates = site.table(
   "client_certificates",
   {
@@ -42,7 +42,7 @@ export const clientCertificates = site.table(
     chain: jsonb().$type<string[]>().notNull(),
     ...facts(),
   },
-  (table) => [primaryKey({ columns: [table.name, table.keyId] })],
+  (table) => [primaryKey({ columns: [table.fingerprint] })],
 );
 
 /** Every service writes its own row, and the API those of the console and the DHCP adapters. */

@@ -1,0 +1,2 @@
+ALTER TABLE "site"."client_certificates" DROP CONSTRAINT "client_certificates_name_key_id_pk";--> statement-breakpoint
+ALTER TABLE "site"."client_certificates" ADD CONSTRAINT "client_certificates_fingerprint_pk" PRIMARY KEY("fingerprint");
