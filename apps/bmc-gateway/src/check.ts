@@ -21,7 +21,7 @@ const ROOT_MS = 30_000;
 const READ_MS = 30_000;
 
 /** What a site's gateway has stored about a BMC. */
-export type BmcState = Pick<AuthState, "pin" | "refusals" | "isSuppressed">;
+export type BmcState = Pick<AuthState, "pin" | "refusals" | "isSuppressed" | "isChanging">;
 export type BmcResult = NonNullable<InspectBmcResponse["result"]>;
 type BmcFailure = Extract<BmcResult, { $case: "failure" }>;
 
@@ -36,9 +36,9 @@ export interface BmcReader extends Disposable {
 }
 
 export async function readBmcStates(db: Queryable): Promise<Map<string, BmcState>> {
-  const { mac, pin, refusals } = bmcs;
+  const { mac, pin, refusals, isChanging } = bmcs;
   const isSuppressed = isLeftAlone(sql`${bmcs}.mac`).mapWith(Boolean);
-  const rows = await db.select({ mac, pin, refusals, isSuppressed }).from(bmcs);
+  const rows = await db.select({ mac, pin, refusals, isSuppressed, isChanging }).from(bmcs);
   return new Map(rows.map((row) => [row.mac, row]));
 }
 

@@ -2,6 +2,7 @@ import { bmcLoginPath, pendingBmcLoginPath, versionPath } from "@signalbox/model
 import { BmcFailureKind as Kind, BmcPasswordOutcome as Outcome } from "@signalbox/proto/internal";
 import { FaultKind } from "@signalbox/simulator";
 import { afterAll, expect, test, vi } from "vitest";
+import { readBmcStates } from "./check.ts";
 import { startSimulatedRig } from "./gateway.fixture.ts";
 
 const { CHANGED, RECOVERED, FOUND, UNCHANGED, UNKNOWN } = Outcome;
@@ -95,6 +96,7 @@ test("W26 a change that was cut short is settled before a newer version is set",
   await rig.control.clearFaults({ bmcMac: tray.bmc.mac, kind: FaultKind.BMC_REPLY_HANGS });
   expect(await reply).toMatchObject({ outcome: UNKNOWN, kind: Kind.UNREACHABLE });
   expect(await tray.pending()).toEqual({ username: tray.login.username, password: FIRST });
+  expect((await readBmcStates(rig.servers.db)).get(tray.bmc.mac)).toMatchObject({ isChanging: true });
   await tray.clear();
   expect(await tray.change(V2)).toMatchObject({ outcome: CHANGED });
   expect(await tray.stored()).toBe(SECOND);
@@ -119,7 +121,9 @@ test("W29 a refusal changes nothing, and its message holds neither password", as
   const { message, ...answer } = await change(V1);
   expect(answer).toMatchObject({ outcome: UNCHANGED, kind: Kind.PASSWORD_REJECTED });
   expect(message).toContain("against our rules [redacted]");
-  for (const secret of [FIRST, login.password]) expect(message).not.toContain(secret);
+  for (const secret of [FIRST, login.password])
+    for (const encoding of ["utf8", "base64", "hex"])
+      expect(message).not.toContain(Buffer.from(secret).toString(encoding));
   expect([await stored(), await pending()]).toEqual([login.password, undefined]);
 });
 

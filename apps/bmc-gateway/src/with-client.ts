@@ -85,7 +85,12 @@ export function createWithClient({ settings, vault, leases, transport, log }: De
   const readTray = createInspector();
   const patienceMs = Math.max(PATIENCE.leastMs, settings.timeout * PATIENCE.shareOfTimeout);
 
-  const withClient: WithClient = async (bmc, deadline, work, { isMonitoring = false, guess, onServed } = {}) => {
+  async function withClient<Result>(
+    bmc: Bmc,
+    deadline: Deadline,
+    work: Work<Result>,
+    { isMonitoring = false, guess, onServed }: VisitOptions = {},
+  ): Promise<Result> {
     const origin = originOf(bmc, settings);
     const lease = await leases.take(bmc.mac, deadline.signal);
     const { state } = lease;
@@ -108,7 +113,11 @@ export function createWithClient({ settings, vault, leases, transport, log }: De
     }
 
     /** Undefined if the BMC refused the login outright. */
-    async function attempt(candidate: Candidate, loginId: string, budget: LoginBudget) {
+    async function attempt(
+      candidate: Candidate,
+      loginId: string,
+      budget: LoginBudget,
+    ): Promise<{ result: Result } | undefined> {
       const { login } = candidate;
       // A try that may well fail is counted beforehand. Otherwise a gateway that kept crashing would lock the account.
       const isUncertain = state.isChanging || candidate.kind !== "stored";
@@ -175,7 +184,7 @@ export function createWithClient({ settings, vault, leases, transport, log }: De
     } finally {
       await lease.release(learned);
     }
-  };
+  }
 
   return (bmc, deadline, work, options) =>
     withClient(bmc, deadline, work, options).catch((error: unknown) => {

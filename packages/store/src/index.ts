@@ -190,7 +190,6 @@ export {
   rotationsOf,
   type SwitchRotations,
   saveRotations,
-  targetVersionOf,
 } from "./rotation.ts";
 export { editRotations } from "./rotation-edits.ts";
 export {

@@ -15,14 +15,10 @@ import type { Queryable } from "./database.ts";
 import { rotationRecords, rotationTargets } from "./schema/rotation.ts";
 import { explorations, switches } from "./schema/site.ts";
 
-/** Null where the family has no stored target. */
-export function targetVersionOf(family: PasswordFamily): SQL<number | null> {
-  return sql`(select target_version from ${rotationTargets} where family = ${family})`;
-}
-
+/** Undefined where the family has no stored target. */
 export async function readTargetVersion(db: Queryable, family: PasswordFamily): Promise<number | undefined> {
-  const { rows } = await db.execute<{ version: number | null }>(sql`select ${targetVersionOf(family)} as version`);
-  return rows[0]?.version ?? undefined;
+  const [row] = await db.select().from(rotationTargets).where(eq(rotationTargets.family, family));
+  return row?.targetVersion;
 }
 
 /** A field for any select. PostgreSQL works it out once for the statement. */

@@ -13,7 +13,7 @@ const COLUMN = 148;
 const ROW = 68;
 const GAP = 30;
 const LANE = 9;
-const TOP = 50;
+const TOP = 66;
 
 const box = (column: number, row: number, span = 1): Box => ({
   x: 2 + column * COLUMN,
@@ -64,9 +64,9 @@ function straight(a: Box, b: Box, isTwoWay: boolean): string | undefined {
 function detour(a: Box, b: Box, lane: number): string {
   const y = TOP - 4 - (lane + 1) * 8;
   if (b.y === TOP) return `M${a.x + 20 + lane * LANE} ${a.y}V${y}H${b.x + b.width / 2}V${b.y}`;
-  const margin = b.x + b.width + (lane - 1) * 6;
+  const margin = b.x + b.width + (lane - 3) * 6;
   const start = a.x + (a.width > COLUMN ? a.width - 24 : 24);
-  return `M${start} ${a.y}V${y}H${margin}V${b.y + 14 + (lane - 3) * LANE}H${b.x + b.width}`;
+  return `M${start} ${a.y}V${y}H${margin}V${b.y + 14 + (lane - 5) * LANE}H${b.x + b.width}`;
 }
 
 export interface Line {

@@ -60,6 +60,7 @@ export async function lookAtBmc(target: Target, reader: BmcReader, surroundings:
   const { address, login } = bmc;
   if (!address || !login) return found("noAddress", "its BMC has no address yet");
   if (bmcState?.isSuppressed) return found("leftAlone", "its BMC is suppressed");
+  if (bmcState?.isChanging) return found("leftAlone", "its BMC's password is being changed");
   // The gateway counts refusals up to the last safe one, and would not know of ours.
   if (bmcState?.refusals) return found("siteLoginRefused", "its BMC is refusing the site's login, so none was sent");
 
