@@ -51,7 +51,7 @@ export { commitAtRevision, type LoadedRow } from "./commit-at-revision.ts";
 export { republishTopics } from "./current-events.ts";
 export { type Database, inTransaction, openDatabase, openReserve, type Queryable } from "./database.ts";
 export { cannotConnect, checkAnswers, checkRoutes, checkWrites } from "./database-checks.ts";
-export { databaseOutage, isRowError } from "./database-errors.ts";
+export { databaseOutage, isRowError, sqlState } from "./database-errors.ts";
 export { createResources, editResources, lockDeclarations, readResourceOwners } from "./declarations.ts";
 export { requestDrain } from "./drain-requests.ts";
 export { ADDRESSES, type EndpointRecord, type ExpectedSwitchRecord, findEndpoints } from "./endpoints.ts";

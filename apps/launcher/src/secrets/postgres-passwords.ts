@@ -5,7 +5,7 @@ import { errorMessage, otherUser } from "@signalbox/model";
 import { passwordSql, roleOfUser } from "@signalbox/servers";
 import { createLogger, SHOW_LOGIN_MS } from "@signalbox/service";
 import { databaseUrlOf, loadSettings, poolerUrlOf, type Settings } from "@signalbox/service/settings";
-import { checkRoutes, type Database, databaseOutage, openDatabase } from "@signalbox/store";
+import { checkRoutes, type Database, databaseOutage, openDatabase, sqlState } from "@signalbox/store";
 import { formatDatabaseUrl, readDatabaseUrl } from "@signalbox/store/url";
 import { DEFAULT_POSTGRES } from "../init/layout.ts";
 import { DATABASE_SCRIPT, databaseScript, loginsSql, SUPERUSER_PASSWORD } from "../init/login-files.ts";
@@ -23,6 +23,8 @@ import {
 
 const SUPERUSER_ROLE = "postgres";
 const POOLER_USERS = "pooler/userlist.txt";
+/** The class of SQLSTATE for a login that is refused. */
+const NO_LOGIN = "28";
 const ENDING_TRIES = 50;
 
 /** $1 has the roles that are retired, and $2 those that got a new password at $3. A local socket takes no password. */
@@ -75,13 +77,13 @@ async function connectAsAdmin(
       failure = error;
     }
   }
-  const advice = databaseOutage(failure)
-    ? `; SIGNALBOX_DATABASE__DIRECT_URL gives another address${isUnnamed ? `, and ${privateAdvice("postgres", "DATA")}` : ""}`
-    : admin
-      ? ""
-      : "; for a server of your own, give its administrator with --admin, and the password in PGPASSWORD";
+  const advice = [
+    databaseOutage(failure) && "SIGNALBOX_DATABASE__DIRECT_URL gives another address",
+    databaseOutage(failure) && isUnnamed && "for a site of `up`, name its folder with --data",
+    !admin && sqlState(failure).startsWith(NO_LOGIN) && "for a server of your own, name its administrator with --admin",
+  ].flatMap((one) => (one ? `; ${one}` : []));
   throw new CliError(
-    `cannot log in to PostgreSQL at ${where} as ${admin ?? SUPERUSER_ROLE}: ${errorMessage(failure)}${advice}`,
+    `cannot log in to PostgreSQL at ${where} as ${admin ?? SUPERUSER_ROLE}: ${errorMessage(failure)}${advice.join("")}`,
   );
 }
 
