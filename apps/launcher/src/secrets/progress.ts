@@ -38,7 +38,8 @@ export interface Progress {
   next?: string;
 }
 
-export const commandLine = (...words: string[]): string => [PROGRAM, "secrets", ...words.map(shellWord)].join(" ");
+export const commandLine = (...words: string[]): string =>
+  [PROGRAM, "secrets", ...words.map((word) => (word.startsWith("--") ? word : shellWord(word)))].join(" ");
 
 /** Asks at most once, however often a command that waits comes by. */
 export function askingOnce(dir: string, options: PlanOptions): (change: string) => Promise<void> {
