@@ -64,6 +64,14 @@ test("a key that the controller has not committed, as a stale replica's would be
   expect((await device(one)).restarts).toBe(0);
 });
 
+test("a caller cannot pass a password off as a download token", async () => {
+  const action = { kind: "power", action: "restart" };
+  const tokenPath = "machines/bmc/site/root";
+  expect(await components.submit({ key: randomUUID(), switchIds: ["any"], action, tokenPath })).toEqual({
+    any: { outcome: "incomplete", message: `${tokenPath} is not the path of an access token` },
+  });
+});
+
 test("an operator acts while a slow step is running: the pause stands, and the answer is used afterwards", async () => {
   const one = await site.readySwitch();
   await sim.injectFault({ kind: FaultKind.REPLY_HANGS, bmcMac: one.mac });

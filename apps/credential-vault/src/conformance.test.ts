@@ -193,6 +193,13 @@ describe.each(["built-in", "hashicorp"])("the %s backend", (backend) => {
       await expect(impostor.read(bmcLoginPath("02:00:00:00:00:04"))).rejects.toThrow(/permissions violation/i);
     });
 
+    test("with a login that all share, a service keeps its name and its rights", async () => {
+      const path = nvosLoginPath("02:00:00:00:00:05");
+      const controller = vaultClient(await busOf("admin", "config-controller"));
+      expect(await controller.read(path)).toBeUndefined();
+      await expect(controller.delete(path)).rejects.toThrow("config-controller has no right to delete");
+    });
+
     test.for(["bmc", "nvos"])("W02 a version of the %s password is created once, and then stays", async (family) => {
       const [manager, path] = [await vaultOf("component-manager"), sitePasswordPath(family, 1)];
       expect([await manager.create(path, login("first")), await manager.create(path, login("x"))]).toEqual([
