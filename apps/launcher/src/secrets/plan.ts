@@ -46,7 +46,11 @@ export async function carryOut(dir: string, makePlan: () => Promise<Plan>, optio
   const { folder } = await openSecrets(dir);
   // Two commands at once would each write the rules as it had read them, and one revocation would be lost.
   using _lock = options.dryRun ? undefined : await folder.lock();
-  const plan = await makePlan();
+  await applyPlan(dir, await makePlan(), options);
+}
+
+/** Without the lock, so the folder need not be that of `init`. The plan must notice a change since it was made. */
+export async function applyPlan(dir: string, plan: Plan, options: PlanOptions): Promise<void> {
   const { change, files, concerns = files, notes, next } = plan;
   if (!options.dryRun) {
     if (files.length > 0) await confirm({ ...options, data: dir, api: undefined, context: undefined }, change);

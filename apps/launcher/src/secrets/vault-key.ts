@@ -14,7 +14,7 @@ import { writeFileAtomically } from "@signalbox/servers";
 import { type KeyFile, readKeyFile } from "../backup/keys.ts";
 import { VAULT_KEY } from "../init/layout.ts";
 import { SecretsFolder } from "../init/secrets-folder.ts";
-import { carryOut, type Plan } from "./plan.ts";
+import { applyPlan, type Plan } from "./plan.ts";
 
 /** In the folder of `init`, where no service mounts the retired keys; and in a data folder. */
 const LAYOUTS = [
@@ -104,8 +104,8 @@ export async function rotateVaultKey({
   api,
 }: Session<{ dryRun?: boolean }>): Promise<void> {
   const file = await findKeyFile(dir);
-  if (step !== "drop") return carryOut(dir, planAdd(file), options);
+  if (step !== "drop") return applyPlan(dir, planAdd(file), options);
   const refusal = whyKeysStay(file, (await (await api()).vault.listVaultKeys({})).keys);
   if (refusal) throw new CliError(`nothing was dropped: ${refusal}`);
-  await carryOut(dir, planDrop(file), options);
+  await applyPlan(dir, planDrop(file), options);
 }
