@@ -126,7 +126,7 @@ export interface RotationFacts {
 /** `retained` is a BMC that the inventory keeps out of rotation. Forcing it once brings it in. */
 export type Standing = "converged" | "pending" | "quarantined" | "retained";
 
-export function isQuarantined({ quarantinedUntil }: RotationRecord, now: Date): boolean {
+function isQuarantined({ quarantinedUntil }: RotationRecord, now: Date): boolean {
   return quarantinedUntil !== null && quarantinedUntil > now;
 }
 

@@ -181,7 +181,6 @@ export {
 export {
   bothRotations,
   deleteRotations,
-  isPasswordStaged,
   ROTATION_TARGETS,
   readRotations,
   readRotationTargets,

@@ -68,12 +68,6 @@ export async function readRotations(db: Queryable, bmcMacs: readonly string[]): 
   return new Map(bmcMacs.map((bmcMac) => [bmcMac, bothRotations(bmcMac, byMac.get(bmcMac) ?? [])]));
 }
 
-/** Whether the device's password is being changed, or may have been, so that nothing else is to log in with it. */
-export function isPasswordStaged(family: PasswordFamily, bmcMac: Column | SQL): SQL<boolean> {
-  return sql`exists (select from ${rotationRecords} as stored
-    where stored.bmc_mac = ${outer(bmcMac)} and stored.family = ${family} and stored.staged_version is not null)`;
-}
-
 /**
  * A field for any select: the one hold-back, which every user of a device's logins obeys. A probe that reads a BMC also
  * makes its stored login the one that works, so one that follows a failed attempt ends the hold-back.
