@@ -36,7 +36,11 @@ export function addSecretsCommands(program: Command): void {
     });
 
   add("vault-key", "replace the built-in vault's key in two steps: add a new one, drop the old one")
-    .addArgument(new Argument("[step]").choices(["add", "drop"]).default("add"))
+    .addArgument(
+      new Argument("[step]", "drop asks the API whether the old keys are still needed")
+        .choices(["add", "drop"])
+        .default("add"),
+    )
     .option("--dry-run", "only say what would change")
     .action(action(async () => (await import("./vault-key.ts")).rotateVaultKey));
 
