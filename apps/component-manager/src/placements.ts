@@ -45,6 +45,7 @@ export interface PlacementFacts {
   failures: number;
   isClaimed: boolean;
   isInDoubt: boolean;
+  isHeldBack: boolean;
   isLoginRefused: boolean;
 }
 
@@ -71,6 +72,7 @@ export function decide({
   failures,
   isClaimed,
   isInDoubt,
+  isHeldBack,
   isLoginRefused,
 }: PlacementFacts): Decision<never, Patch, Calls> {
   const after = (recheckMs: number, patch?: Patch): Decision<never, Patch, Calls> => ({
@@ -81,7 +83,7 @@ export function decide({
   });
   if (!record.rackId || awaitsFetchInfo(record) || record.state.state === "decommissioning") return { kind: "idle" };
   // Other work may be restarting NVOS or changing its password, and an address in doubt may lead to another tray's slot.
-  if (isClaimed || isInDoubt || record.pause || record.passwordOwed) return after(SOON_MS);
+  if (isClaimed || isInDoubt || isHeldBack || record.pause || record.passwordOwed) return after(SOON_MS);
   // RMS would send that login with every retry, and NVOS would lock the account.
   if ((failures > 0 && isLoginRefused) || adoptionRefusal(record)) return after(SOON_MS);
   return {
@@ -111,13 +113,14 @@ async function load(db: Database, ids: string[]): Promise<(PlacementFacts | unde
     const [row, record] = [byId.get(id), records.get(id)];
     if (!row || !record) return undefined;
     const isClaimed = claimOn(claims, record.bmcMac).claim !== null;
-    const { doubts = [], isLoginRefused = false } = identities.get(record.bmcMac ?? "") ?? {};
+    const { doubts = [], heldBack = [], isLoginRefused = false } = identities.get(record.bmcMac ?? "") ?? {};
     return {
       record,
       revision: row.revision,
       failures: row.failures,
       isClaimed,
       isInDoubt: doubts.length > 0,
+      isHeldBack: heldBack.includes("nvos"),
       isLoginRefused,
     };
   });

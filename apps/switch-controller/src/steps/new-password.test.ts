@@ -146,6 +146,11 @@ describe("before the job", () => {
       calls: ["askGate", "checkPassword"],
       rotation: { forced: false, stagedVersion: null },
     },
+    "W21 a login that forcing has mended is tried by the adoption that was refused": {
+      given: lagging({ currentVersion: 2, forced: true }, { record: { adoption: { problem: "nvosLoginRefused" } } }),
+      replies: nvue("VERSION"),
+      record: { adoption: { readAt: null } },
+    },
     "W20 a tray that has the password already gets no job, and its age stays unknown": {
       given: lagging(),
       replies: nvue("VERSION"),
@@ -216,7 +221,7 @@ describe("the job", () => {
       given,
       replies: { ...refused, ...nvue("UNREADABLE") },
       requests: { checkPassword: { version: undefined } },
-      rotation: { stagedVersion: null, lastErrorCode: "nvosLoginRefused" },
+      rotation: { stagedVersion: null, lastErrorCode: "nvosLoginRefused", lastError: expect.stringContaining("renew") },
     },
   });
 

@@ -46,8 +46,7 @@ function backOff(facts: SwitchFacts, rotation: RotationRecord, cause: Cause, pat
 }
 
 function awaitOperator(facts: SwitchFacts, rotation: RotationRecord, why: string): SwitchDecision {
-  const cure = `store the login that works with "signalbox credential set nvos ${facts.record.id}"`;
-  const message = `NVOS accepts neither its stored login nor the new password (${why}); ${cure}`;
+  const message = `NVOS accepts neither its stored login nor the new password (${why}); store the one that works with "credential set nvos"`;
   return leave(facts, withLoginRefused(rotation, message, facts.now));
 }
 
@@ -74,7 +73,11 @@ function converge(facts: SwitchFacts, version: PasswordVersion): SwitchDecision 
   const known = nvos.currentVersion === version.version ? nvos.passwordSetAt : null;
   const rotation = nvos.stagedVersion === null ? { ...confirmed, passwordSetAt: known } : confirmed;
   const request = { bmcMac: nvos.bmcMac, version };
-  return { kind: "call", name: "keepNewPassword", request, onReply: () => leave(facts, rotation) };
+  // An adoption that was refused the last login would otherwise not try this one.
+  const { adoption } = facts.record;
+  const patch =
+    adoption?.problem === "nvosLoginRefused" ? { adoption: { ...adoption, readAt: null, failures: 0 } } : {};
+  return { kind: "call", name: "keepNewPassword", request, onReply: () => leave(facts, rotation, patch) };
 }
 
 /** Finds out what NVOS accepts, and commits the staged version if a job is needed (W14). */
@@ -124,7 +127,9 @@ function afterJob(facts: SwitchFacts, staged: PasswordVersion, cause: Cause, has
     if (!wasRefused) return backOff(facts, nvos, cause);
     // A job that could not log in has changed nothing, and a new certificate may be the cure, which a hold-back would stop.
     const isFirst = facts.record.attempts.passwordChange?.job?.isFirst;
-    return awaitOperator(facts, isFirst ? withoutStaged(nvos) : nvos, cause.message);
+    const cure = "If the switch's certificate is missing or has expired, renew it and force the rotation";
+    const why = `${cause.message}, and NVUE cannot be asked why: ${message}. ${cure}. Otherwise its stored login is wrong`;
+    return leave(facts, withLoginRefused(isFirst ? withoutStaged(nvos) : nvos, why, facts.now));
   });
 }
 

@@ -15,7 +15,10 @@ function ended({ view = {}, identity = {}, ...facts }) {
   const parts = refreshParts({
     view: {
       ...{ state: { state: "ready" }, bringUpFailure: null, rackId: "r", expected: {}, claim: null, now: NOW },
-      ...{ reading: { failures: 0 }, identity: { doubts: [], failures: 0, dueAt: inSeconds(1), ...identity } },
+      ...{
+        reading: { failures: 0 },
+        identity: { doubts: [], heldBack: [], failures: 0, dueAt: inSeconds(1), ...identity },
+      },
       ...view,
     },
     ...{ placement: { failures: 0, dueAt: NOW }, hasBackend: true, since: inSeconds(-1) },
@@ -30,6 +33,7 @@ const ONLY_BMC = ["versions failed", ...NOT_LOGGED_IN];
 test.each([
   ["is at rest", {}, []],
   ["is paused", { view: { pause: { by: "ada", reason: "recabling", at: NOW.toISOString() } } }, NOT_LOGGED_IN],
+  ["has its NVOS login held back", { identity: { heldBack: ["nvos"] } }, NOT_LOGGED_IN],
   ["has lost a flash", { view: { claim: lost("firmware") } }, NOT_LOGGED_IN],
   ["has lost another call", { view: { claim: lost("password") } }, ONLY_BMC],
   ["is off", { view: { reading: { failures: 0, powerState: "off", observedAt: NOW } } }, ["nvos failed"]],

@@ -6,6 +6,7 @@ import {
   isUsable,
   PASSWORD_OWED,
   switchStateLabel,
+  whyHeldBack,
 } from "@signalbox/model";
 import type { RefreshPart } from "@signalbox/proto/api";
 import type { VersionsRecord } from "@signalbox/store";
@@ -45,8 +46,9 @@ function whyBusy({ claim, now }: SwitchView): string | undefined {
 }
 
 function whyNoLogin(facts: RefreshFacts): string | undefined {
-  const { pause, passwordOwed } = facts.view;
-  const own = pause ? `the switch is ${describePause(pause)}` : passwordOwed ? PASSWORD_OWED : undefined;
+  const { pause, passwordOwed, identity } = facts.view;
+  const heldBack = identity?.heldBack.includes("nvos") ? whyHeldBack("nvos") : undefined;
+  const own = pause ? `the switch is ${describePause(pause)}` : passwordOwed ? PASSWORD_OWED : heldBack;
   return whyNoReading(facts) ?? whyBusy(facts.view) ?? own;
 }
 
