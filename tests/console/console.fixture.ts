@@ -19,11 +19,12 @@ export async function serveConsole(site: TestSite, { port = 0, oidc = undefined 
   const listen = `127.0.0.1:${port || (await freePort())}`;
   const url = `http://${listen}`;
   const config = join(site.servers.dir, `console-${new URL(url).port}.toml`);
-  const settings = { listen, logins_file: loginsFile, oidc, api: { address: site.address } };
-  await writeFile(
-    config,
-    stringify({ listen_mode: "plaintext_http2", metrics_endpoint: "127.0.0.1:0", signalbox: { console: settings } }),
-  );
+  function configure(changes = {}) {
+    const console = { listen, logins_file: loginsFile, oidc, api: { address: site.address }, ...changes };
+    const settings = { listen_mode: "plaintext_http2", metrics_endpoint: "127.0.0.1:0", signalbox: { console } };
+    return writeFile(config, stringify(settings));
+  }
+  await configure();
 
   let running: ReturnType<typeof launchCli>;
   async function start(environment = {}) {
@@ -36,6 +37,7 @@ export async function serveConsole(site: TestSite, { port = 0, oidc = undefined 
   return {
     url,
     loginsFile,
+    configure,
     start,
     stop: () => running.stop(),
     restart: (environment = {}) => running.stop().then(() => start(environment)),

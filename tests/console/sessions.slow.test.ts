@@ -67,6 +67,7 @@ test("a logout while the API is down holds at its replica, and reaches the other
   const startApi = await stopApi();
   expect(await (await post(first, "logout", {}, cookie)).json()).toEqual({ unrecordedLogout: expect.any(String) });
   expect([await read(first, cookie), await read(second, cookie)]).toEqual(["You have logged out.", 502]);
+  expect(await (await post(second, "call/listOperations", {}, cookie)).text()).toContain("The request was not sent");
   await startApi();
   await expect.poll(() => read(second, cookie)).toBe("You have logged out.");
 });

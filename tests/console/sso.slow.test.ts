@@ -54,11 +54,6 @@ describe.skipIf(!hasChromium)("single sign-on in Chromium", async () => {
     };
   }
 
-  async function restartWith(environment: object) {
-    onTestFinished(() => served.restart());
-    await served.restart(environment);
-  }
-
   test("leads back to the link that was opened, with the highest role, and acts in the person's name", async () => {
     const link = `/switch?id=${one.name}`;
     const { page, button, logInAs, who, logOut, notice } = await open(link);
@@ -179,19 +174,30 @@ describe.skipIf(!hasChromium)("single sign-on in Chromium", async () => {
     expect(served.log()).not.toMatch(/the next secret|its %-signs/);
   });
 
-  test("a change of the role map ends a session, and a removal at the provider counts when it runs out", async () => {
-    const { logInAs, begin, who, notice, problem } = await open();
+  test("follows the role map without a restart, and keeps the last good one through a slip", async () => {
+    const mapNetwork = (network: string) => served.configure({ oidc: { ...provider.settings, roles: { network } } });
+    onTestFinished(() => served.configure().then(() => served.restart()));
+    const { page, logInAs, begin, who, notice } = await open();
     await logInAs("max", { groups: ["network"] });
     await who().toBe("sso:max@example.com operator");
-    await restartWith({
-      SIGNALBOX_CONSOLE__OIDC__ROLES__NETWORK: "viewer",
-      SIGNALBOX_CONSOLE__OIDC__SESSION_TIME: "5s",
-    });
+    await mapNetwork("veiwer");
+    await expect.poll(served.log).toMatch(/oidc\.roles\.network: .*veiwer.*keeping its last good roles of groups/);
+    await page.reload();
+    await who().toBe("sso:max@example.com operator");
+
+    await mapNetwork("viewer");
     await notice().toBe("Your session has ended, because the role of your group was changed.");
     await begin();
     await who().toBe("sso:max@example.com viewer");
-    provider.accounts.set("max", { groups: [] });
+  });
+
+  test("a removal at the provider counts when the session runs out", async () => {
+    onTestFinished(() => served.restart());
+    await served.restart({ SIGNALBOX_CONSOLE__OIDC__SESSION_TIME: "1s" });
+    const { logInAs, begin, notice, problem } = await open();
+    await logInAs("max", { groups: ["network"] });
     await notice().toBe("Your session has run out.");
+    provider.accounts.set("max", { groups: [] });
     await begin();
     await problem().toContain("puts you in no group");
   });
@@ -228,6 +234,7 @@ describe("`signalbox check`", () => {
     ["a wrong path in the issuer", { issuer: `${provider.issuer}/realms/x` }, /^providerMisconfigured: .*with 404/],
     ["a wrong client id", { client_id: "other" }, /^providerMisconfigured: .*client id or secret/],
     ["a wrong public URL", { public_url: "http://127.0.0.1:1" }, /^providerMisconfigured: .*redirect_uri/],
+    ["no group with a role", { roles: {} }, /^settingsWarning: .*gives no group a role/],
     ["a missing secret", { client_secret_file: "absent" }, /^providerMisconfigured: .*cannot be read \(ENOENT\)/],
   ])("finds %s", async (_what, changes, finding) => {
     expect(await findings(changes)).toEqual([expect.stringMatching(finding)]);

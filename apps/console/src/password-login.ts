@@ -38,8 +38,21 @@ export function addPasswordLogin(server: FastifyInstance, { sessions, loginsFile
     checking++;
     const isRight = await checkPassword(login, given.password).finally(() => checking--);
     // An unknown name is not logged, because it may be a password that was typed in the wrong field.
-    log.info({ audit: true, requester: login?.name, from: request.ip }, isRight ? "logged in" : "refused a login");
-    if (!login || !isRight) throw new Refusal(403, "The name or the password is wrong.");
-    return sessions.begin(reply, file, login, { kind: "password", stamp: stampOf(file, login) }, lifeMs);
+    const entry = { audit: true, requester: login?.name, from: request.ip };
+    try {
+      if (!login || !isRight) throw new Refusal(403, "The name or the password is wrong.");
+      const answer = await sessions.begin(
+        reply,
+        file,
+        login,
+        { kind: "password", stamp: stampOf(file, login) },
+        lifeMs,
+      );
+      log.info(entry, "logged in");
+      return answer;
+    } catch (error) {
+      log.info(entry, "refused a login");
+      throw error;
+    }
   });
 }

@@ -1,10 +1,13 @@
 import { createLogger, followAccess, followLogins, runService, startService } from "@signalbox/service";
 import {
+  API_RULES,
   accessFiles,
+  CONSOLE_RULES,
   componentManagerProblems,
   componentManagerWarnings,
   consoleProblems,
   loadSettings,
+  type RuleSet,
   SettingsError,
 } from "@signalbox/service/settings";
 import { SERVICES, type ServiceName } from "./services.ts";
@@ -25,11 +28,11 @@ export async function serve(name: ServiceName | "console", config: string[], sec
   );
   // Under a supervisor the warnings are left out, because it has shown them already.
   if (!process.send) for (const warning of warnings) log.warn(warning);
-  // The API looks the rules up in the settings at each call.
-  using _access =
-    name === "component-manager"
-      ? followAccess(accessFiles(config, secrets), log, (rules) => Object.assign(settings.signalbox.access, rules))
-      : undefined;
+  // The API and the console look the rules up in the settings at each call.
+  const follow = (set: RuleSet, into: object | undefined): Disposable | undefined =>
+    into && followAccess(set, accessFiles(config, secrets), log, (rules) => Object.assign(into, rules));
+  using _access = name === "component-manager" ? follow(API_RULES, settings.signalbox.access) : undefined;
+  using _roles = name === "console" ? follow(CONSOLE_RULES, settings.signalbox.console.oidc) : undefined;
   await runService(name, settings, async () =>
     name === "console"
       ? (await import("@signalbox/console")).startConsole(settings)

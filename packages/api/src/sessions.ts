@@ -59,7 +59,9 @@ export function sessionHandlers({ db, settings }: ApiContext): RpcHandlers<typeo
         })
         .from(endedSessions);
       const ended = version === knownVersion ? [] : await db.select({ name, sessionId, endedAt }).from(endedSessions);
-      return { version, now, ended };
+      // The console reads the site in its own name, so the API alone could not keep these people from watching it.
+      const shutOut = settings.listen_mode === "tls" ? Object.keys(settings.signalbox.access.denied) : [];
+      return { version, now, ended, shutOut };
     },
   };
 }

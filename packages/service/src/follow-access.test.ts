@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { gaugeReaders } from "@signalbox/telemetry";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { followAccess } from "./follow-access.ts";
+import { API_RULES } from "./settings/access.ts";
 
 const SITE = '[signalbox.access]\nclients.ada = "admin"\ndenied.eve = "left"\n';
 const OFTEN = { interval: 10 };
@@ -15,7 +16,7 @@ async function follow() {
   await writeFile(site, SITE);
   const log = { info: vi.fn(), warn: vi.fn() };
   const apply = vi.fn();
-  const following = followAccess([site, over], log, apply, 10);
+  const following = followAccess(API_RULES, [site, over], log, apply, 10);
   onTestFinished(() => following[Symbol.dispose]());
   return { site, over, log, rules: () => apply.mock.lastCall[0] };
 }

@@ -1,11 +1,11 @@
-// The rules of access are read again while the API runs. They stay in files, and not in the database, so that they hold
+// The rules of access are read again while the API and the console run. They stay in files, and not in the database, so that they hold
 // through its outage or its restore, and so that whoever has shut every admin out can undo that without the API.
 import { isDeepStrictEqual } from "node:util";
 import { every, type Reading, readLater, readNow } from "@signalbox/certificates";
 import { errorMessage } from "@signalbox/model";
 import { gauge, reportGauges, type Sample } from "@signalbox/telemetry";
 import type { Logger } from "pino";
-import { type AccessRules, RULE_TABLES, rulesIn } from "./settings/access.ts";
+import { type RuleSet, type Rules, rulesIn } from "./settings/access.ts";
 import { type Layer, layerOf, readTable, SettingsError } from "./settings/layers.ts";
 
 const POLL_MS = 500;
@@ -34,9 +34,9 @@ function editedLayer({ path, layer: before }: Source, reading: Reading): Layer {
 }
 
 /** Each entry that differs, with null for one that has gone. */
-function changesBetween(before: AccessRules, after: AccessRules): Record<string, string | null> {
-  const changes = RULE_TABLES.flatMap((table) => {
-    const [was, is] = [new Map(Object.entries(before[table])), new Map(Object.entries(after[table]))];
+function changesBetween(before: Rules, after: Rules): Record<string, string | null> {
+  const changes = Object.entries(after).flatMap(([table, entries]) => {
+    const [was, is] = [new Map(Object.entries(before[table] ?? {})), new Map(Object.entries(entries))];
     const names = [...new Set([...was.keys(), ...is.keys()])].filter((name) => was.get(name) !== is.get(name));
     return names.map((name) => [`${table}.${name}`, is.get(name) ?? null]);
   });
@@ -47,10 +47,11 @@ function changesBetween(before: AccessRules, after: AccessRules): Record<string,
  * Calls `apply` now and at each change. Later files lie over earlier ones. Each keeps its last good content by itself,
  * so that a slip in the site file does not hold up a revocation in another.
  */
-export function followAccess(
+export function followAccess<Tables extends Rules>(
+  set: RuleSet<Tables>,
   paths: string[],
   log: Pick<Logger, "info" | "warn">,
-  apply: (rules: AccessRules) => unknown,
+  apply: (rules: Tables) => unknown,
   pollMs = POLL_MS,
 ): Disposable {
   const sources = paths.map((path): Source => {
@@ -58,6 +59,7 @@ export function followAccess(
     return { path, good, previous: good, layer: layerIn(path, good) };
   });
   let rules = rulesIn(
+    set,
     sources.map(({ layer }) => layer),
     process.env,
   );
@@ -66,11 +68,11 @@ export function followAccess(
     const layer = editedLayer(source, reading);
     const layers = sources.map((one) => (one === source ? layer : one.layer));
     // A fault must not hide under a later file, and then be blamed on that file's next edit.
-    rulesIn(layers.slice(0, sources.indexOf(source) + 1));
-    const next = rulesIn(layers, process.env);
+    rulesIn(set, layers.slice(0, sources.indexOf(source) + 1));
+    const next = rulesIn(set, layers, process.env);
     Object.assign(source, { good: reading, layer });
     if (isDeepStrictEqual(next, rules)) return;
-    log.info({ audit: true, file: source.path, changes: changesBetween(rules, next) }, "the rules of access changed");
+    log.info({ audit: true, file: source.path, changes: changesBetween(rules, next) }, `the ${set.title} changed`);
     rules = next;
     apply(rules);
   }
@@ -85,7 +87,7 @@ export function followAccess(
       source.refusal = undefined;
     } catch (error) {
       const cause = errorMessage(error);
-      if (cause !== source.refusal) log.warn({ file: source.path }, `${cause}; keeping its last good rules of access`);
+      if (cause !== source.refusal) log.warn({ file: source.path }, `${cause}; keeping its last good ${set.title}`);
       source.refusal = cause;
     }
   }

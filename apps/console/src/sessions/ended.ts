@@ -18,6 +18,7 @@ export type Logout = Pick<Session, "id" | "name" | "expiresAt">;
 
 export class EndedSessions implements Ends, AsyncDisposable {
   allEndedAt = new Map<string, number>();
+  shutOut: string[] = [];
   readonly loggedOut = { has: (id: string): boolean => this.#listed.has(id) || this.#own.has(id) };
   readonly #apiAs: (person: Person) => Client;
   readonly #log: Logger;
@@ -59,7 +60,10 @@ export class EndedSessions implements Ends, AsyncDisposable {
   async #read(): Promise<number> {
     const { sessions } = this.#apiAs({ name: "console", role: "viewer" });
     const request = { knownVersion: this.#version };
-    const { version, ended, now } = await sessions.listEndedSessions(request, { deadline: Date.now() + DEADLINE_MS });
+    const { version, ended, now, shutOut } = await sessions.listEndedSessions(request, {
+      deadline: Date.now() + DEADLINE_MS,
+    });
+    this.shutOut = shutOut;
     if (version !== this.#version) {
       this.#version = version;
       this.#listed = new Set(ended.map(({ sessionId }) => sessionId));

@@ -1,12 +1,14 @@
 // A session is a signed cookie, so it outlives a restart and works on every replica. The API keeps a list of those that
 // were ended early. A list of the live ones would have been simpler, but then nobody could log in to see an outage.
 import { randomUUID } from "node:crypto";
+import { rpcFailure } from "@signalbox/client";
+import { errorMessage } from "@signalbox/model";
 import type { OidcSettings } from "@signalbox/service/settings";
 import type { FastifyInstance, FastifyReply } from "fastify";
 import type { Logger } from "pino";
 import type { Person, SessionState } from "../contract.ts";
 import { type Logins, readLogins } from "../logins.ts";
-import { Refusal, refuseAsApi } from "../refusal.ts";
+import { Refusal } from "../refusal.ts";
 import { cookiesOf } from "./cookies.ts";
 import type { EndedSessions, Logout } from "./ended.ts";
 import { ENDINGS, type Ending, type Grant, type Session, whyEnded } from "./standing.ts";
@@ -53,11 +55,15 @@ export function addSessions(server: FastifyInstance, { loginsFile, oidc, ends, l
       return person;
     },
     async confirm(reply) {
-      await ends.refresh().catch(refuseAsApi);
+      await ends.refresh().catch((error: unknown) => {
+        const cause = rpcFailure(error)?.message ?? errorMessage(error);
+        throw new Refusal(502, `The request was not sent, because the API cannot check your session: ${cause}`);
+      });
       return sessions.require(reply);
     },
     async begin(reply, file, person, grant, lifeMs) {
       const beganAt = (await ends.tryRefresh()) ?? Date.now();
+      if (ends.shutOut.includes(person.name)) throw new Refusal(403, `${person.name} has been shut out of this site.`);
       const session = { ...personOf(person), id: randomUUID(), grant, beganAt, expiresAt: Date.now() + lifeMs };
       sessionCookie.set(reply, file, "", session, lifeMs + AFTERLIFE_MS);
       return { person: personOf(person) };

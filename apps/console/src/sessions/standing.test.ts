@@ -4,7 +4,11 @@ import { type Facts, type Session, stampOf, whyEnded } from "./standing.ts";
 const login = { name: "Ada", role: "operator", salt: "", scrypt: "hash" } as const;
 const file = { session_key: "key", logins: [login] };
 const oidc = { issuer: "https://id.example", roles: { network: "operator" } } as const;
-const ended = (ids: string[], names = {}) => ({ loggedOut: new Set(ids), allEndedAt: new Map(Object.entries(names)) });
+const ended = (ids: string[], names = {}) => ({
+  loggedOut: new Set(ids),
+  allEndedAt: new Map(Object.entries(names)),
+  shutOut: [],
+});
 
 const common = { id: "one", role: "operator", beganAt: 10, expiresAt: 30 } as const;
 const local: Session = { ...common, name: "Ada", grant: { kind: "password", stamp: stampOf(file, login) } };
@@ -21,6 +25,7 @@ test.each([
   ["an admin, for the local login", { ends: ended([], { ada: 10 }) }, "endedByAdmin", undefined],
   ["an admin, for the provider's person", { ends: ended([], { "sso:ada": 11 }) }, undefined, "endedByAdmin"],
   ["an admin, before they began", { ends: ended([], { ada: 9, "sso:ada": 9 }) }, undefined, undefined],
+  ["a denial of the local login", { ends: { ...ended([]), shutOut: ["Ada"] } }, "shutOut", undefined],
   ["the login's removal", { file: { ...file, logins: [] } }, "loginRemoved", undefined],
   ["a new password", { file: { ...file, logins: [{ ...login, scrypt: "other" }] } }, "loginChanged", undefined],
   ["a new role in the file", { file: { ...file, logins: [{ ...login, role: "viewer" }] } }, "loginChanged", undefined],

@@ -20,12 +20,15 @@ export interface Ends {
   loggedOut: { has(sessionId: string): boolean };
   /** By folded name: when an admin last ended that person's sessions. */
   allEndedAt: ReadonlyMap<string, number>;
+  /** Spelt exactly, as the API compares them. */
+  shutOut: readonly string[];
 }
 
 export const ENDINGS = {
   unrecognised: "Your session has ended, because the key that signs sessions was replaced.",
   loggedOut: "You have logged out.",
   endedByAdmin: "An admin has ended your sessions.",
+  shutOut: "An admin has shut you out of this site.",
   loginRemoved: "Your session has ended, because your login was removed.",
   loginChanged: "Your session has ended, because your password or role was changed.",
   providerChanged: "Your session has ended, because the settings of single sign-on were changed.",
@@ -58,7 +61,8 @@ function whyGrantIsVoid({ name, role, grant }: Session, { file, oidc }: Facts): 
 }
 
 export function whyEnded(session: Session, facts: Facts): Ending | undefined {
-  const { loggedOut, allEndedAt } = facts.ends;
+  const { loggedOut, allEndedAt, shutOut } = facts.ends;
+  if (shutOut.includes(session.name)) return "shutOut";
   if (loggedOut.has(session.id)) return "loggedOut";
   if (session.beganAt <= (allEndedAt.get(foldName(session.name)) ?? 0)) return "endedByAdmin";
   return whyGrantIsVoid(session, facts) ?? (session.expiresAt <= facts.now ? "expired" : undefined);

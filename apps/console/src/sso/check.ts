@@ -12,6 +12,8 @@ export async function checkSingleSignOn(settings: OidcSettings): Promise<Checked
       { code: kind === "unreachable" ? "providerUnreachable" : "providerMisconfigured", message },
     ],
   );
+  if (Object.keys(settings.roles).length === 0)
+    findings.push({ code: "settingsWarning", message: "`roles` gives no group a role, so everybody is refused." });
   return {
     summary: `${settings.issuer}, with the redirect URI ${new URL(CALLBACK_PATH, settings.public_url)}`,
     findings,

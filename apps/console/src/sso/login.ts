@@ -81,8 +81,10 @@ export function addProviderLogin(server: FastifyInstance, { sessions, loginsFile
 
     const claims = await provider.finish(query, attempt);
     const { group, ...person } = personFrom(claims, oidc);
+    const grant = { kind: "provider", issuer: oidc.issuer, group } as const;
+    const answer = await sessions.begin(reply, file, person, grant, oidc.session_time);
     const { name: requester, role } = person;
     log.info({ audit: true, requester, role, group, subject: claims.sub, from: reply.request.ip }, "logged in");
-    return sessions.begin(reply, file, person, { kind: "provider", issuer: oidc.issuer, group }, oidc.session_time);
+    return answer;
   });
 }

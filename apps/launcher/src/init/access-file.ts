@@ -1,6 +1,6 @@
 // The rules of access that `signalbox secrets` writes. `authority/` has a copy, because `init` makes a lost folder anew,
 // and must not let in whoever was shut out.
-import { ACCESS_FILE, type AccessRules, readAccessFile, rulesIn } from "@signalbox/service/settings";
+import { ACCESS_FILE, type AccessRules, API_RULES, readAccessFile, rulesIn } from "@signalbox/service/settings";
 import { stringify } from "smol-toml";
 import { API_FOLDER } from "./layout.ts";
 import type { SecretsFolder } from "./secrets-folder.ts";
@@ -16,7 +16,7 @@ export async function keepAccessFile(folder: SecretsFolder): Promise<void> {
 
 export function readRules(folder: SecretsFolder): AccessRules {
   const layers = [API_FOLDER, "authority"].values().flatMap((at) => readAccessFile(folder.pathOf(at)));
-  return rulesIn(layers.take(1).toArray());
+  return rulesIn(API_RULES, layers.take(1).toArray());
 }
 
 export async function writeRules(folder: SecretsFolder, access: AccessRules): Promise<void> {

@@ -6,7 +6,7 @@ import { CliError } from "@signalbox/cli/kit/errors";
 import { MIB, readText } from "@signalbox/cli/kit/files";
 import { PROGRAM } from "@signalbox/cli/kit/invocation";
 import { PERSON_ROLES, type Role, shellWord } from "@signalbox/model";
-import { type AccessRules, KEY_ID, readSecrets, rulesIn } from "@signalbox/service/settings";
+import { type AccessRules, API_RULES, KEY_ID, readSecrets, rulesIn } from "@signalbox/service/settings";
 import { RULES_FILE, readRules, writeRules } from "../init/access-file.ts";
 import { type Identity, parseCertificates, readIdentities } from "../init/identities.ts";
 import { API_FOLDER } from "../init/layout.ts";
@@ -86,7 +86,7 @@ export async function planAccess(
 ): Promise<Plan> {
   const { folder } = await openSecrets(dir);
   const [before, rules] = [readRules(folder), readRules(folder)];
-  const under = rulesIn([readSecrets(folder.pathOf(API_FOLDER))]);
+  const under = rulesIn(API_RULES, [readSecrets(folder.pathOf(API_FOLDER))]);
   const clients = (await readIdentities(folder)).filter(({ holder }) => !holder.hosts);
   const said = await EDITS[verb]({ dir, words, isProxy, rules, under, clients });
   const isDone = isDeepStrictEqual(rules, before) && existsSync(folder.pathOf(RULES_FILE));

@@ -34,8 +34,8 @@ export interface SiteFileOptions {
 export interface SiteFiles extends LoadedSettings {
   /** One site file with the same meaning: for the whole site, or for a service, with only its secrets and no rules of access. */
   textFor(service?: string): string;
-  /** The files that the rules of access come from. */
-  accessFiles: string[];
+  /** The files that a service's rules of access come from. */
+  accessFilesOf(service: string): string[];
   /** One service's folder in SIGNALBOX_SECRETS. As in version 0.1.0, it reaches the services and not `up` itself. */
   serviceSecrets?: string;
   secrets?: {
@@ -112,7 +112,8 @@ export function loadSiteFiles({ config, secrets: dir }: SiteFileOptions): SiteFi
   const whole = [...layersFor(WHOLE_SITE), ...(apiSecrets ? readAccessFile(apiSecrets) : [])];
   const textFor = (service?: string): string =>
     stringify(service ? withoutRules(tableOf(layersFor([service]))) : tableOf(whole));
-  const loaded = { ...settingsOf(whole), accessFiles: accessFiles(config, apiSecrets) };
+  const accessFilesOf = (service: string): string[] => accessFiles(config, dir && join(dir, service));
+  const loaded = { ...settingsOf(whole), accessFilesOf };
   if (!dir) return { ...loaded, textFor };
 
   const without = settingsOf(files);

@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { createLoginsIfAbsent } from "@signalbox/console/logins";
-import { formatAddress } from "@signalbox/service/settings";
+import { CONSOLE_RULES, formatAddress } from "@signalbox/service/settings";
 import { consoleLoginsIn } from "./data-folder.ts";
+import { passAccessOn } from "./pass-access-on.ts";
 import type { SitePlan } from "./site-plan.ts";
 import type { Supervisor } from "./supervisor.ts";
 
@@ -22,7 +23,9 @@ export async function startConsole(
   if (loginsFile !== ownLogins && existsSync(ownLogins))
     supervisor.log.warn(`the console's logins are in ${loginsFile}, so those in ${ownLogins} do not work`);
   if (oidc) await createLoginsIfAbsent(loginsFile);
-  await supervisor.addServices(["console"], argsOf, () => ({
+  const roles = oidc ? await passAccessOn(supervisor, CONSOLE_RULES, plan.accessFilesOf("console")) : [];
+  const args = (service: string): string[] => [...argsOf(service), ...roles];
+  await supervisor.addServices(["console"], args, () => ({
     CARBIDE_API_METRICS_ENDPOINT: "127.0.0.1:0",
     SIGNALBOX_CONSOLE__LISTEN: "127.0.0.1:0",
     SIGNALBOX_CONSOLE__LOGINS_FILE: loginsFile,

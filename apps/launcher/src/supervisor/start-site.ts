@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Site } from "@signalbox/client";
 import { PRIVILEGES } from "@signalbox/model";
 import { type NatsServer, startNats, startPostgres, writeFileAtomically } from "@signalbox/servers";
-import { type Address, formatAddress, parseAddress } from "@signalbox/service/settings";
+import { type Address, API_RULES, formatAddress, parseAddress } from "@signalbox/service/settings";
 import { migrateDatabase } from "../migrate.ts";
 import { SERVICE_NAMES, serviceTiers } from "../services.ts";
 import { follow } from "./follow.ts";
@@ -80,10 +80,10 @@ export async function startSite(
   plan.metrics.targets = () => parsed(addressesOf("switch-controller", "metrics").slice(0, 1));
 
   const copyFor = await writeRunningFiles(folder.path, plan);
-  const rules = await passAccessOn(supervisor, plan);
+  const rules = await passAccessOn(supervisor, API_RULES, plan.accessFilesOf("component-manager"));
   const argsOf = (service: string): string[] => [
     ...copyFor(service),
-    ...(service === "component-manager" ? ["--config", rules] : []),
+    ...(service === "component-manager" ? rules : []),
   ];
   const environment = (service: string): Record<string, string> => ({
     CARBIDE_API_LISTEN: "127.0.0.1:0",

@@ -1,4 +1,12 @@
-export { type AccessRules, accessFiles, rulesIn, withoutRules } from "./access.ts";
+export {
+  type AccessRules,
+  API_RULES,
+  accessFiles,
+  CONSOLE_RULES,
+  type RuleSet,
+  rulesIn,
+  withoutRules,
+} from "./access.ts";
 export { backendSettings, nsmTlsFiles, rmsTlsFiles, type TlsFiles } from "./backends.ts";
 export { componentManagerProblems, componentManagerWarnings, consoleProblems } from "./checks.ts";
 export { databaseUrlOf, poolerUrlOf } from "./database-url.ts";

@@ -21,7 +21,6 @@ test.each([
   [{ public_url: "https://signalbox.example.com/sso/callback" }, /public_url: must have no path/],
   [{ public_url: "https://ada:secret@signalbox.example.com" }, /public_url: must have no login/],
   [{ scopes: ["profile email"] }, /scopes: must have one scope in each item/],
-  [{ roles: {} }, /roles: must give a role to at least one group/],
   [{ roles: { admin: "network-leads" } }, /roles.admin: "network-leads" is not one of viewer, operator, admin/],
 ])("%j is refused", (changes, cause) => {
   expect(() => load(changes)).toThrow(cause);

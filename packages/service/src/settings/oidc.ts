@@ -19,7 +19,10 @@ const webAddress = url("https", "http")
     "must have no login, query or fragment",
   );
 
-export const oidcSettings = z.object({
+/** It may be empty, or the last group's role could not be taken away. */
+export const groupRoles = z.object({ roles: z.record(z.string(), oneOf(...PERSON_ROLES)).default({}) });
+
+export const oidcSettings = groupRoles.extend({
   issuer: webAddress.refine((text) => !text.includes("/.well-known/"), "must be the issuer, without /.well-known/…"),
   client_id: name,
   /** Every service reads the site file, but a deployment may name this file to the console alone. */
@@ -32,9 +35,6 @@ export const oidcSettings = z.object({
   scopes: z.array(z.string().regex(/^\S+$/, "must have one scope in each item")).default(["profile", "email"]),
   name_claim: name.default("email"),
   groups_claim: name.default("groups"),
-  roles: z
-    .record(z.string(), oneOf(...PERSON_ROLES))
-    .refine((roles) => Object.keys(roles).length > 0, "must give a role to at least one group"),
   session_time: positiveDuration.prefault("1h"),
 });
 
