@@ -131,6 +131,11 @@ describe("while it is unknown which password a BMC has", () => {
     expect(await site.ask(one, MaintenanceAction.RESTART, { direct: true })).toMatchObject({
       code: "passwordUncertain",
     });
+    // RMS would be given the BMC's login with a request for the versions.
+    await api.refresh.refreshSwitches({ filter: site.filter(one) });
+    await site.until(one, {
+      versions: { components: expect.arrayContaining([expect.objectContaining({ source: "nvue" })]) },
+    });
 
     await site.cure(one);
     await site.cli.run(`switch refresh ${one.id}`);
@@ -138,6 +143,15 @@ describe("while it is unknown which password a BMC has", () => {
     await site.succeeds((await site.ask(one, MaintenanceAction.RESTART)).operation);
     await force(one);
     expect(await converged(one)).toMatchObject({ bmcPasswordChanges: 1, bmcFailedLogins: 0 });
+  });
+
+  test("I its password outlives its switch and its inventory entry, and is found when it is imported again", async () => {
+    const one = await uncertainSwitch();
+    await site.cli.ok(`switch delete ${one.id} --force --expected --yes`);
+    await site.cure(one);
+    await one.importAgain();
+    await site.until(one, { state: "Ready" });
+    expect(await converged(one)).toMatchObject({ bmcPasswordChanges: 1 });
   });
 
   test("W28 a vault that is down keeps the switch rotating, and it heals when that is back", async () => {

@@ -65,9 +65,9 @@ export function backoffAfter(
 
 /** The words stay the same while the backoff lasts, so that callers see one problem and not a stream of new ones. */
 export function refusedLoginMessage(path: string, { refusals, unanswered }: LoginBackoff): string {
-  const next =
-    refusals < RETRY_LIMIT && refusals + unanswered < LAST_SAFE_REFUSAL
-      ? "it is tried again after a pause"
-      : "no more tries are made";
+  // Not even a login that an operator stores is tried then.
+  if (unanswered > 0 && refusals + unanswered >= LAST_SAFE_REFUSAL)
+    return `crashes have lost the BMC's answers to several logins; to keep the account from locking, no more tries are made until you run "signalbox switch trust-bmc"`;
+  const next = refusals < RETRY_LIMIT ? "it is tried again after a pause" : "no more tries are made";
   return `the BMC refused the login at ${path}; to keep the account from locking, ${next}. Store the right login with "signalbox credential set bmc"`;
 }

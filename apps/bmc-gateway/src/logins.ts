@@ -37,9 +37,15 @@ export async function* candidates(
   if (guess) yield { kind: "guess", login: { username: stored.username, password: guess } };
 }
 
-/** A pending login stays while the stored one works, since a BMC that was slow may yet carry the change out. */
-export async function keepLogin(vault: Vault, mac: string, { kind, login }: Candidate): Promise<void> {
+/**
+ * A pending login stays while the stored one works, since a BMC that was slow may yet carry the change out. `stored` is
+ * what the call began with. A call that has outlived its lease must not undo what a later change has put in the vault.
+ */
+export async function keepLogin(vault: Vault, mac: string, { kind, login }: Candidate, stored: Login): Promise<void> {
   if (kind === "stored") return;
+  const [now, pending] = await Promise.all([vault.read(bmcLoginPath(mac)), vault.read(pendingBmcLoginPath(mac))]);
+  if (now && ![stored.password, login.password].includes(now.password))
+    throw new Error(`another login of the BMC ${mac} has been stored meanwhile`);
   await vault.write(bmcLoginPath(mac), login);
-  await vault.delete(pendingBmcLoginPath(mac));
+  if (pending?.password === login.password) await vault.delete(pendingBmcLoginPath(mac));
 }

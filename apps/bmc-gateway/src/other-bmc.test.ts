@@ -199,7 +199,7 @@ describe("a BMC that demands a new password", () => {
     const { bmc, managed } = await setUpFactoryFresh(() => [400, redfishError("Format", `${site.password} is weak.`)]);
     expect((await rig.inspect(bmc, first)).message).toMatch(/\[redacted] is weak/);
     expect(await managed()).toEqual(LOGIN);
-    expect(await rig.vault.list("signalbox/gateway/new-login/", "", 0)).toEqual([]);
+    expect(await rig.inspect(bmc)).toMatchObject({ kind: Kind.PASSWORD_CHANGE_REQUIRED });
   });
 });
 

@@ -4,6 +4,7 @@ import { FaultKind } from "@signalbox/simulator";
 import { afterAll, expect, test, vi } from "vitest";
 import { readBmcStates } from "./check.ts";
 import { startSimulatedRig } from "./gateway.fixture.ts";
+import { keepLogin } from "./logins.ts";
 
 const { CHANGED, RECOVERED, FOUND, UNCHANGED, UNKNOWN } = Outcome;
 const [V1, V2, UNSTORED] = [1, 2, 3].map((version) => ({ version, perSwitch: false }));
@@ -32,6 +33,8 @@ async function inService() {
   };
 }
 
+const callsOf = async (rpc) => (await rig.control.getStats()).calls[rpc] ?? 0;
+
 /** Starts a change, and holds the BMC's reply once it has carried it out. */
 async function heldChange(tray) {
   await tray.fault(FaultKind.BMC_REPLY_HANGS, PATCH);
@@ -42,10 +45,9 @@ async function heldChange(tray) {
 
 test("W25 W27 the password is set once, with the lockout policy, and is stored under the same user name", async () => {
   const { change, bmc, login, state, pending } = await inService();
-  const policies = async () => (await rig.control.getStats()).calls.AccountService ?? 0;
-  const before = await policies();
+  const before = await callsOf("AccountService");
   expect(await change(V1)).toMatchObject({ outcome: CHANGED });
-  expect(await policies()).toBe(before + 1);
+  expect(await callsOf("AccountService")).toBe(before + 1);
   expect(await rig.vault.read(bmcLoginPath(bmc.mac))).toEqual({ username: login.username, password: FIRST });
   expect(await pending()).toBeUndefined();
   expect(await change(V1)).toMatchObject({ outcome: FOUND });
@@ -89,6 +91,32 @@ test("W26 a change that the BMC carries out late is found by the next probe", as
   expect(await stored()).toBe(FIRST);
 });
 
+test("W26 I a BMC that refuses a password because it has just got it is found to have it", async () => {
+  const { byHand, change, clear, fault, pending, stored } = await inService();
+  const before = await callsOf(PATCH.rpc);
+  await fault(FaultKind.BMC_REFUSES_PASSWORD);
+  await fault(FaultKind.BMC_REPLY_HANGS, PATCH);
+  const reply = change(V1);
+  await vi.waitFor(async () => expect(await callsOf(PATCH.rpc)).toBe(before + 1), 10_000);
+  await byHand(FIRST);
+  await clear();
+  expect(await reply).toMatchObject({ outcome: RECOVERED });
+  expect([await stored(), await pending()]).toEqual([FIRST, undefined]);
+});
+
+test("W27 I a call that has outlived its lease undoes no later change", async () => {
+  const { bmc, change, login, pending, stored } = await inService();
+  const keepFirst = () =>
+    keepLogin(rig.vault, bmc.mac, { kind: "pending", login: { ...login, password: FIRST } }, login);
+  await change(V1);
+  await rig.vault.write(pendingBmcLoginPath(bmc.mac), { ...login, password: SECOND });
+  await keepFirst();
+  expect(await pending()).toMatchObject({ password: SECOND });
+  await change(V2);
+  await expect(keepFirst()).rejects.toThrow("meanwhile");
+  expect(await stored()).toBe(SECOND);
+});
+
 test("W26 a change that was cut short is settled before a newer version is set", async () => {
   const tray = await inService();
   const { reply } = await heldChange(tray);
@@ -115,8 +143,8 @@ test("W23 probes that meet a change wait for it, and none uses the old password"
   expect(await tray.state()).toMatchObject({ bmcFailedLogins: 0, bmcPasswordChanges: 1 });
 });
 
-test("W29 a refusal changes nothing, and its message holds neither password", async () => {
-  const { change, fault, login, pending, stored } = await inService();
+test("W29 a refusal leaves the old login, and its message holds neither password", async () => {
+  const { change, fault, login, stored } = await inService();
   await fault(FaultKind.BMC_REFUSES_PASSWORD, { message: "against our rules" });
   const { message, ...answer } = await change(V1);
   expect(answer).toMatchObject({ outcome: UNCHANGED, kind: Kind.PASSWORD_REJECTED });
@@ -124,7 +152,7 @@ test("W29 a refusal changes nothing, and its message holds neither password", as
   for (const secret of [FIRST, login.password])
     for (const encoding of ["utf8", "base64", "hex"])
       expect(message).not.toContain(Buffer.from(secret).toString(encoding));
-  expect([await stored(), await pending()]).toEqual([login.password, undefined]);
+  expect(await stored()).toBe(login.password);
 });
 
 test("W29 a version that the vault lacks is named", async () => {
@@ -146,21 +174,25 @@ test("W29 no number of tries and versions locks a BMC whose password was changed
 });
 
 test("W29 an uncertain login is counted before it is sent, so that a crash cannot hide a refusal", async () => {
-  const { bmc, byHand, clear, fault, state } = await inService();
+  const { bmc, byHand, clear, fault, login, state } = await inService();
   await byHand("Somebody-elses-1");
   const row = async (text) => (await rig.servers.db.$client.query(`${text} where mac = $1`, [bmc.mac])).rows[0];
   await row("update gateway.bmcs set is_changing = true, unanswered = 7");
   await fault(FaultKind.BMC_HANGS, { rpc: "POST" });
+  const before = await callsOf("POST");
   const probe = rig.inspect(bmc);
-  await vi.waitFor(async () => expect((await state()).bmcFailedLogins).toBe(1), 10_000);
+  await vi.waitFor(async () => expect(await callsOf("POST")).toBe(before + 1), 10_000);
   expect(await row("select unanswered from gateway.bmcs")).toEqual({ unanswered: 9 });
   await clear();
   await probe;
 
   await row("update gateway.bmcs set unanswered = 9");
   await rig.endHold(bmc);
-  expect((await rig.inspect(bmc)).message).toContain("no more tries are made");
+  expect((await rig.inspect(bmc)).message).toContain("switch trust-bmc");
   expect((await state()).bmcFailedLogins).toBe(1);
+  await byHand(login.password);
+  await rig.gateway.forgetBmc({ mac: bmc.mac });
+  expect(await rig.inspect(bmc)).toMatchObject({ isSwitch: true });
 });
 
 test("G no password is sent to another tray, nor for a request that the switch has left behind", async () => {

@@ -75,13 +75,13 @@ export async function changePassword(
     });
 
   const first = await visit(verifyOnly ? check : change);
-  const isRejected = first instanceof BmcError && first.kind === "PASSWORD_REJECTED";
-  const last = isSent && !isRejected && deadline.remainingMs() > 0 ? await visit(check) : first;
+  const last = isSent && deadline.remainingMs() > 0 ? await visit(check) : first;
   if (hasPassword && !isSent) return { outcome: FOUND, seen: last };
   if (hasPassword) return { outcome: first instanceof BmcError ? RECOVERED : CHANGED, seen: last };
 
-  const isIgnored = isSent && !(last instanceof BmcError) && isOwnTray(bmc, last);
+  const hasOld = !(last instanceof BmcError) && isOwnTray(bmc, last);
   const ignored = new BmcError("SERVER_ERROR", "the BMC accepted the new password, and still has the old one");
-  const seen = first instanceof BmcError ? first : isIgnored ? ignored : last;
-  return { outcome: (await leases.isChanging(mac)) ? UNKNOWN : UNCHANGED, seen };
+  const seen = first instanceof BmcError ? first : isSent && hasOld ? ignored : last;
+  const isUnknown = (isSent && !hasOld) || (await leases.isChanging(mac));
+  return { outcome: isUnknown ? UNKNOWN : UNCHANGED, seen };
 }

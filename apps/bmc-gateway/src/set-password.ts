@@ -22,7 +22,7 @@ export async function setPassword(
   const reply = await patchResource(client, account, { Password: password });
   if (isSuccess(reply)) return;
   if (reply.status !== 400) throw failureOf("the new password", reply);
+  // The pending login stays, since the BMC may be refusing to repeat a change that it has carried out late.
   await setChanging(false);
-  await vault.delete(pendingBmcLoginPath(mac));
   throw new BmcError("PASSWORD_REJECTED", describe("the new password", reply));
 }

@@ -4,7 +4,7 @@
 import { isIP } from "node:net";
 import type { Vault } from "@signalbox/bus";
 import { type CertificateFacts, foreignText } from "@signalbox/model";
-import type { Bmc, Tray } from "@signalbox/proto/internal";
+import type { Bmc, Login, Tray } from "@signalbox/proto/internal";
 import { formatAddress, type Settings } from "@signalbox/service/settings";
 import type { Logger } from "pino";
 import { type Deadline, Stopping } from "./deadlines.ts";
@@ -101,9 +101,9 @@ export function createWithClient({ settings, vault, leases, transport, log }: De
     const secrets = guess ? [guess] : [];
     const backoff = (): LoginBackoff => ({ ...state, ...learned.backoff });
 
-    async function keep(candidate: Candidate): Promise<void> {
+    async function keep(candidate: Candidate, stored: Login): Promise<void> {
       try {
-        await keepLogin(vault, bmc.mac, candidate);
+        await keepLogin(vault, bmc.mac, candidate, stored);
         learned.isChanging = false;
       } catch (error) {
         // A leak must be seen even while the vault takes no write. The login is still pending there.
@@ -115,6 +115,7 @@ export function createWithClient({ settings, vault, leases, transport, log }: De
     /** Undefined if the BMC refused the login outright. */
     async function attempt(
       candidate: Candidate,
+      stored: Login,
       loginId: string,
       budget: LoginBudget,
     ): Promise<{ result: Result } | undefined> {
@@ -137,7 +138,7 @@ export function createWithClient({ settings, vault, leases, transport, log }: De
         if (deadline.signal.reason instanceof Stopping) throw deadline.signal.reason;
         serialNumber = tray.serialNumber;
         // Another tray at this address may have the same password.
-        if (isUncertain && isOwnTray(bmc, tray)) await keep(candidate);
+        if (isUncertain && isOwnTray(bmc, tray)) await keep(candidate, stored);
         return tray;
       }
       async function setChanging(isChanging: boolean): Promise<void> {
@@ -172,7 +173,7 @@ export function createWithClient({ settings, vault, leases, transport, log }: De
         const budget = loginBudget(backoff(), loginId, candidate.kind === "guess");
         if (budget.tries === 0 || tried.has(loginId)) continue;
         tried.add(loginId);
-        const done = await attempt(candidate, loginId, budget);
+        const done = await attempt(candidate, stored.login, loginId, budget);
         if (done) return done.result;
       }
       // The root needs no login, so a tray that dies while its login is held back is still noticed.

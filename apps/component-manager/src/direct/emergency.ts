@@ -107,9 +107,11 @@ export function emergencyPowerOff(
     const login = await vault.readFirst([pendingBmcLoginPath(bmcMac), bmcLoginPath(bmcMac)]).catch((err: unknown) => {
       log.warn({ err, id: target.id }, "cannot look for a newer login of the BMC");
     });
-    return bmc && login && login.password !== bmc.login.password
-      ? submit({ ...target, bmc: { ...bmc, login } })
-      : failed;
+    if (!bmc || !login || login.password === bmc.login.password) return failed;
+    const second = await submit({ ...target, bmc: { ...bmc, login } });
+    // One of the two logins is wrong, so either failure may be the one that says why the tray is still on.
+    if (second.outcome !== "failed" || second.message === failed.message) return second;
+    return { ...second, message: `${failed.message}; and with the BMC's other login: ${second.message}` };
   }
 
   /** Gives the operation's id, unless the database has not taken it in time. */

@@ -1,7 +1,7 @@
 // One tray's BMC: its address, its login, and whether it is the declared tray.
 import type { BmcReader, BmcResult } from "@signalbox/bmc-gateway/check";
 import { bmcProblem } from "@signalbox/identity";
-import { bmcLoginPath, CHECKS, type CheckCode, trayFaults } from "@signalbox/model";
+import { bmcLoginPath, CHECKS, type CheckCode, trayFaults, whyHeldBack } from "@signalbox/model";
 import { BmcFailureKind } from "@signalbox/proto/internal";
 import { bomFaults } from "@signalbox/switch-controller/checks";
 import type { LoginOutcome } from "./login-guard.ts";
@@ -60,7 +60,9 @@ export async function lookAtBmc(target: Target, reader: BmcReader, surroundings:
   const { address, login } = bmc;
   if (!address || !login) return found("noAddress", "its BMC has no address yet");
   if (bmcState?.isSuppressed) return found("leftAlone", "its BMC is suppressed");
-  if (bmcState?.isChanging) return found("leftAlone", "its BMC's password is being changed");
+  // A BMC that discovery is giving its first password has no staged version.
+  if (target.heldBack.includes("bmc") || bmcState?.isChanging)
+    return found("leftAlone", `the BMC was not asked: ${whyHeldBack("bmc")}`);
   // The gateway counts refusals up to the last safe one, and would not know of ours.
   if (bmcState?.refusals) return found("siteLoginRefused", "its BMC is refusing the site's login, so none was sent");
 

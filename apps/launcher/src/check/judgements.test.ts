@@ -2,7 +2,7 @@ import { judgeValidity } from "@signalbox/certificates";
 import { SwitchFault } from "@signalbox/nvue";
 import { BmcFailureKind } from "@signalbox/proto/internal";
 import { describe, expect, test } from "vitest";
-import { judgeBmc } from "./bmc.ts";
+import { judgeBmc, lookAtBmc } from "./bmc.ts";
 import { judgeService } from "./in-service.ts";
 import { judgeNats } from "./nats.ts";
 import { judgeNvos } from "./nvos.ts";
@@ -11,6 +11,20 @@ import { sendsOf } from "./sends.ts";
 import { loginToUse } from "./targets.ts";
 
 const codesOf = (found) => (found.findings ?? found).map(({ code }) => code);
+
+test.each([
+  [{ heldBack: ["bmc"] }, "leftAlone"],
+  [{ bmcState: { isChanging: true } }, "leftAlone"],
+  [{ heldBack: ["nvos"] }, "bmcUnreachable"],
+])("W23 a BMC with %j: %s", async (facts, code) => {
+  const target = {
+    bmc: { address: "127.0.0.2", login: { username: "root", password: "old" } },
+    heldBack: [],
+    ...facts,
+  };
+  const silent = { $case: "failure", value: { kind: BmcFailureKind.UNREACHABLE, message: "no answer" } };
+  expect(codesOf(await lookAtBmc(target, { approach: async () => silent }, {}))).toEqual([code]);
+});
 
 test.each([
   [{}, {}, []],

@@ -1,6 +1,6 @@
 // The inventory's use of the vault.
 import type { Vault } from "@signalbox/bus";
-import { bmcLoginPath, nvosLoginPath, pendingBmcLoginPath, perSwitchPaths, withoutStaged } from "@signalbox/model";
+import { bmcLoginPath, nvosLoginPath, perSwitchPaths, withoutStaged } from "@signalbox/model";
 import type { ExpectedSwitchRecord, SwitchRotations } from "@signalbox/store";
 import { isSameLogin, type LoginChange, type StoredSwitch } from "./changes.ts";
 
@@ -56,11 +56,13 @@ export async function deleteManagedCopies(vault: Vault, records: ExpectedSwitchR
   });
 }
 
-/** Deletes what rotation has kept beside the devices' logins. A staged password may be the only one that works, so it stays. */
+/**
+ * Deletes what rotation has kept beside the devices' logins. A staged password, or a BMC's pending login, may be the only
+ * one that works, so it stays.
+ */
 export async function deleteSparePasswords(vault: Vault, rotations: Map<string, SwitchRotations>): Promise<void> {
-  const paths = [...rotations].flatMap(([bmcMac, { bmc, nvos }]) => [
-    ...[bmc, nvos].map(withoutStaged).flatMap(perSwitchPaths),
-    ...(bmc.stagedVersion === null && bmc.lastAttemptAt ? [pendingBmcLoginPath(bmcMac)] : []),
-  ]);
+  const paths = [...rotations.values()].flatMap(({ bmc, nvos }) =>
+    [bmc, nvos].map(withoutStaged).flatMap(perSwitchPaths),
+  );
   await inChunks(paths, vault.delete);
 }

@@ -12,10 +12,11 @@ const OWN_ADVICE: Partial<Record<ProblemCode, string>> = {
 };
 const BY_ITSELF = "It is asked again by itself.";
 
-/** For a problem that the explorer found. */
+/** For a problem that the explorer found. A tray that has not appeared is named by its BMC MAC. */
 export function bmcAdvice(
   switchId: string,
   exploration: { problemCode: ProblemCode | null; needsOperator: boolean },
+  hasAppeared: boolean = true,
 ): Advice {
   const { problemCode, needsOperator } = exploration;
   const code = problemCode ?? "unclassified";
@@ -25,6 +26,11 @@ export function bmcAdvice(
   if (code === "bmcCertificateChanged") {
     const advice = "If the BMC was replaced or reset, have its new certificate trusted.";
     return { code, advice, nextAction: { kind: "trust-certificate", switchId } };
+  }
+  // An import does not replace a login that was rotated or set by hand.
+  if (code === "bmcLoginRefused" && hasAppeared) {
+    const advice = "Store the login that the BMC has.";
+    return { code, advice, nextAction: { kind: "set-login", family: "bmc", switchId } };
   }
   if (code === "wrongSerial") {
     const advice = "Check which tray has that BMC address, and import the right address or serial number.";

@@ -151,7 +151,11 @@ test.each([
     { command: "signalbox import FILE" },
   ],
   ["owed a password that nobody will set", OWED, { code: "passwordOwed", summary: saying("not usable") }],
-  ["behind a refused login", { reading: troubled("bmcLoginRefused", true) }, { command: "signalbox import FILE" }],
+  [
+    "behind a refused login",
+    { reading: troubled("bmcLoginRefused", true) },
+    { command: "signalbox credential set bmc sw1" },
+  ],
 ])("a switch that is %s needs an operator, and names the command", (_, view, wanted) => {
   expect(explain(view)).toMatchObject({ needsOperator: true, command: "signalbox switch resume sw1", ...wanted });
 });

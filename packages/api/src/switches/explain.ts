@@ -272,7 +272,7 @@ export function explainMissing({ bmcMac, exploration }: ExpectedSwitchView, atte
   if (!problem) return explanationMessage({ summary: "Expected, and its BMC is about to be asked" });
   const summary = `Expected, but it has not appeared: ${problem}`;
   return explanationMessage(
-    { summary, since: problemSince ?? undefined, ...bmcAdvice(bmcMac, exploration) },
+    { summary, since: problemSince ?? undefined, ...bmcAdvice(bmcMac, exploration, false) },
     attention,
   );
 }
