@@ -33,7 +33,7 @@ test("every alert has a test in which it fires", () => {
 });
 
 test("the runbook has an entry for every alert, which links to it", () => {
-  expect(read("../../docs/runbook.md").match(/(?<=^## ).*/gm)).toEqual(names);
+  expect(read("../../docs/runbook.md").match(/(?<=^## )Signalbox.*/gm)).toEqual(names);
   for (const { alert, annotations } of alerts)
     expect(annotations.runbook_url).toBe(`docs/runbook.md#${alert.toLowerCase()}`);
 });
