@@ -21,10 +21,7 @@ function nameIn(name: PeerCertificate["subject"] | undefined): string {
   return foreignText([name?.CN ?? whole()].flat().join(", ").slice(0, MAX_NAME_LENGTH));
 }
 
-/**
- * Without the key's id, which is slow to work out. Undefined for none, and if its dates cannot be read. It takes what
- * `getPeerCertificate` gives, because on a client's socket `getPeerX509Certificate` leaves nothing for the next reader.
- */
+/** Without the key's id, which is slow to work out. Undefined for none, and if its dates cannot be read. */
 export function servedFacts(certificate: PeerCertificate): CertificateFacts | undefined {
   const { fingerprint256: fingerprint, subject, issuer, valid_from, valid_to } = certificate;
   const [notBefore, notAfter] = [new Date(valid_from), new Date(valid_to)];

@@ -4,6 +4,7 @@ export { every } from "./every.ts";
 export { type Pem, readLater, readNow, type TlsPaths, type WatchedTls, watchTls } from "./files.ts";
 export type { Reading } from "./held.ts";
 export { reportLoaded } from "./loaded.ts";
+export { peerCertificate } from "./peer.ts";
 export { certificatesIn } from "./pem.ts";
 export { logCertificates, reportCertificate } from "./report.ts";
 export { askServer, type Server, watchServers } from "./servers.ts";

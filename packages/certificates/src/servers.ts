@@ -6,6 +6,7 @@ import { connect as connectTcp, isIP, type Socket } from "node:net";
 import { connect as connectTls } from "node:tls";
 import { every } from "./every.ts";
 import type { WatchedTls } from "./files.ts";
+import { peerCertificate } from "./peer.ts";
 import { reportCertificate, say } from "./report.ts";
 import { lapseOf, validityOf } from "./validity.ts";
 
@@ -70,7 +71,7 @@ export async function askServer(
     rejectUnauthorized: false,
   }).on("error", () => {});
   await once(secure, "secureConnect", { signal });
-  const served = secure.getPeerX509Certificate();
+  const served = peerCertificate(secure);
   secure.resume().end();
   return served;
 }

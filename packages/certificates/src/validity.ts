@@ -1,6 +1,7 @@
 // When certificates hold, and the words for one that does not.
 import type { X509Certificate } from "node:crypto";
 import type { TLSSocket } from "node:tls";
+import { peerCertificate } from "./peer.ts";
 
 export interface Validity {
   from: Date;
@@ -40,7 +41,7 @@ export function bundleValidity(bundle: X509Certificate[], now = Date.now()): Val
 /** Why the handshake did not verify the peer. OpenSSL has one code for the peer's own expiry and for that of its CA. */
 export function whyUnverified(socket: TLSSocket): string {
   const code = String(socket.authorizationError);
-  const peer = socket.getPeerX509Certificate();
+  const peer = peerCertificate(socket);
   const lapse = peer && lapseOf(validityOf(peer));
   if (lapse) return `${code}: it ${lapse}`;
   return code === "CERT_HAS_EXPIRED" ? `${code}: a CA above it has expired` : code;

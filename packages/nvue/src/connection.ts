@@ -9,7 +9,7 @@ import {
   type SecureContext,
   type TLSSocket,
 } from "node:tls";
-import { servedFacts, watchTls, whyUnverified } from "@signalbox/certificates";
+import { peerCertificate, servedFacts, watchTls, whyUnverified } from "@signalbox/certificates";
 import { type CertificateFacts, errorMessage, foreignText } from "@signalbox/model";
 import { type Address, formatAddress, type Settings } from "@signalbox/service/settings";
 import { NoConnection, SwitchFault } from "./fault.ts";
@@ -34,7 +34,7 @@ export interface Certificate {
 }
 
 export function servedCertificate(socket: TLSSocket): Certificate {
-  const served = socket.getPeerX509Certificate();
+  const served = peerCertificate(socket);
   if (!served) throw new SwitchFault("Untrusted", "the switch serves no certificate");
   const isSelfSigned = served.issuer === served.subject && served.verify(served.publicKey);
   return {

@@ -1,3 +1,5 @@
+import { X509Certificate } from "node:crypto";
+import { rootCertificates } from "node:tls";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { observeHandshakes } from "./handshakes.ts";
 
@@ -9,7 +11,7 @@ test("a client that is not trusted is logged once in ten seconds, and not at eac
   const socket = {
     authorized: false,
     authorizationError: "CERT_HAS_EXPIRED",
-    getPeerX509Certificate: () => ({ subject: "CN=admin", validFromDate: new Date(0), validToDate: new Date(1) }),
+    getPeerCertificate: () => new X509Certificate(rootCertificates[0]).toLegacyObject(),
   };
   const linesAfter = [0, 0, 9_999, 1, 0].map((ms) => {
     vi.advanceTimersByTime(ms);

@@ -1,6 +1,6 @@
 // What the API learns of its clients' certificates, for the log and the gauges. Access is decided in caller.ts.
 import type { TLSSocket } from "node:tls";
-import { reportCertificate, validityOf, whyUnverified } from "@signalbox/certificates";
+import { peerCertificate, reportCertificate, validityOf, whyUnverified } from "@signalbox/certificates";
 import { foreignText } from "@signalbox/model";
 import type { AccessRules } from "@signalbox/service/settings";
 import type { Logger } from "pino";
@@ -13,7 +13,7 @@ const MAX_SUBJECT_LENGTH = 256;
 export function observeHandshakes(access: Pick<AccessRules, "clients">, log: Logger): (socket: TLSSocket) => void {
   let quietUntil = 0;
   return (socket) => {
-    const certificate = socket.getPeerX509Certificate();
+    const certificate = peerCertificate(socket);
     if (!certificate) return;
     if (socket.authorized) {
       // An adapter serves no metrics of its own.
