@@ -1,9 +1,10 @@
 // What `secrets` does to the files, also when it is cut short at any write.
 import { createPrivateKey, X509Certificate } from "node:crypto";
-import { cp, glob, mkdtempDisposable, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { chown, cp, glob, mkdtempDisposable, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import { certificatesIn, keyIdOf } from "@signalbox/certificates";
+import { freePort } from "@signalbox/servers";
 import { afterAll, expect, test, vi } from "vitest";
 import { readRules } from "../../apps/launcher/src/init/access-file.ts";
 import { newKey } from "../../apps/launcher/src/init/certificates.ts";
@@ -13,10 +14,11 @@ import { SecretsFolder } from "../../apps/launcher/src/init/secrets-folder.ts";
 import { planAccess } from "../../apps/launcher/src/secrets/access.ts";
 import { planCa } from "../../apps/launcher/src/secrets/ca.ts";
 import { planKeys } from "../../apps/launcher/src/secrets/keys.ts";
+import { serversOf } from "../../apps/launcher/src/secrets/served.ts";
 import { newAuthority, newIdentity } from "./certificates.fixture.ts";
 
-/** These names are never looked up. */
-const SERVERS = { postgres: DEFAULT_POSTGRES, nats: DEFAULT_NATS };
+/** Nothing listens there. */
+const SERVERS = { postgres: `127.0.0.1:${await freePort()}`, nats: `127.0.0.1:${await freePort()}` };
 const root = await mkdtempDisposable(join(tmpdir(), "signalbox-replacing-"));
 afterAll(root.remove);
 const first = join(root.path, "first");
@@ -39,6 +41,7 @@ async function filesIn(dir) {
 }
 
 const run = async (planning) => (await planning).apply(async () => {});
+const planStep = (dir, step?, force = true) => planCa(dir, step, { data: root.path, force });
 const rulesOf = (dir) => readRules(new SecretsFolder(dir));
 const idOf = (pem) => keyIdOf(new X509Certificate(pem));
 const casIn = (text) => certificatesIn({ path: "ca.crt", content: Buffer.from(text) });
@@ -124,13 +127,13 @@ test("a new CA leaves a working site whenever it is cut short, whatever `init` d
   let clients = 0;
   for (const step of ["trust", "issue", "drop"]) {
     // Each try is allowed one write more than the last.
-    for (let writes = 1; await cutAfter(writes, () => run(planCa(dir, step))); writes++) {
+    for (let writes = 1; await cutAfter(writes, () => run(planStep(dir, step))); writes++) {
       expectWorking(await filesIn(dir));
       if (writes === 2) await initSite(dir, { ...SERVERS, client: [`new-${++clients}`] });
     }
     await initSite(dir, { ...SERVERS, renew: true });
     expectWorking(await filesIn(dir));
-    expect((await planCa(dir, step)).files).toEqual([]);
+    expect((await planStep(dir, step)).files).toEqual([]);
   }
   const after = await filesIn(dir);
   for (const name of ["authority/ca.key", "authority/ca.crt"])
@@ -141,14 +144,14 @@ test("a new CA leaves a working site whenever it is cut short, whatever `init` d
 
 test("a drop that is cut short between the CA's key and its certificate is completed by a repeat", async () => {
   const dir = await copyOf();
-  for (const step of ["trust", "issue"]) await run(planCa(dir, step));
-  const { files } = await planCa(dir, "drop");
+  for (const step of ["trust", "issue"]) await run(planStep(dir, step));
+  const { files } = await planStep(dir, "drop");
   for (const writes of [files.length, files.length + 1]) {
     const copy = await copyOf(dir);
-    expect(await cutAfter(writes, () => run(planCa(copy, "drop")))).toBe(true);
+    expect(await cutAfter(writes, () => run(planStep(copy, "drop")))).toBe(true);
     await initSite(copy, { ...SERVERS, renew: true });
-    await expect(planCa(copy, "trust")).rejects.toThrow("the last step was interrupted");
-    await run(planCa(copy));
+    await expect(planStep(copy, "trust")).rejects.toThrow("the last step was interrupted");
+    await run(planStep(copy));
     await initSite(copy, { ...SERVERS, renew: true });
     expectWorking(await filesIn(copy));
   }
@@ -162,16 +165,49 @@ test("no step of a new CA goes before its turn, and certificates from elsewhere 
   await writeFile(join(dir, "postgres/tls.key"), foreign.key);
   await writeFile(join(dir, "migrate/ca.crt"), other.cert, { flag: "a" });
 
-  await expect(planCa(dir, "issue")).rejects.toThrow(/first run: .* trust$/);
-  await cutAfter(3, () => run(planCa(dir)));
-  await expect(planCa(dir, "issue")).rejects.toThrow("lacks the new CA");
-  await run(planCa(dir));
-  await expect(planCa(dir, "drop")).rejects.toThrow(/is from the old CA; first run: .* issue$/);
-  for (const step of ["issue", "drop"]) await run(planCa(dir, step));
+  await expect(planStep(dir, "issue")).rejects.toThrow(/first run: .* trust$/);
+  await cutAfter(3, () => run(planStep(dir)));
+  await expect(planStep(dir, "issue")).rejects.toThrow("lacks the new CA");
+  await run(planStep(dir));
+  await expect(planStep(dir, "drop")).rejects.toThrow(/is from the old CA; first run: .* issue$/);
+  await run(planStep(dir, "issue"));
+  await expect(planStep(dir, "drop", false)).rejects.toThrow(`cannot ask postgres at ${SERVERS.postgres}`);
+  await run(planStep(dir, "drop"));
   await run(planKeys(dir, []));
   const after = await filesIn(dir);
   expect(after["postgres/tls.crt"]).toBe(foreign.cert);
   expect(after["migrate/ca.crt"]).toBe(other.cert + after["authority/ca.crt"]);
+});
+
+test("a drop asks the servers of Compose, but not in place of the private ones of `up`", async () => {
+  const dir = join(root.path, "compose");
+  await initSite(dir, { postgres: DEFAULT_POSTGRES, nats: DEFAULT_NATS });
+  const addresses = () => serversOf(new SecretsFolder(dir), { data: dir }).map(({ address }) => address);
+  expect(addresses()).toEqual([DEFAULT_POSTGRES, DEFAULT_NATS]);
+  await writeFile(join(dir, "nats.json"), "{}");
+  expect(addresses()).toEqual([DEFAULT_POSTGRES]);
+});
+
+test("a key that has gone to its holder can be revoked and replaced, and holds up only its own next certificate", async () => {
+  const dir = await copyOf();
+  await rm(join(dir, "clients/ada/tls.key"));
+  await run(planAccess("revoke", dir, [join(dir, "clients/ada/tls.crt")]));
+  expect((await planAccess("grant", dir, ["ada", "viewer"])).notes).toEqual([expect.stringContaining("is revoked")]);
+  await run(planStep(dir, "trust"));
+  await expect(planStep(dir, "issue")).rejects.toThrow("clients/ada has tls.crt but not tls.key");
+  await run(planKeys(dir, ["ada"]));
+  await run(planStep(dir, "issue"));
+  expectWorking(await filesIn(dir));
+
+  await rm(join(dir, "clients"), { recursive: true });
+  await run(planAccess("deny", dir, ["ada"]));
+  expect(rulesOf(dir).denied).toHaveProperty("ada");
+});
+
+test.runIf(process.getuid() === 0)("root writes nothing that the folder's owner could not read", async () => {
+  const dir = await copyOf();
+  await chown(join(dir, "authority/ca.key"), 65_534, 65_534);
+  await expect(planAccess("deny", dir, ["ada"])).rejects.toThrow("run this as that user");
 });
 
 test("`init` lets nobody back in, even when it makes the API's folder anew", async () => {
@@ -202,6 +238,7 @@ test.for([
   [() => planAccess("revoke", first, ["ada"]), "is neither a file nor a key's id"],
   [() => planAccess("revoke", first, [join(first, "nats/tls.key")]), "holds no PEM certificate"],
   [() => planAccess("revoke", first, [join(first, "nats/ca.crt")]), "is a CA's"],
+  [() => planAccess("revoke", first, [join(first, "nats/tls.crt")]), "only a client's can be revoked"],
 ])("bad input %# is refused before anything is written", async ([plan, cause]) => {
   await expect(plan()).rejects.toThrow(cause);
 });

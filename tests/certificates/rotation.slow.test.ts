@@ -1,4 +1,5 @@
 // New keys, a new CA and changes of access, as docs/security.md has them, on a site of real processes that is being called.
+import { X509Certificate } from "node:crypto";
 import { appendFile, chmod, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -9,6 +10,9 @@ import { runCli, simulatedSite } from "@signalbox/testing/site";
 import { expect, onTestFinished, test } from "vitest";
 import { identityIn } from "../access/identity.fixture.ts";
 import { BRING_UP_ONLY, SERVICES, untilAllIn } from "../process/site.fixture.ts";
+import { unpackFolder } from "../release/folders.fixture.ts";
+import { readRecorded } from "../release/releases.fixture.ts";
+import { VAULT_KEY } from "../release/scenario.fixture.ts";
 import { startNats, startPostgres } from "./servers.fixture.ts";
 
 const OFTEN = { interval: 200 };
@@ -19,9 +23,7 @@ async function succeed(...args) {
   return stdout;
 }
 
-test("every key and the CA are replaced, and clients shut out, with no restart and no failed call", {
-  timeout: 300_000,
-}, async () => {
+test("every key and the CA are replaced, and clients shut out, with no restart and no failed call", async () => {
   await using cleanUp = new AsyncDisposableStack();
   const access = { clients: { bob: "viewer" } };
   const site = await simulatedSite({ racks: 1, overrides: { ...BRING_UP_ONLY, signalbox: { access } } });
@@ -30,7 +32,11 @@ test("every key and the CA are replaced, and clients shut out, with no restart a
   const dir = join(site.dir, "secrets");
   const ports = { postgres: await freePort(), nats: await freePort() };
   const servers = ["--postgres", `localhost:${ports.postgres}`, "--nats", `localhost:${ports.nats}`];
-  await succeed("init", dir, ...servers, "--client", "bob");
+  // The folder is the first release's, upgraded. Its recording has no keys or certificates, so `init` adds those.
+  const moved = (text) => text.replace(/localhost:5432|localhost:4222/g, (at) => servers[at.endsWith("5432") ? 1 : 3]);
+  const released = Object.entries(readRecorded("0.1.0", "secrets.json")).map(([name, text]) => [name, moved(text)]);
+  await unpackFolder(dir, { ...Object.fromEntries(released), "credential-vault/vault.key": VAULT_KEY });
+  await succeed("init", dir, ...servers, "--client", "bob", "--renew");
   const watchdog = cleanUp.adopt(await startWatchdog(site.dir), ({ close }) => close());
   const postgres = cleanUp.adopt(await startPostgres(watchdog, join(dir, "postgres"), ports.postgres), (it) =>
     it.stop(),
@@ -133,6 +139,13 @@ test("every key and the CA are replaced, and clients shut out, with no restart a
     console: ca.name,
   });
   expect(clients).toHaveLength(3);
+
+  // Ada has not connected with her newest certificate, so only the folder knows it.
+  const due = ["certificate", "list", "--expires-within", "800d"];
+  expect((await site.cli(...due)).stderr).toMatch(/No expiry is known for .*ada/);
+  const filled = JSON.parse((await site.cli(...due, "--secrets", dir, "--json")).stdout);
+  const { fingerprint256: fingerprint } = new X509Certificate(filesOf("ada").cert);
+  expect(filled.filter(({ name }) => name === "ada")).toMatchObject([{ certificate: { fingerprint } }]);
 
   // Even the only admin can be shut out, and let in again. Two commands at once lose no rule.
   await Promise.all([secrets("deny", dir, "admin"), secrets("deny", dir, "ada")]);

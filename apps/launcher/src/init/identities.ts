@@ -1,9 +1,8 @@
 // The certificates and keys in a site's secrets, and how a pair is replaced.
 import type { X509Certificate } from "node:crypto";
 import { existsSync, renameSync } from "node:fs";
-import { readdir, rm } from "node:fs/promises";
+import { glob, rm } from "node:fs/promises";
 import { certificatesIn } from "@signalbox/certificates";
-import { CliError } from "@signalbox/cli/kit/errors";
 import { type Authority, type Holder, hostsIn } from "./certificates.ts";
 import { API_FOLDER, SERVER_FOLDERS, SERVICE_CLIENTS } from "./layout.ts";
 import type { SecretsFolder } from "./secrets-folder.ts";
@@ -18,17 +17,15 @@ export interface Identity {
 export const parseCertificates = (path: string, text: string): [X509Certificate, ...X509Certificate[]] =>
   certificatesIn({ path, content: Buffer.from(text) }) as [X509Certificate];
 
+/** It asks for no key, and for no `clients/`, since those may have gone to their holders. */
 export async function readIdentities(folder: SecretsFolder): Promise<Identity[]> {
-  const entries = await readdir(folder.pathOf("clients"), { withFileTypes: true });
-  const clients = entries.filter((entry) => entry.isDirectory()).map(({ name }) => `clients/${name}`);
+  const clients = await Array.fromAsync(glob("clients/*/", { cwd: folder.pathOf("") }));
   const found: Identity[] = [];
   for (const at of [...SERVER_FOLDERS, ...SERVICE_CLIENTS, ...clients.sort()]) {
     // A staged certificate is as good as in place, since nothing undoes it.
     const cert = (await folder.read(`${at}/tls.crt.next`)) ?? (await folder.read(`${at}/tls.crt`));
     if (cert === undefined) continue;
     const [certificate] = parseCertificates(folder.pathOf(`${at}/tls.crt`), cert);
-    if (!existsSync(folder.pathOf(`${at}/tls.key`)))
-      throw new CliError(`${folder.pathOf(at)} has tls.crt but not tls.key; restore it, or remove both`);
     const name = at === API_FOLDER ? "api" : at.replace("clients/", "");
     found.push({ at, certificate, holder: { name, hosts: SERVER_FOLDERS.includes(at) ? hostsIn(cert) : undefined } });
   }

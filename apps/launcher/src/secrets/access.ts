@@ -23,6 +23,7 @@ interface Asked {
   /** Those of `secrets.toml`, which lie under them. */
   under: AccessRules;
   clients: Identity[];
+  servers: Identity[];
 }
 
 type Edit = (asked: Asked) => Promise<Pick<Plan, "change" | "notes">>;
@@ -41,6 +42,14 @@ function spellingNotes(name: string, { clients }: Asked): string[] {
   ];
 }
 
+function newKeyNotes(clients: Identity[], { dir, rules }: Asked): string[] {
+  return clients
+    .filter(({ certificate }) => Object.hasOwn(rules.revoked, keyIdOf(certificate)))
+    .map(
+      ({ at }) => `The key in ${at} is revoked. For a new one: ${PROGRAM} secrets rotate keys ${shellWord(dir)} ${at}`,
+    );
+}
+
 const grant: Edit = async (asked) => {
   const { words, rules, under } = asked;
   const [name, role] = [nameIn(words), words[1] as Role];
@@ -53,7 +62,9 @@ const grant: Edit = async (asked) => {
     delete rules.clients[name];
   } else rules.clients[name] = role;
   delete rules.denied[name];
-  return { change: `give ${isProxy ? "the proxy " : ""}${name} the role ${role}`, notes: spellingNotes(name, asked) };
+  const own = asked.clients.filter(({ holder }) => holder.name === name);
+  const notes = [...spellingNotes(name, asked), ...newKeyNotes(own, asked)];
+  return { change: `give ${isProxy ? "the proxy " : ""}${name} the role ${role}`, notes };
 };
 
 const deny: Edit = async (asked) => {
@@ -63,17 +74,26 @@ const deny: Edit = async (asked) => {
   return { change: `shut ${name} out`, notes: [...spellingNotes(name, asked), undo] };
 };
 
-const revoke: Edit = async ({ dir, words: [given = ""], rules, clients }) => {
+const revoke: Edit = async (asked) => {
+  const {
+    words: [given = ""],
+    rules,
+    clients,
+    servers,
+  } = asked;
   if (!KEY_ID.test(given) && !existsSync(given))
     throw new CliError(`${given} is neither a file nor a key's id, which is 16 of 0-9 and a-f`);
   const [certificate] = KEY_ID.test(given) ? [] : parseCertificates(given, await readText(given, MIB));
   if (certificate?.ca) throw new CliError(`${given} is a CA's; to replace the site's, use \`secrets rotate ca\``);
   const id = certificate ? keyIdOf(certificate) : given;
+  const hasKey = (one: Identity): boolean => keyIdOf(one.certificate) === id;
+  const server = servers.find(hasKey);
+  if (server)
+    throw new CliError(
+      `that is the key of the server ${server.at}, and only a client's can be revoked; use \`secrets rotate keys\`, and then \`secrets rotate ca\``,
+    );
   rules.revoked[id] ??= `revoked at ${new Date().toISOString()}`;
-  const notes = clients
-    .filter((one) => keyIdOf(one.certificate) === id)
-    .map(({ at }) => `${at} has that key. For a new one: ${PROGRAM} secrets rotate keys ${shellWord(dir)} ${at}`);
-  return { change: `revoke the key ${id}`, notes };
+  return { change: `have the API refuse the key ${id}`, notes: newKeyNotes(clients.filter(hasKey), asked) };
 };
 
 const EDITS = { grant, deny, revoke };
@@ -87,8 +107,10 @@ export async function planAccess(
   const { folder } = await openSecrets(dir);
   const [before, rules] = [readRules(folder), readRules(folder)];
   const under = rulesIn(API_RULES, [readSecrets(folder.pathOf(API_FOLDER))]);
-  const clients = (await readIdentities(folder)).filter(({ holder }) => !holder.hosts);
-  const said = await EDITS[verb]({ dir, words, isProxy, rules, under, clients });
+  const { clients = [], servers = [] } = Object.groupBy(await readIdentities(folder), ({ holder }) =>
+    holder.hosts ? "servers" : "clients",
+  );
+  const said = await EDITS[verb]({ dir, words, isProxy, rules, under, clients, servers });
   const isDone = isDeepStrictEqual(rules, before) && existsSync(folder.pathOf(RULES_FILE));
   return {
     ...said,

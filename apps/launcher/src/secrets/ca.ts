@@ -1,19 +1,18 @@
 // A new CA, in three steps between which every peer accepts every other. Each step is named on the command line, so
 // that a repeat never goes on to the next before the operator has copied and reloaded what the last one wrote.
 import { randomBytes, type X509Certificate } from "node:crypto";
+import { existsSync } from "node:fs";
 import { glob, rm } from "node:fs/promises";
-import { askServer, watchTls } from "@signalbox/certificates";
 import { CliError } from "@signalbox/cli/kit/errors";
 import { PROGRAM } from "@signalbox/cli/kit/invocation";
 import { shellWord } from "@signalbox/model";
-import { natsServers, postgresServers } from "@signalbox/service";
-import { databaseUrlOf, loadSettings } from "@signalbox/service/settings";
 import { CA_STEP_FILE, CURRENT_CA, NEXT_CA } from "../init/authority.ts";
 import { AUTHORITY_NAME, type Authority, certifyAuthority, issue, newKey } from "../init/certificates.ts";
 import { finishPair, isIssuedBy, parseCertificates, readIdentities } from "../init/identities.ts";
-import { API_FOLDER, type CaStep, DEFAULT_NATS, DEFAULT_POSTGRES } from "../init/layout.ts";
+import type { CaStep } from "../init/layout.ts";
 import type { SecretsFolder } from "../init/secrets-folder.ts";
 import { carryOut, openSecrets, type Plan, type PlanOptions } from "./plan.ts";
+import { requireNoneServes, type ServerOptions } from "./served.ts";
 
 interface Rotation {
   folder: SecretsFolder;
@@ -21,6 +20,7 @@ interface Rotation {
   next: Authority;
   /** The last step that was begun, if any. */
   begun: CaStep | undefined;
+  options: ServerOptions;
   commandFor(step: CaStep): string;
 }
 
@@ -64,6 +64,7 @@ async function trust(rotation: Rotation): Promise<Plan> {
     concerns: namesOf(bundles),
     notes: [
       "Whoever has only the old ca.crt loses the site at the next step, subscribers to events included.",
+      "The next step vouches for the same keys, so first replace any that has leaked, with `secrets rotate keys`.",
       `\`${PROGRAM} certificate list --kind ca\` shows which services have the new CA.`,
     ],
     next: rotation.commandFor("issue"),
@@ -83,6 +84,11 @@ async function issueAgain(rotation: Rotation): Promise<Plan> {
   if (lacking) throw new CliError(`${lacking.name} lacks the new CA; first run: ${rotation.commandFor("trust")}`);
   const all = await readIdentities(folder);
   const due = all.filter(({ certificate }) => isIssuedBy(certificate, old));
+  const keyless = due.find(({ at }) => !existsSync(folder.pathOf(`${at}/tls.key`)));
+  if (keyless)
+    throw new CliError(
+      `${keyless.at} has tls.crt but not tls.key; restore it, or give it a new one with \`secrets rotate keys\``,
+    );
   const ours = all.filter((one) => due.includes(one) || isIssuedBy(one.certificate, next));
   return {
     change: "issue every certificate again from the new CA, for the same keys",
@@ -105,35 +111,13 @@ async function issueAgain(rotation: Rotation): Promise<Plan> {
   };
 }
 
-/**
- * A server that was not reloaded would go unnoticed until a service next connects, so each is asked for its
- * certificate. Returns a warning for each that could not be. The default names are not tried: outside Compose
- * they are another's servers, or nobody's.
- */
-async function checkServers({ folder, old }: Rotation): Promise<string[]> {
-  const { settings } = loadSettings([], {}, folder.pathOf(API_FOLDER));
-  const servers = [...postgresServers(databaseUrlOf(settings)), ...natsServers(settings.signalbox.nats)];
-  using tls = watchTls("check", {});
-  const warnings: string[] = [];
-  for (const server of servers) {
-    const what = `${server.protocol} at ${server.address}`;
-    const isNamed = ![DEFAULT_POSTGRES, DEFAULT_NATS].includes(server.address);
-    const served = isNamed ? await askServer(server, tls).catch(() => undefined) : undefined;
-    if (!served)
-      warnings.push(`${what} could not be checked. If the site uses it, it must have been reloaded since \`issue\`.`);
-    else if (isIssuedBy(served, old))
-      throw new CliError(`${what} still serves a certificate from the old CA; give it its new tls.crt, and reload it`);
-  }
-  return warnings;
-}
-
 async function drop(rotation: Rotation): Promise<Plan> {
-  const { folder, old, next, begun } = rotation;
+  const { folder, old, next, begun, options } = rotation;
   const isBegun = begun === "drop";
   const behind = (await readIdentities(folder)).find(({ certificate }) => isIssuedBy(certificate, old));
   if (behind && !isBegun)
     throw new CliError(`${behind.at}/tls.crt is from the old CA; first run: ${rotation.commandFor("issue")}`);
-  const warnings = isBegun ? [] : await checkServers(rotation);
+  if (!isBegun) await requireNoneServes(old, folder, options);
   const bundles = await readBundles(rotation);
   // After a crash near the end, the new CA is in the old one's place already.
   const due = old.cert === next.cert ? [] : bundles.filter((bundle) => holds(bundle, old));
@@ -141,7 +125,7 @@ async function drop(rotation: Rotation): Promise<Plan> {
     change: "stop trusting the old CA, and destroy its key",
     files: [...namesOf(due), `${CURRENT_CA}/ca.key`, `${CURRENT_CA}/ca.crt`],
     concerns: namesOf(bundles),
-    notes: [...warnings, "Back the folder up again, and destroy the copies that have the old authority/ca.key."],
+    notes: ["Back the folder up again, and destroy the copies that have the old authority/ca.key."],
     async apply() {
       await folder.write(CA_STEP_FILE, "drop\n");
       for (const { name, cas } of due)
@@ -156,7 +140,7 @@ async function drop(rotation: Rotation): Promise<Plan> {
 
 const PLANNERS: Record<CaStep, (rotation: Rotation) => Promise<Plan>> = { trust, issue: issueAgain, drop };
 
-export async function planCa(dir: string, asked?: CaStep): Promise<Plan> {
+export async function planCa(dir: string, asked: CaStep | undefined, options: ServerOptions): Promise<Plan> {
   const { folder, cas } = await openSecrets(dir);
   const begun = cas.rotation?.step;
   const step = asked ?? begun ?? "trust";
@@ -170,9 +154,13 @@ export async function planCa(dir: string, asked?: CaStep): Promise<Plan> {
   if (begun === "drop" && step !== "drop")
     throw new CliError(`the last step was interrupted; run: ${commandFor("drop")}`);
   const next = cas.rotation?.next ?? (await newAuthority());
-  return { ...(await PLANNERS[step]({ folder, old: cas.current, next, begun, commandFor })), facts: { step } };
+  return { ...(await PLANNERS[step]({ folder, old: cas.current, next, begun, options, commandFor })), facts: { step } };
 }
 
-export async function rotateCaCommand(dir: string, step: CaStep | undefined, options: PlanOptions): Promise<void> {
-  await carryOut(dir, () => planCa(dir, step), options);
+export async function rotateCaCommand(
+  dir: string,
+  step: CaStep | undefined,
+  options: PlanOptions & ServerOptions,
+): Promise<void> {
+  await carryOut(dir, () => planCa(dir, step, options), options);
 }

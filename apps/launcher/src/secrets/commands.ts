@@ -3,9 +3,11 @@
 import { action } from "@signalbox/cli/kit/action";
 import { list, oneValue, waiting } from "@signalbox/cli/kit/options";
 import { ROLES } from "@signalbox/model/roles";
-import { Argument, type Command } from "commander";
+import { Argument, type Command, type Option } from "commander";
 import { CA_STEPS, type CaStep, PASSWORD_STEPS, type PasswordStep } from "../init/layout.ts";
 import { configOption } from "../options.ts";
+
+const serversOption = (): Option => configOption("; only for the addresses and CAs of the servers");
 
 export function addSecretsCommands(program: Command): void {
   const secrets = program.command("secrets").description("replace the secrets that `init` made, while the site runs");
@@ -30,6 +32,8 @@ export function addSecretsCommands(program: Command): void {
 
   add("ca", "replace the site's CA in three steps: trust both, issue from the new one, drop the old one")
     .addArgument(new Argument("[step]", "without one, the first, or the one that ran last").choices(CA_STEPS))
+    .addOption(serversOption())
+    .option("--force", "with drop: go on although PostgreSQL or NATS cannot be asked for its certificate")
     .option("--dry-run", "only say what would change")
     .action(async (dir: string, step: CaStep | undefined, _options: unknown, command: Command) => {
       await (await import("./ca.ts")).rotateCaCommand(dir, step, command.optsWithGlobals());
@@ -51,7 +55,7 @@ export function addSecretsCommands(program: Command): void {
 /** For a command that may have to wait for a server. */
 function proceeding(command: Command): Command {
   return waiting(command)
-    .addOption(configOption("; only for the addresses and CAs of the servers"))
+    .addOption(serversOption())
     .option("--dry-run", "only say what would change, or what stands in the way");
 }
 

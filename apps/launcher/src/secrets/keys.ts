@@ -41,6 +41,10 @@ export async function planKeys(dir: string, names: string[]): Promise<Plan> {
   const revoked = clients.map(({ certificate }) => keyIdOf(certificate));
   const { denied } = readRules(folder);
   const folders = chosen.map(({ at }) => at);
+  const advice =
+    cas.issuer === cas.current
+      ? "also run"
+      : "finish with the new CA, which vouches for it too, and replace that as well";
 
   return {
     change: `give a new key to ${someOf(folders)}${clients.length > 0 ? `, and revoke ${someOf(revoked)}` : ""}`,
@@ -54,7 +58,7 @@ export async function planKeys(dir: string, names: string[]): Promise<Plan> {
       ...clients.flatMap(({ holder: { name } }) => (Object.hasOwn(denied, name) ? `${name} is still denied.` : [])),
       ...(clients.length < chosen.length
         ? [
-            `Clients go on trusting a server's old key. If it has leaked, also run: ${PROGRAM} secrets rotate ca ${shellWord(dir)}`,
+            `Clients go on trusting a server's old key. If it has leaked, ${advice}: ${PROGRAM} secrets rotate ca ${shellWord(dir)}`,
           ]
         : []),
     ],

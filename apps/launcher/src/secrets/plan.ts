@@ -1,11 +1,12 @@
 // What the commands for keys, the CA and access share: each plans first, asks, acts, and says what is left to do.
+import { stat } from "node:fs/promises";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CliError } from "@signalbox/cli/kit/errors";
 import type { GlobalOptions } from "@signalbox/cli/kit/options";
 import { note, print, printJson } from "@signalbox/cli/kit/output";
 import { confirm } from "@signalbox/cli/kit/prompt";
-import { type Authorities, readAuthorities } from "../init/authority.ts";
+import { type Authorities, CURRENT_CA, readAuthorities } from "../init/authority.ts";
 import { API_FOLDER } from "../init/layout.ts";
 import { SecretsFolder } from "../init/secrets-folder.ts";
 
@@ -39,6 +40,10 @@ export async function openSecrets(dir: string): Promise<{ folder: SecretsFolder;
   const folder = new SecretsFolder(dir);
   const cas = await readAuthorities(folder);
   if (!cas) throw new CliError(`${dir} has no CA in authority/; name the whole folder that init wrote`);
+  // The command would seem to succeed, while the services kept their old keys and rules.
+  const { uid } = await stat(folder.pathOf(`${CURRENT_CA}/ca.key`));
+  if (process.getuid?.() === 0 && uid !== 0)
+    throw new CliError(`${dir} belongs to the user ${uid}, who could not read what root writes; run this as that user`);
   return { folder, cas };
 }
 
