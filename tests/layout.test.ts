@@ -28,6 +28,11 @@ function sources(folder) {
   return globSync(`${folder}/{src,page}/**/*.{ts,tsx}`, { cwd: ROOT, exclude });
 }
 
+const testFiles = globSync("{apps/*/src,packages/*/src,bench,tests}/**/*.{test,fixture}.ts", {
+  cwd: ROOT,
+  exclude: ["**/node_modules"],
+});
+
 function imports(file) {
   return [...read(file).matchAll(/(?:\bfrom |^import |\bimport\()"([^"]+)"/gm)].map(([, name]) => name);
 }
@@ -92,10 +97,11 @@ test("no test mocks a module, or leaves a variable, a spy or the clock changed",
   ];
   const leaks = (text) =>
     /\bvi\.(mock|doMock)\(/.test(text) || undoings.some(([change, undo]) => change.test(text) && !undo.test(text));
-  const files = globSync("{apps/*/src,packages/*/src,bench,tests}/**/*.{test,fixture}.ts", {
-    cwd: ROOT,
-    exclude: ["**/node_modules"],
-  });
-  expect(files).toContain("tests/layout.test.ts");
-  expect(files.filter((file) => leaks(read(file)))).toEqual([]);
+  expect(testFiles).toContain("tests/layout.test.ts");
+  expect(testFiles.filter((file) => leaks(read(file)))).toEqual([]);
+});
+
+// fast-check returns a promise even for a property that is synchronous, so the test would end before its verdict.
+test("no test drops the result of a property", () => {
+  expect(testFiles.filter((file) => /^\s*(void )?fc\.(assert|check)\(/m.test(read(file)))).toEqual([]);
 });

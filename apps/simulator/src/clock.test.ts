@@ -4,7 +4,7 @@ import { Clock } from "./clock.ts";
 
 const MINUTE = 60_000;
 
-test("events run when due, earliest first, and ties in the order they were scheduled", () => {
+test("events run when due, earliest first, and ties in the order they were scheduled", async () => {
   const property = fc.property(fc.array(fc.nat(20), { size: "medium" }), fc.nat(20), (delays, elapsed) => {
     const clock = new Clock();
     const ran = [];
@@ -12,7 +12,7 @@ test("events run when due, earliest first, and ties in the order they were sched
     clock.advance(elapsed * MINUTE);
     expect(ran).toEqual([...delays.entries()].filter(([, delay]) => delay <= elapsed).sort((a, b) => a[1] - b[1]));
   });
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });
 
 test("an event scheduled by an event counts from its due time", () => {

@@ -178,8 +178,8 @@ describe("CSV", () => {
     expect(refusal("a.csv", content)).toContain(`a.csv: ${cause}`);
   });
 
-  test("a password comes through as it is, or the row is refused", () => {
-    fc.assert(
+  test("a password comes through as it is, or the row is refused", async () => {
+    await fc.assert(
       fc.property(fc.string({ unit: "grapheme", minLength: 1 }), (password) => {
         const content = csv({ bmc_password: `"${password.replaceAll('"', '""')}"` });
         if (refusal("a.csv", content) === "accepted")

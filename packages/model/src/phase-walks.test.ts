@@ -55,7 +55,7 @@ function check(at, edge, next) {
   expect(isNext || hadNothingToProvision || isResume(edge) || isCalledOff(edge), what).toBe(true);
 }
 
-test("P02 P03 P04 P09 P10 on any walk, no phase is skipped or lowered, and Failed is left, only on request", () => {
+test("P02 P03 P04 P09 P10 on any walk, no phase is skipped or lowered, and Failed is left, only on request", async () => {
   const moves = fc.array(fc.tuple(fc.nat(), fc.boolean()), { minLength: 40, maxLength: 120 });
   const walk = fc.property(moves, (choices) => {
     let at = START;
@@ -68,7 +68,7 @@ test("P02 P03 P04 P09 P10 on any walk, no phase is skipped or lowered, and Faile
       at = next;
     }
   });
-  fc.assert(walk, { seed: 9, numRuns: 200 });
+  await fc.assert(walk, { seed: 9, numRuns: 200 });
 });
 
 test("P09 the same holds for every edge, in every situation in which it can be taken", () => {
