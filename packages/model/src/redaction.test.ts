@@ -50,6 +50,12 @@ test("a secret goes at any alignment within a longer run, and whatever stands be
   await fc.assert(property, RUNS);
 });
 
+test.each([" ", ":", "-", ", ", ", 0x", "\\x"])("a secret goes in hex whose bytes are set apart by '%s'", (gap) => {
+  const echo = ENCODERS.hex("root:Correct-horse-90").match(/../g).join(gap);
+  expect(foreignText(`got [${echo}] instead`, ["Correct-horse-90"])).toBe("got [[redacted]] instead");
+  expect(foreignText(`got [${echo}] instead`, ["another-secret"])).toContain(echo);
+});
+
 test("no start of a secret is left where a text is cut", async () => {
   const property = fc.property(aSecret, anEncoder, fc.integer({ min: 1, max: 40 }), (secret, name, room) => {
     const echo = ENCODERS[name](secret);

@@ -68,6 +68,12 @@ const ENCODINGS: Encoding[] = [
     isNoisy: true,
   },
   { pattern: /[\da-f]{8,}/gi, decode: (run) => fromEachOffset(run, "hex", [0, 1]), isNoisy: true },
+  {
+    // Hex with its bytes set apart, as in `70 61`, `70:61`, `0x70, 0x61` and `\x70\x61`.
+    pattern: /(?:[\da-f]{2}(?:,? ?0x|, ?|[ :-]|\\x)){3,}[\da-f]{2}/gi,
+    decode: (run) => fromEachOffset(run.replace(/0x|[^\da-f]/gi, ""), "hex", [0]),
+    isNoisy: true,
+  },
 ];
 
 function originOf({ origins }: Decoding, [start, end]: Span): Span {
