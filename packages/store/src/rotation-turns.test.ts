@@ -30,7 +30,7 @@ async function ready(...ids: string[]): Promise<void> {
       found.map((one) => ({ ...one, rackId: one.id[0] })),
     ),
   );
-  await query(`update site.switches set state = '{"state":"ready"}', due_at = null`);
+  await query(`update site.switches set state = '{"state":"ready"}', due_at = null where id = any($1)`, ids);
 }
 
 const publish = (family: string, version: number) =>
@@ -65,6 +65,32 @@ test("X47: a switch that is paused, or that hangs, does not block its rack", asy
   await query("update site.rotation_turns set granted_at = granted_at - interval '5 min'");
   expect(await grant()).toEqual([]);
   expect(await grant({ ...LIMITS, turn_timeout: 60_000 })).toEqual(["a3"]);
+});
+
+test("X47: when every rotation hangs, at most twice the limit is drawn in, and two of a rack", async () => {
+  async function hangAll(ids: string[]): Promise<string[]> {
+    await ready(...ids);
+    await queueForTurns(db, ids);
+    const granted = [];
+    for (const _ of ids) {
+      granted.push(...(await grant()));
+      await query(`update site.switches set state = '{"state":"rotatingbmc"}' where id = any($1)`, granted);
+      await query("update site.rotation_turns set granted_at = granted_at - interval '1 hour'");
+    }
+    return granted;
+  }
+  expect(await hangAll(["a1", "a2", "a3", "a4"])).toEqual(["a1", "a2"]);
+  expect(await hangAll(["b1", "c1", "d1", "e1", "f1", "g1"])).toEqual(["b1", "c1", "d1", "e1"]);
+  await query(`update site.switches set pause = '{}' where id = 'a1'`);
+  expect(await grant()).toEqual(["a3"]);
+});
+
+test("X47: a turn that is not used is taken back", async () => {
+  await ready("a1", "a2");
+  await queueForTurns(db, ["a1", "a2"]);
+  expect(await grant()).toEqual(["a1"]);
+  await query("update site.rotation_turns set granted_at = granted_at - interval '1 min'");
+  expect(await grant()).toEqual(["a2"]);
 });
 
 test("W11: a forced switch goes to the head of the queue", async () => {

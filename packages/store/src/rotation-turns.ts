@@ -95,18 +95,34 @@ async function dropTurns(tx: Queryable, ids: string[], condition: SQL): Promise<
 
 const idsOf = (rows: Queued[]): string[] => rows.map(({ id }) => id);
 
-/** Takes back the turns that have run out, so a switch that hangs blocks nobody for good. Returns the racks still busy. */
-async function expireTurns(tx: Queryable, timeoutMs: number): Promise<string[]> {
-  const hasRunOut = sql`(granted_at < ${fromNow(-timeoutMs)}
-    or (granted_at < ${fromNow(-UNUSED_TURN_MS)} and not ${IS_ROTATING}))`;
-  const { rows } = await tx.execute<Queued>(selectQueued(hasRunOut, sql`granted_at is not null`));
-  const expired = await dropTurns(tx, idsOf(rows.filter(({ is }) => is)), hasRunOut);
+async function dropUnusedTurns(tx: Queryable): Promise<void> {
+  const isUnused = sql`(granted_at < ${fromNow(-UNUSED_TURN_MS)} and not ${IS_ROTATING})`;
+  const { rows } = await tx.execute<Queued>(selectQueued(sql`true`, isUnused));
+  const dropped = await dropTurns(tx, idsOf(rows), isUnused);
   // A pass that has loaded the turn must not begin a rotation with it.
   await editSwitches(
     tx,
-    expired.map((id) => ({ id })),
+    dropped.map((id) => ({ id })),
   );
-  return rows.flatMap(({ id, rack }) => (expired.includes(id) ? [] : rack));
+}
+
+/**
+ * The rack of each turn that counts against the limits. A switch that hangs is passed over, so that it blocks nobody for
+ * good. But only one in a rack is, and only as many as may rotate: when the vault or RMS is down every switch hangs, and
+ * the whole site would be drawn in, have its logins held back, and then change at once.
+ */
+async function busyRacks(tx: Queryable, limits: TurnLimits): Promise<string[]> {
+  const hangs = sql`granted_at < ${fromNow(-limits.turn_timeout)}`;
+  const { rows } = await tx.execute<Queued>(
+    selectQueued(hangs, sql`granted_at is not null and not (${hangs} and pause is not null) order by granted_at, id`),
+  );
+  const passedOver = new Set<string>();
+  const busy: string[] = [];
+  for (const { rack, is } of rows) {
+    if (is && !passedOver.has(rack) && passedOver.size < limits.max_concurrent) passedOver.add(rack);
+    else busy.push(rack);
+  }
+  return busy;
 }
 
 /** Gives the free turns to the first in the queue, and wakes them. Returns their ids. */
@@ -114,7 +130,8 @@ export async function grantTurns(db: Database, limits: TurnLimits): Promise<stri
   if ((await db.select({ id: rotationTurns.switchId }).from(rotationTurns).limit(1)).length === 0) return [];
   return inTransaction(db, async (tx) => {
     await tx.execute(sql`select pg_advisory_xact_lock(hashtext('rotation_turns'))`);
-    const busy = await expireTurns(tx, limits.turn_timeout);
+    await dropUnusedTurns(tx);
+    const busy = await busyRacks(tx, limits);
     const chosen: string[] = [];
     while (busy.length < limits.max_concurrent) {
       const { rows } = await tx.execute<Queued>(
