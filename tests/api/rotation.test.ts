@@ -78,6 +78,7 @@ describe("publishing", () => {
     expect(await forge.rotateCredential(NVOS)).toMatchObject({ targetVersion: 1, startedAt: expect.any(Date) });
     expect(await forge.rotateCredential({ ...BMC, password: `${STRONG}b` })).toMatchObject({ targetVersion: 1 });
     expect((await cli.run("credential set site-bmc", { input: "later" })).stderr).toContain("New BMCs get version 1");
+    expect((await cli.run("credential delete site-bmc -y")).stderr).toContain("New BMCs get version 1");
     expect(await cli.refused("credential set site-nvos", { input: STRONG })).toContain("credential rotate nvos");
     expect(await vault.read("switch_nvos/site/admin/v0")).toEqual({ username: "", password: `${STRONG}a` });
     expect(await secretAt("machines/bmc/site/root")).toBe("for-new-ones");
@@ -132,6 +133,15 @@ describe("publishing", () => {
       new RegExp(`^INVALID_ARGUMENT: password: must .*${cause}`),
     );
     expect(await stored()).toEqual(NOTHING);
+  });
+
+  test.each(["bmc", "nvos"])("W07 a %s password that the site has had is refused", async (family) => {
+    await cli.ok(`credential set site-${family}`, { input: STRONG });
+    for (const password of [`${STRONG}a`, `${STRONG}b`]) await rotate({ family, password });
+    const before = await stored();
+    for (const password of [STRONG, `${STRONG}a`, `${STRONG}b`])
+      expect(await outcomeOf(rotate({ family, password }))).toMatch("INVALID_ARGUMENT: password: must be new");
+    expect(await stored()).toEqual(before);
   });
 
   test("W07 a generated password meets NICo's rule, and the audit record has the reason but no password", async () => {
@@ -276,6 +286,16 @@ describe("the status", () => {
     expect(await cli.refused("credential status --rack none")).toContain("no managed switch matches");
   });
 
+  test("W10 tells of a switch that keeps an older password while it is being decommissioned", async () => {
+    await ready({}, {}, {});
+    await forge.rotateCredential(BMC);
+    await record(1, { currentVersion: 1 });
+    for (const [n, state] of ["factoryresetnvos", "factoryresetnvos", "decommissioned"].entries())
+      await edit(n, "state", { state: "decommissioning", decommissioning_state: { state } });
+    const text = await cli.ok("credential status --wait");
+    expect(text.match(/Left out: +\d+ being decommissioned/g)).toEqual([expect.stringContaining(" 1 ")]);
+  });
+
   test("an NVOS that accepts neither password waits for an operator, and for no date", async () => {
     await ready({});
     await forge.rotateCredential(NVOS);
@@ -357,6 +377,18 @@ describe("by hand", () => {
       });
     },
   );
+
+  test.each(["bmc", "nvos"])("the status lists a %s password that is not its version's", async (family) => {
+    await ready({});
+    const { version } = await rotate({ family, password: STRONG });
+    await record(0, { currentVersion: version }, family);
+    const causesAfter = async (input: string) => {
+      await cli.ok(`credential set ${family} switch-0`, { input });
+      return (await cli.json("credential status --wait")).passwords.map(({ lag }) => lag.cause);
+    };
+    expect(await causesAfter("the-leaked-one")).toEqual(["set_by_hand"]);
+    expect(await causesAfter(STRONG)).toEqual([]);
+  });
 
   test("W04 a record goes with its switch or its BMC's login, and a switch's own password with its expected record", async () => {
     const ids = await ready({}, {}, {});

@@ -42,9 +42,9 @@ export function nvosLoginHandlers(context: ApiContext): RpcHandlers<typeof NvosL
       if (!password) throw invalid("password", "is required");
       const bmcMac = await bmcMacOf(db, request.switch);
       await vault.write(nvosLoginPath(bmcMac), { username, password });
+      await noteLoginSetByHand(context, "nvos", bmcMac, password);
       // An NVOS that refused the last login is otherwise left alone for an hour.
       await inTransaction(db, async (tx) => {
-        await noteLoginSetByHand(tx, "nvos", bmcMac);
         const [expected] = await findExpectedSwitches(tx, { bmcMacs: [bmcMac] });
         await requestAdoptionReadings(tx, expected?.switchId ? [expected.switchId] : []);
         await requestNvosReadings(tx, [bmcMac]);

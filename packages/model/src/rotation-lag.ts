@@ -9,6 +9,7 @@ export const LAG_CAUSES = {
   busy: false,
   claimed: false,
   retained: false,
+  set_by_hand: false,
   paused: true,
   in_doubt: true,
   error: true,
@@ -86,6 +87,12 @@ export function describeLag(cause: LagCause, state: string, record: Failed, swit
       return { summary: "other work claims it, and it goes on when that ends", nextAction: explain };
     case "retained":
       return { summary: "its inventory entry has bmc_retain_credentials", nextAction: force };
+    case "set_by_hand":
+      return {
+        summary: `its ${FAMILY_NAMES[family]} password was stored by hand, and is not that of its version`,
+        advice: "The next rotation replaces it.",
+        nextAction: { kind: "rotate-password", family },
+      };
     case "paused":
       return { summary: "it is paused", nextAction: { kind: "unpause", switchId } };
     case "in_doubt":

@@ -36,6 +36,8 @@ export interface RotationRecord {
   currentPerSwitch: boolean;
   /** Null where Signalbox did not set the password that is in use. */
   passwordSetAt: Date | null;
+  /** Since that version was confirmed, an operator has stored another password. */
+  setByHand: boolean;
   /** While this is set, the device may have either its stored login or this version. */
   stagedVersion: number | null;
   stagedPerSwitch: boolean;
@@ -61,6 +63,7 @@ export function blankRotation(bmcMac: string, family: PasswordFamily): RotationR
     currentVersion: null,
     currentPerSwitch: false,
     passwordSetAt: null,
+    setByHand: false,
     stagedVersion: null,
     stagedPerSwitch: false,
     jobId: null,
@@ -167,7 +170,7 @@ export function withoutFailure(record: RotationRecord): RotationRecord {
 export function withConfirmed(record: RotationRecord, now: Date): RotationRecord {
   const { version, perSwitch } = stagedOf(record) ?? {};
   if (version === undefined) throw new Error(`no ${record.family} version is staged for ${record.bmcMac}`);
-  const settled = withoutFailure(withoutStaged(record));
+  const settled = { ...withoutFailure(withoutStaged(record)), setByHand: false };
   return { ...settled, currentVersion: version, currentPerSwitch: perSwitch === true, passwordSetAt: now };
 }
 

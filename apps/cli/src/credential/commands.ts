@@ -45,7 +45,7 @@ export function addCredentialCommands(program: Command): void {
 
   set
     .command("site-bmc")
-    .description("store the site-wide BMC password")
+    .description("store the site-wide password that new BMCs are given until the first rotation")
     .option(...fromFile)
     .action(action(async () => (await load()).store("site-bmc")));
   set

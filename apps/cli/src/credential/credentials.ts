@@ -35,6 +35,7 @@ async function identify(kind: Kind, session: Session): Promise<{ what: string; k
   }
 }
 
+/** Once a rotation has published a version, the site-wide password no longer decides what new BMCs get. */
 async function noteTarget(client: Client): Promise<void> {
   const { targetVersion } = await client.forge
     .getCredentialRotationStatus({ credentialType: "ROTATION_BMC" })
@@ -44,7 +45,7 @@ async function noteTarget(client: Client): Promise<void> {
     );
   if (targetVersion > 0)
     note(
-      `New BMCs get version ${targetVersion} of the rotation, and this only if the vault lacks that. To change it, use "${PROGRAM} credential rotate bmc".`,
+      `New BMCs get version ${targetVersion} of the rotation instead, and no BMC in service is changed. For a new password, use "${PROGRAM} credential rotate bmc".`,
     );
 }
 
@@ -68,5 +69,6 @@ export function remove(kind: Kind): Run<unknown> {
     await client.forge.deleteCredential(key);
     if (session.options.json) printJson(key);
     else print(`The ${what} is removed.`);
+    if (kind === "site-bmc") await noteTarget(client);
   };
 }

@@ -30,7 +30,12 @@ export function familyLines(status: RotationStatus): string[] {
     Reason: reason,
     Passwords: perSwitch ? "one for each switch" : "one for the site",
   };
-  const lines = details({ ...published, Age: ages.filter(Boolean).join("; "), Note: enabled ? "" : off });
+  const lines = details({
+    ...published,
+    Age: ages.filter(Boolean).join("; "),
+    "Left out": status.leaving > 0 ? `${status.leaving} being decommissioned, with an older password until reset` : "",
+    Note: enabled ? "" : off,
+  });
   return [progressLine(status), ...lines.map((line) => `  ${line}`)];
 }
 

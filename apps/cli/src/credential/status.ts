@@ -17,7 +17,7 @@ interface Scope {
 }
 
 const isUnderWay = ({ lags }: RotationStatus): boolean =>
-  lags.some(({ stuck, cause }) => !stuck && cause !== "retained");
+  lags.some(({ stuck, cause }) => !stuck && cause !== "retained" && cause !== "set_by_hand");
 const isStuck = ({ lags }: RotationStatus): boolean => lags.some(({ stuck }) => stuck);
 
 /** Shows progress until nothing is under way, and sets the exit status. A known failure outranks a result that is open. */

@@ -46,8 +46,9 @@ export function credentialHandlers(context: ApiContext): Partial<RpcHandlers<typ
         case "RootBmcByMacAddress": {
           const bmcMac = readMac("mac_address", request.macAddress);
           const username = readPlain("username", readLoginPart("username", request.username || "root"));
-          await vault.write(bmcLoginPath(bmcMac), { username, password: readPassword(request) });
-          await inTransaction(db, (tx) => noteLoginSetByHand(tx, "bmc", bmcMac));
+          const password = readPassword(request);
+          await vault.write(bmcLoginPath(bmcMac), { username, password });
+          await noteLoginSetByHand(context, "bmc", bmcMac, password);
           await exploreAgain(bmcMac);
           return {};
         }

@@ -1,5 +1,6 @@
 // What an operator does to one device's rotation.
 import {
+  confirmedOf,
   type PasswordFamily,
   pendingBmcLoginPath,
   perSwitchPaths,
@@ -14,7 +15,6 @@ import {
   editSwitches,
   inTransaction,
   lockSwitchesAt,
-  type Queryable,
   readRotations,
 } from "@signalbox/store";
 import type { ApiContext } from "../context.ts";
@@ -33,11 +33,23 @@ export function setForced(
  * For a login that an operator has just stored. A staged version stays, since a call may yet give it to the device, and the
  * operator may be wrong (guarantee I). Without a switch, nothing else would ever settle it.
  */
-export function noteLoginSetByHand(tx: Queryable, family: PasswordFamily, bmcMac: string): Promise<void> {
-  return editRotations(tx, family, [bmcMac], (record, hasSwitch) => ({
-    ...withoutFailure(hasSwitch ? record : withoutStaged(record)),
-    passwordSetAt: null,
-  }));
+export async function noteLoginSetByHand(
+  { db, vault }: ApiContext,
+  family: PasswordFamily,
+  bmcMac: string,
+  password: string,
+): Promise<void> {
+  const before = (await readRotations(db, [bmcMac])).get(bmcMac)?.[family];
+  const confirmed = before && confirmedOf(before);
+  // A version that cannot be read must not keep an operator from ending a quarantine.
+  const ofVersion = confirmed && (await vault.read(versionPath(family, confirmed, bmcMac)).catch(() => undefined));
+  await inTransaction(db, (tx) =>
+    editRotations(tx, family, [bmcMac], (record, hasSwitch) => ({
+      ...withoutFailure(hasSwitch ? record : withoutStaged(record)),
+      passwordSetAt: null,
+      setByHand: record.currentVersion !== null && ofVersion?.password !== password,
+    })),
+  );
 }
 
 /** For a BMC whose login an operator has deleted (W04). The record of a staged version stays, as above. */

@@ -4,7 +4,14 @@
 // target rise (W08). A request that stops between the two leaves a secret that the next one adopts (W09).
 import { status } from "@grpc/grpc-js";
 import { ServiceUnavailable, type Vault } from "@signalbox/bus";
-import { errorMessage, generatePassword, type PasswordFamily, sitePasswordPath, whyWeak } from "@signalbox/model";
+import {
+  errorMessage,
+  generatePassword,
+  OWN_SITE_NVOS_LOGIN_PATH,
+  type PasswordFamily,
+  sitePasswordPath,
+  whyWeak,
+} from "@signalbox/model";
 import type { RotatePasswordRequest, RotatePasswordResponse } from "@signalbox/proto/api";
 import { RpcError } from "@signalbox/proto/grpc";
 import {
@@ -19,6 +26,7 @@ import { rotationRecords, rotationTargets } from "@signalbox/store/site";
 import { and, eq, sql } from "drizzle-orm";
 import type { ApiContext } from "../context.ts";
 import { readLoginPart } from "../fields.ts";
+import { inChunks } from "../inventory/logins.ts";
 import { failedPrecondition, invalid } from "../refusals.ts";
 import { recordAnswer } from "../requests/work.ts";
 import { checkedReason } from "../switches/pause.ts";
@@ -42,6 +50,17 @@ function checkPassword({ family, password, perSwitch }: Publication): void {
   if (perSwitch) throw invalid("password", "cannot be given when each switch is to have its own");
   const weakness = whyWeak(family, readLoginPart("password", password));
   if (weakness) throw invalid("password", weakness);
+}
+
+/** Devices that still have the password would count as rotated, with one that may have leaked. */
+async function requireUnused(vault: Vault, { family, password }: Publication, next: number): Promise<void> {
+  if (password === undefined) return;
+  const versions = Array.from({ length: next }, (_, version) => sitePasswordPath(family, version));
+  // The BMCs' first password is their version 0.
+  const paths = family === "nvos" ? [...versions, OWN_SITE_NVOS_LOGIN_PATH] : versions;
+  const stored = await inChunks(paths, (path) => vault.read(path));
+  const used = paths.find((_, index) => stored[index]?.password === password);
+  if (used) throw invalid("password", `must be new, and the site has had this one, at ${used}`);
 }
 
 /** Says whether the vault had the version already. */
@@ -123,6 +142,8 @@ export async function publishVersion<Response>(
   if (expectedVersion !== undefined && expectedVersion < version) throw overtaken(version - 1);
   if (expectedVersion !== undefined && expectedVersion > version)
     throw failedPrecondition("changed", `the next version is ${version}, and not ${expectedVersion}`);
+
+  await requireUnused(vault, wanted, version).catch(asInternal);
 
   const perSwitch = wanted.perSwitch ?? (password === undefined && settings.signalbox.rotation.per_switch);
   const groups = await countStandings(context, family);

@@ -15,7 +15,7 @@ import {
   rotationTargets,
   switches,
 } from "@signalbox/store/site";
-import { and, count, eq, min, type SQL, sql } from "drizzle-orm";
+import { and, count, eq, min, ne, not, type SQL, sql } from "drizzle-orm";
 import type { PgSelect } from "drizzle-orm/pg-core";
 import type { ApiContext } from "../context.ts";
 import { matching, type SwitchCriteria } from "../storage/switches.ts";
@@ -31,11 +31,14 @@ const { targetVersion } = rotationTargets;
 const KEEPS_LOGIN = sql`(${expectedSwitches.bmcRetainCredentials} is true and ${currentVersion} is null
   and ${stagedVersion} is null and ${forced} is not true)`;
 
+/** The highest version that no rotation has published (W01). */
+const unpublished = (family: PasswordFamily): number => (family === "bmc" ? 0 : -1);
+
 /** `standingOf`, for a query. */
 function standing(family: PasswordFamily): SQL<Standing> {
   const isBmc = family === "bmc";
   return sql`case
-    when ${stagedVersion} is null and (${targetVersion} is null or ${isBmc ? sql`${targetVersion} = 0` : sql`false`}
+    when ${stagedVersion} is null and (${targetVersion} is null or ${targetVersion} = ${unpublished(family)}
       or ${currentVersion} >= ${targetVersion}) then 'converged'
     when ${isBmc ? KEEPS_LOGIN : sql`false`} then 'retained'
     when ${quarantinedUntil} > now() then 'quarantined'
@@ -61,6 +64,10 @@ function lag({ settings }: ApiContext, family: PasswordFamily): SQL<LagCause | n
   const unforced = (wanted: Standing): SQL => sql`${forced} is not true and ${standing(family)} = ${wanted}`;
   const causes: [SQL, LagCause | null][] = [
     [sql`${failures} > 0 and ${unforced("converged")}`, "unverified"],
+    [
+      sql`${rotationRecords.setByHand} and ${currentVersion} > ${unpublished(family)} and ${unforced("converged")}`,
+      "set_by_hand",
+    ],
     [unforced("converged"), null],
     [unforced("retained"), "retained"],
     [sql`${switches.pause} is not null`, "paused"],
@@ -120,6 +127,18 @@ export async function countStandings(
   return joinRotation(db.select(fields).from(switches).$dynamic(), family)
     .where(and(IS_MANAGED, await matching(db, criteria)))
     .groupBy(sql`1, 2`);
+}
+
+/** The switches that are left out because they are being decommissioned, and may have an older password until that ends. */
+export async function countLeaving(
+  { db }: ApiContext,
+  family: PasswordFamily,
+  criteria: SwitchCriteria = {},
+): Promise<number> {
+  const [row] = await joinRotation(db.select({ switches: count() }).from(switches).$dynamic(), family).where(
+    and(IS_MEMBER, not(IS_MANAGED), ne(standing(family), "converged"), await matching(db, criteria)),
+  );
+  return row?.switches ?? 0;
 }
 
 export interface DeviceStanding extends Judged {

@@ -16,7 +16,7 @@ import { eq } from "drizzle-orm";
 import type { ApiContext } from "../context.ts";
 import type { SwitchCriteria } from "../storage/switches.ts";
 import { isEnabled } from "./families.ts";
-import { countStandings, type DeviceStanding, type StandingGroup } from "./standings.ts";
+import { countLeaving, countStandings, type DeviceStanding, type StandingGroup } from "./standings.ts";
 
 const STANDINGS: Standing[] = ["converged", "pending", "quarantined", "retained"];
 
@@ -57,6 +57,7 @@ export async function rotationStatus(
     pending: standing("pending"),
     quarantined: standing("quarantined"),
     retained: standing("retained"),
+    leaving: await countLeaving(context, family, criteria),
     complete: standing("pending") + standing("quarantined") === 0,
     lags: [...byCause]
       .flatMap(([cause, alike]) => (cause ? { cause, stuck: LAG_CAUSES[cause], count: total(alike) } : []))

@@ -29,6 +29,7 @@ export const rotationRecords = site.table(
     currentVersion: integer(),
     currentPerSwitch: boolean().notNull().default(false),
     passwordSetAt: time(),
+    setByHand: boolean().notNull().default(false),
     stagedVersion: integer(),
     stagedPerSwitch: boolean().notNull().default(false),
     jobId: text(),

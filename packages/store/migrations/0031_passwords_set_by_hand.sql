@@ -1,0 +1,1 @@
+ALTER TABLE "site"."rotation_records" ADD COLUMN "set_by_hand" boolean DEFAULT false NOT NULL;
