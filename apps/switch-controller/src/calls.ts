@@ -38,10 +38,10 @@ export function switchCalls({ db, bus, log, settings }: ServiceContext): SwitchC
   // A reading that began after its pass had given up would be wasted, and would keep the queue long.
   const waitMs = Math.ceil(settings.switch_state_controller.controller.max_object_handling_time / 2);
   // After that wait it has twice NVUE's time limit, and after a failure the certificate is looked at.
-  const reader = busClient(bus, ComponentServiceService, {
-    name: "component-manager",
-    timeoutMs: waitMs + 4 * settings.signalbox.nvue.timeout + READING_TIMEOUT_MS,
-  });
+  const nvueMs = 4 * settings.signalbox.nvue.timeout + READING_TIMEOUT_MS;
+  const reader = busClient(bus, ComponentServiceService, { name: "component-manager", timeoutMs: waitMs + nvueMs });
+  // A check waits in no queue, and its switch keeps a claim and a turn for as long as a lost reply is waited for.
+  const checker = busClient(bus, ComponentServiceService, { name: "component-manager", timeoutMs: nvueMs });
   const lookupFailures = metrics
     .getMeter("switch-controller")
     .createCounter("carbide_switch_slot_tray_enrichment_failures", { description: "Failed slot and tray lookups" });
@@ -72,7 +72,7 @@ export function switchCalls({ db, bus, log, settings }: ServiceContext): SwitchC
     seedLogin: vault.seed,
     chooseFirstPassword: components.chooseFirstPassword,
     keepFirstPassword: components.keepFirstPassword,
-    checkPassword: reader.checkPassword,
+    checkPassword: checker.checkPassword,
     keepNewPassword: components.keepNewPassword,
     deleteLogins: (paths) => Promise.all(paths.map((path) => vault.delete(path))),
     inspectBmc: gateway.inspectBmc,
