@@ -1337,6 +1337,9 @@ importers:
       '@signalbox/client':
         specifier: workspace:*
         version: link:../client
+      '@signalbox/model':
+        specifier: workspace:*
+        version: link:../model
       '@signalbox/servers':
         specifier: workspace:*
         version: link:../servers

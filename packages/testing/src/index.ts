@@ -1,3 +1,4 @@
+export { type BusMessage, type BusProxy, busProxy } from "./bus-proxy.ts";
 export { cuttingProxy } from "./cutting-proxy.ts";
 export { hasPgBouncer, type PgBouncer, startPgBouncer } from "./pgbouncer.ts";
 export { startServers, type TestServers } from "./servers.ts";
