@@ -1,13 +1,14 @@
 // Deals with held work as docs/failover.md says: looks at the hardware, and then releases the work or drops it.
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Client, rpcFailure } from "@signalbox/client";
-import { type Operation, OperationState, type Rack, type Switch } from "@signalbox/proto/api";
+import { FAMILY_NAMES, PASSWORD_FAMILIES } from "@signalbox/model";
+import { ForceRotationRequest, type Operation, OperationState, type Rack, type Switch } from "@signalbox/proto/api";
 import { keepTrying } from "@signalbox/service";
 import type { SwitchState as Device, SimulatorClient } from "@signalbox/simulator";
 import type { SimulatedSite } from "@signalbox/testing/site";
 import type { Snapshot } from "./guarantees.ts";
+import { storedLogin } from "./rotations.ts";
 import { readSnapshot } from "./settle.ts";
-import { SHARED_PASSWORD } from "./swapped-addresses.ts";
 import { ignoreRefusal } from "./workload.ts";
 
 /** A call that was admitted on the old primary has left by then, and a simulated job has ended. */
@@ -119,12 +120,19 @@ export function heldWorkOperator(lostFrom: (kept: Operation[]) => Operation[], i
     await session(client, snapshot, await simulator.listSwitches()).decide();
   }
 
-  /** An image in a lost commit leaves the factory password, and no record that a password is owed. */
-  async function setPasswordsByHand(simulator: SimulatorClient): Promise<void> {
-    for (const { spec, nvosPassword, nvosResets } of await simulator.listSwitches()) {
-      if (!spec || nvosResets > 0 || nvosPassword === SHARED_PASSWORD) continue;
-      await simulator.changeSwitch({ bmcMac: spec.bmcMac, nvosPassword: SHARED_PASSWORD });
-      count("passwords set by hand");
+  /** A lost commit may have had an image, which left the factory password, or a rotation and its password. */
+  async function setPasswordsByHand(client: Client, simulator: SimulatorClient): Promise<void> {
+    for (const { id, bmcMac, state } of (await readSnapshot(client)).switches) {
+      for (const family of state.startsWith("Decommissioning") ? [] : PASSWORD_FAMILIES) {
+        const field = `${family}Password` as const;
+        const had = (await simulator.getSwitch(bmcMac))[field];
+        const { password, unconfirmedPassword } = await storedLogin(client, family, id);
+        const isRotating = (await simulator.getSwitch(bmcMac))[field] !== had;
+        if (isRotating || had === password || had === unconfirmedPassword) continue;
+        await simulator.changeSwitch({ bmcMac, [field]: password });
+        await client.rotation.forceRotation(ForceRotationRequest.create({ family, filter: { switches: [id] } }));
+        count(`${FAMILY_NAMES[family]} passwords set by hand`);
+      }
     }
   }
 
@@ -145,7 +153,9 @@ export function heldWorkOperator(lostFrom: (kept: Operation[]) => Operation[], i
       if ((await isDone().catch(ignoreRefusal)) === true) break;
       await sleep(RECOVERY.everyMs);
     }
-    await setPasswordsByHand(simulator);
+    await keepTrying(performance.now() + RECOVERY.tries * RECOVERY.everyMs, () =>
+      setPasswordsByHand(client, simulator),
+    );
     return removed.length;
   }
 

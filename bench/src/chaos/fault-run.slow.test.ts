@@ -1,5 +1,5 @@
 import { listHolds, waitForOperations } from "@signalbox/client";
-import { MaintenanceAction, RequestMaintenanceRequest } from "@signalbox/proto/api";
+import { MaintenanceAction, RequestMaintenanceRequest, RotatePasswordRequest } from "@signalbox/proto/api";
 import { FaultKind } from "@signalbox/simulator";
 import pg from "pg";
 import { expect, test, vi } from "vitest";
@@ -41,7 +41,45 @@ test.concurrent("a short seeded run breaks no guarantee", SETTLING, async () => 
   expect(violations).toEqual([]);
   expect(figures.transitions).toBeGreaterThan(27 * 11);
   expect(figures.holds.given).toBeGreaterThan(0);
+  expect(Math.min(figures.passwords.nvos, figures.passwords.bmc)).toBeGreaterThanOrEqual(18);
 });
+
+test.concurrent(
+  "I the checker finds a vault that forgets new passwords, and a password that shows",
+  SETTLING,
+  async () => {
+    async function strike({ running, simulator }) {
+      const { switches, rotation } = running.client;
+      const patiently = { timeout: 300_000, interval: 250 };
+      await vi.waitUntil(async () => (await switches.getSiteStatus({})).usable === 9, patiently);
+      const database = new pg.Client({ connectionString: (await running.describe()).database });
+      await database.connect();
+      try {
+        await database.query("create temporary table old as select * from vault.secrets");
+        for (const family of ["nvos", "bmc"]) await rotation.rotatePassword(RotatePasswordRequest.create({ family }));
+        const isDone = async () =>
+          (await rotation.getRotationStatus({ family: "" })).families.every(({ complete }) => complete);
+        await vi.waitUntil(isDone, patiently);
+        const [{ spec, nvosPassword }] = await simulator.listSwitches();
+        const own = `path like '%${spec.bmcMac.toUpperCase()}%'`;
+        await database.query(`
+        delete from vault.secrets where ${own};
+        insert into vault.secrets select * from old where ${own};
+        create table site.careless as select encode('login:${nvosPassword}', 'base64')`);
+      } finally {
+        await database.end();
+      }
+      return true;
+    }
+    const faults = [{ name: "put back old passwords", weight: 1, strike }];
+    const { violations } = await runFaults({ seed: 1, racks: 1, count: 1, faults, isQuiet: true });
+    expect(violations).toEqual([
+      "I: rack-01-switch-1 does not take the vault's BMC password",
+      "I: rack-01-switch-1 does not take the vault's NVOS password",
+      expect.stringMatching(/^leak: the password \S+ is in database/),
+    ]);
+  },
+);
 
 test.concurrent(
   "the checker finds a broken ledger, a broken outbox, and an identity check that is turned off",

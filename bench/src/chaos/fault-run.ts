@@ -1,16 +1,18 @@
 // Two replicas of every service at work, under faults; then the site settles, and the guarantees are checked.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Client } from "@signalbox/client";
+import type { Client, EventsLogin } from "@signalbox/client";
+import { NVOS_FACTORY_LOGIN } from "@signalbox/model";
 import type { SwitchState as Device } from "@signalbox/simulator";
 import { merge, type SiteTable } from "@signalbox/testing";
-import { type RunningSite, type SimulatedSite, simulatedSite } from "@signalbox/testing/site";
+import { type RunningSite, type SimulatedSite, simulatedSite, whereAre } from "@signalbox/testing/site";
 import { type Report, rounded } from "../benchmark.ts";
 import { historiesOf, readStream, startRecording } from "./events.ts";
 import { type Fault, startInjector } from "./faults.ts";
 import {
   disrupted,
   harmed,
-  lockedOut,
+  lockouts,
+  lostPasswords,
   misdirected,
   repeatedCalls,
   type SeenEvent,
@@ -20,9 +22,10 @@ import {
   withoutResult,
 } from "./guarantees.ts";
 import { seededRandom } from "./random.ts";
+import { passwordChanges, startRotations, storedPasswords } from "./rotations.ts";
 import { runScheduler } from "./scheduler.ts";
 import { readSnapshot, settle } from "./settle.ts";
-import { SHARED_PASSWORD, sharePasswords } from "./swapped-addresses.ts";
+import { sharePasswords } from "./swapped-addresses.ts";
 import { startWorkload } from "./workload.ts";
 
 const JOB_MS = 700;
@@ -35,7 +38,7 @@ const SHOWN_VIOLATIONS = 25;
 export interface Losses {
   /** Runs before the site is settled. Gives the number of switches that it removed. */
   recover(site: SimulatedSite, client: Client): Promise<number>;
-  /** Takes the place of the checks of A, B, C and X31. */
+  /** Takes the place of the checks of A, B and C. */
   violations(seen: {
     snapshot: Snapshot;
     devices: Device[];
@@ -75,16 +78,30 @@ const tally = (counts: Record<string, number>): string =>
     .map(([name, count]) => `${name} ${count}`)
     .join(", ") || "none";
 
+/** A tray's factory passwords are no secret. */
+async function leakedPasswords(
+  seen: Set<string>,
+  site: SimulatedSite,
+  running: RunningSite,
+  events: EventsLogin,
+): Promise<string[]> {
+  const factory = [NVOS_FACTORY_LOGIN.password, ...site.inventory.switches.map(({ bmcPassword }) => bmcPassword)];
+  const secrets = Object.fromEntries([...seen.difference(new Set(factory))].map((password) => [password, password]));
+  const found = await whereAre(secrets, { site, running, events });
+  return Object.entries(found).map(([password, places]) => `leak: the password ${password} is in ${places.join(", ")}`);
+}
+
 export async function runFaults({ seed, racks, count, faults, ...options }: FaultRun): Promise<FaultReport> {
   const signalbox = {
     dhcp: { prefixes: ["127.0.0.0/8"] },
     rack: { start_deadline: "1m" },
+    rotation: { quarantine: "5s" },
     nats: options.nats?.settings ?? {},
   };
   await using site = await simulatedSite({
     racks,
     jobMs: JOB_MS,
-    overrides: merge({ signalbox }, options.overrides ?? {}),
+    overrides: merge({ bmc_rotation_enabled: true, signalbox }, options.overrides ?? {}),
   });
   const { simulator } = site;
   const running = await site.up("--replicas", "2");
@@ -99,11 +116,13 @@ export async function runFaults({ seed, racks, count, faults, ...options }: Faul
 
   const startedAt = performance.now();
   let struck = 0;
+  const progress = (): number => struck / count;
+  await using rotations = startRotations(client, simulator, { progress, isQuiet: options.isQuiet });
   const workload = startWorkload({
     site,
     client,
     random: seededRandom(`work ${seed}`),
-    progress: () => struck / count,
+    progress,
     isQuiet: options.isQuiet,
     isOrderly: options.isGraceful,
   });
@@ -121,7 +140,7 @@ export async function runFaults({ seed, racks, count, faults, ...options }: Faul
     }
   } finally {
     struck = count;
-    await Promise.all([workload.done, scheduling]);
+    await Promise.all([workload.done, scheduling, rotations.published]);
   }
   const { jobs, refused } = await scheduling;
 
@@ -143,10 +162,12 @@ export async function runFaults({ seed, racks, count, faults, ...options }: Faul
   const violations = [
     ...(options.losses?.violations({ snapshot, devices, repairs, histories, readers }) ?? [
       ...repeatedCalls(snapshot, devices, repairs),
-      ...lockedOut(snapshot, devices, SHARED_PASSWORD),
       ...Object.entries(readers).flatMap(([reader, seen]) => unpublished(histories, seen, reader)),
       ...withoutResult(snapshot, workload.accepted),
     ]),
+    ...lostPasswords(snapshot, devices, await storedPasswords(client, snapshot.switches)),
+    ...lockouts(devices),
+    ...(await leakedPasswords(await rotations.passwords(), site, running, login)),
     ...misdirected(devices),
     ...disrupted(jobs),
     ...unexplained,
@@ -159,6 +180,7 @@ export async function runFaults({ seed, racks, count, faults, ...options }: Faul
   const transitions = histories.values().reduce((sum, { length }) => sum + length, 0);
   const seconds = rounded((calmAt - startedAt) / 1000, 0);
   const { injected } = injector;
+  const passwords = passwordChanges(devices);
   const struckInAll = count - injector.unspent();
   return {
     violations,
@@ -173,6 +195,7 @@ export async function runFaults({ seed, racks, count, faults, ...options }: Faul
       injected,
       operations,
       holds: { given: jobs.length, refused },
+      passwords,
       interventions,
       violations,
     },
@@ -181,6 +204,7 @@ export async function runFaults({ seed, racks, count, faults, ...options }: Faul
       `  faults: ${tally(injected)}`,
       `  operations: ${tally(operations)}`,
       `  holds: ${jobs.length} given, ${refused} refused or unanswered`,
+      `  passwords sent: ${tally(passwords)}`,
       `  settled in ${settleSeconds} s; by an operator: ${tally(interventions)}`,
       `  ${violations.length} violations`,
       ...violations.slice(0, SHOWN_VIOLATIONS).map((violation) => `    ${violation}`),

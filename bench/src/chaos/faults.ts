@@ -98,6 +98,22 @@ const losing = (kind: FaultKind): Injection[] => [
   ...[JobKind.FIRMWARE, JobKind.IMAGE, JobKind.FACTORY_RESET].map((jobKind) => ({ kind, jobKind })),
 ];
 
+/** The simulator puts every password of the request in its place. */
+const ECHO = "simulated failure with {passwords}";
+
+const PASSWORD_JOB_FAULTS: Injection[] = [
+  { kind: FaultKind.REQUEST_LOST },
+  { kind: FaultKind.REPLY_LOST },
+  { kind: FaultKind.JOB_FAILS, message: ECHO },
+  { kind: FaultKind.JOB_FAILS_LATE, message: ECHO },
+].map((fault) => ({ ...fault, jobKind: JobKind.PASSWORD }));
+
+const BMC_PASSWORD_FAULTS: Injection[] = [
+  { kind: FaultKind.BMC_DROPS_CONNECTION, rpc: "Account.Password" },
+  { kind: FaultKind.BMC_REPLY_CUT, rpc: "Account.Password" },
+  { kind: FaultKind.BMC_REFUSES_PASSWORD },
+];
+
 export const FAULTS: readonly Fault[] = [
   { name: "kill a service", weight: 24, strike: signalling("SIGKILL") },
   { name: "freeze a service", weight: 16, strike: freezing(200, 8_000) },
@@ -112,9 +128,11 @@ export const FAULTS: readonly Fault[] = [
   { name: "hold RMS's replies", weight: 5, strike: forAWhile(FaultKind.REPLY_HANGS, 3_000) },
   { name: "drop an RMS reply", weight: 10, strike: once(...losing(FaultKind.REPLY_LOST)) },
   { name: "drop an RMS request", weight: 4, strike: once(...losing(FaultKind.REQUEST_LOST)) },
-  { name: "fail a job", weight: 4, strike: once({ kind: FaultKind.JOB_FAILS }) },
+  { name: "fail a job", weight: 4, strike: once({ kind: FaultKind.JOB_FAILS, message: ECHO }) },
+  { name: "drop or fail a password job", weight: 5, strike: once(...PASSWORD_JOB_FAULTS) },
   { name: "cut the BMCs' connections", weight: 3, strike: forAWhile(FaultKind.BMC_DOWN, 1_500) },
   { name: "drop a BMC reply", weight: 4, strike: once({ kind: FaultKind.BMC_REPLY_CUT }) },
+  { name: "drop or refuse a BMC's password", weight: 5, strike: once(...BMC_PASSWORD_FAULTS) },
 ];
 
 export interface Injector extends AsyncDisposable {

@@ -3,7 +3,8 @@ import { SwitchState } from "@signalbox/proto/simulator";
 import { expect, test } from "vitest";
 import {
   harmed,
-  lockedOut,
+  lockouts,
+  lostPasswords,
   misdirected,
   repeatedCalls,
   stranded,
@@ -26,7 +27,7 @@ const aSwitch = (fields = {}) =>
   });
 const anOperation = (fields = {}) =>
   Operation.create({ id: "o", state: OperationState.SUCCEEDED, endedAt: since, message: "done", ...fields });
-const snapshot = (parts = {}) => ({ switches: [aSwitch()], racks: [], operations: [], ...parts });
+const snapshot = (parts = {}) => ({ switches: [aSwitch()], racks: [], operations: [], lagging: [], ...parts });
 const device = (counts = {}) => SwitchState.create({ spec: { bmcMac: MAC }, jobsSubmitted: {}, ...counts });
 
 const restart = anOperation({ kind: "restart", switchId: "s" });
@@ -44,11 +45,23 @@ test.for([
   expect(found).toEqual(violation ? [expect.stringContaining(violation)] : []);
 });
 
-test("X31: only a switch that is shown as usable must have the stored password", () => {
-  const holding = (nvosPassword) => [device({ nvosPassword })];
-  expect(lockedOut(snapshot(), holding("stored"), "stored")).toEqual([]);
-  expect(lockedOut(snapshot(), holding("factory"), "stored")).toHaveLength(1);
-  expect(lockedOut(snapshot({ switches: [aSwitch({ usable: false })] }), holding("factory"), "stored")).toEqual([]);
+test("I X31: every switch that is not retired must take both of the vault's passwords", () => {
+  const devices = [device({ nvosPassword: "n", bmcPassword: "b" })];
+  const storing = (passwords) => new Map([["s", passwords]]);
+  expect(lostPasswords(snapshot(), devices, storing({ nvos: "n", bmc: "b" }))).toEqual([]);
+  expect(lostPasswords(snapshot(), devices, storing({ nvos: "n", bmc: "old" }))).toEqual([
+    "I: s does not take the vault's BMC password",
+  ]);
+  expect(lostPasswords(snapshot(), devices, new Map())).toHaveLength(2);
+  const switches = [aSwitch({ state: "Decommissioning/Decommissioned" })];
+  expect(lostPasswords(snapshot({ switches }), devices, new Map())).toEqual([]);
+});
+
+test("I: an account that was locked is a violation, even if it is free again", () => {
+  expect(lockouts([device(), device({ nvosLockouts: 1, nvosLocked: false }), device({ bmcLockouts: 2 })])).toEqual([
+    `I: the NVOS account of ${MAC} was locked`,
+    `I: the BMC account of ${MAC} was locked`,
+  ]);
 });
 
 test("A: a repair of the fabric is no reason for a flash", () => {
@@ -86,6 +99,7 @@ test("E: a switch that is missing or not usable, and a full rack that is not Rea
   const racks = [Rack.create({ state: "Error", wantedSwitches: 1, switches: [{ state: "Ready" }] })];
   expect(stranded(snapshot(), 1)).toEqual([]);
   expect(stranded(snapshot({ switches: [aSwitch({ usable: false })], racks }), 2)).toHaveLength(3);
+  expect(stranded(snapshot({ lagging: [{ switchName: "s", family: "bmc" }] }), 1)).toHaveLength(1);
 });
 
 test("F: an Error, an intervention or an unknown outcome", () => {

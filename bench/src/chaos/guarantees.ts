@@ -1,5 +1,6 @@
 // The guarantees of docs/architecture.md, as pure checks on what can be seen from outside. Each gives its violations.
-import { type Operation, OperationState, type Rack, type Switch } from "@signalbox/proto/api";
+import { FAMILY_NAMES, PASSWORD_FAMILIES, type PasswordFamily } from "@signalbox/model";
+import { type Operation, OperationState, type PasswordStatus, type Rack, type Switch } from "@signalbox/proto/api";
 import type { SwitchState as Device } from "@signalbox/simulator";
 
 const RETIRED = "Decommissioning/Decommissioned";
@@ -9,13 +10,20 @@ export interface Snapshot {
   switches: Switch[];
   racks: Rack[];
   operations: Operation[];
+  /** The passwords that have not reached the newest version. */
+  lagging: PasswordStatus[];
 }
+
+/** What the vault has as the logins of each switch that is not retired, by its id. */
+export type StoredPasswords = Map<string, Record<PasswordFamily, string | undefined>>;
 
 export interface SeenEvent {
   subject: string;
   version: string;
   messageId?: string;
 }
+
+export const isRetired = ({ state }: Switch): boolean => state === RETIRED;
 
 export const isSwitchAtRest = ({ state, usable, identity }: Switch): boolean =>
   state === RETIRED || (state === "Ready" && usable && !identity?.doubts.length);
@@ -109,7 +117,7 @@ export function unexplained(snapshot: Snapshot): string[] {
   });
 }
 
-/** Once the operator has followed the API's advice, no switch or rack is left unsettled (guarantee E). */
+/** Once the operator has followed the API's advice, no switch, rack or password is left unsettled (guarantee E). */
 export function stranded(snapshot: Snapshot, expectedSwitches: number): string[] {
   const missing = expectedSwitches - snapshot.switches.length;
   return [
@@ -117,16 +125,31 @@ export function stranded(snapshot: Snapshot, expectedSwitches: number): string[]
     ...unsettled(snapshot).map(
       ({ name, state, explanation }) => `E: ${name} stays in ${state}: ${explanation?.summary}`,
     ),
+    ...snapshot.lagging.map(
+      ({ switchName, family, lag }) => `E: the ${family} password of ${switchName} lags: ${lag?.summary}`,
+    ),
   ];
 }
 
-/** A switch that is shown as usable takes its stored NVOS password, whatever became of its images (X31). */
-export function lockedOut({ switches }: Snapshot, devices: Device[], stored: string): string[] {
+/** Each switch takes the vault's passwords, whatever became of its rotations and its images (guarantee I, X31). */
+export function lostPasswords({ switches }: Snapshot, devices: Device[], stored: StoredPasswords): string[] {
   const byMac = devicesByMac(devices);
-  return switches.flatMap(({ name, usable, bmcMac }) => {
-    const device = byMac.get(bmcMac.toUpperCase());
-    return usable && device?.nvosPassword !== stored ? `X31: ${name} is usable, but has another password` : [];
-  });
+  return switches
+    .filter((each) => !isRetired(each))
+    .flatMap(({ id, name, bmcMac }) =>
+      PASSWORD_FAMILIES.filter(
+        (family) => byMac.get(bmcMac.toUpperCase())?.[`${family}Password`] !== stored.get(id)?.[family],
+      ).map((family) => `I: ${name} does not take the vault's ${FAMILY_NAMES[family]} password`),
+    );
+}
+
+/** No account was ever locked, even one that has since come free (guarantee I). */
+export function lockouts(devices: Device[]): string[] {
+  return devices.flatMap((device) =>
+    PASSWORD_FAMILIES.filter((family) => device[`${family}Lockouts`] > 0).map(
+      (family) => `I: the ${FAMILY_NAMES[family]} account of ${device.spec?.bmcMac} was locked`,
+    ),
+  );
 }
 
 /** Graceful stops alone cause no Error, no unknown outcome and no work for an operator (guarantee F). */

@@ -1,6 +1,6 @@
 // Acts as an operator after the faults, who does only what the API advises: Abandon, Resume, Resolve, and new rack requests.
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Client, listOperations, listRacks, listSwitches } from "@signalbox/client";
+import { type Client, listOperations, listPasswords, listRacks, listSwitches } from "@signalbox/client";
 import {
   Activity,
   type Operation,
@@ -30,11 +30,12 @@ export interface Settling {
 export async function readSnapshot(client: Client): Promise<Snapshot> {
   // Operations are read first, so that the switches and racks show the effect of every operation that reads as ended.
   const operations = await Array.fromAsync(listOperations(client));
-  const [switches, racks] = await Promise.all([
+  const [switches, racks, passwords] = await Promise.all([
     Array.fromAsync(listSwitches(client)),
     Array.fromAsync(listRacks(client)),
+    Array.fromAsync(listPasswords(client)),
   ]);
-  return { operations, switches, racks };
+  return { operations, switches, racks, lagging: passwords.filter(({ lag }) => lag) };
 }
 
 /** The operator looks at the device, as the advice says, and tells the truth. */
@@ -99,6 +100,7 @@ export async function settle(client: Client, simulator: SimulatorClient, switche
     const unsettled = [
       ...snapshot.switches.filter((each) => !isSwitchAtRest(each)),
       ...snapshot.racks.filter((each) => !isRackAtRest(each)),
+      ...snapshot.lagging,
       ...snapshot.operations.filter(({ endedAt }) => !endedAt),
     ];
     if (unsettled.length === 0 && snapshot.switches.length === switches) break;

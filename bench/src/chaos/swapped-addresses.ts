@@ -8,7 +8,7 @@ import type { SimulatedSite } from "@signalbox/testing/site";
 import type { Fault, FaultTarget } from "./faults.ts";
 import { ignoreRefusal } from "./workload.ts";
 
-export const SHARED_PASSWORD = "one-for-all";
+const SHARED_PASSWORD = "one-for-all";
 const PAUSE_REASON = "recabling";
 const POLL_MS = 250;
 const TRIES = 40;
@@ -58,21 +58,25 @@ async function askForEverything({ switches }: Client, { bmcMac }: SwitchSpec): P
   await switches.decommissionSwitches(DecommissionSwitchesRequest.create({ filter })).catch(ignoreRefusal);
 }
 
+/** Rotations give trays different passwords for a while, so it looks for two that have the same. */
 async function idlePair(
   { running: { client }, simulator, random }: FaultTarget,
   inUse: Set<string>,
 ): Promise<SwitchSpec[] | undefined> {
-  const specs = (await simulator.listSwitches()).flatMap(({ spec }) => spec ?? []);
+  const devices = await simulator.listSwitches();
+  const specs = devices.flatMap(({ spec }) => spec ?? []);
   for (let tries = 0; tries < PAIRS_TRIED; tries++) {
     const { rackId } = random.pick(specs);
     const { rack } = await client.racks
       .getRack({ rackId })
       .catch((error: unknown) => ({ rack: void ignoreRefusal(error) }));
     const ready = new Set(rack?.switches.filter(({ usable }) => usable).map(({ id }) => id));
-    const pair = specs
-      .filter((spec) => spec.rackId === rackId && ready.has(deriveSwitchId(spec.serial, "NVIDIA")))
-      .slice(0, 2);
-    if (pair.length === 2 && !inUse.has(rackId)) return pair;
+    const idle = devices.filter(
+      ({ spec }) => spec?.rackId === rackId && ready.has(deriveSwitchId(spec.serial, "NVIDIA")),
+    );
+    const byPasswords = Map.groupBy(idle, ({ bmcPassword, nvosPassword }) => `${bmcPassword} ${nvosPassword}`);
+    const alike = byPasswords.values().find(({ length }) => length >= 2);
+    if (alike && !inUse.has(rackId)) return alike.slice(0, 2).flatMap(({ spec }) => spec ?? []);
   }
   return undefined;
 }
