@@ -188,6 +188,15 @@ test("a drop asks the servers of Compose, but not in place of the private ones o
   expect(addresses()).toEqual([DEFAULT_POSTGRES]);
 });
 
+test("a person from the identity provider is denied and let in again with no word of certificates, and gets no role", async () => {
+  const dir = await copyOf();
+  expect((await planAccess("deny", dir, ["sso:ada"])).notes.join()).not.toContain("certificate");
+  await run(planAccess("deny", dir, ["sso:ada"]));
+  expect(rulesOf(dir).denied).toHaveProperty("sso:ada");
+  await run(planAccess("grant", dir, ["sso:ada", "admin"]));
+  expect(JSON.stringify(rulesOf(dir))).not.toContain("sso:ada");
+});
+
 test("a key that has gone to its holder can be revoked and replaced, and holds up only its own next certificate", async () => {
   const dir = await copyOf();
   await rm(join(dir, "clients/ada/tls.key"));

@@ -5,6 +5,7 @@ import { keyIdOf } from "@signalbox/certificates";
 import { CliError } from "@signalbox/cli/kit/errors";
 import { MIB, readText } from "@signalbox/cli/kit/files";
 import { PROGRAM } from "@signalbox/cli/kit/invocation";
+import { PROVIDER_PREFIX } from "@signalbox/console/logins";
 import { PERSON_ROLES, type Role, shellWord } from "@signalbox/model";
 import { type AccessRules, API_RULES, KEY_ID, readSecrets, rulesIn } from "@signalbox/service/settings";
 import { RULES_FILE, readRules, writeRules } from "../init/access-file.ts";
@@ -37,6 +38,8 @@ function nameIn([name = ""]: string[]): string {
 /** A slip of the pen would otherwise look like success. */
 function spellingNotes(name: string, { clients }: Asked): string[] {
   if (clients.some(({ holder }) => holder.name === name)) return [];
+  if (name.startsWith(PROVIDER_PREFIX))
+    return [`The name must be spelt exactly as the console and \`${PROGRAM} audit\` show it.`];
   return [
     `warning: this folder has no certificate for ${name}; check the name with \`${PROGRAM} certificate list --kind client\``,
   ];
@@ -53,6 +56,11 @@ function newKeyNotes(clients: Identity[], { dir, rules }: Asked): string[] {
 const grant: Edit = async (asked) => {
   const { words, rules, under } = asked;
   const [name, role] = [nameIn(words), words[1] as Role];
+  if (name.startsWith(PROVIDER_PREFIX)) {
+    const notes = Object.hasOwn(rules.denied, name) ? [] : spellingNotes(name, asked);
+    delete rules.denied[name];
+    return { change: `let ${name} in, with the role that their groups give them`, notes };
+  }
   const isProxy = asked.isProxy || [rules, under].some(({ proxies }) => Object.hasOwn(proxies, name));
   if (isProxy) {
     const highest = PERSON_ROLES.find((one) => one === role);
