@@ -110,7 +110,11 @@ test("services whose folders come late move to new passwords without a failed re
   const listeners = await Promise.all(oldUsers.map(servers.connectAs));
 
   expect(await command("rotate postgres DIR --dry-run")).toMatchObject({ status: 0, written: [] });
-  expect(await command("rotate nats DIR")).toMatchObject({ status: 2, waits_for: "serverReload" });
+  const everyLogin = [...(await command("rotate nats DIR --dry-run")).logins, "subscriber"].join();
+  expect((await runCli(["secrets", "rotate", "nats", secrets, "--only", "subscriber"])).stderr).toContain(
+    "user name changes",
+  );
+  expect(await command(`rotate nats DIR --only ${everyLogin}`)).toMatchObject({ status: 2, waits_for: "serverReload" });
   expect(await read("site-explorer/secrets.toml")).toBe(before["site-explorer/secrets.toml"].trim());
   expect((await command("rotate nats DIR finish")).stderr).toContain("have not been handed out");
   await servers.reloadNats();
@@ -126,8 +130,8 @@ test("services whose folders come late move to new passwords without a failed re
 
   for (const name of SERVICES.filter((one) => one !== "credential-vault")) await deliver(name);
   const programs = async (server: string) => {
-    const { status, sessions } = await command(`rotate ${server} DIR finish`);
-    expect(status).toBe(2);
+    const { status, sessions, stderr } = await command(`rotate ${server} DIR finish`);
+    expect(status, stderr).toBe(2);
     return sessions.map(({ program }) => program).filter(Boolean);
   };
   await expect.poll(() => programs("nats")).toEqual(["credential-vault"]);
@@ -174,6 +178,7 @@ test("`up --secrets` passes new logins on, to its services, its backups and site
   await site.importRacks();
   const expectNoFailure = keepAsking(running.client);
   const { pids } = await running.describe();
+  const released = { user: "subscriber", password: await servers.read("subscriber/password") };
 
   expect(await servers.command("rotate postgres DIR")).toMatchObject({ status: 0 });
   await servers.command("rotate nats DIR");
@@ -184,11 +189,22 @@ test("`up --secrets` passes new logins on, to its services, its backups and site
   await servers.reloadNats();
   expect(await servers.command("rotate nats DIR finish")).toMatchObject({ status: 0 });
 
+  expect(await servers.loginIn("subscriber")).toEqual(released);
+  await servers.connectAs(released);
+
+  await servers.command("rotate nats DIR --only subscriber");
+  await servers.reloadNats();
+  expect(await servers.command("rotate nats DIR")).toMatchObject({ status: 0, copy: ["subscriber"] });
+  await expect.poll(async () => (await running.describe()).events).toMatchObject({ user: "subscriber.b" });
+
   expect(await site.cli("backup", join(servers.dir, "backup"))).toMatchObject({ status: 0 });
   expect(await site.cli("events", "--json")).toMatchObject({ status: 0 });
   expect((await running.describe()).pids).toEqual(pids);
   await expectNoFailure();
   expect(complaintsIn((await running.stop()).stdout)).toEqual([]);
+
+  expect(await servers.command("rotate postgres DIR")).toMatchObject({ status: 0 });
+  expect(await site.cli("backup", join(servers.dir, "backup-while-stopped"))).toMatchObject({ status: 0 });
 });
 
 test("an administrator who is no superuser can rotate one login there and back, and mistakes change nothing", async () => {

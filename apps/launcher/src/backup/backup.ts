@@ -7,7 +7,8 @@ import { readIfPresent } from "@signalbox/servers";
 import { databaseUrlOf, loadSettings, type Settings } from "@signalbox/service/settings";
 import { nowMicros, schemaOf } from "@signalbox/store";
 import { openAsOwner } from "../migrate.ts";
-import { claimDataFolder, consoleLoginsIn, isInUse, kindOf } from "../supervisor/data-folder.ts";
+import { claimDataFolder, consoleLoginsIn, isInUse, kindOf, secretsPathIn } from "../supervisor/data-folder.ts";
+import { loadSiteFiles } from "../supervisor/site-files.ts";
 import { ownKeyFile } from "../supervisor/vault-key.ts";
 import { writeArchive } from "./archive.ts";
 import { databaseOf, dumpDatabase } from "./database.ts";
@@ -25,6 +26,13 @@ async function runningDatabase(data: string, settings: Settings): Promise<string
   return databaseUrlOf({ ...settings, database_url: database });
 }
 
+/** The passwords may have been rotated since the site stopped, so its secrets go before the copy that it ran with. */
+async function withNewestLogin(data: string, siteFile: string, settings: Settings): Promise<Settings> {
+  const secrets = await readIfPresent(secretsPathIn(data));
+  if (!settings.database_url || !secrets || !existsSync(secrets)) return settings;
+  return loadSiteFiles({ config: [siteFile], secrets }).settings;
+}
+
 export async function backup(file: string, { data, withoutKey }: BackupOptions): Promise<void> {
   const siteFile = join(data, "running.toml");
   if ((await kindOf(data)) !== "up" || !existsSync(siteFile))
@@ -36,7 +44,11 @@ export async function backup(file: string, { data, withoutKey }: BackupOptions):
   await using cleanUp = new AsyncDisposableStack();
   const url = isInUse(data)
     ? await runningDatabase(data, settings)
-    : await databaseOf(cleanUp.use(await claimDataFolder(data, "up")), settings, cleanUp);
+    : await databaseOf(
+        cleanUp.use(await claimDataFolder(data, "up")),
+        await withNewestLogin(data, siteFile, settings),
+        cleanUp,
+      );
   const db = cleanUp.adopt(openAsOwner(url, settings), ({ $client }) => $client.end());
 
   // The check of the keys and the dump share one snapshot, so the keys that are checked are those that the dump needs.

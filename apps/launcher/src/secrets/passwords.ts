@@ -3,7 +3,7 @@
 import { CliError } from "@signalbox/cli/kit/errors";
 import { count } from "@signalbox/cli/kit/text";
 import { namedSubscriber } from "@signalbox/model";
-import { newPassword } from "@signalbox/servers";
+import { NATS_SUBSCRIBER, newPassword } from "@signalbox/servers";
 import type { PasswordStep } from "../init/layout.ts";
 import { Passwords, type Rotation, type ServerName } from "../init/passwords.ts";
 import { rotatingNats } from "./nats-passwords.ts";
@@ -19,17 +19,22 @@ interface Run {
   commandFor(step: PasswordStep): string;
 }
 
+const SHARED_STAYS = `The login that subscribers share keeps its password. To replace that too, rotate with --only ${NATS_SUBSCRIBER}.`;
+const SHARED_BREAKS =
+  "the shared subscriber's user name changes with it, so a program that has that name built in will be refused";
+
 /** A subscriber is named without its key. */
 function labelOf(login: string): string {
   const named = namedSubscriber(login);
   return named ? `subscribers/${named.name}` : login;
 }
 
+/** Released programs have the shared subscriber's user name built in, so that login changes only when it is named. */
 function chosen({ server, options }: Run): string[] {
   const labels = server.logins.map(labelOf);
   const unknown = options.only?.find((label) => !labels.includes(label));
   if (unknown) throw new CliError(`--only: ${unknown} is none of these logins: ${labels.join(", ")}`);
-  return server.logins.filter((login) => options.only?.includes(labelOf(login)) ?? true);
+  return server.logins.filter((login) => options.only?.includes(labelOf(login)) ?? login !== NATS_SUBSCRIBER);
 }
 
 async function start(run: Run): Promise<Progress> {
@@ -42,16 +47,20 @@ async function start(run: Run): Promise<Progress> {
   if (left?.length && options.only)
     throw new CliError(`a rotation of other logins is under way (${common.logins.join(", ")}); finish that first`);
   await server.checkFolders(logins);
+  const hasShared = logins.includes(NATS_SUBSCRIBER);
   const change = `give ${count(logins.length, "login")} to ${server.title} a new password`;
+  const warning = hasShared ? `; ${SHARED_BREAKS}` : "";
+  const kept = !options.only && !hasShared && server.logins.includes(NATS_SUBSCRIBER) ? [SHARED_STAYS] : [];
   if (options.dryRun)
     return {
       ...common,
-      summary: `Would ${begun ? "go on to " : ""}${change}: ${common.logins.join(", ")}.`,
+      summary: `Would ${begun ? "go on to " : ""}${change}: ${common.logins.join(", ")}${warning}.`,
+      notes: kept,
       next: undefined,
     };
 
   if (!begun) {
-    await run.agree(change);
+    await run.agree(change + warning);
     await passwords.record({
       step: "offered",
       passwords: Object.fromEntries(logins.map((one) => [one, newPassword()])),
@@ -64,7 +73,7 @@ async function start(run: Run): Promise<Progress> {
   if (left?.length)
     notes.push(`This rotation was begun without these, which keep their passwords: ${left.map(labelOf).join(", ")}`);
   const summary = `The new passwords to ${server.title} are in their folders. The old ones are not retired until you finish.`;
-  return { ...common, summary, copy, notes };
+  return { ...common, summary, copy, notes: [...notes, ...kept] };
 }
 
 async function finish({ passwords, server, options, agree, commandFor }: Run): Promise<Progress> {

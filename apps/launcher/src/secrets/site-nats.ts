@@ -21,7 +21,7 @@ import type { ProgressOptions, Sessions } from "./progress.ts";
 import { isPrivate } from "./rotating-server.ts";
 
 const CONNECT_MS = 10_000;
-/** How long the servers of a cluster have to answer. */
+/** How long each further server of a cluster has to answer. */
 const ANSWERS_MS = 1_000;
 /** An account has at most 4,000 on one server, and the answer must fit a message. */
 const PAGE = 1_000;
@@ -95,7 +95,11 @@ export async function siteNats(passwords: Passwords, { config, data }: ProgressO
     for (let [offset, most] = [0, 1]; offset < most; offset += PAGE) {
       const request = JSON.stringify({ auth: true, offset, limit: PAGE });
       const answers = await Array.fromAsync(
-        await connection.requestMany(CONNECTIONS_SUBJECT, request, { maxWait: ANSWERS_MS }),
+        await connection.requestMany(CONNECTIONS_SUBJECT, request, {
+          strategy: "stall",
+          maxWait: CONNECT_MS,
+          stall: ANSWERS_MS,
+        }),
       );
       if (answers.length === 0)
         throw new CliError("NATS does not say who is connected; to go on without knowing, add --force");

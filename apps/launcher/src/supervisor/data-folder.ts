@@ -62,4 +62,7 @@ export async function claimDataFolder(dir: string, kind: SiteKind): Promise<Data
   return { path: resolve(dir), [Symbol.dispose]: () => held[Symbol.dispose]() };
 }
 
+/** Holds the path of the folder of `init` with which the site last ran, or nothing. */
+export const secretsPathIn = (dir: string): string => join(dir, "running", "secrets-folder");
+
 export const consoleLoginsIn = (dir: string): string => join(dir, "console-logins.json");

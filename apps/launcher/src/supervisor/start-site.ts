@@ -1,12 +1,13 @@
 import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import type { Site } from "@signalbox/client";
 import { PRIVILEGES } from "@signalbox/model";
 import { type NatsServer, startNats, startPostgres, writeFileAtomically } from "@signalbox/servers";
 import { type Address, API_RULES, formatAddress, parseAddress } from "@signalbox/service/settings";
 import { migrateDatabase } from "../migrate.ts";
 import { SERVICE_NAMES, serviceTiers } from "../services.ts";
+import { secretsPathIn } from "./data-folder.ts";
 import { follow } from "./follow.ts";
 import { namedSubscribersIn } from "./named-subscribers.ts";
 import { passAccessOn } from "./pass-access-on.ts";
@@ -42,6 +43,7 @@ async function writeRunningFiles(dir: string, plan: SitePlan): Promise<(service:
   const fileOf = (service: string): string => join(dir, "running", `${service}.toml`);
   await mkdir(join(dir, "running"), { recursive: true, mode: 0o700 });
   await writeFileAtomically(join(dir, "running.toml"), plan.textFor());
+  await writeFileAtomically(secretsPathIn(dir), plan.secrets ? resolve(plan.secrets.dir) : "");
   for (const service of [...SERVICE_NAMES, "console"])
     await writeFileAtomically(fileOf(service), plan.textFor(service));
   // The copy has the service's secrets, so it must not also take the whole folder from SIGNALBOX_SECRETS.
