@@ -143,10 +143,10 @@ describe("metrics", () => {
     const one = switches[6];
     await site.simulator.injectFault({ kind: FaultKind.JOB_FAILS, bmcMac: one.bmcMac });
     await maintain(one, MaintenanceAction.CERTIFICATE, newTrace());
-    for (const kind of ["switch", "rack"])
-      await expect
-        .poll(scrape, { interval: 250 })
-        .toContainEqual(expect.stringMatching(`^signalbox_${kind}_attention`));
+    // A family of passwords has one once a version is published. No BMC takes it up, since their rotation is off.
+    await running.client.rotation.rotatePassword({ family: "bmc", reason: "" });
+    for (const name of ["switch_attention", "rack_attention", "passwords"])
+      await expect.poll(scrape, { interval: 250 }).toContainEqual(expect.stringMatching(`^signalbox_${name}`));
     const lines = await scrape();
     await running.client.switches.pauseSwitch({ switch: one.id, reason: "awaiting a spare" });
     for (const query of [...alerts.map(({ expr }) => expr), ...panelQueries]) {
