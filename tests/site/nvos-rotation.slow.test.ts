@@ -232,6 +232,20 @@ describe("when something goes wrong", () => {
     await faulty.stands(one, ...specs.map(() => APPLIED));
   });
 
+  test("W18 one that is removed in mid job and discovered again is found to have its own staged password", async () => {
+    const { one, version } = await rotating(() => {});
+    await converged(one, version);
+    await faulty.holdJobs(one, JobKind.PASSWORD);
+    await faulty.publish(true);
+    await until(one, { state: PASSWORD, explanation: { summary: has("has not ended") } });
+    await api.forge.adminForceDeleteSwitch({ switchId: { id: one.id }, deleteInterfaces: false });
+    const newer = await faulty.publish();
+    await faulty.cure(one);
+    await faulty.rows("update site.explorations set due_at = now(), not_before = now() where bmc_mac = $1", one.mac);
+    await until(one, { state: "Ready", usable: true });
+    await converged(one, newer);
+  });
+
   test("W19 a request waits behind a job that hangs, which an operator can abandon", async () => {
     const { one, version } = await rotating((own) => faulty.holdJobs(own, JobKind.PASSWORD));
     await until(one, { state: PASSWORD, explanation: { summary: has("has not ended") } });

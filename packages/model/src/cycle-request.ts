@@ -45,8 +45,13 @@ function obstacleOf(record: SwitchRecord, obstacles: Obstacles, cycleId: string)
   // Such as a certificate renewal, which comes unasked and must not fail a rollout.
   const isAtWork =
     claimOn(obstacles, record.bmcMac).claim !== null || state.state === "maintenance" || maintenanceRequested !== null;
+  // A rotation that backs off has no claim, and yet settles its password unasked.
+  const isSettling =
+    refusal.code === "passwordUncertain" &&
+    state.state === "ready" &&
+    !obstacles.identities.get(record.bmcMac ?? "")?.isHoldBackStuck;
   const willReturn = state.state !== "decommissioning" && state.state !== "unrecognized";
-  return { ...refusal, isBusy: isAtWork && !pause && !isManualWait(outcome) && willReturn };
+  return { ...refusal, isBusy: (isAtWork || isSettling) && !pause && !isManualWait(outcome) && willReturn };
 }
 
 /** Each hold once, however many of these switches it covers. */

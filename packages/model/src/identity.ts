@@ -39,6 +39,8 @@ export interface Identity extends Addresses {
   override: IdentityOverride | null;
   /** The ports whose password is being changed, or may have been, so that only its rotation may log in. */
   heldBack: readonly PortKind[];
+  /** The hold-back is not likely to end without an operator. */
+  isHoldBackStuck?: boolean;
 }
 
 export function whyHeldBack(port: PortKind): string {

@@ -416,6 +416,7 @@ export {
   firstPasswordPaths,
   isPublished,
   isRotationDue,
+  isVouchedFor,
   needsLoginSet,
   PASSWORD_FAMILIES,
   type PasswordFamily,
@@ -429,11 +430,13 @@ export {
   stagedOf,
   standingOf,
   versionPath,
+  vouchedFor,
   withConfirmed,
   withFailure,
   withLoginRefused,
   withoutFailure,
   withoutStaged,
+  withoutStagedIfVouched,
   withStaged,
 } from "./rotation.ts";
 export { describeFailedRotation, describeLag, LAG_CAUSES, type LagCause, nextAttemptAt } from "./rotation-lag.ts";
@@ -536,7 +539,6 @@ export {
   rolloutTokenPath,
   SITE_BMC_LOGIN_PATH,
   siteNvosPasswordPath,
-  siteNvosVersion,
 } from "./vault-paths.ts";
 export { formatMicros, formatVersion, isVersion, nextVersion, parseVersion, stamp, versionTime } from "./version.ts";
 export {

@@ -206,6 +206,21 @@ export function withLoginRefused(record: RotationRecord, message: string, now: D
   return { ...failed, quarantinedUntil: new Date("9999-12-31T00:00:00Z") };
 }
 
+/** For an NVOS login that an operator has stored. It is their word on what the tray has, until the next attempt. */
+export function vouchedFor(record: RotationRecord): RotationRecord {
+  return { ...withoutFailure(record), lastAttemptAt: null };
+}
+
+/** A lack of failures alone does not tell: the attempt may have been cut short by a forced deletion, or have been NICo's. */
+export function isVouchedFor({ stagedVersion, failures, lastAttemptAt }: RotationRecord): boolean {
+  return stagedVersion !== null && failures === 0 && lastAttemptAt === null;
+}
+
+/** For an attempt that cannot find out what the tray has. Only an operator's word then ends the hold-back. */
+export function withoutStagedIfVouched(record: RotationRecord): RotationRecord {
+  return isVouchedFor(record) ? withoutStaged(record) : record;
+}
+
 export function needsLoginSet({ lastErrorCode }: Pick<RotationRecord, "lastErrorCode">): boolean {
   return lastErrorCode === "nvosLoginRefused";
 }

@@ -33,16 +33,8 @@ export function generatedNvosPasswordPath(bmcMac: string): string {
 }
 
 /** Each of the site's NVOS passwords is a version under this, from 0 up, and is never changed. */
-const SITE_NVOS_PREFIX = "switch_nvos/site/admin/";
-
 export function siteNvosPasswordPath(version: number): string {
-  return `${SITE_NVOS_PREFIX}v${version}`;
-}
-
-/** Undefined for any other path. */
-export function siteNvosVersion(path: string): number | undefined {
-  const version = Number(/\d+$/.exec(path)?.[0]);
-  return version >= 0 && path === siteNvosPasswordPath(version) ? version : undefined;
+  return `switch_nvos/site/admin/v${version}`;
 }
 
 /** Logins as imported. Each import writes fresh paths, so one that fails half way overwrites nothing. */

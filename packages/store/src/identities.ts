@@ -7,7 +7,7 @@ import type { Queryable } from "./database.ts";
 import { ADDRESSES } from "./endpoints.ts";
 import { requestExplorations } from "./explorations.ts";
 import { readCoveringHolds } from "./holds.ts";
-import { heldBackLogins } from "./rotation.ts";
+import { hasStuckHoldBack, heldBackLogins } from "./rotation.ts";
 import { switchCertificates } from "./schema/certificates.ts";
 import { identities } from "./schema/identities.ts";
 import { portProbes } from "./schema/nvos-health.ts";
@@ -33,7 +33,8 @@ export function toIdentity(
     bmcIp,
     nvosIp,
     heldBack,
-  }: { stored: Row } & Pick<Identity, "bmcIp" | "nvosIp" | "heldBack">,
+    isHoldBackStuck,
+  }: { stored: Row } & Pick<Identity, "bmcIp" | "nvosIp" | "heldBack" | "isHoldBackStuck">,
   now: Date,
 ): IdentityRecord {
   const inForce = <Limited extends { until: string }>(one: Limited | null): Limited | null =>
@@ -44,6 +45,7 @@ export function toIdentity(
     bmcIp,
     nvosIp,
     heldBack,
+    isHoldBackStuck,
     doubts,
     override: inForce(row.override),
     flashKey: inForce(bmcFlash)?.key,
@@ -52,7 +54,7 @@ export function toIdentity(
 
 const selectIdentities = selectByKeys((db, keys) =>
   db
-    .select({ ...IDENTITY, now: NOW_MICROS })
+    .select({ ...IDENTITY, isHoldBackStuck: hasStuckHoldBack(identities.bmcMac), now: NOW_MICROS })
     .from(identities)
     .innerJoin(expectedSwitches, eq(expectedSwitches.bmcMac, identities.bmcMac))
     .where(anyOf(identities.bmcMac, keys)),

@@ -80,6 +80,15 @@ export function heldBackLogins(bmcMac: Column | SQL): SQL<PasswordFamily[]> {
     where stored.bmc_mac = ${outer(bmcMac)} and stored.staged_version is not null and (family = 'nvos' or not ${isProbed}))`;
 }
 
+/** With the default backoff, NVOS has then been tried for a quarter of an hour. */
+const STUCK_AFTER_FAILURES = 5;
+
+/** A field for any select. */
+export function hasStuckHoldBack(bmcMac: Column | SQL): SQL<boolean> {
+  return sql`exists (select from ${rotationRecords} as stored where stored.bmc_mac = ${outer(bmcMac)}
+    and staged_version is not null and (failures >= ${STUCK_AFTER_FAILURES} or last_error_code = 'nvosLoginRefused'))`;
+}
+
 const OVERWRITE = sql.raw(COLUMNS.map(([key]) => `${toSnakeCase(key)} = excluded.${toSnakeCase(key)}`).join(", "));
 
 /** For switches that the caller has locked, and whose revisions it raises. */

@@ -2,7 +2,7 @@
 import type { BusService, Vault } from "@signalbox/bus";
 import { type Action, foreignText, isSecretOf, type PasswordVersion, REQUEST_TOKENS } from "@signalbox/model";
 import type { ComponentServiceService, SubmitRequest } from "@signalbox/proto/internal";
-import { readRotationTargets } from "@signalbox/store";
+import { readRotations, readRotationTargets } from "@signalbox/store";
 import type { Caller } from "./admission.ts";
 import { type Results, sameForAll } from "./dispatcher.ts";
 import { chooseFirstPassword, isCopyOfSite, keepFirstPassword } from "./first-password.ts";
@@ -60,7 +60,8 @@ export function callHandlers(
     },
     getCall: async ({ key }) => ({ results: (await dispatcher.recorded(key)) ?? {} }),
     async chooseFirstPassword({ bmcMac }) {
-      const passwordPath = await chooseFirstPassword(vault, bmcMac, (await readRotationTargets(db)).nvos);
+      const [targets, rotations] = await Promise.all([readRotationTargets(db), readRotations(db, [bmcMac])]);
+      const passwordPath = await chooseFirstPassword(vault, bmcMac, targets.nvos, rotations.get(bmcMac)?.nvos);
       return { passwordPath, isCopy: await isCopyOfSite(vault, bmcMac, passwordPath) };
     },
     keepFirstPassword: ({ bmcMac, passwordPath }) => keepFirstPassword(vault, bmcMac, passwordPath).then(() => ({})),

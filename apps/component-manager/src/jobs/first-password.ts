@@ -7,11 +7,13 @@ import {
   firstPasswordPaths,
   generatedNvosPasswordPath,
   generatePassword,
+  isSecretOf,
+  isVouchedFor,
   NVOS_FACTORY_LOGIN,
   nvosLoginPath,
   OWN_SITE_NVOS_LOGIN_PATH,
   type PasswordVersion,
-  siteNvosVersion,
+  type RotationRecord,
   stagedOf,
   versionPath,
 } from "@signalbox/model";
@@ -29,7 +31,12 @@ export async function chooseFirstPassword(
   vault: Vault,
   bmcMac: string,
   target: PasswordVersion | null,
+  record?: RotationRecord,
 ): Promise<string> {
+  // A switch that was removed in mid rotation and is discovered again may have that version, whatever the target is now.
+  const staged = record && !isVouchedFor(record) && stagedOf(record);
+  const stagedPath = staged && versionPath("nvos", staged, bmcMac);
+  if (stagedPath && (await vault.read(stagedPath))) return stagedPath;
   const generated = generatedNvosPasswordPath(bmcMac);
   // An earlier try may have given it to the tray.
   if (await vault.read(generated)) return generated;
@@ -53,8 +60,8 @@ export async function isCopyOfSite(vault: Vault, bmcMac: string, path: string): 
 
 /** RMS can change the factory password of only the one account, whichever the inventory names. */
 export async function readFirstLogin(vault: Vault, bmcMac: string, path: string): Promise<Login | undefined> {
-  const isOwn = path === generatedNvosPasswordPath(bmcMac) || path === nvosLoginPath(bmcMac);
-  if (!isOwn && siteNvosVersion(path) === undefined) throw new Error(`${path} is no NVOS password of ${bmcMac}`);
+  if (!isSecretOf(["generatedNvosPassword", "nvosLogin", "nvosVersion", "perSwitchNvosVersion"], path, bmcMac))
+    throw new Error(`${path} is no NVOS password of ${bmcMac}`);
   const password = (await vault.read(path))?.password;
   return password ? { username, password } : undefined;
 }

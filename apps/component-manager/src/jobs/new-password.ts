@@ -77,7 +77,7 @@ export function createNewPasswords(
   async function logIn(subject: Subject, login: Login, works: Finding): Promise<CheckPasswordResponse> {
     const verdict = await reader.askNvos(subject, login, AbortSignal.timeout(settings.signalbox.nvue.timeout));
     if (verdict.kind !== "another") return { finding: works, message: "" };
-    return { finding: subject.identity.override ? Finding.UNREADABLE : Finding.SILENT, message: verdict.why };
+    return { finding: subject.identity.override ? Finding.UNREADABLE : Finding.ANOTHER, message: verdict.why };
   }
 
   return {

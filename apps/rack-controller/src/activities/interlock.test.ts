@@ -118,6 +118,16 @@ test("X27 a rollout waits for a switch's own maintenance", () => {
   });
 });
 
+test.each([false, true])(
+  "X47 a rollout waits for an uncertain password, unless that is stuck: %s",
+  (isHoldBackStuck) => {
+    const { record, members } = aRack();
+    const identities = new Map([["mac-b", { doubts: [], override: null, heldBack: ["nvos"], isHoldBackStuck }]]);
+    const refusal = whyNoCycle(record, members, { ...UNCLAIMED, identities }, aCycle());
+    expect(refusal).toMatchObject({ code: "passwordUncertain", isBusy: !isHoldBackStuck });
+  },
+);
+
 describe("a switch that another operation claims", () => {
   const holder = { id: "op-1", kind: "firmware", requester: "ada", owner: { kind: "operation", id: "op-1" } };
   const claims = new Map([["mac-b", { holder, isOpen: true, call: null }]]);

@@ -7,6 +7,7 @@ import {
   type JobStep,
   nvosLoginPath,
   type RotationRecord,
+  stagedOf,
   versionPath,
   withConfirmed,
   withoutStaged,
@@ -35,10 +36,10 @@ function withPasswordChosen(bmcMac: string, onward: (due: FirstLogin) => SwitchD
   };
 }
 
-/** A tray that was given the target has converged. With any other password, what its record had confirmed is void. */
+/** A tray that was given its staged version or the target has that version. With any other password, what its record had confirmed is void. */
 function recordFor({ rotations: { nvos }, targets, now }: SwitchFacts, path: string): RotationRecord | undefined {
-  if (targets.nvos && path === versionPath("nvos", targets.nvos, nvos.bmcMac))
-    return withConfirmed(withStaged(withoutStaged(nvos), targets.nvos, now), now);
+  const given = [stagedOf(nvos), targets.nvos].find((one) => one && path === versionPath("nvos", one, nvos.bmcMac));
+  if (given) return withConfirmed(withStaged(withoutStaged(nvos), given, now), now);
   if (nvos.currentVersion === null || path === nvosLoginPath(nvos.bmcMac)) return undefined;
   return { ...nvos, currentVersion: null, currentPerSwitch: false, passwordSetAt: now };
 }

@@ -23,7 +23,7 @@ const changing = (passwordChange) => ({
   state: BRING_UP.RotateOsPassword,
   attempts: { ...NO_ATTEMPTS, passwordChange },
 });
-const STAGED = { stagedVersion: 2, attempts: 1 };
+const STAGED = { stagedVersion: 2, attempts: 1, lastAttemptAt: NOW };
 const UNSETTLED = { stagedVersion: 2, failures: 1 };
 
 describe("Ready", () => {
@@ -70,6 +70,10 @@ describe("Ready", () => {
       "W12 one in no rack says why it lags": {
         given: lagging({}, { record: { rackId: null } }),
         rotation: { lastError: "the switch is in no rack", stagedVersion: null },
+      },
+      "W21 and an operator's word ends its hold-back": {
+        given: lagging({ stagedVersion: 2 }, { record: { rackId: null } }),
+        rotation: { stagedVersion: null },
       },
       "W18 a backoff is waited out here": {
         given: lagging({ quarantinedUntil: after(9_000) }),
@@ -140,6 +144,21 @@ describe("before the job", () => {
       replies: nvue("SILENT"),
       rotation: { stagedVersion: null },
     },
+    "W18 an attempt that was cut short is not an operator's word": {
+      given: lagging(STAGED),
+      replies: nvue("SILENT"),
+      rotation: { stagedVersion: 2 },
+    },
+    "W21 that word also gives up a staged version that the vault lacks": {
+      given: lagging({ stagedVersion: 2 }),
+      replies: nvue("NO_VERSION"),
+      rotation: { stagedVersion: null },
+    },
+    "W14 nothing is staged while another tray answers": {
+      given: lagging(),
+      replies: nvue("ANOTHER"),
+      rotation: { stagedVersion: null, lastErrorCode: "unconfirmed" },
+    },
     "W21 forcing leaves a password that was corrected by hand": {
       given: lagging({ currentVersion: 2, forced: true }),
       ends: "Ready",
@@ -192,6 +211,12 @@ describe("the job", () => {
     "W19 is waited for": { given, replies: job("running"), ends: "wait", turn: undefined },
     "W20 completes, and has changed nothing": { given, rotation: { stagedVersion: 2, lastErrorCode: "unconfirmed" } },
     "W20 completes, where only RMS can tell": { given, replies: nvue("UNREADABLE"), rotation: { currentVersion: 2 } },
+    "W20 completes, perhaps on the other tray that answers now": {
+      given,
+      replies: nvue("ANOTHER"),
+      calls: ["getCall", "checkPassword"],
+      rotation: { currentVersion: 1, stagedVersion: 2 },
+    },
     "W20 completes": {
       given,
       replies: nvue("VERSION"),

@@ -6,6 +6,7 @@
 import {
   BRING_UP,
   isRotating,
+  isVouchedFor,
   type PasswordVersion,
   type ProblemCode,
   type RotationRecord,
@@ -17,6 +18,7 @@ import {
   withLoginRefused,
   withoutFailure,
   withoutStaged,
+  withoutStagedIfVouched,
   withStaged,
 } from "@signalbox/model";
 import { type CheckPasswordResponse, PasswordFinding as Finding } from "@signalbox/proto/internal";
@@ -86,25 +88,24 @@ function prepare(facts: SwitchFacts): SwitchDecision {
   const { nvos } = rotations;
   const version = stagedOf(nvos) ?? targets.nvos;
   const isStaged = nvos.stagedVersion !== null;
-  // Only `credential set nvos` clears the failures of a staged version. It is an operator's word on what the tray has.
-  const isVouchedFor = isStaged && nvos.failures === 0;
   const needsJob = version !== null && standingOf(rotationFacts(facts, "nvos")) !== "converged";
   if (record.retries >= MAX_RETRIES && record.outcome?.outcome === "error")
     return backOff(facts, nvos, { code: "callFailed", message: record.outcome.err });
 
   const onChecked = ({ finding, message }: CheckPasswordResponse): SwitchDecision => {
     if (finding === Finding.NO_LOGIN) return backOff(facts, nvos, { code: "noLogin", message });
-    if (finding === Finding.NO_VERSION) return backOff(facts, nvos, { code: "incomplete", message });
+    if (finding === Finding.NO_VERSION)
+      return backOff(facts, withoutStagedIfVouched(nvos), { code: "incomplete", message });
     if (finding === Finding.VERSION && version) return converge(facts, version);
     // The staged version holds back everybody else's logins, which could only lock the account.
     if (finding === Finding.REFUSED) return awaitOperator(facts, version ? staging(facts, version) : nvos, message);
     const works = finding === Finding.STORED;
     if (works && !needsJob) return leave(facts, withoutFailure(nvos));
-    if (!needsJob || (!works && (finding === Finding.SILENT || isVouchedFor))) {
+    if (!needsJob || (!works && (finding !== Finding.UNREADABLE || isVouchedFor(nvos)))) {
       const cause: Cause = { code: "unconfirmed", message: `NVOS cannot be asked which password it has: ${message}` };
-      return backOff(facts, isVouchedFor ? withoutStaged(nvos) : nvos, cause);
+      return backOff(facts, withoutStagedIfVouched(nvos), cause);
     }
-    const isFirst = !isStaged || isVouchedFor || (works && !policy.rotation.isEnabled.nvos);
+    const isFirst = !isStaged || isVouchedFor(nvos) || (works && !policy.rotation.isEnabled.nvos);
     const attempts = { ...record.attempts, passwordChange: { job: { isFirst } } };
     return { kind: "continue", patch: { attempts, rotation: withStaged(nvos, version, now) } };
   };
@@ -127,7 +128,8 @@ function afterJob(facts: SwitchFacts, staged: PasswordVersion, cause: Cause, has
     if (!wasRefused) return backOff(facts, nvos, cause);
     // A job that could not log in has changed nothing, and a new certificate may be the cure, which a hold-back would stop.
     const isFirst = facts.record.attempts.passwordChange?.job?.isFirst;
-    const cure = "If the switch's certificate is missing or has expired, renew it and force the rotation";
+    const first = isFirst ? "" : 'store its login again with "credential set nvos", then ';
+    const cure = `If the switch's certificate is missing or has expired, ${first}renew it and force the rotation`;
     const why = `${cause.message}, and NVUE cannot be asked why: ${message}. ${cure}. Otherwise its stored login is wrong`;
     return leave(facts, withLoginRefused(isFirst ? withoutStaged(nvos) : nvos, why, facts.now));
   });
@@ -139,6 +141,9 @@ function afterCompletion(facts: SwitchFacts, staged: PasswordVersion, job: strin
   return check(facts, staged, ({ finding, message }) => {
     if (finding === Finding.REFUSED) return awaitOperator(facts, nvos, `${message}; ${job} had completed`);
     if (finding === Finding.NO_VERSION) return backOff(facts, nvos, { code: "incomplete", message });
+    // The job may have gone to that tray too, and then the stored login is the only one that ours takes.
+    if (finding === Finding.ANOTHER)
+      return backOff(facts, nvos, { code: "unconfirmed", message: `${job} completed, but ${message}` });
     if (finding !== Finding.STORED) return converge(facts, staged);
     return backOff(facts, nvos, { code: "unconfirmed", message: `${job} completed, but NVOS has its old password` });
   });

@@ -10,6 +10,7 @@ import {
   type RotationFacts,
   standingOf,
   withFailure,
+  withoutStagedIfVouched,
   withStaged,
 } from "@signalbox/model";
 import { mapFinalDecision } from "@signalbox/reconciler";
@@ -89,7 +90,10 @@ export function rotateWhenDue(facts: SwitchFacts, otherwise: SwitchDecision): Sw
   const unable = family === "nvos" && (whyUnmanaged(facts) ?? (facts.record.phase !== "Running" && UNFINISHED));
   if (unable) {
     const failure = { code: "incomplete", message: unable } as const;
-    const rotation = { ...withFailure(nvos, failure, now, policy.rotation.quarantineMs), forced: false };
+    const rotation = {
+      ...withFailure(withoutStagedIfVouched(nvos), failure, now, policy.rotation.quarantineMs),
+      forced: false,
+    };
     return { kind: "continue", patch: { rotation } };
   }
   if (turn !== "granted") return amended(otherwise, { wantsTurn: true });

@@ -6,6 +6,7 @@ import {
   perSwitchPaths,
   stagedOf,
   versionPath,
+  vouchedFor,
   withoutFailure,
   withoutStaged,
 } from "@signalbox/model";
@@ -44,11 +45,14 @@ export async function noteLoginSetByHand(
   // A version that cannot be read must not keep an operator from ending a quarantine.
   const ofVersion = confirmed && (await vault.read(versionPath(family, confirmed, bmcMac)).catch(() => undefined));
   await inTransaction(db, (tx) =>
-    editRotations(tx, family, [bmcMac], (record, hasSwitch) => ({
-      ...withoutFailure(hasSwitch ? record : withoutStaged(record)),
-      passwordSetAt: null,
-      setByHand: record.currentVersion !== null && ofVersion?.password !== password,
-    })),
+    editRotations(tx, family, [bmcMac], (record, hasSwitch) => {
+      const kept = hasSwitch ? record : withoutStaged(record);
+      return {
+        ...(family === "nvos" && stagedOf(kept) ? vouchedFor(kept) : withoutFailure(kept)),
+        passwordSetAt: null,
+        setByHand: record.currentVersion !== null && ofVersion?.password !== password,
+      };
+    }),
   );
 }
 

@@ -65,7 +65,7 @@ function loginCure(switchId: string): string {
   return (
     `If the tray has a password of its own, import that, or store it with "signalbox credential set nvos ${switchId}". ` +
     'If it is fresh and refused the new password, store a harder one with "signalbox credential set site-nvos". ' +
-    "Then resume the switch."
+    "Only then resume the switch: each try costs several refused logins, and a second one soon after can lock the account."
   );
 }
 
