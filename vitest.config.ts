@@ -3,6 +3,9 @@ import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 const FOLDERS = "{apps,packages,bench,tests}";
 
+/** This runs four sites at once, which would starve the tests beside it. */
+const CROWDING = ["tests/rotation/crash.slow.test.ts"];
+
 /** Files that start processes are small and slow. Left to the end, they would keep the other workers waiting for one. */
 class ProcessesFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
@@ -17,7 +20,15 @@ export default defineConfig({
       {
         test: { name: "fast", include: [`${FOLDERS}/**/*.test.ts`], exclude: [...defaultExclude, "**/*.slow.test.ts"] },
       },
-      { test: { name: "slow", include: [`${FOLDERS}/**/*.slow.test.ts`], testTimeout: 600_000 } },
+      {
+        test: {
+          name: "slow",
+          include: [`${FOLDERS}/**/*.slow.test.ts`],
+          exclude: [...defaultExclude, ...CROWDING],
+          testTimeout: 600_000,
+        },
+      },
+      { test: { name: "slow-alone", include: CROWDING, testTimeout: 600_000, sequence: { groupOrder: 1 } } },
     ],
     globalSetup: "packages/testing/src/global-setup.ts",
     // Limits for a test that hangs, not measures of speed.

@@ -11,6 +11,10 @@ const VICTIMS = {
   nvos: ["switch-controller", "component-manager"],
   bmc: ["switch-controller", "bmc-gateway"],
 };
+const BYSTANDERS = {
+  nvos: ["bmc-gateway", "site-explorer", "rack-controller", "config-controller"],
+  bmc: ["component-manager", "site-explorer", "rack-controller", "config-controller"],
+};
 /** A call on the bus times out after 5 s, and the fault is to find it still waiting. Steps left by then get another strike. */
 const GATHERING_MS = 3_000;
 
@@ -98,13 +102,16 @@ describe.concurrent.for(SITES)("I X47 $family passwords in the $backend vault", 
     await finish(version, all);
   }
 
-  function killing(victim: string) {
+  function killing(...victims: string[]) {
     return async (_, goOn) => {
-      const [pid] = (await site.running.describe()).pids[victim];
-      process.kill(pid, "SIGKILL");
+      const { pids } = await site.running.describe();
+      for (const victim of victims) process.kill(pids[victim][0], "SIGKILL");
       await goOn();
-      const isReplaced = async () => (await site.running.describe()).pids[victim].some((other) => other !== pid);
-      await vi.waitUntil(isReplaced, PATIENTLY);
+      for (const victim of victims) {
+        const isReplaced = async () =>
+          (await site.running.describe()).pids[victim].some((pid) => pid !== pids[victim][0]);
+        await vi.waitUntil(isReplaced, PATIENTLY);
+      }
     };
   }
 
@@ -151,9 +158,22 @@ describe.concurrent.for(SITES)("I X47 $family passwords in the $backend vault", 
       perSwitch: isBuiltIn === index < 2,
       withSecondTarget: isBuiltIn === (index !== 1),
     })),
-    isBuiltIn
-      ? { what: "a second target is published", strike: (_, goOn) => goOn(), perSwitch: false, withSecondTarget: true }
-      : { what: "HashiCorp Vault is silent", strike: withoutHashiCorp, perSwitch: true, withSecondTarget: false },
+    ...(isBuiltIn
+      ? [
+          {
+            what: "a second target is published",
+            strike: (_, goOn) => goOn(),
+            perSwitch: false,
+            withSecondTarget: true,
+          },
+          {
+            what: "each other service is killed",
+            strike: killing(...BYSTANDERS[family]),
+            perSwitch: true,
+            withSecondTarget: false,
+          },
+        ]
+      : [{ what: "HashiCorp Vault is silent", strike: withoutHashiCorp, perSwitch: true, withSecondTarget: false }]),
   ];
 
   describe("one fault after another", { concurrent: false }, () => {
