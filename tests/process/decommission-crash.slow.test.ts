@@ -148,7 +148,8 @@ async function resolveAndFinish(caught) {
     )
     .toEqual([]);
 
-  const { rows: secrets } = await db.query("select path from vault.secrets");
+  // The imported logins stay with the expected switch.
+  const { rows: secrets } = await db.query("select path from vault.secrets where path not like 'signalbox/expected/%'");
   const pathsOf = ({ bmcMac }) => secrets.filter(({ path }) => path.includes(bmcMac));
   expect(pathsOf(unused[0])).toHaveLength(2);
   for (const one of await observe(caught)) {

@@ -37,8 +37,8 @@ export function startDecommissioning(facts: SwitchFacts): SwitchDecision {
 }
 
 /**
- * Deletes the managed logins, and the records of their rotation (W04). The BMC's pinned certificate goes too: a reset replaces it, and the gateway does not
- * learn of one that was made by hand (S73).
+ * Deletes the managed logins, and the records of their rotation (W04). The BMC's pinned certificate goes too: a reset
+ * replaces it, and the gateway does not learn of one that was made by hand (S73).
  */
 function deleteCredentials({ rotations, targets }: SwitchFacts, bmcMac: string): SwitchDecision {
   const message = "the switch is at factory defaults, and its managed credentials are gone";
