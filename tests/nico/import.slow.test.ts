@@ -9,7 +9,7 @@ import { eventually, startSite, type TestSite } from "../site.fixture.ts";
 import { newNico } from "./nico.fixture.ts";
 
 const RETIRED = { state: "decommissioning", decommissioning_state: { state: "decommissioned" } };
-const GENERATED = generateSite(13);
+const GENERATED = generateSite(20);
 const PRIMARY = 4;
 
 let site: TestSite;
