@@ -242,6 +242,17 @@ describe("the job", () => {
       rotation: { stagedVersion: 2 },
     },
     "W18 is lost, and may still run": { given, replies: job("unknown"), rotation: { stagedVersion: 2 } },
+    "W18 is lost, and may have landed between two refused logins, so NVOS is asked again later": {
+      given,
+      replies: { ...job("unknown"), ...nvue("REFUSED") },
+      ends: "Ready",
+      rotation: { stagedVersion: 2, lastErrorCode: "outcomeUnknown", quarantinedUntil: after(60_000) },
+    },
+    "W18 fails, and NVOS takes neither password": {
+      given,
+      replies: { ...job("failed"), ...nvue("REFUSED") },
+      rotation: { stagedVersion: 2, lastErrorCode: "nvosLoginRefused" },
+    },
     "W18 is refused, where only RMS can ask": {
       given,
       replies: { ...refused, ...nvue("UNREADABLE") },

@@ -119,6 +119,8 @@ function afterJob(facts: SwitchFacts, staged: PasswordVersion, cause: Cause, has
   // RMS has just tried both passwords and the factory's, so the account has little room for more.
   return check(facts, wasRefused ? null : staged, ({ finding, message }) => {
     if (finding === Finding.VERSION) return converge(facts, staged);
+    // A job that lands between the two logins has both refused. The next attempt tries the old one first, and so can tell.
+    if (finding === Finding.REFUSED && !hasEnded) return backOff(facts, nvos, cause);
     if (finding === Finding.REFUSED) return awaitOperator(facts, nvos, `${message}; ${cause.message}`);
     if (finding === Finding.STORED) {
       // Where RMS cannot open NVUE it tries only the factory's login, so its refusal says nothing of ours.
