@@ -191,9 +191,15 @@ describe("when something goes wrong", () => {
   });
 
   test("W21 a tray that accepts neither gets no job, survives two mistyped logins, and goes on from the right one", async () => {
-    const { one, before, version } = await rotating(({ mac }) =>
-      sim.changeSwitch({ bmcMac: mac, nvosPassword: "by-hand" }),
-    );
+    const { one, before, version } = await rotating(async (own) => {
+      // A first reading of its health that was still to come would cost the account a refusal too.
+      await api.refresh.refreshSwitches({ filter: faulty.filter(own) });
+      await eventually(
+        async () => (await faulty.rows("select from site.nvos_statuses where id = $1", own.id)).length,
+        1,
+      );
+      await sim.changeSwitch({ bmcMac: own.mac, nvosPassword: "by-hand" });
+    });
     const refused = { lastErrorCode: "nvosLoginRefused", lastError: has("credential set nvos") };
     for (const password of ["typo", "another typo", "by-hand"]) {
       await eventually(() => statusOf(one), refused);
